@@ -1,0 +1,70 @@
+package dev.resilience.agent.policy.breaker;
+
+import dev.resilience.rules.BreakerSettings;
+import org.jspecify.annotations.Nullable;
+
+/** Admits every call, as its own ticket, and opens when the window reaches a threshold. */
+final class Closed extends Stay implements Ticket {
+  private volatile Window window;
+  private volatile @Nullable String lastFailure;
+
+  Closed(CircuitBreaker breaker, long since) {
+    super(breaker, State.CLOSED, since);
+    window = Window.of(breaker.settings(), breaker.clock);
+  }
+
+  @Override
+  Ticket admit(boolean asProbe) {
+    return this;
+  }
+
+  @Override
+  public void record(boolean failed, boolean slow, @Nullable String what) {
+    if (failed) {
+      lastFailure = what;
+    }
+    Tally breach = failed || slow ? window.addBad(failed, slow) : window.addSuccess();
+    if (breach != null) {
+      synchronized (breaker.lock) {
+        if (breaker.isIn(this)) {
+          open(breach, breach.explain("calls", failed ? what : lastFailure));
+        }
+      }
+    }
+  }
+
+  @Override
+  public void release() {}
+
+  /** Frees the memory of old outcomes, which successes alone never do. */
+  @Override
+  void tick() {
+    window.refresh();
+  }
+
+  @Override
+  Tally tally() {
+    return window.tally();
+  }
+
+  @Override
+  void trip(String reason) {
+    open(tally(), reason);
+  }
+
+  @Override
+  void reconfigured(BreakerSettings previous) {
+    BreakerSettings settings = breaker.settings();
+    if (Window.isTimed(settings) == Window.isTimed(previous)) {
+      window.configure(settings);
+    } else {
+      // A count window knows no times and a time window no order, so neither can fill the other.
+      window = Window.of(settings, breaker.clock);
+    }
+  }
+
+  private void open(Tally tally, String reason) {
+    long now = breaker.clock.nanoTime();
+    Open.enter(breaker, now, new Outage(now), tally, reason);
+  }
+}

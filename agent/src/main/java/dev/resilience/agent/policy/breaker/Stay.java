@@ -1,0 +1,34 @@
+package dev.resilience.agent.policy.breaker;
+
+import dev.resilience.rules.BreakerSettings;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One stay of a breaker in a state. A stay that has been left is never entered again, so tickets
+ * that point to it cannot touch a later one.
+ */
+abstract class Stay {
+  final CircuitBreaker breaker;
+  final State state;
+  final long since;
+
+  Stay(CircuitBreaker breaker, State state, long since) {
+    this.breaker = breaker;
+    this.state = state;
+    this.since = since;
+  }
+
+  /** Returns null to reject the call. */
+  abstract @Nullable Ticket admit(boolean asProbe);
+
+  abstract void tick();
+
+  // The methods below need the breaker's lock.
+
+  abstract Tally tally();
+
+  abstract void trip(String reason);
+
+  /** The breaker has just taken new settings in place of these. */
+  abstract void reconfigured(BreakerSettings previous);
+}

@@ -1,0 +1,161 @@
+package dev.resilience.agent.policy.bulkhead;
+
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** A count of permits in use, held against a limit, and a line of callers that wait for one. */
+public final class Bulkhead {
+  private static final long ONE_WAITER = 1L << 32;
+
+  /** A waiter's callback may release at once, and so wake the next one on the same stack. */
+  private static final int MAX_NESTED_HANDOVERS = 16;
+
+  /**
+   * Waiters in the high half, permits in use in the low half. Being one word, a release sees every
+   * waiter that did not see the release, so no wake-up is lost.
+   */
+  private final AtomicLong counts = new AtomicLong();
+
+  private volatile int limit;
+
+  /** Oldest first. Its monitor guards it, the count of waiters, and {@link #handovers}. */
+  private final Set<Waiter> line = new LinkedHashSet<>();
+
+  /** How many handovers each thread is in the middle of. */
+  private final Map<Thread, Integer> handovers = new HashMap<>();
+
+  public Bulkhead(int limit) {
+    this.limit = limit;
+  }
+
+  /** Takes a permit if one is free that no waiter has a claim to. */
+  public boolean tryAcquire() {
+    while (true) {
+      long seen = counts.get();
+      if (inUse(seen) >= limit - waiting(seen)) {
+        return false;
+      }
+      // Adding first and taking it back would turn others away for a permit that nobody holds.
+      if (counts.compareAndSet(seen, seen + 1)) {
+        return true;
+      }
+    }
+  }
+
+  /** Takes a permit even if that goes over the limit. */
+  public void forceAcquire() {
+    counts.incrementAndGet();
+  }
+
+  /** Gives back a permit that the caller holds. */
+  public void release() {
+    if (counts.decrementAndGet() >= ONE_WAITER) {
+      handOver();
+    }
+  }
+
+  /**
+   * Joins the line. The future completes once the waiter holds a permit, on the thread that freed
+   * it, with no monitor held. A waiter gives up with {@code cancel(false)}; if that returns false,
+   * it holds the permit after all.
+   */
+  public CompletableFuture<Void> enqueue() {
+    Waiter waiter = new Waiter();
+    if (tryAcquire()) {
+      waiter.complete(null);
+      return waiter;
+    }
+    synchronized (line) {
+      line.add(waiter);
+      counts.addAndGet(ONE_WAITER);
+    }
+    handOver();
+    return waiter;
+  }
+
+  /** Permits that are out stay out; under a lower limit, none is given until enough are back. */
+  public void setLimit(int newLimit) {
+    limit = newLimit;
+    handOver();
+  }
+
+  public int limit() {
+    return limit;
+  }
+
+  public int inUse() {
+    return inUse(counts.get());
+  }
+
+  private static int inUse(long counts) {
+    return (int) counts;
+  }
+
+  public int waiting() {
+    return waiting(counts.get());
+  }
+
+  private static int waiting(long counts) {
+    return (int) (counts >> 32);
+  }
+
+  private void handOver() {
+    Thread thread = Thread.currentThread();
+    int depth;
+    synchronized (line) {
+      depth = handovers.getOrDefault(thread, 0);
+      if (depth == MAX_NESTED_HANDOVERS) {
+        return; // The loop further up this stack takes over.
+      }
+      handovers.put(thread, depth + 1);
+    }
+    try {
+      for (Waiter next = takePermitForNext(); next != null; next = takePermitForNext()) {
+        if (!next.complete(null)) {
+          counts.decrementAndGet(); // It gave up just now.
+        }
+      }
+    } finally {
+      synchronized (line) {
+        if (depth == 0) {
+          handovers.remove(thread);
+        } else {
+          handovers.put(thread, depth);
+        }
+      }
+    }
+  }
+
+  private @Nullable Waiter takePermitForNext() {
+    synchronized (line) {
+      while (true) {
+        long seen = counts.get();
+        if (line.isEmpty() || inUse(seen) >= limit) {
+          return null;
+        }
+        if (counts.compareAndSet(seen, seen - ONE_WAITER + 1)) {
+          Waiter next = line.iterator().next();
+          line.remove(next);
+          return next;
+        }
+      }
+    }
+  }
+
+  private final class Waiter extends CompletableFuture<Void> {
+    @Override
+    public boolean cancel(boolean mayInterruptIfRunning) {
+      synchronized (line) {
+        if (line.remove(this)) {
+          counts.addAndGet(-ONE_WAITER);
+        }
+      }
+      return super.cancel(mayInterruptIfRunning);
+    }
+  }
+}

@@ -1,0 +1,2 @@
+/** The rate limiter. Depends only on its settings and the clock. */
+package dev.resilience.agent.policy.ratelimit;
