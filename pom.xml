@@ -141,6 +141,18 @@
   </build>
 
   <profiles>
+    <!-- Naming an integration test with -Dit.test skips the unit tests. -->
+    <profile>
+      <id>named-integration-test</id>
+      <activation>
+        <property>
+          <name>it.test</name>
+        </property>
+      </activation>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+      </properties>
+    </profile>
     <!-- Spotless and Error Prone on all code, NullAway on the source alone. -->
     <profile>
       <id>lint</id>
@@ -167,7 +179,7 @@
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>-XDaddTypeAnnotationsToSymbol=true</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
-                <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated.* -XepOpt:NullAway:AnnotatedPackages=dev.resilience</arg>
+                <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated.* -XepOpt:NullAway:AnnotatedPackages=dev.resilience,legacy,demo</arg>
               </compilerArgs>
               <annotationProcessorPaths combine.children="append">
                 <path>

@@ -1,0 +1,2 @@
+/** Applications that call HTTP servers. */
+package legacy.http;

@@ -1,0 +1,2 @@
+/** Applications that talk to a database. */
+package legacy.jdbc;

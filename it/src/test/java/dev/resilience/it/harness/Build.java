@@ -1,0 +1,54 @@
+package dev.resilience.it.harness;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** Where Maven left things. */
+public final class Build {
+  private Build() {}
+
+  public static Path agentJar() {
+    return property("it.agent");
+  }
+
+  /** The compiled {@code legacy.*} classes. */
+  public static Path applicationClasses() {
+    return property("it.target").resolve("classes");
+  }
+
+  /** The jars of a library set. */
+  public static List<Path> libs(String name) {
+    try (Stream<Path> jars = Files.list(property("it.target").resolve("libs").resolve(name))) {
+      return jars.sorted().toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException("it/pom.xml has no library set " + name, e);
+    }
+  }
+
+  /** A new, empty folder, named after the test class that asks for it. */
+  public static Path newFolder() {
+    String test =
+        StackWalker.getInstance()
+            .walk(frames -> frames.map(StackWalker.StackFrame::getClassName).toList())
+            .stream()
+            .filter(name -> name.endsWith("IT"))
+            .map(name -> name.substring(name.lastIndexOf('.') + 1))
+            .findFirst()
+            .orElse("app");
+    return Io.get(
+        () ->
+            Files.createTempDirectory(
+                Files.createDirectories(property("it.target").resolve("apps")), test + "-"));
+  }
+
+  private static Path property(String name) {
+    return Path.of(
+            Objects.requireNonNull(System.getProperty(name), "run this test with mvn verify"))
+        .normalize();
+  }
+}
