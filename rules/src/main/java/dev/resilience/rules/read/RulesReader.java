@@ -1,21 +1,66 @@
 package dev.resilience.rules.read;
 
-import dev.resilience.rules.Problem;
+import dev.resilience.rules.AdminSettings;
+import dev.resilience.rules.LogSettings;
+import dev.resilience.rules.Rule;
 import dev.resilience.rules.RulesFile;
+import dev.resilience.rules.schema.FileKeys;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.Collections;
+import java.nio.file.Paths;
+import java.util.List;
+import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.Node;
 
-/** Reads and checks a rules file. */
+/** Reads and checks a rules file, and reports all of its errors at once. */
 public final class RulesReader {
   private RulesReader() {}
 
-  public static RulesFile read(Path file) throws InvalidRulesException { throw notYet(file.toString()); }
+  /** Relative paths in the file start from its folder. */
+  public static RulesFile read(Path file) throws InvalidRulesException {
+    Path name = file.getFileName();
+    Path folder = file.toAbsolutePath().getParent();
+    return read(String.valueOf(name == null ? file : name), content(file), folder == null ? file : folder);
+  }
 
-  public static RulesFile read(String name, byte[] content, Path baseDirectory) throws InvalidRulesException { throw notYet(name); }
+  /** Reads content that is UTF-8, or UTF-16 with a byte order mark. Problems carry the given name. */
+  public static RulesFile read(String name, byte[] content, Path baseDirectory) throws InvalidRulesException {
+    Problems problems = new Problems(name);
+    Node root = new YamlDocument(problems).read(content);
+    if (!(root instanceof MappingNode)) { throw problems.refusal(Place.of(root), "expected 'rules:' with a list of rules under it"); }
+    Block file = new SectionReader(problems, baseDirectory).read(FileKeys.KEYS, (MappingNode) root, Place.of(root));
+    List<Rule> rules = new RuleBuilder(file.namedSections(FileKeys.POLICIES), problems).build(file.sections(FileKeys.RULES));
+    if (problems.errorCount() > 0) { throw problems.refusal(); }
+    Block log = file.section(FileKeys.LOG);
+    Block admin = file.section(FileKeys.ADMIN);
+    return new RulesFile(rules,
+        log == null ? LogSettings.DEFAULT : new LogSettings(log.get(FileKeys.LOG_FORMAT), log.find(FileKeys.LOG_FILE), log.get(FileKeys.LOG_LEVEL)),
+        admin == null ? null : new AdminSettings(admin.get(FileKeys.ADMIN_HOST), admin.get(FileKeys.ADMIN_PORT)),
+        file.get(FileKeys.FALLBACK_JARS), problems.warnings());
+  }
 
-  public static RulesFile parse(String yaml) throws InvalidRulesException { throw notYet("rules.yml"); }
+  /** Reads text as if it were rules.yml in the working directory. */
+  public static RulesFile parse(String yaml) throws InvalidRulesException {
+    return read("rules.yml", yaml.getBytes(StandardCharsets.UTF_8), Paths.get("").toAbsolutePath());
+  }
 
-  private static InvalidRulesException notYet(String name) {
-    return new InvalidRulesException(Collections.singletonList(new Problem(name, 0, 0, "the reader is not built yet")));
+  /** Stops just past the size limit, however large the file is. */
+  private static byte[] content(Path file) throws InvalidRulesException {
+    String reason;
+    try (InputStream in = Files.newInputStream(file)) {
+      ByteArrayOutputStream content = new ByteArrayOutputStream();
+      byte[] buffer = new byte[8192];
+      for (int count = in.read(buffer); count >= 0 && content.size() <= YamlDocument.MOST_BYTES; count = in.read(buffer)) { content.write(buffer, 0, count); }
+      return content.toByteArray();
+    } catch (NoSuchFileException e) { reason = "there is no such file"; }
+    catch (AccessDeniedException e) { reason = "this user may not read the file"; }
+    catch (IOException e) { reason = Files.isDirectory(file) ? "this is a folder, not a file" : "the file cannot be read: " + e.getMessage(); }
+    throw new Problems(file.toString()).refusal(Place.WHOLE_FILE, reason);
   }
 }

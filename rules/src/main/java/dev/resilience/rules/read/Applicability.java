@@ -1,0 +1,33 @@
+package dev.resilience.rules.read;
+
+import dev.resilience.rules.Rule;
+import dev.resilience.rules.schema.Setting;
+import dev.resilience.rules.schema.Spelling;
+import java.util.ArrayList;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Settings that mean nothing for a rule's kind: an error on the rule, a warning when inherited. */
+final class Applicability {
+  private Applicability() {}
+
+  /** Takes them out of the merged block. {@code own} is the same block as the rule itself wrote it. */
+  static void enforce(Block merged, @Nullable Block own, Rule.Kind kind, Problems problems) {
+    for (Setting<?> setting : new ArrayList<>(merged.entries.keySet())) {
+      Block.Entry entry = Objects.requireNonNull(merged.entries.get(setting));
+      Block.Entry written = own == null ? null : own.entries.get(setting);
+      if (entry.value != null && !setting.appliesTo(kind)) {
+        report(problems, entry.place, "'" + setting.name + "'", kind, written == null);
+        merged.replace(setting, null);
+      } else if (entry.value instanceof Block) {
+        enforce((Block) entry.value, written == null ? null : (Block) written.value, kind, problems);
+      }
+    }
+  }
+
+  static void report(Problems problems, Place place, String what, Rule.Kind kind, boolean inherited) {
+    String message = what + " does not apply to " + Spelling.of(kind) + " rules";
+    if (inherited) { problems.warn(place, message + ", so those that inherit it go without"); }
+    else { problems.error(place, message); }
+  }
+}

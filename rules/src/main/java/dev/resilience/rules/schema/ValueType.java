@@ -1,0 +1,30 @@
+package dev.resilience.rules.schema;
+
+
+/** What one value of a setting is. */
+public enum ValueType {
+  BOOLEAN("true or false"),
+  COUNT("a whole number"),
+  NUMBER("a number"),
+  PERCENT("a percentage"),
+  DURATION("a duration"),
+  SIZE("a size"),
+  CHOICE("one of"),
+  NAME("a name"),
+  TEXT("text"),
+  PATH("a path"),
+  URL("an http or https URL"),
+  CLASS("a class name"),
+  METHOD_NAME("a method name"),
+  STATUS("an HTTP status or a range"),
+  CONSTANT("a constant"),
+  RESULT("a constant or {getter: constant}"),
+  HTTP_PATTERN("an HTTP pattern"),
+  JDBC_PATTERN("a JDBC pattern"),
+  METHOD_PATTERN("a method pattern"),
+  SECTION("keys and values");
+
+  final String description;
+
+  ValueType(String description) { this.description = description; }
+}
