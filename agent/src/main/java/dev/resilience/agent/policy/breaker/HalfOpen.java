@@ -76,8 +76,7 @@ final class HalfOpen extends Stay {
 
   private void expireProbes() {
     long limit = breaker.settings().maxWaitDurationInHalfOpenState.toNanos();
-    // As in Resilience4j, 0 means no limit.
-    while (limit > 0 && !out.isEmpty() && breaker.isIn(this)) {
+    while (!out.isEmpty() && breaker.isIn(this)) {
       Probe oldest = out.iterator().next();
       if (breaker.clock.nanoTime() - oldest.admittedAt < limit) {
         return;

@@ -30,7 +30,7 @@ final class Open extends Stay {
     }
     double grown = first * Math.pow(settings.exponentialBackoffMultiplier, (double) failedRounds);
     long longest = settings.exponentialMaxWaitDurationInOpenState.toNanos();
-    return Math.max(first, Math.min((long) grown, longest));
+    return Math.min((long) grown, longest);
   }
 
   long nanosLeft() {

@@ -17,7 +17,7 @@ public final class Backoff {
       RetrySettings settings, int failedAttempts, long previousWaitNanos, Random random) {
     // In doubles, which saturate where longs would wrap around.
     double first = (double) settings.waitDuration.toNanos();
-    double longest = Math.max(first, (double) settings.exponentialMaxWaitDuration.toNanos());
+    double longest = (double) settings.exponentialMaxWaitDuration.toNanos();
     double multiplier = settings.exponentialBackoffMultiplier;
     double grown = first * Math.min(Math.pow(multiplier, failedAttempts - 1), 0x1p63);
     double plain = Math.min(grown, longest);
