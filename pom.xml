@@ -211,5 +211,11 @@
         </plugins>
       </build>
     </profile>
+    <profile>
+      <id>stress</id>
+      <modules>
+        <module>stress</module>
+      </modules>
+    </profile>
   </profiles>
 </project>
