@@ -141,6 +141,13 @@
   </build>
 
   <profiles>
+    <!-- Builds the agent without tests; demo-services then runs the demo. -->
+    <profile>
+      <id>demo</id>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+      </properties>
+    </profile>
     <!-- Naming an integration test with -Dit.test skips the unit tests. -->
     <profile>
       <id>named-integration-test</id>

@@ -1,0 +1,65 @@
+package demo.run;
+
+import demo.run.Sample.Phase;
+import java.io.IOException;
+import java.util.EnumMap;
+import java.util.Map;
+
+/** Under steady load D is healthy, then slow, then dead, then well again. */
+public final class Scenario {
+  public static final int REQUESTS_PER_SECOND = 40;
+
+  /** What A's users saw, and how many requests reached D in each phase. */
+  public record Result(Tally requests, Map<Phase, Integer> requestsAtD) {}
+
+  /** Follows a run as it happens. */
+  public interface Progress {
+    /** A line that a service printed. Called from several threads. */
+    void logged(String service, String line);
+
+    /** Called once a second, with all requests that have ended so far. */
+    void second(Phase phase, Tally ended);
+  }
+
+  private final Map<Phase, Integer> requestsAtD = new EnumMap<>(Phase.class);
+  private final Chain chain;
+  private final Load load;
+  private final Progress progress;
+
+  private Scenario(Chain chain, Load load, Progress progress) {
+    this.chain = chain;
+    this.load = load;
+    this.progress = progress;
+  }
+
+  public static Result run(Launcher launcher, Progress progress)
+      throws IOException, InterruptedException {
+    try (Chain chain = new Chain(launcher, progress::logged);
+        Load load = new Load(chain.storefront())) {
+      return new Scenario(chain, load, progress).play();
+    }
+  }
+
+  private Result play() throws IOException, InterruptedException {
+    load.warmUp();
+    load.start(REQUESTS_PER_SECOND);
+    hold(Phase.HEALTHY, 2);
+    chain.slowD();
+    hold(Phase.SLOW, 8);
+    chain.killD();
+    hold(Phase.DEAD, 3);
+    chain.restartD();
+    hold(Phase.WELL_AGAIN, 6);
+    return new Result(load.finish(), requestsAtD);
+  }
+
+  private void hold(Phase phase, int seconds) throws InterruptedException {
+    load.enter(phase);
+    int before = chain.requestsAtD();
+    for (int second = 0; second < seconds; second++) {
+      Thread.sleep(1000);
+      progress.second(phase, load.ended());
+    }
+    requestsAtD.put(phase, chain.requestsAtD() - before);
+  }
+}
