@@ -2,6 +2,7 @@ package dev.resilience.it.harness;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -49,7 +50,7 @@ public abstract class Listener implements AutoCloseable {
     Io.run(
         () -> {
           socket.setReuseAddress(true);
-          socket.bind(new InetSocketAddress("127.0.0.1", port), 1024);
+          socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 1024);
         });
     port = socket.getLocalPort();
     acceptor = Io.inBackground("accept-" + port, () -> accept(socket));
@@ -63,7 +64,7 @@ public abstract class Listener implements AutoCloseable {
     Io.run(
         () -> {
           placeholder.setReuseAddress(true);
-          placeholder.bind(new InetSocketAddress("127.0.0.1", port));
+          placeholder.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
         });
     resetConnections();
   }

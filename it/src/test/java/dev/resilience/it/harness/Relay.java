@@ -2,6 +2,7 @@ package dev.resilience.it.harness;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 
@@ -37,7 +38,7 @@ public final class Relay extends Listener {
 
   @Override
   void serve(Socket client) throws IOException {
-    try (Socket target = new Socket("127.0.0.1", targetPort)) {
+    try (Socket target = new Socket(InetAddress.getLoopbackAddress(), targetPort)) {
       target.setTcpNoDelay(true);
       Io.inBackground("relay-" + port(), () -> passAnswers(target, client));
       pass(client, target);
