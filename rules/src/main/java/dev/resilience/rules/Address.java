@@ -10,24 +10,38 @@ final class Address {
   private final Glob host;
   private final int port;
 
-  private Address(Glob host, int port) { this.host = host; this.port = port; }
+  private Address(Glob host, int port) {
+    this.host = host;
+    this.port = port;
+  }
 
   static Address parse(String text) {
-    if (text.indexOf('@') >= 0) { throw new IllegalArgumentException("leave out the user name and password"); }
+    if (text.indexOf('@') >= 0) {
+      throw new IllegalArgumentException("leave out the user name and password");
+    }
     boolean bracketed = text.startsWith("[");
     int colon = text.indexOf(':', bracketed ? Math.max(0, text.indexOf(']')) : 0);
     String host = normal(colon < 0 ? text : text.substring(0, colon));
-    if (host.isEmpty()) { throw new IllegalArgumentException("the host is missing; \"*\" stands for any host"); }
+    if (host.isEmpty()) {
+      throw new IllegalArgumentException("the host is missing; \"*\" stands for any host");
+    }
     for (int i = 0; i < host.length(); i++) {
       char c = host.charAt(i);
-      if (c > 127 || !(Character.isLetterOrDigit(c) || (bracketed ? "*:.%" : "*.-_").indexOf(c) >= 0)) {
-        throw new IllegalArgumentException("a host has only ASCII letters, digits, '.', '-', '_' and '*'; write several as a list");
+      if (c > 127
+          || !(Character.isLetterOrDigit(c) || (bracketed ? "*:.%" : "*.-_").indexOf(c) >= 0)) {
+        throw new IllegalArgumentException(
+            "a host has only ASCII letters, digits, '.', '-', '_' and '*'; write several as a list");
       }
     }
     String digits = colon < 0 ? "*" : text.substring(colon + 1);
-    if (digits.equals("*")) { return new Address(Glob.of(host), ANY_PORT); }
+    if (digits.equals("*")) {
+      return new Address(Glob.of(host), ANY_PORT);
+    }
     int port = port(digits);
-    if (port < 1) { throw new IllegalArgumentException("a port is a number from 1 to 65535, and an IPv6 address stands in [brackets]"); }
+    if (port < 1) {
+      throw new IllegalArgumentException(
+          "a port is a number from 1 to 65535, and an IPv6 address stands in [brackets]");
+    }
     return new Address(Glob.of(host), port);
   }
 
@@ -36,7 +50,9 @@ final class Address {
     try {
       int port = Integer.parseInt(digits);
       return port >= 0 && port <= 65535 ? port : -1;
-    } catch (NumberFormatException notAPort) { return -1; }
+    } catch (NumberFormatException notAPort) {
+      return -1;
+    }
   }
 
   /** Clients differ in letter case, and in whether an IPv6 address keeps its brackets. */
@@ -45,9 +61,15 @@ final class Address {
     return (bracketed ? host.substring(1, host.length() - 1) : host).toLowerCase(Locale.ROOT);
   }
 
-  boolean matches(String otherHost, int otherPort) { return (port == ANY_PORT || port == otherPort) && host.matches(normal(otherHost)); }
+  boolean matches(String otherHost, int otherPort) {
+    return (port == ANY_PORT || port == otherPort) && host.matches(normal(otherHost));
+  }
 
-  boolean covers(Address other) { return (port == ANY_PORT || port == other.port) && host.covers(other.host); }
+  boolean covers(Address other) {
+    return (port == ANY_PORT || port == other.port) && host.covers(other.host);
+  }
 
-  @Nullable String exactHost() { return host.isExact() ? host.toString() : null; }
+  @Nullable String exactHost() {
+    return host.isExact() ? host.toString() : null;
+  }
 }

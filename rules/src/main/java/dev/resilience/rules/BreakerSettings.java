@@ -5,37 +5,56 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code circuitBreaker} section. */
 public final class BreakerSettings {
-public final WindowType slidingWindowType;
-public final int slidingWindowSize;
-/** Never more than a count window holds. */
-public final int minimumNumberOfCalls;
-public final double failureRateThreshold;
-public final @Nullable Duration slowCallDurationThreshold;
-public final double slowCallRateThreshold;
-public final Duration waitDurationInOpenState;
-public final boolean enableExponentialBackoff;
-public final double exponentialBackoffMultiplier;
-public final Duration exponentialMaxWaitDurationInOpenState;
-public final int permittedNumberOfCallsInHalfOpenState;
-public final Duration maxWaitDurationInHalfOpenState;
-public final boolean automaticTransitionFromOpenToHalfOpenEnabled;
+  public final WindowType slidingWindowType;
+  public final int slidingWindowSize;
 
-public BreakerSettings(WindowType slidingWindowType, int slidingWindowSize, int minimumNumberOfCalls, double failureRateThreshold, @Nullable Duration slowCallDurationThreshold, double slowCallRateThreshold, Duration waitDurationInOpenState, boolean enableExponentialBackoff, double exponentialBackoffMultiplier, Duration exponentialMaxWaitDurationInOpenState, int permittedNumberOfCallsInHalfOpenState, Duration maxWaitDurationInHalfOpenState, boolean automaticTransitionFromOpenToHalfOpenEnabled) {
-this.slidingWindowType = slidingWindowType;
-this.slidingWindowSize = slidingWindowSize;
-this.minimumNumberOfCalls = minimumNumberOfCalls;
-this.failureRateThreshold = failureRateThreshold;
-this.slowCallDurationThreshold = slowCallDurationThreshold;
-this.slowCallRateThreshold = slowCallRateThreshold;
-this.waitDurationInOpenState = waitDurationInOpenState;
-this.enableExponentialBackoff = enableExponentialBackoff;
-this.exponentialBackoffMultiplier = exponentialBackoffMultiplier;
-this.exponentialMaxWaitDurationInOpenState = exponentialMaxWaitDurationInOpenState;
-this.permittedNumberOfCallsInHalfOpenState = permittedNumberOfCallsInHalfOpenState;
-this.maxWaitDurationInHalfOpenState = maxWaitDurationInHalfOpenState;
-this.automaticTransitionFromOpenToHalfOpenEnabled = automaticTransitionFromOpenToHalfOpenEnabled;
-}
+  /** Never more than a count window holds. */
+  public final int minimumNumberOfCalls;
 
-/** Whether the window size counts calls or seconds. */
-public enum WindowType {COUNT_BASED, TIME_BASED}
+  public final double failureRateThreshold;
+  public final @Nullable Duration slowCallDurationThreshold;
+  public final double slowCallRateThreshold;
+  public final Duration waitDurationInOpenState;
+  public final boolean enableExponentialBackoff;
+  public final double exponentialBackoffMultiplier;
+  public final Duration exponentialMaxWaitDurationInOpenState;
+  public final int permittedNumberOfCallsInHalfOpenState;
+  public final Duration maxWaitDurationInHalfOpenState;
+  public final boolean automaticTransitionFromOpenToHalfOpenEnabled;
+
+  public BreakerSettings(
+      WindowType slidingWindowType,
+      int slidingWindowSize,
+      int minimumNumberOfCalls,
+      double failureRateThreshold,
+      @Nullable Duration slowCallDurationThreshold,
+      double slowCallRateThreshold,
+      Duration waitDurationInOpenState,
+      boolean enableExponentialBackoff,
+      double exponentialBackoffMultiplier,
+      Duration exponentialMaxWaitDurationInOpenState,
+      int permittedNumberOfCallsInHalfOpenState,
+      Duration maxWaitDurationInHalfOpenState,
+      boolean automaticTransitionFromOpenToHalfOpenEnabled) {
+    this.slidingWindowType = slidingWindowType;
+    this.slidingWindowSize = slidingWindowSize;
+    this.minimumNumberOfCalls = minimumNumberOfCalls;
+    this.failureRateThreshold = failureRateThreshold;
+    this.slowCallDurationThreshold = slowCallDurationThreshold;
+    this.slowCallRateThreshold = slowCallRateThreshold;
+    this.waitDurationInOpenState = waitDurationInOpenState;
+    this.enableExponentialBackoff = enableExponentialBackoff;
+    this.exponentialBackoffMultiplier = exponentialBackoffMultiplier;
+    this.exponentialMaxWaitDurationInOpenState = exponentialMaxWaitDurationInOpenState;
+    this.permittedNumberOfCallsInHalfOpenState = permittedNumberOfCallsInHalfOpenState;
+    this.maxWaitDurationInHalfOpenState = maxWaitDurationInHalfOpenState;
+    this.automaticTransitionFromOpenToHalfOpenEnabled =
+        automaticTransitionFromOpenToHalfOpenEnabled;
+  }
+
+  /** Whether the window size counts calls or seconds. */
+  public enum WindowType {
+    COUNT_BASED,
+    TIME_BASED
+  }
 }

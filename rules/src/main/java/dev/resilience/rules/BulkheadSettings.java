@@ -5,17 +5,21 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code bulkhead} section. */
 public final class BulkheadSettings {
-/** With a pool, its threads plus its queue. */
-public final int maxConcurrentCalls;
-public final Duration maxWaitDuration;
-public final @Nullable String shared;
-public final @Nullable ThreadPoolSettings threadPool;
+  /** With a pool, its threads plus its queue. */
+  public final int maxConcurrentCalls;
 
-public BulkheadSettings(int maxConcurrentCalls, Duration maxWaitDuration, @Nullable String shared, @Nullable ThreadPoolSettings threadPool) {
-this.maxConcurrentCalls = maxConcurrentCalls;
-this.maxWaitDuration = maxWaitDuration;
-this.shared = shared;
-this.threadPool = threadPool;
-}
+  public final Duration maxWaitDuration;
+  public final @Nullable String shared;
+  public final @Nullable ThreadPoolSettings threadPool;
 
+  public BulkheadSettings(
+      int maxConcurrentCalls,
+      Duration maxWaitDuration,
+      @Nullable String shared,
+      @Nullable ThreadPoolSettings threadPool) {
+    this.maxConcurrentCalls = maxConcurrentCalls;
+    this.maxWaitDuration = maxWaitDuration;
+    this.shared = shared;
+    this.threadPool = threadPool;
+  }
 }

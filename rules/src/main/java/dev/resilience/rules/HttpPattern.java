@@ -9,44 +9,84 @@ import org.jspecify.annotations.Nullable;
 
 /** An {@code http} selector: {@code [GET,HEAD ][https://]host[:port][/path]}. */
 public final class HttpPattern {
-  private static final List<String> METHODS = Arrays.asList("GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "TRACE", "CONNECT", "QUERY",
-      "PROPFIND", "PROPPATCH", "MKCOL", "COPY", "MOVE", "LOCK", "UNLOCK", "REPORT", "SEARCH", "PURGE");
+  private static final List<String> METHODS =
+      Arrays.asList(
+          "GET",
+          "HEAD",
+          "POST",
+          "PUT",
+          "PATCH",
+          "DELETE",
+          "OPTIONS",
+          "TRACE",
+          "CONNECT",
+          "QUERY",
+          "PROPFIND",
+          "PROPPATCH",
+          "MKCOL",
+          "COPY",
+          "MOVE",
+          "LOCK",
+          "UNLOCK",
+          "REPORT",
+          "SEARCH",
+          "PURGE");
 
   private final String text;
 
   /** Empty means all. */
   private final List<String> methods = new ArrayList<>();
+
   private final @Nullable String scheme;
   private final Address address;
   private final @Nullable Glob path;
 
   private HttpPattern(String text) {
     this.text = text;
-    if (text.indexOf('?') >= 0 || text.indexOf('#') >= 0) { throw new IllegalArgumentException("a query or fragment cannot be matched; end at the path"); }
-    if (text.indexOf('{') >= 0) { throw new IllegalArgumentException("write * in place of a {variable}"); }
+    if (text.indexOf('?') >= 0 || text.indexOf('#') >= 0) {
+      throw new IllegalArgumentException("a query or fragment cannot be matched; end at the path");
+    }
+    if (text.indexOf('{') >= 0) {
+      throw new IllegalArgumentException("write * in place of a {variable}");
+    }
     int space = text.lastIndexOf(' ');
     if (space >= 0) {
       for (String word : text.substring(0, space).replace(' ', ',').split(",", -1)) {
         String method = word.toUpperCase(Locale.ROOT);
-        if (METHODS.contains(method)) { methods.add(method); }
-        else if (!method.isEmpty()) { throw new IllegalArgumentException("only HTTP methods, such as GET,HEAD, may stand before a space; write several patterns as a list"); }
+        if (METHODS.contains(method)) {
+          methods.add(method);
+        } else if (!method.isEmpty()) {
+          throw new IllegalArgumentException(
+              "only HTTP methods, such as GET,HEAD, may stand before a space; write several patterns as a list");
+        }
       }
     }
     String rest = text.substring(space + 1);
-    if (space < 0 && METHODS.contains(rest)) { throw new IllegalArgumentException("a host must follow the method; * stands for any host"); }
+    if (space < 0 && METHODS.contains(rest)) {
+      throw new IllegalArgumentException("a host must follow the method; * stands for any host");
+    }
     int slash = rest.indexOf('/');
     if (slash > 0 && rest.startsWith("://", slash - 1)) {
       scheme = rest.substring(0, slash - 1).toLowerCase(Locale.ROOT);
-      if (!scheme.equals("http") && !scheme.equals("https")) { throw new IllegalArgumentException("the scheme is http or https; leave it out for both"); }
+      if (!scheme.equals("http") && !scheme.equals("https")) {
+        throw new IllegalArgumentException("the scheme is http or https; leave it out for both");
+      }
       rest = rest.substring(slash + 2);
       slash = rest.indexOf('/');
-    } else { scheme = null; }
+    } else {
+      scheme = null;
+    }
     address = Address.parse(slash < 0 ? rest : rest.substring(0, slash));
-    path = slash < 0 || rest.substring(slash).equals("/**") ? null : Glob.ofPath(rest.substring(slash));
+    path =
+        slash < 0 || rest.substring(slash).equals("/**")
+            ? null
+            : Glob.ofPath(rest.substring(slash));
   }
 
   /** Reads a pattern, or throws an IllegalArgumentException whose message does not quote it. */
-  public static HttpPattern parse(String text) { return new HttpPattern(text.trim()); }
+  public static HttpPattern parse(String text) {
+    return new HttpPattern(text.trim());
+  }
 
   /** Whether a request matches. Its path has no query, and its port is never left to default. */
   public boolean matches(String method, String scheme, String host, int port, String path) {
@@ -56,20 +96,29 @@ public final class HttpPattern {
         && (this.path == null || this.path.matches(path.isEmpty() ? "/" : path));
   }
 
-  /** The host in lower case, as an index key. Null when it has a wildcard, and for an IPv6 address, which clients spell in two ways. */
+  /**
+   * The host in lower case, as an index key. Null when it has a wildcard, and for an IPv6 address,
+   * which clients spell in two ways.
+   */
   public @Nullable String exactHost() {
     String host = address.exactHost();
     return host == null || host.indexOf(':') >= 0 ? null : host;
   }
 
   /** Whether the pattern lists its HTTP methods and has no wildcard in its host. */
-  public boolean namesMethodAndHost() { return !methods.isEmpty() && address.exactHost() != null; }
+  public boolean namesMethodAndHost() {
+    return !methods.isEmpty() && address.exactHost() != null;
+  }
 
   /** The HTTP methods in upper case; empty means all. */
-  public List<String> methods() { return Collections.unmodifiableList(methods); }
+  public List<String> methods() {
+    return Collections.unmodifiableList(methods);
+  }
 
   /** Whether the path is a lone slash, which is easily written where every path is meant. */
-  public boolean matchesOnlyRoot() { return path != null && path.toString().equals("/"); }
+  public boolean matchesOnlyRoot() {
+    return path != null && path.toString().equals("/");
+  }
 
   /** True only if this matches every request that the other does. */
   public boolean covers(HttpPattern other) {
@@ -79,5 +128,8 @@ public final class HttpPattern {
         && (path == null || (other.path != null && path.covers(other.path)));
   }
 
-  @Override public String toString() { return text; }
+  @Override
+  public String toString() {
+    return text;
+  }
 }

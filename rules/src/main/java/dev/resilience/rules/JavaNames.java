@@ -1,6 +1,5 @@
 package dev.resilience.rules;
 
-
 /** The spelling of class and method names. */
 public final class JavaNames {
   private JavaNames() {}
@@ -10,8 +9,14 @@ public final class JavaNames {
     boolean atStart = true;
     for (int i = 0; i < text.length(); i++) {
       char c = text.charAt(i);
-      boolean fits = atStart ? Character.isJavaIdentifierStart(c) : c == '.' || (Character.isJavaIdentifierPart(c) && !Character.isIdentifierIgnorable(c));
-      if (!fits && extra.indexOf(c) < 0) { return false; }
+      boolean fits =
+          atStart
+              ? Character.isJavaIdentifierStart(c)
+              : c == '.'
+                  || (Character.isJavaIdentifierPart(c) && !Character.isIdentifierIgnorable(c));
+      if (!fits && extra.indexOf(c) < 0) {
+        return false;
+      }
       atStart = c == '.';
     }
     return !atStart;

@@ -21,44 +21,76 @@ public final class JdbcPattern {
       return;
     }
     int slash = lower.indexOf('/');
-    if (lower.contains("://") || lower.startsWith("h2:") || lower.startsWith("sqlite:")) { throw new IllegalArgumentException("a JDBC URL starts with jdbc:"); }
-    if (hasCredentialsOrProperties()) { throw new IllegalArgumentException("write host[:port][/database], with no user or properties"); }
+    if (lower.contains("://") || lower.startsWith("h2:") || lower.startsWith("sqlite:")) {
+      throw new IllegalArgumentException("a JDBC URL starts with jdbc:");
+    }
+    if (hasCredentialsOrProperties()) {
+      throw new IllegalArgumentException(
+          "write host[:port][/database], with no user or properties");
+    }
     address = Address.parse(slash < 0 ? lower : lower.substring(0, slash));
-    database = slash < 0 || slash == lower.length() - 1 ? null : Glob.of(lower.substring(slash + 1));
+    database =
+        slash < 0 || slash == lower.length() - 1 ? null : Glob.of(lower.substring(slash + 1));
   }
 
   /** Reads a pattern, or throws an IllegalArgumentException whose message does not quote it. */
-  public static JdbcPattern parse(String text) { return new JdbcPattern(text.trim()); }
+  public static JdbcPattern parse(String text) {
+    return new JdbcPattern(text.trim());
+  }
 
   /** Whether the database matches, in any letter case. One of several hosts is enough. */
   public boolean matches(JdbcUrl candidate) {
-    if (url != null) { return url.matches(candidate.lowerCaseText); }
-    if (address == null) { return true; }
-    if (database != null && !database.matches(candidate.database.toLowerCase(Locale.ROOT))) { return false; }
+    if (url != null) {
+      return url.matches(candidate.lowerCaseText);
+    }
+    if (address == null) {
+      return true;
+    }
+    if (database != null && !database.matches(candidate.database.toLowerCase(Locale.ROOT))) {
+      return false;
+    }
     for (JdbcUrl.Server server : candidate.servers) {
-      if (address.matches(server.host, server.port)) { return true; }
+      if (address.matches(server.host, server.port)) {
+        return true;
+      }
     }
     return false;
   }
 
-  public boolean matchesAll() { return text.equals("*"); }
+  /** The length as written, which {@link #toString} may not show. */
+  public int length() {
+    return text.length();
+  }
+
+  public boolean matchesAll() {
+    return text.equals("*");
+  }
 
   /** True only if this matches every database that the other does. */
   public boolean covers(JdbcPattern other) {
-    if (url != null) { return other.url != null && url.covers(other.url); }
-    return address == null || (other.address != null && address.covers(other.address)
-        && (database == null || (other.database != null && database.covers(other.database))));
+    if (url != null) {
+      return other.url != null && url.covers(other.url);
+    }
+    return address == null
+        || (other.address != null
+            && address.covers(other.address)
+            && (database == null || (other.database != null && database.covers(other.database))));
   }
 
   private boolean hasCredentialsOrProperties() {
     for (int i = 0; i < text.length(); i++) {
-      if ("@?;=".indexOf(text.charAt(i)) >= 0) { return true; }
+      if ("@?;=".indexOf(text.charAt(i)) >= 0) {
+        return true;
+      }
     }
     return false;
   }
 
   /** The pattern as written, unless it may hold a password. */
-  @Override public String toString() {
-    return hasCredentialsOrProperties() ? JdbcUrl.parse(text).target() + " " + Secret.elide(text) : text;
+  @Override
+  public String toString() {
+    return hasCredentialsOrProperties()
+        ? JdbcUrl.parse(text).target() + " " + Secret.elide(text)
+        : text;
   }
 }

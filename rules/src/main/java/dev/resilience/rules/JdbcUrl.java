@@ -7,6 +7,7 @@ import java.util.Locale;
 public final class JdbcUrl {
   /** May hold a password, so it is only ever matched against. */
   final String lowerCaseText;
+
   final List<Server> servers;
   final String database;
   private final String target;
@@ -16,7 +17,14 @@ public final class JdbcUrl {
     final String host;
     final int port;
 
-    Server(String host, int port) { this.host = host.toLowerCase(Locale.ROOT); this.port = port; }
+    /** A backslash and the name of a SQL Server instance, or nothing. */
+    final String instance;
+
+    Server(String host, int port, String instance) {
+      this.instance = instance;
+      this.host = host.toLowerCase(Locale.ROOT);
+      this.port = port;
+    }
   }
 
   JdbcUrl(String text, String driver, List<Server> servers, String database) {
@@ -26,17 +34,26 @@ public final class JdbcUrl {
     StringBuilder label = new StringBuilder(servers.isEmpty() ? driver : "");
     for (Server server : servers) {
       label.append(label.length() == 0 ? "" : ",").append(server.host);
-      label.append(server.port < 0 ? "" : ":" + server.port);
+      label.append(server.port < 0 ? server.instance : ":" + server.port);
     }
-    if (!database.isEmpty()) { label.append(servers.isEmpty() ? ':' : '/').append(database); }
+    if (!database.isEmpty()) {
+      label.append(servers.isEmpty() ? ':' : '/').append(database);
+    }
     target = label.toString();
   }
 
   /** Never throws: of a URL that it cannot take apart safely, only the driver's name is kept. */
-  public static JdbcUrl parse(String url) { return new JdbcUrlParser(url.trim()).parse(); }
+  public static JdbcUrl parse(String url) {
+    return new JdbcUrlParser(url.trim()).parse();
+  }
 
   /** A label such as {@code db.internal:5432/orders}, with no user, password or properties. */
-  public String target() { return target; }
+  public String target() {
+    return target;
+  }
 
-  @Override public String toString() { return target; }
+  @Override
+  public String toString() {
+    return target;
+  }
 }

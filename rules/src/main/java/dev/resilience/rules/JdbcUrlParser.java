@@ -11,23 +11,34 @@ import java.util.regex.Pattern;
 
 /** Takes the drivers' URL forms apart. Only text that is known to be a host or a name is kept. */
 final class JdbcUrlParser {
-  private static final Pattern DRIVER = Pattern.compile("(?i)jdbc:(?:(?:p6spy|otel|log4jdbc|tracing|aws-wrapper|jtds):){0,3}([\\w-]{1,40})(?::|$)");
+  private static final Pattern DRIVER =
+      Pattern.compile(
+          "(?i)jdbc:(?:(?:p6spy|otel|log4jdbc|tracing|aws-wrapper|jtds):){0,3}([\\w-]{1,40})(?::|$)");
   private static final Pattern NETWORK = Pattern.compile("[\\w:+-]{0,40}//");
-  private static final Pattern SERVER = Pattern.compile("(\\[[\\w:.%]+\\]|[\\w.-]*)(?:\\\\([\\w$-]+))?(?::(\\d{1,5}))?");
-  private static final Pattern HOST_OR_PORT = Pattern.compile("(?i)[(,]\\s*+(host|port)\\s*+=\\s*+([\\w.:\\[\\]-]+)");
-  private static final Pattern SERVICE = Pattern.compile("(?i)\\(\\s*+(?:service_name|sid)\\s*+=\\s*+([\\w.$#-]+)");
-  private static final Pattern NAME = Pattern.compile("[\\p{L}\\w.$#%-]*+(?!=)");
+  private static final Pattern SERVER =
+      Pattern.compile("(\\[[\\w:.%]+\\]|[\\w.-]*)(?:\\\\([\\w$-]+))?(?::(\\d{1,5}))?");
+  private static final Pattern HOST_OR_PORT =
+      Pattern.compile("(?i)[(,]\\s*+(host|port)\\s*+=\\s*+([\\w.:\\[\\]-]+)");
+  private static final Pattern SERVICE =
+      Pattern.compile("(?i)\\(\\s*+(?:service_name|sid)\\s*+=\\s*+([\\w.$#-]+)");
+  private static final Pattern NAME = Pattern.compile("[\\p{L}\\w.$#%-]*+(?![=@])");
   private static final Pattern FILE = Pattern.compile("[^;?=@\\p{Cntrl}]*+(?![=@])");
-  private static final Pattern ORACLE_USER = Pattern.compile("[^\"@]*+(?:\"[^\"]*+\"[^\"@]*+){0,2}@");
+  private static final Pattern ORACLE_USER =
+      Pattern.compile("[^\"@]*+(?:\"[^\"]*+\"[^\"@]*+){0,2}@");
+  private static final Pattern USER_OF_EACH_HOST =
+      Pattern.compile("(?<=^|,)[\\w.%-]++:[^@,]*+@(?=[\\w\\[])");
   private static final Pattern ORACLE_SID = Pattern.compile("(.+:\\d+):([\\w.$#]+)");
-  private static final List<String> EMBEDDED = Arrays.asList("h2", "sqlite", "hsqldb", "derby", "duckdb");
+  private static final List<String> EMBEDDED =
+      Arrays.asList("h2", "sqlite", "hsqldb", "derby", "duckdb");
 
   private final String url;
   private final List<JdbcUrl.Server> servers = new ArrayList<>();
   private String driver = "jdbc";
   private String database = "";
 
-  JdbcUrlParser(String url) { this.url = url; }
+  JdbcUrlParser(String url) {
+    this.url = url;
+  }
 
   JdbcUrl parse() {
     Matcher start = DRIVER.matcher(url);
@@ -35,11 +46,17 @@ final class JdbcUrlParser {
       driver = start.group(1).toLowerCase(Locale.ROOT);
       String rest = url.substring(start.end());
       String network = leading(NETWORK, rest);
-      if (driver.equals("oracle")) { readOracle(rest); }
-      else if (!network.isEmpty() && !driver.equals("sqlite") && !network.startsWith("file:")) { readNetwork(rest.substring(network.length())); }
-      else if (EMBEDDED.contains(driver)) { database = leading(FILE, rest); }
-      else if (driver.equals("postgresql")) { readNetwork("/" + rest); }
-      else if (before(rest, "?;").indexOf('@') < 0) { database = leading(FILE, before(rest, "?;")); }
+      if (driver.equals("oracle")) {
+        readOracle(rest);
+      } else if (!network.isEmpty() && !driver.equals("sqlite") && !network.startsWith("file:")) {
+        readNetwork(rest.substring(network.length()));
+      } else if (EMBEDDED.contains(driver)) {
+        database = leading(FILE, rest);
+      } else if (driver.equals("postgresql")) {
+        readNetwork("/" + rest);
+      } else if (rest.indexOf('@') < 0 && NAME.matcher(before(rest, "?;")).matches()) {
+        database = before(rest, "?;");
+      }
     }
     return new JdbcUrl(url, driver, servers, database);
   }
@@ -49,29 +66,45 @@ final class JdbcUrlParser {
     String hosts = before(rest, "/?;");
     String path = rest.startsWith("/", hosts.length()) ? rest.substring(hosts.length() + 1) : "";
     database = leading(EMBEDDED.contains(driver) ? FILE : NAME, path);
-    if (database.isEmpty()) { database = leading(NAME, property(rest, "databaseName|database")); }
+    if (database.isEmpty()) {
+      database = leading(NAME, property(rest, "databaseName|database"));
+    }
     if (hosts.indexOf('(') >= 0) {
       readKeyedServers(hosts);
+      // A parenthesis that closes later means that the slash was inside a value.
+
+      database =
+          hosts.lastIndexOf('(') < hosts.lastIndexOf(')') && before(path, "(").indexOf(')') < 0
+              ? database
+              : "";
       return;
     }
     hosts = hosts.isEmpty() ? property(rest, "serverName") : hosts;
     String port = property(rest, "portNumber|port");
     String instance = property(rest, "instanceName");
-    hosts += instance.isEmpty() || hosts.contains("\\") || hosts.contains(":") ? "" : "\\" + instance;
+    hosts +=
+        instance.isEmpty() || hosts.contains("\\") || hosts.contains(":") ? "" : "\\" + instance;
     readServers(port.isEmpty() || hosts.contains(":") ? hosts : hosts + ":" + port);
   }
 
   /** An {@code @} ends the user and password, unless it is in a property's value. */
   private static String withoutUser(String text) {
     String hosts = before(text, "/?;");
+    String bare = USER_OF_EACH_HOST.matcher(hosts).replaceAll("");
+    if (hosts.contains(",") && bare.indexOf('@') < 0 && text.indexOf('@', hosts.length()) < 0) {
+      return bare + text.substring(hosts.length());
+    }
     int at = hosts.contains("=") && hosts.contains("(") ? -1 : hosts.lastIndexOf('@');
     return text.substring(Math.max(at, before(text, "=").lastIndexOf('@')) + 1);
   }
 
   private void readOracle(String text) {
     String user = leading(ORACLE_USER, text);
-    if (user.isEmpty()) { return; }
-    String rest = before(text.substring(user.length()), "?");
+    if (user.isEmpty()) {
+      return;
+    }
+    String rest = text.substring(user.length());
+    rest = before(rest.substring(before(rest, "=").lastIndexOf('@') + 1), "?");
     rest = rest.substring(rest.lastIndexOf('@') + 1).trim();
     if (rest.startsWith("(")) {
       readKeyedServers(rest);
@@ -98,9 +131,15 @@ final class JdbcUrlParser {
       }
       String instance = server.group(2);
       // A named SQL Server instance has no fixed port.
-      int port = server.group(3) != null ? Address.port(server.group(3)) : instance == null ? defaultPort() : -1;
-      servers.add(new JdbcUrl.Server(server.group(1).isEmpty() ? "localhost" : server.group(1), port));
-      if (instance != null && port < 0) { database = database.isEmpty() ? instance : instance + "/" + database; }
+      int port =
+          server.group(3) != null
+              ? Address.port(server.group(3))
+              : instance == null ? defaultPort() : -1;
+      servers.add(
+          new JdbcUrl.Server(
+              server.group(1).isEmpty() ? "localhost" : server.group(1),
+              port,
+              instance == null || port >= 0 ? "" : "\\" + instance));
     }
   }
 
@@ -111,28 +150,39 @@ final class JdbcUrlParser {
     Map<Integer, Integer> ports = new HashMap<>();
     boolean portLeads = false;
     while (pair.find()) {
-      if (pair.group(1).equalsIgnoreCase("host")) { hosts.add(pair.group(2)); }
-      else {
+      if (pair.group(1).equalsIgnoreCase("host")) {
+        hosts.add(pair.group(2));
+      } else {
         portLeads |= hosts.isEmpty();
         ports.put(hosts.size() - (portLeads ? 0 : 1), Address.port(pair.group(2)));
       }
     }
-    for (int i = 0; i < hosts.size(); i++) { servers.add(new JdbcUrl.Server(hosts.get(i), ports.getOrDefault(i, defaultPort()))); }
+    for (int i = 0; i < hosts.size(); i++) {
+      servers.add(new JdbcUrl.Server(hosts.get(i), ports.getOrDefault(i, defaultPort()), ""));
+    }
   }
 
   private int defaultPort() {
     switch (driver) {
-      case "postgresql": return 5432;
-      case "mysql": case "mariadb": return 3306;
-      case "sqlserver": return 1433;
-      case "oracle": return 1521;
-      case "h2": return 9092;
-      default: return -1;
+      case "postgresql":
+        return 5432;
+      case "mysql":
+      case "mariadb":
+        return 3306;
+      case "sqlserver":
+        return 1433;
+      case "oracle":
+        return 1521;
+      case "h2":
+        return 9092;
+      default:
+        return -1;
     }
   }
 
   private static String property(String text, String names) {
-    Matcher property = Pattern.compile("(?i);\\s*+(?:" + names + ")\\s*+=\\s*+\\{?([^;}]*)").matcher(text);
+    Matcher property =
+        Pattern.compile("(?i);\\s*+(?:" + names + ")\\s*+=\\s*+\\{?([^;}]*)").matcher(text);
     return property.find() ? property.group(1).trim() : "";
   }
 
@@ -143,7 +193,9 @@ final class JdbcUrlParser {
 
   private static String before(String text, String stops) {
     int end = 0;
-    while (end < text.length() && stops.indexOf(text.charAt(end)) < 0) { end++; }
+    while (end < text.length() && stops.indexOf(text.charAt(end)) < 0) {
+      end++;
+    }
     return text.substring(0, end);
   }
 }

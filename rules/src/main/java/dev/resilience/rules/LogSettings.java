@@ -5,22 +5,32 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code log} section. */
 public final class LogSettings {
-public final Format format;
-/** Null means standard error. */
-public final @Nullable Path file;
-public final Level level;
+  public final Format format;
 
-public LogSettings(Format format, @Nullable Path file, Level level) {
-this.format = format;
-this.file = file;
-this.level = level;
-}
+  /** Null means standard error. */
+  public final @Nullable Path file;
 
-public static final LogSettings DEFAULT = new LogSettings(Format.TEXT, null, Level.INFO);
+  public final Level level;
 
-/** How a line is written. */
-public enum Format {TEXT, JSON}
+  public LogSettings(Format format, @Nullable Path file, Level level) {
+    this.format = format;
+    this.file = file;
+    this.level = level;
+  }
 
-/** From the least to the most severe. */
-public enum Level {DEBUG, INFO, WARN, ERROR}
+  public static final LogSettings DEFAULT = new LogSettings(Format.TEXT, null, Level.INFO);
+
+  /** How a line is written. */
+  public enum Format {
+    TEXT,
+    JSON
+  }
+
+  /** From the least to the most severe. */
+  public enum Level {
+    DEBUG,
+    INFO,
+    WARN,
+    ERROR
+  }
 }

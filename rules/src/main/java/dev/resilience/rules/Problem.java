@@ -1,20 +1,24 @@
 package dev.resilience.rules;
 
-
 /** An error or a warning, and its place in the file. */
 public final class Problem {
-public final String file;
-/** From 1, or 0 for a problem with the file as a whole. */
-public final int line;
-public final int column;
-public final String message;
+  public final String file;
 
-public Problem(String file, int line, int column, String message) {
-this.file = file;
-this.line = line;
-this.column = column;
-this.message = message;
-}
+  /** From 1, or 0 for a problem with the file as a whole. */
+  public final int line;
 
-@Override public String toString() { return line == 0 ? file + ": " + message : file + ":" + line + ":" + column + ": " + message; }
+  public final int column;
+  public final String message;
+
+  public Problem(String file, int line, int column, String message) {
+    this.file = file;
+    this.line = line;
+    this.column = column;
+    this.message = message;
+  }
+
+  @Override
+  public String toString() {
+    return line == 0 ? file + ": " + message : file + ":" + line + ":" + column + ": " + message;
+  }
 }

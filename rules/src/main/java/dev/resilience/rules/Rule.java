@@ -10,56 +10,90 @@ import org.jspecify.annotations.Nullable;
 
 /** One rule, with its policy, what that extends and the defaults merged in. */
 public final class Rule {
-public final String name;
-public final Kind kind;
-public final List<HttpPattern> http;
-public final List<JdbcPattern> jdbc;
-/** On an HTTP or JDBC rule, the client APIs that the rule is narrowed to, or empty for all. */
-public final List<MethodPattern> method;
-public final Per per;
-public final Mode mode;
-public final @Nullable When when;
-public final FailureSettings failures;
-public final @Nullable BreakerSettings circuitBreaker;
-public final @Nullable BulkheadSettings bulkhead;
-public final @Nullable RetrySettings retry;
-public final @Nullable RateLimiterSettings rateLimiter;
-public final @Nullable Duration timeout;
-public final @Nullable Duration idleTimeout;
-public final List<FallbackSettings> fallback;
-public final @Nullable InjectSettings inject;
-private final Supplier<SortedMap<String, String>> effective;
+  public final String name;
+  public final Kind kind;
+  public final List<HttpPattern> http;
+  public final List<JdbcPattern> jdbc;
 
-public Rule(String name, Kind kind, List<HttpPattern> http, List<JdbcPattern> jdbc, List<MethodPattern> method, Per per, Mode mode, @Nullable When when, FailureSettings failures, @Nullable BreakerSettings circuitBreaker, @Nullable BulkheadSettings bulkhead, @Nullable RetrySettings retry, @Nullable RateLimiterSettings rateLimiter, @Nullable Duration timeout, @Nullable Duration idleTimeout, List<FallbackSettings> fallback, @Nullable InjectSettings inject, Supplier<SortedMap<String, String>> effective) {
-this.name = name;
-this.kind = kind;
-this.http = Collections.unmodifiableList(new ArrayList<>(http));
-this.jdbc = Collections.unmodifiableList(new ArrayList<>(jdbc));
-this.method = Collections.unmodifiableList(new ArrayList<>(method));
-this.per = per;
-this.mode = mode;
-this.when = when;
-this.failures = failures;
-this.circuitBreaker = circuitBreaker;
-this.bulkhead = bulkhead;
-this.retry = retry;
-this.rateLimiter = rateLimiter;
-this.timeout = timeout;
-this.idleTimeout = idleTimeout;
-this.fallback = Collections.unmodifiableList(new ArrayList<>(fallback));
-this.inject = inject;
-this.effective = effective;
-}
+  /** On an HTTP or JDBC rule, the client APIs that the rule is narrowed to, or empty for all. */
+  public final List<MethodPattern> method;
 
-/** Every setting in force, as dotted key and printable value. Secrets appear as a short hash. */
-public SortedMap<String, String> effective() { return effective.get(); }
+  public final Per per;
+  public final Mode mode;
+  public final @Nullable When when;
+  public final FailureSettings failures;
+  public final @Nullable BreakerSettings circuitBreaker;
+  public final @Nullable BulkheadSettings bulkhead;
+  public final @Nullable RetrySettings retry;
+  public final @Nullable RateLimiterSettings rateLimiter;
+  public final @Nullable Duration timeout;
+  public final @Nullable Duration idleTimeout;
+  public final List<FallbackSettings> fallback;
+  public final @Nullable InjectSettings inject;
+  private final Supplier<SortedMap<String, String>> effective;
 
-/** What a rule guards. */
-public enum Kind {HTTP, JDBC, METHOD}
+  public Rule(
+      String name,
+      Kind kind,
+      List<HttpPattern> http,
+      List<JdbcPattern> jdbc,
+      List<MethodPattern> method,
+      Per per,
+      Mode mode,
+      @Nullable When when,
+      FailureSettings failures,
+      @Nullable BreakerSettings circuitBreaker,
+      @Nullable BulkheadSettings bulkhead,
+      @Nullable RetrySettings retry,
+      @Nullable RateLimiterSettings rateLimiter,
+      @Nullable Duration timeout,
+      @Nullable Duration idleTimeout,
+      List<FallbackSettings> fallback,
+      @Nullable InjectSettings inject,
+      Supplier<SortedMap<String, String>> effective) {
+    this.name = name;
+    this.kind = kind;
+    this.http = Collections.unmodifiableList(new ArrayList<>(http));
+    this.jdbc = Collections.unmodifiableList(new ArrayList<>(jdbc));
+    this.method = Collections.unmodifiableList(new ArrayList<>(method));
+    this.per = per;
+    this.mode = mode;
+    this.when = when;
+    this.failures = failures;
+    this.circuitBreaker = circuitBreaker;
+    this.bulkhead = bulkhead;
+    this.retry = retry;
+    this.rateLimiter = rateLimiter;
+    this.timeout = timeout;
+    this.idleTimeout = idleTimeout;
+    this.fallback = Collections.unmodifiableList(new ArrayList<>(fallback));
+    this.inject = inject;
+    this.effective = effective;
+  }
 
-/** Whether a rule keeps one set of state, or one for each target. */
-public enum Per {RULE, TARGET}
+  /** Every setting in force, as dotted key and printable value. Secrets appear as a short hash. */
+  public SortedMap<String, String> effective() {
+    return effective.get();
+  }
 
-/** What a rule does with its verdicts. */
-public enum Mode {ENFORCE, SHADOW, FORCED_OPEN, OFF}
+  /** What a rule guards. */
+  public enum Kind {
+    HTTP,
+    JDBC,
+    METHOD
+  }
+
+  /** Whether a rule keeps one set of state, or one for each target. */
+  public enum Per {
+    RULE,
+    TARGET
+  }
+
+  /** What a rule does with its verdicts. */
+  public enum Mode {
+    ENFORCE,
+    SHADOW,
+    FORCED_OPEN,
+    OFF
+  }
 }

@@ -8,19 +8,24 @@ import org.jspecify.annotations.Nullable;
 
 /** A rules file that has passed every check. */
 public final class RulesFile {
-/** In file order, which is the order of matching. */
-public final List<Rule> rules;
-public final LogSettings log;
-public final @Nullable AdminSettings admin;
-public final List<Path> fallbackJars;
-public final List<Problem> warnings;
+  /** In file order, which is the order of matching. */
+  public final List<Rule> rules;
 
-public RulesFile(List<Rule> rules, LogSettings log, @Nullable AdminSettings admin, List<Path> fallbackJars, List<Problem> warnings) {
-this.rules = Collections.unmodifiableList(new ArrayList<>(rules));
-this.log = log;
-this.admin = admin;
-this.fallbackJars = Collections.unmodifiableList(new ArrayList<>(fallbackJars));
-this.warnings = Collections.unmodifiableList(new ArrayList<>(warnings));
-}
+  public final LogSettings log;
+  public final @Nullable AdminSettings admin;
+  public final List<Path> fallbackJars;
+  public final List<Problem> warnings;
 
+  public RulesFile(
+      List<Rule> rules,
+      LogSettings log,
+      @Nullable AdminSettings admin,
+      List<Path> fallbackJars,
+      List<Problem> warnings) {
+    this.rules = Collections.unmodifiableList(new ArrayList<>(rules));
+    this.log = log;
+    this.admin = admin;
+    this.fallbackJars = Collections.unmodifiableList(new ArrayList<>(fallbackJars));
+    this.warnings = Collections.unmodifiableList(new ArrayList<>(warnings));
+  }
 }

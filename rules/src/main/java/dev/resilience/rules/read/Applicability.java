@@ -11,7 +11,9 @@ import org.jspecify.annotations.Nullable;
 final class Applicability {
   private Applicability() {}
 
-  /** Takes them out of the merged block. {@code own} is the same block as the rule itself wrote it. */
+  /**
+   * Takes them out of the merged block. {@code own} is the same block as the rule itself wrote it.
+   */
   static void enforce(Block merged, @Nullable Block own, Rule.Kind kind, Problems problems) {
     for (Setting<?> setting : new ArrayList<>(merged.entries.keySet())) {
       Block.Entry entry = Objects.requireNonNull(merged.entries.get(setting));
@@ -20,14 +22,19 @@ final class Applicability {
         report(problems, entry.place, "'" + setting.name + "'", kind, written == null);
         merged.replace(setting, null);
       } else if (entry.value instanceof Block) {
-        enforce((Block) entry.value, written == null ? null : (Block) written.value, kind, problems);
+        enforce(
+            (Block) entry.value, written == null ? null : (Block) written.value, kind, problems);
       }
     }
   }
 
-  static void report(Problems problems, Place place, String what, Rule.Kind kind, boolean inherited) {
+  static void report(
+      Problems problems, Place place, String what, Rule.Kind kind, boolean inherited) {
     String message = what + " does not apply to " + Spelling.of(kind) + " rules";
-    if (inherited) { problems.warn(place, message + ", so those that inherit it go without"); }
-    else { problems.error(place, message); }
+    if (inherited) {
+      problems.warn(place, message + ", so those that inherit it go without");
+    } else {
+      problems.error(place, message);
+    }
   }
 }

@@ -11,8 +11,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The values of one section: as written in one place, or merged from several. It holds no YAML node,
- * so a rule can keep it without keeping the file.
+ * The values of one section: as written in one place, or merged from several. It holds no YAML
+ * node, so a rule can keep it without keeping the file.
  */
 final class Block {
   /** One key's value. A null value is switched off, or had an error. */
@@ -22,6 +22,7 @@ final class Block {
 
     /** Where the block that it was written in starts, which also identifies that block. */
     final Place origin;
+
     final boolean hasPlaceholder;
 
     Entry(@Nullable Object value, Place place, Place origin, boolean hasPlaceholder) {
@@ -41,13 +42,20 @@ final class Block {
   /** An error inside was reported, so further checks would only guess. */
   boolean broken;
 
-  Block(Section keys, Place place) { this.keys = keys; this.place = place; }
+  Block(Section keys, Place place) {
+    this.keys = keys;
+    this.place = place;
+  }
 
   /** Whether the key was written, if only to switch it off. */
-  boolean mentions(Setting<?> setting) { return entries.containsKey(setting); }
+  boolean mentions(Setting<?> setting) {
+    return entries.containsKey(setting);
+  }
 
   /** Whether the key was given a value. */
-  boolean has(Setting<?> setting) { return written(setting) != null; }
+  boolean has(Setting<?> setting) {
+    return written(setting) != null;
+  }
 
   private @Nullable Object written(Setting<?> setting) {
     Entry entry = entries.get(setting);
@@ -56,7 +64,9 @@ final class Block {
 
   /** The value, else the default. Null when there is neither or the setting is switched off. */
   @SuppressWarnings("unchecked") // ValueReader makes each value for its setting's type.
-  <T> @Nullable T find(Setting<T> setting) { return mentions(setting) ? (T) written(setting) : setting.byDefault(); }
+  <T> @Nullable T find(Setting<T> setting) {
+    return mentions(setting) ? (T) written(setting) : setting.byDefault();
+  }
 
   /** The value of a setting that is required or has a default. */
   <T> T get(Setting<T> setting) {
@@ -71,10 +81,18 @@ final class Block {
   }
 
   @SuppressWarnings("unchecked") // SectionReader makes a list of blocks for a list of sections.
-  List<Block> sections(Setting<Section> setting) { return has(setting) ? (List<Block>) Objects.requireNonNull(written(setting)) : Collections.<Block>emptyList(); }
+  List<Block> sections(Setting<Section> setting) {
+    return has(setting)
+        ? (List<Block>) Objects.requireNonNull(written(setting))
+        : Collections.<Block>emptyList();
+  }
 
   @SuppressWarnings("unchecked") // And a map of blocks for a map of sections.
-  Map<String, Block> namedSections(Setting<Section> setting) { return has(setting) ? (Map<String, Block>) Objects.requireNonNull(written(setting)) : Collections.<String, Block>emptyMap(); }
+  Map<String, Block> namedSections(Setting<Section> setting) {
+    return has(setting)
+        ? (Map<String, Block>) Objects.requireNonNull(written(setting))
+        : Collections.<String, Block>emptyMap();
+  }
 
   Place placeOf(Setting<?> setting) {
     Entry entry = entries.get(setting);
@@ -86,7 +104,10 @@ final class Block {
     Entry first = entries.get(nearer);
     Entry second = entries.get(inherited);
     List<Setting<?>> order = new ArrayList<>(entries.keySet());
-    return first != null && second != null && first.origin != second.origin && order.indexOf(nearer) > order.indexOf(inherited);
+    return first != null
+        && second != null
+        && first.origin != second.origin
+        && order.indexOf(nearer) > order.indexOf(inherited);
   }
 
   /** Records the value that is really in force, for the effective settings. Returns it. */
@@ -95,12 +116,19 @@ final class Block {
     return value;
   }
 
-  void replace(Setting<?> setting, @Nullable Object value) { entries.put(setting, new Entry(value, placeOf(setting), place, false)); }
+  void replace(Setting<?> setting, @Nullable Object value) {
+    entries.put(setting, new Entry(value, placeOf(setting), place, false));
+  }
 
-  /** A new block with these values set over the inherited ones. Its sections are new too, and merge key by key. */
+  /**
+   * A new block with these values set over the inherited ones. Its sections are new too, and merge
+   * key by key.
+   */
   Block over(@Nullable Block inherited) {
     Block merged = new Block(keys, place);
-    if (inherited != null) { merged.take(inherited); }
+    if (inherited != null) {
+      merged.take(inherited);
+    }
     merged.take(this);
     return merged;
   }
@@ -110,7 +138,10 @@ final class Block {
     for (Map.Entry<Setting<?>, Entry> pair : layer.entries.entrySet()) {
       Entry entry = pair.getValue();
       Object below = written(pair.getKey());
-      if (entry.value instanceof Block) { entry = new Entry(((Block) entry.value).over((Block) below), entry.place, entry.origin, false); }
+      if (entry.value instanceof Block) {
+        entry =
+            new Entry(((Block) entry.value).over((Block) below), entry.place, entry.origin, false);
+      }
       entries.remove(pair.getKey());
       entries.put(pair.getKey(), entry);
     }

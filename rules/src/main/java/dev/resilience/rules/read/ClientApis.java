@@ -14,7 +14,9 @@ final class ClientApis {
     String type = pattern.exactType();
     if (type != null) {
       for (String name : methodsOf(type)) {
-        if (pattern.matchesName(name)) { return type.contains(".sql.") ? Rule.Kind.JDBC : Rule.Kind.HTTP; }
+        if (pattern.matchesName(name)) {
+          return type.contains(".sql.") ? Rule.Kind.JDBC : Rule.Kind.HTTP;
+        }
       }
     }
     return Rule.Kind.METHOD;
@@ -22,20 +24,40 @@ final class ClientApis {
 
   private static List<String> methodsOf(String type) {
     switch (type) {
-      case "java.net.http.HttpClient": return Arrays.asList("send", "sendAsync");
-      case "java.net.URLConnection": case "java.net.HttpURLConnection": case "javax.net.ssl.HttpsURLConnection":
+      case "java.net.http.HttpClient":
+        return Arrays.asList("send", "sendAsync");
+      case "java.net.URLConnection":
+      case "java.net.HttpURLConnection":
+      case "javax.net.ssl.HttpsURLConnection":
         return Arrays.asList("getInputStream", "getResponseCode", "connect", "getOutputStream");
-      case "org.apache.commons.httpclient.HttpClient": return Arrays.asList("executeMethod");
-      case "org.apache.http.client.HttpClient": case "org.apache.http.impl.client.CloseableHttpClient":
-      case "org.apache.hc.client5.http.classic.HttpClient": case "org.apache.hc.client5.http.impl.classic.CloseableHttpClient":
-      case "org.apache.hc.client5.http.async.HttpAsyncClient": case "org.apache.hc.client5.http.impl.async.CloseableHttpAsyncClient":
+      case "org.apache.commons.httpclient.HttpClient":
+        return Arrays.asList("executeMethod");
+      case "org.apache.http.client.HttpClient":
+      case "org.apache.http.impl.client.CloseableHttpClient":
+      case "org.apache.hc.client5.http.classic.HttpClient":
+      case "org.apache.hc.client5.http.impl.classic.CloseableHttpClient":
+      case "org.apache.hc.client5.http.async.HttpAsyncClient":
+      case "org.apache.hc.client5.http.impl.async.CloseableHttpAsyncClient":
         return Arrays.asList("execute");
-      case "okhttp3.Call": return Arrays.asList("execute", "enqueue");
-      case "java.sql.Statement": case "java.sql.PreparedStatement": case "java.sql.CallableStatement":
-        return Arrays.asList("execute", "executeQuery", "executeUpdate", "executeBatch", "executeLargeUpdate", "executeLargeBatch");
-      case "javax.sql.DataSource": case "java.sql.DriverManager": return Arrays.asList("getConnection");
-      case "java.sql.Driver": return Arrays.asList("connect");
-      default: return Collections.emptyList();
+      case "okhttp3.Call":
+        return Arrays.asList("execute", "enqueue");
+      case "java.sql.Statement":
+      case "java.sql.PreparedStatement":
+      case "java.sql.CallableStatement":
+        return Arrays.asList(
+            "execute",
+            "executeQuery",
+            "executeUpdate",
+            "executeBatch",
+            "executeLargeUpdate",
+            "executeLargeBatch");
+      case "javax.sql.DataSource":
+      case "java.sql.DriverManager":
+        return Arrays.asList("getConnection");
+      case "java.sql.Driver":
+        return Arrays.asList("connect");
+      default:
+        return Collections.emptyList();
     }
   }
 }

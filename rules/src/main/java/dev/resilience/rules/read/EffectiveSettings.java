@@ -23,9 +23,13 @@ final class EffectiveSettings implements Supplier<SortedMap<String, String>> {
   private final Block rule;
   private final Rule.Kind kind;
 
-  EffectiveSettings(Block rule, Rule.Kind kind) { this.rule = rule; this.kind = kind; }
+  EffectiveSettings(Block rule, Rule.Kind kind) {
+    this.rule = rule;
+    this.kind = kind;
+  }
 
-  @Override public SortedMap<String, String> get() {
+  @Override
+  public SortedMap<String, String> get() {
     SortedMap<String, String> settings = new TreeMap<>();
     add(settings, "", rule);
     settings.remove(RuleKeys.NAME.name);
@@ -38,15 +42,24 @@ final class EffectiveSettings implements Supplier<SortedMap<String, String>> {
       Object value = block.find(setting);
       Block.Entry entry = block.entries.get(setting);
       String key = prefix + setting.name;
-      if (!setting.appliesTo(kind)) { continue; }
+      if (!setting.appliesTo(kind)) {
+        continue;
+      }
       if (value == null) {
-        if (setting.isRemovable() && setting.byDefault() != null) { settings.put(key, "false"); }
-      } else if (value instanceof Block) { add(settings, key + ".", (Block) value); }
-      else if (value instanceof Map) {
-        for (Map.Entry<?, ?> header : ((Map<?, ?>) value).entrySet()) { settings.put(key + "." + header.getKey(), Secret.elide(header.getValue().toString())); }
+        if (setting.isRemovable() && setting.byDefault() != null) {
+          settings.put(key, "false");
+        }
+      } else if (value instanceof Block) {
+        add(settings, key + ".", (Block) value);
+      } else if (value instanceof Map) {
+        for (Map.Entry<?, ?> header : ((Map<?, ?>) value).entrySet()) {
+          settings.put(key + "." + header.getKey(), Secret.elide(header.getValue().toString()));
+        }
       } else if (setting.type == ValueType.SECTION) {
         int position = 1;
-        for (Object item : (List<?>) value) { add(settings, key + "." + position++ + ".", (Block) item); }
+        for (Object item : (List<?>) value) {
+          add(settings, key + "." + position++ + ".", (Block) item);
+        }
       } else if (entry != null || !Collections.emptyList().equals(value)) {
         String text = print(setting, value);
         boolean freeText = setting.type == ValueType.CONSTANT || setting.type == ValueType.RESULT;
@@ -59,16 +72,22 @@ final class EffectiveSettings implements Supplier<SortedMap<String, String>> {
   private static String print(Setting<?> setting, Object value) {
     if (value instanceof List) {
       List<String> items = new ArrayList<>();
-      for (Object item : (List<?>) value) { items.add(print(setting, item)); }
+      for (Object item : (List<?>) value) {
+        items.add(print(setting, item));
+      }
       return items.size() == 1 ? items.get(0) : items.toString();
     }
     if (value instanceof URI) {
       String user = ((URI) value).getRawUserInfo();
-      return user == null ? value.toString() : value.toString().replace(user + "@", Secret.elide(user) + "@");
+      return user == null
+          ? value.toString()
+          : value.toString().replace(user + "@", Secret.elide(user) + "@");
     }
     if (value instanceof FailedResult) {
       FailedResult result = (FailedResult) value;
-      return result.getter == null ? constant(result.value) : "{" + result.getter + ": " + constant(result.value) + "}";
+      return result.getter == null
+          ? constant(result.value)
+          : "{" + result.getter + ": " + constant(result.value) + "}";
     }
     if (value instanceof FallbackSettings.Value) {
       FallbackSettings.Value constant = (FallbackSettings.Value) value;
@@ -76,10 +95,14 @@ final class EffectiveSettings implements Supplier<SortedMap<String, String>> {
     }
     if (value instanceof FallbackSettings.Method) {
       FallbackSettings.Method method = (FallbackSettings.Method) value;
-      return method.className == null ? method.methodName : method.className + "." + method.methodName;
+      return method.className == null
+          ? method.methodName
+          : method.className + "." + method.methodName;
     }
     return setting.print(value);
   }
 
-  private static String constant(@Nullable Object value) { return value instanceof String ? "\"" + value + "\"" : String.valueOf(value); }
+  private static String constant(@Nullable Object value) {
+    return value instanceof String ? "\"" + value + "\"" : String.valueOf(value);
+  }
 }

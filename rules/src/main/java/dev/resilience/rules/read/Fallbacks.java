@@ -12,24 +12,28 @@ import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Makes a rule's fallbacks, and refuses those that could give a wrong answer for its selector. */
 final class Fallbacks {
   private static final List<String> READS = Arrays.asList("GET", "HEAD", "OPTIONS", "TRACE");
-  private static final List<String> RESERVED_HEADERS = Arrays.asList("content-length", "transfer-encoding", "resilience-fallback");
+  private static final List<String> RESERVED_HEADERS =
+      Arrays.asList("content-length", "transfer-encoding", "resilience-fallback");
 
   private final Problems problems;
 
   /** A policy's entry is made once for all of its rules. */
-  private final Map<Block, FallbackSettings> made = new IdentityHashMap<>();
+  private final IdentityHashMap<Block, FallbackSettings> made = new IdentityHashMap<>();
 
-  Fallbacks(Problems problems) { this.problems = problems; }
+  Fallbacks(Problems problems) {
+    this.problems = problems;
+  }
 
   /** For a policy that no rule uses. */
   void check(Block policy) {
-    for (Block entry : policy.sections(PolicyKeys.FALLBACK)) { make(entry); }
+    for (Block entry : policy.sections(PolicyKeys.FALLBACK)) {
+      make(entry);
+    }
   }
 
   List<FallbackSettings> of(Block rule, Selector selector, boolean inherited) {
@@ -37,45 +41,83 @@ final class Fallbacks {
     List<Block> kept = new ArrayList<>();
     for (Block entry : rule.sections(PolicyKeys.FALLBACK)) {
       FallbackSettings fallback = make(entry);
-      if (fallback == null) { continue; }
+      if (fallback == null) {
+        continue;
+      }
       if (entry.entries.keySet().iterator().next().appliesTo(selector.kind)) {
         checkFit(fallback, selector, inherited ? rule.placeOf(RuleKeys.POLICY) : entry.place);
         fallbacks.add(fallback);
         kept.add(entry);
-      } else { Applicability.report(problems, entry.place, "the fallback '" + fallback.kind() + "'", selector.kind, inherited); }
+      } else {
+        Applicability.report(
+            problems,
+            entry.place,
+            "the fallback '" + fallback.kind() + "'",
+            selector.kind,
+            inherited);
+      }
     }
     rule.replace(PolicyKeys.FALLBACK, kept);
     return fallbacks;
   }
 
   private @Nullable FallbackSettings make(Block entry) {
-    if (entry.broken) { return null; }
-    if (entry.entries.size() != 1) {
-      problems.error(entry.place, "a fallback entry has exactly one key; start each entry with '-'");
+    if (entry.broken) {
       return null;
     }
-    if (!made.containsKey(entry)) { made.put(entry, settings(entry)); }
+    if (entry.entries.size() != 1) {
+      problems.error(
+          entry.place, "a fallback entry has exactly one key; start each entry with '-'");
+      return null;
+    }
+    if (!made.containsKey(entry)) {
+      made.put(entry, settings(entry));
+    }
     return made.get(entry);
   }
 
   private FallbackSettings settings(Block entry) {
     Block block = entry.section(FallbackKeys.LAST_GOOD);
-    if (block != null) { return new FallbackSettings.LastGood(block.get(FallbackKeys.LAST_GOOD_AGE), block.get(FallbackKeys.LAST_GOOD_ENTRIES), block.get(FallbackKeys.SAME_FOR_ALL)); }
+    if (block != null) {
+      return new FallbackSettings.LastGood(
+          block.get(FallbackKeys.LAST_GOOD_AGE),
+          block.get(FallbackKeys.LAST_GOOD_ENTRIES),
+          block.get(FallbackKeys.SAME_FOR_ALL));
+    }
     block = entry.section(FallbackKeys.RESPONSE);
-    if (block != null) { return response(block); }
+    if (block != null) {
+      return response(block);
+    }
     block = entry.section(FallbackKeys.ALTERNATE);
-    if (block != null) { return new FallbackSettings.Alternate(block.get(FallbackKeys.URL), block.get(FallbackKeys.FORWARD_CREDENTIALS)); }
+    if (block != null) {
+      return new FallbackSettings.Alternate(
+          block.get(FallbackKeys.URL), block.get(FallbackKeys.FORWARD_CREDENTIALS));
+    }
     block = entry.section(FallbackKeys.QUEUE);
-    if (block != null) { return new FallbackSettings.Queue(block.get(FallbackKeys.DIRECTORY), block.get(FallbackKeys.QUEUE_AGE), block.get(FallbackKeys.QUEUE_ENTRIES), block.get(FallbackKeys.QUEUE_SIZE)); }
-    return entry.has(FallbackKeys.VALUE) ? entry.get(FallbackKeys.VALUE) : entry.get(FallbackKeys.METHOD);
+    if (block != null) {
+      return new FallbackSettings.Queue(
+          block.get(FallbackKeys.DIRECTORY),
+          block.get(FallbackKeys.QUEUE_AGE),
+          block.get(FallbackKeys.QUEUE_ENTRIES),
+          block.get(FallbackKeys.QUEUE_SIZE));
+    }
+    return entry.has(FallbackKeys.VALUE)
+        ? entry.get(FallbackKeys.VALUE)
+        : entry.get(FallbackKeys.METHOD);
   }
 
   private FallbackSettings response(Block block) {
     int status = block.get(FallbackKeys.STATUS);
     String body = block.get(FallbackKeys.BODY);
-    if ((status == 204 || status == 205 || status == 304) && !body.isEmpty()) { problems.error(block.placeOf(FallbackKeys.BODY), "a response with this status has no body"); }
+    if ((status == 204 || status == 205 || status == 304) && !body.isEmpty()) {
+      problems.error(block.placeOf(FallbackKeys.BODY), "a response with this status has no body");
+    }
     for (String name : block.get(FallbackKeys.HEADERS).keySet()) {
-      if (RESERVED_HEADERS.contains(name.toLowerCase(Locale.ROOT))) { problems.error(block.placeOf(FallbackKeys.HEADERS), "leave out '" + name + "'; the agent frames and marks the response itself"); }
+      if (RESERVED_HEADERS.contains(name.toLowerCase(Locale.ROOT))) {
+        problems.error(
+            block.placeOf(FallbackKeys.HEADERS),
+            "leave out '" + name + "'; the agent frames and marks the response itself");
+      }
     }
     return new FallbackSettings.Response(status, block.get(FallbackKeys.HEADERS), body);
   }
@@ -87,12 +129,19 @@ final class Fallbacks {
     }
     for (MethodPattern pattern : selector.method) {
       if (!pattern.hasExactName() && !(fallback instanceof FallbackSettings.Method)) {
-        problems.error(place, "the fallback '" + fallback.kind() + "' needs a method name without *, or it could report a write as done");
+        problems.error(
+            place,
+            "the fallback '"
+                + fallback.kind()
+                + "' needs a method name without *, or it could report a write as done");
         break;
       }
     }
-    if (fallback instanceof FallbackSettings.LastGood && !((FallbackSettings.LastGood) fallback).sameForAllCallers) {
-      problems.error(place, "a method may read its user from a thread local, so 'lastGood' needs 'sameForAllCallers: true' to say that this one does not");
+    if (fallback instanceof FallbackSettings.LastGood
+        && !((FallbackSettings.LastGood) fallback).sameForAllCallers) {
+      problems.error(
+          place,
+          "a method may read its user from a thread local, so 'lastGood' needs 'sameForAllCallers: true' to say that this one does not");
     }
   }
 
@@ -109,11 +158,16 @@ final class Fallbacks {
       anyUnnamedWrite |= write && !pattern.namesMethodAndHost();
     }
     if (fallback instanceof FallbackSettings.Queue && !(allNamed && anyWrite)) {
-      problems.error(place, "the fallback 'queue' needs a selector that names a write's HTTP method and its host, as in 'POST orders.internal/events'");
+      problems.error(
+          place,
+          "the fallback 'queue' needs a selector that names a write's HTTP method and its host, as in 'POST orders.internal/events'");
     } else if (fallback instanceof FallbackSettings.LastGood && !anyGet) {
-      problems.error(place, "the fallback 'lastGood' answers only GET requests, and this rule matches none");
+      problems.error(
+          place, "the fallback 'lastGood' answers only GET requests, and this rule matches none");
     } else if (fallback instanceof FallbackSettings.Response && anyUnnamedWrite) {
-      problems.warn(place, "the fallback 'response' answers a write only where the selector names its host without *");
+      problems.warn(
+          place,
+          "the fallback 'response' answers a write only where the selector names its host without *");
     }
   }
 }

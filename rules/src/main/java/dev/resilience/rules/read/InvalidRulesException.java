@@ -18,10 +18,14 @@ public final class InvalidRulesException extends Exception {
 
   private static String lines(List<Problem> problems) {
     StringBuilder lines = new StringBuilder();
-    for (Problem problem : problems) { lines.append(lines.length() == 0 ? "" : "\n").append(problem); }
+    for (Problem problem : problems) {
+      lines.append(lines.length() == 0 ? "" : "\n").append(problem);
+    }
     return lines.toString();
   }
 
   /** The errors, in file order. */
-  public List<Problem> problems() { return problems; }
+  public List<Problem> problems() {
+    return problems;
+  }
 }

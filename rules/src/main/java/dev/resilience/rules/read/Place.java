@@ -10,9 +10,16 @@ final class Place {
   final int line;
   final int column;
 
-  Place(int line, int column) { this.line = line; this.column = column; }
+  Place(int line, int column) {
+    this.line = line;
+    this.column = column;
+  }
 
-  static Place of(Mark mark) { return new Place(mark.getLine() + 1, mark.getColumn() + 1); }
+  static Place of(Mark mark) {
+    return new Place(mark.getLine() + 1, mark.getColumn() + 1);
+  }
 
-  static Place of(Node node) { return of(node.getStartMark()); }
+  static Place of(Node node) {
+    return of(node.getStartMark());
+  }
 }

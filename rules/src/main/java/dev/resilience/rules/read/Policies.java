@@ -23,19 +23,26 @@ final class Policies {
 
   /** Null stands for a policy whose chain has an error. */
   private final Map<String, @Nullable Block> merged = new HashMap<>();
+
   private final Set<String> used = new HashSet<>();
 
   Policies(Map<String, Block> written, Problems problems) {
     this.written = written;
     this.problems = problems;
-    for (Block policy : written.values()) { liftFailureKeys(policy); }
-    for (String name : written.keySet()) { merge(name); }
+    for (Block policy : written.values()) {
+      liftFailureKeys(policy);
+    }
+    for (String name : written.keySet()) {
+      merge(name);
+    }
   }
 
   /** The rule over its policy, or null when that policy cannot be had. */
   @Nullable Block apply(Block rule) {
     liftFailureKeys(rule);
-    if (!rule.mentions(RuleKeys.POLICY)) { return rule.over(null); }
+    if (!rule.mentions(RuleKeys.POLICY)) {
+      return rule.over(null);
+    }
     Block policy = merged.get(lookUp(rule, RuleKeys.POLICY));
     return policy == null ? null : rule.over(policy);
   }
@@ -45,7 +52,9 @@ final class Policies {
     List<Block> unused = new ArrayList<>();
     for (String name : written.keySet()) {
       Block policy = merged.get(name);
-      if (policy != null && !used.contains(name)) { unused.add(policy); }
+      if (policy != null && !used.contains(name)) {
+        unused.add(policy);
+      }
     }
     return unused;
   }
@@ -55,9 +64,15 @@ final class Policies {
     Map<String, Block> chain = new LinkedHashMap<>();
     String name = first;
     Block policy = written.get(name);
-    while (policy != null && !merged.containsKey(name) && chain.put(name, policy) == null && policy.mentions(PolicyKeys.EXTENDS)) {
+    while (policy != null
+        && !merged.containsKey(name)
+        && chain.put(name, policy) == null
+        && policy.mentions(PolicyKeys.EXTENDS)) {
       name = lookUp(policy, PolicyKeys.EXTENDS);
-      if (chain.containsKey(name)) { problems.error(policy.placeOf(PolicyKeys.EXTENDS), "'extends' leads in a circle back to this policy"); }
+      if (chain.containsKey(name)) {
+        problems.error(
+            policy.placeOf(PolicyKeys.EXTENDS), "'extends' leads in a circle back to this policy");
+      }
       policy = written.get(name);
     }
     Block base = merged.get(name);
@@ -71,12 +86,21 @@ final class Policies {
 
   private String lookUp(Block block, Setting<String> reference) {
     String name = block.find(reference);
-    if (name == null) { return ""; }
+    if (name == null) {
+      return "";
+    }
     used.add(name);
     if (!written.containsKey(name)) {
       boolean filled = Objects.requireNonNull(block.entries.get(reference)).hasPlaceholder;
-      String hint = problems.isFull() || written.size() > MOST_FOR_HINTS ? "" : Hints.closest(name, written.keySet());
-      problems.error(block.placeOf(reference), filled ? "no policy has the name that ${...} gives" : "no policy is named " + Problems.quote(name) + hint);
+      String hint =
+          problems.isFull() || written.size() > MOST_FOR_HINTS
+              ? ""
+              : Hints.closest(name, written.keySet());
+      problems.error(
+          block.placeOf(reference),
+          filled
+              ? "no policy has the name that ${...} gives"
+              : "no policy is named " + Problems.quote(name) + hint);
     }
     return name;
   }
@@ -84,10 +108,16 @@ final class Policies {
   /** They mean the same under circuitBreaker as beside it, so they must override each other too. */
   private void liftFailureKeys(Block block) {
     Block breaker = block.section(PolicyKeys.CIRCUIT_BREAKER);
-    if (breaker == null) { return; }
+    if (breaker == null) {
+      return;
+    }
     for (Setting<?> setting : FailureKeys.KEYS.settings()) {
       Block.Entry entry = breaker.entries.remove(setting);
-      if (entry != null && block.entries.put(setting, entry) != null) { problems.error(entry.place, "'" + setting.name + "' stands both under 'circuitBreaker' and beside it; keep one"); }
+      if (entry != null && block.entries.put(setting, entry) != null) {
+        problems.error(
+            entry.place,
+            "'" + setting.name + "' stands both under 'circuitBreaker' and beside it; keep one");
+      }
     }
   }
 }

@@ -20,16 +20,22 @@ final class Problems {
   /** Counts repeats too, so that a reader can tell whether a part of the file had any error. */
   private int errorCount;
 
-  Problems(String file) { this.file = file; }
+  Problems(String file) {
+    this.file = file;
+  }
 
   void error(Place place, String message) {
     errorCount++;
     add(errors, place, message);
   }
 
-  void error(Node node, String message) { error(Place.of(node), message); }
+  void error(Node node, String message) {
+    error(Place.of(node), message);
+  }
 
-  void warn(Place place, String message) { add(warnings, place, message); }
+  void warn(Place place, String message) {
+    add(warnings, place, message);
+  }
 
   private void add(Map<String, Problem> problems, Place place, String message) {
     if (problems.size() < MOST) {
@@ -37,18 +43,27 @@ final class Problems {
       String key = (1_000_000_000 + place.line) + ":" + (1_000_000_000 + place.column) + message;
       problems.put(key, new Problem(file, place.line, place.column, Spelling.oneLine(message)));
     } else {
-      problems.put("last", new Problem(file, 0, 0, "only the first " + MOST + " problems are listed"));
+      problems.put(
+          "last", new Problem(file, 0, 0, "only the first " + MOST + " problems are listed"));
     }
   }
 
-  int errorCount() { return errorCount; }
+  int errorCount() {
+    return errorCount;
+  }
 
   /** Once it is, a message is not worth the work of a hint. */
-  boolean isFull() { return errors.size() > MOST; }
+  boolean isFull() {
+    return errors.size() > MOST;
+  }
 
-  List<Problem> warnings() { return new ArrayList<>(warnings.values()); }
+  List<Problem> warnings() {
+    return new ArrayList<>(warnings.values());
+  }
 
-  InvalidRulesException refusal() { return new InvalidRulesException(new ArrayList<>(errors.values())); }
+  InvalidRulesException refusal() {
+    return new InvalidRulesException(new ArrayList<>(errors.values()));
+  }
 
   InvalidRulesException refusal(Place place, String message) {
     error(place, message);
@@ -58,7 +73,9 @@ final class Problems {
   /** Text from the file, fit for a message: short, and cut where a password may begin. */
   static String quote(String text) {
     int end = 0;
-    while (end < Math.min(text.length(), 60) && ":@?;=/".indexOf(text.charAt(end)) < 0) { end++; }
+    while (end < Math.min(text.length(), 60) && ":@?;=/".indexOf(text.charAt(end)) < 0) {
+      end++;
+    }
     return "'" + text.substring(0, end) + (end < text.length() ? "...'" : "'");
   }
 }

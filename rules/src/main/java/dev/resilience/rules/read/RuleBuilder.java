@@ -44,7 +44,9 @@ final class RuleBuilder {
     List<Rule> rules = new ArrayList<>();
     for (Block own : written) {
       Rule rule = build(own);
-      if (rule != null) { rules.add(rule); }
+      if (rule != null) {
+        rules.add(rule);
+      }
     }
     for (Block policy : policies.unused()) {
       sections.check(policy);
@@ -56,43 +58,93 @@ final class RuleBuilder {
   private @Nullable Rule build(Block own) {
     String name = own.find(RuleKeys.NAME);
     Place first = name == null ? null : names.putIfAbsent(name, own.place);
-    if (first != null) { problems.error(own.placeOf(RuleKeys.NAME), "the rule on line " + first.line + " has this name already"); }
+    if (first != null) {
+      problems.error(
+          own.placeOf(RuleKeys.NAME), "the rule on line " + first.line + " has this name already");
+    }
     Selector selector = Selector.of(own, problems);
     Block block = policies.apply(own);
-    if (selector == null || block == null) { return null; }
+    if (selector == null || block == null) {
+      return null;
+    }
     Applicability.enforce(block, own, selector.kind, problems);
-    if (!block.has(PolicyKeys.PER)) { block.settle(PolicyKeys.PER, selector.kind == Rule.Kind.METHOD ? Rule.Per.RULE : Rule.Per.TARGET); }
-    Rule rule = new Rule(name == null ? "" : name, selector.kind, selector.http, selector.jdbc, selector.method, block.get(PolicyKeys.PER), block.get(PolicyKeys.MODE),
-        when(block), failures(block), sections.breaker(block), sections.bulkhead(block), sections.retry(block), sections.rateLimiter(block),
-        block.find(PolicyKeys.TIMEOUT), block.find(PolicyKeys.IDLE_TIMEOUT), fallbacks.of(block, selector, !own.mentions(PolicyKeys.FALLBACK)), inject(block),
-        new EffectiveSettings(block, selector.kind));
+    if (!block.has(PolicyKeys.PER)) {
+      block.settle(
+          PolicyKeys.PER, selector.kind == Rule.Kind.METHOD ? Rule.Per.RULE : Rule.Per.TARGET);
+    }
+    Rule rule =
+        new Rule(
+            name == null ? "" : name,
+            selector.kind,
+            selector.http,
+            selector.jdbc,
+            selector.method,
+            block.get(PolicyKeys.PER),
+            block.get(PolicyKeys.MODE),
+            when(block),
+            failures(block),
+            sections.breaker(block),
+            sections.bulkhead(block),
+            sections.retry(block),
+            sections.rateLimiter(block),
+            block.find(PolicyKeys.TIMEOUT),
+            block.find(PolicyKeys.IDLE_TIMEOUT),
+            fallbacks.of(block, selector, !own.mentions(PolicyKeys.FALLBACK)),
+            inject(block),
+            new EffectiveSettings(block, selector.kind));
     checkSafety(rule, own);
     checkShared(block.section(PolicyKeys.BULKHEAD), BulkheadKeys.SHARED, sharedBulkheads);
     checkShared(block.section(PolicyKeys.RATE_LIMITER), RateLimiterKeys.SHARED, sharedLimiters);
     Place hider = hidden.hiderOf(rule, own.place);
-    if (hider != null) { problems.warn(own.place, "this rule never applies: the rule on line " + hider.line + " comes first and matches all of its calls; move this one above it"); }
+    if (hider != null) {
+      problems.warn(
+          own.place,
+          "this rule never applies: the rule on line "
+              + hider.line
+              + " comes first and matches all of its calls; move this one above it");
+    }
     return rule;
   }
 
   private void checkSafety(Rule rule, Block own) {
     if (rule.kind == Rule.Kind.METHOD && rule.retry != null && !rule.retry.idempotent) {
-      problems.error(own.placeOf(PolicyKeys.RETRY), "a retry runs the method again; write 'retry: {idempotent: true}' if that is safe, else 'retry: false'");
+      problems.error(
+          own.placeOf(PolicyKeys.RETRY),
+          "a retry runs the method again; write 'retry: {idempotent: true}' if that is safe, else 'retry: false'");
     }
     if (rule.kind == Rule.Kind.JDBC && rule.bulkhead != null && rule.bulkhead.threadPool != null) {
-      problems.error(own.placeOf(PolicyKeys.BULKHEAD), "a JDBC call cannot move to a thread pool, since its connection and transaction belong to the caller's thread; use 'maxConcurrentCalls' with 'maxThreadPoolSize: false'");
+      problems.error(
+          own.placeOf(PolicyKeys.BULKHEAD),
+          "a JDBC call cannot move to a thread pool, since its connection and transaction belong to the caller's thread; use 'maxConcurrentCalls' with 'maxThreadPoolSize: false'");
     }
-    if (rule.mode != Rule.Mode.OFF && rule.circuitBreaker != null && rule.circuitBreaker.slowCallDurationThreshold == null && rule.timeout == null) {
-      problems.warn(own.place, "this rule's circuit breaker cannot see a hang; add a 'timeout' or a 'slowCallDurationThreshold'");
+    if (rule.mode != Rule.Mode.OFF
+        && rule.circuitBreaker != null
+        && rule.circuitBreaker.slowCallDurationThreshold == null
+        && rule.timeout == null) {
+      problems.warn(
+          own.place,
+          "this rule's circuit breaker cannot see a hang; add a 'timeout' or a 'slowCallDurationThreshold'");
     }
   }
 
-  private void checkShared(@Nullable Block section, Setting<String> shared, Map<String, Block> firsts) {
-    if (section == null || !section.has(shared)) { return; }
+  private void checkShared(
+      @Nullable Block section, Setting<String> shared, Map<String, Block> firsts) {
+    if (section == null || !section.has(shared)) {
+      return;
+    }
     Block first = firsts.putIfAbsent(section.get(shared), section);
-    if (first == null) { return; }
+    if (first == null) {
+      return;
+    }
     for (Setting<?> setting : section.keys.settings()) {
       if (!Objects.equals(first.find(setting), section.find(setting))) {
-        problems.error(section.placeOf(setting), "'" + setting.name + "' differs from line " + first.placeOf(setting).line + ", which has the same 'shared' name; put the settings in one policy");
+        problems.error(
+            section.placeOf(setting),
+            "'"
+                + setting.name
+                + "' differs from line "
+                + first.placeOf(setting).line
+                + ", which has the same 'shared' name; put the settings in one policy");
         return;
       }
     }
@@ -100,34 +152,61 @@ final class RuleBuilder {
 
   private static @Nullable When when(Block rule) {
     Block block = rule.section(RuleKeys.WHEN);
-    if (block == null) { return null; }
+    if (block == null) {
+      return null;
+    }
     Map<String, Glob> headers = new LinkedHashMap<>();
-    for (Map.Entry<String, String> header : block.get(WhenKeys.HEADER).entrySet()) { headers.put(header.getKey(), Glob.of(header.getValue())); }
+    for (Map.Entry<String, String> header : block.get(WhenKeys.HEADER).entrySet()) {
+      headers.put(header.getKey(), Glob.of(header.getValue()));
+    }
     String thread = block.find(WhenKeys.THREAD);
-    return thread == null && headers.isEmpty() ? null : new When(thread == null ? null : Glob.of(thread), headers);
+    return thread == null && headers.isEmpty()
+        ? null
+        : new When(thread == null ? null : Glob.of(thread), headers);
   }
 
   private static FailureSettings failures(Block rule) {
-    return new FailureSettings(rule.get(FailureKeys.RECORD_EXCEPTIONS), rule.get(FailureKeys.IGNORE_EXCEPTIONS),
-        statuses(rule, FailureKeys.RECORD_STATUSES), statuses(rule, FailureKeys.IGNORE_STATUSES), rule.get(PolicyKeys.FAILED_RESULTS));
+    return new FailureSettings(
+        rule.get(FailureKeys.RECORD_EXCEPTIONS),
+        rule.get(FailureKeys.IGNORE_EXCEPTIONS),
+        statuses(rule, FailureKeys.RECORD_STATUSES),
+        statuses(rule, FailureKeys.IGNORE_STATUSES),
+        rule.get(PolicyKeys.FAILED_RESULTS));
   }
 
-  private static @Nullable StatusSet statuses(Block rule, Setting<List<String>> setting) { return rule.has(setting) ? StatusSet.of(rule.get(setting)) : null; }
+  private static @Nullable StatusSet statuses(Block rule, Setting<List<String>> setting) {
+    return rule.has(setting) ? StatusSet.of(rule.get(setting)) : null;
+  }
 
   private @Nullable InjectSettings inject(Block rule) {
     Block block = rule.section(PolicyKeys.INJECT);
-    if (block == null) { return null; }
+    if (block == null) {
+      return null;
+    }
     if (block.has(InjectKeys.STATUS) && block.has(InjectKeys.EXCEPTION)) {
-      Setting<?> loser = block.overrides(InjectKeys.STATUS, InjectKeys.EXCEPTION) ? InjectKeys.EXCEPTION : InjectKeys.STATUS;
-      if (loser == InjectKeys.STATUS && !block.overrides(InjectKeys.EXCEPTION, InjectKeys.STATUS)) { problems.error(block.place, "'inject' gives a 'status' or an 'exception', not both"); }
+      Setting<?> loser =
+          block.overrides(InjectKeys.STATUS, InjectKeys.EXCEPTION)
+              ? InjectKeys.EXCEPTION
+              : InjectKeys.STATUS;
+      if (loser == InjectKeys.STATUS && !block.overrides(InjectKeys.EXCEPTION, InjectKeys.STATUS)) {
+        problems.error(block.place, "'inject' gives a 'status' or an 'exception', not both");
+      }
       block.replace(loser, null);
     }
-    if (!block.has(InjectKeys.DELAY) && !block.has(InjectKeys.STATUS) && !block.has(InjectKeys.EXCEPTION)) {
+    if (!block.has(InjectKeys.DELAY)
+        && !block.has(InjectKeys.STATUS)
+        && !block.has(InjectKeys.EXCEPTION)) {
       // A status that was dropped for the rule's kind has had its own message.
-      if (!block.mentions(InjectKeys.STATUS)) { problems.error(block.place, "'inject' needs a 'delay', a 'status' or an 'exception'"); }
+      if (!block.mentions(InjectKeys.STATUS)) {
+        problems.error(block.place, "'inject' needs a 'delay', a 'status' or an 'exception'");
+      }
       rule.replace(PolicyKeys.INJECT, null);
       return null;
     }
-    return new InjectSettings(block.get(InjectKeys.RATE), block.find(InjectKeys.DELAY), block.find(InjectKeys.STATUS), block.find(InjectKeys.EXCEPTION));
+    return new InjectSettings(
+        block.get(InjectKeys.RATE),
+        block.find(InjectKeys.DELAY),
+        block.find(InjectKeys.STATUS),
+        block.find(InjectKeys.EXCEPTION));
   }
 }

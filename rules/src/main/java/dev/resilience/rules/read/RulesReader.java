@@ -26,23 +26,44 @@ public final class RulesReader {
   public static RulesFile read(Path file) throws InvalidRulesException {
     Path name = file.getFileName();
     Path folder = file.toAbsolutePath().getParent();
-    return read(String.valueOf(name == null ? file : name), content(file), folder == null ? file : folder);
+    return read(
+        String.valueOf(name == null ? file : name), content(file), folder == null ? file : folder);
   }
 
-  /** Reads content that is UTF-8, or UTF-16 with a byte order mark. Problems carry the given name. */
-  public static RulesFile read(String name, byte[] content, Path baseDirectory) throws InvalidRulesException {
+  /**
+   * Reads content that is UTF-8, or UTF-16 with a byte order mark. Problems carry the given name.
+   */
+  public static RulesFile read(String name, byte[] content, Path baseDirectory)
+      throws InvalidRulesException {
     Problems problems = new Problems(name);
     Node root = new YamlDocument(problems).read(content);
-    if (!(root instanceof MappingNode)) { throw problems.refusal(Place.of(root), "expected 'rules:' with a list of rules under it"); }
-    Block file = new SectionReader(problems, baseDirectory).read(FileKeys.KEYS, (MappingNode) root, Place.of(root));
-    List<Rule> rules = new RuleBuilder(file.namedSections(FileKeys.POLICIES), problems).build(file.sections(FileKeys.RULES));
-    if (problems.errorCount() > 0) { throw problems.refusal(); }
+    if (!(root instanceof MappingNode)) {
+      throw problems.refusal(Place.of(root), "expected 'rules:' with a list of rules under it");
+    }
+    Block file =
+        new SectionReader(problems, baseDirectory)
+            .read(FileKeys.KEYS, (MappingNode) root, Place.of(root));
+    List<Rule> rules =
+        new RuleBuilder(file.namedSections(FileKeys.POLICIES), problems)
+            .build(file.sections(FileKeys.RULES));
+    if (problems.errorCount() > 0) {
+      throw problems.refusal();
+    }
     Block log = file.section(FileKeys.LOG);
     Block admin = file.section(FileKeys.ADMIN);
-    return new RulesFile(rules,
-        log == null ? LogSettings.DEFAULT : new LogSettings(log.get(FileKeys.LOG_FORMAT), log.find(FileKeys.LOG_FILE), log.get(FileKeys.LOG_LEVEL)),
-        admin == null ? null : new AdminSettings(admin.get(FileKeys.ADMIN_HOST), admin.get(FileKeys.ADMIN_PORT)),
-        file.get(FileKeys.FALLBACK_JARS), problems.warnings());
+    return new RulesFile(
+        rules,
+        log == null
+            ? LogSettings.DEFAULT
+            : new LogSettings(
+                log.get(FileKeys.LOG_FORMAT),
+                log.find(FileKeys.LOG_FILE),
+                log.get(FileKeys.LOG_LEVEL)),
+        admin == null
+            ? null
+            : new AdminSettings(admin.get(FileKeys.ADMIN_HOST), admin.get(FileKeys.ADMIN_PORT)),
+        file.get(FileKeys.FALLBACK_JARS),
+        problems.warnings());
   }
 
   /** Reads text as if it were rules.yml in the working directory. */
@@ -56,11 +77,22 @@ public final class RulesReader {
     try (InputStream in = Files.newInputStream(file)) {
       ByteArrayOutputStream content = new ByteArrayOutputStream();
       byte[] buffer = new byte[8192];
-      for (int count = in.read(buffer); count >= 0 && content.size() <= YamlDocument.MOST_BYTES; count = in.read(buffer)) { content.write(buffer, 0, count); }
+      for (int count = in.read(buffer);
+          count >= 0 && content.size() <= YamlDocument.MOST_BYTES;
+          count = in.read(buffer)) {
+        content.write(buffer, 0, count);
+      }
       return content.toByteArray();
-    } catch (NoSuchFileException e) { reason = "there is no such file"; }
-    catch (AccessDeniedException e) { reason = "this user may not read the file"; }
-    catch (IOException e) { reason = Files.isDirectory(file) ? "this is a folder, not a file" : "the file cannot be read: " + e.getMessage(); }
+    } catch (NoSuchFileException e) {
+      reason = "there is no such file";
+    } catch (AccessDeniedException e) {
+      reason = "this user may not read the file";
+    } catch (IOException e) {
+      reason =
+          Files.isDirectory(file)
+              ? "this is a folder, not a file"
+              : "the file cannot be read: " + e.getMessage();
+    }
     throw new Problems(file.toString()).refusal(Place.WHOLE_FILE, reason);
   }
 }

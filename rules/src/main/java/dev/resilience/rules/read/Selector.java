@@ -21,35 +21,61 @@ final class Selector {
   private Selector(Rule.Kind kind, Block rule) {
     this.kind = kind;
     method = rule.get(RuleKeys.METHOD);
-    http = kind == Rule.Kind.HTTP && !method.isEmpty() ? Collections.singletonList(HttpPattern.parse("*")) : rule.get(RuleKeys.HTTP);
-    jdbc = kind == Rule.Kind.JDBC && !method.isEmpty() ? Collections.singletonList(JdbcPattern.parse("*")) : rule.get(RuleKeys.JDBC);
+    http =
+        kind == Rule.Kind.HTTP && !method.isEmpty()
+            ? Collections.singletonList(HttpPattern.parse("*"))
+            : rule.get(RuleKeys.HTTP);
+    jdbc =
+        kind == Rule.Kind.JDBC && !method.isEmpty()
+            ? Collections.singletonList(JdbcPattern.parse("*"))
+            : rule.get(RuleKeys.JDBC);
   }
 
   /** Null after an error. */
   static @Nullable Selector of(Block rule, Problems problems) {
     Setting<? extends List<?>> chosen = null;
-    for (Setting<? extends List<?>> setting : Arrays.<Setting<? extends List<?>>>asList(RuleKeys.HTTP, RuleKeys.JDBC, RuleKeys.METHOD)) {
+    for (Setting<? extends List<?>> setting :
+        Arrays.<Setting<? extends List<?>>>asList(RuleKeys.HTTP, RuleKeys.JDBC, RuleKeys.METHOD)) {
       if (rule.mentions(setting)) {
         if (chosen != null) {
-          problems.error(rule.placeOf(setting), "a rule has one selector, and this one has '" + chosen.name + "' and '" + setting.name + "'; "
-              + (chosen == RuleKeys.HTTP && setting == RuleKeys.METHOD ? "an HTTP method goes in the pattern, as in 'GET host/path'" : "make it two rules"));
+          problems.error(
+              rule.placeOf(setting),
+              "a rule has one selector, and this one has '"
+                  + chosen.name
+                  + "' and '"
+                  + setting.name
+                  + "'; "
+                  + (chosen == RuleKeys.HTTP && setting == RuleKeys.METHOD
+                      ? "an HTTP method goes in the pattern, as in 'GET host/path'"
+                      : "make it two rules"));
           return null;
         }
         chosen = setting;
       }
     }
     if (chosen == null || rule.get(chosen).isEmpty()) {
-      if (!rule.broken) { problems.error(rule.place, "the rule needs a selector: 'http', 'jdbc' or 'method', with a pattern"); }
+      if (!rule.broken) {
+        problems.error(
+            rule.place, "the rule needs a selector: 'http', 'jdbc' or 'method', with a pattern");
+      }
       return null;
     }
     for (HttpPattern pattern : rule.get(RuleKeys.HTTP)) {
-      if (pattern.matchesOnlyRoot()) { problems.warn(rule.placeOf(chosen), "a pattern that ends in a lone / matches only the root path; leave the / out for every path"); }
+      if (pattern.matchesOnlyRoot()) {
+        problems.warn(
+            rule.placeOf(chosen),
+            "a pattern that ends in a lone / matches only the root path; leave the / out for every path");
+      }
     }
-    if (chosen != RuleKeys.METHOD) { return new Selector(chosen == RuleKeys.HTTP ? Rule.Kind.HTTP : Rule.Kind.JDBC, rule); }
+    if (chosen != RuleKeys.METHOD) {
+      return new Selector(chosen == RuleKeys.HTTP ? Rule.Kind.HTTP : Rule.Kind.JDBC, rule);
+    }
     Rule.Kind kind = ClientApis.kindOf(rule.get(RuleKeys.METHOD).get(0));
     for (MethodPattern pattern : rule.get(RuleKeys.METHOD)) {
       if (ClientApis.kindOf(pattern) != kind) {
-        problems.error(rule.placeOf(chosen), "HTTP clients' methods, JDBC's methods and other methods are guarded differently; give each kind a rule of its own");
+        problems.error(
+            rule.placeOf(chosen),
+            "HTTP clients' methods, JDBC's methods and other methods are guarded differently; give each kind a rule of its own");
         return null;
       }
     }

@@ -3,9 +3,18 @@ package dev.resilience.rules.read;
 import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 
-/** Words a YAML syntax error for its likely cause. It never shows the line, which may hold a secret. */
+/**
+ * Words a YAML syntax error for its likely cause. It never shows the line, which may hold a secret.
+ */
 final class SyntaxHints {
-  static final String NO_TAGS = "YAML tags are not supported; put text that starts with '!' in quotes";
+  static final String NO_TAGS =
+      "YAML tags are not supported; put text that starts with '!' in quotes";
+
+  /** Comes with text copied from a web page, and cannot be seen. */
+  static final char NO_BREAK_SPACE = 0xA0;
+
+  static final String RETYPE_SPACE =
+      "this line has a no-break space; type a plain space in its place";
 
   private SyntaxHints() {}
 
@@ -14,27 +23,55 @@ final class SyntaxHints {
     String problem = String.valueOf(error.getProblem());
     String context = String.valueOf(error.getContext());
     Mark start = error.getContextMark() == null ? mark : error.getContextMark();
-    int at = text.offsetByCodePoints(0, Math.min(mark.getIndex(), text.codePointCount(0, text.length())));
+    int at = offset(text, mark);
     String before = text.substring(text.lastIndexOf('\n', at - 1) + 1, at);
     if (problem.contains("undefined alias") || context.contains("an alias")) {
-      return problems.refusal(Place.of(start), "YAML reads a leading * as an alias, and no anchor has this name; put a pattern in quotes, as in \"*\"");
+      return problems.refusal(
+          Place.of(start),
+          "YAML reads a leading * as an alias, and no anchor has this name; put a pattern in quotes, as in \"*\"");
     }
-    if (context.contains("quoted scalar") && !problem.contains("escape")) { return problems.refusal(Place.of(start), "this quote is never closed"); }
+    if (context.contains("quoted scalar") && !problem.contains("escape")) {
+      return problems.refusal(Place.of(start), "this quote is never closed");
+    }
     String message;
-    if (problem.contains("TAB")) { message = "YAML does not allow a tab here; indent with spaces"; }
-    else if (problem.contains("tag")) { message = NO_TAGS; }
-    else if (before.endsWith("$") && text.startsWith("{", at)) { message = "inside { } or [ ], put a ${...} value in quotes"; }
-    else if (context.contains("double-quoted")) { message = "a backslash starts an escape inside double quotes; use single quotes"; }
-    else if (context.contains("simple key")) { return problems.refusal(Place.of(start), "a key needs a colon and a space after it"); }
-    else if (context.contains("flow")) { message = "the { or [ on line " + (start.getLine() + 1) + " is not closed, or a value in it needs quotes"; }
-    else if (context.contains("block") || problem.contains("not allowed here")) { message = "this does not line up; check the indentation, that each colon has a space after it, and that text with ': ' or brackets is in quotes"; }
-    else { message = "this is not valid YAML: " + problem; }
+    if (problem.contains("TAB")) {
+      message = "YAML does not allow a tab here; indent with spaces";
+    } else if (problem.contains("tag")) {
+      message = NO_TAGS;
+    } else if (before.endsWith("$") && text.startsWith("{", at)) {
+      message = "inside { } or [ ], put a ${...} value in quotes";
+    } else if (context.contains("double-quoted")) {
+      message = "a backslash starts an escape inside double quotes; use single quotes";
+    } else if (context.contains("simple key")) {
+      int from = offset(text, start);
+      int space = text.indexOf(NO_BREAK_SPACE, from);
+      boolean pasted = space >= 0 && text.lastIndexOf('\n', space) < from;
+      return problems.refusal(
+          Place.of(start), pasted ? RETYPE_SPACE : "a key needs a colon and a space after it");
+    } else if (context.contains("flow")) {
+      message =
+          "the { or [ on line "
+              + (start.getLine() + 1)
+              + " is not closed, or a value in it needs quotes";
+    } else if (context.contains("block") || problem.contains("not allowed here")) {
+      message =
+          "this does not line up; check the indentation, that each colon has a space after it, and that text with ': ' or brackets is in quotes";
+    } else {
+      message = "this is not valid YAML: " + problem;
+    }
     return problems.refusal(Place.of(mark), message);
+  }
+
+  private static int offset(String text, Mark mark) {
+    return text.offsetByCodePoints(
+        0, Math.min(mark.getIndex(), text.codePointCount(0, text.length())));
   }
 
   static Place placeOf(String text, int at) {
     int line = 1;
-    for (int i = 0; i < at; i++) { line += text.charAt(i) == '\n' ? 1 : 0; }
+    for (int i = 0; i < at; i++) {
+      line += text.charAt(i) == '\n' ? 1 : 0;
+    }
     return new Place(line, at - text.lastIndexOf('\n', at - 1));
   }
 }

@@ -6,19 +6,72 @@ import java.util.List;
 
 /** The keys at the top of the file, and those of {@code log} and {@code admin}. */
 public final class FileKeys {
-public static final Section KEYS = new Section();
-public static final Setting<Section> RULES = KEYS.require(Setting.section("rules", Setting.Shape.LIST, RuleKeys.KEYS, "The rules. For each call, the first that matches wins.").atMost(10_000));
-public static final Setting<Section> POLICIES = KEYS.add(Setting.section("policies", Setting.Shape.MAP, PolicyKeys.KEYS, "Named settings that rules build on.").atMost(10_000));
-public static final Setting<List<Path>> FALLBACK_JARS = KEYS.add(Setting.list("fallbackJars", ValueType.PATH, "Jars with fallback methods that the application lacks."));
+  public static final Section KEYS = new Section();
+  public static final Setting<Section> RULES =
+      KEYS.require(
+          Setting.section(
+                  "rules",
+                  Setting.Shape.LIST,
+                  RuleKeys.KEYS,
+                  "The rules. For each call, the first that matches wins.")
+              .atMost(10_000));
+  public static final Setting<Section> POLICIES =
+      KEYS.add(
+          Setting.section(
+                  "policies",
+                  Setting.Shape.MAP,
+                  PolicyKeys.KEYS,
+                  "Named settings that rules build on.")
+              .atMost(10_000));
+  public static final Setting<List<Path>> FALLBACK_JARS =
+      KEYS.add(
+          Setting.list(
+              "fallbackJars",
+              ValueType.PATH,
+              "Jars with fallback methods that the application lacks."));
 
-public static final Setting<Section> LOG = KEYS.add(Setting.section("log", Setting.Shape.ONE, new Section(), "Where and how the agent logs."));
-public static final Setting<LogSettings.Format> LOG_FORMAT = LOG.keys().add(Setting.choice("format", LogSettings.Format.values(), LogSettings.DEFAULT.format, "The form of each line."));
-public static final Setting<Path> LOG_FILE = LOG.keys().add(Setting.one("file", ValueType.PATH, null, "A file to write in place of standard error."));
-public static final Setting<LogSettings.Level> LOG_LEVEL = LOG.keys().add(Setting.choice("level", LogSettings.Level.values(), LogSettings.DEFAULT.level, "The least severe level that is written."));
+  public static final Setting<Section> LOG =
+      KEYS.add(
+          Setting.section(
+              "log", Setting.Shape.ONE, new Section(), "Where and how the agent logs."));
+  public static final Setting<LogSettings.Format> LOG_FORMAT =
+      LOG.keys()
+          .add(
+              Setting.choice(
+                  "format",
+                  LogSettings.Format.values(),
+                  LogSettings.DEFAULT.format,
+                  "The form of each line."));
+  public static final Setting<Path> LOG_FILE =
+      LOG.keys()
+          .add(
+              Setting.one(
+                  "file", ValueType.PATH, null, "A file to write in place of standard error."));
+  public static final Setting<LogSettings.Level> LOG_LEVEL =
+      LOG.keys()
+          .add(
+              Setting.choice(
+                  "level",
+                  LogSettings.Level.values(),
+                  LogSettings.DEFAULT.level,
+                  "The least severe level that is written."));
 
-public static final Setting<Section> ADMIN = KEYS.add(Setting.section("admin", Setting.Shape.ONE, new Section(), "The read-only admin server. Without this key no port is opened.").removable());
-public static final Setting<Integer> ADMIN_PORT = ADMIN.keys().add(Setting.count("port", 9464, 0, 65535, "The port to listen on. 0 takes a free one."));
-public static final Setting<String> ADMIN_HOST = ADMIN.keys().add(Setting.one("host", ValueType.NAME, "127.0.0.1", "The address to listen on."));
+  public static final Setting<Section> ADMIN =
+      KEYS.add(
+          Setting.section(
+                  "admin",
+                  Setting.Shape.ONE,
+                  new Section(),
+                  "The read-only admin server. Without this key no port is opened.")
+              .removable());
+  public static final Setting<Integer> ADMIN_PORT =
+      ADMIN
+          .keys()
+          .add(Setting.count("port", 9464, 0, 65535, "The port to listen on. 0 takes a free one."));
+  public static final Setting<String> ADMIN_HOST =
+      ADMIN
+          .keys()
+          .add(Setting.one("host", ValueType.NAME, "127.0.0.1", "The address to listen on."));
 
-private FileKeys() {}
+  private FileKeys() {}
 }

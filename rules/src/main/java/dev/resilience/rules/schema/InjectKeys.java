@@ -5,11 +5,22 @@ import java.time.Duration;
 
 /** The keys of {@code inject}. */
 public final class InjectKeys {
-public static final Section KEYS = new Section();
-public static final Setting<Double> RATE = KEYS.add(Setting.percent("rate", 100, 0, "The share of calls that get the fault."));
-public static final Setting<Duration> DELAY = KEYS.add(Setting.duration("delay", null, 0, "Holds the call for this long.").removable());
-public static final Setting<Integer> STATUS = KEYS.add(Setting.count("status", null, 200, 599, "Answers with this status.").only(Rule.Kind.HTTP));
-public static final Setting<String> EXCEPTION = KEYS.add(Setting.one("exception", ValueType.CLASS, null, "Throws this exception. Not together with status."));
+  public static final Section KEYS = new Section();
+  public static final Setting<Double> RATE =
+      KEYS.add(Setting.percent("rate", 100, 0, "The share of calls that get the fault."));
+  public static final Setting<Duration> DELAY =
+      KEYS.add(Setting.duration("delay", null, 0, "Holds the call for this long.").removable());
+  public static final Setting<Integer> STATUS =
+      KEYS.add(
+          Setting.count("status", null, 200, 599, "Answers with this status.")
+              .only(Rule.Kind.HTTP));
+  public static final Setting<String> EXCEPTION =
+      KEYS.add(
+          Setting.one(
+              "exception",
+              ValueType.CLASS,
+              null,
+              "Throws this exception. Not together with status."));
 
-private InjectKeys() {}
+  private InjectKeys() {}
 }

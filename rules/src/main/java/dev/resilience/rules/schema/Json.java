@@ -8,20 +8,30 @@ import java.util.Map;
 final class Json {
   private Json() {}
 
-  static String write(Object value) { return write(value, "\n") + "\n"; }
+  static String write(Object value) {
+    return write(value, "\n") + "\n";
+  }
 
   private static String write(Object value, String indent) {
     String inner = indent + "  ";
     List<String> parts = new ArrayList<>();
     if (value instanceof Map) {
-      for (Map.Entry<?, ?> entry : ((Map<?, ?>) value).entrySet()) { parts.add(write(entry.getKey(), inner) + ": " + write(entry.getValue(), inner)); }
+      for (Map.Entry<?, ?> entry : ((Map<?, ?>) value).entrySet()) {
+        parts.add(write(entry.getKey(), inner) + ": " + write(entry.getValue(), inner));
+      }
       return "{" + inner + String.join("," + inner, parts) + indent + "}";
     }
     if (value instanceof List) {
-      for (Object item : (List<?>) value) { parts.add(write(item, inner)); }
+      for (Object item : (List<?>) value) {
+        parts.add(write(item, inner));
+      }
       return "[" + inner + String.join("," + inner, parts) + indent + "]";
     }
-    if (value instanceof String) { return '"' + Spelling.oneLine(((String) value).replace("\\", "\\\\").replace("\"", "\\\"")) + '"'; }
+    if (value instanceof String) {
+      return '"'
+          + Spelling.oneLine(((String) value).replace("\\", "\\\\").replace("\"", "\\\""))
+          + '"';
+    }
     return Spelling.of(value);
   }
 }

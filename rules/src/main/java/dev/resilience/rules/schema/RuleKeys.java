@@ -7,15 +7,41 @@ import java.util.List;
 
 /** The keys of a rule. */
 public final class RuleKeys {
-public static final Section KEYS = new Section();
-public static final Setting<String> NAME = KEYS.require(Setting.one("name", ValueType.NAME, null, "The rule's name in the log and in metrics. It must be unique."));
-public static final Setting<List<HttpPattern>> HTTP = KEYS.add(Setting.list("http", ValueType.HTTP_PATTERN, "Selects HTTP requests: [GET,HEAD ][https://]host[:port][/path]."));
-public static final Setting<List<JdbcPattern>> JDBC = KEYS.add(Setting.list("jdbc", ValueType.JDBC_PATTERN, "Selects databases: *, host[:port][/database] or the start of a JDBC URL."));
-public static final Setting<List<MethodPattern>> METHOD = KEYS.add(Setting.list("method", ValueType.METHOD_PATTERN, "Selects methods, as in com.acme.Client.fetch."));
-public static final Setting<Section> WHEN = KEYS.add(Setting.section("when", Setting.Shape.ONE, WhenKeys.KEYS, "Narrows the rule to some of the selected calls."));
-public static final Setting<String> POLICY = KEYS.add(Setting.one("policy", ValueType.NAME, null, "The policy that the rule builds on."));
+  public static final Section KEYS = new Section();
+  public static final Setting<String> NAME =
+      KEYS.require(
+          Setting.one(
+              "name",
+              ValueType.NAME,
+              null,
+              "The rule's name in the log and in metrics. It must be unique."));
+  public static final Setting<List<HttpPattern>> HTTP =
+      KEYS.add(
+          Setting.list(
+              "http",
+              ValueType.HTTP_PATTERN,
+              "Selects HTTP requests, as in POST payments.internal/charge."));
+  public static final Setting<List<JdbcPattern>> JDBC =
+      KEYS.add(
+          Setting.list(
+              "jdbc", ValueType.JDBC_PATTERN, "Selects databases, as in db.internal:5432/orders."));
+  public static final Setting<List<MethodPattern>> METHOD =
+      KEYS.add(
+          Setting.list(
+              "method", ValueType.METHOD_PATTERN, "Selects methods, as in com.acme.Client.fetch."));
+  public static final Setting<Section> WHEN =
+      KEYS.add(
+          Setting.section(
+              "when",
+              Setting.Shape.ONE,
+              WhenKeys.KEYS,
+              "Narrows the rule to some of the selected calls."));
+  public static final Setting<String> POLICY =
+      KEYS.add(Setting.one("policy", ValueType.NAME, null, "The policy that the rule builds on."));
 
-static { KEYS.include(PolicyKeys.INHERITED); }
+  static {
+    KEYS.include(PolicyKeys.INHERITED);
+  }
 
-private RuleKeys() {}
+  private RuleKeys() {}
 }

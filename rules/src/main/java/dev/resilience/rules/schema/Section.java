@@ -33,7 +33,9 @@ public final class Section {
     return require(setting);
   }
 
-  void include(Section other) { settings.putAll(other.settings); }
+  void include(Section other) {
+    settings.putAll(other.settings);
+  }
 
   /** Names the keys of Resilience4j's matching block that mean nothing here. */
   void tolerate(String... names) {
@@ -41,13 +43,23 @@ public final class Section {
     Collections.addAll(foreign, "baseConfig", "eventConsumerBufferSize");
   }
 
-  public @Nullable Setting<?> find(String key) { return settings.get(Spelling.normal(key)); }
+  public @Nullable Setting<?> find(String key) {
+    return settings.get(Spelling.normal(key));
+  }
 
-  public Collection<Setting<?>> settings() { return Collections.unmodifiableCollection(settings.values()); }
+  public Collection<Setting<?>> settings() {
+    return Collections.unmodifiableCollection(settings.values());
+  }
 
-  public List<Setting<?>> required() { return Collections.unmodifiableList(required); }
+  public List<Setting<?>> required() {
+    return Collections.unmodifiableList(required);
+  }
 
-  public List<String> foreign() { return Collections.unmodifiableList(foreign); }
+  public List<String> foreign() {
+    return Collections.unmodifiableList(foreign);
+  }
 
-  public @Nullable Setting<?> shorthand() { return shorthand; }
+  public @Nullable Setting<?> shorthand() {
+    return shorthand;
+  }
 }

@@ -18,7 +18,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Setting<T> {
   /** Whether a key holds one value, a list, or values under names that the user chooses. */
-  public enum Shape {ONE, LIST, MAP}
+  public enum Shape {
+    ONE,
+    LIST,
+    MAP
+  }
 
   private static final double LONGEST_MILLIS = 365 * 86_400_000.0;
 
@@ -44,25 +48,45 @@ public final class Setting<T> {
     this.meaning = meaning;
   }
 
-  static <T> Setting<T> one(String name, ValueType type, @Nullable T byDefault, String meaning) { return new Setting<>(name, Shape.ONE, type, byDefault, meaning); }
-
-  static <T> Setting<List<T>> list(String name, ValueType type, String meaning) { return new Setting<>(name, Shape.LIST, type, Collections.<T>emptyList(), meaning); }
-
-  static Setting<Map<String, String>> headers(String name, String meaning) {
-    return new Setting<>(name, Shape.MAP, ValueType.TEXT, Collections.<String, String>emptyMap(), meaning).secret();
+  static <T> Setting<T> one(String name, ValueType type, @Nullable T byDefault, String meaning) {
+    return new Setting<>(name, Shape.ONE, type, byDefault, meaning);
   }
 
-  static Setting<Boolean> flag(String name, @Nullable Boolean byDefault, String meaning) { return one(name, ValueType.BOOLEAN, byDefault, meaning); }
+  static <T> Setting<List<T>> list(String name, ValueType type, String meaning) {
+    return new Setting<>(name, Shape.LIST, type, Collections.<T>emptyList(), meaning);
+  }
 
-  static Setting<Integer> count(String name, @Nullable Integer byDefault, int min, int max, String meaning) { return Setting.<Integer>one(name, ValueType.COUNT, byDefault, meaning).range(min, max); }
+  static Setting<Map<String, String>> headers(String name, String meaning) {
+    return new Setting<>(
+            name, Shape.MAP, ValueType.TEXT, Collections.<String, String>emptyMap(), meaning)
+        .secret();
+  }
 
-  static Setting<Double> number(String name, double byDefault, int min, int max, String meaning) { return one(name, ValueType.NUMBER, byDefault, meaning).range(min, max); }
+  static Setting<Boolean> flag(String name, @Nullable Boolean byDefault, String meaning) {
+    return one(name, ValueType.BOOLEAN, byDefault, meaning);
+  }
 
-  static Setting<Double> percent(String name, double byDefault, double min, String meaning) { return one(name, ValueType.PERCENT, byDefault, meaning).range(min, 100); }
+  static Setting<Integer> count(
+      String name, @Nullable Integer byDefault, int min, int max, String meaning) {
+    return Setting.<Integer>one(name, ValueType.COUNT, byDefault, meaning).range(min, max);
+  }
 
-  static Setting<Duration> duration(String name, @Nullable Duration byDefault, int minMillis, String meaning) { return Setting.<Duration>one(name, ValueType.DURATION, byDefault, meaning).range(minMillis, LONGEST_MILLIS); }
+  static Setting<Double> number(String name, double byDefault, int min, int max, String meaning) {
+    return one(name, ValueType.NUMBER, byDefault, meaning).range(min, max);
+  }
 
-  static <E extends Enum<E>> Setting<E> choice(String name, E[] choices, @Nullable E byDefault, String meaning) {
+  static Setting<Double> percent(String name, double byDefault, double min, String meaning) {
+    return one(name, ValueType.PERCENT, byDefault, meaning).range(min, 100);
+  }
+
+  static Setting<Duration> duration(
+      String name, @Nullable Duration byDefault, int minMillis, String meaning) {
+    return Setting.<Duration>one(name, ValueType.DURATION, byDefault, meaning)
+        .range(minMillis, LONGEST_MILLIS);
+  }
+
+  static <E extends Enum<E>> Setting<E> choice(
+      String name, E[] choices, @Nullable E byDefault, String meaning) {
     Setting<E> setting = one(name, ValueType.CHOICE, byDefault, meaning);
     setting.choices = Arrays.asList(choices);
     return setting;
@@ -74,45 +98,83 @@ public final class Setting<T> {
     return setting;
   }
 
-  Setting<T> range(double from, double to) { min = from; max = to; return this; }
+  Setting<T> range(double from, double to) {
+    min = from;
+    max = to;
+    return this;
+  }
 
-  Setting<T> atMost(int entries) { maxEntries = entries; return this; }
+  Setting<T> atMost(int entries) {
+    maxEntries = entries;
+    return this;
+  }
 
-  Setting<T> only(Rule.Kind... applicable) { kinds = Arrays.asList(applicable); return this; }
+  Setting<T> only(Rule.Kind... applicable) {
+    kinds = Arrays.asList(applicable);
+    return this;
+  }
 
-  Setting<T> removable() { removable = true; return this; }
+  Setting<T> removable() {
+    removable = true;
+    return this;
+  }
 
-  Setting<T> secret() { secret = true; return this; }
+  Setting<T> secret() {
+    secret = true;
+    return this;
+  }
 
-  public @Nullable T byDefault() { return byDefault; }
+  public @Nullable T byDefault() {
+    return byDefault;
+  }
 
   /** Durations are given in milliseconds and sizes in bytes. */
-  public boolean allows(double number) { return number >= min && number <= max; }
+  public boolean allows(double number) {
+    return number >= min && number <= max;
+  }
 
-  double min() { return min; }
+  double min() {
+    return min;
+  }
 
-  double max() { return max; }
+  double max() {
+    return max;
+  }
 
-  public int maxEntries() { return maxEntries; }
+  public int maxEntries() {
+    return maxEntries;
+  }
 
-  public List<T> choices() { return Collections.unmodifiableList(choices); }
+  public List<T> choices() {
+    return Collections.unmodifiableList(choices);
+  }
 
-  public boolean appliesTo(Rule.Kind kind) { return kinds.contains(kind); }
+  public boolean appliesTo(Rule.Kind kind) {
+    return kinds.contains(kind);
+  }
 
   /** The keys inside a setting of type {@link ValueType#SECTION}. */
-  public Section keys() { return Objects.requireNonNull(section); }
+  public Section keys() {
+    return Objects.requireNonNull(section);
+  }
 
   /** Whether {@code false} switches it off. */
-  public boolean isRemovable() { return removable; }
+  public boolean isRemovable() {
+    return removable;
+  }
 
-  public boolean isSecret() { return secret; }
+  public boolean isSecret() {
+    return secret;
+  }
 
   /** What one value must be, in words. */
   public String expected() {
     String words = type.description;
     if (type == ValueType.CHOICE) {
       List<String> names = new ArrayList<>();
-      for (T choice : choices) { names.add(print(choice)); }
+      for (T choice : choices) {
+        names.add(print(choice));
+      }
       words += " " + String.join(", ", names);
     } else if (max > min) {
       words += " from " + printBound(min) + " to " + printBound(max);
@@ -121,10 +183,14 @@ public final class Setting<T> {
   }
 
   private String printBound(double bound) {
-    if (type == ValueType.DURATION) { return print(Duration.ofMillis((long) bound)); }
+    if (type == ValueType.DURATION) {
+      return print(Duration.ofMillis((long) bound));
+    }
     return type == ValueType.SIZE ? print((long) bound) : print(bound);
   }
 
   /** A value as it would be written in the file. */
-  public String print(Object value) { return Spelling.of(value) + (type == ValueType.PERCENT ? "%" : ""); }
+  public String print(Object value) {
+    return Spelling.of(value) + (type == ValueType.PERCENT ? "%" : "");
+  }
 }

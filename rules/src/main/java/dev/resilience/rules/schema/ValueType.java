@@ -1,6 +1,5 @@
 package dev.resilience.rules.schema;
 
-
 /** What one value of a setting is. */
 public enum ValueType {
   BOOLEAN("true or false"),
@@ -26,5 +25,7 @@ public enum ValueType {
 
   final String description;
 
-  ValueType(String description) { this.description = description; }
+  ValueType(String description) {
+    this.description = description;
+  }
 }

@@ -5,9 +5,18 @@ import java.util.Map;
 
 /** The keys of {@code when}. */
 public final class WhenKeys {
-public static final Section KEYS = new Section();
-public static final Setting<String> THREAD = KEYS.add(Setting.one("thread", ValueType.NAME, null, "The calling thread's name, where * matches anything."));
-public static final Setting<Map<String, String>> HEADER = KEYS.add(Setting.headers("header", "Request headers and their values, where * matches anything.").only(Rule.Kind.HTTP));
+  public static final Section KEYS = new Section();
+  public static final Setting<String> THREAD =
+      KEYS.add(
+          Setting.one(
+              "thread",
+              ValueType.NAME,
+              null,
+              "The calling thread's name, where * matches anything."));
+  public static final Setting<Map<String, String>> HEADER =
+      KEYS.add(
+          Setting.headers("header", "Request headers and their values, where * matches anything.")
+              .only(Rule.Kind.HTTP));
 
-private WhenKeys() {}
+  private WhenKeys() {}
 }
