@@ -1,0 +1,99 @@
+package dev.resilience.rules.schema;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.resilience.rules.Rule;
+import dev.resilience.rules.Samples;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+
+/** Holds docs/rules.md to the declarations. Run it with -DrewriteDocs to write the tables anew. */
+class ReferencePageTest {
+  private static final Path PAGE = Path.of("../docs/rules.md");
+  private static final Pattern TABLE =
+      Pattern.compile("(?s)(<!-- keys: (\\S+) -->\n).*?(<!-- end -->)");
+
+  private static String page() throws IOException {
+    return Files.readString(PAGE).replace("\r\n", "\n");
+  }
+
+  @Test
+  void everySectionHasItsTableAsDeclared() throws IOException {
+    Map<String, Section> sections = new HashMap<>(Map.of("file", FileKeys.KEYS));
+    collect(sections, "", FileKeys.KEYS);
+    String expected =
+        TABLE
+            .matcher(page())
+            .replaceAll(
+                m ->
+                    Matcher.quoteReplacement(
+                        m.group(1) + table(sections.remove(m.group(2))) + m.group(3)));
+    if (Boolean.getBoolean("rewriteDocs")) {
+      Files.writeString(PAGE, expected);
+    }
+    assertThat(sections).as("sections without a table").isEmpty();
+    assertThat(page()).as("run this test with -DrewriteDocs").isEqualTo(expected);
+  }
+
+  @Test
+  void theExampleReadsWithoutAWarning() throws Exception {
+    String page = page();
+    int start = page.indexOf("```yaml\n") + 8;
+    assertThat(Samples.warnings(page.substring(start, page.indexOf("```", start)))).isEmpty();
+  }
+
+  private static void collect(Map<String, Section> sections, String path, Section keys) {
+    for (Setting<?> setting : keys.settings()) {
+      if (setting.type == ValueType.SECTION && setting != FileKeys.POLICIES) {
+        sections.put(path + setting.name, setting.keys());
+        collect(sections, path + setting.name + ".", setting.keys());
+      }
+    }
+  }
+
+  private static String table(Section keys) {
+    StringBuilder table =
+        new StringBuilder("\n| key | value | default | meaning |\n|---|---|---|---|\n");
+    for (Setting<?> setting : keys.settings()) {
+      if (keys == BreakerKeys.KEYS && FailureKeys.KEYS.settings().contains(setting)) {
+        continue;
+      }
+      String shape =
+          switch (setting.shape) {
+            case ONE -> "";
+            case LIST -> "list: ";
+            case MAP -> "by name: ";
+          };
+      String printed = setting.byDefault() == null ? "" : setting.print(setting.byDefault());
+      String byDefault =
+          keys.required().contains(setting)
+              ? "required"
+              : List.of("", "[]", "{}").contains(printed) ? "" : "`" + printed + "`";
+      List<String> kinds =
+          Arrays.stream(Rule.Kind.values())
+              .filter(setting::appliesTo)
+              .map(k -> "`" + Spelling.of(k) + "`")
+              .toList();
+      String only =
+          kinds.size() == Rule.Kind.values().length
+              ? ""
+              : " For " + String.join(" and ", kinds) + " rules.";
+      table.append(
+          "| `%s` | %s | %s | %s |\n"
+              .formatted(
+                  setting.name,
+                  shape + setting.expected(),
+                  byDefault,
+                  setting.meaning.replace("*", "`*`") + only));
+    }
+    return table + "\n";
+  }
+}
