@@ -11,6 +11,11 @@
   <artifactId>resilience-agent</artifactId>
   <description>Builds the self-contained agent jar</description>
 
+  <properties>
+    <!-- Set for each execution below, since one of them must have none. -->
+    <maven.compiler.release/>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.resilience</groupId>
@@ -54,4 +59,56 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>default-compile</id>
+            <configuration>
+              <release>8</release>
+              <excludes>
+                <exclude>**/clients/jdkhttp/java11/*.java</exclude>
+              </excludes>
+            </configuration>
+          </execution>
+          <execution>
+            <id>java11</id>
+            <phase>compile</phase>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+            <configuration>
+              <!-- Against the JDK at hand, but with no modules, which would hide the hook in java.lang. -->
+              <source>8</source>
+              <target>8</target>
+              <includes>
+                <include>**/clients/jdkhttp/java11/*.java</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- The launcher stands at the root; all else goes where only the isolated loader looks. -->
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>self-contained-jar</id>
+            <phase>package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <ant antfile="${project.basedir}/src/build/jar.xml" inheritrefs="true"/>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

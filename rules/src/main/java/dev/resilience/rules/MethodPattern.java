@@ -109,6 +109,11 @@ public final class MethodPattern {
     return typePrefix;
   }
 
+  /** The method's name, or its wildcard. */
+  public String name() {
+    return name.toString();
+  }
+
   public boolean hasExactName() {
     return name.isExact();
   }

@@ -1,0 +1,110 @@
+package dev.resilience.agent.boot;
+
+import java.io.DataInputStream;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.MalformedURLException;
+import java.net.URISyntaxException;
+import java.net.URL;
+import java.security.AllPermission;
+import java.security.CodeSource;
+import java.security.Permissions;
+import java.security.ProtectionDomain;
+import java.util.Collections;
+import java.util.Enumeration;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Loads the agent and its libraries from a folder of the jar, under names that no class path scan
+ * takes for classes. Its parent has the JDK alone, so neither side sees the other's libraries.
+ */
+final class IsolatedLoader extends ClassLoader {
+  private static final String FOLDER = "resilience-isolated/";
+
+  static {
+    registerAsParallelCapable();
+  }
+
+  private final JarFile jar;
+  private final URL location;
+  private final ProtectionDomain domain;
+
+  IsolatedLoader(URL location) throws IOException, URISyntaxException {
+    super(platformLoader());
+    this.location = location;
+    this.jar = new JarFile(new File(location.toURI()), false);
+    Permissions permissions = new Permissions();
+    permissions.add(new AllPermission());
+    this.domain =
+        new ProtectionDomain(
+            new CodeSource(location, (java.security.cert.Certificate[]) null), permissions);
+  }
+
+  private static @Nullable ClassLoader platformLoader() {
+    try {
+      return (ClassLoader) ClassLoader.class.getMethod("getPlatformClassLoader").invoke(null);
+    } catch (ReflectiveOperationException java8) {
+      return null; // Not its extension loader, where old installations keep libraries.
+    }
+  }
+
+  private static String entryName(String resource) {
+    return FOLDER + resource + (resource.endsWith(".class") ? "data" : "");
+  }
+
+  /** Its own first: asking the parent would cost an exception for each. */
+  @Override
+  protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+    JarEntry entry =
+        name.startsWith("java.")
+            ? null
+            : jar.getJarEntry(entryName(name.replace('.', '/') + ".class"));
+    if (entry == null) {
+      return super.loadClass(name, resolve);
+    }
+    synchronized (getClassLoadingLock(name)) {
+      Class<?> loaded = findLoadedClass(name);
+      if (loaded != null) {
+        return loaded;
+      }
+      byte[] bytes = new byte[(int) entry.getSize()];
+      try (DataInputStream in = new DataInputStream(jar.getInputStream(entry))) {
+        in.readFully(bytes);
+      } catch (IOException e) {
+        throw new ClassNotFoundException(name, e);
+      }
+      return defineClass(name, bytes, 0, bytes.length, domain);
+    }
+  }
+
+  @Override
+  public @Nullable InputStream getResourceAsStream(String name) {
+    JarEntry entry = jar.getJarEntry(entryName(name));
+    try {
+      return entry == null ? super.getResourceAsStream(name) : jar.getInputStream(entry);
+    } catch (IOException e) {
+      return null;
+    }
+  }
+
+  @Override
+  protected @Nullable URL findResource(String name) {
+    try {
+      return jar.getJarEntry(entryName(name)) == null
+          ? null
+          : new URL("jar:" + location + "!/" + entryName(name));
+    } catch (MalformedURLException e) {
+      return null;
+    }
+  }
+
+  @Override
+  protected Enumeration<URL> findResources(String name) {
+    URL url = findResource(name);
+    return Collections.enumeration(
+        url == null ? Collections.emptyList() : Collections.singletonList(url));
+  }
+}

@@ -1,0 +1,37 @@
+package dev.resilience.agent.boot;
+
+import java.io.IOException;
+import java.lang.instrument.Instrumentation;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.net.URISyntaxException;
+import org.jspecify.annotations.Nullable;
+
+/** The jar's entry points. They hand over to classes that the application cannot see. */
+public final class Launcher {
+  /** Kept, so that attaching again defines nothing again. Guarded by the class's monitor. */
+  private static @Nullable ClassLoader loader;
+
+  private Launcher() {}
+
+  public static void premain(@Nullable String options, Instrumentation instrumentation) {
+    try {
+      entry("Agent", "premain", String.class, Instrumentation.class)
+          .invoke(null, options, instrumentation);
+    } catch (Throwable fault) {
+      // Anything thrown from here would abort the JVM.
+      Throwable cause = fault instanceof InvocationTargetException ? fault.getCause() : fault;
+      System.err.println(
+          "ERROR [resilience] agent fault at start; the application is unprotected: " + cause);
+    }
+  }
+
+  private static synchronized Method entry(String type, String name, Class<?>... parameters)
+      throws IOException, ReflectiveOperationException, URISyntaxException {
+    if (loader == null) {
+      loader =
+          new IsolatedLoader(Launcher.class.getProtectionDomain().getCodeSource().getLocation());
+    }
+    return loader.loadClass("dev.resilience.agent." + type).getMethod(name, parameters);
+  }
+}

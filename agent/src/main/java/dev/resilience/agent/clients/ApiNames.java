@@ -1,0 +1,28 @@
+package dev.resilience.agent.clients;
+
+import dev.resilience.rules.MethodPattern;
+import dev.resilience.rules.Rule;
+import java.util.Arrays;
+import java.util.List;
+
+/** What users may call a client's entry point in a {@code method} rule, to mean that client. */
+public final class ApiNames {
+  private final List<String> types;
+  private final List<String> methods;
+
+  public ApiNames(List<String> types, String... methods) {
+    this.types = types;
+    this.methods = Arrays.asList(methods);
+  }
+
+  /** False if the rule is narrowed to other clients or methods. */
+  public boolean areCoveredBy(Rule rule) {
+    for (MethodPattern pattern : rule.method) {
+      if (types.stream().anyMatch(pattern::matchesType)
+          && methods.stream().anyMatch(pattern::matchesName)) {
+        return true;
+      }
+    }
+    return rule.method.isEmpty();
+  }
+}

@@ -1,0 +1,34 @@
+package dev.resilience.agent.clients;
+
+import dev.resilience.agent.clients.blocking.Blocking;
+import dev.resilience.agent.clients.jdbc.Jdbc;
+import dev.resilience.agent.clients.jdkhttp.JdkHttp;
+import dev.resilience.agent.clients.method.MethodPointcut;
+import dev.resilience.agent.guard.ActiveRules;
+import dev.resilience.agent.guard.Events;
+import dev.resilience.agent.weave.Pointcut;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The list of supported clients. Only what the rules need is woven. */
+public final class Clients {
+  private Clients() {}
+
+  public static List<Pointcut> pointcuts(ActiveRules rules, Events events) {
+    List<Pointcut> all = new ArrayList<>();
+    if (!rules.method.isEmpty()) {
+      all.add(new MethodPointcut(rules, events));
+    }
+    // A method that times out is best stopped by the client that it is blocked in.
+    if (!rules.http.isEmpty() || rules.stopsMethods) {
+      all.add(JdkHttp.pointcut());
+    }
+    if (!rules.jdbc.isEmpty() || rules.stopsMethods) {
+      all.addAll(Jdbc.pointcuts(rules));
+    }
+    if (rules.stopsCalls) {
+      all.add(Blocking.pointcut());
+    }
+    return all;
+  }
+}

@@ -1,0 +1,166 @@
+package dev.resilience.agent.clients.http;
+
+import dev.resilience.agent.guard.Call;
+import dev.resilience.agent.guard.LastGood;
+import dev.resilience.agent.guard.Verdict;
+import dev.resilience.rules.FallbackSettings;
+import dev.resilience.rules.RetrySettings;
+import dev.resilience.rules.Rule;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** The fallbacks of an HTTP request, whatever its client. */
+final class HttpFallbacks {
+  /** Only these go to another host by default: any other header may hold a key or a token. */
+  private static final List<String> HARMLESS_HEADERS =
+      Arrays.asList(
+          "accept",
+          "accept-charset",
+          "accept-encoding",
+          "accept-language",
+          "cache-control",
+          "content-encoding",
+          "content-language",
+          "content-type",
+          "idempotency-key",
+          "if-match",
+          "if-modified-since",
+          "if-none-match",
+          "if-range",
+          "if-unmodified-since",
+          "prefer",
+          "range",
+          "soapaction",
+          "traceparent",
+          "tracestate",
+          "user-agent",
+          "x-correlation-id",
+          "x-request-id");
+
+  private HttpFallbacks() {}
+
+  static @Nullable CompletableFuture<?> start(
+      HttpOperation request, Call call, FallbackSettings fallback) throws Throwable {
+    if (fallback instanceof FallbackSettings.Alternate) {
+      return alternate(request, call, (FallbackSettings.Alternate) fallback);
+    }
+    PlainResponse response = null;
+    if (fallback instanceof FallbackSettings.Response) {
+      response = fixed(request, call, (FallbackSettings.Response) fallback);
+    } else if (fallback instanceof FallbackSettings.LastGood) {
+      response = lastGood(request, call, (FallbackSettings.LastGood) fallback);
+    }
+    return response == null
+        ? null
+        : request.respond(response.with(HttpOperation.FALLBACK_HEADER, fallback.kind()));
+  }
+
+  private static @Nullable PlainResponse fixed(
+      HttpOperation request, Call call, FallbackSettings.Response settings) {
+    if (!request.line.isSafe() && !isNamed(request, call.plan().rule)) {
+      call.warnOnce(
+          "the response fallback does not apply to a "
+              + request.line.method
+              + " unless the selector names that method and the host");
+      return null;
+    }
+    Map<String, List<String>> headers = new LinkedHashMap<>();
+    settings.headers.forEach((name, value) -> headers.put(name, Collections.singletonList(value)));
+    return new PlainResponse(
+        settings.status,
+        headers,
+        request.line.method.equals("HEAD")
+            ? new byte[0]
+            : settings.body.getBytes(StandardCharsets.UTF_8));
+  }
+
+  /** So that a catch-all rule cannot report a payment as made. */
+  static boolean isNamed(HttpOperation request, Rule rule) {
+    return rule.http.stream()
+        .anyMatch(pattern -> pattern.namesMethodAndHost() && request.line.matches(pattern));
+  }
+
+  private static @Nullable PlainResponse lastGood(
+      HttpOperation request, Call call, FallbackSettings.LastGood settings) {
+    Object key = request.line.method.equals("GET") ? Recording.key(request, settings) : null;
+    long now = call.guard().environment.now();
+    LastGood.Answer answer = key == null ? null : call.guard().answers.get(key, now, settings);
+    if (answer == null) {
+      return null;
+    }
+    return ((PlainResponse) Objects.requireNonNull(answer.value))
+        .with("Age", Long.toString(TimeUnit.NANOSECONDS.toSeconds(now - answer.givenAt)));
+  }
+
+  private static @Nullable CompletableFuture<?> alternate(
+      HttpOperation request, Call call, FallbackSettings.Alternate settings) throws Throwable {
+    RetrySettings retry = call.plan().rule.retry;
+    if (!request.mayRepeat(call, retry != null && retry.idempotent)) {
+      return null;
+    }
+    URI base = settings.url;
+    if (new RequestLine(request.line.method, base.getScheme(), base.getHost(), base.getPort(), null)
+            .target()
+            .equals(request.line.target())
+        && request.line.path.startsWith(base.getRawPath())) {
+      return null; // This is the alternate, failing in its turn under the same rule.
+    }
+    URI own = request.uri();
+    String prefix =
+        base.toString().endsWith("/")
+            ? base.toString().substring(0, base.toString().length() - 1)
+            : base.toString();
+    URI uri =
+        URI.create(
+            prefix
+                + request.line.path
+                + (own.getRawQuery() == null ? "" : "?" + own.getRawQuery()));
+    Map<String, List<String>> headers = new LinkedHashMap<>(request.requestHeaders());
+    headers
+        .keySet()
+        .removeIf(
+            name ->
+                settings.forwardCredentials
+                    ? name.equalsIgnoreCase("Host")
+                    : !HARMLESS_HEADERS.contains(name.toLowerCase(Locale.ROOT)));
+    CompletableFuture<?> sent =
+        request.sendTo(uri, headers, settings.forwardCredentials, call.plan().rule);
+    if (sent == null) {
+      call.warnOnce(
+          "the alternate fallback is not used, since the client may add credentials of its own; to let it, say forwardCredentials: true");
+      return null;
+    }
+    return judged(request, call.plan().rule, sent);
+  }
+
+  /** An alternate that fails too is no answer. */
+  private static CompletableFuture<?> judged(
+      HttpOperation request, Rule rule, CompletableFuture<?> sent) {
+    CompletableFuture<Object> answer = new CompletableFuture<>();
+    Future<?> unused =
+        sent.whenComplete(
+            (response, failure) -> {
+              if (failure != null) {
+                answer.completeExceptionally(failure);
+              } else if (request.judge(rule, response, null) == Verdict.FAILURE
+                  || !answer.complete(response)) {
+                answer.completeExceptionally(new IOException("the alternate failed too"));
+                request.discard(response);
+              }
+            });
+    unused = answer.whenComplete((response, failure) -> sent.cancel(true));
+    return answer;
+  }
+}

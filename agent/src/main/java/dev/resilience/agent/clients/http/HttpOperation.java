@@ -1,0 +1,220 @@
+package dev.resilience.agent.clients.http;
+
+import dev.resilience.agent.clients.ApiNames;
+import dev.resilience.agent.clients.IoFailures;
+import dev.resilience.agent.guard.ActiveRule;
+import dev.resilience.agent.guard.Call;
+import dev.resilience.agent.guard.Causes;
+import dev.resilience.agent.guard.Operation;
+import dev.resilience.agent.guard.Route;
+import dev.resilience.agent.guard.Verdict;
+import dev.resilience.agent.policy.retry.RetryAfter;
+import dev.resilience.agent.weave.Site;
+import dev.resilience.rules.FailureSettings;
+import dev.resilience.rules.FallbackSettings;
+import dev.resilience.rules.RetrySettings;
+import dev.resilience.rules.Rule;
+import java.io.IOException;
+import java.net.URI;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One HTTP request through any client. A client's adapter fills in how to read its requests and
+ * responses and how to make them; what those mean is decided here.
+ */
+public abstract class HttpOperation extends Operation {
+  /** Marks every response that is not the target's own. Its value is the kind of fallback. */
+  public static final String FALLBACK_HEADER = "Resilience-Fallback";
+
+  public final RequestLine line;
+  private final Site site;
+
+  protected HttpOperation(Site site, RequestLine line) {
+    super(site);
+    this.site = site;
+    this.line = line;
+  }
+
+  /** The whole address, with its query. It must never reach a log. */
+  protected abstract URI uri();
+
+  /** The headers that the application set, by name. */
+  protected abstract Map<String, List<String>> requestHeaders();
+
+  /** Whether the body, if there is one, can be sent again. */
+  protected abstract boolean isBodyReplayable();
+
+  /** The bytes of a replayable body; null if there are more than the limit. */
+  protected abstract byte @Nullable [] requestBody(int limit) throws IOException;
+
+  /** Whether the failure proves that nothing was sent, also by a redirect or a client's re-send. */
+  protected abstract boolean neverLeft(Throwable thrown);
+
+  /** The status of an outcome, or -1 if no response came. */
+  protected abstract int status(@Nullable Object result, @Nullable Throwable thrown);
+
+  /** A header of an outcome that has a status. */
+  protected abstract @Nullable String responseHeader(@Nullable Object result, String name);
+
+  /**
+   * The object that stands for the caller's identity with its host, such as the client. Null if
+   * credentials may be added that {@link #requestHeaders} does not show.
+   *
+   * @param evenSo the rule says that all callers get the same answer
+   */
+  protected abstract @Nullable Object client(boolean evenSo);
+
+  /** What the woven method would return for this response. */
+  protected abstract CompletableFuture<?> respond(PlainResponse response) throws Throwable;
+
+  /**
+   * Sends the request elsewhere through the same client, so that it passes that host's own guard,
+   * and gives what the woven method would return, marked with {@link #FALLBACK_HEADER}. Null if the
+   * client would add credentials of its own although they are not to be forwarded.
+   *
+   * @param rule says which statuses are failures; such a response will be discarded
+   */
+  protected abstract @Nullable CompletableFuture<?> sendTo(
+      URI uri, Map<String, List<String>> headers, boolean forwardCredentials, Rule rule)
+      throws Throwable;
+
+  /** The first value of a request header. */
+  protected @Nullable String requestHeader(String name) {
+    for (Map.Entry<String, List<String>> header : requestHeaders().entrySet()) {
+      if (name.equalsIgnoreCase(header.getKey()) && !header.getValue().isEmpty()) {
+        return header.getValue().get(0);
+      }
+    }
+    return null;
+  }
+
+  /** The guards that this request passes. */
+  public final Route route(ApiNames client) {
+    List<ActiveRule> matching =
+        site.rulebook.current().derive(HttpRules.class, HttpRules::new).matching(line, client);
+    return matching.isEmpty() ? Route.NONE : Route.of(matching, line.target(), this::requestHeader);
+  }
+
+  @Override
+  public Verdict judge(Rule rule, @Nullable Object result, @Nullable Throwable thrown) {
+    int status = status(result, thrown);
+    if (status < 0) {
+      return super.judge(rule, result, thrown);
+    }
+    return judgeStatus(rule, status, status == 500 ? responseHeader(result, "Content-Type") : null);
+  }
+
+  protected final Verdict judgeStatus(Rule rule, int status, @Nullable String contentType) {
+    FailureSettings failures = rule.failures;
+    if (failures.ignoreStatuses != null && failures.ignoreStatuses.contains(status)) {
+      return Verdict.IGNORED;
+    }
+    boolean failed =
+        failures.recordStatuses != null
+            ? failures.recordStatuses.contains(status)
+            : status == 408
+                || status == 429
+                || (status >= 500
+                    && status < 600
+                    && status != 501
+                    && status != 505
+                    && !isSoapFault(status, contentType));
+    return failed ? Verdict.FAILURE : Verdict.HEALTHY;
+  }
+
+  /** SOAP reports business faults with a 500, in XML or in MTOM's wrapping of it. */
+  private boolean isSoapFault(int status, @Nullable String contentType) {
+    if (status != 500 || contentType == null) {
+      return false;
+    }
+    String answer = contentType.toLowerCase(Locale.ROOT);
+    String asked = requestHeader("Content-Type");
+    return answer.contains("xml")
+        && !answer.contains("xhtml")
+        && (requestHeader("SOAPAction") != null
+            || (asked != null && asked.toLowerCase(Locale.ROOT).contains("soap+xml")));
+  }
+
+  @Override
+  protected boolean isFailure(Rule rule, Throwable thrown) {
+    return Causes.include(thrown, IOException.class);
+  }
+
+  @Override
+  public String describe(@Nullable Object result, @Nullable Throwable thrown) {
+    int status = status(result, thrown);
+    return status < 0 ? super.describe(result, thrown) : "HTTP " + status;
+  }
+
+  @Override
+  public boolean isWorthRetrying(
+      RetrySettings retry, Verdict verdict, @Nullable Object result, @Nullable Throwable thrown) {
+    int status = status(result, thrown);
+    return status < 0
+        ? super.isWorthRetrying(retry, verdict, result, thrown)
+        : verdict == Verdict.FAILURE && retry.retryStatuses.contains(status);
+  }
+
+  @Override
+  public boolean mayRepeat(Call call, boolean declaredIdempotent) {
+    return isBodyReplayable() && (isIdempotent(declaredIdempotent) || !mayHaveArrived(call));
+  }
+
+  /** Whether sending it twice has the effect of sending it once. */
+  protected final boolean isIdempotent(boolean declared) {
+    return declared || line.isIdempotent() || requestHeader("Idempotency-Key") != null;
+  }
+
+  /** A request that is not idempotent has only ever been repeated after it had not left. */
+  final boolean mayHaveArrived(Call call) {
+    Throwable thrown = call.thrown();
+    return !call.wasRejected() && (thrown == null || !neverLeft(thrown));
+  }
+
+  @Override
+  public long retryAfterNanos(@Nullable Object result, @Nullable Throwable thrown) {
+    String header = status(result, thrown) < 0 ? null : responseHeader(result, "Retry-After");
+    return header == null ? -1 : RetryAfter.nanos(header, System.currentTimeMillis());
+  }
+
+  @Override
+  public boolean mayThrow(Class<? extends Throwable> checked) {
+    return IOException.class.isAssignableFrom(checked);
+  }
+
+  @Override
+  public Throwable rejection(String message) {
+    return IoFailures.rejection(message);
+  }
+
+  @Override
+  public Throwable timeout(String message, @Nullable Throwable cause) {
+    return IoFailures.timeout(message, cause);
+  }
+
+  @Override
+  public Object injectedStatus(Call call, int status) throws Throwable {
+    return respond(
+            new PlainResponse(status, Collections.emptyMap(), new byte[0])
+                .with("Resilience-Injected", "true"))
+        .get();
+  }
+
+  @Override
+  public final @Nullable CompletableFuture<?> fallBack(Call call, FallbackSettings fallback)
+      throws Throwable {
+    return HttpFallbacks.start(this, call, fallback);
+  }
+
+  /** Where the body of this response is to be copied for {@code lastGood}; null if nowhere. */
+  protected final @Nullable Recording recording(
+      Call call, int status, Supplier<Map<String, List<String>>> headers) {
+    return call.plan().hasFallback ? Recording.start(this, call, status, headers) : null;
+  }
+}

@@ -1,0 +1,120 @@
+package dev.resilience.agent.clients.http;
+
+import dev.resilience.agent.guard.Call;
+import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.LastGood;
+import dev.resilience.agent.guard.Verdict;
+import dev.resilience.agent.weave.WeakIdentityMap;
+import dev.resilience.rules.FallbackSettings;
+import java.io.ByteArrayOutputStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The copy of a good response that {@code lastGood} keeps, once its body has been read whole. */
+public final class Recording {
+  private static final int MAX_BODY = 1 << 20;
+
+  private final Guard guard;
+  private final FallbackSettings.LastGood settings;
+  private final Object key;
+  private final int status;
+  private final Map<String, List<String>> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private @Nullable ByteArrayOutputStream body = new ByteArrayOutputStream();
+
+  private Recording(Guard guard, FallbackSettings.LastGood settings, Object key, int status) {
+    this.guard = guard;
+    this.settings = settings;
+    this.key = key;
+    this.status = status;
+  }
+
+  static @Nullable Recording start(
+      HttpOperation request, Call call, int status, Supplier<Map<String, List<String>>> headers) {
+    FallbackSettings.LastGood settings = LastGood.settingsOf(call.plan().rule);
+    if (settings == null
+        || !request.line.method.equals("GET")
+        || status == 304
+        || request.judgeStatus(call.plan().rule, status, null) != Verdict.HEALTHY) {
+      return null;
+    }
+    Object key = key(request, settings);
+    if (key == null) {
+      call.warnOnce(
+          "lastGood keeps no answer, since the client may add credentials or cookies of its own; if all callers get the same answer, say sameForAllCallers: true");
+      return null;
+    }
+    Recording recording = new Recording(call.guard(), settings, key, status);
+    recording.headers.putAll(headers.get());
+    recording.headers.remove("Set-Cookie");
+    if (status < 200
+        || status > 299
+        || String.valueOf(recording.headers.get("Cache-Control"))
+            .toLowerCase(Locale.ROOT)
+            .contains("no-store")) {
+      recording.giveUp(); // After a 403 or a 404, the earlier answer is no longer this caller's.
+      return null;
+    }
+    return recording;
+  }
+
+  /** The same client object, address and headers. Null if more than these may tell users apart. */
+  static @Nullable Object key(HttpOperation request, FallbackSettings.LastGood settings) {
+    Object client = request.client(settings.sameForAllCallers);
+    if (client == null) {
+      return null;
+    }
+    Map<String, List<String>> headers = new TreeMap<>();
+    request
+        .requestHeaders()
+        .forEach(
+            (name, values) ->
+                headers
+                    .computeIfAbsent(name.toLowerCase(Locale.ROOT), key -> new ArrayList<>())
+                    .addAll(values));
+    headers.keySet().removeIf(Recording::isTracing);
+    return Arrays.asList(new WeakIdentityMap.Identity(client), request.uri().toString(), headers);
+  }
+
+  /** These differ on every request and name no user. */
+  private static boolean isTracing(String name) {
+    return name.equals("traceparent")
+        || name.equals("tracestate")
+        || name.equals("b3")
+        || name.startsWith("x-b3-")
+        || name.equals("x-request-id")
+        || name.equals("x-correlation-id");
+  }
+
+  public synchronized void append(byte[] bytes, int offset, int length) {
+    if (body != null && body.size() + length > MAX_BODY) {
+      giveUp();
+    } else if (body != null) {
+      body.write(bytes, offset, length);
+    }
+  }
+
+  private synchronized void giveUp() {
+    body = null;
+    guard.answers.forget(key);
+  }
+
+  public synchronized void complete() {
+    if (body != null) {
+      PlainResponse response = new PlainResponse(status, headers, body.toByteArray());
+      guard.answers.put(
+          key,
+          new LastGood.Answer(
+              response,
+              guard.environment.now(),
+              body.size() + key.toString().length() + headers.toString().length()),
+          settings);
+      body = null;
+    }
+  }
+}

@@ -1,0 +1,43 @@
+package dev.resilience.agent.clients.http;
+
+import dev.resilience.rules.HttpPattern;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Where a request goes, as rules match it. It holds no query and no user. */
+public final class RequestLine {
+  public final String method;
+  public final String scheme;
+  public final String host;
+  public final int port;
+  public final String path;
+
+  /** A port below 0 means the scheme's own. */
+  public RequestLine(String method, String scheme, String host, int port, @Nullable String path) {
+    this.method = method.toUpperCase(Locale.ROOT);
+    this.scheme = scheme.toLowerCase(Locale.ROOT);
+    this.host = host.toLowerCase(Locale.ROOT);
+    this.port = port >= 0 ? port : this.scheme.equals("https") ? 443 : 80;
+    this.path = path == null || path.isEmpty() ? "/" : path;
+  }
+
+  public String target() {
+    return (host.indexOf(':') >= 0 && !host.startsWith("[") ? "[" + host + "]" : host) + ":" + port;
+  }
+
+  boolean matches(HttpPattern pattern) {
+    return pattern.matches(method, scheme, host, port, path);
+  }
+
+  /** Whether the method only reads. */
+  boolean isSafe() {
+    return method.equals("GET")
+        || method.equals("HEAD")
+        || method.equals("OPTIONS")
+        || method.equals("TRACE");
+  }
+
+  boolean isIdempotent() {
+    return isSafe() || method.equals("PUT") || method.equals("DELETE");
+  }
+}

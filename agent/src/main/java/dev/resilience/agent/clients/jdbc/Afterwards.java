@@ -1,0 +1,34 @@
+package dev.resilience.agent.clients.jdbc;
+
+import org.jspecify.annotations.Nullable;
+
+/** A token that takes note of a method's outcome, around another token or none. */
+final class Afterwards extends ResilienceCall {
+  /** Must not throw. */
+  interface Note {
+    void take(@Nullable Object result, @Nullable Throwable thrown);
+  }
+
+  private final @Nullable ResilienceCall inner;
+  private final Note note;
+
+  /** The inner token neither replaces arguments nor runs the body again. */
+  Afterwards(@Nullable ResilienceCall inner, Note note) {
+    this.inner = inner;
+    this.note = note;
+    this.skip = inner != null && inner.skip;
+  }
+
+  @Override
+  public @Nullable Object exit(
+      @Nullable Object result, @Nullable Throwable thrown, @Nullable Object @Nullable [] arguments)
+      throws Throwable {
+    if (inner != null) {
+      inner.left = true;
+    }
+    if (!skip) {
+      note.take(result, thrown);
+    }
+    return inner == null ? KEEP : inner.exit(result, thrown, arguments);
+  }
+}

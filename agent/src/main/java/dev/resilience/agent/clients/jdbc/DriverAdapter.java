@@ -1,0 +1,48 @@
+package dev.resilience.agent.clients.jdbc;
+
+import dev.resilience.agent.clients.ApiNames;
+import dev.resilience.agent.guard.drive.CallStack;
+import dev.resilience.agent.guard.drive.Calls;
+import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.Site;
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Guards {@code Driver.connect}, where the application asks for it and not a pool. */
+final class DriverAdapter implements Adapter {
+  private static final ApiNames NAMES =
+      new ApiNames(
+          Arrays.asList("java.sql.Driver", "java.sql.DriverManager"), "connect", "getConnection");
+
+  private final Site site;
+
+  DriverAdapter(Site site) {
+    this.site = site;
+  }
+
+  @Override
+  public @Nullable ResilienceCall enter(
+      @Nullable Object receiver, @Nullable Object @Nullable [] arguments) {
+    CallStack stack = CallStack.current();
+    if (!(receiver instanceof Driver)
+        || arguments == null
+        || arguments[0] == null
+        || stack.isInOwnCall()) {
+      return null;
+    }
+    if (stack.enclosing(JdbcWork.class) != null) {
+      return Calls.afterwards(null, Unguarded.MAINTENANCE);
+    }
+    String url = (String) arguments[0];
+    try {
+      if (!((Driver) receiver).acceptsURL(url)) {
+        return null; // DriverManager asks every driver in turn.
+      }
+    } catch (SQLException malformed) {
+      return null;
+    }
+    return new Connecting(site, Database.at(url), null).enter(site, NAMES, receiver, arguments);
+  }
+}

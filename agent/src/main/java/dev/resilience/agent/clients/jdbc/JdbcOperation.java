@@ -1,0 +1,45 @@
+package dev.resilience.agent.clients.jdbc;
+
+import dev.resilience.agent.guard.Operation;
+import dev.resilience.agent.weave.Site;
+import dev.resilience.rules.Rule;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** What statements and getting a connection have in common. */
+abstract class JdbcOperation extends Operation implements JdbcWork {
+  JdbcOperation(Site site) {
+    super(site);
+  }
+
+  @Override
+  protected boolean isFailure(Rule rule, Throwable thrown) {
+    return SqlStates.isFailure(thrown);
+  }
+
+  @Override
+  public String describe(@Nullable Object result, @Nullable Throwable thrown) {
+    return thrown == null ? super.describe(result, null) : SqlStates.describe(thrown);
+  }
+
+  @Override
+  public boolean mayThrow(Class<? extends Throwable> checked) {
+    return SQLException.class.isAssignableFrom(checked);
+  }
+
+  @Override
+  public Throwable rejection(String message) {
+    return SqlFailures.rejection(message);
+  }
+
+  @Override
+  public Throwable timeout(String message, @Nullable Throwable cause) {
+    return SqlFailures.timeout(message, cause);
+  }
+
+  /** If the database says that it is done, it is: a timeout would hide an applied change. */
+  @Override
+  public boolean resultSurvivesStop() {
+    return true;
+  }
+}

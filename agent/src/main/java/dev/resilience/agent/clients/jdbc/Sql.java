@@ -1,0 +1,118 @@
+package dev.resilience.agent.clients.jdbc;
+
+import java.util.Arrays;
+import java.util.List;
+
+/** What a statement's first words say about transactions and about running it again. */
+enum Sql {
+  /** One query or change, which the database applies whole or not at all. */
+  PLAIN,
+  /** A procedure, a script or anything else that may commit a part of its work. */
+  OTHER,
+  BEGIN,
+  /** Turns auto-commit off, or on, behind the driver's back. */
+  MANUAL_COMMIT,
+  AUTO_COMMIT,
+  COMMIT,
+  ROLLBACK,
+  /** Does work of its own, and leaves no transaction open. */
+  SCRIPT_THAT_ENDS,
+  /** Winds up some of a transaction and leaves it open, as a rollback to a savepoint does. */
+  WIND_UP;
+
+  private static final List<String> PLAIN_VERBS =
+      Arrays.asList(
+          "SELECT", "INSERT", "UPDATE", "DELETE", "MERGE", "WITH", "REPLACE", "UPSERT", "VALUES");
+  private static final List<String> AFTER_BEGIN =
+      Arrays.asList(
+          "",
+          "WORK",
+          "TRAN",
+          "TRANSACTION",
+          "DISTRIBUTED",
+          "DEFERRED",
+          "IMMEDIATE",
+          "EXCLUSIVE",
+          "ISOLATION",
+          "READ");
+
+  /** For a script, the last thing that it does to the transaction. */
+  static Sql of(String sql) {
+    if (sql.indexOf(';') < 0) {
+      return ofOne(new SqlWords(sql, 0));
+    }
+    Sql found = null;
+    int statements = 0;
+    boolean opened = false;
+    for (SqlWords words = new SqlWords(sql, 0); words != null; words = words.nextStatement()) {
+      if (words.hasMore()) {
+        String verb = words.peek();
+        Sql one = ofOne(words);
+        statements++;
+        opened |= one == BEGIN;
+        // END also closes a block of procedural code.
+        boolean controls = one != PLAIN && one != OTHER && (opened || !verb.equals("END"));
+        found = statements == 1 || controls ? one : found == PLAIN ? OTHER : found;
+      }
+    }
+    if (found != null && statements > 1 && found.isCleanUp()) {
+      return found.endsTransaction() ? SCRIPT_THAT_ENDS : opened ? BEGIN : OTHER;
+    }
+    return found == null ? OTHER : found;
+  }
+
+  private static Sql ofOne(SqlWords words) {
+    String verb = words.next();
+    if (PLAIN_VERBS.contains(verb)) {
+      return PLAIN;
+    }
+    String second = words.next();
+    switch (verb) {
+      case "BEGIN":
+        return AFTER_BEGIN.contains(second) ? BEGIN : OTHER;
+      case "START":
+        return second.equals("TRANSACTION") ? BEGIN : OTHER;
+      case "SAVEPOINT": // Outside a transaction, SQLite begins one.
+        return BEGIN;
+      case "COMMIT":
+      case "ROLLBACK":
+      case "END":
+      case "ABORT":
+        List<String> rest = Arrays.asList(second, words.next(), words.next());
+        if (rest.contains("TO") || (rest.contains("CHAIN") && !rest.contains("NO"))) {
+          return WIND_UP;
+        }
+        return verb.equals("COMMIT") || verb.equals("END") ? COMMIT : ROLLBACK;
+      case "PREPARE":
+        return second.equals("TRANSACTION") ? COMMIT : OTHER;
+      case "RELEASE":
+      case "UNLOCK":
+        return WIND_UP;
+      case "XA":
+        return second.equals("START") || second.equals("BEGIN")
+            ? BEGIN
+            : second.equals("COMMIT") || second.equals("ROLLBACK") ? COMMIT : WIND_UP;
+      case "SET":
+        return setting(second.equals("SESSION") ? words.next() : second, words.next());
+      default:
+        return OTHER;
+    }
+  }
+
+  private static Sql setting(String name, String value) {
+    boolean on = value.equals("1") || value.equals("ON") || value.equals("TRUE");
+    if (name.equals("AUTOCOMMIT")) {
+      return on ? AUTO_COMMIT : MANUAL_COMMIT;
+    }
+    return name.equals("IMPLICIT_TRANSACTIONS") ? (on ? MANUAL_COMMIT : AUTO_COMMIT) : OTHER;
+  }
+
+  /** Whether it is never rejected, whatever came before. */
+  boolean isCleanUp() {
+    return this == COMMIT || this == ROLLBACK || this == WIND_UP || this == AUTO_COMMIT;
+  }
+
+  boolean endsTransaction() {
+    return this == COMMIT || this == ROLLBACK || this == AUTO_COMMIT || this == SCRIPT_THAT_ENDS;
+  }
+}

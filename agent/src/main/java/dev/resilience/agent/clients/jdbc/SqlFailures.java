@@ -1,0 +1,60 @@
+package dev.resilience.agent.clients.jdbc;
+
+import dev.resilience.agent.guard.Rejected;
+import dev.resilience.agent.guard.TimedOut;
+import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
+import java.sql.SQLTransientConnectionException;
+import java.sql.SQLTransientException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rejections and timeouts as transient SQL errors, with states that no pool takes for a broken
+ * connection and that Spring and Hibernate translate well.
+ */
+public final class SqlFailures {
+  private static final String REJECTED = "HY000";
+  private static final String TIMED_OUT = "70100";
+
+  private SqlFailures() {}
+
+  public static Throwable rejection(String message) {
+    return new CallRejectedException(message);
+  }
+
+  public static Throwable timeout(String message, @Nullable Throwable cause) {
+    SQLException timeout = new CallTimeoutException(message, cause);
+    // If stopping it cost the connection, a pool above us learns so from the next exception.
+    if (cause instanceof SQLException && SqlStates.stateClass((SQLException) cause).equals("08")) {
+      timeout.setNextException((SQLException) cause);
+    }
+    return timeout;
+  }
+
+  private static final class CallRejectedException extends SQLTransientConnectionException
+      implements Rejected {
+    private static final long serialVersionUID = 1;
+
+    CallRejectedException(String message) {
+      super(message, REJECTED);
+    }
+
+    private Object writeReplace() {
+      return new SQLTransientConnectionException(getMessage(), REJECTED);
+    }
+  }
+
+  /** Not an SQLTimeoutException, on which HikariCP up to 6.0 evicts. Spring goes by the name. */
+  private static final class CallTimeoutException extends SQLTransientException
+      implements TimedOut {
+    private static final long serialVersionUID = 1;
+
+    CallTimeoutException(String message, @Nullable Throwable cause) {
+      super(message, TIMED_OUT, cause);
+    }
+
+    private Object writeReplace() {
+      return new SQLTimeoutException(getMessage(), TIMED_OUT);
+    }
+  }
+}

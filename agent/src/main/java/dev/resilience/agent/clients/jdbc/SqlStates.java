@@ -1,0 +1,214 @@
+package dev.resilience.agent.clients.jdbc;
+
+import dev.resilience.agent.guard.Causes;
+import dev.resilience.agent.guard.Rejected;
+import dev.resilience.agent.weave.ClassShape;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.net.SocketException;
+import java.net.UnknownHostException;
+import java.sql.SQLException;
+import java.sql.SQLRecoverableException;
+import java.sql.SQLTimeoutException;
+import java.sql.SQLTransientConnectionException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.NoSuchElementException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a driver's exception says about the database. State and vendor code decide, the class comes
+ * last, and anything unlisted is a healthy answer.
+ */
+public final class SqlStates {
+  private enum Vendor {
+    POSTGRESQL(
+        "org.postgresql.",
+        " 53 57P01 57P02 57P03 57014 58 ",
+        "",
+        " 40P01 55P03 ",
+        " 08001 57P03 53300 ",
+        " 08004 "),
+    MYSQL(
+        "com.mysql.",
+        "",
+        " 1040 1053 1037 1041 1114 1135 1203 1226 3024 ",
+        " 1213 1205 ",
+        " 08S01 08001 1040 1203 ",
+        " 1153 "),
+    MARIADB(
+        "org.mariadb.",
+        " 70100 ",
+        " 1040 1053 1037 1041 1114 1135 1203 1226 3024 ",
+        " 1213 1205 ",
+        " 08000 1040 1203 ",
+        " 1153 "),
+    H2(
+        "org.h2.",
+        " 57014 ",
+        " 90067 90098 90121 90108 90028 90031 ",
+        " 50200 90131 ",
+        " 90067 90020 90135 ",
+        ""),
+    SQLITE("org.sqlite.", "", " 7 10 11 13 14 ", " 5 6 ", " 5 ", ""),
+    SQL_SERVER(
+        "com.microsoft.sqlserver.",
+        " HY008 ",
+        " 40197 40501 40613 10928 10929 49918 49919 49920 ",
+        " 1205 ",
+        " 08S01 40197 40501 40613 10928 10929 49918 49919 49920 ",
+        " 18456 "),
+    ORACLE(
+        "oracle.",
+        "",
+        " 3113 3114 1033 1034 1089 1090 17002 17410 20 12516 12519 12541 1013 ",
+        " 60 8177 ",
+        " 1033 1034 17002 12516 12519 12541 ",
+        " 1017 "),
+    OTHER("", "", "", "", "", "");
+
+    final String driverPackage;
+
+    /** Each is a list between spaces. A failing state may be a class of two characters. */
+    final String failingStates;
+
+    final String failingCodes;
+
+    /** These three hold states and codes alike, which no vendor's lists confuse. */
+    final String rolledBack;
+
+    final String connectAgain;
+    final String callersFault;
+
+    Vendor(
+        String driverPackage,
+        String failingStates,
+        String failingCodes,
+        String rolledBack,
+        String connectAgain,
+        String callersFault) {
+      this.driverPackage = driverPackage;
+      this.failingStates = failingStates;
+      this.failingCodes = failingCodes;
+      this.rolledBack = rolledBack;
+      this.connectAgain = connectAgain;
+      this.callersFault = callersFault;
+    }
+  }
+
+  private static final List<String> POOL_EXHAUSTION =
+      Arrays.asList(
+          "org.apache.tomcat.jdbc.pool.PoolExhaustedException",
+          "com.mchange.v2.resourcepool.ResourcePoolException",
+          "com.mchange.v2.resourcepool.TimeoutException");
+
+  private SqlStates() {}
+
+  /** Whether an exception that JDBC threw means that the database is unwell. */
+  public static boolean isFailure(Throwable thrown) {
+    if (isPoolExhausted(thrown)) {
+      return true;
+    }
+    for (Throwable cause : Causes.of(thrown)) {
+      if (cause instanceof Rejected
+          || cause instanceof SocketException
+          || cause instanceof InterruptedIOException
+          || cause instanceof UnknownHostException) {
+        return true;
+      }
+      if (cause instanceof SQLException) {
+        SQLException error = (SQLException) cause;
+        Vendor vendor = vendorOf(error);
+        if (lists(vendor.callersFault, error)
+            || wasRolledBack(error)
+            || stateClass(error).equals("28")) {
+          return false;
+        }
+        if (stateClass(error).equals("08")
+            || has(vendor.failingStates, error.getSQLState())
+            || has(vendor.failingStates, stateClass(error))
+            || has(vendor.failingCodes, Integer.toString(error.getErrorCode()))
+            || error instanceof SQLRecoverableException
+            || error instanceof SQLTimeoutException) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  /** Whether the database says that it undid the statement: a deadlock, or a wait for a lock. */
+  public static boolean wasRolledBack(Throwable thrown) {
+    return thrown instanceof SQLException
+        && ("40001".equals(((SQLException) thrown).getSQLState())
+            || lists(vendorOf(thrown).rolledBack, (SQLException) thrown));
+  }
+
+  /** Whether a failed connect may succeed in a moment. A pool has waited long enough already. */
+  static boolean mayConnectAgain(Throwable thrown) {
+    if (isPoolExhausted(thrown)) {
+      return false;
+    }
+    for (Throwable cause : Causes.of(thrown)) {
+      if (cause instanceof SQLException) {
+        SQLException error = (SQLException) cause;
+        Vendor vendor = vendorOf(error);
+        if (!lists(vendor.callersFault, error)
+            && (lists(vendor.connectAgain, error)
+                || (stateClass(error).equals("08") && Causes.include(error, IOException.class)))) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  private static boolean isPoolExhausted(Throwable thrown) {
+    return (thrown instanceof SQLTransientConnectionException
+            && origin(thrown).startsWith("com.zaxxer.hikari."))
+        || (thrown.getCause() instanceof NoSuchElementException && origin(thrown).contains(".dbcp"))
+        || Causes.includeAny(thrown, POOL_EXHAUSTION);
+  }
+
+  /** For the log. A state is five letters or digits, so it cannot quote the statement. */
+  static String describe(Throwable thrown) {
+    String state = thrown instanceof SQLException ? ((SQLException) thrown).getSQLState() : null;
+    boolean wellFormed =
+        state != null && state.length() == 5 && state.chars().allMatch(Character::isLetterOrDigit);
+    return wellFormed ? "SQLState " + state : thrown.getClass().getName();
+  }
+
+  static String stateClass(SQLException error) {
+    String state = error.getSQLState();
+    return state == null || state.length() < 2 ? "" : state.substring(0, 2);
+  }
+
+  private static boolean lists(String list, SQLException error) {
+    return has(list, error.getSQLState()) || has(list, Integer.toString(error.getErrorCode()));
+  }
+
+  private static boolean has(String list, @Nullable String item) {
+    return item != null && !item.isEmpty() && list.contains(" " + item + " ");
+  }
+
+  /** Several drivers throw JDBC's own classes, so the place that made the exception tells too. */
+  private static Vendor vendorOf(Throwable error) {
+    String type = error.getClass().getName();
+    String maker = type.startsWith("java.") ? origin(error) : type;
+    for (Vendor vendor : Vendor.values()) {
+      if (maker.contains(vendor.driverPackage)) {
+        return vendor;
+      }
+    }
+    return Vendor.OTHER;
+  }
+
+  private static String origin(Throwable thrown) {
+    for (StackTraceElement frame : thrown.getStackTrace()) {
+      if (!ClassShape.hasJdkName(frame.getClassName())) {
+        return frame.getClassName();
+      }
+    }
+    return "";
+  }
+}

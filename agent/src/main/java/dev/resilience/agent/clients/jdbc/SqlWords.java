@@ -1,0 +1,65 @@
+package dev.resilience.agent.clients.jdbc;
+
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** The words of one statement in some SQL, without comments, quoted text and punctuation. */
+final class SqlWords {
+  private final String sql;
+  private int at;
+
+  SqlWords(String sql, int from) {
+    this.sql = sql;
+    this.at = from;
+  }
+
+  boolean hasMore() {
+    while (at < sql.length() && sql.charAt(at) != ';' && !isWordPart(sql.charAt(at))) {
+      char c = sql.charAt(at);
+      if (sql.startsWith("--", at)) {
+        skipPast("\n", at);
+      } else if (sql.startsWith("/*", at)) {
+        skipPast("*/", at + 2);
+      } else if (sql.startsWith("$$", at)) {
+        skipPast("$$", at + 2);
+      } else if (c == '\'' || c == '"' || c == '`') {
+        skipPast(String.valueOf(c), at + 1);
+      } else {
+        at++;
+      }
+    }
+    return at < sql.length() && sql.charAt(at) != ';';
+  }
+
+  /** In upper case; empty at the statement's end. */
+  String next() {
+    return hasMore() ? sql.substring(at, skipWord()).toUpperCase(Locale.ROOT) : "";
+  }
+
+  String peek() {
+    return new SqlWords(sql, at).next();
+  }
+
+  @Nullable SqlWords nextStatement() {
+    while (hasMore()) {
+      skipWord();
+    }
+    return at < sql.length() ? new SqlWords(sql, at + 1) : null;
+  }
+
+  private int skipWord() {
+    while (at < sql.length() && isWordPart(sql.charAt(at))) {
+      at++;
+    }
+    return at;
+  }
+
+  private void skipPast(String end, int from) {
+    int found = sql.indexOf(end, from);
+    at = found < 0 ? sql.length() : found + end.length();
+  }
+
+  private static boolean isWordPart(char c) {
+    return Character.isLetterOrDigit(c) || c == '_';
+  }
+}

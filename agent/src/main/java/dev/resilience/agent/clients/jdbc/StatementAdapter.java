@@ -1,0 +1,110 @@
+package dev.resilience.agent.clients.jdbc;
+
+import dev.resilience.agent.clients.ApiNames;
+import dev.resilience.agent.guard.Route;
+import dev.resilience.agent.guard.drive.CallStack;
+import dev.resilience.agent.guard.drive.Calls;
+import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.Site;
+import java.sql.CallableStatement;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** Guards {@code execute*} once, at the outermost of a statement's wrappers. */
+final class StatementAdapter implements Adapter {
+  private static final Map<String, ApiNames> NAMES = new ConcurrentHashMap<>();
+
+  private final Site site;
+
+  /** For a plain, a prepared and a callable statement. */
+  private final ApiNames[] names = new ApiNames[3];
+
+  StatementAdapter(Site site) {
+    this.site = site;
+    List<String> types =
+        Arrays.asList(
+            "java.sql.Statement", "java.sql.PreparedStatement", "java.sql.CallableStatement");
+    for (int i = 0; i < names.length; i++) {
+      List<String> own = types.subList(0, i + 1);
+      names[i] = NAMES.computeIfAbsent(i + site.name(), key -> new ApiNames(own, site.name()));
+    }
+  }
+
+  @Override
+  public @Nullable ResilienceCall enter(
+      @Nullable Object receiver, @Nullable Object @Nullable [] arguments) {
+    CallStack stack = CallStack.current();
+    if (!(receiver instanceof Statement) || arguments == null || stack.isInOwnCall()) {
+      return null;
+    }
+    Statement statement = (Statement) receiver;
+    JdbcWork outer = stack.enclosing(JdbcWork.class);
+    if (outer != null
+        && (!(outer instanceof Execution) || ((Execution) outer).statement == statement)) {
+      return null;
+    }
+    Execution execution;
+    Route route;
+    CallStack.beginOwnCalls();
+    try {
+      Connection connection = statement.getConnection();
+      if (connection == null) {
+        return null;
+      }
+      Session session = Session.of(connection);
+      if (outer != null) {
+        ((Execution) outer).reached(session);
+        return null;
+      }
+      Sql sql = sqlOf(statement, arguments);
+      execution = new Execution(site, statement, sql, session, connection.getAutoCommit());
+      if (sql.isCleanUp()) {
+        return noting(
+            execution, Calls.afterwards(sql == Sql.COMMIT ? session.guard() : null, execution));
+      }
+      route =
+          session
+              .database(connection)
+              .route(
+                  site.rulebook.current(),
+                  names[
+                      statement instanceof CallableStatement
+                          ? 2
+                          : statement instanceof PreparedStatement ? 1 : 0]);
+      session.passed(route.guard);
+    } catch (SQLException closed) {
+      return null; // The statement is about to say so itself.
+    } finally {
+      stack.endOwnCalls();
+    }
+    ResilienceCall token = Calls.blocking(route, execution, statement, arguments);
+    return token != null && Calls.isEnforcing(token) ? token : noting(execution, token);
+  }
+
+  /** Transactions are followed under every rule or none, since a reload may come in the middle. */
+  private ResilienceCall noting(Execution execution, @Nullable ResilienceCall token) {
+    execution.starting();
+    return new Afterwards(
+        token != null ? token : Calls.marked(site.rulebook.environment, execution),
+        (result, thrown) -> {
+          if (thrown == null) {
+            execution.succeeded();
+          }
+        });
+  }
+
+  private static Sql sqlOf(Statement statement, @Nullable Object[] arguments) {
+    if (arguments.length > 0) {
+      return arguments[0] == null ? Sql.OTHER : Sql.of((String) arguments[0]);
+    }
+    StatementNotes notes = StatementNotes.ifAny(statement);
+    return notes == null ? Sql.OTHER : notes.sql;
+  }
+}

@@ -1,0 +1,75 @@
+package dev.resilience.agent.clients.jdbc;
+
+import dev.resilience.agent.guard.deadline.Abort;
+import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.WeakIdentityMap;
+import java.io.InputStream;
+import java.io.Reader;
+import java.sql.Blob;
+import java.sql.Clob;
+import java.sql.SQLXML;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is known of a statement object from before it is executed, and the adapters that learn it.
+ */
+final class StatementNotes {
+  private static final WeakIdentityMap<Object, StatementNotes> ALL = new WeakIdentityMap<>();
+
+  /** For one that was prepared before the agent was there, this stays as it is. */
+  volatile Sql sql = Sql.OTHER;
+
+  /** Whether it has ever had a parameter that one run may use up. */
+  volatile boolean hasStream;
+
+  /** Whether the application has cancelled the present execution. */
+  volatile boolean cancelled;
+
+  static @Nullable StatementNotes ifAny(Object statement) {
+    return ALL.get(statement);
+  }
+
+  private static StatementNotes of(Object statement) {
+    return ALL.putIfAbsent(statement, new StatementNotes());
+  }
+
+  static Adapter ofPreparing() {
+    return (connection, arguments) -> {
+      if (arguments == null || !(arguments[0] instanceof String)) {
+        return null;
+      }
+      Sql sql = Sql.of((String) arguments[0]);
+      return new Afterwards(
+          null,
+          (statement, thrown) -> {
+            if (statement != null) {
+              of(statement).sql = sql;
+            }
+          });
+    };
+  }
+
+  static Adapter ofParameters() {
+    return (statement, arguments) -> {
+      Object value = arguments == null || arguments.length < 2 ? null : arguments[1];
+      if (statement != null
+          && (value instanceof InputStream
+              || value instanceof Reader
+              || value instanceof Blob
+              || value instanceof Clob
+              || value instanceof SQLXML)) {
+        of(statement).hasStream = true;
+      }
+      return null;
+    };
+  }
+
+  static Adapter ofCancelling() {
+    return (statement, arguments) -> {
+      if (statement != null && Abort.current() == null) {
+        of(statement).cancelled = true;
+      }
+      return null;
+    };
+  }
+}

@@ -1,0 +1,136 @@
+package dev.resilience.agent.clients.jdkhttp.java11;
+
+import dev.resilience.agent.clients.IoFailures;
+import dev.resilience.agent.guard.TimedOut;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodySubscriber;
+import java.net.http.HttpTimeoutException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Flow;
+import org.jspecify.annotations.Nullable;
+
+/** Moves bytes into and out of the client's publishers and subscribers. */
+final class Bodies {
+  /** The JDK's subscribers that hand over nothing before the body is whole. */
+  private static final List<String> COLLECTING = List.of("ByteArraySubscriber", "NullSubscriber");
+
+  private Bodies() {}
+
+  /** Whether a second attempt can be given a fresh one, with no trace of a body cut short. */
+  static boolean startsOver(BodySubscriber<?> subscriber) {
+    Class<?> type = subscriber.getClass();
+    return type.getName().startsWith("jdk.internal.net.http.")
+        && COLLECTING.contains(type.getSimpleName());
+  }
+
+  static CompletableFuture<?> feed(
+      Flow.Publisher<List<ByteBuffer>> body, BodySubscriber<?> subscriber) {
+    body.subscribe(subscriber);
+    return subscriber.getBody().toCompletableFuture();
+  }
+
+  static Flow.Publisher<List<ByteBuffer>> publisher(byte[] bytes) {
+    return subscriber ->
+        HttpRequest.BodyPublishers.ofByteArray(bytes)
+            .subscribe(
+                new Relay<ByteBuffer>(subscriber) {
+                  @Override
+                  public void onNext(ByteBuffer buffer) {
+                    subscriber.onNext(List.of(buffer));
+                  }
+                });
+  }
+
+  /** For a publisher that can start over, which also means that it delivers at once. */
+  static byte[] read(HttpRequest.BodyPublisher publisher) throws IOException {
+    BodySubscriber<byte[]> collector = HttpResponse.BodySubscribers.ofByteArray();
+    try {
+      publisher.subscribe(
+          new Relay<ByteBuffer>(collector) {
+            @Override
+            public void onNext(ByteBuffer buffer) {
+              collector.onNext(List.of(buffer));
+            }
+          });
+      return collector.getBody().toCompletableFuture().join();
+    } catch (RuntimeException e) {
+      throw new IOException(e);
+    }
+  }
+
+  /** Releases the connection behind a body that nobody will read. */
+  static void discard(@Nullable Object body) {
+    if (body instanceof HeldBody) {
+      discard(((HeldBody) body).body);
+    } else if (body instanceof Flow.Publisher) {
+      ((Flow.Publisher<?>) body).subscribe(new Cancelling());
+    } else if (body instanceof InputStream || body instanceof java.util.stream.Stream) {
+      try {
+        ((AutoCloseable) body).close();
+      } catch (Exception alreadyBroken) {
+        // Then its connection is gone too.
+      }
+    }
+  }
+
+  static IOException timeout(String message, @Nullable Throwable cause) {
+    return IoFailures.withCause(new CallTimeoutException(message), cause);
+  }
+
+  private static final class CallTimeoutException extends HttpTimeoutException implements TimedOut {
+    private static final long serialVersionUID = 1;
+
+    CallTimeoutException(String message) {
+      super(message);
+    }
+
+    private Object writeReplace() {
+      return new HttpTimeoutException(getMessage());
+    }
+  }
+
+  /** Passes on every signal but the items. */
+  private abstract static class Relay<T> implements Flow.Subscriber<T> {
+    private final Flow.Subscriber<?> next;
+
+    Relay(Flow.Subscriber<?> next) {
+      this.next = next;
+    }
+
+    @Override
+    public void onSubscribe(Flow.Subscription subscription) {
+      next.onSubscribe(subscription);
+    }
+
+    @Override
+    public void onError(Throwable failure) {
+      next.onError(failure);
+    }
+
+    @Override
+    public void onComplete() {
+      next.onComplete();
+    }
+  }
+
+  private static final class Cancelling implements Flow.Subscriber<Object> {
+    @Override
+    public void onSubscribe(Flow.Subscription subscription) {
+      subscription.cancel();
+    }
+
+    @Override
+    public void onNext(Object item) {}
+
+    @Override
+    public void onError(Throwable failure) {}
+
+    @Override
+    public void onComplete() {}
+  }
+}

@@ -1,0 +1,288 @@
+package dev.resilience.agent.clients.jdkhttp.java11;
+
+import dev.resilience.agent.clients.http.HttpOperation;
+import dev.resilience.agent.clients.http.PlainResponse;
+import dev.resilience.agent.clients.http.Recording;
+import dev.resilience.agent.clients.http.RequestLine;
+import dev.resilience.agent.guard.Call;
+import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.Plan;
+import dev.resilience.agent.guard.Verdict;
+import dev.resilience.agent.weave.Site;
+import dev.resilience.rules.Rule;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpConnectTimeoutException;
+import java.net.http.HttpHeaders;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.net.http.HttpResponse.BodyHandler;
+import java.net.http.HttpResponse.BodySubscriber;
+import java.net.http.HttpResponse.BodySubscribers;
+import java.net.http.HttpResponse.ResponseInfo;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One request through the JDK's client. The caller's body handler sees only the response that the
+ * caller gets: one that may yet be replaced waits, unread, as a {@link HeldBody}.
+ */
+final class JdkRequest extends HttpOperation {
+  /** The client has no way to ask a publisher; these are the ones that can start over. */
+  private static final List<String> REPLAYABLE =
+      List.of("StringPublisher", "ByteArrayPublisher", "FilePublisher", "EmptyPublisher");
+
+  /** Before that, neither an interrupt nor cancelling stops the exchange. */
+  private static final boolean CANCELS = Runtime.version().feature() >= 16;
+
+  private final HttpClient client;
+  private final HttpRequest request;
+  private final BodyHandler<Object> handler;
+  private final boolean async;
+
+  /** Once it has, it may have passed on a part of a body, and cannot be given another. */
+  private volatile boolean handlerHasBegun;
+
+  private volatile @Nullable WatchedBody<?> reading;
+
+  JdkRequest(
+      Site site,
+      HttpClient client,
+      HttpRequest request,
+      BodyHandler<Object> handler,
+      boolean async) {
+    super(
+        site,
+        new RequestLine(
+            request.method(),
+            request.uri().getScheme(),
+            request.uri().getHost(),
+            request.uri().getPort(),
+            request.uri().getRawPath()));
+    this.client = client;
+    this.request = request;
+    this.handler = handler;
+    this.async = async;
+  }
+
+  @Override
+  protected URI uri() {
+    return request.uri();
+  }
+
+  @Override
+  protected Map<String, List<String>> requestHeaders() {
+    return request.headers().map();
+  }
+
+  @Override
+  protected boolean isBodyReplayable() {
+    Class<?> type =
+        request.bodyPublisher().orElseGet(HttpRequest.BodyPublishers::noBody).getClass();
+    return type.getName().startsWith("jdk.internal.net.http.")
+        && REPLAYABLE.contains(type.getSimpleName());
+  }
+
+  @Override
+  protected byte @Nullable [] requestBody(int limit) throws IOException {
+    HttpRequest.BodyPublisher publisher =
+        request.bodyPublisher().orElseGet(HttpRequest.BodyPublishers::noBody);
+    return publisher.contentLength() > limit ? null : Bodies.read(publisher);
+  }
+
+  @Override
+  protected boolean neverLeft(Throwable thrown) {
+    return (thrown instanceof ConnectException || thrown instanceof HttpConnectTimeoutException)
+        && client.followRedirects() == HttpClient.Redirect.NEVER
+        && System.getProperty("jdk.httpclient.enableAllMethodRetry") == null;
+  }
+
+  @Override
+  public boolean mayRepeat(Call call, boolean declaredIdempotent) {
+    return !handlerHasBegun && super.mayRepeat(call, declaredIdempotent);
+  }
+
+  @Override
+  protected int status(@Nullable Object result, @Nullable Throwable thrown) {
+    return result == null ? -1 : ((HttpResponse<?>) result).statusCode();
+  }
+
+  @Override
+  protected @Nullable String responseHeader(@Nullable Object result, String name) {
+    return result == null
+        ? null
+        : ((HttpResponse<?>) result).headers().firstValue(name).orElse(null);
+  }
+
+  @Override
+  protected @Nullable Object client(boolean evenSo) {
+    return evenSo || (client.cookieHandler().isEmpty() && client.authenticator().isEmpty())
+        ? client
+        : null;
+  }
+
+  @Override
+  public boolean mayThrow(Class<? extends Throwable> checked) {
+    return super.mayThrow(checked) || checked == InterruptedException.class;
+  }
+
+  @Override
+  public boolean mayChangeThread() {
+    return true;
+  }
+
+  @Override
+  public boolean dependentsCancel() {
+    return true;
+  }
+
+  @Override
+  public Throwable timeout(String message, @Nullable Throwable cause) {
+    WatchedBody<?> body = reading;
+    if (body != null) {
+      body.abort();
+    }
+    return Bodies.timeout(message, cause);
+  }
+
+  @Override
+  public @Nullable Object[] beforeAttempt(Call call) {
+    @Nullable Object[] arguments = call.arguments().clone();
+    if (!CANCELS && call.deadline() != Environment.NEVER) {
+      // A little later than ours, so that the client frees the connection that we walk away from.
+      Duration left =
+          Duration.ofNanos(Math.max(0, call.deadline() - call.guard().environment.now()))
+              .plusMillis(250);
+      arguments[0] =
+          new Readdressed(
+              request,
+              request.uri(),
+              request.headers(),
+              request.timeout().filter(own -> own.compareTo(left) < 0).orElse(left));
+    }
+    // The call is reused by its thread, and the handler may run after that has left it.
+    Call view = call.snapshot();
+    arguments[1] = (BodyHandler<Object>) info -> subscriberFor(view, info);
+    return arguments;
+  }
+
+  private BodySubscriber<Object> subscriberFor(Call call, ResponseInfo info) {
+    Plan plan = call.plan();
+    boolean mayBeReplaced = plan.rule.retry != null || plan.hasFallback;
+    if (mayBeReplaced
+        && judgeStatus(
+                plan.rule,
+                info.statusCode(),
+                info.headers().firstValue("Content-Type").orElse(null))
+            == Verdict.FAILURE) {
+      return BodySubscribers.mapping(
+          BodySubscribers.ofPublisher(), body -> new HeldBody(info, body));
+    }
+    return callersSubscriber(call, info);
+  }
+
+  private BodySubscriber<Object> callersSubscriber(Call call, ResponseInfo info) {
+    BodySubscriber<Object> own = handler.apply(info);
+    if (!Bodies.startsOver(own)) {
+      handlerHasBegun = true;
+    }
+    Recording recording = recording(call, info.statusCode(), () -> info.headers().map());
+    if (recording == null
+        && call.plan().idleNanos == Environment.NEVER
+        && (CANCELS || call.deadline() == Environment.NEVER)) {
+      return own;
+    }
+    WatchedBody<Object> watched =
+        new WatchedBody<>(own, call.guard(), call.plan().idleNanos, recording);
+    reading = watched;
+    return watched;
+  }
+
+  @Override
+  public void discard(Object result) {
+    Bodies.discard(((HttpResponse<?>) result).body());
+  }
+
+  @Override
+  public @Nullable CompletableFuture<?> deliver(Call call) {
+    HttpResponse<?> response = (HttpResponse<?>) call.result();
+    if (response == null || !(response.body() instanceof HeldBody)) {
+      return null;
+    }
+    HeldBody held = (HeldBody) response.body();
+    // The attempt is over, but its body is part of the call, and may stall like any other.
+    long patience = Math.min(call.plan().idleNanos, call.plan().timeoutNanos);
+    try {
+      BodySubscriber<?> subscriber =
+          new WatchedBody<>(handler.apply(held.info), call.guard(), patience, null);
+      return Bodies.feed(held.body, subscriber)
+          .thenApply(body -> new Response(response, response.headers(), body));
+    } catch (RuntimeException thrownByHandler) {
+      Bodies.discard(held);
+      return CompletableFuture.failedFuture(new IOException(thrownByHandler));
+    }
+  }
+
+  @Override
+  public Object injectedStatus(Call call, int status) {
+    Response response =
+        new Response(
+            request,
+            new PlainResponse(status, Map.of(), new byte[0]).with("Resilience-Injected", "true"),
+            null);
+    return new Response(
+        response, response.headers(), new HeldBody(response, Bodies.publisher(new byte[0])));
+  }
+
+  @Override
+  protected CompletableFuture<?> respond(PlainResponse plain) throws IOException {
+    if (handlerHasBegun) {
+      throw new IOException("the caller's body handler has had a part of another response");
+    }
+    Response head = new Response(request, plain, null);
+    return Bodies.feed(Bodies.publisher(plain.body()), handler.apply(head))
+        .thenApply(body -> new Response(request, plain, body));
+  }
+
+  @Override
+  protected @Nullable CompletableFuture<?> sendTo(
+      URI uri, Map<String, List<String>> headers, boolean forwardCredentials, Rule rule)
+      throws IOException, InterruptedException {
+    if (!forwardCredentials && client.authenticator().isPresent()) {
+      return null;
+    }
+    HttpRequest elsewhere =
+        new Readdressed(
+            request,
+            uri,
+            HttpHeaders.of(headers, (name, value) -> true),
+            request.timeout().orElse(null));
+    BodyHandler<Object> unlessFailed =
+        info ->
+            judgeStatus(
+                        rule,
+                        info.statusCode(),
+                        info.headers().firstValue("Content-Type").orElse(null))
+                    == Verdict.FAILURE
+                ? BodySubscribers.replacing(null)
+                : handler.apply(info);
+    CompletableFuture<? extends HttpResponse<?>> sent =
+        async
+            ? client.sendAsync(elsewhere, unlessFailed)
+            : CompletableFuture.completedFuture(client.send(elsewhere, unlessFailed));
+    return sent.thenApply(
+        response -> {
+          Map<String, List<String>> marked = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+          marked.putAll(response.headers().map());
+          marked.putIfAbsent(FALLBACK_HEADER, List.of("alternate"));
+          return new Response(
+              response, HttpHeaders.of(marked, (name, value) -> true), response.body());
+        });
+  }
+}

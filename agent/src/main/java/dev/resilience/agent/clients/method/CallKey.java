@@ -1,0 +1,57 @@
+package dev.resilience.agent.clients.method;
+
+import dev.resilience.agent.weave.WeakIdentityMap;
+import java.lang.reflect.Array;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Tells whether two calls of a method are the same: the very receiver, and equal arguments. */
+final class CallKey {
+  private final List<@Nullable Object> parts = new ArrayList<>();
+
+  private CallKey() {}
+
+  /** Null if an argument cannot be compared, so that another user's call might look the same. */
+  static @Nullable Object of(@Nullable Object receiver, @Nullable Object[] arguments) {
+    CallKey key = new CallKey();
+    key.parts.add(receiver == null ? null : new WeakIdentityMap.Identity(receiver));
+    return key.add(arguments, 0) ? key.parts : null;
+  }
+
+  /** Takes containers apart, so that changing one later does not change the key. */
+  private boolean add(@Nullable Object value, int depth) {
+    if (value == null || value instanceof Enum || value instanceof Class) {
+      return parts.add(value);
+    }
+    if (depth > 8 || parts.size() > 10_000) {
+      return false;
+    }
+    parts.add(value.getClass());
+    if (value.getClass().isArray()) {
+      int length = Array.getLength(value);
+      parts.add(length);
+      for (int i = 0; i < length; i++) {
+        if (!add(Array.get(value, i), depth + 1)) {
+          return false;
+        }
+      }
+      return true;
+    }
+    if (value.getClass().getName().startsWith("java.util.")) {
+      if (value instanceof Collection) {
+        return add(((Collection<?>) value).toArray(), depth + 1);
+      }
+      if (value instanceof Map) {
+        return add(((Map<?, ?>) value).keySet(), depth + 1)
+            && add(((Map<?, ?>) value).values(), depth + 1);
+      }
+    }
+    // An object that is reused with other content stays equal to itself, but its hash changes.
+    int hash = value.hashCode();
+    parts.add(hash);
+    return hash != System.identityHashCode(value) && parts.add(value);
+  }
+}

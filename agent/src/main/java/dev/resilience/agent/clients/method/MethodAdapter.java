@@ -1,0 +1,90 @@
+package dev.resilience.agent.clients.method;
+
+import dev.resilience.agent.guard.ActiveRules;
+import dev.resilience.agent.guard.Route;
+import dev.resilience.agent.guard.drive.CallStack;
+import dev.resilience.agent.guard.drive.Calls;
+import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.Site;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the rules for a method, once for each class that it is called on and each rules file. */
+final class MethodAdapter implements Adapter {
+  private final Site site;
+  private final Class<?> declaring;
+  private final MethodFallbacks fallbacks;
+
+  /** The binding of the first class seen, which for most methods is the only one. */
+  private volatile @Nullable Binding usual;
+
+  /** Kept with each class, which may belong to a loader that goes before this method's does. */
+  private final ClassValue<AtomicReference<@Nullable Binding>> others =
+      new ClassValue<AtomicReference<@Nullable Binding>>() {
+        @Override
+        protected AtomicReference<@Nullable Binding> computeValue(Class<?> type) {
+          return new AtomicReference<>();
+        }
+      };
+
+  MethodAdapter(Site site) {
+    this.site = site;
+    this.declaring = site.type();
+    this.fallbacks = new MethodFallbacks(site);
+  }
+
+  @Override
+  public boolean wantsArguments() {
+    Binding binding = usual;
+    return binding == null
+        || binding.needsArguments
+        || binding.routes.rules != site.rulebook.current();
+  }
+
+  @Override
+  public @Nullable ResilienceCall enter(
+      @Nullable Object receiver, @Nullable Object @Nullable [] arguments) {
+    Class<?> type = receiver == null ? declaring : receiver.getClass();
+    Binding binding = usual;
+    if (binding == null
+        || binding.type != type
+        || binding.routes.rules != site.rulebook.current()) {
+      binding = bindingFor(type, arguments != null);
+    }
+    Route route = binding == null ? Route.NONE : binding.routes.route();
+    if (binding == null || route.isEmpty()) {
+      return null;
+    }
+    if (binding.operation.isAsync) {
+      return arguments == null ? null : Calls.async(route, binding.operation, receiver, arguments);
+    }
+    return Calls.blocking(route, binding.operation, receiver, arguments);
+  }
+
+  private @Nullable Binding bindingFor(Class<?> type, boolean hasArguments) {
+    ActiveRules rules = site.rulebook.current();
+    AtomicReference<@Nullable Binding> slot = others.get(type);
+    Binding binding = slot.get();
+    if (binding != null && binding.routes.rules == rules) {
+      return binding;
+    }
+    Binding stale = binding;
+    CallStack stack = CallStack.beginOwnCalls();
+    try {
+      if (stack.isInNestedOwnCall()) {
+        return null;
+      }
+      binding = new Binding(site, fallbacks, type, rules);
+    } finally {
+      stack.endOwnCalls();
+    }
+    slot.set(binding);
+    Binding first = usual;
+    if ((first == null || first.routes.rules != rules)
+        && type.getClassLoader() == declaring.getClassLoader()) {
+      usual = binding;
+    }
+    // A reload came between the woven code's question and its call.
+    return binding.needsArguments && !hasArguments ? stale : binding;
+  }
+}

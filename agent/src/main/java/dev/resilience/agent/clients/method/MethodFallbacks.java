@@ -1,0 +1,193 @@
+package dev.resilience.agent.clients.method;
+
+import dev.resilience.agent.guard.Call;
+import dev.resilience.agent.guard.LastGood;
+import dev.resilience.agent.weave.Site;
+import dev.resilience.agent.weave.WeakIdentityMap;
+import dev.resilience.rules.FallbackSettings;
+import dev.resilience.rules.Rule;
+import java.io.UncheckedIOException;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Method;
+import java.lang.reflect.ParameterizedType;
+import java.net.MalformedURLException;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** The fallbacks of one woven method: {@code value}, {@code method} and {@code lastGood}. */
+final class MethodFallbacks {
+  /** Kept with the woven class, whose loader is the parent. */
+  private static final ClassValue<Map<List<Path>, ClassLoader>> JAR_LOADERS =
+      new ClassValue<Map<List<Path>, ClassLoader>>() {
+        @Override
+        protected Map<List<Path>, ClassLoader> computeValue(Class<?> type) {
+          return new ConcurrentHashMap<>();
+        }
+      };
+
+  private final Site site;
+  private final boolean async;
+  private final LastGood answers = new LastGood();
+  private final WeakIdentityMap<FallbackSettings, Substitute> substitutes = new WeakIdentityMap<>();
+
+  MethodFallbacks(Site site) {
+    this.site = site;
+    this.async = MethodOperation.returnsFuture(site.method);
+  }
+
+  /** For the log: the rule's fallbacks that cannot work on this method, and why. */
+  List<String> problems(Rule rule, Class<?> receiverType) {
+    List<String> problems = new ArrayList<>();
+    for (FallbackSettings fallback : rule.fallback) {
+      String intro = "cannot use its " + fallback.kind() + " fallback, which does not fit: ";
+      try {
+        if (fallback instanceof FallbackSettings.Value) {
+          Constants.of((FallbackSettings.Value) fallback, answerType());
+        } else if (fallback instanceof FallbackSettings.Method) {
+          substitute((FallbackSettings.Method) fallback, receiverType);
+        }
+      } catch (IllegalArgumentException e) {
+        problems.add(intro + "the value is not a " + answerType().getTypeName());
+      } catch (NoSuchMethodException e) {
+        problems.add(intro + e.getMessage());
+      } catch (ClassNotFoundException | LinkageError | TypeNotPresentException e) {
+        problems.add(
+            intro + "a class is missing (" + e.getMessage() + "); fallbackJars can supply it");
+      }
+    }
+    return problems;
+  }
+
+  /** Null if the fallback has no answer, or does not fit, which has been logged. */
+  @Nullable CompletableFuture<?> start(Call call, FallbackSettings fallback) throws Throwable {
+    if (fallback instanceof FallbackSettings.LastGood) {
+      Object key = CallKey.of(call.receiver(), call.arguments());
+      LastGood.Answer answer =
+          key == null ? null : answers.get(key, now(), (FallbackSettings.LastGood) fallback);
+      return answer == null ? null : CompletableFuture.completedFuture(answer.value);
+    }
+    Substitute substitute;
+    try {
+      if (fallback instanceof FallbackSettings.Value) {
+        return CompletableFuture.completedFuture(
+            Constants.of((FallbackSettings.Value) fallback, answerType()));
+      }
+      Object receiver = call.receiver();
+      substitute =
+          substitute(
+              (FallbackSettings.Method) fallback,
+              receiver == null ? site.type() : receiver.getClass());
+    } catch (IllegalArgumentException | ReflectiveOperationException | LinkageError doesNotFit) {
+      return null;
+    }
+    return substitute.call(call, async);
+  }
+
+  void remember(Call call) {
+    FallbackSettings.LastGood settings = LastGood.settingsOf(call.plan().rule);
+    if (settings == null) {
+      return;
+    }
+    Object result = call.result();
+    Object key = CallKey.of(call.receiver(), call.arguments());
+    if (key == null) {
+      call.warnOnce(
+          "lastGood keeps no answer of "
+              + site
+              + " for arguments that have no equals and hashCode of their own");
+    } else if (OneShot.is(result) || result instanceof AutoCloseable) {
+      call.warnOnce("lastGood keeps no answer of " + site + " that can be used only once");
+      answers.forget(key);
+    } else {
+      answers.put(key, new LastGood.Answer(result, now(), 0), settings);
+    }
+  }
+
+  private long now() {
+    return site.rulebook.environment.now();
+  }
+
+  private Substitute substitute(FallbackSettings.Method fallback, Class<?> receiverType)
+      throws ClassNotFoundException, NoSuchMethodException {
+    Substitute known = substitutes.get(fallback);
+    if (known != null) {
+      return known;
+    }
+    if (fallback.className != null) {
+      return substitutes.putIfAbsent(fallback, substituteIn(load(fallback.className), fallback));
+    }
+    try {
+      return substitutes.putIfAbsent(fallback, substituteIn(site.type(), fallback));
+    } catch (NoSuchMethodException perhapsInSubclass) {
+      return substituteIn(receiverType, fallback);
+    }
+  }
+
+  private Substitute substituteIn(Class<?> owner, FallbackSettings.Method fallback)
+      throws NoSuchMethodException {
+    return new Substitute(owner, fallback.methodName, site.methodType(), async, answerType());
+  }
+
+  /** A nested class may be written with a dot. */
+  private Class<?> load(String className) throws ClassNotFoundException {
+    ClassLoader application = site.type().getClassLoader();
+    List<Path> jars = site.rulebook.current().fallbackJars;
+    ClassLoader loader =
+        jars.isEmpty()
+            ? application
+            : JAR_LOADERS
+                .get(site.type())
+                .computeIfAbsent(
+                    jars,
+                    key ->
+                        new URLClassLoader(
+                            jars.stream().map(MethodFallbacks::url).toArray(URL[]::new),
+                            application));
+    for (StringBuilder name = new StringBuilder(className);
+        ;
+        name.setCharAt(name.lastIndexOf("."), '$')) {
+      try {
+        return Class.forName(
+            name.toString(), false, loader == null ? ClassLoader.getSystemClassLoader() : loader);
+      } catch (ClassNotFoundException e) {
+        if (name.indexOf(".") < 0) {
+          throw new ClassNotFoundException(className, e);
+        }
+      }
+    }
+  }
+
+  private static URL url(Path jar) {
+    try {
+      return jar.toUri().toURL();
+    } catch (MalformedURLException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** What the method returns or, for a future, what that holds. */
+  private Class<?> answerType() {
+    MethodType type = site.methodType();
+    if (!async) {
+      return type.returnType();
+    }
+    for (Method method : Methods.named(site.type(), site.name())) {
+      if (Arrays.equals(method.getParameterTypes(), type.parameterArray())
+          && method.getGenericReturnType() instanceof ParameterizedType) {
+        Object held =
+            ((ParameterizedType) method.getGenericReturnType()).getActualTypeArguments()[0];
+        held = held instanceof ParameterizedType ? ((ParameterizedType) held).getRawType() : held;
+        return held instanceof Class ? (Class<?>) held : Object.class;
+      }
+    }
+    return Object.class;
+  }
+}

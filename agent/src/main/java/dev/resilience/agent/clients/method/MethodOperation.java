@@ -1,0 +1,203 @@
+package dev.resilience.agent.clients.method;
+
+import dev.resilience.agent.clients.IoFailures;
+import dev.resilience.agent.clients.jdbc.SqlFailures;
+import dev.resilience.agent.clients.jdbc.SqlStates;
+import dev.resilience.agent.guard.Call;
+import dev.resilience.agent.guard.Causes;
+import dev.resilience.agent.guard.Event;
+import dev.resilience.agent.guard.Events;
+import dev.resilience.agent.guard.Operation;
+import dev.resilience.agent.guard.Rejected;
+import dev.resilience.agent.guard.Verdict;
+import dev.resilience.agent.weave.MethodShape;
+import dev.resilience.agent.weave.Site;
+import dev.resilience.rules.FallbackSettings;
+import dev.resilience.rules.LogSettings;
+import dev.resilience.rules.RetrySettings;
+import dev.resilience.rules.Rule;
+import java.io.IOException;
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** A call of an application's method. It keeps no state, so one serves every call. */
+final class MethodOperation extends Operation {
+  private static final List<String> IO_REJECTION_TYPES =
+      Arrays.asList("java.io.IOException", "java.net.SocketException", "java.net.ConnectException");
+  private static final List<String> IO_TIMEOUT_TYPES =
+      Arrays.asList(
+          "java.io.IOException",
+          "java.io.InterruptedIOException",
+          "java.net.SocketTimeoutException");
+  private static final String SQL = "java.sql.SQLException";
+
+  final boolean isAsync;
+  private final MethodShape method;
+  private final MethodFallbacks fallbacks;
+  private final boolean proxied;
+  private final boolean isVoid;
+  private final Admission admission;
+  private final Events events;
+
+  MethodOperation(Site site, MethodFallbacks fallbacks, boolean proxied) {
+    super(site);
+    this.method = site.method;
+    this.fallbacks = fallbacks;
+    this.proxied = proxied;
+    this.events = site.rulebook.environment.events;
+    isAsync = returnsFuture(method);
+    isVoid = method.returnType().equals("void");
+    admission = Modifier.isSynchronized(method.access) ? Admission.INSIDE_LOCK : Admission.ORDINARY;
+  }
+
+  static boolean returnsFuture(MethodShape method) {
+    return method.returnType().equals(CompletableFuture.class.getName())
+        || method.returnType().equals(CompletionStage.class.getName());
+  }
+
+  @Override
+  public Admission admission() {
+    return admission;
+  }
+
+  @Override
+  public boolean mayChangeThread() {
+    return admission == Admission.ORDINARY && !proxied;
+  }
+
+  @Override
+  public boolean knowsHowToStop() {
+    return false;
+  }
+
+  /** A method that starts late may be cleaning up; whatever it blocks on is stopped. */
+  @Override
+  public WhenLate whenLate() {
+    return WhenLate.RUN;
+  }
+
+  @Override
+  public boolean needsResult(Rule rule) {
+    return !rule.failures.failedResults.isEmpty() || !rule.fallback.isEmpty();
+  }
+
+  @Override
+  public Verdict judge(Rule rule, @Nullable Object result, @Nullable Throwable thrown) {
+    if (thrown != null) {
+      return super.judge(rule, result, thrown);
+    }
+    return !rule.failures.failedResults.isEmpty()
+            && !isVoid
+            && FailedResults.include(rule, result, events)
+        ? Verdict.FAILURE
+        : Verdict.HEALTHY;
+  }
+
+  @Override
+  protected boolean isFailure(Rule rule, Throwable thrown) {
+    boolean failed = isFailure(thrown);
+    if (!failed) {
+      String text =
+          "takes "
+              + thrown.getClass().getName()
+              + " for a healthy answer; to count it as a failure, list it under recordExceptions";
+      events.emitOnce(Event.of(LogSettings.Level.INFO, "healthy-exception", rule, text));
+    }
+    return failed;
+  }
+
+  private static boolean isFailure(Throwable thrown) {
+    for (Throwable cause : Causes.of(thrown)) {
+      if (cause instanceof Rejected
+          || cause instanceof IOException
+          || cause instanceof TimeoutException) {
+        return true;
+      }
+      if (Causes.isA(cause, SQL)) {
+        return SqlStates.isFailure(cause);
+      }
+    }
+    return (thrown instanceof RuntimeException || thrown instanceof Error)
+        && !(thrown instanceof IllegalArgumentException);
+  }
+
+  @Override
+  public boolean isWorthRetrying(
+      RetrySettings retry, Verdict verdict, @Nullable Object result, @Nullable Throwable thrown) {
+    if (verdict == Verdict.HEALTHY && thrown != null && retry.retryExceptions.isEmpty()) {
+      return Causes.of(thrown).stream()
+          .anyMatch(cause -> Causes.isA(cause, SQL) && SqlStates.wasRolledBack(cause));
+    }
+    return super.isWorthRetrying(retry, verdict, result, thrown);
+  }
+
+  @Override
+  public boolean mayRepeat(Call call, boolean declaredIdempotent) {
+    if (proxied || !declaredIdempotent) {
+      return false;
+    }
+    for (Object argument : call.arguments()) {
+      if (OneShot.is(argument)) {
+        call.warnOnce(
+            reentry + " is not retried, since an argument is a stream, reader or iterator");
+        return false;
+      }
+    }
+    return true;
+  }
+
+  @Override
+  public boolean mayThrow(Class<? extends Throwable> checked) {
+    for (Class<?> type = checked; type != null; type = type.getSuperclass()) {
+      if (method.exceptions.contains(type.getName())) {
+        return true;
+      }
+    }
+    return isAsync;
+  }
+
+  @Override
+  public Throwable rejection(String message) {
+    for (String declared : method.exceptions) {
+      if (IO_REJECTION_TYPES.contains(declared)) {
+        return IoFailures.rejection(message);
+      }
+      if (declared.equals(SQL)) {
+        return SqlFailures.rejection(message);
+      }
+    }
+    return UncheckedFailures.rejection(message);
+  }
+
+  @Override
+  public Throwable timeout(String message, @Nullable Throwable cause) {
+    for (String declared : method.exceptions) {
+      if (IO_TIMEOUT_TYPES.contains(declared)) {
+        return IoFailures.timeout(message, cause);
+      }
+      if (declared.equals(SQL)) {
+        return SqlFailures.timeout(message, cause);
+      }
+    }
+    return UncheckedFailures.timeout(message, cause);
+  }
+
+  @Override
+  public @Nullable CompletableFuture<?> fallBack(Call call, FallbackSettings fallback)
+      throws Throwable {
+    return proxied ? null : fallbacks.start(call, fallback);
+  }
+
+  @Override
+  public @Nullable CompletableFuture<?> deliver(Call call) {
+    if (call.plan().hasFallback && call.verdict() == Verdict.HEALTHY && call.thrown() == null) {
+      fallbacks.remember(call);
+    }
+    return null;
+  }
+}

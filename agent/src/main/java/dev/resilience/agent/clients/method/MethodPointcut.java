@@ -1,0 +1,141 @@
+package dev.resilience.agent.clients.method;
+
+import dev.resilience.agent.clients.method.MethodSelectors.Match;
+import dev.resilience.agent.guard.ActiveRule;
+import dev.resilience.agent.guard.ActiveRules;
+import dev.resilience.agent.guard.Event;
+import dev.resilience.agent.guard.Events;
+import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.ClassShape;
+import dev.resilience.agent.weave.Inherited;
+import dev.resilience.agent.weave.MethodShape;
+import dev.resilience.agent.weave.Pointcut;
+import dev.resilience.agent.weave.Selection;
+import dev.resilience.agent.weave.Site;
+import dev.resilience.rules.LogSettings.Level;
+import java.lang.reflect.Modifier;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Selects the methods that {@code method} rules name, and the implementations of those. */
+public final class MethodPointcut implements Pointcut, Adapter.Factory {
+  private final ActiveRules rules;
+  private final MethodSelectors selectors;
+  private final Events events;
+  private final Inherited inherited = new Inherited();
+
+  public MethodPointcut(ActiveRules rules, Events events) {
+    this.rules = rules;
+    this.selectors = MethodSelectors.of(rules);
+    this.events = events;
+  }
+
+  @Override
+  public String key() {
+    StringBuilder key = new StringBuilder("method");
+    for (ActiveRule active : rules.method) {
+      key.append(' ').append(active.rule.name).append(active.rule.per).append(active.rule.method);
+    }
+    return key.toString();
+  }
+
+  @Override
+  public boolean mayMatch(ClassShape type) {
+    if (type.isJdk() && MethodSelectors.isCore(type.name)) {
+      return false;
+    }
+    if (inherited.includes(type) || !selectors.naming(type).isEmpty()) {
+      return true;
+    }
+    if (!type.isLoaded()
+        && (type.isJdk() || !(mayInherit(type) || selectors.mayDeclareAny(type)))) {
+      return false; // Spares reading the files of its supertypes.
+    }
+    return !selectors.matches(type).isEmpty();
+  }
+
+  /** Only a class that adds an interface can make a match of what its superclass declares. */
+  private static boolean mayInherit(ClassShape type) {
+    List<String> direct = type.directSupertypes();
+    return direct.size() > 1 && !direct.get(0).startsWith("java.");
+  }
+
+  @Override
+  public void select(ClassShape type, Selection selection) {
+    List<Match> matches = selectors.matches(type);
+    for (MethodShape method : type.methods()) {
+      Match first = null;
+      for (Match match : matches) {
+        if (method.isWeavable() && match.covers(type, method)) {
+          match.selector.rule.markWoven();
+          first =
+              first == null || match.selector.rule.position < first.selector.rule.position
+                  ? match
+                  : first;
+        }
+      }
+      if (first != null || inherited.includes(type, method)) {
+        selection.weave(
+            method,
+            first == null ? "a subclass's rule" : "rule " + first.selector.rule.rule.name,
+            this);
+      }
+    }
+    for (Match match : matches) {
+      selectInherited(type, match, selection);
+      if (match.named.name.equals(type.name)) {
+        warnIfMissing(type, match);
+      }
+    }
+  }
+
+  private void selectInherited(ClassShape type, Match match, Selection selection) {
+    for (ClassShape supertype : type.hierarchy()) {
+      if (supertype.isJdk()
+          || supertype.name.equals(type.name)
+          || supertype.isA(match.named.name)) {
+        continue;
+      }
+      for (MethodShape method : supertype.methods()) {
+        if (method.isWeavable() && method.isInheritable() && match.covers(supertype, method)) {
+          match.selector.rule.markWoven();
+          inherited.add(supertype, method, selection);
+        }
+      }
+    }
+  }
+
+  private void warnIfMissing(ClassShape type, Match match) {
+    if (match.selector.pattern.exactType() == null) {
+      return;
+    }
+    Set<String> names = new TreeSet<>();
+    for (ClassShape declaring : type.hierarchy()) {
+      for (MethodShape method : declaring.methods()) {
+        if (!Modifier.isNative(method.access) && match.covers(declaring, method)) {
+          return;
+        }
+        if (declaring.name.equals(type.name) && method.name.indexOf('$') < 0 && names.size() < 20) {
+          names.add(
+              method.name
+                  + (match.selector.pattern.matchesName(method.name)
+                      ? "(" + String.join(", ", method.parameterTypes()) + ")"
+                      : ""));
+        }
+      }
+    }
+    String text =
+        match.selector.pattern
+            + " has no effect: "
+            + type.name
+            + " loaded without such a method; it has "
+            + names;
+    events.emitOnce(Event.of(Level.WARN, "no-effect", match.selector.rule.rule, text));
+  }
+
+  @Override
+  public Adapter create(Site site) {
+    return new MethodAdapter(site);
+  }
+}

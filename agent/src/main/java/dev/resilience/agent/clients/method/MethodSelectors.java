@@ -1,0 +1,161 @@
+package dev.resilience.agent.clients.method;
+
+import dev.resilience.agent.guard.ActiveRule;
+import dev.resilience.agent.guard.ActiveRules;
+import dev.resilience.agent.weave.ClassShape;
+import dev.resilience.agent.weave.MethodShape;
+import dev.resilience.rules.MethodPattern;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/** The patterns of all {@code method} rules, indexed so that a class costs one look-up a type. */
+public final class MethodSelectors {
+  /** The agent itself runs on these, so guarding them would recurse. */
+  private static final String[] CORE_PACKAGES = {
+    "java.lang.",
+    "java.util.",
+    "java.io.",
+    "java.nio.",
+    "java.time.",
+    "java.math.",
+    "java.security.",
+    "java.net.UR",
+    "jdk.internal.",
+    "sun.nio.",
+    "sun.invoke.",
+    "sun.misc.",
+    "sun.instrument.",
+    "sun.launcher."
+  };
+
+  /** Rejecting these would break collections and logging, so a wildcard never means them. */
+  private static final List<String> OBJECT_METHODS =
+      Arrays.asList(
+          "toString()", "hashCode()", "equals(Ljava/lang/Object;)", "finalize()", "clone()");
+
+  /** One pattern of one rule. */
+  public static final class Selector {
+    public final ActiveRule rule;
+    public final MethodPattern pattern;
+
+    Selector(ActiveRule rule, MethodPattern pattern) {
+      this.rule = rule;
+      this.pattern = pattern;
+    }
+  }
+
+  /** A selector, with the type that it names in some class's hierarchy. */
+  public static final class Match {
+    public final Selector selector;
+    public final ClassShape named;
+
+    Match(Selector selector, ClassShape named) {
+      this.selector = selector;
+      this.named = named;
+    }
+
+    /** Whether it covers a method, declared in that hierarchy, when called on that class. */
+    public boolean covers(ClassShape declaring, MethodShape method) {
+      MethodPattern pattern = selector.pattern;
+      if (!pattern.matchesName(method.name)
+          || (!pattern.hasExactName() && OBJECT_METHODS.contains(method.signature()))) {
+        return false;
+      }
+      if (named.name.equals(declaring.name)) {
+        return pattern.matchesParameters(method.parameterTypes());
+      }
+      for (ClassShape type : named.hierarchy()) {
+        for (MethodShape declared : type.methods()) {
+          if (method.overrides(declared)
+              && (pattern.matchesParameters(declared.parameterTypes())
+                  || pattern.matchesParameters(method.parameterTypes()))) {
+            return true;
+          }
+        }
+      }
+      return false;
+    }
+  }
+
+  private final Map<String, List<Selector>> byExactType = new HashMap<>();
+  private final List<Selector> withWildcards = new ArrayList<>();
+  private final Set<String> exactNames = new HashSet<>();
+  private boolean anyName;
+
+  private MethodSelectors(ActiveRules rules) {
+    for (ActiveRule rule : rules.method) {
+      for (MethodPattern pattern : rule.rule.method) {
+        String type = pattern.exactType();
+        if (type == null) {
+          withWildcards.add(new Selector(rule, pattern));
+        } else {
+          byExactType.putIfAbsent(type, new ArrayList<>());
+          Objects.requireNonNull(byExactType.get(type)).add(new Selector(rule, pattern));
+        }
+        anyName |= !pattern.hasExactName();
+        exactNames.add(pattern.name());
+      }
+    }
+  }
+
+  public static MethodSelectors of(ActiveRules rules) {
+    return rules.derive(MethodSelectors.class, MethodSelectors::new);
+  }
+
+  static boolean isCore(String className) {
+    for (String core : CORE_PACKAGES) {
+      if (className.startsWith(core)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** A wildcard reaches the JDK's types only if it begins with one of the JDK's packages. */
+  List<Selector> naming(ClassShape type) {
+    List<Selector> found =
+        byExactType.getOrDefault(type.name.replace('$', '.'), Collections.emptyList());
+    for (int i = 0; i < withWildcards.size(); i++) {
+      MethodPattern pattern = withWildcards.get(i).pattern;
+      if (pattern.matchesType(type.name)
+          && (!type.isJdk() || ClassShape.hasJdkName(pattern.typePrefix()))) {
+        found = new ArrayList<>(found);
+        found.add(withWildcards.get(i));
+      }
+    }
+    return found;
+  }
+
+  /** The selectors that name the class or a supertype of it. */
+  public List<Match> matches(ClassShape type) {
+    List<Match> found = new ArrayList<>();
+    for (ClassShape candidate : type.hierarchy()) {
+      for (Selector selector : naming(candidate)) {
+        if (!type.isJdk() || ClassShape.hasJdkName(selector.pattern.typePrefix())) {
+          found.add(new Match(selector, candidate));
+        }
+      }
+    }
+    return found;
+  }
+
+  /** Whether a class that is loading has a method by a name that some pattern gives. */
+  boolean mayDeclareAny(ClassShape type) {
+    if (anyName) {
+      return true;
+    }
+    for (MethodShape method : type.methods()) {
+      if (exactNames.contains(method.name)) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,126 @@
+package dev.resilience.agent.clients.method;
+
+import dev.resilience.agent.boot.Access;
+import dev.resilience.agent.guard.Call;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import org.jspecify.annotations.Nullable;
+
+/** The method that a {@code method} fallback calls, found and checked against the guarded one. */
+final class Substitute {
+  private final List<Method> candidates = new ArrayList<>();
+  private final Class<?> owner;
+  private final int parameterCount;
+  private final Class<?> answerType;
+
+  /** For a method of another class that is not static. Threads race to make it. */
+  private volatile @Nullable Object instance;
+
+  /**
+   * Throws with a message for the log if nothing fits.
+   *
+   * @param answerType what the guarded method returns, or its future holds
+   */
+  Substitute(
+      Class<?> owner, String name, MethodType guarded, boolean guardedIsAsync, Class<?> answerType)
+      throws NoSuchMethodException {
+    this.owner = owner;
+    this.parameterCount = guarded.parameterCount();
+    this.answerType = answerType;
+    for (Method method : Methods.named(owner, name)) {
+      Class<?> returned = method.getReturnType();
+      boolean answers =
+          answerType == void.class
+              || boxed(answerType).isAssignableFrom(boxed(returned))
+              || (guardedIsAsync && CompletionStage.class.isAssignableFrom(returned));
+      if (answers && takes(method, guarded)) {
+        candidates.add(method);
+      }
+    }
+    if (candidates.isEmpty()) {
+      throw new NoSuchMethodException(
+          owner.getName()
+              + " has no method "
+              + name
+              + " that takes the same parameters, then perhaps a Throwable, and returns "
+              + answerType.getName());
+    }
+  }
+
+  private static Class<?> boxed(Class<?> type) {
+    return MethodType.methodType(type).wrap().returnType();
+  }
+
+  private static boolean takes(Method method, MethodType guarded) {
+    Class<?>[] own = method.getParameterTypes();
+    int extra = own.length - guarded.parameterCount();
+    for (int i = 0; extra >= 0 && i < guarded.parameterCount(); i++) {
+      if (!boxed(own[i]).isAssignableFrom(boxed(guarded.parameterType(i)))) {
+        return false;
+      }
+    }
+    return extra == 0 || (extra == 1 && Throwable.class.isAssignableFrom(own[own.length - 1]));
+  }
+
+  /** Null if the only candidates take another type of exception. */
+  @Nullable CompletableFuture<?> call(Call call, boolean async) throws Throwable {
+    Method method = choose(call.thrown());
+    if (method == null) {
+      return null;
+    }
+    List<@Nullable Object> arguments = new ArrayList<>();
+    if (!Modifier.isStatic(method.getModifiers())) {
+      arguments.add(owner.isInstance(call.receiver()) ? call.receiver() : instance());
+    }
+    arguments.addAll(Arrays.asList(call.arguments()));
+    if (method.getParameterCount() > parameterCount) {
+      arguments.add(call.thrown());
+    }
+    Object answer = Access.lookup().unreflect(method).asFixedArity().invokeWithArguments(arguments);
+    if (async && answer instanceof CompletionStage) {
+      return follow((CompletionStage<?>) answer);
+    }
+    if (answer == null && answerType.isPrimitive() && answerType != void.class) {
+      throw new NullPointerException();
+    }
+    return CompletableFuture.completedFuture(answer);
+  }
+
+  /** A copy, since the fallback's own future may be shared and ours may be cancelled. */
+  private static CompletableFuture<?> follow(CompletionStage<?> stage) {
+    return stage.thenApply(value -> value).toCompletableFuture();
+  }
+
+  /** The one with the most specific exception parameter, else the one with none. */
+  private @Nullable Method choose(@Nullable Throwable thrown) {
+    Method best = null;
+    Class<?> bestTakes = null;
+    for (Method method : candidates) {
+      Class<?> takes =
+          method.getParameterCount() > parameterCount
+              ? method.getParameterTypes()[parameterCount]
+              : Object.class;
+      if ((thrown == null || takes.isInstance(thrown))
+          && (bestTakes == null || (bestTakes != takes && bestTakes.isAssignableFrom(takes)))) {
+        best = method;
+        bestTakes = takes;
+      }
+    }
+    return best;
+  }
+
+  private Object instance() throws Throwable {
+    Object made = instance;
+    if (made == null) {
+      made = Access.lookup().findConstructor(owner, MethodType.methodType(void.class)).invoke();
+      instance = made;
+    }
+    return made;
+  }
+}

@@ -1,0 +1,63 @@
+package dev.resilience.agent.guard;
+
+import dev.resilience.rules.Rule;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+
+/** The rules in force. Immutable, so whatever is derived from them can be cached by identity. */
+public final class ActiveRules {
+  public final List<ActiveRule> all;
+  public final List<ActiveRule> http;
+  public final List<ActiveRule> jdbc;
+  public final List<ActiveRule> method;
+  public final List<Path> fallbackJars;
+
+  /** Whether any call can be cut short, so that the agent must know what a thread is blocked on. */
+  public final boolean stopsCalls;
+
+  /** Whether an application's method can be, so that the clients which it calls must be known. */
+  public final boolean stopsMethods;
+
+  private final Map<Class<?>, Object> derived = new ConcurrentHashMap<>();
+
+  ActiveRules(List<ActiveRule> all, List<Path> fallbackJars) {
+    this.all = Collections.unmodifiableList(all);
+    this.fallbackJars = fallbackJars;
+    http = ofKind(all, Rule.Kind.HTTP);
+    jdbc = ofKind(all, Rule.Kind.JDBC);
+    method = ofKind(all, Rule.Kind.METHOD);
+    stopsCalls = anyStopsCalls(all);
+    stopsMethods = anyStopsCalls(method);
+  }
+
+  /** A client's index of these rules, built when it is first asked for. */
+  public <T> T derive(Class<T> type, Function<ActiveRules, T> build) {
+    Object known = derived.get(type);
+    return type.cast(
+        known != null ? known : derived.computeIfAbsent(type, key -> build.apply(this)));
+  }
+
+  private static List<ActiveRule> ofKind(List<ActiveRule> all, Rule.Kind kind) {
+    List<ActiveRule> found = new ArrayList<>();
+    for (ActiveRule active : all) {
+      if (active.rule.kind == kind) {
+        found.add(active);
+      }
+    }
+    return Collections.unmodifiableList(found);
+  }
+
+  private static boolean anyStopsCalls(List<ActiveRule> rules) {
+    for (ActiveRule active : rules) {
+      if (active.stopsCalls()) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

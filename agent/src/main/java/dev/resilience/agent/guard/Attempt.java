@@ -1,0 +1,150 @@
+package dev.resilience.agent.guard;
+
+import dev.resilience.agent.policy.Durations;
+import dev.resilience.agent.policy.breaker.Ticket;
+import dev.resilience.agent.policy.bulkhead.Bulkhead;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one attempt holds and owes: its ticket from the breaker, its permit, and its measurement.
+ * The call's driver owns it, but for {@link #hung}, which a watch keeps apart from the rest.
+ */
+final class Attempt {
+  private @Nullable Ticket ticket;
+  private @Nullable Bulkhead permit;
+  private @Nullable AtomicInteger countedAsHanging;
+  private int weight;
+  private long startedAt;
+
+  long slowAt;
+  long deadline;
+
+  void take(@Nullable Ticket given) {
+    ticket = given;
+  }
+
+  void take(Bulkhead given) {
+    permit = given;
+  }
+
+  boolean holds(Bulkhead bulkhead) {
+    return permit == bulkhead;
+  }
+
+  void start(Guard guard, Plan plan, long outerDeadline) {
+    weight = guard.traffic.start();
+    slowAt = Environment.NEVER;
+    deadline = outerDeadline;
+    if (weight > 0
+        || plan.timeoutNanos != Environment.NEVER
+        || plan.slowNanos != Environment.NEVER) {
+      startedAt = guard.environment.now();
+      slowAt = Environment.after(startedAt, plan.slowNanos);
+      deadline = Math.min(outerDeadline, Environment.after(startedAt, plan.timeoutNanos));
+    }
+  }
+
+  /** Records the attempt as slow while it still hangs. Its outcome will not be recorded. */
+  void hung(Plan plan, AtomicInteger hanging) {
+    slowAt = Environment.NEVER;
+    Ticket held = ticket;
+    ticket = null;
+    if (held != null) {
+      held.record(false, true, null);
+    }
+    if (permit != null) {
+      countedAsHanging = hanging;
+      hanging.incrementAndGet();
+      tripIfAllHang(plan, permit, hanging);
+    }
+  }
+
+  /** Records a failure and gives back the permit, but goes on measuring. */
+  void failEarly(String what) {
+    Ticket held = ticket;
+    ticket = null;
+    if (held != null) {
+      held.record(true, false, what);
+    }
+    releasePermit();
+  }
+
+  /** A full bulkhead admits no more calls, so the window might never reach its minimum. */
+  static void tripIfAllHang(Plan plan, Bulkhead bulkhead, AtomicInteger hanging) {
+    int count = hanging.get();
+    if (plan.breaker != null
+        && count > 0
+        && count >= bulkhead.limit()
+        && plan.slowNanos != Environment.NEVER) {
+      plan.breaker.trip(
+          "all "
+              + count
+              + " calls in the bulkhead have hung for over "
+              + Durations.text(plan.slowNanos));
+    }
+  }
+
+  /**
+   * Records the outcome and gives everything back.
+   *
+   * @param isEvidence false if success says nothing about the target
+   */
+  void end(Guard guard, Verdict verdict, @Nullable String what, boolean isEvidence) {
+    boolean slow = false;
+    if (weight > 0 || slowAt != Environment.NEVER) {
+      long now = guard.environment.now();
+      slow = now >= slowAt;
+      if (weight > 0) {
+        guard.traffic.end(weight, verdict, now - startedAt);
+        weight = 0;
+      }
+    }
+    boolean failed = verdict == Verdict.FAILURE;
+    guard.counters.add(
+        verdict == Verdict.HEALTHY ? Count.SUCCESSFUL : failed ? Count.FAILED : Count.IGNORED);
+    Ticket held = ticket;
+    if (held != null && verdict != Verdict.IGNORED && (isEvidence || failed || slow)) {
+      ticket = null;
+      held.record(failed, slow, what);
+    }
+    release(guard);
+  }
+
+  /** Gives back whatever is still held. Each is forgotten first, so none is given back twice. */
+  void release(Guard guard) {
+    if (weight > 0) {
+      int measured = weight;
+      weight = 0;
+      guard.traffic.end(measured, Verdict.IGNORED, guard.environment.now() - startedAt);
+    }
+    Ticket held = ticket;
+    if (held != null) {
+      ticket = null;
+      held.release();
+    }
+    releasePermit();
+  }
+
+  private void releasePermit() {
+    if (countedAsHanging != null) {
+      countedAsHanging.decrementAndGet();
+      countedAsHanging = null;
+    }
+    Bulkhead held = permit;
+    if (held != null) {
+      permit = null;
+      held.release();
+    }
+  }
+
+  /** For work that outlives its attempt: the permit is held until the returned task is run. */
+  Runnable handOverPermit() {
+    Attempt heir = new Attempt();
+    heir.permit = permit;
+    heir.countedAsHanging = countedAsHanging;
+    permit = null;
+    countedAsHanging = null;
+    return heir::releasePermit;
+  }
+}

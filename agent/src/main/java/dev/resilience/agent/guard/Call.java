@@ -1,0 +1,537 @@
+package dev.resilience.agent.guard;
+
+import dev.resilience.agent.guard.Operation.Admission;
+import dev.resilience.agent.policy.Durations;
+import dev.resilience.agent.policy.breaker.CircuitBreaker;
+import dev.resilience.agent.policy.breaker.Ticket;
+import dev.resilience.agent.policy.bulkhead.Bulkhead;
+import dev.resilience.agent.policy.ratelimit.RateLimiter;
+import dev.resilience.rules.InjectSettings;
+import dev.resilience.rules.LogSettings.Level;
+import dev.resilience.rules.RetrySettings;
+import dev.resilience.rules.Rule;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call's way through a guard, as a step machine that never blocks. Blocking, async and shadow
+ * drivers all run it: they ask {@link #admit}, do as the {@link Step} says, and report each {@link
+ * #outcome}. One thread at a time drives it, and a thread reuses its own.
+ */
+@SuppressWarnings("NullAway.Init") // begin() sets what is never null.
+public final class Call {
+  private static final Object[] NO_ARGUMENTS = {};
+
+  /** Where {@link #admit} goes on from. */
+  private enum Stage {
+    BREAKER,
+    BULKHEAD,
+    AWAITING_PERMIT,
+    INJECTING
+  }
+
+  private final Attempt attempt = new Attempt();
+  private Guard guard;
+  private Plan plan;
+  private Operation operation;
+  private Admission admission;
+  private @Nullable Object receiver;
+  private @Nullable Object @Nullable [] arguments;
+  private boolean shadow;
+  private long outerDeadline;
+  private boolean permitHeldOutside;
+
+  private Stage stage;
+  private long waitNanos;
+  private long retryWaitNanos;
+  private long injectedDelayEnd;
+  private @Nullable CompletableFuture<Void> awaitedPermit;
+  private int attempts;
+  private boolean spentRetries;
+
+  private Verdict verdict;
+  private @Nullable Object result;
+  private @Nullable Throwable thrown;
+  private boolean rejected;
+  private boolean replaced;
+
+  public void begin(
+      Guard guard,
+      Plan plan,
+      Operation operation,
+      @Nullable Object receiver,
+      @Nullable Object @Nullable [] arguments) {
+    this.guard = guard;
+    this.plan = plan;
+    this.operation = operation;
+    this.receiver = receiver;
+    this.arguments = arguments;
+    admission = operation.admission();
+    shadow = plan.rule.mode == Rule.Mode.SHADOW;
+    outerDeadline = Environment.NEVER;
+    permitHeldOutside = false;
+    stage = Stage.BREAKER;
+    attempts = 0;
+    retryWaitNanos = 0;
+    spentRetries = false;
+    rejected = false;
+    replaced = false;
+  }
+
+  /** What this call is, for reading after its thread has gone on to another. It holds nothing. */
+  public Call snapshot() {
+    Call copy = new Call();
+    copy.begin(guard, plan, operation, receiver, arguments);
+    copy.attempt.deadline = attempt.deadline;
+    return copy;
+  }
+
+  /** Tells of the guarded calls that this one is inside. */
+  public void inside(long deadline, boolean holdingSameBulkhead) {
+    outerDeadline = deadline;
+    permitHeldOutside = holdingSameBulkhead;
+  }
+
+  /** Asks for an attempt to be let in, at first and after each {@link Step#WAIT}. */
+  public Step admit() {
+    if (stage == Stage.BREAKER) {
+      return admission == Admission.UNDER_WAY ? admitAnyway() : passBreaker();
+    }
+    if (stage == Stage.BULKHEAD) {
+      return passBulkhead();
+    }
+    return stage == Stage.AWAITING_PERMIT ? collectPermit() : inject();
+  }
+
+  private Step admitAnyway() {
+    attempt.take(plan.breaker == null ? null : plan.breaker.observe());
+    Bulkhead bulkhead = bulkhead();
+    if (bulkhead != null) {
+      bulkhead.forceAcquire();
+      attempt.take(bulkhead);
+    }
+    attempt.start(guard, plan, outerDeadline);
+    return Step.RUN;
+  }
+
+  private Step passBreaker() {
+    if (plan.hasFallback && attempts == 0 && !shadow) {
+      String reason = operation.holdBack(this);
+      if (reason != null) {
+        return reject(reason);
+      }
+    }
+    if (plan.forcedOpen) {
+      count(Count.REJECTED_OPEN);
+      return reject("circuit is forced open");
+    }
+    CircuitBreaker breaker = plan.breaker;
+    if (breaker != null) {
+      Ticket ticket = admission == Admission.BORROW ? breaker.admitWithoutProbe() : breaker.admit();
+      if (ticket == null) {
+        count(Count.REJECTED_OPEN);
+        long wait = breaker.nanosUntilProbe();
+        return reject(
+            wait > 0
+                ? "circuit is open, next probe in " + Durations.text(wait)
+                : "circuit is half-open, and its probes are out");
+      }
+      attempt.take(ticket);
+    }
+    return plan.limiter == null || getsConnection() ? passBulkhead() : passLimiter(plan.limiter);
+  }
+
+  private Step passLimiter(RateLimiter limiter) {
+    long wait = limiter.reserve(patience(plan.limiterWaitNanos));
+    if (wait < 0) {
+      count(Count.REJECTED_RATE);
+      return reject(
+          "rate limit of "
+              + limiter.settings().limitForPeriod
+              + " is used up, next permit in "
+              + Durations.text(limiter.nanosUntilPermit()));
+    }
+    return wait == 0 ? passBulkhead() : await(Stage.BULKHEAD, wait);
+  }
+
+  private Step passBulkhead() {
+    Bulkhead bulkhead = bulkhead();
+    if (bulkhead != null) {
+      if (!bulkhead.tryAcquire()) {
+        long patience = patience(plan.bulkheadWaitNanos);
+        if (patience == 0) {
+          return rejectAsFull(bulkhead);
+        }
+        if (!shadow) {
+          awaitedPermit = bulkhead.enqueue();
+          return await(Stage.AWAITING_PERMIT, patience);
+        }
+        bulkhead.forceAcquire(); // A shadow cannot know how its wait would have ended.
+      }
+      attempt.take(bulkhead);
+    }
+    return start();
+  }
+
+  private Step collectPermit() {
+    Bulkhead bulkhead = Objects.requireNonNull(bulkhead());
+    return stopAwaitingPermit() ? start() : rejectAsFull(bulkhead);
+  }
+
+  /** Returns whether the permit came. */
+  private boolean stopAwaitingPermit() {
+    CompletableFuture<Void> awaited = awaitedPermit;
+    awaitedPermit = null;
+    if (awaited == null || awaited.cancel(false)) {
+      return false;
+    }
+    attempt.take(Objects.requireNonNull(bulkhead()));
+    return true;
+  }
+
+  private Step rejectAsFull(Bulkhead bulkhead) {
+    count(Count.REJECTED_BULKHEAD);
+    Attempt.tripIfAllHang(plan, bulkhead, hanging());
+    return reject(
+        "bulkhead is full, with "
+            + bulkhead.limit()
+            + (getsConnection() ? " threads waiting for a connection" : " calls in flight"));
+  }
+
+  /** The bulkhead that this call takes a permit from. */
+  public @Nullable Bulkhead bulkhead() {
+    Limits limits = plan.bulkhead;
+    if (limits == null || permitHeldOutside || admission == Admission.INSIDE_LOCK) {
+      return null;
+    }
+    return getsConnection() ? limits.borrows : limits.calls;
+  }
+
+  private boolean getsConnection() {
+    return admission == Admission.CONNECT || admission == Admission.BORROW;
+  }
+
+  private AtomicInteger hanging() {
+    return getsConnection() ? guard.hangingBorrows : guard.hangingCalls;
+  }
+
+  /** How long the call may wait for a permit. */
+  private long patience(long allowed) {
+    if (allowed == 0 || admission == Admission.INSIDE_LOCK) {
+      return 0;
+    }
+    return outerDeadline == Environment.NEVER
+        ? allowed
+        : Math.max(0, Math.min(allowed, outerDeadline - guard.environment.now()));
+  }
+
+  private Step await(Stage next, long nanos) {
+    stage = next;
+    waitNanos = nanos;
+    return Step.WAIT;
+  }
+
+  /** A retry that is turned away leaves the caller with the last real outcome. */
+  private Step reject(String reason) {
+    attempt.release(guard);
+    if (attempts > 0) {
+      spentRetries = true;
+      return finish();
+    }
+    rejected = true;
+    verdict = Verdict.FAILURE;
+    if (!shadow) {
+      fail(operation.rejection(guard.says("rejected the call: " + reason)));
+    }
+    return plan.hasFallback ? Step.FALL_BACK : Step.DONE;
+  }
+
+  /** For a shadow rule: measures an attempt that it would have rejected. */
+  public void runAnyway() {
+    attempt.start(guard, plan, Environment.NEVER);
+  }
+
+  /** For a shadow rule: the attempt would be stopped now, and would give up its permit. */
+  public void wouldTimeOut() {
+    count(Count.TIMEOUTS);
+    attempt.failEarly("timeout");
+  }
+
+  /** For a shadow rule: ends an attempt that it would have rejected or stopped. */
+  public void measure(@Nullable Object returned, @Nullable Throwable failure) {
+    attempt.end(guard, operation.judge(plan.rule, returned, failure), null, false);
+  }
+
+  private Step start() {
+    if (attempts > 0) {
+      count(Count.RETRIES);
+      discardResult();
+      thrown = null;
+      replaced = false;
+    }
+    attempt.start(guard, plan, outerDeadline);
+    InjectSettings inject = plan.rule.inject;
+    if (inject == null || shadow || getsConnection() || !Injection.strikes(inject)) {
+      return Step.RUN;
+    }
+    count(Count.INJECTED);
+    injectedDelayEnd =
+        inject.delay == null ? 0 : guard.environment.now() + Environment.nanos(inject.delay);
+    return inject();
+  }
+
+  /** The delay is part of the attempt, so it wakes for the slow threshold and the deadline. */
+  private Step inject() {
+    InjectSettings inject = Objects.requireNonNull(plan.rule.inject);
+    long now = guard.environment.now();
+    if (now >= attempt.slowAt) {
+      hung();
+    }
+    if (now >= attempt.deadline) {
+      return outcome(null, new TimeoutException("injected delay"), Expiry.STOPPED, false);
+    }
+    if (now < injectedDelayEnd) {
+      return await(
+          Stage.INJECTING,
+          Math.min(injectedDelayEnd, Math.min(attempt.slowAt, attempt.deadline)) - now);
+    }
+    Object answer = null;
+    Throwable fault = inject.exception == null ? null : Injection.exception(this, inject.exception);
+    if (fault == null && inject.status == null) {
+      return Step.RUN;
+    }
+    if (fault == null && inject.status != null) {
+      try {
+        answer = operation.injectedStatus(this, inject.status);
+      } catch (Throwable thrownForStatus) {
+        fault = thrownForStatus;
+      }
+    }
+    replaced = true;
+    return outcome(answer, fault, Expiry.IN_TIME, false);
+  }
+
+  /** The attempt has passed the slow threshold, and goes on. */
+  public void hung() {
+    attempt.hung(plan, hanging());
+  }
+
+  /**
+   * Takes the outcome of an attempt.
+   *
+   * @param noRetry whether something that the attempt did rules out another
+   */
+  public Step outcome(
+      @Nullable Object returned, @Nullable Throwable failure, Expiry expiry, boolean noRetry) {
+    result = returned;
+    thrown = failure;
+    if (expiry != Expiry.IN_TIME) {
+      timedOut(expiry);
+    } else {
+      verdict = operation.judge(plan.rule, returned, failure);
+      attempt.end(
+          guard,
+          verdict,
+          verdict == Verdict.FAILURE ? operation.describe(returned, failure) : null,
+          admission != Admission.BORROW);
+    }
+    attempts++;
+    if (verdict == Verdict.HEALTHY && thrown == null && attempts == 1) {
+      return Step.DONE;
+    }
+    RetrySettings retry = plan.rule.retry;
+    if (retry != null && verdict != Verdict.IGNORED && !noRetry) {
+      attempts += operation.ownResends();
+      long wait = Retries.waitAfter(this, retry, retryWaitNanos, outerDeadline);
+      spentRetries = wait == Retries.SPENT;
+      if (wait >= 0) {
+        retryWaitNanos = wait;
+        if (result != null && !shadow) {
+          operation.keepDuringWait(result);
+        }
+        return await(Stage.BREAKER, wait);
+      }
+    }
+    return finish();
+  }
+
+  /** A timeout always counts against the target, but a genuine late answer is still the answer. */
+  private void timedOut(Expiry expiry) {
+    count(Count.TIMEOUTS);
+    if (operation.isCutShort(expiry, thrown)) {
+      boolean isOwn = attempt.deadline != outerDeadline;
+      discardResult();
+      fail(
+          operation.timedOut(
+              isOwn
+                  ? guard.saysTimedOut(plan.timeoutNanos)
+                  : guard.says("stopped the call: an outer timeout passed"),
+              thrown));
+      verdict = Verdict.FAILURE;
+    } else {
+      verdict = operation.judge(plan.rule, result, thrown);
+    }
+    attempt.end(guard, Verdict.FAILURE, "timeout", true);
+  }
+
+  private Step finish() {
+    boolean failed = verdict == Verdict.FAILURE;
+    if (failed) {
+      guard.counters.add(attempts > 1 ? Count.FAILED_WITH_RETRY : Count.FAILED_WITHOUT_RETRY);
+    } else if (attempts > 1) {
+      guard.counters.add(Count.SUCCESSFUL_WITH_RETRY);
+    }
+    return failed && plan.hasFallback ? Step.FALL_BACK : Step.DONE;
+  }
+
+  /**
+   * Ends the call early, holding nothing, because its caller gave up or the agent failed. The last
+   * outcome stands; with none, the call was rejected for this reason.
+   */
+  public void giveUp(String reason) {
+    release();
+    if (thrown == null && result == null && (attempts == 0 || stage == Stage.INJECTING)) {
+      rejected = true;
+      verdict = Verdict.FAILURE;
+      fail(operation.rejection(guard.says("rejected the call: " + reason)));
+    }
+  }
+
+  /** Gives back whatever the call holds of its guard. */
+  public void release() {
+    stopAwaitingPermit();
+    attempt.release(guard);
+  }
+
+  /** Lets go of the application's objects, which an idle thread must not keep alive. */
+  @SuppressWarnings("NullAway")
+  public void clear() {
+    operation = null;
+    receiver = null;
+    arguments = null;
+    result = null;
+    thrown = null;
+  }
+
+  /** For work that outlives its attempt: the permit is held until the returned task is run. */
+  public Runnable handOverPermit() {
+    return attempt.handOverPermit();
+  }
+
+  public void discardResult() {
+    Object dropped = result;
+    if (dropped != null) {
+      result = null;
+      operation.discard(dropped);
+    }
+  }
+
+  /** Replaces the outcome. */
+  public void answer(@Nullable Object replacement) {
+    result = replacement;
+    thrown = null;
+    replaced = true;
+  }
+
+  /** Replaces the outcome. */
+  public void fail(Throwable replacement) {
+    result = null;
+    thrown = replacement;
+    replaced = true;
+  }
+
+  /** Counts something that the rule did or, in shadow mode, would have done. */
+  public void count(Count count) {
+    (shadow ? guard.wouldHave : guard.counters).add(count);
+  }
+
+  public void warnOnce(String message) {
+    guard.environment.events.emitOnce(Event.of(Level.WARN, "no-effect", plan.rule, message));
+  }
+
+  /** Woven code builds the array only once something has gone wrong. */
+  public void supplyArguments(@Nullable Object @Nullable [] late) {
+    if (arguments == null) {
+      arguments = late;
+    }
+  }
+
+  public Guard guard() {
+    return guard;
+  }
+
+  public Plan plan() {
+    return plan;
+  }
+
+  public Operation operation() {
+    return operation;
+  }
+
+  public @Nullable Object receiver() {
+    return receiver;
+  }
+
+  /** The original ones. */
+  public @Nullable Object[] arguments() {
+    return arguments == null ? NO_ARGUMENTS : arguments;
+  }
+
+  /** How long to wait at most, after {@link Step#WAIT}. */
+  public long waitNanos() {
+    return waitNanos;
+  }
+
+  /** What ends that wait early, if anything does. */
+  public @Nullable CompletableFuture<Void> awaitedPermit() {
+    return awaitedPermit;
+  }
+
+  /** When the running attempt becomes slow. */
+  public long slowAt() {
+    return attempt.slowAt;
+  }
+
+  /** When the running attempt is to be stopped. */
+  public long deadline() {
+    return attempt.deadline;
+  }
+
+  public boolean holds(Bulkhead bulkhead) {
+    return attempt.holds(bulkhead);
+  }
+
+  /** Those that have ended, with the client's own re-sends. */
+  public int attempts() {
+    return attempts;
+  }
+
+  public boolean hasSpentRetries() {
+    return spentRetries;
+  }
+
+  public Verdict verdict() {
+    return verdict;
+  }
+
+  public @Nullable Object result() {
+    return result;
+  }
+
+  public @Nullable Throwable thrown() {
+    return thrown;
+  }
+
+  /** Whether it was turned away before any attempt. */
+  public boolean wasRejected() {
+    return rejected;
+  }
+
+  /** Whether the outcome is other than what the body last returned or threw. */
+  public boolean isReplaced() {
+    return replaced;
+  }
+}

@@ -1,0 +1,61 @@
+package dev.resilience.agent.guard;
+
+import dev.resilience.agent.policy.Clock;
+import java.time.Duration;
+import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** What all guards share: the time, the events and the threads. */
+public final class Environment {
+  /** A time, or a duration, that never comes. */
+  public static final long NEVER = Long.MAX_VALUE;
+
+  /** Long enough to mean for ever, and short enough that sums cannot overflow. */
+  private static final Duration LONGEST = Duration.ofDays(3650);
+
+  public final Clock clock;
+  public final Events events = new Events();
+  public final Threads threads = new Threads();
+  private final long origin;
+
+  public Environment(Clock clock) {
+    this.clock = clock;
+    this.origin = clock.nanoTime();
+  }
+
+  /** Nanoseconds since the agent started; unlike the clock's own, these can be compared. */
+  public long now() {
+    return clock.nanoTime() - origin;
+  }
+
+  /** A setting in nanoseconds; {@link #NEVER} for one that is off. */
+  public static long nanos(@Nullable Duration duration) {
+    return duration == null
+        ? NEVER
+        : (duration.compareTo(LONGEST) > 0 ? LONGEST : duration).toNanos();
+  }
+
+  public static long after(long time, long nanos) {
+    return nanos == NEVER ? NEVER : time + nanos;
+  }
+
+  /** Runs a short task on the watchdog's thread. */
+  public ScheduledFuture<?> schedule(long delayNanos, Runnable task) {
+    return threads.watchdog.schedule(contained(task), delayNanos, TimeUnit.NANOSECONDS);
+  }
+
+  /** The task, with whatever it throws taken for a fault of the agent. */
+  public Runnable contained(Runnable task) {
+    return new Runnable() {
+      @Override
+      public void run() {
+        try {
+          task.run();
+        } catch (Throwable fault) {
+          events.fault(Thread.currentThread().getName(), fault);
+        }
+      }
+    };
+  }
+}

@@ -1,0 +1,128 @@
+package dev.resilience.agent.guard;
+
+import dev.resilience.agent.policy.Durations;
+import dev.resilience.agent.policy.breaker.BreakerListener;
+import dev.resilience.agent.policy.breaker.CircuitBreaker;
+import dev.resilience.agent.policy.breaker.State;
+import dev.resilience.agent.policy.breaker.Transition;
+import dev.resilience.rules.LogSettings.Level;
+import dev.resilience.rules.Rule;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** One rule's policies and counts for one target. It lives across reloads. */
+public final class Guard implements BreakerListener {
+  public final Environment environment;
+
+  /** The rule's. */
+  public final String name;
+
+  public final String target;
+
+  /** What happened. */
+  public final Counters counters = new Counters();
+
+  /** What the rule would have done in shadow mode: rejections, retries, timeouts, fallbacks. */
+  public final Counters wouldHave = new Counters();
+
+  public final Traffic traffic = new Traffic();
+  public final FallbackGate fallbackGate = new FallbackGate();
+
+  /** The rule's, for {@code lastGood} answers that hold none of the application's objects. */
+  public final LastGood answers;
+
+  /** Attempts that passed the slow threshold and still hold their permit. */
+  final AtomicInteger hangingCalls = new AtomicInteger();
+
+  final AtomicInteger hangingBorrows = new AtomicInteger();
+
+  private volatile Plan plan;
+  private volatile boolean retired;
+
+  /** Guarded by the monitor of the rule's {@link Guards}. */
+  private long activitySeen;
+
+  private long activeAt;
+
+  @SuppressWarnings("NullAway") // The plan only keeps this guard, to report to later.
+  Guard(Environment environment, Rule rule, String target, Shared shared, LastGood answers) {
+    this.answers = answers;
+    this.environment = environment;
+    this.name = rule.name;
+    this.target = target;
+    this.activeAt = environment.now();
+    this.plan = new Plan(this, rule, null, shared);
+  }
+
+  public Plan plan() {
+    return plan;
+  }
+
+  void configure(Rule rule, Shared shared) {
+    plan = new Plan(this, rule, plan, shared);
+  }
+
+  /** Whether it has been evicted, or its rule removed. Calls in flight still end here. */
+  public boolean isRetired() {
+    return retired;
+  }
+
+  void retire() {
+    retired = true;
+  }
+
+  /** When it was last seen in use, to within a tick. */
+  long activeAt(long now) {
+    long activity = counters.attempts() + counters.rejections();
+    if (activity != activitySeen || traffic.inFlight() > 0) {
+      activitySeen = activity;
+      activeAt = now;
+    }
+    return activeAt;
+  }
+
+  void tick(long now, long nanosSinceLastTick) {
+    Plan current = plan;
+    if (current.budget != null) {
+      current.budget.tick();
+    }
+    activeAt(now);
+    traffic.tick(activitySeen, nanosSinceLastTick);
+  }
+
+  /** Counts a stall that came after its call was recorded, as a failure of its own. */
+  public void recordStall() {
+    counters.add(Count.TIMEOUTS);
+    CircuitBreaker breaker = plan.breaker;
+    if (breaker != null) {
+      breaker.observe().record(true, false, "idle timeout");
+    }
+  }
+
+  @Override
+  public void onTransition(Transition transition) {
+    String text =
+        plan.rule.mode == Rule.Mode.SHADOW
+            ? transition + " (shadow: no call is changed)"
+            : transition.toString();
+    Level level = transition.to == State.OPEN ? Level.WARN : Level.INFO;
+    environment.events.emit(new Event(level, "transition", name, target, text, transition));
+  }
+
+  /** The message of an exception from this guard. */
+  public String says(String what) {
+    return "resilience: " + name + " (" + target + ") " + what;
+  }
+
+  public String saysStalled(long nanos) {
+    return says("stopped the call: idle timeout of " + Durations.text(nanos) + " passed");
+  }
+
+  String saysTimedOut(long nanos) {
+    return says("stopped the call: timeout of " + Durations.text(nanos) + " passed");
+  }
+
+  @Override
+  public String toString() {
+    return name + " (" + target + ")";
+  }
+}

@@ -1,0 +1,106 @@
+package dev.resilience.agent.guard;
+
+import dev.resilience.rules.Rule;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** One rule's guards, by target. Lookups take no lock; changes take this object's monitor. */
+final class Guards {
+  static final int MAX_TARGETS = 1000;
+
+  private final Map<String, Guard> byTarget = new ConcurrentHashMap<>();
+  private final Environment environment;
+  private final Shared shared;
+  private final LastGood answers = new LastGood();
+  private Rule rule;
+  private boolean retired;
+
+  /** Whether a class has been woven for the rule. */
+  volatile boolean woven;
+
+  Guards(Environment environment, Shared shared, Rule rule) {
+    this.environment = environment;
+    this.shared = shared;
+    this.rule = rule;
+  }
+
+  Guard get(String key) {
+    Guard guard = byTarget.get(key);
+    return guard != null ? guard : create(key);
+  }
+
+  private synchronized Guard create(String key) {
+    Guard guard = byTarget.get(key);
+    if (guard == null) {
+      if (byTarget.size() >= MAX_TARGETS) {
+        evictLongestIdle();
+      }
+      guard =
+          new Guard(
+              environment,
+              rule,
+              rule.per == Rule.Per.TARGET ? key : labelOfAll(rule),
+              shared,
+              answers);
+      if (retired) {
+        guard.retire();
+      }
+      byTarget.put(key, guard);
+    }
+    return guard;
+  }
+
+  private static String labelOfAll(Rule rule) {
+    return rule.kind == Rule.Kind.METHOD && rule.method.size() == 1
+        ? rule.method.get(0).toString()
+        : "all targets";
+  }
+
+  private void evictLongestIdle() {
+    long now = environment.now();
+    Guard oldest = null;
+    long oldestAt = Environment.NEVER;
+    for (Guard guard : byTarget.values()) {
+      long activeAt = guard.activeAt(now);
+      if (activeAt < oldestAt) {
+        oldest = guard;
+        oldestAt = activeAt;
+      }
+    }
+    if (oldest != null) {
+      byTarget.remove(oldest.target);
+      oldest.retire();
+    }
+  }
+
+  /** Takes new settings, unless they make the targets mean something else. */
+  synchronized boolean tryConfigure(Rule next) {
+    if (next.kind != rule.kind || next.per != rule.per) {
+      return false;
+    }
+    rule = next;
+    for (Guard guard : byTarget.values()) {
+      guard.configure(next, shared);
+    }
+    return true;
+  }
+
+  synchronized void retire() {
+    retired = true;
+    for (Guard guard : byTarget.values()) {
+      guard.retire();
+    }
+  }
+
+  synchronized void tick(long now, long nanosSinceLastTick) {
+    for (Guard guard : byTarget.values()) {
+      guard.tick(now, nanosSinceLastTick);
+    }
+  }
+
+  Collection<Guard> all() {
+    return Collections.unmodifiableCollection(byTarget.values());
+  }
+}

@@ -1,0 +1,15 @@
+package dev.resilience.agent.guard;
+
+import org.jspecify.annotations.Nullable;
+
+/** Calls a woven method from another thread or at a later time, past its own advice. */
+public interface Reentry {
+  /** The class that declares the method. */
+  Class<?> type();
+
+  /** The method's. */
+  String name();
+
+  /** Runs that class's own body, whatever overrides it. */
+  @Nullable Object invoke(@Nullable Object receiver, @Nullable Object[] arguments) throws Throwable;
+}

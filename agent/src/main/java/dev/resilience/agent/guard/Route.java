@@ -1,0 +1,77 @@
+package dev.resilience.agent.guard;
+
+import dev.resilience.rules.Glob;
+import dev.resilience.rules.Rule;
+import dev.resilience.rules.When;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The guards that one call passes: any number in shadow mode, and at most one that enforces. */
+public final class Route {
+  public static final Route NONE = new Route(null, Collections.emptyList());
+
+  public final @Nullable Guard guard;
+  public final List<Guard> shadows;
+
+  public Route(@Nullable Guard guard, List<Guard> shadows) {
+    this.guard = guard;
+    this.shadows = shadows;
+  }
+
+  /**
+   * Follows the rules whose selectors match a call, in the order of the file, to the first that is
+   * not a shadow.
+   *
+   * @param headers the request's, by name; null for a call that has none
+   */
+  public static Route of(
+      List<ActiveRule> matching,
+      String target,
+      @Nullable Function<String, @Nullable String> headers) {
+    List<Guard> shadows = Collections.emptyList();
+    for (ActiveRule active : matching) {
+      if (active.rule.when != null && !holds(active.rule.when, headers)) {
+        continue;
+      }
+      if (active.rule.mode == Rule.Mode.OFF) {
+        break;
+      }
+      if (active.rule.mode != Rule.Mode.SHADOW) {
+        return new Route(active.guardFor(target), shadows);
+      }
+      shadows = new ArrayList<>(shadows);
+      shadows.add(active.guardFor(target));
+    }
+    return shadows.isEmpty() ? NONE : new Route(null, shadows);
+  }
+
+  private static boolean holds(When when, @Nullable Function<String, @Nullable String> headers) {
+    if (when.thread != null && !when.thread.matches(Thread.currentThread().getName())) {
+      return false;
+    }
+    for (Map.Entry<String, Glob> wanted : when.header.entrySet()) {
+      String value = headers == null ? null : headers.apply(wanted.getKey());
+      if (value == null || !wanted.getValue().matches(value)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  public boolean isEmpty() {
+    return guard == null && shadows.isEmpty();
+  }
+
+  boolean isStale() {
+    for (int i = 0; i < shadows.size(); i++) {
+      if (shadows.get(i).isRetired()) {
+        return true;
+      }
+    }
+    return guard != null && guard.isRetired();
+  }
+}

@@ -1,0 +1,81 @@
+package dev.resilience.agent.guard;
+
+import dev.resilience.agent.policy.breaker.CircuitBreaker;
+import dev.resilience.rules.Rule;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Holds the rules in force, and carries their guards' state from one file to the next. */
+public final class Rulebook {
+  private static final long SECOND = 1_000_000_000;
+
+  public final Environment environment;
+  private final Shared shared;
+  private volatile ActiveRules current =
+      new ActiveRules(Collections.emptyList(), Collections.emptyList());
+
+  /** The ticking thread's alone. */
+  private long lastSecondAt;
+
+  public Rulebook(Environment environment) {
+    this.environment = environment;
+    this.shared = new Shared(environment.clock);
+  }
+
+  public ActiveRules current() {
+    return current;
+  }
+
+  /** A rule keeps its guards for as long as it keeps its name. */
+  public synchronized void apply(List<Rule> rules, List<Path> fallbackJars) {
+    Map<String, Guards> previous = new HashMap<>();
+    for (ActiveRule active : current.all) {
+      previous.put(active.rule.name, active.guards);
+    }
+    List<ActiveRule> next = new ArrayList<>();
+    for (Rule rule : rules) {
+      Guards guards = previous.get(rule.name);
+      if (guards != null && guards.tryConfigure(rule)) {
+        previous.remove(rule.name);
+      } else {
+        guards = new Guards(environment, shared, rule);
+      }
+      next.add(new ActiveRule(rule, next.size(), guards));
+    }
+    current = new ActiveRules(next, fallbackJars);
+    for (Guards gone : previous.values()) {
+      gone.retire();
+    }
+    shared.retain(rules);
+  }
+
+  /** Every guard, in the order of the rules. */
+  public List<Guard> guards() {
+    List<Guard> guards = new ArrayList<>();
+    for (ActiveRule active : current.all) {
+      guards.addAll(active.guards());
+    }
+    return guards;
+  }
+
+  /** Does what time alone brings about. Call several times a second, from one thread. */
+  public void tick() {
+    for (Guard guard : guards()) {
+      CircuitBreaker breaker = guard.plan().breaker;
+      if (breaker != null) {
+        breaker.tick();
+      }
+    }
+    long now = environment.now();
+    if (now - lastSecondAt >= SECOND) {
+      for (ActiveRule active : current.all) {
+        active.guards.tick(now, now - lastSecondAt);
+      }
+      lastSecondAt = now;
+    }
+  }
+}

@@ -1,0 +1,100 @@
+package dev.resilience.agent.guard.deadline;
+
+import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.Stoppable;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** A client's own abort, running on a thread of ours, where it may itself hang on a dead host. */
+public final class Abort implements Runnable {
+  private static final ThreadLocal<Abort> RUNNING = new ThreadLocal<>();
+  private static final long LAST_WAIT_NANOS = 2_000_000_000;
+
+  private final Runnable action;
+  private final SocketSlot socket = new SocketSlot();
+  private final CountDownLatch ended = new CountDownLatch(1);
+
+  /** Taken by whichever comes first: the abort to begin, or the caller to call it off. */
+  private final AtomicBoolean taken = new AtomicBoolean();
+
+  private volatile boolean cutShort;
+
+  private Abort(Runnable action) {
+    this.action = action;
+  }
+
+  /** Null if the client has no abort, or there is no thread to run it on. */
+  static @Nullable Abort start(Environment environment, Stoppable work) {
+    Runnable action = work.abort();
+    if (action == null) {
+      return null;
+    }
+    Abort abort = new Abort(action);
+    try {
+      environment.threads.aborts.execute(environment.contained(abort));
+      return abort;
+    } catch (RejectedExecutionException tooMany) {
+      return null;
+    }
+  }
+
+  /** The abort that the current thread is running. */
+  public static @Nullable Abort current() {
+    return RUNNING.get();
+  }
+
+  public SocketSlot socket() {
+    return socket;
+  }
+
+  /** Whether its time is up, so that it may open no further socket. */
+  public boolean isCutShort() {
+    return cutShort;
+  }
+
+  @Override
+  public void run() {
+    if (taken.compareAndSet(false, true)) {
+      RUNNING.set(this);
+      try {
+        action.run();
+      } finally {
+        RUNNING.remove();
+        ended.countDown();
+      }
+    }
+  }
+
+  boolean isRunning() {
+    return ended.getCount() > 0;
+  }
+
+  void cutShort() {
+    if (taken.get()) {
+      cutShort = true;
+      socket.close(blocked -> {});
+    }
+  }
+
+  /** Waits for the abort to end, so that it cannot hit the connection's next statement. */
+  void await(long graceNanos) {
+    if (taken.compareAndSet(false, true)) {
+      return;
+    }
+    boolean interrupted = Thread.interrupted();
+    try {
+      if (!ended.await(graceNanos, TimeUnit.NANOSECONDS)) {
+        cutShort();
+        boolean unused = ended.await(LAST_WAIT_NANOS, TimeUnit.NANOSECONDS);
+      }
+    } catch (InterruptedException e) {
+      interrupted = true;
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,56 @@
+package dev.resilience.agent.guard.deadline;
+
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The socket that one thread is blocked on. Closing it and leaving it exclude each other, so a
+ * socket that has gone back to a pool is never closed.
+ */
+public final class SocketSlot {
+  /** A socket in the middle of one operation. */
+  public interface Blocked {
+    /** Its peer, for comparing. */
+    @Nullable Object address();
+
+    /** Wakes the thread. It does not block. */
+    void close();
+  }
+
+  private static final Object CLOSING = new Object();
+  private static final Object CLOSED = new Object();
+
+  private final AtomicReference<@Nullable Object> slot = new AtomicReference<>();
+
+  /** Returns false if the thread is already in an operation, of which this one is a part. */
+  public boolean enter(Blocked socket) {
+    return slot.compareAndSet(null, socket);
+  }
+
+  /** Returns whether the socket was closed meanwhile. */
+  public boolean leave() {
+    while (true) {
+      Object seen = slot.get();
+      if (seen != CLOSING && slot.compareAndSet(seen, null)) {
+        return seen == CLOSED;
+      }
+      Thread.yield();
+    }
+  }
+
+  /** Closes the socket if the thread is on one, after telling which it is. */
+  boolean close(Consumer<Blocked> first) {
+    Object seen = slot.get();
+    if (!(seen instanceof Blocked) || !slot.compareAndSet(seen, CLOSING)) {
+      return false;
+    }
+    try {
+      first.accept((Blocked) seen);
+      ((Blocked) seen).close();
+    } finally {
+      slot.set(CLOSED);
+    }
+    return true;
+  }
+}

@@ -1,0 +1,125 @@
+package dev.resilience.agent.guard.deadline;
+
+import dev.resilience.agent.guard.Environment;
+import java.util.Objects;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Has the watchdog look at work that has a slow threshold or a deadline. A watch is reused, and a
+ * look that is already scheduled serves later work too, so a busy thread schedules about one timer
+ * a second rather than one a call.
+ *
+ * <p>The watchdog claims the watch before it reads the times or acts, and {@link #disarm} waits for
+ * that claim to end. So nothing that the watchdog does can hit the next call.
+ */
+public final class Watch {
+  /** Is called on the watchdog's thread, under its claim. */
+  public interface Watched {
+    void onSlow();
+
+    /** Returns when to be called again, or {@link Environment#NEVER}. */
+    long onDeadline(long now);
+  }
+
+  private static final int IDLE = 0;
+  private static final int ARMED = 1;
+  private static final int CLAIMED = 2;
+
+  /** Bounds how long a look keeps the watch of a finished call alive. */
+  private static final long LOOK_AHEAD_NANOS = 1_000_000_000;
+
+  private final AtomicInteger state = new AtomicInteger();
+  private final AtomicReference<@Nullable Look> nextLook = new AtomicReference<>();
+
+  /** The owner's while idle, and the watchdog's while claimed. */
+  private @Nullable Watched watched;
+
+  private long slowAt;
+
+  private long deadline;
+
+  /** The owner's alone. */
+  private boolean armed;
+
+  public void arm(Environment environment, Watched work, long slowAt, long deadline) {
+    long due = Math.min(slowAt, deadline);
+    if (due != Environment.NEVER) {
+      this.watched = work;
+      this.slowAt = slowAt;
+      this.deadline = deadline;
+      armed = true;
+      state.set(ARMED);
+      lookBy(environment, due);
+    }
+  }
+
+  public void disarm() {
+    if (armed) {
+      while (!state.compareAndSet(ARMED, IDLE)) {
+        Thread.yield();
+      }
+      armed = false;
+      watched = null;
+    }
+  }
+
+  /** Returns once the watchdog has finished whatever it had begun. */
+  public void awaitQuiet() {
+    while (state.get() == CLAIMED) {
+      Thread.yield();
+    }
+  }
+
+  private void lookBy(Environment environment, long due) {
+    for (Look pending = nextLook.get();
+        pending == null || pending.at > due;
+        pending = nextLook.get()) {
+      long now = environment.now();
+      Look look = new Look(environment, Math.min(due, now + LOOK_AHEAD_NANOS));
+      if (nextLook.compareAndSet(pending, look)) {
+        Future<?> unused = environment.schedule(look.at - now, look);
+        return;
+      }
+    }
+  }
+
+  private final class Look implements Runnable {
+    final Environment environment;
+    final long at;
+
+    Look(Environment environment, long at) {
+      this.environment = environment;
+      this.at = at;
+    }
+
+    @Override
+    public void run() {
+      // In this order: an owner that arms after the claim has failed sees no look, and asks again.
+      if (!nextLook.compareAndSet(this, null) || !state.compareAndSet(ARMED, CLAIMED)) {
+        return;
+      }
+      long due;
+      try {
+        Watched work = Objects.requireNonNull(watched);
+        long now = environment.now();
+        if (now >= slowAt && slowAt < deadline) {
+          slowAt = Environment.NEVER;
+          work.onSlow();
+        }
+        if (now >= deadline) {
+          slowAt = Environment.NEVER;
+          deadline = work.onDeadline(now);
+        }
+        due = Math.min(slowAt, deadline);
+      } finally {
+        state.set(ARMED);
+      }
+      if (due != Environment.NEVER) {
+        lookBy(environment, due);
+      }
+    }
+  }
+}

@@ -1,0 +1,352 @@
+package dev.resilience.agent.guard.drive;
+
+import dev.resilience.agent.guard.Call;
+import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.Expiry;
+import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.Operation;
+import dev.resilience.agent.guard.Plan;
+import dev.resilience.agent.guard.Route;
+import dev.resilience.agent.guard.Step;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The async driver: runs a call's steps as its futures and timers complete, and blocks no thread.
+ * Each step hands on to the next, so one thread at a time drives the call.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // Every continuation reports its own faults.
+final class AsyncCall implements Started {
+  private final Call call = new Call();
+  private final Environment environment;
+  private final Operation operation;
+  private final Promise<@Nullable Object> promise;
+  private final CallerContext context;
+  private final @Nullable RetryMark outerMark;
+  private List<Guard> shadowGuards;
+  private @Nullable Shadows shadows;
+
+  /** The last attempt's failure, bare and as its future had it, which is how the caller gets it. */
+  private @Nullable Throwable lastCause;
+
+  private @Nullable Throwable lastFailure;
+
+  /** The attempt, wait or fallback that a cancellation has to reach. */
+  private volatile @Nullable AsyncAttempt attempt;
+
+  private volatile @Nullable CompletableFuture<?> awaited;
+  private volatile boolean cancelled;
+  private volatile boolean mayInterrupt;
+  private volatile boolean expired;
+
+  AsyncCall(
+      CallStack stack,
+      Route route,
+      Guard guard,
+      Plan plan,
+      Operation operation,
+      @Nullable Object receiver,
+      @Nullable Object[] arguments) {
+    this.environment = guard.environment;
+    this.operation = operation;
+    this.promise = new Promise<>(this, operation.dependentsCancel());
+    this.context = new CallerContext(operation.reentry.type());
+    this.outerMark = stack.top == null ? null : stack.top.retryMark();
+    this.shadowGuards = route.shadows;
+    call.begin(guard, plan, operation, receiver, arguments);
+    // It may outlive the call that starts it, so it takes on no deadline from there.
+    stack.enclose(call, Environment.NEVER);
+  }
+
+  /** Runs the first attempt in place if it is let in at once. */
+  ResilienceCall enter(CallStack stack) {
+    if (stack.top != null) {
+      stack.top.adopt(this);
+    }
+    Step step = call.admit();
+    if (step != Step.RUN || pool() != null) {
+      return new Skipped(step);
+    }
+    try {
+      Object[] replacements = operation.beforeAttempt(call);
+      InPlace frame = new InPlace(stack, beginAttempt(stack));
+      frame.replacements = replacements;
+      return frame;
+    } catch (Throwable fault) {
+      call.release();
+      throw fault;
+    }
+  }
+
+  private @Nullable Executor pool() {
+    return operation.mayChangeThread() ? call.plan().pool : null;
+  }
+
+  private AsyncAttempt beginAttempt(CallStack stack) {
+    if (!shadowGuards.isEmpty()) {
+      shadows = Shadows.start(stack, shadowGuards, operation, call.receiver(), call.arguments());
+      shadowGuards = Collections.emptyList();
+    }
+    AsyncAttempt begun =
+        new AsyncAttempt(call, outcome -> step(() -> proceed(endAttempt(outcome))));
+    attempt = begun;
+    begun.start();
+    return begun;
+  }
+
+  private Step endAttempt(Outcome outcome) {
+    lastCause = outcome.thrown;
+    lastFailure = Objects.requireNonNull(attempt).failure;
+    Shadows seen = shadows;
+    shadows = null;
+    if (seen != null) {
+      seen.end(outcome.result, outcome.thrown, null);
+    }
+    boolean spent = RetryMark.isSpent(Objects.requireNonNull(attempt).mark);
+    if (spent && outerMark != null) {
+      outerMark.spend();
+    }
+    return call.outcome(outcome.result, outcome.thrown, outcome.expiry, spent || isOver());
+  }
+
+  /** Whether nobody waits for the outcome any longer. */
+  private boolean isOver() {
+    return cancelled || expired || promise.isDone();
+  }
+
+  private void proceed(Step step) {
+    if (step == Step.WAIT) {
+      await();
+    } else if (step == Step.RUN) {
+      Executor pool = pool();
+      continueOn(pool != null ? pool : environment.threads.workers, this::runAttempt);
+    } else {
+      if (outerMark != null && call.hasSpentRetries()) {
+        outerMark.spend();
+      }
+      if (step == Step.FALL_BACK && !isOver()) {
+        continueOn(environment.threads.workers, () -> fallBack(new Fallbacks(call)));
+      } else {
+        deliver();
+      }
+    }
+  }
+
+  private void await() {
+    CompletableFuture<@Nullable Void> woken = new CompletableFuture<>();
+    Future<?> timer = environment.schedule(call.waitNanos(), () -> woken.complete(null));
+    CompletableFuture<Void> permit = call.awaitedPermit();
+    if (permit != null) {
+      permit.thenRun(() -> woken.complete(null));
+    }
+    follow(woken, timer, outcome -> proceed(isOver() ? giveUp() : call.admit()));
+  }
+
+  private Step giveUp() {
+    call.giveUp("it was given up while it waited");
+    return Step.DONE;
+  }
+
+  /** Goes on, on a worker, once the future completes or the call is over. */
+  private void follow(
+      CompletableFuture<?> future, @Nullable Future<?> timer, Consumer<Outcome> next) {
+    awaited = future;
+    future.whenComplete(
+        (result, thrown) -> {
+          if (timer != null) {
+            timer.cancel(false);
+          }
+          continueOn(environment.threads.workers, () -> next.accept(Outcome.of(result, thrown)));
+        });
+    if (isOver()) {
+      future.cancel(true);
+    }
+  }
+
+  private void runAttempt() {
+    if (isOver()) {
+      call.release();
+      call.fail(operation.rejection(call.guard().says("rejected the call: it was given up")));
+      deliver();
+      return;
+    }
+    AsyncAttempt begun = beginAttempt(CallStack.current());
+    boolean lateInQueue = environment.now() >= call.deadline();
+    bodyEnded(
+        begun,
+        lateInQueue
+            ? new Outcome(null, new TimeoutException(), Expiry.STOPPED, false)
+            : WatchedFrame.run(
+                call, operation, call.deadline(), begun.mark, () -> Calls.reenter(call)));
+  }
+
+  private void bodyEnded(AsyncAttempt begun, Outcome body) {
+    begun.bodyEnded(body);
+    if (cancelled || expired) { // That came too early to reach the attempt.
+      begun.stop(expired, mayInterrupt || expired);
+    }
+  }
+
+  private void fallBack(Fallbacks fallbacks) {
+    CompletableFuture<?> answer = isOver() ? null : fallbacks.next();
+    if (answer == null) {
+      deliver();
+      return;
+    }
+    long timeout = fallbacks.timeoutNanos();
+    Future<?> timer =
+        timeout == Environment.NEVER
+            ? null
+            : environment.schedule(
+                timeout, () -> environment.threads.workers.execute(() -> answer.cancel(true)));
+    follow(
+        answer,
+        timer,
+        outcome -> {
+          fallbacks.settle(outcome);
+          fallBack(fallbacks);
+        });
+  }
+
+  private void deliver() {
+    if (promise.isDone()) {
+      call.discardResult();
+    }
+    CompletableFuture<?> delivery = promise.isDone() ? null : operation.deliver(call);
+    if (delivery == null) {
+      complete();
+      return;
+    }
+    awaited = delivery;
+    delivery.whenComplete(
+        (result, thrown) ->
+            step(
+                () -> {
+                  Outcome.of(result, thrown).replace(call);
+                  complete();
+                }));
+  }
+
+  private void complete() {
+    Throwable thrown = call.thrown();
+    if (thrown != null) {
+      promise.completeExceptionally(
+          thrown == lastCause && lastFailure != null ? lastFailure : thrown);
+    } else if (!promise.complete(call.result())) {
+      call.discardResult();
+    }
+  }
+
+  private void continueOn(Executor executor, Runnable next) {
+    executor.execute(context.around(() -> step(next)));
+  }
+
+  /** After a fault of ours the caller still gets an outcome, and the guard its permit. */
+  private void step(Runnable next) {
+    try {
+      next.run();
+    } catch (Throwable fault) {
+      environment.events.fault(call.guard(), fault);
+      call.release();
+      if (call.result() == null && call.thrown() == null) {
+        call.fail(fault);
+      }
+      complete();
+    }
+  }
+
+  /** The caller cancelled its future, or a dependent of it. */
+  void cancel(boolean interrupt) {
+    mayInterrupt = interrupt;
+    cancelled = true;
+    reachWork(false, interrupt);
+  }
+
+  @Override
+  public boolean expire() {
+    if (!expired && !promise.isDone()) {
+      expired = true;
+      environment.threads.workers.execute(environment.contained(() -> reachWork(true, true)));
+    }
+    return expired;
+  }
+
+  private void reachWork(boolean timedOut, boolean interrupt) {
+    AsyncAttempt running = attempt;
+    if (running != null) {
+      running.stop(timedOut, interrupt);
+    }
+    CompletableFuture<?> waiting = awaited;
+    if (waiting != null) {
+      waiting.cancel(interrupt);
+    }
+  }
+
+  @Override
+  public void leaveWhenDone(Set<Started> calls) {
+    promise.whenComplete(
+        (result, thrown) -> {
+          if (!expired) {
+            calls.remove(this);
+          }
+        });
+  }
+
+  /** The token of a call whose body does not run in place. */
+  private final class Skipped extends ResilienceCall {
+    private final Step first;
+
+    Skipped(Step first) {
+      this.first = first;
+      skip = true;
+    }
+
+    @Override
+    public Object exit(
+        @Nullable Object result,
+        @Nullable Throwable thrown,
+        @Nullable Object @Nullable [] arguments) {
+      Object returned = operation.promise(promise);
+      step(() -> proceed(first));
+      return returned;
+    }
+  }
+
+  /** The first attempt, on the caller's thread. */
+  private final class InPlace extends WatchedFrame {
+    private final AsyncAttempt first;
+
+    InPlace(CallStack stack, AsyncAttempt first) {
+      super(stack, AsyncCall.this.environment, operation, call);
+      this.first = first;
+      retryMark = first.mark;
+      start(call.deadline());
+    }
+
+    @Override
+    public Object exit(
+        @Nullable Object result,
+        @Nullable Throwable thrown,
+        @Nullable Object @Nullable [] arguments) {
+      Outcome body = new Outcome(result, thrown, close(), false);
+      step(() -> bodyEnded(first, body));
+      // A method that threw or returned null does so still, unless a policy had more to say.
+      boolean unchanged =
+          result == null && promise.isDone() && !call.isReplaced() && call.attempts() == 1;
+      return unchanged ? KEEP : operation.promise(promise);
+    }
+
+    @Override
+    void onAbandoned() {
+      step(() -> first.bodyEnded(Outcome.of(null, new StackOverflowError())));
+    }
+  }
+}

@@ -1,0 +1,146 @@
+package dev.resilience.agent.guard.drive;
+
+import dev.resilience.agent.guard.Call;
+import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.Operation;
+import dev.resilience.agent.guard.Route;
+import dev.resilience.agent.guard.deadline.SocketSlot;
+import dev.resilience.agent.guard.deadline.Watch;
+import dev.resilience.agent.policy.bulkhead.Bulkhead;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The guarded and watched calls that one thread is inside. Only that thread changes it. */
+public final class CallStack {
+  private static final ThreadLocal<CallStack> CURRENT = new ThreadLocal<>();
+
+  final Thread thread = Thread.currentThread();
+  final SocketSlot socket = new SocketSlot();
+
+  /** The watchdog reads it too, and allows for a stale value. */
+  @Nullable Frame top;
+
+  private @Nullable GuardedFrame outermost;
+
+  /** By depth. Frames share them, so that a read of each row or byte does not schedule a timer. */
+  private final List<Watch> watches = new ArrayList<>(2);
+
+  /** Above 0 while the agent itself is calling the application, which is never guarded. */
+  private int ownCalls;
+
+  private CallStack() {}
+
+  /** The current thread's, without the calls whose exit overflowed the stack. */
+  public static CallStack current() {
+    CallStack stack = ofThread();
+    while (stack.top != null && stack.top.left) {
+      stack.top.abandon();
+    }
+    return stack;
+  }
+
+  private static CallStack ofThread() {
+    CallStack stack = CURRENT.get();
+    if (stack == null) {
+      stack = new CallStack();
+      CURRENT.set(stack);
+    }
+    return stack;
+  }
+
+  /** Null if the thread has never made a guarded call. */
+  static @Nullable CallStack ifAny() {
+    return CURRENT.get() == null ? null : current();
+  }
+
+  /** Until the matching {@link #endOwnCalls}, nothing that this thread calls is guarded. */
+  public static CallStack beginOwnCalls() {
+    CallStack stack = ofThread();
+    stack.ownCalls++;
+    return stack;
+  }
+
+  public void endOwnCalls() {
+    ownCalls--;
+  }
+
+  public boolean isInOwnCall() {
+    return ownCalls > 0;
+  }
+
+  /** Whether the own calls just begun are inside others. */
+  public boolean isInNestedOwnCall() {
+    return ownCalls > 1;
+  }
+
+  /** The innermost work of a type that the thread is in the middle of. */
+  public <T> @Nullable T enclosing(Class<T> type) {
+    for (Frame frame = top; frame != null; frame = frame.parent) {
+      if (type.isInstance(frame.work)) {
+        return type.cast(frame.work);
+      }
+    }
+    return null;
+  }
+
+  /** When the work that the thread is in is to be stopped. */
+  public long deadline() {
+    return top == null ? Environment.NEVER : top.deadline;
+  }
+
+  Watch watchAt(int depth) {
+    while (watches.size() <= depth) {
+      watches.add(new Watch());
+    }
+    return watches.get(depth);
+  }
+
+  /** The frame for the next guarded call, reused so that a healthy call allocates nothing. */
+  GuardedFrame nextFrame() {
+    if (top instanceof GuardedFrame) {
+      return ((GuardedFrame) top).inner();
+    }
+    if (top != null) {
+      return new GuardedFrame(this);
+    }
+    if (outermost == null) {
+      outermost = new GuardedFrame(this);
+    }
+    return outermost;
+  }
+
+  /** The route without the guards that this logical call has already passed. */
+  Route unpassed(Route route, Operation operation) {
+    if (top == null) {
+      return route;
+    }
+    Guard guard = route.guard == null || hasPassed(route.guard, operation) ? null : route.guard;
+    if (route.shadows.isEmpty()) {
+      return guard == null ? Route.NONE : route;
+    }
+    List<Guard> shadows = new ArrayList<>(route.shadows);
+    shadows.removeIf(shadow -> hasPassed(shadow, operation));
+    return new Route(guard, shadows);
+  }
+
+  private boolean hasPassed(Guard guard, Operation operation) {
+    for (Frame frame = top; frame != null; frame = frame.parent) {
+      if (frame.passes(guard, operation)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Tells a call that has just begun about the calls that it is inside. */
+  void enclose(Call call, long deadline) {
+    Bulkhead bulkhead = call.bulkhead();
+    boolean held = false;
+    for (Frame frame = top; bulkhead != null && frame != null; frame = frame.parent) {
+      held |= frame.holds(bulkhead);
+    }
+    call.inside(deadline, held);
+  }
+}

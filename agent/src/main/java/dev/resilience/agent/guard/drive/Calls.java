@@ -1,0 +1,145 @@
+package dev.resilience.agent.guard.drive;
+
+import dev.resilience.agent.guard.Call;
+import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.Operation;
+import dev.resilience.agent.guard.Plan;
+import dev.resilience.agent.guard.Route;
+import dev.resilience.agent.guard.Stoppable;
+import dev.resilience.agent.guard.deadline.SocketSlot;
+import dev.resilience.rules.Rule;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where adapters hand a woven method's entry to the guards. Null lets the method run as written.
+ */
+public final class Calls {
+  private Calls() {}
+
+  /** A call that has ended when its method returns. */
+  public static @Nullable ResilienceCall blocking(
+      Route route,
+      Operation operation,
+      @Nullable Object receiver,
+      @Nullable Object @Nullable [] arguments) {
+    CallStack stack = CallStack.current();
+    if (stack.isInOwnCall()) {
+      return null;
+    }
+    Route ahead = stack.unpassed(route, operation);
+    Guard guard = ahead.guard;
+    if (guard != null && (stack.top == null || !isLate(stack.top))) {
+      Plan plan = guard.plan();
+      if (enforces(plan)) {
+        return stack.nextFrame().enter(ahead, guard, plan, operation, receiver, arguments);
+      }
+    }
+    return unenforced(stack, ahead, operation, receiver, arguments);
+  }
+
+  private static @Nullable ResilienceCall unenforced(
+      CallStack stack,
+      Route route,
+      Operation operation,
+      @Nullable Object receiver,
+      @Nullable Object @Nullable [] arguments) {
+    if (route.shadows.isEmpty()) {
+      return route.guard != null || operation.knowsHowToStop()
+          ? underOuterDeadline(stack, operation)
+          : null;
+    }
+    Shadows shadows = Shadows.start(stack, route.shadows, operation, receiver, arguments);
+    WatchedFrame frame = new WatchedFrame(stack, route.shadows.get(0).environment, operation, null);
+    frame.shadows = shadows;
+    return frame.inherit(null);
+  }
+
+  /** A call whose outcome comes after its method has returned. */
+  public static @Nullable ResilienceCall async(
+      Route route, Operation operation, @Nullable Object receiver, @Nullable Object[] arguments) {
+    CallStack stack = CallStack.current();
+    if (stack.isInOwnCall()) {
+      return null;
+    }
+    Route ahead = stack.unpassed(route, operation);
+    Guard guard = ahead.guard;
+    Plan plan = guard == null ? null : guard.plan();
+    if (guard != null && plan != null && enforces(plan)) {
+      return new AsyncCall(stack, ahead, guard, plan, operation, receiver, arguments).enter(stack);
+    }
+    if (ahead.shadows.isEmpty()) {
+      Frame outer = stack.top;
+      return outer != null
+              && outer.deadline != Environment.NEVER
+              && route.isEmpty()
+              && operation.knowsHowToStop()
+          ? new Adopted(outer, operation)
+          : null;
+    }
+    Shadows shadows = Shadows.start(stack, ahead.shadows, operation, receiver, arguments);
+    ShadowedFuture frame = new ShadowedFuture(stack, ahead.shadows.get(0).environment, operation);
+    frame.shadows = shadows;
+    frame.start(Environment.NEVER);
+    return frame;
+  }
+
+  /** Work that passes no guard, but that the calls inside it must know of. */
+  public static ResilienceCall marked(Environment environment, Stoppable work) {
+    return new WatchedFrame(CallStack.current(), environment, work, null).inherit(null);
+  }
+
+  /**
+   * What comes after a call, such as one read of its body or a commit: bounded by the guard's idle
+   * timeout, if it has one, and by the deadline of an enclosing call. Code that is not woven passes
+   * the outcome to the token's {@code exit}, which throws if it timed out.
+   */
+  public static @Nullable ResilienceCall afterwards(@Nullable Guard guard, Stoppable work) {
+    CallStack stack = CallStack.current();
+    if (guard == null
+        || guard.plan().idleNanos == Environment.NEVER
+        || guard.plan().rule.mode != Rule.Mode.ENFORCE) {
+      return underOuterDeadline(stack, work);
+    }
+    return new WatchedFrame(stack, guard.environment, work, null).inherit(guard);
+  }
+
+  /** Whether a token from {@link #blocking} has its operation act, and not only answer. */
+  public static boolean isEnforcing(ResilienceCall token) {
+    return token instanceof GuardedFrame;
+  }
+
+  /** Whether the current thread may have to be stopped, so that {@link #onSocket} matters. */
+  public static boolean watchesSockets() {
+    return SocketUse.slot() != null;
+  }
+
+  /** One blocking operation on a socket. */
+  public static @Nullable ResilienceCall onSocket(SocketSlot.Blocked socket) {
+    return SocketUse.enter(socket);
+  }
+
+  private static @Nullable ResilienceCall underOuterDeadline(CallStack stack, Stoppable work) {
+    Frame outer = stack.top;
+    return outer == null || outer.deadline == Environment.NEVER
+        ? null
+        : new WatchedFrame(stack, outer.environment, work, null).inherit(null);
+  }
+
+  private static boolean isLate(Frame frame) {
+    return frame.deadline != Environment.NEVER && frame.environment.now() >= frame.deadline;
+  }
+
+  /** A reload may have come since the route was found. */
+  private static boolean enforces(Plan plan) {
+    return plan.rule.mode == Rule.Mode.ENFORCE || plan.rule.mode == Rule.Mode.FORCED_OPEN;
+  }
+
+  /** Runs an attempt from outside the woven method. */
+  static @Nullable Object reenter(Call call) throws Throwable {
+    @Nullable Object[] replacements = call.operation().beforeAttempt(call);
+    return call.operation()
+        .reentry
+        .invoke(call.receiver(), replacements != null ? replacements : call.arguments());
+  }
+}

@@ -1,0 +1,106 @@
+package dev.resilience.agent.guard.drive;
+
+import dev.resilience.agent.guard.Call;
+import dev.resilience.agent.guard.Count;
+import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.Expiry;
+import dev.resilience.agent.guard.Operation;
+import dev.resilience.agent.guard.Stoppable;
+import dev.resilience.rules.FallbackSettings;
+import java.util.Iterator;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** Goes through a rule's fallbacks for one call, until one answers. Both drivers use it. */
+final class Fallbacks {
+  private final Call call;
+  private final Iterator<FallbackSettings> entries;
+  private @Nullable FallbackSettings trying;
+  private boolean answered;
+
+  Fallbacks(Call call) {
+    this.call = call;
+    this.entries = call.plan().rule.fallback.iterator();
+  }
+
+  /** Starts the next that applies, whose end {@link #settle} must be told. Null if none is left. */
+  @Nullable CompletableFuture<?> next() {
+    while (!answered && entries.hasNext()) {
+      FallbackSettings entry = entries.next();
+      if (callsOut(entry) && !call.guard().fallbackGate.tryEnter(call.guard().environment.now())) {
+        continue;
+      }
+      trying = entry;
+      Outcome started = start(entry);
+      if (started.result != null) {
+        return (CompletableFuture<?>) started.result;
+      }
+      end(entry, started.thrown, false);
+    }
+    if (!answered) {
+      call.count(Count.FALLBACK_NONE);
+    }
+    return null;
+  }
+
+  /** How long the fallback that was just started may take. */
+  long timeoutNanos() {
+    return trying != null && callsOut(trying) ? call.plan().timeoutNanos : Environment.NEVER;
+  }
+
+  /** The others are the agent's own, and cutting a queue's write short would lose its answer. */
+  private static boolean callsOut(FallbackSettings entry) {
+    return entry instanceof FallbackSettings.Method || entry instanceof FallbackSettings.Alternate;
+  }
+
+  private Outcome start(FallbackSettings entry) {
+    Operation operation = call.operation();
+    long deadline = Environment.after(call.guard().environment.now(), timeoutNanos());
+    Stoppable work =
+        new Stoppable() {
+          @Override
+          public Throwable timeout(String message, @Nullable Throwable cause) {
+            return operation.timeout(message, cause);
+          }
+        };
+    Outcome started =
+        WatchedFrame.run(call, work, deadline, null, () -> operation.fallBack(call, entry));
+    if (started.expiry != Expiry.STOPPED || entry instanceof FallbackSettings.Queue) {
+      return started;
+    }
+    if (started.result != null) {
+      Future<?> unused = ((CompletableFuture<?>) started.result).thenAccept(this::discard);
+    }
+    return Outcome.of(null, new TimeoutException());
+  }
+
+  private void discard(@Nullable Object result) {
+    if (result != null) {
+      call.operation().discard(result);
+    }
+  }
+
+  void settle(Outcome outcome) {
+    FallbackSettings entry = Objects.requireNonNull(trying);
+    answered = outcome.thrown == null;
+    end(entry, outcome.thrown, answered);
+    if (answered) {
+      call.discardResult();
+      call.answer(outcome.result);
+      call.count(Count.of(entry));
+    }
+  }
+
+  private void end(FallbackSettings entry, @Nullable Throwable failure, boolean well) {
+    if (callsOut(entry)) {
+      call.guard().fallbackGate.leave(call.guard().environment.now(), well);
+    }
+    if (failure != null) {
+      call.warnOnce(
+          "the " + entry.kind() + " fallback failed with " + failure.getClass().getName());
+    }
+  }
+}

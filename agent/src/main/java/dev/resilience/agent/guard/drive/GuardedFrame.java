@@ -1,0 +1,200 @@
+package dev.resilience.agent.guard.drive;
+
+import dev.resilience.agent.guard.Call;
+import dev.resilience.agent.guard.Expiry;
+import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.Operation;
+import dev.resilience.agent.guard.Plan;
+import dev.resilience.agent.guard.Route;
+import dev.resilience.agent.guard.Step;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** The blocking driver: runs a call's steps on the caller's own thread. A thread reuses it. */
+final class GuardedFrame extends Frame {
+  private final Call call = new Call();
+  private @Nullable GuardedFrame inner;
+
+  /** For a skipped body, what remains to be done. */
+  private Step pending = Step.DONE;
+
+  GuardedFrame(CallStack stack) {
+    super(stack);
+  }
+
+  GuardedFrame inner() {
+    if (inner == null) {
+      inner = new GuardedFrame(stack);
+    }
+    return inner;
+  }
+
+  @Override
+  Call call() {
+    return call;
+  }
+
+  @Nullable GuardedFrame enter(
+      Route route,
+      Guard guard,
+      Plan plan,
+      Operation operation,
+      @Nullable Object receiver,
+      @Nullable Object @Nullable [] arguments) {
+    call.begin(guard, plan, operation, receiver, arguments);
+    if (stack.top != null) {
+      stack.enclose(call, stack.deadline());
+    }
+    push(guard.environment, operation);
+    try {
+      left = false;
+      Step step = waitOut(call.admit());
+      wantsResult = operation.needsResult(plan.rule);
+      if (step == Step.RUN && !route.shadows.isEmpty()) {
+        shadows = Shadows.start(stack, route.shadows, operation, receiver, arguments);
+        wantsResult = true;
+      }
+      skip = step != Step.RUN || (plan.pool != null && operation.mayChangeThread());
+      if (skip) {
+        pending = step;
+      } else {
+        launch();
+      }
+      return this;
+    } catch (Throwable fault) {
+      left = true;
+      abandon();
+      guard.environment.events.fault(guard, fault);
+      return null;
+    }
+  }
+
+  private void launch() {
+    replacements = call.operation().beforeAttempt(call);
+    startWatch(call.slowAt(), call.deadline());
+  }
+
+  @Override
+  public @Nullable Object exit(
+      @Nullable Object result, @Nullable Throwable thrown, @Nullable Object @Nullable [] arguments)
+      throws Throwable {
+    boolean replaced = skip;
+    try {
+      left = false;
+      unwind();
+      call.supplyArguments(arguments);
+      Step step = skip ? runOnPool() : waitOut(endAttempt(result, thrown, endWatch()));
+      if (step == Step.RUN) {
+        replaced = true;
+        launch();
+        return AGAIN;
+      }
+      finish(step);
+    } catch (Throwable fault) {
+      left = true;
+      call.release();
+      environment.events.fault(call.guard(), fault);
+      if (replaced && call.result() == null && call.thrown() == null) {
+        call.fail(fault); // There is no outcome to give, and a second run could repeat an effect.
+      }
+    }
+    replaced |= call.isReplaced();
+    Object answer = call.result();
+    Throwable failure = call.thrown();
+    left = true;
+    abandon();
+    if (!replaced) {
+      return KEEP;
+    }
+    if (failure != null) {
+      throw failure;
+    }
+    return answer;
+  }
+
+  private Step endAttempt(@Nullable Object result, @Nullable Throwable thrown, Expiry expiry) {
+    endShadows(result, thrown, call.arguments());
+    boolean spent = RetryMark.isSpent(retryMark);
+    retryMark = null;
+    return call.outcome(result, thrown, expiry, spent);
+  }
+
+  private Step runOnPool() {
+    Step step = pending;
+    while (step == Step.RUN) {
+      Outcome outcome = PooledAttempt.run(call, retryMark());
+      if (outcome == null) {
+        return interrupted();
+      }
+      if (outcome.stillRuns) {
+        retryMark().spend();
+      }
+      step = waitOut(endAttempt(outcome.result, outcome.thrown, outcome.expiry));
+    }
+    return step;
+  }
+
+  private Step waitOut(Step first) {
+    Step step = first;
+    while (step == Step.WAIT) {
+      try {
+        CompletableFuture<Void> permit = call.awaitedPermit();
+        (permit != null ? permit : new CompletableFuture<>())
+            .get(call.waitNanos(), TimeUnit.NANOSECONDS);
+      } catch (TimeoutException | ExecutionException waitedLongEnough) {
+        // The call itself finds out whether a permit came.
+      } catch (InterruptedException e) {
+        return interrupted();
+      }
+      step = call.admit();
+    }
+    return step;
+  }
+
+  private Step interrupted() {
+    call.giveUp("its thread was interrupted while it waited");
+    if (call.operation().mayThrow(InterruptedException.class)) {
+      call.discardResult();
+      call.fail(new InterruptedException());
+    } else {
+      Thread.currentThread().interrupt();
+    }
+    return Step.DONE;
+  }
+
+  private void finish(Step step) {
+    if (parent != null && call.hasSpentRetries()) {
+      parent.retryMark().spend();
+    }
+    if (step == Step.FALL_BACK) {
+      Fallbacks fallbacks = new Fallbacks(call);
+      for (CompletableFuture<?> answer = fallbacks.next();
+          answer != null;
+          answer = fallbacks.next()) {
+        fallbacks.settle(Outcome.await(answer));
+      }
+    }
+    CompletableFuture<?> delivery = call.operation().deliver(call);
+    if (delivery != null) {
+      Outcome.await(delivery).replace(call);
+    }
+  }
+
+  @Override
+  void abandon() {
+    unwind();
+    endWatch();
+    abandonShadows();
+    call.release();
+    pop();
+    call.clear();
+  }
+
+  @Override
+  public void onSlow() {
+    call.hung();
+  }
+}

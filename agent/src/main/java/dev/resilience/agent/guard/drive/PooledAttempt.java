@@ -1,0 +1,90 @@
+package dev.resilience.agent.guard.drive;
+
+import dev.resilience.agent.guard.Call;
+import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.Expiry;
+import dev.resilience.agent.guard.Operation;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** One attempt on a thread-pool bulkhead, which its caller can walk away from. */
+final class PooledAttempt implements Runnable {
+  /** Lets work that could be stopped end first, so that it can be retried. */
+  private static final long STOP_NANOS = 50_000_000;
+
+  /** Describes the call to inner ones. The caller's own is reused once it has walked away. */
+  private final Call copy;
+
+  private final RetryMark mark;
+
+  /** The work's outcome; cancelled when the caller has walked away. */
+  private final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
+
+  private final CompletableFuture<@Nullable Void> ended = new CompletableFuture<>();
+
+  private PooledAttempt(Call call, RetryMark mark) {
+    this.copy = call.snapshot();
+    this.mark = mark;
+  }
+
+  /** Blocks until the attempt ends or its deadline passes. Null if the caller is interrupted. */
+  static @Nullable Outcome run(Call call, RetryMark mark) {
+    Environment environment = call.guard().environment;
+    PooledAttempt attempt = new PooledAttempt(call, mark);
+    Runnable task = new CallerContext(call.operation().reentry.type()).around(attempt);
+    Objects.requireNonNull(call.plan().pool).execute(environment.contained(task));
+    boolean interrupted = false;
+    try {
+      if (call.slowAt() < call.deadline() && !attempt.endsBy(call.slowAt())) {
+        call.hung();
+      }
+      attempt.endsBy(
+          call.deadline() == Environment.NEVER ? Environment.NEVER : call.deadline() + STOP_NANOS);
+    } catch (InterruptedException e) {
+      interrupted = true;
+    }
+    if (!attempt.outcome.cancel(false)) {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+      return attempt.outcome.join();
+    }
+    Future<?> unused = attempt.ended.thenRun(call.handOverPermit());
+    return interrupted
+        ? null
+        : new Outcome(
+            null, new TimeoutException("the call still runs on its pool"), Expiry.STOPPED, true);
+  }
+
+  private boolean endsBy(long time) throws InterruptedException {
+    try {
+      outcome.get(time - copy.guard().environment.now(), TimeUnit.NANOSECONDS);
+      return true;
+    } catch (TimeoutException | ExecutionException e) {
+      return false;
+    }
+  }
+
+  @Override
+  public void run() {
+    Operation operation = copy.operation();
+    try {
+      if (!outcome.isDone()) {
+        Outcome own =
+            WatchedFrame.run(copy, operation, copy.deadline(), mark, () -> Calls.reenter(copy));
+        if (!outcome.complete(own) && own.result != null) {
+          operation.discard(own.result);
+        }
+      }
+    } finally {
+      ended.complete(null);
+      outcome.complete(
+          Outcome.of(null, new IllegalStateException(copy.guard().says("lost the call"))));
+    }
+  }
+}

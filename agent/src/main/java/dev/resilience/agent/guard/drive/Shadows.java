@@ -1,0 +1,118 @@
+package dev.resilience.agent.guard.drive;
+
+import dev.resilience.agent.guard.Call;
+import dev.resilience.agent.guard.Count;
+import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.Expiry;
+import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.Operation;
+import dev.resilience.agent.guard.Plan;
+import dev.resilience.agent.guard.Step;
+import dev.resilience.agent.guard.deadline.Watch;
+import dev.resilience.agent.policy.bulkhead.Bulkhead;
+import dev.resilience.rules.Rule;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The driver of shadow rules: runs the same steps, counts what they ask, and changes no call. */
+final class Shadows {
+  private final List<Shadow> all = new ArrayList<>(2);
+
+  private Shadows() {}
+
+  static Shadows start(
+      CallStack stack,
+      List<Guard> guards,
+      Operation operation,
+      @Nullable Object receiver,
+      @Nullable Object @Nullable [] arguments) {
+    Shadows shadows = new Shadows();
+    for (Guard guard : guards) {
+      Plan plan = guard.plan();
+      if (plan.rule.mode == Rule.Mode.SHADOW) { // A reload may have come since the route was found.
+        Shadow shadow = new Shadow();
+        shadow.call.begin(guard, plan, operation, receiver, arguments);
+        stack.enclose(shadow.call, Environment.NEVER);
+        shadows.all.add(shadow);
+        shadow.start();
+      }
+    }
+    return shadows;
+  }
+
+  void end(
+      @Nullable Object result,
+      @Nullable Throwable thrown,
+      @Nullable Object @Nullable [] arguments) {
+    for (Shadow shadow : all) {
+      shadow.call.supplyArguments(arguments);
+      shadow.end(result, thrown);
+    }
+  }
+
+  void abandon() {
+    for (Shadow shadow : all) {
+      shadow.watch.disarm();
+      shadow.call.release();
+    }
+  }
+
+  boolean pass(Guard guard, Operation inner) {
+    return all.stream().anyMatch(shadow -> Frame.isSameCall(shadow.call, guard, inner));
+  }
+
+  boolean hold(Bulkhead bulkhead) {
+    return all.stream().anyMatch(shadow -> shadow.call.holds(bulkhead));
+  }
+
+  private static final class Shadow implements Watch.Watched {
+    final Call call = new Call();
+    final Watch watch = new Watch();
+
+    /** Set by the watchdog, under its claim. */
+    private boolean timedOut;
+
+    void start() {
+      Step step = call.admit();
+      while (step == Step.WAIT) {
+        step = call.admit();
+      }
+      if (step == Step.RUN) {
+        watch.arm(call.guard().environment, this, call.slowAt(), call.deadline());
+      } else {
+        count(step);
+        call.runAnyway();
+      }
+    }
+
+    void end(@Nullable Object result, @Nullable Throwable thrown) {
+      watch.disarm();
+      if (timedOut || call.wasRejected()) {
+        call.measure(result, thrown);
+      } else {
+        count(call.outcome(result, thrown, Expiry.IN_TIME, false));
+      }
+    }
+
+    private void count(Step step) {
+      if (step == Step.WAIT) {
+        call.count(Count.RETRIES);
+      } else if (step == Step.FALL_BACK) {
+        call.count(Count.of(call.plan().rule.fallback.get(0)));
+      }
+    }
+
+    @Override
+    public void onSlow() {
+      call.hung();
+    }
+
+    @Override
+    public long onDeadline(long now) {
+      timedOut = true;
+      call.wouldTimeOut();
+      return Environment.NEVER;
+    }
+  }
+}

@@ -1,0 +1,147 @@
+package dev.resilience.agent.guard.drive;
+
+import dev.resilience.agent.guard.Call;
+import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.Expiry;
+import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.Stoppable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Work that passes no enforcing guard here, but has a deadline, shadow rules, or inner calls that
+ * must know of it.
+ */
+class WatchedFrame extends Frame {
+  /** Work that is run directly, not by woven code. */
+  interface Body {
+    @Nullable Object run() throws Throwable;
+  }
+
+  /** What a rollback or a close gets, inside a call that has run out of time. */
+  private static final long GRACE_NANOS = 2_000_000_000;
+
+  private final Stoppable stoppable;
+  private final @Nullable Call owner;
+
+  /** The guard that a stall counts against, if this frame has an idle timeout. */
+  private @Nullable Guard idleGuard;
+
+  private long idleDeadline = Environment.NEVER;
+
+  WatchedFrame(CallStack stack, Environment environment, Stoppable work, @Nullable Call owner) {
+    super(stack);
+    this.stoppable = work;
+    this.owner = owner;
+    this.wantsResult = true;
+    push(environment, work);
+  }
+
+  /** Runs a part of a call, such as a later attempt or a fallback, up to a deadline. */
+  static Outcome run(
+      Call owner, Stoppable work, long deadline, @Nullable RetryMark mark, Body body) {
+    WatchedFrame frame =
+        new WatchedFrame(CallStack.current(), owner.guard().environment, work, owner);
+    frame.retryMark = mark;
+    frame.start(deadline);
+    Object result = null;
+    Throwable thrown = null;
+    try {
+      result = body.run();
+    } catch (Throwable failure) {
+      thrown = failure;
+    }
+    return new Outcome(result, thrown, frame.close(), false);
+  }
+
+  /** Starts under the deadline of the enclosing call, and the guard's idle timeout if given. */
+  final WatchedFrame inherit(@Nullable Guard guard) {
+    long stopAt = deadline;
+    if (stopAt != Environment.NEVER || guard != null) {
+      long now = environment.now();
+      if (stoppable.whenLate() == Stoppable.WhenLate.GRACE) {
+        stopAt = Math.max(stopAt, now + GRACE_NANOS);
+      }
+      skip = now >= stopAt && stoppable.whenLate() == Stoppable.WhenLate.REFUSE;
+      if (guard != null) {
+        idleGuard = guard;
+        idleDeadline = Environment.after(now, guard.plan().idleNanos);
+      }
+    }
+    startWatch(Environment.NEVER, Math.min(stopAt, idleDeadline));
+    left = false;
+    return this;
+  }
+
+  final void start(long stopAt) {
+    startWatch(Environment.NEVER, Math.min(deadline, stopAt));
+    left = false;
+  }
+
+  @Override
+  public @Nullable Object exit(
+      @Nullable Object result, @Nullable Throwable thrown, @Nullable Object @Nullable [] arguments)
+      throws Throwable {
+    Throwable timeout;
+    try {
+      timeout = end(result, thrown, arguments);
+    } catch (Throwable fault) {
+      environment.events.fault(stoppable.getClass().getName(), fault);
+      timeout = skip ? fault : null;
+    }
+    if (timeout != null) {
+      throw timeout;
+    }
+    return KEEP;
+  }
+
+  private @Nullable Throwable end(
+      @Nullable Object result,
+      @Nullable Throwable thrown,
+      @Nullable Object @Nullable [] arguments) {
+    Guard stalled = deadline == idleDeadline ? idleGuard : null;
+    if (skip) {
+      innerStopped(null);
+    }
+    Expiry expiry = close();
+    endShadows(result, thrown, arguments);
+    if (stalled != null && expiry != Expiry.IN_TIME) {
+      stalled.recordStall();
+    }
+    if (!skip && !stoppable.isCutShort(expiry, thrown)) {
+      return null;
+    }
+    if (result != null) {
+      stoppable.discard(result);
+    }
+    return stoppable.timedOut(
+        stalled != null
+            ? stalled.saysStalled(stalled.plan().idleNanos)
+            : "resilience: stopped the call: an outer timeout passed",
+        thrown);
+  }
+
+  final Expiry close() {
+    left = true;
+    unwind();
+    Expiry expiry = endWatch();
+    pop();
+    return expiry;
+  }
+
+  @Override
+  final void abandon() {
+    close();
+    abandonShadows();
+    onAbandoned();
+  }
+
+  void onAbandoned() {}
+
+  @Override
+  final @Nullable Call call() {
+    return owner;
+  }
+
+  @Override
+  public final void onSlow() {}
+}

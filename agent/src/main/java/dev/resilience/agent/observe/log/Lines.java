@@ -1,0 +1,57 @@
+package dev.resilience.agent.observe.log;
+
+import dev.resilience.agent.guard.Event;
+import dev.resilience.rules.LogSettings;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+
+/** An event as one line, whatever the names in it hold. */
+final class Lines {
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS'Z'", Locale.ROOT)
+          .withZone(ZoneOffset.UTC);
+
+  private Lines() {}
+
+  static String format(Event event, LogSettings.Format format) {
+    String time = TIME.format(Instant.ofEpochMilli(event.epochMillis));
+    if (format == LogSettings.Format.TEXT) {
+      return time + " " + event.level + " [resilience] " + printable(event.toString());
+    }
+    Json json =
+        new Json()
+            .add("time", time)
+            .add("level", event.level.name())
+            .add("logger", "[resilience]")
+            .add("event", event.type)
+            .add("rule", event.rule)
+            .add("target", event.target);
+    if (event.transition != null) {
+      json.add("from", event.transition.from.name()).add("to", event.transition.to.name());
+    }
+    return json.add("message", event.message).toString();
+  }
+
+  private static String printable(String text) {
+    StringBuilder line = new StringBuilder(text.length());
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      int type = Character.getType(c);
+      if (type == Character.CONTROL
+          || type == Character.FORMAT
+          || type == Character.LINE_SEPARATOR
+          || type == Character.PARAGRAPH_SEPARATOR) {
+        line.append(escape(c));
+      } else {
+        line.append(c);
+      }
+    }
+    return line.toString();
+  }
+
+  static String escape(char c) {
+    return "\\u" + Integer.toHexString(0x10000 | c).substring(1);
+  }
+}

@@ -1,0 +1,142 @@
+package dev.resilience.agent.observe.log;
+
+import dev.resilience.agent.guard.Event;
+import dev.resilience.agent.guard.Threads;
+import dev.resilience.rules.LogSettings;
+import dev.resilience.rules.LogSettings.Level;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes events on a thread of its own, so that a slow log never slows a call. When it falls too
+ * far behind it drops events, and says how many.
+ */
+public final class Log implements Consumer<Event>, Runnable {
+  private static final int MAX_BACKLOG = 20_000;
+
+  /** How long a stuck log may hold up the JVM's exit. */
+  private static final long FLUSH_MILLIS = 2000;
+
+  /** Not System.err, which the application may redirect into its logging, or hold locked. */
+  private static final OutputStream STANDARD_ERROR = new FileOutputStream(FileDescriptor.err);
+
+  private static final Event END = Event.of(Level.DEBUG, "end", "");
+
+  private final BlockingQueue<Event> backlog = new LinkedBlockingQueue<>(MAX_BACKLOG);
+  private final AtomicLong dropped = new AtomicLong();
+  private final Thread writer = Threads.create("log", this);
+  private volatile LogSettings settings = LogSettings.DEFAULT;
+
+  /** The writer's alone: the file that it last failed to write to. */
+  private @Nullable Path failing;
+
+  public void configure(LogSettings next) {
+    settings = next;
+  }
+
+  /** Events wait until now, so that the first ones go where the rules file says. */
+  public void start() {
+    writer.start();
+  }
+
+  @Override
+  public void accept(Event event) {
+    if (!backlog.offer(event)) {
+      dropped.incrementAndGet();
+    }
+  }
+
+  /** Writes what is waiting, and ends. */
+  public void close() {
+    try {
+      if (backlog.offer(END, FLUSH_MILLIS, TimeUnit.MILLISECONDS)) {
+        writer.join(FLUSH_MILLIS);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  @Override
+  @SuppressWarnings("ReferenceEquality")
+  public void run() {
+    List<Event> batch = new ArrayList<>();
+    while (!batch.contains(END)) {
+      batch.clear();
+      try {
+        batch.add(backlog.take());
+        backlog.drainTo(batch);
+        long lost = dropped.getAndSet(0);
+        if (lost > 0) {
+          batch.add(
+              Event.of(
+                  Level.WARN, "log", "the log could not keep up, and lost " + lost + " lines"));
+        }
+        write(batch, settings);
+      } catch (InterruptedException | OutOfMemoryError carryOn) {
+        // Some applications interrupt every thread, and the log matters most when they are in
+        // trouble.
+      }
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private void write(List<Event> batch, LogSettings current) {
+    List<byte[]> lines = new ArrayList<>();
+    for (Event event : batch) {
+      if (event != END && event.level.compareTo(current.level) >= 0) {
+        lines.add(line(event, current));
+      }
+    }
+    Path file = current.file;
+    if (file != null && !lines.isEmpty()) {
+      // Opened each time, so that a file which has been rotated away is made anew.
+      try (OutputStream out = new FileOutputStream(file.toFile(), true)) {
+        write(lines, out);
+        failing = null;
+        return;
+      } catch (IOException e) {
+        if (!file.equals(failing)) {
+          lines.add(
+              0,
+              line(
+                  Event.of(
+                      Level.ERROR,
+                      "log",
+                      "cannot write the log file, so the log goes here: " + e.getMessage()),
+                  current));
+        }
+        failing = file;
+      }
+    }
+    try {
+      write(lines, STANDARD_ERROR);
+    } catch (IOException closed) {
+      // There is nowhere left to say so.
+    }
+  }
+
+  /** One write for each line, so that the application's output falls between lines. */
+  private static void write(List<byte[]> lines, OutputStream out) throws IOException {
+    for (byte[] line : lines) {
+      out.write(line);
+    }
+  }
+
+  private static byte[] line(Event event, LogSettings current) {
+    return (Lines.format(event, current.format) + System.lineSeparator())
+        .getBytes(StandardCharsets.UTF_8);
+  }
+}

@@ -1,0 +1,63 @@
+package dev.resilience.agent.observe.log;
+
+import dev.resilience.agent.guard.ActiveRule;
+import dev.resilience.agent.guard.Event;
+import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.rules.LogSettings.Level;
+import dev.resilience.rules.Rule;
+
+/** Warns of what is easily forgotten: a drill that is still on, and a rule that found no class. */
+public final class Reminders {
+  private static final long INTERVAL_NANOS = 60_000_000_000L;
+
+  private final Rulebook rulebook;
+  private long remindedAt;
+
+  public Reminders(Rulebook rulebook) {
+    this.rulebook = rulebook;
+  }
+
+  /** Says now which drills are on, and gives new rules a minute to find their classes. */
+  public synchronized void rulesChanged() {
+    remindedAt = rulebook.environment.now();
+    for (ActiveRule active : rulebook.current().all) {
+      Rule rule = active.rule;
+      if (rule.inject != null && rule.mode == Rule.Mode.ENFORCE) {
+        rulebook.environment.events.emit(
+            Event.of(
+                Level.WARN,
+                "inject",
+                rule,
+                "fault injection is on; remove 'inject' to end the drill"));
+      } else if (rule.mode == Rule.Mode.FORCED_OPEN) {
+        rulebook.environment.events.emit(
+            Event.of(
+                Level.WARN,
+                "forced-open",
+                rule,
+                "forced open: its calls are rejected until its mode changes"));
+      }
+    }
+  }
+
+  public synchronized void tick() {
+    if (rulebook.environment.now() - remindedAt >= INTERVAL_NANOS) {
+      rulesChanged();
+      warnOfUnmatchedRules();
+    }
+  }
+
+  public void warnOfUnmatchedRules() {
+    for (ActiveRule active : rulebook.current().method) {
+      if (!active.isWoven() && active.rule.mode != Rule.Mode.OFF) {
+        rulebook.environment.events.emitOnce(
+            Event.of(
+                Level.WARN,
+                "no-effect",
+                active.rule,
+                "has had no effect so far: no class that has loaded has a method that matches "
+                    + active.rule.method));
+      }
+    }
+  }
+}

@@ -1,0 +1,82 @@
+package dev.resilience.agent.observe.log;
+
+import dev.resilience.agent.guard.Count;
+import dev.resilience.agent.guard.Counters;
+import dev.resilience.agent.guard.Event;
+import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.rules.LogSettings.Level;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.StringJoiner;
+
+/** Sums up each guard's rejections, retries, timeouts and fallbacks, at most every 10 s. */
+public final class Summaries {
+  private static final long INTERVAL_NANOS = 10_000_000_000L;
+  private static final Count[] REPORTED = {
+    Count.REJECTED_OPEN,
+    Count.REJECTED_BULKHEAD,
+    Count.REJECTED_RATE,
+    Count.TIMEOUTS,
+    Count.RETRIES,
+    Count.RETRIES_OVER_BUDGET,
+    Count.FALLBACK_VALUE,
+    Count.FALLBACK_METHOD,
+    Count.FALLBACK_LAST_GOOD,
+    Count.FALLBACK_RESPONSE,
+    Count.FALLBACK_ALTERNATE,
+    Count.FALLBACK_QUEUE,
+    Count.FALLBACK_NONE,
+    Count.INJECTED
+  };
+
+  private final Rulebook rulebook;
+
+  /** Guarded by this object's monitor. */
+  private final Map<Guard, Reported> reported = new HashMap<>();
+
+  /** The counts that a guard's summaries have told of so far. */
+  private static final class Reported {
+    final long[] did = new long[REPORTED.length];
+    final long[] wouldHave = new long[REPORTED.length];
+    long nextAt;
+  }
+
+  public Summaries(Rulebook rulebook) {
+    this.rulebook = rulebook;
+  }
+
+  /** With {@code last}, at the end of the agent, nothing is held back for later. */
+  public synchronized void report(boolean last) {
+    long now = rulebook.environment.now();
+    reported.keySet().removeIf(Guard::isRetired);
+    for (Guard guard : rulebook.guards()) {
+      Reported seen = reported.computeIfAbsent(guard, key -> new Reported());
+      if (last || now >= seen.nextAt) {
+        String did = news(guard.counters, seen.did);
+        String wouldHave = news(guard.wouldHave, seen.wouldHave);
+        if (!did.isEmpty() || !wouldHave.isEmpty()) {
+          seen.nextAt = now + INTERVAL_NANOS;
+          String shadow =
+              wouldHave.isEmpty()
+                  ? ""
+                  : (did.isEmpty() ? "" : "; ") + "in shadow mode, would have been " + wouldHave;
+          rulebook.environment.events.emit(
+              Event.of(Level.INFO, "summary", guard, "summary: " + did + shadow));
+        }
+      }
+    }
+  }
+
+  private static String news(Counters counters, long[] seen) {
+    StringJoiner text = new StringJoiner(", ");
+    for (int i = 0; i < REPORTED.length; i++) {
+      long count = counters.get(REPORTED[i]);
+      if (count > seen[i]) {
+        text.add((count - seen[i]) + " " + REPORTED[i].words);
+        seen[i] = count;
+      }
+    }
+    return text.toString();
+  }
+}

@@ -1,0 +1,196 @@
+package dev.resilience.agent.weave;
+
+import dev.resilience.agent.boot.ClassFiles;
+import dev.resilience.agent.guard.drive.CallStack;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import net.bytebuddy.jar.asm.ClassReader;
+import net.bytebuddy.utility.OpenedClassReader;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A class as pointcuts see it, whether it is loading or loaded. Its supertypes and methods are read
+ * from class files when asked for, so nothing gets loaded. It keeps its loader alive: do not store
+ * it.
+ */
+public final class ClassShape {
+  private static final int MAX_CACHED = 20_000;
+  private static final String[] JDK_PACKAGES = {
+    "java.", "javax.", "jdk.", "sun.", "com.sun.", "org.w3c.", "org.xml.", "org.ietf.", "org.omg."
+  };
+
+  /** The names of each class's direct supertypes, by the loader that was asked. */
+  private static final WeakIdentityMap<ClassLoader, Map<String, List<String>>> HEADERS =
+      new WeakIdentityMap<>();
+
+  public final String name;
+  final @Nullable ClassLoader loader;
+  private final @Nullable Class<?> loaded;
+  private byte @Nullable [] bytes;
+  private @Nullable ClassReader reader;
+  private @Nullable Members members;
+  private @Nullable String text;
+  private @Nullable List<ClassShape> hierarchy;
+
+  /** Give the bytes, the class, or both. With neither, the loader is asked for the class file. */
+  public ClassShape(
+      String name,
+      @Nullable ClassLoader loader,
+      @Nullable Class<?> loaded,
+      byte @Nullable [] bytes) {
+    this.name = name;
+    this.loader = loader;
+    this.loaded = loaded;
+    this.bytes = bytes;
+  }
+
+  public static ClassShape of(Class<?> loaded) {
+    return new ClassShape(loaded.getName(), loaded.getClassLoader(), loaded, null);
+  }
+
+  /** Whether the name is in one of the packages that the JDK uses. */
+  public static boolean hasJdkName(String className) {
+    for (String prefix : JDK_PACKAGES) {
+      if (className.startsWith(prefix)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  public boolean isJdk() {
+    return name.startsWith("java.")
+        || ((loader == null || loader == ClassShape.class.getClassLoader().getParent())
+            && hasJdkName(name));
+  }
+
+  /** If it is, its supertypes cost nothing to find. */
+  public boolean isLoaded() {
+    return loaded != null;
+  }
+
+  /** False only if the class file is at hand and holds no such ASCII text. */
+  public boolean mayMention(String ascii) {
+    if (text == null && bytes != null) {
+      text = new String(bytes, StandardCharsets.ISO_8859_1);
+    }
+    return text == null || text.contains(ascii);
+  }
+
+  /** Empty if the class has no file. */
+  public List<MethodShape> methods() {
+    return members().methods;
+  }
+
+  public List<String> annotations() {
+    return members().annotations;
+  }
+
+  private Members members() {
+    if (members == null) {
+      ClassReader file = reader();
+      members = file == null ? Members.NONE : Members.read(file);
+    }
+    return members;
+  }
+
+  @Nullable ClassReader reader() {
+    if (bytes == null) {
+      CallStack stack = CallStack.beginOwnCalls();
+      try {
+        bytes = ClassFiles.read(loader, name);
+      } catch (IOException | RuntimeException unreadable) {
+        return null; // A web app's loader throws once it is stopped.
+      } finally {
+        stack.endOwnCalls();
+      }
+    }
+    if (reader == null && bytes != null) {
+      reader = OpenedClassReader.of(bytes, true);
+    }
+    return reader;
+  }
+
+  /**
+   * This class, then all its supertypes but {@code Object}. Unless it is loaded, the JDK's own
+   * types end the search: reading their files costs more than loading them.
+   */
+  public List<ClassShape> hierarchy() {
+    if (hierarchy == null) {
+      List<ClassShape> found = new ArrayList<>();
+      Set<String> seen = new HashSet<>();
+      found.add(this);
+      seen.add("java.lang.Object");
+      for (int i = 0; i < found.size(); i++) {
+        found.get(i).addDirectSupertypes(found, seen);
+      }
+      hierarchy = found;
+    }
+    return hierarchy;
+  }
+
+  private void addDirectSupertypes(List<ClassShape> found, Set<String> seen) {
+    if (loaded == null) {
+      for (String supertype : directSupertypes()) {
+        if (seen.add(supertype)) {
+          found.add(new ClassShape(supertype, loader, null, null));
+        }
+      }
+      return;
+    }
+    Class<?> parent = loaded.getSuperclass();
+    if (parent != null && seen.add(parent.getName())) {
+      found.add(of(parent));
+    }
+    for (Class<?> implemented : loaded.getInterfaces()) {
+      if (seen.add(implemented.getName())) {
+        found.add(of(implemented));
+      }
+    }
+  }
+
+  /** The superclass first. For a class that is not loaded. */
+  public List<String> directSupertypes() {
+    if (bytes == null && (name.startsWith("java.") || name.startsWith("javax.sql."))) {
+      return Collections.emptyList();
+    }
+    ClassLoader key = loader == null ? ClassShape.class.getClassLoader() : loader;
+    Map<String, List<String>> cache = HEADERS.get(key);
+    if (cache == null) {
+      cache = HEADERS.putIfAbsent(key, new ConcurrentHashMap<>());
+    }
+    List<String> names = cache.get(name);
+    if (names == null) {
+      ClassReader file = reader();
+      names = new ArrayList<>(2);
+      if (file != null && file.getSuperName() != null) {
+        names.add(file.getSuperName().replace('/', '.'));
+        for (String implemented : file.getInterfaces()) {
+          names.add(implemented.replace('/', '.'));
+        }
+      }
+      if (cache.size() >= MAX_CACHED) {
+        cache.clear();
+      }
+      cache.put(name, names);
+    }
+    return names;
+  }
+
+  /** Whether this class is the named one or a subtype of it. */
+  public boolean isA(String className) {
+    for (ClassShape type : hierarchy()) {
+      if (type.name.equals(className)) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,48 @@
+package dev.resilience.agent.weave;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+
+/** A pointcut for methods that are known by class, name and parameters. */
+public final class NamedMethods implements Pointcut {
+  private final String purpose;
+  private final Map<String, Map<String, Adapter.Factory>> byType = new HashMap<>();
+
+  /** Pointcuts with one purpose must name the same methods. */
+  public NamedMethods(String purpose) {
+    this.purpose = purpose;
+  }
+
+  /**
+   * Each method is a name, for all overloads, or a name and descriptor's parameters: "read([B)".
+   */
+  public NamedMethods add(String className, Adapter.Factory adapter, String... methods) {
+    byType.putIfAbsent(className, new HashMap<>());
+    for (String method : methods) {
+      Objects.requireNonNull(byType.get(className)).put(method, adapter);
+    }
+    return this;
+  }
+
+  @Override
+  public String key() {
+    return purpose;
+  }
+
+  @Override
+  public boolean mayMatch(ClassShape type) {
+    return byType.containsKey(type.name);
+  }
+
+  @Override
+  public void select(ClassShape type, Selection selection) {
+    Map<String, Adapter.Factory> methods = Objects.requireNonNull(byType.get(type.name));
+    for (MethodShape method : type.methods()) {
+      Adapter.Factory adapter = methods.getOrDefault(method.signature(), methods.get(method.name));
+      if (adapter != null) {
+        selection.weave(method, purpose, adapter);
+      }
+    }
+  }
+}

@@ -1,0 +1,123 @@
+package dev.resilience.agent.weave;
+
+import dev.resilience.agent.guard.Event;
+import dev.resilience.agent.guard.Events;
+import dev.resilience.rules.LogSettings.Level;
+import java.lang.instrument.ClassFileTransformer;
+import java.security.ProtectionDomain;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** Weaves classes as they load. It loads no class of the application's and waits for no thread. */
+final class Transformer implements ClassFileTransformer {
+  private final Sites sites;
+  private final Events events;
+
+  /** The classes that a pointcut has had a close look at, by loader. */
+  private final WeakIdentityMap<Object, Set<String>> offered = new WeakIdentityMap<>();
+
+  /** Supertypes of which more is wanted than when they may have loaded. */
+  final Set<String> revisits = ConcurrentHashMap.newKeySet();
+
+  /** Whether classes have loaded since it was last cleared. */
+  final AtomicBoolean busy = new AtomicBoolean();
+
+  volatile List<Pointcut> pointcuts = Collections.emptyList();
+
+  Transformer(Sites sites, Events events) {
+    this.sites = sites;
+    this.events = events;
+  }
+
+  /** Ours, and the accessors that reflection generates. */
+  static boolean isOffLimits(@Nullable ClassLoader loader, String name) {
+    return (loader != null
+            && (loader == Transformer.class.getClassLoader()
+                || loader.getClass().getClassLoader() == Transformer.class.getClassLoader()))
+        || name.startsWith("dev.resilience.agent.")
+        || name.startsWith("sun.reflect.")
+        || name.startsWith("jdk.internal.reflect.");
+  }
+
+  @Override
+  public byte @Nullable [] transform(
+      @Nullable ClassLoader loader,
+      @Nullable String internalName,
+      @Nullable Class<?> loaded,
+      @Nullable ProtectionDomain domain,
+      byte[] bytes) {
+    String name = internalName == null ? null : internalName.replace('/', '.');
+    if (name == null || isOffLimits(loader, name)) {
+      return null;
+    }
+    if (loaded == null && !busy.get()) {
+      busy.set(true);
+    }
+    try {
+      ClassShape type = new ClassShape(name, loader, loaded, bytes);
+      Selection selection = null;
+      List<Pointcut> current = pointcuts;
+      for (int i = 0; i < current.size(); i++) {
+        if (current.get(i).mayMatch(type)) {
+          selection = selection == null ? new Selection() : selection;
+          current.get(i).select(type, selection);
+        }
+      }
+      return selection == null ? null : weave(type, selection);
+    } catch (Throwable problem) {
+      markOffered(loader, name);
+      events.emitOnce(
+          Event.of(
+              Level.WARN,
+              "not-woven",
+              "left " + name + " as it is, since it could not be woven: " + problem));
+      return null;
+    }
+  }
+
+  private byte @Nullable [] weave(ClassShape type, Selection selection) {
+    markOffered(type.loader, type.name);
+    for (String supertype : selection.revisits) {
+      revisits.add(supertype);
+    }
+    if (selection.choices.isEmpty()) {
+      return null;
+    }
+    List<Site> chosen = new ArrayList<>();
+    Set<String> methods = new LinkedHashSet<>();
+    Set<String> purposes = new LinkedHashSet<>();
+    for (Selection.Choice choice : selection.choices) {
+      chosen.add(sites.siteFor(type, choice));
+      methods.add(choice.method.name);
+      purposes.add(choice.purpose);
+    }
+    byte[] woven = WovenClass.write(Objects.requireNonNull(type.reader()), chosen);
+    events.emit(
+        Event.of(
+            Level.INFO,
+            "woven",
+            "woven "
+                + type.name
+                + " for "
+                + String.join(", ", purposes)
+                + ": "
+                + String.join(", ", methods)));
+    return woven;
+  }
+
+  void markOffered(@Nullable ClassLoader loader, String name) {
+    offered.putIfAbsent(loader == null ? this : loader, ConcurrentHashMap.newKeySet()).add(name);
+  }
+
+  boolean wasOffered(ClassShape type) {
+    Set<String> names = offered.get(type.loader == null ? this : type.loader);
+    return names != null && names.contains(type.name);
+  }
+}

@@ -1,0 +1,158 @@
+package dev.resilience.agent.weave;
+
+import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.Event;
+import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.rules.LogSettings.Level;
+import java.lang.instrument.Instrumentation;
+import java.lang.instrument.UnmodifiableClassException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Keeps the JVM's classes, loading and loaded, woven as the pointcuts in force ask. */
+public final class Weaver {
+  /** Between searches for classes that were missed. Each looks at every loaded class. */
+  private static final long SEARCH_NANOS = 5_000_000_000L;
+
+  private final Instrumentation instrumentation;
+  private final Environment environment;
+  private final Sites sites;
+  private final Transformer transformer;
+  private long searchedAt;
+
+  public Weaver(Instrumentation instrumentation, Rulebook rulebook) {
+    this.instrumentation = instrumentation;
+    this.environment = rulebook.environment;
+    this.sites = new Sites(rulebook);
+    this.transformer = new Transformer(sites, environment.events);
+  }
+
+  public void install() {
+    ResilienceHook.install(sites);
+    // What the transformer needs for every class must not first load from inside it.
+    transformer.transform(null, "java/lang/Object", null, null, new byte[0]);
+    instrumentation.addTransformer(transformer, true);
+  }
+
+  /** Gives every class its own bytecode back. Frames that are running end as they began. */
+  public synchronized void uninstall() {
+    apply(Collections.emptyList());
+    instrumentation.removeTransformer(transformer);
+    ResilienceHook.install(null);
+    sites.close();
+  }
+
+  /** Weaves and unweaves the loaded classes on which the old and the new pointcuts differ. */
+  public synchronized void apply(List<Pointcut> wanted) {
+    Map<String, Pointcut> old = new HashMap<>();
+    for (Pointcut pointcut : transformer.pointcuts) {
+      old.put(pointcut.key(), pointcut);
+    }
+    List<Pointcut> next = new ArrayList<>();
+    List<Pointcut> changed = new ArrayList<>();
+    for (Pointcut pointcut : wanted) {
+      Pointcut kept = old.remove(pointcut.key());
+      next.add(kept != null ? kept : pointcut);
+      if (kept == null) {
+        changed.add(pointcut);
+        pointcut.mayMatch(ClassShape.of(Object.class)); // Loads what it needs, as above.
+      }
+    }
+    changed.addAll(old.values());
+    transformer.pointcuts = next;
+    if (!changed.isEmpty()) {
+      retransformWhere(changed, false);
+      revisit();
+    }
+  }
+
+  /**
+   * Catches up with what could not be woven as it loaded: the JVM does not offer a class that loads
+   * from inside a transformer, and a supertype may have loaded before anything showed a need for
+   * it.
+   */
+  public synchronized void catchUp() {
+    revisit();
+    long now = environment.now();
+    if (now - searchedAt >= SEARCH_NANOS && transformer.busy.getAndSet(false)) {
+      searchedAt = now;
+      retransformWhere(transformer.pointcuts, true);
+      sites.expunge();
+    }
+  }
+
+  private void retransformWhere(List<Pointcut> pointcuts, boolean onlyMissed) {
+    if (pointcuts.isEmpty()) {
+      return;
+    }
+    List<Class<?>> found = new ArrayList<>();
+    for (Class<?> loaded : instrumentation.getAllLoadedClasses()) {
+      // A slash marks a hidden class, such as a lambda's, which no agent can change.
+      if (!loaded.isArray()
+          && loaded.getName().indexOf('/') < 0
+          && !Transformer.isOffLimits(loaded.getClassLoader(), loaded.getName())) {
+        ClassShape type = ClassShape.of(loaded);
+        if (anyMayMatch(pointcuts, type)
+            && !(onlyMissed && transformer.wasOffered(type))
+            && instrumentation.isModifiableClass(loaded)) {
+          transformer.markOffered(type.loader, type.name);
+          found.add(loaded);
+        }
+      }
+    }
+    retransform(found);
+  }
+
+  private static boolean anyMayMatch(List<Pointcut> pointcuts, ClassShape type) {
+    for (Pointcut pointcut : pointcuts) {
+      if (pointcut.mayMatch(type)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void revisit() {
+    while (!transformer.revisits.isEmpty()) {
+      Set<String> names = new HashSet<>(transformer.revisits);
+      transformer.revisits.removeAll(names);
+      List<Class<?>> found = new ArrayList<>();
+      for (Class<?> loaded : instrumentation.getAllLoadedClasses()) {
+        if (names.contains(loaded.getName())) {
+          found.add(loaded);
+        }
+      }
+      retransform(found);
+    }
+  }
+
+  /** All at once, which pauses the JVM once; if that fails, one by one, to spare the others. */
+  private void retransform(List<Class<?>> classes) {
+    if (classes.isEmpty()) {
+      return;
+    }
+    try {
+      instrumentation.retransformClasses(classes.toArray(new Class<?>[0]));
+    } catch (UnmodifiableClassException | RuntimeException | LinkageError | InternalError problem) {
+      if (classes.size() == 1) {
+        environment.events.emitOnce(
+            Event.of(
+                Level.WARN,
+                "not-woven",
+                "left "
+                    + classes.get(0).getName()
+                    + " as it is, since the JVM would not change it: "
+                    + problem));
+        return;
+      }
+      for (Class<?> one : classes) {
+        retransform(Collections.singletonList(one));
+      }
+    }
+  }
+}
