@@ -176,6 +176,7 @@ public abstract class Operation extends Stoppable {
   }
 
   /** For an async call: what the method returns, given the future of the whole call. */
+  @SuppressWarnings("FutureReturnValueIgnored")
   public Object promise(CompletableFuture<@Nullable Object> outcome) {
     return outcome;
   }

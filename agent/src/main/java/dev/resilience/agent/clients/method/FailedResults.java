@@ -91,7 +91,7 @@ final class FailedResults {
     if (actual instanceof Enum) {
       return wanted.equals(((Enum<?>) actual).name());
     }
-    return actual instanceof CharSequence || actual instanceof Character
+    return (actual instanceof CharSequence || actual instanceof Character)
         ? wanted.toString().equals(actual.toString())
         : wanted.equals(actual);
   }

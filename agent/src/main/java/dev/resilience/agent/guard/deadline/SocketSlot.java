@@ -1,6 +1,7 @@
 package dev.resilience.agent.guard.deadline;
 
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +36,7 @@ public final class SocketSlot {
       if (seen != CLOSING && slot.compareAndSet(seen, null)) {
         return seen == CLOSED;
       }
-      Thread.yield();
+      LockSupport.parkNanos(Watch.CLAIM_NANOS);
     }
   }
 

@@ -5,6 +5,7 @@ import java.util.Objects;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +24,9 @@ public final class Watch {
     /** Returns when to be called again, or {@link Environment#NEVER}. */
     long onDeadline(long now);
   }
+
+  /** About how long the watchdog holds a claim. */
+  static final long CLAIM_NANOS = 50_000;
 
   private static final int IDLE = 0;
   private static final int ARMED = 1;
@@ -59,7 +63,7 @@ public final class Watch {
   public void disarm() {
     if (armed) {
       while (!state.compareAndSet(ARMED, IDLE)) {
-        Thread.yield();
+        LockSupport.parkNanos(CLAIM_NANOS);
       }
       armed = false;
       watched = null;
@@ -69,7 +73,7 @@ public final class Watch {
   /** Returns once the watchdog has finished whatever it had begun. */
   public void awaitQuiet() {
     while (state.get() == CLAIMED) {
-      Thread.yield();
+      LockSupport.parkNanos(CLAIM_NANOS);
     }
   }
 

@@ -44,7 +44,7 @@ final class CallerContext {
       };
 
   private final @Nullable ClassLoader loader = Thread.currentThread().getContextClassLoader();
-  private final Map<Method[], Map<?, ?>> logContexts = new IdentityHashMap<>(4);
+  private final IdentityHashMap<Method[], Map<?, ?>> logContexts = new IdentityHashMap<>(4);
 
   /** Takes the current thread's, as far as the woven class can see it. */
   CallerContext(Class<?> woven) {

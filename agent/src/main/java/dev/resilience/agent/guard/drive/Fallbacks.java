@@ -56,6 +56,7 @@ final class Fallbacks {
     return entry instanceof FallbackSettings.Method || entry instanceof FallbackSettings.Alternate;
   }
 
+  @SuppressWarnings("FutureReturnValueIgnored") // It comes back as the outcome.
   private Outcome start(FallbackSettings entry) {
     Operation operation = call.operation();
     long deadline = Environment.after(call.guard().environment.now(), timeoutNanos());
