@@ -143,6 +143,7 @@ final class Advice extends MethodVisitor {
 
     label(again, null, null);
     copyInputs(callSlot + 1, 0);
+    out.visitInsn(NOP); // There may be no inputs, and two frames cannot share an offset.
     out.visitLabel(prepare);
     frame(framedInputs(), null, null);
     replaceArguments();
