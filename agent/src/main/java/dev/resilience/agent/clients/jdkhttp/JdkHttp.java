@@ -16,9 +16,17 @@ public final class JdkHttp {
                 .asSubclass(Adapter.class)
                 .getConstructor(Site.class)
                 .newInstance(site);
+    Adapter.Factory resends =
+        site ->
+            Class.forName("dev.resilience.agent.clients.jdkhttp.java11.ResendAdapter")
+                .asSubclass(Adapter.class)
+                .getConstructor()
+                .newInstance();
     String requestAndHandler =
         "Ljava/net/http/HttpRequest;Ljava/net/http/HttpResponse$BodyHandler;";
     return new NamedMethods("http")
+        .add(
+            "jdk.internal.net.http.MultiExchange", resends, "retryOnFailure(Ljava/lang/Throwable;)")
         .add(
             "jdk.internal.net.http.HttpClientImpl",
             adapter,

@@ -9,6 +9,7 @@ import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.Verdict;
 import dev.resilience.agent.weave.Site;
+import dev.resilience.rules.RetrySettings;
 import dev.resilience.rules.Rule;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -27,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +47,7 @@ final class JdkRequest extends HttpOperation {
   private final HttpRequest request;
   private final BodyHandler<Object> handler;
   private final boolean async;
+  private final AtomicInteger resends = new AtomicInteger();
 
   /** Once it has, it may have passed on a part of a body, and cannot be given another. */
   private volatile boolean handlerHasBegun;
@@ -168,8 +171,19 @@ final class JdkRequest extends HttpOperation {
     }
     // The call is reused by its thread, and the handler may run after that has left it.
     Call view = call.snapshot();
-    arguments[1] = (BodyHandler<Object>) info -> subscriberFor(view, info);
+    BodyHandler<Object> deciding = info -> subscriberFor(view, info);
+    RetrySettings retry = call.plan().rule.retry;
+    boolean clientMayResend = request.method().equals("GET") || request.method().equals("HEAD");
+    arguments[1] =
+        retry != null && clientMayResend
+            ? new Resends(deciding, retry.maxAttempts - call.attempts() - 1, resends)
+            : deciding;
     return arguments;
+  }
+
+  @Override
+  public int ownResends() {
+    return resends.getAndSet(0);
   }
 
   private BodySubscriber<Object> subscriberFor(Call call, ResponseInfo info) {
