@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A loopback port with a thread for each connection, which can go down and come up again. */
 public abstract class Listener implements AutoCloseable {
+  /** A port is a target: one that came round again would inherit an earlier test's breaker. */
+  private static final Set<Integer> usedPorts = ConcurrentHashMap.newKeySet();
+
   private final Set<Socket> open = ConcurrentHashMap.newKeySet();
   private final AtomicInteger accepted = new AtomicInteger();
   private volatile int port;
@@ -45,13 +48,8 @@ public abstract class Listener implements AutoCloseable {
   /** Accepts connections again, on the same port. */
   public synchronized void up() {
     release();
-    ServerSocket socket = Io.get(ServerSocket::new);
+    ServerSocket socket = Io.get(this::bind);
     holder = socket;
-    Io.run(
-        () -> {
-          socket.setReuseAddress(true);
-          socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 1024);
-        });
     port = socket.getLocalPort();
     acceptor = Io.inBackground("accept-" + port, () -> accept(socket));
   }
@@ -85,6 +83,18 @@ public abstract class Listener implements AutoCloseable {
       connection.setSoLinger(true, 0);
     } catch (IOException alreadyClosed) {
       // Its own thread got there first.
+    }
+  }
+
+  private ServerSocket bind() throws IOException {
+    while (true) {
+      ServerSocket socket = new ServerSocket();
+      socket.setReuseAddress(true);
+      socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 1024);
+      if (port != 0 || usedPorts.add(socket.getLocalPort())) {
+        return socket;
+      }
+      socket.close();
     }
   }
 
