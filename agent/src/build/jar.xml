@@ -28,6 +28,7 @@
 
     <jar destfile="${jar}" filesonly="true" modificationtime="2026-01-01T00:00:00">
       <manifest>
+        <attribute name="Main-Class" value="dev.resilience.agent.boot.Launcher"/>
         <attribute name="Premain-Class" value="dev.resilience.agent.boot.Launcher"/>
         <attribute name="Can-Retransform-Classes" value="true"/>
         <attribute name="Implementation-Title" value="resilience-agent"/>

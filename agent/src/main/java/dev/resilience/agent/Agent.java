@@ -2,6 +2,7 @@ package dev.resilience.agent;
 
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.boot.Hooks;
+import java.io.File;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +18,7 @@ public final class Agent {
   public static synchronized void premain(
       @Nullable String optionText, Instrumentation instrumentation)
       throws IOException, ReflectiveOperationException {
-    if (isJdkTool()) {
+    if (isJdkTool() || isOwnCommandLine()) {
       return;
     }
     if (running != null) {
@@ -41,5 +42,14 @@ public final class Agent {
         || command.startsWith("sun.tools.")
         || command.startsWith("sun.security.tools.")
         || command.startsWith("com.sun.tools.");
+  }
+
+  /** The class path comes before an agent's jar, so this also knows another copy of the jar. */
+  private static boolean isOwnCommandLine() throws IOException {
+    String command = System.getProperty("sun.java.command", "");
+    String classPath = System.getProperty("java.class.path", "");
+    return !classPath.isEmpty()
+        && command.startsWith(classPath)
+        && new File(classPath).getCanonicalFile().equals(Options.jar().toFile().getCanonicalFile());
   }
 }

@@ -3,6 +3,7 @@ package dev.resilience.agent;
 import dev.resilience.agent.clients.Clients;
 import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Event;
+import dev.resilience.agent.guard.Part;
 import dev.resilience.agent.guard.Rulebook;
 import dev.resilience.agent.guard.Threads;
 import dev.resilience.agent.observe.log.Log;
@@ -15,11 +16,14 @@ import dev.resilience.rules.RulesFile;
 import dev.resilience.rules.read.InvalidRulesException;
 import java.lang.instrument.Instrumentation;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** One run of the agent, from its start to the JVM's exit: the parts, and their housekeeping. */
+/** One run of the agent, from its start to a detach or the JVM's exit: the parts, and their housekeeping. */
 final class Protection {
   private static final long TICK_NANOS = 100_000_000;
   private static final int TICKS_A_SECOND = 10;
@@ -33,6 +37,10 @@ final class Protection {
   private final Path file;
   private final RulesWatch watch;
 
+  private final List<Part> parts = new ArrayList<>();
+  private final Thread exit = Threads.create("exit", this::lastWords);
+  private volatile boolean stopped;
+
   /** Guarded by this object's monitor. */
   private @Nullable RulesFile inForce;
 
@@ -40,6 +48,7 @@ final class Protection {
     this.weaver = new Weaver(instrumentation, rulebook);
     this.file = file;
     this.watch = new RulesWatch(file);
+    // One line for each part: parts.add(new SomePart(rulebook));
   }
 
   /** Returns false if, being strict, the JVM is not to go on. */
@@ -56,11 +65,20 @@ final class Protection {
       log.close();
       return false;
     }
-    Runtime.getRuntime().addShutdownHook(Threads.create("exit", this::lastWords));
+    Runtime.getRuntime().addShutdownHook(exit);
     // Apart, so that a file system that hangs holds up no breaker.
     every("housekeeper", this::keepHouse);
     every("rules", this::watchRules);
     return true;
+  }
+
+  /** Gives every class its own bytecode back. Calls in flight end under the rules they began with. */
+  synchronized void stop() {
+    stopped = true;
+    Runtime.getRuntime().removeShutdownHook(exit);
+    weaver.uninstall();
+    lastWords();
+    rulebook.apply(Collections.emptyList(), Collections.emptyList());
   }
 
   private synchronized boolean load(String ifBad) {
@@ -76,6 +94,9 @@ final class Protection {
     RulesFile previous = inForce;
     inForce = next;
     rulebook.apply(next.rules, next.fallbackJars);
+    for (Part part : parts) {
+      environment.contained(() -> part.configure(next)).run();
+    }
     if (previous == null) {
       report.started(file, next);
     }
@@ -96,6 +117,9 @@ final class Protection {
   }
 
   private synchronized void watchRules(long tick) {
+    if (stopped) {
+      return;
+    }
     if (tick % 2 == 0 && watch.hasChanged(environment.now())) {
       load(
           inForce == null ? "the application is still unprotected" : "keeping the last good rules");
@@ -106,7 +130,7 @@ final class Protection {
   private void every(String job, LongConsumer task) {
     Runnable loop =
         () -> {
-          for (long tick = 1; ; tick++) {
+          for (long tick = 1; !stopped; tick++) {
             Thread.interrupted(); // Some applications interrupt every thread.
             LockSupport.parkNanos(TICK_NANOS);
             long current = tick;
@@ -121,6 +145,10 @@ final class Protection {
   }
 
   private void lastWords() {
+    stopped = true;
+    for (Part part : parts) {
+      environment.contained(part::close).run();
+    }
     summaries.report(true);
     reminders.warnOfUnmatchedRules();
     log.close();

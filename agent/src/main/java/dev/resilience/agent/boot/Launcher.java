@@ -26,6 +26,13 @@ public final class Launcher {
     }
   }
 
+  public static void main(String[] arguments)
+      throws IOException, ReflectiveOperationException, URISyntaxException {
+    Method run = entry("cli.Main", "run", String[].class);
+    Thread.currentThread().setContextClassLoader(run.getDeclaringClass().getClassLoader());
+    System.exit((Integer) run.invoke(null, (Object) arguments));
+  }
+
   private static synchronized Method entry(String type, String name, Class<?>... parameters)
       throws IOException, ReflectiveOperationException, URISyntaxException {
     if (loader == null) {

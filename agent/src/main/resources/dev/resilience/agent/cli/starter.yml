@@ -1,0 +1,36 @@
+# yaml-language-server: $schema=rules.schema.json
+#
+# Both rules are in shadow mode: they change no call, and log what they would have done.
+# A saved change takes effect within two seconds. A file with a mistake changes nothing.
+#
+#   java -jar resilience-agent.jar check rules.yml   finds mistakes
+#   java -jar resilience-agent.jar status PID        shows what each rule has seen
+#   java -jar resilience-agent.jar suggest PID       prints rules sized from that traffic
+
+rules:
+  # The first rule that matches a call wins, so narrow rules go above broad ones:
+  #
+  # - name: payments
+  #   http: POST payments.internal/charge/**
+  #   timeout: 2s
+  #   circuitBreaker: {failureRateThreshold: 30%}
+  #
+  # - name: suggestions
+  #   method: com.acme.Recommender.suggest
+  #   timeout: 500ms
+  #   fallback:
+  #     - value: empty
+
+  - name: http
+    http: "*"            # every outgoing request; each host:port has its own breaker and bulkhead
+    mode: shadow         # 'enforce' makes it act
+    timeout: 10s         # for each attempt
+    circuitBreaker: {failureRateThreshold: 50%, waitDurationInOpenState: 30s}
+    bulkhead: {maxConcurrentCalls: 25}
+
+  - name: database
+    jdbc: "*"            # every statement and connection; each database has its own
+    mode: shadow
+    timeout: 30s
+    circuitBreaker: {failureRateThreshold: 50%, waitDurationInOpenState: 30s}
+    bulkhead: {maxConcurrentCalls: 25}
