@@ -21,7 +21,8 @@ public final class Jdks {
   }
 
   /**
-   * Looks at JDK8_HOME and the like, the running JDK, then /usr/lib/jvm; else see {@link Needs}.
+   * Looks at JDK8_HOME and the like, the running JDK, /usr/lib/jvm, then those that .ci/run has
+   * installed; else see {@link Needs}.
    */
   public static Path home(int version) {
     String variable = "JDK" + version + "_HOME";
@@ -32,6 +33,14 @@ public final class Jdks {
     if (installed != null) {
       Arrays.stream(installed).sorted().map(File::toPath).forEach(candidates::add);
     }
+    Path cache =
+        Path.of(
+            System.getenv()
+                .getOrDefault("XDG_CACHE_HOME", System.getProperty("user.home") + "/.cache"),
+            "resilience-agent");
+    candidates.add(cache.resolve("jdk" + version + "/lib/jvm"));
+    candidates.add(cache.resolve("jdk" + version));
+    candidates.add(cache.resolve("jdk" + version + "-emulated"));
     Optional<Path> home =
         candidates.stream().filter(candidate -> is(version, candidate)).findFirst();
     Needs.that(home.isPresent(), "JDK " + version + " was not found; set " + variable);
