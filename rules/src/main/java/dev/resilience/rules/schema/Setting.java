@@ -133,11 +133,11 @@ public final class Setting<T> {
     return number >= min && number <= max;
   }
 
-  double min() {
+  public double min() {
     return min;
   }
 
-  double max() {
+  public double max() {
     return max;
   }
 

@@ -1,0 +1,127 @@
+package dev.resilience.rules.importer;
+
+import dev.resilience.rules.schema.PolicyKeys;
+import dev.resilience.rules.schema.Setting;
+import dev.resilience.rules.schema.ValueType;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** One rule in the making, with the settings of its policy. Every value put here is in range. */
+final class Draft {
+  static final List<String> EVERY_EXCEPTION = Collections.singletonList("java.lang.Throwable");
+
+  final String name;
+  final Notes notes = new Notes();
+
+  /** Empty while the user has yet to name them. */
+  final List<String> methods = new ArrayList<>();
+
+  final Set<String> fallbacks = new LinkedHashSet<>();
+
+  private final String library;
+  private final Map<String, List<String>> sections = new LinkedHashMap<>();
+  private final Map<String, String> plain = new LinkedHashMap<>();
+  private List<String> section = new ArrayList<>();
+  private boolean retryHeldBack;
+
+  Draft(String name, String library) {
+    this.name = name;
+    this.library = library;
+  }
+
+  /** Starts the section that the next settings go in. */
+  void begin(Setting<?> key) {
+    section = sections.computeIfAbsent(key.name, unused -> new ArrayList<>());
+  }
+
+  boolean has(Setting<?> key) {
+    return sections.containsKey(key.name);
+  }
+
+  /** Copies the source's key of the same name, or writes its default where ours differs. */
+  double copy(Setting<?> setting, Layers source, double byDefault) throws ImportException {
+    double value = setting.type == ValueType.DURATION ? source.millis(setting.name, byDefault)
+        : setting.type == ValueType.COUNT ? (double) source.count(setting.name, (long) byDefault)
+        : source.number(setting.name, byDefault);
+    return put(setting, value, source.find(setting.name) != null);
+  }
+
+  /** Durations are in milliseconds. Returns the nearest value that the agent allows. */
+  double put(Setting<?> setting, double value, boolean given) {
+    double allowed = limit(setting, value);
+    String text = print(setting, allowed);
+    Object ours = setting.byDefault();
+    if (given || ours == null || !setting.print(ours).equals(text)) {
+      put(setting, given ? text : text + "  # " + library + "'s default");
+    }
+    return allowed;
+  }
+
+  void put(Setting<?> setting, String yaml) {
+    section.add(setting.name + ": " + yaml);
+  }
+
+  void putClasses(Setting<?> setting, List<String> classes) {
+    if (!classes.isEmpty()) {
+      put(setting, YamlText.list(classes));
+    }
+  }
+
+  void timeout(double millis, boolean given) {
+    plain.put(PolicyKeys.TIMEOUT.name, print(PolicyKeys.TIMEOUT, limit(PolicyKeys.TIMEOUT, millis)) + (given ? "" : "  # " + library + "'s default"));
+  }
+
+  void failures(Setting<?> setting, List<String> classes) {
+    if (classes.isEmpty()) {
+      plain.remove(setting.name);
+    } else {
+      plain.put(setting.name, YamlText.list(classes) + (classes.equals(EVERY_EXCEPTION) ? "  # " + library + " counts every exception" : ""));
+    }
+  }
+
+  void rejectAll(String cause) {
+    plain.put(PolicyKeys.MODE.name, "forcedOpen");
+    notes.add("This rule rejects EVERY call (mode: forcedOpen), because " + cause + ".");
+  }
+
+  /** Keeps the retry's settings, but off, where it would repeat calls that the source did not. */
+  void holdBackRetry(String cause) {
+    retryHeldBack = true;
+    notes.add("The retry is off, because " + cause + ". To turn it on, write 'retry: {idempotent: true}'.");
+  }
+
+  boolean retries() {
+    return has(PolicyKeys.RETRY) && !retryHeldBack;
+  }
+
+  List<String> policyLines() {
+    List<String> lines = new ArrayList<>();
+    sections.forEach((key, settings) -> {
+      lines.add(key + (settings.isEmpty() ? ": true" : ":"));
+      settings.forEach(setting -> lines.add("  " + setting));
+    });
+    plain.forEach((key, value) -> lines.add(key + ": " + value));
+    return lines;
+  }
+
+  private double limit(Setting<?> setting, double value) {
+    double allowed = Math.max(setting.min(), Math.min(setting.max(), value));
+    if (!setting.allows(value)) {
+      notes.add(setting.name + " was " + (value < allowed ? "raised" : "lowered") + " to " + print(setting, allowed) + ", the agent's limit.");
+    }
+    return allowed;
+  }
+
+  private static String print(Setting<?> setting, double value) {
+    return setting.type == ValueType.DURATION
+        ? setting.print(Duration.of(Math.round(value * 1000), ChronoUnit.MICROS))
+        : setting.print(Math.round(value * 1e6) / 1e6);
+  }
+}
