@@ -31,7 +31,9 @@ public final class Application {
     for (JavaClass type : annotated) {
       depths.put(type.name, type.isInterface ? 0 : lineage(type).size());
     }
-    this.annotated.sort(Comparator.<JavaClass>comparingInt(type -> -depths.getOrDefault(type.name, 0)).thenComparing(type -> type.name));
+    this.annotated.sort(
+        Comparator.<JavaClass>comparingInt(type -> -depths.getOrDefault(type.name, 0))
+            .thenComparing(type -> type.name));
   }
 
   /** The class and those of its superclasses that are on the class path. */
@@ -48,9 +50,14 @@ public final class Application {
   /** The methods of that name with the guarded method's parameters and at most one more. */
   List<JavaClass.Method> fallbacks(JavaClass type, JavaClass.Method guarded, String name) {
     int count = guarded.parameters.size();
-    return lineage(type).stream().flatMap(owner -> owner.methods.stream())
+    return lineage(type).stream()
+        .flatMap(owner -> owner.methods.stream())
         .filter(method -> method.name.equals(name) && JavaNames.isDotted(name, ""))
-        .filter(method -> method.parameters.size() == count || (method.parameters.size() == count + 1 && isThrowable(method.parameters.get(count))))
+        .filter(
+            method ->
+                method.parameters.size() == count
+                    || (method.parameters.size() == count + 1
+                        && isThrowable(method.parameters.get(count))))
         .filter(method -> method.parameters.subList(0, count).equals(guarded.parameters))
         .collect(Collectors.toList());
   }
@@ -60,15 +67,19 @@ public final class Application {
     JavaClass type = byName.apply(name);
     List<JavaClass> known = type == null ? Collections.emptyList() : lineage(type);
     String last = known.isEmpty() ? name : String.valueOf(known.get(known.size() - 1).superName);
-    return last.matches(".*(Throwable|Exception|Error)") || last.startsWith("io.github.resilience4j.");
+    return last.matches(".*(Throwable|Exception|Error)")
+        || last.startsWith("io.github.resilience4j.");
   }
 
   /** Whether a rule can name the method. If not, the notes say so. */
   static boolean canName(JavaClass type, JavaClass.Method method, Notes notes) {
-    boolean plain = JavaNames.isDotted(type.name + "." + method.name, "")
-        && method.parameters.stream().allMatch(name -> JavaNames.isDotted(name.replace("[]", ""), ""));
+    boolean plain =
+        JavaNames.isDotted(type.name + "." + method.name, "")
+            && method.parameters.stream()
+                .allMatch(name -> JavaNames.isDotted(name.replace("[]", ""), ""));
     if (!plain) {
-      notes.add(Notes.quote(method.patternIn(type)) + " was left out: a rule cannot spell its name.");
+      notes.add(
+          Notes.quote(method.patternIn(type)) + " was left out: a rule cannot spell its name.");
     }
     return plain;
   }
@@ -83,9 +94,11 @@ public final class Application {
     }
   }
 
-  private static void noteOthers(List<JavaClass.Annotation> annotations, String owner, Notes notes) {
+  private static void noteOthers(
+      List<JavaClass.Annotation> annotations, String owner, Notes notes) {
     for (JavaClass.Annotation annotation : annotations) {
-      if (annotation.type.matches(".*\\.(javanica\\..*(HystrixCollapser|CacheResult)|springframework\\.retry\\.annotation\\.(Retryable|CircuitBreaker)|microprofile\\.faulttolerance\\.\\w+)")) {
+      if (annotation.type.matches(
+          ".*\\.(javanica\\..*(HystrixCollapser|CacheResult)|springframework\\.retry\\.annotation\\.(Retryable|CircuitBreaker)|microprofile\\.faulttolerance\\.\\w+)")) {
         notes.add("@" + annotation.type + " on " + Notes.quote(owner) + " is not imported.");
       }
     }

@@ -5,14 +5,25 @@ import org.jspecify.annotations.Nullable;
 
 /** Resilience4j's kinds of instance, outermost first, with the keys that Spring binds for each. */
 enum Aspect {
-  RETRY("retry", "retry.annotation.Retry",
+  RETRY(
+      "retry",
+      "retry.annotation.Retry",
       "maxAttempts waitDuration enableExponentialBackoff exponentialBackoffMultiplier exponentialMaxWaitDuration enableRandomizedWait randomizedWaitFactor retryExceptions ignoreExceptions"),
-  BREAKER("circuitbreaker", "circuitbreaker.annotation.CircuitBreaker",
+  BREAKER(
+      "circuitbreaker",
+      "circuitbreaker.annotation.CircuitBreaker",
       "slidingWindowType slidingWindowSize minimumNumberOfCalls failureRateThreshold slowCallDurationThreshold slowCallRateThreshold waitDurationInOpenState enableExponentialBackoff exponentialBackoffMultiplier exponentialMaxWaitDurationInOpenState permittedNumberOfCallsInHalfOpenState maxWaitDurationInHalfOpenState automaticTransitionFromOpenToHalfOpenEnabled initialState recordExceptions ignoreExceptions"),
-  RATE_LIMITER("ratelimiter", "ratelimiter.annotation.RateLimiter", "limitForPeriod limitRefreshPeriod timeoutDuration"),
-  TIME_LIMITER("timelimiter", "timelimiter.annotation.TimeLimiter", "timeoutDuration cancelRunningFuture"),
+  RATE_LIMITER(
+      "ratelimiter",
+      "ratelimiter.annotation.RateLimiter",
+      "limitForPeriod limitRefreshPeriod timeoutDuration"),
+  TIME_LIMITER(
+      "timelimiter", "timelimiter.annotation.TimeLimiter", "timeoutDuration cancelRunningFuture"),
   BULKHEAD("bulkhead", "bulkhead.annotation.Bulkhead", "maxConcurrentCalls maxWaitDuration"),
-  THREAD_POOL("threadpoolbulkhead", "bulkhead.annotation.Bulkhead", "maxThreadPoolSize coreThreadPoolSize queueCapacity keepAliveDuration");
+  THREAD_POOL(
+      "threadpoolbulkhead",
+      "bulkhead.annotation.Bulkhead",
+      "maxThreadPoolSize coreThreadPoolSize queueCapacity keepAliveDuration");
 
   final String prefix;
   final String annotation;
@@ -64,6 +75,8 @@ enum Aspect {
   }
 
   private static String renamed(String key) {
-    return "Resilience4j 2.4 ignores this old key; if your version reads it, rename it to " + key + " and import again";
+    return "Resilience4j 2.4 ignores this old key; if your version reads it, rename it to "
+        + key
+        + " and import again";
   }
 }

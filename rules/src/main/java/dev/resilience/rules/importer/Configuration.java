@@ -6,12 +6,14 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The properties in force, in rising order of precedence, and their {@code ${...}} references. */
 final class Configuration {
   private static final int MOST_REFERENCES = 100;
   private static final int LONGEST_VALUE = 100_000;
+  private static final Pattern MAVEN_TOKEN = Pattern.compile("@[\\w.-]+@");
 
   private final List<Property> properties = new ArrayList<>();
   private final Map<String, Property> byKey = new HashMap<>();
@@ -61,6 +63,9 @@ final class Configuration {
   }
 
   private @Nullable String fill(String text, Property owner) throws ImportException {
+    if (MAVEN_TOKEN.matcher(text).matches()) {
+      return valueOf(text.substring(1, text.length() - 1), owner);
+    }
     StringBuilder filled = new StringBuilder();
     int from = 0;
     for (int start = text.indexOf("${"); start >= 0; start = text.indexOf("${", from)) {
@@ -84,7 +89,10 @@ final class Configuration {
 
   private @Nullable String valueOf(String reference, Property owner) throws ImportException {
     if (++references > MOST_REFERENCES) {
-      throw owner.expected("a value with at most " + MOST_REFERENCES + " ${...} references; do they lead in a circle?");
+      throw owner.expected(
+          "a value with at most "
+              + MOST_REFERENCES
+              + " ${...} references; do they lead in a circle?");
     }
     int colon = reference.indexOf(':');
     String name = colon < 0 ? reference : reference.substring(0, colon);
@@ -92,8 +100,12 @@ final class Configuration {
     if (known != null) {
       return fill(known.value, owner);
     }
-    notes.add(owner + " reads " + Notes.quote(name) + ", which these files do not set, so "
-        + (colon < 0 ? "the key was left out." : "the default after its colon was taken."));
+    notes.add(
+        owner
+            + " reads "
+            + Notes.quote(name)
+            + ", which these files do not set, so "
+            + (colon < 0 ? "the key was left out." : "the default after its colon was taken."));
     return colon < 0 ? null : fill(reference.substring(colon + 1), owner);
   }
 

@@ -47,9 +47,12 @@ final class Draft {
 
   /** Copies the source's key of the same name, or writes its default where ours differs. */
   double copy(Setting<?> setting, Layers source, double byDefault) throws ImportException {
-    double value = setting.type == ValueType.DURATION ? source.millis(setting.name, byDefault)
-        : setting.type == ValueType.COUNT ? (double) source.count(setting.name, (long) byDefault)
-        : source.number(setting.name, byDefault);
+    double value =
+        setting.type == ValueType.DURATION
+            ? source.millis(setting.name, byDefault)
+            : setting.type == ValueType.COUNT
+                ? (double) source.count(setting.name, (long) byDefault)
+                : source.number(setting.name, byDefault);
     return put(setting, value, source.find(setting.name) != null);
   }
 
@@ -75,14 +78,22 @@ final class Draft {
   }
 
   void timeout(double millis, boolean given) {
-    plain.put(PolicyKeys.TIMEOUT.name, print(PolicyKeys.TIMEOUT, limit(PolicyKeys.TIMEOUT, millis)) + (given ? "" : "  # " + library + "'s default"));
+    plain.put(
+        PolicyKeys.TIMEOUT.name,
+        print(PolicyKeys.TIMEOUT, limit(PolicyKeys.TIMEOUT, millis))
+            + (given ? "" : "  # " + library + "'s default"));
   }
 
   void failures(Setting<?> setting, List<String> classes) {
     if (classes.isEmpty()) {
       plain.remove(setting.name);
     } else {
-      plain.put(setting.name, YamlText.list(classes) + (classes.equals(EVERY_EXCEPTION) ? "  # " + library + " counts every exception" : ""));
+      plain.put(
+          setting.name,
+          YamlText.list(classes)
+              + (classes.equals(EVERY_EXCEPTION)
+                  ? "  # " + library + " counts every exception"
+                  : ""));
     }
   }
 
@@ -94,7 +105,10 @@ final class Draft {
   /** Keeps the retry's settings, but off, where it would repeat calls that the source did not. */
   void holdBackRetry(String cause) {
     retryHeldBack = true;
-    notes.add("The retry is off, because " + cause + ". To turn it on, write 'retry: {idempotent: true}'.");
+    notes.add(
+        "The retry is off, because "
+            + cause
+            + ". To turn it on, write 'retry: {idempotent: true}'.");
   }
 
   boolean retries() {
@@ -103,10 +117,11 @@ final class Draft {
 
   List<String> policyLines() {
     List<String> lines = new ArrayList<>();
-    sections.forEach((key, settings) -> {
-      lines.add(key + (settings.isEmpty() ? ": true" : ":"));
-      settings.forEach(setting -> lines.add("  " + setting));
-    });
+    sections.forEach(
+        (key, settings) -> {
+          lines.add(key + (settings.isEmpty() ? ": true" : ":"));
+          settings.forEach(setting -> lines.add("  " + setting));
+        });
     plain.forEach((key, value) -> lines.add(key + ": " + value));
     return lines;
   }
@@ -114,7 +129,13 @@ final class Draft {
   private double limit(Setting<?> setting, double value) {
     double allowed = Math.max(setting.min(), Math.min(setting.max(), value));
     if (!setting.allows(value)) {
-      notes.add(setting.name + " was " + (value < allowed ? "raised" : "lowered") + " to " + print(setting, allowed) + ", the agent's limit.");
+      notes.add(
+          setting.name
+              + " was "
+              + (value < allowed ? "raised" : "lowered")
+              + " to "
+              + print(setting, allowed)
+              + ", the agent's limit.");
     }
     return allowed;
   }

@@ -33,9 +33,16 @@ final class HystrixProperties {
       if (dot > 0 && Spelling.normal(nameAndKey.substring(dot + 1)).equals(Spelling.normal(key))) {
         String name = nameAndKey.substring(0, dot).replaceFirst("^\\[(.*)\\]$", "$1");
         if (!nameAndKey.endsWith(key)) {
-          notes.add(property + " was taken for " + key + ". Hystrix reads only that spelling, so it may have had no effect.");
+          notes.add(
+              property
+                  + " was taken for "
+                  + key
+                  + ". Hystrix reads only that spelling, so it may have had no effect.");
         }
-        byName.computeIfAbsent(name.equalsIgnoreCase(DEFAULT) ? DEFAULT : name, unused -> new HashMap<>()).put(Spelling.normal(key), property);
+        byName
+            .computeIfAbsent(
+                name.equalsIgnoreCase(DEFAULT) ? DEFAULT : name, unused -> new HashMap<>())
+            .put(Spelling.normal(key), property);
         return;
       }
     }
@@ -44,8 +51,15 @@ final class HystrixProperties {
 
   static void noteLost(Property property, Notes notes) {
     if (!property.value.isEmpty()) {
-      boolean known = Spelling.normal(property.key).matches(".*(metrics\\.|request(cache|log)\\.|collapser\\.|fallback\\.isolation\\.|interruptonfuturecancel).*");
-      notes.add(property + (known ? ": the agent has no such setting." : ": not a key of a Hystrix 1.5 command or thread pool."));
+      boolean known =
+          Spelling.normal(property.key)
+              .matches(
+                  ".*(metrics\\.|request(cache|log)\\.|collapser\\.|fallback\\.isolation\\.|interruptonfuturecancel).*");
+      notes.add(
+          property
+              + (known
+                  ? ": the agent has no such setting."
+                  : ": not a key of a Hystrix 1.5 command or thread pool."));
     }
   }
 
@@ -63,6 +77,10 @@ final class HystrixProperties {
         noteLost(property, notes);
       }
     }
-    return new Layers(Arrays.asList(byName.getOrDefault(name, Collections.emptyMap()), code, byName.getOrDefault(DEFAULT, Collections.emptyMap())));
+    return new Layers(
+        Arrays.asList(
+            byName.getOrDefault(name, Collections.emptyMap()),
+            code,
+            byName.getOrDefault(DEFAULT, Collections.emptyMap())));
   }
 }

@@ -32,7 +32,22 @@ final class HystrixSettings {
   private HystrixSettings() {}
 
   static HystrixProperties commandKeys(Notes notes) {
-    return new HystrixProperties(notes, POOL_OVERRIDE, FALLBACK_ENABLED, BREAKER_ENABLED, FORCE_OPEN, FORCE_CLOSED, VOLUME, ERRORS, SLEEP, WINDOW, STRATEGY, PERMITS, TIMEOUT, TIMEOUT_ENABLED, INTERRUPT);
+    return new HystrixProperties(
+        notes,
+        POOL_OVERRIDE,
+        FALLBACK_ENABLED,
+        BREAKER_ENABLED,
+        FORCE_OPEN,
+        FORCE_CLOSED,
+        VOLUME,
+        ERRORS,
+        SLEEP,
+        WINDOW,
+        STRATEGY,
+        PERMITS,
+        TIMEOUT,
+        TIMEOUT_ENABLED,
+        INTERRUPT);
   }
 
   static HystrixProperties poolKeys(Notes notes) {
@@ -49,7 +64,8 @@ final class HystrixSettings {
         draft.rejectAll(FORCE_OPEN + " is true");
       }
       if (command.truth(FORCE_CLOSED, false) || command.count(ERRORS, 50) > 100) {
-        draft.notes.add("There is no circuit breaker, because this one could never open by itself.");
+        draft.notes.add(
+            "There is no circuit breaker, because this one could never open by itself.");
       } else {
         breaker(command, draft);
       }
@@ -69,7 +85,8 @@ final class HystrixSettings {
     if (window % 1000 != 0) {
       draft.notes.add(WINDOW + " was rounded up to whole seconds.");
     }
-    draft.put(BreakerKeys.WINDOW_SIZE, Math.ceil((double) window / 1000), command.find(WINDOW) != null);
+    draft.put(
+        BreakerKeys.WINDOW_SIZE, Math.ceil((double) window / 1000), command.find(WINDOW) != null);
     copy(command, VOLUME, 20, draft, BreakerKeys.MINIMUM_CALLS);
     copy(command, ERRORS, 50, draft, BreakerKeys.FAILURE_RATE);
     copy(command, SLEEP, 5000, draft, BreakerKeys.WAIT);
@@ -94,20 +111,35 @@ final class HystrixSettings {
     // A pool grows only when its queue is full, which a threshold at or below the size prevents.
     boolean grows = pool.truth(DIVERGE, false) && (queue == 0 || rejection > queue);
     long most = grows ? Math.max(core, pool.count(MAXIMUM, 10)) : core;
-    double threads = draft.put(BulkheadKeys.MAX_THREADS, (double) most, grows || pool.find(CORE) != null);
+    double threads =
+        draft.put(BulkheadKeys.MAX_THREADS, (double) most, grows || pool.find(CORE) != null);
     if (most > core) {
-      draft.put(BulkheadKeys.CORE_THREADS, Math.min(threads, (double) core), pool.find(CORE) != null);
-      draft.put(BulkheadKeys.KEEP_ALIVE, (double) pool.count(KEEP_ALIVE, 1) * 60_000, pool.find(KEEP_ALIVE) != null);
+      draft.put(
+          BulkheadKeys.CORE_THREADS, Math.min(threads, (double) core), pool.find(CORE) != null);
+      draft.put(
+          BulkheadKeys.KEEP_ALIVE,
+          (double) pool.count(KEEP_ALIVE, 1) * 60_000,
+          pool.find(KEEP_ALIVE) != null);
     } else if (pool.find(MAXIMUM) != null && pool.count(MAXIMUM, 0) > core) {
-      draft.notes.add(pool.find(MAXIMUM) + " was left out: Hystrix never grew this pool past its coreSize.");
+      draft.notes.add(
+          pool.find(MAXIMUM) + " was left out: Hystrix never grew this pool past its coreSize.");
     }
     draft.put(BulkheadKeys.QUEUE, (double) Math.min(queue, rejection), written != null);
     if (rejection < queue) {
-      draft.notes.add("The queue holds " + rejection + " calls, since " + REJECTION + " is below " + QUEUE + ".");
+      draft.notes.add(
+          "The queue holds "
+              + rejection
+              + " calls, since "
+              + REJECTION
+              + " is below "
+              + QUEUE
+              + ".");
     }
   }
 
-  private static void copy(Layers source, String key, long byDefault, Draft draft, Setting<?> setting) throws ImportException {
+  private static void copy(
+      Layers source, String key, long byDefault, Draft draft, Setting<?> setting)
+      throws ImportException {
     draft.put(setting, (double) source.count(key, byDefault), source.find(key) != null);
   }
 }

@@ -42,9 +42,14 @@ final class Instances {
     for (Property property : properties) {
       List<String> path = property.path();
       Instances instances = path.size() < 4 ? null : byPrefix.get(Spelling.normal(path.get(1)));
-      String loss = instances != null ? instances.add(path, property)
-          : Spelling.normal(property.key).endsWith("aspectorder") ? "the agent's order is fixed"
-          : property.value.isEmpty() ? null : "it is not a setting of an instance or a config";
+      String loss =
+          instances != null
+              ? instances.add(path, property)
+              : Spelling.normal(property.key).endsWith("aspectorder")
+                  ? "the agent's order is fixed"
+                  : property.value.isEmpty()
+                      ? null
+                      : "it is not a setting of an instance or a config";
       if (loss != null) {
         notes.add(property + ": " + loss + ".");
       }
@@ -56,7 +61,10 @@ final class Instances {
   private @Nullable String add(List<String> path, Property property) {
     String group = Spelling.normal(path.get(2));
     boolean config = group.equals("configs");
-    if (!config && !group.equals("instances") && !group.equals("backends") && !group.equals("limiters")) {
+    if (!config
+        && !group.equals("instances")
+        && !group.equals("backends")
+        && !group.equals("limiters")) {
       return "it is not a setting of an instance or a config";
     }
     if (path.size() == 4 && !property.value.isEmpty()) {
@@ -64,7 +72,9 @@ final class Instances {
     }
     String name = path.get(3);
     (config ? configNames : instanceNames).add(name.equalsIgnoreCase(DEFAULT) ? DEFAULT : name);
-    Map<String, Property> keys = (config ? configs : instances).computeIfAbsent(Spelling.normal(name), unused -> new HashMap<>());
+    Map<String, Property> keys =
+        (config ? configs : instances)
+            .computeIfAbsent(Spelling.normal(name), unused -> new HashMap<>());
     if (path.size() == 4) {
       return null;
     }
@@ -109,7 +119,8 @@ final class Instances {
     return new ArrayList<>(names);
   }
 
-  private Layers chain(String first, Map<String, Map<String, Property>> group) throws ImportException {
+  private Layers chain(String first, Map<String, Map<String, Property>> group)
+      throws ImportException {
     List<Map<String, Property>> layers = new ArrayList<>();
     String name = Spelling.normal(first);
     Map<String, Property> layer = group.get(name);
@@ -125,7 +136,12 @@ final class Instances {
         name = Spelling.normal(base.value);
         layer = configs.get(name);
         if (layer == null || layers.size() > MOST_BASES) {
-          throw base.expected(layer == null ? "the name of an entry under 'configs'" : "a config that does not lead in a circle, or through more than " + MOST_BASES + " others");
+          throw base.expected(
+              layer == null
+                  ? "the name of an entry under 'configs'"
+                  : "a config that does not lead in a circle, or through more than "
+                      + MOST_BASES
+                      + " others");
         }
       } else if (aspect == Aspect.BREAKER && namesake != null) {
         // A breaker takes the config of its own name, and then nothing else. So a config without

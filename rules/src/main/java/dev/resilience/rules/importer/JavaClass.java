@@ -15,7 +15,12 @@ public final class JavaClass {
   final List<Method> methods;
 
   /** The methods are those written in the source: no constructor, bridge or lambda. */
-  public JavaClass(String name, @Nullable String superName, boolean isInterface, List<Annotation> annotations, List<Method> methods) {
+  public JavaClass(
+      String name,
+      @Nullable String superName,
+      boolean isInterface,
+      List<Annotation> annotations,
+      List<Method> methods) {
     this.name = name;
     this.superName = superName;
     this.isInterface = isInterface;
@@ -31,7 +36,12 @@ public final class JavaClass {
     final String returnType;
     final List<Annotation> annotations;
 
-    public Method(String name, int modifiers, List<String> parameters, String returnType, List<Annotation> annotations) {
+    public Method(
+        String name,
+        int modifiers,
+        List<String> parameters,
+        String returnType,
+        List<Annotation> annotations) {
       this.name = name;
       this.modifiers = modifiers;
       this.parameters = parameters;
@@ -40,7 +50,12 @@ public final class JavaClass {
     }
 
     String patternIn(JavaClass owner) {
-      return owner.name + "." + name + parameters.stream().map(type -> type.replaceFirst("^java\\.lang\\.(?=[A-Z])", "")).collect(Collectors.joining(", ", "(", ")"));
+      return owner.name
+          + "."
+          + name
+          + parameters.stream()
+              .map(type -> type.replaceFirst("^java\\.lang\\.(?=[A-Z])", ""))
+              .collect(Collectors.joining(", ", "(", ")"));
     }
   }
 
@@ -56,11 +71,17 @@ public final class JavaClass {
     }
 
     static @Nullable Annotation find(List<Annotation> annotations, String type) {
-      return annotations.stream().filter(annotation -> annotation.type.equals(type)).findFirst().orElse(null);
+      return annotations.stream()
+          .filter(annotation -> annotation.type.equals(type))
+          .findFirst()
+          .orElse(null);
     }
 
     <T> List<T> all(String attribute, Class<T> kind) {
-      return attributes.getOrDefault(attribute, Collections.emptyList()).stream().filter(kind::isInstance).map(kind::cast).collect(Collectors.toList());
+      return attributes.getOrDefault(attribute, Collections.emptyList()).stream()
+          .filter(kind::isInstance)
+          .map(kind::cast)
+          .collect(Collectors.toList());
     }
 
     String text(String attribute, String byDefault) {

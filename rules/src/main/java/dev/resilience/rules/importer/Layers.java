@@ -6,7 +6,9 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Groups of settings of which the first that sets a key wins: an instance, then what it builds on. */
+/**
+ * Groups of settings of which the first that sets a key wins: an instance, then what it builds on.
+ */
 final class Layers {
   /** Keys are in their normal spelling. */
   private final List<Map<String, Property>> layers;

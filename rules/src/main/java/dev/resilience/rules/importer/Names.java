@@ -12,7 +12,7 @@ final class Names {
   private final Map<String, String> byOwner = new HashMap<>();
 
   String fresh(String wanted) {
-    String name = Spelling.oneLine(wanted).replace("${", "{");
+    String name = Spelling.oneLine(wanted).replace("${", "$ {");
     name = name.substring(0, Math.min(name.length(), LONGEST)).trim();
     if (name.isEmpty() || name.equals("<<") || YamlText.isKeyword(name)) {
       name = "named-" + name;

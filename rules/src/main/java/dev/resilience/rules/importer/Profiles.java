@@ -17,7 +17,8 @@ final class Profiles {
   private static final int MOST = 100;
 
   /** Spring lets properties beat YAML, so they are read last. */
-  private static final List<String> EXTENSIONS = Collections.unmodifiableList(Arrays.asList(".yaml", ".yml", ".properties"));
+  private static final List<String> EXTENSIONS =
+      Collections.unmodifiableList(Arrays.asList(".yaml", ".yml", ".properties"));
 
   final Configuration configuration;
   final Set<String> active = new LinkedHashSet<>();
@@ -45,11 +46,20 @@ final class Profiles {
       if (condition != null) {
         Collections.addAll(mentioned, condition.value.split("[()&|!,\\s]+", -1));
       }
-      if (condition == null || (!isPlatform(condition) && ProfileExpression.matches(condition, active))) {
+      if (condition == null
+          || (!isPlatform(condition) && ProfileExpression.matches(condition, active))) {
         configuration.add(document);
-      } else if (document.stream().anyMatch(p -> p.isUnder("resilience4j") || p.isUnder("hystrix"))) {
-        notes.add("The document for " + Notes.quote(condition.value) + " (" + condition.place + ") was left out; "
-            + (isPlatform(condition) ? "it depends on the cloud platform." : "choose it with --profile."));
+      } else if (document.stream()
+          .anyMatch(p -> p.isUnder("resilience4j") || p.isUnder("hystrix"))) {
+        notes.add(
+            "The document for "
+                + Notes.quote(condition.value)
+                + " ("
+                + condition.place
+                + ") was left out; "
+                + (isPlatform(condition)
+                    ? "it depends on the cloud platform."
+                    : "choose it with --profile."));
       }
     }
     for (String profile : asked) {
@@ -117,7 +127,8 @@ final class Profiles {
       if (isPlatform(property)) {
         return property;
       }
-      if (!property.value.isEmpty() && (key.equals("spring.config.activate.onprofile") || key.equals("spring.profiles"))) {
+      if (!property.value.isEmpty()
+          && (key.equals("spring.config.activate.onprofile") || key.equals("spring.profiles"))) {
         condition = property;
       }
     }

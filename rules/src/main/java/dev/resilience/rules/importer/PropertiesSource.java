@@ -51,14 +51,18 @@ final class PropertiesSource {
     return (line.length() - start) % 2 == 1;
   }
 
-  private static void parse(String line, String place, List<Property> document) throws ImportException {
+  private static void parse(String line, String place, List<Property> document)
+      throws ImportException {
     Properties parsed = new Properties();
     try {
       parsed.load(new StringReader(line));
     } catch (IOException | IllegalArgumentException e) {
-      throw new ImportException(place, "a backslash and u need four hex digits after them; write two backslashes for one");
+      throw new ImportException(
+          place,
+          "a backslash and u need four hex digits after them; write two backslashes for one");
     }
-    parsed.forEach((key, value) -> document.add(new Property(key.toString(), value.toString(), place)));
+    parsed.forEach(
+        (key, value) -> document.add(new Property(key.toString(), value.toString(), place)));
   }
 
   private static List<Property> joinLists(List<Property> document) {
@@ -68,15 +72,21 @@ final class PropertiesSource {
       Matcher index = INDEX.matcher(property.key);
       if (index.find()) {
         String key = property.key.substring(0, index.start());
-        lists.computeIfAbsent(Spelling.normal(key), unused -> new TreeMap<>())
-            .put(Integer.valueOf(index.group(1)), new Property(key, property.value, property.place));
+        lists
+            .computeIfAbsent(Spelling.normal(key), unused -> new TreeMap<>())
+            .put(
+                Integer.valueOf(index.group(1)), new Property(key, property.value, property.place));
       } else {
         joined.add(property);
       }
     }
     for (Map<Integer, Property> items : lists.values()) {
       Property first = items.values().iterator().next();
-      joined.add(new Property(first.key, items.values().stream().map(item -> item.value).collect(Collectors.joining(",")), first.place));
+      joined.add(
+          new Property(
+              first.key,
+              items.values().stream().map(item -> item.value).collect(Collectors.joining(",")),
+              first.place));
     }
     return joined;
   }

@@ -22,7 +22,16 @@ final class Property {
   private static final Pattern WITH_UNIT = Pattern.compile("([+-]?[0-9]{1,18})(ns|us|ms|s|m|h|d|)");
   private static final List<String> UNITS = Arrays.asList("ns", "us", "ms", "", "s", "m", "h", "d");
   private static final List<ChronoUnit> LENGTHS =
-      Collections.unmodifiableList(Arrays.asList(ChronoUnit.NANOS, ChronoUnit.MICROS, ChronoUnit.MILLIS, ChronoUnit.MILLIS, ChronoUnit.SECONDS, ChronoUnit.MINUTES, ChronoUnit.HOURS, ChronoUnit.DAYS));
+      Collections.unmodifiableList(
+          Arrays.asList(
+              ChronoUnit.NANOS,
+              ChronoUnit.MICROS,
+              ChronoUnit.MILLIS,
+              ChronoUnit.MILLIS,
+              ChronoUnit.SECONDS,
+              ChronoUnit.MINUTES,
+              ChronoUnit.HOURS,
+              ChronoUnit.DAYS));
 
   final String key;
   final String value;
@@ -87,9 +96,11 @@ final class Property {
     Matcher simple = WITH_UNIT.matcher(value.toLowerCase(Locale.ROOT));
     Duration duration;
     try {
-      duration = simple.matches()
-          ? Duration.of(Long.parseLong(simple.group(1)), LENGTHS.get(UNITS.indexOf(simple.group(2))))
-          : Duration.parse(value);
+      duration =
+          simple.matches()
+              ? Duration.of(
+                  Long.parseLong(simple.group(1)), LENGTHS.get(UNITS.indexOf(simple.group(2))))
+              : Duration.parse(value);
     } catch (DateTimeException | ArithmeticException e) {
       throw expected("a duration, as in 500, 500ms, 10s or PT1M");
     }
@@ -101,7 +112,11 @@ final class Property {
   }
 
   List<String> items() {
-    return Arrays.stream(value.split(",", -1)).map(String::trim).filter(item -> !item.isEmpty()).distinct().collect(Collectors.toList());
+    return Arrays.stream(value.split(",", -1))
+        .map(String::trim)
+        .filter(item -> !item.isEmpty())
+        .distinct()
+        .collect(Collectors.toList());
   }
 
   List<String> classes() throws ImportException {

@@ -1,7 +1,7 @@
 package dev.resilience.rules.importer;
 
-import java.lang.reflect.Modifier;
 import dev.resilience.rules.schema.FailureKeys;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -26,7 +26,9 @@ final class Resilience4jRules {
 
   private final Map<String, List<Draft>> byBreaker = new HashMap<>();
 
-  Resilience4jRules(Configuration configuration, Application application, Names sharedNames, Notes notes) throws ImportException {
+  Resilience4jRules(
+      Configuration configuration, Application application, Names sharedNames, Notes notes)
+      throws ImportException {
     this.instances = Instances.read(configuration.under("resilience4j"), notes);
     this.configuration = configuration;
     this.application = application;
@@ -45,7 +47,9 @@ final class Resilience4jRules {
     }
     for (List<Draft> sharers : byBreaker.values()) {
       for (Draft draft : sharers.size() > 1 ? sharers : Collections.<Draft>emptyList()) {
-        draft.notes.add(sharers.size() + " rules come from this circuit breaker, since their other annotations or fallbacks differ. Each now opens on its own.");
+        draft.notes.add(
+            sharers.size()
+                + " rules come from this circuit breaker, since their other annotations or fallbacks differ. Each now opens on its own.");
       }
     }
     List<Draft> all = new ArrayList<>(drafts.values());
@@ -69,14 +73,16 @@ final class Resilience4jRules {
       if (both) {
         aspects.set(aspects.indexOf(Aspect.BULKHEAD), Aspect.THREAD_POOL);
         Draft pooled = blank(entry.getKey(), "-pool", aspects, true);
-        pooled.notes.add("The rule above with its thread pool, for methods with @Bulkhead(type = THREADPOOL).");
+        pooled.notes.add(
+            "The rule above with its thread pool, for methods with @Bulkhead(type = THREADPOOL).");
         blanks.add(pooled);
       }
     }
     return blanks;
   }
 
-  private Draft blank(String name, String suffix, List<Aspect> aspects, boolean shared) throws ImportException {
+  private Draft blank(String name, String suffix, List<Aspect> aspects, boolean shared)
+      throws ImportException {
     Draft draft = newDraft(name + suffix);
     for (Aspect aspect : aspects) {
       write(draft, aspect, name, name, shared && aspect == Aspect.RATE_LIMITER);
@@ -90,9 +96,13 @@ final class Resilience4jRules {
     return draft;
   }
 
-  private void write(Draft draft, Aspect aspect, String name, String config, boolean shared) throws ImportException {
+  private void write(Draft draft, Aspect aspect, String name, String config, boolean shared)
+      throws ImportException {
     Layers layers = Objects.requireNonNull(instances.get(aspect)).get(name, config);
-    new Resilience4jSettings(layers, draft).write(aspect, shared ? sharedNames.of(aspect + " " + name, name + "-" + aspect.prefix) : null);
+    new Resilience4jSettings(layers, draft)
+        .write(
+            aspect,
+            shared ? sharedNames.of(aspect + " " + name, name + "-" + aspect.prefix) : null);
   }
 
   /** A method's own annotation beats its class's. */
@@ -100,15 +110,20 @@ final class Resilience4jRules {
     Map<Aspect, JavaClass.Annotation> found = new EnumMap<>(Aspect.class);
     boolean proxied = (method.modifiers & (Modifier.PRIVATE | Modifier.STATIC)) == 0;
     for (Aspect aspect : Aspect.values()) {
-      JavaClass.Annotation annotation = JavaClass.Annotation.find(method.annotations, aspect.annotation);
+      JavaClass.Annotation annotation =
+          JavaClass.Annotation.find(method.annotations, aspect.annotation);
       if (annotation != null && !proxied) {
-        notes.add(Notes.quote(method.patternIn(type)) + " was left out: Spring ignores annotations on a private or static method.");
+        notes.add(
+            Notes.quote(method.patternIn(type))
+                + " was left out: Spring ignores annotations on a private or static method.");
       }
       if (annotation == null) {
         annotation = JavaClass.Annotation.find(type.annotations, aspect.annotation);
         annotation = annotation != null && isBusiness(type, method) ? annotation : null;
       }
-      if (annotation != null && proxied && annotation.text("type", "").equals("THREADPOOL") == (aspect == Aspect.THREAD_POOL)) {
+      if (annotation != null
+          && proxied
+          && annotation.text("type", "").equals("THREADPOOL") == (aspect == Aspect.THREAD_POOL)) {
         found.put(aspect, annotation);
       }
     }
@@ -118,11 +133,15 @@ final class Resilience4jRules {
   /** Not a fallback, which its own breaker would reject, nor one of Object's methods. */
   private static boolean isBusiness(JavaClass type, JavaClass.Method method) {
     return !method.name.matches("toString|hashCode|equals")
-        && Stream.concat(type.annotations.stream(), type.methods.stream().flatMap(other -> other.annotations.stream()))
+        && Stream.concat(
+                type.annotations.stream(),
+                type.methods.stream().flatMap(other -> other.annotations.stream()))
             .noneMatch(annotation -> annotation.text("fallbackMethod", "").equals(method.name));
   }
 
-  private void add(JavaClass type, JavaClass.Method method, Map<Aspect, JavaClass.Annotation> annotations) throws ImportException {
+  private void add(
+      JavaClass type, JavaClass.Method method, Map<Aspect, JavaClass.Annotation> annotations)
+      throws ImportException {
     String pattern = method.patternIn(type);
     Notes found = new Notes();
     Map<Aspect, String> names = new EnumMap<>(Aspect.class);
@@ -148,7 +167,8 @@ final class Resilience4jRules {
       draft = newDraft(names.getOrDefault(Aspect.BREAKER, names.values().iterator().next()));
       draft.fallbacks.addAll(fallbacks);
       if (retryNeverRan) {
-        draft.holdBackRetry("an inner annotation's fallback answered every failure before @Retry saw it");
+        draft.holdBackRetry(
+            "an inner annotation's fallback answered every failure before @Retry saw it");
       }
       for (Map.Entry<Aspect, JavaClass.Annotation> entry : annotations.entrySet()) {
         String name = Objects.requireNonNull(names.get(entry.getKey()));
@@ -156,47 +176,72 @@ final class Resilience4jRules {
       }
       drafts.put(key, draft);
       if (names.containsKey(Aspect.BREAKER)) {
-        byBreaker.computeIfAbsent(names.get(Aspect.BREAKER), unused -> new ArrayList<>()).add(draft);
+        byBreaker
+            .computeIfAbsent(names.get(Aspect.BREAKER), unused -> new ArrayList<>())
+            .add(draft);
       }
     }
     if (type.isInterface) {
-      found.add(Notes.quote(type.name) + " is an interface. If Feign or another proxy implements it, select its calls with 'http' instead.");
+      found.add(
+          Notes.quote(type.name)
+              + " is an interface. If Feign or another proxy implements it, select its calls with 'http' instead.");
     }
     draft.methods.add(pattern);
     found.lines().forEach(draft.notes::add);
   }
 
-  private String resolve(JavaClass.Annotation annotation, String attribute, String place, Notes found) throws ImportException {
+  private String resolve(
+      JavaClass.Annotation annotation, String attribute, String place, Notes found)
+      throws ImportException {
     String written = annotation.text(attribute, "");
     if (written.startsWith("#") || written.startsWith("@")) {
-      found.add("The " + attribute + " " + Notes.quote(written) + " is worked out at each call, which the agent cannot do; it was taken as plain text.");
+      found.add(
+          "The "
+              + attribute
+              + " "
+              + Notes.quote(written)
+              + " is worked out at each call, which the agent cannot do; it was taken as plain text.");
     }
     Property filled = configuration.fill(new Property(attribute, written, place));
     return filled == null ? written : filled.value;
   }
 
   private boolean catchesAll(JavaClass type, String fallback) {
-    return application.lineage(type).stream().flatMap(owner -> owner.methods.stream())
-        .anyMatch(method -> method.name.equals(fallback) && !method.parameters.isEmpty()
-            && method.parameters.get(method.parameters.size() - 1).matches("java\\.lang\\.(Throwable|Exception)"));
+    return application.lineage(type).stream()
+        .flatMap(owner -> owner.methods.stream())
+        .anyMatch(
+            method ->
+                method.name.equals(fallback)
+                    && !method.parameters.isEmpty()
+                    && method
+                        .parameters
+                        .get(method.parameters.size() - 1)
+                        .matches("java\\.lang\\.(Throwable|Exception)"));
   }
 
   private boolean fits(JavaClass type, JavaClass.Method method, String fallback, Notes found) {
     int count = method.parameters.size();
-    String subject = "The fallback " + Notes.quote(fallback) + " of " + Notes.quote(method.patternIn(type));
+    String subject =
+        "The fallback " + Notes.quote(fallback) + " of " + Notes.quote(method.patternIn(type));
     boolean fits = false;
     for (JavaClass.Method candidate : application.fallbacks(type, method, fallback)) {
       if (candidate.parameters.size() > count) {
         String taken = candidate.parameters.get(count);
         if (taken.startsWith("io.github.resilience4j.")) {
-          found.add(subject + " is never called for " + Notes.quote(taken) + ", which the agent does not throw.");
+          found.add(
+              subject
+                  + " is never called for "
+                  + Notes.quote(taken)
+                  + ", which the agent does not throw.");
         } else {
           fits = true;
         }
       }
     }
     if (!fits) {
-      found.add(subject + " was left out: the agent needs one that takes the same parameters and then an exception.");
+      found.add(
+          subject
+              + " was left out: the agent needs one that takes the same parameters and then an exception.");
     }
     return fits;
   }

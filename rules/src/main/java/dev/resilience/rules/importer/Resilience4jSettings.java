@@ -41,13 +41,23 @@ final class Resilience4jSettings {
         threadPool();
       }
       if (shared != null) {
-        draft.put(aspect == Aspect.RATE_LIMITER ? RateLimiterKeys.SHARED : BulkheadKeys.SHARED, YamlText.scalar(shared));
+        draft.put(
+            aspect == Aspect.RATE_LIMITER ? RateLimiterKeys.SHARED : BulkheadKeys.SHARED,
+            YamlText.scalar(shared));
       }
     }
   }
 
   private void breaker() throws ImportException {
-    String state = source.choice("initialState", "CLOSED", "OPEN", "HALF_OPEN", "FORCED_OPEN", "DISABLED", "METRICS_ONLY");
+    String state =
+        source.choice(
+            "initialState",
+            "CLOSED",
+            "OPEN",
+            "HALF_OPEN",
+            "FORCED_OPEN",
+            "DISABLED",
+            "METRICS_ONLY");
     if (state.equals("DISABLED") || state.equals("METRICS_ONLY")) {
       draft.notes.add("There is no circuit breaker, because initialState is " + state + ".");
       return;
@@ -58,7 +68,8 @@ final class Resilience4jSettings {
     }
     draft.begin(PolicyKeys.CIRCUIT_BREAKER);
     if (source.find("slidingWindowType") != null) {
-      draft.put(BreakerKeys.WINDOW_TYPE, source.choice("slidingWindowType", "COUNT_BASED", "TIME_BASED"));
+      draft.put(
+          BreakerKeys.WINDOW_TYPE, source.choice("slidingWindowType", "COUNT_BASED", "TIME_BASED"));
     }
     draft.copy(BreakerKeys.WINDOW_SIZE, source, 100);
     draft.copy(BreakerKeys.MINIMUM_CALLS, source, 100);
@@ -79,15 +90,21 @@ final class Resilience4jSettings {
     // Resilience4j reads the backoff only from the block that gives the wait.
     Layers block = source.from(BreakerKeys.WAIT.name).first();
     if (!block.truth(BreakerKeys.BACKOFF.name, false)) {
-      noteIdle(new Layers(Collections.emptyList()), BreakerKeys.BACKOFF, BreakerKeys.MULTIPLIER, BreakerKeys.MAX_WAIT);
+      noteIdle(
+          new Layers(Collections.emptyList()),
+          BreakerKeys.BACKOFF,
+          BreakerKeys.MULTIPLIER,
+          BreakerKeys.MAX_WAIT);
       return;
     }
     draft.put(BreakerKeys.BACKOFF, "true");
     draft.copy(BreakerKeys.MULTIPLIER, block, MULTIPLIER);
-    if (block.find(BreakerKeys.MULTIPLIER.name) != null && block.find(BreakerKeys.MAX_WAIT.name) != null) {
+    if (block.find(BreakerKeys.MULTIPLIER.name) != null
+        && block.find(BreakerKeys.MAX_WAIT.name) != null) {
       double longest = block.millis(BreakerKeys.MAX_WAIT.name, 0);
       if (longest < wait) {
-        draft.notes.add(BreakerKeys.MAX_WAIT.name + " was raised to the first wait, the agent's limit.");
+        draft.notes.add(
+            BreakerKeys.MAX_WAIT.name + " was raised to the first wait, the agent's limit.");
       }
       draft.put(BreakerKeys.MAX_WAIT, Math.max(wait, longest), true);
       noteIdle(block, BreakerKeys.MULTIPLIER, BreakerKeys.MAX_WAIT);
@@ -108,21 +125,27 @@ final class Resilience4jSettings {
       draft.failures(FailureKeys.RECORD_EXCEPTIONS, recorded);
     }
     draft.failures(FailureKeys.IGNORE_EXCEPTIONS, ignored);
-    if ((!recorded.isEmpty() || !ignored.isEmpty()) && (draft.retries() || !draft.fallbacks.isEmpty())) {
-      draft.notes.add("The breaker's exception lists also decide what reaches the retry and the fallback. In Resilience4j they did not.");
+    if ((!recorded.isEmpty() || !ignored.isEmpty())
+        && (draft.retries() || !draft.fallbacks.isEmpty())) {
+      draft.notes.add(
+          "The breaker's exception lists also decide what reaches the retry and the fallback. In Resilience4j they did not.");
     }
   }
 
   private void retry() throws ImportException {
     draft.begin(PolicyKeys.RETRY);
-    double attempts = draft.put(RetryKeys.MAX_ATTEMPTS, (double) source.count("maxAttempts", 3), true);
+    double attempts =
+        draft.put(RetryKeys.MAX_ATTEMPTS, (double) source.count("maxAttempts", 3), true);
     retryWaits(attempts);
     List<String> retried = source.classes("retryExceptions");
     draft.putClasses(RetryKeys.RETRY_EXCEPTIONS, retried);
     draft.putClasses(RetryKeys.IGNORE_EXCEPTIONS, source.classes("ignoreExceptions"));
-    draft.put(RetryKeys.BUDGET, "false  # Resilience4j has none; without this line the agent stops retry storms");
+    draft.put(
+        RetryKeys.BUDGET,
+        "false  # Resilience4j has none; without this line the agent stops retry storms");
     if (retried.isEmpty() && source.find("retryExceptionPredicate") != null) {
-      draft.holdBackRetry("retryExceptionPredicate chose what to repeat; list those under retryExceptions first");
+      draft.holdBackRetry(
+          "retryExceptionPredicate chose what to repeat; list those under retryExceptions first");
     }
   }
 
@@ -136,14 +159,19 @@ final class Resilience4jSettings {
     boolean grows = block.truth(RetryKeys.BACKOFF.name, false);
     boolean random = block.truth(RetryKeys.RANDOMIZED.name, false);
     boolean hasMultiplier = grows && block.find(RetryKeys.MULTIPLIER.name) != null;
-    boolean hasFactor = random && (!grows || hasMultiplier) && block.own(RetryKeys.FACTOR.name) != null;
-    boolean capped = hasMultiplier && (!random || hasFactor) && block.find(RetryKeys.MAX_WAIT.name) != null;
+    boolean hasFactor =
+        random && (!grows || hasMultiplier) && block.own(RetryKeys.FACTOR.name) != null;
+    boolean capped =
+        hasMultiplier && (!random || hasFactor) && block.find(RetryKeys.MAX_WAIT.name) != null;
     double cap = capped ? block.millis(RetryKeys.MAX_WAIT.name, 0) : RetryKeys.MAX_WAIT.max();
     double wait = block.millis(RetryKeys.WAIT.name, 500);
     double longest = draft.put(RetryKeys.WAIT, capped ? Math.min(wait, cap) : wait, true);
     draft.put(RetryKeys.BACKOFF, String.valueOf(grows));
     if (grows) {
-      longest *= Math.pow(draft.copy(RetryKeys.MULTIPLIER, block, MULTIPLIER), Math.min(100, Math.max(0, attempts - 2)));
+      longest *=
+          Math.pow(
+              draft.copy(RetryKeys.MULTIPLIER, block, MULTIPLIER),
+              Math.min(100, Math.max(0, attempts - 2)));
     }
     draft.put(RetryKeys.JITTER, random ? "randomized" : "none");
     if (random) {
@@ -169,7 +197,9 @@ final class Resilience4jSettings {
           && (setting.type == ValueType.BOOLEAN
               ? written.truth() != effective.truth(setting.name, false)
               : taken == null || !taken.value.equals(written.value))) {
-        draft.notes.add(written + " was left out: Resilience4j ignores it here, since the wait or another key that it needs is not set beside it.");
+        draft.notes.add(
+            written
+                + " was left out: Resilience4j ignores it here, since the wait or another key that it needs is not set beside it.");
       }
     }
   }
@@ -185,9 +215,13 @@ final class Resilience4jSettings {
     draft.begin(PolicyKeys.RATE_LIMITER);
     double period = source.millis(RateLimiterKeys.PERIOD.name, 0.0005);
     if (period > 0 && period < 1) {
-      draft.put(RateLimiterKeys.LIMIT, Math.rint((double) source.count(RateLimiterKeys.LIMIT.name, 50) / period), true);
+      draft.put(
+          RateLimiterKeys.LIMIT,
+          Math.rint((double) source.count(RateLimiterKeys.LIMIT.name, 50) / period),
+          true);
       draft.put(RateLimiterKeys.PERIOD, 1, true);
-      draft.notes.add("limitRefreshPeriod is below 1ms (Resilience4j's default is 500ns), so the same rate is given for 1ms. That hardly limits anything.");
+      draft.notes.add(
+          "limitRefreshPeriod is below 1ms (Resilience4j's default is 500ns), so the same rate is given for 1ms. That hardly limits anything.");
     } else {
       draft.copy(RateLimiterKeys.LIMIT, source, 50);
       draft.put(RateLimiterKeys.PERIOD, period, true);
@@ -210,13 +244,23 @@ final class Resilience4jSettings {
     long most = source.count(BulkheadKeys.MAX_THREADS.name, 0);
     long core = source.count(BulkheadKeys.CORE_THREADS.name, 0);
     if (most == 0 || core == 0) {
-      draft.notes.add("Resilience4j sizes this pool by the machine's processors. The sizes here are for " + processors + "; set them for production.");
+      draft.notes.add(
+          "Resilience4j sizes this pool by the machine's processors. The sizes here are for "
+              + processors
+              + "; set them for production.");
     }
-    double threads = draft.put(BulkheadKeys.MAX_THREADS, (double) (most == 0 ? Math.max(core, processors) : most), most > 0);
+    double threads =
+        draft.put(
+            BulkheadKeys.MAX_THREADS,
+            (double) (most == 0 ? Math.max(core, processors) : most),
+            most > 0);
     if (core > threads) {
       draft.notes.add("coreThreadPoolSize was lowered to maxThreadPoolSize.");
     }
-    draft.put(BulkheadKeys.CORE_THREADS, Math.min(threads, (double) (core == 0 ? Math.max(1, processors - 1) : core)), core > 0);
+    draft.put(
+        BulkheadKeys.CORE_THREADS,
+        Math.min(threads, (double) (core == 0 ? Math.max(1, processors - 1) : core)),
+        core > 0);
     draft.copy(BulkheadKeys.QUEUE, source, 100);
     draft.copy(BulkheadKeys.KEEP_ALIVE, source, 20);
   }

@@ -14,9 +14,11 @@ final class RulesText {
 
   String write(String origin, Notes notes, List<Draft> drafts) {
     YamlText.comment(out, "#", "#", "Imported from " + origin + ".");
-    out.append("# Switch the old library off for these methods: with both at work, retries multiply.\n");
+    out.append(
+        "# Switch the old library off for these methods: with both at work, retries multiply.\n");
     if (drafts.stream().anyMatch(draft -> draft.methods.isEmpty())) {
-      out.append("# Replace each FILL.IN with the methods to guard, as in com.acme.Client.fetch. Until then it matches nothing.\n");
+      out.append(
+          "# Replace each FILL.IN with the methods to guard, as in com.acme.Client.fetch. Until then it matches nothing.\n");
     }
     if (!notes.lines().isEmpty()) {
       out.append("#\n# Not carried over as written:\n");
@@ -25,10 +27,13 @@ final class RulesText {
     out.append("\nrules:");
     drafts.forEach(this::rule);
     out.append("\npolicies:");
-    policies.forEach((lines, name) -> {
-      out.append("\n  ").append(YamlText.scalar(name)).append(lines.isEmpty() ? ": {}\n" : ":\n");
-      lines.forEach(line -> out.append("    ").append(line).append('\n'));
-    });
+    policies.forEach(
+        (lines, name) -> {
+          out.append("\n  ")
+              .append(YamlText.scalar(name))
+              .append(lines.isEmpty() ? ": {}\n" : ":\n");
+          lines.forEach(line -> out.append("    ").append(line).append('\n'));
+        });
     return out.toString();
   }
 
@@ -46,13 +51,15 @@ final class RulesText {
     String policy = policies.computeIfAbsent(draft.policyLines(), unused -> name);
     out.append("\n    policy: ").append(YamlText.scalar(policy)).append('\n');
     if (draft.retries()) {
-      out.append("    retry: {idempotent: true}  # runs a failed call AGAIN, as Resilience4j did; if that is unsafe, write retry: false\n");
+      out.append(
+          "    retry: {idempotent: true}  # runs a failed call AGAIN, as Resilience4j did; if that is unsafe, write retry: false\n");
     } else if (draft.has(PolicyKeys.RETRY)) {
       out.append("    retry: false\n");
     }
     if (!draft.fallbacks.isEmpty()) {
       out.append("    fallback:\n");
-      draft.fallbacks.forEach(method -> out.append("      - method: ").append(YamlText.scalar(method)).append('\n'));
+      draft.fallbacks.forEach(
+          method -> out.append("      - method: ").append(YamlText.scalar(method)).append('\n'));
     }
   }
 }

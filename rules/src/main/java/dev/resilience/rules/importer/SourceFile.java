@@ -28,11 +28,15 @@ final class SourceFile {
     String name = String.valueOf(file.getFileName());
     String text = decode(content);
     if (text.indexOf('\0') >= 0) {
-      throw new ImportException(name, "this is not a text file; give a YAML or properties file, in UTF-8 or in UTF-16 with a byte order mark");
+      throw new ImportException(
+          name,
+          "this is not a text file; give a YAML or properties file, in UTF-8 or in UTF-16 with a byte order mark");
     }
     String lower = name.toLowerCase(Locale.ROOT);
-    boolean yaml = lower.endsWith(".yml") || lower.endsWith(".yaml")
-        || (!lower.endsWith(".properties") && !ASSIGNMENT.matcher(text).find());
+    boolean yaml =
+        lower.endsWith(".yml")
+            || lower.endsWith(".yaml")
+            || (!lower.endsWith(".properties") && !ASSIGNMENT.matcher(text).find());
     return yaml ? new YamlSource(name).read(text) : PropertiesSource.read(name, text);
   }
 
@@ -51,7 +55,11 @@ final class SourceFile {
     } catch (AccessDeniedException e) {
       throw new ImportException(file.toString(), "this user may not read the file");
     } catch (IOException e) {
-      throw new ImportException(file.toString(), Files.isDirectory(file) ? "this is a folder, not a file" : "the file cannot be read: " + e.getMessage());
+      throw new ImportException(
+          file.toString(),
+          Files.isDirectory(file)
+              ? "this is a folder, not a file"
+              : "the file cannot be read: " + e.getMessage());
     }
     return Arrays.copyOf(content, size);
   }

@@ -24,7 +24,10 @@ final class YamlSource {
   private static final int MOST_LEVELS = 50;
   private static final int MOST_WEIGHT = 10_000_000;
 
-  /** In a source tree, Maven's {@code @name@} is not filled in yet, and is not valid YAML. */
+  /**
+   * In a source tree, Maven's {@code @name@} is not filled in yet. YAML lets no value start with
+   * that sign, so an underscore stands before it while the file is parsed.
+   */
   private static final Pattern MAVEN_TOKEN = Pattern.compile("([:-] {1,80})@([\\w.-]++)@");
 
   private final String name;
@@ -38,7 +41,7 @@ final class YamlSource {
     LoaderOptions options = new LoaderOptions();
     options.setNestingDepthLimit(MOST_LEVELS);
     options.setMaxAliasesForCollections(Integer.MAX_VALUE);
-    String filled = MAVEN_TOKEN.matcher(text).replaceAll("$1\\${$2}");
+    String filled = MAVEN_TOKEN.matcher(text).replaceAll("$1_@$2@");
     List<List<Property>> documents = new ArrayList<>();
     try {
       for (Node root : new Yaml(options).composeAll(new StringReader(filled))) {
@@ -48,7 +51,9 @@ final class YamlSource {
       }
     } catch (MarkedYAMLException e) {
       Mark mark = e.getProblemMark();
-      throw new ImportException(mark == null ? name : name + ":" + (mark.getLine() + 1), "this is not valid YAML: " + Notes.quote(String.valueOf(e.getProblem())));
+      throw new ImportException(
+          mark == null ? name : name + ":" + (mark.getLine() + 1),
+          "this is not valid YAML: " + Notes.quote(String.valueOf(e.getProblem())));
     } catch (YAMLException | IllegalArgumentException e) {
       throw String.valueOf(e.getMessage()).contains("Nesting Depth")
           ? tooDeep(name)
@@ -57,12 +62,18 @@ final class YamlSource {
     return documents;
   }
 
-  private void flatten(String key, Node keyNode, Node node, int level, List<Property> document) throws ImportException {
+  private void flatten(String key, Node keyNode, Node node, int level, List<Property> document)
+      throws ImportException {
     weigh(node, key.length(), level);
     if (node instanceof MappingNode && !((MappingNode) node).getValue().isEmpty()) {
       for (Map.Entry<String, NodeTuple> entry : entries((MappingNode) node, level).entrySet()) {
         NodeTuple pair = entry.getValue();
-        flatten(key.isEmpty() ? entry.getKey() : key + "." + entry.getKey(), pair.getKeyNode(), pair.getValueNode(), level + 1, document);
+        flatten(
+            key.isEmpty() ? entry.getKey() : key + "." + entry.getKey(),
+            pair.getKeyNode(),
+            pair.getValueNode(),
+            level + 1,
+            document);
       }
       return;
     }
@@ -87,8 +98,11 @@ final class YamlSource {
       weigh(key, 0, level);
       if (key.getTag().equals(Tag.MERGE)) {
         merged.addAll(items(pair.getValueNode()));
-      } else if (entries.put(key instanceof ScalarNode ? ((ScalarNode) key).getValue() : bracketed(key), pair) != null) {
-        throw new ImportException(place(key), "the key " + Notes.quote(text(key)) + " is repeated; keep one");
+      } else if (entries.put(
+              key instanceof ScalarNode ? ((ScalarNode) key).getValue() : bracketed(key), pair)
+          != null) {
+        throw new ImportException(
+            place(key), "the key " + Notes.quote(text(key)) + " is repeated; keep one");
       }
     }
     for (Node other : merged) {
@@ -104,13 +118,16 @@ final class YamlSource {
   /** Spring's {@code [a.b]:} without quotes, which YAML reads as a list. */
   private String bracketed(Node key) throws ImportException {
     if (items(key).size() != 1 || !(items(key).get(0) instanceof ScalarNode)) {
-      throw new ImportException(place(key), "a key must be plain text; is this a template that is not filled in?");
+      throw new ImportException(
+          place(key), "a key must be plain text; is this a template that is not filled in?");
     }
     return "[" + text(items(key).get(0)) + "]";
   }
 
   private static List<Node> items(Node node) {
-    return node instanceof SequenceNode ? ((SequenceNode) node).getValue() : Collections.singletonList(node);
+    return node instanceof SequenceNode
+        ? ((SequenceNode) node).getValue()
+        : Collections.singletonList(node);
   }
 
   private static String text(Node node) {
@@ -118,6 +135,9 @@ final class YamlSource {
       return "";
     }
     String text = ((ScalarNode) node).getValue();
+    if (text.startsWith("_@")) {
+      return text.substring(1);
+    }
     return node.getTag().equals(Tag.INT) ? text.replace("_", "") : text;
   }
 
@@ -127,12 +147,14 @@ final class YamlSource {
       throw tooDeep(place(node));
     }
     if (weight > MOST_WEIGHT) {
-      throw new ImportException(place(node), "with its keys and aliases written out, the file is larger than 10 MB");
+      throw new ImportException(
+          place(node), "with its keys and aliases written out, the file is larger than 10 MB");
     }
   }
 
   private static ImportException tooDeep(String place) {
-    return new ImportException(place, "the file is nested more than " + MOST_LEVELS + " levels deep");
+    return new ImportException(
+        place, "the file is nested more than " + MOST_LEVELS + " levels deep");
   }
 
   private String place(Node node) {

@@ -1,5 +1,7 @@
 package dev.resilience.rules.importer;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.netflix.config.ConfigurationManager;
 import com.netflix.hystrix.HystrixCommandKey;
 import com.netflix.hystrix.HystrixCommandProperties;
@@ -17,7 +19,6 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Hystrix resolves seeded properties through Archaius, and we must agree. */
 class HystrixOracleTest {
@@ -43,19 +44,24 @@ class HystrixOracleTest {
 
   @Test
   void importedRulesHaveTheSettingsThatHystrixWouldUse(@TempDir Path folder) throws Exception {
-    for (int seed = 0; seed < 150; seed++) {
+    for (int seed = 0; seed < Imports.RUNS / 6; seed++) {
       Random random = new Random(seed);
       String name = "Api#get.v" + seed + "(String)";
-      Map<String, String> properties = new TreeMap<>(Map.of("hystrix.command." + name + ".threadPoolKeyOverride", "pool" + seed));
+      Map<String, String> properties =
+          new TreeMap<>(
+              Map.of("hystrix.command." + name + ".threadPoolKeyOverride", "pool" + seed));
       for (String line : seed == 0 ? new String[0] : KEYS) {
         String[] words = line.split(" ", -1);
         for (String owner : List.of("default", words[0].equals("command") ? name : "pool" + seed)) {
           if (random.nextInt(3) == 0) {
-            properties.put("hystrix." + words[0] + "." + owner + "." + words[1], words[2 + random.nextInt(words.length - 2)]);
+            properties.put(
+                "hystrix." + words[0] + "." + owner + "." + words[1],
+                words[2 + random.nextInt(words.length - 2)]);
           }
         }
       }
-      String source = properties.entrySet().stream().map(Object::toString).collect(Collectors.joining("\n"));
+      String source =
+          properties.entrySet().stream().map(Object::toString).collect(Collectors.joining("\n"));
       properties.forEach(ConfigurationManager.getConfigInstance()::setProperty);
       try {
         compare(Imports.rule(Imports.text(folder.resolve("config.properties"), source), name));
@@ -66,32 +72,53 @@ class HystrixOracleTest {
   }
 
   private static void compare(Rule rule) {
-    HystrixCommandProperties theirs = HystrixPropertiesFactory.getCommandProperties(HystrixCommandKey.Factory.asKey(rule.name), null);
+    HystrixCommandProperties theirs =
+        HystrixPropertiesFactory.getCommandProperties(
+            HystrixCommandKey.Factory.asKey(rule.name), null);
     boolean enabled = theirs.circuitBreakerEnabled().get();
-    assertThat(rule.mode == Rule.Mode.FORCED_OPEN).isEqualTo(enabled && theirs.circuitBreakerForceOpen().get());
-    assertThat(rule.circuitBreaker != null).isEqualTo(enabled && !theirs.circuitBreakerForceClosed().get());
+    assertThat(rule.mode == Rule.Mode.FORCED_OPEN)
+        .isEqualTo(enabled && theirs.circuitBreakerForceOpen().get());
+    assertThat(rule.circuitBreaker != null)
+        .isEqualTo(enabled && !theirs.circuitBreakerForceClosed().get());
     if (rule.circuitBreaker != null) {
-      assertThat(rule.circuitBreaker.slidingWindowType).isEqualTo(BreakerSettings.WindowType.TIME_BASED);
-      assertThat(rule.circuitBreaker.slidingWindowSize * 1000).isEqualTo(theirs.metricsRollingStatisticalWindowInMilliseconds().get());
-      assertThat(rule.circuitBreaker.minimumNumberOfCalls).isEqualTo(theirs.circuitBreakerRequestVolumeThreshold().get());
-      assertThat(rule.circuitBreaker.failureRateThreshold).isEqualTo((double) theirs.circuitBreakerErrorThresholdPercentage().get());
-      assertThat(rule.circuitBreaker.waitDurationInOpenState).hasMillis(theirs.circuitBreakerSleepWindowInMilliseconds().get());
+      assertThat(rule.circuitBreaker.slidingWindowType)
+          .isEqualTo(BreakerSettings.WindowType.TIME_BASED);
+      assertThat(rule.circuitBreaker.slidingWindowSize * 1000)
+          .isEqualTo(theirs.metricsRollingStatisticalWindowInMilliseconds().get());
+      assertThat(rule.circuitBreaker.minimumNumberOfCalls)
+          .isEqualTo(theirs.circuitBreakerRequestVolumeThreshold().get());
+      assertThat(rule.circuitBreaker.failureRateThreshold)
+          .isEqualTo((double) theirs.circuitBreakerErrorThresholdPercentage().get());
+      assertThat(rule.circuitBreaker.waitDurationInOpenState)
+          .hasMillis(theirs.circuitBreakerSleepWindowInMilliseconds().get());
       assertThat(rule.circuitBreaker.permittedNumberOfCallsInHalfOpenState).isOne();
     }
-    assertThat(rule.timeout).isEqualTo(theirs.executionTimeoutEnabled().get() ? Duration.ofMillis(theirs.executionTimeoutInMilliseconds().get()) : null);
-    if (theirs.executionIsolationStrategy().get() == HystrixCommandProperties.ExecutionIsolationStrategy.SEMAPHORE) {
+    assertThat(rule.timeout)
+        .isEqualTo(
+            theirs.executionTimeoutEnabled().get()
+                ? Duration.ofMillis(theirs.executionTimeoutInMilliseconds().get())
+                : null);
+    if (theirs.executionIsolationStrategy().get()
+        == HystrixCommandProperties.ExecutionIsolationStrategy.SEMAPHORE) {
       assertThat(rule.bulkhead.threadPool).isNull();
-      assertThat(rule.bulkhead.maxConcurrentCalls).isEqualTo(theirs.executionIsolationSemaphoreMaxConcurrentRequests().get());
+      assertThat(rule.bulkhead.maxConcurrentCalls)
+          .isEqualTo(theirs.executionIsolationSemaphoreMaxConcurrentRequests().get());
       return;
     }
-    HystrixThreadPoolProperties pool = HystrixPropertiesFactory.getThreadPoolProperties(HystrixThreadPoolKey.Factory.asKey(theirs.executionIsolationThreadPoolKeyOverride().get()), null);
+    HystrixThreadPoolProperties pool =
+        HystrixPropertiesFactory.getThreadPoolProperties(
+            HystrixThreadPoolKey.Factory.asKey(
+                theirs.executionIsolationThreadPoolKeyOverride().get()),
+            null);
     int queue = Math.max(0, pool.maxQueueSize().get());
     int threshold = pool.queueSizeRejectionThreshold().get();
     assertThat(rule.bulkhead.threadPool.coreThreadPoolSize).isEqualTo(pool.coreSize().get());
     assertThat(rule.bulkhead.threadPool.queueCapacity).isEqualTo(Math.min(queue, threshold));
-    assertThat(rule.bulkhead.threadPool.maxThreadPoolSize).isEqualTo(queue < threshold ? pool.actualMaximumSize() : pool.coreSize().get());
+    assertThat(rule.bulkhead.threadPool.maxThreadPoolSize)
+        .isEqualTo(queue < threshold ? pool.actualMaximumSize() : pool.coreSize().get());
     if (rule.bulkhead.threadPool.maxThreadPoolSize > pool.coreSize().get()) {
-      assertThat(rule.bulkhead.threadPool.keepAliveDuration).hasMinutes(pool.keepAliveTimeMinutes().get());
+      assertThat(rule.bulkhead.threadPool.keepAliveDuration)
+          .hasMinutes(pool.keepAliveTimeMinutes().get());
     }
   }
 }

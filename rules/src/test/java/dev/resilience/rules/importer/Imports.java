@@ -9,7 +9,11 @@ import java.util.Random;
 
 /** Runs imports of text, and holds the samples. */
 final class Imports {
-  static final String YAML = """
+  /** Scales the seeded tests. */
+  static final int RUNS = Integer.getInteger("import.runs", 600);
+
+  static final String YAML =
+      """
       app: {version: @project.version@, wait: 2s}
       shared: &shared
         sliding-window-size: 30
@@ -35,7 +39,8 @@ final class Imports {
       resilience4j.circuitbreaker.configs.default.ignore-exceptions: [com.acme.Other]
       """;
 
-  static final String PROPERTIES = """
+  static final String PROPERTIES =
+      """
       # Hystrix
       hystrix.command.default.execution.isolation.thread.timeoutInMilliseconds=2500
       hystrix.command.Prices#get(String).circuitBreaker.errorThresholdPercentage = 25
@@ -53,11 +58,16 @@ final class Imports {
   private Imports() {}
 
   static String text(Path file, String content, String... profiles) throws Exception {
-    return Import.of(List.of(Files.writeString(file, content)), List.of(profiles), Application.UNKNOWN).text;
+    return Import.of(
+            List.of(Files.writeString(file, content)), List.of(profiles), Application.UNKNOWN)
+        .text;
   }
 
   static Rule rule(String text, String name) throws Exception {
-    return RulesReader.parse(text).rules.stream().filter(rule -> rule.name.equals(name)).findFirst().orElseThrow();
+    return RulesReader.parse(text).rules.stream()
+        .filter(rule -> rule.name.equals(name))
+        .findFirst()
+        .orElseThrow();
   }
 
   /** The comments, with their wrapped lines joined. */
