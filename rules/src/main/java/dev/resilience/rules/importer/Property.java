@@ -107,8 +107,8 @@ final class Property {
     if (duration.isNegative()) {
       throw expected("a duration that is not negative");
     }
-    long seconds = duration.getSeconds();
-    return seconds * 1e3 + duration.minusSeconds(seconds).toNanos() / 1e6;
+    long seconds = duration.get(ChronoUnit.SECONDS);
+    return seconds * 1e3 + (double) duration.minusSeconds(seconds).toNanos() / 1e6;
   }
 
   List<String> items() {
