@@ -14,6 +14,7 @@
   <properties>
     <!-- Set for each execution below, since one of them must have none. -->
     <maven.compiler.release/>
+    <jars.to.weave>${project.build.directory}/few-jars</jars.to.weave>
   </properties>
 
   <dependencies>
@@ -114,6 +115,86 @@
           </execution>
         </executions>
       </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <jars.to.weave>${jars.to.weave}</jars.to.weave>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>few-jars</id>
+            <phase>process-test-resources</phase>
+            <goals><goal>copy</goal></goals>
+            <configuration>
+              <skip>${maven.test.skip}</skip>
+              <outputDirectory>${jars.to.weave}</outputDirectory>
+              <artifactItems>
+                <artifactItem><groupId>axis</groupId><artifactId>axis</artifactId><version>1.4</version></artifactItem>
+                <artifactItem><groupId>junit</groupId><artifactId>junit</artifactId><version>3.8.1</version></artifactItem>
+                <artifactItem><groupId>com.squareup.okio</groupId><artifactId>okio-jvm</artifactId><version>3.6.0</version></artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The long run of HarmlessnessTest. -->
+    <profile>
+      <id>harmlessness</id>
+      <properties>
+        <jars.to.weave>${project.build.directory}/many-jars</jars.to.weave>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>many-jars</id>
+                <phase>process-test-resources</phase>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <skip>${maven.test.skip}</skip>
+                  <outputDirectory>${jars.to.weave}</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>ant</groupId><artifactId>ant</artifactId><version>1.6.5</version></artifactItem>
+                    <artifactItem><groupId>com.google.guava</groupId><artifactId>guava</artifactId><version>33.4.0-jre</version></artifactItem>
+                    <artifactItem><groupId>com.h2database</groupId><artifactId>h2</artifactId><version>${h2.version}</version></artifactItem>
+                    <artifactItem><groupId>com.lowagie</groupId><artifactId>itext</artifactId><version>1.3</version></artifactItem>
+                    <artifactItem><groupId>commons-collections</groupId><artifactId>commons-collections</artifactId><version>2.1</version></artifactItem>
+                    <artifactItem><groupId>hsqldb</groupId><artifactId>hsqldb</artifactId><version>1.8.0.10</version></artifactItem>
+                    <artifactItem><groupId>mysql</groupId><artifactId>mysql-connector-java</artifactId><version>3.1.14</version></artifactItem>
+                    <artifactItem><groupId>org.aspectj</groupId><artifactId>aspectjtools</artifactId><version>1.6.12</version></artifactItem>
+                    <artifactItem><groupId>org.clojure</groupId><artifactId>clojure</artifactId><version>1.11.1</version></artifactItem>
+                    <artifactItem><groupId>org.codehaus.groovy</groupId><artifactId>groovy</artifactId><version>2.4.21</version></artifactItem>
+                    <artifactItem><groupId>org.hibernate</groupId><artifactId>hibernate</artifactId><version>3.2.7.ga</version></artifactItem>
+                    <artifactItem><groupId>org.jetbrains.kotlin</groupId><artifactId>kotlin-reflect</artifactId><version>1.9.24</version></artifactItem>
+                    <artifactItem><groupId>org.jetbrains.kotlin</groupId><artifactId>kotlin-stdlib</artifactId><version>1.9.24</version></artifactItem>
+                    <artifactItem><groupId>org.jetbrains.kotlinx</groupId><artifactId>kotlinx-coroutines-core-jvm</artifactId><version>1.8.1</version></artifactItem>
+                    <artifactItem><groupId>org.python</groupId><artifactId>jython</artifactId><version>2.2.1</version></artifactItem>
+                    <artifactItem><groupId>org.scala-lang</groupId><artifactId>scala-compiler</artifactId><version>2.13.14</version></artifactItem>
+                    <artifactItem><groupId>org.scala-lang</groupId><artifactId>scala-library</artifactId><version>2.13.14</version></artifactItem>
+                    <artifactItem><groupId>org.scala-lang</groupId><artifactId>scala-reflect</artifactId><version>2.13.14</version></artifactItem>
+                    <artifactItem><groupId>org.spockframework</groupId><artifactId>spock-core</artifactId><version>1.3-groovy-2.4</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring</artifactId><version>2.0.8</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-core</artifactId><version>6.2.7</version></artifactItem>
+                    <artifactItem><groupId>xalan</groupId><artifactId>xalan</artifactId><version>2.7.0</version></artifactItem>
+                    <artifactItem><groupId>xerces</groupId><artifactId>xercesImpl</artifactId><version>2.6.2</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

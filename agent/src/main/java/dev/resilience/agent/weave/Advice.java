@@ -6,17 +6,21 @@ import static net.bytebuddy.jar.asm.Opcodes.ACC_STATIC;
 import static net.bytebuddy.jar.asm.Opcodes.ACONST_NULL;
 import static net.bytebuddy.jar.asm.Opcodes.ALOAD;
 import static net.bytebuddy.jar.asm.Opcodes.ANEWARRAY;
+import static net.bytebuddy.jar.asm.Opcodes.ARETURN;
 import static net.bytebuddy.jar.asm.Opcodes.ASM9;
 import static net.bytebuddy.jar.asm.Opcodes.ASTORE;
 import static net.bytebuddy.jar.asm.Opcodes.ATHROW;
+import static net.bytebuddy.jar.asm.Opcodes.CHECKCAST;
 import static net.bytebuddy.jar.asm.Opcodes.DOUBLE;
 import static net.bytebuddy.jar.asm.Opcodes.DUP;
 import static net.bytebuddy.jar.asm.Opcodes.F_NEW;
 import static net.bytebuddy.jar.asm.Opcodes.GETFIELD;
 import static net.bytebuddy.jar.asm.Opcodes.GETSTATIC;
 import static net.bytebuddy.jar.asm.Opcodes.GOTO;
+import static net.bytebuddy.jar.asm.Opcodes.ICONST_0;
 import static net.bytebuddy.jar.asm.Opcodes.ICONST_1;
 import static net.bytebuddy.jar.asm.Opcodes.IFEQ;
+import static net.bytebuddy.jar.asm.Opcodes.IFNE;
 import static net.bytebuddy.jar.asm.Opcodes.IFNULL;
 import static net.bytebuddy.jar.asm.Opcodes.IF_ACMPNE;
 import static net.bytebuddy.jar.asm.Opcodes.ILOAD;
@@ -32,6 +36,7 @@ import static net.bytebuddy.jar.asm.Opcodes.RETURN;
 import static net.bytebuddy.jar.asm.Opcodes.SIPUSH;
 import static net.bytebuddy.jar.asm.Opcodes.SWAP;
 import static net.bytebuddy.jar.asm.Opcodes.TOP;
+import static net.bytebuddy.jar.asm.Opcodes.V1_6;
 
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -74,7 +79,7 @@ final class Advice extends MethodVisitor {
   private final MethodVisitor out;
 
   private final int site;
-  private final boolean framed;
+  private final int version;
   private final Type returned;
 
   /** The receiver, if there is one, then the parameters. */
@@ -91,26 +96,23 @@ final class Advice extends MethodVisitor {
   private final Label body = new Label();
   private final Label failed = new Label();
   private final Label succeeded = new Label();
+  private final Label blank = new Label();
+  private final Label blankEnd = new Label();
 
   /**
    * Wraps one method.
    *
    * @param bodySlots the locals of the code that will be visited
-   * @param framed whether the class file's version has stack map frames
+   * @param version the class file's major version
    */
   @SuppressWarnings("NullAway") // The description only tells how many slots are in use.
   Advice(
-      MethodVisitor out,
-      String owner,
-      MethodShape method,
-      int site,
-      int bodySlots,
-      boolean framed) {
+      MethodVisitor out, String owner, MethodShape method, int site, int bodySlots, int version) {
     super(
         ASM9, StackAwareMethodVisitor.of(out, new MethodDescription.Latent.TypeInitializer(null)));
     this.out = out;
     this.site = site;
-    this.framed = framed;
+    this.version = version;
     returned = Type.getReturnType(method.descriptor);
     if ((method.access & ACC_STATIC) == 0) {
       inputs.add(Type.getObjectType(owner));
@@ -137,8 +139,11 @@ final class Advice extends MethodVisitor {
     jumpIfUnguarded(body);
     readCall("skip", "Z");
     out.visitJumpInsn(IFEQ, prepare);
+    if (infersTypes()) {
+      reachExitsWithBlankLocals();
+    }
     out.visitInsn(ACONST_NULL);
-    out.visitVarInsn(ASTORE, outcomeSlot);
+    out.visitVarInsn(ASTORE, thrownSlot());
     out.visitJumpInsn(GOTO, failed);
 
     label(again, null, null);
@@ -150,6 +155,37 @@ final class Advice extends MethodVisitor {
     out.visitLabel(body);
     frame(framedInputs(), null, null);
     out.visitInsn(NOP); // The body may begin with a frame of its own.
+  }
+
+  /**
+   * The verifier of class files up to Java 6 loads both classes wherever two paths meet with
+   * different ones in a slot, and an application need not have them: an optional dependency, say.
+   */
+  private boolean infersTypes() {
+    return version <= V1_6;
+  }
+
+  /** Gives that verifier a first path to each exit, after which it ignores the body's slots. */
+  private void reachExitsWithBlankLocals() {
+    int slot = 0;
+    for (Type input : inputs) {
+      out.visitInsn(ICONST_0);
+      out.visitVarInsn(ISTORE, slot);
+      slot += input.getSize();
+    }
+    if (returned.getSort() != Type.VOID) {
+      out.visitInsn(Boxing.zeroOf(returned));
+      out.visitVarInsn(returned.getOpcode(ISTORE), outcomeSlot);
+    }
+    out.visitLabel(blank);
+    out.visitInsn(ICONST_0);
+    out.visitLabel(blankEnd);
+    out.visitJumpInsn(IFNE, succeeded); // Never taken.
+  }
+
+  /** Apart from a result that is an object, which that verifier would merge with it. */
+  private int thrownSlot() {
+    return outcomeSlot + 1;
   }
 
   private void enter() {
@@ -205,6 +241,9 @@ final class Advice extends MethodVisitor {
       super.visitInsn(opcode);
       return;
     }
+    if (opcode == ARETURN && infersTypes()) {
+      out.visitTypeInsn(CHECKCAST, returned.getInternalName());
+    }
     if (opcode != RETURN) {
       super.visitVarInsn(returned.getOpcode(ISTORE), outcomeSlot);
     }
@@ -218,8 +257,11 @@ final class Advice extends MethodVisitor {
     Label caught = new Label();
     Label answered = new Label();
     out.visitTryCatchBlock(body, caught, caught, null); // Last, so the body's handlers come first.
+    if (infersTypes()) {
+      out.visitTryCatchBlock(blank, blankEnd, caught, null);
+    }
     label(caught, null, THROWABLE);
-    out.visitVarInsn(ASTORE, outcomeSlot);
+    out.visitVarInsn(ASTORE, thrownSlot());
     exitAfterFailure(answered);
     exitAfterSuccess(answered);
 
@@ -235,15 +277,15 @@ final class Advice extends MethodVisitor {
 
   private void exitAfterFailure(Label answered) {
     Label rethrow = new Label();
-    label(failed, THROWABLE, null);
+    labelWithThrown(failed);
     leave(rethrow);
     out.visitVarInsn(ALOAD, callSlot);
     out.visitInsn(ACONST_NULL);
-    out.visitVarInsn(ALOAD, outcomeSlot);
+    out.visitVarInsn(ALOAD, thrownSlot());
     argumentArray(callSlot + 1);
     exit(answered);
-    label(rethrow, THROWABLE, null);
-    out.visitVarInsn(ALOAD, outcomeSlot);
+    labelWithThrown(rethrow);
+    out.visitVarInsn(ALOAD, thrownSlot());
     out.visitInsn(ATHROW);
   }
 
@@ -341,6 +383,13 @@ final class Advice extends MethodVisitor {
     frame(Collections.emptyList(), outcome, operand);
   }
 
+  private void labelWithThrown(Label label) {
+    List<Object> locals = withOwnLocals(Collections.emptyList());
+    Collections.addAll(locals, TOP, THROWABLE);
+    out.visitLabel(label);
+    writeFrame(locals.toArray());
+  }
+
   private void frame(List<Object> bodyLocals, @Nullable Object outcome, @Nullable String operand) {
     List<Object> locals = withOwnLocals(bodyLocals);
     if (outcome != null) {
@@ -350,7 +399,7 @@ final class Advice extends MethodVisitor {
   }
 
   private void writeFrame(Object[] locals, Object... stack) {
-    if (framed) {
+    if (version >= V1_6) {
       out.visitFrame(F_NEW, locals.length, locals, stack.length, stack);
     }
   }

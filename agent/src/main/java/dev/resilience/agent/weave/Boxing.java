@@ -46,6 +46,20 @@ final class Boxing {
     }
   }
 
+  /** The instruction that pushes the type's default value. */
+  static int zeroOf(Type type) {
+    switch (type.getSort()) {
+      case Type.FLOAT:
+        return Opcodes.FCONST_0;
+      case Type.LONG:
+        return Opcodes.LCONST_0;
+      case Type.DOUBLE:
+        return Opcodes.DCONST_0;
+      default:
+        return isReference(type) ? Opcodes.ACONST_NULL : Opcodes.ICONST_0;
+    }
+  }
+
   /** How a stack map frame spells the type. */
   static Object inFrame(Type type) {
     switch (type.getSort()) {

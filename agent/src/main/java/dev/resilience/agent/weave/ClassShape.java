@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import net.bytebuddy.jar.asm.ClassReader;
+import net.bytebuddy.jar.asm.Type;
 import net.bytebuddy.utility.OpenedClassReader;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ClassShape {
   private static final int MAX_CACHED = 20_000;
+  private static final int INVOKE_DYNAMIC_TAG = 18;
   private static final String[] JDK_PACKAGES = {
     "java.", "javax.", "jdk.", "sun.", "com.sun.", "org.w3c.", "org.xml.", "org.ietf.", "org.omg."
   };
@@ -87,6 +89,26 @@ public final class ClassShape {
   /** Empty if the class has no file. */
   public List<MethodShape> methods() {
     return members().methods;
+  }
+
+  /**
+   * The interface methods that the class implements with lambdas or method references, each as an
+   * interface's name and a method's. Empty unless the class file is at hand.
+   */
+  public List<String[]> lambdas() {
+    ClassReader file = bytes == null ? null : reader();
+    List<String[]> found = new ArrayList<>(0);
+    char[] buffer = null;
+    for (int i = 1; file != null && i < file.getItemCount(); i++) {
+      int item = file.getItem(i); // 0 for the second half of a long or a double.
+      if (item != 0 && file.readByte(item - 1) == INVOKE_DYNAMIC_TAG) {
+        buffer = buffer == null ? new char[file.getMaxStringLength()] : buffer;
+        int nameAndType = file.getItem(file.readUnsignedShort(item + 2));
+        String made = Type.getReturnType(file.readUTF8(nameAndType + 2, buffer)).getClassName();
+        found.add(new String[] {made, file.readUTF8(nameAndType, buffer)});
+      }
+    }
+    return found;
   }
 
   public List<String> annotations() {

@@ -5,7 +5,6 @@ import dev.resilience.agent.guard.Events;
 import dev.resilience.rules.LogSettings.Level;
 import java.lang.instrument.ClassFileTransformer;
 import java.security.ProtectionDomain;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -90,15 +89,20 @@ final class Transformer implements ClassFileTransformer {
     if (selection.choices.isEmpty()) {
       return null;
     }
-    List<Site> chosen = new ArrayList<>();
+    WovenClass file = new WovenClass(Objects.requireNonNull(type.reader()));
     Set<String> methods = new LinkedHashSet<>();
     Set<String> purposes = new LinkedHashSet<>();
     for (Selection.Choice choice : selection.choices) {
-      chosen.add(sites.siteFor(type, choice));
+      file.advise(choice.method, sites.siteFor(type, choice).number);
       methods.add(choice.method.name);
       purposes.add(choice.purpose);
     }
-    byte[] woven = WovenClass.write(Objects.requireNonNull(type.reader()), chosen);
+    byte[] woven = file.write();
+    for (String method : file.tooLarge) {
+      String text =
+          "left " + type.name + "." + method + " as it is, since it is too large to weave";
+      events.emitOnce(Event.of(Level.WARN, "not-woven", text));
+    }
     events.emit(
         Event.of(
             Level.INFO,

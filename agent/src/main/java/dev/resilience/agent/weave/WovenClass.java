@@ -1,7 +1,6 @@
 package dev.resilience.agent.weave;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,55 +8,82 @@ import java.util.Objects;
 import net.bytebuddy.jar.asm.ClassReader;
 import net.bytebuddy.jar.asm.ClassVisitor;
 import net.bytebuddy.jar.asm.ClassWriter;
+import net.bytebuddy.jar.asm.MethodTooLargeException;
 import net.bytebuddy.jar.asm.MethodVisitor;
 import net.bytebuddy.jar.asm.Opcodes;
 import org.jspecify.annotations.Nullable;
 
 /** Rewrites one class file with advice in the chosen methods; the others are copied as they are. */
-final class WovenClass extends ClassVisitor {
-  /** By name and descriptor, the outermost advice first. */
-  private final Map<String, List<Site>> sites = new HashMap<>();
+final class WovenClass {
+  /** The names of methods that {@link #write} left out, since the advice would not fit in 64 KB. */
+  final List<String> tooLarge = new ArrayList<>(0);
 
-  private final Map<String, Integer> bodySlots = new HashMap<>();
   private final ClassReader reader;
 
-  private WovenClass(ClassReader reader, ClassWriter writer) {
-    super(Opcodes.ASM9, writer);
+  /** By name and descriptor. */
+  private final Map<String, Chosen> chosen = new HashMap<>();
+
+  private static final class Chosen {
+    final MethodShape method;
+    final List<Integer> sites = new ArrayList<>(1);
+    int bodySlots;
+
+    Chosen(MethodShape method) {
+      this.method = method;
+    }
+  }
+
+  WovenClass(ClassReader reader) {
     this.reader = reader;
   }
 
-  static byte[] write(ClassReader reader, List<Site> chosen) {
-    ClassWriter writer = new ClassWriter(reader, 0);
-    WovenClass woven = new WovenClass(reader, writer);
-    for (Site site : chosen) {
-      String key = site.method.name + site.method.descriptor;
-      woven.sites.putIfAbsent(key, new ArrayList<>());
-      Objects.requireNonNull(woven.sites.get(key)).add(site);
-    }
-    reader.accept(woven.new SlotCount(), ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
-    reader.accept(woven, ClassReader.EXPAND_FRAMES);
-    return writer.toByteArray();
+  /** A method's outermost advice comes first. */
+  void advise(MethodShape method, int site) {
+    String key = method.name + method.descriptor;
+    chosen.putIfAbsent(key, new Chosen(method));
+    Objects.requireNonNull(chosen.get(key)).sites.add(site);
   }
 
-  @Override
-  public MethodVisitor visitMethod(
-      int access,
-      String name,
-      String descriptor,
-      @Nullable String signature,
-      String @Nullable [] exceptions) {
-    MethodVisitor visitor = super.visitMethod(access, name, descriptor, signature, exceptions);
-    List<Site> layers = sites.getOrDefault(name + descriptor, Collections.emptyList());
-    boolean framed = reader.readUnsignedShort(6) >= Opcodes.V1_6;
-    for (int i = 0; i < layers.size(); i++) {
-      Site site = layers.get(i);
-      int innerLayers = layers.size() - 1 - i;
-      int slots =
-          Objects.requireNonNull(bodySlots.get(name + descriptor))
-              + innerLayers * Advice.addedSlots(site.method);
-      visitor = new Advice(visitor, reader.getClassName(), site.method, site.number, slots, framed);
+  byte[] write() {
+    reader.accept(new SlotCount(), ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
+    while (true) {
+      ClassWriter writer = new ClassWriter(reader, 0);
+      reader.accept(new Rewrite(writer), ClassReader.EXPAND_FRAMES);
+      try {
+        return writer.toByteArray();
+      } catch (MethodTooLargeException large) {
+        if (chosen.remove(large.getMethodName() + large.getDescriptor()) == null) {
+          throw large;
+        }
+        tooLarge.add(large.getMethodName());
+      }
     }
-    return visitor;
+  }
+
+  private final class Rewrite extends ClassVisitor {
+    Rewrite(ClassWriter writer) {
+      super(Opcodes.ASM9, writer);
+    }
+
+    @Override
+    public MethodVisitor visitMethod(
+        int access,
+        String name,
+        String descriptor,
+        @Nullable String signature,
+        String @Nullable [] exceptions) {
+      MethodVisitor visitor = super.visitMethod(access, name, descriptor, signature, exceptions);
+      Chosen one = chosen.get(name + descriptor);
+      int version = reader.readUnsignedShort(6);
+      for (int i = 0; one != null && i < one.sites.size(); i++) {
+        int innerLayers = one.sites.size() - 1 - i;
+        int slots = one.bodySlots + innerLayers * Advice.addedSlots(one.method);
+        visitor =
+            new Advice(
+                visitor, reader.getClassName(), one.method, one.sites.get(i), slots, version);
+      }
+      return visitor;
+    }
   }
 
   /** The advice's locals go after the body's, whose count a visitor learns only at the end. */
@@ -73,13 +99,14 @@ final class WovenClass extends ClassVisitor {
         String descriptor,
         @Nullable String signature,
         String @Nullable [] exceptions) {
-      if (!sites.containsKey(name + descriptor)) {
+      Chosen one = chosen.get(name + descriptor);
+      if (one == null) {
         return null;
       }
       return new MethodVisitor(api) {
         @Override
         public void visitMaxs(int maxStack, int maxLocals) {
-          bodySlots.put(name + descriptor, maxLocals);
+          one.bodySlots = maxLocals;
         }
       };
     }

@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.method;
 
 import dev.resilience.agent.clients.method.MethodSelectors.Match;
+import dev.resilience.agent.clients.method.MethodSelectors.Selector;
 import dev.resilience.agent.guard.ActiveRule;
 import dev.resilience.agent.guard.ActiveRules;
 import dev.resilience.agent.guard.Event;
@@ -45,6 +46,9 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
     if (type.isJdk() && MethodSelectors.isCore(type.name)) {
       return false;
     }
+    if (!type.isJdk()) {
+      warnOfLambdas(type);
+    }
     if (inherited.includes(type) || !selectors.naming(type).isEmpty()) {
       return true;
     }
@@ -53,6 +57,23 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
       return false; // Spares reading the files of its supertypes.
     }
     return !selectors.matches(type).isEmpty();
+  }
+
+  /** A lambda's class is hidden from agents, and its body does not know which object it serves. */
+  private void warnOfLambdas(ClassShape type) {
+    for (String[] lambda : type.lambdas()) {
+      for (Selector selector : selectors.namingExactly(lambda[0])) {
+        if (selector.pattern.matchesName(lambda[1])) {
+          String text =
+              type.name
+                  + " implements "
+                  + lambda[0]
+                  + " with a lambda or a method reference, which is not guarded;"
+                  + " name a method that it calls, or its caller";
+          events.emitOnce(Event.of(Level.WARN, "no-effect", selector.rule.rule, text));
+        }
+      }
+    }
   }
 
   /** Only a class that adds an interface can make a match of what its superclass declares. */

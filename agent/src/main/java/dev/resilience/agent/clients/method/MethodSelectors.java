@@ -118,10 +118,14 @@ public final class MethodSelectors {
     return false;
   }
 
+  /** The selectors that give a class's name in full. */
+  List<Selector> namingExactly(String className) {
+    return byExactType.getOrDefault(className.replace('$', '.'), Collections.emptyList());
+  }
+
   /** A wildcard reaches the JDK's types only if it begins with one of the JDK's packages. */
   List<Selector> naming(ClassShape type) {
-    List<Selector> found =
-        byExactType.getOrDefault(type.name.replace('$', '.'), Collections.emptyList());
+    List<Selector> found = namingExactly(type.name);
     for (int i = 0; i < withWildcards.size(); i++) {
       MethodPattern pattern = withWildcards.get(i).pattern;
       if (pattern.matchesType(type.name)
