@@ -30,6 +30,7 @@
       <manifest>
         <attribute name="Main-Class" value="dev.resilience.agent.boot.Launcher"/>
         <attribute name="Premain-Class" value="dev.resilience.agent.boot.Launcher"/>
+        <attribute name="Agent-Class" value="dev.resilience.agent.boot.Launcher"/>
         <attribute name="Can-Retransform-Classes" value="true"/>
         <attribute name="Implementation-Title" value="resilience-agent"/>
         <attribute name="Implementation-Version" value="${project.version}"/>

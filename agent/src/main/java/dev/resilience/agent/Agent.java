@@ -1,13 +1,20 @@
 package dev.resilience.agent;
 
 import dev.resilience.agent.boot.Access;
+import dev.resilience.agent.boot.AgentJar;
 import dev.resilience.agent.boot.Hooks;
+import dev.resilience.agent.control.Answer;
+import dev.resilience.agent.control.Mailbox;
+import dev.resilience.rules.read.InvalidRulesException;
 import java.io.File;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.nio.file.Paths;
 import org.jspecify.annotations.Nullable;
 
-/** Starts the agent, once, in a JVM where it belongs. */
+/** Starts and stops the agent in a JVM where it belongs. At most one runs at a time. */
 public final class Agent {
   /** Guarded by the class's monitor. */
   private static @Nullable Protection running;
@@ -25,13 +32,70 @@ public final class Agent {
       running.warn("the agent is already running in this JVM, so this second start does nothing");
       return;
     }
-    Access.obtain(instrumentation);
-    Hooks.define();
+    prepare(instrumentation);
     Options options = Options.parse(optionText);
     running = new Protection(instrumentation, options.rulesFile);
     if (!running.start(options.strict)) {
       System.exit(1);
     }
+  }
+
+  /**
+   * Is called by the launcher with the name of our command's question. Other tools, such as jcmd,
+   * give what {@code -javaagent} takes, and find the outcome in the log.
+   */
+  public static synchronized void agentmain(
+      @Nullable String argument, Instrumentation instrumentation)
+      throws IOException, ReflectiveOperationException {
+    prepare(instrumentation);
+    if (argument != null && argument.matches("[0-9a-f-]{36}\\.attach")) {
+      Mailbox.ofThisJvm().answer(argument, file -> attach(file, instrumentation));
+    } else if (argument != null && argument.matches("[0-9a-f-]{36}\\.detach")) {
+      Mailbox.ofThisJvm().answer(argument, nothing -> detach());
+    } else {
+      attach(Options.parse(argument).rulesFile.toString(), instrumentation);
+    }
+  }
+
+  private static void prepare(Instrumentation instrumentation)
+      throws IOException, ReflectiveOperationException {
+    Access.obtain(instrumentation);
+    Hooks.define();
+  }
+
+  /** A question mark before the path marks a default, which never displaces rules in force. */
+  private static Answer attach(String given, Instrumentation instrumentation) {
+    boolean isDefault = given.startsWith("?");
+    if (running != null && isDefault && running.hasRules()) {
+      return Answer.ok("already " + running.state());
+    }
+    String path = isDefault ? given.substring(1) : given;
+    try {
+      Path file = (path.isEmpty() ? AgentJar.defaultRulesFile() : Paths.get(path)).toAbsolutePath();
+      if (running == null) {
+        Protection attached = new Protection(instrumentation, file);
+        attached.attach();
+        running = attached;
+      } else {
+        running.moveTo(file);
+      }
+      return Answer.ok(running.state());
+    } catch (InvalidRulesException | InvalidPathException refused) {
+      return Answer.failed(
+          refused.getMessage()
+              + (running == null
+                  ? "\nnot attached; the application is unchanged"
+                  : "\nthe agent goes on as it was"));
+    }
+  }
+
+  private static Answer detach() {
+    if (running == null) {
+      return Answer.failed("no agent is running in that JVM");
+    }
+    running.stop();
+    running = null;
+    return Answer.ok("detached; the application's classes are its own again\n");
   }
 
   /** {@code JAVA_TOOL_OPTIONS} also reaches jcmd, keytool, javac and their like. */
@@ -50,6 +114,8 @@ public final class Agent {
     String classPath = System.getProperty("java.class.path", "");
     return !classPath.isEmpty()
         && command.startsWith(classPath)
-        && new File(classPath).getCanonicalFile().equals(Options.jar().toFile().getCanonicalFile());
+        && new File(classPath)
+            .getCanonicalFile()
+            .equals(AgentJar.path().toFile().getCanonicalFile());
   }
 }

@@ -1,7 +1,6 @@
 package dev.resilience.agent;
 
-import java.net.URI;
-import java.nio.file.Files;
+import dev.resilience.agent.boot.AgentJar;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.ArrayList;
@@ -10,8 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What follows the jar's name in {@code -javaagent}: a rules file, {@code strict}, or both. */
 final class Options {
-  private static final String DEFAULT_NAME = "rules.yml";
-
   final Path rulesFile;
   final boolean strict;
 
@@ -32,21 +29,6 @@ final class Options {
       }
     }
     String given = String.join(",", path).trim();
-    return new Options(given.isEmpty() ? defaultFile() : Paths.get(given), strict);
-  }
-
-  private static Path defaultFile() {
-    String fromEnvironment = System.getenv("RESILIENCE_RULES");
-    if (fromEnvironment != null && !fromEnvironment.trim().isEmpty()) {
-      return Paths.get(fromEnvironment.trim());
-    }
-    Path here = Paths.get(DEFAULT_NAME);
-    Path besideJar = jar().resolveSibling(DEFAULT_NAME);
-    return !Files.exists(here) && Files.exists(besideJar) ? besideJar : here;
-  }
-
-  static Path jar() {
-    return Paths.get(
-        URI.create(Options.class.getProtectionDomain().getCodeSource().getLocation().toString()));
+    return new Options(given.isEmpty() ? AgentJar.defaultRulesFile() : Paths.get(given), strict);
   }
 }

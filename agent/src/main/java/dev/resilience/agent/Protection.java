@@ -1,8 +1,11 @@
 package dev.resilience.agent;
 
 import dev.resilience.agent.clients.Clients;
+import dev.resilience.agent.control.Reports;
 import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Event;
+import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.IsolationPool;
 import dev.resilience.agent.guard.Part;
 import dev.resilience.agent.guard.Rulebook;
 import dev.resilience.agent.guard.Threads;
@@ -12,18 +15,24 @@ import dev.resilience.agent.observe.log.Summaries;
 import dev.resilience.agent.policy.Clock;
 import dev.resilience.agent.weave.Weaver;
 import dev.resilience.rules.LogSettings.Level;
+import dev.resilience.rules.Rule;
 import dev.resilience.rules.RulesFile;
 import dev.resilience.rules.read.InvalidRulesException;
 import java.lang.instrument.Instrumentation;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** One run of the agent, from its start to a detach or the JVM's exit: the parts, and their housekeeping. */
+/**
+ * One run of the agent, from its start to a detach or the JVM's exit: the parts, and their
+ * housekeeping.
+ */
 final class Protection {
   private static final long TICK_NANOS = 100_000_000;
   private static final int TICKS_A_SECOND = 10;
@@ -34,19 +43,19 @@ final class Protection {
   private final Summaries summaries = new Summaries(rulebook);
   private final Reminders reminders = new Reminders(rulebook);
   private final Weaver weaver;
-  private final Path file;
-  private final RulesWatch watch;
+  private final Reports reports = new Reports(rulebook);
 
   private final List<Part> parts = new ArrayList<>();
   private final Thread exit = Threads.create("exit", this::lastWords);
   private volatile boolean stopped;
 
-  /** Guarded by this object's monitor. */
+  /** Both are guarded by this object's monitor. */
+  private RulesWatch watch;
+
   private @Nullable RulesFile inForce;
 
   Protection(Instrumentation instrumentation, Path file) {
     this.weaver = new Weaver(instrumentation, rulebook);
-    this.file = file;
     this.watch = new RulesWatch(file);
     // One line for each part: parts.add(new SomePart(rulebook));
   }
@@ -65,35 +74,79 @@ final class Protection {
       log.close();
       return false;
     }
-    Runtime.getRuntime().addShutdownHook(exit);
-    // Apart, so that a file system that hangs holds up no breaker.
-    every("housekeeper", this::keepHouse);
-    every("rules", this::watchRules);
+    run();
     return true;
   }
 
-  /** Gives every class its own bytecode back. Calls in flight end under the rules they began with. */
+  /** Starts only with a good file, since the command is there to be told of a bad one. */
+  synchronized void attach() throws InvalidRulesException {
+    RulesFile first = watch.take();
+    environment.events.listen(log);
+    weaver.install();
+    environment.contained(() -> apply(first)).run();
+    log.start();
+    run();
+  }
+
+  private void run() {
+    Runtime.getRuntime().addShutdownHook(exit);
+    // Apart, so that a file system that hangs holds up no breaker, and no answer.
+    every("housekeeper", this::keepHouse);
+    every("rules", tick -> watchRules());
+    every("ask", tick -> reports.answerQuestions());
+  }
+
+  /** Follows another file from now on, if it is good. Guards keep their state, as in a reload. */
+  synchronized void moveTo(Path file) throws InvalidRulesException {
+    RulesWatch other = new RulesWatch(file);
+    RulesFile next = other.take();
+    watch = other;
+    apply(next);
+  }
+
+  /** Gives every class its own bytecode back. Calls in flight end as they began. */
   synchronized void stop() {
     stopped = true;
     Runtime.getRuntime().removeShutdownHook(exit);
     weaver.uninstall();
+    environment.events.emit(
+        Event.of(Level.INFO, "stop", "detached; the application is unprotected"));
     lastWords();
-    rulebook.apply(Collections.emptyList(), Collections.emptyList());
+    useRules(Collections.emptyList(), Collections.emptyList());
+  }
+
+  synchronized boolean hasRules() {
+    return inForce != null;
+  }
+
+  /** For the command that attached. */
+  synchronized String state() {
+    StringBuilder text = new StringBuilder(reports.heading());
+    if (inForce != null) {
+      inForce.warnings.forEach(warning -> text.append("warning: ").append(warning).append('\n'));
+    }
+    return text.toString();
   }
 
   private synchronized boolean load(String ifBad) {
-    RulesReport report = new RulesReport(environment.events);
-    RulesFile next;
     try {
-      next = watch.take();
+      apply(watch.take());
+      return true;
     } catch (InvalidRulesException invalid) {
-      report.refused(file, invalid, ifBad);
+      reports.refused(watch.file, invalid);
+      new RulesReport(environment.events).refused(watch.file, invalid, ifBad);
       return false;
     }
+  }
+
+  private void apply(RulesFile next) {
+    RulesReport report = new RulesReport(environment.events);
+    Path file = watch.file;
     log.configure(next.log);
     RulesFile previous = inForce;
     inForce = next;
-    rulebook.apply(next.rules, next.fallbackJars);
+    useRules(next.rules, next.fallbackJars);
+    reports.accepted(file, watch.goodContent());
     for (Part part : parts) {
       environment.contained(() -> part.configure(next)).run();
     }
@@ -105,7 +158,27 @@ final class Protection {
       report.reloaded(file, previous, next); // Last, so that this line means it is all in force.
     }
     reminders.rulesChanged();
-    return true;
+  }
+
+  /** The threads of a pool that no rule has any more end once they are idle. */
+  private void useRules(List<Rule> rules, List<Path> fallbackJars) {
+    Set<IsolationPool> unused = pools();
+    rulebook.apply(rules, fallbackJars);
+    unused.removeAll(pools());
+    for (IsolationPool pool : unused) {
+      pool.windDown();
+    }
+  }
+
+  private Set<IsolationPool> pools() {
+    Set<IsolationPool> pools = new HashSet<>();
+    for (Guard guard : rulebook.guards()) {
+      IsolationPool pool = guard.plan().pool;
+      if (pool != null) {
+        pools.add(pool);
+      }
+    }
+    return pools;
   }
 
   private void keepHouse(long tick) {
@@ -116,15 +189,20 @@ final class Protection {
     }
   }
 
-  private synchronized void watchRules(long tick) {
+  private synchronized void watchRules() {
     if (stopped) {
       return;
     }
-    if (tick % 2 == 0 && watch.hasChanged(environment.now())) {
+    if (watch.hasChanged(environment.now(), this::sayWaiting)) {
       load(
           inForce == null ? "the application is still unprotected" : "keeping the last good rules");
     }
     weaver.catchUp();
+  }
+
+  private void sayWaiting(String why) {
+    String message = "waiting up to a minute for the rest of " + watch.file + ": " + why;
+    environment.events.emit(Event.of(Level.WARN, "rules-unfinished", message));
   }
 
   private void every(String job, LongConsumer task) {

@@ -15,8 +15,16 @@ public final class Launcher {
   private Launcher() {}
 
   public static void premain(@Nullable String options, Instrumentation instrumentation) {
+    start("premain", options, instrumentation);
+  }
+
+  public static void agentmain(@Nullable String options, Instrumentation instrumentation) {
+    start("agentmain", options, instrumentation);
+  }
+
+  private static void start(String how, @Nullable String options, Instrumentation instrumentation) {
     try {
-      entry("Agent", "premain", String.class, Instrumentation.class)
+      entry("Agent", how, String.class, Instrumentation.class)
           .invoke(null, options, instrumentation);
     } catch (Throwable fault) {
       // Anything thrown from here would abort the JVM.

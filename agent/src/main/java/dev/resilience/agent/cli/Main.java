@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
+import java.io.UncheckedIOException;
 import java.net.JarURLConnection;
 import java.net.URL;
 import java.nio.file.AccessDeniedException;
@@ -33,6 +34,11 @@ import picocli.CommandLine.UnmatchedArgumentException;
     description = "Circuit breakers, bulkheads, retries and timeouts for an unmodified JVM.",
     subcommands = {
       Init.class,
+      Check.class,
+      Attach.class,
+      Status.class,
+      Suggest.class,
+      Detach.class,
     })
 public final class Main {
   static final String NAME = "java -jar resilience-agent.jar";
@@ -85,6 +91,8 @@ public final class Main {
       err.println(failure.getMessage());
     } catch (IOException problem) {
       err.println(describe(problem));
+    } catch (UncheckedIOException problem) {
+      err.println(problem.getMessage());
     } catch (OutOfMemoryError full) {
       err.println("out of memory; give java a larger -Xmx");
     } catch (RuntimeException | Error fault) {
@@ -116,7 +124,8 @@ public final class Main {
     @Override
     public String[] getVersion() throws IOException {
       URL jar = Main.class.getProtectionDomain().getCodeSource().getLocation();
-      JarURLConnection connection = (JarURLConnection) new URL("jar:" + jar + "!/").openConnection();
+      JarURLConnection connection =
+          (JarURLConnection) new URL("jar:" + jar + "!/").openConnection();
       String version =
           connection.getManifest().getMainAttributes().getValue("Implementation-Version");
       return new String[] {"resilience-agent " + version};

@@ -35,6 +35,11 @@ public final class IsolationPool implements Executor {
     executor.allowCoreThreadTimeOut(true);
   }
 
+  /** Lets idle threads end now. Calls that are still on their way here are run all the same. */
+  public void windDown() {
+    executor.setKeepAliveTime(1, TimeUnit.MILLISECONDS);
+  }
+
   @Override
   public void execute(Runnable task) {
     executor.execute(task);

@@ -24,10 +24,15 @@ public final class RulesReader {
 
   /** Relative paths in the file start from its folder. */
   public static RulesFile read(Path file) throws InvalidRulesException {
+    return read(file, content(file));
+  }
+
+  /** For content that has already been read from the file. */
+  public static RulesFile read(Path file, byte[] content) throws InvalidRulesException {
     Path name = file.getFileName();
     Path folder = file.toAbsolutePath().getParent();
     return read(
-        String.valueOf(name == null ? file : name), content(file), folder == null ? file : folder);
+        String.valueOf(name == null ? file : name), content, folder == null ? file : folder);
   }
 
   /**
@@ -72,7 +77,7 @@ public final class RulesReader {
   }
 
   /** Stops just past the size limit, however large the file is. */
-  private static byte[] content(Path file) throws InvalidRulesException {
+  public static byte[] content(Path file) throws InvalidRulesException {
     String reason;
     try (InputStream in = Files.newInputStream(file)) {
       ByteArrayOutputStream content = new ByteArrayOutputStream();

@@ -1,0 +1,94 @@
+package dev.resilience.agent.cli;
+
+import dev.resilience.agent.boot.AgentJar;
+import dev.resilience.agent.control.Answer;
+import dev.resilience.agent.control.Mailbox;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** A command that puts one question, named as it is, to the agent in a running JVM. */
+@SuppressWarnings("NullAway.Init")
+abstract class AgentCommand implements Subcommand {
+  /** An agent looks for questions ten times a second. */
+  private static final long NO_AGENT_SECONDS = 4;
+
+  private static final long BUSY_AGENT_SECONDS = 60;
+
+  @Spec private CommandSpec spec;
+
+  @Parameters(
+      index = "0",
+      paramLabel = "PID",
+      description = "The JVM's process id, as jps shows it.")
+  private long pid;
+
+  /** Whether the question is delivered by attaching, as all are that change anything. */
+  abstract boolean attaches();
+
+  String details() {
+    return "";
+  }
+
+  @Override
+  public void run(PrintWriter out, PrintWriter err) throws Failure, IOException {
+    if (pid < 1) { // To kill(2), these mean whole groups of processes.
+      throw new ParameterException(spec.commandLine(), "PID must be a process id, from 1 up");
+    }
+    RunningJvm jvm = new RunningJvm(pid);
+    Mailbox mailbox = jvm.mailbox();
+    String question = UUID.randomUUID() + "." + spec.name();
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> mailbox.forget(question)));
+    mailbox.ask(question, details());
+    if (attaches()) {
+      jvm.loadAgent(AgentJar.path(), question);
+    }
+    Answer answer = await(jvm, mailbox, question);
+    if (!answer.ok) {
+      throw new Failure(answer.text);
+    }
+    out.print(answer.text);
+  }
+
+  private Answer await(RunningJvm jvm, Mailbox mailbox, String question)
+      throws Failure, IOException {
+    boolean known = jvm.showsAgentThread();
+    long start = System.nanoTime();
+    while (true) {
+      Answer answer = mailbox.answerTo(question);
+      if (answer != null) {
+        return answer;
+      }
+      long waited = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - start);
+      if (attaches()) {
+        throw new Failure(
+            "the agent in process " + pid + " gave no answer; see that process's standard error");
+      }
+      if (waited >= NO_AGENT_SECONDS && !known && mailbox.isWaiting(question)) {
+        throw new Failure(
+            "no agent answers in process "
+                + pid
+                + "; to start one: "
+                + Main.NAME
+                + " attach "
+                + pid
+                + " rules.yml");
+      }
+      if (waited >= BUSY_AGENT_SECONDS) {
+        throw new Failure(
+            "the agent in process "
+                + pid
+                + " gave no answer in "
+                + waited
+                + "s; the JVM may be stuck, or /tmp full");
+      }
+      LockSupport.parkNanos(10_000_000);
+    }
+  }
+}

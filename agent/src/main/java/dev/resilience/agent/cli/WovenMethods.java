@@ -1,0 +1,112 @@
+package dev.resilience.agent.cli;
+
+import dev.resilience.agent.clients.method.MethodPointcut;
+import dev.resilience.agent.clients.method.MethodSelectors;
+import dev.resilience.agent.clients.method.MethodSelectors.Match;
+import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.agent.policy.Clock;
+import dev.resilience.agent.weave.ClassShape;
+import dev.resilience.agent.weave.MethodShape;
+import dev.resilience.agent.weave.Selection;
+import dev.resilience.rules.MethodPattern;
+import dev.resilience.rules.Rule;
+import dev.resilience.rules.RulesFile;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** What each {@code method} rule would weave on a class path, by the agent's own matching. */
+final class WovenMethods {
+  private final Map<MethodPattern, Set<String>> byPattern = new HashMap<>();
+
+  /** What the agent would log about a named class that lacks the method. */
+  private final List<String> remarks = new ArrayList<>();
+
+  private final ClassPath classPath;
+  private final MethodPointcut pointcut;
+  private final MethodSelectors selectors;
+
+  WovenMethods(RulesFile file, ClassPath classPath) {
+    this.classPath = classPath;
+    Rulebook rulebook = new Rulebook(new Environment(Clock.SYSTEM));
+    rulebook.apply(file.rules, file.fallbackJars);
+    rulebook.environment.events.listen(event -> remarks.add(event.message));
+    pointcut = new MethodPointcut(rulebook.current(), rulebook.environment.events);
+    selectors = MethodSelectors.of(rulebook.current());
+    for (String name : classPath.names()) {
+      look(classPath.shape(name));
+    }
+    for (Rule rule : file.rules) {
+      for (MethodPattern pattern : rule.method) {
+        String type = pattern.exactType();
+        if (rule.kind == Rule.Kind.METHOD && type != null && ClassShape.hasJdkName(type)) {
+          look(new ClassShape(type, null, null, null));
+        }
+      }
+    }
+  }
+
+  private void look(ClassShape type) {
+    if (!pointcut.mayMatch(type)) {
+      return;
+    }
+    pointcut.select(type, new Selection());
+    for (Match match : selectors.matches(type)) {
+      Set<String> overridden = new HashSet<>();
+      for (ClassShape declaring : type.hierarchy()) {
+        boolean own = declaring.name.equals(type.name);
+        boolean inherited = !declaring.isJdk() && !declaring.isA(match.named.name);
+        for (MethodShape method : declaring.methods()) {
+          if (overridden.add(method.signature())
+              && (own || (inherited && method.isInheritable()))
+              && method.isWeavable()
+              && match.covers(declaring, method)) {
+            byPattern
+                .computeIfAbsent(match.selector.pattern, key -> new TreeSet<>())
+                .add(describe(declaring, method) + (own ? "" : ", on a " + type.name));
+          }
+        }
+      }
+    }
+  }
+
+  private static String describe(ClassShape type, MethodShape method) {
+    return type.name + "." + method.name + "(" + String.join(", ", method.parameterTypes()) + ")";
+  }
+
+  Set<String> of(MethodPattern pattern) {
+    return byPattern.getOrDefault(pattern, Collections.emptySet());
+  }
+
+  /** For a pattern that matches nothing. */
+  String whyNone(MethodPattern pattern) {
+    String start = pattern + " has no effect: ";
+    for (String remark : remarks) {
+      if (remark.startsWith(start)) {
+        return remark.substring(start.length()).replace("loaded without such a", "has no such");
+      }
+    }
+    if (classPath.names().stream().anyMatch(pattern::matchesType)) {
+      return "no method of that name has a body, in the class or in a subtype";
+    }
+    if (ClassShape.hasJdkName(pattern.typePrefix())) {
+      return "of the JDK's own classes only one that is named in full is looked at, and the"
+          + " agent never weaves those that it runs on itself";
+    }
+    String type = pattern.typePrefix();
+    String simpleName = type.substring(type.lastIndexOf('.') + 1);
+    for (String name : classPath.names()) {
+      if (name.substring(name.replace('$', '.').lastIndexOf('.') + 1)
+          .equalsIgnoreCase(simpleName)) {
+        return "there is no such class; did you mean " + name + "?";
+      }
+    }
+    return "there is no such class";
+  }
+}

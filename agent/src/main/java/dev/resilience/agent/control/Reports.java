@@ -1,0 +1,86 @@
+package dev.resilience.agent.control;
+
+import dev.resilience.agent.guard.ActiveRule;
+import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.rules.read.InvalidRulesException;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Answers {@code status} and {@code suggest}. It takes no lock, so a reload never holds it up. */
+public final class Reports {
+  private final Rulebook rulebook;
+  private volatile @Nullable Accepted accepted;
+
+  /** What is wrong with the file as it is now; empty while it is the one in force. */
+  private volatile String refusal = "";
+
+  /** The asking thread's alone. */
+  private @Nullable Mailbox mailbox;
+
+  /** A file with the rules that came from it. */
+  private static final class Accepted {
+    final Path file;
+    final byte[] content;
+    final List<ActiveRule> rules;
+
+    Accepted(Path file, byte[] content, List<ActiveRule> rules) {
+      this.file = file;
+      this.content = content;
+      this.rules = rules;
+    }
+  }
+
+  public Reports(Rulebook rulebook) {
+    this.rulebook = rulebook;
+  }
+
+  /** The rulebook has just taken its rules from this content. */
+  public void accepted(Path file, byte[] content) {
+    accepted = new Accepted(file, content, rulebook.current().all);
+    refusal = "";
+  }
+
+  public void refused(Path file, InvalidRulesException invalid) {
+    refusal = file + " was refused as it is now:\n" + invalid.getMessage() + "\n";
+  }
+
+  /** Which rules are in force. */
+  public String heading() {
+    Accepted current = accepted;
+    if (current == null) {
+      return "unprotected: " + refusal;
+    }
+    int count = current.rules.size();
+    return "protecting with "
+        + count
+        + (count == 1 ? " rule" : " rules")
+        + " from "
+        + current.file
+        + "\n"
+        + (refusal.isEmpty() ? "" : "these are the last good rules: " + refusal);
+  }
+
+  /** Call several times a second, from one thread. */
+  public void answerQuestions() {
+    if (mailbox == null) {
+      mailbox = Mailbox.ofThisJvm();
+    }
+    for (String question : mailbox.questions()) {
+      if (question.endsWith(".status") || question.endsWith(".suggest")) {
+        mailbox.answer(question, nothing -> answer(question.endsWith(".status")));
+      }
+    }
+  }
+
+  private Answer answer(boolean status) {
+    Accepted current = accepted;
+    if (current == null) {
+      return Answer.failed(heading().trim());
+    }
+    return Answer.ok(
+        status
+            ? heading() + "\n" + StatusTable.of(rulebook)
+            : Suggestion.of(current.content, current.rules));
+  }
+}

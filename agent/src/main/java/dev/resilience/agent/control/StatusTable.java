@@ -1,0 +1,120 @@
+package dev.resilience.agent.control;
+
+import dev.resilience.agent.guard.ActiveRule;
+import dev.resilience.agent.guard.Count;
+import dev.resilience.agent.guard.Counters;
+import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.Plan;
+import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.agent.guard.Verdict;
+import dev.resilience.agent.policy.breaker.Snapshot;
+import dev.resilience.rules.Rule;
+import dev.resilience.rules.schema.Spelling;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.ToLongFunction;
+
+/** What {@code status} prints: a row for each guard. No cell is empty, so that awk can read it. */
+final class StatusTable {
+  private static final String HEADINGS =
+      "RULE TARGET MODE STATE FAILING SLOW CALLS FAILED PEAK/S P50 P99 IN-FLIGHT REJECTED TIMEOUTS"
+          + " RETRIES FALLBACKS";
+
+  private final List<List<String>> rows = new ArrayList<>();
+  private boolean anyShadow;
+
+  private StatusTable() {
+    rows.add(Arrays.asList(HEADINGS.split(" ", -1)));
+  }
+
+  static String of(Rulebook rulebook) {
+    StatusTable table = new StatusTable();
+    for (ActiveRule active : rulebook.current().all) {
+      List<Guard> guards = new ArrayList<>(active.guards());
+      guards.sort(Comparator.comparing(guard -> guard.target));
+      guards.forEach(table::add);
+      if (guards.isEmpty()) {
+        table.addIdle(active.rule);
+      }
+    }
+    return table.toString();
+  }
+
+  private void addIdle(Rule rule) {
+    List<String> row = new ArrayList<>(Collections.nCopies(rows.get(0).size(), "-"));
+    row.set(0, rule.name);
+    row.set(2, mode(rule));
+    row.set(rows.get(0).indexOf("CALLS"), "0");
+    rows.add(row);
+  }
+
+  private void add(Guard guard) {
+    Plan plan = guard.plan();
+    Snapshot breaker = plan.breaker == null ? null : plan.breaker.snapshot();
+    Seen seen = new Seen(guard, Verdict.values());
+    rows.add(
+        Arrays.asList(
+            guard.name,
+            Spelling.oneLine(guard.target),
+            mode(plan.rule),
+            plan.rule.mode == Rule.Mode.FORCED_OPEN
+                ? "FORCED_OPEN"
+                : breaker == null ? "-" : breaker.state.name(),
+            percent(breaker == null ? -1 : breaker.failureRate),
+            percent(breaker == null ? -1 : breaker.slowCallRate),
+            String.valueOf(seen.attempts),
+            String.valueOf(seen.failed),
+            String.valueOf(seen.peakPerSecond),
+            Seen.time(seen.median).replace(" ", ""),
+            Seen.time(seen.p99).replace(" ", ""),
+            plan.bulkhead == null
+                ? String.valueOf(guard.traffic.inFlight())
+                : plan.bulkhead.calls.inUse() + "/" + plan.bulkhead.calls.limit(),
+            count(guard, Counters::rejections),
+            count(guard, counters -> counters.get(Count.TIMEOUTS)),
+            count(guard, counters -> counters.get(Count.RETRIES)),
+            count(guard, StatusTable::fallbacks)));
+  }
+
+  private static String mode(Rule rule) {
+    boolean drill = rule.inject != null && rule.mode == Rule.Mode.ENFORCE;
+    return Spelling.of(rule.mode) + (drill ? "+inject" : "");
+  }
+
+  private static String percent(double rate) {
+    return rate < 0 ? "-" : Math.round(rate) + "%";
+  }
+
+  private String count(Guard guard, ToLongFunction<Counters> read) {
+    long wouldHave = read.applyAsLong(guard.wouldHave);
+    anyShadow |= wouldHave > 0;
+    return read.applyAsLong(guard.counters) + (wouldHave > 0 ? "(" + wouldHave + ")" : "");
+  }
+
+  private static long fallbacks(Counters counters) {
+    return Arrays.stream(Count.values())
+        .filter(count -> count.name().startsWith("FALLBACK_") && count != Count.FALLBACK_NONE)
+        .mapToLong(counters::get)
+        .sum();
+  }
+
+  @Override
+  public String toString() {
+    int[] widths = new int[rows.get(0).size()];
+    for (List<String> row : rows) {
+      Arrays.setAll(widths, column -> Math.max(widths[column], row.get(column).length()));
+    }
+    StringBuilder text = new StringBuilder();
+    for (List<String> row : rows) {
+      StringBuilder line = new StringBuilder();
+      for (int column = 0; column < widths.length; column++) {
+        line.append(String.format("%-" + widths[column] + "s  ", row.get(column)));
+      }
+      text.append(line.toString().trim()).append('\n');
+    }
+    return text + (anyShadow ? "(n): what shadow mode would have done\n" : "");
+  }
+}
