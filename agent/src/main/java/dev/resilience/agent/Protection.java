@@ -1,5 +1,6 @@
 package dev.resilience.agent;
 
+import dev.resilience.agent.clients.health.HealthChecks;
 import dev.resilience.agent.clients.Clients;
 import dev.resilience.agent.control.Reports;
 import dev.resilience.agent.guard.Environment;
@@ -56,6 +57,7 @@ final class Protection {
 
   Protection(Instrumentation instrumentation, Path file) {
     this.weaver = new Weaver(instrumentation, rulebook);
+    parts.add(new HealthChecks(rulebook));
     this.watch = new RulesWatch(file);
     // One line for each part: parts.add(new SomePart(rulebook));
   }

@@ -1,5 +1,6 @@
 package dev.resilience.rules;
 
+import java.net.URI;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,11 @@ public final class BreakerSettings {
   public final Duration maxWaitDurationInHalfOpenState;
   public final boolean automaticTransitionFromOpenToHalfOpenEnabled;
 
+  public final @Nullable Duration rampUp;
+
+  /** An http or https URL, or a path on the target. */
+  public final @Nullable URI healthCheck;
+
   public BreakerSettings(
       WindowType slidingWindowType,
       int slidingWindowSize,
@@ -35,7 +41,9 @@ public final class BreakerSettings {
       Duration exponentialMaxWaitDurationInOpenState,
       int permittedNumberOfCallsInHalfOpenState,
       Duration maxWaitDurationInHalfOpenState,
-      boolean automaticTransitionFromOpenToHalfOpenEnabled) {
+      boolean automaticTransitionFromOpenToHalfOpenEnabled,
+      @Nullable Duration rampUp,
+      @Nullable URI healthCheck) {
     this.slidingWindowType = slidingWindowType;
     this.slidingWindowSize = slidingWindowSize;
     this.minimumNumberOfCalls = minimumNumberOfCalls;
@@ -50,6 +58,8 @@ public final class BreakerSettings {
     this.maxWaitDurationInHalfOpenState = maxWaitDurationInHalfOpenState;
     this.automaticTransitionFromOpenToHalfOpenEnabled =
         automaticTransitionFromOpenToHalfOpenEnabled;
+    this.rampUp = rampUp;
+    this.healthCheck = healthCheck;
   }
 
   /** Whether the window size counts calls or seconds. */

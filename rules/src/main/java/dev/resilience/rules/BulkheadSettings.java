@@ -12,11 +12,16 @@ public final class BulkheadSettings {
   public final @Nullable String shared;
   public final @Nullable ThreadPoolSettings threadPool;
 
+  /** Whether the limit is found from latency, in place of {@link #maxConcurrentCalls}. */
+  public final boolean auto;
+
   public BulkheadSettings(
       int maxConcurrentCalls,
       Duration maxWaitDuration,
       @Nullable String shared,
-      @Nullable ThreadPoolSettings threadPool) {
+      @Nullable ThreadPoolSettings threadPool,
+      boolean auto) {
+    this.auto = auto;
     this.maxConcurrentCalls = maxConcurrentCalls;
     this.maxWaitDuration = maxWaitDuration;
     this.shared = shared;

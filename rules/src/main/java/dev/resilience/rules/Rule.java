@@ -25,6 +25,8 @@ public final class Rule {
   public final @Nullable BreakerSettings circuitBreaker;
   public final @Nullable BulkheadSettings bulkhead;
   public final @Nullable RetrySettings retry;
+  public final @Nullable HedgeSettings hedge;
+  public final @Nullable ShedSettings shed;
   public final @Nullable RateLimiterSettings rateLimiter;
   public final @Nullable Duration timeout;
   public final @Nullable Duration idleTimeout;
@@ -45,6 +47,8 @@ public final class Rule {
       @Nullable BreakerSettings circuitBreaker,
       @Nullable BulkheadSettings bulkhead,
       @Nullable RetrySettings retry,
+      @Nullable HedgeSettings hedge,
+      @Nullable ShedSettings shed,
       @Nullable RateLimiterSettings rateLimiter,
       @Nullable Duration timeout,
       @Nullable Duration idleTimeout,
@@ -63,6 +67,8 @@ public final class Rule {
     this.circuitBreaker = circuitBreaker;
     this.bulkhead = bulkhead;
     this.retry = retry;
+    this.hedge = hedge;
+    this.shed = shed;
     this.rateLimiter = rateLimiter;
     this.timeout = timeout;
     this.idleTimeout = idleTimeout;

@@ -40,7 +40,7 @@ final class WatchedBreaker {
         wait,
         probes,
         Duration.ofSeconds(10),
-        true);
+        true, null, null);
   }
 
   WatchedBreaker readyToProbe() {

@@ -2,6 +2,7 @@ package dev.resilience.agent.guard;
 
 import dev.resilience.agent.policy.Durations;
 import dev.resilience.agent.policy.breaker.Ticket;
+import dev.resilience.agent.policy.bulkhead.AdaptiveLimit;
 import dev.resilience.agent.policy.bulkhead.Bulkhead;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,7 @@ final class Attempt {
   private @Nullable Bulkhead permit;
   private @Nullable AtomicInteger countedAsHanging;
   private int weight;
+  private AdaptiveLimit.@Nullable Round round;
   private long startedAt;
 
   long slowAt;
@@ -36,9 +38,10 @@ final class Attempt {
     weight = guard.traffic.start();
     slowAt = Environment.NEVER;
     deadline = outerDeadline;
-    if (weight > 0
-        || plan.timeoutNanos != Environment.NEVER
-        || plan.slowNanos != Environment.NEVER) {
+    if (weight > 0 || plan.timed) {
+      if (plan.adaptive != null && plan.bulkhead != null && permit == plan.bulkhead.calls) {
+        round = plan.adaptive.begin(plan.bulkhead.calls.inUse());
+      }
       startedAt = guard.environment.now();
       slowAt = Environment.after(startedAt, plan.slowNanos);
       deadline = Math.min(outerDeadline, Environment.after(startedAt, plan.timeoutNanos));
@@ -111,8 +114,22 @@ final class Attempt {
     release(guard);
   }
 
+  /** Tells an {@code auto} limit how long the attempt took. Must come before {@link #end}. */
+  void tellOfLoad(long now) {
+    endRound(now - startedAt);
+  }
+
+  private void endRound(long nanos) {
+    AdaptiveLimit.Round begun = round;
+    if (begun != null) {
+      round = null;
+      begun.end(nanos);
+    }
+  }
+
   /** Gives back whatever is still held. Each is forgotten first, so none is given back twice. */
   void release(Guard guard) {
+    endRound(-1);
     if (weight > 0) {
       int measured = weight;
       weight = 0;

@@ -3,9 +3,11 @@ package dev.resilience.agent.guard;
 import dev.resilience.agent.guard.Operation.Admission;
 import dev.resilience.agent.policy.Durations;
 import dev.resilience.agent.policy.breaker.CircuitBreaker;
+import dev.resilience.agent.policy.breaker.State;
 import dev.resilience.agent.policy.breaker.Ticket;
 import dev.resilience.agent.policy.bulkhead.Bulkhead;
 import dev.resilience.agent.policy.ratelimit.RateLimiter;
+import dev.resilience.rules.HedgeSettings;
 import dev.resilience.rules.InjectSettings;
 import dev.resilience.rules.LogSettings.Level;
 import dev.resilience.rules.RetrySettings;
@@ -41,6 +43,7 @@ public final class Call {
   private @Nullable Object receiver;
   private @Nullable Object @Nullable [] arguments;
   private boolean shadow;
+  private boolean hedge;
   private long outerDeadline;
   private boolean permitHeldOutside;
 
@@ -106,6 +109,50 @@ public final class Call {
     return stage == Stage.AWAITING_PERMIT ? collectPermit() : inject();
   }
 
+  /** On a {@link #snapshot}: lets it in as a hedge, if the guard has room for one at once. */
+  public boolean admitHedge() {
+    hedge = true;
+    boolean closed = plan.breaker == null || plan.breaker.state() == State.CLOSED;
+    if (!closed || !Retries.drawOnBudget(this) || passBreaker() != Step.RUN) {
+      return false;
+    }
+    count(Count.HEDGES);
+    return true;
+  }
+
+  /** Whether the rule would hedge this call. Says so once if its client cannot. */
+  public boolean hedges(boolean async) {
+    HedgeSettings settings = plan.rule.hedge;
+    if (settings == null || !operation.mayHedge(arguments(), settings.idempotent)) {
+      return false;
+    }
+    if (!async || !operation.runsSideBySide()) {
+      warnOnce(
+          "hedge has no effect on "
+              + operation.reentry
+              + ", which cannot run two attempts at once");
+      return false;
+    }
+    return true;
+  }
+
+  /** Takes the outcome of the hedge that won. */
+  public void adopt(Call winner) {
+    discardResult();
+    result = winner.result;
+    thrown = winner.thrown;
+    verdict = winner.verdict;
+    replaced = true;
+    count(Count.HEDGES_WON);
+  }
+
+  /** A hedge that is not let in costs its caller nothing. */
+  void countRejection(Count cause) {
+    if (!hedge) {
+      count(cause);
+    }
+  }
+
   private Step admitAnyway() {
     attempt.take(plan.breaker == null ? null : plan.breaker.observe());
     Bulkhead bulkhead = bulkhead();
@@ -118,21 +165,21 @@ public final class Call {
   }
 
   private Step passBreaker() {
-    if (plan.hasFallback && attempts == 0 && !shadow) {
+    if (plan.hasFallback && attempts == 0 && !shadow && !hedge) {
       String reason = operation.holdBack(this);
       if (reason != null) {
         return reject(reason);
       }
     }
-    if (plan.forcedOpen) {
-      count(Count.REJECTED_OPEN);
-      return reject("circuit is forced open");
+    String refusal = plan.gated ? Gates.refusal(this) : null;
+    if (refusal != null) {
+      return reject(refusal);
     }
     CircuitBreaker breaker = plan.breaker;
     if (breaker != null) {
       Ticket ticket = admission == Admission.BORROW ? breaker.admitWithoutProbe() : breaker.admit();
       if (ticket == null) {
-        count(Count.REJECTED_OPEN);
+        countRejection(Count.REJECTED_OPEN);
         long wait = breaker.nanosUntilProbe();
         return reject(
             wait > 0
@@ -147,7 +194,7 @@ public final class Call {
   private Step passLimiter(RateLimiter limiter) {
     long wait = limiter.reserve(patience(plan.limiterWaitNanos));
     if (wait < 0) {
-      count(Count.REJECTED_RATE);
+      countRejection(Count.REJECTED_RATE);
       return reject(
           "rate limit of "
               + limiter.settings().limitForPeriod
@@ -193,7 +240,7 @@ public final class Call {
   }
 
   private Step rejectAsFull(Bulkhead bulkhead) {
-    count(Count.REJECTED_BULKHEAD);
+    countRejection(Count.REJECTED_BULKHEAD);
     Attempt.tripIfAllHang(plan, bulkhead, hanging());
     return reject(
         "bulkhead is full, with "
@@ -210,7 +257,7 @@ public final class Call {
     return getsConnection() ? limits.borrows : limits.calls;
   }
 
-  private boolean getsConnection() {
+  boolean getsConnection() {
     return admission == Admission.CONNECT || admission == Admission.BORROW;
   }
 
@@ -220,7 +267,7 @@ public final class Call {
 
   /** How long the call may wait for a permit. */
   private long patience(long allowed) {
-    if (allowed == 0 || admission == Admission.INSIDE_LOCK) {
+    if (allowed == 0 || hedge || admission == Admission.INSIDE_LOCK) {
       return 0;
     }
     return outerDeadline == Environment.NEVER
@@ -237,6 +284,9 @@ public final class Call {
   /** A retry that is turned away leaves the caller with the last real outcome. */
   private Step reject(String reason) {
     attempt.release(guard);
+    if (hedge) {
+      return Step.DONE;
+    }
     if (attempts > 0) {
       spentRetries = true;
       return finish();
@@ -257,6 +307,7 @@ public final class Call {
   /** For a shadow rule: the attempt would be stopped now, and would give up its permit. */
   public void wouldTimeOut() {
     count(Count.TIMEOUTS);
+    beforeEnding(Verdict.FAILURE, true);
     attempt.failEarly("timeout");
   }
 
@@ -274,7 +325,7 @@ public final class Call {
     }
     attempt.start(guard, plan, outerDeadline);
     InjectSettings inject = plan.rule.inject;
-    if (inject == null || shadow || getsConnection() || !Injection.strikes(inject)) {
+    if (inject == null || shadow || hedge || getsConnection() || !Injection.strikes(inject)) {
       return Step.RUN;
     }
     count(Count.INJECTED);
@@ -326,12 +377,19 @@ public final class Call {
    */
   public Step outcome(
       @Nullable Object returned, @Nullable Throwable failure, Expiry expiry, boolean noRetry) {
+    record(returned, failure, expiry);
+    return decide(noRetry);
+  }
+
+  /** The first half of {@link #outcome}: judges the attempt, and gives back what it held. */
+  public void record(@Nullable Object returned, @Nullable Throwable failure, Expiry expiry) {
     result = returned;
     thrown = failure;
     if (expiry != Expiry.IN_TIME) {
       timedOut(expiry);
     } else {
       verdict = operation.judge(plan.rule, returned, failure);
+      beforeEnding(verdict, verdict == Verdict.HEALTHY || Causes.include(failure, TimedOut.class));
       attempt.end(
           guard,
           verdict,
@@ -339,6 +397,19 @@ public final class Call {
           admission != Admission.BORROW);
     }
     attempts++;
+  }
+
+  private void beforeEnding(Verdict recorded, boolean tellsOfLoad) {
+    if (plan.adaptive != null && tellsOfLoad) {
+      attempt.tellOfLoad(guard.environment.now());
+    }
+    if (plan.healthCheck != null && recorded == Verdict.FAILURE) {
+      guard.recovery.failedAt(operation.origin());
+    }
+  }
+
+  /** The second half of {@link #outcome}. */
+  public Step decide(boolean noRetry) {
     if (verdict == Verdict.HEALTHY && thrown == null && attempts == 1) {
       return Step.DONE;
     }
@@ -374,6 +445,7 @@ public final class Call {
     } else {
       verdict = operation.judge(plan.rule, result, thrown);
     }
+    beforeEnding(Verdict.FAILURE, true);
     attempt.end(guard, Verdict.FAILURE, "timeout", true);
   }
 

@@ -13,7 +13,12 @@ public enum Count {
   REJECTED_OPEN("rejected by the open circuit"),
   REJECTED_BULKHEAD("rejected by the full bulkhead"),
   REJECTED_RATE("rejected by the rate limit"),
-  /** Attempts after the first. */
+  REJECTED_SHED("shed for lack of CPU"),
+  REJECTED_RAMP_UP("rejected while ramping up"),
+  /** Attempts beside a slow one, and those of them that answered first. */
+  HEDGES("hedged"),
+  HEDGES_WON("answered by a hedge"),
+  /** Attempts after a failed one. */
   RETRIES("retried"),
   RETRIES_OVER_BUDGET("not retried for lack of budget"),
   /** Whole calls, by how they ended before any fallback. */

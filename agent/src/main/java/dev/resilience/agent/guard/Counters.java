@@ -29,11 +29,15 @@ public final class Counters {
   }
 
   public long rejections() {
-    return get(Count.REJECTED_OPEN) + get(Count.REJECTED_BULKHEAD) + get(Count.REJECTED_RATE);
+    return get(Count.REJECTED_OPEN)
+        + get(Count.REJECTED_BULKHEAD)
+        + get(Count.REJECTED_RATE)
+        + get(Count.REJECTED_SHED)
+        + get(Count.REJECTED_RAMP_UP);
   }
 
   /** Calls that were admitted, each once however many attempts it took. */
   public long calls() {
-    return attempts() - get(Count.RETRIES);
+    return attempts() - get(Count.RETRIES) - get(Count.HEDGES);
   }
 }

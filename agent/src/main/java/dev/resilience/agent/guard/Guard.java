@@ -25,6 +25,7 @@ public final class Guard implements BreakerListener {
   public final Counters wouldHave = new Counters();
 
   public final Traffic traffic = new Traffic();
+  public final Recovery recovery;
   public final FallbackGate fallbackGate = new FallbackGate();
 
   /** The rule's, for {@code lastGood} answers that hold none of the application's objects. */
@@ -47,6 +48,7 @@ public final class Guard implements BreakerListener {
   Guard(Environment environment, Rule rule, String target, Shared shared, LastGood answers) {
     this.answers = answers;
     this.environment = environment;
+    this.recovery = new Recovery(environment.clock);
     this.name = rule.name;
     this.target = target;
     this.activeAt = environment.now();
@@ -85,6 +87,9 @@ public final class Guard implements BreakerListener {
     if (current.budget != null) {
       current.budget.tick();
     }
+    if (current.rule.hedge != null) {
+      traffic.tickP95();
+    }
     activeAt(now);
     traffic.tick(activitySeen, nanosSinceLastTick);
   }
@@ -100,6 +105,7 @@ public final class Guard implements BreakerListener {
 
   @Override
   public void onTransition(Transition transition) {
+    recovery.onTransition(transition);
     String text =
         plan.rule.mode == Rule.Mode.SHADOW
             ? transition + " (shadow: no call is changed)"

@@ -1,5 +1,7 @@
 package dev.resilience.agent.guard;
 
+import dev.resilience.agent.policy.Clock;
+import dev.resilience.agent.policy.bulkhead.AdaptiveLimit;
 import dev.resilience.agent.policy.bulkhead.Bulkhead;
 import dev.resilience.rules.BulkheadSettings;
 import org.jspecify.annotations.Nullable;
@@ -14,15 +16,24 @@ public final class Limits {
   private final String name;
   private volatile @Nullable IsolationPool pool;
 
-  Limits(String name, BulkheadSettings settings) {
+  private volatile @Nullable AdaptiveLimit adaptive;
+  private final Clock clock;
+
+  Limits(String name, BulkheadSettings settings, Clock clock) {
+    this.clock = clock;
     this.name = name;
     calls = new Bulkhead(settings.maxConcurrentCalls);
     borrows = new Bulkhead(settings.maxConcurrentCalls);
   }
 
   synchronized void configure(BulkheadSettings settings) {
-    calls.setLimit(settings.maxConcurrentCalls);
-    borrows.setLimit(settings.maxConcurrentCalls);
+    if (!settings.auto) {
+      adaptive = null;
+      setLimit(settings.maxConcurrentCalls);
+    } else if (adaptive == null) {
+      adaptive = new AdaptiveLimit(clock, this::adapt);
+      setLimit(AdaptiveLimit.NONE);
+    }
     IsolationPool current = pool;
     if (settings.threadPool == null) {
       pool = null;
@@ -31,6 +42,24 @@ public final class Limits {
     } else {
       current.configure(settings.threadPool);
     }
+  }
+
+  /** Calls in flight may still report to a limit that a reload has replaced. */
+  private void adapt(int limit) {
+    AdaptiveLimit current = adaptive;
+    if (current != null && Thread.holdsLock(current)) {
+      setLimit(limit);
+    }
+  }
+
+  private void setLimit(int limit) {
+    calls.setLimit(limit);
+    borrows.setLimit(limit);
+  }
+
+  /** Null unless the limit is {@code auto}. */
+  @Nullable AdaptiveLimit adaptive() {
+    return adaptive;
   }
 
   @Nullable IsolationPool pool() {

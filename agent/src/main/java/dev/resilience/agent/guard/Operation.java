@@ -110,6 +110,21 @@ public abstract class Operation extends Stoppable {
   /** Whether running the call again, after its last outcome, cannot repeat an effect. */
   public abstract boolean mayRepeat(Call call, boolean declaredIdempotent);
 
+  /** Whether running the call twice at once has the effect, and the result, of running it once. */
+  public boolean mayHedge(@Nullable Object[] arguments, boolean declaredIdempotent) {
+    return false;
+  }
+
+  /** For an async call: whether this object copes with attempts that overlap. */
+  public boolean runsSideBySide() {
+    return false;
+  }
+
+  /** For HTTP: the scheme and the target, as in {@code https://shop.internal:443}. */
+  public @Nullable String origin() {
+    return null;
+  }
+
   /** How long the target asked to be left alone, or -1. */
   public long retryAfterNanos(@Nullable Object result, @Nullable Throwable thrown) {
     return -1;

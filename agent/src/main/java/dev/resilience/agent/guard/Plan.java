@@ -1,13 +1,15 @@
 package dev.resilience.agent.guard;
 
 import dev.resilience.agent.policy.breaker.CircuitBreaker;
+import dev.resilience.agent.policy.bulkhead.AdaptiveLimit;
 import dev.resilience.agent.policy.ratelimit.RateLimiter;
 import dev.resilience.agent.policy.retry.RetryBudget;
+import dev.resilience.agent.policy.shed.CpuShedding;
 import dev.resilience.rules.BreakerSettings;
 import dev.resilience.rules.BulkheadSettings;
 import dev.resilience.rules.RateLimiterSettings;
-import dev.resilience.rules.RetrySettings;
 import dev.resilience.rules.Rule;
+import java.net.URI;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,16 +31,27 @@ public final class Plan {
   public final long slowNanos;
   final long bulkheadWaitNanos;
   final long limiterWaitNanos;
-  final boolean forcedOpen;
+  final long rampUpNanos;
+  final @Nullable URI healthCheck;
+  final @Nullable AdaptiveLimit adaptive;
+  public final @Nullable CpuShedding shedding;
+
+  /** Whether there is anything for {@link Gates} to decide. */
+  final boolean gated;
+
+  /** Whether every attempt needs the time at which it began. */
+  final boolean timed;
+
   public final boolean hasFallback;
 
   Plan(Guard guard, Rule rule, @Nullable Plan previous, Shared shared) {
     this.rule = rule;
     breaker = breaker(guard, rule.circuitBreaker, previous == null ? null : previous.breaker);
-    bulkhead = bulkhead(rule, previous, shared);
+    bulkhead = bulkhead(guard, rule, previous, shared);
+    adaptive = bulkhead == null ? null : bulkhead.adaptive();
     pool = bulkhead == null ? null : bulkhead.pool();
     limiter = limiter(guard, rule, previous, shared);
-    budget = budget(guard, rule.retry, previous == null ? null : previous.budget);
+    budget = budget(guard, rule, previous == null ? null : previous.budget);
     timeoutNanos = Environment.nanos(rule.timeout);
     idleNanos = Environment.nanos(rule.idleTimeout);
     slowNanos =
@@ -48,7 +61,20 @@ public final class Plan {
         rule.bulkhead == null ? 0 : Environment.nanos(rule.bulkhead.maxWaitDuration);
     limiterWaitNanos =
         rule.rateLimiter == null ? 0 : Environment.nanos(rule.rateLimiter.timeoutDuration);
-    forcedOpen = rule.mode == Rule.Mode.FORCED_OPEN;
+    BreakerSettings circuit = rule.circuitBreaker;
+    rampUpNanos = Environment.nanos(circuit == null ? null : circuit.rampUp);
+    // A shadow sends no request of its own.
+    healthCheck = circuit == null || rule.mode != Rule.Mode.ENFORCE ? null : circuit.healthCheck;
+    shedding =
+        rule.shed == null
+            ? null
+            : previous != null && previous.shedding != null ? previous.shedding : new CpuShedding();
+    gated =
+        rule.mode == Rule.Mode.FORCED_OPEN
+            || shedding != null
+            || healthCheck != null
+            || rampUpNanos != Environment.NEVER;
+    timed = timeoutNanos != Environment.NEVER || slowNanos != Environment.NEVER || adaptive != null;
     hasFallback = !rule.fallback.isEmpty();
   }
 
@@ -64,7 +90,8 @@ public final class Plan {
     return kept;
   }
 
-  private static @Nullable Limits bulkhead(Rule rule, @Nullable Plan previous, Shared shared) {
+  private static @Nullable Limits bulkhead(
+      Guard guard, Rule rule, @Nullable Plan previous, Shared shared) {
     BulkheadSettings settings = rule.bulkhead;
     if (settings == null) {
       return null;
@@ -78,7 +105,7 @@ public final class Plan {
         && previous.rule.bulkhead.shared == null) {
       limits = previous.bulkhead;
     } else {
-      limits = new Limits(rule.name, settings);
+      limits = new Limits(rule.name, settings, guard.environment.clock);
     }
     limits.configure(settings);
     return limits;
@@ -104,9 +131,8 @@ public final class Plan {
     return limiter;
   }
 
-  private static @Nullable RetryBudget budget(
-      Guard guard, @Nullable RetrySettings settings, @Nullable RetryBudget kept) {
-    if (settings == null || settings.budget == null) {
+  private static @Nullable RetryBudget budget(Guard guard, Rule rule, @Nullable RetryBudget kept) {
+    if (Retries.budgetPercent(rule) == null) {
       return null;
     }
     return kept != null ? kept : new RetryBudget(guard.environment.clock, guard.counters::calls);

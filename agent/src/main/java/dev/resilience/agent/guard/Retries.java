@@ -3,7 +3,10 @@ package dev.resilience.agent.guard;
 import dev.resilience.agent.policy.breaker.State;
 import dev.resilience.agent.policy.retry.Backoff;
 import dev.resilience.rules.RetrySettings;
+import dev.resilience.rules.Rule;
+import dev.resilience.rules.schema.RetryKeys;
 import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
 
 /** Decides whether a call is tried again, and after how long. */
 final class Retries {
@@ -45,10 +48,25 @@ final class Retries {
         && wait >= outerDeadline - call.guard().environment.now()) {
       return NO;
     }
-    if (plan.budget != null && retry.budget != null && !plan.budget.tryRetry(retry.budget)) {
-      call.count(Count.RETRIES_OVER_BUDGET);
-      return SPENT;
+    return drawOnBudget(call) ? wait : SPENT;
+  }
+
+  /** Takes one retry or hedge from the guard's budget, if it has one left. */
+  static boolean drawOnBudget(Call call) {
+    Plan plan = call.plan();
+    Double percent = budgetPercent(plan.rule);
+    if (plan.budget == null || percent == null || plan.budget.tryRetry(percent)) {
+      return true;
     }
-    return wait;
+    call.count(Count.RETRIES_OVER_BUDGET);
+    return false;
+  }
+
+  /** A rule that hedges but does not retry has the default budget. */
+  static @Nullable Double budgetPercent(Rule rule) {
+    if (rule.retry != null) {
+      return rule.retry.budget;
+    }
+    return rule.hedge == null ? null : RetryKeys.BUDGET.byDefault();
   }
 }

@@ -1,6 +1,6 @@
 package dev.resilience.agent.guard;
 
-import dev.resilience.agent.policy.breaker.CircuitBreaker;
+import dev.resilience.rules.LogSettings;
 import dev.resilience.rules.Rule;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Holds the rules in force, and carries their guards' state from one file to the next. */
 public final class Rulebook {
@@ -20,6 +21,8 @@ public final class Rulebook {
 
   /** The ticking thread's alone. */
   private long lastSecondAt;
+
+  private @Nullable ProcessCpu cpu;
 
   public Rulebook(Environment environment) {
     this.environment = environment;
@@ -64,10 +67,18 @@ public final class Rulebook {
 
   /** Does what time alone brings about. Call several times a second, from one thread. */
   public void tick() {
+    double load = -1;
     for (Guard guard : guards()) {
-      CircuitBreaker breaker = guard.plan().breaker;
-      if (breaker != null) {
-        breaker.tick();
+      Plan plan = guard.plan();
+      if (plan.breaker != null) {
+        plan.breaker.tick();
+      }
+      if (plan.adaptive != null && plan.bulkhead != null) {
+        plan.adaptive.tick(plan.bulkhead.calls.inUse());
+      }
+      if (plan.shedding != null && plan.rule.shed != null) {
+        load = load < 0 ? readCpu(plan.rule) : load;
+        plan.shedding.tick(load, plan.rule.shed.cpu);
       }
     }
     long now = environment.now();
@@ -77,5 +88,22 @@ public final class Rulebook {
       }
       lastSecondAt = now;
     }
+  }
+
+  private double readCpu(Rule asking) {
+    try {
+      if (cpu != null) {
+        return cpu.read();
+      }
+      cpu = new ProcessCpu();
+    } catch (LinkageError | ClassCastException absent) {
+      environment.events.emitOnce(
+          Event.of(
+              LogSettings.Level.WARN,
+              "no-effect",
+              asking,
+              "shed has no effect: this JVM lacks the module jdk.management"));
+    }
+    return 0;
   }
 }

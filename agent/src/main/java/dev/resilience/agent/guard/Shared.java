@@ -27,7 +27,7 @@ final class Shared {
   }
 
   Limits bulkhead(Rule rule, String name, BulkheadSettings settings) {
-    return bulkheads.computeIfAbsent(key(rule, name), key -> new Limits(name, settings));
+    return bulkheads.computeIfAbsent(key(rule, name), key -> new Limits(name, settings, clock));
   }
 
   RateLimiter limiter(Rule rule, String name, RateLimiterSettings settings) {

@@ -25,7 +25,10 @@ public final class Threads {
   /** Carries async calls on. Its queue holds at most one task for each call in flight. */
   public final Executor workers;
 
-  /** Runs clients' own aborts, which can block on a dead host. It refuses rather than queues. */
+  /**
+   * Runs clients' own aborts, and health checks, which can block on a dead host. It refuses rather
+   * than queues.
+   */
   public final Executor aborts;
 
   public Threads() {

@@ -30,7 +30,9 @@ public final class Traffic {
   /** The housekeeper's alone, but for readers of the peak. */
   private volatile long peakPerSecond;
 
+  private volatile long recentP95Nanos = Environment.NEVER;
   private long callsAtLastTick;
+  private long @Nullable [] countsAtLastP95;
 
   /** How many attempts this one stands for; 0 if it is not to be measured. */
   int start() {
@@ -68,6 +70,30 @@ public final class Traffic {
     if (perSecond > peakPerSecond) {
       peakPerSecond = perSecond;
     }
+  }
+
+  /** Takes the percentile anew once there are enough healthy attempts since the last time. */
+  void tickP95() {
+    Histogram healthy = latency(Verdict.HEALTHY);
+    if (healthy == null) {
+      return;
+    }
+    long[] counts = healthy.counts();
+    long[] recent = counts.clone();
+    long total = 0;
+    for (int i = 0; i < recent.length; i++) {
+      recent[i] -= countsAtLastP95 == null ? 0 : countsAtLastP95[i];
+      total += recent[i];
+    }
+    if (total >= (countsAtLastP95 == null ? 20 : 200)) {
+      recentP95Nanos = Histogram.quantileNanos(recent, 0.95);
+      countsAtLastP95 = counts;
+    }
+  }
+
+  /** For a rule that hedges; {@link Environment#NEVER} until it has seen enough. */
+  public long recentP95Nanos() {
+    return recentP95Nanos;
   }
 
   /** Null until an attempt has ended with that verdict. */

@@ -57,6 +57,11 @@ final class Block {
     return written(setting) != null;
   }
 
+  /** Whether the key's word stands in place of a value, for which the default is then found. */
+  boolean hasWord(Setting<?> setting) {
+    return setting.word() != null && written(setting) instanceof String;
+  }
+
   private @Nullable Object written(Setting<?> setting) {
     Entry entry = entries.get(setting);
     return entry == null ? null : entry.value;
@@ -65,7 +70,7 @@ final class Block {
   /** The value, else the default. Null when there is neither or the setting is switched off. */
   @SuppressWarnings("unchecked") // ValueReader makes each value for its setting's type.
   <T> @Nullable T find(Setting<T> setting) {
-    return mentions(setting) ? (T) written(setting) : setting.byDefault();
+    return mentions(setting) && !hasWord(setting) ? (T) written(setting) : setting.byDefault();
   }
 
   /** The value of a setting that is required or has a default. */

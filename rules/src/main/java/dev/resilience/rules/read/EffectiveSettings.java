@@ -45,7 +45,9 @@ final class EffectiveSettings implements Supplier<SortedMap<String, String>> {
       if (!setting.appliesTo(kind)) {
         continue;
       }
-      if (value == null) {
+      if (block.hasWord(setting)) {
+        settings.put(key, String.valueOf(setting.word()));
+      } else if (value == null) {
         if (setting.isRemovable() && setting.byDefault() != null) {
           settings.put(key, "false");
         }

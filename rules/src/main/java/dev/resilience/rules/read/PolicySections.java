@@ -2,16 +2,22 @@ package dev.resilience.rules.read;
 
 import dev.resilience.rules.BreakerSettings;
 import dev.resilience.rules.BulkheadSettings;
+import dev.resilience.rules.HedgeSettings;
 import dev.resilience.rules.RateLimiterSettings;
 import dev.resilience.rules.RetrySettings;
+import dev.resilience.rules.ShedSettings;
 import dev.resilience.rules.StatusSet;
 import dev.resilience.rules.ThreadPoolSettings;
 import dev.resilience.rules.schema.BreakerKeys;
 import dev.resilience.rules.schema.BulkheadKeys;
+import dev.resilience.rules.schema.HedgeKeys;
 import dev.resilience.rules.schema.PolicyKeys;
 import dev.resilience.rules.schema.RateLimiterKeys;
 import dev.resilience.rules.schema.RetryKeys;
 import dev.resilience.rules.schema.Setting;
+import dev.resilience.rules.schema.ShedKeys;
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.time.Duration;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -73,7 +79,59 @@ final class PolicySections {
         longestWait(block, BreakerKeys.WAIT, BreakerKeys.MAX_WAIT),
         block.get(BreakerKeys.PROBES),
         halfOpen.isZero() ? UNLIMITED : halfOpen,
-        block.get(BreakerKeys.AUTOMATIC));
+        block.get(BreakerKeys.AUTOMATIC),
+        block.find(BreakerKeys.RAMP_UP),
+        healthCheck(block));
+  }
+
+  private @Nullable URI healthCheck(Block block) {
+    String text = block.find(BreakerKeys.HEALTH_CHECK);
+    if (text == null) {
+      return null;
+    }
+    try {
+      URI uri = new URI(text);
+      boolean isPath =
+          uri.getScheme() == null && uri.getRawAuthority() == null && text.startsWith("/");
+      boolean isUrl =
+          uri.getHost() != null
+              && uri.getPort() <= 65535
+              && uri.getRawUserInfo() == null
+              && ("http".equalsIgnoreCase(uri.getScheme())
+                  || "https".equalsIgnoreCase(uri.getScheme()));
+      if (isPath || isUrl) {
+        return uri;
+      }
+    } catch (URISyntaxException quotesTheText) {
+      // Reported below.
+    }
+    problems.error(
+        block.placeOf(BreakerKeys.HEALTH_CHECK),
+        "'healthCheck' is a path such as /health, or an http or https URL with no user name");
+    return null;
+  }
+
+  static @Nullable HedgeSettings hedge(Block rule) {
+    Block block = rule.section(PolicyKeys.HEDGE);
+    if (block == null) {
+      return null;
+    }
+    Block retry = rule.section(PolicyKeys.RETRY);
+    if (!block.has(HedgeKeys.DELAY)) {
+      block.replace(HedgeKeys.DELAY, HedgeKeys.DELAY.word());
+    }
+    if (retry != null && !block.has(HedgeKeys.IDEMPOTENT)) {
+      block.settle(HedgeKeys.IDEMPOTENT, retry.get(RetryKeys.IDEMPOTENT));
+    }
+    return new HedgeSettings(
+        block.find(HedgeKeys.DELAY),
+        block.get(HedgeKeys.MAX_ATTEMPTS),
+        block.get(HedgeKeys.IDEMPOTENT));
+  }
+
+  static @Nullable ShedSettings shed(Block rule) {
+    Block block = rule.section(PolicyKeys.SHED);
+    return block == null ? null : new ShedSettings(block.get(ShedKeys.CPU));
   }
 
   @Nullable BulkheadSettings bulkhead(Block rule) {
@@ -86,7 +144,8 @@ final class PolicySections {
         block.get(BulkheadKeys.MAX_CALLS),
         block.get(BulkheadKeys.MAX_WAIT),
         block.find(BulkheadKeys.SHARED),
-        pool);
+        pool,
+        block.hasWord(BulkheadKeys.MAX_CALLS));
   }
 
   private @Nullable ThreadPoolSettings threadPool(Block block) {
@@ -115,7 +174,8 @@ final class PolicySections {
     }
     int queue = block.get(BulkheadKeys.QUEUE);
     if (block.has(BulkheadKeys.MAX_CALLS)
-        && block.get(BulkheadKeys.MAX_CALLS) != threads + queue
+        && (block.hasWord(BulkheadKeys.MAX_CALLS)
+            || block.get(BulkheadKeys.MAX_CALLS) != threads + queue)
         && !block.overrides(BulkheadKeys.MAX_THREADS, BulkheadKeys.MAX_CALLS)) {
       problems.error(
           block.placeOf(BulkheadKeys.MAX_CALLS),

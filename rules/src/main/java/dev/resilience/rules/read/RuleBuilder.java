@@ -86,6 +86,8 @@ final class RuleBuilder {
             sections.breaker(block),
             sections.bulkhead(block),
             sections.retry(block),
+            PolicySections.hedge(block),
+            PolicySections.shed(block),
             sections.rateLimiter(block),
             block.find(PolicyKeys.TIMEOUT),
             block.find(PolicyKeys.IDLE_TIMEOUT),
@@ -112,6 +114,19 @@ final class RuleBuilder {
           own.placeOf(PolicyKeys.RETRY),
           "a retry runs the method again; write 'retry: {idempotent: true}' if that is safe, else 'retry: false'");
     }
+    if (rule.kind == Rule.Kind.METHOD && rule.hedge != null && !rule.hedge.idempotent) {
+      problems.error(
+          own.placeOf(PolicyKeys.HEDGE),
+          "a hedge runs the method twice at once; write 'hedge: {idempotent: true}' if that is safe, else 'hedge: false'");
+    }
+    if (rule.kind != Rule.Kind.HTTP
+        && rule.circuitBreaker != null
+        && rule.circuitBreaker.healthCheck != null
+        && !rule.circuitBreaker.healthCheck.isAbsolute()) {
+      problems.error(
+          own.placeOf(PolicyKeys.CIRCUIT_BREAKER),
+          "only an http rule has a host for the path in 'healthCheck'; write a whole URL, or 'healthCheck: false'");
+    }
     if (rule.kind == Rule.Kind.JDBC && rule.bulkhead != null && rule.bulkhead.threadPool != null) {
       problems.error(
           own.placeOf(PolicyKeys.BULKHEAD),
@@ -137,7 +152,8 @@ final class RuleBuilder {
       return;
     }
     for (Setting<?> setting : section.keys.settings()) {
-      if (!Objects.equals(first.find(setting), section.find(setting))) {
+      if (!Objects.equals(first.find(setting), section.find(setting))
+          || first.hasWord(setting) != section.hasWord(setting)) {
         problems.error(
             section.placeOf(setting),
             "'"

@@ -76,6 +76,10 @@ final class ValueReader {
     if (text.isEmpty() || !Spelling.oneLine(text).equals(text)) {
       throw Quantities.unexpected(setting);
     }
+    String word = setting.word();
+    if (word != null && word.equalsIgnoreCase(text)) {
+      return word;
+    }
     switch (setting.type) {
       case BOOLEAN:
         Boolean truth = Quantities.truth(text);

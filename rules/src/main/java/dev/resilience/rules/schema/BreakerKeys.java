@@ -94,6 +94,25 @@ public final class BreakerKeys {
               false,
               "Leaves the open state on a timer, not at the next call."));
 
+  public static final Setting<Duration> RAMP_UP =
+      KEYS.add(
+          Setting.duration(
+                  "rampUp",
+                  null,
+                  1,
+                  "After closing, admits a growing share of calls over this time.")
+              .removable());
+
+  public static final Setting<String> HEALTH_CHECK =
+      KEYS.add(
+          Setting.<String>one(
+                  "healthCheck",
+                  ValueType.NAME,
+                  null,
+                  "A URL, or for HTTP rules a path, that is probed in place of users' calls.")
+              .removable()
+              .secret());
+
   static {
     KEYS.include(FailureKeys.KEYS);
     KEYS.tolerate(

@@ -8,11 +8,12 @@ public final class BulkheadKeys {
   public static final Setting<Integer> MAX_CALLS =
       KEYS.add(
           Setting.count(
-              "maxConcurrentCalls",
-              25,
-              1,
-              1_000_000,
-              "Calls that may run at once. With a pool it is the threads plus the queue."));
+                  "maxConcurrentCalls",
+                  25,
+                  1,
+                  1_000_000,
+                  "Calls that may run at once. With a pool it is the threads plus the queue. With auto it is found from latency.")
+              .orWord("auto"));
   public static final Setting<Duration> MAX_WAIT =
       KEYS.add(
           Setting.duration(

@@ -34,6 +34,19 @@ public final class PolicyKeys {
       section("bulkhead", BulkheadKeys.KEYS, "Limits the calls that run at once.");
   public static final Setting<Section> RETRY =
       section("retry", RetryKeys.KEYS, "Repeats a failed call where that is safe.");
+  public static final Setting<Section> HEDGE =
+      section(
+              "hedge",
+              HedgeKeys.KEYS,
+              "Starts a second attempt beside one that is slow, and takes the first answer.")
+          .only(Rule.Kind.HTTP, Rule.Kind.METHOD);
+
+  public static final Setting<Section> SHED =
+      section(
+          "shed",
+          ShedKeys.KEYS,
+          "Turns away a growing share of calls while the process is short of CPU.");
+
   public static final Setting<Section> RATE_LIMITER =
       section("rateLimiter", RateLimiterKeys.KEYS, "Limits the calls in each period.");
   public static final Setting<Duration> TIMEOUT =

@@ -106,6 +106,10 @@ public final class RulesSchema {
     if (setting.shape == Setting.Shape.LIST) {
       forms.add(object("type", "array", "items", one, "maxItems", setting.maxEntries()));
     }
+    String word = setting.word();
+    if (word != null) {
+      forms.add(text("^(" + words(word) + ")$"));
+    }
     if (setting.isRemovable()) {
       forms.add(reference("off"));
       forms.add(reference("placeholder"));

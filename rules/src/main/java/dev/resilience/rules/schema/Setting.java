@@ -39,6 +39,7 @@ public final class Setting<T> {
   private @Nullable Section section;
   private boolean removable;
   private boolean secret;
+  private @Nullable String word;
 
   Setting(String name, Shape shape, ValueType type, @Nullable T byDefault, String meaning) {
     this.name = name;
@@ -119,6 +120,16 @@ public final class Setting<T> {
     return this;
   }
 
+  /** Lets one word, such as {@code auto}, stand in place of a value. */
+  Setting<T> orWord(String alternative) {
+    word = alternative;
+    return this;
+  }
+
+  public @Nullable String word() {
+    return word;
+  }
+
   Setting<T> secret() {
     secret = true;
     return this;
@@ -179,6 +190,7 @@ public final class Setting<T> {
     } else if (max > min) {
       words += " from " + printBound(min) + " to " + printBound(max);
     }
+    words += word == null ? "" : ", or " + word;
     return removable ? words + ", or false" : words;
   }
 

@@ -59,9 +59,14 @@ class ProblemsTest {
       http: a, retry: {timeout: 1s} | belongs on the rule
       http: a, extends: p | did you mean 'policy'
       http: a, timeLimiter: {} | write 'timeout
-      http: a, hedge: true | unknown key 'hedge'
-      http: a, circuitBreaker: {rampUp: 1s} | unknown key 'rampUp'
-      http: a, bulkhead: {maxConcurrentCalls: auto} | a whole number
+      jdbc: a, hedge: true | 'hedge' does not apply to jdbc rules
+      method: a.B.c, hedge: true | runs the method twice at once
+      http: a, hedge: {delay: p99} | or p95
+      http: a, circuitBreaker: {healthCheck: health} | a path such as /health
+      http: a, circuitBreaker: {healthCheck: 'http://u:p@a/'} | with no user name
+      jdbc: a, circuitBreaker: {healthCheck: /health} | write a whole URL
+      http: a, bulkhead: {maxConcurrentCalls: many} | or auto
+      http: a, bulkhead: {maxConcurrentCalls: auto, maxThreadPoolSize: 25} | with a thread pool the limit is
       http: a, bulkhead: {maxConcurrentCalls: 1.000} | a whole number
       http: a, mode: on | one of enforce, shadow, forcedOpen, off
       http: a, circuitBreaker: {failureRateThreshold: 0.5} | ambiguous

@@ -88,10 +88,12 @@ class ReadingTest {
                 Duration.ofMinutes(10),
                 3,
                 Duration.ofSeconds(60),
-                false));
+                false,
+                null,
+                null));
     assertThat(rule.bulkhead)
         .usingRecursiveComparison()
-        .isEqualTo(new BulkheadSettings(25, Duration.ZERO, null, null));
+        .isEqualTo(new BulkheadSettings(25, Duration.ZERO, null, null, false));
     assertThat(rule.retry)
         .usingRecursiveComparison()
         .isEqualTo(

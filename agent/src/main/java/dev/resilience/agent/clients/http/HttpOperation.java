@@ -166,6 +166,17 @@ public abstract class HttpOperation extends Operation {
     return isBodyReplayable() && (isIdempotent(declaredIdempotent) || !mayHaveArrived(call));
   }
 
+  /** Of two DELETEs, or two POSTs with one key, the second may fail quickly and so win. */
+  @Override
+  public final boolean mayHedge(@Nullable Object[] arguments, boolean declaredIdempotent) {
+    return (declaredIdempotent || line.isSafe()) && isBodyReplayable();
+  }
+
+  @Override
+  public final String origin() {
+    return line.scheme + "://" + line.target();
+  }
+
   /** Whether sending it twice has the effect of sending it once. */
   protected final boolean isIdempotent(boolean declared) {
     return declared || line.isIdempotent() || requestHeader("Idempotency-Key") != null;

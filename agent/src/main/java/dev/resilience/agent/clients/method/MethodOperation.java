@@ -152,6 +152,16 @@ final class MethodOperation extends Operation {
   }
 
   @Override
+  public boolean mayHedge(@Nullable Object[] arguments, boolean declaredIdempotent) {
+    return declaredIdempotent && !proxied && !OneShot.is(arguments);
+  }
+
+  @Override
+  public boolean runsSideBySide() {
+    return isAsync;
+  }
+
+  @Override
   public boolean mayThrow(Class<? extends Throwable> checked) {
     for (Class<?> type = checked; type != null; type = type.getSuperclass()) {
       if (method.exceptions.contains(type.getName())) {

@@ -11,7 +11,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt of an async call. Its completion and its deadline race; the first settles it. */
@@ -21,7 +21,7 @@ final class AsyncAttempt implements Watch.Watched {
   private final Call call;
   private final Operation operation;
   private final Environment environment;
-  private final Consumer<Outcome> settled;
+  private final BiConsumer<AsyncAttempt, Outcome> settled;
   private final Watch watch = new Watch();
   private final AtomicBoolean over = new AtomicBoolean();
 
@@ -31,7 +31,7 @@ final class AsyncAttempt implements Watch.Watched {
   /** What the body returned. */
   private volatile @Nullable Object returned;
 
-  AsyncAttempt(Call call, Consumer<Outcome> settled) {
+  AsyncAttempt(Call call, BiConsumer<AsyncAttempt, Outcome> settled) {
     this.call = call;
     this.operation = call.operation();
     this.environment = call.guard().environment;
@@ -81,7 +81,7 @@ final class AsyncAttempt implements Watch.Watched {
     boolean first = over.compareAndSet(false, true);
     if (first) {
       watch.disarm();
-      settled.accept(outcome);
+      settled.accept(this, outcome);
     }
     return first;
   }
@@ -95,6 +95,7 @@ final class AsyncAttempt implements Watch.Watched {
         operation.cancel(future, mayInterrupt);
       } finally {
         settled.accept(
+            this,
             timedOut
                 ? new Outcome(null, new TimeoutException(), Expiry.STOPPED, false)
                 : Outcome.of(null, new CancellationException()));

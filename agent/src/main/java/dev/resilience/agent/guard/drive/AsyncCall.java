@@ -8,6 +8,7 @@ import dev.resilience.agent.guard.Operation;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.Route;
 import dev.resilience.agent.guard.Step;
+import dev.resilience.rules.HedgeSettings;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
@@ -42,6 +43,7 @@ final class AsyncCall implements Started {
   /** The attempt, wait or fallback that a cancellation has to reach. */
   private volatile @Nullable AsyncAttempt attempt;
 
+  private volatile @Nullable Race race;
   private volatile @Nullable CompletableFuture<?> awaited;
   private volatile boolean cancelled;
   private volatile boolean mayInterrupt;
@@ -95,26 +97,41 @@ final class AsyncCall implements Started {
       shadows = Shadows.start(stack, shadowGuards, operation, call.receiver(), call.arguments());
       shadowGuards = Collections.emptyList();
     }
+    HedgeSettings hedge = call.plan().rule.hedge;
+    Race hedged =
+        hedge != null && call.hedges(true)
+            ? new Race(call, hedge, this::continueOn, this::decide)
+            : null;
+    race = hedged;
     AsyncAttempt begun =
-        new AsyncAttempt(call, outcome -> step(() -> proceed(endAttempt(outcome))));
+        new AsyncAttempt(call, (ended, outcome) -> step(() -> endAttempt(hedged, ended, outcome)));
     attempt = begun;
     begun.start();
     return begun;
   }
 
-  private Step endAttempt(Outcome outcome) {
+  private void endAttempt(@Nullable Race hedged, AsyncAttempt ended, Outcome outcome) {
     lastCause = outcome.thrown;
-    lastFailure = Objects.requireNonNull(attempt).failure;
+    lastFailure = ended.failure;
     Shadows seen = shadows;
     shadows = null;
     if (seen != null) {
       seen.end(outcome.result, outcome.thrown, null);
     }
+    if (hedged != null) {
+      hedged.ended(call, ended, outcome);
+    } else {
+      call.record(outcome.result, outcome.thrown, outcome.expiry);
+      decide();
+    }
+  }
+
+  private void decide() {
     boolean spent = RetryMark.isSpent(Objects.requireNonNull(attempt).mark);
     if (spent && outerMark != null) {
       outerMark.spend();
     }
-    return call.outcome(outcome.result, outcome.thrown, outcome.expiry, spent || isOver());
+    proceed(call.decide(spent || isOver()));
   }
 
   /** Whether nobody waits for the outcome any longer. */
@@ -189,7 +206,11 @@ final class AsyncCall implements Started {
   }
 
   private void bodyEnded(AsyncAttempt begun, Outcome body) {
+    Race hedged = race; // Read first: the attempt may end, and the next begin, at once.
     begun.bodyEnded(body);
+    if (hedged != null) {
+      hedged.start(begun);
+    }
     if (cancelled || expired) { // That came too early to reach the attempt.
       begun.stop(expired, mayInterrupt || expired);
     }
@@ -280,6 +301,10 @@ final class AsyncCall implements Started {
   }
 
   private void reachWork(boolean timedOut, boolean interrupt) {
+    Race hedged = race;
+    if (hedged != null) {
+      hedged.stop(timedOut, interrupt);
+    }
     AsyncAttempt running = attempt;
     if (running != null) {
       running.stop(timedOut, interrupt);

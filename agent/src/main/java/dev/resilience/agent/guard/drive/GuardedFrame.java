@@ -53,6 +53,9 @@ final class GuardedFrame extends Frame {
       left = false;
       Step step = waitOut(call.admit());
       wantsResult = operation.needsResult(plan.rule);
+      if (plan.rule.hedge != null) {
+        call.hedges(false);
+      }
       if (step == Step.RUN && !route.shadows.isEmpty()) {
         shadows = Shadows.start(stack, route.shadows, operation, receiver, arguments);
         wantsResult = true;

@@ -10,6 +10,7 @@ import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.Step;
 import dev.resilience.agent.guard.deadline.Watch;
 import dev.resilience.agent.policy.bulkhead.Bulkhead;
+import dev.resilience.rules.HedgeSettings;
 import dev.resilience.rules.Rule;
 import java.util.ArrayList;
 import java.util.List;
@@ -73,12 +74,22 @@ final class Shadows {
     /** Set by the watchdog, under its claim. */
     private boolean timedOut;
 
+    private long hedgeAt = Environment.NEVER;
+
     void start() {
       Step step = call.admit();
       while (step == Step.WAIT) {
         step = call.admit();
       }
       if (step == Step.RUN) {
+        HedgeSettings hedge = call.plan().rule.hedge;
+        if (hedge != null
+            && call.operation().runsSideBySide()
+            && call.operation().mayHedge(call.arguments(), hedge.idempotent)) {
+          hedgeAt =
+              Environment.after(
+                  call.guard().environment.now(), Race.delayNanos(hedge, call.guard()));
+        }
         watch.arm(call.guard().environment, this, call.slowAt(), call.deadline());
       } else {
         count(step);
@@ -88,6 +99,9 @@ final class Shadows {
 
     void end(@Nullable Object result, @Nullable Throwable thrown) {
       watch.disarm();
+      if (hedgeAt != Environment.NEVER && call.guard().environment.now() >= hedgeAt) {
+        call.count(Count.HEDGES);
+      }
       if (timedOut || call.wasRejected()) {
         call.measure(result, thrown);
       } else {

@@ -60,6 +60,11 @@ public final class CircuitBreaker {
     return current instanceof Closed ? (Closed) current : UNRECORDED;
   }
 
+  /** Adds a call that was turned away without asking to those that the outage has cost. */
+  public void countRejection() {
+    stay.countRejection();
+  }
+
   /** Opens now, unless already open. From half-open this counts as a failed round of probes. */
   public void trip(String reason) {
     synchronized (lock) {

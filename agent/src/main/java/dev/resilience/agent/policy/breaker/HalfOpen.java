@@ -37,6 +37,11 @@ final class HalfOpen extends Stay {
   }
 
   @Override
+  void countRejection() {
+    outage.rejected.increment();
+  }
+
+  @Override
   void tick() {
     synchronized (breaker.lock) {
       expireProbes();

@@ -48,6 +48,11 @@ final class Open extends Stay {
   }
 
   @Override
+  void countRejection() {
+    outage.rejected.increment();
+  }
+
+  @Override
   void tick() {
     if (breaker.settings().automaticTransitionFromOpenToHalfOpenEnabled && nanosLeft() == 0) {
       halfOpen();

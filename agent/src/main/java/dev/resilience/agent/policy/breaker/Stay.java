@@ -23,6 +23,8 @@ abstract class Stay {
 
   abstract void tick();
 
+  void countRejection() {}
+
   // The methods below need the breaker's lock.
 
   abstract Tally tally();

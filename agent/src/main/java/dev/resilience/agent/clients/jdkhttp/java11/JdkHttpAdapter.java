@@ -5,6 +5,7 @@ import dev.resilience.agent.guard.Route;
 import dev.resilience.agent.guard.drive.Calls;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
+import dev.resilience.rules.Rule;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -14,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Guards {@code send} or {@code sendAsync}. */
 public final class JdkHttpAdapter implements Adapter {
+  private static final ApiNames ASYNC =
+      new ApiNames(List.of("java.net.http.HttpClient"), "sendAsync");
+
   private final Site site;
   private final boolean async;
   private final ApiNames names;
@@ -39,6 +43,13 @@ public final class JdkHttpAdapter implements Adapter {
     HttpResponse.BodyHandler<Object> handler = (HttpResponse.BodyHandler<Object>) arguments[1];
     JdkRequest operation = new JdkRequest(site, (HttpClient) client, request, handler, async);
     Route route = operation.route(names);
+    Rule rule = route.guard == null ? null : route.guard.plan().rule;
+    if (!async
+        && rule != null
+        && operation.isHedgedBy(rule)
+        && operation.route(ASYNC).guard == route.guard) {
+      return new HedgedSend((HttpClient) client, request, handler);
+    }
     return async
         ? Calls.async(route, operation, client, arguments)
         : Calls.blocking(route, operation, client, arguments);

@@ -189,16 +189,27 @@ final class JdkRequest extends HttpOperation {
   private BodySubscriber<Object> subscriberFor(Call call, ResponseInfo info) {
     Plan plan = call.plan();
     boolean mayBeReplaced = plan.rule.retry != null || plan.hasFallback;
-    if (mayBeReplaced
-        && judgeStatus(
-                plan.rule,
-                info.statusCode(),
-                info.headers().firstValue("Content-Type").orElse(null))
-            == Verdict.FAILURE) {
+    if (isHedgedBy(plan.rule)
+        || (mayBeReplaced
+            && judgeStatus(
+                    plan.rule,
+                    info.statusCode(),
+                    info.headers().firstValue("Content-Type").orElse(null))
+                == Verdict.FAILURE)) {
       return BodySubscribers.mapping(
           BodySubscribers.ofPublisher(), body -> new HeldBody(info, body));
     }
     return callersSubscriber(call, info);
+  }
+
+  /** Then only the response that wins may reach the caller's handler. */
+  boolean isHedgedBy(Rule rule) {
+    return rule.hedge != null && mayHedge(new Object[0], rule.hedge.idempotent);
+  }
+
+  @Override
+  public boolean runsSideBySide() {
+    return true;
   }
 
   private BodySubscriber<Object> callersSubscriber(Call call, ResponseInfo info) {
@@ -234,7 +245,11 @@ final class JdkRequest extends HttpOperation {
     long patience = Math.min(call.plan().idleNanos, call.plan().timeoutNanos);
     try {
       BodySubscriber<?> subscriber =
-          new WatchedBody<>(handler.apply(held.info), call.guard(), patience, null);
+          new WatchedBody<>(
+              handler.apply(held.info),
+              call.guard(),
+              patience,
+              recording(call, held.info.statusCode(), () -> held.info.headers().map()));
       return Bodies.feed(held.body, subscriber)
           .thenApply(body -> new Response(response, response.headers(), body));
     } catch (RuntimeException thrownByHandler) {

@@ -1,0 +1,2 @@
+/** An application with slow futures and a hunger for CPU. */
+package legacy.overload;
