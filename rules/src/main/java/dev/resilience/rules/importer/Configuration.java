@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The properties in force, in rising order of precedence, and their {@code ${...}} references. */
 final class Configuration {
+  private static final int MOST_KEYS = 10_000;
   private static final int MOST_REFERENCES = 100;
   private static final int LONGEST_VALUE = 100_000;
   private static final Pattern MAVEN_TOKEN = Pattern.compile("@[\\w.-]+@");
@@ -50,6 +51,9 @@ final class Configuration {
       Property filled = property.isUnder(root) ? fill(property) : null;
       if (filled != null) {
         found.add(filled);
+      }
+      if (found.size() > MOST_KEYS) {
+        throw new ImportException(property.place, "there are more than 10,000 " + root + " keys");
       }
     }
     return found;

@@ -45,6 +45,10 @@ public final class Import {
     if (drafts.size() > MOST_RULES) {
       throw new ImportException(origin, "this makes more than 2,000 rules");
     }
+    if (!application.equals(Application.UNKNOWN)
+        && drafts.stream().allMatch(draft -> draft.methods.isEmpty())) {
+      notes.add("No method on the class path has an annotation that can be imported.");
+    }
     String active =
         chosen.active.equals(Collections.singleton("default"))
             ? ""

@@ -106,14 +106,12 @@ final class Instances {
       }
     }
     Set<String> names = new LinkedHashSet<>(instanceNames);
+    configNames.stream()
+        .filter(name -> !usedConfigs.contains(Spelling.normal(name)))
+        .forEach(names::add);
+    // Resilience4j refuses a broken config even if nothing uses it.
     for (String name : configNames) {
-      boolean used = usedConfigs.contains(Spelling.normal(name));
-      Set<String> before = new HashSet<>(usedConfigs);
       chain(name, configs);
-      usedConfigs.retainAll(before);
-      if (!used) {
-        names.add(name);
-      }
     }
     names.removeAll(created.keySet());
     return new ArrayList<>(names);

@@ -188,8 +188,8 @@ class ImportTest {
             "must be a whole number",
             "spring.profiles=a & b | c",
             "profile expression",
-            "x=\\u12",
-            "four hex digits",
+            (RETRY + "maxAttempts=1\n").repeat(10_001),
+            "more than 10,000",
             "server.port=1",
             "found no Resilience4j",
             "#".repeat((1 << 20) + 1),
@@ -200,6 +200,7 @@ class ImportTest {
                     .isInstanceOf(ImportException.class)
                     .hasMessageContaining(message)
                     .hasMessageNotContaining("hunter2"));
+    assertThatThrownBy(() -> properties("x=\\u12")).hasMessageContaining("four hex digits");
     StringBuilder aliases = new StringBuilder("a0: &a0 {x: 1}\n");
     for (int i = 1; i < 40; i++) {
       aliases.append("a%d: &a%d {x: *a%d, y: *a%d}\n".formatted(i, i, i - 1, i - 1));
