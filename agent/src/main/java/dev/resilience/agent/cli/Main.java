@@ -124,6 +124,9 @@ public final class Main {
     @Override
     public String[] getVersion() throws IOException {
       URL jar = Main.class.getProtectionDomain().getCodeSource().getLocation();
+      if (jar.getPath().endsWith("/")) {
+        return new String[] {"resilience-agent, not packaged"};
+      }
       JarURLConnection connection =
           (JarURLConnection) new URL("jar:" + jar + "!/").openConnection();
       String version =
