@@ -34,6 +34,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     description = "Circuit breakers, bulkheads, retries and timeouts for an unmodified JVM.",
     subcommands = {
       Init.class,
+      ImportRules.class,
       Check.class,
       Attach.class,
       Status.class,

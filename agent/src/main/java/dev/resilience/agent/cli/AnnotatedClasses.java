@@ -1,0 +1,58 @@
+package dev.resilience.agent.cli;
+
+import dev.resilience.rules.importer.Application;
+import dev.resilience.rules.importer.JavaClass;
+import dev.resilience.rules.schema.Spelling;
+import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the classes on a class path that mention a resilience library's annotations. */
+final class AnnotatedClasses {
+  /** As annotation types stand in a class file's constants. Looking is far cheaper than parsing. */
+  private static final Pattern MENTION = Pattern.compile("L(io/github/resilience4j/\\w+/annotation|com/netflix/hystrix/contrib/javanica|org/springframework/retry/annotation|org/eclipse/microprofile/faulttolerance)/");
+
+  private final ClassPath classes;
+  private final PrintWriter warnings;
+  private final Map<String, @Nullable JavaClass> parsed = new HashMap<>();
+
+  AnnotatedClasses(ClassPath classes, PrintWriter warnings) {
+    this.classes = classes;
+    this.warnings = warnings;
+  }
+
+  Application application() {
+    classes.unreadable().forEach(this::warn);
+    List<JavaClass> annotated = new ArrayList<>();
+    for (String name : classes.names()) {
+      byte[] bytes = classes.bytes(name);
+      JavaClass type = bytes != null && MENTION.matcher(new String(bytes, StandardCharsets.ISO_8859_1)).find() ? find(name) : null;
+      if (type != null) {
+        annotated.add(type);
+      }
+    }
+    return new Application(annotated, this::find);
+  }
+
+  private @Nullable JavaClass find(String name) {
+    if (!parsed.containsKey(name)) {
+      byte[] bytes = classes.bytes(name);
+      try {
+        parsed.put(name, bytes == null ? null : ClassOutline.read(bytes));
+      } catch (RuntimeException damaged) {
+        parsed.put(name, null);
+        warn(name);
+      }
+    }
+    return parsed.get(name);
+  }
+
+  private void warn(String name) {
+    warnings.println("warning: cannot read " + Spelling.oneLine(name));
+  }
+}

@@ -1,0 +1,101 @@
+package dev.resilience.agent.cli;
+
+import dev.resilience.rules.importer.JavaClass;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import net.bytebuddy.jar.asm.AnnotationVisitor;
+import net.bytebuddy.jar.asm.ClassReader;
+import net.bytebuddy.jar.asm.ClassVisitor;
+import net.bytebuddy.jar.asm.MethodVisitor;
+import net.bytebuddy.jar.asm.Opcodes;
+import net.bytebuddy.jar.asm.Type;
+import net.bytebuddy.utility.OpenedClassReader;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a class file's methods and annotations. Neither it nor their types need be loadable. */
+final class ClassOutline extends ClassVisitor {
+  private final List<JavaClass.Annotation> annotations = new ArrayList<>();
+  private final List<JavaClass.Method> methods = new ArrayList<>();
+
+  private ClassOutline() {
+    super(OpenedClassReader.ASM_API);
+  }
+
+  static JavaClass read(byte[] bytes) {
+    ClassReader reader = OpenedClassReader.of(bytes, true);
+    ClassOutline outline = new ClassOutline();
+    reader.accept(outline, ClassReader.SKIP_CODE);
+    String superName = reader.getSuperName();
+    return new JavaClass(reader.getClassName().replace('/', '.'), superName == null ? null : superName.replace('/', '.'),
+        (reader.getAccess() & Opcodes.ACC_INTERFACE) != 0, outline.annotations, outline.methods);
+  }
+
+  @Override
+  public AnnotationVisitor visitAnnotation(String descriptor, boolean visible) {
+    return annotation(descriptor, annotations::add);
+  }
+
+  @Override
+  public @Nullable MethodVisitor visitMethod(int access, String name, String descriptor, @Nullable String signature, String @Nullable [] exceptions) {
+    if ((access & (Opcodes.ACC_SYNTHETIC | Opcodes.ACC_BRIDGE)) != 0 || name.startsWith("<")) {
+      return null;
+    }
+    List<JavaClass.Annotation> own = new ArrayList<>();
+    List<String> parameters = Arrays.stream(Type.getArgumentTypes(descriptor)).map(Type::getClassName).collect(Collectors.toList());
+    methods.add(new JavaClass.Method(name, access, parameters, Type.getReturnType(descriptor).getClassName(), own));
+    return new MethodVisitor(api) {
+      @Override
+      public AnnotationVisitor visitAnnotation(String type, boolean visible) {
+        return annotation(type, own::add);
+      }
+    };
+  }
+
+  private static AnnotationVisitor annotation(String descriptor, Consumer<JavaClass.Annotation> owner) {
+    Map<String, List<Object>> attributes = new HashMap<>();
+    owner.accept(new JavaClass.Annotation(Type.getType(descriptor).getClassName(), attributes));
+    return new Attributes(attributes, "");
+  }
+
+  private static final class Attributes extends AnnotationVisitor {
+    private final Map<String, List<Object>> attributes;
+
+    /** The elements of an array come without a name. */
+    private final String array;
+
+    Attributes(Map<String, List<Object>> attributes, String array) {
+      super(OpenedClassReader.ASM_API);
+      this.attributes = attributes;
+      this.array = array;
+    }
+
+    private List<Object> values(@Nullable String name) {
+      return attributes.computeIfAbsent(name == null ? array : name, unused -> new ArrayList<>());
+    }
+
+    @Override
+    public void visit(@Nullable String name, Object value) {
+      values(name).add(value instanceof Type ? ((Type) value).getClassName() : value.toString());
+    }
+
+    @Override
+    public void visitEnum(@Nullable String name, String descriptor, String value) {
+      values(name).add(value);
+    }
+
+    @Override
+    public AnnotationVisitor visitAnnotation(@Nullable String name, String descriptor) {
+      return annotation(descriptor, values(name)::add);
+    }
+
+    @Override
+    public AnnotationVisitor visitArray(String name) {
+      return new Attributes(attributes, name);
+    }
+  }
+}
