@@ -23,6 +23,8 @@
     <maven.compiler.release>8</maven.compiler.release>
     <maven.compiler.testRelease>17</maven.compiler.testRelease>
     <byte-buddy.version>1.18.17</byte-buddy.version>
+    <it.forks>3</it.forks>
+    <bench>false</bench>
     <h2.version>2.2.224</h2.version>
   </properties>
 
@@ -146,6 +148,16 @@
       <id>demo</id>
       <properties>
         <maven.test.skip>true</maven.test.skip>
+      </properties>
+    </profile>
+    <!-- The benchmarks at full size, one at a time. -Dit.test picks some of them. -->
+    <profile>
+      <id>bench</id>
+      <properties>
+        <maven.test.skip>true</maven.test.skip>
+        <it.test>*BenchmarkIT</it.test>
+        <it.forks>1</it.forks>
+        <bench>true</bench>
       </properties>
     </profile>
     <!-- Naming an integration test with -Dit.test skips the unit tests. -->

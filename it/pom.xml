@@ -13,7 +13,6 @@
 
   <properties>
     <libs>${project.build.directory}/libs</libs>
-    <it.forks>3</it.forks>
     <!-- Stays false when -Dit.test skips the other modules' tests. -->
     <maven.test.skip>false</maven.test.skip>
   </properties>
@@ -49,6 +48,15 @@
 
         <dependency><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-databind</artifactId><version>2.19.0</version><scope>test</scope></dependency>
 
+        <!-- The benchmarks and their peers. -->
+        <dependency><groupId>com.alibaba.csp</groupId><artifactId>sentinel-core</artifactId><version>1.8.10</version><scope>test</scope></dependency>
+        <dependency><groupId>com.netflix.hystrix</groupId><artifactId>hystrix-core</artifactId><version>1.5.18</version><scope>test</scope></dependency>
+        <dependency><groupId>dev.failsafe</groupId><artifactId>failsafe</artifactId><version>3.3.2</version><scope>test</scope></dependency>
+        <dependency><groupId>io.github.resilience4j</groupId><artifactId>resilience4j-all</artifactId><scope>test</scope></dependency>
+        <dependency><groupId>io.github.resilience4j</groupId><artifactId>resilience4j-micrometer</artifactId><scope>test</scope></dependency>
+        <dependency><groupId>io.micrometer</groupId><artifactId>micrometer-registry-prometheus</artifactId><version>1.18.0</version><scope>test</scope></dependency>
+        <dependency><groupId>org.openjdk.jmh</groupId><artifactId>jmh-core</artifactId><version>1.37</version><scope>test</scope></dependency>
+
         <!-- What the applications compile against. They run on the library sets below. -->
         <dependency><groupId>com.h2database</groupId><artifactId>h2</artifactId><version>${h2.version}</version><scope>provided</scope></dependency>
         <dependency><groupId>com.zaxxer</groupId><artifactId>HikariCP</artifactId><version>4.0.3</version><scope>provided</scope></dependency>
@@ -59,6 +67,14 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <executions>
+              <execution>
+                <id>default-testCompile</id>
+                <configuration>
+                  <annotationProcessorPaths combine.children="append">
+                    <path><groupId>org.openjdk.jmh</groupId><artifactId>jmh-generator-annprocess</artifactId><version>1.37</version></path>
+                  </annotationProcessorPaths>
+                </configuration>
+              </execution>
               <execution>
                 <id>java11</id>
                 <goals><goal>compile</goal></goals>
@@ -78,6 +94,7 @@
               <forkCount>${it.forks}</forkCount>
               <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dh2.bindAddress=127.0.0.1</argLine>
               <systemPropertyVariables>
+                <bench>${bench}</bench>
                 <it.target>${project.build.directory}</it.target>
                 <it.agent>${project.basedir}/../agent/target/resilience-agent.jar</it.agent>
               </systemPropertyVariables>
