@@ -101,6 +101,9 @@ public final class Agent {
   /** {@code JAVA_TOOL_OPTIONS} also reaches jcmd, keytool, javac and their like. */
   private static boolean isJdkTool() {
     String command = System.getProperty("sun.java.command", "");
+    if (command.startsWith("jdk.compiler/com.sun.tools.javac.launcher.")) {
+      return false; // An application, run from its source file.
+    }
     return command.startsWith("jdk.")
         || command.startsWith("java.base/")
         || command.startsWith("sun.tools.")
