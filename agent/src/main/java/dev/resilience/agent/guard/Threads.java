@@ -1,5 +1,6 @@
 package dev.resilience.agent.guard;
 
+import dev.resilience.agent.boot.Access;
 import java.security.AccessController;
 import java.security.PrivilegedAction;
 import java.util.concurrent.Executor;
@@ -91,7 +92,17 @@ public final class Threads {
               ThreadGroup.class, Runnable.class, String.class, long.class, boolean.class)
           .newInstance(group, task, name, 0L, false);
     } catch (ReflectiveOperationException beforeJava9) {
-      return new Thread(group, task, name);
+      return disinherited(new Thread(group, task, name));
+    }
+  }
+
+  private static Thread disinherited(Thread thread) {
+    try {
+      Class<?> map = Class.forName("java.lang.ThreadLocal$ThreadLocalMap");
+      Access.lookup().findSetter(Thread.class, "inheritableThreadLocals", map).invoke(thread, null);
+      return thread;
+    } catch (Throwable e) {
+      throw new IllegalStateException(e);
     }
   }
 }
