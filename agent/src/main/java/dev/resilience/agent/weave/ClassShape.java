@@ -1,6 +1,7 @@
 package dev.resilience.agent.weave;
 
 import dev.resilience.agent.boot.ClassFiles;
+import dev.resilience.agent.boot.Privileged;
 import dev.resilience.agent.guard.drive.CallStack;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -28,6 +29,9 @@ public final class ClassShape {
     "java.", "javax.", "jdk.", "sun.", "com.sun.", "org.w3c.", "org.xml.", "org.ietf.", "org.omg."
   };
 
+  private static final @Nullable ClassLoader PLATFORM_LOADER =
+      ClassShape.class.getClassLoader().getParent();
+
   /** The names of each class's direct supertypes, by the loader that was asked. */
   private static final WeakIdentityMap<ClassLoader, Map<String, List<String>>> HEADERS =
       new WeakIdentityMap<>();
@@ -54,7 +58,7 @@ public final class ClassShape {
   }
 
   public static ClassShape of(Class<?> loaded) {
-    return new ClassShape(loaded.getName(), loaded.getClassLoader(), loaded, null);
+    return new ClassShape(loaded.getName(), Privileged.loaderOf(loaded), loaded, null);
   }
 
   /** Whether the name is in one of the packages that the JDK uses. */
@@ -69,8 +73,7 @@ public final class ClassShape {
 
   public boolean isJdk() {
     return name.startsWith("java.")
-        || ((loader == null || loader == ClassShape.class.getClassLoader().getParent())
-            && hasJdkName(name));
+        || ((loader == null || loader == PLATFORM_LOADER) && hasJdkName(name));
   }
 
   /** If it is, its supertypes cost nothing to find. */
@@ -127,7 +130,7 @@ public final class ClassShape {
     if (bytes == null) {
       CallStack stack = CallStack.beginOwnCalls();
       try {
-        bytes = ClassFiles.read(loader, name);
+        bytes = Privileged.get(() -> ClassFiles.read(loader, name));
       } catch (IOException | RuntimeException unreadable) {
         return null; // A web app's loader throws once it is stopped.
       } finally {

@@ -1,6 +1,7 @@
 package dev.resilience.agent.weave;
 
 import dev.resilience.agent.boot.Access;
+import dev.resilience.agent.boot.Privileged;
 import dev.resilience.agent.guard.Reentry;
 import dev.resilience.agent.guard.Rulebook;
 import dev.resilience.agent.guard.drive.CallStack;
@@ -70,7 +71,7 @@ public final class Site implements Reentry {
       if (stack.isInNestedOwnCall()) {
         return Adapter.NONE;
       }
-      Adapter made = factory.create(this);
+      Adapter made = Privileged.get(() -> factory.create(this));
       Adapter first = ADAPTERS.get(type()).putIfAbsent(this, made);
       made = first != null ? first : made;
       adapter = new WeakReference<>(made);
@@ -98,7 +99,8 @@ public final class Site implements Reentry {
   @Override
   public Class<?> type() {
     try {
-      return Class.forName(className, false, loader == null ? null : loader.get());
+      return Privileged.get(
+          () -> Class.forName(className, false, loader == null ? null : loader.get()));
     } catch (ClassNotFoundException e) {
       throw new IllegalStateException(e);
     }
@@ -111,7 +113,8 @@ public final class Site implements Reentry {
 
   /** Loads the types of the parameters and the result. */
   public MethodType methodType() {
-    return MethodType.fromMethodDescriptorString(method.descriptor, type().getClassLoader());
+    return Privileged.get(
+        () -> MethodType.fromMethodDescriptorString(method.descriptor, type().getClassLoader()));
   }
 
   @Override

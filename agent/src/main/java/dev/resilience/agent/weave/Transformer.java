@@ -1,5 +1,6 @@
 package dev.resilience.agent.weave;
 
+import dev.resilience.agent.boot.Privileged;
 import dev.resilience.agent.guard.Event;
 import dev.resilience.agent.guard.Events;
 import dev.resilience.rules.LogSettings.Level;
@@ -53,7 +54,12 @@ final class Transformer implements ClassFileTransformer {
       @Nullable ProtectionDomain domain,
       byte[] bytes) {
     String name = internalName == null ? null : internalName.replace('/', '.');
-    if (name == null || isOffLimits(loader, name)) {
+    return name == null ? null : Privileged.get(() -> offer(loader, name, loaded, bytes));
+  }
+
+  private byte @Nullable [] offer(
+      @Nullable ClassLoader loader, String name, @Nullable Class<?> loaded, byte[] bytes) {
+    if (isOffLimits(loader, name)) {
       return null;
     }
     if (loaded == null && !busy.get()) {
@@ -69,7 +75,14 @@ final class Transformer implements ClassFileTransformer {
           current.get(i).select(type, selection);
         }
       }
-      return selection == null ? null : weave(type, selection);
+      if (selection == null) {
+        return null;
+      }
+      byte[] woven = weave(type, selection);
+      markOffered(loader, name);
+      return woven;
+    } catch (StackOverflowError | OutOfMemoryError passing) {
+      return null; // Not marked as offered, so it is caught up with.
     } catch (Throwable problem) {
       markOffered(loader, name);
       events.emitOnce(
@@ -82,7 +95,6 @@ final class Transformer implements ClassFileTransformer {
   }
 
   private byte @Nullable [] weave(ClassShape type, Selection selection) {
-    markOffered(type.loader, type.name);
     for (String supertype : selection.revisits) {
       revisits.add(supertype);
     }

@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.method;
 
+import dev.resilience.agent.boot.Privileged;
 import dev.resilience.agent.guard.ActiveRules;
 import dev.resilience.agent.guard.Route;
 import dev.resilience.agent.guard.drive.CallStack;
@@ -74,14 +75,14 @@ final class MethodAdapter implements Adapter {
       if (stack.isInNestedOwnCall()) {
         return null;
       }
-      binding = new Binding(site, fallbacks, type, rules);
+      binding = Privileged.get(() -> new Binding(site, fallbacks, type, rules));
     } finally {
       stack.endOwnCalls();
     }
     slot.set(binding);
     Binding first = usual;
     if ((first == null || first.routes.rules != rules)
-        && type.getClassLoader() == declaring.getClassLoader()) {
+        && Privileged.loaderOf(type) == Privileged.loaderOf(declaring)) {
       usual = binding;
     }
     // A reload came between the woven code's question and its call.

@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.method;
 
+import dev.resilience.agent.boot.Privileged;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -13,7 +14,7 @@ final class Methods {
   static List<Method> named(Class<?> type, String name) {
     List<Method> found = new ArrayList<>();
     for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
-      found.addAll(Arrays.asList(owner.getDeclaredMethods()));
+      found.addAll(Arrays.asList(Privileged.get(owner::getDeclaredMethods)));
     }
     found.addAll(Arrays.asList(type.getMethods()));
     found.removeIf(method -> !method.getName().equals(name) || method.isBridge());

@@ -1,5 +1,6 @@
 package dev.resilience.agent.guard.drive;
 
+import dev.resilience.agent.boot.Privileged;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -9,7 +10,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What a call takes along to another thread: the context class loader, and the log's MDC. */
+/**
+ * What a call takes along to another thread: the context class loader, the log's MDC, and its
+ * permissions.
+ */
 final class CallerContext {
   /** Class, then its static methods to copy the context, put one entry, and clear it. */
   private static final String[][] LOG_CONTEXTS = {
@@ -43,12 +47,14 @@ final class CallerContext {
         }
       };
 
-  private final @Nullable ClassLoader loader = Thread.currentThread().getContextClassLoader();
+  private final @Nullable ClassLoader loader =
+      Privileged.get(Thread.currentThread()::getContextClassLoader);
+  private final @Nullable Object permissions = Privileged.limits();
   private final IdentityHashMap<Method[], Map<?, ?>> logContexts = new IdentityHashMap<>(4);
 
   /** Takes the current thread's, as far as the woven class can see it. */
   CallerContext(Class<?> woven) {
-    for (Method[] api : VISIBLE.get(woven)) {
+    for (Method[] api : Privileged.get(() -> VISIBLE.get(woven))) {
       Map<?, ?> entries = (Map<?, ?>) invoke(api[0]);
       logContexts.put(api, entries == null ? Collections.emptyMap() : new HashMap<>(entries));
     }
@@ -63,7 +69,7 @@ final class CallerContext {
       try {
         logContexts.forEach(
             (api, entries) -> entries.forEach((key, value) -> invoke(api[1], key, value)));
-        task.run();
+        Privileged.runWithin(permissions, task);
       } finally {
         logContexts.keySet().forEach(api -> invoke(api[2]));
         thread.setContextClassLoader(own);
