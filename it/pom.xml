@@ -60,6 +60,10 @@
         <!-- What the applications compile against. They run on the library sets below. -->
         <dependency><groupId>com.h2database</groupId><artifactId>h2</artifactId><version>${h2.version}</version><scope>provided</scope></dependency>
         <dependency><groupId>com.zaxxer</groupId><artifactId>HikariCP</artifactId><version>4.0.3</version><scope>provided</scope></dependency>
+        <dependency><groupId>org.apache.felix</groupId><artifactId>org.apache.felix.framework</artifactId><version>7.0.5</version><scope>provided</scope></dependency>
+        <dependency><groupId>org.apache.tomcat.embed</groupId><artifactId>tomcat-embed-core</artifactId><version>9.0.105</version><scope>provided</scope></dependency>
+        <dependency><groupId>org.springframework</groupId><artifactId>spring-jdbc</artifactId><version>5.3.31</version><scope>provided</scope></dependency>
+        <dependency><groupId>org.springframework.boot</groupId><artifactId>spring-boot</artifactId><version>2.7.18</version><scope>provided</scope></dependency>
       </dependencies>
 
       <build>
@@ -111,6 +115,56 @@
             <artifactId>maven-dependency-plugin</artifactId>
             <executions>
               <execution>
+                <id>boot2</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/boot2</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-aop</artifactId><version>5.3.31</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-beans</artifactId><version>5.3.31</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-context</artifactId><version>5.3.31</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-core</artifactId><version>5.3.31</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-expression</artifactId><version>5.3.31</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-jcl</artifactId><version>5.3.31</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-jdbc</artifactId><version>5.3.31</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-tx</artifactId><version>5.3.31</version></artifactItem>
+                    <artifactItem><groupId>org.springframework.boot</groupId><artifactId>spring-boot</artifactId><version>2.7.18</version></artifactItem>
+                    <artifactItem><groupId>org.springframework.boot</groupId><artifactId>spring-boot-loader</artifactId><version>2.7.18</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>boot3</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/boot3</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>io.micrometer</groupId><artifactId>micrometer-commons</artifactId><version>1.14.7</version></artifactItem>
+                    <artifactItem><groupId>io.micrometer</groupId><artifactId>micrometer-observation</artifactId><version>1.14.7</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-aop</artifactId><version>6.2.7</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-beans</artifactId><version>6.2.7</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-context</artifactId><version>6.2.7</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-core</artifactId><version>6.2.7</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-expression</artifactId><version>6.2.7</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-jcl</artifactId><version>6.2.7</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-jdbc</artifactId><version>6.2.7</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-tx</artifactId><version>6.2.7</version></artifactItem>
+                    <artifactItem><groupId>org.springframework.boot</groupId><artifactId>spring-boot</artifactId><version>3.5.0</version></artifactItem>
+                    <artifactItem><groupId>org.springframework.boot</groupId><artifactId>spring-boot-loader</artifactId><version>3.5.0</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>felix</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/felix</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>org.apache.felix</groupId><artifactId>org.apache.felix.framework</artifactId><version>7.0.5</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
                 <id>h2</id>
                 <goals><goal>copy</goal></goals>
                 <configuration>
@@ -141,6 +195,59 @@
                     <artifactItem><groupId>com.zaxxer</groupId><artifactId>HikariCP</artifactId><version>6.3.0</version></artifactItem>
                     <artifactItem><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId><version>1.7.36</version></artifactItem>
                     <artifactItem><groupId>org.slf4j</groupId><artifactId>slf4j-nop</artifactId><version>1.7.36</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>hsqldb1</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/hsqldb1</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>hsqldb</groupId><artifactId>hsqldb</artifactId><version>1.8.0.10</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>jacoco-agent</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/jacoco-agent</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>org.jacoco</groupId><artifactId>org.jacoco.agent</artifactId><version>0.8.13</version><classifier>runtime</classifier></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>old-libraries</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/old-libraries</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>io.micrometer</groupId><artifactId>micrometer-core</artifactId><version>1.0.11</version></artifactItem>
+                    <artifactItem><groupId>net.bytebuddy</groupId><artifactId>byte-buddy</artifactId><version>1.4.33</version></artifactItem>
+                    <artifactItem><groupId>org.yaml</groupId><artifactId>snakeyaml</artifactId><version>1.13</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>opentelemetry-agent</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/opentelemetry-agent</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>io.opentelemetry.javaagent</groupId><artifactId>opentelemetry-javaagent</artifactId><version>2.16.0</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>tomcat9</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/tomcat9</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>org.apache.tomcat</groupId><artifactId>tomcat-annotations-api</artifactId><version>9.0.105</version></artifactItem>
+                    <artifactItem><groupId>org.apache.tomcat.embed</groupId><artifactId>tomcat-embed-core</artifactId><version>9.0.105</version></artifactItem>
                   </artifactItems>
                 </configuration>
               </execution>

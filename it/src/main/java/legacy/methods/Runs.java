@@ -14,7 +14,7 @@ public final class Runs {
   }
 
   /** Returns the number of this run, from 1. */
-  static int note(String name) {
+  public static int note(String name) {
     return COUNTS.merge(name, 1, Integer::sum);
   }
 

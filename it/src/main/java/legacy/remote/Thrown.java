@@ -31,8 +31,9 @@ public final class Thrown implements Serializable {
       types.add(type.getName());
     }
     message = Objects.toString(thrown.getMessage(), "");
-    sqlState = thrown instanceof SQLException ? ((SQLException) thrown).getSQLState() : null;
-    errorCode = thrown instanceof SQLException ? ((SQLException) thrown).getErrorCode() : 0;
+    boolean sql = types.contains("java.sql.SQLException"); // The runtime may lack that class.
+    sqlState = sql ? ((SQLException) thrown).getSQLState() : null;
+    errorCode = sql ? ((SQLException) thrown).getErrorCode() : 0;
     Throwable next = thrown.getCause();
     cause = next == null || causesLeft == 0 ? null : new Thrown(next, causesLeft - 1);
     StringWriter trace = new StringWriter();

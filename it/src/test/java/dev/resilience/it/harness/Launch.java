@@ -90,12 +90,19 @@ public final class Launch {
 
   /** Starts an application that the test drives, and returns once its main runs. */
   public App start() {
+    return start(legacy.remote.Remote.class.getName());
+  }
+
+  /**
+   * The same through a host, such as {@code -jar app.jar}, that hands its last argument to Remote.
+   */
+  public App start(String... host) {
     return Io.get(
         () -> {
           try (ServerSocket control = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return new App(
-                spawn(legacy.remote.Remote.class.getName(), String.valueOf(control.getLocalPort())),
-                control);
+            String[] arguments = Arrays.copyOf(host, host.length + 1);
+            arguments[host.length] = String.valueOf(control.getLocalPort());
+            return new App(spawn(arguments), control);
           }
         });
   }

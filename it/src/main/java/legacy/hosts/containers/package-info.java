@@ -1,0 +1,2 @@
+/** Starts the containers that applications are deployed in. */
+package legacy.hosts.containers;

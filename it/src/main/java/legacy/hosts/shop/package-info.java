@@ -1,0 +1,2 @@
+/** A web application, which tests pack into a WAR. */
+package legacy.hosts.shop;
