@@ -1,11 +1,24 @@
 package dev.resilience.agent.guard;
 
 import dev.resilience.rules.InjectSettings;
+import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /** The fault that a drill puts in place of a target's answer. */
 final class Injection {
+  /** These are judged by their SQLState. With none, the fault would pass for a healthy answer. */
+  private static final List<String> STATELESS_SQL =
+      Arrays.asList(
+          "java.sql.SQLException",
+          "java.sql.SQLTransientException",
+          "java.sql.SQLNonTransientException",
+          "java.sql.SQLTransientConnectionException",
+          "java.sql.SQLNonTransientConnectionException");
+
+  private static final String LOST_CONNECTION = "08006";
+
   private Injection() {}
 
   static boolean strikes(InjectSettings inject) {
@@ -44,6 +57,9 @@ final class Injection {
 
   private static Throwable instantiate(Class<? extends Throwable> type, String message)
       throws ReflectiveOperationException {
+    if (STATELESS_SQL.contains(type.getName())) {
+      return type.getConstructor(String.class, String.class).newInstance(message, LOST_CONNECTION);
+    }
     try {
       return type.getConstructor(String.class).newInstance(message);
     } catch (NoSuchMethodException e) {
