@@ -48,6 +48,26 @@ final class Attempt {
     }
   }
 
+  /** Gives all that it holds to the attempt that continues it. */
+  void moveTo(Attempt heir) {
+    heir.ticket = ticket;
+    heir.permit = permit;
+    heir.countedAsHanging = countedAsHanging;
+    heir.weight = weight;
+    heir.startedAt = startedAt;
+    ticket = null;
+    permit = null;
+    countedAsHanging = null;
+    weight = 0;
+  }
+
+  /** Times the next part of an attempt. The application's pause before it is not the target's. */
+  void goOn(Guard guard, Plan plan, long outerDeadline) {
+    long now = guard.environment.now();
+    slowAt = countedAsHanging != null ? Environment.NEVER : Environment.after(now, plan.slowNanos);
+    deadline = Math.min(outerDeadline, Environment.after(now, plan.timeoutNanos));
+  }
+
   /** Records the attempt as slow while it still hangs. Its outcome will not be recorded. */
   void hung(Plan plan, AtomicInteger hanging) {
     slowAt = Environment.NEVER;

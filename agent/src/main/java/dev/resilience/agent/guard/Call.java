@@ -101,6 +101,11 @@ public final class Call {
   /** Asks for an attempt to be let in, at first and after each {@link Step#WAIT}. */
   public Step admit() {
     if (stage == Stage.BREAKER) {
+      Opening opening = shadow ? null : operation.takeOpening();
+      Step resumed = opening == null ? null : resume(opening);
+      if (resumed != null) {
+        return resumed;
+      }
       return admission == Admission.UNDER_WAY ? admitAnyway() : passBreaker();
     }
     if (stage == Stage.BULKHEAD) {
@@ -153,8 +158,45 @@ public final class Call {
     }
   }
 
+  /** Goes on where an earlier part of the call stopped. Null if it has to be let in afresh. */
+  private @Nullable Step resume(Opening opening) {
+    if (opening.guard != guard) {
+      opening.release();
+      return null;
+    }
+    if (opening.hasFailed()) {
+      attempts = opening.attempts;
+      rejected = opening.rejected;
+      result = opening.result;
+      thrown = opening.thrown;
+      replaced = true;
+      verdict = Verdict.FAILURE;
+      return Step.FALL_BACK;
+    }
+    Attempt held = opening.claim();
+    if (held != null) {
+      attempts = opening.attempts;
+      held.moveTo(attempt);
+      attempt.goOn(guard, plan, outerDeadline);
+      return Step.RUN;
+    }
+    // As a probe if it can be, or calls that always pause for long would never close the breaker.
+    return admission == Admission.UNDER_WAY
+        ? admitAnyway(plan.breaker == null ? null : plan.breaker.admit())
+        : null;
+  }
+
+  /** Hands this failed call to its next part, which runs the fallbacks. */
+  public void postponeFallbacks() {
+    operation.suspend(new Opening(guard, attempts, rejected, result, thrown));
+  }
+
   private Step admitAnyway() {
-    attempt.take(plan.breaker == null ? null : plan.breaker.observe());
+    return admitAnyway(null);
+  }
+
+  private Step admitAnyway(@Nullable Ticket given) {
+    attempt.take(given != null || plan.breaker == null ? given : plan.breaker.observe());
     Bulkhead bulkhead = bulkhead();
     if (bulkhead != null) {
       bulkhead.forceAcquire();
@@ -377,6 +419,12 @@ public final class Call {
    */
   public Step outcome(
       @Nullable Object returned, @Nullable Throwable failure, Expiry expiry, boolean noRetry) {
+    if (failure == null && expiry != Expiry.STOPPED && !replaced && operation.isOpening()) {
+      result = returned;
+      verdict = Verdict.HEALTHY;
+      operation.suspend(new Opening(guard, attempts, attempt));
+      return Step.DONE;
+    }
     record(returned, failure, expiry);
     return decide(noRetry);
   }

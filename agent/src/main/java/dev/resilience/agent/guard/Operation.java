@@ -135,6 +135,29 @@ public abstract class Operation extends Stoppable {
     return 0;
   }
 
+  /**
+   * Whether this is a part of a call, such as connecting, that the application continues with
+   * another method. Its success proves nothing yet, so it ends in {@link #suspend}.
+   */
+  public boolean isOpening() {
+    return false;
+  }
+
+  /** Keeps a call that has been opened, for the operation that continues it. */
+  public void suspend(Opening opening) {
+    opening.release();
+  }
+
+  /** What an earlier part of this call left. It is given once. */
+  public @Nullable Opening takeOpening() {
+    return null;
+  }
+
+  /** Whether the fallbacks have to wait for a later part of the call, such as its body. */
+  public boolean postponesFallbacks() {
+    return false;
+  }
+
   /** Whether callers are prepared for this checked exception. */
   public abstract boolean mayThrow(Class<? extends Throwable> checked);
 

@@ -32,9 +32,18 @@ public final class Route {
       List<ActiveRule> matching,
       String target,
       @Nullable Function<String, @Nullable String> headers) {
+    return of(matching, target, headers, null);
+  }
+
+  /** The same for a call that another thread, of this name, has asked for. */
+  public static Route of(
+      List<ActiveRule> matching,
+      String target,
+      @Nullable Function<String, @Nullable String> headers,
+      @Nullable String caller) {
     List<Guard> shadows = Collections.emptyList();
     for (ActiveRule active : matching) {
-      if (active.rule.when != null && !holds(active.rule.when, headers)) {
+      if (active.rule.when != null && !holds(active.rule.when, headers, caller)) {
         continue;
       }
       if (active.rule.mode == Rule.Mode.OFF) {
@@ -49,8 +58,10 @@ public final class Route {
     return shadows.isEmpty() ? NONE : new Route(null, shadows);
   }
 
-  private static boolean holds(When when, @Nullable Function<String, @Nullable String> headers) {
-    if (when.thread != null && !when.thread.matches(Thread.currentThread().getName())) {
+  private static boolean holds(
+      When when, @Nullable Function<String, @Nullable String> headers, @Nullable String caller) {
+    if (when.thread != null
+        && !when.thread.matches(caller != null ? caller : Thread.currentThread().getName())) {
       return false;
     }
     for (Map.Entry<String, Glob> wanted : when.header.entrySet()) {

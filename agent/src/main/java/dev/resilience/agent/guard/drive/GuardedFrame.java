@@ -172,7 +172,9 @@ final class GuardedFrame extends Frame {
     if (parent != null && call.hasSpentRetries()) {
       parent.retryMark().spend();
     }
-    if (step == Step.FALL_BACK) {
+    if (step == Step.FALL_BACK && call.operation().postponesFallbacks()) {
+      call.postponeFallbacks();
+    } else if (step == Step.FALL_BACK) {
       Fallbacks fallbacks = new Fallbacks(call);
       for (CompletableFuture<?> answer = fallbacks.next();
           answer != null;
