@@ -1,0 +1,69 @@
+package dev.resilience.agent.clients;
+
+import dev.resilience.agent.boot.ClassFiles;
+import dev.resilience.agent.weave.Adapter;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Defines one package of typed adapters, where they see the agent and the application's client. */
+final class ClientLoader extends ClassLoader {
+  static {
+    registerAsParallelCapable();
+  }
+
+  private final String factory;
+  private final String prefix;
+
+  ClientLoader(@Nullable ClassLoader application, String factory) {
+    super(application);
+    this.factory = factory;
+    this.prefix = factory.substring(0, factory.lastIndexOf('.') + 1);
+  }
+
+  /** Throws unless all that the adapters use of the client is there. */
+  Adapter.Factory link() throws ReflectiveOperationException {
+    new LinkCheck(this).check(factory);
+    return loadClass(factory).asSubclass(Adapter.Factory.class).getConstructor().newInstance();
+  }
+
+  boolean defines(String name) {
+    return name.startsWith(prefix) && name.indexOf('.', prefix.length()) < 0;
+  }
+
+  static boolean isAgents(String name) {
+    return name.startsWith("dev.resilience.agent.") || name.startsWith("dev.resilience.rules.");
+  }
+
+  byte[] bytesOf(String name) throws ClassNotFoundException {
+    try {
+      byte[] bytes = ClassFiles.read(ClientLoader.class.getClassLoader(), name);
+      if (bytes == null) {
+        throw new ClassNotFoundException(name);
+      }
+      return bytes;
+    } catch (IOException e) {
+      throw new ClassNotFoundException(name, e);
+    }
+  }
+
+  @Override
+  protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+    if (!defines(name)) {
+      // The application's loader may pass on java.* alone, or know a part of the JDK otherwise.
+      boolean ours =
+          isAgents(name)
+              || name.startsWith("java.")
+              || name.startsWith("sun.reflect.")
+              || name.startsWith("jdk.internal.");
+      return Class.forName(name, false, ours ? ClientLoader.class.getClassLoader() : getParent());
+    }
+    synchronized (getClassLoadingLock(name)) {
+      Class<?> loaded = findLoadedClass(name);
+      if (loaded != null) {
+        return loaded;
+      }
+      byte[] bytes = bytesOf(name);
+      return defineClass(name, bytes, 0, bytes.length, ClientLoader.class.getProtectionDomain());
+    }
+  }
+}

@@ -1,0 +1,78 @@
+package dev.resilience.agent.clients;
+
+import dev.resilience.agent.guard.Event;
+import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.Site;
+import dev.resilience.rules.LogSettings.Level;
+import java.lang.reflect.InvocationTargetException;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * The adapters of one client that are compiled against it. They are linked, all or none, once for
+ * each copy of the client that the application loads. A version that does not fit is left alone,
+ * with one warning.
+ */
+public final class TypedAdapters implements Adapter.Factory {
+  /** Kept by a class of the client, so that a redeployed application takes them along. */
+  private static final ClassValue<Map<String, Adapter.Factory>> LINKED =
+      new ClassValue<Map<String, Adapter.Factory>>() {
+        @Override
+        protected Map<String, Adapter.Factory> computeValue(Class<?> type) {
+          return new ConcurrentHashMap<>();
+        }
+      };
+
+  private final String client;
+  private final String anchor;
+  private final String factory;
+
+  /**
+   * Only names the classes, and loads none.
+   *
+   * @param client its name, for the log
+   * @param anchor a class that every version of the client has
+   * @param factory an {@link Adapter.Factory} with a public constructor, which throws if a private
+   *     member is missing. Its package holds all the typed code, and sees only the public parts of
+   *     the agent and of the client.
+   */
+  public TypedAdapters(String client, String anchor, String factory) {
+    this.client = client;
+    this.anchor = anchor;
+    this.factory = factory;
+  }
+
+  @Override
+  public Adapter create(Site site) throws ReflectiveOperationException {
+    Adapter.Factory linked;
+    try {
+      Class<?> type = Class.forName(anchor, false, site.type().getClassLoader());
+      Map<String, Adapter.Factory> known = LINKED.get(type);
+      linked = known.get(factory);
+      if (linked == null) {
+        Adapter.Factory made = new ClientLoader(type.getClassLoader(), factory).link();
+        Adapter.Factory first = known.putIfAbsent(factory, made);
+        linked = first != null ? first : made;
+      }
+    } catch (InvocationTargetException e) {
+      return leaveAlone(site, client, String.valueOf(e.getCause()));
+    } catch (ReflectiveOperationException | LinkageError | TypeNotPresentException e) {
+      return leaveAlone(site, client, e.toString());
+    }
+    return linked.create(site);
+  }
+
+  /** Warns that a client's version is unknown. That is no fault of the agent's. */
+  public static Adapter leaveAlone(Site site, String client, String reason) {
+    site.rulebook.environment.events.emitOnce(
+        Event.of(
+            Level.WARN,
+            "no-effect",
+            "this version of "
+                + client
+                + " is not supported, so its calls are not guarded ("
+                + reason
+                + ")"));
+    return Adapter.NONE;
+  }
+}
