@@ -4,6 +4,7 @@ import dev.resilience.agent.clients.blocking.Blocking;
 import dev.resilience.agent.clients.jdbc.Jdbc;
 import dev.resilience.agent.clients.jdkhttp.JdkHttp;
 import dev.resilience.agent.clients.method.MethodPointcut;
+import dev.resilience.agent.clients.urlconnection.UrlConnections;
 import dev.resilience.agent.guard.ActiveRules;
 import dev.resilience.agent.guard.Events;
 import dev.resilience.agent.weave.Pointcut;
@@ -22,6 +23,7 @@ public final class Clients {
     // A method that times out is best stopped by the client that it is blocked in.
     if (!rules.http.isEmpty() || rules.stopsMethods) {
       all.add(JdkHttp.pointcut());
+      all.add(UrlConnections.pointcut());
     }
     if (!rules.jdbc.isEmpty() || rules.stopsMethods) {
       all.addAll(Jdbc.pointcuts(rules));

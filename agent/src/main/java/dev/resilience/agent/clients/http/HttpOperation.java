@@ -98,7 +98,14 @@ public abstract class HttpOperation extends Operation {
   public final Route route(ApiNames client) {
     List<ActiveRule> matching =
         site.rulebook.current().derive(HttpRules.class, HttpRules::new).matching(line, client);
-    return matching.isEmpty() ? Route.NONE : Route.of(matching, line.target(), this::requestHeader);
+    return matching.isEmpty()
+        ? Route.NONE
+        : Route.of(matching, line.target(), this::requestHeader, callerName());
+  }
+
+  /** The thread that asked for the request, if it is not the one that sends it. */
+  protected @Nullable String callerName() {
+    return null;
   }
 
   @Override

@@ -1,6 +1,9 @@
 package dev.resilience.agent.clients.http;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.resilience.rules.HttpPattern;
+import java.net.URI;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +26,17 @@ public final class RequestLine {
 
   public String target() {
     return (host.indexOf(':') >= 0 && !host.startsWith("[") ? "[" + host + "]" : host) + ":" + port;
+  }
+
+  /** The whole address. Clients send characters that {@link URI} refuses, so those are escaped. */
+  public URI uri(@Nullable String query) {
+    String rest = query == null ? path : path + "?" + query;
+    StringBuilder text = new StringBuilder(scheme + "://" + target());
+    for (byte each : rest.replaceAll("%(?!\\p{XDigit}{2})", "%25").getBytes(UTF_8)) {
+      boolean legal = each > ' ' && each < 127 && "\"#<>[\\]^`{|}".indexOf(each) < 0;
+      text.append(legal ? String.valueOf((char) each) : String.format("%%%02X", each));
+    }
+    return URI.create(text.toString());
   }
 
   boolean matches(HttpPattern pattern) {

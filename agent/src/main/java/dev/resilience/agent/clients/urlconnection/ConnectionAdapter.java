@@ -1,0 +1,118 @@
+package dev.resilience.agent.clients.urlconnection;
+
+import dev.resilience.agent.clients.ApiNames;
+import dev.resilience.agent.clients.http.Skipped;
+import dev.resilience.agent.clients.urlconnection.UrlRequest.Part;
+import dev.resilience.agent.guard.Route;
+import dev.resilience.agent.guard.drive.CallStack;
+import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.Site;
+import dev.resilience.agent.weave.WeakIdentityMap;
+import java.net.HttpURLConnection;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Hands {@code connect}, {@code getOutputStream} or {@code getInputStream} to the guards. */
+final class ConnectionAdapter implements Adapter {
+  private static final ApiNames NAMES =
+      new ApiNames(
+          Arrays.asList("java.net.URLConnection", "java.net.HttpURLConnection"),
+          "getInputStream",
+          "getResponseCode",
+          "connect",
+          "getOutputStream");
+  private static final ApiNames HTTPS_NAMES =
+      new ApiNames(
+          Arrays.asList(
+              "java.net.URLConnection",
+              "java.net.HttpURLConnection",
+              "javax.net.ssl.HttpsURLConnection"),
+          "getInputStream",
+          "getResponseCode",
+          "connect",
+          "getOutputStream");
+  private static final WeakIdentityMap<HttpURLConnection, Progress> CALLS = new WeakIdentityMap<>();
+
+  private final Site site;
+  private final Internals internals;
+
+  ConnectionAdapter(Site site, Internals internals) {
+    this.site = site;
+    this.internals = internals;
+  }
+
+  @Override
+  public boolean wantsArguments() {
+    return false;
+  }
+
+  @Override
+  public @Nullable ResilienceCall enter(
+      @Nullable Object receiver, @Nullable Object @Nullable [] arguments) {
+    HttpURLConnection connection = (HttpURLConnection) Objects.requireNonNull(receiver);
+    UrlRequest outer = UrlRequest.current(UrlRequest.class);
+    if (CallStack.current().isInOwnCall() || (outer != null && outer.connection == connection)) {
+      return null;
+    }
+    Progress progress = CALLS.get(connection);
+    if (site.name().equals("disconnect")) {
+      if (progress != null) {
+        progress.disconnects.incrementAndGet();
+        progress.release();
+      }
+      return null;
+    }
+    Part part =
+        site.name().equals("connect")
+            ? Part.CONNECT
+            : site.name().equals("getOutputStream") ? Part.OUTPUT : Part.RESPONSE;
+    if (progress != null && progress.mayOpenAgain && part != Part.RESPONSE) {
+      internals.forgetOutcome(connection);
+      progress.mayOpenAgain = false;
+      progress.done = false;
+    }
+    if (part == Part.OUTPUT && !connection.getDoOutput()) {
+      return null; // The connection has its own words for that.
+    }
+    if (progress != null && part == Part.OUTPUT && progress.held != null) {
+      return Skipped.returning(new HeldOutput(connection, internals, progress));
+    }
+    if (part == Part.RESPONSE && !connection.getDoInput()) {
+      return null;
+    }
+    boolean awaitsFallbacks = progress != null && progress.awaitsFallbacks();
+    if (!awaitsFallbacks
+        && ((progress != null && progress.done) || internals.hasOutcome(connection))) {
+      return null;
+    }
+    Progress own = progress != null ? progress : new Progress(site.rulebook.environment);
+    UrlRequest request = new UrlRequest(site, internals, connection, own, part);
+    if (awaitsFallbacks && part != Part.RESPONSE) {
+      return Skipped.returning(part == Part.OUTPUT ? request.holdOutput() : null);
+    }
+    Route route = request.route(request.line.scheme.equals("https") ? HTTPS_NAMES : NAMES);
+    if (progress == null && !route.isEmpty()) {
+      if (isLoadingClasses()) {
+        route = Route.NONE;
+      } else {
+        CALLS.putIfAbsent(connection, own);
+      }
+    }
+    return request.begin(route);
+  }
+
+  /** The JVM remembers a class that failed to load, and a fallback's body is no jar. */
+  private static boolean isLoadingClasses() {
+    for (StackTraceElement frame : new Throwable().getStackTrace()) {
+      String type = frame.getClassName();
+      if (type.contains(".URLClassPath")
+          || type.equals("java.net.URLClassLoader")
+          || type.startsWith("sun.net.www.protocol.jar.")
+          || frame.getMethodName().equals("loadClass")) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

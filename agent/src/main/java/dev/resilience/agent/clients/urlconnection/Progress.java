@@ -1,0 +1,80 @@
+package dev.resilience.agent.clients.urlconnection;
+
+import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.Opening;
+import java.io.ByteArrayOutputStream;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** How far one connection's call has come. It must not refer to the connection, its weak key. */
+final class Progress {
+  /** An application that pauses for this long may have dropped the connection. */
+  private static final long LAPSE_NANOS = 1_000_000_000;
+
+  /** The call has been judged, so the connection only repeats its outcome. */
+  volatile boolean done;
+
+  /** Connecting failed, and the application may try that again. */
+  volatile boolean mayOpenAgain;
+
+  /** Where the body goes once the call has failed to open. */
+  volatile @Nullable ByteArrayOutputStream held;
+
+  volatile boolean heldIsPartial;
+
+  /** Whether that failure came before anything was sent. */
+  volatile boolean failedUnsent;
+
+  final AtomicInteger disconnects = new AtomicInteger();
+
+  private final Environment environment;
+
+  // Guarded by this.
+  private @Nullable Opening opening;
+  private long pausedAt;
+  private boolean watched;
+
+  Progress(Environment environment) {
+    this.environment = environment;
+  }
+
+  synchronized void keep(Opening next) {
+    opening = next;
+    pausedAt = environment.now();
+    if (!watched) {
+      watch(LAPSE_NANOS);
+    }
+  }
+
+  synchronized @Nullable Opening take() {
+    Opening taken = opening;
+    opening = null;
+    return taken;
+  }
+
+  synchronized boolean awaitsFallbacks() {
+    return opening != null && opening.hasFailed();
+  }
+
+  synchronized void release() {
+    if (opening != null) {
+      opening.release();
+    }
+  }
+
+  private void watch(long nanos) {
+    watched = true;
+    Future<?> unused = environment.schedule(nanos, this::lapse);
+  }
+
+  private synchronized void lapse() {
+    watched = false;
+    long left = pausedAt + LAPSE_NANOS - environment.now();
+    if (left <= 0) {
+      release();
+    } else if (opening != null) {
+      watch(left);
+    }
+  }
+}

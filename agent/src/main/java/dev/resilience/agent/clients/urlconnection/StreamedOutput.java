@@ -1,0 +1,59 @@
+package dev.resilience.agent.clients.urlconnection;
+
+import dev.resilience.agent.clients.http.Tokens;
+import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.Route;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Collections;
+
+/** A body that goes straight to the socket. Each write is a part of the call, under its timeout. */
+final class StreamedOutput extends OutputStream {
+  private interface Write {
+    void run() throws IOException;
+  }
+
+  private final OutputStream body;
+  private final UrlRequest writing;
+  private final Route route;
+
+  StreamedOutput(OutputStream body, UrlRequest writing, Guard guard) {
+    this.body = body;
+    this.writing = writing;
+    this.route = new Route(guard, Collections.emptyList());
+  }
+
+  @Override
+  public void write(int single) throws IOException {
+    guarded(() -> body.write(single));
+  }
+
+  @Override
+  public void write(byte[] bytes, int offset, int count) throws IOException {
+    guarded(() -> body.write(bytes, offset, count));
+  }
+
+  @Override
+  public void flush() throws IOException {
+    guarded(body::flush);
+  }
+
+  @Override
+  public void close() throws IOException {
+    guarded(body::close);
+  }
+
+  private void guarded(Write write) throws IOException {
+    ResilienceCall token =
+        writing.progress.done ? null : writing.enter(route, writing.connection, null);
+    try {
+      if (token == null || !token.skip) {
+        write.run();
+      }
+    } catch (IOException | RuntimeException | Error failure) {
+      Tokens.exit(token, failure);
+      throw failure;
+    }
+    Tokens.exit(token, null);
+  }
+}

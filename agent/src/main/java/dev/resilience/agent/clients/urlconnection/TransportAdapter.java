@@ -1,0 +1,48 @@
+package dev.resilience.agent.clients.urlconnection;
+
+import dev.resilience.agent.clients.http.Skipped;
+import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.Site;
+import java.net.SocketException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The connection's transport sends a request once more, a POST too, if reading the answer fails. It
+ * does so from {@code parseHTTP}, by way of {@code openServer}.
+ */
+final class TransportAdapter implements Adapter {
+  private final boolean awaitsAnswer;
+  private final Internals internals;
+
+  TransportAdapter(Site site, Internals internals) {
+    this.awaitsAnswer = site.name().equals("parseHTTP");
+    this.internals = internals;
+  }
+
+  @Override
+  public boolean wantsArguments() {
+    return false;
+  }
+
+  @Override
+  public @Nullable ResilienceCall enter(
+      @Nullable Object transport, @Nullable Object @Nullable [] arguments) {
+    UrlRequest request = UrlRequest.current(UrlRequest.class);
+    if (request == null || transport == null) {
+      return null;
+    }
+    if (awaitsAnswer) {
+      request.markSent();
+      request.awaited = transport;
+      if (request.isRetriedByRule() && !request.mayResend()) {
+        internals.hasResent.set(transport, true);
+      }
+      return null;
+    }
+    // Any other transport is a new one, for a first send or a redirect.
+    boolean refused = transport == request.awaited ? !request.allowResend() : request.isLate();
+    return refused
+        ? Skipped.throwing(new SocketException("resilience: the request is not sent again"))
+        : null;
+  }
+}

@@ -1,0 +1,77 @@
+package legacy.http;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Uses one HTTP client as an application would. An answer is "status body", and then "[kind]" if a
+ * fallback gave it.
+ *
+ * @param <C> the client object
+ */
+public abstract class Driver<C> {
+  static final String FALLBACK = "Resilience-Fallback";
+
+  private static final Map<String, Driver<?>> DRIVERS = new ConcurrentHashMap<>();
+  private static final Map<String, Runnable> CANCELS = new ConcurrentHashMap<>();
+
+  /** Who is logged in, for interceptors and the like to read. */
+  static volatile String user = "";
+
+  private final Map<String, C> clients = new ConcurrentHashMap<>();
+
+  abstract C newClient(Ask ask);
+
+  abstract String send(C client, Ask ask) throws Exception;
+
+  /** Sends a request through the driver of this class name. */
+  public static String send(String driver, Ask ask) throws Exception {
+    if (ask.thread != null) {
+      Thread.currentThread().setName(ask.thread);
+    }
+    user = ask.user;
+    Driver<?> known = DRIVERS.get(driver);
+    if (known == null) {
+      DRIVERS.putIfAbsent(driver, (Driver<?>) Class.forName(driver).getConstructor().newInstance());
+    }
+    try {
+      return Objects.requireNonNull(DRIVERS.get(driver)).send(ask);
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof Exception ? (Exception) e.getCause() : e;
+    }
+  }
+
+  /** Cancels the latest request to this URL, in the client's own way. */
+  public static void cancel(String url) {
+    Objects.requireNonNull(CANCELS.get(url)).run();
+  }
+
+  private String send(Ask ask) throws Exception {
+    return send(clients.computeIfAbsent(ask.setup(), key -> newClient(ask)), ask);
+  }
+
+  static void cancelledBy(Ask ask, Runnable cancel) {
+    CANCELS.put(ask.url, cancel);
+  }
+
+  static String answer(int status, @Nullable String fallback, @Nullable InputStream body)
+      throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (InputStream in = body) {
+      byte[] buffer = new byte[1024];
+      for (int count = in == null ? -1 : in.read(buffer);
+          in != null && count >= 0;
+          count = in.read(buffer)) {
+        bytes.write(buffer, 0, count);
+      }
+    }
+    return (status + " " + bytes.toString("UTF-8")).trim()
+        + (fallback == null ? "" : " [" + fallback + "]");
+  }
+}

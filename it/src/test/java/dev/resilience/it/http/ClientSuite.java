@@ -1,0 +1,443 @@
+package dev.resilience.it.http;
+
+import static legacy.http.Ask.get;
+import static legacy.http.Ask.post;
+import static legacy.http.Ask.put;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.resilience.it.harness.Eventually;
+import dev.resilience.it.harness.Gate;
+import dev.resilience.it.harness.Relay;
+import dev.resilience.it.harness.Reply;
+import dev.resilience.it.harness.Request;
+import dev.resilience.it.harness.Running;
+import dev.resilience.it.harness.Server;
+import dev.resilience.it.harness.Tunnel;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import legacy.http.Ask;
+import legacy.http.Driver;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** All that every HTTP client does, judged by what the server received. */
+abstract class ClientSuite extends ClientCore {
+  @AutoClose final Server backup = Server.start();
+
+  /** The client's entry point, as a {@code method} rule names it. */
+  abstract String api();
+
+  /** Whether the client can be limited to one connection, which others then wait for. */
+  boolean hasBoundedPool() {
+    return false;
+  }
+
+  @Override
+  String moreRules() {
+    return """
+        - {name: persistent, http: "127.0.0.1/persistent/**", retry: {maxAttempts: 1001, waitDuration: 0, budget: false}}
+        - {name: patient, http: "127.0.0.1/patient/**", retry: {maxAttempts: 1000, waitDuration: 30ms, enableExponentialBackoff: false, jitter: none, budget: false}}
+        - {name: slow, http: "127.0.0.1/slow/**", timeout: 300ms, retry: {maxAttempts: 100, waitDuration: 0, budget: false}}
+        - name: waiting
+          http: 127.0.0.1/waiting/**
+          retry: {waitDuration: 300ms, jitter: none}
+          rateLimiter: {limitForPeriod: 1, limitRefreshPeriod: 1h}
+        - {name: limit, http: "127.0.0.1/limit/**", rateLimiter: {limitForPeriod: 2, limitRefreshPeriod: 1h}}
+        - {name: idle, http: "127.0.0.1/idle/**", idleTimeout: 300ms, circuitBreaker: {slidingWindowSize: 2, minimumNumberOfCalls: 1}}
+        - {name: inject, http: "127.0.0.1/inject/**", inject: {status: 503}, policy: retries}
+        - name: probe
+          http: 127.0.0.1/probe/**
+          circuitBreaker: {slidingWindowSize: 1, minimumNumberOfCalls: 1, waitDurationInOpenState: 1ms, permittedNumberOfCallsInHalfOpenState: 1}
+        - name: cancel
+          http: 127.0.0.1/cancel/**
+          policy: retries
+          bulkhead: {maxConcurrentCalls: 1}
+          circuitBreaker: {slidingWindowSize: 1, minimumNumberOfCalls: 1, waitDurationInOpenState: 1h}
+        - name: shadow
+          http: 127.0.0.1/shadow/**
+          mode: shadow
+          policy: retries
+          timeout: 1h
+          idleTimeout: 1ms
+          circuitBreaker: {slidingWindowSize: 2, minimumNumberOfCalls: 2}
+          fallback: [{response: {status: 200, body: spare}}]
+        - {name: measured, http: "127.0.0.1/measured/**", circuitBreaker: {minimumNumberOfCalls: 20}}
+        - {name: batch, http: "127.0.0.1/when/**", when: {thread: "batch-*"}, mode: forcedOpen}
+        - {name: tenant, http: "127.0.0.1/when/**", when: {header: {X-Tenant: "trial*"}}, mode: forcedOpen}
+        - {name: lastGood, http: "127.0.0.1/last/**", fallback: [{lastGood: {maxAge: 1h}}]}
+        - {name: alternate, http: "127.0.0.1/alternate/**", fallback: [{alternate: "%1$s"}]}
+        - {name: trusted, http: "127.0.0.1/trusted/**", fallback: [{alternate: {url: "%1$s", forwardCredentials: true}}]}
+        - {name: other-client, method: "%3$s", when: {header: {X-Api: "yes"}}, mode: forcedOpen}
+        - {name: api, method: "%2$s", when: {header: {X-Api: "yes"}}, policy: retries}
+        """
+        .formatted(
+            backup.url("/backup"),
+            api(),
+            api().startsWith("okhttp") ? "java.net.http.HttpClient.send" : "okhttp3.Call.execute");
+  }
+
+  @Test
+  void attemptsAreExactAndTheCallerGetsTheLastResponse() {
+    server.on("/retry/exact", Reply.status(503).header("Retry-After", "0").body("busy"));
+    assertThat(text(get(server.url("/retry/exact")))).isEqualTo("503 busy");
+    assertThat(server.requests("/retry/exact")).hasSize(3);
+  }
+
+  @Test
+  void theClientsOwnResendsCountAsAttempts() {
+    for (Server each : both()) {
+      send(get(each.url("/retry/pooled")));
+      each.on("/retry/dropped", Reply.hangUp());
+      send(get(each.url("/retry/dropped"))).thrown(IOException.class);
+      assertThat(each.requests("/retry/dropped")).hasSize(3);
+    }
+  }
+
+  @Test
+  void shadowRulesAndRulesWithoutRetryLeaveTheClientsResendsAlone() {
+    List<String> seen = new ArrayList<>();
+    for (String path : List.of("/unguarded/resend", "/shadow/resend", "/measured/resend")) {
+      try (Server fresh = Server.start()) {
+        send(get(fresh.url("/unguarded/pooled")));
+        fresh.on(path, Reply.hangUp(), Reply.ok("again"));
+        seen.add(send(get(fresh.url(path))).returned() + " " + fresh.requests(path).size());
+      }
+    }
+    assertThat(seen).containsOnly("true 2");
+  }
+
+  @Test
+  void aShadowRuleChangesNoCallAndSaysWhatItWouldDo() {
+    try (Server failing = Server.start()) {
+      failing.on("/shadow/a", Reply.status(502).body("broken"));
+      failing.on("/unguarded/a", Reply.status(502).body("broken"));
+      for (int i = 0; i < 3; i++) {
+        assertThat(text(put(failing.url("/shadow/a"), "x"))).isEqualTo("502 broken");
+      }
+      app.awaitLog(failing.address(), "CLOSED -> OPEN, 2 of 2", "shadow");
+      send(put(failing.url("/unguarded/a"), "x"));
+      assertThat(failing.requests())
+          .hasSize(4)
+          .allMatch(request -> request.headers().equals(failing.requests().get(3).headers()));
+    }
+    try (Server down = Server.start()) {
+      down.down();
+      for (int i = 0; i < 2; i++) {
+        send(post(down.url("/shadow/a"), "x")).thrown(ConnectException.class);
+      }
+      app.awaitLog(down.address(), "CLOSED -> OPEN, 2 of 2", "shadow");
+    }
+  }
+
+  @Test
+  void aBodyIsSentAgainWholeUnlessItIsStreamed() {
+    for (String name : List.of("put", "keyed", "streamed")) {
+      secure.on("/retry/" + name, Reply.status(503), Reply.ok("stored"));
+    }
+    assertThat(text(put(secure.url("/retry/put"), "one"))).isEqualTo("200 stored");
+    assertThat(text(post(secure.url("/retry/keyed"), "two").header("Idempotency-Key", "k")))
+        .isEqualTo("200 stored");
+    assertThat(text(put(secure.url("/retry/streamed"), "three").streamed())).isEqualTo("503");
+    assertThat(secure.requests("/retry/put"))
+        .extracting(Request::body)
+        .containsExactly("one", "one");
+    assertThat(secure.requests("/retry/keyed"))
+        .extracting(Request::body)
+        .containsExactly("two", "two");
+    assertThat(secure.requests("/retry/streamed"))
+        .extracting(Request::body)
+        .containsExactly("three");
+  }
+
+  @Test
+  void aPostThatNeverLeftGoesToTheAlternate() {
+    try (Server down = Server.start()) {
+      down.down();
+      assertThat(text(post(down.url("/alternate/pay?n=1"), "pay"))).isEqualTo("200 ok [alternate]");
+      assertThat(backup.requests("/backup/alternate/pay"))
+          .extracting(request -> request.method() + " " + request.target() + " " + request.body())
+          .containsExactly("POST /backup/alternate/pay?n=1 pay");
+    }
+  }
+
+  @Test
+  void aRefusedConnectionAfterARedirectOrAResendDoesNotShowThatAPostNeverLeft() {
+    try (Server down = Server.start();
+        Server dying = Server.start()) {
+      down.down();
+      server.on("/alternate/moved", Reply.status(303).header("Location", down.url("/next")));
+      send(post(server.url("/alternate/moved"), "pay"));
+      assertThat(server.requests("/alternate/moved")).hasSize(1);
+      send(get(dying.url("/unguarded/pooled")));
+      dying.on(
+          "/alternate/moved",
+          request -> {
+            dying.down();
+            return Reply.hangUp();
+          });
+      send(post(dying.url("/alternate/moved"), "pay")).thrown(IOException.class);
+      assertThat(backup.requests("/backup/alternate/moved")).isEmpty();
+    }
+  }
+
+  @Test
+  void aRetryStartsFromTheAddressThatWasAskedFor() {
+    server.on("/retry/old", Reply.status(302).header("Location", server.url("/retry/new")));
+    server.on("/retry/new", Reply.status(503), Reply.ok("moved"));
+    assertThat(text(get(server.url("/retry/old")))).isEqualTo("200 moved");
+    assertThat(server.requests("/retry/old")).hasSize(2);
+    assertThat(server.requests("/retry/new")).hasSize(2);
+  }
+
+  @Test
+  void throughAProxyTheRuleIsTheTargets() {
+    try (Server proxy = Server.start();
+        Tunnel tunnel = Tunnel.to(secure.port())) {
+      proxy.on("/retry/proxied", Reply.status(503), Reply.ok("proxied"));
+      assertThat(text(get(server.url("/retry/proxied")).proxy(proxy.port())))
+          .isEqualTo("200 proxied");
+      assertThat(proxy.requests())
+          .extracting(Request::target)
+          .containsExactly(server.url("/retry/proxied"), server.url("/retry/proxied"));
+      assertThat(
+              send(get(server.url("/when/a")).proxy(proxy.port()).onThread("batch-1"))
+                  .thrown()
+                  .message())
+          .contains(server.address());
+      secure.on(
+          "/retry/tunnelled",
+          Reply.status(503).header("Connection", "close"),
+          Reply.ok("tunnelled"));
+      assertThat(text(get(secure.url("/retry/tunnelled")).proxy(tunnel.port())))
+          .isEqualTo("200 tunnelled");
+      assertThat(tunnel.acceptedConnections()).isEqualTo(2);
+    }
+  }
+
+  @Test
+  void aPoolOfOneSurvivesAThousandRetries() {
+    try (Server busy = Server.start()) {
+      AtomicInteger count = new AtomicInteger();
+      busy.on(
+          "/persistent/a",
+          request ->
+              count.incrementAndGet() <= 1000
+                  ? Reply.status(503).body("busy")
+                  : Reply.ok("at last"));
+      assertThat(text(get(busy.url("/persistent/a")).poolOfOne())).isEqualTo("200 at last");
+      assertThat(count).hasValue(1001);
+      Eventually.until("connections are given back", () -> busy.openConnections() <= 5);
+    }
+  }
+
+  @Test
+  void aResponseThatIsKeptDuringAWaitHoldsNoConnectionAndStaysWhole() {
+    server.on("/waiting/a", Reply.status(503).body("come back later"));
+    assertThat(text(get(server.url("/waiting/a")).poolOfOne())).isEqualTo("503 come back later");
+    server.on(
+        "/patient/a",
+        request ->
+            server.requests("/unguarded/other").isEmpty()
+                ? Reply.status(503).body("busy")
+                : Reply.ok("done"));
+    Running waiting = start(get(server.url("/patient/a")).poolOfOne());
+    server.awaitRequests("/patient/a", 1);
+    assertThat(text(get(server.url("/unguarded/other")).poolOfOne())).isEqualTo("200 ok");
+    assertThat(waiting.await().text()).isEqualTo("200 done");
+  }
+
+  @Test
+  void anErrorBodyThatStallsDoesNotHoldUpTheRetry() {
+    server.on(
+        "/retry/stalled",
+        Reply.status(503).body("never whole").stallMidBody(new Gate()),
+        Reply.ok("fine"));
+    assertThat(text(get(server.url("/retry/stalled")).poolOfOne())).isEqualTo("200 fine");
+  }
+
+  @Test
+  void anAttemptThatTimedOutIsRetried() {
+    server.on("/slow/a", Reply.hang(), Reply.ok("quick"));
+    assertThat(text(get(server.url("/slow/a")).poolOfOne())).isEqualTo("200 quick");
+    Eventually.until("the client has left", () -> server.inFlight("/slow/a") == 0);
+  }
+
+  @Test
+  void aTimeoutEndsAConnectAHandshakeAndAWaitForThePool() throws IOException {
+    Gate gate = new Gate();
+    server.on("/unguarded/hog", Reply.ok("done").after(gate));
+    try (Relay silent = Relay.to(secure.port());
+        Backlog full = new Backlog()) {
+      silent.silence();
+      List<Running> calls = new ArrayList<>();
+      calls.add(start(get("https://" + silent.address() + "/timeout/b")));
+      calls.add(start(get("http://" + full.address() + "/timeout/b")));
+      Running hog = start(get(server.url("/unguarded/hog")).poolOfOne());
+      server.awaitRequests("/unguarded/hog", 1);
+      if (hasBoundedPool()) {
+        calls.add(start(get(server.url("/timeout/b")).poolOfOne()));
+      }
+      calls.forEach(call -> assertTimedOut(call.await()));
+      Eventually.until("the handshake is given up", () -> silent.openConnections() == 0);
+      gate.open();
+      assertThat(hog.await().text()).isEqualTo("200 done");
+      assertThat(text(get(server.url("/retry/after")).poolOfOne())).isEqualTo("200 ok");
+      assertThat(server.requests("/timeout/b")).isEmpty();
+    }
+  }
+
+  @Test
+  void aBodyThatStallsTimesOutAndCountsAgainstTheBreaker() {
+    secure.on("/idle/a", Reply.ok("half of a body").stallMidBody(new Gate()));
+    assertTimedOut(send(get(secure.url("/idle/a"))));
+    Eventually.until("the client has left", () -> secure.inFlight("/idle/a") == 0);
+    app.awaitLog("idle (" + secure.address(), "CLOSED -> OPEN");
+  }
+
+  @Test
+  void aCancelledCallStopsIsNotRetriedAndIsNoFailure() {
+    server.on("/cancel/a", Reply.hang(), Reply.ok("next"));
+    Running call = start(get(server.url("/cancel/a")));
+    server.awaitRequests("/cancel/a", 1);
+    app.call(Driver.class, "cancel", server.url("/cancel/a")).value();
+    call.await().thrown();
+    Eventually.until("the client has left", () -> server.inFlight("/cancel/a") == 0);
+    Eventually.until("the permit is back", () -> send(get(server.url("/cancel/b"))).returned());
+    assertThat(server.requests("/cancel/a")).hasSize(1);
+  }
+
+  @Test
+  void cancellingBetweenAttemptsEndsTheRetries() {
+    server.on("/patient/cancelled", Reply.status(503));
+    Running call = start(get(server.url("/patient/cancelled")));
+    server.awaitRequests("/patient/cancelled", 2);
+    app.call(Driver.class, "cancel", server.url("/patient/cancelled")).value();
+    int sent = server.requests("/patient/cancelled").size();
+    call.await();
+    assertThat(server.requests("/patient/cancelled")).hasSizeLessThanOrEqualTo(sent + 1);
+  }
+
+  @Test
+  void aStreamedPostCanBeTheProbeThatClosesTheBreaker() {
+    server.on("/probe/a", Reply.status(500), Reply.ok("back"));
+    send(get(server.url("/probe/a")));
+    Eventually.until(
+        "a probe", () -> send(post(server.url("/probe/a"), "x").streamed()).returned());
+    app.awaitLog("probe (", "HALF_OPEN -> CLOSED, 1 of 1");
+  }
+
+  @Test
+  void theRateLimitTakesOnePermitACall() {
+    String url = server.url("/limit/a");
+    assertThat(text(post(url, "x"))).isEqualTo("200 ok");
+    assertThat(text(post(url, "x").streamed())).isEqualTo("200 ok");
+    assertThat(send(post(url, "x").streamed()).thrown(IOException.class).message())
+        .contains("rate limit");
+    assertThat(server.requests("/limit/a")).hasSize(2);
+  }
+
+  @Test
+  void anInjectedStatusStandsInForTheServer() {
+    String url = server.url("/inject/a");
+    for (Ask ask : List.of(get(url), post(url, "x"), post(url, "x").streamed())) {
+      assertThat(text(ask)).isEqualTo("503");
+    }
+    assertThat(server.requests("/inject/a")).isEmpty();
+  }
+
+  @Test
+  void whenNarrowsARuleToAThreadOrAHeader() {
+    String url = server.url("/when/b");
+    assertThat(send(get(url).onThread("batch-7")).thrown().message()).contains("batch (");
+    assertThat(send(get(url).header("x-tenant", "trial-3")).thrown().message())
+        .contains("tenant (");
+    assertThat(text(get(url).header("X-Tenant", "paying"))).isEqualTo("200 ok");
+  }
+
+  @Test
+  void aMethodRuleThatNamesThisClientKnowsItsStatuses() {
+    server.on("/api", Reply.status(502), Reply.ok("named"));
+    assertThat(text(get(server.url("/api")).header("X-Api", "yes"))).isEqualTo("200 named");
+  }
+
+  @Test
+  void lastGoodGivesTheLatestWholeAnswerToTheSameCall() {
+    secure.on(
+        "/last/a",
+        Reply.ok("first"),
+        Reply.ok("second").chunked(),
+        Reply.ok("cut short").cutMidBody(),
+        Reply.status(500));
+    assertThat(text(get(secure.url("/last/a")))).isEqualTo("200 first");
+    assertThat(text(get(secure.url("/last/a")))).isEqualTo("200 second");
+    send(get(secure.url("/last/a")));
+    assertThat(text(get(secure.url("/last/a")))).isEqualTo("200 second [lastGood]");
+    assertThat(text(get(secure.url("/last/a?page=2")))).isEqualTo("500");
+  }
+
+  @Test
+  void lastGoodNeverGivesOneUsersAnswerToAnother() {
+    for (Ask.Via via : Ask.Via.values()) {
+      try (Server bank = Server.start()) {
+        bank.on(
+            "/last/me",
+            request ->
+                userOf(request).isEmpty()
+                    ? Reply.status(401).header("WWW-Authenticate", "Basic realm=\"bank\"")
+                    : Reply.ok(userOf(request)));
+        assertThat(text(get(bank.url("/last/me")).as("alice", via)))
+            .as("%s", via)
+            .contains("alice");
+        bank.on("/last/me", Reply.status(500));
+        assertThat(text(get(bank.url("/last/me")).as("bob", via))).as("%s", via).isEqualTo("500");
+      }
+    }
+  }
+
+  @Test
+  void theAlternateGetsCredentialsOnlyIfTheRuleSaysSo() {
+    server.on("/alternate/me", Reply.status(500).body("broken"));
+    server.on("/trusted/me", Reply.status(500).body("broken"));
+    backup.on(
+        "/backup/alternate/me",
+        Reply.ok("backup"),
+        Reply.status(401).header("WWW-Authenticate", "Basic realm=\"bank\""));
+    assertThat(text(get(server.url("/alternate/me")).header("Accept-Language", "de").poolOfOne()))
+        .isEqualTo("200 backup [alternate]");
+    assertThat(backup.requests("/backup/alternate/me").get(0).header("Accept-Language"))
+        .isEqualTo("de");
+    for (Ask.Via via : Ask.Via.values()) {
+      send(get(server.url("/alternate/me")).as("alice", via));
+    }
+    assertThat(backup.requests("/backup/alternate/me"))
+        .extracting(ClientSuite::userOf)
+        .containsOnly("");
+    assertThat(text(get(server.url("/trusted/me")).as("alice", Ask.Via.HEADER)))
+        .isEqualTo("200 ok [alternate]");
+    assertThat(backup.requests("/backup/trusted/me"))
+        .extracting(ClientSuite::userOf)
+        .containsExactly("alice");
+  }
+
+  @Test
+  void anAlternateThatFailsTooLeavesTheCallerTheFirstResponse() {
+    server.on("/alternate/both", Reply.status(500).body("broken"));
+    backup.on("/backup/alternate/both", Reply.status(502).body("worse"));
+    assertThat(text(get(server.url("/alternate/both")).poolOfOne())).isEqualTo("500 broken");
+    assertThat(backup.requests("/backup/alternate/both")).hasSize(1);
+  }
+
+  private static String userOf(Request request) {
+    Map<String, String> headers = request.headers();
+    String basic = headers.getOrDefault("Authorization", "").replace("Basic ", "");
+    return headers.getOrDefault("X-User", "")
+        + headers.getOrDefault("Cookie", "")
+        + new String(Base64.getDecoder().decode(basic), StandardCharsets.UTF_8);
+  }
+}

@@ -1,0 +1,27 @@
+package dev.resilience.it.http;
+
+import legacy.http.JdkDriver;
+import org.junit.jupiter.api.Nested;
+
+class JdkClientIT {
+  abstract static class Suite extends ClientSuite {
+    @Override
+    String api() {
+      return "java.net.http.HttpClient.send*";
+    }
+  }
+
+  @Nested
+  class Send extends Suite {
+    {
+      use(JdkDriver.class);
+    }
+  }
+
+  @Nested
+  class SendAsync extends Suite {
+    {
+      use(JdkDriver.Async.class);
+    }
+  }
+}

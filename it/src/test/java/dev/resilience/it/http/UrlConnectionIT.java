@@ -1,0 +1,107 @@
+package dev.resilience.it.http;
+
+import static legacy.http.Ask.get;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.resilience.it.harness.Build;
+import dev.resilience.it.harness.Eventually;
+import dev.resilience.it.harness.Reply;
+import dev.resilience.it.harness.Server;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import legacy.http.UrlConnectionDriver;
+import legacy.http.UrlHabits;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
+
+class UrlConnectionIT {
+  abstract static class Suite extends ClientSuite {
+    @Override
+    String api() {
+      return "java.net.HttpURLConnection.getInputStream";
+    }
+  }
+
+  @Nested
+  class Connecting extends Suite {
+    {
+      use(UrlConnectionDriver.Connecting.class);
+    }
+  }
+
+  @Nested
+  class Plain extends Suite {
+    {
+      use(UrlConnectionDriver.class);
+    }
+
+    @Override
+    String moreRules() {
+      return super.moreRules()
+          + """
+          - {name: closed, http: "127.0.0.1/classes/**", mode: forcedOpen}
+          """;
+    }
+
+    @Test
+    void aConnectionThatIsOpenedOrWrittenToAndThenDroppedGivesItsPermitBack() {
+      String url = server.url("/bulkhead/dropped");
+      app.call(UrlHabits.class, "connectAndDrop", url).value();
+      Eventually.until(
+          "a permit", () -> app.call(UrlHabits.class, "writeAndDrop", url, 10).returned());
+      assertThat(server.awaitRequests("/bulkhead/dropped", 1)).hasSize(1);
+      Eventually.until("a permit", () -> send(get(url)).returned());
+    }
+
+    @Test
+    void aStreamedBodyThatTheServerDoesNotTakeTimesOut() throws IOException {
+      try (ServerSocket deaf = new ServerSocket(0, 5, InetAddress.getLoopbackAddress())) {
+        assertTimedOut(
+            app.call(
+                UrlHabits.class,
+                "writeAndDrop",
+                "http://127.0.0.1:" + deaf.getLocalPort() + "/timeout/a",
+                1 << 28));
+      }
+    }
+
+    @Test
+    void aStreamedPostWhoseResponseNobodyReadsStillReachesTheAlternateOrFails() {
+      try (Server down = Server.start()) {
+        down.down();
+        app.call(UrlHabits.class, "writeAndDrop", down.url("/alternate/event"), 10).value();
+        assertThat(backup.requests("/backup/alternate/event"))
+            .extracting(request -> request.body().length())
+            .containsExactly(10);
+        app.call(UrlHabits.class, "writeAndDrop", down.url("/last/event"), 10)
+            .thrown(ConnectException.class);
+      }
+    }
+
+    @Test
+    void aMissingPageIsStillAFileNotFoundAndNoFailure() {
+      try (Server site = Server.start()) {
+        site.on("/breaker/missing", Reply.status(404));
+        app.repeat(5, UrlHabits.class, "openStream", site.url("/breaker/missing"))
+            .forEach(outcome -> outcome.thrown(FileNotFoundException.class));
+      }
+    }
+
+    @Test
+    void classesThatAreLoadedOverHttpAreNeverGuarded() throws IOException {
+      String file = "legacy/http/Ask$Via.class";
+      server.on(
+          "/classes/" + file,
+          Reply.status(200).body(Files.readAllBytes(Build.applicationClasses().resolve(file))));
+      assertThat(
+              app.call(UrlHabits.class, "loadClass", server.url("/classes/"), "legacy.http.Ask$Via")
+                  .text())
+          .isEqualTo("legacy.http.Ask$Via");
+      assertThat(send(get(server.url("/classes/" + file))).rejected()).isTrue();
+    }
+  }
+}
