@@ -2,6 +2,7 @@ package dev.resilience.agent;
 
 import dev.resilience.agent.clients.health.HealthChecks;
 import dev.resilience.agent.clients.Clients;
+import dev.resilience.agent.clients.http.queue.QueuePart;
 import dev.resilience.agent.control.Reports;
 import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Event;
@@ -60,6 +61,7 @@ final class Protection {
     parts.add(new HealthChecks(rulebook));
     this.watch = new RulesWatch(file);
     // One line for each part: parts.add(new SomePart(rulebook));
+    parts.add(new QueuePart(rulebook));
   }
 
   /** Returns false if, being strict, the JVM is not to go on. */

@@ -35,6 +35,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     subcommands = {
       Init.class,
       ImportRules.class,
+      Queue.class,
       Check.class,
       Attach.class,
       Status.class,

@@ -17,6 +17,7 @@ public final class Environment {
   public final Clock clock;
   public final Events events = new Events();
   public final Threads threads = new Threads();
+  public final Backlogs backlogs = new Backlogs();
   private final long origin;
 
   public Environment(Clock clock) {

@@ -51,8 +51,25 @@ final class HttpFallbacks {
 
   private HttpFallbacks() {}
 
+  /** Why a write has to join a backlog, or null if it may go to its target. */
+  static @Nullable String holdBack(HttpOperation request, Rule rule) {
+    for (FallbackSettings fallback : rule.fallback) {
+      if (fallback instanceof FallbackSettings.Queue) {
+        String reason = QueuedWrites.backlog(request, rule, (FallbackSettings.Queue) fallback);
+        if (reason != null) {
+          request.heldBackBy = fallback;
+          return reason;
+        }
+      }
+    }
+    return null;
+  }
+
   static @Nullable CompletableFuture<?> start(
       HttpOperation request, Call call, FallbackSettings fallback) throws Throwable {
+    if (request.heldBackBy != null && request.heldBackBy != fallback) {
+      return null; // An alternate would overtake the backlog, and a response would hide the loss.
+    }
     if (fallback instanceof FallbackSettings.Alternate) {
       return alternate(request, call, (FallbackSettings.Alternate) fallback);
     }
@@ -61,6 +78,8 @@ final class HttpFallbacks {
       response = fixed(request, call, (FallbackSettings.Response) fallback);
     } else if (fallback instanceof FallbackSettings.LastGood) {
       response = lastGood(request, call, (FallbackSettings.LastGood) fallback);
+    } else if (fallback instanceof FallbackSettings.Queue) {
+      response = QueuedWrites.store(request, call, (FallbackSettings.Queue) fallback);
     }
     return response == null
         ? null

@@ -35,6 +35,9 @@ public abstract class HttpOperation extends Operation {
   public final RequestLine line;
   private final Site site;
 
+  /** The queue whose backlog kept it from its target, if one did. */
+  @Nullable FallbackSettings heldBackBy;
+
   protected HttpOperation(Site site, RequestLine line) {
     super(site);
     this.site = site;
@@ -69,6 +72,11 @@ public abstract class HttpOperation extends Operation {
    * @param evenSo the rule says that all callers get the same answer
    */
   protected abstract @Nullable Object client(boolean evenSo);
+
+  /** Whether the client reaches the host through a proxy, or with TLS keys or trust, of its own. */
+  protected boolean hasOwnTransport() {
+    return false;
+  }
 
   /** What the woven method would return for this response. */
   protected abstract CompletableFuture<?> respond(PlainResponse response) throws Throwable;
@@ -222,6 +230,11 @@ public abstract class HttpOperation extends Operation {
             new PlainResponse(status, Collections.emptyMap(), new byte[0])
                 .with("Resilience-Injected", "true"))
         .get();
+  }
+
+  @Override
+  public final @Nullable String holdBack(Call call) {
+    return HttpFallbacks.holdBack(this, call.plan().rule);
   }
 
   @Override

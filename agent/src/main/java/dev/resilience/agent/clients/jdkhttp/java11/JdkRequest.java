@@ -13,6 +13,7 @@ import dev.resilience.rules.RetrySettings;
 import dev.resilience.rules.Rule;
 import java.io.IOException;
 import java.net.ConnectException;
+import java.net.ProxySelector;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpConnectTimeoutException;
@@ -23,12 +24,14 @@ import java.net.http.HttpResponse.BodyHandler;
 import java.net.http.HttpResponse.BodySubscriber;
 import java.net.http.HttpResponse.BodySubscribers;
 import java.net.http.HttpResponse.ResponseInfo;
+import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -128,6 +131,16 @@ final class JdkRequest extends HttpOperation {
     return evenSo || (client.cookieHandler().isEmpty() && client.authenticator().isEmpty())
         ? client
         : null;
+  }
+
+  @Override
+  protected boolean hasOwnTransport() {
+    try {
+      return client.proxy().filter(own -> own != ProxySelector.getDefault()).isPresent()
+          || (line.scheme.equals("https") && client.sslContext() != SSLContext.getDefault());
+    } catch (NoSuchAlgorithmException noDefault) {
+      return true;
+    }
   }
 
   @Override

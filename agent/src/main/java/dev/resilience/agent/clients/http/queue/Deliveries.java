@@ -1,0 +1,137 @@
+package dev.resilience.agent.clients.http.queue;
+
+import dev.resilience.agent.guard.ActiveRules;
+import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.Event;
+import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.agent.guard.Threads;
+import dev.resilience.agent.guard.drive.CallStack;
+import dev.resilience.rules.LogSettings.Level;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Watches the directories that the rules in force name, and starts a courier for each lane that has
+ * requests, whoever stored them.
+ */
+final class Deliveries {
+  private static final long POLL_NANOS = 200_000_000;
+  private static final int MAX_COURIERS = 256;
+
+  /** Lets a request that is in flight end, so that it need not be set aside. */
+  private static final long CLOSE_MILLIS = 2000;
+
+  private final Rulebook rulebook;
+  private final Environment environment;
+  private final CountDownLatch closed = new CountDownLatch(1);
+  private final Map<Path, Thread> couriers = new ConcurrentHashMap<>();
+  private final Census census;
+
+  private Deliveries(Rulebook rulebook) {
+    this.rulebook = rulebook;
+    this.environment = rulebook.environment;
+    this.census = new Census(environment);
+  }
+
+  /** From then on it follows reloads by itself. */
+  static Deliveries start(Rulebook rulebook) {
+    Deliveries deliveries = new Deliveries(rulebook);
+    deliveries.unguarded("queue", deliveries::watch).start();
+    return deliveries;
+  }
+
+  private void watch() {
+    while (closed.getCount() > 0) {
+      environment.contained(this::look).run();
+      pause(POLL_NANOS);
+    }
+  }
+
+  private void look() {
+    couriers.values().removeIf(courier -> !courier.isAlive());
+    Map<Path, List<QueueRule>> directories = directories();
+    for (Path directory : directories.keySet()) {
+      Store store = new Store(directory);
+      try {
+        for (String lane : store.lanes(Entry.State.WAITING)) {
+          Path line = store.folder(lane, Entry.State.WAITING);
+          if (!couriers.containsKey(line) && couriers.size() < MAX_COURIERS && store.isBusy(lane)) {
+            Thread courier = unguarded("queue-" + lane, new Courier(rulebook, this, store, lane));
+            courier.start();
+            couriers.put(line, courier);
+          }
+        }
+      } catch (IOException e) {
+        complain(store, e);
+      }
+    }
+    census.takeIfDue(directories, this::complain);
+  }
+
+  private Thread unguarded(String job, Runnable work) {
+    return Threads.create(
+        job,
+        () -> {
+          CallStack.beginOwnCalls();
+          environment.contained(work).run();
+        });
+  }
+
+  /** None once it is closed. */
+  Map<Path, List<QueueRule>> directories() {
+    return closed.getCount() == 0
+        ? Collections.emptyMap()
+        : rulebook.current().derive(Directories.class, Directories::new).rules;
+  }
+
+  void pause(long nanos) {
+    long end = System.nanoTime() + nanos;
+    while (end - System.nanoTime() > 0) {
+      try {
+        if (closed.await(end - System.nanoTime(), TimeUnit.NANOSECONDS)) {
+          return;
+        }
+      } catch (InterruptedException e) {
+        // Some applications interrupt every thread.
+      }
+    }
+  }
+
+  void complain(Store store, IOException failure) {
+    environment.events.emitOnce(
+        Event.of(
+            Level.ERROR,
+            "queue",
+            "queue cannot work on "
+                + store.root
+                + ", and keeps trying: "
+                + OwnFiles.describe(failure)));
+  }
+
+  /** Starts no further request, and waits a moment for those in flight. */
+  void close() {
+    closed.countDown();
+    long end = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(CLOSE_MILLIS);
+    try {
+      for (Thread courier : couriers.values()) {
+        TimeUnit.NANOSECONDS.timedJoin(courier, end - System.nanoTime());
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private static final class Directories {
+    final Map<Path, List<QueueRule>> rules;
+
+    Directories(ActiveRules active) {
+      rules = QueueRule.byDirectory(active);
+    }
+  }
+}

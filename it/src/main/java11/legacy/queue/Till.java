@@ -1,0 +1,76 @@
+package legacy.queue;
+
+import java.io.IOException;
+import java.net.CookieManager;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.util.List;
+import java.util.Map;
+import javax.net.ssl.SSLContext;
+
+/** Reports sales. An answer is given as its status, and the fallback that gave it. */
+public final class Till {
+  private static final HttpClient CLIENT = client().build();
+
+  private Till() {}
+
+  /** Reports for ever, and prints each sale that was accepted. Every other one has a key. */
+  public static void main(String[] args) throws InterruptedException {
+    for (int sale = 0; ; sale++) {
+      String body = args[1] + "-" + sale + (sale % 2 == 0 ? "-keyed" : "-plain");
+      try {
+        String answer = sale % 2 == 0 ? keyed(args[0], body) : post(args[0], body);
+        if (answer.startsWith("2")) {
+          System.out.println(body + ";");
+        }
+      } catch (IOException notAccepted) {
+        System.out.println("failed");
+      }
+      Thread.sleep(5);
+    }
+  }
+
+  public static String post(String url, String body) throws IOException, InterruptedException {
+    return send(CLIENT, request("POST", url, body));
+  }
+
+  public static String keyed(String url, String body) throws IOException, InterruptedException {
+    return send(
+        CLIENT, request("POST", url, body).header("Idempotency-Key", "k" + body.hashCode()));
+  }
+
+  public static String patch(String url, String body) throws IOException, InterruptedException {
+    return send(CLIENT, request("PATCH", url, body).header("Authorization", "Bearer s3cret"));
+  }
+
+  public static String postWithCookies(String url) throws Exception {
+    CookieManager cookies = new CookieManager();
+    cookies.put(URI.create(url), Map.of("Set-Cookie", List.of("session=1")));
+    return send(client().cookieHandler(cookies).build(), request("POST", url, ""));
+  }
+
+  public static String postWithOwnKeys(String url) throws Exception {
+    SSLContext own = SSLContext.getInstance("TLS");
+    own.init(null, null, null);
+    return send(client().sslContext(own).build(), request("POST", url, ""));
+  }
+
+  private static HttpClient.Builder client() {
+    return HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1);
+  }
+
+  private static HttpRequest.Builder request(String method, String url, String body) {
+    return HttpRequest.newBuilder(URI.create(url))
+        .method(method, HttpRequest.BodyPublishers.ofString(body));
+  }
+
+  private static String send(HttpClient client, HttpRequest.Builder request)
+      throws IOException, InterruptedException {
+    HttpResponse<Void> response =
+        client.send(request.build(), HttpResponse.BodyHandlers.discarding());
+    return response.statusCode()
+        + response.headers().firstValue("Resilience-Fallback").map(kind -> " " + kind).orElse("");
+  }
+}

@@ -1,0 +1,2 @@
+/** Applications whose writes are queued. */
+package legacy.queue;
