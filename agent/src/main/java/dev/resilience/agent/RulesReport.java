@@ -7,6 +7,7 @@ import dev.resilience.rules.Problem;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.RulesFile;
 import dev.resilience.rules.read.InvalidRulesException;
+import dev.resilience.rules.schema.Spelling;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -112,7 +113,7 @@ final class RulesReport {
     String selector =
         !rule.method.isEmpty()
             ? "method " + rule.method
-            : rule.kind == Rule.Kind.HTTP ? "http " + rule.http : "jdbc " + rule.jdbc;
+            : Spelling.of(rule.kind) + " " + rule.patterns();
     Set<String> sections = new LinkedHashSet<>();
     for (String key : rule.effective().keySet()) {
       int end = key.replace('[', '.').indexOf('.');

@@ -9,7 +9,10 @@ public final class InjectSettings {
   public final double rate;
 
   public final @Nullable Duration delay;
+
+  /** An HTTP status, or the number of a gRPC code. */
   public final @Nullable Integer status;
+
   public final @Nullable String exception;
 
   public InjectSettings(

@@ -14,6 +14,7 @@ public final class Rule {
   public final Kind kind;
   public final List<HttpPattern> http;
   public final List<JdbcPattern> jdbc;
+  public final List<GrpcPattern> grpc;
 
   /** On an HTTP or JDBC rule, the client APIs that the rule is narrowed to, or empty for all. */
   public final List<MethodPattern> method;
@@ -39,6 +40,7 @@ public final class Rule {
       Kind kind,
       List<HttpPattern> http,
       List<JdbcPattern> jdbc,
+      List<GrpcPattern> grpc,
       List<MethodPattern> method,
       Per per,
       Mode mode,
@@ -59,6 +61,7 @@ public final class Rule {
     this.kind = kind;
     this.http = Collections.unmodifiableList(new ArrayList<>(http));
     this.jdbc = Collections.unmodifiableList(new ArrayList<>(jdbc));
+    this.grpc = Collections.unmodifiableList(new ArrayList<>(grpc));
     this.method = Collections.unmodifiableList(new ArrayList<>(method));
     this.per = per;
     this.mode = mode;
@@ -77,6 +80,20 @@ public final class Rule {
     this.effective = effective;
   }
 
+  /** The patterns of the rule's own kind. */
+  public List<?> patterns() {
+    switch (kind) {
+      case HTTP:
+        return http;
+      case JDBC:
+        return jdbc;
+      case GRPC:
+        return grpc;
+      default:
+        return method;
+    }
+  }
+
   /** Every setting in force, as dotted key and printable value. Secrets appear as a short hash. */
   public SortedMap<String, String> effective() {
     return effective.get();
@@ -86,6 +103,7 @@ public final class Rule {
   public enum Kind {
     HTTP,
     JDBC,
+    GRPC,
     METHOD
   }
 

@@ -14,6 +14,7 @@ public final class ActiveRules {
   public final List<ActiveRule> all;
   public final List<ActiveRule> http;
   public final List<ActiveRule> jdbc;
+  public final List<ActiveRule> grpc;
   public final List<ActiveRule> method;
   public final List<Path> fallbackJars;
 
@@ -30,6 +31,7 @@ public final class ActiveRules {
     this.fallbackJars = fallbackJars;
     http = ofKind(all, Rule.Kind.HTTP);
     jdbc = ofKind(all, Rule.Kind.JDBC);
+    grpc = ofKind(all, Rule.Kind.GRPC);
     method = ofKind(all, Rule.Kind.METHOD);
     stopsCalls = anyStopsCalls(all);
     stopsMethods = anyStopsCalls(method);

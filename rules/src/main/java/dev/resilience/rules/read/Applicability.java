@@ -1,9 +1,13 @@
 package dev.resilience.rules.read;
 
 import dev.resilience.rules.Rule;
+import dev.resilience.rules.StatusSet;
 import dev.resilience.rules.schema.Setting;
 import dev.resilience.rules.schema.Spelling;
+import dev.resilience.rules.schema.ValueType;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -21,11 +25,36 @@ final class Applicability {
       if (entry.value != null && !setting.appliesTo(kind)) {
         report(problems, entry.place, "'" + setting.name + "'", kind, written == null);
         merged.replace(setting, null);
+      } else if (entry.value != null
+          && (setting.type == ValueType.STATUS || setting.type == ValueType.ANSWER)) {
+        keepOwnStatuses(merged, setting, kind, written == null, problems);
       } else if (entry.value instanceof Block) {
         enforce(
             (Block) entry.value, written == null ? null : (Block) written.value, kind, problems);
       }
     }
+  }
+
+  /** A policy may list HTTP statuses and gRPC codes together. Each rule takes those of its kind. */
+  private static void keepOwnStatuses(
+      Block merged, Setting<?> setting, Rule.Kind kind, boolean inherited, Problems problems) {
+    Object value = merged.get(setting);
+    List<?> all = value instanceof List ? (List<?>) value : Collections.singletonList(value);
+    List<Object> own = new ArrayList<>();
+    for (Object status : all) {
+      if (StatusSet.isGrpcCode(status.toString()) == (kind == Rule.Kind.GRPC)) {
+        own.add(status);
+      }
+    }
+    if (own.size() == all.size()) {
+      return;
+    }
+    if (!inherited || own.isEmpty()) {
+      String other = kind == Rule.Kind.GRPC ? "an HTTP status" : "a gRPC code";
+      report(
+          problems, merged.placeOf(setting), other + " in '" + setting.name + "'", kind, inherited);
+    }
+    merged.replace(setting, own.isEmpty() ? null : own);
   }
 
   static void report(

@@ -1,5 +1,6 @@
 package dev.resilience.rules.read;
 
+import dev.resilience.rules.GrpcPattern;
 import dev.resilience.rules.HttpPattern;
 import dev.resilience.rules.JdbcPattern;
 import dev.resilience.rules.MethodPattern;
@@ -29,10 +30,7 @@ final class HiddenRules {
 
   /** Takes the rules in file order. Returns the place of an earlier one that hides this, if any. */
   @Nullable Place hiderOf(Rule rule, Place place) {
-    List<?> patterns =
-        rule.kind == Rule.Kind.HTTP
-            ? rule.http
-            : rule.kind == Rule.Kind.JDBC ? rule.jdbc : rule.method;
+    List<?> patterns = rule.patterns();
     Place hider = null;
     for (Object pattern : patterns) {
       hider = coverOf(pattern, rule.kind + key(pattern));
@@ -92,6 +90,9 @@ final class HiddenRules {
   private static boolean covers(Object first, Object second) {
     if (first instanceof HttpPattern) {
       return ((HttpPattern) first).covers((HttpPattern) second);
+    }
+    if (first instanceof GrpcPattern) {
+      return ((GrpcPattern) first).covers((GrpcPattern) second);
     }
     return first instanceof JdbcPattern
         ? ((JdbcPattern) first).covers((JdbcPattern) second)

@@ -11,6 +11,7 @@ import dev.resilience.rules.schema.FailureKeys;
 import dev.resilience.rules.schema.InjectKeys;
 import dev.resilience.rules.schema.PolicyKeys;
 import dev.resilience.rules.schema.RateLimiterKeys;
+import dev.resilience.rules.schema.RetryKeys;
 import dev.resilience.rules.schema.RuleKeys;
 import dev.resilience.rules.schema.Setting;
 import dev.resilience.rules.schema.WhenKeys;
@@ -72,12 +73,17 @@ final class RuleBuilder {
       block.settle(
           PolicyKeys.PER, selector.kind == Rule.Kind.METHOD ? Rule.Per.RULE : Rule.Per.TARGET);
     }
+    Block retry = block.section(PolicyKeys.RETRY);
+    if (selector.kind == Rule.Kind.GRPC && retry != null && !retry.has(RetryKeys.STATUSES)) {
+      retry.settle(RetryKeys.STATUSES, RetryKeys.GRPC_STATUSES);
+    }
     Rule rule =
         new Rule(
             name == null ? "" : name,
             selector.kind,
             selector.http,
             selector.jdbc,
+            selector.grpc,
             selector.method,
             block.get(PolicyKeys.PER),
             block.get(PolicyKeys.MODE),
@@ -118,6 +124,11 @@ final class RuleBuilder {
       problems.error(
           own.placeOf(PolicyKeys.HEDGE),
           "a hedge runs the method twice at once; write 'hedge: {idempotent: true}' if that is safe, else 'hedge: false'");
+    }
+    if (rule.kind == Rule.Kind.GRPC && rule.bulkhead != null && rule.bulkhead.threadPool != null) {
+      problems.warn(
+          own.placeOf(PolicyKeys.BULKHEAD),
+          "a gRPC call needs no thread, so the pool's size and queue only limit the calls in flight");
     }
     if (rule.kind != Rule.Kind.HTTP
         && rule.circuitBreaker != null
@@ -219,10 +230,11 @@ final class RuleBuilder {
       rule.replace(PolicyKeys.INJECT, null);
       return null;
     }
+    String status = block.find(InjectKeys.STATUS);
     return new InjectSettings(
         block.get(InjectKeys.RATE),
         block.find(InjectKeys.DELAY),
-        block.find(InjectKeys.STATUS),
+        status == null ? null : StatusSet.number(status),
         block.find(InjectKeys.EXCEPTION));
   }
 }

@@ -1,5 +1,6 @@
 package dev.resilience.rules.read;
 
+import dev.resilience.rules.GrpcPattern;
 import dev.resilience.rules.HttpPattern;
 import dev.resilience.rules.JdbcPattern;
 import dev.resilience.rules.MethodPattern;
@@ -16,10 +17,12 @@ final class Selector {
   final Rule.Kind kind;
   final List<HttpPattern> http;
   final List<JdbcPattern> jdbc;
+  final List<GrpcPattern> grpc;
   final List<MethodPattern> method;
 
   private Selector(Rule.Kind kind, Block rule) {
     this.kind = kind;
+    grpc = rule.get(RuleKeys.GRPC);
     method = rule.get(RuleKeys.METHOD);
     http =
         kind == Rule.Kind.HTTP && !method.isEmpty()
@@ -35,7 +38,8 @@ final class Selector {
   static @Nullable Selector of(Block rule, Problems problems) {
     Setting<? extends List<?>> chosen = null;
     for (Setting<? extends List<?>> setting :
-        Arrays.<Setting<? extends List<?>>>asList(RuleKeys.HTTP, RuleKeys.JDBC, RuleKeys.METHOD)) {
+        Arrays.<Setting<? extends List<?>>>asList(
+            RuleKeys.HTTP, RuleKeys.JDBC, RuleKeys.GRPC, RuleKeys.METHOD)) {
       if (rule.mentions(setting)) {
         if (chosen != null) {
           problems.error(
@@ -56,7 +60,8 @@ final class Selector {
     if (chosen == null || rule.get(chosen).isEmpty()) {
       if (!rule.broken) {
         problems.error(
-            rule.place, "the rule needs a selector: 'http', 'jdbc' or 'method', with a pattern");
+            rule.place,
+            "the rule needs a selector: 'http', 'jdbc', 'grpc' or 'method', with a pattern");
       }
       return null;
     }
@@ -66,6 +71,9 @@ final class Selector {
             rule.placeOf(chosen),
             "a pattern that ends in a lone / matches only the root path; leave the / out for every path");
       }
+    }
+    if (chosen == RuleKeys.GRPC) {
+      return new Selector(Rule.Kind.GRPC, rule);
     }
     if (chosen != RuleKeys.METHOD) {
       return new Selector(chosen == RuleKeys.HTTP ? Rule.Kind.HTTP : Rule.Kind.JDBC, rule);

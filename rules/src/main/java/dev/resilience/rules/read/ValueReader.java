@@ -2,6 +2,7 @@ package dev.resilience.rules.read;
 
 import dev.resilience.rules.FailedResult;
 import dev.resilience.rules.FallbackSettings;
+import dev.resilience.rules.GrpcPattern;
 import dev.resilience.rules.HttpPattern;
 import dev.resilience.rules.JavaNames;
 import dev.resilience.rules.JdbcPattern;
@@ -114,6 +115,14 @@ final class ValueReader {
       case STATUS:
         StatusSet.of(Collections.singletonList(text));
         return text;
+      case ANSWER:
+        int status = StatusSet.number(text);
+        if (!StatusSet.isGrpcCode(text) && (status < 200 || status > 599)) {
+          throw Quantities.unexpected(setting);
+        }
+        return text;
+      case GRPC_PATTERN:
+        return GrpcPattern.parse(text);
       case HTTP_PATTERN:
         return HttpPattern.parse(text);
       case JDBC_PATTERN:

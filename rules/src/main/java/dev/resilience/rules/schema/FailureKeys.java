@@ -24,14 +24,14 @@ public final class FailureKeys {
                   "recordStatuses",
                   ValueType.STATUS,
                   "The statuses that are failures, in place of the default ones.")
-              .only(Rule.Kind.HTTP));
+              .only(Rule.Kind.HTTP, Rule.Kind.GRPC));
   public static final Setting<List<String>> IGNORE_STATUSES =
       KEYS.add(
           Setting.<String>list(
                   "ignoreStatuses",
                   ValueType.STATUS,
                   "Statuses that go straight to the caller, unrecorded.")
-              .only(Rule.Kind.HTTP));
+              .only(Rule.Kind.HTTP, Rule.Kind.GRPC));
 
   private FailureKeys() {}
 }

@@ -10,10 +10,10 @@ public final class InjectKeys {
       KEYS.add(Setting.percent("rate", 100, 0, "The share of calls that get the fault."));
   public static final Setting<Duration> DELAY =
       KEYS.add(Setting.duration("delay", null, 0, "Holds the call for this long.").removable());
-  public static final Setting<Integer> STATUS =
+  public static final Setting<String> STATUS =
       KEYS.add(
-          Setting.count("status", null, 200, 599, "Answers with this status.")
-              .only(Rule.Kind.HTTP));
+          Setting.<String>one("status", ValueType.ANSWER, null, "Answers with this status.")
+              .only(Rule.Kind.HTTP, Rule.Kind.GRPC));
   public static final Setting<String> EXCEPTION =
       KEYS.add(
           Setting.one(

@@ -39,7 +39,7 @@ public final class PolicyKeys {
               "hedge",
               HedgeKeys.KEYS,
               "Starts a second attempt beside one that is slow, and takes the first answer.")
-          .only(Rule.Kind.HTTP, Rule.Kind.METHOD);
+          .only(Rule.Kind.HTTP, Rule.Kind.GRPC, Rule.Kind.METHOD);
 
   public static final Setting<Section> SHED =
       section(

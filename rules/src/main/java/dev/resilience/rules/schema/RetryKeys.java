@@ -67,8 +67,9 @@ public final class RetryKeys {
                   Setting.Shape.LIST,
                   ValueType.STATUS,
                   Collections.unmodifiableList(Arrays.asList("408", "429", "502", "503", "504")),
-                  "The statuses to retry.")
-              .only(Rule.Kind.HTTP));
+                  "The statuses to retry. For gRPC the default is UNAVAILABLE.")
+              .only(Rule.Kind.HTTP, Rule.Kind.GRPC));
+  public static final List<String> GRPC_STATUSES = Collections.singletonList("UNAVAILABLE");
   public static final Setting<Double> BUDGET =
       KEYS.add(
           Setting.percent(

@@ -1,5 +1,6 @@
 package dev.resilience.rules.schema;
 
+import dev.resilience.rules.GrpcPattern;
 import dev.resilience.rules.HttpPattern;
 import dev.resilience.rules.JdbcPattern;
 import dev.resilience.rules.MethodPattern;
@@ -25,6 +26,12 @@ public final class RuleKeys {
       KEYS.add(
           Setting.list(
               "jdbc", ValueType.JDBC_PATTERN, "Selects databases, as in db.internal:5432/orders."));
+  public static final Setting<List<GrpcPattern>> GRPC =
+      KEYS.add(
+          Setting.list(
+              "grpc",
+              ValueType.GRPC_PATTERN,
+              "Selects gRPC calls, as in prices.internal/shop.Prices/Get."));
   public static final Setting<List<MethodPattern>> METHOD =
       KEYS.add(
           Setting.list(

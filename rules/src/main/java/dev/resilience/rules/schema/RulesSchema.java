@@ -1,10 +1,12 @@
 package dev.resilience.rules.schema;
 
+import dev.resilience.rules.StatusSet;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 
 /** The JSON Schema (draft 7) that lets an editor complete and check a rules file. */
@@ -163,7 +165,12 @@ public final class RulesSchema {
         return names.contains("off") ? anyOf(spelt, object("const", false)) : spelt;
       case STATUS:
         return anyOf(
-            object("type", "integer", "minimum", 100, "maximum", 599), text("^[1-5][0-9xX, -]+$"));
+            object("type", "integer", "minimum", 100, "maximum", 599),
+            text("^([1-5][0-9xX]+|[, -]|" + grpcCodes() + ")+$"));
+      case ANSWER:
+        return anyOf(
+            object("type", "integer", "minimum", 200, "maximum", 599),
+            text("^([2-5][0-9][0-9]|" + grpcCodes() + ")$"));
       case CONSTANT:
         return constant;
       case RESULT:
@@ -184,6 +191,11 @@ public final class RulesSchema {
       default:
         return object("type", "string");
     }
+  }
+
+  private static String grpcCodes() {
+    String codes = String.join("|", StatusSet.GRPC_CODES);
+    return codes + "|" + codes.toLowerCase(Locale.ROOT);
   }
 
   /** A regular expression for any of the words, in any letter case and key style. */

@@ -15,11 +15,13 @@ public enum ValueType {
   URL("an http or https URL"),
   CLASS("a class name"),
   METHOD_NAME("a method name"),
-  STATUS("an HTTP status or a range"),
+  STATUS("an HTTP status, a range or a gRPC code"),
+  ANSWER("an HTTP status from 200 to 599 or a gRPC code"),
   CONSTANT("a constant"),
   RESULT("a constant or {getter: constant}"),
   HTTP_PATTERN("an HTTP pattern"),
   JDBC_PATTERN("a JDBC pattern"),
+  GRPC_PATTERN("a gRPC pattern"),
   METHOD_PATTERN("a method pattern"),
   SECTION("keys and values");
 

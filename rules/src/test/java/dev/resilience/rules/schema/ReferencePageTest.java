@@ -85,7 +85,9 @@ class ReferencePageTest {
       String only =
           kinds.size() == Rule.Kind.values().length
               ? ""
-              : " For " + String.join(" and ", kinds) + " rules.";
+              : " For "
+                  + String.join(", ", kinds).replaceFirst(", (?=[^,]*$)", " and ")
+                  + " rules.";
       table.append(
           "| `%s` | %s | %s | %s |\n"
               .formatted(
