@@ -15,7 +15,9 @@ import org.jspecify.annotations.Nullable;
 /** Finds the classes on a class path that mention a resilience library's annotations. */
 final class AnnotatedClasses {
   /** As annotation types stand in a class file's constants. Looking is far cheaper than parsing. */
-  private static final Pattern MENTION = Pattern.compile("L(io/github/resilience4j/\\w+/annotation|com/netflix/hystrix/contrib/javanica|org/springframework/retry/annotation|org/eclipse/microprofile/faulttolerance)/");
+  private static final Pattern MENTION =
+      Pattern.compile(
+          "L(io/github/resilience4j/\\w+/annotation|com/netflix/hystrix/contrib/javanica|org/springframework/retry/annotation|org/eclipse/microprofile/faulttolerance)/");
 
   private final ClassPath classes;
   private final PrintWriter warnings;
@@ -31,7 +33,10 @@ final class AnnotatedClasses {
     List<JavaClass> annotated = new ArrayList<>();
     for (String name : classes.names()) {
       byte[] bytes = classes.bytes(name);
-      JavaClass type = bytes != null && MENTION.matcher(new String(bytes, StandardCharsets.ISO_8859_1)).find() ? find(name) : null;
+      JavaClass type =
+          bytes != null && MENTION.matcher(new String(bytes, StandardCharsets.ISO_8859_1)).find()
+              ? find(name)
+              : null;
       if (type != null) {
         annotated.add(type);
       }

@@ -31,8 +31,12 @@ final class ClassOutline extends ClassVisitor {
     ClassOutline outline = new ClassOutline();
     reader.accept(outline, ClassReader.SKIP_CODE);
     String superName = reader.getSuperName();
-    return new JavaClass(reader.getClassName().replace('/', '.'), superName == null ? null : superName.replace('/', '.'),
-        (reader.getAccess() & Opcodes.ACC_INTERFACE) != 0, outline.annotations, outline.methods);
+    return new JavaClass(
+        reader.getClassName().replace('/', '.'),
+        superName == null ? null : superName.replace('/', '.'),
+        (reader.getAccess() & Opcodes.ACC_INTERFACE) != 0,
+        outline.annotations,
+        outline.methods);
   }
 
   @Override
@@ -41,13 +45,23 @@ final class ClassOutline extends ClassVisitor {
   }
 
   @Override
-  public @Nullable MethodVisitor visitMethod(int access, String name, String descriptor, @Nullable String signature, String @Nullable [] exceptions) {
+  public @Nullable MethodVisitor visitMethod(
+      int access,
+      String name,
+      String descriptor,
+      @Nullable String signature,
+      String @Nullable [] exceptions) {
     if ((access & (Opcodes.ACC_SYNTHETIC | Opcodes.ACC_BRIDGE)) != 0 || name.startsWith("<")) {
       return null;
     }
     List<JavaClass.Annotation> own = new ArrayList<>();
-    List<String> parameters = Arrays.stream(Type.getArgumentTypes(descriptor)).map(Type::getClassName).collect(Collectors.toList());
-    methods.add(new JavaClass.Method(name, access, parameters, Type.getReturnType(descriptor).getClassName(), own));
+    List<String> parameters =
+        Arrays.stream(Type.getArgumentTypes(descriptor))
+            .map(Type::getClassName)
+            .collect(Collectors.toList());
+    methods.add(
+        new JavaClass.Method(
+            name, access, parameters, Type.getReturnType(descriptor).getClassName(), own));
     return new MethodVisitor(api) {
       @Override
       public AnnotationVisitor visitAnnotation(String type, boolean visible) {
@@ -56,7 +70,8 @@ final class ClassOutline extends ClassVisitor {
     };
   }
 
-  private static AnnotationVisitor annotation(String descriptor, Consumer<JavaClass.Annotation> owner) {
+  private static AnnotationVisitor annotation(
+      String descriptor, Consumer<JavaClass.Annotation> owner) {
     Map<String, List<Object>> attributes = new HashMap<>();
     owner.accept(new JavaClass.Annotation(Type.getType(descriptor).getClassName(), attributes));
     return new Attributes(attributes, "");

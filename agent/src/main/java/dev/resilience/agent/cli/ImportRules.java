@@ -13,23 +13,37 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "import", description = "Prints rules for a Resilience4j application.yml or .properties, or for Hystrix properties.")
+@Command(
+    name = "import",
+    description =
+        "Prints rules for a Resilience4j application.yml or .properties, or for Hystrix properties.")
 final class ImportRules implements Subcommand {
-  @Parameters(paramLabel = "FILE", arity = "1..*", description = "The configuration. A later file beats an earlier one.")
+  @Parameters(
+      paramLabel = "FILE",
+      arity = "1..*",
+      description = "The configuration. A later file beats an earlier one.")
   private List<Path> files = new ArrayList<>();
 
-  @Option(names = "--profile", paramLabel = "NAME", split = ",", description = "The active Spring profiles, in place of spring.profiles.active.")
+  @Option(
+      names = "--profile",
+      paramLabel = "NAME",
+      split = ",",
+      description = "The active Spring profiles, in place of spring.profiles.active.")
   private List<String> profiles = new ArrayList<>();
 
-  @Option(names = {"--classpath", "--class-path", "-cp"}, paramLabel = "PATH",
-      description = "The application's jars, folders, WARs or Spring Boot jars. Fills in the methods from their annotations.")
+  @Option(
+      names = {"--classpath", "--class-path", "-cp"},
+      paramLabel = "PATH",
+      description =
+          "The application's jars, folders, WARs or Spring Boot jars. Fills in the methods from their annotations.")
   private @Nullable String classPath;
 
   @Override
   public void run(PrintWriter out, PrintWriter err) throws Failure, IOException {
     profiles.replaceAll(String::trim);
     try (ClassPath classes = classPath == null ? null : ClassPath.open(classPath)) {
-      Application application = classes == null ? Application.UNKNOWN : new AnnotatedClasses(classes, err).application();
+      Application application =
+          classes == null ? Application.UNKNOWN : new AnnotatedClasses(classes, err).application();
       Import result = Import.of(files, profiles, application);
       out.print(result.text);
       out.flush();

@@ -1,5 +1,7 @@
 package dev.resilience.agent.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import com.netflix.hystrix.contrib.javanica.annotation.DefaultProperties;
 import com.netflix.hystrix.contrib.javanica.annotation.HystrixCollapser;
 import com.netflix.hystrix.contrib.javanica.annotation.HystrixCommand;
@@ -27,7 +29,6 @@ import java.util.jar.JarOutputStream;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class ImportRulesTest {
   @TempDir Path folder;
@@ -37,7 +38,9 @@ class ImportRulesTest {
 
   @SuppressWarnings("unused")
   static class Base {
-    String cached(String id, int[] counts, Exception cause) { return id; }
+    String cached(String id, int[] counts, Exception cause) {
+      return id;
+    }
   }
 
   @SuppressWarnings("unused")
@@ -45,17 +48,25 @@ class ImportRulesTest {
     @CircuitBreaker(name = "prices")
     @Retry(name = "${retry.name}", fallbackMethod = "cached")
     @RateLimiter(name = "api", permits = 2)
-    String price(String id, int[] counts) { return id; }
+    String price(String id, int[] counts) {
+      return id;
+    }
 
     @CircuitBreaker(name = "prices", fallbackMethod = "whenOpen")
     @Bulkhead(name = "unlisted", configuration = "small", type = Bulkhead.Type.THREADPOOL)
-    String price(String id) { return id; }
+    String price(String id) {
+      return id;
+    }
 
-    String whenOpen(String id, CallNotPermittedException cause) { return id; }
+    String whenOpen(String id, CallNotPermittedException cause) {
+      return id;
+    }
 
     @CircuitBreaker(name = "orders", fallbackMethod = "cached")
     @Retry(name = "orders")
-    String order(String id, int[] counts) { return id; }
+    String order(String id, int[] counts) {
+      return id;
+    }
 
     @Retry(name = "hidden")
     private void hidden() {}
@@ -75,16 +86,28 @@ class ImportRulesTest {
   }
 
   @SuppressWarnings("unused")
-  @DefaultProperties(groupKey = "legacy", ignoreExceptions = IllegalStateException.class,
-      commandProperties = @HystrixProperty(name = "circuitBreaker.requestVolumeThreshold", value = "7"),
+  @DefaultProperties(
+      groupKey = "legacy",
+      ignoreExceptions = IllegalStateException.class,
+      commandProperties =
+          @HystrixProperty(name = "circuitBreaker.requestVolumeThreshold", value = "7"),
       threadPoolProperties = @HystrixProperty(name = "coreSize", value = "4"))
   static class Legacy {
-    @HystrixCommand(fallbackMethod = "guest", commandProperties = {
-      @HystrixProperty(name = "execution.isolation.thread.timeoutInMilliseconds", value = "300"),
-      @HystrixProperty(name = "circuitBreaker.errorThresholdPercentage", value = "10")})
-    String user(long id) { return ""; }
+    @HystrixCommand(
+        fallbackMethod = "guest",
+        commandProperties = {
+          @HystrixProperty(
+              name = "execution.isolation.thread.timeoutInMilliseconds",
+              value = "300"),
+          @HystrixProperty(name = "circuitBreaker.errorThresholdPercentage", value = "10")
+        })
+    String user(long id) {
+      return "";
+    }
 
-    String guest(long id) { return ""; }
+    String guest(long id) {
+      return "";
+    }
 
     @HystrixCommand(commandKey = "Mail", defaultFallback = "nothing")
     void send(String to) {}
@@ -98,7 +121,10 @@ class ImportRulesTest {
   private int run(Object... arguments) {
     out = new StringWriter();
     err = new StringWriter();
-    return Main.run(Arrays.stream(arguments).map(Object::toString).toArray(String[]::new), new PrintWriter(out), new PrintWriter(err));
+    return Main.run(
+        Arrays.stream(arguments).map(Object::toString).toArray(String[]::new),
+        new PrintWriter(out),
+        new PrintWriter(err));
   }
 
   /** Imports for a Spring Boot jar of the classes, and checks the rules against that jar. */
@@ -117,7 +143,8 @@ class ImportRulesTest {
     assertThat(run("import", source, "--classpath", jar)).as("%s", err).isZero();
     Path rules = Files.writeString(folder.resolve("rules.yml"), out.toString());
     assertThat(run("check", rules, "--classpath", jar)).as("%s", err).isZero();
-    return RulesReader.read(rules).rules.stream().collect(Collectors.toMap(rule -> rule.name, rule -> rule));
+    return RulesReader.read(rules).rules.stream()
+        .collect(Collectors.toMap(rule -> rule.name, rule -> rule));
   }
 
   private String comments() throws IOException {
@@ -125,21 +152,30 @@ class ImportRulesTest {
   }
 
   private static List<String> fallbacks(Rule rule) {
-    return rule.fallback.stream().map(fallback -> ((FallbackSettings.Method) fallback).methodName).toList();
+    return rule.fallback.stream()
+        .map(fallback -> ((FallbackSettings.Method) fallback).methodName)
+        .toList();
   }
 
   @Test
   void resilience4jAnnotationsGiveTheMethodsAndTheFallbacksThatFit() throws Exception {
-    Map<String, Rule> rules = imported("""
+    Map<String, Rule> rules =
+        imported(
+            """
         retry.name=patient
         resilience4j.retry.instances.patient.maxAttempts=9
         resilience4j.circuitbreaker.configs.default.slidingWindowSize=12
         resilience4j.thread-pool-bulkhead.configs.small.maxThreadPoolSize=3
         resilience4j.timelimiter.instances.slow.timeoutDuration=1m
-        """, Base.class, Shop.class, Stock.class);
+        """,
+            Base.class,
+            Shop.class,
+            Stock.class);
     assertThat(rules).containsOnlyKeys("prices", "prices-2", "orders", "stock", "slow");
     Rule prices = rules.get("prices");
-    assertThat(prices.method).singleElement().hasToString(Shop.class.getName() + ".price(String, int[])");
+    assertThat(prices.method)
+        .singleElement()
+        .hasToString(Shop.class.getName() + ".price(String, int[])");
     assertThat(prices.retry.maxAttempts).isEqualTo(9);
     assertThat(prices.circuitBreaker.slidingWindowSize).isEqualTo(12);
     assertThat(prices.rateLimiter.shared).isEqualTo("api-ratelimiter");
@@ -147,19 +183,30 @@ class ImportRulesTest {
     assertThat(rules.get("prices-2").bulkhead.threadPool.maxThreadPoolSize).isEqualTo(3);
     assertThat(rules.get("prices-2").fallback).isEmpty();
     assertThat(rules.get("orders").retry).isNull();
-    assertThat(rules.get("stock").method).extracting(method -> method.name()).containsExactly("count", "list");
+    assertThat(rules.get("stock").method)
+        .extracting(method -> method.name())
+        .containsExactly("count", "list");
     assertThat(fallbacks(rules.get("stock"))).containsExactly("none");
     assertThat(rules.get("slow").timeout).hasMinutes(1);
-    assertThat(comments()).contains("private or static", "Each now opens on its own", "which the agent does not throw", "several permits", "before @Retry saw it");
+    assertThat(comments())
+        .contains(
+            "private or static",
+            "Each now opens on its own",
+            "which the agent does not throw",
+            "several permits",
+            "before @Retry saw it");
   }
 
   @Test
   void aHystrixAnnotationBeatsTheDefaultKeysButNotTheCommandsOwn() throws Exception {
-    Map<String, Rule> rules = imported("""
+    Map<String, Rule> rules =
+        imported(
+            """
         hystrix.command.default.execution.isolation.thread.timeoutInMilliseconds=2000
         hystrix.command.user.circuitBreaker.errorThresholdPercentage=33
         hystrix.threadpool.legacy.maxQueueSize=2
-        """, Legacy.class);
+        """,
+            Legacy.class);
     assertThat(rules).containsOnlyKeys("user", "Mail");
     Rule user = rules.get("user");
     assertThat(user.timeout).hasMillis(300);
@@ -179,7 +226,10 @@ class ImportRulesTest {
   @Test
   void aLaterFileAndTheChosenProfileWin() throws Exception {
     String key = "resilience4j.bulkhead.instances.a.";
-    Path first = Files.writeString(folder.resolve("one.yml"), key + "maxConcurrentCalls: 1\n" + key + "maxWaitDuration: 1");
+    Path first =
+        Files.writeString(
+            folder.resolve("one.yml"),
+            key + "maxConcurrentCalls: 1\n" + key + "maxWaitDuration: 1");
     Path second = Files.writeString(folder.resolve("two.properties"), key + "maxConcurrentCalls=2");
     Files.writeString(folder.resolve("one-eu.yml"), key + "maxWaitDuration: 3");
     assertThat(run("import", first, second, "--profile", "prod, eu")).isZero();
@@ -200,7 +250,8 @@ class ImportRulesTest {
   @Test
   void aBadFileIsAFailureAndBadUsageIsToldApart() {
     assertThat(run("import", folder.resolve("none.yml"))).isEqualTo(1);
-    assertThat(err.toString().lines()).containsExactly(folder.resolve("none.yml") + ": there is no such file");
+    assertThat(err.toString().lines())
+        .containsExactly(folder.resolve("none.yml") + ": there is no such file");
     assertThat(out.toString()).isEmpty();
     assertThat(run("import", folder)).isEqualTo(1);
     assertThat(err.toString()).contains("this is a folder");
