@@ -69,6 +69,14 @@ final class Address {
     return (port == ANY_PORT || port == other.port) && host.covers(other.host);
   }
 
+  String host() {
+    return host.toString();
+  }
+
+  int port() {
+    return port;
+  }
+
   @Nullable String exactHost() {
     return host.isExact() ? host.toString() : null;
   }

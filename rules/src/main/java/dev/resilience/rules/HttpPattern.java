@@ -105,6 +105,36 @@ public final class HttpPattern {
     return host == null || host.indexOf(':') >= 0 ? null : host;
   }
 
+  /** For an index: the whole labels that every matching host ends in, or is; empty if none. */
+  public String hostSuffix() {
+    String host = address.host();
+    int wildcard = host.lastIndexOf('*');
+    int dot = host.indexOf('.', wildcard + 1);
+    if (host.indexOf(':') >= 0 || (wildcard >= 0 && dot < 0)) {
+      return "";
+    }
+    return wildcard < 0 ? host : host.substring(dot + 1);
+  }
+
+  /** For an index: the port, or -1 for any. */
+  public int port() {
+    return address.port();
+  }
+
+  /** For an index: the whole segments that every matching path begins with. */
+  public List<String> pathPrefix() {
+    List<String> segments = new ArrayList<>();
+    for (String segment : path == null ? new String[0] : path.toString().split("/", -1)) {
+      if (segment.indexOf('*') >= 0) {
+        break;
+      }
+      if (!segment.isEmpty()) {
+        segments.add(segment);
+      }
+    }
+    return segments;
+  }
+
   /** Whether the pattern lists its HTTP methods and has no wildcard in its host. */
   public boolean namesMethodAndHost() {
     return !methods.isEmpty() && address.exactHost() != null;

@@ -1,5 +1,6 @@
 package dev.resilience.agent.guard;
 
+import java.util.concurrent.ThreadLocalRandom;
 import dev.resilience.agent.policy.Durations;
 import dev.resilience.agent.policy.breaker.Ticket;
 import dev.resilience.agent.policy.bulkhead.AdaptiveLimit;
@@ -15,6 +16,7 @@ final class Attempt {
   private @Nullable Ticket ticket;
   private @Nullable Bulkhead permit;
   private @Nullable AtomicInteger countedAsHanging;
+  private int dice = ThreadLocalRandom.current().nextInt();
   private int weight;
   private AdaptiveLimit.@Nullable Round round;
   private long startedAt;
@@ -35,7 +37,8 @@ final class Attempt {
   }
 
   void start(Guard guard, Plan plan, long outerDeadline) {
-    weight = guard.traffic.start();
+    dice = dice * 1_664_525 + 1_013_904_223; // Its high bits are random enough, for a multiplication.
+    weight = guard.traffic.start(dice);
     slowAt = Environment.NEVER;
     deadline = outerDeadline;
     if (weight > 0 || plan.timed) {

@@ -34,10 +34,10 @@ public final class Traffic {
   private long callsAtLastTick;
   private long @Nullable [] countsAtLastP95;
 
-  /** How many attempts this one stands for; 0 if it is not to be measured. */
-  int start() {
+  /** How many attempts this one stands for, by its random dice; 0 if it is not to be measured. */
+  int start(int dice) {
     if (fastStreak >= FAST_STREAK) {
-      return (ThreadLocalRandom.current().nextInt() & (SAMPLING - 1)) == 0 ? SAMPLING : 0;
+      return Integer.compareUnsigned(dice, (int) ((1L << 32) / SAMPLING)) < 0 ? SAMPLING : 0;
     }
     int now = inFlight.incrementAndGet();
     if (now > peakInFlight.get()) {

@@ -35,11 +35,13 @@ public final class Site implements Reentry {
 
   private final @Nullable WeakReference<ClassLoader> loader;
   private final Adapter.Factory factory;
-  private volatile WeakReference<@Nullable Adapter> adapter = new WeakReference<>(null);
+
+  /** Not volatile, since it is read on every call: a thread that misses it finds the same one. */
+  private WeakReference<@Nullable Adapter> adapter = new WeakReference<>(null);
   private volatile WeakReference<@Nullable MethodHandle> body = new WeakReference<>(null);
 
-  /** Spares every other site a look at {@link #PASS}. */
-  private volatile boolean reentered;
+  /** Spares every other site a look at {@link #PASS}. The thread that needs it has set it. */
+  private boolean reentered;
 
   Site(Rulebook rulebook, ClassShape type, MethodShape method, Adapter.Factory factory) {
     this.rulebook = rulebook;

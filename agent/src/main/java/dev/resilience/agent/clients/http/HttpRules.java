@@ -5,24 +5,40 @@ import dev.resilience.agent.guard.ActiveRule;
 import dev.resilience.agent.guard.ActiveRules;
 import dev.resilience.rules.HttpPattern;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
-/** The {@code http} rules, indexed by host so that a request meets only those that could match. */
+/**
+ * The {@code http} rules in a tree of host labels, port and path segments, so that a request meets
+ * only those that could match it, however many there are.
+ */
 final class HttpRules {
-  private final Map<String, List<ActiveRule>> byHost = new HashMap<>();
-  private final List<ActiveRule> anyHost = new ArrayList<>();
+  private static final int ANY_PORT = -1;
+
+  /** Is filled once, and then only read. */
+  private static final class Node {
+    final Map<Object, Node> children = new HashMap<>(2);
+    final List<Map.Entry<HttpPattern, ActiveRule>> patterns = new ArrayList<>(0);
+
+    Node child(Object key) {
+      return children.computeIfAbsent(key, absent -> new Node());
+    }
+  }
+
+  private final Node byHostSuffix = new Node();
 
   HttpRules(ActiveRules rules) {
     for (ActiveRule active : rules.http) {
       for (HttpPattern pattern : active.rule.http) {
-        String host = pattern.exactHost();
-        (host == null ? anyHost : byHost.computeIfAbsent(host, key -> new ArrayList<>()))
-            .add(active);
+        Node node = byHostSuffix.child(pattern.hostSuffix()).child(pattern.port());
+        for (String segment : pattern.pathPrefix()) {
+          node = node.child(segment);
+        }
+        node.patterns.add(new java.util.AbstractMap.SimpleImmutableEntry<>(pattern, active));
       }
     }
   }
@@ -30,22 +46,33 @@ final class HttpRules {
   /** In the order of the file. */
   List<ActiveRule> matching(RequestLine request, ApiNames client) {
     SortedMap<Integer, ActiveRule> found = new TreeMap<>();
-    collect(byHost.getOrDefault(request.host, Collections.emptyList()), request, client, found);
-    collect(anyHost, request, client, found);
-    return new ArrayList<>(found.values());
+    for (String suffix = request.host; ; suffix = suffix.indexOf('.') < 0 ? "" : suffix.substring(suffix.indexOf('.') + 1)) {
+      Node host = byHostSuffix.children.get(suffix);
+      if (host != null) {
+        descend(host.children.get(request.port), request, client, found);
+        descend(host.children.get(ANY_PORT), request, client, found);
+      }
+      if (suffix.isEmpty()) {
+        return new ArrayList<>(found.values());
+      }
+    }
   }
 
-  private static void collect(
-      List<ActiveRule> candidates,
-      RequestLine request,
-      ApiNames client,
-      Map<Integer, ActiveRule> found) {
-    for (ActiveRule active : candidates) {
-      for (HttpPattern pattern : active.rule.http) {
-        if (request.matches(pattern) && client.areCoveredBy(active.rule)) {
-          found.put(active.position, active);
+  private static void descend(@Nullable Node top, RequestLine request, ApiNames client, Map<Integer, ActiveRule> found) {
+    String path = request.path;
+    int at = 0;
+    for (Node node = top; node != null; ) {
+      for (Map.Entry<HttpPattern, ActiveRule> candidate : node.patterns) {
+        if (request.matches(candidate.getKey()) && client.areCoveredBy(candidate.getValue().rule)) {
+          found.put(candidate.getValue().position, candidate.getValue());
         }
       }
+      while (path.startsWith("/", at)) {
+        at++;
+      }
+      int end = path.indexOf('/', at) < 0 ? path.length() : path.indexOf('/', at);
+      node = node.children.isEmpty() ? null : node.children.get(path.substring(at, end));
+      at = end;
     }
   }
 }

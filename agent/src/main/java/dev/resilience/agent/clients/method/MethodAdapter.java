@@ -16,8 +16,8 @@ final class MethodAdapter implements Adapter {
   private final Class<?> declaring;
   private final MethodFallbacks fallbacks;
 
-  /** The binding of the first class seen, which for most methods is the only one. */
-  private volatile @Nullable Binding usual;
+  /** The binding of the first class seen, which for most methods is the only one. Immutable, so threads may race. */
+  private @Nullable Binding usual;
 
   /** Kept with each class, which may belong to a loader that goes before this method's does. */
   private final ClassValue<AtomicReference<@Nullable Binding>> others =
