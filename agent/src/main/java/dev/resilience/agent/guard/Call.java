@@ -59,6 +59,10 @@ public final class Call {
   private @Nullable Object result;
   private @Nullable Throwable thrown;
   private boolean rejected;
+
+  /** Its exception is made only when asked for, from a shallow stack: the trace is most of the cost. */
+  private @Nullable String unspokenRejection;
+
   private boolean replaced;
 
   public void begin(
@@ -333,12 +337,15 @@ public final class Call {
       spentRetries = true;
       return finish();
     }
-    rejected = true;
-    verdict = Verdict.FAILURE;
-    if (!shadow) {
-      fail(operation.rejection(guard.says("rejected the call: " + reason)));
-    }
+    turnAway(reason);
     return plan.hasFallback ? Step.FALL_BACK : Step.DONE;
+  }
+
+  private void turnAway(String reason) {
+    rejected = true;
+    replaced = true;
+    verdict = Verdict.FAILURE;
+    unspokenRejection = reason;
   }
 
   /** For a shadow rule: measures an attempt that it would have rejected. */
@@ -514,9 +521,7 @@ public final class Call {
   public void giveUp(String reason) {
     release();
     if (thrown == null && result == null && (attempts == 0 || stage == Stage.INJECTING)) {
-      rejected = true;
-      verdict = Verdict.FAILURE;
-      fail(operation.rejection(guard.says("rejected the call: " + reason)));
+      turnAway(reason);
     }
   }
 
@@ -532,6 +537,7 @@ public final class Call {
     operation = null;
     receiver = null;
     arguments = null;
+    unspokenRejection = null;
     result = null;
     thrown = null;
   }
@@ -553,6 +559,7 @@ public final class Call {
   public void answer(@Nullable Object replacement) {
     result = replacement;
     thrown = null;
+    unspokenRejection = null;
     replaced = true;
   }
 
@@ -560,6 +567,7 @@ public final class Call {
   public void fail(Throwable replacement) {
     result = null;
     thrown = replacement;
+    unspokenRejection = null;
     replaced = true;
   }
 
@@ -642,6 +650,9 @@ public final class Call {
   }
 
   public @Nullable Throwable thrown() {
+    if (unspokenRejection != null) {
+      fail(operation.rejection(guard.saysRejected(unspokenRejection)));
+    }
     return thrown;
   }
 

@@ -36,6 +36,7 @@ public final class Guard implements BreakerListener {
 
   final AtomicInteger hangingBorrows = new AtomicInteger();
 
+  private final String preamble;
   private volatile Plan plan;
   private volatile boolean retired;
 
@@ -51,6 +52,7 @@ public final class Guard implements BreakerListener {
     this.recovery = new Recovery(environment.clock);
     this.name = rule.name;
     this.target = target;
+    this.preamble = "resilience: " + name + " (" + target + ") ";
     this.activeAt = environment.now();
     this.plan = new Plan(this, rule, null, shared);
   }
@@ -116,7 +118,11 @@ public final class Guard implements BreakerListener {
 
   /** The message of an exception from this guard. */
   public String says(String what) {
-    return "resilience: " + name + " (" + target + ") " + what;
+    return preamble.concat(what);
+  }
+
+  String saysRejected(String reason) {
+    return says("rejected the call: ".concat(reason));
   }
 
   public String saysStalled(long nanos) {

@@ -149,7 +149,7 @@ final class RuleBuilder {
         && rule.timeout == null) {
       problems.warn(
           own.place,
-          "this rule's circuit breaker cannot see a hang; add a 'timeout' or a 'slowCallDurationThreshold'");
+          "the circuit breaker of '" + rule.name + "' cannot see a hang; add a 'timeout' or a 'slowCallDurationThreshold'");
     }
   }
 

@@ -104,10 +104,10 @@ final class GuardedFrame extends Frame {
         call.fail(fault); // There is no outcome to give, and a second run could repeat an effect.
       }
     }
+    left = true;
     replaced |= call.isReplaced();
     Object answer = call.result();
     Throwable failure = call.thrown();
-    left = true;
     abandon();
     if (!replaced) {
       return KEEP;
