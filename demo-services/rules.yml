@@ -34,3 +34,6 @@ rules:
     jdbc: "*"
     policy: impatient
     circuitBreaker: {slowCallDurationThreshold: 1s}
+
+# Each service serves its dashboard and metrics on a free port, and logs the address.
+admin: {port: 0}

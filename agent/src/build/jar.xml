@@ -18,8 +18,20 @@
         <path refid="maven.runtime.classpath"/>
         <name name="*.jar"/>
       </restrict>
-      <patternset excludes="META-INF/** module-info.class"/>
+      <patternset excludes="META-INF/** module-info.class">
+        <exclude name="io/micrometer/core/instrument/binder/*/**"/>
+        <exclude name="io/micrometer/core/aop/**"/>
+        <exclude name="io/micrometer/core/instrument/dropwizard/**"/>
+      </patternset>
       <mapper refid="hidden"/>
+    </unzip>
+    <unzip dest="${isolated}/dev/resilience/agent/observe/admin/uplot">
+      <restrict>
+        <path refid="maven.runtime.classpath"/>
+        <name name="*uplot-*.jar"/>
+      </restrict>
+      <patternset includes="**/uPlot.iife.min.js **/uPlot.min.css **/LICENSE"/>
+      <flattenmapper/>
     </unzip>
     <copy todir="${isolated}">
       <fileset dir="${project.build.outputDirectory}" excludes="${launcher}"/>

@@ -51,4 +51,5 @@ rules:
       - value: empty
 fallbackJars: [lib/fallbacks.jar]
 log: {format: json, file: agent.log, level: warn}
-admin: {port: 0}
+admin: {port: 0, allowedHosts: ["*.internal"]}
+otlp: {url: "https://collector.internal", step: 10s, headers: {Api-Key: k}, resourceAttributes: {service.name: shop}}

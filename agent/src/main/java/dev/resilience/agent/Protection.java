@@ -1,7 +1,7 @@
 package dev.resilience.agent;
 
-import dev.resilience.agent.clients.health.HealthChecks;
 import dev.resilience.agent.clients.Clients;
+import dev.resilience.agent.clients.health.HealthChecks;
 import dev.resilience.agent.clients.http.queue.QueuePart;
 import dev.resilience.agent.control.Reports;
 import dev.resilience.agent.guard.Environment;
@@ -11,6 +11,8 @@ import dev.resilience.agent.guard.IsolationPool;
 import dev.resilience.agent.guard.Part;
 import dev.resilience.agent.guard.Rulebook;
 import dev.resilience.agent.guard.Threads;
+import dev.resilience.agent.observe.Observatory;
+import dev.resilience.agent.observe.log.Flapping;
 import dev.resilience.agent.observe.log.Log;
 import dev.resilience.agent.observe.log.Reminders;
 import dev.resilience.agent.observe.log.Summaries;
@@ -44,6 +46,7 @@ final class Protection {
   private final Log log = new Log();
   private final Summaries summaries = new Summaries(rulebook);
   private final Reminders reminders = new Reminders(rulebook);
+  private final Flapping flapping = new Flapping(rulebook);
   private final Weaver weaver;
   private final Reports reports = new Reports(rulebook);
 
@@ -60,6 +63,7 @@ final class Protection {
     this.weaver = new Weaver(instrumentation, rulebook);
     parts.add(new HealthChecks(rulebook));
     this.watch = new RulesWatch(file);
+    parts.add(new Observatory(rulebook));
     // One line for each part: parts.add(new SomePart(rulebook));
     parts.add(new QueuePart(rulebook));
   }
@@ -190,6 +194,7 @@ final class Protection {
     if (tick % TICKS_A_SECOND == 0) {
       summaries.report(false);
       reminders.tick();
+      flapping.tick();
     }
   }
 

@@ -1,5 +1,9 @@
 package dev.resilience.rules;
 
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+
 /** The {@code admin} section. */
 public final class AdminSettings {
   public final String host;
@@ -7,8 +11,12 @@ public final class AdminSettings {
   /** 0 asks for a free port. */
   public final int port;
 
-  public AdminSettings(String host, int port) {
+  /** Patterns for the names that a request's Host header may give. */
+  public final List<String> allowedHosts;
+
+  public AdminSettings(String host, int port, List<String> allowedHosts) {
     this.host = host;
     this.port = port;
+    this.allowedHosts = Collections.unmodifiableList(new ArrayList<>(allowedHosts));
   }
 }

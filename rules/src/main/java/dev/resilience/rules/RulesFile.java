@@ -13,6 +13,7 @@ public final class RulesFile {
 
   public final LogSettings log;
   public final @Nullable AdminSettings admin;
+  public final @Nullable OtlpSettings otlp;
   public final List<Path> fallbackJars;
   public final List<Problem> warnings;
 
@@ -20,11 +21,13 @@ public final class RulesFile {
       List<Rule> rules,
       LogSettings log,
       @Nullable AdminSettings admin,
+      @Nullable OtlpSettings otlp,
       List<Path> fallbackJars,
       List<Problem> warnings) {
     this.rules = Collections.unmodifiableList(new ArrayList<>(rules));
     this.log = log;
     this.admin = admin;
+    this.otlp = otlp;
     this.fallbackJars = Collections.unmodifiableList(new ArrayList<>(fallbackJars));
     this.warnings = Collections.unmodifiableList(new ArrayList<>(warnings));
   }

@@ -26,6 +26,7 @@ public final class Guard implements BreakerListener {
 
   public final Traffic traffic = new Traffic();
   public final Recovery recovery;
+  public final Transitions transitions;
   public final FallbackGate fallbackGate = new FallbackGate();
 
   /** The rule's, for {@code lastGood} answers that hold none of the application's objects. */
@@ -54,6 +55,7 @@ public final class Guard implements BreakerListener {
     this.target = target;
     this.preamble = "resilience: " + name + " (" + target + ") ";
     this.activeAt = environment.now();
+    this.transitions = new Transitions(activeAt);
     this.plan = new Plan(this, rule, null, shared);
   }
 
@@ -63,6 +65,9 @@ public final class Guard implements BreakerListener {
 
   void configure(Rule rule, Shared shared) {
     plan = new Plan(this, rule, plan, shared);
+    if (rule.circuitBreaker == null) {
+      transitions.breakerRemoved(environment.now());
+    }
   }
 
   /** Whether it has been evicted, or its rule removed. Calls in flight still end here. */
@@ -108,6 +113,7 @@ public final class Guard implements BreakerListener {
   @Override
   public void onTransition(Transition transition) {
     recovery.onTransition(transition);
+    transitions.record(transition, environment.now());
     String text =
         plan.rule.mode == Rule.Mode.SHADOW
             ? transition + " (shadow: no call is changed)"

@@ -48,6 +48,15 @@ public final class IsolationPool implements Executor {
     }
   }
 
+  public int threads() {
+    return executor.getPoolSize();
+  }
+
+  /** Calls that wait for a thread. */
+  public int queued() {
+    return line.size();
+  }
+
   /** Refuses past its capacity, which is what makes the executor grow beyond its core. */
   @SuppressWarnings("serial")
   private final class Line extends LinkedBlockingQueue<Runnable> {

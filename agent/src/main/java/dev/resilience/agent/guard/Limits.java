@@ -26,6 +26,11 @@ public final class Limits {
     borrows = new Bulkhead(settings.maxConcurrentCalls);
   }
 
+  /** The permits in use of whichever bulkhead is nearer to rejecting. */
+  public int inUse() {
+    return Math.max(calls.inUse(), borrows.inUse());
+  }
+
   synchronized void configure(BulkheadSettings settings) {
     if (!settings.auto) {
       adaptive = null;

@@ -2,6 +2,7 @@ package dev.resilience.rules.read;
 
 import dev.resilience.rules.AdminSettings;
 import dev.resilience.rules.LogSettings;
+import dev.resilience.rules.OtlpSettings;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.RulesFile;
 import dev.resilience.rules.schema.FileKeys;
@@ -56,6 +57,7 @@ public final class RulesReader {
     }
     Block log = file.section(FileKeys.LOG);
     Block admin = file.section(FileKeys.ADMIN);
+    Block otlp = file.section(FileKeys.OTLP);
     return new RulesFile(
         rules,
         log == null
@@ -66,7 +68,17 @@ public final class RulesReader {
                 log.get(FileKeys.LOG_LEVEL)),
         admin == null
             ? null
-            : new AdminSettings(admin.get(FileKeys.ADMIN_HOST), admin.get(FileKeys.ADMIN_PORT)),
+            : new AdminSettings(
+                admin.get(FileKeys.ADMIN_HOST),
+                admin.get(FileKeys.ADMIN_PORT),
+                admin.get(FileKeys.ADMIN_ALLOWED_HOSTS)),
+        otlp == null
+            ? null
+            : new OtlpSettings(
+                otlp.get(FileKeys.OTLP_URL),
+                otlp.get(FileKeys.OTLP_STEP),
+                otlp.get(FileKeys.OTLP_HEADERS),
+                otlp.get(FileKeys.OTLP_RESOURCE_ATTRIBUTES)),
         file.get(FileKeys.FALLBACK_JARS),
         problems.warnings());
   }

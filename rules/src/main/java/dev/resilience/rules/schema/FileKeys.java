@@ -1,10 +1,14 @@
 package dev.resilience.rules.schema;
 
 import dev.resilience.rules.LogSettings;
+import java.net.URI;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 
-/** The keys at the top of the file, and those of {@code log} and {@code admin}. */
+/** The keys at the top of the file, and those of {@code log}, {@code admin} and {@code otlp}. */
 public final class FileKeys {
   public static final Section KEYS = new Section();
   public static final Setting<Section> RULES =
@@ -72,6 +76,46 @@ public final class FileKeys {
       ADMIN
           .keys()
           .add(Setting.one("host", ValueType.NAME, "127.0.0.1", "The address to listen on."));
+  public static final Setting<List<String>> ADMIN_ALLOWED_HOSTS =
+      ADMIN
+          .keys()
+          .add(
+              Setting.list(
+                  "allowedHosts",
+                  ValueType.NAME,
+                  "Host names that the server answers to, besides localhost and IP addresses; * matches anything."));
+
+  public static final Setting<Section> OTLP =
+      KEYS.add(
+          Setting.section(
+                  "otlp",
+                  Setting.Shape.ONE,
+                  new Section(),
+                  "Pushes metrics to an OpenTelemetry receiver.")
+              .removable());
+  public static final Setting<URI> OTLP_URL =
+      OTLP.keys()
+          .require(
+              Setting.<URI>one(
+                      "url",
+                      ValueType.URL,
+                      null,
+                      "The OTLP/HTTP endpoint. With no path, /v1/metrics.")
+                  .secret());
+  public static final Setting<Duration> OTLP_STEP =
+      OTLP.keys()
+          .add(Setting.duration("step", Duration.ofMinutes(1), 1000, "The time between pushes."));
+  public static final Setting<Map<String, String>> OTLP_HEADERS =
+      OTLP.keys().add(Setting.headers("headers", "Headers to send, such as an API key."));
+  public static final Setting<Map<String, String>> OTLP_RESOURCE_ATTRIBUTES =
+      OTLP.keys()
+          .add(
+              new Setting<>(
+                  "resourceAttributes",
+                  Setting.Shape.MAP,
+                  ValueType.NAME,
+                  Collections.<String, String>emptyMap(),
+                  "What describes this process, such as service.name."));
 
   private FileKeys() {}
 }

@@ -8,12 +8,14 @@ import dev.resilience.rules.BulkheadSettings;
 import dev.resilience.rules.FallbackSettings;
 import dev.resilience.rules.InjectSettings;
 import dev.resilience.rules.LogSettings;
+import dev.resilience.rules.OtlpSettings;
 import dev.resilience.rules.RetrySettings;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.RulesFile;
 import dev.resilience.rules.Samples;
 import dev.resilience.rules.StatusSet;
 import java.math.BigDecimal;
+import java.net.URI;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -66,7 +68,17 @@ class ReadingTest {
         .isEqualTo(
             new LogSettings(
                 LogSettings.Format.JSON, folder.resolve("agent.log"), LogSettings.Level.WARN));
-    assertThat(file.admin).usingRecursiveComparison().isEqualTo(new AdminSettings("127.0.0.1", 0));
+    assertThat(file.admin)
+        .usingRecursiveComparison()
+        .isEqualTo(new AdminSettings("127.0.0.1", 0, List.of("*.internal")));
+    assertThat(file.otlp)
+        .usingRecursiveComparison()
+        .isEqualTo(
+            new OtlpSettings(
+                URI.create("https://collector.internal"),
+                Duration.ofSeconds(10),
+                Map.of("Api-Key", "k"),
+                Map.of("service.name", "shop")));
   }
 
   @Test

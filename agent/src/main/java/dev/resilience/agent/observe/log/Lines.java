@@ -8,7 +8,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.Locale;
 
 /** An event as one line, whatever the names in it hold. */
-final class Lines {
+public final class Lines {
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS'Z'", Locale.ROOT)
           .withZone(ZoneOffset.UTC);
@@ -16,13 +16,20 @@ final class Lines {
   private Lines() {}
 
   static String format(Event event, LogSettings.Format format) {
-    String time = TIME.format(Instant.ofEpochMilli(event.epochMillis));
     if (format == LogSettings.Format.TEXT) {
-      return time + " " + event.level + " [resilience] " + printable(event.toString());
+      return time(event) + " " + event.level + " [resilience] " + printable(event.toString());
     }
+    return json(event).toString();
+  }
+
+  private static String time(Event event) {
+    return TIME.format(Instant.ofEpochMilli(event.epochMillis));
+  }
+
+  public static Json json(Event event) {
     Json json =
         new Json()
-            .add("time", time)
+            .add("time", time(event))
             .add("level", event.level.name())
             .add("logger", "[resilience]")
             .add("event", event.type)
@@ -31,7 +38,7 @@ final class Lines {
     if (event.transition != null) {
       json.add("from", event.transition.from.name()).add("to", event.transition.to.name());
     }
-    return json.add("message", event.message).toString();
+    return json.add("message", event.message);
   }
 
   private static String printable(String text) {

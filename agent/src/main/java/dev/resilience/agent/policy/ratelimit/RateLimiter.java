@@ -31,6 +31,9 @@ public final class RateLimiter {
   /** The permits that are out as of {@link #lastStart}, oldest first. */
   private final Deque<Batch> batches = new ArrayDeque<>();
 
+  /** The batches whose time is still to come, soonest first. */
+  private final Deque<Batch> awaited = new ArrayDeque<>();
+
   private long out;
 
   /**
@@ -78,6 +81,16 @@ public final class RateLimiter {
     return lastStart - now > 0 ? 0 : (int) Math.max(0, settings.limitForPeriod - out);
   }
 
+  /** How many permits have been given for a time that is still to come. */
+  public synchronized long waiting() {
+    settle();
+    long waiting = 0;
+    for (Batch batch : awaited) {
+      waiting += batch.permits;
+    }
+    return waiting;
+  }
+
   public RateLimiterSettings settings() {
     return settings;
   }
@@ -100,6 +113,9 @@ public final class RateLimiter {
     boolean batched = settings.limitForPeriod > MAX_BATCHES;
     if (batches.isEmpty() || start - batches.getLast().time > 0) {
       batches.add(new Batch(batched ? start + period() / MAX_BATCHES : start));
+      if (wait > 0) {
+        awaited.add(batches.getLast());
+      }
     }
     Batch batch = batches.getLast();
     long booked = batched && wait == 0 ? settings.limitForPeriod - out : 1;
@@ -119,6 +135,9 @@ public final class RateLimiter {
     }
     long now = clock.nanoTime();
     takeBackUpTo(now);
+    while (!awaited.isEmpty() && now - awaited.getFirst().time >= 0) {
+      awaited.removeFirst();
+    }
     return now;
   }
 

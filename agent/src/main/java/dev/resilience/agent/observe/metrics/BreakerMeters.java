@@ -1,0 +1,146 @@
+package dev.resilience.agent.observe.metrics;
+
+import dev.resilience.agent.guard.Count;
+import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.Plan;
+import dev.resilience.agent.guard.Transitions;
+import dev.resilience.agent.observe.view.Counts;
+import dev.resilience.agent.observe.view.Standing;
+import dev.resilience.agent.policy.breaker.Snapshot;
+import dev.resilience.agent.policy.breaker.State;
+import dev.resilience.rules.BreakerSettings;
+import dev.resilience.rules.Rule;
+import io.micrometer.core.instrument.distribution.CountAtBucket;
+import io.micrometer.core.instrument.distribution.HistogramSnapshot;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A breaker's meters. All read one snapshot, so that an export never shows two states at once. */
+final class BreakerMeters {
+  private static final String THEIRS = "resilience4j.circuitbreaker.";
+  private static final String OURS = "resilience.circuitbreaker.";
+  private static final long RECENT_NANOS = 120_000_000_000L;
+
+  private final MeterGroup group;
+  private final Guard guard;
+  private final Plan plan;
+  private @Nullable Snapshot snapshot;
+
+  BreakerMeters(MeterGroup group, Guard guard, Plan plan) {
+    this.group = group;
+    this.guard = guard;
+    this.plan = plan;
+    if (plan.breaker != null || plan.rule.mode == Rule.Mode.FORCED_OPEN) {
+      for (Standing standing : Standing.values()) {
+        group.gauge(
+            THEIRS + "state",
+            "1 for the state that the breaker is in",
+            () -> standing() == standing ? 1 : 0,
+            "state",
+            Counts.word(standing));
+      }
+      group.counter(
+          THEIRS + "not.permitted.calls",
+          "Attempts rejected by the open circuit",
+          () -> guard.counters.get(Count.REJECTED_OPEN),
+          "kind",
+          "not_permitted");
+    }
+    if (plan.breaker != null) {
+      window(plan.breaker.settings());
+      // Alerts read these, and nobody is to be paged for a rule that changes no call.
+      if (plan.rule.mode == Rule.Mode.ENFORCE) {
+        history();
+      }
+    }
+  }
+
+  void refresh() {
+    snapshot = plan.breaker == null ? null : plan.breaker.snapshot();
+  }
+
+  private Snapshot read() {
+    return Objects.requireNonNull(snapshot);
+  }
+
+  private Standing standing() {
+    return Standing.of(plan.rule, snapshot == null ? null : snapshot.state);
+  }
+
+  private void window(BreakerSettings settings) {
+    String buffered = "Calls in the window";
+    group.gauge(
+        THEIRS + "buffered.calls", buffered, () -> (double) read().failedCalls, "kind", "failed");
+    group.gauge(
+        THEIRS + "buffered.calls",
+        buffered,
+        () -> (double) (read().bufferedCalls - read().failedCalls),
+        "kind",
+        "successful");
+    String slow = "Slow calls in the window";
+    group.gauge(
+        THEIRS + "slow.calls", slow, () -> (double) read().slowFailedCalls, "kind", "failed");
+    group.gauge(
+        THEIRS + "slow.calls",
+        slow,
+        () -> (double) (read().slowCalls - read().slowFailedCalls),
+        "kind",
+        "successful");
+    group.gauge(
+        THEIRS + "failure.rate",
+        "Percent of the window that failed; -1 with too few calls",
+        () -> read().failureRate);
+    group.gauge(
+        THEIRS + "slow.call.rate",
+        "Percent of the window that was slow; -1 with too few calls",
+        () -> read().slowCallRate);
+    group.gauge(
+        OURS + "failure.rate.threshold",
+        "The failure rate that opens the breaker",
+        () -> settings.failureRateThreshold);
+  }
+
+  private void history() {
+    group.seconds(
+        OURS + "time.in.state", "Time since the last transition", () -> read().nanosInState);
+    group.seconds(
+        OURS + "outage",
+        "Time since the breaker was last closed; 0 while it is",
+        () -> guard.transitions.outageNanos(guard.environment.now()));
+    transition(State.CLOSED, State.OPEN);
+    transition(State.OPEN, State.HALF_OPEN);
+    transition(State.HALF_OPEN, State.OPEN);
+    transition(State.HALF_OPEN, State.CLOSED);
+    group.timer(OURS + "recovery", "Time from opening to closing again", this::recoveries);
+  }
+
+  private void transition(State from, State to) {
+    group.counter(
+        OURS + "transitions",
+        "Changes of state",
+        () -> guard.transitions.count(from, to),
+        "from",
+        Counts.word(from),
+        "to",
+        Counts.word(to));
+  }
+
+  private HistogramSnapshot recoveries() {
+    Transitions.Recoveries recoveries = guard.transitions.recoveries();
+    CountAtBucket[] buckets = new CountAtBucket[recoveries.within.length];
+    Arrays.setAll(
+        buckets,
+        i ->
+            new CountAtBucket(
+                Transitions.RECOVERY_SECONDS.get(i) * 1e9, (double) recoveries.within[i]));
+    boolean isRecent = guard.environment.now() - recoveries.latestAt < RECENT_NANOS;
+    return new HistogramSnapshot(
+        recoveries.count,
+        (double) recoveries.totalNanos,
+        isRecent ? (double) recoveries.latestNanos : 0,
+        null,
+        buckets,
+        null);
+  }
+}

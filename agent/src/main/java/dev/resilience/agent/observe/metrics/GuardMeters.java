@@ -1,0 +1,165 @@
+package dev.resilience.agent.observe.metrics;
+
+import dev.resilience.agent.guard.Count;
+import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.IsolationPool;
+import dev.resilience.agent.guard.Limits;
+import dev.resilience.agent.guard.Plan;
+import dev.resilience.agent.guard.Verdict;
+import dev.resilience.agent.observe.view.Counts;
+import dev.resilience.agent.policy.ratelimit.RateLimiter;
+import dev.resilience.rules.FallbackSettings;
+import dev.resilience.rules.Rule;
+import dev.resilience.rules.ThreadPoolSettings;
+import io.micrometer.core.instrument.Tags;
+import java.util.EnumSet;
+import java.util.Set;
+
+/** The meters of one guard, for the policies that one plan of it has. */
+final class GuardMeters {
+  final Plan plan;
+  final MeterGroup group;
+  private final Guard guard;
+  private final BreakerMeters breaker;
+
+  GuardMeters(Registry registry, Guard guard) {
+    this.guard = guard;
+    plan = guard.plan();
+    group = new MeterGroup(registry, Tags.of("name", guard.name, "target", guard.target));
+    breaker = new BreakerMeters(group, guard, plan);
+    calls(Verdict.HEALTHY, Count.SUCCESSFUL);
+    calls(Verdict.FAILURE, Count.FAILED);
+    calls(Verdict.IGNORED, Count.IGNORED);
+    actions();
+    if (plan.rule.retry != null) {
+      retry();
+    }
+    if (plan.rule.timeout != null || plan.rule.idleTimeout != null) {
+      timeLimiter();
+    }
+    if (plan.bulkhead != null) {
+      bulkhead(plan.bulkhead);
+    }
+    if (plan.pool != null && plan.rule.bulkhead != null && plan.rule.bulkhead.threadPool != null) {
+      pool(plan.pool, plan.rule.bulkhead.threadPool);
+    }
+    if (plan.limiter != null) {
+      rateLimiter(plan.limiter);
+    }
+  }
+
+  void refresh() {
+    breaker.refresh();
+  }
+
+  private long get(Count count) {
+    return guard.counters.get(count);
+  }
+
+  private void calls(Verdict verdict, Count count) {
+    group.timer(
+        "resilience4j.circuitbreaker.calls",
+        "Attempts that have ended",
+        new Latencies(guard, verdict, count),
+        "kind",
+        Counts.word(count));
+  }
+
+  /** Each is there from 0, since a rate misses the first rise of a series that appears with it. */
+  private void actions() {
+    Set<Count> fallbacks = EnumSet.noneOf(Count.class);
+    for (FallbackSettings fallback : plan.rule.fallback) {
+      fallbacks.add(Count.of(fallback));
+      fallbacks.add(Count.FALLBACK_NONE);
+    }
+    for (Count count : Counts.ACTIONS) {
+      String word = Counts.word(count);
+      String rest = word.substring(word.indexOf('_') + 1);
+      if (Counts.isRejection(count)) {
+        group.counter(
+            "resilience.rejections", "Attempts turned away", () -> get(count), "cause", rest);
+      } else if (!Counts.isFallback(count)) {
+        group.counter(
+            "resilience." + word.replace('_', '.'), "Calls " + count.words, () -> get(count));
+      } else if (fallbacks.contains(count)) {
+        group.counter(
+            "resilience.fallbacks",
+            "Calls that went to the fallbacks",
+            () -> get(count),
+            "kind",
+            rest);
+      } else {
+        continue;
+      }
+      if (plan.rule.mode == Rule.Mode.SHADOW) {
+        group.counter(
+            "resilience.shadow.verdicts",
+            "What a shadow rule would have done",
+            () -> guard.wouldHave.get(count),
+            "verdict",
+            word);
+      }
+    }
+  }
+
+  private void retry() {
+    String name = "resilience4j.retry.calls";
+    String meaning = "Calls, by how they ended before any fallback";
+    group.counter(
+        name,
+        meaning,
+        () -> get(Count.SUCCESSFUL) - get(Count.SUCCESSFUL_WITH_RETRY),
+        "kind",
+        "successful_without_retry");
+    for (Count count :
+        EnumSet.of(
+            Count.SUCCESSFUL_WITH_RETRY, Count.FAILED_WITH_RETRY, Count.FAILED_WITHOUT_RETRY)) {
+      group.counter(name, meaning, () -> get(count), "kind", Counts.word(count));
+    }
+  }
+
+  private void timeLimiter() {
+    String name = "resilience4j.timelimiter.calls";
+    String meaning = "Attempts under a timeout";
+    group.counter(name, meaning, () -> get(Count.SUCCESSFUL), "kind", "successful");
+    group.counter(name, meaning, () -> get(Count.FAILED) - get(Count.TIMEOUTS), "kind", "failed");
+    group.counter(name, meaning, () -> get(Count.TIMEOUTS), "kind", "timeout");
+  }
+
+  private void bulkhead(Limits bulkhead) {
+    group.gauge(
+        "resilience4j.bulkhead.available.concurrent.calls",
+        "Free permits",
+        () -> Math.max(0, bulkhead.calls.limit() - bulkhead.inUse()));
+    group.gauge(
+        "resilience4j.bulkhead.max.allowed.concurrent.calls", "All permits", bulkhead.calls::limit);
+  }
+
+  private void pool(IsolationPool pool, ThreadPoolSettings settings) {
+    group.gauge("resilience4j.bulkhead.queue.depth", "Calls that wait for a thread", pool::queued);
+    group.gauge(
+        "resilience4j.bulkhead.queue.capacity",
+        "Calls that may wait for a thread",
+        () -> settings.queueCapacity);
+    group.gauge("resilience4j.bulkhead.thread.pool.size", "Threads", pool::threads);
+    group.gauge(
+        "resilience4j.bulkhead.core.thread.pool.size",
+        "Threads before calls wait",
+        () -> settings.coreThreadPoolSize);
+    group.gauge(
+        "resilience4j.bulkhead.max.thread.pool.size",
+        "The most threads",
+        () -> settings.maxThreadPoolSize);
+  }
+
+  private void rateLimiter(RateLimiter limiter) {
+    group.gauge(
+        "resilience4j.ratelimiter.available.permissions",
+        "Calls that could pass now",
+        limiter::available);
+    group.gauge(
+        "resilience4j.ratelimiter.waiting_threads",
+        "Calls that wait for their turn",
+        () -> (double) limiter.waiting());
+  }
+}

@@ -1,0 +1,126 @@
+package dev.resilience.agent.observe.metrics;
+
+import dev.resilience.agent.guard.ActiveRule;
+import dev.resilience.agent.guard.ActiveRules;
+import dev.resilience.agent.guard.Backlogs;
+import dev.resilience.agent.guard.Count;
+import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.agent.observe.view.Journal;
+import dev.resilience.rules.Rule;
+import io.micrometer.common.util.internal.logging.InternalLoggerFactory;
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.Tags;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.ObjLongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** All meters, brought into line with the guards before each export. Its monitor guards them. */
+public final class Meters {
+  private final Rulebook rulebook;
+  private final Registry registry;
+  private final MeterGroup agent;
+  private final Map<Guard, GuardMeters> guards = new HashMap<>();
+  private final long startEpochMillis;
+  private MeterGroup rules;
+  private @Nullable ActiveRules rulesShown;
+
+  public Meters(Rulebook rulebook, Journal journal) {
+    InternalLoggerFactory.setDefaultFactory(new SilentLogging());
+    this.rulebook = rulebook;
+    registry = new Registry();
+    startEpochMillis = System.currentTimeMillis() - rulebook.environment.now() / 1_000_000;
+    rules = new MeterGroup(registry, Tags.empty());
+    agent = new MeterGroup(registry, Tags.empty());
+    String reloads = "Changes to the rules file";
+    agent.counter("resilience.reloads", reloads, journal::reloads, "result", "applied");
+    agent.counter("resilience.reloads", reloads, journal::rejectedFiles, "result", "rejected");
+    agent.gauge(
+        "resilience.rules.rejected",
+        "1 while the rules file is invalid and earlier rules are in force",
+        () -> journal.isRulesFileRejected() ? 1 : 0);
+    agent.counter(
+        "resilience.agent.faults",
+        "Faults in the agent itself",
+        rulebook.environment.events::faults);
+  }
+
+  /** In the Prometheus text format, version 0.0.4. */
+  public synchronized void scrape(OutputStream out) throws IOException {
+    refresh();
+    registry.scrape(out);
+  }
+
+  /** Gives each meter, with the time in epoch milliseconds from which it counts. */
+  public synchronized void read(ObjLongConsumer<Meter> reader) {
+    refresh();
+    agent.all().forEach(meter -> reader.accept(meter, startEpochMillis));
+    rules.all().forEach(meter -> reader.accept(meter, startEpochMillis));
+    guards.forEach(
+        (guard, meters) -> {
+          long start = startEpochMillis + guard.transitions.createdAt / 1_000_000;
+          meters.group.all().forEach(meter -> reader.accept(meter, start));
+        });
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private void refresh() {
+    // The old go first, since a new guard may have the name and target of one that was retired.
+    Set<Guard> live = new HashSet<>(rulebook.guards());
+    for (Iterator<Map.Entry<Guard, GuardMeters>> all = guards.entrySet().iterator();
+        all.hasNext(); ) {
+      Map.Entry<Guard, GuardMeters> entry = all.next();
+      if (!live.contains(entry.getKey()) || entry.getValue().plan != entry.getKey().plan()) {
+        entry.getValue().group.remove();
+        all.remove();
+      }
+    }
+    for (Guard guard : live) {
+      guards.computeIfAbsent(guard, fresh -> new GuardMeters(registry, fresh)).refresh();
+    }
+    ActiveRules current = rulebook.current();
+    if (current != rulesShown) {
+      rulesShown = current;
+      rules.remove();
+      rules = new MeterGroup(registry, Tags.empty());
+      for (ActiveRule active : current.all) {
+        describe(active.rule);
+      }
+    }
+  }
+
+  /** These do not wait for a guard, which comes only with a call. */
+  private void describe(Rule rule) {
+    int injecting = rule.inject != null && rule.mode == Rule.Mode.ENFORCE ? 1 : 0;
+    rules.gauge(
+        "resilience.injection.enabled",
+        "1 while a rule injects faults",
+        () -> injecting,
+        "name",
+        rule.name);
+    if (rule.fallback.stream().anyMatch(fallback -> Count.of(fallback) == Count.FALLBACK_QUEUE)) {
+      rules.gauge(
+          "resilience.queue.depth",
+          "Requests that wait on disk",
+          () -> depth(rule).waiting,
+          "name",
+          rule.name);
+      rules.gauge(
+          "resilience.queue.set.aside",
+          "Requests on disk that will not be sent",
+          () -> depth(rule).setAside,
+          "name",
+          rule.name);
+    }
+  }
+
+  private Backlogs.Depth depth(Rule rule) {
+    return rulebook.environment.backlogs.byRule().getOrDefault(rule.name, new Backlogs.Depth(0, 0));
+  }
+}

@@ -1,0 +1,114 @@
+package dev.resilience.agent.observe.otlp;
+
+import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.Event;
+import dev.resilience.agent.guard.Threads;
+import dev.resilience.agent.guard.drive.CallStack;
+import dev.resilience.agent.observe.metrics.Meters;
+import dev.resilience.rules.LogSettings;
+import dev.resilience.rules.OtlpSettings;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Pushes at each step and once more at the end. Counts are totals, so a lost push loses nothing.
+ */
+public final class OtlpPush {
+  /** How long a slow receiver may hold up the JVM's exit. */
+  private static final long LAST_PUSH_MILLIS = 2000;
+
+  private final Environment environment;
+  private final Supplier<Meters> meters;
+  private final Thread thread = Threads.create("otlp", this::run);
+
+  /** Not UUID.randomUUID, which would set up the JVM's security providers. */
+  private final String instance =
+      new UUID(ThreadLocalRandom.current().nextLong(), ThreadLocalRandom.current().nextLong())
+          .toString();
+
+  private volatile OtlpSettings settings;
+  private volatile boolean closed;
+
+  /** The thread's alone: why the last push failed. */
+  private @Nullable String trouble;
+
+  public OtlpPush(Environment environment, Supplier<Meters> meters, OtlpSettings settings) {
+    this.environment = environment;
+    this.meters = meters;
+    this.settings = settings;
+  }
+
+  public void start() {
+    thread.start();
+  }
+
+  public void configure(OtlpSettings next) {
+    settings = next;
+    LockSupport.unpark(thread);
+  }
+
+  public void close() {
+    closed = true;
+    LockSupport.unpark(thread);
+    try {
+      thread.join(LAST_PUSH_MILLIS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  private void run() {
+    CallStack.beginOwnCalls(); // For the life of the thread.
+    long pushedAt = environment.now();
+    for (boolean last = false; !last; ) {
+      Thread.interrupted(); // Some applications interrupt every thread.
+      last = closed;
+      long wait = pushedAt + Environment.nanos(settings.step) - environment.now();
+      if (wait > 0 && !last) {
+        LockSupport.parkNanos(wait);
+      } else {
+        pushedAt = environment.now();
+        environment.contained(() -> push(settings)).run();
+      }
+    }
+  }
+
+  private void push(OtlpSettings current) {
+    Map<String, String> resource = new LinkedHashMap<>();
+    String service = System.getenv("OTEL_SERVICE_NAME");
+    resource.put("service.name", service == null ? "unknown_service:java" : service);
+    resource.put("service.instance.id", instance);
+    resource.putAll(current.resourceAttributes);
+    Export export = new Export(System.currentTimeMillis());
+    meters.get().read(export::add);
+    String problem;
+    try {
+      int status = Post.send(environment, current, export.encode(resource));
+      problem = status / 100 == 2 ? null : "HTTP " + status;
+    } catch (IOException e) {
+      problem = e.getClass().getSimpleName();
+    }
+    if (!Objects.equals(problem, trouble)) {
+      String receiver = current.url.getHost() + ":" + Post.port(current.url);
+      environment.events.emit(
+          problem == null
+              ? Event.of(LogSettings.Level.INFO, "otlp", "metrics reach " + receiver + " again")
+              : Event.of(
+                  LogSettings.Level.WARN,
+                  "otlp",
+                  "cannot push metrics to "
+                      + receiver
+                      + ": "
+                      + problem
+                      + "; trying again at each step"));
+    }
+    trouble = problem;
+  }
+}

@@ -1,0 +1,76 @@
+package dev.resilience.agent.observe.view;
+
+import dev.resilience.agent.guard.Event;
+import dev.resilience.rules.LogSettings;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+
+/** The latest events that matter in an incident, and the fate of reloads. Its monitor guards it. */
+public final class Journal implements Consumer<Event> {
+  private static final int KEPT = 500;
+
+  private final Deque<Event> events = new ArrayDeque<>();
+  private long lastId;
+  private long reloads;
+  private long rejections;
+  private boolean rejected;
+
+  @Override
+  public void accept(Event event) {
+    boolean reloaded = event.type.equals("reload") && event.rule == null;
+    if (reloaded
+        || event.transition != null
+        || event.level.compareTo(LogSettings.Level.WARN) >= 0) {
+      keep(event, reloaded);
+    }
+  }
+
+  private synchronized void keep(Event event, boolean reloaded) {
+    if (reloaded) {
+      reloads++;
+    } else if (event.type.equals("rules-rejected")) {
+      rejections++;
+      rejected = true;
+    }
+    if (events.size() == KEPT) {
+      events.removeFirst();
+    }
+    events.add(event);
+    lastId++;
+  }
+
+  public synchronized void rulesAccepted() {
+    rejected = false;
+  }
+
+  /** Whether the file on disk is other than the rules in force. */
+  public synchronized boolean isRulesFileRejected() {
+    return rejected;
+  }
+
+  public synchronized long reloads() {
+    return reloads;
+  }
+
+  public synchronized long rejectedFiles() {
+    return rejections;
+  }
+
+  public synchronized long lastId() {
+    return lastId;
+  }
+
+  /** The events after this one that are still kept, by their ids, which count from 1. */
+  public synchronized SortedMap<Long, Event> after(long id) {
+    SortedMap<Long, Event> later = new TreeMap<>();
+    Iterator<Event> newestFirst = events.descendingIterator();
+    for (long next = lastId; next > id && newestFirst.hasNext(); next--) {
+      later.put(next, newestFirst.next());
+    }
+    return later;
+  }
+}

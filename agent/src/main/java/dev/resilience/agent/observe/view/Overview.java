@@ -1,0 +1,134 @@
+package dev.resilience.agent.observe.view;
+
+import dev.resilience.agent.guard.ActiveRule;
+import dev.resilience.agent.guard.Backlogs;
+import dev.resilience.agent.guard.Event;
+import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.Plan;
+import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.agent.guard.Transitions;
+import dev.resilience.agent.observe.log.Json;
+import dev.resilience.agent.observe.log.Lines;
+import dev.resilience.rules.Rule;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The admin server's JSON documents, and the trends behind them. One thread uses it. */
+public final class Overview {
+  private final Rulebook rulebook;
+  private final Journal journal;
+  private final Map<Guard, Trend> trends = new HashMap<>();
+  private long slot;
+
+  public Overview(Rulebook rulebook, Journal journal) {
+    this.rulebook = rulebook;
+    this.journal = journal;
+    slot = rulebook.environment.now() / Transitions.SLOT_NANOS;
+    for (Guard guard : rulebook.guards()) {
+      trends.put(guard, new Trend(guard, slot == 0));
+    }
+  }
+
+  /** Call several times in each slot of the timeline. */
+  public void tick() {
+    long current = rulebook.environment.now() / Transitions.SLOT_NANOS;
+    // After a pause of the JVM several have ended.
+    for (slot = Math.max(slot, current - Transitions.SLOTS); slot < current; slot++) {
+      trends.keySet().removeIf(Guard::isRetired);
+      for (Guard guard : rulebook.guards()) {
+        trend(guard).sample();
+      }
+    }
+  }
+
+  private Trend trend(Guard guard) {
+    return trends.computeIfAbsent(guard, fresh -> new Trend(fresh, true));
+  }
+
+  /** The status is the process's own, so it is UP whatever the breakers say. */
+  public Json health() {
+    List<Json> breakers = new ArrayList<>();
+    for (Guard guard : rulebook.guards()) {
+      Plan plan = guard.plan();
+      Standing standing =
+          Standing.of(plan.rule, plan.breaker == null ? null : plan.breaker.state());
+      if (standing != Standing.DISABLED) {
+        breakers.add(
+            new Json()
+                .add("rule", guard.name)
+                .add("target", guard.target)
+                .add("state", standing.name()));
+      }
+    }
+    return new Json().add("status", "UP").add("circuitBreakers", breakers);
+  }
+
+  public Json guards() {
+    long now = rulebook.environment.now();
+    List<Row> rows = new ArrayList<>();
+    for (Guard guard : rulebook.guards()) {
+      rows.add(new Row(guard, trend(guard), now));
+    }
+    rows.sort(Row.WORST_FIRST);
+    List<Json> guards = new ArrayList<>();
+    rows.forEach(row -> guards.add(row.json()));
+    List<Json> rules = new ArrayList<>();
+    rulebook.current().all.forEach(active -> rules.add(rule(active)));
+    return new Json()
+        .add("epochMillis", (double) System.currentTimeMillis())
+        .add("uptimeSeconds", now / 1e9)
+        .add("slotSeconds", Transitions.SLOT_NANOS / 1e9)
+        .add("rulesFileRejected", journal.isRulesFileRejected())
+        .add("agentFaults", (double) rulebook.environment.events.faults())
+        .add("rules", rules)
+        .add("guards", guards);
+  }
+
+  private Json rule(ActiveRule active) {
+    Rule rule = active.rule;
+    Json json =
+        new Json()
+            .add("name", rule.name)
+            .add("kind", Counts.word(rule.kind))
+            .add("mode", Counts.word(rule.mode))
+            .add("injecting", rule.inject != null && rule.mode == Rule.Mode.ENFORCE)
+            .add("matched", active.guards().stream().anyMatch(Overview::hasSeenACall));
+    Backlogs.Depth queue = rulebook.environment.backlogs.byRule().get(rule.name);
+    if (queue != null) {
+      json.add("queued", queue.waiting).add("setAside", queue.setAside);
+    }
+    return rule.kind == Rule.Kind.METHOD ? json.add("woven", active.isWoven()) : json;
+  }
+
+  private static boolean hasSeenACall(Guard guard) {
+    return guard.counters.attempts() + guard.counters.rejections() + guard.traffic.inFlight() > 0;
+  }
+
+  /** Null if there is no such guard. */
+  public @Nullable Json history(String rule, String target) {
+    for (Guard guard : rulebook.guards()) {
+      if (guard.name.equals(rule) && guard.target.equals(target)) {
+        long sinceSample = rulebook.environment.now() - slot * Transitions.SLOT_NANOS;
+        return trend(guard)
+            .history()
+            .add("endEpochMillis", Math.rint(System.currentTimeMillis() - sinceSample / 1e6))
+            .add("slotSeconds", Transitions.SLOT_NANOS / 1e9);
+      }
+    }
+    return null;
+  }
+
+  /** Oldest first. */
+  public Json events() {
+    List<Json> events = new ArrayList<>();
+    journal.after(0).forEach((id, event) -> events.add(event(id, event)));
+    return new Json().add("events", events);
+  }
+
+  public static Json event(long id, Event event) {
+    return Lines.json(event).add("id", (double) id);
+  }
+}

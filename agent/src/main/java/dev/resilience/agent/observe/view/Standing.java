@@ -1,0 +1,33 @@
+package dev.resilience.agent.observe.view;
+
+import dev.resilience.agent.policy.breaker.State;
+import dev.resilience.rules.Rule;
+import org.jspecify.annotations.Nullable;
+
+/** A guard's state as others see it: its breaker's, unless its mode overrules that. */
+public enum Standing {
+  CLOSED,
+  OPEN,
+  HALF_OPEN,
+  FORCED_OPEN,
+
+  /** In shadow mode. This and the next are Resilience4j's words. */
+  METRICS_ONLY,
+
+  /** With no breaker, or switched off. */
+  DISABLED;
+
+  public static Standing of(Rule rule, @Nullable State breaker) {
+    if (rule.mode == Rule.Mode.FORCED_OPEN) {
+      return FORCED_OPEN;
+    }
+    if (breaker == null || rule.mode == Rule.Mode.OFF) {
+      return DISABLED;
+    }
+    return rule.mode == Rule.Mode.SHADOW ? METRICS_ONLY : valueOf(breaker.name());
+  }
+
+  public boolean isOutage() {
+    return this == OPEN || this == HALF_OPEN;
+  }
+}

@@ -1,0 +1,56 @@
+// Names come from the rules file and from the application's traffic. They reach the page only
+// through el(), which makes text nodes and never parses markup.
+
+export function el(tag, className, ...children) {
+  const element = document.createElement(tag);
+  if (className) element.className = className;
+  element.append(...children.filter((child) => child !== undefined && child !== false));
+  return element;
+}
+
+export const byId = (id) => document.getElementById(id);
+
+/** Leaves alone what has not changed or is being copied, so that a selection survives. */
+export function fill(parent, children) {
+  const selection = getSelection();
+  if (!selection.isCollapsed && parent.contains(selection.anchorNode)) return;
+  const next = parent.cloneNode(false);
+  next.append(...children);
+  if (!next.isEqualNode(parent)) parent.replaceChildren(...next.childNodes);
+}
+
+/** Isolated, so that right-to-left marks in a name cannot reorder what stands beside it. */
+export const name = (rule, target) =>
+  el('span', '', el('strong', '', el('bdi', '', rule)), target && ' ', target && el('bdi', '', `(${target})`));
+
+const exact = new Intl.NumberFormat('en');
+const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
+
+export const number = (value) => (value < 100_000 ? exact : compact).format(value);
+
+export const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
+
+export const percent = (value) => `${Math.round(value)}%`;
+
+export const clock = (epochMillis) => new Date(epochMillis).toLocaleTimeString('en-GB');
+
+export function latency(millis) {
+  if (millis === undefined) return '–';
+  if (millis >= 1000) return `${+(millis / 1000).toPrecision(3)} s`;
+  return `${millis >= 10 ? Math.round(millis) : +millis.toPrecision(2)} ms`;
+}
+
+export function duration(seconds) {
+  const whole = Math.round(seconds);
+  const pair = (large, unit, small, smallUnit) => `${Math.floor(large)}${unit}${small ? ` ${small}${smallUnit}` : ''}`;
+  if (whole < 60) return `${whole}s`;
+  if (whole < 3600) return pair(whole / 60, 'm', whole % 60, 's');
+  if (whole < 86400) return pair(whole / 3600, 'h', Math.floor(whole / 60) % 60, 'm');
+  return pair(whole / 86400, 'd', Math.floor(whole / 3600) % 24, 'h');
+}
+
+/** Running counts, such as {rejected_open: 3}, as "3 rejected (open)". */
+export const counts = (totals) =>
+  Object.entries(totals)
+    .map(([key, value]) => `${number(value)} ${key.replace(/^(rejected|fallback)_(.*)/, '$1 ($2)').replaceAll('_', ' ')}`)
+    .join(' · ');

@@ -1,0 +1,65 @@
+package dev.resilience.agent.observe.log;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.resilience.agent.guard.Event;
+import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.observe.Watched;
+import dev.resilience.rules.read.InvalidRulesException;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class FlappingTest {
+  private final Watched watched =
+      new Watched("rules: [{name: web, http: '*', circuitBreaker: true}]");
+  private final Guard guard = watched.guard("a:80");
+  private final Flapping flapping = new Flapping(watched.rulebook);
+
+  FlappingTest() throws InvalidRulesException {}
+
+  private List<String> warnings() {
+    flapping.tick();
+    return watched.journal.after(0).values().stream()
+        .filter(event -> event.type.equals("flapping"))
+        .map(Event::toString)
+        .toList();
+  }
+
+  @Test
+  void theThirdOutageInTenMinutesGetsOneWarningThatNamesTheSettings() {
+    watched.outage(guard);
+    watched.outage(guard);
+    assertThat(warnings()).isEmpty();
+
+    watched.outage(guard);
+    assertThat(warnings()).hasSize(1);
+    watched.outage(guard);
+    assertThat(warnings())
+        .singleElement()
+        .asString()
+        .contains(
+            "web (a:80)",
+            "permittedNumberOfCallsInHalfOpenState (3)",
+            "waitDurationInOpenState (30s)",
+            "slidingWindowSize (20)",
+            "failureRateThreshold (50%)");
+  }
+
+  @Test
+  void oneLongOutageIsNotFlapping() {
+    guard.plan().breaker.trip("a test");
+    for (int round = 0; round < 10; round++) {
+      watched.probe(guard, true);
+    }
+    assertThat(warnings()).isEmpty();
+  }
+
+  @Test
+  void outagesFarApartAreNotFlapping() {
+    for (int outage = 0; outage < 5; outage++) {
+      watched.outage(guard);
+      assertThat(warnings()).isEmpty();
+      watched.clock.advanceMillis(300_000);
+    }
+  }
+}

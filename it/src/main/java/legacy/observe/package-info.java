@@ -1,0 +1,2 @@
+/** Makes guards for the dashboard to show. */
+package legacy.observe;
