@@ -40,6 +40,7 @@ public final class Guard implements BreakerListener {
   private final String preamble;
   private volatile Plan plan;
   private volatile boolean retired;
+  private volatile long openedAt = Long.MIN_VALUE;
 
   /** Guarded by the monitor of the rule's {@link Guards}. */
   private long activitySeen;
@@ -110,10 +111,18 @@ public final class Guard implements BreakerListener {
     }
   }
 
+  /** Whether its breaker has opened after this time. */
+  public boolean hasOpenedSince(long time) {
+    return openedAt > time;
+  }
+
   @Override
   public void onTransition(Transition transition) {
     recovery.onTransition(transition);
     transitions.record(transition, environment.now());
+    if (transition.to == State.OPEN) {
+      openedAt = environment.now();
+    }
     String text =
         plan.rule.mode == Rule.Mode.SHADOW
             ? transition + " (shadow: no call is changed)"
