@@ -28,6 +28,12 @@ final class JdbcUrlParser {
   private static final Pattern USER_OF_EACH_HOST =
       Pattern.compile("(?<=^|,)[\\w.%-]++:[^@,]*+@(?=[\\w\\[])");
   private static final Pattern ORACLE_SID = Pattern.compile("(.+:\\d+):([\\w.$#]+)");
+
+  /** MySQL's hosts in brackets, which an IPv6 address is not. */
+  private static final Pattern HOST_LIST = Pattern.compile("\\[[^\\[\\],]*+,[^\\[\\]]*+\\]");
+
+  private static final List<String> WITH_QUERY_STRING =
+      Arrays.asList("postgresql", "mysql", "mariadb");
   private static final List<String> EMBEDDED =
       Arrays.asList("h2", "sqlite", "hsqldb", "derby", "duckdb");
 
@@ -69,6 +75,13 @@ final class JdbcUrlParser {
     if (database.isEmpty()) {
       database = leading(NAME, property(rest, "databaseName|database"));
     }
+    String named = leading(NAME, parameter(rest, driver.equals("mariadb") ? "database" : "dbname"));
+    database = named.isEmpty() || !WITH_QUERY_STRING.contains(driver) ? database : named;
+    if (driver.equals("mysql") && HOST_LIST.matcher(hosts).matches()) {
+      hosts = hosts.substring(1, hosts.length() - 1);
+    } else if (driver.equals("postgresql") && !parameter(rest, "host").isEmpty()) {
+      hosts = parameter(rest, "host");
+    }
     if (hosts.indexOf('(') >= 0) {
       readKeyedServers(hosts);
       // A parenthesis that closes later means that the slash was inside a value.
@@ -79,8 +92,9 @@ final class JdbcUrlParser {
               : "";
       return;
     }
-    hosts = hosts.isEmpty() ? property(rest, "serverName") : hosts;
-    String port = property(rest, "portNumber|port");
+    hosts = hosts.isEmpty() ? property(rest, "serverName|server") : hosts;
+    String port =
+        driver.equals("postgresql") ? parameter(rest, "port") : property(rest, "portNumber|port");
     String instance = property(rest, "instanceName");
     hosts +=
         instance.isEmpty() || hosts.contains("\\") || hosts.contains(":") ? "" : "\\" + instance;
@@ -184,6 +198,12 @@ final class JdbcUrlParser {
     Matcher property =
         Pattern.compile("(?i);\\s*+(?:" + names + ")\\s*+=\\s*+\\{?([^;}]*)").matcher(text);
     return property.find() ? property.group(1).trim() : "";
+  }
+
+  /** From the query string, whose values beat the address. */
+  private static String parameter(String text, String name) {
+    Matcher parameter = Pattern.compile("[?&]" + name + "=([^&]*)").matcher(text);
+    return parameter.find() ? parameter.group(1) : "";
   }
 
   private static String leading(Pattern pattern, String text) {
