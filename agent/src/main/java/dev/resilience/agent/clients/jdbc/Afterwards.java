@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A token that takes note of a method's outcome, around another token or none. */
 final class Afterwards extends ResilienceCall {
-  /** Must not throw. */
+  /** Is told what the body did, once the inner token has ended. Must not throw. */
   interface Note {
     void take(@Nullable Object result, @Nullable Throwable thrown);
   }
@@ -17,6 +17,7 @@ final class Afterwards extends ResilienceCall {
     this.inner = inner;
     this.note = note;
     this.skip = inner != null && inner.skip;
+    this.wantsResult = inner != null && inner.wantsResult;
   }
 
   @Override
@@ -26,9 +27,12 @@ final class Afterwards extends ResilienceCall {
     if (inner != null) {
       inner.left = true;
     }
-    if (!skip) {
-      note.take(result, thrown);
+    try {
+      return inner == null ? KEEP : inner.exit(result, thrown, arguments);
+    } finally {
+      if (!skip) {
+        note.take(result, thrown);
+      }
     }
-    return inner == null ? KEEP : inner.exit(result, thrown, arguments);
   }
 }

@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.jdbc;
 
 import dev.resilience.agent.clients.ApiNames;
 import dev.resilience.agent.guard.Call;
+import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.TimedOut;
 import dev.resilience.agent.guard.Verdict;
 import dev.resilience.agent.guard.drive.Calls;
@@ -18,8 +19,13 @@ final class Connecting extends JdbcOperation {
 
   private final Database database;
 
-  Connecting(Site site, Database database, @Nullable Source source) {
+  private final Environment environment;
+  private final boolean waitsInterruptibly;
+
+  Connecting(Site site, Database database, @Nullable Source source, boolean waitsInterruptibly) {
     super(site);
+    this.environment = site.rulebook.environment;
+    this.waitsInterruptibly = waitsInterruptibly;
     this.database = database;
     this.source = source;
   }
@@ -32,7 +38,7 @@ final class Connecting extends JdbcOperation {
   /** Pools wait interruptibly; the driver's own work, inside, is marked as not to be. */
   @Override
   public boolean mayInterrupt() {
-    return source != null;
+    return waitsInterruptibly;
   }
 
   @Override
@@ -58,6 +64,9 @@ final class Connecting extends JdbcOperation {
   void got(@Nullable Object connection) {
     if (!(connection instanceof Connection)) {
       return;
+    }
+    if (source == null) {
+      Session.of((Connection) connection).use(environment.now());
     }
     if (source == null || source.statesItsUrl) {
       Session.of((Connection) connection).leadsTo(database);

@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.jdbc;
 
-import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.Rulebook;
 import dev.resilience.agent.guard.drive.CallStack;
 import dev.resilience.agent.guard.drive.Calls;
 import dev.resilience.agent.weave.Adapter;
@@ -10,11 +11,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Follows the end of transactions, at every layer, and lets nothing reject it. */
 final class ConnectionAdapter implements Adapter {
-  private final Environment environment;
+  private final Rulebook rulebook;
   private final String method;
 
   ConnectionAdapter(Site site) {
-    this.environment = site.rulebook.environment;
+    this.rulebook = site.rulebook;
     this.method = site.method.signature();
   }
 
@@ -30,9 +31,11 @@ final class ConnectionAdapter implements Adapter {
             || Boolean.TRUE.equals(arguments.length == 0 ? null : arguments[0]);
     ResilienceCall token = null;
     if (CallStack.current().enclosing(JdbcWork.class) == null) {
-      Unguarded work = method.equals("isValid(I)") ? Unguarded.MAINTENANCE : Unguarded.CLEAN_UP;
-      token = Calls.afterwards(commits && session != null ? session.guard() : null, work);
-      token = token != null ? token : Calls.marked(environment, work);
+      boolean tests = method.equals("isValid(I)"); // It has a time limit of its own.
+      Unguarded work = tests ? Unguarded.MAINTENANCE : Unguarded.CLEAN_UP;
+      Guard guard = tests || session == null ? null : session.guard(rulebook.current());
+      token = Calls.afterwards(guard, work);
+      token = token != null ? token : Calls.marked(rulebook.environment, work);
     }
     boolean ends = commits || method.equals("rollback()") || method.equals("close()");
     if (session == null || !ends) {

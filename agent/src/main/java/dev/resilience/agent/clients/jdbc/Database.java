@@ -69,9 +69,12 @@ final class Database {
     return url != null;
   }
 
-  /** Where a transaction begun in SQL may be inside another. */
-  boolean nestsTransactions() {
+  boolean isSqlServer() {
     return sqlServer;
+  }
+
+  Sql read(String sql) {
+    return sqlServer ? TransactSql.of(sql) : Sql.of(sql);
   }
 
   Route route(ActiveRules rules, ApiNames api) {

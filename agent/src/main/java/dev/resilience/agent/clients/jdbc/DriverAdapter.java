@@ -5,6 +5,7 @@ import dev.resilience.agent.guard.drive.CallStack;
 import dev.resilience.agent.guard.drive.Calls;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
+import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -32,10 +33,19 @@ final class DriverAdapter implements Adapter {
         || stack.isInOwnCall()) {
       return null;
     }
-    if (stack.enclosing(JdbcWork.class) != null) {
-      return Calls.afterwards(null, Unguarded.MAINTENANCE);
-    }
     String url = (String) arguments[0];
+    if (stack.enclosing(JdbcWork.class) != null) {
+      return new Afterwards(
+          Calls.afterwards(
+              null, awaitsLogin(url) ? Unguarded.AWAITING_LOGIN : Unguarded.MAINTENANCE),
+          (connection, thrown) -> {
+            if (connection instanceof Connection) {
+              Session session = Session.of((Connection) connection);
+              session.leadsTo(Database.at(url));
+              session.use(site.rulebook.environment.now());
+            }
+          });
+    }
     try {
       if (!((Driver) receiver).acceptsURL(url)) {
         return null; // DriverManager asks every driver in turn.
@@ -43,6 +53,15 @@ final class DriverAdapter implements Adapter {
     } catch (SQLException malformed) {
       return null;
     }
-    return new Connecting(site, Database.at(url), null).enter(site, NAMES, receiver, arguments);
+    return new Connecting(site, Database.at(url), null, awaitsLogin(url))
+        .enter(site, NAMES, receiver, arguments);
+  }
+
+  /**
+   * With a login timeout, PostgreSQL's driver waits for a thread; SQL Server's sleeps between
+   * tries.
+   */
+  private static boolean awaitsLogin(String url) {
+    return url.startsWith("jdbc:postgresql:") || url.startsWith("jdbc:sqlserver:");
   }
 }

@@ -2,11 +2,15 @@ package dev.resilience.agent.clients.jdbc;
 
 import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.guard.Causes;
+import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.Route;
 import dev.resilience.agent.guard.Verdict;
-import dev.resilience.agent.guard.drive.CallStack;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.RetrySettings;
+import dev.resilience.rules.Rule;
 import java.sql.CallableStatement;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
@@ -16,43 +20,63 @@ import org.jspecify.annotations.Nullable;
 
 /** One {@code execute*} on the outermost layer of a statement. */
 final class Execution extends JdbcOperation {
-  /** What a cancel gets, often with a new login, before the connection is given up. */
-  private static final long CANCEL_NANOS = 750_000_000;
-
   final Statement statement;
+  private final Environment environment;
+  private final Route route;
   private final Sql sql;
   private final boolean underWay;
+  private final boolean autoCommit;
+  private final Session session;
+
+  /** The sessions of the layers below, the driver's last. */
+  private final List<Session> below = new ArrayList<>(2);
 
   /** Also told by the layers below, which may know of a transaction that this one does not. */
   private boolean repeatable;
 
-  /** This layer's session and those below. */
-  private final List<Session> sessions = new ArrayList<>(2);
+  private long startedAt;
 
-  private final boolean autoCommit;
+  /** When the innermost connection was used before this. */
+  private long usedBefore;
 
-  Execution(Site site, Statement statement, Sql sql, Session session, boolean autoCommit) {
+  /** Set by the watchdog. */
+  private volatile @Nullable Cancel cancel;
+
+  Execution(
+      Site site,
+      Statement statement,
+      @Nullable StatementNotes notes,
+      Sql sql,
+      Session session,
+      boolean autoCommit,
+      Route route) {
     super(site);
     this.statement = statement;
+    this.environment = site.rulebook.environment;
+    this.route = route;
     this.sql = sql;
+    this.session = session;
     this.autoCommit = autoCommit;
     this.underWay = session.isUnderWay(autoCommit);
     // Every driver empties a batch even when it fails, so a second run would report success.
-    this.repeatable = session.commitsEach(autoCommit) && !site.name().endsWith("Batch");
-    sessions.add(session);
-    StatementNotes notes = StatementNotes.ifAny(statement);
+    this.repeatable =
+        session.commitsEach(autoCommit)
+            && !site.name().endsWith("Batch")
+            && (notes == null || !notes.hasStream);
     if (notes != null) {
       notes.cancelled = false;
     }
   }
 
   /** The same execution has reached a layer below. */
-  void reached(Session below) {
-    if (!sessions.contains(below)) {
-      sessions.add(below);
-      repeatable &= below.commitsEach(autoCommit);
+  void reached(Session inner) {
+    if (inner != session && !below.contains(inner)) {
+      below.add(inner);
+      session.wraps(inner);
+      repeatable &= inner.commitsEach(autoCommit);
+      usedBefore = inner.use(startedAt);
     }
-    below.starting(autoCommit);
+    inner.starting(autoCommit);
   }
 
   @Override
@@ -67,27 +91,83 @@ final class Execution extends JdbcOperation {
 
   /** Whether or not a rule guards it. */
   void starting() {
-    sessions.get(0).starting(autoCommit);
+    startedAt = environment.now();
+    usedBefore = session.use(startedAt);
+    session.starting(autoCommit);
   }
 
-  void succeeded() {
-    for (Session session : sessions) {
-      session.succeeded(sql);
+  /** After a statement that was started. */
+  void ended(@Nullable Throwable thrown) {
+    settleCancel();
+    Boolean open = null;
+    if (thrown != null) {
+      open = (autoCommit && sql.mayBegin()) ? Boolean.TRUE : null;
+    } else if (autoCommit && (sql != Sql.PLAIN || session.hasBegunInSql())) {
+      Connection physical = session.physical();
+      open = physical == null ? null : ServerStatus.inTransaction(physical);
+    }
+    for (int i = -1; i < below.size(); i++) {
+      Session layer = i < 0 ? session : below.get(i);
+      if (thrown == null) {
+        layer.succeeded(sql);
+      }
+      if (open != null) {
+        layer.inTransaction(open);
+      }
+    }
+  }
+
+  @Override
+  public boolean wasCancelledByTimeout() {
+    return cancel != null;
+  }
+
+  private void settleCancel() {
+    Cancel sent = cancel;
+    if (sent != null) {
+      cancel = null;
+      sent.settle();
     }
   }
 
   @Override
   public @Nullable Object @Nullable [] beforeAttempt(Call call) {
+    settleCancel();
     starting();
     return null;
   }
 
   @Override
   public @Nullable CompletableFuture<?> deliver(Call call) {
-    if (call.thrown() == null) {
-      succeeded();
+    if (!call.wasRejected()) {
+      ended(call.thrown());
     }
     return null;
+  }
+
+  /**
+   * A pool may hold many connections that died in an outage. Finding one out says nothing of the
+   * database now, and were it a failed probe, each would cost another wait of the breaker.
+   */
+  @Override
+  public Verdict judge(Rule rule, @Nullable Object result, @Nullable Throwable thrown) {
+    Verdict verdict = super.judge(rule, result, thrown);
+    return verdict == Verdict.FAILURE && predatesOutage(rule) && lostItsConnection()
+        ? Verdict.IGNORED
+        : verdict;
+  }
+
+  private boolean predatesOutage(Rule rule) {
+    Guard guard = route.guard;
+    for (Guard shadow : route.shadows) {
+      guard = shadow.name.equals(rule.name) ? shadow : guard;
+    }
+    return guard != null && guard.hasOpenedSince(usedBefore) && !guard.hasOpenedSince(startedAt);
+  }
+
+  private boolean lostItsConnection() {
+    Connection physical = session.physical();
+    return physical == null || DeadConnections.isClosed(physical);
   }
 
   /** A driver's own query timeout may cancel too, and that is a failure. */
@@ -117,12 +197,9 @@ final class Execution extends JdbcOperation {
 
   @Override
   public boolean mayRepeat(Call call, boolean declaredIdempotent) {
-    StatementNotes notes = StatementNotes.ifAny(statement);
     Throwable thrown = call.thrown();
-    if (!repeatable
-        || thrown == null
-        || (notes != null && notes.hasStream)
-        || (sql != Sql.PLAIN && sql != Sql.OTHER)) {
+    if (!repeatable || thrown == null || (sql != Sql.PLAIN && sql != Sql.OTHER)) {
+
       return false;
     }
     return declaredIdempotent
@@ -133,25 +210,14 @@ final class Execution extends JdbcOperation {
 
   @Override
   public Runnable abort() {
-    return cancelling(statement);
-  }
-
-  static Runnable cancelling(Statement statement) {
-    return () -> {
-      CallStack stack = CallStack.beginOwnCalls();
-      try {
-        statement.cancel();
-      } catch (SQLException | RuntimeException unreachable) {
-        // Closing the socket comes next.
-      } finally {
-        stack.endOwnCalls();
-      }
-    };
+    Cancel request = new Cancel(statement, session);
+    cancel = request;
+    return request;
   }
 
   @Override
   public long abortGraceNanos() {
-    return CANCEL_NANOS;
+    return Cancel.GRACE_NANOS;
   }
 
   @Override

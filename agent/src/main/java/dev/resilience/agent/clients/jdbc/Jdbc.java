@@ -46,12 +46,12 @@ public final class Jdbc {
         .add("org.apache.commons.dbcp2.PoolableConnectionFactory", adapter, dbcp)
         .add("org.apache.tomcat.dbcp.dbcp.PoolableConnectionFactory", adapter, dbcp)
         .add("org.apache.tomcat.dbcp.dbcp2.PoolableConnectionFactory", adapter, dbcp)
+        .add("org.apache.tomcat.jdbc.pool.PooledConnection", adapter, "connect", "disconnect")
         .add(
             "org.apache.tomcat.jdbc.pool.PooledConnection",
-            adapter,
-            "connect",
-            "validate",
-            "disconnect")
+            site -> DeadConnections.inTomcat(site),
+            "validate(ILjava/lang/String;)")
+        .add("com.zaxxer.hikari.pool.HikariPool", site -> DeadConnections.inHikari(site), "recycle")
         .add(
             "com.mchange.v2.c3p0.impl.C3P0PooledConnectionPool$1PooledConnectionResourcePoolManager",
             adapter,

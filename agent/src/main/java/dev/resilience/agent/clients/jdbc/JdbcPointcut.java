@@ -146,7 +146,7 @@ final class JdbcPointcut implements Pointcut {
         }
         return CONNECTION_METHODS.contains(signature) ? site -> new ConnectionAdapter(site) : null;
       case RESULT_SET:
-        return signature.equals("next()") ? site -> new FetchAdapter() : null;
+        return signature.equals("next()") ? site -> new FetchAdapter(site) : null;
       case DATA_SOURCE:
         return BORROWS.contains(signature) ? site -> new DataSourceAdapter(site) : null;
       case DRIVER:

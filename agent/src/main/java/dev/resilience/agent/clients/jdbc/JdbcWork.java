@@ -1,4 +1,8 @@
 package dev.resilience.agent.clients.jdbc;
 
 /** Marks all that is under way inside JDBC, so that what it calls is not guarded again. */
-interface JdbcWork {}
+interface JdbcWork {
+  default boolean wasCancelledByTimeout() {
+    return false;
+  }
+}

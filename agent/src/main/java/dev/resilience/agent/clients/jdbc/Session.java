@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.jdbc;
 
+import dev.resilience.agent.guard.ActiveRules;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.weave.WeakIdentityMap;
 import java.lang.ref.WeakReference;
@@ -12,8 +13,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class Session {
   private static final WeakIdentityMap<Connection, Session> ALL = new WeakIdentityMap<>();
+  private static final WeakReference<@Nullable Guard> NO_GUARD = new WeakReference<>(null);
 
+  private final WeakReference<Connection> connection;
   private volatile @Nullable Database database;
+
+  /** The driver's own layer, once a statement has reached it. */
+  private volatile Session innermost = this;
 
   /** Whether a statement has run since the last commit or rollback, outside auto-commit. */
   private volatile boolean working;
@@ -23,22 +29,29 @@ final class Session {
 
   private volatile boolean manualInSql;
 
+  /** When it was opened or last ran a statement. */
+  private volatile long usedAt = Long.MIN_VALUE;
+
   /** The guard of the last statement, whose idle timeout covers its rows and its commit. */
-  private volatile WeakReference<@Nullable Guard> guard = new WeakReference<>(null);
+  private volatile WeakReference<@Nullable Guard> guard = NO_GUARD;
+
+  private Session(Connection connection) {
+    this.connection = new WeakReference<>(connection);
+  }
 
   static Session of(Connection connection) {
     Session known = ALL.get(connection);
-    return known != null ? known : ALL.putIfAbsent(connection, new Session());
+    return known != null ? known : ALL.putIfAbsent(connection, new Session(connection));
   }
 
   static @Nullable Session ifKnown(Connection connection) {
     return ALL.get(connection);
   }
 
-  Database database(Connection connection) {
+  Database database(Connection of) {
     Database known = database;
     if (known == null || !known.hasUrl()) {
-      known = Database.of(connection);
+      known = Database.of(of);
       database = known;
     }
     return known;
@@ -48,8 +61,20 @@ final class Session {
     database = known;
   }
 
-  @Nullable Guard guard() {
-    return guard.get();
+  void wraps(Session inner) {
+    innermost = inner;
+  }
+
+  /** The driver's own connection, as far as it is known. */
+  @Nullable Connection physical() {
+    return innermost.connection.get();
+  }
+
+  /** The enforcing guard of its last statement, or else the one that a statement would meet. */
+  @Nullable Guard guard(ActiveRules rules) {
+    Guard last = guard.get();
+    Database known = database;
+    return last != null || known == null ? last : known.route(rules, StatementAdapter.ANY).guard;
   }
 
   void passed(@Nullable Guard latest) {
@@ -58,8 +83,19 @@ final class Session {
     }
   }
 
+  /** Returns when it was used before. */
+  long use(long now) {
+    long before = usedAt;
+    usedAt = now;
+    return before;
+  }
+
   boolean commitsEach(boolean autoCommit) {
     return autoCommit && begun == 0 && !manualInSql;
+  }
+
+  boolean hasBegunInSql() {
+    return begun > 0;
   }
 
   boolean isUnderWay(boolean autoCommit) {
@@ -75,14 +111,27 @@ final class Session {
   void succeeded(Sql sql) {
     Database known = database;
     if (sql == Sql.BEGIN) {
-      begun = known != null && known.nestsTransactions() ? begun + 1 : 1;
+      begun = known != null && known.isSqlServer() ? begun + 1 : 1; // There, they nest.
     } else if (sql == Sql.MANUAL_COMMIT) {
       manualInSql = true;
+    } else if (sql == Sql.SCRIPT_THAT_ENDS) {
+      begun = 0; // Its commit may be under a condition, so work in manual commit goes on.
     } else if (sql == Sql.COMMIT && begun > 1) {
       begun--;
     } else if (sql.endsTransaction()) {
       manualInSql &= sql != Sql.AUTO_COMMIT;
       ended();
+    }
+  }
+
+  /**
+   * In auto-commit: the server says whether a transaction is open, or a script may have left one.
+   */
+  void inTransaction(boolean open) {
+    if (!open) {
+      ended();
+    } else if (begun == 0) {
+      begun = 1;
     }
   }
 

@@ -52,13 +52,27 @@ enum Sql {
         opened |= one == BEGIN;
         // END also closes a block of procedural code.
         boolean controls = one != PLAIN && one != OTHER && (opened || !verb.equals("END"));
-        found = statements == 1 || controls ? one : found == PLAIN ? OTHER : found;
+        if (statements == 1 || controls) {
+          found = one;
+        } else if (found == PLAIN || (found != null && found.endsTransaction())) {
+          found = OTHER; // In manual commit, what follows a commit is a new transaction.
+        }
       }
     }
     if (found != null && statements > 1 && found.isCleanUp()) {
       return found.endsTransaction() ? SCRIPT_THAT_ENDS : opened ? BEGIN : OTHER;
     }
-    return found == null ? OTHER : found;
+    // Dialects differ on what is quoted, so a semicolon in quotes may end a statement after all.
+    return found == null || (found == PLAIN && goesOnAfterSemicolon(sql)) ? OTHER : found;
+  }
+
+  private static boolean goesOnAfterSemicolon(String sql) {
+    for (int i = sql.indexOf(';'); i < sql.length(); i++) {
+      if (sql.charAt(i) != ';' && !Character.isWhitespace(sql.charAt(i))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static Sql ofOne(SqlWords words) {
@@ -105,6 +119,11 @@ enum Sql {
       return on ? AUTO_COMMIT : MANUAL_COMMIT;
     }
     return name.equals("IMPLICIT_TRANSACTIONS") ? (on ? MANUAL_COMMIT : AUTO_COMMIT) : OTHER;
+  }
+
+  /** Whether a transaction may be open after it has failed half way. */
+  boolean mayBegin() {
+    return this == BEGIN || this == SCRIPT_THAT_ENDS;
   }
 
   /** Whether it is never rejected, whatever came before. */

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 final class SqlWords {
   private final String sql;
   private int at;
+  private boolean started;
 
   SqlWords(String sql, int from) {
     this.sql = sql;
@@ -16,7 +17,8 @@ final class SqlWords {
   boolean hasMore() {
     while (at < sql.length() && sql.charAt(at) != ';' && !isWordPart(sql.charAt(at))) {
       char c = sql.charAt(at);
-      if (sql.startsWith("--", at)) {
+      // Only before the verb is # sure to begin a comment. PostgreSQL has it as an operator.
+      if (sql.startsWith("--", at) || (c == '#' && !started)) {
         skipPast("\n", at);
       } else if (sql.startsWith("/*", at)) {
         skipPast("*/", at + 2);
@@ -48,6 +50,7 @@ final class SqlWords {
   }
 
   private int skipWord() {
+    started = true;
     while (at < sql.length() && isWordPart(sql.charAt(at))) {
       at++;
     }

@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.jdbc;
 
 import dev.resilience.agent.clients.ApiNames;
+import dev.resilience.agent.guard.ActiveRules;
 import dev.resilience.agent.guard.Route;
 import dev.resilience.agent.guard.drive.CallStack;
 import dev.resilience.agent.guard.drive.Calls;
@@ -12,6 +13,7 @@ import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -19,6 +21,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Guards {@code execute*} once, at the outermost of a statement's wrappers. */
 final class StatementAdapter implements Adapter {
+  /** For work that belongs to no one statement. */
+  static final ApiNames ANY =
+      new ApiNames(Collections.singletonList("java.sql.Statement"), "execute");
+
   private static final Map<String, ApiNames> NAMES = new ConcurrentHashMap<>();
 
   private final Site site;
@@ -61,23 +67,18 @@ final class StatementAdapter implements Adapter {
       Session session = Session.of(connection);
       if (outer != null) {
         ((Execution) outer).reached(session);
-        return null;
+        return BelowThePool.of(stack, outer);
       }
-      Sql sql = sqlOf(statement, arguments);
-      execution = new Execution(site, statement, sql, session, connection.getAutoCommit());
+      boolean autoCommit = connection.getAutoCommit();
+      Database database = session.database(connection);
+      StatementNotes notes = StatementNotes.ifAny(statement);
+      Sql sql = sqlOf(database, notes, arguments);
+      ActiveRules rules = site.rulebook.current();
+      route = sql.isCleanUp() ? Route.NONE : database.route(rules, namesOf(statement));
+      execution = new Execution(site, statement, notes, sql, session, autoCommit, route);
       if (sql.isCleanUp()) {
-        return noting(
-            execution, Calls.afterwards(sql == Sql.COMMIT ? session.guard() : null, execution));
+        return noting(execution, Calls.afterwards(session.guard(rules), execution));
       }
-      route =
-          session
-              .database(connection)
-              .route(
-                  site.rulebook.current(),
-                  names[
-                      statement instanceof CallableStatement
-                          ? 2
-                          : statement instanceof PreparedStatement ? 1 : 0]);
       session.passed(route.guard);
     } catch (SQLException closed) {
       return null; // The statement is about to say so itself.
@@ -93,18 +94,21 @@ final class StatementAdapter implements Adapter {
     execution.starting();
     return new Afterwards(
         token != null ? token : Calls.marked(site.rulebook.environment, execution),
-        (result, thrown) -> {
-          if (thrown == null) {
-            execution.succeeded();
-          }
-        });
+        (result, thrown) -> execution.ended(thrown));
   }
 
-  private static Sql sqlOf(Statement statement, @Nullable Object[] arguments) {
+  private ApiNames namesOf(Statement statement) {
+    return names[
+        statement instanceof CallableStatement
+            ? 2
+            : statement instanceof PreparedStatement ? 1 : 0];
+  }
+
+  private static Sql sqlOf(
+      Database database, @Nullable StatementNotes notes, @Nullable Object[] arguments) {
     if (arguments.length > 0) {
-      return arguments[0] == null ? Sql.OTHER : Sql.of((String) arguments[0]);
+      return arguments[0] == null ? Sql.OTHER : database.read((String) arguments[0]);
     }
-    StatementNotes notes = StatementNotes.ifAny(statement);
-    return notes == null ? Sql.OTHER : notes.sql;
+    return notes == null ? Sql.OTHER : notes.sql(database);
   }
 }

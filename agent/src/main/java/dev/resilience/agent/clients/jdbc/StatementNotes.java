@@ -16,8 +16,11 @@ import org.jspecify.annotations.Nullable;
 final class StatementNotes {
   private static final WeakIdentityMap<Object, StatementNotes> ALL = new WeakIdentityMap<>();
 
-  /** For one that was prepared before the agent was there, this stays as it is. */
-  volatile Sql sql = Sql.OTHER;
+  /** Null for a statement that is not prepared, or was prepared before the agent was there. */
+  private volatile @Nullable String text;
+
+  /** Read from the text when first needed, which for the inner layers is never. */
+  private volatile @Nullable Sql sql;
 
   /** Whether it has ever had a parameter that one run may use up. */
   volatile boolean hasStream;
@@ -30,7 +33,18 @@ final class StatementNotes {
   }
 
   private static StatementNotes of(Object statement) {
-    return ALL.putIfAbsent(statement, new StatementNotes());
+    StatementNotes known = ALL.get(statement);
+    return known != null ? known : ALL.putIfAbsent(statement, new StatementNotes());
+  }
+
+  Sql sql(Database database) {
+    Sql known = sql;
+    if (known == null) {
+      String prepared = text;
+      known = prepared == null ? Sql.OTHER : database.read(prepared);
+      sql = known;
+    }
+    return known;
   }
 
   static Adapter ofPreparing() {
@@ -38,12 +52,12 @@ final class StatementNotes {
       if (arguments == null || !(arguments[0] instanceof String)) {
         return null;
       }
-      Sql sql = Sql.of((String) arguments[0]);
+      String text = (String) arguments[0];
       return new Afterwards(
           null,
           (statement, thrown) -> {
             if (statement != null) {
-              of(statement).sql = sql;
+              of(statement).text = text;
             }
           });
     };

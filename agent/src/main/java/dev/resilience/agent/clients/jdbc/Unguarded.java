@@ -1,10 +1,9 @@
 package dev.resilience.agent.clients.jdbc;
 
 import dev.resilience.agent.guard.Stoppable;
-import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
-/** JDBC work that passes no guard, and is never interrupted. */
+/** JDBC work that passes no guard. */
 final class Unguarded extends Stoppable implements JdbcWork {
   /** A pool's own business, or a driver's. */
   static final Unguarded MAINTENANCE = new Unguarded(WhenLate.RUN, null);
@@ -12,16 +11,19 @@ final class Unguarded extends Stoppable implements JdbcWork {
   /** Commit, rollback and close. */
   static final Unguarded CLEAN_UP = new Unguarded(WhenLate.GRACE, null);
 
-  private final WhenLate whenLate;
-  private final @Nullable Statement statement;
+  /** A pool opens a connection with a driver that waits for a thread of its own to do so. */
+  static final Unguarded AWAITING_LOGIN = new Unguarded(WhenLate.RUN, null);
 
-  private Unguarded(WhenLate whenLate, @Nullable Statement statement) {
+  private final WhenLate whenLate;
+  private final @Nullable Cancel cancel;
+
+  private Unguarded(WhenLate whenLate, @Nullable Cancel cancel) {
     this.whenLate = whenLate;
-    this.statement = statement;
+    this.cancel = cancel;
   }
 
-  static Unguarded fetch(Statement statement) {
-    return new Unguarded(WhenLate.REFUSE, statement);
+  static Unguarded fetch(Cancel cancel) {
+    return new Unguarded(WhenLate.REFUSE, cancel);
   }
 
   @Override
@@ -37,12 +39,22 @@ final class Unguarded extends Stoppable implements JdbcWork {
 
   @Override
   public @Nullable Runnable abort() {
-    return statement == null ? null : Execution.cancelling(statement);
+    return cancel;
+  }
+
+  @Override
+  public boolean wasCancelledByTimeout() {
+    return cancel != null && cancel.wasSent();
+  }
+
+  @Override
+  public long abortGraceNanos() {
+    return Cancel.GRACE_NANOS;
   }
 
   @Override
   public boolean mayInterrupt() {
-    return false;
+    return this == AWAITING_LOGIN;
   }
 
   @Override

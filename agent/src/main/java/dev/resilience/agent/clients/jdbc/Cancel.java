@@ -1,0 +1,75 @@
+package dev.resilience.agent.clients.jdbc;
+
+import dev.resilience.agent.guard.deadline.Abort;
+import dev.resilience.agent.guard.drive.CallStack;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+
+/** Has the server stop a statement that ran out of time, and sees that it stops no other. */
+final class Cancel implements Runnable {
+  /** What a cancel gets, often with a new login, before the connection is given up. */
+  static final long GRACE_NANOS = 1_000_000_000;
+
+  private final Statement statement;
+  private final Session session;
+
+  /** Whether the request may still be on its way. */
+  private volatile boolean unanswered;
+
+  private volatile boolean sent;
+
+  Cancel(Statement statement, Session session) {
+    this.statement = statement;
+    this.session = session;
+  }
+
+  boolean wasSent() {
+    return sent;
+  }
+
+  @Override
+  public void run() {
+    sent = true;
+    unanswered = true;
+    CallStack stack = CallStack.beginOwnCalls();
+    try {
+      statement.cancel();
+    } catch (SQLException | RuntimeException unreachable) {
+      // Closing the socket comes next.
+    } finally {
+      stack.endOwnCalls();
+    }
+    Abort abort = Abort.current();
+    unanswered = abort != null && abort.isCutShort();
+  }
+
+  /**
+   * Is called by the statement's thread, before it has the connection back. A server cancels
+   * whatever a connection runs when the request arrives, so one with a request under way is closed.
+   */
+  void settle() {
+    Connection connection = unanswered ? session.physical() : null;
+    if (connection == null) {
+      return;
+    }
+    CallStack stack = CallStack.beginOwnCalls();
+    try {
+      abort(connection);
+    } catch (SQLException | RuntimeException alreadyBroken) {
+      // Then it runs no further statement either.
+    } finally {
+      stack.endOwnCalls();
+    }
+  }
+
+  private static void abort(Connection connection) throws SQLException {
+    try {
+      if (!connection.isClosed()) {
+        connection.abort(Runnable::run);
+      }
+    } catch (AbstractMethodError beforeJdbc41) {
+      connection.close();
+    }
+  }
+}

@@ -1,0 +1,82 @@
+package dev.resilience.agent.clients.jdbc;
+
+import dev.resilience.agent.boot.Access;
+import dev.resilience.agent.guard.ActiveRules;
+import dev.resilience.agent.guard.drive.Calls;
+import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.Site;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodType;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes a pool drop a connection that its driver knows to be closed. A timeout may have closed it,
+ * and the agent must not leave a pool with fewer working connections than it thinks it has. DBCP
+ * and c3p0 see to this themselves.
+ */
+final class DeadConnections {
+  private DeadConnections() {}
+
+  /**
+   * Tomcat's pool asks {@code validate} on lending and on return, which by default checks nothing.
+   */
+  static Adapter inTomcat(Site validate) throws ReflectiveOperationException {
+    MethodHandle connection =
+        Access.lookup()
+            .findVirtual(validate.type(), "getConnection", MethodType.methodType(Connection.class));
+    return (pooled, arguments) ->
+        isDead((Connection) connection.invoke(pooled), validate)
+            ? new Invalid()
+            : Calls.marked(validate.rulebook.environment, Unguarded.MAINTENANCE);
+  }
+
+  /**
+   * HikariCP goes by SQLState, which misses H2's, and tests no connection that is in steady use.
+   */
+  static Adapter inHikari(Site recycle) throws ReflectiveOperationException {
+    Class<?> entry = recycle.methodType().parameterType(0);
+    MethodHandle connection = Access.lookup().findGetter(entry, "connection", Connection.class);
+    MethodHandle evict =
+        Access.lookup().findVirtual(entry, "markEvicted", MethodType.methodType(void.class));
+    return (pool, arguments) -> {
+      if (arguments != null && isDead((Connection) connection.invoke(arguments[0]), recycle)) {
+        evict.invoke(arguments[0]);
+      }
+      return null;
+    };
+  }
+
+  /** False where no rule enforces, since a shadow rule changes nothing. */
+  private static boolean isDead(@Nullable Connection connection, Site site) {
+    if (connection == null || !isClosed(connection)) {
+      return false;
+    }
+    ActiveRules rules = site.rulebook.current();
+    Session session = Session.ifKnown(connection);
+    return rules.stopsMethods || (session != null && session.guard(rules) != null);
+  }
+
+  static boolean isClosed(Connection connection) {
+    try {
+      return connection.isClosed();
+    } catch (SQLException broken) {
+      return true;
+    }
+  }
+
+  private static final class Invalid extends ResilienceCall {
+    Invalid() {
+      skip = true;
+    }
+
+    @Override
+    public Object exit(
+        @Nullable Object result,
+        @Nullable Throwable thrown,
+        @Nullable Object @Nullable [] arguments) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package dev.resilience.agent.clients.jdbc;
+
+import java.util.Arrays;
+import java.util.List;
+
+/** Reads SQL Server's dialect, in which one statement may follow another with no semicolon. */
+final class TransactSql {
+  /** Each may begin a statement that reads or changes something. */
+  private static final List<String> VERBS =
+      Arrays.asList(
+          "SELECT",
+          "INSERT",
+          "UPDATE",
+          "DELETE",
+          "MERGE",
+          "EXEC",
+          "EXECUTE",
+          "CREATE",
+          "ALTER",
+          "DROP",
+          "TRUNCATE",
+          "BULK",
+          "WHILE",
+          "GOTO",
+          "SEND",
+          "RECEIVE",
+          "DBCC");
+
+  private static final List<String> AFTER_BEGIN =
+      Arrays.asList("TRAN", "TRANSACTION", "DISTRIBUTED");
+
+  private TransactSql() {}
+
+  static Sql of(String sql) {
+    int verbs = 0;
+    boolean onlyReads = true;
+    boolean begins = false;
+    Sql control = null;
+    String previous = "";
+    for (SqlWords words = new SqlWords(sql, 0); words != null; words = words.nextStatement()) {
+      while (words.hasMore()) {
+        String word = words.next();
+        if (previous.equals("BEGIN") && AFTER_BEGIN.contains(word)) {
+          begins = true;
+          control = Sql.BEGIN;
+        } else if (word.equals("COMMIT") || word.equals("ROLLBACK")) {
+          control = word.equals("COMMIT") ? Sql.COMMIT : Sql.ROLLBACK;
+        } else if (VERBS.contains(word)) {
+          verbs++;
+          onlyReads &= word.equals("SELECT");
+        }
+        onlyReads &= !word.equals("INTO");
+        previous = word;
+      }
+    }
+    if (control == null) {
+      Sql usual = Sql.of(sql);
+      return usual == Sql.PLAIN && verbs > 1 && !onlyReads ? Sql.OTHER : usual;
+    }
+    return control != Sql.BEGIN && (begins || verbs > 0) ? Sql.SCRIPT_THAT_ENDS : control;
+  }
+}
