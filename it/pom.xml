@@ -60,9 +60,15 @@
 
         <!-- What the applications compile against. They run on the library sets below. -->
         <dependency><groupId>com.h2database</groupId><artifactId>h2</artifactId><version>${h2.version}</version><scope>provided</scope></dependency>
+        <dependency><groupId>com.mchange</groupId><artifactId>c3p0</artifactId><version>0.10.1</version><scope>provided</scope></dependency>
         <dependency><groupId>com.zaxxer</groupId><artifactId>HikariCP</artifactId><version>4.0.3</version><scope>provided</scope></dependency>
+        <dependency><groupId>org.apache.commons</groupId><artifactId>commons-dbcp2</artifactId><version>2.13.0</version><scope>provided</scope></dependency>
         <dependency><groupId>org.apache.felix</groupId><artifactId>org.apache.felix.framework</artifactId><version>7.0.5</version><scope>provided</scope></dependency>
         <dependency><groupId>org.apache.tomcat.embed</groupId><artifactId>tomcat-embed-core</artifactId><version>9.0.105</version><scope>provided</scope></dependency>
+        <dependency><groupId>org.apache.tomcat</groupId><artifactId>tomcat-jdbc</artifactId><version>9.0.105</version><scope>provided</scope></dependency>
+        <dependency><groupId>org.hibernate</groupId><artifactId>hibernate-core</artifactId><version>5.6.15.Final</version><scope>provided</scope><exclusions><exclusion><groupId>net.bytebuddy</groupId><artifactId>*</artifactId></exclusion></exclusions></dependency>
+        <dependency><groupId>org.mariadb.jdbc</groupId><artifactId>mariadb-java-client</artifactId><version>3.5.3</version><scope>provided</scope></dependency>
+        <dependency><groupId>org.postgresql</groupId><artifactId>postgresql</artifactId><version>42.7.7</version><scope>provided</scope></dependency>
         <dependency><groupId>org.springframework</groupId><artifactId>spring-jdbc</artifactId><version>5.3.31</version><scope>provided</scope></dependency>
         <dependency><groupId>org.springframework.boot</groupId><artifactId>spring-boot</artifactId><version>2.7.18</version><scope>provided</scope></dependency>
       </dependencies>
@@ -176,6 +182,28 @@
                 </configuration>
               </execution>
               <execution>
+                <id>hibernate5</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/hibernate5</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>antlr</groupId><artifactId>antlr</artifactId><version>2.7.7</version></artifactItem>
+                    <artifactItem><groupId>com.fasterxml</groupId><artifactId>classmate</artifactId><version>1.5.1</version></artifactItem>
+                    <artifactItem><groupId>com.sun.istack</groupId><artifactId>istack-commons-runtime</artifactId><version>3.0.7</version></artifactItem>
+                    <artifactItem><groupId>javax.activation</groupId><artifactId>javax.activation-api</artifactId><version>1.2.0</version></artifactItem>
+                    <artifactItem><groupId>javax.persistence</groupId><artifactId>javax.persistence-api</artifactId><version>2.2</version></artifactItem>
+                    <artifactItem><groupId>javax.xml.bind</groupId><artifactId>jaxb-api</artifactId><version>2.3.1</version></artifactItem>
+                    <artifactItem><groupId>net.bytebuddy</groupId><artifactId>byte-buddy</artifactId><version>1.12.18</version></artifactItem>
+                    <artifactItem><groupId>org.glassfish.jaxb</groupId><artifactId>jaxb-runtime</artifactId><version>2.3.1</version></artifactItem>
+                    <artifactItem><groupId>org.hibernate</groupId><artifactId>hibernate-core</artifactId><version>5.6.15.Final</version></artifactItem>
+                    <artifactItem><groupId>org.hibernate.common</groupId><artifactId>hibernate-commons-annotations</artifactId><version>5.1.2.Final</version></artifactItem>
+                    <artifactItem><groupId>org.jboss</groupId><artifactId>jandex</artifactId><version>2.4.2.Final</version></artifactItem>
+                    <artifactItem><groupId>org.jboss.logging</groupId><artifactId>jboss-logging</artifactId><version>3.4.3.Final</version></artifactItem>
+                    <artifactItem><groupId>org.jboss.spec.javax.transaction</groupId><artifactId>jboss-transaction-api_1.2_spec</artifactId><version>1.1.1.Final</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
                 <id>hikari4</id>
                 <goals><goal>copy</goal></goals>
                 <configuration>
@@ -220,6 +248,36 @@
                 </configuration>
               </execution>
               <execution>
+                <id>jdbc-drivers</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/jdbc-drivers</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>com.mysql</groupId><artifactId>mysql-connector-j</artifactId><version>9.3.0</version></artifactItem>
+                    <artifactItem><groupId>org.mariadb.jdbc</groupId><artifactId>mariadb-java-client</artifactId><version>3.5.3</version></artifactItem>
+                    <artifactItem><groupId>org.postgresql</groupId><artifactId>postgresql</artifactId><version>42.7.7</version></artifactItem>
+                    <artifactItem><groupId>org.xerial</groupId><artifactId>sqlite-jdbc</artifactId><version>3.49.1.0</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>jdbc-pools</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/jdbc-pools</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>com.mchange</groupId><artifactId>c3p0</artifactId><version>0.10.1</version></artifactItem>
+                    <artifactItem><groupId>com.mchange</groupId><artifactId>mchange-commons-java</artifactId><version>0.3.1</version></artifactItem>
+                    <artifactItem><groupId>commons-logging</groupId><artifactId>commons-logging</artifactId><version>1.3.4</version></artifactItem>
+                    <artifactItem><groupId>org.apache.commons</groupId><artifactId>commons-dbcp2</artifactId><version>2.13.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.commons</groupId><artifactId>commons-pool2</artifactId><version>2.12.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.tomcat</groupId><artifactId>tomcat-jdbc</artifactId><version>9.0.105</version></artifactItem>
+                    <artifactItem><groupId>org.apache.tomcat</groupId><artifactId>tomcat-juli</artifactId><version>9.0.105</version></artifactItem>
+                    <artifactItem><groupId>jakarta.transaction</groupId><artifactId>jakarta.transaction-api</artifactId><version>1.3.3</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
                 <id>old-libraries</id>
                 <goals><goal>copy</goal></goals>
                 <configuration>
@@ -238,6 +296,45 @@
                   <outputDirectory>${libs}/opentelemetry-agent</outputDirectory>
                   <artifactItems>
                     <artifactItem><groupId>io.opentelemetry.javaagent</groupId><artifactId>opentelemetry-javaagent</artifactId><version>2.16.0</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>oracle-sqlserver</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/oracle-sqlserver</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>com.microsoft.sqlserver</groupId><artifactId>mssql-jdbc</artifactId><version>12.10.0.jre8</version></artifactItem>
+                    <artifactItem><groupId>com.oracle.database.jdbc</groupId><artifactId>ojdbc8</artifactId><version>23.8.0.25.04</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>spring-jdbc5</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/spring-jdbc5</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-beans</artifactId><version>5.3.39</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-core</artifactId><version>5.3.39</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-jcl</artifactId><version>5.3.39</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-jdbc</artifactId><version>5.3.39</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-tx</artifactId><version>5.3.39</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>spring-jdbc6</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/spring-jdbc6</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-beans</artifactId><version>6.2.7</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-core</artifactId><version>6.2.7</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-jcl</artifactId><version>6.2.7</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-jdbc</artifactId><version>6.2.7</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-tx</artifactId><version>6.2.7</version></artifactItem>
                   </artifactItems>
                 </configuration>
               </execution>

@@ -5,11 +5,14 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /** Passes TCP traffic on to a loopback port, such as a database's, until a test breaks it. */
 public final class Relay extends Listener {
   private final int targetPort;
   private volatile Gate traffic = new Gate();
+  private final AtomicReference<@Nullable Gate> nextDelay = new AtomicReference<>();
 
   private Relay(int targetPort) {
     this.targetPort = targetPort;
@@ -36,8 +39,17 @@ public final class Relay extends Listener {
     traffic.open();
   }
 
+  /**
+   * What the next new connection sends arrives once the gate opens, even if it has ended by then.
+   */
+  public void delayNextConnection(Gate until) {
+    nextDelay.set(until);
+  }
+
   @Override
   void serve(Socket client) throws IOException {
+    Gate delay = nextDelay.getAndSet(null);
+    while (delay != null && !delay.opensSoon() && !client.isClosed()) {}
     try (Socket target = new Socket(InetAddress.getLoopbackAddress(), targetPort)) {
       target.setTcpNoDelay(true);
       Io.inBackground("relay-" + port(), () -> passAnswers(target, client));
