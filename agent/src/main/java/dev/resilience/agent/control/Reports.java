@@ -3,6 +3,8 @@ package dev.resilience.agent.control;
 import dev.resilience.agent.guard.ActiveRule;
 import dev.resilience.agent.guard.Rulebook;
 import dev.resilience.rules.read.InvalidRulesException;
+import dev.resilience.rules.read.RulesReader;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -78,9 +80,16 @@ public final class Reports {
     if (current == null) {
       return Answer.failed(heading().trim());
     }
-    return Answer.ok(
-        status
-            ? heading() + "\n" + StatusTable.of(rulebook)
-            : Suggestion.of(current.content, current.rules));
+    if (status) {
+      return Answer.ok(heading() + "\n" + StatusTable.of(rulebook));
+    }
+    String rules = Suggestion.of(current.content, current.rules);
+    try {
+      // Here, since only this JVM can fill in the file's placeholders.
+      RulesReader.read(current.file, rules.getBytes(StandardCharsets.UTF_8));
+      return Answer.ok(rules);
+    } catch (InvalidRulesException invalid) {
+      return Answer.failed("the sized rules would not be valid:\n" + invalid.getMessage());
+    }
   }
 }

@@ -34,7 +34,7 @@ final class Suggestion {
   /** Targets that, as a selector, mean just themselves. */
   private static final Pattern HOST = Pattern.compile("[a-z0-9._-]+:[1-9]\\d*");
 
-  private static final Pattern DATABASE = Pattern.compile(HOST + "/[\\w.-]+");
+  private static final Pattern DATABASE = Pattern.compile(HOST + "/[\\w.:-]+");
 
   private final List<ActiveRule> rules;
   private final Set<String> names = new HashSet<>();
@@ -92,7 +92,8 @@ final class Suggestion {
    * yet. A narrower selector is the user's own choice of what belongs together.
    */
   private static boolean canStandAlone(Rule rule, String target) {
-    if (rule.per != Rule.Per.TARGET || !isActing(rule)) {
+    boolean ownsQueue = rule.fallback.stream().anyMatch(entry -> entry.kind().equals("queue"));
+    if (rule.per != Rule.Per.TARGET || !isActing(rule) || ownsQueue) {
       return false;
     }
     return (rule.http.size() == 1
