@@ -1,0 +1,2 @@
+/** An application whose rules change while it runs. */
+package legacy.ops;

@@ -1,0 +1,2 @@
+/** Operating the agent without a restart: reloads, modes, attaching and the command line. */
+package dev.resilience.it.ops;
