@@ -68,6 +68,11 @@
       <artifactId>byte-buddy-agent</artifactId>
       <version>${byte-buddy.version}</version>
     </dependency>
+    <!-- HTTP clients that typed adapters compile against. The jar holds none of them. -->
+    <dependency><groupId>com.squareup.okhttp3</groupId><artifactId>okhttp</artifactId><version>3.14.9</version><scope>provided</scope></dependency>
+    <dependency><groupId>commons-httpclient</groupId><artifactId>commons-httpclient</artifactId><version>3.1</version><scope>provided</scope></dependency>
+    <dependency><groupId>org.apache.httpcomponents</groupId><artifactId>httpclient</artifactId><version>4.5.14</version><scope>provided</scope></dependency>
+    <dependency><groupId>org.apache.httpcomponents.client5</groupId><artifactId>httpclient5</artifactId><version>5.1.4</version><scope>provided</scope></dependency>
     <dependency>
       <groupId>net.jqwik</groupId>
       <artifactId>jqwik</artifactId>

@@ -61,15 +61,22 @@
         <!-- What the applications compile against. They run on the library sets below. -->
         <dependency><groupId>com.h2database</groupId><artifactId>h2</artifactId><version>${h2.version}</version><scope>provided</scope></dependency>
         <dependency><groupId>com.mchange</groupId><artifactId>c3p0</artifactId><version>0.10.1</version><scope>provided</scope></dependency>
+        <dependency><groupId>com.squareup.okhttp3</groupId><artifactId>okhttp</artifactId><version>3.14.9</version><scope>provided</scope></dependency>
+        <dependency><groupId>com.squareup.retrofit2</groupId><artifactId>retrofit</artifactId><version>2.9.0</version><scope>provided</scope></dependency>
         <dependency><groupId>com.zaxxer</groupId><artifactId>HikariCP</artifactId><version>4.0.3</version><scope>provided</scope></dependency>
+        <dependency><groupId>commons-httpclient</groupId><artifactId>commons-httpclient</artifactId><version>3.1</version><scope>provided</scope></dependency>
+        <dependency><groupId>io.github.openfeign</groupId><artifactId>feign-core</artifactId><version>11.10</version><scope>provided</scope></dependency>
         <dependency><groupId>org.apache.commons</groupId><artifactId>commons-dbcp2</artifactId><version>2.13.0</version><scope>provided</scope></dependency>
         <dependency><groupId>org.apache.felix</groupId><artifactId>org.apache.felix.framework</artifactId><version>7.0.5</version><scope>provided</scope></dependency>
+        <dependency><groupId>org.apache.httpcomponents</groupId><artifactId>httpclient</artifactId><version>4.5.14</version><scope>provided</scope></dependency>
+        <dependency><groupId>org.apache.httpcomponents.client5</groupId><artifactId>httpclient5</artifactId><version>5.1.4</version><scope>provided</scope></dependency>
         <dependency><groupId>org.apache.tomcat.embed</groupId><artifactId>tomcat-embed-core</artifactId><version>9.0.105</version><scope>provided</scope></dependency>
         <dependency><groupId>org.apache.tomcat</groupId><artifactId>tomcat-jdbc</artifactId><version>9.0.105</version><scope>provided</scope></dependency>
         <dependency><groupId>org.hibernate</groupId><artifactId>hibernate-core</artifactId><version>5.6.15.Final</version><scope>provided</scope><exclusions><exclusion><groupId>net.bytebuddy</groupId><artifactId>*</artifactId></exclusion></exclusions></dependency>
         <dependency><groupId>org.mariadb.jdbc</groupId><artifactId>mariadb-java-client</artifactId><version>3.5.3</version><scope>provided</scope></dependency>
         <dependency><groupId>org.postgresql</groupId><artifactId>postgresql</artifactId><version>42.7.7</version><scope>provided</scope></dependency>
         <dependency><groupId>org.springframework</groupId><artifactId>spring-jdbc</artifactId><version>5.3.31</version><scope>provided</scope></dependency>
+        <dependency><groupId>org.springframework</groupId><artifactId>spring-web</artifactId><version>5.3.39</version><scope>provided</scope></dependency>
         <dependency><groupId>org.springframework.boot</groupId><artifactId>spring-boot</artifactId><version>2.7.18</version><scope>provided</scope></dependency>
       </dependencies>
 
@@ -121,6 +128,73 @@
           <plugin>
             <artifactId>maven-dependency-plugin</artifactId>
             <executions>
+              <execution>
+                <id>apache3</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/apache3</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>commons-httpclient</groupId><artifactId>commons-httpclient</artifactId><version>3.1</version></artifactItem>
+                    <artifactItem><groupId>commons-logging</groupId><artifactId>commons-logging</artifactId><version>1.2</version></artifactItem>
+                    <artifactItem><groupId>commons-codec</groupId><artifactId>commons-codec</artifactId><version>1.15</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>apache42</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/apache42</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>org.apache.httpcomponents</groupId><artifactId>httpclient</artifactId><version>4.2.6</version></artifactItem>
+                    <artifactItem><groupId>org.apache.httpcomponents</groupId><artifactId>httpcore</artifactId><version>4.2.5</version></artifactItem>
+                    <artifactItem><groupId>commons-logging</groupId><artifactId>commons-logging</artifactId><version>1.2</version></artifactItem>
+                    <artifactItem><groupId>commons-codec</groupId><artifactId>commons-codec</artifactId><version>1.15</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>apache45</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/apache45</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>org.apache.httpcomponents</groupId><artifactId>httpclient</artifactId><version>4.5.14</version></artifactItem>
+                    <artifactItem><groupId>org.apache.httpcomponents</groupId><artifactId>httpcore</artifactId><version>4.4.16</version></artifactItem>
+                    <artifactItem><groupId>commons-logging</groupId><artifactId>commons-logging</artifactId><version>1.2</version></artifactItem>
+                    <artifactItem><groupId>commons-codec</groupId><artifactId>commons-codec</artifactId><version>1.15</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>apache51</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/apache51</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>org.apache.httpcomponents.client5</groupId><artifactId>httpclient5</artifactId><version>5.1.4</version></artifactItem>
+                    <artifactItem><groupId>org.apache.httpcomponents.core5</groupId><artifactId>httpcore5</artifactId><version>5.1.5</version></artifactItem>
+                    <artifactItem><groupId>org.apache.httpcomponents.core5</groupId><artifactId>httpcore5-h2</artifactId><version>5.1.5</version></artifactItem>
+                    <artifactItem><groupId>commons-codec</groupId><artifactId>commons-codec</artifactId><version>1.15</version></artifactItem>
+                    <artifactItem><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId><version>1.7.36</version></artifactItem>
+                    <artifactItem><groupId>org.slf4j</groupId><artifactId>slf4j-nop</artifactId><version>1.7.36</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>apache55</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/apache55</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>org.apache.httpcomponents.client5</groupId><artifactId>httpclient5</artifactId><version>5.5</version></artifactItem>
+                    <artifactItem><groupId>org.apache.httpcomponents.core5</groupId><artifactId>httpcore5</artifactId><version>5.3.4</version></artifactItem>
+                    <artifactItem><groupId>org.apache.httpcomponents.core5</groupId><artifactId>httpcore5-h2</artifactId><version>5.3.4</version></artifactItem>
+                    <artifactItem><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId><version>1.7.36</version></artifactItem>
+                    <artifactItem><groupId>org.slf4j</groupId><artifactId>slf4j-nop</artifactId><version>1.7.36</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
               <execution>
                 <id>boot2</id>
                 <goals><goal>copy</goal></goals>
@@ -238,12 +312,52 @@
                 </configuration>
               </execution>
               <execution>
+                <id>http-frameworks</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/http-frameworks</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>com.squareup.retrofit2</groupId><artifactId>retrofit</artifactId><version>2.9.0</version></artifactItem>
+                    <artifactItem><groupId>io.github.openfeign</groupId><artifactId>feign-core</artifactId><version>11.10</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-beans</artifactId><version>5.3.39</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-core</artifactId><version>5.3.39</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-jcl</artifactId><version>5.3.39</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-web</artifactId><version>5.3.39</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
                 <id>jacoco-agent</id>
                 <goals><goal>copy</goal></goals>
                 <configuration>
                   <outputDirectory>${libs}/jacoco-agent</outputDirectory>
                   <artifactItems>
                     <artifactItem><groupId>org.jacoco</groupId><artifactId>org.jacoco.agent</artifactId><version>0.8.13</version><classifier>runtime</classifier></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>jaxws</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/jaxws</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>com.sun.activation</groupId><artifactId>jakarta.activation</artifactId><version>1.2.2</version></artifactItem>
+                    <artifactItem><groupId>com.sun.xml.bind</groupId><artifactId>jaxb-impl</artifactId><version>2.3.9</version></artifactItem>
+                    <artifactItem><groupId>com.sun.xml.messaging.saaj</groupId><artifactId>saaj-impl</artifactId><version>1.5.3</version></artifactItem>
+                    <artifactItem><groupId>com.sun.xml.stream.buffer</groupId><artifactId>streambuffer</artifactId><version>1.5.10</version></artifactItem>
+                    <artifactItem><groupId>com.sun.xml.ws</groupId><artifactId>jaxws-rt</artifactId><version>2.3.7</version></artifactItem>
+                    <artifactItem><groupId>com.sun.xml.ws</groupId><artifactId>policy</artifactId><version>2.7.10</version></artifactItem>
+                    <artifactItem><groupId>jakarta.annotation</groupId><artifactId>jakarta.annotation-api</artifactId><version>1.3.5</version></artifactItem>
+                    <artifactItem><groupId>jakarta.jws</groupId><artifactId>jakarta.jws-api</artifactId><version>2.1.0</version></artifactItem>
+                    <artifactItem><groupId>jakarta.xml.bind</groupId><artifactId>jakarta.xml.bind-api</artifactId><version>2.3.3</version></artifactItem>
+                    <artifactItem><groupId>jakarta.xml.soap</groupId><artifactId>jakarta.xml.soap-api</artifactId><version>1.4.2</version></artifactItem>
+                    <artifactItem><groupId>jakarta.xml.ws</groupId><artifactId>jakarta.xml.ws-api</artifactId><version>2.3.3</version></artifactItem>
+                    <artifactItem><groupId>org.glassfish.external</groupId><artifactId>management-api</artifactId><version>3.2.3</version></artifactItem>
+                    <artifactItem><groupId>org.glassfish.gmbal</groupId><artifactId>gmbal-api-only</artifactId><version>4.0.3</version></artifactItem>
+                    <artifactItem><groupId>org.glassfish.ha</groupId><artifactId>ha-api</artifactId><version>3.1.13</version></artifactItem>
+                    <artifactItem><groupId>org.jvnet.mimepull</groupId><artifactId>mimepull</artifactId><version>1.9.15</version></artifactItem>
+                    <artifactItem><groupId>org.jvnet.staxex</groupId><artifactId>stax-ex</artifactId><version>1.8.3</version></artifactItem>
                   </artifactItems>
                 </configuration>
               </execution>
@@ -274,6 +388,63 @@
                     <artifactItem><groupId>org.apache.tomcat</groupId><artifactId>tomcat-jdbc</artifactId><version>9.0.105</version></artifactItem>
                     <artifactItem><groupId>org.apache.tomcat</groupId><artifactId>tomcat-juli</artifactId><version>9.0.105</version></artifactItem>
                     <artifactItem><groupId>jakarta.transaction</groupId><artifactId>jakarta.transaction-api</artifactId><version>1.3.3</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>okhttp312</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/okhttp312</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>com.squareup.okhttp3</groupId><artifactId>okhttp</artifactId><version>3.12.13</version></artifactItem>
+                    <artifactItem><groupId>com.squareup.okio</groupId><artifactId>okio</artifactId><version>1.15.0</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>okhttp314</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/okhttp314</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>com.squareup.okhttp3</groupId><artifactId>okhttp</artifactId><version>3.14.9</version></artifactItem>
+                    <artifactItem><groupId>com.squareup.okio</groupId><artifactId>okio</artifactId><version>1.17.2</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>okhttp38</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/okhttp38</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>com.squareup.okhttp3</groupId><artifactId>okhttp</artifactId><version>3.8.1</version></artifactItem>
+                    <artifactItem><groupId>com.squareup.okio</groupId><artifactId>okio</artifactId><version>1.13.0</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>okhttp4</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/okhttp4</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>com.squareup.okhttp3</groupId><artifactId>okhttp</artifactId><version>4.12.0</version></artifactItem>
+                    <artifactItem><groupId>com.squareup.okio</groupId><artifactId>okio-jvm</artifactId><version>3.6.0</version></artifactItem>
+                    <artifactItem><groupId>org.jetbrains.kotlin</groupId><artifactId>kotlin-stdlib</artifactId><version>1.9.10</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>okhttp5</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/okhttp5</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>com.squareup.okhttp3</groupId><artifactId>okhttp-jvm</artifactId><version>5.1.0</version></artifactItem>
+                    <artifactItem><groupId>com.squareup.okio</groupId><artifactId>okio-jvm</artifactId><version>3.15.0</version></artifactItem>
+                    <artifactItem><groupId>org.jetbrains.kotlin</groupId><artifactId>kotlin-stdlib</artifactId><version>2.2.0</version></artifactItem>
                   </artifactItems>
                 </configuration>
               </execution>

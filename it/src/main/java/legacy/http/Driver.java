@@ -47,6 +47,11 @@ public abstract class Driver<C> {
     }
   }
 
+  /** The same, for a {@code method} rule to name. */
+  public static String sendInMethod(String driver, Ask ask) throws Exception {
+    return send(driver, ask);
+  }
+
   /** Cancels the latest request to this URL, in the client's own way. */
   public static void cancel(String url) {
     Objects.requireNonNull(CANCELS.get(url)).run();

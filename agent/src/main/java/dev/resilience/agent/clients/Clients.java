@@ -1,9 +1,11 @@
 package dev.resilience.agent.clients;
 
+import dev.resilience.agent.clients.apache.Apache;
 import dev.resilience.agent.clients.blocking.Blocking;
 import dev.resilience.agent.clients.jdbc.Jdbc;
 import dev.resilience.agent.clients.jdkhttp.JdkHttp;
 import dev.resilience.agent.clients.method.MethodPointcut;
+import dev.resilience.agent.clients.okhttp.OkHttp;
 import dev.resilience.agent.clients.urlconnection.UrlConnections;
 import dev.resilience.agent.guard.ActiveRules;
 import dev.resilience.agent.guard.Events;
@@ -22,7 +24,9 @@ public final class Clients {
     }
     // A method that times out is best stopped by the client that it is blocked in.
     if (!rules.http.isEmpty() || rules.stopsMethods) {
+      all.add(Apache.pointcut());
       all.add(JdkHttp.pointcut());
+      all.add(OkHttp.pointcut());
       all.add(UrlConnections.pointcut());
     }
     if (!rules.jdbc.isEmpty() || rules.stopsMethods) {

@@ -47,7 +47,7 @@ public abstract class ClientCore {
   @AutoClose App app;
 
   private final Launch launch = App.plain().agent("rules.yml").trustingTestKey();
-  private String driver;
+  String driver;
   private int jdk;
 
   /** Names the client's driver and its library sets. */

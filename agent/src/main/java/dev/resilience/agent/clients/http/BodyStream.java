@@ -55,9 +55,6 @@ final class BodyStream extends FilterInputStream {
             return WhenLate.RUN; // Closing has to reach the client, or its connection leaks.
           }
         };
-    if (length == 0) {
-      record(one, 0, -1);
-    }
   }
 
   @Override
@@ -90,6 +87,8 @@ final class BodyStream extends FilterInputStream {
     try {
       // A parser stops at the last brace, and so never sees the end of a chunked body.
       while (drainsOnClose && recording != null && skip(BUFFER) > 0) {}
+    } catch (IOException notWhole) {
+      // The application has not asked for the rest.
     } finally {
       recording = null;
       watched(

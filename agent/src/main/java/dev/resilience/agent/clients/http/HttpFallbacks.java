@@ -154,6 +154,10 @@ final class HttpFallbacks {
                 settings.forwardCredentials
                     ? name.equalsIgnoreCase("Host")
                     : !HARMLESS_HEADERS.contains(name.toLowerCase(Locale.ROOT)));
+    Object failed = call.result();
+    if (failed != null) {
+      request.keepDuringWait(failed); // The alternate may need its place in the pool.
+    }
     CompletableFuture<?> sent =
         request.sendTo(uri, headers, settings.forwardCredentials, call.plan().rule);
     if (sent == null) {

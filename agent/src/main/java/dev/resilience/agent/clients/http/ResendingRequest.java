@@ -169,6 +169,9 @@ public abstract class ResendingRequest extends HttpOperation {
     if (recording == null && call.plan().idleNanos == Environment.NEVER) {
       return null;
     }
+    if (recording != null && length == 0) {
+      recording.complete();
+    }
     // A body that can be read again is copied only the first time.
     AtomicReference<@Nullable Recording> once = new AtomicReference<>(recording);
     boolean mayClose = mayCloseSocket();

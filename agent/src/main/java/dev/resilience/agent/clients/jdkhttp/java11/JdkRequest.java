@@ -56,6 +56,7 @@ final class JdkRequest extends HttpOperation {
   private volatile boolean handlerHasBegun;
 
   private volatile @Nullable WatchedBody<?> reading;
+  private volatile @Nullable Resends latest;
 
   JdkRequest(
       Site site,
@@ -104,8 +105,10 @@ final class JdkRequest extends HttpOperation {
 
   @Override
   protected boolean neverLeft(Throwable thrown) {
+    Resends attempt = latest;
     return (thrown instanceof ConnectException || thrown instanceof HttpConnectTimeoutException)
-        && client.followRedirects() == HttpClient.Redirect.NEVER
+        && (client.followRedirects() == HttpClient.Redirect.NEVER
+            || (thrown instanceof ConnectException && attempt != null && attempt.failedUnanswered))
         && System.getProperty("jdk.httpclient.enableAllMethodRetry") == null;
   }
 
@@ -187,10 +190,12 @@ final class JdkRequest extends HttpOperation {
     BodyHandler<Object> deciding = info -> subscriberFor(view, info);
     RetrySettings retry = call.plan().rule.retry;
     boolean clientMayResend = request.method().equals("GET") || request.method().equals("HEAD");
-    arguments[1] =
+    int spare =
         retry != null && clientMayResend
-            ? new Resends(deciding, retry.maxAttempts - call.attempts() - 1, resends)
-            : deciding;
+            ? retry.maxAttempts - call.attempts() - 1
+            : Integer.MAX_VALUE;
+    latest = new Resends(deciding, spare, clientMayResend ? resends : new AtomicInteger());
+    arguments[1] = latest;
     return arguments;
   }
 
@@ -296,7 +301,7 @@ final class JdkRequest extends HttpOperation {
   protected @Nullable CompletableFuture<?> sendTo(
       URI uri, Map<String, List<String>> headers, boolean forwardCredentials, Rule rule)
       throws IOException, InterruptedException {
-    if (!forwardCredentials && client.authenticator().isPresent()) {
+    if (!forwardCredentials && client(false) == null) {
       return null;
     }
     HttpRequest elsewhere =

@@ -14,6 +14,9 @@ final class Resends implements BodyHandler<Object> {
   private final AtomicInteger left;
   private final AtomicInteger made;
 
+  /** Whether the latest failure was a connect before any response, such as a redirect. */
+  volatile boolean failedUnanswered;
+
   Resends(BodyHandler<Object> handler, int allowed, AtomicInteger made) {
     this.handler = handler;
     this.left = new AtomicInteger(allowed);

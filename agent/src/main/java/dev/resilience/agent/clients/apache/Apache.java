@@ -1,0 +1,56 @@
+package dev.resilience.agent.clients.apache;
+
+import dev.resilience.agent.clients.TypedAdapters;
+import dev.resilience.agent.weave.NamedMethods;
+import dev.resilience.agent.weave.Pointcut;
+
+/** Selects the method that all of a client's overloads lead to, and its layers that re-send. */
+public final class Apache {
+  private static final String V3 = "org.apache.commons.httpclient.";
+  private static final String V4 = "org.apache.http.impl.";
+  private static final String V5 = "org.apache.hc.client5.http.impl.";
+  private static final String OURS = "dev.resilience.agent.clients.apache.";
+
+  private Apache() {}
+
+  public static Pointcut pointcut() {
+    TypedAdapters v3 =
+        new TypedAdapters("Commons HttpClient", V3 + "HttpClient", OURS + "v3.Adapters");
+    TypedAdapters v4 =
+        new TypedAdapters(
+            "Apache HttpClient 4", "org.apache.http.client.HttpClient", OURS + "v4.Adapters");
+    TypedAdapters classic =
+        new TypedAdapters(
+            "Apache HttpClient 5", V5 + "classic.CloseableHttpClient", OURS + "v5.ClassicAdapters");
+    TypedAdapters async =
+        new TypedAdapters(
+            "Apache HttpClient 5",
+            V5 + "async.CloseableHttpAsyncClient",
+            OURS + "v5.AsyncAdapters");
+    return new NamedMethods("Apache HttpClient")
+        .add(
+            V3 + "HttpClient",
+            v3,
+            "executeMethod(Lorg/apache/commons/httpclient/HostConfiguration;Lorg/apache/commons/httpclient/HttpMethod;Lorg/apache/commons/httpclient/HttpState;)")
+        .add(V3 + "HttpMethodDirector", v3, "executeWithRetry")
+        .add(
+            V4 + "client.AbstractHttpClient",
+            v4,
+            "doExecute",
+            // Up to 4.2.
+            "execute(Lorg/apache/http/HttpHost;Lorg/apache/http/HttpRequest;Lorg/apache/http/protocol/HttpContext;)")
+        .add(V4 + "client.InternalHttpClient", v4, "doExecute")
+        .add(V4 + "client.MinimalHttpClient", v4, "doExecute")
+        .add(V4 + "client.DefaultRequestDirector", v4, "execute")
+        .add(V4 + "execchain.RetryExec", v4, "execute")
+        .add(V4 + "execchain.ServiceUnavailableRetryExec", v4, "execute")
+        .add(V5 + "classic.InternalHttpClient", classic, "doExecute")
+        .add(V5 + "classic.MinimalHttpClient", classic, "doExecute")
+        .add(V5 + "classic.HttpRequestRetryExec", classic, "execute")
+        .add(V5 + "io.PoolingHttpClientConnectionManager", classic, "lease")
+        .add(V5 + "async.InternalAbstractHttpAsyncClient", async, "doExecute")
+        .add(V5 + "async.AbstractMinimalHttpAsyncClientBase", async, "doExecute")
+        .add(V5 + "async.AsyncConnectExec", async, "execute")
+        .add(V5 + "async.AsyncHttpRequestRetryExec", async, "execute");
+  }
+}

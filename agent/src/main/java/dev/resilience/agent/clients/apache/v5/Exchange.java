@@ -1,0 +1,230 @@
+package dev.resilience.agent.clients.apache.v5;
+
+import dev.resilience.agent.clients.IoFailures;
+import dev.resilience.agent.clients.http.KeptBody;
+import dev.resilience.agent.clients.http.Recording;
+import dev.resilience.agent.guard.Call;
+import dev.resilience.agent.guard.Environment;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.function.Predicate;
+import org.apache.hc.client5.http.async.AsyncExecRuntime;
+import org.apache.hc.core5.concurrent.FutureCallback;
+import org.apache.hc.core5.http.EntityDetails;
+import org.apache.hc.core5.http.Header;
+import org.apache.hc.core5.http.HttpException;
+import org.apache.hc.core5.http.HttpResponse;
+import org.apache.hc.core5.http.nio.AsyncResponseConsumer;
+import org.apache.hc.core5.http.nio.CapacityChannel;
+import org.apache.hc.core5.http.protocol.HttpContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One attempt of an async request. The caller's consumer can take only one response, so a failed
+ * one that may yet be replaced is held back. The client calls it from one thread at a time.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // Each continuation only completes another future.
+final class Exchange implements AsyncResponseConsumer<@Nullable Object> {
+  /** Where the layers of the client find it in the context. */
+  static final String ATTRIBUTE = "dev.resilience.exchange";
+
+  /** Hands a response to the caller's consumer. */
+  private interface Handover {
+    void run() throws HttpException, IOException;
+  }
+
+  final AsyncRequest request;
+  final CompletableFuture<Reply> outcome = new CompletableFuture<>();
+  final Completing callback = new Completing();
+  volatile @Nullable AsyncExecRuntime runtime;
+
+  /** Null if no rule acts on the call. */
+  private final @Nullable Call call;
+
+  private final Predicate<HttpResponse> holdsBack;
+  private volatile @Nullable HttpResponse head;
+  private volatile @Nullable ByteArrayOutputStream held;
+  private volatile boolean passesOn;
+  private @Nullable Handover handover;
+  private @Nullable FutureCallback<@Nullable Object> whenRead;
+  private @Nullable Recording recording;
+
+  /** When the body was last heard of; never while the consumer itself wants no more. */
+  private volatile long heardAt = Environment.NEVER;
+
+  Exchange(AsyncRequest request, @Nullable Call call, Predicate<HttpResponse> holdsBack) {
+    this.request = request;
+    this.call = call;
+    this.holdsBack = holdsBack;
+    this.passesOn = call == null;
+    callback.future.whenComplete(
+        (value, thrown) -> {
+          HttpResponse answered = head;
+          ByteArrayOutputStream body = held;
+          if (thrown != null || answered == null) {
+            outcome.completeExceptionally(thrown != null ? thrown : new IOException("no response"));
+          } else {
+            outcome.complete(new Reply(answered, value, body == null ? null : body.toByteArray()));
+          }
+        });
+  }
+
+  /** For the alternate, whose failure is not the caller's. */
+  void passNothingOnYet() {
+    passesOn = false;
+  }
+
+  /** Cancelling the client's future does not reach an exchange on a pooled connection. */
+  void stop(Throwable reason) {
+    AsyncExecRuntime running = runtime;
+    // The connections of the client for HTTP/2 alone carry other calls too.
+    if (outcome.completeExceptionally(reason)
+        && running != null
+        && !running.getClass().getName().contains("H2")) {
+      running.discardEndpoint();
+    }
+  }
+
+  @Override
+  public void consumeResponse(
+      HttpResponse response,
+      @Nullable EntityDetails entity,
+      HttpContext context,
+      FutureCallback<@Nullable Object> result)
+      throws HttpException, IOException {
+    if (outcome.isDone() && call != null) {
+      throw new InterruptedIOException("the attempt was given up");
+    }
+    head = response;
+    whenRead = result;
+    handover = () -> request.consumer.consumeResponse(response, entity, context, result);
+    if (call != null) {
+      recording = request.recordingOf(call, response);
+      if (entity != null && call.plan().idleNanos != Environment.NEVER) {
+        heard();
+        watchSilence(call);
+      }
+    }
+    if (holdsBack.test(response)) {
+      held = new ByteArrayOutputStream();
+    } else {
+      passOn();
+    }
+    if (entity == null) {
+      end();
+    }
+  }
+
+  private void passOn() throws IOException {
+    held = null;
+    passesOn = true;
+    request.consumerHasBegun = true;
+    try {
+      Objects.requireNonNull(handover).run();
+    } catch (HttpException e) {
+      throw new IOException(e);
+    }
+  }
+
+  private void heard() {
+    heardAt = call == null ? Environment.NEVER : call.guard().environment.now();
+  }
+
+  private void watchSilence(Call watched) {
+    Environment environment = watched.guard().environment;
+    long idle = watched.plan().idleNanos;
+    long last = heardAt;
+    long left = last == Environment.NEVER ? idle : last + idle - environment.now();
+    if (left <= 0) {
+      environment.threads.workers.execute(
+          environment.contained(
+              () -> stop(IoFailures.timeout(watched.guard().saysStalled(idle), null))));
+    } else if (!outcome.isDone()) {
+      Future<?> timer = environment.schedule(left, () -> watchSilence(watched));
+      outcome.whenComplete((reply, thrown) -> timer.cancel(false));
+    }
+  }
+
+  @Override
+  public void updateCapacity(CapacityChannel channel) throws IOException {
+    if (!passesOn) {
+      channel.update(Integer.MAX_VALUE);
+      return;
+    }
+    heardAt = Environment.NEVER;
+    request.consumer.updateCapacity(
+        increment -> {
+          heard();
+          channel.update(increment);
+        });
+  }
+
+  @Override
+  public void consume(ByteBuffer data) throws IOException {
+    if (heardAt != Environment.NEVER) {
+      heard();
+    }
+    ByteArrayOutputStream body = held;
+    Recording copy = recording;
+    if (body != null || copy != null) {
+      byte[] bytes = new byte[data.remaining()];
+      (body != null ? data : data.duplicate()).get(bytes);
+      if (body != null) {
+        body.write(bytes, 0, bytes.length);
+      } else if (copy != null) {
+        copy.append(bytes, 0, bytes.length);
+      }
+    }
+    if (body == null) {
+      request.consumer.consume(data);
+    } else if (body.size() > KeptBody.MAX_BYTES) {
+      passOn();
+      request.consumer.consume(ByteBuffer.wrap(body.toByteArray()));
+    }
+  }
+
+  @Override
+  public void streamEnd(@Nullable List<? extends Header> trailers)
+      throws HttpException, IOException {
+    end();
+    if (passesOn) {
+      request.consumer.streamEnd(trailers);
+    }
+  }
+
+  private void end() {
+    heardAt = Environment.NEVER;
+    if (recording != null) {
+      recording.complete();
+    }
+    if (!passesOn) {
+      Objects.requireNonNull(whenRead).completed(null);
+    }
+  }
+
+  @Override
+  public void informationResponse(HttpResponse response, HttpContext context)
+      throws HttpException, IOException {
+    request.consumer.informationResponse(response, context);
+  }
+
+  @Override
+  public void failed(Exception cause) {
+    if (passesOn) {
+      request.consumer.failed(cause);
+    }
+  }
+
+  @Override
+  public void releaseResources() {
+    if (passesOn) {
+      request.consumer.releaseResources();
+    }
+  }
+}

@@ -1,0 +1,17 @@
+package dev.resilience.agent.clients.apache.v5;
+
+import org.apache.hc.core5.http.HttpResponse;
+import org.jspecify.annotations.Nullable;
+
+/** How an async attempt ended: with what the caller's consumer made, or with a body held back. */
+final class Reply {
+  final HttpResponse head;
+  final @Nullable Object value;
+  final byte @Nullable [] held;
+
+  Reply(HttpResponse head, @Nullable Object value, byte @Nullable [] held) {
+    this.head = head;
+    this.value = value;
+    this.held = held;
+  }
+}

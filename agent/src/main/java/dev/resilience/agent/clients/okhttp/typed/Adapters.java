@@ -1,0 +1,123 @@
+package dev.resilience.agent.clients.okhttp.typed;
+
+import dev.resilience.agent.clients.ApiNames;
+import dev.resilience.agent.clients.PrivateField;
+import dev.resilience.agent.clients.http.ResendingRequest;
+import dev.resilience.agent.clients.http.Skipped;
+import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.Site;
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.util.Collections;
+import java.util.Objects;
+import okhttp3.Connection;
+import okhttp3.Interceptor;
+import okhttp3.OkHttpClient;
+import okhttp3.Protocol;
+import okhttp3.Response;
+import org.jspecify.annotations.Nullable;
+
+/** Guards a call, and takes part in the client's decisions to send it again. */
+public final class Adapters implements Adapter.Factory {
+  private static final ApiNames EXECUTE =
+      new ApiNames(Collections.singletonList("okhttp3.Call"), "execute");
+  private static final ApiNames ENQUEUE =
+      new ApiNames(Collections.singletonList("okhttp3.Call"), "enqueue");
+
+  private final PrivateField<OkHttpClient> client;
+
+  public Adapters() throws ReflectiveOperationException {
+    Class<?> type =
+        Class.forName(
+            "okhttp3.internal.http.RetryAndFollowUpInterceptor",
+            false,
+            Adapters.class.getClassLoader());
+    Class.forName(
+        "okhttp3.internal.http.CallServerInterceptor", false, Adapters.class.getClassLoader());
+    client = new PrivateField<>(type, "client");
+    require(type, "recover", IOException.class);
+    require(type, "followUpRequest", Response.class);
+  }
+
+  private static void require(Class<?> type, String name, Class<?> first)
+      throws NoSuchMethodException {
+    for (Method method : type.getDeclaredMethods()) {
+      if (method.getName().equals(name)
+          && method.getParameterCount() > 0
+          && method.getParameterTypes()[0] == first) {
+        return;
+      }
+    }
+    throw new NoSuchMethodException(type.getName() + "." + name);
+  }
+
+  @Override
+  public Adapter create(Site site) {
+    boolean guards =
+        site.name().equals("intercept") && !site.className.endsWith("CallServerInterceptor");
+    return (interceptor, arguments) -> {
+      Object first = Objects.requireNonNull(Objects.requireNonNull(arguments)[0]);
+      if (guards) {
+        OkHttpRequest request =
+            new OkHttpRequest(
+                site,
+                client.require(Objects.requireNonNull(interceptor)),
+                (Interceptor.Chain) first);
+        return request.enter(
+            request.route(request.callerName() == null ? EXECUTE : ENQUEUE),
+            interceptor,
+            arguments);
+      }
+      OkHttpRequest request = ResendingRequest.current(OkHttpRequest.class);
+      if (request == null) {
+        return null;
+      }
+      if (first instanceof IOException) {
+        return new Recovery(request, (IOException) first);
+      }
+      if (first instanceof Response) {
+        request.isOnWire = false;
+        int status = ((Response) first).code();
+        return (status == 408 || status == 503) && (request.isRetriedByRule() || request.isLate())
+            ? Skipped.returning(null)
+            : null;
+      }
+      Connection connection = ((Interceptor.Chain) first).connection();
+      request.markSent();
+      request.isOnWire = true;
+      request.sharesSocket =
+          connection != null
+              && connection.protocol() != Protocol.HTTP_1_1
+              && connection.protocol() != Protocol.HTTP_1_0;
+      return null;
+    };
+  }
+
+  /** Has the last word on whether the client tries again after a failure. */
+  private static final class Recovery extends ResilienceCall {
+    private final OkHttpRequest request;
+    private final boolean mayHaveArrived;
+
+    Recovery(OkHttpRequest request, IOException failure) {
+      this.request = request;
+      // Another address after a failed connect, or a stream that HTTP/2 refused, is a first send.
+      mayHaveArrived =
+          request.isOnWire
+              && !failure.getClass().getName().endsWith("ConnectionShutdownException")
+              && !String.valueOf(failure.getMessage()).endsWith("REFUSED_STREAM");
+      request.isOnWire = false;
+      wantsResult = true;
+    }
+
+    @Override
+    public Object exit(
+        @Nullable Object result,
+        @Nullable Throwable thrown,
+        @Nullable Object @Nullable [] arguments) {
+      boolean refused =
+          Boolean.TRUE.equals(result)
+              && (mayHaveArrived ? !request.allowResend() : request.isLate());
+      return refused ? Boolean.FALSE : KEEP;
+    }
+  }
+}

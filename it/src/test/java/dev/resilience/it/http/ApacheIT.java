@@ -1,0 +1,114 @@
+package dev.resilience.it.http;
+
+import legacy.http.Apache3Driver;
+import legacy.http.Apache4Driver;
+import legacy.http.Apache5AsyncDriver;
+import legacy.http.Apache5Driver;
+import org.junit.jupiter.api.Nested;
+
+class ApacheIT {
+  abstract static class Suite extends ClientSuite {
+    private final String api;
+
+    Suite(String api) {
+      this.api = api;
+    }
+
+    @Override
+    String api() {
+      return api;
+    }
+
+    @Override
+    boolean hasBoundedPool() {
+      return true;
+    }
+  }
+
+  abstract static class Four extends Suite {
+    Four() {
+      super("org.apache.http.client.HttpClient.execute");
+    }
+  }
+
+  abstract static class Classic extends Suite {
+    Classic(String libs) {
+      super("org.apache.hc.client5.http.classic.HttpClient.execute");
+      use(Apache5Driver.class, libs);
+    }
+  }
+
+  abstract static class Async extends Suite {
+    Async(String libs) {
+      super("org.apache.hc.client5.http.async.HttpAsyncClient.execute");
+      use(Apache5AsyncDriver.class, libs);
+    }
+
+    @Override
+    boolean answersAtHeaders() {
+      return false;
+    }
+  }
+
+  @Nested
+  class Version31 extends Suite {
+    Version31() {
+      super("org.apache.commons.httpclient.HttpClient.executeMethod");
+      use(Apache3Driver.class, "apache3");
+    }
+  }
+
+  @Nested
+  class Version42 extends Four {
+    {
+      use(Apache4Driver.Default.class, "apache42");
+    }
+  }
+
+  @Nested
+  class Version45 extends Four {
+    {
+      use(Apache4Driver.Built.class, "apache45");
+    }
+  }
+
+  @Nested
+  class Version45DefaultHttpClient extends ClientCore {
+    {
+      use(Apache4Driver.Default.class, "apache45");
+    }
+  }
+
+  @Nested
+  class Version51 extends Classic {
+    Version51() {
+      super("apache51");
+    }
+  }
+
+  @Nested
+  class Version55 extends Classic {
+    Version55() {
+      super("apache55");
+    }
+  }
+
+  @Nested
+  class Version51Async extends Async {
+    Version51Async() {
+      super("apache51");
+    }
+  }
+
+  @Nested
+  class Version55Async extends Async {
+    Version55Async() {
+      super("apache55");
+    }
+
+    @Override
+    boolean closesHandshakes() {
+      return false;
+    }
+  }
+}
