@@ -39,7 +39,10 @@ final class Port implements Closeable {
     boolean bare = host.contains(":") && !host.startsWith("[");
     String authority = bare ? "[" + host + "]" : host;
     if (!wanted.equals(authority + ":" + settings.port)) {
-      close();
+      if (channel != null) {
+        close();
+        return; // The port is free again only after the next select.
+      }
       wanted = authority + ":" + settings.port;
       complained = false;
       nextTryAt = AllowedHosts.isAddress(authority) ? 0 : LOOKUPS_FROM_NANOS;
