@@ -10,6 +10,12 @@ public abstract class ResilienceCall {
   /** From {@link #exit}: run the body again. */
   public static final Object AGAIN = new Object();
 
+  /**
+   * From {@link #exit}, after a body that returned: exit once more, as if it had been skipped. That
+   * brings the arguments, which a healthy call then need not box.
+   */
+  public static final Object WITH_ARGUMENTS = new Object();
+
   /** The body is not to run: {@link #exit} has the answer. */
   public boolean skip;
 

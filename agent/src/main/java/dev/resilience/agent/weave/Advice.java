@@ -59,7 +59,8 @@ import org.jspecify.annotations.Nullable;
  *   loop:
  *     the body, unless call.skip, with call.replacements or else the original arguments
  *     answer = call.exit(result, thrown, arguments if it threw or was skipped)
- *     KEEP: return or throw as the body did;  AGAIN: loop;  else: return answer
+ *     KEEP: return or throw as the body did;  AGAIN: loop;
+ *     WITH_ARGUMENTS: exit as if skipped;  else: return answer
  * </pre>
  *
  * <p>It is written with Byte Buddy's visitors rather than its {@code Advice} annotations, which
@@ -265,8 +266,14 @@ final class Advice extends MethodVisitor {
     exitAfterFailure(answered);
     exitAfterSuccess(answered);
 
+    Label settled = new Label();
     Label replace = new Label();
     label(answered, null, OBJECT);
+    jumpUnlessAnswerIs("WITH_ARGUMENTS", settled);
+    out.visitInsn(ACONST_NULL);
+    out.visitVarInsn(ASTORE, thrownSlot());
+    out.visitJumpInsn(GOTO, failed);
+    label(settled, null, OBJECT);
     jumpUnlessAnswerIs("AGAIN", replace);
     out.visitJumpInsn(GOTO, again);
     label(replace, null, OBJECT);

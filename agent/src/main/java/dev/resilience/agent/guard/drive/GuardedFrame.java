@@ -7,6 +7,7 @@ import dev.resilience.agent.guard.Operation;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.Route;
 import dev.resilience.agent.guard.Step;
+import dev.resilience.rules.Rule;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -20,6 +21,8 @@ final class GuardedFrame extends Frame {
 
   /** For a skipped body, what remains to be done. */
   private Step pending = Step.DONE;
+
+  private boolean awaitsArguments;
 
   GuardedFrame(CallStack stack) {
     super(stack);
@@ -84,12 +87,21 @@ final class GuardedFrame extends Frame {
   public @Nullable Object exit(
       @Nullable Object result, @Nullable Throwable thrown, @Nullable Object @Nullable [] arguments)
       throws Throwable {
-    boolean replaced = skip;
+    boolean replaced = skip || awaitsArguments;
     try {
       left = false;
       unwind();
       call.supplyArguments(arguments);
-      Step step = skip ? runOnPool() : waitOut(endAttempt(result, thrown, endWatch()));
+      Expiry expiry = skip ? Expiry.IN_TIME : awaitsArguments ? Expiry.STOPPED : endWatch();
+      // A method that swallowed its timeout has failed, and retry and fallback need its arguments.
+      awaitsArguments =
+          expiry == Expiry.STOPPED
+              && arguments == null
+              && call.plan().rule.kind == Rule.Kind.METHOD;
+      if (awaitsArguments) {
+        return WITH_ARGUMENTS;
+      }
+      Step step = skip ? runOnPool() : waitOut(endAttempt(result, thrown, expiry));
       if (step == Step.RUN) {
         replaced = true;
         launch();
@@ -190,6 +202,7 @@ final class GuardedFrame extends Frame {
 
   @Override
   void abandon() {
+    awaitsArguments = false;
     unwind();
     endWatch();
     abandonShadows();
