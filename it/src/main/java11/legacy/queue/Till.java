@@ -1,13 +1,19 @@
 package legacy.queue;
 
+import java.io.File;
 import java.io.IOException;
 import java.net.CookieManager;
+import java.net.HttpURLConnection;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.charset.StandardCharsets;
+import java.security.KeyStore;
 import java.util.List;
 import java.util.Map;
+import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 
 /** Reports sales. An answer is given as its status, and the fallback that gave it. */
@@ -52,9 +58,34 @@ public final class Till {
   }
 
   public static String postWithOwnKeys(String url) throws Exception {
+    return send(client().sslContext(ownKeys()).build(), request("POST", url, ""));
+  }
+
+  public static String classic(String url, String body) throws IOException {
+    return send((HttpURLConnection) URI.create(url).toURL().openConnection(), body);
+  }
+
+  public static String classicWithOwnKeys(String url) throws Exception {
+    HttpsURLConnection connection = (HttpsURLConnection) URI.create(url).toURL().openConnection();
+    connection.setSSLSocketFactory(ownKeys().getSocketFactory());
+    return send(connection, "");
+  }
+
+  private static SSLContext ownKeys() throws Exception {
+    KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+    char[] password = System.getProperty("javax.net.ssl.trustStorePassword").toCharArray();
+    keys.init(
+        KeyStore.getInstance(new File(System.getProperty("javax.net.ssl.trustStore")), password),
+        password);
     SSLContext own = SSLContext.getInstance("TLS");
-    own.init(null, null, null);
-    return send(client().sslContext(own).build(), request("POST", url, ""));
+    own.init(keys.getKeyManagers(), null, null);
+    return own;
+  }
+
+  private static String send(HttpURLConnection connection, String body) throws IOException {
+    connection.setDoOutput(true);
+    connection.getOutputStream().write(body.getBytes(StandardCharsets.UTF_8));
+    return connection.getResponseCode() + " " + connection.getHeaderField("Resilience-Fallback");
   }
 
   private static HttpClient.Builder client() {

@@ -45,12 +45,13 @@ class QueueIT {
     String rule =
         "  - {name: %1$s, http: 'POST,PUT,PATCH 127.0.0.1/%1$s', fallback: [{queue: {directory: %1$s%2$s}}%3$s]%4$s}\n";
     for (String name :
-        "order join unknown refused flaky sick damaged private undeliverable tls async disk listed"
+        "order join unknown refused flaky sick damaged private undeliverable tls async disk listed classic"
             .split(" ", -1)) {
       rules.append(rule.formatted(name, "", "", ""));
     }
     return rules
         + rule.formatted("full", ", maxEntries: 2", ", {response: {status: 200}}", "")
+        + rule.formatted("single", ", maxEntries: 1", ", {response: {status: 200}}", "")
         + rule.formatted("old", ", maxAge: 1ms", "", "")
         + rule.formatted("hung", "", "", ", timeout: 2s")
         + rule.formatted("mode", "", "", ", mode: " + mode);
@@ -244,10 +245,28 @@ class QueueIT {
   void deliverySpeaksTls() {
     secure.down();
     assertThat(app.call(Till.class, "post", secure.url("/tls"), "1").text()).isEqualTo(QUEUED);
+    assertThat(app.call(Till.class, "classic", secure.url("/tls"), "2").text()).isEqualTo(QUEUED);
+    app.call(Till.class, "classicWithOwnKeys", secure.url("/tls")).thrown(IOException.class);
     secure.up();
 
     awaitEmpty(queue("tls"));
-    assertThat(bodies(secure, "/tls")).containsExactly("1");
+    assertThat(bodies(secure, "/tls")).containsExactly("1", "2");
+  }
+
+  @Test
+  void aWriteThroughHttpUrlConnectionIsDeliveredAsItWouldHaveBeenSent() {
+    enqueue("classic", "classic", "a=1", "a=2");
+    enqueue("classic", "single", "a=1");
+    assertThat(send("classic", "single", "a=2").rejected()).isTrue();
+    server.up();
+
+    assertThat(delivered("classic")).containsExactly("a=1", "a=2");
+    assertThat(delivered("single")).containsExactly("a=1");
+    send("classic", "classic", "a=3");
+    assertThat(server.requests("/classic"))
+        .hasSize(3)
+        .map(request -> request.header("Content-Type"))
+        .containsOnly("application/x-www-form-urlencoded");
   }
 
   @Test

@@ -59,8 +59,11 @@ public final class Call {
   private @Nullable Object result;
   private @Nullable Throwable thrown;
   private boolean rejected;
+  private boolean heldBack;
 
-  /** Its exception is made only when asked for, from a shallow stack: the trace is most of the cost. */
+  /**
+   * Its exception is made only when asked for, from a shallow stack: the trace is most of the cost.
+   */
   private @Nullable String unspokenRejection;
 
   private boolean replaced;
@@ -85,6 +88,7 @@ public final class Call {
     retryWaitNanos = 0;
     spentRetries = false;
     rejected = false;
+    heldBack = false;
     replaced = false;
   }
 
@@ -171,6 +175,7 @@ public final class Call {
     if (opening.hasFailed()) {
       attempts = opening.attempts;
       rejected = opening.rejected;
+      heldBack = opening.heldBack;
       result = opening.result;
       thrown = opening.thrown;
       replaced = true;
@@ -192,7 +197,7 @@ public final class Call {
 
   /** Hands this failed call to its next part, which runs the fallbacks. */
   public void postponeFallbacks() {
-    operation.suspend(new Opening(guard, attempts, rejected, result, thrown));
+    operation.suspend(new Opening(guard, attempts, rejected, heldBack, result, thrown()));
   }
 
   private Step admitAnyway() {
@@ -214,6 +219,7 @@ public final class Call {
     if (plan.hasFallback && attempts == 0 && !shadow && !hedge) {
       String reason = operation.holdBack(this);
       if (reason != null) {
+        heldBack = true;
         return reject(reason);
       }
     }
@@ -659,6 +665,11 @@ public final class Call {
   /** Whether it was turned away before any attempt. */
   public boolean wasRejected() {
     return rejected;
+  }
+
+  /** Whether that was for the reason that {@link Operation#holdBack} gave. */
+  public boolean wasHeldBack() {
+    return heldBack;
   }
 
   /** Whether the outcome is other than what the body last returned or threw. */

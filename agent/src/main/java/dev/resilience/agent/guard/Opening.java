@@ -12,6 +12,7 @@ public final class Opening {
   final Guard guard;
   final int attempts;
   final boolean rejected;
+  final boolean heldBack;
   final @Nullable Object result;
   final @Nullable Throwable thrown;
 
@@ -19,7 +20,7 @@ public final class Opening {
   private final AtomicReference<@Nullable Attempt> held = new AtomicReference<>();
 
   Opening(Guard guard, int attempts, Attempt begun) {
-    this(guard, attempts, false, null, null);
+    this(guard, attempts, false, false, null, null);
     Attempt heir = new Attempt();
     begun.moveTo(heir);
     held.set(heir);
@@ -29,11 +30,13 @@ public final class Opening {
       Guard guard,
       int attempts,
       boolean rejected,
+      boolean heldBack,
       @Nullable Object result,
       @Nullable Throwable thrown) {
     this.guard = guard;
     this.attempts = attempts;
     this.rejected = rejected;
+    this.heldBack = heldBack;
     this.result = result;
     this.thrown = thrown;
   }

@@ -51,23 +51,25 @@ final class HttpFallbacks {
 
   private HttpFallbacks() {}
 
-  /** Why a write has to join a backlog, or null if it may go to its target. */
-  static @Nullable String holdBack(HttpOperation request, Rule rule) {
+  /** The queue whose backlog a write has to join; null if it may go to its target. */
+  static @Nullable FallbackSettings backlogAhead(HttpOperation request, Rule rule) {
     for (FallbackSettings fallback : rule.fallback) {
-      if (fallback instanceof FallbackSettings.Queue) {
-        String reason = QueuedWrites.backlog(request, rule, (FallbackSettings.Queue) fallback);
-        if (reason != null) {
-          request.heldBackBy = fallback;
-          return reason;
-        }
+      if (fallback instanceof FallbackSettings.Queue
+          && QueuedWrites.hasBacklog(request, rule, (FallbackSettings.Queue) fallback)) {
+        return fallback;
       }
     }
     return null;
   }
 
+  private static boolean keepsOrder(HttpOperation request, Rule rule, FallbackSettings fallback) {
+    FallbackSettings ahead = backlogAhead(request, rule);
+    return ahead == null ? fallback instanceof FallbackSettings.Queue : fallback.equals(ahead);
+  }
+
   static @Nullable CompletableFuture<?> start(
       HttpOperation request, Call call, FallbackSettings fallback) throws Throwable {
-    if (request.heldBackBy != null && request.heldBackBy != fallback) {
+    if (call.wasHeldBack() && !keepsOrder(request, call.plan().rule, fallback)) {
       return null; // An alternate would overtake the backlog, and a response would hide the loss.
     }
     if (fallback instanceof FallbackSettings.Alternate) {

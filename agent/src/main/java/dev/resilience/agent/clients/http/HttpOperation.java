@@ -35,9 +35,6 @@ public abstract class HttpOperation extends Operation {
   public final RequestLine line;
   private final Site site;
 
-  /** The queue whose backlog kept it from its target, if one did. */
-  @Nullable FallbackSettings heldBackBy;
-
   protected HttpOperation(Site site, RequestLine line) {
     super(site);
     this.site = site;
@@ -49,6 +46,11 @@ public abstract class HttpOperation extends Operation {
 
   /** The headers that the application set, by name. */
   protected abstract Map<String, List<String>> requestHeaders();
+
+  /** With those that the client is sure to add and the server needs. */
+  protected Map<String, List<String>> headersAsSent() {
+    return requestHeaders();
+  }
 
   /** Whether the body, if there is one, can be sent again. */
   protected abstract boolean isBodyReplayable();
@@ -73,7 +75,7 @@ public abstract class HttpOperation extends Operation {
    */
   protected abstract @Nullable Object client(boolean evenSo);
 
-  /** Whether the client reaches the host through a proxy, or with TLS keys or trust, of its own. */
+  /** Whether the client has a proxy, TLS keys or trust, or default headers of its own. */
   protected boolean hasOwnTransport() {
     return false;
   }
@@ -234,7 +236,9 @@ public abstract class HttpOperation extends Operation {
 
   @Override
   public final @Nullable String holdBack(Call call) {
-    return HttpFallbacks.holdBack(this, call.plan().rule);
+    return HttpFallbacks.backlogAhead(this, call.plan().rule) == null
+        ? null
+        : "earlier writes are still queued, and it may not overtake them";
   }
 
   @Override

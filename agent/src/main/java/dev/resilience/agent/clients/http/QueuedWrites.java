@@ -20,16 +20,12 @@ final class QueuedWrites {
 
   private QueuedWrites() {}
 
-  /** The reason why a write may not go straight to its target, or null. */
-  static @Nullable String backlog(
-      HttpOperation request, Rule rule, FallbackSettings.Queue settings) {
+  static boolean hasBacklog(HttpOperation request, Rule rule, FallbackSettings.Queue settings) {
     try {
       return applies(request, rule)
-              && new Store(settings.directory).hasBacklog(request.line.target())
-          ? "earlier writes are still queued, and it may not overtake them"
-          : null;
-    } catch (IOException e) {
-      return "its queue cannot be read, so it might overtake earlier writes";
+          && new Store(settings.directory).hasBacklog(request.line.target());
+    } catch (IOException unreadable) {
+      return true; // It may have one.
     }
   }
 
@@ -74,7 +70,7 @@ final class QueuedWrites {
     }
     if (request.hasOwnTransport()) {
       throw new NotQueuedException(
-          "its client has a proxy or TLS settings of its own, which delivery would lack");
+          "its client has a proxy, TLS settings or default headers of its own, which delivery would lack");
     }
     RequestLine line = request.line;
     String path = uri.getRawPath() == null || uri.getRawPath().isEmpty() ? "/" : uri.getRawPath();
@@ -89,7 +85,7 @@ final class QueuedWrites {
             line.host,
             line.port,
             uri.getRawQuery() == null ? path : path + "?" + uri.getRawQuery(),
-            request.requestHeaders(),
+            request.headersAsSent(),
             body);
       }
     } catch (IOException e) {

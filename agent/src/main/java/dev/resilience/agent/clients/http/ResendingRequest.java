@@ -96,6 +96,11 @@ public abstract class ResendingRequest extends HttpOperation {
     return evenSo || !(hadHiddenCredentials || mayAddCredentials()) ? identity() : null;
   }
 
+  @Override
+  protected boolean hasOwnTransport() {
+    return ClientSettings.areOwn(identity(), line.scheme.equals("https"));
+  }
+
   /** Whether a rule acts on this request, or it runs against a deadline. */
   public final boolean isControlled() {
     return enforced || CallStack.current().deadline() != Environment.NEVER;

@@ -4,6 +4,7 @@ import dev.resilience.agent.clients.IoFailures;
 import dev.resilience.agent.clients.http.PlainResponse;
 import dev.resilience.agent.clients.http.RequestLine;
 import dev.resilience.agent.clients.http.ResendingRequest;
+import dev.resilience.agent.clients.http.TlsSettings;
 import dev.resilience.agent.clients.http.Tokens;
 import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.guard.Guard;
@@ -21,6 +22,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.HttpRetryException;
 import java.net.HttpURLConnection;
+import java.net.Proxy;
 import java.net.SocketException;
 import java.net.URI;
 import java.net.URL;
@@ -173,6 +175,25 @@ final class UrlRequest extends ResendingRequest {
   @Override
   protected Map<String, List<String>> requestHeaders() {
     return byName(headers);
+  }
+
+  @Override
+  protected Map<String, List<String>> headersAsSent() {
+    Map<String, List<String>> sent = requestHeaders();
+    if (body() != null && !line.method.equals("PUT") && !sent.containsKey("Content-Type")) {
+      put(sent, "Content-Type", "application/x-www-form-urlencoded");
+    }
+    return sent;
+  }
+
+  @Override
+  protected boolean hasOwnTransport() {
+    Proxy proxy = internals.proxy.get(connection);
+    HttpsURLConnection secure = Alternate.secureFace(connection);
+    return (proxy != null && proxy.type() != Proxy.Type.DIRECT)
+        || (secure != null
+            && !(TlsSettings.areTheDefault(secure.getSSLSocketFactory())
+                && secure.getHostnameVerifier().getClass().getName().startsWith("javax.net.ssl.")));
   }
 
   private Map<String, List<String>> responseHeaders() {

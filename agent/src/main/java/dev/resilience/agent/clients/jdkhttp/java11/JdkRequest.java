@@ -4,6 +4,7 @@ import dev.resilience.agent.clients.http.HttpOperation;
 import dev.resilience.agent.clients.http.PlainResponse;
 import dev.resilience.agent.clients.http.Recording;
 import dev.resilience.agent.clients.http.RequestLine;
+import dev.resilience.agent.clients.http.TlsSettings;
 import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Plan;
@@ -24,14 +25,12 @@ import java.net.http.HttpResponse.BodyHandler;
 import java.net.http.HttpResponse.BodySubscriber;
 import java.net.http.HttpResponse.BodySubscribers;
 import java.net.http.HttpResponse.ResponseInfo;
-import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
-import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -138,12 +137,9 @@ final class JdkRequest extends HttpOperation {
 
   @Override
   protected boolean hasOwnTransport() {
-    try {
-      return client.proxy().filter(own -> own != ProxySelector.getDefault()).isPresent()
-          || (line.scheme.equals("https") && client.sslContext() != SSLContext.getDefault());
-    } catch (NoSuchAlgorithmException noDefault) {
-      return true;
-    }
+    return client.proxy().filter(own -> own != ProxySelector.getDefault()).isPresent()
+        || (line.scheme.equals("https")
+            && !TlsSettings.areTheDefault(client.sslContext().getSocketFactory()));
   }
 
   @Override
