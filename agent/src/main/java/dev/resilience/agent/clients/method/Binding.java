@@ -33,6 +33,8 @@ final class Binding {
   /** Whether they are needed from the start, not just after a failure. It holds for any class. */
   final boolean needsArguments;
 
+  final boolean keepsAnswers;
+
   Binding(Site site, MethodFallbacks fallbacks, Class<?> type, ActiveRules rules) {
     this.type = type;
     ClassShape receiver = ClassShape.of(type);
@@ -47,7 +49,13 @@ final class Binding {
     }
     routes = new Routes(rules, new ArrayList<>(matching.values()), owner + "." + site.method.name);
     String proxied = matching.isEmpty() ? null : proxyAnnotation(receiver, site.method);
-    operation = new MethodOperation(site, fallbacks, proxied != null);
+    operation = new MethodOperation(site, fallbacks, proxied != null, null);
+    keepsAnswers =
+        matching.values().stream()
+            .anyMatch(
+                active ->
+                    active.rule.mode != Rule.Mode.SHADOW
+                        && LastGood.settingsOf(active.rule) != null);
     needsArguments = operation.isAsync || anyNeedsArguments(rules, site.method);
     for (ActiveRule active : matching.values()) {
       for (String problem : problems(active.rule, site, proxied, fallbacks)) {

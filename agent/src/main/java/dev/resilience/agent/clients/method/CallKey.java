@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Tells whether two calls of a method are the same: the very receiver, and equal arguments. */
@@ -18,16 +19,20 @@ final class CallKey {
   static @Nullable Object of(@Nullable Object receiver, @Nullable Object[] arguments) {
     CallKey key = new CallKey();
     key.parts.add(receiver == null ? null : new WeakIdentityMap.Identity(receiver));
-    return key.add(arguments, 0) ? key.parts : null;
+    try {
+      return key.add(arguments, 0) ? key.parts : null;
+    } catch (RuntimeException thrownByArgument) {
+      return null;
+    }
   }
 
   /** Takes containers apart, so that changing one later does not change the key. */
   private boolean add(@Nullable Object value, int depth) {
-    if (value == null || value instanceof Enum || value instanceof Class) {
-      return parts.add(value);
-    }
     if (depth > 8 || parts.size() > 10_000) {
       return false;
+    }
+    if (value == null || value instanceof Enum || value instanceof Class) {
+      return parts.add(value);
     }
     parts.add(value.getClass());
     if (value.getClass().isArray()) {
@@ -41,6 +46,9 @@ final class CallKey {
       return true;
     }
     if (value.getClass().getName().startsWith("java.util.")) {
+      if (value instanceof Optional) {
+        return add(((Optional<?>) value).orElse(null), depth + 1);
+      }
       if (value instanceof Collection) {
         return add(((Collection<?>) value).toArray(), depth + 1);
       }

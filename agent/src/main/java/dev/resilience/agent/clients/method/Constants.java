@@ -122,9 +122,9 @@ final class Constants {
       return number.shortValueExact();
     } else if (type == Byte.class) {
       return number.byteValueExact();
-    } else if (type == Double.class) {
+    } else if (type == Double.class && Double.isFinite(number.doubleValue())) {
       return number.doubleValue();
-    } else if (type == Float.class) {
+    } else if (type == Float.class && Float.isFinite(number.floatValue())) {
       return number.floatValue();
     } else if (type == BigInteger.class) {
       return number.toBigIntegerExact();

@@ -16,7 +16,10 @@ final class MethodAdapter implements Adapter {
   private final Class<?> declaring;
   private final MethodFallbacks fallbacks;
 
-  /** The binding of the first class seen, which for most methods is the only one. Immutable, so threads may race. */
+  /**
+   * The binding of the first class seen, which for most methods is the only one. Immutable, so
+   * threads may race.
+   */
   private @Nullable Binding usual;
 
   /** Kept with each class, which may belong to a loader that goes before this method's does. */
@@ -56,10 +59,14 @@ final class MethodAdapter implements Adapter {
     if (binding == null || route.isEmpty()) {
       return null;
     }
-    if (binding.operation.isAsync) {
-      return arguments == null ? null : Calls.async(route, binding.operation, receiver, arguments);
+    MethodOperation operation =
+        binding.keepsAnswers && arguments != null
+            ? binding.operation.keyed(receiver, arguments)
+            : binding.operation;
+    if (operation.isAsync) {
+      return arguments == null ? null : Calls.async(route, operation, receiver, arguments);
     }
-    return Calls.blocking(route, binding.operation, receiver, arguments);
+    return Calls.blocking(route, operation, receiver, arguments);
   }
 
   private @Nullable Binding bindingFor(Class<?> type, boolean hasArguments) {

@@ -67,12 +67,12 @@ final class MethodFallbacks {
   }
 
   /** Null if the fallback has no answer, or does not fit, which has been logged. */
-  @Nullable CompletableFuture<?> start(Call call, FallbackSettings fallback) throws Throwable {
+  @Nullable CompletableFuture<?> start(Call call, FallbackSettings fallback, @Nullable Object key)
+      throws Throwable {
     if (fallback instanceof FallbackSettings.LastGood) {
-      Object key = CallKey.of(call.receiver(), call.arguments());
       LastGood.Answer answer =
           key == null ? null : answers.get(key, now(), (FallbackSettings.LastGood) fallback);
-      return answer == null ? null : CompletableFuture.completedFuture(answer.value);
+      return answer == null ? null : CompletableFuture.completedFuture(Copies.of(answer.value));
     }
     Substitute substitute;
     try {
@@ -88,16 +88,22 @@ final class MethodFallbacks {
     } catch (IllegalArgumentException | ReflectiveOperationException | LinkageError doesNotFit) {
       return null;
     }
+    if (!call.wasRejected() && Arrays.stream(call.arguments()).anyMatch(OneShot::is)) {
+      call.warnOnce(
+          "the method fallback answers only rejected calls of "
+              + site
+              + ", since an attempt may have used up a stream, reader or iterator among the arguments");
+      return null;
+    }
     return substitute.call(call, async);
   }
 
-  void remember(Call call) {
+  void remember(Call call, @Nullable Object key) {
     FallbackSettings.LastGood settings = LastGood.settingsOf(call.plan().rule);
     if (settings == null) {
       return;
     }
     Object result = call.result();
-    Object key = CallKey.of(call.receiver(), call.arguments());
     if (key == null) {
       call.warnOnce(
           "lastGood keeps no answer of "
@@ -107,7 +113,11 @@ final class MethodFallbacks {
       call.warnOnce("lastGood keeps no answer of " + site + " that can be used only once");
       answers.forget(key);
     } else {
-      answers.put(key, new LastGood.Answer(result, now(), 0), settings);
+      try {
+        answers.put(key, new LastGood.Answer(Copies.of(result), now(), 0), settings);
+      } catch (RuntimeException changedMeanwhile) {
+        answers.forget(key);
+      }
     }
   }
 
@@ -133,7 +143,7 @@ final class MethodFallbacks {
 
   private Substitute substituteIn(Class<?> owner, FallbackSettings.Method fallback)
       throws NoSuchMethodException {
-    return new Substitute(owner, fallback.methodName, site.methodType(), async, answerType());
+    return new Substitute(owner, fallback.methodName, site, async, answerType());
   }
 
   /** A nested class may be written with a dot. */

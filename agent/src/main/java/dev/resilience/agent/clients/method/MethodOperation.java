@@ -25,7 +25,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** A call of an application's method. It keeps no state, so one serves every call. */
+/** A call of an application's method. One serves every call, but for {@code lastGood}. */
 final class MethodOperation extends Operation {
   private static final List<String> IO_REJECTION_TYPES =
       Arrays.asList("java.io.IOException", "java.net.SocketException", "java.net.ConnectException");
@@ -37,6 +37,7 @@ final class MethodOperation extends Operation {
   private static final String SQL = "java.sql.SQLException";
 
   final boolean isAsync;
+  private final Site site;
   private final MethodShape method;
   private final MethodFallbacks fallbacks;
   private final boolean proxied;
@@ -44,15 +45,25 @@ final class MethodOperation extends Operation {
   private final Admission admission;
   private final Events events;
 
-  MethodOperation(Site site, MethodFallbacks fallbacks, boolean proxied) {
+  /** What {@code lastGood} knows the call by; null if nothing. */
+  private final @Nullable Object key;
+
+  MethodOperation(Site site, MethodFallbacks fallbacks, boolean proxied, @Nullable Object key) {
     super(site);
+    this.site = site;
     this.method = site.method;
     this.fallbacks = fallbacks;
     this.proxied = proxied;
+    this.key = key;
     this.events = site.rulebook.environment.events;
     isAsync = returnsFuture(method);
     isVoid = method.returnType().equals("void");
     admission = Modifier.isSynchronized(method.access) ? Admission.INSIDE_LOCK : Admission.ORDINARY;
+  }
+
+  /** For one call. The key is taken before the body runs, since that may change its arguments. */
+  MethodOperation keyed(@Nullable Object receiver, @Nullable Object[] arguments) {
+    return new MethodOperation(site, fallbacks, proxied, CallKey.of(receiver, arguments));
   }
 
   static boolean returnsFuture(MethodShape method) {
@@ -200,13 +211,13 @@ final class MethodOperation extends Operation {
   @Override
   public @Nullable CompletableFuture<?> fallBack(Call call, FallbackSettings fallback)
       throws Throwable {
-    return proxied ? null : fallbacks.start(call, fallback);
+    return proxied ? null : fallbacks.start(call, fallback, key);
   }
 
   @Override
   public @Nullable CompletableFuture<?> deliver(Call call) {
     if (call.plan().hasFallback && call.verdict() == Verdict.HEALTHY && call.thrown() == null) {
-      fallbacks.remember(call);
+      fallbacks.remember(call, key);
     }
     return null;
   }

@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.method;
 
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.guard.Call;
+import dev.resilience.agent.weave.Site;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -27,9 +28,9 @@ final class Substitute {
    *
    * @param answerType what the guarded method returns, or its future holds
    */
-  Substitute(
-      Class<?> owner, String name, MethodType guarded, boolean guardedIsAsync, Class<?> answerType)
+  Substitute(Class<?> owner, String name, Site site, boolean guardedIsAsync, Class<?> answerType)
       throws NoSuchMethodException {
+    MethodType guarded = site.methodType();
     this.owner = owner;
     this.parameterCount = guarded.parameterCount();
     this.answerType = answerType;
@@ -39,14 +40,19 @@ final class Substitute {
           answerType == void.class
               || boxed(answerType).isAssignableFrom(boxed(returned))
               || (guardedIsAsync && CompletionStage.class.isAssignableFrom(returned));
-      if (answers && takes(method, guarded)) {
+      // Inside its own call it would pass no guard, and repeat whatever it had done.
+      boolean isItself =
+          name.equals(site.name())
+              && (owner.isAssignableFrom(site.type()) || method.getDeclaringClass() == site.type())
+              && Arrays.equals(method.getParameterTypes(), guarded.parameterArray());
+      if (answers && takes(method, guarded) && !isItself) {
         candidates.add(method);
       }
     }
     if (candidates.isEmpty()) {
       throw new NoSuchMethodException(
           owner.getName()
-              + " has no method "
+              + " has no other method "
               + name
               + " that takes the same parameters, then perhaps a Throwable, and returns "
               + answerType.getName());

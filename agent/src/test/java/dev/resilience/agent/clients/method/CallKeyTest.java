@@ -1,0 +1,73 @@
+package dev.resilience.agent.clients.method;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+
+class CallKeyTest {
+  private final String receiver = "receiver";
+
+  private Object key(Object... arguments) {
+    return CallKey.of(receiver, arguments);
+  }
+
+  @Test
+  void equalArgumentsOnTheVeryReceiverAreTheSameCall() {
+    assertThat(key("a", new int[] {1}, null, Map.of(1, List.of(2))))
+        .isNotNull()
+        .isEqualTo(key("a", new int[] {1}, null, Map.of(1, List.of(2))));
+    assertThat(CallKey.of(new ArrayList<>(), new Object[0]))
+        .isNotEqualTo(CallKey.of(new ArrayList<>(), new Object[0]));
+  }
+
+  @Test
+  void argumentsThatOnlyLookAlikeAreOtherCalls() {
+    assertThat(
+            List.of(
+                key(1),
+                key(1L),
+                key("1"),
+                key("Aa"),
+                key("BB"),
+                key(List.of(1), List.of()),
+                key(List.of(), List.of(1))))
+        .doesNotHaveDuplicates();
+  }
+
+  @Test
+  void aContainerThatIsChangedLaterIsAnotherCall() {
+    List<String> users = new ArrayList<>(List.of("Aa"));
+    Object before = key(Optional.of(users));
+    users.set(0, "BB");
+
+    assertThat(before)
+        .isNotEqualTo(key(Optional.of(users)))
+        .isEqualTo(key(Optional.of(new ArrayList<>(List.of("Aa")))));
+  }
+
+  @Test
+  void whatCannotBeComparedGivesNoKey() {
+    List<Object> endless = new ArrayList<>();
+    endless.add(endless);
+    record Detached() {
+      @Override
+      public int hashCode() {
+        throw new IllegalStateException("no session");
+      }
+    }
+
+    for (Object argument :
+        List.of(
+            new StringBuilder(),
+            Optional.of(new StringBuilder()),
+            endless,
+            new byte[100_000],
+            new Detached())) {
+      assertThat(key(argument)).isNull();
+    }
+  }
+}
