@@ -7,7 +7,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** What all guards share: the time, the events and the threads. */
-public final class Environment {
+public final class Environment implements Scheduler {
   /** A time, or a duration, that never comes. */
   public static final long NEVER = Long.MAX_VALUE;
 
@@ -26,6 +26,7 @@ public final class Environment {
   }
 
   /** Nanoseconds since the agent started; unlike the clock's own, these can be compared. */
+  @Override
   public long now() {
     return clock.nanoTime() - origin;
   }
@@ -42,6 +43,7 @@ public final class Environment {
   }
 
   /** Runs a short task on the watchdog's thread. */
+  @Override
   public ScheduledFuture<?> schedule(long delayNanos, Runnable task) {
     return threads.watchdog.schedule(contained(task), delayNanos, TimeUnit.NANOSECONDS);
   }

@@ -1,6 +1,7 @@
 package dev.resilience.agent.guard.deadline;
 
 import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.Scheduler;
 import java.util.Objects;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -48,7 +49,7 @@ public final class Watch {
   /** The owner's alone. */
   private boolean armed;
 
-  public void arm(Environment environment, Watched work, long slowAt, long deadline) {
+  public void arm(Scheduler scheduler, Watched work, long slowAt, long deadline) {
     long due = Math.min(slowAt, deadline);
     if (due != Environment.NEVER) {
       this.watched = work;
@@ -56,7 +57,7 @@ public final class Watch {
       this.deadline = deadline;
       armed = true;
       state.set(ARMED);
-      lookBy(environment, due);
+      lookBy(scheduler, due);
     }
   }
 
@@ -77,25 +78,25 @@ public final class Watch {
     }
   }
 
-  private void lookBy(Environment environment, long due) {
+  private void lookBy(Scheduler scheduler, long due) {
     for (Look pending = nextLook.get();
         pending == null || pending.at > due;
         pending = nextLook.get()) {
-      long now = environment.now();
-      Look look = new Look(environment, Math.min(due, now + LOOK_AHEAD_NANOS));
+      long now = scheduler.now();
+      Look look = new Look(scheduler, Math.min(due, now + LOOK_AHEAD_NANOS));
       if (nextLook.compareAndSet(pending, look)) {
-        Future<?> unused = environment.schedule(look.at - now, look);
+        Future<?> unused = scheduler.schedule(look.at - now, look);
         return;
       }
     }
   }
 
   private final class Look implements Runnable {
-    final Environment environment;
+    final Scheduler scheduler;
     final long at;
 
-    Look(Environment environment, long at) {
-      this.environment = environment;
+    Look(Scheduler scheduler, long at) {
+      this.scheduler = scheduler;
       this.at = at;
     }
 
@@ -108,7 +109,7 @@ public final class Watch {
       long due;
       try {
         Watched work = Objects.requireNonNull(watched);
-        long now = environment.now();
+        long now = scheduler.now();
         if (now >= slowAt && slowAt < deadline) {
           slowAt = Environment.NEVER;
           work.onSlow();
@@ -122,7 +123,7 @@ public final class Watch {
         state.set(ARMED);
       }
       if (due != Environment.NEVER) {
-        lookBy(environment, due);
+        lookBy(scheduler, due);
       }
     }
   }
