@@ -302,6 +302,20 @@
                 </configuration>
               </execution>
               <execution>
+                <id>mdc</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/mdc</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>ch.qos.logback</groupId><artifactId>logback-classic</artifactId><version>1.2.13</version></artifactItem>
+                    <artifactItem><groupId>ch.qos.logback</groupId><artifactId>logback-core</artifactId><version>1.2.13</version></artifactItem>
+                    <artifactItem><groupId>org.apache.logging.log4j</groupId><artifactId>log4j-api</artifactId><version>2.24.3</version></artifactItem>
+                    <artifactItem><groupId>org.apache.logging.log4j</groupId><artifactId>log4j-core</artifactId><version>2.24.3</version></artifactItem>
+                    <artifactItem><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId><version>1.7.36</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
                 <id>hsqldb1</id>
                 <goals><goal>copy</goal></goals>
                 <configuration>

@@ -1,0 +1,2 @@
+/** Applications that make many calls at once. */
+package legacy.crowd;
