@@ -22,22 +22,6 @@ public final class Till {
 
   private Till() {}
 
-  /** Reports for ever, and prints each sale that was accepted. Every other one has a key. */
-  public static void main(String[] args) throws InterruptedException {
-    for (int sale = 0; ; sale++) {
-      String body = args[1] + "-" + sale + (sale % 2 == 0 ? "-keyed" : "-plain");
-      try {
-        String answer = sale % 2 == 0 ? keyed(args[0], body) : post(args[0], body);
-        if (answer.startsWith("2")) {
-          System.out.println(body + ";");
-        }
-      } catch (IOException notAccepted) {
-        System.out.println("failed");
-      }
-      Thread.sleep(5);
-    }
-  }
-
   public static String post(String url, String body) throws IOException, InterruptedException {
     return send(CLIENT, request("POST", url, body));
   }

@@ -25,6 +25,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import legacy.queue.BusyTill;
 import legacy.queue.Till;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -44,7 +45,7 @@ class QueueCrashIT {
   }
 
   private Jvm till(String name) {
-    return application("sales").run(Till.class.getName(), server.url("/sales"), name);
+    return application("sales").run(BusyTill.class.getName(), server.url("/sales"), name);
   }
 
   private static List<String> accepted(Jvm till) {
@@ -67,6 +68,7 @@ class QueueCrashIT {
         Eventually.until("a write is queued", () -> !accepted(till).isEmpty());
         server.up();
         server.awaitRequests("/sales", server.requests("/sales").size() + 1 + random.nextInt(30));
+        assertThat(till.isAlive()).as(till.toString()).isTrue();
         till.kill();
         accepted.addAll(accepted(till));
       }
