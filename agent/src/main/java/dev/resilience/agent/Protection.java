@@ -64,7 +64,6 @@ final class Protection {
     parts.add(new HealthChecks(rulebook));
     this.watch = new RulesWatch(file);
     parts.add(new Observatory(rulebook));
-    // One line for each part: parts.add(new SomePart(rulebook));
     parts.add(new QueuePart(rulebook));
   }
 

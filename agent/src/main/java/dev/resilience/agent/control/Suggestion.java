@@ -165,7 +165,7 @@ final class Suggestion {
     return rule.bulkhead == null
         || (rule.bulkhead.shared == null
             && rule.bulkhead.threadPool == null
-            && !"auto".equals(rule.effective().get("bulkhead.maxConcurrentCalls")));
+            && !rule.bulkhead.auto);
   }
 
   private static void sizeBreaker(@Nullable BreakerSettings breaker, Draft rule, Sizing sizing) {
@@ -189,6 +189,7 @@ final class Suggestion {
     }
     long rejected =
         sizing.wouldHave(Count.REJECTED_RATE)
+            + sizing.wouldHave(Count.REJECTED_SHED)
             + (sizedBulkhead ? 0 : sizing.wouldHave(Count.REJECTED_BULKHEAD));
     if (rejected > 0) {
       return "limits that are not sized here would have rejected " + rejected + " calls";

@@ -29,10 +29,7 @@ class ModesIT {
     {
       "failing", "mode: shadow, circuitBreaker: {slidingWindowSize: 2, waitDurationInOpenState: 1h}"
     },
-    {
-      "retried",
-      "mode: shadow, retry: {idempotent: true, retryExceptions: [FAULT]}"
-    },
+    {"retried", "mode: shadow, retry: {idempotent: true, retryExceptions: [FAULT]}"},
     {"slow", "mode: shadow, timeout: 20ms"},
     {"quiet", "mode: shadow, inject: {exception: java.lang.IllegalStateException}"},
     {"layered", "mode: shadow"},
@@ -81,12 +78,7 @@ class ModesIT {
         String fault = kind == Kind.JDBC ? "java.sql.SQLException" : "java.io.IOException";
         rules.append(
             "  - {name: %s-%s-%d, %s, %s}\n"
-                .formatted(
-                    kind,
-                    each[0],
-                    ++number,
-                    selector,
-                    each[1].replace("FAULT", fault)));
+                .formatted(kind, each[0], ++number, selector, each[1].replace("FAULT", fault)));
       }
     }
     return rules
