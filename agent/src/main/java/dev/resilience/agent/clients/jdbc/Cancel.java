@@ -12,6 +12,7 @@ final class Cancel implements Runnable {
   static final long GRACE_NANOS = 1_000_000_000;
 
   private final Statement statement;
+  private final Connection own;
   private final Session session;
 
   /** Whether the request may still be on its way. */
@@ -19,7 +20,8 @@ final class Cancel implements Runnable {
 
   private volatile boolean sent;
 
-  Cancel(Statement statement, Session session) {
+  Cancel(Statement statement, Connection own, Session session) {
+    this.own = own;
     this.statement = statement;
     this.session = session;
   }
@@ -49,7 +51,7 @@ final class Cancel implements Runnable {
    * whatever a connection runs when the request arrives, so one with a request under way is closed.
    */
   void settle() {
-    Connection connection = unanswered ? session.physical() : null;
+    Connection connection = unanswered ? session.physical(own) : null;
     if (connection == null) {
       return;
     }

@@ -26,6 +26,7 @@ final class Execution extends JdbcOperation {
   private final Sql sql;
   private final boolean underWay;
   private final boolean autoCommit;
+  private final Connection connection;
   private final Session session;
 
   /** The sessions of the layers below, the driver's last. */
@@ -47,6 +48,7 @@ final class Execution extends JdbcOperation {
       Statement statement,
       @Nullable StatementNotes notes,
       Sql sql,
+      Connection connection,
       Session session,
       boolean autoCommit,
       Route route) {
@@ -55,6 +57,7 @@ final class Execution extends JdbcOperation {
     this.environment = site.rulebook.environment;
     this.route = route;
     this.sql = sql;
+    this.connection = connection;
     this.session = session;
     this.autoCommit = autoCommit;
     this.underWay = session.isUnderWay(autoCommit);
@@ -69,10 +72,10 @@ final class Execution extends JdbcOperation {
   }
 
   /** The same execution has reached a layer below. */
-  void reached(Session inner) {
+  void reached(Session inner, Connection innerConnection) {
     if (inner != session && !below.contains(inner)) {
       below.add(inner);
-      session.wraps(inner);
+      session.wraps(inner, innerConnection);
       repeatable &= inner.commitsEach(autoCommit);
       usedBefore = inner.use(startedAt);
     }
@@ -103,7 +106,7 @@ final class Execution extends JdbcOperation {
     if (thrown != null) {
       open = (autoCommit && sql.mayBegin()) ? Boolean.TRUE : null;
     } else if (autoCommit && (sql != Sql.PLAIN || session.hasBegunInSql())) {
-      Connection physical = session.physical();
+      Connection physical = session.physical(connection);
       open = physical == null ? null : ServerStatus.inTransaction(physical);
     }
     for (int i = -1; i < below.size(); i++) {
@@ -166,7 +169,7 @@ final class Execution extends JdbcOperation {
   }
 
   private boolean lostItsConnection() {
-    Connection physical = session.physical();
+    Connection physical = session.physical(connection);
     return physical == null || DeadConnections.isClosed(physical);
   }
 
@@ -210,7 +213,7 @@ final class Execution extends JdbcOperation {
 
   @Override
   public Runnable abort() {
-    Cancel request = new Cancel(statement, session);
+    Cancel request = new Cancel(statement, connection, session);
     cancel = request;
     return request;
   }

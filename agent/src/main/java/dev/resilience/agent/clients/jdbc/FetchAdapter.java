@@ -42,7 +42,7 @@ final class FetchAdapter implements Adapter {
         return null;
       }
       Session session = Session.of(connection);
-      Cancel cancel = new Cancel(statement, session);
+      Cancel cancel = new Cancel(statement, connection, session);
       ResilienceCall token =
           Calls.afterwards(session.guard(rulebook.current()), Unguarded.fetch(cancel));
       return token == null ? null : new Afterwards(token, (row, thrown) -> cancel.settle());

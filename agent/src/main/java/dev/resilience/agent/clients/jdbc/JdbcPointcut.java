@@ -142,7 +142,7 @@ final class JdbcPointcut implements Pointcut {
       case CONNECTION:
         if (signature.startsWith("prepareStatement(" + STRING)
             || signature.startsWith("prepareCall(" + STRING)) {
-          return site -> StatementNotes.ofPreparing();
+          return site -> Preparing.adapter();
         }
         return CONNECTION_METHODS.contains(signature) ? site -> new ConnectionAdapter(site) : null;
       case RESULT_SET:

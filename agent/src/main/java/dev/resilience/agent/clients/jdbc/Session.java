@@ -13,13 +13,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class Session {
   private static final WeakIdentityMap<Connection, Session> ALL = new WeakIdentityMap<>();
-  private static final WeakReference<@Nullable Guard> NO_GUARD = new WeakReference<>(null);
 
-  private final WeakReference<Connection> connection;
   private volatile @Nullable Database database;
 
-  /** The driver's own layer, once a statement has reached it. */
-  private volatile Session innermost = this;
+  /** The innermost connection that a statement has reached; null if that was this one, or none. */
+  private volatile @Nullable WeakReference<Connection> innermost;
+
+  /** Made once, for all the short-lived wrappers that a pool puts around it. */
+  private volatile @Nullable WeakReference<Connection> self;
 
   /** Whether a statement has run since the last commit or rollback, outside auto-commit. */
   private volatile boolean working;
@@ -33,15 +34,11 @@ final class Session {
   private volatile long usedAt = Long.MIN_VALUE;
 
   /** The guard of the last statement, whose idle timeout covers its rows and its commit. */
-  private volatile WeakReference<@Nullable Guard> guard = NO_GUARD;
-
-  private Session(Connection connection) {
-    this.connection = new WeakReference<>(connection);
-  }
+  private volatile @Nullable Guard guard;
 
   static Session of(Connection connection) {
     Session known = ALL.get(connection);
-    return known != null ? known : ALL.putIfAbsent(connection, new Session(connection));
+    return known != null ? known : ALL.putIfAbsent(connection, new Session());
   }
 
   static @Nullable Session ifKnown(Connection connection) {
@@ -61,26 +58,28 @@ final class Session {
     database = known;
   }
 
-  void wraps(Session inner) {
-    innermost = inner;
+  void wraps(Session inner, Connection connection) {
+    if (inner.self == null) {
+      inner.self = new WeakReference<>(connection);
+    }
+    innermost = inner.self;
   }
 
   /** The driver's own connection, as far as it is known. */
-  @Nullable Connection physical() {
-    return innermost.connection.get();
+  @Nullable Connection physical(Connection own) {
+    WeakReference<Connection> inner = innermost;
+    return inner == null ? own : inner.get();
   }
 
   /** The enforcing guard of its last statement, or else the one that a statement would meet. */
   @Nullable Guard guard(ActiveRules rules) {
-    Guard last = guard.get();
+    Guard last = guard;
     Database known = database;
     return last != null || known == null ? last : known.route(rules, StatementAdapter.ANY).guard;
   }
 
   void passed(@Nullable Guard latest) {
-    if (guard.get() != latest) {
-      guard = new WeakReference<>(latest);
-    }
+    guard = latest;
   }
 
   /** Returns when it was used before. */

@@ -66,7 +66,7 @@ final class StatementAdapter implements Adapter {
       }
       Session session = Session.of(connection);
       if (outer != null) {
-        ((Execution) outer).reached(session);
+        ((Execution) outer).reached(session, connection);
         return BelowThePool.of(stack, outer);
       }
       boolean autoCommit = connection.getAutoCommit();
@@ -75,7 +75,8 @@ final class StatementAdapter implements Adapter {
       Sql sql = sqlOf(database, notes, arguments);
       ActiveRules rules = site.rulebook.current();
       route = sql.isCleanUp() ? Route.NONE : database.route(rules, namesOf(statement));
-      execution = new Execution(site, statement, notes, sql, session, autoCommit, route);
+      execution =
+          new Execution(site, statement, notes, sql, connection, session, autoCommit, route);
       if (sql.isCleanUp()) {
         return noting(execution, Calls.afterwards(session.guard(rules), execution));
       }

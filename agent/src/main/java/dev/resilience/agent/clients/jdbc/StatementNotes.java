@@ -19,7 +19,7 @@ final class StatementNotes {
   /** Null for a statement that is not prepared, or was prepared before the agent was there. */
   private volatile @Nullable String text;
 
-  /** Read from the text when first needed, which for the inner layers is never. */
+  /** Read from the text when first needed. */
   private volatile @Nullable Sql sql;
 
   /** Whether it has ever had a parameter that one run may use up. */
@@ -47,20 +47,8 @@ final class StatementNotes {
     return known;
   }
 
-  static Adapter ofPreparing() {
-    return (connection, arguments) -> {
-      if (arguments == null || !(arguments[0] instanceof String)) {
-        return null;
-      }
-      String text = (String) arguments[0];
-      return new Afterwards(
-          null,
-          (statement, thrown) -> {
-            if (statement != null) {
-              of(statement).text = text;
-            }
-          });
-    };
+  static void prepared(Object statement, String text) {
+    of(statement).text = text;
   }
 
   static Adapter ofParameters() {
