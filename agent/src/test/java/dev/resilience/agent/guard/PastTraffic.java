@@ -10,7 +10,7 @@ public final class PastTraffic {
   public static void healthy(Guard guard, int calls, int atOnce, Duration each) {
     for (int made = 0; made < calls; made += atOnce) {
       for (int i = 0; i < atOnce; i++) {
-        guard.traffic.start();
+        guard.traffic.start(0);
       }
       for (int i = 0; i < atOnce; i++) {
         guard.traffic.end(1, Verdict.HEALTHY, each.toNanos());
