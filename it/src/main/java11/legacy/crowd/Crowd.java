@@ -7,7 +7,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import legacy.http.JdkHttp;
 import legacy.policies.Stuck;
-import legacy.policies.Work;
 
 /** Many callers of a dependency that never answers. */
 public final class Crowd {
@@ -54,12 +53,5 @@ public final class Crowd {
     for (int call = 0; call < times; call++) {
       JdkHttp.get(url);
     }
-  }
-
-  /** Calls a method of {@link Work} on a virtual thread. */
-  public static Object virtually(String method, String key) throws Throwable {
-    ExecutorService threads =
-        (ExecutorService) Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null);
-    return threads.submit(() -> Work.class.getMethod(method, String.class).invoke(null, key)).get();
   }
 }

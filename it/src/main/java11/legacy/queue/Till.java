@@ -55,7 +55,7 @@ public final class Till {
     return send(connection, "");
   }
 
-  private static SSLContext ownKeys() throws Exception {
+  static SSLContext ownKeys() throws Exception {
     KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
     char[] password = System.getProperty("javax.net.ssl.trustStorePassword").toCharArray();
     keys.init(

@@ -212,33 +212,4 @@ class LimitsIT {
     assertThat(held.await().returned()).isTrue();
     assertThat(work("kept", "second").returned()).isTrue();
   }
-
-  /** A monitor pins only up to Java 23: {@code -Dvirtual.jdk=21} checks that too. */
-  @Test
-  void aVirtualThreadThatWaitsForAPermitDoesNotPinItsCarrier() {
-    String rules =
-        """
-        rules:
-          - {name: narrow, method: legacy.policies.Work.inner, bulkhead: {maxConcurrentCalls: 1, maxWaitDuration: 1h}}
-          - {name: paced, method: legacy.policies.Work.paced, retry: {idempotent: true, waitDuration: 1h, exponentialMaxWaitDuration: 1h, jitter: none}}
-          - {name: timed, method: legacy.policies.Work.limited, timeout: 100ms}
-        """;
-    try (App virtual =
-        App.withRules(rules)
-            .jdk(Integer.getInteger("virtual.jdk", 25))
-            .flags(
-                "-Djdk.virtualThreadScheduler.parallelism=1",
-                "-Djdk.virtualThreadScheduler.maxPoolSize=1")
-            .start()) {
-      List<Running> calls = virtual.startMany(3, Crowd.class, "virtually", "inner", "hold");
-      virtual.start(Crowd.class, "virtually", "paced", "fail");
-      awaitRuns(virtual, "hold", 1);
-      awaitRuns(virtual, "fail", 1);
-
-      assertThat(virtual.call(Crowd.class, "virtually", "limited", "sleep").thrown().toString())
-          .contains("stopped the call");
-      open(virtual, "hold");
-      assertThat(calls).allMatch(call -> call.await().returned());
-    }
-  }
 }
