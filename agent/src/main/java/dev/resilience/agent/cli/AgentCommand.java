@@ -47,7 +47,14 @@ abstract class AgentCommand implements Subcommand {
     Runtime.getRuntime().addShutdownHook(new Thread(() -> mailbox.forget(question)));
     mailbox.ask(question, details());
     if (attaches()) {
-      jvm.loadAgent(AgentJar.path(), question);
+      try {
+        jvm.loadAgent(AgentJar.path(), question);
+      } catch (Failure failure) {
+        // JDK 8 and later JDKs misread each other's word for success, so the answer decides.
+        if (mailbox.answerTo(question) == null) {
+          throw failure;
+        }
+      }
     }
     Answer answer = await(jvm, mailbox, question);
     if (!answer.ok) {
