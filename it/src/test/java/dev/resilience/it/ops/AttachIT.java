@@ -87,6 +87,15 @@ class AttachIT {
     }
   }
 
+  @Test
+  void aLaterJdkAttachesToJava8() throws IOException {
+    Files.writeString(desk.resolve("rules.yml"), RULES.formatted("eight"));
+    try (App app = App.plain().jdk(8).start()) {
+      Cli.in(desk, "attach", app.pid()).succeeded();
+      assertThat(price(app)).isEqualTo("eight");
+    }
+  }
+
   @ParameterizedTest
   @CsvSource({
     "-XX:+DisableAttachMechanism, attach is disabled",
