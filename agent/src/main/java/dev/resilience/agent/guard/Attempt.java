@@ -58,6 +58,8 @@ final class Attempt {
     heir.countedAsHanging = countedAsHanging;
     heir.weight = weight;
     heir.startedAt = startedAt;
+    heir.round = round;
+    round = null;
     ticket = null;
     permit = null;
     countedAsHanging = null;
