@@ -48,6 +48,7 @@
 
         <dependency><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-databind</artifactId><version>2.19.0</version><scope>test</scope></dependency>
         <dependency><groupId>io.opentelemetry.proto</groupId><artifactId>opentelemetry-proto</artifactId><version>1.11.0-alpha</version><scope>test</scope></dependency>
+        <dependency><groupId>org.ow2.asm</groupId><artifactId>asm-commons</artifactId><version>9.8</version><scope>test</scope></dependency>
 
         <!-- The benchmarks and their peers. -->
         <dependency><groupId>com.alibaba.csp</groupId><artifactId>sentinel-core</artifactId><version>1.8.10</version><scope>test</scope></dependency>
@@ -406,6 +407,16 @@
                 </configuration>
               </execution>
               <execution>
+                <id>jetty9</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/jetty9</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>org.eclipse.jetty</groupId><artifactId>jetty-runner</artifactId><version>9.4.57.v20241219</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
                 <id>okhttp312</id>
                 <goals><goal>copy</goal></goals>
                 <configuration>
@@ -520,6 +531,17 @@
                     <artifactItem><groupId>org.springframework</groupId><artifactId>spring-jcl</artifactId><version>6.2.7</version></artifactItem>
                     <artifactItem><groupId>org.springframework</groupId><artifactId>spring-jdbc</artifactId><version>6.2.7</version></artifactItem>
                     <artifactItem><groupId>org.springframework</groupId><artifactId>spring-tx</artifactId><version>6.2.7</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>tomcat11</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/tomcat11</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>org.apache.tomcat</groupId><artifactId>tomcat-annotations-api</artifactId><version>11.0.7</version></artifactItem>
+                    <artifactItem><groupId>org.apache.tomcat.embed</groupId><artifactId>tomcat-embed-core</artifactId><version>11.0.7</version></artifactItem>
                   </artifactItems>
                 </configuration>
               </execution>

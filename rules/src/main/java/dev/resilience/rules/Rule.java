@@ -15,6 +15,7 @@ public final class Rule {
   public final List<HttpPattern> http;
   public final List<JdbcPattern> jdbc;
   public final List<GrpcPattern> grpc;
+  public final List<InboundPattern> inbound;
 
   /** On an HTTP or JDBC rule, the client APIs that the rule is narrowed to, or empty for all. */
   public final List<MethodPattern> method;
@@ -41,6 +42,7 @@ public final class Rule {
       List<HttpPattern> http,
       List<JdbcPattern> jdbc,
       List<GrpcPattern> grpc,
+      List<InboundPattern> inbound,
       List<MethodPattern> method,
       Per per,
       Mode mode,
@@ -62,6 +64,7 @@ public final class Rule {
     this.http = Collections.unmodifiableList(new ArrayList<>(http));
     this.jdbc = Collections.unmodifiableList(new ArrayList<>(jdbc));
     this.grpc = Collections.unmodifiableList(new ArrayList<>(grpc));
+    this.inbound = Collections.unmodifiableList(new ArrayList<>(inbound));
     this.method = Collections.unmodifiableList(new ArrayList<>(method));
     this.per = per;
     this.mode = mode;
@@ -89,6 +92,8 @@ public final class Rule {
         return jdbc;
       case GRPC:
         return grpc;
+      case INBOUND:
+        return inbound;
       default:
         return method;
     }
@@ -104,6 +109,7 @@ public final class Rule {
     HTTP,
     JDBC,
     GRPC,
+    INBOUND,
     METHOD
   }
 

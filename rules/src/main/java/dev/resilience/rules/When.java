@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 public final class When {
   public final @Nullable Glob thread;
 
-  /** By header name as written. Only HTTP and gRPC rules have any. */
+  /** By header name as written. Only HTTP, gRPC and inbound rules have any. */
   public final Map<String, Glob> header;
 
   public When(@Nullable Glob thread, Map<String, Glob> header) {

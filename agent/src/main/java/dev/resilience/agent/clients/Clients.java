@@ -6,6 +6,7 @@ import dev.resilience.agent.clients.jdbc.Jdbc;
 import dev.resilience.agent.clients.jdkhttp.JdkHttp;
 import dev.resilience.agent.clients.method.MethodPointcut;
 import dev.resilience.agent.clients.okhttp.OkHttp;
+import dev.resilience.agent.clients.servlet.Servlets;
 import dev.resilience.agent.clients.urlconnection.UrlConnections;
 import dev.resilience.agent.guard.ActiveRules;
 import dev.resilience.agent.guard.Events;
@@ -31,6 +32,9 @@ public final class Clients {
     }
     if (!rules.jdbc.isEmpty() || rules.stopsMethods) {
       all.addAll(Jdbc.pointcuts(rules));
+    }
+    if (!rules.inbound.isEmpty()) {
+      all.add(Servlets.pointcut());
     }
     if (rules.stopsCalls) {
       all.add(Blocking.pointcut());

@@ -15,6 +15,7 @@ public final class ActiveRules {
   public final List<ActiveRule> http;
   public final List<ActiveRule> jdbc;
   public final List<ActiveRule> grpc;
+  public final List<ActiveRule> inbound;
   public final List<ActiveRule> method;
   public final List<Path> fallbackJars;
 
@@ -32,6 +33,7 @@ public final class ActiveRules {
     http = ofKind(all, Rule.Kind.HTTP);
     jdbc = ofKind(all, Rule.Kind.JDBC);
     grpc = ofKind(all, Rule.Kind.GRPC);
+    inbound = ofKind(all, Rule.Kind.INBOUND);
     method = ofKind(all, Rule.Kind.METHOD);
     stopsCalls = anyStopsCalls(all);
     stopsMethods = anyStopsCalls(method);

@@ -60,6 +60,7 @@ public final class Call {
   private @Nullable Throwable thrown;
   private boolean rejected;
   private boolean heldBack;
+  private boolean rateLimited;
 
   /**
    * Its exception is made only when asked for, from a shallow stack: the trace is most of the cost.
@@ -89,6 +90,7 @@ public final class Call {
     spentRetries = false;
     rejected = false;
     heldBack = false;
+    rateLimited = false;
     replaced = false;
   }
 
@@ -246,6 +248,7 @@ public final class Call {
   private Step passLimiter(RateLimiter limiter) {
     long wait = limiter.reserve(patience(plan.limiterWaitNanos));
     if (wait < 0) {
+      rateLimited = true;
       countRejection(Count.REJECTED_RATE);
       return reject(
           "rate limit of "
@@ -670,6 +673,11 @@ public final class Call {
   /** Whether that was for the reason that {@link Operation#holdBack} gave. */
   public boolean wasHeldBack() {
     return heldBack;
+  }
+
+  /** Whether the rate limiter has turned an attempt away. */
+  public boolean wasRateLimited() {
+    return rateLimited;
   }
 
   /** Whether the outcome is other than what the body last returned or threw. */

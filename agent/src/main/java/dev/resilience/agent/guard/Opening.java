@@ -49,6 +49,17 @@ public final class Opening {
     return held.getAndSet(null);
   }
 
+  /** Records the outcome of a call that has gone on to its end with no further part to guard. */
+  public void end(Verdict verdict) {
+    Attempt attempt = claim();
+    if (attempt != null) {
+      if (verdict == Verdict.HEALTHY) {
+        attempt.tellOfLoad(guard.environment.now());
+      }
+      attempt.end(guard, verdict, null, true);
+    }
+  }
+
   /** Gives back the ticket and the permit, for a call that may never be continued. */
   public void release() {
     Attempt attempt = claim();

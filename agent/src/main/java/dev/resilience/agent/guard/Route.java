@@ -41,6 +41,15 @@ public final class Route {
       String target,
       @Nullable Function<String, @Nullable String> headers,
       @Nullable String caller) {
+    return of(matching, active -> target, headers, caller);
+  }
+
+  /** The same where each rule has its own name for the target. */
+  public static Route of(
+      List<ActiveRule> matching,
+      Function<ActiveRule, String> target,
+      @Nullable Function<String, @Nullable String> headers,
+      @Nullable String caller) {
     List<Guard> shadows = Collections.emptyList();
     for (ActiveRule active : matching) {
       if (active.rule.when != null && !holds(active.rule.when, headers, caller)) {
@@ -50,10 +59,10 @@ public final class Route {
         break;
       }
       if (active.rule.mode != Rule.Mode.SHADOW) {
-        return new Route(active.guardFor(target), shadows);
+        return new Route(active.guardFor(target.apply(active)), shadows);
       }
       shadows = new ArrayList<>(shadows);
-      shadows.add(active.guardFor(target));
+      shadows.add(active.guardFor(target.apply(active)));
     }
     return shadows.isEmpty() ? NONE : new Route(null, shadows);
   }

@@ -2,6 +2,7 @@ package dev.resilience.rules.read;
 
 import dev.resilience.rules.GrpcPattern;
 import dev.resilience.rules.HttpPattern;
+import dev.resilience.rules.InboundPattern;
 import dev.resilience.rules.JdbcPattern;
 import dev.resilience.rules.MethodPattern;
 import dev.resilience.rules.Rule;
@@ -90,6 +91,9 @@ final class HiddenRules {
   private static boolean covers(Object first, Object second) {
     if (first instanceof HttpPattern) {
       return ((HttpPattern) first).covers((HttpPattern) second);
+    }
+    if (first instanceof InboundPattern) {
+      return ((InboundPattern) first).covers((InboundPattern) second);
     }
     if (first instanceof GrpcPattern) {
       return ((GrpcPattern) first).covers((GrpcPattern) second);

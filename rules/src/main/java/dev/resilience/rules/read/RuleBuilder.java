@@ -84,6 +84,7 @@ final class RuleBuilder {
             selector.http,
             selector.jdbc,
             selector.grpc,
+            selector.inbound,
             selector.method,
             block.get(PolicyKeys.PER),
             block.get(PolicyKeys.MODE),

@@ -2,6 +2,7 @@ package dev.resilience.rules.read;
 
 import dev.resilience.rules.GrpcPattern;
 import dev.resilience.rules.HttpPattern;
+import dev.resilience.rules.InboundPattern;
 import dev.resilience.rules.JdbcPattern;
 import dev.resilience.rules.MethodPattern;
 import dev.resilience.rules.Rule;
@@ -18,11 +19,13 @@ final class Selector {
   final List<HttpPattern> http;
   final List<JdbcPattern> jdbc;
   final List<GrpcPattern> grpc;
+  final List<InboundPattern> inbound;
   final List<MethodPattern> method;
 
   private Selector(Rule.Kind kind, Block rule) {
     this.kind = kind;
     grpc = rule.get(RuleKeys.GRPC);
+    inbound = rule.get(RuleKeys.INBOUND);
     method = rule.get(RuleKeys.METHOD);
     http =
         kind == Rule.Kind.HTTP && !method.isEmpty()
@@ -39,7 +42,7 @@ final class Selector {
     Setting<? extends List<?>> chosen = null;
     for (Setting<? extends List<?>> setting :
         Arrays.<Setting<? extends List<?>>>asList(
-            RuleKeys.HTTP, RuleKeys.JDBC, RuleKeys.GRPC, RuleKeys.METHOD)) {
+            RuleKeys.HTTP, RuleKeys.JDBC, RuleKeys.GRPC, RuleKeys.INBOUND, RuleKeys.METHOD)) {
       if (rule.mentions(setting)) {
         if (chosen != null) {
           problems.error(
@@ -61,7 +64,7 @@ final class Selector {
       if (!rule.broken) {
         problems.error(
             rule.place,
-            "the rule needs a selector: 'http', 'jdbc', 'grpc' or 'method', with a pattern");
+            "the rule needs a selector: 'http', 'jdbc', 'grpc', 'inbound' or 'method', with a pattern");
       }
       return null;
     }
@@ -71,6 +74,16 @@ final class Selector {
             rule.placeOf(chosen),
             "a pattern that ends in a lone / matches only the root path; leave the / out for every path");
       }
+    }
+    for (InboundPattern pattern : rule.get(RuleKeys.INBOUND)) {
+      if (pattern.isServletCatchAll()) {
+        problems.warn(
+            rule.placeOf(chosen),
+            "unlike in web.xml, /* matches one segment only; write /** for every path");
+      }
+    }
+    if (chosen == RuleKeys.INBOUND) {
+      return new Selector(Rule.Kind.INBOUND, rule);
     }
     if (chosen == RuleKeys.GRPC) {
       return new Selector(Rule.Kind.GRPC, rule);

@@ -4,6 +4,7 @@ import dev.resilience.rules.FailedResult;
 import dev.resilience.rules.FallbackSettings;
 import dev.resilience.rules.GrpcPattern;
 import dev.resilience.rules.HttpPattern;
+import dev.resilience.rules.InboundPattern;
 import dev.resilience.rules.JavaNames;
 import dev.resilience.rules.JdbcPattern;
 import dev.resilience.rules.MethodPattern;
@@ -125,6 +126,8 @@ final class ValueReader {
         return GrpcPattern.parse(text);
       case HTTP_PATTERN:
         return HttpPattern.parse(text);
+      case INBOUND_PATTERN:
+        return InboundPattern.parse(text);
       case JDBC_PATTERN:
         return JdbcPattern.parse(text);
       case METHOD_PATTERN:

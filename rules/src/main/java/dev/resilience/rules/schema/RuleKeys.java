@@ -2,6 +2,7 @@ package dev.resilience.rules.schema;
 
 import dev.resilience.rules.GrpcPattern;
 import dev.resilience.rules.HttpPattern;
+import dev.resilience.rules.InboundPattern;
 import dev.resilience.rules.JdbcPattern;
 import dev.resilience.rules.MethodPattern;
 import java.util.List;
@@ -32,6 +33,12 @@ public final class RuleKeys {
               "grpc",
               ValueType.GRPC_PATTERN,
               "Selects gRPC calls, as in prices.internal/shop.Prices/Get."));
+  public static final Setting<List<InboundPattern>> INBOUND =
+      KEYS.add(
+          Setting.list(
+              "inbound",
+              ValueType.INBOUND_PATTERN,
+              "Selects requests to a servlet container, as in GET /shop/reports/**."));
   public static final Setting<List<MethodPattern>> METHOD =
       KEYS.add(
           Setting.list(

@@ -36,6 +36,7 @@ public final class Setting<T> {
   private int maxEntries = 1000;
   private List<T> choices = Collections.emptyList();
   private List<Rule.Kind> kinds = Arrays.asList(Rule.Kind.values());
+  private @Nullable String whyNotInbound;
   private @Nullable Section section;
   private boolean removable;
   private boolean secret;
@@ -113,6 +114,19 @@ public final class Setting<T> {
   Setting<T> only(Rule.Kind... applicable) {
     kinds = Arrays.asList(applicable);
     return this;
+  }
+
+  /** Keeps it from inbound rules, for a reason that the user is told. */
+  Setting<T> notInbound(String reason) {
+    kinds = new ArrayList<>(kinds);
+    kinds.remove(Rule.Kind.INBOUND);
+    whyNotInbound = reason;
+    return this;
+  }
+
+  /** Null where the kind alone explains why the setting does not apply. */
+  public @Nullable String whyNot(Rule.Kind kind) {
+    return kind == Rule.Kind.INBOUND ? whyNotInbound : null;
   }
 
   Setting<T> removable() {

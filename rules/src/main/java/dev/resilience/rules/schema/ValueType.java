@@ -22,6 +22,7 @@ public enum ValueType {
   HTTP_PATTERN("an HTTP pattern"),
   JDBC_PATTERN("a JDBC pattern"),
   GRPC_PATTERN("a gRPC pattern"),
+  INBOUND_PATTERN("a path pattern"),
   METHOD_PATTERN("a method pattern"),
   SECTION("keys and values");
 

@@ -16,7 +16,7 @@ public final class WhenKeys {
   public static final Setting<Map<String, String>> HEADER =
       KEYS.add(
           Setting.headers("header", "Request headers and their values, where * matches anything.")
-              .only(Rule.Kind.HTTP, Rule.Kind.GRPC));
+              .only(Rule.Kind.HTTP, Rule.Kind.GRPC, Rule.Kind.INBOUND));
 
   private WhenKeys() {}
 }

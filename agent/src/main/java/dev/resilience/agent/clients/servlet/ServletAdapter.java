@@ -1,0 +1,111 @@
+package dev.resilience.agent.clients.servlet;
+
+import dev.resilience.agent.clients.TypedAdapters;
+import dev.resilience.agent.guard.Route;
+import dev.resilience.agent.guard.drive.Calls;
+import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.Site;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Hands a request to its guards, at the first filter chain or servlet that it meets. */
+final class ServletAdapter implements Adapter {
+  /** Tells that a request has passed, should a filter continue the chain on another thread. */
+  private static final String PASSED = "dev.resilience.inbound";
+
+  /** Set while a thread serves a request, guarded or not, so that the rest of its chain is cheap. */
+  private static final ThreadLocal<Boolean> SERVING = new ThreadLocal<>();
+
+  private final Site site;
+  private final ServletApi api;
+
+  private ServletAdapter(Site site, ServletApi api) {
+    this.site = site;
+    this.api = api;
+  }
+
+  static Adapter of(Site site, String apiPackage) {
+    try {
+      // A web application may bundle an API of its own, so the method's own types decide.
+      ClassLoader loader = site.methodType().parameterType(0).getClassLoader();
+      return new ServletAdapter(site, new ServletApi(loader, apiPackage));
+    } catch (ReflectiveOperationException tooOld) {
+      return TypedAdapters.leaveAlone(site, "the Servlet API", "3.0 or later is needed");
+    }
+  }
+
+  @Override
+  public boolean wantsArguments() {
+    return SERVING.get() == null;
+  }
+
+  @Override
+  public @Nullable ResilienceCall enter(
+      @Nullable Object receiver, @Nullable Object @Nullable [] arguments) {
+    if (arguments == null || SERVING.get() != null) {
+      return null;
+    }
+    Object request = arguments[0];
+    Object response = arguments[1];
+    if (request == null || response == null || !api.isFromClient(request, response)) {
+      return null;
+    }
+    Serving serving = new Serving(new ServedRequest(site, api, request, response));
+    if (!api.hasAttribute(request, PASSED)) {
+      List<Route> routes = routes(request);
+      if (!routes.isEmpty()) {
+        api.setAttribute(request, PASSED);
+        serving.pass(routes);
+      }
+    }
+    SERVING.set(true);
+    return serving;
+  }
+
+  private List<Route> routes(Object request) {
+    InboundRules rules = site.rulebook.current().derive(InboundRules.class, InboundRules::new);
+    List<Route> routes = new ArrayList<>(1);
+    for (String path : RequestPaths.of(api.mappedPath(request), api.uri(request))) {
+      Route route = rules.route(api.method(request), path, name -> api.header(request, name));
+      if (!route.isEmpty()) {
+        routes.add(route);
+      }
+    }
+    return routes;
+  }
+
+  /** The outermost chain or servlet of one request. */
+  private static final class Serving extends ResilienceCall {
+    private final ServedRequest request;
+    private final List<ResilienceCall> passages = new ArrayList<>(1);
+
+    Serving(ServedRequest request) {
+      this.request = request;
+    }
+
+    void pass(List<Route> routes) {
+      for (Route route : routes) {
+        ResilienceCall passage = skip ? null : Calls.blocking(route, request, null, null);
+        if (passage != null) {
+          passages.add(passage);
+          skip = passage.skip;
+        }
+      }
+    }
+
+    /** No policy of an inbound rule repeats the body or replaces its outcome. */
+    @Override
+    public @Nullable Object exit(
+        @Nullable Object result, @Nullable Throwable thrown, @Nullable Object @Nullable [] arguments)
+        throws Throwable {
+      SERVING.remove();
+      for (int i = passages.size() - 1; i >= 0; i--) {
+        passages.get(i).left = true;
+        passages.get(i).exit(null, thrown, arguments);
+      }
+      request.awaitCompletion();
+      return skip ? null : KEEP;
+    }
+  }
+}

@@ -1,0 +1,52 @@
+package dev.resilience.agent.clients.servlet;
+
+import dev.resilience.agent.weave.ClassShape;
+import dev.resilience.agent.weave.MethodShape;
+import dev.resilience.agent.weave.Pointcut;
+import dev.resilience.agent.weave.Selection;
+
+/**
+ * Selects every filter chain and servlet. Whichever a request meets first guards it: the
+ * container's own chain, ahead of all filters, or the servlet where there is no chain.
+ */
+public final class Servlets implements Pointcut {
+  private static final String[] PACKAGES = {"javax.servlet.", "jakarta.servlet."};
+
+  private Servlets() {}
+
+  public static Pointcut pointcut() {
+    return new Servlets();
+  }
+
+  @Override
+  public String key() {
+    return "inbound";
+  }
+
+  @Override
+  public boolean mayMatch(ClassShape type) {
+    if (type.isJdk() || !type.mayMention("servlet/ServletResponse;)V")) {
+      return false;
+    }
+    for (String api : PACKAGES) {
+      if (type.isA(api + "FilterChain") || type.isA(api + "Servlet")) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public void select(ClassShape type, Selection selection) {
+    for (String api : PACKAGES) {
+      String descriptor =
+          ("(L" + api + "ServletRequest;L" + api + "ServletResponse;)V").replace('.', '/');
+      for (MethodShape method : type.methods()) {
+        if (method.descriptor.equals(descriptor)
+            && (method.name.equals("doFilter") || method.name.equals("service"))) {
+          selection.weave(method, "inbound", site -> ServletAdapter.of(site, api));
+        }
+      }
+    }
+  }
+}

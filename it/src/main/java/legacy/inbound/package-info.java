@@ -1,0 +1,2 @@
+/** A web application's filter and servlets. */
+package legacy.inbound;

@@ -1,0 +1,2 @@
+/** Inbound rules, in real servlet containers. */
+package dev.resilience.it.inbound;

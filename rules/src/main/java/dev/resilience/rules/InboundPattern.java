@@ -1,0 +1,66 @@
+package dev.resilience.rules;
+
+import java.util.List;
+
+/** An {@code inbound} selector: {@code [GET,POST ]/path}. */
+public final class InboundPattern {
+  private final String text;
+  private final String path;
+
+  /** The same methods and path, on any host. */
+  private final HttpPattern anyHost;
+
+  private InboundPattern(String text) {
+    this.text = text;
+    int slash = text.indexOf('/');
+    if (slash < 0 || (slash > 0 && text.charAt(slash - 1) != ' ')) {
+      throw new IllegalArgumentException(
+          "write a path that starts with /, and no host; /** stands for every path");
+    }
+    boolean trailingSlash = text.endsWith("/") && slash < text.length() - 1;
+    path = text.substring(slash, text.length() - (trailingSlash ? 1 : 0));
+    if (path.contains("%") || path.contains(";") || path.contains(" ")) {
+      throw new IllegalArgumentException(
+          "paths are matched decoded and without ;parameters; write * for a space, a % or a ;");
+    }
+    if (text.contains("//") || (path + "/").contains("/./") || (path + "/").contains("/../")) {
+      throw new IllegalArgumentException("write the path without empty, . or .. segments");
+    }
+    anyHost = HttpPattern.parse(text.substring(0, slash) + "*" + path);
+  }
+
+  /** Reads a pattern, or throws an IllegalArgumentException whose message does not quote it. */
+  public static InboundPattern parse(String text) {
+    return new InboundPattern(text.trim());
+  }
+
+  /**
+   * GET takes in HEAD, for which a servlet does the same work.
+   *
+   * @param path decoded, with no empty segment and no slash at its end, unless it is the root
+   */
+  public boolean matches(String method, String path) {
+    return anyHost.matches(method, "http", "any", 80, path)
+        || (method.equalsIgnoreCase("HEAD") && matches("GET", path));
+  }
+
+  /** For an index: the whole segments that every matching path begins with. */
+  public List<String> pathPrefix() {
+    return anyHost.pathPrefix();
+  }
+
+  /** Whether the path is the one that means every path in web.xml, but not here. */
+  public boolean isServletCatchAll() {
+    return path.equals("/*");
+  }
+
+  /** True only if this matches every request that the other does. */
+  public boolean covers(InboundPattern other) {
+    return anyHost.covers(other.anyHost);
+  }
+
+  @Override
+  public String toString() {
+    return text;
+  }
+}
