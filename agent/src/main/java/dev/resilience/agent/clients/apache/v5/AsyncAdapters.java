@@ -103,7 +103,9 @@ public final class AsyncAdapters implements Adapter.Factory, ResendGate.Finder {
               ? ((AsyncExecChain.Scope) argument).clientContext
               : argument;
       if (context instanceof HttpContext) {
-        return (Exchange) ((HttpContext) context).getAttribute(Exchange.ATTRIBUTE);
+        // A gate outlives a detached agent, and then meets the next one's exchanges.
+        Object exchange = ((HttpContext) context).getAttribute(Exchange.ATTRIBUTE);
+        return exchange instanceof Exchange ? (Exchange) exchange : null;
       }
     }
     return null;
