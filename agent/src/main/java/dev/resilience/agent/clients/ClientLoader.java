@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients;
 
 import dev.resilience.agent.boot.ClassFiles;
+import dev.resilience.agent.boot.Privileged;
 import dev.resilience.agent.weave.Adapter;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +49,10 @@ final class ClientLoader extends ClassLoader {
 
   @Override
   protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+    return Privileged.get(() -> load(name));
+  }
+
+  private Class<?> load(String name) throws ClassNotFoundException {
     if (!defines(name)) {
       // The application's loader may pass on java.* alone, or know a part of the JDK otherwise.
       boolean ours =

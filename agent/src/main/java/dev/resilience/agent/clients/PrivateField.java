@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients;
 
 import dev.resilience.agent.boot.Access;
+import dev.resilience.agent.boot.Privileged;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -15,7 +16,7 @@ public final class PrivateField<T> {
   private final Field field;
 
   public PrivateField(Class<?> owner, String name) throws ReflectiveOperationException {
-    field = owner.getDeclaredField(name);
+    field = Privileged.get(() -> owner.getDeclaredField(name));
     MethodHandle direct = Access.lookup().unreflectGetter(field);
     getter =
         (Modifier.isStatic(field.getModifiers())

@@ -27,6 +27,20 @@ class UrlConnectionIT {
   }
 
   @Nested
+  class OnJava8 extends ClientCore {
+    {
+      use(UrlConnectionDriver.Connecting.class).jdk(8);
+    }
+  }
+
+  @Nested
+  class OnJava25 extends ClientCore {
+    {
+      use(UrlConnectionDriver.Connecting.class).jdk(25);
+    }
+  }
+
+  @Nested
   class Connecting extends Suite {
     {
       use(UrlConnectionDriver.Connecting.class);

@@ -1,11 +1,13 @@
 package dev.resilience.agent.clients.apache;
 
+import dev.resilience.agent.boot.Privileged;
 import dev.resilience.agent.clients.PrivateField;
 import dev.resilience.agent.clients.http.ResendingRequest;
 import dev.resilience.agent.weave.Adapter;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -39,13 +41,13 @@ public final class ResendGate implements Adapter {
     ResendingRequest request = arguments == null ? null : finder.request(arguments);
     if (layer != null && request != null && request.isControlled()) {
       Object own = strategy.require(layer);
-      if (!java.lang.reflect.Proxy.isProxyClass(own.getClass())
-          || !(java.lang.reflect.Proxy.getInvocationHandler(own) instanceof Gated)) {
+      if (!Proxy.isProxyClass(own.getClass())
+          || !(Privileged.get(() -> Proxy.getInvocationHandler(own)) instanceof Gated)) {
         Class<?> type = strategy.type();
         strategy.set(
             layer,
-            java.lang.reflect.Proxy.newProxyInstance(
-                type.getClassLoader(), new Class<?>[] {type}, new Gated(own, finder)));
+            Proxy.newProxyInstance(
+                Privileged.loaderOf(type), new Class<?>[] {type}, new Gated(own, finder)));
       }
     }
     return null;

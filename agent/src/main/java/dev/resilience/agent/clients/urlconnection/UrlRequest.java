@@ -23,6 +23,7 @@ import java.io.OutputStream;
 import java.net.HttpRetryException;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
+import java.net.ProtocolException;
 import java.net.SocketException;
 import java.net.URI;
 import java.net.URL;
@@ -248,7 +249,7 @@ final class UrlRequest extends ResendingRequest {
     boolean isOwn =
         thrown == null
             || thrown == internals.failure.get(connection)
-            || (thrown instanceof java.net.ProtocolException && part == Part.OUTPUT);
+            || (thrown instanceof ProtocolException && part == Part.OUTPUT);
     return isOwn ? internals.status.require(connection) : -1;
   }
 

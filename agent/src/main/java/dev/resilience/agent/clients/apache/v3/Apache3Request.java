@@ -28,6 +28,7 @@ import org.apache.commons.httpclient.HttpState;
 import org.apache.commons.httpclient.auth.CredentialsProvider;
 import org.apache.commons.httpclient.methods.EntityEnclosingMethod;
 import org.apache.commons.httpclient.methods.GetMethod;
+import org.apache.commons.httpclient.methods.HeadMethod;
 import org.apache.commons.httpclient.methods.RequestEntity;
 import org.apache.commons.httpclient.params.HostParams;
 import org.jspecify.annotations.Nullable;
@@ -231,10 +232,7 @@ final class Apache3Request extends ResendingRequest {
 
   private HttpMethodBase like(String url) {
     if (line.method.equals("GET") || line.method.equals("HEAD")) {
-      HttpMethodBase read =
-          line.method.equals("GET")
-              ? new GetMethod(url)
-              : new org.apache.commons.httpclient.methods.HeadMethod(url);
+      HttpMethodBase read = line.method.equals("GET") ? new GetMethod(url) : new HeadMethod(url);
       read.setFollowRedirects(method.getFollowRedirects());
       return read;
     }

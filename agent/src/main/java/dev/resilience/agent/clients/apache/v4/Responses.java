@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.apache.v4;
 
+import dev.resilience.agent.boot.Privileged;
 import dev.resilience.agent.clients.apache.Content;
 import dev.resilience.agent.clients.apache.Pipeline;
 import dev.resilience.agent.clients.http.PlainResponse;
@@ -8,6 +9,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.util.Objects;
 import org.apache.http.HttpEntity;
 import org.apache.http.HttpResponse;
@@ -32,8 +34,8 @@ final class Responses {
     response.setEntity(entity);
     return type.isInstance(response)
         ? response
-        : java.lang.reflect.Proxy.newProxyInstance(
-            type.getClassLoader(),
+        : Proxy.newProxyInstance(
+            Privileged.loaderOf(type),
             new Class<?>[] {type},
             (proxy, method, arguments) -> {
               try {

@@ -117,7 +117,7 @@ public final class Adapters implements Adapter.Factory {
       boolean refused =
           Boolean.TRUE.equals(result)
               && (mayHaveArrived ? !request.allowResend() : request.isLate());
-      return refused ? Boolean.FALSE : KEEP;
+      return refused ? (Object) false : KEEP;
     }
   }
 }
