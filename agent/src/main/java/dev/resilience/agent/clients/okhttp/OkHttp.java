@@ -4,27 +4,15 @@ import dev.resilience.agent.clients.TypedAdapters;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
-import dev.resilience.agent.weave.WeakIdentityMap;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
 /** Selects the interceptor that follows redirects, and the one that writes to the connection. */
 public final class OkHttp {
-  /** The name of the thread that enqueued each call. */
-  private static final WeakIdentityMap<Object, String> ENQUEUED = new WeakIdentityMap<>();
-
   private OkHttp() {}
 
   public static Pointcut pointcut() {
     TypedAdapters typed =
         new TypedAdapters(
             "OkHttp", "okhttp3.OkHttpClient", "dev.resilience.agent.clients.okhttp.typed.Adapters");
-    Adapter.Factory enqueue =
-        site ->
-            (call, arguments) -> {
-              ENQUEUED.putIfAbsent(Objects.requireNonNull(call), Thread.currentThread().getName());
-              return null;
-            };
     Adapter.Factory tooOld =
         site -> TypedAdapters.leaveAlone(site, "OkHttp", "it is older than 3.9");
     return new NamedMethods("OkHttp")
@@ -35,14 +23,9 @@ public final class OkHttp {
             "recover",
             "followUpRequest")
         .add("okhttp3.internal.http.CallServerInterceptor", typed, "intercept")
-        .add("okhttp3.RealCall", enqueue, "enqueue")
-        .add("okhttp3.internal.connection.RealCall", enqueue, "enqueue")
+        .add("okhttp3.RealCall", typed, "enqueue")
+        .add("okhttp3.internal.connection.RealCall", typed, "enqueue")
         .add("okhttp3.internal.http.HttpEngine", tooOld, "sendRequest")
         .add("com.squareup.okhttp.OkHttpClient", tooOld, "newCall");
-  }
-
-  /** Null for a call that runs on its caller's thread. */
-  public static @Nullable String enqueuedBy(Object call) {
-    return ENQUEUED.get(call);
   }
 }

@@ -6,10 +6,12 @@ import dev.resilience.agent.clients.http.ResendingRequest;
 import dev.resilience.agent.clients.http.Skipped;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
+import dev.resilience.agent.weave.WeakIdentityMap;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.util.Collections;
 import java.util.Objects;
+import okhttp3.Callback;
 import okhttp3.Connection;
 import okhttp3.Interceptor;
 import okhttp3.OkHttpClient;
@@ -25,6 +27,9 @@ public final class Adapters implements Adapter.Factory {
       new ApiNames(Collections.singletonList("okhttp3.Call"), "enqueue");
 
   private final PrivateField<OkHttpClient> client;
+
+  /** The name of the thread that enqueued each call. */
+  private final WeakIdentityMap<Object, String> enqueuedBy = new WeakIdentityMap<>();
 
   public Adapters() throws ReflectiveOperationException {
     Class<?> type =
@@ -53,20 +58,27 @@ public final class Adapters implements Adapter.Factory {
 
   @Override
   public Adapter create(Site site) {
+    if (site.name().equals("enqueue")) {
+      return (call, arguments) -> {
+        if (call == null || arguments == null || arguments[0] == null) {
+          return null;
+        }
+        enqueuedBy.putIfAbsent(call, Thread.currentThread().getName());
+        return Enqueued.enter(site, call, (Callback) arguments[0]);
+      };
+    }
     boolean guards =
         site.name().equals("intercept") && !site.className.endsWith("CallServerInterceptor");
     return (interceptor, arguments) -> {
       Object first = Objects.requireNonNull(Objects.requireNonNull(arguments)[0]);
       if (guards) {
+        Interceptor.Chain chain = (Interceptor.Chain) first;
+        String caller = enqueuedBy.get(chain.call());
         OkHttpRequest request =
             new OkHttpRequest(
-                site,
-                client.require(Objects.requireNonNull(interceptor)),
-                (Interceptor.Chain) first);
+                site, client.require(Objects.requireNonNull(interceptor)), chain, caller);
         return request.enter(
-            request.route(request.callerName() == null ? EXECUTE : ENQUEUE),
-            interceptor,
-            arguments);
+            request.route(caller == null ? EXECUTE : ENQUEUE), interceptor, arguments);
       }
       OkHttpRequest request = ResendingRequest.current(OkHttpRequest.class);
       if (request == null) {

@@ -5,7 +5,6 @@ import dev.resilience.agent.clients.http.KeptBody;
 import dev.resilience.agent.clients.http.PlainResponse;
 import dev.resilience.agent.clients.http.RequestLine;
 import dev.resilience.agent.clients.http.ResendingRequest;
-import dev.resilience.agent.clients.okhttp.OkHttp;
 import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;
@@ -46,16 +45,19 @@ final class OkHttpRequest extends ResendingRequest {
   private final OkHttpClient client;
   private final Interceptor.Chain chain;
   private final Request request;
+  private final @Nullable String enqueuedBy;
 
   /** A failed response, and its copy that holds no connection. */
   private @Nullable Response released;
 
   private @Nullable Response kept;
 
-  OkHttpRequest(Site site, OkHttpClient client, Interceptor.Chain chain) {
+  OkHttpRequest(
+      Site site, OkHttpClient client, Interceptor.Chain chain, @Nullable String enqueuedBy) {
     super(site, lineOf(chain.request()));
     this.client = client;
     this.chain = chain;
+    this.enqueuedBy = enqueuedBy;
     this.request = chain.request();
   }
 
@@ -67,7 +69,7 @@ final class OkHttpRequest extends ResendingRequest {
 
   @Override
   protected @Nullable String callerName() {
-    return OkHttp.enqueuedBy(chain.call());
+    return enqueuedBy;
   }
 
   @Override
