@@ -10,8 +10,6 @@ import java.io.File;
 import java.io.IOException;
 import java.lang.instrument.Instrumentation;
 import java.nio.file.InvalidPathException;
-import java.nio.file.Path;
-import java.nio.file.Paths;
 import org.jspecify.annotations.Nullable;
 
 /** Starts and stops the agent in a JVM where it belongs. At most one runs at a time. */
@@ -53,7 +51,7 @@ public final class Agent {
     } else if (argument != null && argument.matches("[0-9a-f-]{36}\\.detach")) {
       Mailbox.ofThisJvm().answer(argument, nothing -> detach());
     } else {
-      attach(Options.parse(argument).rulesFile.toString(), instrumentation);
+      attach(Options.parse(argument).rulesFile, instrumentation);
     }
   }
 
@@ -71,7 +69,7 @@ public final class Agent {
     }
     String path = isDefault ? given.substring(1) : given;
     try {
-      Path file = (path.isEmpty() ? AgentJar.defaultRulesFile() : Paths.get(path)).toAbsolutePath();
+      String file = path.isEmpty() ? AgentJar.defaultRules() : path;
       if (running == null) {
         Protection attached = new Protection(instrumentation, file);
         attached.attach();

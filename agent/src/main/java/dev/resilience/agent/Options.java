@@ -1,19 +1,19 @@
 package dev.resilience.agent;
 
 import dev.resilience.agent.boot.AgentJar;
-import java.nio.file.Path;
-import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What follows the jar's name in {@code -javaagent}: a rules file, {@code strict}, or both. */
+/**
+ * What follows the jar's name in {@code -javaagent}: a rules file or URL, {@code strict}, or both.
+ */
 final class Options {
-  final Path rulesFile;
+  final String rulesFile;
   final boolean strict;
 
-  private Options(Path rulesFile, boolean strict) {
-    this.rulesFile = rulesFile.toAbsolutePath();
+  private Options(String rulesFile, boolean strict) {
+    this.rulesFile = rulesFile;
     this.strict = strict;
   }
 
@@ -29,6 +29,6 @@ final class Options {
       }
     }
     String given = String.join(",", path).trim();
-    return new Options(given.isEmpty() ? AgentJar.defaultRulesFile() : Paths.get(given), strict);
+    return new Options(given.isEmpty() ? AgentJar.defaultRules() : given, strict);
   }
 }

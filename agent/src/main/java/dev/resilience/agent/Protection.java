@@ -4,6 +4,7 @@ import dev.resilience.agent.clients.Clients;
 import dev.resilience.agent.clients.health.HealthChecks;
 import dev.resilience.agent.clients.http.queue.QueuePart;
 import dev.resilience.agent.control.Reports;
+import dev.resilience.agent.fleet.FleetPart;
 import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Event;
 import dev.resilience.agent.guard.Guard;
@@ -17,6 +18,7 @@ import dev.resilience.agent.observe.log.Log;
 import dev.resilience.agent.observe.log.Reminders;
 import dev.resilience.agent.observe.log.Summaries;
 import dev.resilience.agent.policy.Clock;
+import dev.resilience.agent.source.RulesSource;
 import dev.resilience.agent.weave.Weaver;
 import dev.resilience.rules.LogSettings.Level;
 import dev.resilience.rules.Rule;
@@ -55,14 +57,15 @@ final class Protection {
   private volatile boolean stopped;
 
   /** Both are guarded by this object's monitor. */
-  private RulesWatch watch;
+  private RulesSource source;
 
   private @Nullable RulesFile inForce;
 
-  Protection(Instrumentation instrumentation, Path file) {
+  Protection(Instrumentation instrumentation, String location) {
     this.weaver = new Weaver(instrumentation, rulebook);
+    this.source = RulesSource.at(location, environment);
+    parts.add(new FleetPart(rulebook));
     parts.add(new HealthChecks(rulebook));
-    this.watch = new RulesWatch(file);
     parts.add(new Observatory(rulebook));
     parts.add(new QueuePart(rulebook));
   }
@@ -87,7 +90,7 @@ final class Protection {
 
   /** Starts only with a good file, since the command is there to be told of a bad one. */
   synchronized void attach() throws InvalidRulesException {
-    RulesFile first = watch.take();
+    RulesFile first = source.take();
     environment.events.listen(log);
     weaver.install();
     environment.contained(() -> apply(first)).run();
@@ -104,10 +107,10 @@ final class Protection {
   }
 
   /** Follows another file from now on, if it is good. Guards keep their state, as in a reload. */
-  synchronized void moveTo(Path file) throws InvalidRulesException {
-    RulesWatch other = new RulesWatch(file);
+  synchronized void moveTo(String location) throws InvalidRulesException {
+    RulesSource other = RulesSource.at(location, environment);
     RulesFile next = other.take();
-    watch = other;
+    source = other;
     apply(next);
   }
 
@@ -137,23 +140,23 @@ final class Protection {
 
   private synchronized boolean load(String ifBad) {
     try {
-      apply(watch.take());
+      apply(source.take());
       return true;
     } catch (InvalidRulesException invalid) {
-      reports.refused(watch.file, invalid);
-      new RulesReport(environment.events).refused(watch.file, invalid, ifBad);
+      reports.refused(source.toString(), invalid);
+      new RulesReport(environment.events).refused(source.toString(), invalid, ifBad);
       return false;
     }
   }
 
   private void apply(RulesFile next) {
     RulesReport report = new RulesReport(environment.events);
-    Path file = watch.file;
+    String file = source.toString();
     log.configure(next.log);
     RulesFile previous = inForce;
     inForce = next;
     useRules(next.rules, next.fallbackJars);
-    reports.accepted(file, watch.goodContent());
+    reports.accepted(file, source.goodContent());
     for (Part part : parts) {
       environment.contained(() -> part.configure(next)).run();
     }
@@ -201,7 +204,7 @@ final class Protection {
     if (stopped) {
       return;
     }
-    if (watch.hasChanged(environment.now(), this::sayWaiting)) {
+    if (source.hasChanged(environment.now(), this::sayWaiting)) {
       load(
           inForce == null ? "the application is still unprotected" : "keeping the last good rules");
     }
@@ -209,7 +212,7 @@ final class Protection {
   }
 
   private void sayWaiting(String why) {
-    String message = "waiting up to a minute for the rest of " + watch.file + ": " + why;
+    String message = "waiting up to a minute for the rest of " + source + ": " + why;
     environment.events.emit(Event.of(Level.WARN, "rules-unfinished", message));
   }
 

@@ -8,7 +8,6 @@ import dev.resilience.rules.Rule;
 import dev.resilience.rules.RulesFile;
 import dev.resilience.rules.read.InvalidRulesException;
 import dev.resilience.rules.schema.Spelling;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -32,7 +31,7 @@ final class RulesReport {
     this.events = events;
   }
 
-  void started(Path file, RulesFile rules) {
+  void started(String file, RulesFile rules) {
     events.emit(
         Event.of(
             Level.INFO, "start", "protecting with " + count(rules.rules.size()) + " from " + file));
@@ -42,7 +41,7 @@ final class RulesReport {
     warnings(rules);
   }
 
-  void reloaded(Path file, RulesFile before, RulesFile after) {
+  void reloaded(String file, RulesFile before, RulesFile after) {
     Map<String, Rule> old = new LinkedHashMap<>();
     for (Rule rule : before.rules) {
       old.put(rule.name, rule);
@@ -85,7 +84,7 @@ final class RulesReport {
     warnings(after);
   }
 
-  void refused(Path file, InvalidRulesException invalid, String consequence) {
+  void refused(String file, InvalidRulesException invalid, String consequence) {
     events.emit(Event.of(Level.ERROR, "rules-rejected", consequence + ": cannot use " + file));
     for (Problem problem : invalid.problems()) {
       events.emit(Event.of(Level.ERROR, "rules-problem", problem.toString()));

@@ -12,28 +12,66 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
   private static final String ROOT = "dev.resilience.agent";
   private static final JavaClasses AGENT =
-      new ClassFileImporter().withImportOption(new ImportOption.DoNotIncludeTests()).importPackages(ROOT);
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages(ROOT);
 
   @Test
   void policiesKnowOnlyTheRulesAndTheJdk() {
-    classes().that().resideInAPackage(ROOT + ".policy..").should().onlyDependOnClassesThat()
-        .resideInAnyPackage(ROOT + ".policy..", "dev.resilience.rules", "java.lang..", "java.util..", "java.time..", "java.math", "org.jspecify..").check(AGENT);
+    classes()
+        .that()
+        .resideInAPackage(ROOT + ".policy..")
+        .should()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage(
+            ROOT + ".policy..",
+            "dev.resilience.rules",
+            "java.lang..",
+            "java.util..",
+            "java.time..",
+            "java.math",
+            "org.jspecify..")
+        .check(AGENT);
   }
 
   @Test
   void theGuardKnowsNoClientNoWeavingAndNoLibrary() {
-    classes().that().resideInAPackage(ROOT + ".guard..").should().onlyDependOnClassesThat()
-        .resideInAnyPackage(ROOT + ".guard..", ROOT + ".policy..", ROOT + ".boot", "dev.resilience.rules..", "java..", "com.sun.management", "org.jspecify..").check(AGENT);
+    classes()
+        .that()
+        .resideInAPackage(ROOT + ".guard..")
+        .should()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage(
+            ROOT + ".guard..",
+            ROOT + ".policy..",
+            ROOT + ".boot",
+            "dev.resilience.rules..",
+            "java..",
+            "com.sun.management",
+            "org.jspecify..")
+        .check(AGENT);
   }
 
   @Test
   void theWeaverAndTheObserversKnowNoClient() {
-    noClasses().that().resideInAnyPackage(ROOT + ".weave..", ROOT + ".observe..").should().dependOnClassesThat().resideInAPackage(ROOT + ".clients..").check(AGENT);
+    noClasses()
+        .that()
+        .resideInAnyPackage(ROOT + ".weave..", ROOT + ".observe..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(ROOT + ".clients..")
+        .check(AGENT);
   }
 
   @Test
   void onlyTheObserversKnowMicrometer() {
-    noClasses().that().resideOutsideOfPackage(ROOT + ".observe..").should().dependOnClassesThat().resideInAPackage("io.micrometer..").check(AGENT);
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(ROOT + ".observe..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("io.micrometer..")
+        .check(AGENT);
   }
 
   @Test

@@ -10,14 +10,24 @@ public final class RateLimiterSettings {
   public final Duration timeoutDuration;
   public final @Nullable String shared;
 
+  /** Whether the limit is for all JVMs together. */
+  public final boolean fleet;
+
   public RateLimiterSettings(
       int limitForPeriod,
       Duration limitRefreshPeriod,
       Duration timeoutDuration,
-      @Nullable String shared) {
+      @Nullable String shared,
+      boolean fleet) {
     this.limitForPeriod = limitForPeriod;
     this.limitRefreshPeriod = limitRefreshPeriod;
     this.timeoutDuration = timeoutDuration;
     this.shared = shared;
+    this.fleet = fleet;
+  }
+
+  /** For one JVM's share. */
+  public RateLimiterSettings withLimit(int share) {
+    return new RateLimiterSettings(share, limitRefreshPeriod, timeoutDuration, shared, fleet);
   }
 }

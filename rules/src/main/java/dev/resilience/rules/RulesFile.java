@@ -14,6 +14,7 @@ public final class RulesFile {
   public final LogSettings log;
   public final @Nullable AdminSettings admin;
   public final @Nullable OtlpSettings otlp;
+  public final @Nullable FleetSettings fleet;
   public final List<Path> fallbackJars;
   public final List<Problem> warnings;
 
@@ -22,10 +23,12 @@ public final class RulesFile {
       LogSettings log,
       @Nullable AdminSettings admin,
       @Nullable OtlpSettings otlp,
+      @Nullable FleetSettings fleet,
       List<Path> fallbackJars,
       List<Problem> warnings) {
     this.rules = Collections.unmodifiableList(new ArrayList<>(rules));
     this.log = log;
+    this.fleet = fleet;
     this.admin = admin;
     this.otlp = otlp;
     this.fallbackJars = Collections.unmodifiableList(new ArrayList<>(fallbackJars));

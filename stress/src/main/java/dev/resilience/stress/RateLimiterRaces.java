@@ -21,7 +21,7 @@ public final class RateLimiterRaces {
   }
 
   private static RateLimiterSettings settings(int limit) {
-    return new RateLimiterSettings(limit, Duration.ofSeconds(1), Duration.ZERO, null);
+    return new RateLimiterSettings(limit, Duration.ofSeconds(1), Duration.ZERO, null, false);
   }
 
   private RateLimiterRaces() {}

@@ -16,13 +16,13 @@ public final class AgentJar {
         URI.create(AgentJar.class.getProtectionDomain().getCodeSource().getLocation().toString()));
   }
 
-  public static Path defaultRulesFile() {
+  public static String defaultRules() {
     String fromEnvironment = System.getenv("RESILIENCE_RULES");
     if (fromEnvironment != null && !fromEnvironment.trim().isEmpty()) {
-      return Paths.get(fromEnvironment.trim());
+      return fromEnvironment.trim();
     }
     Path here = Paths.get(DEFAULT_NAME);
     Path besideJar = path().resolveSibling(DEFAULT_NAME);
-    return !Files.exists(here) && Files.exists(besideJar) ? besideJar : here;
+    return (!Files.exists(here) && Files.exists(besideJar) ? besideJar : here).toString();
   }
 }

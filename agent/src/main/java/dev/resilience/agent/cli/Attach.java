@@ -1,8 +1,9 @@
 package dev.resilience.agent.cli;
 
 import dev.resilience.agent.boot.AgentJar;
+import dev.resilience.agent.source.RulesUrl;
 import java.nio.file.Files;
-import java.nio.file.Path;
+import java.nio.file.Paths;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -16,9 +17,9 @@ final class Attach extends AgentCommand {
       arity = "0..1",
       paramLabel = "FILE",
       description =
-          "The rules file. Default: RESILIENCE_RULES, else rules.yml here, else beside the jar,"
+          "The rules file or URL. Default: RESILIENCE_RULES, else rules.yml here, else beside the jar,"
               + " else where the application would look.")
-  private @Nullable Path file;
+  private @Nullable String file;
 
   @Override
   boolean attaches() {
@@ -29,9 +30,13 @@ final class Attach extends AgentCommand {
   @Override
   String details() {
     if (file != null) {
-      return file.toAbsolutePath().toString();
+      return absolute(file);
     }
-    Path found = AgentJar.defaultRulesFile();
-    return "?" + (Files.exists(found) ? found.toAbsolutePath() : "");
+    String found = AgentJar.defaultRules();
+    return "?" + (RulesUrl.isUrl(found) || Files.exists(Paths.get(found)) ? absolute(found) : "");
+  }
+
+  private static String absolute(String location) {
+    return RulesUrl.isUrl(location) ? location : Paths.get(location).toAbsolutePath().toString();
   }
 }

@@ -4,8 +4,6 @@ import dev.resilience.agent.guard.ActiveRule;
 import dev.resilience.agent.guard.Rulebook;
 import dev.resilience.rules.read.InvalidRulesException;
 import dev.resilience.rules.read.RulesReader;
-import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -22,11 +20,11 @@ public final class Reports {
 
   /** A file with the rules that came from it. */
   private static final class Accepted {
-    final Path file;
+    final String file;
     final byte[] content;
     final List<ActiveRule> rules;
 
-    Accepted(Path file, byte[] content, List<ActiveRule> rules) {
+    Accepted(String file, byte[] content, List<ActiveRule> rules) {
       this.file = file;
       this.content = content;
       this.rules = rules;
@@ -38,12 +36,12 @@ public final class Reports {
   }
 
   /** The rulebook has just taken its rules from this content. */
-  public void accepted(Path file, byte[] content) {
+  public void accepted(String file, byte[] content) {
     accepted = new Accepted(file, content, rulebook.current().all);
     refusal = "";
   }
 
-  public void refused(Path file, InvalidRulesException invalid) {
+  public void refused(String file, InvalidRulesException invalid) {
     refusal = file + " was refused as it is now:\n" + invalid.getMessage() + "\n";
   }
 
@@ -86,7 +84,7 @@ public final class Reports {
     String rules = Suggestion.of(current.content, current.rules);
     try {
       // Here, since only this JVM can fill in the file's placeholders.
-      RulesReader.read(current.file, rules.getBytes(StandardCharsets.UTF_8));
+      RulesReader.parse(rules);
       return Answer.ok(rules);
     } catch (InvalidRulesException invalid) {
       return Answer.failed("the sized rules would not be valid:\n" + invalid.getMessage());

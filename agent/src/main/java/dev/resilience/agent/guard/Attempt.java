@@ -1,10 +1,10 @@
 package dev.resilience.agent.guard;
 
-import java.util.concurrent.ThreadLocalRandom;
 import dev.resilience.agent.policy.Durations;
 import dev.resilience.agent.policy.breaker.Ticket;
 import dev.resilience.agent.policy.bulkhead.AdaptiveLimit;
 import dev.resilience.agent.policy.bulkhead.Bulkhead;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +37,8 @@ final class Attempt {
   }
 
   void start(Guard guard, Plan plan, long outerDeadline) {
-    dice = dice * 1_664_525 + 1_013_904_223; // Its high bits are random enough, for a multiplication.
+    dice =
+        dice * 1_664_525 + 1_013_904_223; // Its high bits are random enough, for a multiplication.
     weight = guard.traffic.start(dice);
     slowAt = Environment.NEVER;
     deadline = outerDeadline;

@@ -119,15 +119,20 @@ public final class Plan {
     }
     RateLimiter limiter;
     if (settings.shared != null) {
-      limiter = shared.limiter(rule, settings.shared, settings);
+      limiter = shared.limiter(rule, settings.shared, shared.firstShare(settings));
     } else if (previous != null
         && previous.limiter != null
         && previous.limiter.settings().shared == null) {
       limiter = previous.limiter;
     } else {
-      return new RateLimiter(settings, guard.environment.clock);
+      return new RateLimiter(shared.firstShare(settings), guard.environment.clock);
     }
-    limiter.configure(settings);
+    // A fleet's limiter keeps the share that it has leased.
+    limiter.configure(
+        settings.fleet
+            ? settings.withLimit(
+                Math.min(settings.limitForPeriod, limiter.settings().limitForPeriod))
+            : settings);
     return limiter;
   }
 

@@ -56,6 +56,10 @@ public final class Rulebook {
     shared.retain(rules);
   }
 
+  public void setFleetSize(int jvms) {
+    shared.fleetSize = jvms;
+  }
+
   /** Every guard, in the order of the rules. */
   public List<Guard> guards() {
     List<Guard> guards = new ArrayList<>();

@@ -17,6 +17,9 @@ final class Shared {
   private final Map<String, RateLimiter> limiters = new ConcurrentHashMap<>();
   private final Clock clock;
 
+  /** How many JVMs share the fleet-wide limits, as last seen. */
+  volatile int fleetSize = 1;
+
   Shared(Clock clock) {
     this.clock = clock;
   }
@@ -28,6 +31,13 @@ final class Shared {
 
   Limits bulkhead(Rule rule, String name, BulkheadSettings settings) {
     return bulkheads.computeIfAbsent(key(rule, name), key -> new Limits(name, settings, clock));
+  }
+
+  /** What a new limiter starts with. In a fleet that is an equal part, until it has a lease. */
+  RateLimiterSettings firstShare(RateLimiterSettings settings) {
+    return settings.fleet
+        ? settings.withLimit(Math.max(1, settings.limitForPeriod / fleetSize))
+        : settings;
   }
 
   RateLimiter limiter(Rule rule, String name, RateLimiterSettings settings) {

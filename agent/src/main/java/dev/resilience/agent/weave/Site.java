@@ -38,6 +38,7 @@ public final class Site implements Reentry {
 
   /** Not volatile, since it is read on every call: a thread that misses it finds the same one. */
   private WeakReference<@Nullable Adapter> adapter = new WeakReference<>(null);
+
   private volatile WeakReference<@Nullable MethodHandle> body = new WeakReference<>(null);
 
   /** Spares every other site a look at {@link #PASS}. The thread that needs it has set it. */

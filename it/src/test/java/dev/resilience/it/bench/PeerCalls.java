@@ -69,7 +69,7 @@ public class PeerCalls {
   public static class Open extends Resilience4j {
     @Setup
     public void open() {
-      prices.openBreaker(call::get, "CallNotPermittedException");
+      prices.openBreaker(call, "CallNotPermittedException");
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.resilience.it.bench;
 
+import java.util.function.Supplier;
 /** The work in every per-call benchmark: next to none, so that what is measured is the guard. */
 public class Prices {
   private volatile boolean failing;
@@ -16,11 +17,11 @@ public class Prices {
   }
 
   /** Fails unless calls through this end in a rejection of that class, once enough have failed. */
-  void openBreaker(Runnable call, String rejection) {
+  void openBreaker(Supplier<String> call, String rejection) {
     fail(true);
     for (int i = 0; i < 100; i++) {
       try {
-        call.run();
+        String unused = call.get();
       } catch (RuntimeException e) {
         if (e.getClass().getSimpleName().equals(rejection) && e.getStackTrace().length > 0) {
           fail(false);

@@ -242,7 +242,8 @@ final class PolicySections {
         block.get(RateLimiterKeys.LIMIT),
         block.get(RateLimiterKeys.PERIOD),
         block.get(RateLimiterKeys.TIMEOUT),
-        block.find(RateLimiterKeys.SHARED));
+        block.find(RateLimiterKeys.SHARED),
+        block.get(RateLimiterKeys.FLEET));
   }
 
   private Duration longestWait(Block block, Setting<Duration> first, Setting<Duration> longest) {

@@ -150,7 +150,9 @@ final class RuleBuilder {
         && rule.timeout == null) {
       problems.warn(
           own.place,
-          "the circuit breaker of '" + rule.name + "' cannot see a hang; add a 'timeout' or a 'slowCallDurationThreshold'");
+          "the circuit breaker of '"
+              + rule.name
+              + "' cannot see a hang; add a 'timeout' or a 'slowCallDurationThreshold'");
     }
   }
 

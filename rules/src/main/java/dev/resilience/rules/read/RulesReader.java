@@ -1,6 +1,7 @@
 package dev.resilience.rules.read;
 
 import dev.resilience.rules.AdminSettings;
+import dev.resilience.rules.FleetSettings;
 import dev.resilience.rules.LogSettings;
 import dev.resilience.rules.OtlpSettings;
 import dev.resilience.rules.Rule;
@@ -52,6 +53,7 @@ public final class RulesReader {
     List<Rule> rules =
         new RuleBuilder(file.namedSections(FileKeys.POLICIES), problems)
             .build(file.sections(FileKeys.RULES));
+    FleetSettings fleet = Fleet.of(file, rules, problems);
     if (problems.errorCount() > 0) {
       throw problems.refusal();
     }
@@ -79,6 +81,7 @@ public final class RulesReader {
                 otlp.get(FileKeys.OTLP_STEP),
                 otlp.get(FileKeys.OTLP_HEADERS),
                 otlp.get(FileKeys.OTLP_RESOURCE_ATTRIBUTES)),
+        fleet,
         file.get(FileKeys.FALLBACK_JARS),
         problems.warnings());
   }
@@ -110,6 +113,11 @@ public final class RulesReader {
               ? "this is a folder, not a file"
               : "the file cannot be read: " + e.getMessage();
     }
-    throw new Problems(file.toString()).refusal(Place.WHOLE_FILE, reason);
+    throw unreadable(file.toString(), reason);
+  }
+
+  /** The refusal of rules that could not be had at all. */
+  public static InvalidRulesException unreadable(String name, String reason) {
+    return new Problems(name).refusal(Place.WHOLE_FILE, reason);
   }
 }

@@ -117,5 +117,34 @@ public final class FileKeys {
                   Collections.<String, String>emptyMap(),
                   "What describes this process, such as service.name."));
 
+  public static final Setting<Section> FLEET =
+      KEYS.add(
+          Setting.section(
+              "fleet",
+              Setting.Shape.ONE,
+              new Section(),
+              "Where JVMs share their fleet-wide rate limits."));
+
+  public static final Setting<String> FLEET_REDIS =
+      FLEET
+          .keys()
+          .require(
+              Setting.<String>one(
+                      "redis",
+                      ValueType.TEXT,
+                      null,
+                      "The server, as redis://HOST:PORT. It may have a password and a database.")
+                  .secret());
+
+  public static final Setting<String> FLEET_NAME =
+      FLEET
+          .keys()
+          .add(
+              Setting.one(
+                  "name",
+                  ValueType.NAME,
+                  "default",
+                  "Keeps fleets apart that use the same server and rule names."));
+
   private FileKeys() {}
 }

@@ -30,6 +30,13 @@ public final class RateLimiterKeys {
                   "Makes one limiter of all that give this name. Their settings must agree.")
               .removable());
 
+  public static final Setting<Boolean> FLEET =
+      KEYS.add(
+          Setting.flag(
+              "fleet",
+              false,
+              "Makes it one limit for all JVMs. The file then needs a fleet section."));
+
   static {
     KEYS.tolerate(
         "subscribeForEvents",

@@ -7,6 +7,7 @@ import dev.resilience.agent.guard.Part;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.Rulebook;
 import dev.resilience.agent.guard.drive.CallStack;
+import dev.resilience.agent.outbound.Exchange;
 import dev.resilience.agent.policy.breaker.CircuitBreaker;
 import dev.resilience.agent.policy.breaker.State;
 import dev.resilience.agent.policy.breaker.Ticket;
@@ -14,8 +15,8 @@ import dev.resilience.rules.LogSettings;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.RulesFile;
 import java.io.IOException;
-import java.net.HttpURLConnection;
 import java.net.URI;
+import java.util.Collections;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
@@ -107,7 +108,17 @@ public final class HealthChecks implements Part {
   private static void ask(Guard guard, Ticket ticket, URI check, long nanos) {
     int status;
     try {
-      status = get(check, (int) Math.max(1, TimeUnit.NANOSECONDS.toMillis(nanos)));
+      status =
+          Exchange.request(
+                  guard.environment,
+                  Exchange.Via.APPLICATION,
+                  nanos,
+                  "GET",
+                  check,
+                  Collections.emptyMap(),
+                  new byte[0],
+                  0)
+              .status();
     } catch (SSLException | RuntimeException e) {
       cannotTell(guard, ticket, e.getClass().getName());
       return;
@@ -137,19 +148,5 @@ public final class HealthChecks implements Part {
             "the health check gave "
                 + answer
                 + ", which tells nothing, so users' calls are the probes"));
-  }
-
-  private static int get(URI check, int millis) throws IOException {
-    HttpURLConnection connection = (HttpURLConnection) check.toURL().openConnection();
-    try {
-      connection.setConnectTimeout(millis);
-      connection.setReadTimeout(millis);
-      connection.setUseCaches(false);
-      connection.setInstanceFollowRedirects(false);
-      connection.setRequestProperty("Connection", "close");
-      return connection.getResponseCode();
-    } finally {
-      connection.disconnect();
-    }
   }
 }

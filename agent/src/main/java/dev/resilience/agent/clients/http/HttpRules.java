@@ -46,7 +46,9 @@ final class HttpRules {
   /** In the order of the file. */
   List<ActiveRule> matching(RequestLine request, ApiNames client) {
     SortedMap<Integer, ActiveRule> found = new TreeMap<>();
-    for (String suffix = request.host; ; suffix = suffix.indexOf('.') < 0 ? "" : suffix.substring(suffix.indexOf('.') + 1)) {
+    for (String suffix = request.host;
+        ;
+        suffix = suffix.indexOf('.') < 0 ? "" : suffix.substring(suffix.indexOf('.') + 1)) {
       Node host = byHostSuffix.children.get(suffix);
       if (host != null) {
         descend(host.children.get(request.port), request, client, found);
@@ -58,7 +60,8 @@ final class HttpRules {
     }
   }
 
-  private static void descend(@Nullable Node top, RequestLine request, ApiNames client, Map<Integer, ActiveRule> found) {
+  private static void descend(
+      @Nullable Node top, RequestLine request, ApiNames client, Map<Integer, ActiveRule> found) {
     String path = request.path;
     int at = 0;
     for (Node node = top; node != null; ) {

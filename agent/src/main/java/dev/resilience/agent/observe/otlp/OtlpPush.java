@@ -5,16 +5,22 @@ import dev.resilience.agent.guard.Event;
 import dev.resilience.agent.guard.Threads;
 import dev.resilience.agent.guard.drive.CallStack;
 import dev.resilience.agent.observe.metrics.Meters;
+import dev.resilience.agent.outbound.Exchange;
 import dev.resilience.rules.LogSettings;
 import dev.resilience.rules.OtlpSettings;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.net.URI;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
+import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -90,13 +96,14 @@ public final class OtlpPush {
     meters.get().read(export::add);
     String problem;
     try {
-      int status = Post.send(environment, current, export.encode(resource));
+      int status = post(current, export.encode(resource));
       problem = status / 100 == 2 ? null : "HTTP " + status;
     } catch (IOException e) {
       problem = e.getClass().getSimpleName();
     }
     if (!Objects.equals(problem, trouble)) {
-      String receiver = current.url.getHost() + ":" + Post.port(current.url);
+      String receiver =
+          current.url.getHost() + (current.url.getPort() < 0 ? "" : ":" + current.url.getPort());
       environment.events.emit(
           problem == null
               ? Event.of(LogSettings.Level.INFO, "otlp", "metrics reach " + receiver + " again")
@@ -110,5 +117,27 @@ public final class OtlpPush {
                       + "; trying again at each step"));
     }
     trouble = problem;
+  }
+
+  private int post(OtlpSettings current, byte[] protobuf) throws IOException {
+    ByteArrayOutputStream body = new ByteArrayOutputStream();
+    try (OutputStream zip = new GZIPOutputStream(body)) {
+      zip.write(protobuf);
+    }
+    Map<String, String> headers = new LinkedHashMap<>(current.headers);
+    headers.put("Content-Type", "application/x-protobuf");
+    headers.put("Content-Encoding", "gzip");
+    URI url =
+        current.url.getRawPath().length() <= 1 ? current.url.resolve("/v1/metrics") : current.url;
+    return Exchange.request(
+            environment,
+            Exchange.Via.AGENT,
+            TimeUnit.SECONDS.toNanos(10),
+            "POST",
+            url,
+            headers,
+            body.toByteArray(),
+            0)
+        .status();
   }
 }

@@ -5,6 +5,7 @@ import dev.resilience.rules.RateLimiterSettings;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.LongAdder;
 
 /**
  * Lets no more than {@code limitForPeriod} calls start in any stretch of {@code
@@ -25,6 +26,7 @@ public final class RateLimiter {
   private final AtomicLong offered = new AtomicLong();
 
   private volatile long offerEnd;
+  private final LongAdder asked = new LongAdder();
 
   // All below is guarded by this object's monitor.
 
@@ -63,6 +65,7 @@ public final class RateLimiter {
    * nothing, if that would be longer than {@code maxWaitNanos}.
    */
   public long reserve(long maxWaitNanos) {
+    asked.increment();
     if (offered.get() > 0 && clock.nanoTime() - offerEnd <= 0 && offered.getAndDecrement() > 0) {
       return 0;
     }
@@ -89,6 +92,17 @@ public final class RateLimiter {
       waiting += batch.permits;
     }
     return waiting;
+  }
+
+  /** The permits whose period is not over. After the limit is lowered, they may be more than it. */
+  public synchronized long inUse() {
+    settle();
+    return out;
+  }
+
+  /** How many calls have asked for a permit so far. */
+  public long asked() {
+    return asked.sum();
   }
 
   public RateLimiterSettings settings() {

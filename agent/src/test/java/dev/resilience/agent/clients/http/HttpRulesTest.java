@@ -23,9 +23,12 @@ class HttpRulesTest {
   void theIndexFindsWhatTryingEveryRuleFindsInTheSameOrder() throws Exception {
     StringBuilder file = new StringBuilder("rules:\n");
     for (int i = 0; i < 400; i++) {
-      String host = any("*", "a", "a.b", "*.b", "a.*", "x*a.b", "*b", "a.*.c", "b.c", "[::1]", "A.B");
-      String path = any("", "/", "/p", "/p/", "/p/**", "/p/*", "/p*/q", "/*/q", "/p/q", "/p//q", "/**/q");
-      file.append("- {name: r%d, http: '%s%s%s'}\n".formatted(i, host, any("", ":80", ":81"), path));
+      String host =
+          any("*", "a", "a.b", "*.b", "a.*", "x*a.b", "*b", "a.*.c", "b.c", "[::1]", "A.B");
+      String path =
+          any("", "/", "/p", "/p/", "/p/**", "/p/*", "/p*/q", "/*/q", "/p/q", "/p//q", "/**/q");
+      file.append(
+          "- {name: r%d, http: '%s%s%s'}\n".formatted(i, host, any("", ":80", ":81"), path));
     }
     Rulebook rulebook = new Rulebook(new Environment(Clock.SYSTEM));
     rulebook.apply(RulesReader.parse(file.toString()).rules, List.of());
@@ -36,8 +39,13 @@ class HttpRulesTest {
       String host = any("a", "a.b", "xa.b", "z.a.b", "a.b.c", "b.c", "ab", "[::1]", "::1", "a.b.");
       String path = any("", "/", "/p", "/p/", "/p/q", "/px/q", "/p//q", "/z/y/q", "//p");
       RequestLine request = new RequestLine("GET", "http", host, 80 + random.nextInt(3), path);
-      List<ActiveRule> expected = rulebook.current().http.stream().filter(active -> request.matches(active.rule.http.get(0))).toList();
-      assertThat(index.matching(request, new ApiNames(List.of()))).as(host + path).isEqualTo(expected);
+      List<ActiveRule> expected =
+          rulebook.current().http.stream()
+              .filter(active -> request.matches(active.rule.http.get(0)))
+              .toList();
+      assertThat(index.matching(request, new ApiNames(List.of())))
+          .as(host + path)
+          .isEqualTo(expected);
       matches += expected.size();
     }
     assertThat(matches).isGreaterThan(2000);

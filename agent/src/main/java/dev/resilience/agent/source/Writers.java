@@ -1,4 +1,4 @@
-package dev.resilience.agent;
+package dev.resilience.agent.source;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 

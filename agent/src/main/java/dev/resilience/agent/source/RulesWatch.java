@@ -1,4 +1,4 @@
-package dev.resilience.agent;
+package dev.resilience.agent.source;
 
 import dev.resilience.rules.RulesFile;
 import dev.resilience.rules.read.InvalidRulesException;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Notices that the rules file has changed, by reading it: that sees an edit in place, a rename, a
  * swapped link and a network mount alike. One thread at a time uses it.
  */
-final class RulesWatch {
+final class RulesWatch implements RulesSource {
   /** New content must stay as it is for this long, so that a file is not taken half written. */
   private static final long SETTLE_NANOS = 700_000_000;
 
@@ -26,7 +26,7 @@ final class RulesWatch {
   /** A larger file is read only when its size, time or identity has changed. */
   private static final long ALWAYS_READ_BYTES = 64 * 1024;
 
-  final Path file;
+  private final Path file;
   private byte[] goodContent = {};
   private @Nullable Object taken;
   private @Nullable Object pending;
@@ -38,8 +38,8 @@ final class RulesWatch {
     this.file = file;
   }
 
-  /** Reads the content that has settled, or with none, the file as it is now. */
-  RulesFile take() throws InvalidRulesException {
+  @Override
+  public RulesFile take() throws InvalidRulesException {
     Object seen = pending != null ? pending : fingerprint();
     taken = seen;
     pending = null;
@@ -50,13 +50,13 @@ final class RulesWatch {
     return rules;
   }
 
-  /** What the last good rules were read from. */
-  byte[] goodContent() {
+  @Override
+  public byte[] goodContent() {
     return goodContent;
   }
 
-  /** Whether it is time to {@link #take} the file again. Says once why it waits longer. */
-  boolean hasChanged(long now, Consumer<String> waiting) {
+  @Override
+  public boolean hasChanged(long now, Consumer<String> waiting) {
     Object seen = fingerprint();
     if (seen.equals(taken)) {
       pending = null;
@@ -115,6 +115,11 @@ final class RulesWatch {
   @SuppressWarnings("ByteBufferBackingArray") // It wraps a whole array.
   private byte[] content(Object seen) throws InvalidRulesException {
     return seen instanceof ByteBuffer ? ((ByteBuffer) seen).array() : RulesReader.content(file);
+  }
+
+  @Override
+  public String toString() {
+    return file.toString();
   }
 
   private Object fingerprint() {

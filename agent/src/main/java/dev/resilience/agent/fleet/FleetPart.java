@@ -1,0 +1,38 @@
+package dev.resilience.agent.fleet;
+
+import dev.resilience.rules.FleetSettings;
+import dev.resilience.agent.guard.Part;
+import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.agent.guard.Threads;
+import dev.resilience.rules.RulesFile;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the leasing for as long as the rules name a Redis server. */
+public final class FleetPart implements Part {
+  private final Rulebook rulebook;
+  private @Nullable Leasing leasing;
+
+  public FleetPart(Rulebook rulebook) {
+    this.rulebook = rulebook;
+  }
+
+  @Override
+  public void configure(RulesFile rules) {
+    FleetSettings settings = rules.fleet;
+    if (leasing != null && (settings == null || !leasing.uses(settings))) {
+      close();
+    }
+    if (leasing == null && settings != null) {
+      leasing = new Leasing(rulebook, settings);
+      Threads.create("fleet", leasing).start();
+    }
+  }
+
+  @Override
+  public void close() {
+    if (leasing != null) {
+      leasing.stop();
+      leasing = null;
+    }
+  }
+}

@@ -1,0 +1,137 @@
+package dev.resilience.agent.fleet;
+
+import dev.resilience.rules.FleetSettings;
+import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.Event;
+import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.Plan;
+import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.agent.guard.drive.CallStack;
+import dev.resilience.rules.LogSettings.Level;
+import dev.resilience.rules.RateLimiterSettings;
+import dev.resilience.rules.Rule;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.Jedis;
+import redis.clients.jedis.exceptions.JedisException;
+
+/**
+ * Leases this JVM's share of each fleet-wide limit, several times a second, and sets the local
+ * limiter to it. Its own thread alone uses it, but for {@link #stop}.
+ */
+final class Leasing implements Runnable {
+  private static final long INTERVAL_NANOS = 250_000_000;
+  private static final int TIMEOUT_MILLIS = 1000;
+
+  private final Rulebook rulebook;
+  private final Environment environment;
+  private final FleetSettings settings;
+  private final String member = UUID.randomUUID().toString();
+  private Map<String, Lease> leases = new HashMap<>();
+  private @Nullable Jedis redis;
+  private @Nullable Boolean reachable;
+  private volatile boolean stopped;
+
+  Leasing(Rulebook rulebook, FleetSettings settings) {
+    this.rulebook = rulebook;
+    this.environment = rulebook.environment;
+    this.settings = settings;
+  }
+
+  boolean uses(FleetSettings other) {
+    return settings.redis.equals(other.redis) && settings.name.equals(other.name);
+  }
+
+  void stop() {
+    stopped = true;
+  }
+
+  @Override
+  public void run() {
+    CallStack.beginOwnCalls();
+    while (!stopped) {
+      environment.contained(this::renew).run();
+      Thread.interrupted(); // Some applications interrupt every thread.
+      LockSupport.parkNanos(INTERVAL_NANOS);
+    }
+    disconnect();
+  }
+
+  private void renew() {
+    List<String> keys = new ArrayList<>(Collections.singletonList(key("members")));
+    List<String> arguments = new ArrayList<>(Collections.singletonList(member));
+    List<Lease> asked = gather();
+    for (Lease lease : asked) {
+      keys.add(key(lease.name));
+      lease.describe(environment.now(), arguments);
+    }
+    try {
+      if (redis == null) {
+        redis = new Jedis(settings.redis, TIMEOUT_MILLIS);
+      }
+      List<?> granted = (List<?>) redis.eval(LeaseScript.TEXT, keys, arguments);
+      rulebook.setFleetSize(((Number) granted.get(0)).intValue());
+      for (int i = 0; i < asked.size(); i++) {
+        asked.get(i).take(((Number) granted.get(i + 1)).intValue());
+      }
+      report(true, Level.INFO, "sharing rate limits through Redis at " + settings.server());
+    } catch (JedisException e) {
+      disconnect();
+      report(
+          false,
+          Level.WARN,
+          "cannot reach Redis at "
+              + settings.server()
+              + " ("
+              + e.getClass().getSimpleName()
+              + "), so this JVM keeps to its last share of each rate limit");
+    }
+  }
+
+  /** The braces keep a fleet's keys in one slot. */
+  private String key(String name) {
+    return "resilience:{" + settings.name + "}:" + name;
+  }
+
+  private List<Lease> gather() {
+    Map<String, Lease> current = new LinkedHashMap<>();
+    for (Guard guard : rulebook.guards()) {
+      Plan plan = guard.plan();
+      RateLimiterSettings whole = plan.rule.rateLimiter;
+      if (plan.limiter != null && whole != null && whole.fleet) {
+        String name =
+            (plan.rule.mode == Rule.Mode.SHADOW ? "shadow:" : "")
+                + (whole.shared != null ? "shared:" + whole.shared : "rule:" + guard);
+        Lease known = leases.get(name);
+        Lease lease =
+            known != null && known.limiter == plan.limiter ? known : new Lease(name, plan.limiter);
+        lease.whole = whole;
+        current.putIfAbsent(name, lease);
+      }
+    }
+    leases = current;
+    return new ArrayList<>(current.values());
+  }
+
+  private void report(boolean now, Level level, String message) {
+    if (reachable == null || reachable != now) {
+      reachable = now;
+      environment.events.emit(Event.of(level, "fleet", message));
+    }
+  }
+
+  private void disconnect() {
+    try (Jedis broken = redis) {
+      redis = null;
+    } catch (JedisException alreadyGone) {
+      // Closing flushes, which fails on a dead connection.
+    }
+  }
+}

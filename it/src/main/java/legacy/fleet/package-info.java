@@ -1,0 +1,2 @@
+/** An application of which several run side by side. */
+package legacy.fleet;

@@ -1,0 +1,21 @@
+package dev.resilience.rules;
+
+import java.net.URI;
+
+/** The top-level {@code fleet} section. */
+public final class FleetSettings {
+  /** May hold a password. */
+  public final URI redis;
+
+  public final String name;
+
+  public FleetSettings(URI redis, String name) {
+    this.redis = redis;
+    this.name = name;
+  }
+
+  /** For the log. */
+  public String server() {
+    return redis.getHost() + ":" + redis.getPort();
+  }
+}
