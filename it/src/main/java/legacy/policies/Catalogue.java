@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Methods that have fallbacks. */
+@SuppressWarnings("DoNotCallSuggester") // Some are there to fail.
 public final class Catalogue {
   private static final Map<String, Catalogue> SHOPS = new ConcurrentHashMap<>();
 

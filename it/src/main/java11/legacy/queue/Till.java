@@ -57,9 +57,10 @@ public final class Till {
 
   static SSLContext ownKeys() throws Exception {
     KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-    char[] password = System.getProperty("javax.net.ssl.trustStorePassword").toCharArray();
+    char[] password = System.getProperty("javax.net.ssl.trustStorePassword", "").toCharArray();
     keys.init(
-        KeyStore.getInstance(new File(System.getProperty("javax.net.ssl.trustStore")), password),
+        KeyStore.getInstance(
+            new File(System.getProperty("javax.net.ssl.trustStore", "")), password),
         password);
     SSLContext own = SSLContext.getInstance("TLS");
     own.init(keys.getKeyManagers(), null, null);

@@ -62,11 +62,7 @@ class CallKeyTest {
 
     for (Object argument :
         List.of(
-            new StringBuilder(),
-            Optional.of(new StringBuilder()),
-            endless,
-            new byte[100_000],
-            new Detached())) {
+            new Object(), Optional.of(new Object()), endless, new byte[100_000], new Detached())) {
       assertThat(key(argument)).isNull();
     }
   }
