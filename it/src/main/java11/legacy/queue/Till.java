@@ -12,6 +12,7 @@ import java.nio.charset.StandardCharsets;
 import java.security.KeyStore;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
@@ -55,13 +56,14 @@ public final class Till {
     return send(connection, "");
   }
 
+  private static String property(String name) {
+    return Objects.requireNonNull(System.getProperty("javax.net.ssl." + name));
+  }
+
   static SSLContext ownKeys() throws Exception {
     KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
-    char[] password = System.getProperty("javax.net.ssl.trustStorePassword", "").toCharArray();
-    keys.init(
-        KeyStore.getInstance(
-            new File(System.getProperty("javax.net.ssl.trustStore", "")), password),
-        password);
+    char[] password = property("trustStorePassword").toCharArray();
+    keys.init(KeyStore.getInstance(new File(property("trustStore")), password), password);
     SSLContext own = SSLContext.getInstance("TLS");
     own.init(keys.getKeyManagers(), null, null);
     return own;
