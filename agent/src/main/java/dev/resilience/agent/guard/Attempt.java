@@ -169,11 +169,21 @@ final class Attempt {
     releasePermit();
   }
 
-  private void releasePermit() {
+  private void stopHanging() {
     if (countedAsHanging != null) {
       countedAsHanging.decrementAndGet();
       countedAsHanging = null;
     }
+  }
+
+  /** For a stream that has begun to answer: it hangs no longer, but keeps its permit. */
+  Runnable keepPermit() {
+    stopHanging();
+    return handOverPermit();
+  }
+
+  private void releasePermit() {
+    stopHanging();
     Bulkhead held = permit;
     if (held != null) {
       permit = null;

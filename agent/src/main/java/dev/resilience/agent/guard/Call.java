@@ -322,7 +322,10 @@ public final class Call {
 
   /** How long the call may wait for a permit. */
   private long patience(long allowed) {
-    if (allowed == 0 || hedge || admission == Admission.INSIDE_LOCK) {
+    if (allowed == 0
+        || hedge
+        || admission == Admission.INSIDE_LOCK
+        || admission == Admission.STREAM) {
       return 0;
     }
     return outerDeadline == Environment.NEVER
@@ -382,13 +385,19 @@ public final class Call {
       replaced = false;
     }
     attempt.start(guard, plan, outerDeadline);
+    if (admission == Admission.STREAM) {
+      attempt.slowAt = Environment.NEVER;
+      attempt.deadline = Environment.NEVER;
+    }
     InjectSettings inject = plan.rule.inject;
     if (inject == null || shadow || hedge || getsConnection() || !Injection.strikes(inject)) {
       return Step.RUN;
     }
     count(Count.INJECTED);
     injectedDelayEnd =
-        inject.delay == null ? 0 : guard.environment.now() + Environment.nanos(inject.delay);
+        inject.delay == null || admission == Admission.STREAM
+            ? 0
+            : guard.environment.now() + Environment.nanos(inject.delay);
     return inject();
   }
 
@@ -449,6 +458,9 @@ public final class Call {
   public void record(@Nullable Object returned, @Nullable Throwable failure, Expiry expiry) {
     result = returned;
     thrown = failure;
+    if (returned instanceof Ongoing) {
+      ((Ongoing) returned).hold(this, attempt.keepPermit());
+    }
     if (expiry != Expiry.IN_TIME) {
       timedOut(expiry);
     } else {

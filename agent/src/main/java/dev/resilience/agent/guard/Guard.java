@@ -105,9 +105,13 @@ public final class Guard implements BreakerListener {
   /** Counts a stall that came after its call was recorded, as a failure of its own. */
   public void recordStall() {
     counters.add(Count.TIMEOUTS);
+    recordLateFailure("idle timeout");
+  }
+
+  void recordLateFailure(String what) {
     CircuitBreaker breaker = plan.breaker;
     if (breaker != null) {
-      breaker.observe().record(true, false, "idle timeout");
+      breaker.observe().record(true, false, what);
     }
   }
 

@@ -28,6 +28,8 @@ public abstract class Operation extends Stoppable {
     BORROW,
     /** Continues work that must not be left half done, so it is never rejected. */
     UNDER_WAY,
+    /** May stay silent for as long as it likes, so it is never slow or late. It cannot wait. */
+    STREAM,
     /** Holds a lock, so it has no bulkhead and never waits. */
     INSIDE_LOCK
   }

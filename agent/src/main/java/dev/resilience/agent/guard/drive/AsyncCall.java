@@ -8,6 +8,7 @@ import dev.resilience.agent.guard.Operation;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.Route;
 import dev.resilience.agent.guard.Step;
+import dev.resilience.rules.FallbackSettings;
 import dev.resilience.rules.HedgeSettings;
 import java.util.Collections;
 import java.util.List;
@@ -31,7 +32,7 @@ final class AsyncCall implements Started {
   private final Operation operation;
   private final Promise<@Nullable Object> promise;
   private final CallerContext context;
-  private final @Nullable RetryMark outerMark;
+  private @Nullable RetryMark outerMark;
   private List<Guard> shadowGuards;
   private @Nullable Shadows shadows;
 
@@ -85,6 +86,36 @@ final class AsyncCall implements Started {
     } catch (Throwable fault) {
       call.release();
       throw fault;
+    }
+  }
+
+  /** The same for {@link Attempts}. */
+  void start(CallStack stack, @Nullable Enclosing outer) {
+    if (outer != null) {
+      outerMark = outer.mark;
+      if (outer.holds(call.bulkhead())) {
+        call.inside(Environment.NEVER, true);
+      }
+    }
+    if (stack.top != null) {
+      stack.top.adopt(this);
+    }
+    ((Attempts) operation).follow(promise);
+    // A queue's backlog is on disk, and this thread may be an event loop.
+    if (call.plan().hasFallback
+        && call.plan().rule.fallback.stream().anyMatch(FallbackSettings.Queue.class::isInstance)) {
+      continueOn(environment.threads.workers, this::admitAndRun);
+    } else {
+      step(this::admitAndRun);
+    }
+  }
+
+  private void admitAndRun() {
+    Step first = call.admit();
+    if (first == Step.RUN && pool() == null) {
+      runAttempt();
+    } else {
+      proceed(first);
     }
   }
 
@@ -178,10 +209,15 @@ final class AsyncCall implements Started {
     awaited = future;
     future.whenComplete(
         (result, thrown) -> {
-          if (timer != null) {
-            timer.cancel(false);
-          }
-          continueOn(environment.threads.workers, () -> next.accept(Outcome.of(result, thrown)));
+          continueOn(
+              environment.threads.workers,
+              () -> {
+                if (timer != null) {
+                  timer.cancel(
+                      false); // It takes the watchdog's lock, so not on the caller's event loop.
+                }
+                next.accept(Outcome.of(result, thrown));
+              });
         });
     if (isOver()) {
       future.cancel(true);
@@ -196,13 +232,17 @@ final class AsyncCall implements Started {
       return;
     }
     AsyncAttempt begun = beginAttempt(CallStack.current());
-    boolean lateInQueue = environment.now() >= call.deadline();
-    bodyEnded(
-        begun,
-        lateInQueue
-            ? new Outcome(null, new TimeoutException(), Expiry.STOPPED, false)
-            : WatchedFrame.run(
-                call, operation, call.deadline(), begun.mark, () -> Calls.reenter(call)));
+    if (environment.now() >= call.deadline()) { // It waited too long for a thread.
+      bodyEnded(begun, new Outcome(null, new TimeoutException(), Expiry.STOPPED, false));
+      return;
+    }
+    WatchedFrame frame = new WatchedFrame(CallStack.current(), environment, operation, call);
+    frame.retryMark = begun.mark;
+    Outcome body = frame.run(call.deadline(), shadows, () -> Calls.reenter(call));
+    bodyEnded(begun, body);
+    if (body.result != null && operation instanceof Attempts) {
+      ((Attempts) operation).listening(body.result);
+    }
   }
 
   private void bodyEnded(AsyncAttempt begun, Outcome body) {

@@ -84,6 +84,51 @@ public final class Calls {
     return frame;
   }
 
+  /**
+   * Starts an async call that no woven method stands around, with its first attempt on this thread
+   * if it is let in at once. Returns false, having done nothing, if it has neither a guard to pass
+   * nor a deadline around it.
+   *
+   * @param outer the attempts that it is inside, besides those on this thread
+   */
+  public static <T extends Operation & Attempts> boolean start(
+      Route route,
+      T operation,
+      @Nullable Object receiver,
+      @Nullable Object[] arguments,
+      @Nullable Enclosing outer) {
+    CallStack stack = CallStack.current();
+    if (stack.isInOwnCall()) {
+      return false;
+    }
+    Route ahead = stack.unpassed(route, operation);
+    ahead = outer == null ? ahead : outer.unpassed(ahead, operation);
+    Guard guard = ahead.guard;
+    Plan plan = guard == null ? null : guard.plan();
+    if (guard != null && plan != null && enforces(plan)) {
+      new AsyncCall(stack, ahead, guard, plan, operation, receiver, arguments).start(stack, outer);
+      return true;
+    }
+    Frame top = stack.top;
+    Frame timed =
+        top != null
+                && top.deadline != Environment.NEVER
+                && route.guard == null
+                && operation.knowsHowToStop()
+            ? top
+            : null;
+    if (timed == null && ahead.shadows.isEmpty()) {
+      return false;
+    }
+    Shadows shadows = Shadows.start(stack, ahead.shadows, operation, receiver, arguments);
+    Environment environment = timed != null ? timed.environment : ahead.shadows.get(0).environment;
+    Object outcome = SoleAttempt.run(stack, shadows, environment, operation);
+    if (timed != null) {
+      new Adopted(timed, operation).exit(outcome, null, null);
+    }
+    return true;
+  }
+
   /** Work that passes no guard, but that the calls inside it must know of. */
   public static ResilienceCall marked(Environment environment, Stoppable work) {
     return new WatchedFrame(CallStack.current(), environment, work, null).inherit(null);
@@ -138,6 +183,9 @@ public final class Calls {
   /** Runs an attempt from outside the woven method. */
   static @Nullable Object reenter(Call call) throws Throwable {
     @Nullable Object[] replacements = call.operation().beforeAttempt(call);
+    if (call.operation() instanceof Attempts) {
+      return ((Attempts) call.operation()).attempt(call.deadline());
+    }
     return call.operation()
         .reentry
         .invoke(call.receiver(), replacements != null ? replacements : call.arguments());

@@ -14,6 +14,7 @@ import dev.resilience.rules.HedgeSettings;
 import dev.resilience.rules.Rule;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The driver of shadow rules: runs the same steps, counts what they ask, and changes no call. */
@@ -57,6 +58,10 @@ final class Shadows {
       shadow.watch.disarm();
       shadow.call.release();
     }
+  }
+
+  List<Call> calls() {
+    return all.stream().map(shadow -> shadow.call).collect(Collectors.toList());
   }
 
   boolean pass(Guard guard, Operation inner) {

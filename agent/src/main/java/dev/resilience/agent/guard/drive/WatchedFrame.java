@@ -42,7 +42,13 @@ class WatchedFrame extends Frame {
     WatchedFrame frame =
         new WatchedFrame(CallStack.current(), owner.guard().environment, work, owner);
     frame.retryMark = mark;
-    frame.start(deadline);
+    return frame.run(deadline, null, body);
+  }
+
+  /** Runs the work in this frame. The shadows are those that it has passed, and outlive it. */
+  final Outcome run(long stopAt, @Nullable Shadows passed, Body body) {
+    shadows = passed;
+    start(stopAt);
     Object result = null;
     Throwable thrown = null;
     try {
@@ -50,7 +56,7 @@ class WatchedFrame extends Frame {
     } catch (Throwable failure) {
       thrown = failure;
     }
-    return new Outcome(result, thrown, frame.close(), false);
+    return new Outcome(result, thrown, close(), false);
   }
 
   /** Starts under the deadline of the enclosing call, and the guard's idle timeout if given. */

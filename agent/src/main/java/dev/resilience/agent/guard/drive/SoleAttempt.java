@@ -1,0 +1,45 @@
+package dev.resilience.agent.guard.drive;
+
+import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.Operation;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** The one attempt of {@link Attempts} that no rule enforces. */
+@SuppressWarnings("FutureReturnValueIgnored")
+final class SoleAttempt {
+  private SoleAttempt() {}
+
+  /** Returns the future of the call. */
+  static <T extends Operation & Attempts> Object run(
+      CallStack stack, Shadows shadows, Environment environment, T operation) {
+    CompletableFuture<@Nullable Object> outcome = new CompletableFuture<>();
+    operation.follow(outcome);
+    Outcome begun =
+        new WatchedFrame(stack, environment, operation, null)
+            .run(Environment.NEVER, shadows, () -> operation.attempt(Environment.NEVER));
+    if (begun.result == null) {
+      shadows.abandon();
+      outcome.completeExceptionally(begun.thrown);
+      return outcome;
+    }
+    CompletableFuture<?> attempt = (CompletableFuture<?>) begun.result;
+    attempt.whenComplete(
+        (result, thrown) -> {
+          environment.contained(() -> shadows.end(result, thrown, null)).run();
+          if (thrown != null) {
+            outcome.completeExceptionally(thrown);
+          } else if (!outcome.complete(result) && result != null) {
+            operation.discard(result);
+          }
+        });
+    outcome.whenComplete(
+        (result, thrown) -> {
+          if (!attempt.isDone()) {
+            attempt.cancel(true);
+          }
+        });
+    operation.listening(attempt);
+    return outcome;
+  }
+}
