@@ -4,6 +4,8 @@ import dev.resilience.agent.boot.ClassFiles;
 import dev.resilience.agent.boot.Privileged;
 import dev.resilience.agent.weave.Adapter;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Defines one package of typed adapters, where they see the agent and the application's client. */
@@ -13,12 +15,13 @@ final class ClientLoader extends ClassLoader {
   }
 
   private final String factory;
-  private final String prefix;
+  private final List<String> packages;
 
-  ClientLoader(@Nullable ClassLoader application, String factory) {
+  ClientLoader(@Nullable ClassLoader application, String factory, List<String> shared) {
     super(application);
     this.factory = factory;
-    this.prefix = factory.substring(0, factory.lastIndexOf('.') + 1);
+    this.packages = new ArrayList<>(shared);
+    packages.add(packageOf(factory));
   }
 
   /** Throws unless all that the adapters use of the client is there. */
@@ -28,7 +31,11 @@ final class ClientLoader extends ClassLoader {
   }
 
   boolean defines(String name) {
-    return name.startsWith(prefix) && name.indexOf('.', prefix.length()) < 0;
+    return packages.contains(packageOf(name));
+  }
+
+  private static String packageOf(String name) {
+    return name.substring(0, name.lastIndexOf('.') + 1);
   }
 
   static boolean isAgents(String name) {

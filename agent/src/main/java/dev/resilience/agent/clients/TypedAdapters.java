@@ -5,6 +5,8 @@ import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.LogSettings.Level;
 import java.lang.reflect.InvocationTargetException;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -26,6 +28,7 @@ public final class TypedAdapters implements Adapter.Factory {
   private final String client;
   private final String anchor;
   private final String factory;
+  private final List<String> shared;
 
   /**
    * Only names the classes, and loads none.
@@ -35,8 +38,10 @@ public final class TypedAdapters implements Adapter.Factory {
    * @param factory an {@link Adapter.Factory} with a public constructor, which throws if a private
    *     member is missing. Its package holds all the typed code, and sees only the public parts of
    *     the agent and of the client.
+   * @param shared other packages of typed code that it uses, each with a dot at its end
    */
-  public TypedAdapters(String client, String anchor, String factory) {
+  public TypedAdapters(String client, String anchor, String factory, String... shared) {
+    this.shared = Arrays.asList(shared);
     this.client = client;
     this.anchor = anchor;
     this.factory = factory;
@@ -50,7 +55,7 @@ public final class TypedAdapters implements Adapter.Factory {
       Map<String, Adapter.Factory> known = LINKED.get(type);
       linked = known.get(factory);
       if (linked == null) {
-        Adapter.Factory made = new ClientLoader(type.getClassLoader(), factory).link();
+        Adapter.Factory made = new ClientLoader(type.getClassLoader(), factory, shared).link();
         Adapter.Factory first = known.putIfAbsent(factory, made);
         linked = first != null ? first : made;
       }
