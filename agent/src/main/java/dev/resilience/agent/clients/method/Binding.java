@@ -11,7 +11,6 @@ import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.LogSettings.Level;
 import dev.resilience.rules.Rule;
-import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -115,7 +114,7 @@ final class Binding {
     boolean waits =
         rule.retry != null
             || (rule.rateLimiter != null && !rule.rateLimiter.timeoutDuration.isZero());
-    if (Modifier.isSynchronized(site.method.access) && (rule.bulkhead != null || waits)) {
+    if (MethodOperation.runsInsideLock(site.method) && (rule.bulkhead != null || waits)) {
       problems.add(
           "is synchronized, and its guard runs inside the lock, so the bulkhead, its thread pool and all waiting are left off; name its caller instead");
     }

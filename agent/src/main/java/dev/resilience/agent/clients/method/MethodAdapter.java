@@ -8,10 +8,11 @@ import dev.resilience.agent.guard.drive.Calls;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the rules for a method, once for each class that it is called on and each rules file. */
-final class MethodAdapter implements Adapter {
+public final class MethodAdapter implements Adapter {
   private final Site site;
   private final Class<?> declaring;
   private final MethodFallbacks fallbacks;
@@ -31,7 +32,7 @@ final class MethodAdapter implements Adapter {
         }
       };
 
-  MethodAdapter(Site site) {
+  public MethodAdapter(Site site) {
     this.site = site;
     this.declaring = site.type();
     this.fallbacks = new MethodFallbacks(site);
@@ -48,13 +49,7 @@ final class MethodAdapter implements Adapter {
   @Override
   public @Nullable ResilienceCall enter(
       @Nullable Object receiver, @Nullable Object @Nullable [] arguments) {
-    Class<?> type = receiver == null ? declaring : receiver.getClass();
-    Binding binding = usual;
-    if (binding == null
-        || binding.type != type
-        || binding.routes.rules != site.rulebook.current()) {
-      binding = bindingFor(type, arguments != null);
-    }
+    Binding binding = binding(receiver, arguments != null);
     Route route = binding == null ? Route.NONE : binding.routes.route();
     if (binding == null || route.isEmpty()) {
       return null;
@@ -67,6 +62,38 @@ final class MethodAdapter implements Adapter {
       return arguments == null ? null : Calls.async(route, operation, receiver, arguments);
     }
     return Calls.blocking(route, operation, receiver, arguments);
+  }
+
+  /** Whether a rule names the method, when it is called on this receiver. */
+  public boolean isSelected(@Nullable Object receiver) {
+    Binding binding = binding(receiver, true);
+    return binding != null && !binding.routes.matching.isEmpty();
+  }
+
+  /**
+   * For a call that begins after its method has returned. False if {@code start} did not start it.
+   */
+  public boolean withRoute(
+      @Nullable Object receiver,
+      @Nullable Object[] arguments,
+      BiPredicate<Route, MethodOperation> start) {
+    Binding binding = binding(receiver, true);
+    return binding != null
+        && start.test(
+            binding.routes.route(),
+            binding.keepsAnswers
+                ? binding.operation.keyed(receiver, arguments)
+                : binding.operation);
+  }
+
+  private @Nullable Binding binding(@Nullable Object receiver, boolean hasArguments) {
+    Class<?> type = receiver == null ? declaring : receiver.getClass();
+    Binding binding = usual;
+    return binding != null
+            && binding.type == type
+            && binding.routes.rules == site.rulebook.current()
+        ? binding
+        : bindingFor(type, hasArguments);
   }
 
   private @Nullable Binding bindingFor(Class<?> type, boolean hasArguments) {

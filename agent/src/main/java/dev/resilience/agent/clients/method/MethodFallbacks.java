@@ -50,7 +50,7 @@ final class MethodFallbacks {
       String intro = "cannot use its " + fallback.kind() + " fallback, which does not fit: ";
       try {
         if (fallback instanceof FallbackSettings.Value) {
-          Constants.of((FallbackSettings.Value) fallback, answerType());
+          constant((FallbackSettings.Value) fallback);
         } else if (fallback instanceof FallbackSettings.Method) {
           substitute((FallbackSettings.Method) fallback, receiverType);
         }
@@ -77,8 +77,7 @@ final class MethodFallbacks {
     Substitute substitute;
     try {
       if (fallback instanceof FallbackSettings.Value) {
-        return CompletableFuture.completedFuture(
-            Constants.of((FallbackSettings.Value) fallback, answerType()));
+        return CompletableFuture.completedFuture(constant((FallbackSettings.Value) fallback));
       }
       Object receiver = call.receiver();
       substitute =
@@ -118,6 +117,26 @@ final class MethodFallbacks {
       } catch (RuntimeException changedMeanwhile) {
         answers.forget(key);
       }
+    }
+  }
+
+  void forget(@Nullable Object key) {
+    if (key != null) {
+      answers.forget(key);
+    }
+  }
+
+  /** Null stands for an empty publisher: any Flux's, or a Mono's whose type has no empty value. */
+  private @Nullable Object constant(FallbackSettings.Value value) {
+    try {
+      return value.empty && MethodOperation.returnsFlux(site.method)
+          ? null
+          : Constants.of(value, answerType());
+    } catch (IllegalArgumentException e) {
+      if (value.empty && MethodOperation.returnsPublisher(site.method)) {
+        return null;
+      }
+      throw e;
     }
   }
 
@@ -183,10 +202,10 @@ final class MethodFallbacks {
     }
   }
 
-  /** What the method returns or, for a future, what that holds. */
+  /** What the method returns or, for a future or a publisher, what that holds. */
   private Class<?> answerType() {
     MethodType type = site.methodType();
-    if (!async) {
+    if (!async && !MethodOperation.returnsPublisher(site.method)) {
       return type.returnType();
     }
     for (Method method : Methods.named(site.type(), site.name())) {

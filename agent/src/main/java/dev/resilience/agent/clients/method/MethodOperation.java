@@ -7,6 +7,7 @@ import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.guard.Causes;
 import dev.resilience.agent.guard.Event;
 import dev.resilience.agent.guard.Events;
+import dev.resilience.agent.guard.LastGood;
 import dev.resilience.agent.guard.Operation;
 import dev.resilience.agent.guard.Rejected;
 import dev.resilience.agent.guard.Verdict;
@@ -26,7 +27,7 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** A call of an application's method. One serves every call, but for {@code lastGood}. */
-final class MethodOperation extends Operation {
+public class MethodOperation extends Operation {
   private static final List<String> IO_REJECTION_TYPES =
       Arrays.asList("java.io.IOException", "java.net.SocketException", "java.net.ConnectException");
   private static final List<String> IO_TIMEOUT_TYPES =
@@ -58,7 +59,25 @@ final class MethodOperation extends Operation {
     this.events = site.rulebook.environment.events;
     isAsync = returnsFuture(method);
     isVoid = method.returnType().equals("void");
-    admission = Modifier.isSynchronized(method.access) ? Admission.INSIDE_LOCK : Admission.ORDINARY;
+    admission = runsInsideLock(method) ? Admission.INSIDE_LOCK : Admission.ORDINARY;
+  }
+
+  /** For a subclass that serves one call. */
+  protected MethodOperation(MethodOperation same) {
+    this(same.site, same.fallbacks, same.proxied, same.key);
+  }
+
+  /** A publisher is subscribed to after its method has let go of the lock. */
+  static boolean runsInsideLock(MethodShape method) {
+    return Modifier.isSynchronized(method.access) && !returnsPublisher(method);
+  }
+
+  static boolean returnsPublisher(MethodShape method) {
+    return returnsFlux(method) || method.returnType().equals("reactor.core.publisher.Mono");
+  }
+
+  static boolean returnsFlux(MethodShape method) {
+    return method.returnType().equals("reactor.core.publisher.Flux");
   }
 
   /** For one call. The key is taken before the body runs, since that may change its arguments. */
@@ -179,7 +198,7 @@ final class MethodOperation extends Operation {
         return true;
       }
     }
-    return isAsync;
+    return isAsync || returnsPublisher(method);
   }
 
   @Override
@@ -212,6 +231,14 @@ final class MethodOperation extends Operation {
   public @Nullable CompletableFuture<?> fallBack(Call call, FallbackSettings fallback)
       throws Throwable {
     return proxied ? null : fallbacks.start(call, fallback, key);
+  }
+
+  /** In place of {@link #deliver}, for a good answer that {@code lastGood} cannot keep. */
+  protected final void keepNoAnswer(Call call, String which) {
+    if (LastGood.settingsOf(call.plan().rule) != null) {
+      call.warnOnce("lastGood keeps no answer of " + reentry + " " + which);
+      fallbacks.forget(key);
+    }
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.method;
 
 import dev.resilience.agent.clients.method.MethodSelectors.Match;
 import dev.resilience.agent.clients.method.MethodSelectors.Selector;
+import dev.resilience.agent.clients.reactor.Publishers;
 import dev.resilience.agent.guard.ActiveRule;
 import dev.resilience.agent.guard.ActiveRules;
 import dev.resilience.agent.guard.Event;
@@ -156,7 +157,9 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
   }
 
   @Override
-  public Adapter create(Site site) {
-    return new MethodAdapter(site);
+  public Adapter create(Site site) throws ReflectiveOperationException {
+    return MethodOperation.returnsPublisher(site.method)
+        ? Publishers.adapter(site)
+        : new MethodAdapter(site);
   }
 }

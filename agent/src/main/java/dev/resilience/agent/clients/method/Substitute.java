@@ -39,7 +39,8 @@ final class Substitute {
       boolean answers =
           answerType == void.class
               || boxed(answerType).isAssignableFrom(boxed(returned))
-              || (guardedIsAsync && CompletionStage.class.isAssignableFrom(returned));
+              || (guardedIsAsync && CompletionStage.class.isAssignableFrom(returned))
+              || guarded.returnType().isAssignableFrom(returned);
       // Inside its own call it would pass no guard, and repeat whatever it had done.
       boolean isItself =
           name.equals(site.name())

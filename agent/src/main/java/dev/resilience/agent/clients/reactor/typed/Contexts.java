@@ -1,0 +1,19 @@
+package dev.resilience.agent.clients.reactor.typed;
+
+import dev.resilience.agent.guard.drive.Enclosing;
+import org.jspecify.annotations.Nullable;
+import reactor.util.context.Context;
+
+/** Tells a subscription, through its context, which guarded attempts it is inside. */
+public final class Contexts {
+  private Contexts() {}
+
+  public static @Nullable Enclosing enclosing(Context context) {
+    return context.getOrDefault(Enclosing.class, null);
+  }
+
+  /** For the source of the attempt that this thread is beginning. */
+  static Context inside(Context context) {
+    return context.put(Enclosing.class, Enclosing.here(enclosing(context)));
+  }
+}

@@ -1,0 +1,31 @@
+package dev.resilience.agent.clients.reactor.typed;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The copy of a stream that {@code lastGood} keeps, once it is complete. */
+final class Elements {
+  static final int MOST = 1000;
+
+  private final Consumer<@Nullable List<Object>> keep;
+  private @Nullable List<Object> all = new ArrayList<>();
+
+  /** {@code keep} gets null for a stream that cannot be kept. */
+  Elements(Consumer<@Nullable List<Object>> keep) {
+    this.keep = keep;
+  }
+
+  void add(Object element) {
+    if (all != null && all.size() < MOST && !PublisherCall.isUsedUp(element)) {
+      all.add(element);
+    } else {
+      all = null;
+    }
+  }
+
+  void complete() {
+    keep.accept(all);
+  }
+}

@@ -1,0 +1,100 @@
+package dev.resilience.agent.clients.reactor.typed;
+
+import dev.resilience.agent.clients.method.MethodOperation;
+import dev.resilience.agent.guard.Call;
+import dev.resilience.agent.guard.LastGood;
+import dev.resilience.agent.guard.Ongoing;
+import dev.resilience.agent.guard.Verdict;
+import dev.resilience.rules.FallbackSettings;
+import dev.resilience.rules.Rule;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import reactor.core.CoreSubscriber;
+import reactor.core.publisher.Flux;
+
+/**
+ * A subscription to a method's Flux. The guard's attempt ends at the first element, so nothing
+ * replays or replaces a stream that has emitted.
+ */
+final class FluxCall extends PublisherCall {
+  private final FluxSubscription subscription;
+
+  FluxCall(
+      MethodOperation method, Invocation invocation, CoreSubscriber<? super Object> subscriber) {
+    super(method, invocation, subscriber.currentContext());
+    subscription = new FluxSubscription(subscriber);
+  }
+
+  @Override
+  public void follow(CompletableFuture<@Nullable Object> outcome) {
+    subscription.follow(outcome);
+  }
+
+  @Override
+  public CompletableFuture<?> attempt(long deadline) {
+    return new FluxAttempt(subscription, Contexts.inside(context));
+  }
+
+  @Override
+  public void listening(Object attempt) {
+    if (!((FluxAttempt) attempt).isDone()) {
+      invocation.source.subscribe((FluxAttempt) attempt);
+    }
+  }
+
+  @Override
+  public boolean runsSideBySide() {
+    return false;
+  }
+
+  @Override
+  public Verdict judge(Rule rule, @Nullable Object result, @Nullable Throwable thrown) {
+    return result != null ? Verdict.HEALTHY : super.judge(rule, null, thrown);
+  }
+
+  @Override
+  CompletableFuture<?> answerWith(@Nullable Object answer, FallbackSettings fallback) {
+    if (answer instanceof Publisher) {
+      return StandIn.subscribe((Publisher<?>) answer, Contexts.inside(context));
+    }
+    if (answer == null) {
+      return CompletableFuture.completedFuture(null);
+    }
+    return CompletableFuture.completedFuture(
+        fallback instanceof FallbackSettings.LastGood
+            ? Flux.fromIterable((List<?>) answer)
+            : Flux.just(answer));
+  }
+
+  @Override
+  public @Nullable CompletableFuture<?> deliver(Call call) {
+    if (call.verdict() == Verdict.HEALTHY
+        && call.thrown() == null
+        && LastGood.settingsOf(call.plan().rule) != null) {
+      subscription.copyTo(new Elements(elements -> keep(call, elements)));
+    }
+    return null;
+  }
+
+  private void keep(Call call, @Nullable List<Object> elements) {
+    if (elements == null) {
+      keepNoAnswer(
+          call, "with over " + Elements.MOST + " elements, or with any that can be used only once");
+    } else {
+      call.answer(elements);
+      Future<?> unused = super.deliver(call);
+    }
+  }
+
+  @Override
+  public void discard(Object result) {
+    if (result instanceof Ongoing) {
+      ((Ongoing) result).end(null);
+    } else if (result instanceof StandIn) {
+      ((StandIn) result).drop();
+    }
+  }
+}

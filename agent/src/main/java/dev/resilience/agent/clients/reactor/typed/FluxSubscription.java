@@ -1,0 +1,148 @@
+package dev.resilience.agent.clients.reactor.typed;
+
+import dev.resilience.agent.guard.Ongoing;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import org.reactivestreams.Subscription;
+import reactor.core.CoreSubscriber;
+import reactor.core.publisher.Operators;
+import reactor.util.context.Context;
+
+/** Passes the subscriber's demand to the attempt in flight, and the winner's elements back. */
+@SuppressWarnings("FutureReturnValueIgnored")
+final class FluxSubscription implements CoreSubscriber<Object>, Subscription {
+  private final CoreSubscriber<? super Object> actual;
+  private volatile boolean cancelled;
+  private volatile @Nullable CompletableFuture<?> outcome;
+  private volatile @Nullable Ongoing winner;
+  private volatile @Nullable Elements copy;
+
+  /** The monitor guards both. Only the last source emits, so each is owed all demand so far. */
+  private @Nullable Subscription source;
+
+  private long demand;
+
+  FluxSubscription(CoreSubscriber<? super Object> subscriber) {
+    actual = subscriber;
+  }
+
+  void follow(CompletableFuture<@Nullable Object> call) {
+    outcome = call;
+    actual.onSubscribe(this);
+    call.whenComplete(this::settle);
+  }
+
+  private void settle(@Nullable Object result, @Nullable Throwable failure) {
+    if (result instanceof Ongoing) {
+      winner = (Ongoing) result;
+      if (cancelled) {
+        end(null);
+      }
+    } else if (result != null) {
+      ((Publisher<?>) result).subscribe(this);
+    } else if (!cancelled && failure != null) {
+      onError(failure);
+    } else if (!cancelled) {
+      onComplete();
+    }
+  }
+
+  boolean follows(Ongoing stream) {
+    return winner == stream;
+  }
+
+  void copyTo(Elements elements) {
+    copy = elements;
+  }
+
+  @Override
+  public Context currentContext() {
+    return actual.currentContext();
+  }
+
+  @Override
+  public void onSubscribe(Subscription fallback) {
+    switchTo(fallback, () -> false);
+  }
+
+  /** A source that answers after its attempt was stopped must not displace the next one. */
+  void switchTo(Subscription next, BooleanSupplier stopped) {
+    long owed = -1;
+    synchronized (this) {
+      if (!cancelled && !stopped.getAsBoolean()) {
+        source = next;
+        owed = demand;
+      }
+    }
+    if (owed < 0) {
+      next.cancel();
+    } else if (owed > 0) {
+      next.request(owed);
+    }
+  }
+
+  @Override
+  public void request(long more) {
+    if (!Operators.validate(more)) {
+      return;
+    }
+    Subscription current;
+    synchronized (this) {
+      demand = Operators.addCap(demand, more);
+      current = source;
+    }
+    if (current != null) {
+      current.request(more);
+    }
+  }
+
+  @Override
+  public void onNext(Object element) {
+    Elements elements = copy;
+    if (elements != null) {
+      elements.add(element);
+    }
+    actual.onNext(element);
+  }
+
+  @Override
+  public void onError(Throwable failure) {
+    end(failure);
+    actual.onError(failure);
+  }
+
+  @Override
+  public void onComplete() {
+    end(null);
+    Elements elements = copy;
+    if (elements != null) {
+      elements.complete();
+    }
+    actual.onComplete();
+  }
+
+  @Override
+  public void cancel() {
+    Subscription current;
+    synchronized (this) {
+      cancelled = true;
+      current = source;
+    }
+    Objects.requireNonNull(outcome).cancel(true);
+    end(null);
+    if (current != null) {
+      current.cancel();
+    }
+  }
+
+  /** Comes before the last signal, so that a subscriber who starts over finds the permit free. */
+  private void end(@Nullable Throwable failure) {
+    Ongoing stream = winner;
+    if (stream != null) {
+      stream.end(failure);
+    }
+  }
+}
