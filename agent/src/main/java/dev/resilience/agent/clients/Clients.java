@@ -2,12 +2,14 @@ package dev.resilience.agent.clients;
 
 import dev.resilience.agent.clients.apache.Apache;
 import dev.resilience.agent.clients.blocking.Blocking;
+import dev.resilience.agent.clients.grpc.Grpc;
 import dev.resilience.agent.clients.jdbc.Jdbc;
 import dev.resilience.agent.clients.jdkhttp.JdkHttp;
 import dev.resilience.agent.clients.method.MethodPointcut;
 import dev.resilience.agent.clients.okhttp.OkHttp;
 import dev.resilience.agent.clients.servlet.Servlets;
 import dev.resilience.agent.clients.urlconnection.UrlConnections;
+import dev.resilience.agent.clients.webclient.WebClients;
 import dev.resilience.agent.guard.ActiveRules;
 import dev.resilience.agent.guard.Events;
 import dev.resilience.agent.weave.Pointcut;
@@ -29,6 +31,10 @@ public final class Clients {
       all.add(JdkHttp.pointcut());
       all.add(OkHttp.pointcut());
       all.add(UrlConnections.pointcut());
+      all.add(WebClients.pointcut());
+    }
+    if (!rules.grpc.isEmpty()) {
+      all.add(Grpc.pointcut());
     }
     if (!rules.jdbc.isEmpty() || rules.stopsMethods) {
       all.addAll(Jdbc.pointcuts(rules));

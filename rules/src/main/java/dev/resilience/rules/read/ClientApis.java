@@ -41,6 +41,8 @@ final class ClientApis {
         return Arrays.asList("execute");
       case "okhttp3.Call":
         return Arrays.asList("execute", "enqueue");
+      case "org.springframework.web.reactive.function.client.ExchangeFunction":
+        return Arrays.asList("exchange");
       case "java.sql.Statement":
       case "java.sql.PreparedStatement":
       case "java.sql.CallableStatement":

@@ -1,0 +1,70 @@
+package dev.resilience.agent.clients.grpc.typed;
+
+import dev.resilience.agent.clients.PrivateField;
+import dev.resilience.agent.clients.http.Skipped;
+import dev.resilience.agent.guard.ActiveRule;
+import dev.resilience.agent.guard.ActiveRules;
+import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.Site;
+import io.grpc.CallOptions;
+import io.grpc.Channel;
+import io.grpc.MethodDescriptor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.Executor;
+
+/** Puts a call of its own in place of each that a rule may match. */
+public final class Adapters implements Adapter.Factory {
+  private static final int DEFAULT_PORT = 443;
+
+  @Override
+  @SuppressWarnings("unchecked") // Messages are only passed along.
+  public Adapter create(Site site) throws ReflectiveOperationException {
+    PrivateField<Object> managed = new PrivateField<>(site.type(), "this$0");
+    PrivateField<Executor> executor = new PrivateField<>(managed.type(), "executor");
+    return (channel, arguments) -> {
+      if (channel == null || arguments == null || arguments[0] == null || arguments[1] == null) {
+        return null;
+      }
+      MethodDescriptor<Object, Object> method = (MethodDescriptor<Object, Object>) arguments[0];
+      CallOptions options = (CallOptions) arguments[1];
+      String authority =
+          options.getAuthority() != null ? options.getAuthority() : ((Channel) channel).authority();
+      String target = targetOf(authority);
+      List<ActiveRule> matching =
+          matching(site.rulebook.current(), target, method.getFullMethodName());
+      if (matching.isEmpty()) {
+        return null;
+      }
+      Executor channelExecutor = executor.require(managed.require(channel));
+      return Skipped.returning(
+          new GuardedCall(
+              new Rpc(site, channel, channelExecutor, method, options), matching, target));
+    };
+  }
+
+  private static String targetOf(String authority) {
+    String address = authority.substring(authority.lastIndexOf('@') + 1).toLowerCase(Locale.ROOT);
+    String port = address.substring(address.lastIndexOf(':') + 1);
+    boolean hasPort =
+        address.indexOf(':') >= 0
+            && !port.isEmpty()
+            && port.length() <= 5
+            && port.chars().allMatch(c -> c >= '0' && c <= '9');
+    return hasPort ? address : address + ":" + DEFAULT_PORT;
+  }
+
+  private static List<ActiveRule> matching(ActiveRules rules, String target, String method) {
+    int colon = target.lastIndexOf(':');
+    String host = target.substring(0, colon);
+    int port = Integer.parseInt(target.substring(colon + 1));
+    List<ActiveRule> found = new ArrayList<>(2);
+    for (ActiveRule active : rules.grpc) {
+      if (active.rule.grpc.stream().anyMatch(pattern -> pattern.matches(host, port, method))) {
+        found.add(active);
+      }
+    }
+    return found;
+  }
+}

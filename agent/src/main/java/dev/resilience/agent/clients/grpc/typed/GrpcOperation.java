@@ -1,0 +1,153 @@
+package dev.resilience.agent.clients.grpc.typed;
+
+import dev.resilience.agent.clients.IoFailures;
+import dev.resilience.agent.guard.Call;
+import dev.resilience.agent.guard.Causes;
+import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.Operation;
+import dev.resilience.agent.guard.Verdict;
+import dev.resilience.agent.guard.drive.Attempts;
+import dev.resilience.rules.FailureSettings;
+import dev.resilience.rules.HedgeSettings;
+import dev.resilience.rules.RetrySettings;
+import dev.resilience.rules.Rule;
+import io.grpc.Metadata;
+import io.grpc.Status;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** What a gRPC call's status means, and when the call may be made again. */
+abstract class GrpcOperation extends Operation implements Attempts {
+  /** Those that stand for HTTP's 429 and 5xx, less UNIMPLEMENTED, which is 501. */
+  private static final Set<Status.Code> FAILURES =
+      EnumSet.of(
+          Status.Code.UNAVAILABLE,
+          Status.Code.DEADLINE_EXCEEDED,
+          Status.Code.RESOURCE_EXHAUSTED,
+          Status.Code.INTERNAL,
+          Status.Code.UNKNOWN,
+          Status.Code.DATA_LOSS);
+
+  private static final Metadata.Key<String> PUSHBACK =
+      Metadata.Key.of("grpc-retry-pushback-ms", Metadata.ASCII_STRING_MARSHALLER);
+
+  final Rpc rpc;
+  final Streams streams = new Streams();
+
+  GrpcOperation(Rpc rpc) {
+    super(rpc.site);
+    this.rpc = rpc;
+  }
+
+  @Override
+  public final Verdict judge(Rule rule, @Nullable Object result, @Nullable Throwable thrown) {
+    if (!(thrown instanceof Closing)) {
+      return super.judge(rule, result, thrown);
+    }
+    Status.Code code = ((Closing) thrown).status.getCode();
+    FailureSettings failures = rule.failures;
+    if ((failures.ignoreStatuses != null && failures.ignoreStatuses.contains(code.value()))
+        || Causes.includeAny(thrown, failures.ignoreExceptions)) {
+      return Verdict.IGNORED;
+    }
+    boolean failed =
+        failures.recordStatuses != null
+            ? failures.recordStatuses.contains(code.value())
+            : FAILURES.contains(code);
+    if (failed || Causes.includeAny(thrown, failures.recordExceptions)) {
+      return Verdict.FAILURE;
+    }
+    return code == Status.Code.CANCELLED ? Verdict.IGNORED : Verdict.HEALTHY;
+  }
+
+  @Override
+  protected final boolean isFailure(Rule rule, Throwable thrown) {
+    return FAILURES.contains(Closing.of(thrown).status.getCode());
+  }
+
+  @Override
+  public final String describe(@Nullable Object result, @Nullable Throwable thrown) {
+    return thrown instanceof Closing
+        ? "gRPC " + ((Closing) thrown).status.getCode()
+        : super.describe(result, thrown);
+  }
+
+  @Override
+  public final boolean isWorthRetrying(
+      RetrySettings retry, Verdict verdict, @Nullable Object result, @Nullable Throwable thrown) {
+    return thrown instanceof Closing
+        ? verdict == Verdict.FAILURE
+            && (retry.retryStatuses.contains(((Closing) thrown).status.getCode().value())
+                || Causes.includeAny(thrown, retry.retryExceptions))
+        : super.isWorthRetrying(retry, verdict, result, thrown);
+  }
+
+  @Override
+  public boolean mayRepeat(Call call, boolean declaredIdempotent) {
+    return rpc.isUnary()
+        && !rpc.isOver()
+        && (declaredIdempotent
+            || rpc.method.isIdempotent()
+            || rpc.method.isSafe()
+            || (call.thrown() instanceof Closing && streams.neverLeft()));
+  }
+
+  @Override
+  public boolean mayHedge(@Nullable Object[] arguments, boolean declaredIdempotent) {
+    return rpc.isUnary() && (declaredIdempotent || rpc.method.isSafe());
+  }
+
+  @Override
+  public final boolean runsSideBySide() {
+    return true;
+  }
+
+  @Override
+  public final @Nullable Object @Nullable [] beforeAttempt(Call call) {
+    HedgeSettings hedge = call.plan().rule.hedge;
+    if (hedge != null && !mayHedge(call.arguments(), hedge.idempotent)) {
+      call.warnOnce("hedge has no effect on streams, nor on calls that are not marked idempotent");
+    }
+    return null;
+  }
+
+  /** A pushback that is negative or no number asks for no retry at all. */
+  @Override
+  public final long retryAfterNanos(@Nullable Object result, @Nullable Throwable thrown) {
+    String pushback = thrown instanceof Closing ? ((Closing) thrown).trailers.get(PUSHBACK) : null;
+    if (pushback == null) {
+      return -1;
+    }
+    return pushback.matches("[0-9]{1,18}")
+        ? TimeUnit.MILLISECONDS.toNanos(Long.parseLong(pushback))
+        : Environment.NEVER;
+  }
+
+  @Override
+  public final int ownResends() {
+    return streams.takeResends();
+  }
+
+  @Override
+  public final boolean mayThrow(Class<? extends Throwable> checked) {
+    return true;
+  }
+
+  @Override
+  public final Throwable rejection(String message) {
+    return IoFailures.rejection(message);
+  }
+
+  @Override
+  public final Throwable timeout(String message, @Nullable Throwable cause) {
+    return IoFailures.timeout(message, null);
+  }
+
+  @Override
+  public final Object injectedStatus(Call call, int status) throws Closing {
+    throw new Closing(
+        Status.fromCodeValue(status).withDescription(call.guard().says("injected this fault")));
+  }
+}

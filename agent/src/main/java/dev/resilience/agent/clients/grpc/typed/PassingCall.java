@@ -1,0 +1,120 @@
+package dev.resilience.agent.clients.grpc.typed;
+
+import dev.resilience.agent.guard.Ongoing;
+import dev.resilience.agent.guard.Route;
+import dev.resilience.agent.guard.drive.Calls;
+import io.grpc.ClientCall;
+import io.grpc.Context;
+import io.grpc.ForwardingClientCall;
+import io.grpc.ForwardingClientCallListener;
+import io.grpc.Metadata;
+import io.grpc.Status;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stream, or any call that only shadow rules match. It is let in or turned away at once, and from
+ * then on only watched.
+ */
+@SuppressWarnings("FutureReturnValueIgnored")
+final class PassingCall extends GrpcOperation {
+  private final ClientCall.Listener<Object> listener;
+  private final CompletableFuture<@Nullable Object> attempt = new CompletableFuture<>();
+  private final Ongoing stream = new Ongoing();
+  private final Context.CancellationListener onCancel =
+      context -> end(io.grpc.Contexts.statusFromCancelled(context));
+  private @Nullable CompletableFuture<?> outcome;
+  private boolean admitted;
+
+  PassingCall(Rpc rpc, ClientCall.Listener<Object> listener) {
+    super(rpc);
+    this.listener = listener;
+  }
+
+  /** The call to start, with {@link #listener}. */
+  ClientCall<Object, Object> admit(Route route) {
+    if (!Calls.start(route, this, null, new Object[0], null)) {
+      return rpc.newCall(rpc.options);
+    }
+    if (!admitted) {
+      return new RefusedCall(rpc, Objects.requireNonNull(outcome));
+    }
+    // The listener of a blocking stub is called only while its iterator is, so the end is sought
+    // elsewhere too.
+    ClientCall<Object, Object> own = rpc.newCall(streams.watch(rpc.options, this::end));
+    rpc.context.addListener(onCancel, Runnable::run);
+    return new ForwardingClientCall.SimpleForwardingClientCall<Object, Object>(own) {
+      @Override
+      public void start(Listener<Object> watched, Metadata headers) {
+        boolean started = false;
+        try {
+          own.start(watched, headers);
+          started = true;
+        } finally {
+          if (!started) {
+            end(Status.CANCELLED);
+          }
+        }
+        attempt.whenComplete(
+            (result, thrown) -> {
+              if (attempt.isCancelled()) {
+                own.cancel("resilience: stopped the call: an outer timeout passed", null);
+              }
+            });
+      }
+
+      @Override
+      public void cancel(@Nullable String message, @Nullable Throwable cause) {
+        end(Status.CANCELLED);
+        own.cancel(message, cause);
+      }
+    };
+  }
+
+  ClientCall.Listener<Object> listener() {
+    return new ForwardingClientCallListener.SimpleForwardingClientCallListener<Object>(listener) {
+      @Override
+      public void onMessage(Object message) {
+        if (!rpc.method.getType().serverSendsOneMessage()) {
+          attempt.complete(stream);
+        }
+        super.onMessage(message);
+      }
+
+      @Override
+      public void onClose(Status status, Metadata trailers) {
+        end(status);
+        super.onClose(status, trailers);
+      }
+    };
+  }
+
+  private void end(Status status) {
+    rpc.context.removeListener(onCancel);
+    Closing closing = new Closing(status);
+    closing.settle(attempt);
+    stream.end(status.isOk() ? null : closing);
+  }
+
+  @Override
+  public Admission admission() {
+    return rpc.isUnary() ? Admission.ORDINARY : Admission.STREAM;
+  }
+
+  @Override
+  public void follow(CompletableFuture<@Nullable Object> call) {
+    outcome = call;
+  }
+
+  @Override
+  public CompletableFuture<?> attempt(long deadline) {
+    admitted = true;
+    return attempt;
+  }
+
+  @Override
+  public void discard(Object result) {
+    stream.end(null);
+  }
+}

@@ -1,0 +1,76 @@
+package dev.resilience.agent.clients.grpc.typed;
+
+import io.grpc.Attributes;
+import io.grpc.CallOptions;
+import io.grpc.ClientStreamTracer;
+import io.grpc.Metadata;
+import io.grpc.Status;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+
+/** Watches the streams that gRPC opens for one call, those of its own retries too. */
+final class Streams {
+  private final AtomicInteger resends = new AtomicInteger();
+  private volatile boolean attempted;
+  private volatile boolean left;
+
+  /**
+   * The options of one attempt.
+   *
+   * @param ended takes a status after which gRPC tries no more, as soon as the transport has it
+   */
+  CallOptions watch(CallOptions options, Consumer<Status> ended) {
+    attempted = true;
+    return options.withStreamTracerFactory(
+        new ClientStreamTracer.Factory() {
+          @Override
+          public ClientStreamTracer newClientStreamTracer(
+              ClientStreamTracer.StreamInfo info, Metadata headers) {
+            if (info.getPreviousAttempts() > 0 && !info.isTransparentRetry()) {
+              resends.incrementAndGet();
+            }
+            return new Tracer(ended);
+          }
+        });
+  }
+
+  /** Whether no attempt was ever given a connection. No status shows that. */
+  boolean neverLeft() {
+    return attempted && !left;
+  }
+
+  int takeResends() {
+    return resends.getAndSet(0);
+  }
+
+  private final class Tracer extends ClientStreamTracer {
+    private final Consumer<Status> ended;
+    private volatile boolean answered;
+
+    Tracer(Consumer<Status> ended) {
+      this.ended = ended;
+    }
+
+    @Override
+    public void streamCreated(Attributes transport, Metadata headers) {
+      left = true;
+    }
+
+    @Override
+    public void outboundHeaders() {
+      left = true;
+    }
+
+    @Override
+    public void inboundHeaders() {
+      answered = true;
+    }
+
+    @Override
+    public void streamClosed(Status status) {
+      if (answered || status.isOk() || status.getCode() == Status.Code.DEADLINE_EXCEEDED) {
+        ended.accept(status);
+      }
+    }
+  }
+}

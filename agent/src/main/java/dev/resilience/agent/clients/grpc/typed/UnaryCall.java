@@ -1,0 +1,127 @@
+package dev.resilience.agent.clients.grpc.typed;
+
+import dev.resilience.agent.guard.Route;
+import io.grpc.Attributes;
+import io.grpc.ClientCall;
+import io.grpc.Context;
+import io.grpc.Metadata;
+import io.grpc.Status;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A unary call as the application sees it. It keeps the request until that is whole, has the guard
+ * make its attempts, and gives the listener the one answer that stands.
+ */
+final class UnaryCall extends ClientCall<Object, Object> {
+  private final Rpc rpc;
+  private final Route route;
+  private final Listener<Object> listener;
+  private final UnaryOperation operation;
+  private final Context.CancellationListener onCancel;
+
+  /** The monitor guards these. */
+  private @Nullable Closing closing;
+
+  private boolean requested;
+  private boolean delivered;
+
+  /** The caller's alone. */
+  private boolean halfClosed;
+
+  UnaryCall(Rpc rpc, Route route, Listener<Object> listener, Metadata headers) {
+    this.rpc = rpc;
+    this.route = route;
+    this.listener = listener;
+    operation = new UnaryOperation(rpc, headers, this::close);
+    onCancel = context -> operation.giveUp(io.grpc.Contexts.statusFromCancelled(context));
+    rpc.context.addListener(onCancel, Runnable::run);
+  }
+
+  @Override
+  public void start(Listener<Object> second, Metadata headers) {
+    throw new IllegalStateException("Already started");
+  }
+
+  @Override
+  public void request(int messages) {
+    synchronized (this) {
+      requested |= messages > 0;
+    }
+    deliver();
+  }
+
+  @Override
+  public void setMessageCompression(boolean enabled) {
+    operation.compression = enabled;
+  }
+
+  @Override
+  public void sendMessage(Object message) {
+    checkOpen();
+    operation.messages.add(message);
+  }
+
+  @Override
+  public void halfClose() {
+    checkOpen();
+    halfClosed = true;
+    operation.start(route);
+  }
+
+  private void checkOpen() {
+    if (halfClosed) {
+      throw new IllegalStateException("call was half-closed");
+    }
+  }
+
+  @Override
+  public void cancel(@Nullable String message, @Nullable Throwable cause) {
+    operation.giveUp(
+        Status.CANCELLED
+            .withDescription(message != null ? message : "Call cancelled without message")
+            .withCause(cause));
+  }
+
+  @Override
+  public synchronized Attributes getAttributes() {
+    return closing == null ? Attributes.EMPTY : closing.attributes;
+  }
+
+  /** The first ending stands, but for an answer that is cancelled before it has been asked for. */
+  private void close(Closing ending) {
+    synchronized (this) {
+      if (closing == null || (!delivered && ending.messages.isEmpty())) {
+        closing = ending;
+      }
+    }
+    deliver();
+  }
+
+  private void deliver() {
+    Closing ending;
+    synchronized (this) {
+      ending = closing;
+      if (ending == null || delivered || (!requested && !ending.messages.isEmpty())) {
+        return;
+      }
+      delivered = true;
+    }
+    rpc.context.removeListener(onCancel);
+    rpc.callBack(() -> tell(ending));
+  }
+
+  private void tell(Closing ending) {
+    try {
+      if (ending.headers != null) {
+        listener.onHeaders(ending.headers);
+      }
+      ending.messages.forEach(listener::onMessage);
+    } catch (RuntimeException | Error thrownByListener) {
+      listener.onClose(
+          Status.CANCELLED.withCause(thrownByListener).withDescription("Failed to read message."),
+          new Metadata());
+      return;
+    }
+    listener.onClose(ending.status, ending.trailers);
+  }
+}

@@ -1,0 +1,167 @@
+package dev.resilience.agent.clients.grpc.typed;
+
+import dev.resilience.agent.guard.Call;
+import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.Route;
+import dev.resilience.agent.guard.drive.Calls;
+import io.grpc.CallOptions;
+import io.grpc.ClientCall;
+import io.grpc.Deadline;
+import io.grpc.Metadata;
+import io.grpc.Status;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The attempts of a unary call. Each is a new call on the channel. */
+@SuppressWarnings("FutureReturnValueIgnored")
+final class UnaryOperation extends GrpcOperation {
+  /** The request, which is whole before the first attempt. */
+  final List<Object> messages = new ArrayList<>(1);
+
+  @Nullable Boolean compression;
+
+  private final Metadata headers = new Metadata();
+  private final Consumer<Closing> close;
+  private final Environment environment;
+  private final AtomicInteger inFlight = new AtomicInteger();
+  private final AtomicBoolean timing = new AtomicBoolean();
+  private volatile @Nullable CompletableFuture<?> outcome;
+  private volatile @Nullable Status givenUp;
+
+  UnaryOperation(Rpc rpc, Metadata headers, Consumer<Closing> close) {
+    super(rpc);
+    this.headers.merge(headers);
+    this.close = close;
+    environment = rpc.site.rulebook.environment;
+  }
+
+  void start(Route route) {
+    if (givenUp != null) {
+      return;
+    }
+    if (Calls.start(route, this, null, new Object[0], null)) {
+      watchDeadline();
+    } else {
+      follow(attempt(Environment.NEVER));
+    }
+  }
+
+  @Override
+  public void follow(CompletableFuture<@Nullable Object> call) {
+    outcome = call;
+    call.whenComplete(
+        (answer, failure) -> {
+          Status status = givenUp;
+          close.accept(
+              status != null
+                  ? new Closing(status)
+                  : failure != null
+                      ? Closing.of(failure)
+                      : (Closing) Objects.requireNonNull(answer));
+        });
+    if (givenUp != null) {
+      call.cancel(true);
+    }
+  }
+
+  /** An attempt in flight has the caller's deadline too. It ends by itself, and so is recorded. */
+  void giveUp(Status status) {
+    if (status.getCode() == Status.Code.DEADLINE_EXCEEDED && inFlight.get() > 0) {
+      return;
+    }
+    givenUp = status;
+    CompletableFuture<?> call = outcome;
+    if (call == null || !call.cancel(true)) {
+      close.accept(new Closing(status));
+    }
+  }
+
+  /** While the call waits for a permit or a retry, gRPC does not keep the caller's deadline. */
+  private void watchDeadline() {
+    Deadline deadline = rpc.deadline();
+    CompletableFuture<?> call = outcome;
+    if (deadline == null
+        || call == null
+        || call.isDone()
+        || inFlight.get() > 0
+        || timing.getAndSet(true)) {
+      return;
+    }
+    Status status =
+        Status.DEADLINE_EXCEEDED.withDescription(
+            "deadline passed while the call waited for its next attempt");
+    Future<?> timer =
+        environment.schedule(
+            deadline.timeRemaining(TimeUnit.NANOSECONDS),
+            () -> environment.threads.workers.execute(environment.contained(() -> giveUp(status))));
+    call.whenComplete((answer, failure) -> timer.cancel(false));
+  }
+
+  @Override
+  public CompletableFuture<@Nullable Object> attempt(long deadline) {
+    CallOptions options = streams.watch(rpc.options, status -> {});
+    Deadline callers = rpc.deadline();
+    Deadline own =
+        deadline == Environment.NEVER
+            ? null
+            : Deadline.after(deadline - environment.now(), TimeUnit.NANOSECONDS);
+    if (own != null
+        && (callers == null
+            || own.timeRemaining(TimeUnit.NANOSECONDS)
+                < callers.timeRemaining(TimeUnit.NANOSECONDS))) {
+      options = options.withDeadline(own);
+    } else {
+      own = null;
+    }
+    Executor executor = options.getExecutor();
+    ClientCall<Object, Object> call =
+        rpc.newCall(
+            executor == null ? options : options.withExecutor(task -> callBack(executor, task)));
+    Metadata copy = new Metadata();
+    copy.merge(headers);
+    UnaryAttempt attempt = new UnaryAttempt(call, own, this::attemptEnded);
+    attempt.send(copy, compression, messages, inFlight);
+    return attempt;
+  }
+
+  private void attemptEnded() {
+    watchDeadline();
+  }
+
+  /** A blocking stub's executor stops with its call, and an attempt that lost may end later. */
+  private void callBack(Executor callers, Runnable task) {
+    CompletableFuture<?> call = outcome;
+    try {
+      (call != null && call.isDone() ? rpc.channelExecutor : callers).execute(task);
+    } catch (RejectedExecutionException stopped) {
+      rpc.channelExecutor.execute(task);
+    }
+  }
+
+  /** A marshaller uses such a message up. */
+  private boolean isReplayable() {
+    return messages.stream()
+        .noneMatch(message -> message instanceof InputStream || message instanceof java.nio.Buffer);
+  }
+
+  @Override
+  public boolean mayRepeat(Call call, boolean declaredIdempotent) {
+    return isReplayable() && super.mayRepeat(call, declaredIdempotent);
+  }
+
+  @Override
+  public boolean mayHedge(@Nullable Object[] arguments, boolean declaredIdempotent) {
+    return isReplayable() && super.mayHedge(arguments, declaredIdempotent);
+  }
+}

@@ -1,0 +1,25 @@
+package dev.resilience.agent.clients.webclient;
+
+import dev.resilience.agent.clients.TypedAdapters;
+import dev.resilience.agent.clients.reactor.Publishers;
+import dev.resilience.agent.weave.NamedMethods;
+import dev.resilience.agent.weave.Pointcut;
+
+/** Selects the exchange function, which lies below the application's filters. */
+public final class WebClients {
+  private static final String PACKAGE = "org.springframework.web.reactive.function.client.";
+
+  private WebClients() {}
+
+  public static Pointcut pointcut() {
+    return new NamedMethods("WebClient")
+        .add(
+            PACKAGE + "ExchangeFunctions$DefaultExchangeFunction",
+            new TypedAdapters(
+                "WebClient",
+                PACKAGE + "WebClient",
+                "dev.resilience.agent.clients.webclient.typed.Adapters",
+                Publishers.TYPED),
+            "exchange");
+  }
+}

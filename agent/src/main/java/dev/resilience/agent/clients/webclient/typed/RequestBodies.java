@@ -1,0 +1,138 @@
+package dev.resilience.agent.clients.webclient.typed;
+
+import dev.resilience.agent.clients.PrivateField;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
+import java.nio.Buffer;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import org.springframework.core.ReactiveAdapter;
+import org.springframework.core.io.Resource;
+import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.core.io.buffer.DefaultDataBufferFactory;
+import org.springframework.http.HttpEntity;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.client.reactive.ClientHttpRequest;
+import org.springframework.util.LinkedMultiValueMap;
+import org.springframework.util.MultiValueMap;
+import org.springframework.web.reactive.function.BodyInserter;
+import org.springframework.web.reactive.function.BodyInserters;
+import org.springframework.web.reactive.function.client.ClientRequest;
+import org.springframework.web.reactive.function.client.ExchangeStrategies;
+import reactor.core.Fuseable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** Request bodies. No API says whether one can be written twice, so this goes by what it holds. */
+final class RequestBodies {
+  private static final long WRITE_SECONDS = 10;
+
+  private RequestBodies() {}
+
+  /** Whether it is one of Spring's own, which adds no header of the application's. */
+  static boolean isSprings(BodyInserter<?, ?> body) {
+    return body.getClass().getName().startsWith(BodyInserters.class.getName() + "$");
+  }
+
+  static boolean isReplayable(BodyInserter<?, ?> body) {
+    if (!isSprings(body) || body instanceof BodyInserters.MultipartInserter) {
+      return false;
+    }
+    try {
+      for (Field field : body.getClass().getDeclaredFields()) {
+        if (!isValue(new PrivateField<>(body.getClass(), field.getName()).get(body))) {
+          return false;
+        }
+      }
+      return true;
+    } catch (ReflectiveOperationException unknown) {
+      return false;
+    }
+  }
+
+  private static boolean isValue(@Nullable Object held) {
+    if (held instanceof Fuseable.ScalarCallable) {
+      try {
+        return isValue(((Callable<?>) held).call());
+      } catch (Exception failed) {
+        return false;
+      }
+    }
+    if (held instanceof MultiValueMap) {
+      return ((MultiValueMap<?, ?>) held)
+          .values().stream()
+              .allMatch(parts -> parts == null || parts.stream().allMatch(RequestBodies::isValue));
+    }
+    if (held instanceof HttpEntity) {
+      return isValue(((HttpEntity<?>) held).getBody());
+    }
+    if (held instanceof Resource) {
+      return !((Resource) held).isOpen();
+    }
+    return !(held instanceof Publisher
+        || held instanceof ReactiveAdapter
+        || held instanceof Executor
+        || held instanceof DataBuffer
+        || held instanceof Buffer
+        || held instanceof AutoCloseable
+        || held instanceof Iterator
+        || (held != null && held.getClass().getName().startsWith("io.netty.")));
+  }
+
+  /**
+   * Writes a request as its connector would have it written. Null if there are more bytes than the
+   * limit.
+   *
+   * @param headers takes those of the request, and those that its codec adds
+   */
+  static byte @Nullable [] write(
+      ClientRequest request, ExchangeStrategies strategies, HttpHeaders headers, int limit)
+      throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    InvocationHandler sink =
+        (proxy, method, arguments) -> {
+          switch (method.getName()) {
+            case "getHeaders":
+              return headers;
+            case "getCookies":
+              return new LinkedMultiValueMap<>();
+            case "getAttributes":
+              return new HashMap<>();
+            case "getMethod":
+              return request.method();
+            case "getURI":
+              return request.url();
+            case "bufferFactory":
+              return DefaultDataBufferFactory.sharedInstance;
+            case "setComplete":
+              return Mono.empty();
+            case "writeWith":
+              return Flux.from((Publisher<?>) arguments[0])
+                  .doOnNext(buffer -> ResponseBodies.copy((DataBuffer) buffer, bytes::write))
+                  .takeUntil(buffer -> bytes.size() > limit)
+                  .then();
+            default:
+              throw new UnsupportedOperationException(method.getName());
+          }
+        };
+    Object out =
+        Proxy.newProxyInstance(
+            ClientHttpRequest.class.getClassLoader(),
+            new Class<?>[] {ClientHttpRequest.class},
+            sink);
+    try {
+      request.writeTo((ClientHttpRequest) out, strategies).block(Duration.ofSeconds(WRITE_SECONDS));
+    } catch (RuntimeException e) {
+      throw new IOException(e);
+    }
+    return bytes.size() > limit ? null : bytes.toByteArray();
+  }
+}
