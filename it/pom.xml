@@ -67,6 +67,10 @@
         <dependency><groupId>com.zaxxer</groupId><artifactId>HikariCP</artifactId><version>4.0.3</version><scope>provided</scope></dependency>
         <dependency><groupId>commons-httpclient</groupId><artifactId>commons-httpclient</artifactId><version>3.1</version><scope>provided</scope></dependency>
         <dependency><groupId>io.github.openfeign</groupId><artifactId>feign-core</artifactId><version>11.10</version><scope>provided</scope></dependency>
+        <dependency><groupId>io.grpc</groupId><artifactId>grpc-netty-shaded</artifactId><version>1.40.2</version><scope>provided</scope></dependency>
+        <dependency><groupId>io.grpc</groupId><artifactId>grpc-stub</artifactId><version>1.40.2</version><scope>provided</scope></dependency>
+        <dependency><groupId>io.projectreactor.netty</groupId><artifactId>reactor-netty-http</artifactId><version>1.0.39</version><scope>provided</scope></dependency>
+        <dependency><groupId>io.projectreactor.tools</groupId><artifactId>blockhound</artifactId><version>1.0.13.RELEASE</version><scope>provided</scope></dependency>
         <dependency><groupId>org.apache.commons</groupId><artifactId>commons-dbcp2</artifactId><version>2.13.0</version><scope>provided</scope></dependency>
         <dependency><groupId>org.apache.felix</groupId><artifactId>org.apache.felix.framework</artifactId><version>7.0.5</version><scope>provided</scope></dependency>
         <dependency><groupId>org.apache.httpcomponents</groupId><artifactId>httpclient</artifactId><version>4.5.14</version><scope>provided</scope></dependency>
@@ -78,6 +82,7 @@
         <dependency><groupId>org.postgresql</groupId><artifactId>postgresql</artifactId><version>42.7.7</version><scope>provided</scope></dependency>
         <dependency><groupId>org.springframework</groupId><artifactId>spring-jdbc</artifactId><version>5.3.31</version><scope>provided</scope></dependency>
         <dependency><groupId>org.springframework</groupId><artifactId>spring-web</artifactId><version>5.3.39</version><scope>provided</scope></dependency>
+        <dependency><groupId>org.springframework</groupId><artifactId>spring-webflux</artifactId><version>5.3.31</version><scope>provided</scope></dependency>
         <dependency><groupId>org.springframework.boot</groupId><artifactId>spring-boot</artifactId><version>2.7.18</version><scope>provided</scope></dependency>
       </dependencies>
 
@@ -197,6 +202,16 @@
                 </configuration>
               </execution>
               <execution>
+                <id>blockhound</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/blockhound</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>io.projectreactor.tools</groupId><artifactId>blockhound</artifactId><version>1.0.13.RELEASE</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
                 <id>boot2</id>
                 <goals><goal>copy</goal></goals>
                 <configuration>
@@ -243,6 +258,42 @@
                   <outputDirectory>${libs}/felix</outputDirectory>
                   <artifactItems>
                     <artifactItem><groupId>org.apache.felix</groupId><artifactId>org.apache.felix.framework</artifactId><version>7.0.5</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>grpc140</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/grpc140</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>com.google.code.gson</groupId><artifactId>gson</artifactId><version>2.8.6</version></artifactItem>
+                    <artifactItem><groupId>com.google.guava</groupId><artifactId>failureaccess</artifactId><version>1.0.1</version></artifactItem>
+                    <artifactItem><groupId>com.google.guava</groupId><artifactId>guava</artifactId><version>30.1-android</version></artifactItem>
+                    <artifactItem><groupId>io.grpc</groupId><artifactId>grpc-api</artifactId><version>1.40.2</version></artifactItem>
+                    <artifactItem><groupId>io.grpc</groupId><artifactId>grpc-context</artifactId><version>1.40.2</version></artifactItem>
+                    <artifactItem><groupId>io.grpc</groupId><artifactId>grpc-core</artifactId><version>1.40.2</version></artifactItem>
+                    <artifactItem><groupId>io.grpc</groupId><artifactId>grpc-netty-shaded</artifactId><version>1.40.2</version></artifactItem>
+                    <artifactItem><groupId>io.grpc</groupId><artifactId>grpc-stub</artifactId><version>1.40.2</version></artifactItem>
+                    <artifactItem><groupId>io.perfmark</groupId><artifactId>perfmark-api</artifactId><version>0.23.0</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>grpc172</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/grpc172</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>com.google.code.gson</groupId><artifactId>gson</artifactId><version>2.11.0</version></artifactItem>
+                    <artifactItem><groupId>com.google.guava</groupId><artifactId>failureaccess</artifactId><version>1.0.2</version></artifactItem>
+                    <artifactItem><groupId>com.google.guava</groupId><artifactId>guava</artifactId><version>33.3.1-android</version></artifactItem>
+                    <artifactItem><groupId>io.grpc</groupId><artifactId>grpc-api</artifactId><version>1.72.0</version></artifactItem>
+                    <artifactItem><groupId>io.grpc</groupId><artifactId>grpc-core</artifactId><version>1.72.0</version></artifactItem>
+                    <artifactItem><groupId>io.grpc</groupId><artifactId>grpc-netty-shaded</artifactId><version>1.72.0</version></artifactItem>
+                    <artifactItem><groupId>io.grpc</groupId><artifactId>grpc-stub</artifactId><version>1.72.0</version></artifactItem>
+                    <artifactItem><groupId>io.grpc</groupId><artifactId>grpc-util</artifactId><version>1.72.0</version></artifactItem>
+                    <artifactItem><groupId>io.perfmark</groupId><artifactId>perfmark-api</artifactId><version>0.27.0</version></artifactItem>
                   </artifactItems>
                 </configuration>
               </execution>
@@ -553,6 +604,71 @@
                   <artifactItems>
                     <artifactItem><groupId>org.apache.tomcat</groupId><artifactId>tomcat-annotations-api</artifactId><version>9.0.105</version></artifactItem>
                     <artifactItem><groupId>org.apache.tomcat.embed</groupId><artifactId>tomcat-embed-core</artifactId><version>9.0.105</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>webflux5</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/webflux5</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-buffer</artifactId><version>4.1.101.Final</version></artifactItem>
+                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-codec</artifactId><version>4.1.101.Final</version></artifactItem>
+                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-codec-dns</artifactId><version>4.1.101.Final</version></artifactItem>
+                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-codec-http</artifactId><version>4.1.101.Final</version></artifactItem>
+                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-codec-http2</artifactId><version>4.1.101.Final</version></artifactItem>
+                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-codec-socks</artifactId><version>4.1.101.Final</version></artifactItem>
+                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-common</artifactId><version>4.1.101.Final</version></artifactItem>
+                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-handler</artifactId><version>4.1.101.Final</version></artifactItem>
+                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-handler-proxy</artifactId><version>4.1.101.Final</version></artifactItem>
+                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-resolver</artifactId><version>4.1.101.Final</version></artifactItem>
+                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-resolver-dns</artifactId><version>4.1.101.Final</version></artifactItem>
+                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-transport</artifactId><version>4.1.101.Final</version></artifactItem>
+                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-transport-native-unix-common</artifactId><version>4.1.101.Final</version></artifactItem>
+                    <artifactItem><groupId>io.projectreactor</groupId><artifactId>reactor-core</artifactId><version>3.4.34</version></artifactItem>
+                    <artifactItem><groupId>io.projectreactor.netty</groupId><artifactId>reactor-netty-core</artifactId><version>1.0.39</version></artifactItem>
+                    <artifactItem><groupId>io.projectreactor.netty</groupId><artifactId>reactor-netty-http</artifactId><version>1.0.39</version></artifactItem>
+                    <artifactItem><groupId>org.reactivestreams</groupId><artifactId>reactive-streams</artifactId><version>1.0.4</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-beans</artifactId><version>5.3.31</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-core</artifactId><version>5.3.31</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-jcl</artifactId><version>5.3.31</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-web</artifactId><version>5.3.31</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-webflux</artifactId><version>5.3.31</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>webflux6</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/webflux6</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>io.micrometer</groupId><artifactId>micrometer-commons</artifactId><version>1.14.7</version></artifactItem>
+                    <artifactItem><groupId>io.micrometer</groupId><artifactId>micrometer-observation</artifactId><version>1.14.7</version></artifactItem>
+                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-buffer</artifactId><version>4.1.121.Final</version></artifactItem>
+                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-codec</artifactId><version>4.1.121.Final</version></artifactItem>
+                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-codec-dns</artifactId><version>4.1.121.Final</version></artifactItem>
+                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-codec-http</artifactId><version>4.1.121.Final</version></artifactItem>
+                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-codec-http2</artifactId><version>4.1.121.Final</version></artifactItem>
+                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-codec-socks</artifactId><version>4.1.121.Final</version></artifactItem>
+                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-common</artifactId><version>4.1.121.Final</version></artifactItem>
+                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-handler</artifactId><version>4.1.121.Final</version></artifactItem>
+                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-handler-proxy</artifactId><version>4.1.121.Final</version></artifactItem>
+                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-resolver</artifactId><version>4.1.121.Final</version></artifactItem>
+                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-resolver-dns</artifactId><version>4.1.121.Final</version></artifactItem>
+                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-transport</artifactId><version>4.1.121.Final</version></artifactItem>
+                    <artifactItem><groupId>io.netty</groupId><artifactId>netty-transport-native-unix-common</artifactId><version>4.1.121.Final</version></artifactItem>
+                    <artifactItem><groupId>io.projectreactor</groupId><artifactId>reactor-core</artifactId><version>3.7.6</version></artifactItem>
+                    <artifactItem><groupId>io.projectreactor.netty</groupId><artifactId>reactor-netty-core</artifactId><version>1.2.6</version></artifactItem>
+                    <artifactItem><groupId>io.projectreactor.netty</groupId><artifactId>reactor-netty-http</artifactId><version>1.2.6</version></artifactItem>
+                    <artifactItem><groupId>org.reactivestreams</groupId><artifactId>reactive-streams</artifactId><version>1.0.4</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-beans</artifactId><version>6.2.7</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-context</artifactId><version>6.2.7</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-core</artifactId><version>6.2.7</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-jcl</artifactId><version>6.2.7</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-web</artifactId><version>6.2.7</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-webflux</artifactId><version>6.2.7</version></artifactItem>
                   </artifactItems>
                 </configuration>
               </execution>

@@ -1,0 +1,2 @@
+/** A gRPC service and its callers, in one JVM. */
+package legacy.grpc;

@@ -1,0 +1,78 @@
+package legacy.http;
+
+import io.netty.channel.ChannelOption;
+import java.net.URI;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import org.springframework.http.HttpMethod;
+import org.springframework.http.ResponseEntity;
+import org.springframework.http.client.reactive.ReactorClientHttpConnector;
+import org.springframework.web.reactive.function.client.ClientRequest;
+import org.springframework.web.reactive.function.client.WebClient;
+import org.springframework.web.reactive.function.client.WebClientRequestException;
+import reactor.core.publisher.Flux;
+import reactor.netty.http.client.HttpClient;
+import reactor.netty.resources.ConnectionProvider;
+import reactor.netty.transport.ProxyProvider;
+
+/** Spring's WebClient on Reactor Netty. It throws the cause of a WebClientRequestException. */
+public final class WebClientDriver extends Driver<WebClient> {
+  @Override
+  WebClient newClient(Ask ask) {
+    HttpClient netty =
+        HttpClient.create(ConnectionProvider.builder("pool").maxConnections(ask.poolSize()).build())
+            .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, 3_600_000)
+            .followRedirect(true);
+    if (ask.proxyPort != 0) {
+      netty =
+          netty.proxy(
+              proxy -> proxy.type(ProxyProvider.Proxy.HTTP).host("127.0.0.1").port(ask.proxyPort));
+    }
+    WebClient.Builder client = WebClient.builder();
+    if (ask.via == Ask.Via.INTERCEPTOR) {
+      netty = netty.doOnRequest((request, connection) -> request.header("X-User", user));
+    } else if (ask.via == Ask.Via.COOKIE_STORE) {
+      netty = netty.doOnRequest((request, connection) -> request.header("Cookie", "user=" + user));
+    } else if (ask.via == Ask.Via.CHALLENGE) {
+      client.filter(
+          (request, next) ->
+              next.exchange(
+                  ClientRequest.from(request)
+                      .headers(headers -> headers.setBasicAuth(user, "secret"))
+                      .build()));
+    }
+    return client.clientConnector(new ReactorClientHttpConnector(netty)).build();
+  }
+
+  @Override
+  String send(WebClient client, Ask ask) throws Exception {
+    WebClient.RequestBodySpec request =
+        client.method(HttpMethod.valueOf(ask.method)).uri(URI.create(ask.url));
+    ask.headers.forEach(request::header);
+    if (ask.body != null && ask.streamed) {
+      request.body(Flux.fromStream(java.util.stream.Stream.of(ask.body)), String.class);
+    } else if (ask.body != null) {
+      request.bodyValue(ask.body);
+    }
+    CompletableFuture<String> answer =
+        request
+            .exchangeToMono(response -> response.toEntity(String.class))
+            .map(WebClientDriver::describe)
+            .toFuture();
+    cancelledBy(ask, () -> answer.cancel(true));
+    try {
+      return answer.get();
+    } catch (ExecutionException e) {
+      boolean wrapped = e.getCause() instanceof WebClientRequestException;
+      throw wrapped ? new ExecutionException(e.getCause().getCause()) : e;
+    }
+  }
+
+  @SuppressWarnings("deprecation") // The one way to the status that Spring 5 and 6 share.
+  private static String describe(ResponseEntity<String> response) {
+    String fallback = response.getHeaders().getFirst(FALLBACK);
+    return (response.getStatusCodeValue() + " " + (response.hasBody() ? response.getBody() : ""))
+            .trim()
+        + (fallback == null ? "" : " [" + fallback + "]");
+  }
+}

@@ -1,0 +1,2 @@
+/** Applications that use Reactor and WebClient. */
+package legacy.reactive;

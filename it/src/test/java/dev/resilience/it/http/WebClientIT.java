@@ -1,0 +1,67 @@
+package dev.resilience.it.http;
+
+import static legacy.http.Ask.get;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.resilience.it.harness.Reply;
+import dev.resilience.it.harness.Server;
+import dev.resilience.it.harness.Tunnel;
+import legacy.http.WebClientDriver;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
+
+class WebClientIT {
+  @Nested
+  class Spring5 extends ClientCore {
+    {
+      use(WebClientDriver.class, "webflux5");
+    }
+  }
+
+  @Nested
+  class Spring6 extends ClientSuite {
+    {
+      use(WebClientDriver.class, "webflux6");
+    }
+
+    @Override
+    String api() {
+      return "org.springframework.web.reactive.function.client.ExchangeFunction.exchange";
+    }
+
+    @Override
+    boolean hasBoundedPool() {
+      return true;
+    }
+
+    /** Reactor Netty sends nothing again once its headers are out. */
+    @Test
+    @Override
+    void shadowRulesAndRulesWithoutRetryLeaveTheClientsResendsAlone() {
+      for (String path :
+          java.util.List.of("/unguarded/resend", "/shadow/resend", "/measured/resend")) {
+        try (Server fresh = Server.start()) {
+          send(get(fresh.url("/unguarded/pooled")));
+          fresh.on(path, Reply.hangUp(), Reply.ok("again"));
+          send(get(fresh.url(path))).thrown(java.io.IOException.class);
+          assertThat(fresh.requests(path)).hasSize(1);
+        }
+      }
+    }
+
+    /** It tunnels plain HTTP too. */
+    @Test
+    @Override
+    void throughAProxyTheRuleIsTheTargets() {
+      try (Tunnel tunnel = Tunnel.to(server.port())) {
+        server.on(
+            "/retry/tunnelled",
+            Reply.status(503).header("Connection", "close"),
+            Reply.ok("tunnelled"));
+        assertThat(text(get(server.url("/retry/tunnelled")).proxy(tunnel.port())))
+            .isEqualTo("200 tunnelled");
+        assertThat(tunnel.acceptedConnections()).isEqualTo(2);
+      }
+    }
+  }
+}

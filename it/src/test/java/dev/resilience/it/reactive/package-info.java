@@ -1,0 +1,2 @@
+/** Reactor, WebClient and gRPC. */
+package dev.resilience.it.reactive;
