@@ -54,6 +54,7 @@
         <dependency><groupId>com.alibaba.csp</groupId><artifactId>sentinel-core</artifactId><version>1.8.10</version><scope>test</scope></dependency>
         <dependency><groupId>com.netflix.hystrix</groupId><artifactId>hystrix-core</artifactId><version>1.5.18</version><scope>test</scope></dependency>
         <dependency><groupId>dev.failsafe</groupId><artifactId>failsafe</artifactId><version>3.3.2</version><scope>test</scope></dependency>
+        <dependency><groupId>dev.resilience</groupId><artifactId>demo-services</artifactId><version>${project.version}</version><scope>test</scope></dependency>
         <dependency><groupId>io.github.resilience4j</groupId><artifactId>resilience4j-all</artifactId><scope>test</scope></dependency>
         <dependency><groupId>io.github.resilience4j</groupId><artifactId>resilience4j-micrometer</artifactId><scope>test</scope></dependency>
         <dependency><groupId>io.micrometer</groupId><artifactId>micrometer-registry-prometheus</artifactId><version>1.18.0</version><scope>test</scope></dependency>
@@ -84,6 +85,7 @@
         <dependency><groupId>org.springframework</groupId><artifactId>spring-web</artifactId><version>5.3.39</version><scope>provided</scope></dependency>
         <dependency><groupId>org.springframework</groupId><artifactId>spring-webflux</artifactId><version>5.3.31</version><scope>provided</scope></dependency>
         <dependency><groupId>org.springframework.boot</groupId><artifactId>spring-boot</artifactId><version>2.7.18</version><scope>provided</scope></dependency>
+        <dependency><groupId>org.springframework.boot</groupId><artifactId>spring-boot-autoconfigure</artifactId><version>2.7.18</version><scope>provided</scope></dependency>
       </dependencies>
 
       <build>
@@ -248,6 +250,27 @@
                     <artifactItem><groupId>org.springframework</groupId><artifactId>spring-tx</artifactId><version>6.2.7</version></artifactItem>
                     <artifactItem><groupId>org.springframework.boot</groupId><artifactId>spring-boot</artifactId><version>3.5.0</version></artifactItem>
                     <artifactItem><groupId>org.springframework.boot</groupId><artifactId>spring-boot-loader</artifactId><version>3.5.0</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>boot3-web</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/boot3-web</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>ch.qos.logback</groupId><artifactId>logback-classic</artifactId><version>1.5.18</version></artifactItem>
+                    <artifactItem><groupId>ch.qos.logback</groupId><artifactId>logback-core</artifactId><version>1.5.18</version></artifactItem>
+                    <artifactItem><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-annotations</artifactId><version>2.19.0</version></artifactItem>
+                    <artifactItem><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-core</artifactId><version>2.19.0</version></artifactItem>
+                    <artifactItem><groupId>com.fasterxml.jackson.core</groupId><artifactId>jackson-databind</artifactId><version>2.19.0</version></artifactItem>
+                    <artifactItem><groupId>com.zaxxer</groupId><artifactId>HikariCP</artifactId><version>6.3.0</version></artifactItem>
+                    <artifactItem><groupId>jakarta.annotation</groupId><artifactId>jakarta.annotation-api</artifactId><version>2.1.1</version></artifactItem>
+                    <artifactItem><groupId>org.apache.tomcat.embed</groupId><artifactId>tomcat-embed-core</artifactId><version>10.1.41</version></artifactItem>
+                    <artifactItem><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId><version>2.0.17</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-web</artifactId><version>6.2.7</version></artifactItem>
+                    <artifactItem><groupId>org.springframework</groupId><artifactId>spring-webmvc</artifactId><version>6.2.7</version></artifactItem>
+                    <artifactItem><groupId>org.springframework.boot</groupId><artifactId>spring-boot-autoconfigure</artifactId><version>3.5.0</version></artifactItem>
                   </artifactItems>
                 </configuration>
               </execution>

@@ -9,7 +9,12 @@ import java.util.Map;
 public final class Scenario {
   public static final int REQUESTS_PER_SECOND = 40;
 
-  /** What A's users saw, and how many requests reached D in each phase. */
+  /** How many seconds each phase lasts. */
+  public record Timing(int healthy, int slow, int dead, int wellAgain) {
+    public static final Timing DEMO = new Timing(2, 8, 3, 6);
+  }
+
+  /** What A's users saw, in the order of sending, and how many requests reached D in each phase. */
   public record Result(Tally requests, Map<Phase, Integer> requestsAtD) {}
 
   /** Follows a run as it happens. */
@@ -32,24 +37,24 @@ public final class Scenario {
     this.progress = progress;
   }
 
-  public static Result run(Launcher launcher, Progress progress)
+  public static Result run(Launcher launcher, Timing timing, Progress progress)
       throws IOException, InterruptedException {
     try (Chain chain = new Chain(launcher, progress::logged);
         Load load = new Load(chain.storefront())) {
-      return new Scenario(chain, load, progress).play();
+      return new Scenario(chain, load, progress).play(timing);
     }
   }
 
-  private Result play() throws IOException, InterruptedException {
+  private Result play(Timing timing) throws IOException, InterruptedException {
     load.warmUp();
     load.start(REQUESTS_PER_SECOND);
-    hold(Phase.HEALTHY, 2);
+    hold(Phase.HEALTHY, timing.healthy());
     chain.slowD();
-    hold(Phase.SLOW, 8);
+    hold(Phase.SLOW, timing.slow());
     chain.killD();
-    hold(Phase.DEAD, 3);
+    hold(Phase.DEAD, timing.dead());
     chain.restartD();
-    hold(Phase.WELL_AGAIN, 6);
+    hold(Phase.WELL_AGAIN, timing.wellAgain());
     return new Result(load.finish(), requestsAtD);
   }
 

@@ -25,6 +25,7 @@ public final class Launch {
   private final Map<String, String> files = new LinkedHashMap<>();
   private final Map<String, String> environment = new LinkedHashMap<>();
   private final List<String> tolerated = new ArrayList<>();
+  private List<String> tuning = CHEAP_START;
   private Path jdk = Jdks.running();
   private @Nullable Path folder;
 
@@ -37,6 +38,12 @@ public final class Launch {
 
   public Launch jdk(int version) {
     jdk = Jdks.home(version);
+    return this;
+  }
+
+  /** Leaves the collector, the compilers and the heap as the JVM chooses them, for a benchmark. */
+  public Launch untuned() {
+    tuning = List.of();
     return this;
   }
 
@@ -120,7 +127,7 @@ public final class Launch {
       Files.writeString(path, file.getValue());
     }
     List<String> command = new ArrayList<>(List.of(jdk.resolve("bin/java").toString()));
-    command.addAll(CHEAP_START);
+    command.addAll(tuning);
     command.addAll(flags);
     command.add("-cp");
     command.add(

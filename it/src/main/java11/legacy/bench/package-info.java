@@ -1,0 +1,2 @@
+/** The applications that the whole-process benchmarks measure. */
+package legacy.bench;

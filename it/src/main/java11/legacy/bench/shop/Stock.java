@@ -1,0 +1,5 @@
+package legacy.bench.shop;
+
+interface Stock {
+  int count();
+}
