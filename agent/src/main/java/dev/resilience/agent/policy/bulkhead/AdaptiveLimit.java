@@ -1,6 +1,8 @@
 package dev.resilience.agent.policy.bulkhead;
 
 import dev.resilience.agent.policy.Clock;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +21,7 @@ public final class AdaptiveLimit {
   public static final int NONE = 1_000_000;
   private static final int LOWEST = 4;
   private static final int FEWEST_SAMPLES = 5;
+  private static final int MOST_AWAITED_ROUNDS = 256;
 
   /** Logarithms of latency over the usual one. */
   private static final double TOLERATED = Math.log(2);
@@ -34,6 +37,7 @@ public final class AdaptiveLimit {
   private static final long SECOND = 1_000_000_000;
   private static final long SHORTEST_ROUND = SECOND / 20;
   private static final long BETWEEN_TRIALS = 3 * SECOND;
+  private static final long MOST_BETWEEN_TRIALS = 12 * SECOND;
   private static final long CALM_BEFORE_RELEASE = 3 * SECOND;
 
   /** How long the usual latency takes to follow a rise that is too slow to look like overload. */
@@ -44,6 +48,11 @@ public final class AdaptiveLimit {
   private int limit = NONE;
 
   private @Nullable Round open;
+
+  /** Those that take no more attempts and may still be judged, oldest first. */
+  private final Deque<Round> awaited = new ArrayDeque<>();
+
+  private long answers;
   private long rounds;
   private long judged;
   private long judgedAt;
@@ -54,6 +63,7 @@ public final class AdaptiveLimit {
   private int slowRounds;
   private long calmSince;
   private long nextTrialAt;
+  private long betweenTrials;
 
   /** During a trial, the latency and the limit from before it. */
   private double beforeTrial = Double.NaN;
@@ -78,6 +88,8 @@ public final class AdaptiveLimit {
   public final class Round {
     private final long number = ++rounds;
     private final long start = clock.nanoTime();
+    private final long answersBefore = answers;
+    private long lastBegunAt;
     private int begun;
     private int ended;
     private double concurrencySum;
@@ -92,6 +104,7 @@ public final class AdaptiveLimit {
         if (nanos >= 0) {
           movedAt = clock.nanoTime();
           double latency = Math.log((double) (nanos + JITTER_NANOS));
+          answers++;
           samples++;
           sum += latency;
           sumOfSquares += latency * latency;
@@ -120,19 +133,57 @@ public final class AdaptiveLimit {
    */
   public synchronized Round begin(int concurrency) {
     Round last = open;
-    long age = last == null ? 0 : clock.nanoTime() - last.start;
+    long now = clock.nanoTime();
+    long age = last == null ? 0 : now - last.start;
     if (last != null
         && ((last.begun >= 20 && age >= SHORTEST_ROUND)
             || (last.begun >= FEWEST_SAMPLES && age >= SECOND))) {
       open = null;
+      if (awaited.size() == MOST_AWAITED_ROUNDS) {
+        awaited.remove();
+      }
+      awaited.add(last);
       last.judgeIfDue();
     }
+    judgeOverdue(now);
     if (open == null) {
       open = new Round();
     }
+    open.lastBegunAt = now;
     open.begun++;
     open.concurrencySum += concurrency;
     return open;
+  }
+
+  /**
+   * A queue grows while its calls are awaited. So a round counts as slow as soon as it would be
+   * even if all its attempts ended now.
+   */
+  private void judgeOverdue(long now) {
+    while (!awaited.isEmpty() && awaited.element().number <= judged) {
+      awaited.remove();
+    }
+    Round oldest = awaited.peek();
+    if (limit != NONE || oldest == null || oldest.ended * 2 >= oldest.begun) {
+      return;
+    }
+    int out = oldest.begun - oldest.ended;
+    int known = oldest.samples + out;
+    double atLeast =
+        (oldest.sum + out * Math.log((double) (now - oldest.lastBegunAt + JITTER_NANOS))) / known;
+    double concurrency = oldest.concurrencySum / oldest.begun;
+    if (isSlow(atLeast - 3 * Math.sqrt(spread / known), concurrency)) {
+      judged = oldest.number;
+      if (++slowRounds >= 2) {
+        // The latency is not known yet, but follows from the rate of answers.
+        double nanosEach = (now - oldest.start) / (answers - oldest.answersBefore + 1.0);
+        engage(now, fitting(Math.max(atLeast, Math.log(concurrency * nanosEach)), concurrency));
+      }
+    }
+  }
+
+  private boolean isSlow(double latency, double concurrency) {
+    return latency > usual + TOLERATED && concurrency > LOWEST;
   }
 
   /** What began under the old limit says nothing about the new one. */
@@ -156,7 +207,7 @@ public final class AdaptiveLimit {
   }
 
   private void watch(long now, double latency, double margin, double concurrency) {
-    slowRounds = latency - margin > usual + TOLERATED && concurrency > LOWEST ? slowRounds + 1 : 0;
+    slowRounds = isSlow(latency - margin, concurrency) ? slowRounds + 1 : 0;
     if (slowRounds >= 2) {
       engage(now, fitting(latency, concurrency));
     } else if (slowRounds == 0) {
@@ -172,6 +223,7 @@ public final class AdaptiveLimit {
     beforeTrial = Double.NaN;
     calmSince = now;
     nextTrialAt = now + SECOND / 2;
+    betweenTrials = BETWEEN_TRIALS;
     restart();
     set(first);
   }
@@ -196,7 +248,9 @@ public final class AdaptiveLimit {
   private void endTrial(long now, double latency) {
     boolean relieved = latency < beforeTrial - RELIEF;
     beforeTrial = Double.NaN;
-    nextTrialAt = now + BETWEEN_TRIALS;
+    nextTrialAt = now + betweenTrials;
+    // A trial leaves the target partly idle, so they grow rare while they keep showing overload.
+    betweenTrials = Math.min(MOST_BETWEEN_TRIALS, 2 * betweenTrials);
     restart();
     if (!relieved) {
       usual = Math.max(usual, latency);

@@ -98,6 +98,18 @@ class AdaptiveLimitTest {
   }
 
   @ParameterizedTest
+  @ValueSource(longs = {1, 2, 3, 4, 5})
+  void itKeepsUpWithASmallServerWhoseCallsAreSlowToTell(long seed) {
+    Simulation server = new Simulation(seed, 16);
+    server.serviceMillis = r -> 100;
+    server.run(10, 100);
+
+    server.workers = 4;
+    server.run(20, 100);
+    assertThat(server.good).isGreaterThan((int) (0.9 * 40 * 20));
+  }
+
+  @ParameterizedTest
   @ValueSource(longs = {1, 2, 3, 4, 5, 6, 7, 8})
   void aTargetThatIsOverloadedFromTheStartIsStillKeptUseful(long seed) {
     Simulation server = new Simulation(seed, 8);
