@@ -19,7 +19,7 @@ final class Gates {
       call.countRejection(Count.REJECTED_OPEN);
       return "circuit is forced open";
     }
-    if (plan.shedding != null && !isAmong(plan.shedding.admitted())) {
+    if (plan.shedding != null && !isAmong(plan.shedding.offer())) {
       call.countRejection(Count.REJECTED_SHED);
       return "the process is short of CPU";
     }

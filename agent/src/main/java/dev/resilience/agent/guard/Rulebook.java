@@ -82,7 +82,7 @@ public final class Rulebook {
       }
       if (plan.shedding != null && plan.rule.shed != null) {
         load = load < 0 ? readCpu(plan.rule) : load;
-        plan.shedding.tick(load, plan.rule.shed.cpu);
+        plan.shedding.tick(load, plan.rule.shed.cpu, guard.counters.calls());
       }
     }
     long now = environment.now();

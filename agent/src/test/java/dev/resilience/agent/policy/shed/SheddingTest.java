@@ -9,21 +9,50 @@ import org.junit.jupiter.api.Test;
 class SheddingTest {
   private final CpuShedding shedding = new CpuShedding();
 
-  /** Ticks against calls that would use this much CPU if all were admitted. */
-  private double settle(int ticks, double demand) {
+  private double backlog;
+  private double ended;
+  private double otherWork;
+
+  /** Ticks against this many calls each, which take 1% of a tick's CPU, and queue for it. */
+  private double settle(int ticks, int calls) {
     double cpu = 0;
     for (int i = 0; i < ticks; i++) {
-      cpu = Math.min(100, demand * shedding.admitted());
-      shedding.tick(cpu, 90);
+      for (int call = 0; call < calls; call++) {
+        backlog += shedding.offer();
+      }
+      double done = Math.min(100, backlog);
+      backlog -= done;
+      ended += done;
+      cpu = Math.min(100, done + otherWork);
+      shedding.tick(cpu, 90, (long) ended);
     }
     return cpu;
   }
 
   @Test
   void underThreeTimesTheLoadCpuSettlesAtTheThresholdAndSheddingEndsWithTheLoad() {
-    assertThat(settle(40, 300)).isCloseTo(90, within(1.0));
+    assertThat(settle(200, 300)).isCloseTo(90, within(1.0));
     assertThat(shedding.admitted()).isCloseTo(0.3, within(0.01));
     settle(20, 50);
+    assertThat(shedding.admitted()).isEqualTo(1);
+  }
+
+  @Test
+  void theCpuStaysInUseWhileTheBacklogOfASuddenOverloadIsWorkedOff() {
+    for (int tick = 0; tick < 200; tick++) {
+      assertThat(settle(1, 300)).isGreaterThan(85);
+      assertThat(backlog).as("less than a second's work").isLessThan(1000);
+    }
+    assertThat(backlog).isZero();
+  }
+
+  @Test
+  void sheddingEndsWithTheLoadEvenIfNoCallDoes() {
+    settle(50, 300);
+    for (int tick = 0; tick < 100; tick++) {
+      shedding.offer();
+      shedding.tick(10, 90, (long) ended);
+    }
     assertThat(shedding.admitted()).isEqualTo(1);
   }
 
@@ -37,7 +66,8 @@ class SheddingTest {
 
   @Test
   void loadThatSheddingDoesNotRelieveStillLetsSomeCallsIn() {
-    settle(1000, 1e9);
+    otherWork = 100;
+    settle(1000, 50);
     assertThat(shedding.admitted()).isEqualTo(0.05);
   }
 
