@@ -31,6 +31,11 @@ public final class Bench {
     return format("%.3f (target %.3f: %s)", ratio, target, ratio <= target ? "met" : "MISSED");
   }
 
+  /** A measured ratio beside the one that it should reach. */
+  public static String atLeast(double ratio, double target) {
+    return format("%.3f (target %.3f: %s)", ratio, target, ratio >= target ? "met" : "MISSED");
+  }
+
   public void row(Object... cells) {
     StringBuilder line = new StringBuilder("|");
     for (Object cell : cells) {
