@@ -1,6 +1,5 @@
 package legacy.inbound;
 
-
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.URI;

@@ -1,6 +1,5 @@
 package legacy.inbound;
 
-
 import java.io.IOException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;

@@ -1,6 +1,5 @@
 package legacy.overload;
 
-
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;

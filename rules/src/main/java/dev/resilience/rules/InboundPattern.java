@@ -21,7 +21,7 @@ public final class InboundPattern {
     path = text.substring(slash, text.length() - (trailingSlash ? 1 : 0));
     if (path.contains("%") || path.contains(";") || path.contains(" ")) {
       throw new IllegalArgumentException(
-          "paths are matched decoded and without ;parameters; write * for a space, a % or a ;");
+          "paths are matched decoded and without ;parameters; write * for a space, a semicolon or a percent sign");
     }
     if (text.contains("//") || (path + "/").contains("/./") || (path + "/").contains("/../")) {
       throw new IllegalArgumentException("write the path without empty, . or .. segments");

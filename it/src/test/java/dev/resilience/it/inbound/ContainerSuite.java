@@ -111,7 +111,8 @@ abstract class ContainerSuite {
     Eventually.passes(
         () ->
             assertThat(
-                    metric("resilience4j_bulkhead_available_concurrent_calls", "name=\"" + rule + '"'))
+                    metric(
+                        "resilience4j_bulkhead_available_concurrent_calls", "name=\"" + rule + '"'))
                 .isOne());
   }
 

@@ -1,6 +1,5 @@
 package dev.resilience.it.inbound;
 
-
 import dev.resilience.it.harness.Launch;
 import java.io.IOException;
 
@@ -11,9 +10,18 @@ class JettyIT extends ContainerSuite {
     jvm =
         launch
             .libs("jetty9")
-.flags("-Dorg.eclipse.jetty.util.log.class=org.eclipse.jetty.util.log.StdErrLog")
+            .flags("-Dorg.eclipse.jetty.util.log.class=org.eclipse.jetty.util.log.StdErrLog")
             .tolerating("jetty-runner is deprecated")
-            .run("org.eclipse.jetty.runner.Runner", "--host", "127.0.0.1", "--port", "0", "--path", "/shop", war);
-    port = Integer.parseInt(jvm.awaitLog("Started ServerConnector").replaceAll(".*:(\\d+)}.*", "$1"));
+            .run(
+                "org.eclipse.jetty.runner.Runner",
+                "--host",
+                "127.0.0.1",
+                "--port",
+                "0",
+                "--path",
+                "/shop",
+                war);
+    port =
+        Integer.parseInt(jvm.awaitLog("Started ServerConnector").replaceAll(".*:(\\d+)}.*", "$1"));
   }
 }

@@ -1,6 +1,5 @@
 package dev.resilience.it.inbound;
 
-
 import dev.resilience.it.harness.App;
 import dev.resilience.it.harness.Launch;
 import java.io.IOException;

@@ -33,7 +33,9 @@ class Tomcat9IT extends ContainerSuite {
   @Test
   void nothingIsLoadedOrWovenUntilAReloadBringsAnInboundRule() throws IOException {
     try (App idle =
-        WebApplication.withTomcat(App.withRules("rules: [{name: outgoing, http: '*'}]").flags("-verbose:class"), "tomcat9")) {
+        WebApplication.withTomcat(
+            App.withRules("rules: [{name: outgoing, http: '*'}]").flags("-verbose:class"),
+            "tomcat9")) {
       int idlePort = WebApplication.inTomcat(idle, "javax");
       assertThat(Visit.of(idlePort, "GET /shop/a").status()).isEqualTo(200);
       assertThat(idle.stdout()).contains("agent.clients.Clients").doesNotContain("clients.servlet");
@@ -42,7 +44,8 @@ class Tomcat9IT extends ContainerSuite {
       idle.rewriteRules("rules: [{name: all, inbound: /**, mode: forcedOpen}]");
 
       idle.awaitLog("woven", "ApplicationFilterChain");
-      Eventually.passes(() -> assertThat(Visit.of(idlePort, "GET /shop/a").status()).isEqualTo(503));
+      Eventually.passes(
+          () -> assertThat(Visit.of(idlePort, "GET /shop/a").status()).isEqualTo(503));
     }
   }
 }

@@ -21,7 +21,8 @@ record Visit(int status, String head, String body) {
         request.append(header).append("\r\n");
       }
       socket.getOutputStream().write((request + "\r\n").getBytes(UTF_8));
-      String[] answer = new String(socket.getInputStream().readAllBytes(), UTF_8).split("\r\n\r\n", 2);
+      String[] answer =
+          new String(socket.getInputStream().readAllBytes(), UTF_8).split("\r\n\r\n", 2);
       return answer.length < 2
           ? new Visit(0, "", "")
           : new Visit(Integer.parseInt(answer[0].substring(9, 12)), answer[0], answer[1]);

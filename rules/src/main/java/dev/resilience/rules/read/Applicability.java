@@ -23,7 +23,13 @@ final class Applicability {
       Block.Entry entry = Objects.requireNonNull(merged.entries.get(setting));
       Block.Entry written = own == null ? null : own.entries.get(setting);
       if (entry.value != null && !setting.appliesTo(kind)) {
-        report(problems, entry.place, "'" + setting.name + "'", kind, written == null, setting.whyNot(kind));
+        report(
+            problems,
+            entry.place,
+            "'" + setting.name + "'",
+            kind,
+            written == null,
+            setting.whyNot(kind));
         merged.replace(setting, null);
       } else if (entry.value != null
           && (setting.type == ValueType.STATUS || setting.type == ValueType.ANSWER)) {
@@ -63,8 +69,18 @@ final class Applicability {
   }
 
   private static void report(
-      Problems problems, Place place, String what, Rule.Kind kind, boolean inherited, @Nullable String reason) {
-    String message = what + " does not apply to " + Spelling.of(kind) + " rules" + (reason == null ? "" : " (" + reason + ")");
+      Problems problems,
+      Place place,
+      String what,
+      Rule.Kind kind,
+      boolean inherited,
+      @Nullable String reason) {
+    String message =
+        what
+            + " does not apply to "
+            + Spelling.of(kind)
+            + " rules"
+            + (reason == null ? "" : " (" + reason + ")");
     if (inherited) {
       problems.warn(place, message + ", so those that inherit it go without");
     } else {

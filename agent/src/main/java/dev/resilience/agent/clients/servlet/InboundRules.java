@@ -61,7 +61,8 @@ final class InboundRules {
         null);
   }
 
-  private static @Nullable InboundPattern firstMatch(ActiveRule active, String method, String path) {
+  private static @Nullable InboundPattern firstMatch(
+      ActiveRule active, String method, String path) {
     for (InboundPattern pattern : active.rule.inbound) {
       if (pattern.matches(method, path)) {
         return pattern;

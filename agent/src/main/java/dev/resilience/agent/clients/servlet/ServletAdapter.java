@@ -14,7 +14,9 @@ final class ServletAdapter implements Adapter {
   /** Tells that a request has passed, should a filter continue the chain on another thread. */
   private static final String PASSED = "dev.resilience.inbound";
 
-  /** Set while a thread serves a request, guarded or not, so that the rest of its chain is cheap. */
+  /**
+   * Set while a thread serves a request, guarded or not, so that the rest of its chain is cheap.
+   */
   private static final ThreadLocal<Boolean> SERVING = new ThreadLocal<>();
 
   private final Site site;
@@ -97,7 +99,9 @@ final class ServletAdapter implements Adapter {
     /** No policy of an inbound rule repeats the body or replaces its outcome. */
     @Override
     public @Nullable Object exit(
-        @Nullable Object result, @Nullable Throwable thrown, @Nullable Object @Nullable [] arguments)
+        @Nullable Object result,
+        @Nullable Throwable thrown,
+        @Nullable Object @Nullable [] arguments)
         throws Throwable {
       SERVING.remove();
       for (int i = passages.size() - 1; i >= 0; i--) {

@@ -62,7 +62,7 @@ final class ServletApi {
         && httpResponse.isInstance(response)
         && text(dispatcherType, request).equals("REQUEST")
         && call(context, request) != null
-        && Boolean.FALSE.equals(call(committed, response));
+        && !(Boolean) require(committed, response);
   }
 
   boolean hasAttribute(Object request, String name) {
@@ -70,7 +70,7 @@ final class ServletApi {
   }
 
   void setAttribute(Object request, String name) {
-    call(setAttribute, request, name, Boolean.TRUE);
+    call(setAttribute, request, name, true);
   }
 
   String method(Object request) {
@@ -94,7 +94,7 @@ final class ServletApi {
   }
 
   boolean isAsync(Object request) {
-    return Boolean.TRUE.equals(call(asyncStarted, request));
+    return (Boolean) require(asyncStarted, request);
   }
 
   void listen(Object request, InvocationHandler listener) {
