@@ -38,7 +38,8 @@ public abstract class Driver<C> {
     user = ask.user;
     Driver<?> known = DRIVERS.get(driver);
     if (known == null) {
-      DRIVERS.putIfAbsent(driver, (Driver<?>) Class.forName(driver).getConstructor().newInstance());
+      DRIVERS.putIfAbsent(
+          driver, Class.forName(driver).asSubclass(Driver.class).getConstructor().newInstance());
     }
     try {
       return Objects.requireNonNull(DRIVERS.get(driver)).send(ask);
