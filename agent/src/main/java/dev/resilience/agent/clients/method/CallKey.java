@@ -57,9 +57,6 @@ final class CallKey {
             && add(((Map<?, ?>) value).values(), depth + 1);
       }
     }
-    // An object that is reused with other content stays equal to itself, but its hash changes.
-    int hash = value.hashCode();
-    parts.add(hash);
-    return hash != System.identityHashCode(value) && parts.add(value);
+    return value.hashCode() != System.identityHashCode(value) && parts.add(new Unchanged(value));
   }
 }

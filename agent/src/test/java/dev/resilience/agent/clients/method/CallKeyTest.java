@@ -24,6 +24,36 @@ class CallKeyTest {
         .isNotEqualTo(CallKey.of(new ArrayList<>(), new Object[0]));
   }
 
+  private static final class Query {
+    String user;
+
+    Query(String user) {
+      this.user = user;
+    }
+
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Query query && user.equals(query.user);
+    }
+
+    @Override
+    public int hashCode() {
+      return user.hashCode();
+    }
+  }
+
+  @Test
+  void anArgumentThatIsRefilledForAnotherUserIsAnotherCallEvenIfItsHashStays() {
+    Query reused = new Query("Aa");
+    Object first = key(reused);
+    assertThat(key(reused)).isEqualTo(first);
+    assertThat(key(new Query("Aa"))).isEqualTo(first);
+
+    reused.user = "BB";
+    assertThat(key(reused)).hasSameHashCodeAs(first).isNotEqualTo(first);
+    assertThat(key(new Query("BB"))).isNotEqualTo(first);
+  }
+
   @Test
   void argumentsThatOnlyLookAlikeAreOtherCalls() {
     assertThat(

@@ -1,0 +1,122 @@
+package dev.resilience.agent.clients.method;
+
+import java.lang.reflect.Array;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An argument inside a key. An object that the application refills for its next call stays equal to
+ * itself, so this equals another only while its fields still hold what they held.
+ */
+final class Unchanged {
+  private static final int MAX_DEPTH = 6;
+  private static final int MAX_VALUES = 2000;
+
+  private final Object value;
+  private final int hash;
+  private final List<@Nullable Object> content;
+
+  /** Throws an unchecked exception if the fields cannot be read. */
+  Unchanged(Object value) {
+    this.value = value;
+    this.hash = value.hashCode(); // First, since it may store itself in a field.
+    this.content = contentOf(value);
+  }
+
+  /** Breadth first, so that the bounds leave out only what lies far from the argument. */
+  private static List<@Nullable Object> contentOf(Object root) {
+    List<@Nullable Object> content = new ArrayList<>();
+    List<@Nullable Object> level = Collections.singletonList(root);
+    for (int depth = 0; depth <= MAX_DEPTH; depth++) {
+      List<@Nullable Object> next = new ArrayList<>();
+      for (Object part : level) {
+        content.add(describe(part));
+        if (part != null && content.size() + next.size() < MAX_VALUES) {
+          addInsides(part, next);
+        }
+      }
+      level = next;
+    }
+    return content;
+  }
+
+  private static @Nullable Object describe(@Nullable Object part) {
+    if (part == null
+        || part instanceof Enum
+        || part instanceof String
+        || part instanceof Boolean
+        || part instanceof Character) {
+      return part;
+    }
+    boolean isValue =
+        part instanceof Number
+            || part instanceof CharSequence
+            || part instanceof java.util.Date
+            || part instanceof java.util.UUID
+            || part.getClass().getName().startsWith("java.time.");
+    return isValue && isJdk(part.getClass()) ? part.toString() : System.identityHashCode(part);
+  }
+
+  private static void addInsides(Object part, List<@Nullable Object> next) {
+    if (part.getClass().isArray()) {
+      for (int i = 0; i < Math.min(MAX_VALUES, Array.getLength(part)); i++) {
+        next.add(Array.get(part, i));
+      }
+    } else if (isJdk(part.getClass()) && part instanceof Collection) {
+      addInsides(((Collection<?>) part).toArray(), next);
+    } else if (isJdk(part.getClass()) && part instanceof Map) {
+      addInsides(((Map<?, ?>) part).keySet().toArray(), next);
+      addInsides(((Map<?, ?>) part).values().toArray(), next);
+    }
+    for (Class<?> type = part.getClass();
+        !isJdk(type) && !(part instanceof Enum);
+        type = type.getSuperclass()) {
+      for (Field field : type.getDeclaredFields()) {
+        if (!Modifier.isStatic(field.getModifiers())) {
+          next.add(read(field, part));
+        }
+      }
+    }
+  }
+
+  private static @Nullable Object read(Field field, Object owner) {
+    try {
+      field.setAccessible(true);
+      return field.get(owner);
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static boolean isJdk(Class<?> type) {
+    return type.getClassLoader() == null || type.getName().startsWith("java.");
+  }
+
+  private boolean holds() {
+    try {
+      return value.hashCode() == hash && content.equals(contentOf(value));
+    } catch (RuntimeException beingChanged) {
+      return false;
+    }
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other == this
+        || (other instanceof Unchanged
+            && holds()
+            && ((Unchanged) other).holds()
+            && value.equals(((Unchanged) other).value));
+  }
+
+  @Override
+  public int hashCode() {
+    return hash;
+  }
+}
