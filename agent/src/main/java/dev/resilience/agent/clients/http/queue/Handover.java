@@ -2,6 +2,9 @@ package dev.resilience.agent.clients.http.queue;
 
 import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Event;
+import dev.resilience.agent.outbound.Exchange;
+import dev.resilience.agent.outbound.Reply;
+import dev.resilience.agent.policy.retry.RetryAfter;
 import dev.resilience.rules.LogSettings.Level;
 import dev.resilience.rules.Rule;
 import java.io.IOException;
@@ -11,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Tries to hand the requests of one lane to their target, and settles each by what came of it. */
 final class Handover {
+  private static final long CONNECT_NANOS = 10_000_000_000L;
   private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
   private static final long FIRST_WAIT_NANOS = 250_000_000;
   private static final long LONGEST_WAIT_NANOS = 10_000_000_000L;
@@ -61,7 +65,7 @@ final class Handover {
     }
     Exchange exchange;
     try {
-      exchange = Exchange.connect(environment, request);
+      exchange = connect(request);
     } catch (IOException neverLeft) {
       backOff(rule, request, neverLeft.getClass().getName());
       return entry;
@@ -69,13 +73,19 @@ final class Handover {
     try (Exchange open = exchange) {
       Entry sending =
           entry.state == Entry.State.SENDING ? entry : store.move(entry, Entry.State.SENDING);
-      int status;
+      Reply reply;
       try {
-        status = open.send(timeout);
+        reply = send(open, request, timeout);
       } catch (IOException unknown) {
         return failed(sending, request, rule, unknown.getClass().getName());
       }
-      return answered(sending, request, rule, status, open.retryAfterNanos);
+      String retryAfter = reply.header("Retry-After");
+      return answered(
+          sending,
+          request,
+          rule,
+          reply.status(),
+          retryAfter == null ? -1 : RetryAfter.nanos(retryAfter, System.currentTimeMillis()));
     }
   }
 
@@ -131,11 +141,27 @@ final class Handover {
   }
 
   private boolean answersProbe(StoredRequest request, long timeout) {
-    try (Exchange exchange = Exchange.connect(environment, request.probe())) {
-      return !isDown(exchange.send(timeout));
+    try (Exchange exchange = connect(request)) {
+      return !isDown(send(exchange, request.probe(), timeout).status());
     } catch (IOException down) {
       return false;
     }
+  }
+
+  private Exchange connect(StoredRequest request) throws IOException {
+    return Exchange.connect(
+        environment,
+        request.scheme,
+        request.host,
+        request.port,
+        Exchange.Via.APPLICATION,
+        CONNECT_NANOS);
+  }
+
+  private static Reply send(Exchange exchange, StoredRequest request, long timeout)
+      throws IOException {
+    return exchange.send(
+        request.method, request.resource, request.headers, request.body, 0, timeout);
   }
 
   private void backOff(Rule rule, StoredRequest request, String cause) {
