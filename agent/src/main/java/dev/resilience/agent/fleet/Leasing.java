@@ -1,12 +1,12 @@
 package dev.resilience.agent.fleet;
 
-import dev.resilience.rules.FleetSettings;
 import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Event;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.Rulebook;
 import dev.resilience.agent.guard.drive.CallStack;
+import dev.resilience.rules.FleetSettings;
 import dev.resilience.rules.LogSettings.Level;
 import dev.resilience.rules.RateLimiterSettings;
 import dev.resilience.rules.Rule;

@@ -1,20 +1,12 @@
 package dev.resilience.agent.guard;
 
 import dev.resilience.agent.guard.Operation.Admission;
-import dev.resilience.agent.policy.Durations;
-import dev.resilience.agent.policy.breaker.CircuitBreaker;
-import dev.resilience.agent.policy.breaker.State;
-import dev.resilience.agent.policy.breaker.Ticket;
 import dev.resilience.agent.policy.bulkhead.Bulkhead;
-import dev.resilience.agent.policy.ratelimit.RateLimiter;
 import dev.resilience.rules.HedgeSettings;
-import dev.resilience.rules.InjectSettings;
 import dev.resilience.rules.LogSettings.Level;
 import dev.resilience.rules.RetrySettings;
 import dev.resilience.rules.Rule;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -27,40 +19,25 @@ import org.jspecify.annotations.Nullable;
 public final class Call {
   private static final Object[] NO_ARGUMENTS = {};
 
-  /** Where {@link #admit} goes on from. */
-  private enum Stage {
-    BREAKER,
-    BULKHEAD,
-    AWAITING_PERMIT,
-    INJECTING
-  }
-
   private final Attempt attempt = new Attempt();
-  private Guard guard;
-  private Plan plan;
-  private Operation operation;
-  private Admission admission;
+  private final Entrance entrance = new Entrance(this, attempt);
+  Guard guard;
+  Plan plan;
+  Operation operation;
+  Admission admission;
   private @Nullable Object receiver;
   private @Nullable Object @Nullable [] arguments;
-  private boolean shadow;
-  private boolean hedge;
-  private long outerDeadline;
-  private boolean permitHeldOutside;
+  boolean shadow;
+  long outerDeadline;
 
-  private Stage stage;
-  private long waitNanos;
   private long retryWaitNanos;
-  private long injectedDelayEnd;
-  private @Nullable CompletableFuture<Void> awaitedPermit;
-  private int attempts;
+  int attempts;
   private boolean spentRetries;
 
   private Verdict verdict;
   private @Nullable Object result;
   private @Nullable Throwable thrown;
   private boolean rejected;
-  private boolean heldBack;
-  private boolean rateLimited;
 
   /**
    * Its exception is made only when asked for, from a shallow stack: the trace is most of the cost.
@@ -83,14 +60,11 @@ public final class Call {
     admission = operation.admission();
     shadow = plan.rule.mode == Rule.Mode.SHADOW;
     outerDeadline = Environment.NEVER;
-    permitHeldOutside = false;
-    stage = Stage.BREAKER;
+    entrance.begin();
     attempts = 0;
     retryWaitNanos = 0;
     spentRetries = false;
     rejected = false;
-    heldBack = false;
-    rateLimited = false;
     replaced = false;
   }
 
@@ -105,34 +79,22 @@ public final class Call {
   /** Tells of the guarded calls that this one is inside. */
   public void inside(long deadline, boolean holdingSameBulkhead) {
     outerDeadline = deadline;
-    permitHeldOutside = holdingSameBulkhead;
+    entrance.permitHeldOutside = holdingSameBulkhead;
   }
 
   /** Asks for an attempt to be let in, at first and after each {@link Step#WAIT}. */
   public Step admit() {
-    if (stage == Stage.BREAKER) {
-      Opening opening = shadow ? null : operation.takeOpening();
-      Step resumed = opening == null ? null : resume(opening);
-      if (resumed != null) {
-        return resumed;
-      }
-      return admission == Admission.UNDER_WAY ? admitAnyway() : passBreaker();
-    }
-    if (stage == Stage.BULKHEAD) {
-      return passBulkhead();
-    }
-    return stage == Stage.AWAITING_PERMIT ? collectPermit() : inject();
+    return entrance.admit();
   }
 
   /** On a {@link #snapshot}: lets it in as a hedge, if the guard has room for one at once. */
   public boolean admitHedge() {
-    hedge = true;
-    boolean closed = plan.breaker == null || plan.breaker.state() == State.CLOSED;
-    if (!closed || !Retries.drawOnBudget(this) || passBreaker() != Step.RUN) {
-      return false;
-    }
-    count(Count.HEDGES);
-    return true;
+    return entrance.admitHedge();
+  }
+
+  /** The bulkhead that this call takes a permit from. */
+  public @Nullable Bulkhead bulkhead() {
+    return entrance.bulkhead();
   }
 
   /** Whether the rule would hedge this call. Says so once if its client cannot. */
@@ -161,196 +123,51 @@ public final class Call {
     count(Count.HEDGES_WON);
   }
 
-  /** A hedge that is not let in costs its caller nothing. */
-  void countRejection(Count cause) {
-    if (!hedge) {
-      count(cause);
-    }
-  }
-
-  /** Goes on where an earlier part of the call stopped. Null if it has to be let in afresh. */
-  private @Nullable Step resume(Opening opening) {
-    if (opening.guard != guard) {
-      opening.release();
-      return null;
-    }
-    if (opening.hasFailed()) {
-      attempts = opening.attempts;
-      rejected = opening.rejected;
-      heldBack = opening.heldBack;
-      result = opening.result;
-      thrown = opening.thrown;
-      replaced = true;
-      verdict = Verdict.FAILURE;
-      return Step.FALL_BACK;
-    }
-    Attempt held = opening.claim();
-    if (held != null) {
-      attempts = opening.attempts;
-      held.moveTo(attempt);
-      attempt.goOn(guard, plan, outerDeadline);
-      return Step.RUN;
-    }
-    // As a probe if it can be, or calls that always pause for long would never close the breaker.
-    return admission == Admission.UNDER_WAY
-        ? admitAnyway(plan.breaker == null ? null : plan.breaker.admit())
-        : null;
-  }
-
   /** Hands this failed call to its next part, which runs the fallbacks. */
   public void postponeFallbacks() {
-    operation.suspend(new Opening(guard, attempts, rejected, heldBack, result, thrown()));
-  }
-
-  private Step admitAnyway() {
-    return admitAnyway(null);
-  }
-
-  private Step admitAnyway(@Nullable Ticket given) {
-    attempt.take(given != null || plan.breaker == null ? given : plan.breaker.observe());
-    Bulkhead bulkhead = bulkhead();
-    if (bulkhead != null) {
-      bulkhead.forceAcquire();
-      attempt.take(bulkhead);
-    }
-    attempt.start(guard, plan, outerDeadline);
-    return Step.RUN;
-  }
-
-  private Step passBreaker() {
-    if (plan.hasFallback && attempts == 0 && !shadow && !hedge) {
-      String reason = operation.holdBack(this);
-      if (reason != null) {
-        heldBack = true;
-        return reject(reason);
-      }
-    }
-    String refusal = plan.gated ? Gates.refusal(this) : null;
-    if (refusal != null) {
-      return reject(refusal);
-    }
-    CircuitBreaker breaker = plan.breaker;
-    if (breaker != null) {
-      Ticket ticket = admission == Admission.BORROW ? breaker.admitWithoutProbe() : breaker.admit();
-      if (ticket == null) {
-        countRejection(Count.REJECTED_OPEN);
-        long wait = breaker.nanosUntilProbe();
-        return reject(
-            wait > 0
-                ? "circuit is open, next probe in " + Durations.text(wait)
-                : "circuit is half-open, and its probes are out");
-      }
-      attempt.take(ticket);
-    }
-    return plan.limiter == null || getsConnection() ? passBulkhead() : passLimiter(plan.limiter);
-  }
-
-  private Step passLimiter(RateLimiter limiter) {
-    long wait = limiter.reserve(patience(plan.limiterWaitNanos));
-    if (wait < 0) {
-      rateLimited = true;
-      countRejection(Count.REJECTED_RATE);
-      return reject(
-          "rate limit of "
-              + limiter.settings().limitForPeriod
-              + " is used up, next permit in "
-              + Durations.text(limiter.nanosUntilPermit()));
-    }
-    return wait == 0 ? passBulkhead() : await(Stage.BULKHEAD, wait);
-  }
-
-  private Step passBulkhead() {
-    Bulkhead bulkhead = bulkhead();
-    if (bulkhead != null) {
-      if (!bulkhead.tryAcquire()) {
-        long patience = patience(plan.bulkheadWaitNanos);
-        if (patience == 0) {
-          return rejectAsFull(bulkhead);
-        }
-        if (!shadow) {
-          awaitedPermit = bulkhead.enqueue();
-          return await(Stage.AWAITING_PERMIT, patience);
-        }
-        bulkhead.forceAcquire(); // A shadow cannot know how its wait would have ended.
-      }
-      attempt.take(bulkhead);
-    }
-    return start();
-  }
-
-  private Step collectPermit() {
-    Bulkhead bulkhead = Objects.requireNonNull(bulkhead());
-    return stopAwaitingPermit() ? start() : rejectAsFull(bulkhead);
-  }
-
-  /** Returns whether the permit came. */
-  private boolean stopAwaitingPermit() {
-    CompletableFuture<Void> awaited = awaitedPermit;
-    awaitedPermit = null;
-    if (awaited == null || awaited.cancel(false)) {
-      return false;
-    }
-    attempt.take(Objects.requireNonNull(bulkhead()));
-    return true;
-  }
-
-  private Step rejectAsFull(Bulkhead bulkhead) {
-    countRejection(Count.REJECTED_BULKHEAD);
-    Attempt.tripIfAllHang(plan, bulkhead, hanging());
-    return reject(
-        "bulkhead is full, with "
-            + bulkhead.limit()
-            + (getsConnection() ? " threads waiting for a connection" : " calls in flight"));
-  }
-
-  /** The bulkhead that this call takes a permit from. */
-  public @Nullable Bulkhead bulkhead() {
-    Limits limits = plan.bulkhead;
-    if (limits == null || permitHeldOutside || admission == Admission.INSIDE_LOCK) {
-      return null;
-    }
-    return getsConnection() ? limits.borrows : limits.calls;
+    operation.suspend(new Opening(guard, attempts, rejected, entrance.heldBack, result, thrown()));
   }
 
   boolean getsConnection() {
     return admission == Admission.CONNECT || admission == Admission.BORROW;
   }
 
-  private AtomicInteger hanging() {
+  AtomicInteger hanging() {
     return getsConnection() ? guard.hangingBorrows : guard.hangingCalls;
   }
 
-  /** How long the call may wait for a permit. */
-  private long patience(long allowed) {
-    if (allowed == 0
-        || hedge
-        || admission == Admission.INSIDE_LOCK
-        || admission == Admission.STREAM) {
-      return 0;
-    }
-    return outerDeadline == Environment.NEVER
-        ? allowed
-        : Math.max(0, Math.min(allowed, outerDeadline - guard.environment.now()));
-  }
-
-  private Step await(Stage next, long nanos) {
-    stage = next;
-    waitNanos = nanos;
-    return Step.WAIT;
-  }
-
   /** A retry that is turned away leaves the caller with the last real outcome. */
-  private Step reject(String reason) {
-    attempt.release(guard);
-    if (hedge) {
-      return Step.DONE;
-    }
+  Step refused(String reason) {
     if (attempts > 0) {
       spentRetries = true;
       return finish();
     }
     turnAway(reason);
     return plan.hasFallback ? Step.FALL_BACK : Step.DONE;
+  }
+
+  /** The next attempt has been let in, so the last one's outcome is no longer needed. */
+  void retrying() {
+    count(Count.RETRIES);
+    discardResult();
+    thrown = null;
+    replaced = false;
+  }
+
+  Step injected(@Nullable Object answer, @Nullable Throwable fault) {
+    replaced = true;
+    return outcome(answer, fault, Expiry.IN_TIME, false);
+  }
+
+  /** Takes over the failure of an earlier part of the call. */
+  Step resumeFailed(Opening opening) {
+    attempts = opening.attempts;
+    rejected = opening.rejected;
+    result = opening.result;
+    thrown = opening.thrown;
+    replaced = true;
+    verdict = Verdict.FAILURE;
+    return Step.FALL_BACK;
   }
 
   private void turnAway(String reason) {
@@ -375,61 +192,6 @@ public final class Call {
   /** For a shadow rule: ends an attempt that it would have rejected or stopped. */
   public void measure(@Nullable Object returned, @Nullable Throwable failure) {
     attempt.end(guard, operation.judge(plan.rule, returned, failure), null, false);
-  }
-
-  private Step start() {
-    if (attempts > 0) {
-      count(Count.RETRIES);
-      discardResult();
-      thrown = null;
-      replaced = false;
-    }
-    attempt.start(guard, plan, outerDeadline);
-    if (admission == Admission.STREAM) {
-      attempt.slowAt = Environment.NEVER;
-      attempt.deadline = Environment.NEVER;
-    }
-    InjectSettings inject = plan.rule.inject;
-    if (inject == null || shadow || hedge || getsConnection() || !Injection.strikes(inject)) {
-      return Step.RUN;
-    }
-    count(Count.INJECTED);
-    injectedDelayEnd =
-        inject.delay == null || admission == Admission.STREAM
-            ? 0
-            : guard.environment.now() + Environment.nanos(inject.delay);
-    return inject();
-  }
-
-  /** The delay is part of the attempt, so it wakes for the slow threshold and the deadline. */
-  private Step inject() {
-    InjectSettings inject = Objects.requireNonNull(plan.rule.inject);
-    long now = guard.environment.now();
-    if (now >= attempt.slowAt) {
-      hung();
-    }
-    if (now >= attempt.deadline) {
-      return outcome(null, new TimeoutException("injected delay"), Expiry.STOPPED, false);
-    }
-    if (now < injectedDelayEnd) {
-      return await(
-          Stage.INJECTING,
-          Math.min(injectedDelayEnd, Math.min(attempt.slowAt, attempt.deadline)) - now);
-    }
-    Object answer = null;
-    Throwable fault = inject.exception == null ? null : Injection.exception(this, inject.exception);
-    if (fault == null && inject.status == null) {
-      return Step.RUN;
-    }
-    if (fault == null && inject.status != null) {
-      try {
-        answer = operation.injectedStatus(this, inject.status);
-      } catch (Throwable thrownForStatus) {
-        fault = thrownForStatus;
-      }
-    }
-    replaced = true;
-    return outcome(answer, fault, Expiry.IN_TIME, false);
   }
 
   /** The attempt has passed the slow threshold, and goes on. */
@@ -499,7 +261,7 @@ public final class Call {
         if (result != null && !shadow) {
           operation.keepDuringWait(result);
         }
-        return await(Stage.BREAKER, wait);
+        return entrance.againAfter(wait);
       }
     }
     return finish();
@@ -541,14 +303,14 @@ public final class Call {
    */
   public void giveUp(String reason) {
     release();
-    if (thrown == null && result == null && (attempts == 0 || stage == Stage.INJECTING)) {
+    if (thrown == null && result == null && (attempts == 0 || entrance.isInjecting())) {
       turnAway(reason);
     }
   }
 
   /** Gives back whatever the call holds of its guard. */
   public void release() {
-    stopAwaitingPermit();
+    entrance.stopAwaitingPermit();
     attempt.release(guard);
   }
 
@@ -631,12 +393,12 @@ public final class Call {
 
   /** How long to wait at most, after {@link Step#WAIT}. */
   public long waitNanos() {
-    return waitNanos;
+    return entrance.waitNanos;
   }
 
   /** What ends that wait early, if anything does. */
   public @Nullable CompletableFuture<Void> awaitedPermit() {
-    return awaitedPermit;
+    return entrance.awaitedPermit;
   }
 
   /** When the running attempt becomes slow. */
@@ -684,12 +446,12 @@ public final class Call {
 
   /** Whether that was for the reason that {@link Operation#holdBack} gave. */
   public boolean wasHeldBack() {
-    return heldBack;
+    return entrance.heldBack;
   }
 
   /** Whether the rate limiter has turned an attempt away. */
   public boolean wasRateLimited() {
-    return rateLimited;
+    return entrance.rateLimited;
   }
 
   /** Whether the outcome is other than what the body last returned or threw. */

@@ -12,15 +12,15 @@ final class Gates {
   private Gates() {}
 
   /** Counts the rejection and gives its reason, or null if the call may go on. */
-  static @Nullable String refusal(Call call) {
+  static @Nullable String refusal(Call call, Entrance entrance) {
     Plan plan = call.plan();
     Guard guard = call.guard();
     if (plan.rule.mode == Rule.Mode.FORCED_OPEN) {
-      call.countRejection(Count.REJECTED_OPEN);
+      entrance.countRejection(Count.REJECTED_OPEN);
       return "circuit is forced open";
     }
     if (plan.shedding != null && !isAmong(plan.shedding.offer())) {
-      call.countRejection(Count.REJECTED_SHED);
+      entrance.countRejection(Count.REJECTED_SHED);
       return "the process is short of CPU";
     }
     CircuitBreaker breaker = plan.breaker;
@@ -28,14 +28,14 @@ final class Gates {
         && breaker != null
         && breaker.state() != State.CLOSED
         && guard.recovery.healthCheck(plan) != null) {
-      call.countRejection(Count.REJECTED_OPEN);
+      entrance.countRejection(Count.REJECTED_OPEN);
       breaker.countRejection();
       return "circuit is open, next health check in " + Durations.text(breaker.nanosUntilProbe());
     }
     if (plan.rampUpNanos != Environment.NEVER
         && !call.getsConnection()
         && !isAmong(guard.recovery.rampUp.admitted(plan.rampUpNanos))) {
-      call.countRejection(Count.REJECTED_RAMP_UP);
+      entrance.countRejection(Count.REJECTED_RAMP_UP);
       return "circuit has just closed, and is ramping up";
     }
     return null;

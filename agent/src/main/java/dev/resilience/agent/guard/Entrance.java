@@ -1,0 +1,307 @@
+package dev.resilience.agent.guard;
+
+import dev.resilience.agent.guard.Operation.Admission;
+import dev.resilience.agent.policy.Durations;
+import dev.resilience.agent.policy.breaker.CircuitBreaker;
+import dev.resilience.agent.policy.breaker.State;
+import dev.resilience.agent.policy.breaker.Ticket;
+import dev.resilience.agent.policy.bulkhead.Bulkhead;
+import dev.resilience.agent.policy.ratelimit.RateLimiter;
+import dev.resilience.rules.InjectSettings;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The way in for each of a call's attempts, in the policies' fixed order: breaker, rate limiter,
+ * bulkhead, injected fault. Where it has to wait, it remembers how far it got.
+ */
+@SuppressWarnings("NullAway.Init") // begin() sets the stage.
+final class Entrance {
+  /** Where {@link #admit} goes on from. */
+  private enum Stage {
+    BREAKER,
+    BULKHEAD,
+    AWAITING_PERMIT,
+    INJECTING
+  }
+
+  private final Call call;
+  private final Attempt attempt;
+  private Stage stage;
+  private boolean hedge;
+  private long injectedDelayEnd;
+
+  boolean permitHeldOutside;
+  long waitNanos;
+  @Nullable CompletableFuture<Void> awaitedPermit;
+  boolean heldBack;
+  boolean rateLimited;
+
+  Entrance(Call call, Attempt attempt) {
+    this.call = call;
+    this.attempt = attempt;
+  }
+
+  void begin() {
+    stage = Stage.BREAKER;
+    permitHeldOutside = false;
+    heldBack = false;
+    rateLimited = false;
+  }
+
+  /** Starts over after a wait, for a retry. */
+  Step againAfter(long nanos) {
+    return await(Stage.BREAKER, nanos);
+  }
+
+  boolean isInjecting() {
+    return stage == Stage.INJECTING;
+  }
+
+  /** Asks for an attempt to be let in, at first and after each {@link Step#WAIT}. */
+  Step admit() {
+    if (stage == Stage.BREAKER) {
+      Opening opening = call.shadow ? null : call.operation.takeOpening();
+      Step resumed = opening == null ? null : resume(opening);
+      if (resumed != null) {
+        return resumed;
+      }
+      return call.admission == Admission.UNDER_WAY ? admitAnyway(null) : passBreaker();
+    }
+    if (stage == Stage.BULKHEAD) {
+      return passBulkhead();
+    }
+    return stage == Stage.AWAITING_PERMIT ? collectPermit() : inject();
+  }
+
+  /** Lets it in as a hedge, if the guard has room for one at once. */
+  boolean admitHedge() {
+    hedge = true;
+    boolean closed = call.plan.breaker == null || call.plan.breaker.state() == State.CLOSED;
+    if (!closed || !Retries.drawOnBudget(call) || passBreaker() != Step.RUN) {
+      return false;
+    }
+    call.count(Count.HEDGES);
+    return true;
+  }
+
+  /** A hedge that is not let in costs its caller nothing. */
+  void countRejection(Count cause) {
+    if (!hedge) {
+      call.count(cause);
+    }
+  }
+
+  /** Goes on where an earlier part of the call stopped. Null if it has to be let in afresh. */
+  private @Nullable Step resume(Opening opening) {
+    if (opening.guard != call.guard) {
+      opening.release();
+      return null;
+    }
+    if (opening.hasFailed()) {
+      heldBack = opening.heldBack;
+      return call.resumeFailed(opening);
+    }
+    Attempt held = opening.claim();
+    if (held != null) {
+      call.attempts = opening.attempts;
+      held.moveTo(attempt);
+      attempt.goOn(call.guard, call.plan, call.outerDeadline);
+      return Step.RUN;
+    }
+    // As a probe if it can be, or calls that always pause for long would never close the breaker.
+    return call.admission == Admission.UNDER_WAY
+        ? admitAnyway(call.plan.breaker == null ? null : call.plan.breaker.admit())
+        : null;
+  }
+
+  private Step admitAnyway(@Nullable Ticket given) {
+    attempt.take(given != null || call.plan.breaker == null ? given : call.plan.breaker.observe());
+    Bulkhead bulkhead = bulkhead();
+    if (bulkhead != null) {
+      bulkhead.forceAcquire();
+      attempt.take(bulkhead);
+    }
+    attempt.start(call.guard, call.plan, call.outerDeadline);
+    return Step.RUN;
+  }
+
+  private Step passBreaker() {
+    if (call.plan.hasFallback && call.attempts == 0 && !call.shadow && !hedge) {
+      String reason = call.operation.holdBack(call);
+      if (reason != null) {
+        heldBack = true;
+        return reject(reason);
+      }
+    }
+    String refusal = call.plan.gated ? Gates.refusal(call, this) : null;
+    if (refusal != null) {
+      return reject(refusal);
+    }
+    CircuitBreaker breaker = call.plan.breaker;
+    if (breaker != null) {
+      Ticket ticket =
+          call.admission == Admission.BORROW ? breaker.admitWithoutProbe() : breaker.admit();
+      if (ticket == null) {
+        countRejection(Count.REJECTED_OPEN);
+        long wait = breaker.nanosUntilProbe();
+        return reject(
+            wait > 0
+                ? "circuit is open, next probe in " + Durations.text(wait)
+                : "circuit is half-open, and its probes are out");
+      }
+      attempt.take(ticket);
+    }
+    return call.plan.limiter == null || call.getsConnection()
+        ? passBulkhead()
+        : passLimiter(call.plan.limiter);
+  }
+
+  private Step passLimiter(RateLimiter limiter) {
+    long wait = limiter.reserve(patience(call.plan.limiterWaitNanos));
+    if (wait < 0) {
+      rateLimited = true;
+      countRejection(Count.REJECTED_RATE);
+      return reject(
+          "rate limit of "
+              + limiter.settings().limitForPeriod
+              + " is used up, next permit in "
+              + Durations.text(limiter.nanosUntilPermit()));
+    }
+    return wait == 0 ? passBulkhead() : await(Stage.BULKHEAD, wait);
+  }
+
+  private Step passBulkhead() {
+    Bulkhead bulkhead = bulkhead();
+    if (bulkhead != null) {
+      if (!bulkhead.tryAcquire()) {
+        long patience = patience(call.plan.bulkheadWaitNanos);
+        if (patience == 0) {
+          return rejectAsFull(bulkhead);
+        }
+        if (!call.shadow) {
+          awaitedPermit = bulkhead.enqueue();
+          return await(Stage.AWAITING_PERMIT, patience);
+        }
+        bulkhead.forceAcquire(); // A shadow cannot know how its wait would have ended.
+      }
+      attempt.take(bulkhead);
+    }
+    return start();
+  }
+
+  private Step collectPermit() {
+    Bulkhead bulkhead = Objects.requireNonNull(bulkhead());
+    return stopAwaitingPermit() ? start() : rejectAsFull(bulkhead);
+  }
+
+  /** Returns whether the permit came. */
+  boolean stopAwaitingPermit() {
+    CompletableFuture<Void> awaited = awaitedPermit;
+    awaitedPermit = null;
+    if (awaited == null || awaited.cancel(false)) {
+      return false;
+    }
+    attempt.take(Objects.requireNonNull(bulkhead()));
+    return true;
+  }
+
+  private Step rejectAsFull(Bulkhead bulkhead) {
+    countRejection(Count.REJECTED_BULKHEAD);
+    Attempt.tripIfAllHang(call.plan, bulkhead, call.hanging());
+    return reject(
+        "bulkhead is full, with "
+            + bulkhead.limit()
+            + (call.getsConnection() ? " threads waiting for a connection" : " calls in flight"));
+  }
+
+  /** The bulkhead that this call takes a permit from. */
+  @Nullable Bulkhead bulkhead() {
+    Limits limits = call.plan.bulkhead;
+    if (limits == null || permitHeldOutside || call.admission == Admission.INSIDE_LOCK) {
+      return null;
+    }
+    return call.getsConnection() ? limits.borrows : limits.calls;
+  }
+
+  /** How long the call may wait for a permit. */
+  private long patience(long allowed) {
+    if (allowed == 0
+        || hedge
+        || call.admission == Admission.INSIDE_LOCK
+        || call.admission == Admission.STREAM) {
+      return 0;
+    }
+    return call.outerDeadline == Environment.NEVER
+        ? allowed
+        : Math.max(0, Math.min(allowed, call.outerDeadline - call.guard.environment.now()));
+  }
+
+  private Step await(Stage next, long nanos) {
+    stage = next;
+    waitNanos = nanos;
+    return Step.WAIT;
+  }
+
+  private Step reject(String reason) {
+    attempt.release(call.guard);
+    return hedge ? Step.DONE : call.refused(reason);
+  }
+
+  private Step start() {
+    if (call.attempts > 0) {
+      call.retrying();
+    }
+    attempt.start(call.guard, call.plan, call.outerDeadline);
+    if (call.admission == Admission.STREAM) {
+      attempt.slowAt = Environment.NEVER;
+      attempt.deadline = Environment.NEVER;
+    }
+    InjectSettings inject = call.plan.rule.inject;
+    if (inject == null
+        || call.shadow
+        || hedge
+        || call.getsConnection()
+        || !Injection.strikes(inject)) {
+      return Step.RUN;
+    }
+    call.count(Count.INJECTED);
+    injectedDelayEnd =
+        inject.delay == null || call.admission == Admission.STREAM
+            ? 0
+            : call.guard.environment.now() + Environment.nanos(inject.delay);
+    return inject();
+  }
+
+  /** The delay is part of the attempt, so it wakes for the slow threshold and the deadline. */
+  private Step inject() {
+    InjectSettings inject = Objects.requireNonNull(call.plan.rule.inject);
+    long now = call.guard.environment.now();
+    if (now >= attempt.slowAt) {
+      call.hung();
+    }
+    if (now >= attempt.deadline) {
+      return call.outcome(null, new TimeoutException("injected delay"), Expiry.STOPPED, false);
+    }
+    if (now < injectedDelayEnd) {
+      return await(
+          Stage.INJECTING,
+          Math.min(injectedDelayEnd, Math.min(attempt.slowAt, attempt.deadline)) - now);
+    }
+    Object answer = null;
+    Throwable fault = inject.exception == null ? null : Injection.exception(call, inject.exception);
+    if (fault == null && inject.status == null) {
+      return Step.RUN;
+    }
+    if (fault == null && inject.status != null) {
+      try {
+        answer = call.operation.injectedStatus(call, inject.status);
+      } catch (Throwable thrownForStatus) {
+        fault = thrownForStatus;
+      }
+    }
+    return call.injected(answer, fault);
+  }
+}
