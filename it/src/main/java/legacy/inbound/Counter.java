@@ -58,7 +58,8 @@ public final class Counter extends HttpServlet {
         startAsync(request, 0);
         throw new ServletException("as asked");
       case "asyncTimeout":
-        startAsync(request, 1);
+        // Jetty loses a timeout that fires before it has stored the timer.
+        startAsync(request, 500);
         return;
       case "call":
         URL url = URI.create(request.getParameter("url")).toURL();

@@ -40,6 +40,7 @@ abstract class ContainerSuite {
         - {name: hasty, inbound: /shop/hasty, bulkhead: {maxConcurrentCalls: 1, maxWaitDuration: 300ms}}
         - {name: hourly, inbound: [/shop/hourly/a, /shop/hourly/b], policy: hourly}
         - {name: trial, inbound: /shop/trial, policy: one, mode: shadow}
+        - {name: auto, inbound: /shop/auto, bulkhead: {maxConcurrentCalls: auto}}
         - {name: left, inbound: /shop/left, policy: pool}
         - {name: right, inbound: /shop/right, policy: pool}
         - {name: outgoing, http: "%s", policy: pool, retry: {waitDuration: 1ms}}
@@ -59,7 +60,7 @@ abstract class ContainerSuite {
   }
 
   @AfterEach
-  void releaseWhatAFailedTestLeft() {
+  void releaseWhatIsStillHeld() {
     while (ask("held") > 0) {
       release();
     }
@@ -244,6 +245,20 @@ abstract class ContainerSuite {
     assertThat(first.join().status()).isEqualTo(200);
     jvm.awaitLog("trial (/shop/trial)", "would", "bulkhead");
     awaitFreePermit("trial");
+  }
+
+  @Test
+  void anAutoLimitStopsAsyncRequestsFromPilingUp() {
+    for (int i = 0; i < 45; i++) {
+      assertThat(get("/auto?do=completeAtOnce").status()).isEqualTo(200);
+    }
+    for (int i = 0; i < 5; i++) {
+      assertThat(hold("/auto?do=asyncComplete")).isNotDone();
+    }
+    Eventually.until(
+        "the limit has stopped at the requests in flight",
+        () -> metric("resilience4j_bulkhead_max_allowed_concurrent_calls", "name=\"auto\"") == 5);
+    assertThat(get("/auto").status()).isEqualTo(503);
   }
 
   @Test
