@@ -161,7 +161,7 @@ public final class Stubs {
   /** {@link Arrivals} for two services, whose blocking stubs share 50 threads. */
   public static List<Long> load(int port, int seconds) throws InterruptedException {
     for (int i = 0; i < 200; i++) {
-      quote(port, "healthy/Read", "a");
+      quote(port, "warm/Read", "a");
     }
     ExecutorService threads = Executors.newFixedThreadPool(50);
     return Arrivals.run(

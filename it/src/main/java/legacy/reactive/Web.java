@@ -102,7 +102,7 @@ public final class Web {
         WebClient.builder()
             .clientConnector(new ReactorClientHttpConnector(HttpClient.create(pool)))
             .build();
-    get(client, healthy).repeat(200).blockLast();
+    get(client, healthy + "/warm").repeat(200).blockLast();
     return Arrivals.run(
         seconds,
         well ->

@@ -17,12 +17,14 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 /** The same load against a dependency that hangs, without the agent and with it. */
 @EnabledIfSystemProperty(named = "bench", matches = "true")
 class HangBenchmarkIT {
-  private static final int SECONDS = 15;
+  private static final int SECONDS = 10;
   private static final String RULES =
       """
       policies:
         remote: {timeout: 1s, bulkhead: {maxConcurrentCalls: 25}, circuitBreaker: {}}
       rules:
+        - {name: web-warm-up, http: 127.0.0.1/healthy/warm}
+        - {name: grpc-warm-up, grpc: 127.0.0.1/warm}
         - {name: web-hanging, http: 127.0.0.1/hanging, policy: remote}
         - {name: web, http: 127.0.0.1, policy: remote}
         - {name: grpc-hanging, grpc: 127.0.0.1/hanging, policy: remote}

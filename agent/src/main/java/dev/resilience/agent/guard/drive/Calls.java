@@ -181,6 +181,7 @@ public final class Calls {
   }
 
   /** Runs an attempt from outside the woven method. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The driver follows what an attempt returns.
   static @Nullable Object reenter(Call call) throws Throwable {
     @Nullable Object[] replacements = call.operation().beforeAttempt(call);
     if (call.operation() instanceof Attempts) {

@@ -41,7 +41,7 @@ public final class Adapters implements Adapter.Factory {
                         call.route(NAMES),
                         call,
                         function,
-                        arguments,
+                        new Object[] {request},
                         Contexts.enclosing(subscription.currentContext()));
                   }));
     };
