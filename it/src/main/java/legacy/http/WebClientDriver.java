@@ -63,8 +63,10 @@ public final class WebClientDriver extends Driver<WebClient> {
     try {
       return answer.get();
     } catch (ExecutionException e) {
-      boolean wrapped = e.getCause() instanceof WebClientRequestException;
-      throw wrapped ? new ExecutionException(e.getCause().getCause()) : e;
+      Throwable failure = e.getCause();
+      throw failure instanceof WebClientRequestException
+          ? new ExecutionException(failure.getCause())
+          : e;
     }
   }
 
