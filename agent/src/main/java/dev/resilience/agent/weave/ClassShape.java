@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import net.bytebuddy.jar.asm.ClassReader;
@@ -87,6 +88,12 @@ public final class ClassShape {
       text = new String(bytes, StandardCharsets.ISO_8859_1);
     }
     return text == null || text.contains(ascii);
+  }
+
+  /** False only if the class file is at hand and holds none of these names. */
+  public boolean mayMention(MethodNames names) {
+    byte[] file = bytes;
+    return file == null || names.mayBeIn(Objects.requireNonNull(reader()), file);
   }
 
   /** Empty if the class has no file. */

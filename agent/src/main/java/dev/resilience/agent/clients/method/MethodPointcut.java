@@ -47,14 +47,15 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
     if (type.isJdk() && MethodSelectors.isCore(type.name)) {
       return false;
     }
-    if (!type.isJdk()) {
+    boolean hasName = !type.isJdk() && type.mayMention(selectors.names);
+    if (hasName) {
       warnOfLambdas(type);
     }
     if (inherited.includes(type) || !selectors.naming(type).isEmpty()) {
       return true;
     }
     if (!type.isLoaded()
-        && (type.isJdk() || !(mayInherit(type) || selectors.mayDeclareAny(type)))) {
+        && (type.isJdk() || !(mayInherit(type) || (hasName && selectors.mayDeclareAny(type))))) {
       return false; // Spares reading the files of its supertypes.
     }
     return !selectors.matches(type).isEmpty();

@@ -3,17 +3,16 @@ package dev.resilience.agent.clients.method;
 import dev.resilience.agent.guard.ActiveRule;
 import dev.resilience.agent.guard.ActiveRules;
 import dev.resilience.agent.weave.ClassShape;
+import dev.resilience.agent.weave.MethodNames;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.rules.MethodPattern;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 
 /** The patterns of all {@code method} rules, indexed so that a class costs one look-up a type. */
 public final class MethodSelectors {
@@ -86,8 +85,8 @@ public final class MethodSelectors {
 
   private final Map<String, List<Selector>> byExactType = new HashMap<>();
   private final List<Selector> withWildcards = new ArrayList<>();
-  private final Set<String> exactNames = new HashSet<>();
-  private boolean anyName;
+
+  final MethodNames names = new MethodNames();
 
   private MethodSelectors(ActiveRules rules) {
     for (ActiveRule rule : rules.method) {
@@ -99,8 +98,11 @@ public final class MethodSelectors {
           byExactType.putIfAbsent(type, new ArrayList<>());
           Objects.requireNonNull(byExactType.get(type)).add(new Selector(rule, pattern));
         }
-        anyName |= !pattern.hasExactName();
-        exactNames.add(pattern.name());
+        if (pattern.hasExactName()) {
+          names.add(pattern.name());
+        } else {
+          names.addAll();
+        }
       }
     }
   }
@@ -152,11 +154,11 @@ public final class MethodSelectors {
 
   /** Whether a class that is loading has a method by a name that some pattern gives. */
   boolean mayDeclareAny(ClassShape type) {
-    if (anyName) {
+    if (names.areAll()) {
       return true;
     }
     for (MethodShape method : type.methods()) {
-      if (exactNames.contains(method.name)) {
+      if (names.contains(method.name)) {
         return true;
       }
     }
