@@ -172,7 +172,7 @@ public final class ClassShape {
     if (loaded == null) {
       for (String supertype : directSupertypes()) {
         if (seen.add(supertype)) {
-          found.add(new ClassShape(supertype, loader, null, null));
+          found.add(supertype(supertype));
         }
       }
       return;
@@ -186,6 +186,11 @@ public final class ClassShape {
         found.add(of(implemented));
       }
     }
+  }
+
+  /** One of {@link #directSupertypes}. */
+  public ClassShape supertype(String supertype) {
+    return new ClassShape(supertype, loader, null, null);
   }
 
   /** The superclass first. For a class that is not loaded. */

@@ -78,10 +78,18 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
     }
   }
 
-  /** Only a class that adds an interface can make a match of what its superclass declares. */
-  private static boolean mayInherit(ClassShape type) {
+  /** Only a class that adds a named interface can make a match of what its superclass declares. */
+  private boolean mayInherit(ClassShape type) {
     List<String> direct = type.directSupertypes();
-    return direct.size() > 1 && !direct.get(0).startsWith("java.");
+    if (direct.size() < 2 || direct.get(0).startsWith("java.")) {
+      return false;
+    }
+    for (int i = 1; i < direct.size(); i++) {
+      if (!selectors.matches(type.supertype(direct.get(i))).isEmpty()) {
+        return true;
+      }
+    }
+    return false;
   }
 
   @Override
