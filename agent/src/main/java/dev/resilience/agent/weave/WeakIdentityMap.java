@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A concurrent map that keeps no key alive and calls none of its methods. */
 public final class WeakIdentityMap<K, V> {
-  private final Map<Identity, V> entries = new ConcurrentHashMap<>();
+  private final Map<Object, V> entries = new ConcurrentHashMap<>();
   private final ReferenceQueue<Object> collected = new ReferenceQueue<>();
 
   /** Equal to another for the same object, for as long as that lives. */
@@ -40,8 +40,32 @@ public final class WeakIdentityMap<K, V> {
     }
   }
 
+  /** Stands for a key during one look-up, at less cost than a weak reference. */
+  private static final class Sought {
+    private final Object key;
+
+    Sought(Object key) {
+      this.key = key;
+    }
+
+    /** A map asks the argument of a look-up, never its own keys, so one direction is enough. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Identity && ((Identity) other).get() == key;
+    }
+
+    @Override
+    public int hashCode() {
+      return System.identityHashCode(key);
+    }
+  }
+
   public @Nullable V get(K key) {
-    return entries.get(new Identity(key));
+    return entries.get(new Sought(key));
+  }
+
+  public void remove(K key) {
+    entries.remove(new Sought(key));
   }
 
   /** Returns the value that the key now has. A value must not refer to its key. */
@@ -54,7 +78,7 @@ public final class WeakIdentityMap<K, V> {
   /** Drops the values of collected keys, which otherwise waits for the next addition. */
   public void expunge() {
     for (Reference<?> gone = collected.poll(); gone != null; gone = collected.poll()) {
-      entries.remove((Identity) gone);
+      entries.remove(gone);
     }
   }
 }

@@ -23,6 +23,7 @@ final class Execution extends JdbcOperation {
   final Statement statement;
   private final Environment environment;
   private final Route route;
+  private final StatementNotes notes;
   private final Sql sql;
   private final boolean underWay;
   private final boolean autoCommit;
@@ -46,7 +47,7 @@ final class Execution extends JdbcOperation {
   Execution(
       Site site,
       Statement statement,
-      @Nullable StatementNotes notes,
+      StatementNotes notes,
       Sql sql,
       Connection connection,
       Session session,
@@ -56,6 +57,7 @@ final class Execution extends JdbcOperation {
     this.statement = statement;
     this.environment = site.rulebook.environment;
     this.route = route;
+    this.notes = notes;
     this.sql = sql;
     this.connection = connection;
     this.session = session;
@@ -65,10 +67,8 @@ final class Execution extends JdbcOperation {
     this.repeatable =
         session.commitsEach(autoCommit)
             && !site.name().endsWith("Batch")
-            && (notes == null || !notes.hasStream);
-    if (notes != null) {
-      notes.cancelled = false;
-    }
+            && !notes.hasStream;
+    notes.cancelled = false;
   }
 
   /** The same execution has reached a layer below. */
@@ -94,6 +94,7 @@ final class Execution extends JdbcOperation {
 
   /** Whether or not a rule guards it. */
   void starting() {
+    notes.running = true;
     startedAt = environment.now();
     usedBefore = session.use(startedAt);
     session.starting(autoCommit);
@@ -101,6 +102,7 @@ final class Execution extends JdbcOperation {
 
   /** After a statement that was started. */
   void ended(@Nullable Throwable thrown) {
+    notes.running = false;
     settleCancel();
     Boolean open = null;
     if (thrown != null) {
@@ -176,10 +178,9 @@ final class Execution extends JdbcOperation {
   /** A driver's own query timeout may cancel too, and that is a failure. */
   @Override
   protected boolean isCancellation(Throwable thrown) {
-    StatementNotes notes = StatementNotes.ifAny(statement);
     try {
       return super.isCancellation(thrown)
-          || (notes != null && notes.cancelled && statement.getQueryTimeout() == 0);
+          || (notes.cancelled && statement.getQueryTimeout() == 0);
     } catch (SQLException closed) {
       return true;
     }

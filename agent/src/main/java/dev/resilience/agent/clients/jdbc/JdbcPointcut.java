@@ -164,6 +164,9 @@ final class JdbcPointcut implements Pointcut {
     if (name.equals("cancel") && parameters.equals("()")) {
       return site -> StatementNotes.ofCancelling();
     }
+    if (name.equals("close") && parameters.equals("()")) {
+      return site -> StatementNotes.ofClosing();
+    }
     boolean mayBeStream =
         name.equals("setObject")
             || name.endsWith("Stream")

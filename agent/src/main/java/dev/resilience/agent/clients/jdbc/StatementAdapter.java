@@ -71,7 +71,7 @@ final class StatementAdapter implements Adapter {
       }
       boolean autoCommit = connection.getAutoCommit();
       Database database = session.database(connection);
-      StatementNotes notes = StatementNotes.ifAny(statement);
+      StatementNotes notes = StatementNotes.of(statement);
       Sql sql = sqlOf(database, notes, arguments);
       ActiveRules rules = site.rulebook.current();
       route = sql.isCleanUp() ? Route.NONE : database.route(rules, namesOf(statement));
@@ -106,10 +106,10 @@ final class StatementAdapter implements Adapter {
   }
 
   private static Sql sqlOf(
-      Database database, @Nullable StatementNotes notes, @Nullable Object[] arguments) {
+      Database database, StatementNotes notes, @Nullable Object[] arguments) {
     if (arguments.length > 0) {
       return arguments[0] == null ? Sql.OTHER : database.read((String) arguments[0]);
     }
-    return notes == null ? Sql.OTHER : notes.sql(database);
+    return notes.sql(database);
   }
 }

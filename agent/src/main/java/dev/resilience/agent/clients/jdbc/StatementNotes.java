@@ -28,11 +28,10 @@ final class StatementNotes {
   /** Whether the application has cancelled the present execution. */
   volatile boolean cancelled;
 
-  static @Nullable StatementNotes ifAny(Object statement) {
-    return ALL.get(statement);
-  }
+  /** Whether it is being executed, so that another thread may yet cancel it by closing it. */
+  volatile boolean running;
 
-  private static StatementNotes of(Object statement) {
+  static StatementNotes of(Object statement) {
     StatementNotes known = ALL.get(statement);
     return known != null ? known : ALL.putIfAbsent(statement, new StatementNotes());
   }
@@ -68,8 +67,20 @@ final class StatementNotes {
 
   static Adapter ofCancelling() {
     return (statement, arguments) -> {
-      if (statement != null && Abort.current() == null) {
-        of(statement).cancelled = true;
+      StatementNotes notes = statement == null ? null : ALL.get(statement);
+      if (notes != null && Abort.current() == null) {
+        notes.cancelled = true;
+      }
+      return null;
+    };
+  }
+
+  /** Notes that were left for the collector to find would lengthen each of its pauses. */
+  static Adapter ofClosing() {
+    return (statement, arguments) -> {
+      StatementNotes notes = statement == null ? null : ALL.get(statement);
+      if (statement != null && notes != null && !notes.running) {
+        ALL.remove(statement);
       }
       return null;
     };
