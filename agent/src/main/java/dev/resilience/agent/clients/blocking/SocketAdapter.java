@@ -65,23 +65,31 @@ final class SocketAdapter implements Adapter {
     MethodHandle port = Access.lookup().findGetter(SocketImpl.class, "port", int.class);
     MethodHandle close =
         Access.lookup().findVirtual(SocketImpl.class, "close", MethodType.methodType(void.class));
-    return (receiver, connectingTo) -> {
-      SocketImpl socket = (SocketImpl) receiver;
-      Object peer =
-          connectingTo != null
-              ? connectingTo
-              : new InetSocketAddress(
-                  (InetAddress) address.invokeExact(socket), (int) port.invokeExact(socket));
-      return blocked(
-          peer,
-          () -> {
+    return (receiver, connectingTo) ->
+        new SocketSlot.Blocked() {
+          /** Read only once a call has hung, which spares every healthy read and write. */
+          @Override
+          public @Nullable Object address() {
+            SocketImpl socket = (SocketImpl) receiver;
             try {
-              close.invokeExact(socket);
+              return connectingTo != null
+                  ? connectingTo
+                  : new InetSocketAddress(
+                      (InetAddress) address.invokeExact(socket), (int) port.invokeExact(socket));
             } catch (Throwable e) {
-              throw new IOException(e);
+              throw new IllegalStateException(e);
             }
-          });
-    };
+          }
+
+          @Override
+          public void close() {
+            try {
+              close.invokeExact((SocketImpl) receiver);
+            } catch (Throwable alreadyBroken) {
+              // Then its thread is awake too.
+            }
+          }
+        };
   }
 
   private static SocketSlot.Blocked blocked(@Nullable Object peer, Closeable socket) {
