@@ -23,9 +23,12 @@ public final class Demo {
 
     Map<String, Scenario.Result> runs = new LinkedHashMap<>();
     System.out.println("\nWithout the agent");
-    runs.put("without the agent", Scenario.run(Launcher.plain(), Scenario.Timing.DEMO, new Narrator()));
+    runs.put(
+        "without the agent", Scenario.run(Launcher.plain(), Scenario.Timing.DEMO, new Narrator()));
     System.out.println("\nThe same code with -javaagent:" + jar + "=" + rules);
-    runs.put("with the agent", Scenario.run(Launcher.withAgent(jar, rules), Scenario.Timing.DEMO, new Narrator()));
+    runs.put(
+        "with the agent",
+        Scenario.run(Launcher.withAgent(jar, rules), Scenario.Timing.DEMO, new Narrator()));
     System.out.print("\n" + Table.of(runs));
   }
 }

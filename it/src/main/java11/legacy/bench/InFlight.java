@@ -48,7 +48,8 @@ public final class InFlight {
         long cpu = threads.getThreadCpuTime(thread.getId());
         long start = System.nanoTime();
         Thread.sleep(millis);
-        return (threads.getThreadCpuTime(thread.getId()) - cpu) / (double) (System.nanoTime() - start);
+        return (threads.getThreadCpuTime(thread.getId()) - cpu)
+            / (double) (System.nanoTime() - start);
       }
     }
     return Double.NaN;

@@ -32,7 +32,8 @@ public final class HandWired {
     private static final long serialVersionUID = 1;
   }
 
-  private final HttpClient client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private final HttpClient client =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
   private final CircuitBreaker breaker = CircuitBreaker.of("next", impatient().build());
   private final URI next;
 
@@ -59,15 +60,23 @@ public final class HandWired {
 
   private Service orders() {
     Callable<String> availability = guarded("/availability");
-    return new Service(16).page("/quote", () -> "teapot, price 12, " + availability.call()).page("/products", () -> "teapot, kettle, mug");
+    return new Service(16)
+        .page("/quote", () -> "teapot, price 12, " + availability.call())
+        .page("/products", () -> "teapot, kettle, mug");
   }
 
   private Service inventory() {
     // Of the statuses that D gives, the agent retries none.
-    RetryConfig retry = RetryConfig.custom().maxAttempts(2).intervalFunction(attempt -> ThreadLocalRandom.current().nextLong(50)).retryExceptions(IOException.class, TimeoutException.class).build();
+    RetryConfig retry =
+        RetryConfig.custom()
+            .maxAttempts(2)
+            .intervalFunction(attempt -> ThreadLocalRandom.current().nextLong(50))
+            .retryExceptions(IOException.class, TimeoutException.class)
+            .build();
     Callable<String> stock =
         Decorators.ofCallable(get("/stock", 500))
-            .withBulkhead(Bulkhead.of("warehouse", BulkheadConfig.custom().maxConcurrentCalls(8).build()))
+            .withBulkhead(
+                Bulkhead.of("warehouse", BulkheadConfig.custom().maxConcurrentCalls(8).build()))
             .withCircuitBreaker(breaker)
             .withRetry(Retry.of("warehouse", retry))
             .withFallback(failure -> "unknown")
@@ -80,7 +89,13 @@ public final class HandWired {
     Constructor<Warehouse> constructor = Warehouse.class.getDeclaredConstructor();
     constructor.setAccessible(true);
     Warehouse warehouse = constructor.newInstance();
-    CircuitBreaker database = CircuitBreaker.of("database", impatient().slowCallDurationThreshold(Duration.ofSeconds(1)).slowCallRateThreshold(80).build());
+    CircuitBreaker database =
+        CircuitBreaker.of(
+            "database",
+            impatient()
+                .slowCallDurationThreshold(Duration.ofSeconds(1))
+                .slowCallRateThreshold(80)
+                .build());
     Callable<String> stock = database.decorateCallable(page(warehouse, "stock"));
     Callable<String> logged =
         () -> {
@@ -94,7 +109,8 @@ public final class HandWired {
     return new Service(64).page("/stock", logged).page("/slow", page(warehouse, "slowDown"));
   }
 
-  private static Callable<String> page(Warehouse warehouse, String name) throws NoSuchMethodException {
+  private static Callable<String> page(Warehouse warehouse, String name)
+      throws NoSuchMethodException {
     Method method = Warehouse.class.getDeclaredMethod(name);
     method.setAccessible(true);
     return () -> (String) method.invoke(warehouse);
@@ -109,7 +125,9 @@ public final class HandWired {
     TimeLimiter limiter = TimeLimiter.of(Duration.ofMillis(timeoutMillis));
     HttpRequest request = HttpRequest.newBuilder(next.resolve(path)).build();
     return () -> {
-      HttpResponse<String> response = limiter.executeFutureSupplier(() -> client.sendAsync(request, HttpResponse.BodyHandlers.ofString()));
+      HttpResponse<String> response =
+          limiter.executeFutureSupplier(
+              () -> client.sendAsync(request, HttpResponse.BodyHandlers.ofString()));
       if (response.statusCode() != 200) {
         throw new BadStatus();
       }
@@ -118,6 +136,12 @@ public final class HandWired {
   }
 
   private static CircuitBreakerConfig.Builder impatient() {
-    return CircuitBreakerConfig.custom().slidingWindowSize(10).minimumNumberOfCalls(10).failureRateThreshold(50).waitDurationInOpenState(Duration.ofSeconds(2)).permittedNumberOfCallsInHalfOpenState(3).ignoreExceptions(BulkheadFullException.class);
+    return CircuitBreakerConfig.custom()
+        .slidingWindowSize(10)
+        .minimumNumberOfCalls(10)
+        .failureRateThreshold(50)
+        .waitDurationInOpenState(Duration.ofSeconds(2))
+        .permittedNumberOfCallsInHalfOpenState(3)
+        .ignoreExceptions(BulkheadFullException.class);
   }
 }

@@ -20,7 +20,9 @@ public class WebShop {
 
   /** It has started once Tomcat listens and the first page is made, which opens the pool. */
   public static void main(String[] args) throws ClassNotFoundException {
-    SpringApplication.run(WebShop.class, "--server.address=127.0.0.1", "--server.port=0").getBean(WebShop.class).page();
+    SpringApplication.run(WebShop.class, "--server.address=127.0.0.1", "--server.port=0")
+        .getBean(WebShop.class)
+        .page();
     Remote.main(args);
   }
 

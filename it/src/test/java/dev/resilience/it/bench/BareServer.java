@@ -13,7 +13,8 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** Answers each GET and only counts it, since a server's own work would hide the agent's. */
 final class BareServer implements AutoCloseable {
-  private static final byte[] OK = "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok".getBytes(US_ASCII);
+  private static final byte[] OK =
+      "HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok".getBytes(US_ASCII);
   private static final int END_OF_HEAD = 0x0d0a0d0a;
 
   private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());

@@ -43,16 +43,28 @@ class CascadeBenchmarkIT {
 
   private final Queue<String> log = new ConcurrentLinkedQueue<>();
   private final Map<String, Result> runs = new LinkedHashMap<>();
-  private final Bench table = new Bench("The cascade", "", "no protection", "Resilience4j by hand", "agent", "the agent against its target");
+  private final Bench table =
+      new Bench(
+          "The cascade",
+          "",
+          "no protection",
+          "Resilience4j by hand",
+          "agent",
+          "the agent against its target");
 
   @Test
   void whenDTurnsSlowDiesAndComesBack() throws IOException, InterruptedException {
     String javaagent = "-javaagent:" + Build.agentJar() + "=../demo-services/rules.yml,strict";
     Result plain = play("no protection", service -> java(service.getName()));
-    Result wired = play("Resilience4j by hand", service -> java(HandWired.class.getName(), service.getSimpleName()));
+    Result wired =
+        play(
+            "Resilience4j by hand",
+            service -> java(HandWired.class.getName(), service.getSimpleName()));
     Result agent = play("agent", service -> java(javaagent, service.getName()));
 
-    assertThat(log).anyMatch(line -> line.contains("woven demo.services.Inventory")).noneMatch(line -> line.contains("agent fault"));
+    assertThat(log)
+        .anyMatch(line -> line.contains("woven demo.services.Inventory"))
+        .noneMatch(line -> line.contains("agent fault"));
     assertThat(plain.requests().count(Answer.FALLBACK)).isZero();
     if (Bench.FULL) {
       assertThat(plain.requests().failed()).as("the cascade").isPositive();
@@ -61,15 +73,32 @@ class CascadeBenchmarkIT {
     }
 
     ToDoubleFunction<Result> all = run -> served(run.requests());
-    ToDoubleFunction<Result> catalog = run -> served(run.requests().where(sample -> sample.page() == Page.CATALOG));
-    row("requests served", "%.1f%%", all, atLeast(all.applyAsDouble(agent), all.applyAsDouble(wired)));
-    row("served, of those that never needed D", "%.1f%%", catalog, atLeast(catalog.applyAsDouble(agent), Math.max(99.9, catalog.applyAsDouble(wired))));
-    noMoreThanByHand("p99", "%,.0f ms", run -> (double) run.requests().p99().toMillis(), wired, agent);
-    noMoreThanByHand("requests that reached D while it was slow", "%.0f", run -> run.requestsAtD().get(Phase.SLOW), wired, agent);
-    noMoreThanByHand("time to recover", "%.2f s", CascadeBenchmarkIT::secondsToRecover, wired, agent);
+    ToDoubleFunction<Result> catalog =
+        run -> served(run.requests().where(sample -> sample.page() == Page.CATALOG));
+    row(
+        "requests served",
+        "%.1f%%",
+        all,
+        atLeast(all.applyAsDouble(agent), all.applyAsDouble(wired)));
+    row(
+        "served, of those that never needed D",
+        "%.1f%%",
+        catalog,
+        atLeast(catalog.applyAsDouble(agent), Math.max(99.9, catalog.applyAsDouble(wired))));
+    noMoreThanByHand(
+        "p99", "%,.0f ms", run -> (double) run.requests().p99().toMillis(), wired, agent);
+    noMoreThanByHand(
+        "requests that reached D while it was slow",
+        "%.0f",
+        run -> run.requestsAtD().get(Phase.SLOW),
+        wired,
+        agent);
+    noMoreThanByHand(
+        "time to recover", "%.2f s", CascadeBenchmarkIT::secondsToRecover, wired, agent);
     table.print();
 
-    Path plot = Bench.FULL ? Path.of("../docs/cascade.svg") : Build.newFolder().resolve("cascade.svg");
+    Path plot =
+        Bench.FULL ? Path.of("../docs/cascade.svg") : Build.newFolder().resolve("cascade.svg");
     Files.writeString(plot, CascadePlot.of(runs));
   }
 
@@ -91,17 +120,30 @@ class CascadeBenchmarkIT {
   }
 
   private static List<String> java(String... arguments) {
-    Stream<String> java = Stream.of(Jdks.running().resolve("bin/java").toString(), "-cp", System.getProperty("java.class.path"));
+    Stream<String> java =
+        Stream.of(
+            Jdks.running().resolve("bin/java").toString(),
+            "-cp",
+            System.getProperty("java.class.path"));
     return Stream.concat(java, Stream.of(arguments)).toList();
   }
 
-  private void noMoreThanByHand(String name, String format, ToDoubleFunction<Result> figure, Result wired, Result agent) {
-    row(name, format, figure, Bench.against(figure.applyAsDouble(agent) / figure.applyAsDouble(wired), 1));
+  private void noMoreThanByHand(
+      String name, String format, ToDoubleFunction<Result> figure, Result wired, Result agent) {
+    row(
+        name,
+        format,
+        figure,
+        Bench.against(figure.applyAsDouble(agent) / figure.applyAsDouble(wired), 1));
   }
 
   private void row(String name, String format, ToDoubleFunction<Result> figure, String verdict) {
-    Stream<String> figures = runs.values().stream().map(run -> Bench.format(format, figure.applyAsDouble(run)));
-    table.row(Stream.of(Stream.of(name), figures, Stream.of(verdict)).flatMap(Function.identity()).toArray());
+    Stream<String> figures =
+        runs.values().stream().map(run -> Bench.format(format, figure.applyAsDouble(run)));
+    table.row(
+        Stream.of(Stream.of(name), figures, Stream.of(verdict))
+            .flatMap(Function.identity())
+            .toArray());
   }
 
   private static String atLeast(double percent, double target) {
@@ -113,7 +155,8 @@ class CascadeBenchmarkIT {
   }
 
   private static double secondsToRecover(Result run) {
-    List<Sample> since = run.requests().where(sample -> sample.phase() == Phase.WELL_AGAIN).samples();
+    List<Sample> since =
+        run.requests().where(sample -> sample.phase() == Phase.WELL_AGAIN).samples();
     int recovered = since.size();
     while (recovered > 0 && since.get(recovered - 1).answer() == Answer.FULL) {
       recovered--;

@@ -35,9 +35,13 @@ final class CascadePlot {
   }
 
   static String of(Map<String, Result> runs) {
-    CascadePlot plot = new CascadePlot(runs.values().stream().mapToInt(run -> run.requests().sent()).max().orElseThrow());
+    CascadePlot plot =
+        new CascadePlot(
+            runs.values().stream().mapToInt(run -> run.requests().sent()).max().orElseThrow());
     int right = LEFT + runs.size() * (WIDTH + GAP);
-    plot.add("<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 %d %d' font-family='sans-serif' font-size='11' fill='#222'>", right, BOTTOM + 66);
+    plot.add(
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 %d %d' font-family='sans-serif' font-size='11' fill='#222'>",
+        right, BOTTOM + 66);
     plot.add("<title>Requests to A while D turns slow, dies and comes back</title>");
     plot.add("<rect width='100%%' height='100%%' fill='white'/>");
     plot.axes(right - GAP);
@@ -69,16 +73,22 @@ final class CascadePlot {
   }
 
   private void column(String name, Tally requests) {
-    add("<text y='22' font-size='14' font-weight='bold'>%s: %.1f%% served</text>", name, CascadeBenchmarkIT.served(requests));
+    add(
+        "<text y='22' font-size='14' font-weight='bold'>%s: %.1f%% served</text>",
+        name, CascadeBenchmarkIT.served(requests));
     List<Sample> samples = requests.samples();
     for (int first = 0; first < samples.size(); first += REQUESTS_IN_A_BAR) {
-      bar(first, new Tally(samples.subList(first, Math.min(samples.size(), first + REQUESTS_IN_A_BAR))));
+      bar(
+          first,
+          new Tally(samples.subList(first, Math.min(samples.size(), first + REQUESTS_IN_A_BAR))));
     }
     for (String colour : List.of(FULL, FALLBACK, FAILED)) {
       StringBuilder dots = new StringBuilder();
       for (int i = 0; i < samples.size(); i++) {
         if (colour(samples.get(i).answer()).equals(colour)) {
-          dots.append(Bench.format("M%.1f %.0fh0", i * step, latencyY(samples.get(i).latency().toNanos() / 1e6)));
+          dots.append(
+              Bench.format(
+                  "M%.1f %.0fh0", i * step, latencyY(samples.get(i).latency().toNanos() / 1e6)));
         }
       }
       add("<path d='%s' stroke='%s' stroke-width='2.4' stroke-linecap='round'/>", dots, colour);
@@ -86,10 +96,15 @@ final class CascadePlot {
     int first = 0;
     for (Phase phase : Phase.values()) {
       int count = requests.where(sample -> sample.phase() == phase).sent();
-      String state = phase == Phase.HEALTHY ? "D is up" : phase.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+      String state =
+          phase == Phase.HEALTHY
+              ? "D is up"
+              : phase.name().toLowerCase(Locale.ROOT).replace('_', ' ');
       text((first + count / 2.0) * step, SHARES_TOP - 7, "middle", state);
       if (first > 0) {
-        add("<path d='M%.1f %dV%d' stroke='#222' stroke-dasharray='2 3'/>", first * step, SHARES_TOP - 4, BOTTOM);
+        add(
+            "<path d='M%.1f %dV%d' stroke='#222' stroke-dasharray='2 3'/>",
+            first * step, SHARES_TOP - 4, BOTTOM);
       }
       first += count;
     }
@@ -104,7 +119,9 @@ final class CascadePlot {
       double height = (double) HEIGHT * requests.count(answer) / requests.sent();
       top -= height;
       if (height > 0) {
-        add("<rect x='%.1f' y='%.1f' width='%.1f' height='%.1f' fill='%s'/>", first * step, top, Math.max(0, requests.sent() * step - 0.6), height, colour(answer));
+        add(
+            "<rect x='%.1f' y='%.1f' width='%.1f' height='%.1f' fill='%s'/>",
+            first * step, top, Math.max(0, requests.sent() * step - 0.6), height, colour(answer));
       }
     }
   }

@@ -12,8 +12,8 @@ import org.junit.jupiter.api.Test;
 
 /**
  * The throughput of one thread's loopback round trips, with a breaker, a bulkhead, a retry and a
- * timeout, as a share of that with no agent. The servers do next to nothing, so this is the
- * agent's worst case.
+ * timeout, as a share of that with no agent. The servers do next to nothing, so this is the agent's
+ * worst case.
  *
  * <p>A JVM with the agent and one without, both with default flags, warm up and then take turns in
  * slices of 10 ms, in the order ABBA, so that whatever else the machine does hits both alike. The
@@ -40,7 +40,8 @@ class RoundTripBenchmarkIT {
   @Test
   void http() throws IOException {
     try (BareServer server = new BareServer()) {
-      compare("the JDK's HttpClient", server.url(), 5000, "woven jdk.internal.net.http.HttpClientImpl");
+      compare(
+          "the JDK's HttpClient", server.url(), 5000, "woven jdk.internal.net.http.HttpClientImpl");
       assertThat(server.requests()).isEqualTo(trips);
     }
   }
@@ -48,7 +49,11 @@ class RoundTripBenchmarkIT {
   @Test
   void postgreSql() {
     try (Postgres server = Postgres.start()) {
-      compare("a prepared query to PostgreSQL", server.url("postgres"), 2000, "woven org.postgresql.jdbc.PgPreparedStatement");
+      compare(
+          "a prepared query to PostgreSQL",
+          server.url("postgres"),
+          2000,
+          "woven org.postgresql.jdbc.PgPreparedStatement");
     }
   }
 
@@ -69,11 +74,13 @@ class RoundTripBenchmarkIT {
       }
     }
     Series ratio = new Series(ratios, Double::doubleValue);
-    Bench table = new Bench("Round trips: " + title, "no agent", "agent", "throughput", "each pair");
+    Bench table =
+        new Bench("Round trips: " + title, "no agent", "agent", "throughput", "each pair");
     table.row(
         cost(all.stream().map(Turn::plain).toList()),
         cost(all.stream().map(Turn::agent).toList()),
-        Bench.format("%.3f ± %.3f (target %.3f: %s)", ratio.mean(), ratio.error(), TARGET, verdict(ratio)),
+        Bench.format(
+            "%.3f ± %.3f (target %.3f: %s)", ratio.mean(), ratio.error(), TARGET, verdict(ratio)),
         String.join(", ", ratios.stream().map(each -> Bench.format("%.3f", each)).toList()));
     table.print();
   }
@@ -96,7 +103,9 @@ class RoundTripBenchmarkIT {
   }
 
   private static String cost(List<Slice> slices) {
-    return Bench.format("%.1f µs, %,.0f B", new Series(slices, Slice::micros).median(), new Series(slices, Slice::bytes).median());
+    return Bench.format(
+        "%.1f µs, %,.0f B",
+        new Series(slices, Slice::micros).median(), new Series(slices, Slice::bytes).median());
   }
 
   private static String verdict(Series ratio) {

@@ -24,11 +24,16 @@ final class Series {
   /** Half the width of the mean's 95% confidence interval, for independent runs. */
   double error() {
     double runs = (double) values.getN();
-    return runs < 2 ? Double.NaN : new TDistribution(runs - 1).inverseCumulativeProbability(0.975) * values.getStandardDeviation() / Math.sqrt(runs);
+    return runs < 2
+        ? Double.NaN
+        : new TDistribution(runs - 1).inverseCumulativeProbability(0.975)
+            * values.getStandardDeviation()
+            / Math.sqrt(runs);
   }
 
   /** The median and the range. */
   String in(String unit) {
-    return Bench.format("%,.0f %s (%,.0f to %,.0f)", median(), unit, values.getMin(), values.getMax());
+    return Bench.format(
+        "%,.0f %s (%,.0f to %,.0f)", median(), unit, values.getMin(), values.getMax());
   }
 }

@@ -25,9 +25,9 @@ import org.junit.jupiter.api.Test;
  * that moment. The contestants take turns, and each figure is a median with its range.
  *
  * <p>The plain application makes one call with the JDK's HttpClient and one H2 query. The
- * OpenTelemetry agent runs with no exporter and no detection of its host, which both favour it.
- * The Spring Boot applications start from a plain class path, which is quicker than a fat jar and
- * so makes the agent's share larger.
+ * OpenTelemetry agent runs with no exporter and no detection of its host, which both favour it. The
+ * Spring Boot applications start from a plain class path, which is quicker than a fat jar and so
+ * makes the agent's share larger.
  */
 class StartBenchmarkIT {
   private record Start(double millis, double cpuMillis, double mebibytes) {}
@@ -42,7 +42,13 @@ class StartBenchmarkIT {
       long launched = System.nanoTime();
       try (App app = launch.start(main.getName())) {
         double millis = (System.nanoTime() - launched) / 1e6;
-        long cpu = ProcessHandle.of(app.pid()).orElseThrow().info().totalCpuDuration().orElseThrow().toMillis();
+        long cpu =
+            ProcessHandle.of(app.pid())
+                .orElseThrow()
+                .info()
+                .totalCpuDuration()
+                .orElseThrow()
+                .toMillis();
         starts.add(new Start(millis, (double) cpu, peakMebibytes(app.pid())));
         evidence.forEach(app::awaitLog);
       }
@@ -76,41 +82,102 @@ class StartBenchmarkIT {
       int rounds = takeTurns(FirstCalls.class, all);
 
       // Only OpenTelemetry's own instrumentation adds this header.
-      assertThat(server.requests()).hasSize(3 * rounds).filteredOn(request -> request.header("traceparent") != null).hasSize(rounds);
+      assertThat(server.requests())
+          .hasSize(3 * rounds)
+          .filteredOn(request -> request.header("traceparent") != null)
+          .hasSize(rounds);
 
-      Bench table = new Bench("Start-up, to one HTTP call and one H2 query", "", "no agent", "agent", "OpenTelemetry agent", "added, as a share of the peer's");
-      ToDoubleFunction<ToDoubleFunction<Start>> share = figure -> agent.over(plain, figure) / peer.over(plain, figure);
-      table.row(row("time", "ms", Start::millis, all, Bench.against(share.applyAsDouble(Start::millis), 1 / 5.0)));
-      table.row(row("CPU time", "ms", Start::cpuMillis, all, Bench.format("%.3f", share.applyAsDouble(Start::cpuMillis))));
-      table.row(row("peak memory", "MiB", Start::mebibytes, all, Bench.against(share.applyAsDouble(Start::mebibytes), 1 / 3.0)));
+      Bench table =
+          new Bench(
+              "Start-up, to one HTTP call and one H2 query",
+              "",
+              "no agent",
+              "agent",
+              "OpenTelemetry agent",
+              "added, as a share of the peer's");
+      ToDoubleFunction<ToDoubleFunction<Start>> share =
+          figure -> agent.over(plain, figure) / peer.over(plain, figure);
+      table.row(
+          row(
+              "time",
+              "ms",
+              Start::millis,
+              all,
+              Bench.against(share.applyAsDouble(Start::millis), 1 / 5.0)));
+      table.row(
+          row(
+              "CPU time",
+              "ms",
+              Start::cpuMillis,
+              all,
+              Bench.format("%.3f", share.applyAsDouble(Start::cpuMillis))));
+      table.row(
+          row(
+              "peak memory",
+              "MiB",
+              Start::mebibytes,
+              all,
+              Bench.against(share.applyAsDouble(Start::mebibytes), 1 / 3.0)));
       table.print();
     }
   }
 
   @Test
   void aSpringBootWebApplication() throws IOException {
-    springBoot("with Tomcat, Spring MVC, HikariCP and H2", WebShop.class, "legacy.bench.shop.Stock.count", List.of("boot3", "boot3-web", "h2"), "woven legacy.bench.shop.SqlStock", HTTP, JDBC);
+    springBoot(
+        "with Tomcat, Spring MVC, HikariCP and H2",
+        WebShop.class,
+        "legacy.bench.shop.Stock.count",
+        List.of("boot3", "boot3-web", "h2"),
+        "woven legacy.bench.shop.SqlStock",
+        HTTP,
+        JDBC);
   }
 
   /** The agent's fixed cost weighs most where there is least else to start. */
   @Test
   void aSpringBootApplicationOfFiveBeans() throws IOException {
-    springBoot("with five beans and no auto-configuration", Bank.class, "legacy.hosts.boot.Ledger.book", List.of("boot3", "h2"), "woven legacy.hosts.boot.SqlLedger");
+    springBoot(
+        "with five beans and no auto-configuration",
+        Bank.class,
+        "legacy.hosts.boot.Ledger.book",
+        List.of("boot3", "h2"),
+        "woven legacy.hosts.boot.SqlLedger");
   }
 
-  private static void springBoot(String title, Class<?> main, String method, List<String> libs, String... evidence) throws IOException {
-    String rule = "  - {name: service, method: %s, policy: remote, retry: false}\n".formatted(method);
+  private static void springBoot(
+      String title, Class<?> main, String method, List<String> libs, String... evidence)
+      throws IOException {
+    String rule =
+        "  - {name: service, method: %s, policy: remote, retry: false}\n".formatted(method);
     Contestant plain = new Contestant(App.plain());
     Contestant agent = new Contestant(App.withRules(Everyday.RULES + rule), evidence);
     // With no ratio to give, the miniature needs no baseline.
     List<Contestant> all = Bench.size(List.of(plain, agent), List.of(agent));
-    all.forEach(each -> each.launch.libs(libs.toArray(String[]::new)).flags("-Dbank.database=jdbc:h2:mem:bank"));
+    all.forEach(
+        each ->
+            each.launch
+                .libs(libs.toArray(String[]::new))
+                .flags("-Dbank.database=jdbc:h2:mem:bank"));
     takeTurns(main, all);
 
     Bench table = new Bench("Start of Spring Boot " + title, "", "no agent", "agent", "ratio");
-    ToDoubleFunction<ToDoubleFunction<Start>> ratio = figure -> agent.of(figure).median() / plain.of(figure).median();
-    table.row(row("time", "ms", Start::millis, all, Bench.against(ratio.applyAsDouble(Start::millis), 1.15)));
-    table.row(row("CPU time", "ms", Start::cpuMillis, all, Bench.format("%.3f", ratio.applyAsDouble(Start::cpuMillis))));
+    ToDoubleFunction<ToDoubleFunction<Start>> ratio =
+        figure -> agent.of(figure).median() / plain.of(figure).median();
+    table.row(
+        row(
+            "time",
+            "ms",
+            Start::millis,
+            all,
+            Bench.against(ratio.applyAsDouble(Start::millis), 1.15)));
+    table.row(
+        row(
+            "CPU time",
+            "ms",
+            Start::cpuMillis,
+            all,
+            Bench.format("%.3f", ratio.applyAsDouble(Start::cpuMillis))));
     table.print();
   }
 
@@ -124,7 +191,12 @@ class StartBenchmarkIT {
     return rounds;
   }
 
-  private static Object[] row(String name, String unit, ToDoubleFunction<Start> figure, List<Contestant> all, String ratio) {
+  private static Object[] row(
+      String name,
+      String unit,
+      ToDoubleFunction<Start> figure,
+      List<Contestant> all,
+      String ratio) {
     List<String> cells = new ArrayList<>(List.of(name));
     all.forEach(each -> cells.add(each.of(figure).in(unit)));
     cells.add(ratio);
@@ -137,12 +209,18 @@ class StartBenchmarkIT {
         .env("OTEL_TRACES_EXPORTER", "none")
         .env("OTEL_METRICS_EXPORTER", "none")
         .env("OTEL_LOGS_EXPORTER", "none")
-        .env("OTEL_JAVA_ENABLED_RESOURCE_PROVIDERS", "io.opentelemetry.sdk.autoconfigure.EnvironmentResourceProvider")
+        .env(
+            "OTEL_JAVA_ENABLED_RESOURCE_PROVIDERS",
+            "io.opentelemetry.sdk.autoconfigure.EnvironmentResourceProvider")
         .tolerating("Sharing is only supported for boot loader classes");
   }
 
   private static double peakMebibytes(long pid) throws IOException {
-    String line = Files.readAllLines(Path.of("/proc/" + pid + "/status")).stream().filter(each -> each.startsWith("VmHWM:")).findAny().orElseThrow();
+    String line =
+        Files.readAllLines(Path.of("/proc/" + pid + "/status")).stream()
+            .filter(each -> each.startsWith("VmHWM:"))
+            .findAny()
+            .orElseThrow();
     return Long.parseLong(line.replaceAll("\\D", "")) / 1024.0;
   }
 }

@@ -65,9 +65,7 @@ final class Execution extends JdbcOperation {
     this.underWay = session.isUnderWay(autoCommit);
     // Every driver empties a batch even when it fails, so a second run would report success.
     this.repeatable =
-        session.commitsEach(autoCommit)
-            && !site.name().endsWith("Batch")
-            && !notes.hasStream;
+        session.commitsEach(autoCommit) && !site.name().endsWith("Batch") && !notes.hasStream;
     notes.cancelled = false;
   }
 
@@ -179,8 +177,7 @@ final class Execution extends JdbcOperation {
   @Override
   protected boolean isCancellation(Throwable thrown) {
     try {
-      return super.isCancellation(thrown)
-          || (notes.cancelled && statement.getQueryTimeout() == 0);
+      return super.isCancellation(thrown) || (notes.cancelled && statement.getQueryTimeout() == 0);
     } catch (SQLException closed) {
       return true;
     }

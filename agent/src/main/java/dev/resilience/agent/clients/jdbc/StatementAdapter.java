@@ -105,8 +105,7 @@ final class StatementAdapter implements Adapter {
             : statement instanceof PreparedStatement ? 1 : 0];
   }
 
-  private static Sql sqlOf(
-      Database database, StatementNotes notes, @Nullable Object[] arguments) {
+  private static Sql sqlOf(Database database, StatementNotes notes, @Nullable Object[] arguments) {
     if (arguments.length > 0) {
       return arguments[0] == null ? Sql.OTHER : database.read((String) arguments[0]);
     }
