@@ -3,6 +3,7 @@ package dev.resilience.agent.clients;
 import dev.resilience.agent.boot.ClassFiles;
 import dev.resilience.agent.boot.Privileged;
 import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.Relocation;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,10 +17,12 @@ final class ClientLoader extends ClassLoader {
 
   private final String factory;
   private final List<String> packages;
+  private final Relocation relocation;
 
-  ClientLoader(@Nullable ClassLoader application, String factory, List<String> shared) {
+  ClientLoader(@Nullable ClassLoader application, String factory, List<String> shared, Relocation relocation) {
     super(application);
     this.factory = factory;
+    this.relocation = relocation;
     this.packages = new ArrayList<>(shared);
     packages.add(packageOf(factory));
   }
@@ -48,7 +51,7 @@ final class ClientLoader extends ClassLoader {
       if (bytes == null) {
         throw new ClassNotFoundException(name);
       }
-      return bytes;
+      return relocation.apply(bytes);
     } catch (IOException e) {
       throw new ClassNotFoundException(name, e);
     }

@@ -36,6 +36,9 @@ public final class Clients {
     if (!rules.grpc.isEmpty()) {
       all.add(Grpc.pointcut());
     }
+    if (!rules.http.isEmpty()) {
+      all.add(new RenamedClients(events));
+    }
     if (!rules.jdbc.isEmpty() || rules.stopsMethods) {
       all.addAll(Jdbc.pointcuts(rules));
     }

@@ -2,6 +2,7 @@ package dev.resilience.agent.clients;
 
 import dev.resilience.agent.guard.Event;
 import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.Relocation;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.LogSettings.Level;
 import java.lang.reflect.InvocationTargetException;
@@ -49,13 +50,14 @@ public final class TypedAdapters implements Adapter.Factory {
 
   @Override
   public Adapter create(Site site) throws ReflectiveOperationException {
+    Relocation relocation = Relocation.of(site.className);
     Adapter.Factory linked;
     try {
-      Class<?> type = Class.forName(anchor, false, site.type().getClassLoader());
+      Class<?> type = Class.forName(relocation.apply(anchor), false, site.type().getClassLoader());
       Map<String, Adapter.Factory> known = LINKED.get(type);
       linked = known.get(factory);
       if (linked == null) {
-        Adapter.Factory made = new ClientLoader(type.getClassLoader(), factory, shared).link();
+        Adapter.Factory made = new ClientLoader(type.getClassLoader(), factory, shared, relocation).link();
         Adapter.Factory first = known.putIfAbsent(factory, made);
         linked = first != null ? first : made;
       }

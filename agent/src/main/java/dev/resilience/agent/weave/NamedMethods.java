@@ -8,6 +8,7 @@ import java.util.Objects;
 public final class NamedMethods implements Pointcut {
   private final String purpose;
   private final Map<String, Map<String, Adapter.Factory>> byType = new HashMap<>();
+  private boolean relocatedToo;
 
   /** Pointcuts with one purpose must name the same methods. */
   public NamedMethods(String purpose) {
@@ -25,6 +26,12 @@ public final class NamedMethods implements Pointcut {
     return this;
   }
 
+  /** Also selects the same methods under a {@link Relocation}. */
+  public NamedMethods relocatedToo() {
+    relocatedToo = true;
+    return this;
+  }
+
   @Override
   public String key() {
     return purpose;
@@ -32,17 +39,23 @@ public final class NamedMethods implements Pointcut {
 
   @Override
   public boolean mayMatch(ClassShape type) {
-    return byType.containsKey(type.name);
+    return byType.containsKey(knownName(type));
   }
 
   @Override
   public void select(ClassShape type, Selection selection) {
-    Map<String, Adapter.Factory> methods = Objects.requireNonNull(byType.get(type.name));
+    Map<String, Adapter.Factory> methods = Objects.requireNonNull(byType.get(knownName(type)));
+    Relocation relocation = Relocation.of(type.name);
     for (MethodShape method : type.methods()) {
-      Adapter.Factory adapter = methods.getOrDefault(method.signature(), methods.get(method.name));
+      String signature = relocation.originalSignature(method.signature());
+      Adapter.Factory adapter = methods.getOrDefault(signature, methods.get(method.name));
       if (adapter != null) {
         selection.weave(method, purpose, adapter);
       }
     }
+  }
+
+  private String knownName(ClassShape type) {
+    return relocatedToo ? Relocation.originalName(type.name) : type.name;
   }
 }

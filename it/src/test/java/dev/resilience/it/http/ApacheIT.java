@@ -80,6 +80,13 @@ class ApacheIT {
   }
 
   @Nested
+  class Version45Shaded extends ClientCore {
+    {
+      use(Apache4Driver.Built.class, "apache45").shade("apache45");
+    }
+  }
+
+  @Nested
   class Version51 extends Classic {
     Version51() {
       super("apache51");

@@ -57,6 +57,12 @@ public abstract class ClientCore {
     return this;
   }
 
+  /** Has the driver use a relocated copy of this library set. */
+  final void shade(String libs) {
+    driver = ShadedJar.driver(driver);
+    launch.classPath(ShadedJar.of(libs));
+  }
+
   public final void jdk(int version) {
     jdk = version;
   }

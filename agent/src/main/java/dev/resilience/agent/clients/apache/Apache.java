@@ -28,6 +28,7 @@ public final class Apache {
             V5 + "async.CloseableHttpAsyncClient",
             OURS + "v5.AsyncAdapters");
     return new NamedMethods("Apache HttpClient")
+        .relocatedToo()
         .add(
             V3 + "HttpClient",
             v3,

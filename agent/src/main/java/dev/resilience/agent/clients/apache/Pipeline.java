@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.apache;
 
 import dev.resilience.agent.clients.PrivateField;
+import dev.resilience.agent.weave.Relocation;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -110,7 +111,7 @@ public final class Pipeline {
   }
 
   private static boolean isApaches(Class<?> type) {
-    return type.getName().startsWith("org.apache.http.")
-        || type.getName().startsWith("org.apache.hc.");
+    String name = Relocation.originalName(type.getName());
+    return name.startsWith("org.apache.http.") || name.startsWith("org.apache.hc.");
   }
 }

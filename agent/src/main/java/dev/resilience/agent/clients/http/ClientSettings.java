@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.http;
 
 import dev.resilience.agent.boot.Privileged;
 import dev.resilience.agent.clients.PrivateField;
+import dev.resilience.agent.weave.Relocation;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.net.Proxy;
@@ -107,7 +108,8 @@ final class ClientSettings {
   }
 
   private static void addFields(Class<?> owner, Map<String, PrivateField<Object>> fields) {
-    if (!owner.getName().startsWith("org.apache.") && !owner.getName().startsWith("okhttp3.")) {
+    String name = Relocation.originalName(owner.getName());
+    if (!name.startsWith("org.apache.") && !name.startsWith("okhttp3.")) {
       return;
     }
     try {

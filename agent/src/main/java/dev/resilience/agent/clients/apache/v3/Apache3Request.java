@@ -6,6 +6,7 @@ import dev.resilience.agent.clients.http.PlainResponse;
 import dev.resilience.agent.clients.http.RequestLine;
 import dev.resilience.agent.clients.http.ResendingRequest;
 import dev.resilience.agent.guard.Call;
+import dev.resilience.agent.weave.Relocation;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;
 import java.io.IOException;
@@ -148,7 +149,8 @@ final class Apache3Request extends ResendingRequest {
     return state.getClass() != HttpState.class
         || state.getCookies().length > 0
         || !internals.credentials.require(state).isEmpty()
-        || !method.getClass().getName().startsWith("org.apache.commons.httpclient.")
+        || !Relocation.originalName(method.getClass().getName())
+            .startsWith("org.apache.commons.httpclient.")
         || isConfigured(CredentialsProvider.PROVIDER)
         || isConfigured(HostParams.DEFAULT_HEADERS);
   }

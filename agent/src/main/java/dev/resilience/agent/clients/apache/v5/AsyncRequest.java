@@ -7,6 +7,7 @@ import dev.resilience.agent.clients.http.RequestLine;
 import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.Verdict;
+import dev.resilience.agent.weave.Relocation;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;
 import java.io.IOException;
@@ -102,7 +103,8 @@ final class AsyncRequest extends Apache5Request {
 
   @Override
   protected boolean mayAddCredentials() {
-    return !producer.getClass().getName().startsWith("org.apache.hc.") || super.mayAddCredentials();
+    return !Relocation.originalName(producer.getClass().getName()).startsWith("org.apache.hc.")
+        || super.mayAddCredentials();
   }
 
   @Override
