@@ -2,6 +2,7 @@ package legacy.http;
 
 import java.io.IOException;
 import java.net.URI;
+import java.util.Objects;
 import org.apache.hc.client5.http.auth.AuthScope;
 import org.apache.hc.client5.http.auth.UsernamePasswordCredentials;
 import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
@@ -64,6 +65,7 @@ public final class Apache5Driver extends Driver<CloseableHttpClient> {
   }
 
   static @Nullable String fallback(HttpResponse response) {
+    Objects.requireNonNull(response.getVersion(), "callers count on a protocol version");
     Header header = response.getFirstHeader(FALLBACK);
     return header == null ? null : header.getValue();
   }

@@ -29,6 +29,7 @@ import org.apache.hc.core5.http.EntityDetails;
 import org.apache.hc.core5.http.HttpException;
 import org.apache.hc.core5.http.HttpRequest;
 import org.apache.hc.core5.http.HttpResponse;
+import org.apache.hc.core5.http.HttpVersion;
 import org.apache.hc.core5.http.impl.BasicEntityDetails;
 import org.apache.hc.core5.http.message.BasicHttpRequest;
 import org.apache.hc.core5.http.message.BasicHttpResponse;
@@ -199,6 +200,7 @@ final class AsyncRequest extends Apache5Request {
       throw new IOException("the caller's consumer has had a part of another response");
     }
     HttpResponse head = new BasicHttpResponse(plain.status);
+    head.setVersion(HttpVersion.HTTP_1_1);
     forEach(plain.headers, head::addHeader);
     return CompletableFuture.completedFuture(new Reply(head, null, plain.body()));
   }

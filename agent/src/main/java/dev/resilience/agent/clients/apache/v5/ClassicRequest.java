@@ -23,6 +23,7 @@ import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.ContentType;
 import org.apache.hc.core5.http.HttpEntity;
 import org.apache.hc.core5.http.HttpResponse;
+import org.apache.hc.core5.http.HttpVersion;
 import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
 import org.apache.hc.core5.http.message.BasicClassicHttpRequest;
 import org.apache.hc.core5.http.message.BasicClassicHttpResponse;
@@ -136,6 +137,7 @@ final class ClassicRequest extends Apache5Request {
   @Override
   protected CompletableFuture<?> respond(PlainResponse plain) throws Throwable {
     ClassicHttpResponse response = new BasicClassicHttpResponse(plain.status);
+    response.setVersion(HttpVersion.HTTP_1_1);
     forEach(plain.headers, response::addHeader);
     response.setEntity(
         new ByteArrayEntity(
