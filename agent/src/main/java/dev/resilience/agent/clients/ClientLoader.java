@@ -19,7 +19,11 @@ final class ClientLoader extends ClassLoader {
   private final List<String> packages;
   private final Relocation relocation;
 
-  ClientLoader(@Nullable ClassLoader application, String factory, List<String> shared, Relocation relocation) {
+  ClientLoader(
+      @Nullable ClassLoader application,
+      String factory,
+      List<String> shared,
+      Relocation relocation) {
     super(application);
     this.factory = factory;
     this.relocation = relocation;

@@ -57,7 +57,8 @@ public final class TypedAdapters implements Adapter.Factory {
       Map<String, Adapter.Factory> known = LINKED.get(type);
       linked = known.get(factory);
       if (linked == null) {
-        Adapter.Factory made = new ClientLoader(type.getClassLoader(), factory, shared, relocation).link();
+        Adapter.Factory made =
+            new ClientLoader(type.getClassLoader(), factory, shared, relocation).link();
         Adapter.Factory first = known.putIfAbsent(factory, made);
         linked = first != null ? first : made;
       }
