@@ -1,7 +1,9 @@
 package legacy.soak;
 
 import com.sun.management.UnixOperatingSystemMXBean;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -153,8 +155,16 @@ public final class Traffic {
       outcome = call.call();
     } catch (Exception e) {
       Throwable thrown = e instanceof ExecutionException ? e.getCause() : e;
-      outcome = "threw " + Objects.requireNonNull(thrown).getClass().getName();
+      outcome = describe(Objects.requireNonNull(thrown));
     }
     return kind + "\t" + subject + "\t" + outcome;
+  }
+
+  private static String describe(Throwable thrown) {
+    boolean expected =
+        thrown instanceof IOException
+            || thrown instanceof SQLException
+            || String.valueOf(thrown.getMessage()).matches("no price|resilience: .*");
+    return expected ? "threw " + thrown.getClass().getName() : "unexpected " + thrown;
   }
 }

@@ -77,7 +77,8 @@ final class Ledger {
 
   private long checkRows(Dependencies dependencies, String table, int rowsEach, String kind) {
     String ids = "select count(*) from (select id from " + table + " group by id having %s)";
-    assertThat(dependencies.h2.number(Dependencies.DATABASE, ids.formatted("count(*) <> " + rowsEach)))
+    assertThat(
+            dependencies.h2.number(Dependencies.DATABASE, ids.formatted("count(*) <> " + rowsEach)))
         .as("%s that are repeated or half done", table)
         .isZero();
     List<String> confirmed = succeeded(kind).toList();

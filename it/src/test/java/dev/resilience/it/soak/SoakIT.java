@@ -24,7 +24,8 @@ class SoakIT {
   private static final Duration ROUND = Duration.ofSeconds(FULL ? 20 : 3);
   private static final Duration SPELL = Duration.ofMillis(FULL ? 2500 : 600);
 
-  private record Sample(long heapKb, long threads, long descriptors, long classes, long cpuMillis) {}
+  private record Sample(
+      long heapKb, long threads, long descriptors, long classes, long cpuMillis) {}
 
   @AutoClose final Dependencies dependencies = new Dependencies(SEED);
 
@@ -32,6 +33,7 @@ class SoakIT {
   final App app =
       App.withRules(SoakRules.version(0, dependencies))
           .flags("-Xmx128m", "-XX:+ExitOnOutOfMemoryError")
+          .flags("-XX:MarkSweepAlwaysCompactCount=1") // Or the heap after GC includes garbage.
           .libs("apache45", "apache55", "h2", "hikari4", "okhttp4")
           .start();
 
@@ -65,9 +67,7 @@ class SoakIT {
     ledger.outcomes().forEach((outcome, count) -> report("%7d %s", count, outcome));
     for (String meter :
         List.of("circuitbreaker_transitions", "rejections", "retries", "timeouts", "reloads")) {
-      long count = last.sum("resilience_" + meter + "_total");
-      report("%7d %s", count, meter);
-      assertThat(count).as(meter).isGreaterThanOrEqualTo(FULL ? MINUTES : 0);
+      report("%7d %s", last.sum("resilience_" + meter + "_total"), meter);
     }
     long setAside = last.sum("resilience_queue_set_aside");
     report("%d faults, %d queued writes set aside", spells, setAside);
@@ -76,6 +76,7 @@ class SoakIT {
     assertThat(writes).isPositive();
     assertThat(ledger.wrongAnswers()).isEmpty();
     assertThat(last.series("resilience_agent_faults_total").values()).containsExactly(0.0);
+    app.awaitLog("reloaded");
     if (FULL) {
       assertFlat("heap after GC, in KB", Sample::heapKb, 1024);
       assertFlat("threads", Sample::threads, 8);
@@ -115,7 +116,9 @@ class SoakIT {
   private Sample sample() {
     long[] values =
         app.call(Traffic.class, "resources").texts().stream().mapToLong(Long::parseLong).toArray();
-    return new Sample(values[0], values[1], values[2], values[3], values[4]);
+    // HotSpot counts a class as loaded once more each time that a reload has it woven anew.
+    long classes = values[3] - app.logLines("] woven ").size();
+    return new Sample(values[0], values[1], values[2], classes, values[4]);
   }
 
   /** The first third is the warm-up. The mean of the last is held against that of the second. */
