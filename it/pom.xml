@@ -416,6 +416,16 @@
                 </configuration>
               </execution>
               <execution>
+                <id>ivy</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/ivy</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>org.apache.ivy</groupId><artifactId>ivy</artifactId><version>2.5.3</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
                 <id>jacoco-agent</id>
                 <goals><goal>copy</goal></goals>
                 <configuration>
@@ -487,6 +497,34 @@
                   <outputDirectory>${libs}/jetty9</outputDirectory>
                   <artifactItems>
                     <artifactItem><groupId>org.eclipse.jetty</groupId><artifactId>jetty-runner</artifactId><version>9.4.57.v20241219</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>liquibase</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/liquibase</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>com.opencsv</groupId><artifactId>opencsv</artifactId><version>5.9</version></artifactItem>
+                    <artifactItem><groupId>commons-io</groupId><artifactId>commons-io</artifactId><version>2.16.1</version></artifactItem>
+                    <artifactItem><groupId>info.picocli</groupId><artifactId>picocli</artifactId><version>4.7.6</version></artifactItem>
+                    <artifactItem><groupId>javax.xml.bind</groupId><artifactId>jaxb-api</artifactId><version>2.3.1</version></artifactItem>
+                    <artifactItem><groupId>org.apache.commons</groupId><artifactId>commons-collections4</artifactId><version>4.4</version></artifactItem>
+                    <artifactItem><groupId>org.apache.commons</groupId><artifactId>commons-lang3</artifactId><version>3.15.0</version></artifactItem>
+                    <artifactItem><groupId>org.apache.commons</groupId><artifactId>commons-text</artifactId><version>1.12.0</version></artifactItem>
+                    <artifactItem><groupId>org.liquibase</groupId><artifactId>liquibase-core</artifactId><version>4.29.2</version></artifactItem>
+                    <artifactItem><groupId>org.yaml</groupId><artifactId>snakeyaml</artifactId><version>2.2</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>maven</id>
+                <goals><goal>unpack</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/maven</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>org.apache.maven</groupId><artifactId>apache-maven</artifactId><version>3.9.9</version><classifier>bin</classifier><type>zip</type></artifactItem>
                   </artifactItems>
                 </configuration>
               </execution>
@@ -692,6 +730,16 @@
                     <artifactItem><groupId>org.springframework</groupId><artifactId>spring-jcl</artifactId><version>6.2.7</version></artifactItem>
                     <artifactItem><groupId>org.springframework</groupId><artifactId>spring-web</artifactId><version>6.2.7</version></artifactItem>
                     <artifactItem><groupId>org.springframework</groupId><artifactId>spring-webflux</artifactId><version>6.2.7</version></artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+              <execution>
+                <id>wiremock</id>
+                <goals><goal>copy</goal></goals>
+                <configuration>
+                  <outputDirectory>${libs}/wiremock</outputDirectory>
+                  <artifactItems>
+                    <artifactItem><groupId>org.wiremock</groupId><artifactId>wiremock-standalone</artifactId><version>3.13.1</version></artifactItem>
                   </artifactItems>
                 </configuration>
               </execution>
