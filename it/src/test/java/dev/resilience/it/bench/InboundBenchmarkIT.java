@@ -71,10 +71,12 @@ class InboundBenchmarkIT {
   void sheddingOnWorkThatComputes() throws Exception {
     int capacity = 50;
     Requests shed = measure("shed?spin=20", 3 * capacity);
-    // Shedding begins only once the CPU has been busy for a while, which a miniature may outrun.
-    Eventually.until(
-        "requests are shed",
-        () -> shed.count(503) > 0 || measure("shed?spin=20", capacity).count(503) > 0);
+    if (Bench.FULL) {
+      assertThat(shed.count(503)).as("requests shed; Tomcat needs a core to itself").isPositive();
+    } else {
+      // Shedding begins only once the CPU has been busy for a while, which a miniature may outrun.
+      Eventually.until("requests are shed", () -> measure("shed?spin=20", capacity).count(503) > 0);
+    }
     Map<String, Requests> guarded = new LinkedHashMap<>(Map.of("shed at 90%", shed));
     guarded.put("shed at 97%", measure("shed-late?spin=20", 3 * capacity));
     compare("Tomcat, with work that computes", "none?spin=20", capacity, guarded);
