@@ -18,7 +18,7 @@ class LiquibaseIT {
       rules:
         - name: database
           jdbc: "*"
-          retry: {maxAttempts: 100, exponentialMaxWaitDuration: 500ms, budget: false}
+          retry: {maxAttempts: 1000, exponentialMaxWaitDuration: 500ms, budget: false}
           timeout: %s
       """;
 
