@@ -1,6 +1,7 @@
 package dev.resilience.rules.importer;
 
-import java.io.StringReader;
+import dev.resilience.rules.read.BoundedParser;
+import dev.resilience.rules.read.NoBreakSpace;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -8,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.yaml.snakeyaml.LoaderOptions;
-import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.composer.Composer;
 import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
@@ -18,6 +19,8 @@ import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.reader.StreamReader;
+import org.yaml.snakeyaml.resolver.Resolver;
 
 /** Flattens YAML to dotted keys, as Spring does. No tag makes an object. */
 final class YamlSource {
@@ -42,13 +45,24 @@ final class YamlSource {
     options.setNestingDepthLimit(MOST_LEVELS);
     options.setMaxAliasesForCollections(Integer.MAX_VALUE);
     String filled = MAVEN_TOKEN.matcher(text).replaceAll("$1_@$2@");
+    int pasted = NoBreakSpace.misplacedIn(filled);
+    if (pasted >= 0) {
+      long line = 1 + filled.chars().limit(pasted).filter(c -> c == '\n').count();
+      throw new ImportException(name + ":" + line, NoBreakSpace.RETYPE);
+    }
     List<List<Property>> documents = new ArrayList<>();
     try {
-      for (Node root : new Yaml(options).composeAll(new StringReader(filled))) {
+      Composer composer =
+          new Composer(
+              new BoundedParser(new StreamReader(filled), options), new Resolver(), options);
+      while (composer.checkNode()) {
+        Node root = composer.getNode();
         List<Property> document = new ArrayList<>();
         flatten("", root, root, 0, document);
         documents.add(document);
       }
+    } catch (BoundedParser.TooManyNodesException e) {
+      throw new ImportException(name, String.valueOf(e.getMessage()));
     } catch (MarkedYAMLException e) {
       Mark mark = e.getProblemMark();
       throw new ImportException(

@@ -17,8 +17,8 @@ final class Hints {
 
   static String forKey(String key, Section section) {
     String normal = Spelling.normal(key);
-    if (key.indexOf(SyntaxHints.NO_BREAK_SPACE) >= 0) {
-      return "; " + SyntaxHints.RETYPE_SPACE;
+    if (key.indexOf(NoBreakSpace.CHARACTER) >= 0) {
+      return "; " + NoBreakSpace.RETYPE;
     }
     if (key.indexOf(':') > 0) {
       return "; a colon needs a space after it";

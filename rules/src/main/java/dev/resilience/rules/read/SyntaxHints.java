@@ -10,12 +10,6 @@ final class SyntaxHints {
   static final String NO_TAGS =
       "YAML tags are not supported; put text that starts with '!' in quotes";
 
-  /** Comes with text copied from a web page, and cannot be seen. */
-  static final char NO_BREAK_SPACE = 0xA0;
-
-  static final String RETYPE_SPACE =
-      "this line has a no-break space; type a plain space in its place";
-
   private SyntaxHints() {}
 
   static InvalidRulesException explain(MarkedYAMLException error, String text, Problems problems) {
@@ -44,10 +38,11 @@ final class SyntaxHints {
       message = "a backslash starts an escape inside double quotes; use single quotes";
     } else if (context.contains("simple key")) {
       int from = offset(text, start);
-      int space = text.indexOf(NO_BREAK_SPACE, from);
+      int space = text.indexOf(NoBreakSpace.CHARACTER, from);
       boolean pasted = space >= 0 && text.lastIndexOf('\n', space) < from;
       return problems.refusal(
-          Place.of(start), pasted ? RETYPE_SPACE : "a key needs a colon and a space after it");
+          Place.of(start),
+          pasted ? NoBreakSpace.RETYPE : "a key needs a colon and a space after it");
     } else if (context.contains("flow")) {
       message =
           "the { or [ on line "

@@ -12,7 +12,6 @@ import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
-import org.yaml.snakeyaml.parser.ParserImpl;
 import org.yaml.snakeyaml.reader.ReaderException;
 import org.yaml.snakeyaml.reader.StreamReader;
 import org.yaml.snakeyaml.reader.UnicodeReader;
@@ -24,7 +23,7 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
  */
 final class YamlDocument {
   static final int MOST_BYTES = 3 << 20;
-  private static final int MOST_LEVELS = 50;
+  static final int MOST_LEVELS = 50;
 
   /** SnakeYAML's time grows with the square of a line's length. */
   private static final int LONGEST_LINE = 250_000;
@@ -48,6 +47,10 @@ final class YamlDocument {
     }
     String text = decode(content);
     checkLineLengths(text);
+    int pasted = NoBreakSpace.misplacedIn(text);
+    if (pasted >= 0) {
+      throw problems.refusal(SyntaxHints.placeOf(text, pasted), NoBreakSpace.RETYPE);
+    }
     Node root = compose(text);
     check(root, 1);
     if (problems.errorCount() > 0) {
@@ -90,7 +93,7 @@ final class YamlDocument {
     StreamReader stream = new StreamReader(text);
     Node root = null;
     try {
-      Composer composer = new Composer(new ParserImpl(stream, options), new Scalars(), options);
+      Composer composer = new Composer(new BoundedParser(stream, options), new Scalars(), options);
       while (composer.checkNode()) {
         Node document = composer.getNode();
         if (!Scalars.isNull(document)) {
@@ -104,6 +107,8 @@ final class YamlDocument {
       }
     } catch (MarkedYAMLException e) {
       throw SyntaxHints.explain(e, text, problems);
+    } catch (BoundedParser.TooManyNodesException e) {
+      throw problems.refusal(Place.WHOLE_FILE, String.valueOf(e.getMessage()));
     } catch (ReaderException e) {
       int at = Math.max(0, text.indexOf(e.getCodePoint()));
       throw problems.refusal(

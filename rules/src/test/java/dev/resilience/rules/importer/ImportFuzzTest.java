@@ -168,6 +168,7 @@ class ImportFuzzTest {
       "---\n",
       "9999999999",
       "\u0085",
+      "\u00a0",
       "\ufeff"
     };
     int imported = 0;

@@ -92,6 +92,7 @@ class FuzzTest {
           "https://",
           "jdbc:",
           "\0",
+          "\u00a0",
           "\u00e9",
           "\uD83D\uDE00");
 
@@ -118,7 +119,7 @@ class FuzzTest {
 
   @Property(seed = "2", tries = 2000)
   void anySelector(@ForAll("noise") String noise) {
-    for (String selector : List.of("http", "jdbc", "method")) {
+    for (String selector : List.of("http", "jdbc", "grpc", "inbound", "method")) {
       assertReadsOrExplains(
           Samples.fileWith(selector + ": '" + noise.replace("'", "''") + "'")
               .getBytes(StandardCharsets.UTF_8));
@@ -167,7 +168,8 @@ class FuzzTest {
   @Provide
   Arbitrary<String> slots() {
     List<String> slots = new ArrayList<>();
-    for (String selector : List.of("http: POST a", "jdbc: a", "method: a.B.c")) {
+    for (String selector :
+        List.of("http: POST a", "jdbc: a", "grpc: a", "inbound: /a", "method: a.B.c")) {
       addSlots(slots, Samples.fileWith(selector + ", VALUE"), RuleKeys.KEYS);
     }
     addSlots(slots, "{rules: [], policies: {p: {VALUE}}}", PolicyKeys.KEYS);

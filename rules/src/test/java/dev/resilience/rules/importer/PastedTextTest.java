@@ -1,0 +1,92 @@
+package dev.resilience.rules.importer;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.resilience.rules.Samples;
+import dev.resilience.rules.read.RulesReader;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The reader and the importer, on text whose spaces a web page has made no-break spaces. */
+class PastedTextTest {
+  private static final String NO_BREAK = "\u00a0";
+
+  @TempDir Path folder;
+
+  /** The text, once for each of its spaces, with that one replaced. */
+  private static List<String> pasted(String text) {
+    return IntStream.range(0, text.length())
+        .filter(at -> text.charAt(at) == ' ')
+        .mapToObj(at -> text.substring(0, at) + NO_BREAK + text.substring(at + 1))
+        .toList();
+  }
+
+  private static long lineOfTheSpace(String text) {
+    return text.substring(0, text.indexOf(NO_BREAK) + 1).lines().count();
+  }
+
+  @Test
+  void theReaderNamesTheCauseAndItsLineWhereverItStands() {
+    String rules =
+        """
+        rules:\s
+          - name : a
+            http: [b, c]
+            retry: {maxAttempts: 2}
+            bulkhead:
+              maxConcurrentCalls: 5\s
+        """;
+    for (String text : pasted(rules)) {
+      assertThat(Samples.errors(text))
+          .as(text)
+          .singleElement()
+          .asString()
+          .contains(lineOfTheSpace(text) + ":", "no-break space");
+    }
+  }
+
+  @Test
+  void theImporterNamesTheCauseAndItsLineWhereverItStands() {
+    String source =
+        """
+        resilience4j :\s
+          retry.instances:
+            a:
+              maxAttempts: 2
+            b:
+              maxAttempts: 2
+              retryExceptions:
+                - a.B
+        """;
+    for (String text : pasted(source)) {
+      assertThatThrownBy(() -> Imports.text(folder.resolve("a.yml"), text), "%s", text)
+          .hasMessageStartingWith("a.yml:" + lineOfTheSpace(text) + ":")
+          .hasMessageContaining("no-break space");
+    }
+  }
+
+  @Test
+  void insideAValueOrACommentItIsJustText() throws Exception {
+    String rules =
+        """
+        # \uD83D\uDE00~note:~this
+        rules:
+          - name: a~b # so~so
+            http: GET a
+            fallback:
+              - response:
+                  body: |
+                    Prix~:~5
+              - response: {body: "~x:~y"}
+        """;
+    assertThat(RulesReader.parse(rules.replace("~", NO_BREAK)).rules.get(0).name)
+        .isEqualTo("a" + NO_BREAK + "b");
+    String source = "greeting: Note:~this\nresilience4j.retry.instances.a.maxAttempts: 7\n";
+    assertThat(Imports.text(folder.resolve("a.yml"), source.replace("~", NO_BREAK)))
+        .contains("maxAttempts: 7");
+  }
+}
