@@ -1,0 +1,89 @@
+package dev.resilience.agent.outbound;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.resilience.agent.Damage;
+import java.io.ByteArrayInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.net.ProtocolException;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class ReplyTest {
+  private static final int LIMIT = 1000;
+  private static final String SIZED =
+      "HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nhello";
+  private static final String CHUNKED =
+      "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2;a=b\r\nhe\r\n3\r\nllo\r\n0\r\n";
+
+  private static InputStream bytes(String text) {
+    return new ByteArrayInputStream(text.getBytes(ISO_8859_1));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {SIZED, CHUNKED})
+  void anAnswerThatIsCutOffAnywhereIsNotTakenForWhole(String answer) throws IOException {
+    assertThat(Reply.read(bytes(answer), LIMIT).body()).asString(ISO_8859_1).isEqualTo("hello");
+    for (int length = 0; length < answer.length(); length++) {
+      InputStream part = bytes(answer.substring(0, length));
+      assertThatThrownBy(() -> Reply.read(part, LIMIT)).isInstanceOf(EOFException.class);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {SIZED, CHUNKED})
+  void aDamagedAnswerIsReadWithinItsLimitOrIsAnIoError(String answer) throws IOException {
+    int read = 0;
+    int refused = 0;
+    for (int seed = 0; seed < 5000; seed++) {
+      try {
+        Reply reply = Reply.read(bytes(Damage.to(answer, seed)), LIMIT);
+        assertThat(reply.status()).as("seed %d", seed).isBetween(200, 999);
+        assertThat(reply.body().length).as("seed %d", seed).isLessThanOrEqualTo(LIMIT);
+        read++;
+      } catch (ProtocolException | EOFException e) {
+        refused++;
+      }
+    }
+    assertThat(Math.min(read, refused)).isGreaterThan(250);
+  }
+
+  /** A bar ends a line. */
+  @ParameterizedTest
+  @CsvSource({
+    "'', H",
+    "'', HTTP/1.1 100 Continue||",
+    "HTTP/1.1 200 OK|, A: b|",
+    "HTTP/1.1 200 OK||, x",
+    "HTTP/1.1 200 OK|Transfer-Encoding: chunked||, 1|x|",
+    "HTTP/1.1 200 OK|Transfer-Encoding: chunked||, 0"
+  })
+  void anAnswerThatNeverEndsIsRefused(String start, String repeated) {
+    String again = repeated.replace('|', '\n');
+    InputStream endless =
+        new InputStream() {
+          private int count;
+
+          @Override
+          public int read() {
+            return again.charAt(count++ % again.length());
+          }
+
+          @Override
+          public int read(byte[] into, int offset, int length) {
+            into[offset] = (byte) read();
+            return 1;
+          }
+        };
+    InputStream answer = new SequenceInputStream(bytes(start.replace('|', '\n')), endless);
+    assertThatThrownBy(() -> Reply.read(answer, LIMIT)).isInstanceOf(ProtocolException.class);
+  }
+}
