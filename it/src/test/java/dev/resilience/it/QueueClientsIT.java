@@ -73,8 +73,20 @@ class QueueClientsIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"apache4DefaultHeader", "apache4Keys", "apache5Keys", "okHttpKeys"})
-  void aClientThatIdentifiesItselfBelowTheRequestGetsItsOwnFailure(String client) {
+  @ValueSource(
+      strings = {
+        "apache3Protocol",
+        "apache3RequestProxy",
+        "apache4DefaultHeader",
+        "apache4Keys",
+        "apache4RequestProxy",
+        "apache4RoutePlanner",
+        "apache5Keys",
+        "apache5RequestProxy",
+        "okHttpKeys",
+        "okHttpProxySelector"
+      })
+  void aClientThatAddsARouteOrAnIdentityBelowTheRequestGetsItsOwnFailure(String client) {
     app.call(OwnClients.class, client, server.url("/own")).thrown(ConnectException.class);
 
     assertThat(waiting(queue)).isEmpty();

@@ -6,6 +6,7 @@ import dev.resilience.agent.weave.Relocation;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.net.Proxy;
+import java.net.ProxySelector;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Collection;
@@ -52,9 +53,9 @@ final class ClientSettings {
     this.secure = secure;
   }
 
-  static boolean areOwn(Object client, boolean secure) {
+  static boolean areOwn(@Nullable Object[] settings, boolean secure) {
     ClientSettings search = new ClientSettings(secure);
-    boolean found = search.isOwn("client", client);
+    boolean found = search.holdsOwn(settings);
     while (!found && !search.ahead.isEmpty()) {
       found = search.holdsOwn(search.ahead.remove());
     }
@@ -92,6 +93,14 @@ final class ClientSettings {
         || name.equals("proxyHost")
         || name.equals("http.route.default-proxy")) {
       return !Proxy.NO_PROXY.equals(value);
+    }
+    if (value instanceof ProxySelector) {
+      // OkHttp's own selector chooses no proxy.
+      return !value.getClass().getName().startsWith("okhttp3.")
+          && !value.equals(Privileged.get(ProxySelector::getDefault));
+    }
+    if (name.equals("routePlanner") && !value.getClass().getName().startsWith("org.apache.")) {
+      return true;
     }
     if (name.equals("defaultHeaders")) {
       return value instanceof Collection && !((Collection<?>) value).isEmpty();

@@ -98,7 +98,12 @@ public abstract class ResendingRequest extends HttpOperation {
 
   @Override
   protected boolean hasOwnTransport() {
-    return ClientSettings.areOwn(identity(), line.scheme.equals("https"));
+    return holdOwnTransport(identity());
+  }
+
+  /** Takes the client's objects that hold settings. */
+  protected final boolean holdOwnTransport(@Nullable Object... settings) {
+    return ClientSettings.areOwn(settings, line.scheme.equals("https"));
   }
 
   /** Whether a rule acts on this request, or it runs against a deadline. */

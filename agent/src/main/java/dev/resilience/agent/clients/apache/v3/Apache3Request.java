@@ -32,6 +32,8 @@ import org.apache.commons.httpclient.methods.GetMethod;
 import org.apache.commons.httpclient.methods.HeadMethod;
 import org.apache.commons.httpclient.methods.RequestEntity;
 import org.apache.commons.httpclient.params.HostParams;
+import org.apache.commons.httpclient.protocol.Protocol;
+import org.apache.commons.httpclient.protocol.SSLProtocolSocketFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -153,6 +155,19 @@ final class Apache3Request extends ResendingRequest {
             .startsWith("org.apache.commons.httpclient.")
         || isConfigured(CredentialsProvider.PROVIDER)
         || isConfigured(HostParams.DEFAULT_HEADERS);
+  }
+
+  @Override
+  protected boolean hasOwnTransport() {
+    return holdOwnTransport(client, host)
+        || hasOwnTls(host.getProtocol())
+        || hasOwnTls(Protocol.getProtocol(line.scheme));
+  }
+
+  private static boolean hasOwnTls(@Nullable Protocol protocol) {
+    return protocol != null
+        && protocol.isSecure()
+        && protocol.getSocketFactory().getClass() != SSLProtocolSocketFactory.class;
   }
 
   private boolean isConfigured(String name) {

@@ -255,6 +255,15 @@ final class Apache4Request extends ResendingRequest {
     return given == null ? null : given.getAttribute(name);
   }
 
+  @Override
+  protected boolean hasOwnTransport() {
+    try {
+      return holdOwnTransport(client, config(), request.getParams());
+    } catch (ReflectiveOperationException unreadable) {
+      return true;
+    }
+  }
+
   /** The request's timeouts and proxy. Before 4.3 they are among its parameters. */
   private @Nullable Object config() throws ReflectiveOperationException {
     try {

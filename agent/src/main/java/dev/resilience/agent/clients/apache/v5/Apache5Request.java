@@ -157,14 +157,23 @@ abstract class Apache5Request extends ResendingRequest {
     own.setCookieStore(forwardCredentials ? callers.getCookieStore() : new BasicCookieStore());
     own.setCredentialsProvider(
         forwardCredentials ? callers.getCredentialsProvider() : new BasicCredentialsProvider());
-    RequestConfig config = head instanceof Configurable ? ((Configurable) head).getConfig() : null;
-    if (config == null
-        && callers.getRequestConfig() != null
-        && !RequestConfig.DEFAULT.equals(callers.getRequestConfig())) {
-      config = callers.getRequestConfig();
-    }
-    own.setRequestConfig(config);
+    own.setRequestConfig(config());
     return own;
+  }
+
+  /** The timeouts and proxy that are set for this one request. */
+  private @Nullable RequestConfig config() {
+    RequestConfig config = head instanceof Configurable ? ((Configurable) head).getConfig() : null;
+    if (config != null || given == null) {
+      return config;
+    }
+    RequestConfig callers = HttpClientContext.adapt(given).getRequestConfig();
+    return RequestConfig.DEFAULT.equals(callers) ? null : callers;
+  }
+
+  @Override
+  protected final boolean hasOwnTransport() {
+    return holdOwnTransport(client, config());
   }
 
   static void markAsAlternate(HttpResponse response) {
