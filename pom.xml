@@ -22,6 +22,8 @@
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <maven.compiler.release>8</maven.compiler.release>
     <maven.compiler.testRelease>17</maven.compiler.testRelease>
+    <!-- No module is a library. agent/pom.xml installs the self-contained jar. -->
+    <maven.install.skip>true</maven.install.skip>
     <byte-buddy.version>1.18.17</byte-buddy.version>
     <it.forks>3</it.forks>
     <bench>false</bench>

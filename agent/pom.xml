@@ -82,9 +82,10 @@
       <version>8.0.2</version>
       <exclusions>
         <exclusion><groupId>com.google.code.gson</groupId><artifactId>gson</artifactId></exclusion>
-        <exclusion><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId></exclusion>
       </exclusions>
     </dependency>
+    <!-- Named, or a test library would choose the version that the jar holds. -->
+    <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-api</artifactId><version>1.7.36</version><scope>runtime</scope></dependency>
     <!-- Keeps Jedis quiet. -->
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -178,6 +179,8 @@
               <!-- Against the JDK at hand, but with no modules, which would hide the hook in java.lang. -->
               <source>8</source>
               <target>8</target>
+              <!-- The plugin can write those classes only for a "release". -->
+              <createMissingPackageInfoClasses>false</createMissingPackageInfoClasses>
               <includes>
                 <include>**/clients/jdkhttp/java11/*.java</include>
               </includes>
@@ -202,6 +205,32 @@
             </configuration>
           </execution>
         </executions>
+      </plugin>
+      <!-- The one thing that the project publishes, with a pom that has no dependencies. -->
+      <plugin>
+        <artifactId>maven-install-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>self-contained-jar</id>
+            <phase>install</phase>
+            <goals><goal>install-file</goal></goals>
+            <configuration>
+              <file>${project.build.directory}/resilience-agent.jar</file>
+              <groupId>${project.groupId}</groupId>
+              <artifactId>${project.artifactId}</artifactId>
+              <version>${project.version}</version>
+              <packaging>jar</packaging>
+              <generatePom>true</generatePom>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <!-- Out of the way, so that nobody takes the plain classes for the agent. -->
+          <outputDirectory>${project.build.directory}/packing</outputDirectory>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>

@@ -1,43 +1,93 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <project default="jar">
-  <target name="jar">
-    <property name="jar" value="${project.build.directory}/resilience-agent.jar"/>
-    <property name="isolated" value="${project.build.directory}/isolated"/>
-    <property name="launcher" value="dev/resilience/agent/boot/Launcher.class dev/resilience/agent/boot/IsolatedLoader.class"/>
-    <mapper id="hidden">
-    <firstmatchmapper>
-      <globmapper from="*.class" to="*.classdata"/>
-      <identitymapper/>
-    </firstmatchmapper>
-    </mapper>
+  <property name="jar" value="${project.build.directory}/resilience-agent.jar"/>
+  <property name="packing" value="${project.build.directory}/packing"/>
+  <property name="isolated" value="${packing}/isolated"/>
+  <property name="licenses" value="${packing}/licenses"/>
+  <property name="launcher" value="dev/resilience/agent/boot/Launcher.class dev/resilience/agent/boot/IsolatedLoader.class"/>
+  <restrict id="jars">
+    <path refid="maven.runtime.classpath"/>
+    <name name="*.jar"/>
+  </restrict>
 
-    <delete file="${jar}"/>
+  <!-- Takes some files out of a library's jar, without their folders. -->
+  <macrodef name="take">
+    <attribute name="from"/>
+    <attribute name="to"/>
+    <attribute name="files" default="**/LICENSE* **/NOTICE*"/>
+    <sequential>
+      <unzip dest="@{to}">
+        <restrict>
+          <path refid="maven.runtime.classpath"/>
+          <name regex="(^|[/\\])@{from}-\d[^/\\]*\.jar$"/>
+        </restrict>
+        <patternset includes="@{files}"/>
+        <flattenmapper/>
+      </unzip>
+    </sequential>
+  </macrodef>
+
+  <target name="classes">
     <delete dir="${isolated}"/>
+    <mapper id="hidden">
+      <firstmatchmapper>
+        <globmapper from="*.class" to="*.classdata"/>
+        <identitymapper/>
+      </firstmatchmapper>
+    </mapper>
     <unzip dest="${isolated}">
-      <restrict>
-        <path refid="maven.runtime.classpath"/>
-        <name name="*.jar"/>
-      </restrict>
-      <patternset excludes="META-INF/** module-info.class">
-        <exclude name="io/micrometer/core/instrument/binder/*/**"/>
+      <resources refid="jars"/>
+      <!-- JarContentIT checks that nothing which the agent uses is left out. -->
+      <patternset excludes="META-INF/** module-info.class **/package-info.class">
         <exclude name="io/micrometer/core/aop/**"/>
+        <exclude name="io/micrometer/core/instrument/binder/*/**"/>
         <exclude name="io/micrometer/core/instrument/dropwizard/**"/>
+        <exclude name="net/bytebuddy/agent/builder/**"/>
+        <exclude name="net/bytebuddy/asm/**"/>
+        <exclude name="net/bytebuddy/build/**"/>
+        <exclude name="net/bytebuddy/dynamic/**"/>
+        <exclude name="net/bytebuddy/implementation/*.class"/>
+        <exclude name="net/bytebuddy/implementation/attribute/**"/>
+        <exclude name="net/bytebuddy/implementation/auxiliary/**"/>
+        <exclude name="net/bytebuddy/implementation/bind/**"/>
+        <exclude name="net/bytebuddy/implementation/bytecode/*/*.class"/>
+        <exclude name="net/bytebuddy/implementation/bytecode/assign/**"/>
+        <exclude name="net/bytebuddy/pool/**"/>
+        <exclude name="picocli/AutoComplete*"/>
+        <exclude name="win32-*/**"/>
       </patternset>
       <mapper refid="hidden"/>
     </unzip>
-    <unzip dest="${isolated}/dev/resilience/agent/observe/admin/uplot">
-      <restrict>
-        <path refid="maven.runtime.classpath"/>
-        <name name="*uplot-*.jar"/>
-      </restrict>
-      <patternset includes="**/uPlot.iife.min.js **/uPlot.min.css **/LICENSE"/>
-      <flattenmapper/>
-    </unzip>
     <copy todir="${isolated}">
-      <fileset dir="${project.build.outputDirectory}" excludes="${launcher}"/>
+      <fileset dir="${project.build.outputDirectory}" excludes="${launcher} **/package-info.class"/>
       <mapper refid="hidden"/>
     </copy>
+    <take from="uplot" files="**/uPlot.iife.min.js **/uPlot.min.css" to="${isolated}/dev/resilience/agent/observe/admin/uplot"/>
+  </target>
 
+  <!-- src/build/licenses has the index, and the texts that a library's own jar lacks. -->
+  <target name="licenses">
+    <delete dir="${licenses}"/>
+    <copy todir="${licenses}">
+      <fileset dir="${basedir}/src/build/licenses"/>
+    </copy>
+    <take from="byte-buddy" to="${licenses}/byte-buddy"/>
+    <take from="byte-buddy" files="META-INF/licenses/ASM" to="${licenses}/asm"/>
+    <take from="commons-pool2" to="${licenses}/commons-pool"/>
+    <take from="micrometer-core" to="${licenses}/micrometer"/>
+    <take from="prometheus-metrics-core" to="${licenses}/prometheus"/>
+    <take from="uplot" to="${licenses}/uplot"/>
+    <copy file="${licenses}/commons-pool/LICENSE.txt" tofile="${licenses}/Apache-2.0.txt"/>
+    <pathconvert property="libraries" pathsep="&#10;">
+      <resources refid="jars"/>
+      <flattenmapper/>
+    </pathconvert>
+    <echo file="${licenses}/versions.txt" encoding="UTF-8" message="${libraries}&#10;"/>
+  </target>
+
+  <!-- Ant sorts the entries and gives them one mode, so the fixed time makes the bytes repeatable. -->
+  <target name="jar" depends="classes,licenses">
+    <delete file="${jar}"/>
     <jar destfile="${jar}" filesonly="true" modificationtime="2026-01-01T00:00:00">
       <manifest>
         <attribute name="Main-Class" value="dev.resilience.agent.boot.Launcher"/>
@@ -49,6 +99,7 @@
         <attribute name="Created-By" value="Maven"/>
       </manifest>
       <fileset dir="${project.build.outputDirectory}" includes="${launcher}"/>
+      <zipfileset dir="${licenses}" prefix="META-INF/licenses"/>
       <zipfileset dir="${isolated}" prefix="resilience-isolated"/>
     </jar>
   </target>

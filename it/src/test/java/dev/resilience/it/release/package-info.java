@@ -1,0 +1,2 @@
+/** The jar as a stranger gets it: what it holds, how it is built, and where it runs. */
+package dev.resilience.it.release;
