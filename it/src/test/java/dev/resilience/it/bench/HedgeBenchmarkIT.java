@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
  * What hedging does to p99 when 2% of requests stall, and how many more it sends.
  *
  * <p>A server answers in 15 to 25 ms, evenly spread, and holds every 50th request, hedges included,
- * for 1 s. The load is open-loop, 100 requests a second for 15 s through the JDK's HttpClient. Each
+ * for 1 s. The load is open-loop, 40 requests a second for 25 s through the JDK's HttpClient. Each
  * rule has its own path and gets the same arrivals, all at the same time. Nothing is left out, not
  * even the first calls, from which {@code p95} is learned. Requests are counted at the server.
  */
@@ -31,13 +31,14 @@ class HedgeBenchmarkIT {
                     rules:
                       - {name: learned, http: "*/p95", hedge: {delay: p95}}
                       - {name: fixed, http: "*/50ms", hedge: {delay: 50ms}}
+                      - {name: warm-up, http: "*/warm-up", hedge: {delay: 1ms}}
                       - {name: none, http: "*"}
                     """)
                 .start()) {
-      Requests.Load warmUp = new Requests.Load(300, Bench.size(2_000, 1), 30_000);
+      Requests.Load warmUp = new Requests.Load(100, Bench.size(3_000, 1), 30_000);
       warmUp.await(warmUp.start(app, server.url("/warm-up")));
       delays.forEach(delay -> serve(server, "/" + delay));
-      Requests.Load load = new Requests.Load(Bench.size(100, 40), Bench.size(15_000, 500), 60_000);
+      Requests.Load load = new Requests.Load(40, Bench.size(25_000, 500), 60_000);
       List<Requests> runs =
           delays.stream().map(delay -> load.start(app, server.url("/" + delay))).toList().stream()
               .map(load::await)
