@@ -19,7 +19,8 @@ import org.junit.jupiter.api.Test;
  * slices of 10 ms, in the order ABBA, so that whatever else the machine does hits both alike. The
  * pair's figure is the median ratio of neighbouring slices. Two JVMs never compile quite the same
  * code, so the result is the mean of several fresh pairs, and its 95% confidence interval comes
- * from their spread. {@code -Dbench.pairs=20} narrows it. A median leaves out rare pauses, such as the collector's, so the noisier ratio of all slices' throughput is given too.
+ * from their spread. {@code -Dbench.pairs=20} narrows it. A median leaves out rare pauses, such as
+ * the collector's, so the noisier ratio of all slices' throughput is given too.
  */
 class RoundTripBenchmarkIT {
   private static final int PAIRS = Integer.getInteger("bench.pairs", Bench.size(4, 1));
@@ -70,7 +71,9 @@ class RoundTripBenchmarkIT {
         takeTurns(plain, agent, Bench.size(warmUpMillis / 100, 0), 100);
         List<Turn> turns = takeTurns(plain, agent, TURNS, SLICE_MILLIS);
         ratios.add(new Series(turns, Turn::ratio).median());
-        totals.add(new Series(turns, turn -> 1 / turn.agent.micros).mean() / new Series(turns, turn -> 1 / turn.plain.micros).mean());
+        totals.add(
+            new Series(turns, turn -> 1 / turn.agent.micros).mean()
+                / new Series(turns, turn -> 1 / turn.plain.micros).mean());
         all.addAll(turns);
         agent.awaitLog(evidence);
       }
@@ -78,7 +81,8 @@ class RoundTripBenchmarkIT {
     Series ratio = new Series(ratios, Double::doubleValue);
     Series total = new Series(totals, Double::doubleValue);
     Bench table =
-        new Bench("Round trips: " + title, "no agent", "agent", "throughput", "each pair", "by totals");
+        new Bench(
+            "Round trips: " + title, "no agent", "agent", "throughput", "each pair", "by totals");
     table.row(
         cost(all.stream().map(Turn::plain).toList()),
         cost(all.stream().map(Turn::agent).toList()),
