@@ -74,7 +74,7 @@ final class CascadePlot {
 
   private void column(String name, Tally requests) {
     add(
-        "<text y='22' font-size='14' font-weight='bold'>%s: %.1f%% served</text>",
+        "<text y='22' font-size='13' font-weight='bold'>%s: %.1f%% served</text>",
         name, CascadeBenchmarkIT.served(requests));
     List<Sample> samples = requests.samples();
     for (int first = 0; first < samples.size(); first += REQUESTS_IN_A_BAR) {
