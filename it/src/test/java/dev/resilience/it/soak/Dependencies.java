@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 /** Two HTTP servers, a backup that is always well, and a database, with a seeded run of faults. */
 final class Dependencies implements AutoCloseable {
   static final String DATABASE = "soak";
+  private static final List<Fault> FAULTS = List.of(Fault.values());
 
   final Server backup = Server.start();
   final List<Server> servers = List.of(Server.start(), Server.start());
@@ -57,7 +58,7 @@ final class Dependencies implements AutoCloseable {
   void nextFault() {
     heal();
     if (deck.isEmpty()) {
-      deck.addAll(List.of(Fault.values()));
+      deck.addAll(FAULTS);
       Collections.shuffle(deck, spells);
     }
     Fault fault = deck.remove(0);
@@ -93,7 +94,7 @@ final class Dependencies implements AutoCloseable {
   /** One request in twenty draws a fault of its own. */
   private Fault faultOf(Server server) {
     return hiccups.nextInt(20) == 0
-        ? Fault.values()[hiccups.nextInt(Fault.values().length)]
+        ? FAULTS.get(hiccups.nextInt(FAULTS.size()))
         : faults.getOrDefault(server, Fault.NONE);
   }
 
