@@ -1,6 +1,7 @@
 package legacy.fleet;
 
 import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
 /** Calls to a partner that allows only so many. */
@@ -30,8 +31,8 @@ public final class Partner {
   }
 
   /** Calls at a steady rate. Gives each call's time in milliseconds, negated if it was rejected. */
-  public static ArrayList<String> steadily(int perSecond, int seconds) {
-    ArrayList<String> calls = new ArrayList<>();
+  public static List<String> steadily(int perSecond, int seconds) {
+    List<String> calls = new ArrayList<>();
     long start = System.nanoTime();
     for (long i = 0; i < perSecond * (long) seconds; i++) {
       LockSupport.parkNanos(start + i * 1_000_000_000 / perSecond - System.nanoTime());

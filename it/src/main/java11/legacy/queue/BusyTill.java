@@ -13,7 +13,8 @@ public final class BusyTill {
   public static void main(String[] args) throws IOException, InterruptedException {
     for (int sale = 0; ; sale++) {
       String body = args[1] + "-" + sale + (sale % 2 == 0 ? "-keyed" : "-plain");
-      HttpURLConnection connection = (HttpURLConnection) URI.create(args[0]).toURL().openConnection();
+      HttpURLConnection connection =
+          (HttpURLConnection) URI.create(args[0]).toURL().openConnection();
       if (sale % 2 == 0) {
         connection.setRequestProperty("Idempotency-Key", body);
       }

@@ -40,7 +40,9 @@ final class WatchedBreaker {
         wait,
         probes,
         Duration.ofSeconds(10),
-        true, null, null);
+        true,
+        null,
+        null);
   }
 
   WatchedBreaker readyToProbe() {

@@ -45,7 +45,10 @@ public class AgentCalls {
     public void build() {
       requests =
           IntStream.range(0, targets)
-              .mapToObj(i -> URI.create("http://127.0." + i / 250 + "." + (1 + i % 250) + ":" + port + "/last/7"))
+              .mapToObj(
+                  i ->
+                      URI.create(
+                          "http://127.0." + i / 250 + "." + (1 + i % 250) + ":" + port + "/last/7"))
               .map(uri -> HttpRequest.newBuilder(uri).build())
               .toArray(HttpRequest[]::new);
     }

@@ -51,7 +51,8 @@ final class Jmh {
 
   static Jmh agent(String method, String rules) throws IOException {
     Jmh jmh = new Jmh(AgentCalls.class, method);
-    Path file = Files.writeString(jmh.folder.resolve("rules.yml"), "log: {file: agent.log}\n" + rules);
+    Path file =
+        Files.writeString(jmh.folder.resolve("rules.yml"), "log: {file: agent.log}\n" + rules);
     jmh.options.jvmArgsAppend("-javaagent:" + Build.agentJar() + "=" + file + ",strict");
     return jmh;
   }
@@ -70,8 +71,14 @@ final class Jmh {
     System.setProperty("jmh.ignoreLock", "true");
     RunResult result = new Runner(options.build()).runSingle();
     if (Files.exists(folder.resolve("rules.yml"))) {
-      assertThat(folder.resolve("agent.log")).content().containsPattern("woven \\S*(Prices|HttpClientImpl) ").doesNotContain("agent fault");
+      assertThat(folder.resolve("agent.log"))
+          .content()
+          .containsPattern("woven \\S*(Prices|HttpClientImpl) ")
+          .doesNotContain("agent fault");
     }
-    return new Cost(result.getPrimaryResult().getScore(), result.getPrimaryResult().getScoreError(), result.getSecondaryResults().get("gc.alloc.rate.norm").getScore());
+    return new Cost(
+        result.getPrimaryResult().getScore(),
+        result.getPrimaryResult().getScoreError(),
+        result.getSecondaryResults().get("gc.alloc.rate.norm").getScore());
   }
 }

@@ -43,14 +43,27 @@ public class PeerCalls {
   public static class Resilience4j {
     final Prices prices = new Prices();
     final CircuitBreakerRegistry breakers =
-        CircuitBreakerRegistry.of(CircuitBreakerConfig.custom().slidingWindowSize(20).minimumNumberOfCalls(10).waitDurationInOpenState(Duration.ofHours(1)).build());
+        CircuitBreakerRegistry.of(
+            CircuitBreakerConfig.custom()
+                .slidingWindowSize(20)
+                .minimumNumberOfCalls(10)
+                .waitDurationInOpenState(Duration.ofHours(1))
+                .build());
     final BulkheadRegistry bulkheads = BulkheadRegistry.ofDefaults();
-    final RetryRegistry retries = RetryRegistry.of(RetryConfig.custom().waitDuration(Duration.ofMillis(1)).ignoreExceptions(CallNotPermittedException.class).build());
+    final RetryRegistry retries =
+        RetryRegistry.of(
+            RetryConfig.custom()
+                .waitDuration(Duration.ofMillis(1))
+                .ignoreExceptions(CallNotPermittedException.class)
+                .build());
     String product = "tea";
     final Supplier<String> call =
         Retry.decorateSupplier(
             retries.retry("prices"),
-            CircuitBreaker.decorateSupplier(breakers.circuitBreaker("prices"), Bulkhead.decorateSupplier(bulkheads.bulkhead("prices"), () -> prices.quote(product))));
+            CircuitBreaker.decorateSupplier(
+                breakers.circuitBreaker("prices"),
+                Bulkhead.decorateSupplier(
+                    bulkheads.bulkhead("prices"), () -> prices.quote(product))));
   }
 
   @State(Scope.Benchmark)
@@ -76,7 +89,9 @@ public class PeerCalls {
   @State(Scope.Benchmark)
   public static class WithTimeout {
     final Prices prices = new Prices();
-    final FailsafeExecutor<String> executor = Failsafe.with(List.of(Timeout.<String>builder(Duration.ofSeconds(5)).withInterrupt().build()));
+    final FailsafeExecutor<String> executor =
+        Failsafe.with(
+            List.of(Timeout.<String>builder(Duration.ofSeconds(5)).withInterrupt().build()));
     final CheckedSupplier<String> call = () -> prices.quote("tea");
   }
 
@@ -87,8 +102,15 @@ public class PeerCalls {
 
     @Setup
     public void load() {
-      FlowRuleManager.loadRules(List.of(new FlowRule("prices").setGrade(RuleConstant.FLOW_GRADE_THREAD).setCount(25)));
-      DegradeRuleManager.loadRules(List.of(new DegradeRule("prices").setGrade(RuleConstant.DEGRADE_GRADE_EXCEPTION_RATIO).setCount(0.5).setMinRequestAmount(10).setTimeWindow(30)));
+      FlowRuleManager.loadRules(
+          List.of(new FlowRule("prices").setGrade(RuleConstant.FLOW_GRADE_THREAD).setCount(25)));
+      DegradeRuleManager.loadRules(
+          List.of(
+              new DegradeRule("prices")
+                  .setGrade(RuleConstant.DEGRADE_GRADE_EXCEPTION_RATIO)
+                  .setCount(0.5)
+                  .setMinRequestAmount(10)
+                  .setTimeWindow(30)));
     }
   }
 
@@ -100,7 +122,8 @@ public class PeerCalls {
         HystrixCommand.Setter.withGroupKey(HystrixCommandGroupKey.Factory.asKey("prices"))
             .andCommandPropertiesDefaults(
                 HystrixCommandProperties.Setter()
-                    .withExecutionIsolationStrategy(HystrixCommandProperties.ExecutionIsolationStrategy.SEMAPHORE)
+                    .withExecutionIsolationStrategy(
+                        HystrixCommandProperties.ExecutionIsolationStrategy.SEMAPHORE)
                     .withExecutionIsolationSemaphoreMaxConcurrentRequests(25)
                     .withExecutionTimeoutEnabled(false)
                     .withRequestLogEnabled(false));

@@ -1,6 +1,7 @@
 package dev.resilience.it.bench;
 
 import java.util.function.Supplier;
+
 /** The work in every per-call benchmark: next to none, so that what is measured is the guard. */
 public class Prices {
   private volatile boolean failing;

@@ -20,14 +20,20 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class RulesUrlIT {
-  private static final String RULES = "rules: [{name: partner, method: legacy.fleet.Partner.call, mode: %s}]\n";
+  private static final String RULES =
+      "rules: [{name: partner, method: legacy.fleet.Partner.call, mode: %s}]\n";
 
   @AutoClose final Server server = Server.startHttps();
   @TempDir Path cache;
 
   private void publish(String mode) {
     String etag = "\"" + mode + "\"";
-    server.on("/rules.yml", request -> etag.equals(request.header("If-None-Match")) ? Reply.status(304) : Reply.ok(RULES.formatted(mode)).header("ETag", etag).chunked());
+    server.on(
+        "/rules.yml",
+        request ->
+            etag.equals(request.header("If-None-Match"))
+                ? Reply.status(304)
+                : Reply.ok(RULES.formatted(mode)).header("ETag", etag).chunked());
   }
 
   private Launch launch(String options) {
@@ -47,8 +53,10 @@ class RulesUrlIT {
     publish("forcedOpen");
     try (App app = launch(url()).start()) {
       assertThat(rejects(app)).isTrue();
-      assertThat(server.awaitRequests("/rules.yml", 2).get(1).header("If-None-Match")).isEqualTo("\"forcedOpen\"");
-      assertThat(server.requests().get(0).header("Authorization")).isEqualTo("Basic cmVhZGVyOnBhc3N3MHJk");
+      assertThat(server.awaitRequests("/rules.yml", 2).get(1).header("If-None-Match"))
+          .isEqualTo("\"forcedOpen\"");
+      assertThat(server.requests().get(0).header("Authorization"))
+          .isEqualTo("Basic cmVhZGVyOnBhc3N3MHJk");
 
       publish("nonsense");
       app.awaitLog("ERROR", "keeping the last good rules");
@@ -75,7 +83,8 @@ class RulesUrlIT {
 
     try (Stream<Path> copies = Files.list(cache)) {
       Path copy = copies.findFirst().orElseThrow();
-      assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(copy))).isEqualTo("rw-------");
+      assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(copy)))
+          .isEqualTo("rw-------");
       Files.setPosixFilePermissions(copy, PosixFilePermissions.fromString("rw-rw-rw-"));
     }
     try (App app = launch(url()).start()) {
@@ -102,8 +111,12 @@ class RulesUrlIT {
         assertThat(rejects(app)).isTrue();
       }
       // A name that leads to this same server, but could lead anywhere.
-      Launch named = App.plain().file("hosts", "127.0.0.1 config.test\n").flags("-Djdk.net.hosts.file=hosts");
-      try (Jvm jvm = named.agent("http://config.test:" + plain.port() + "/other.yml,strict").run(Greeter.class.getName())) {
+      Launch named =
+          App.plain().file("hosts", "127.0.0.1 config.test\n").flags("-Djdk.net.hosts.file=hosts");
+      try (Jvm jvm =
+          named
+              .agent("http://config.test:" + plain.port() + "/other.yml,strict")
+              .run(Greeter.class.getName())) {
         assertThat(jvm.awaitExit()).isEqualTo(1);
         assertThat(jvm.log()).contains("plain http is for loopback alone");
       }

@@ -30,7 +30,16 @@ public final class Redis implements AutoCloseable {
 
   public void start() throws IOException {
     process =
-        new ProcessBuilder(SERVER.toString(), "--bind", "127.0.0.1", "--port", "" + port, "--save", "", "--requirepass", PASSWORD)
+        new ProcessBuilder(
+                SERVER.toString(),
+                "--bind",
+                "127.0.0.1",
+                "--port",
+                "" + port,
+                "--save",
+                "",
+                "--requirepass",
+                PASSWORD)
             .directory(folder.toFile())
             .redirectErrorStream(true)
             .redirectOutput(folder.resolve("redis.log").toFile())

@@ -427,9 +427,14 @@ abstract class ClientSuite extends ClientCore {
 
   @Test
   void lastGoodKeepsNothingOfASessionInTheClientsOwnCookieStore() {
-    server.on("/last/session", Reply.ok("alice").header("Set-Cookie", "session=alice; Path=/last"), Reply.ok("alice"), Reply.status(500));
+    server.on(
+        "/last/session",
+        Reply.ok("alice").header("Set-Cookie", "session=alice; Path=/last"),
+        Reply.ok("alice"),
+        Reply.status(500));
     Ask ask = get(server.url("/last/session")).as("", Ask.Via.COOKIE_STORE);
-    assertThat(List.of(text(ask), text(ask), text(ask))).containsExactly("200 alice", "200 alice", "500");
+    assertThat(List.of(text(ask), text(ask), text(ask)))
+        .containsExactly("200 alice", "200 alice", "500");
   }
 
   @Test
