@@ -72,7 +72,12 @@ final class MethodFallbacks {
     if (fallback instanceof FallbackSettings.LastGood) {
       LastGood.Answer answer =
           key == null ? null : answers.get(key, now(), (FallbackSettings.LastGood) fallback);
-      return answer == null ? null : CompletableFuture.completedFuture(Copies.of(answer.value));
+      KeptAnswer kept = answer == null ? null : (KeptAnswer) answer.value;
+      if (kept != null && !kept.isAsGiven()) {
+        call.warnOnce("lastGood gives no answer of " + site + " that has since been changed");
+        return null;
+      }
+      return kept == null ? null : CompletableFuture.completedFuture(kept.copy());
     }
     Substitute substitute;
     try {
@@ -113,8 +118,12 @@ final class MethodFallbacks {
       answers.forget(key);
     } else {
       try {
-        answers.put(key, new LastGood.Answer(Copies.of(result), now(), 0), settings);
-      } catch (RuntimeException changedMeanwhile) {
+        answers.put(key, new LastGood.Answer(new KeptAnswer(result), now(), 0), settings);
+      } catch (RuntimeException unreadable) {
+        call.warnOnce(
+            "lastGood keeps no answer of "
+                + site
+                + " that is being changed, or whose fields a module hides");
         answers.forget(key);
       }
     }

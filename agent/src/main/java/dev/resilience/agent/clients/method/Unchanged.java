@@ -8,6 +8,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,8 +30,17 @@ final class Unchanged {
     this.content = contentOf(value);
   }
 
+  /** Of what the fields hold now. It runs none of the application's code. */
+  static long fingerprint(@Nullable Object root) {
+    long sum = 0;
+    for (Object part : contentOf(root)) {
+      sum = sum * 0x9E3779B97F4A7C15L + Objects.hashCode(part);
+    }
+    return sum;
+  }
+
   /** Breadth first, so that the bounds leave out only what lies far from the argument. */
-  private static List<@Nullable Object> contentOf(Object root) {
+  private static List<@Nullable Object> contentOf(@Nullable Object root) {
     List<@Nullable Object> content = new ArrayList<>();
     List<@Nullable Object> level = Collections.singletonList(root);
     for (int depth = 0; depth <= MAX_DEPTH; depth++) {

@@ -1,0 +1,30 @@
+package dev.resilience.agent.clients.method;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A method's answer for {@code lastGood}. An object of the application's own class cannot be
+ * copied, so its caller holds the same one, and may write into it what no other caller should see.
+ */
+final class KeptAnswer {
+  private final @Nullable Object value;
+  private final long fingerprint;
+
+  /** Throws an unchecked exception if it is being changed, or its fields cannot be read. */
+  KeptAnswer(@Nullable Object given) {
+    value = Copies.of(given);
+    fingerprint = Unchanged.fingerprint(value);
+  }
+
+  boolean isAsGiven() {
+    try {
+      return Unchanged.fingerprint(value) == fingerprint;
+    } catch (RuntimeException beingChanged) {
+      return false;
+    }
+  }
+
+  @Nullable Object copy() {
+    return Copies.of(value);
+  }
+}

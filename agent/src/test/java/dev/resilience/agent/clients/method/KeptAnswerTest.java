@@ -1,0 +1,38 @@
+package dev.resilience.agent.clients.method;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class KeptAnswerTest {
+  private record Offer(List<String> notes) {
+    @Override
+    public int hashCode() {
+      throw new AssertionError("the application's code must not run");
+    }
+  }
+
+  @Test
+  void whatACallerWritesIntoAnObjectThatCannotBeCopiedIsNoticed() {
+    Offer offer = new Offer(new ArrayList<>(List.of("in stock")));
+    KeptAnswer kept = new KeptAnswer(List.of(offer));
+    assertThat(kept.isAsGiven()).isTrue();
+
+    offer.notes().set(0, "half price for Ann");
+    assertThat(kept.isAsGiven()).isFalse();
+  }
+
+  @Test
+  void whatACallerDoesToItsOwnCopyChangesNothing() {
+    List<Object> given = new ArrayList<>(List.of(1000, 2.5, "a"));
+    KeptAnswer kept = new KeptAnswer(given);
+    given.clear();
+    ((List<?>) kept.copy()).clear();
+
+    assertThat(kept.isAsGiven()).isTrue();
+    assertThat(kept.copy()).isEqualTo(List.of(1000, 2.5, "a"));
+    assertThat(new KeptAnswer(null).isAsGiven()).isTrue();
+  }
+}
