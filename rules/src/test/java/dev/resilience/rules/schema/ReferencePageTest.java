@@ -85,9 +85,12 @@ class ReferencePageTest {
       String only =
           kinds.size() == Rule.Kind.values().length
               ? ""
-              : " For "
-                  + String.join(", ", kinds).replaceFirst(", (?=[^,]*$)", " and ")
-                  + " rules.";
+              : setting.whyNot(Rule.Kind.INBOUND) != null
+                      && kinds.size() == Rule.Kind.values().length - 1
+                  ? " Not for `inbound` rules."
+                  : " For "
+                      + String.join(", ", kinds).replaceFirst(", (?=[^,]*$)", " and ")
+                      + " rules.";
       table.append(
           "| `%s` | %s | %s | %s |\n"
               .formatted(
