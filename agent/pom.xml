@@ -192,7 +192,7 @@
               <source>8</source>
               <target>8</target>
               <!-- The plugin can write those classes only for a "release". -->
-              <createMissingPackageInfoClasses>false</createMissingPackageInfoClasses>
+              <createMissingPackageInfoClass>false</createMissingPackageInfoClass>
               <includes>
                 <include>**/clients/jdkhttp/java11/*.java</include>
               </includes>

@@ -85,10 +85,13 @@
     <echo file="${licenses}/versions.txt" encoding="UTF-8" message="${libraries}&#10;"/>
   </target>
 
-  <!-- Ant sorts the entries and gives them one mode, so the fixed time makes the bytes repeatable. -->
+  <!--
+    Ant sorts the entries and gives them one mode, so a fixed time makes the bytes repeatable. A zip holds local time,
+    and Ant takes this form for local; an ISO time would move with the time zone.
+  -->
   <target name="jar" depends="classes,licenses">
     <delete file="${jar}"/>
-    <jar destfile="${jar}" filesonly="true" modificationtime="2026-01-01T00:00:00">
+    <jar destfile="${jar}" filesonly="true" modificationtime="01/01/2026 12:00 AM">
       <manifest>
         <attribute name="Main-Class" value="dev.resilience.agent.boot.Launcher"/>
         <attribute name="Premain-Class" value="dev.resilience.agent.boot.Launcher"/>

@@ -1,6 +1,7 @@
 package legacy.queue;
 
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ProxySelector;
 import java.net.URI;
@@ -119,7 +120,9 @@ public final class OwnClients {
     return post(
         new OkHttpClient.Builder()
             .proxySelector(
-                ProxySelector.of(new InetSocketAddress("127.0.0.1", URI.create(url).getPort()))),
+                ProxySelector.of(
+                    new InetSocketAddress(
+                        InetAddress.getLoopbackAddress(), URI.create(url).getPort()))),
         url);
   }
 

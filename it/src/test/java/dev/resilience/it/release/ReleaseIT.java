@@ -18,7 +18,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The long tests build what is committed, with a Maven repository of their own. */
 class ReleaseIT {
   private static final String JAR = "agent/target/resilience-agent.jar";
-  private static final String MAVEN = "mvn -B -q -Dmaven.repo.local=\"$1\" ";
+  private static final String MAVEN = "mvn -B -ntp -Dmaven.repo.local=\"$1\" ";
   private static final String BUILD = MAVEN + "-pl agent -am -Dmaven.test.skip ";
 
   @TempDir static Path repository;
@@ -91,10 +91,10 @@ class ReleaseIT {
       process.descendants().forEach(ProcessHandle::destroy);
       process.destroy();
     }
-    // Maven itself prints colour codes, and on JDK 25 the JVM warns about Maven's libraries.
-    assertThat(Files.readString(output).replaceAll("\\e\\[0m|(?m)^WARNING: .*", ""))
+    assertThat(Files.readAllLines(output))
+        .filteredOn(line -> line.contains("[WARNING]") || line.contains("[ERROR]"))
         .as(script)
-        .isBlank();
-    assertThat(process.exitValue()).as(script).isZero();
+        .isEmpty();
+    assertThat(process.exitValue()).as("%s%n%s", script, Files.readString(output)).isZero();
   }
 }
