@@ -69,6 +69,7 @@ public final class AdaptiveLimit {
   private double beforeTrial = Double.NaN;
 
   private int limitBeforeTrial;
+  private boolean trialRepeated;
 
   /** When a call was last answered, or few were in flight. */
   private long movedAt;
@@ -136,7 +137,7 @@ public final class AdaptiveLimit {
     long now = clock.nanoTime();
     long age = last == null ? 0 : now - last.start;
     if (last != null
-        && ((last.begun >= 20 && age >= SHORTEST_ROUND)
+        && ((last.begun >= 10 && age >= SHORTEST_ROUND)
             || (last.begun >= FEWEST_SAMPLES && age >= SECOND))) {
       open = null;
       if (awaited.size() == MOST_AWAITED_ROUNDS) {
@@ -238,6 +239,7 @@ public final class AdaptiveLimit {
     } else if (calmSince == now && now - nextTrialAt >= 0) {
       beforeTrial = latency;
       limitBeforeTrial = limit;
+      trialRepeated = false;
       restart();
       set(Math.max(1, (int) (concurrency / 2)));
     } else {
@@ -247,6 +249,13 @@ public final class AdaptiveLimit {
 
   private void endTrial(long now, double latency) {
     boolean relieved = latency < beforeTrial - RELIEF;
+    if (!relieved && !trialRepeated) {
+      // Taking an overloaded target's latency for the usual one is costly, so it takes two trials.
+      trialRepeated = true;
+      restart();
+      set(Math.max(1, limit / 2));
+      return;
+    }
     beforeTrial = Double.NaN;
     nextTrialAt = now + betweenTrials;
     // A trial leaves the target partly idle, so they grow rare while they keep showing overload.
