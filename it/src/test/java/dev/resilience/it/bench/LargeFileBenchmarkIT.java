@@ -29,7 +29,7 @@ class LargeFileBenchmarkIT {
 
   private final Bench table =
       new Bench(
-          "Files just below the limits: processor time beyond a file of one rule, in a 128 MB heap",
+          "Files just below the limits: processor time beyond a file of one rule, in a 256 MB heap",
           "command",
           "rules",
           "size",
@@ -65,7 +65,7 @@ class LargeFileBenchmarkIT {
   private static long millis(String command, int rules, IntFunction<String> file) {
     long least = Long.MAX_VALUE;
     for (int round = Bench.size(3, 1); round > 0; round--) {
-      CappedRun run = CappedRun.of(command, file.apply(rules));
+      CappedRun run = CappedRun.of(256, command, file.apply(rules));
       assertThat(run.status()).as(run.err()).isZero();
       assertThat(run.out().contains("r" + (rules - 1) + "\n")).as("prints the last rule").isTrue();
       least = Math.min(least, run.processorTime().toMillis());

@@ -18,13 +18,12 @@ import java.util.stream.IntStream;
  * a busy machine does not use it up.
  */
 public record CappedRun(int status, String out, String err, Duration processorTime) {
-  private static final String HEAP = "-Xmx128m";
   private static final Duration TIME = Duration.ofSeconds(20);
 
-  public static CappedRun of(String command, String content) {
+  public static CappedRun of(int heapMegabytes, String command, String content) {
     try (Jvm jvm =
         App.plain()
-            .flags(HEAP)
+            .flags("-Xmx" + heapMegabytes + "m")
             .file("a.yml", content)
             .run("-jar", Build.agentJar().toString(), command, "a.yml")) {
       AtomicReference<Duration> used = new AtomicReference<>(Duration.ZERO);

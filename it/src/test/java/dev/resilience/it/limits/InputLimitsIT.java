@@ -11,6 +11,7 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class InputLimitsIT {
+  private static final int HEAP_MEGABYTES = 128;
   private static final String MULTIPLYING_ALIASES =
       "a0: &a0 x\n"
           + lines(20, i -> "a" + (i + 1) + ": &a" + (i + 1) + " {" + tenKeysFor("*a" + i) + "}");
@@ -50,7 +51,7 @@ class InputLimitsIT {
   @ParameterizedTest(name = "{0}: {1}")
   @MethodSource("filesPastALimit")
   void aFilePastALimitIsRefusedInOneLine(String command, String limit, String content) {
-    CappedRun run = CappedRun.of(command, content);
+    CappedRun run = CappedRun.of(HEAP_MEGABYTES, command, content);
     assertThat(run.err().lines()).singleElement().asString().contains(limit);
     assertThat(run.status()).isOne();
     assertThat(run.out()).isEmpty();
@@ -59,7 +60,7 @@ class InputLimitsIT {
   @Test
   void tooManyRulesOrPoliciesAreRefused() {
     CappedRun run =
-        CappedRun.of(
+        CappedRun.of(HEAP_MEGABYTES, 
             "check",
             "policies:\n"
                 + lines(10_001, i -> "  p" + i + ": {timeout: 1s}")
@@ -72,7 +73,7 @@ class InputLimitsIT {
   @Test
   void valuesPastTheirLimitsAreRefusedTogetherAndTheListOfErrorsEnds() {
     CappedRun run =
-        CappedRun.of(
+        CappedRun.of(HEAP_MEGABYTES, 
             "check",
             "rules:\n"
                 + ("- {name: a, http: [" + "a,".repeat(1001) + "]}\n")
