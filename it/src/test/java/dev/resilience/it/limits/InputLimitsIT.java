@@ -60,7 +60,8 @@ class InputLimitsIT {
   @Test
   void tooManyRulesOrPoliciesAreRefused() {
     CappedRun run =
-        CappedRun.of(HEAP_MEGABYTES, 
+        CappedRun.of(
+            HEAP_MEGABYTES,
             "check",
             "policies:\n"
                 + lines(10_001, i -> "  p" + i + ": {timeout: 1s}")
@@ -73,7 +74,8 @@ class InputLimitsIT {
   @Test
   void valuesPastTheirLimitsAreRefusedTogetherAndTheListOfErrorsEnds() {
     CappedRun run =
-        CappedRun.of(HEAP_MEGABYTES, 
+        CappedRun.of(
+            HEAP_MEGABYTES,
             "check",
             "rules:\n"
                 + ("- {name: a, http: [" + "a,".repeat(1001) + "]}\n")
