@@ -161,6 +161,8 @@ class CascadeBenchmarkIT {
     while (recovered > 0 && since.get(recovered - 1).answer() == Answer.FULL) {
       recovered--;
     }
-    return (double) recovered / Scenario.REQUESTS_PER_SECOND;
+    // The last two requests are one of each kind.
+    boolean never = recovered > since.size() - 2;
+    return never ? Double.POSITIVE_INFINITY : (double) recovered / Scenario.REQUESTS_PER_SECOND;
   }
 }

@@ -118,7 +118,7 @@ class RoundTripBenchmarkIT {
 
   private static String verdict(Series ratio) {
     if (Math.abs(ratio.mean() - TARGET) <= ratio.error()) {
-      return "too close to tell";
+      return "not resolved";
     }
     return ratio.mean() > TARGET ? "met" : "MISSED";
   }
