@@ -85,13 +85,16 @@ class ReloadIT {
   @EnabledOnOs(OS.LINUX)
   void aValidStartOfAFileThatIsStillBeingWrittenIsNotTaken() throws IOException {
     takes("whole", () -> app.rewriteRules(priced("whole")));
-    try (OutputStream slow = Files.newOutputStream(file)) {
-      slow.write("rules:\n  - {name: first, http: example.invalid}\n".getBytes(UTF_8));
-      app.awaitLog("waiting", "open for writing");
-      assertThat(price()).isEqualTo("whole");
-      slow.write(PRICE.formatted("rest").getBytes(UTF_8));
-    }
-    Eventually.until("the whole file is taken", () -> price().equals("rest"));
+    takes(
+        "rest",
+        () -> {
+          try (OutputStream slow = Files.newOutputStream(file)) {
+            slow.write("rules:\n  - {name: first, http: example.invalid}\n".getBytes(UTF_8));
+            app.awaitLog("waiting", "open for writing");
+            assertThat(price()).isEqualTo("whole");
+            slow.write(PRICE.formatted("rest").getBytes(UTF_8));
+          }
+        });
   }
 
   @Test
