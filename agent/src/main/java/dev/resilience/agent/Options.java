@@ -9,7 +9,9 @@ import org.jspecify.annotations.Nullable;
  * What follows the jar's name in {@code -javaagent}: a rules file or URL, {@code strict}, or both.
  */
 final class Options {
+  /** A path or a URL. */
   final String rulesFile;
+
   final boolean strict;
 
   private Options(String rulesFile, boolean strict) {

@@ -99,6 +99,11 @@ public final class Rule {
     }
   }
 
+  /** Whether a drill is on. A shadow rule only counts the faults that it would inject. */
+  public boolean injectsFaults() {
+    return inject != null && mode == Mode.ENFORCE;
+  }
+
   /** Every setting in force, as dotted key and printable value. Secrets appear as a short hash. */
   public SortedMap<String, String> effective() {
     return effective.get();

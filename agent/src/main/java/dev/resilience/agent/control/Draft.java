@@ -72,7 +72,7 @@ final class Draft {
       boolean plain =
           (value.getTag().equals(Unquoted.TAG) || value.getTag().equals(Tag.NULL))
               && value.getValue().indexOf('\n') < 0;
-      draft.scalar = plain ? value.getValue() : quoted(value.getValue());
+      draft.scalar = plain ? value.getValue() : Spelling.quoted(value.getValue());
     } else if (node instanceof SequenceNode) {
       draft.scalar = "[]";
       ((SequenceNode) node).getValue().forEach(item -> draft.items.add(of(item)));
@@ -96,10 +96,6 @@ final class Draft {
 
   private static String normal(String key) {
     return Spelling.normal(key.replace("\"", ""));
-  }
-
-  static String quoted(String text) {
-    return '"' + Spelling.oneLine(text.replace("\\", "\\\\").replace("\"", "\\\"")) + '"';
   }
 
   Draft copy() {

@@ -8,6 +8,7 @@ import dev.resilience.rules.BreakerSettings;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.schema.RuleKeys;
 import dev.resilience.rules.schema.Setting;
+import dev.resilience.rules.schema.Spelling;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -71,10 +72,10 @@ final class Suggestion {
           && canStandAlone(active.rule, seen.guard.target)
           && alone.objection() == null) {
         Draft own = draft.copy();
-        own.set("name", Draft.quoted(newName(active.rule, seen.guard.target)), "");
+        own.set("name", Spelling.quoted(newName(active.rule, seen.guard.target)), "");
         own.set(
             active.rule.kind == Rule.Kind.HTTP ? "http" : "jdbc",
-            Draft.quoted(seen.guard.target),
+            Spelling.quoted(seen.guard.target),
             "");
         size(active, own, alone);
       } else {

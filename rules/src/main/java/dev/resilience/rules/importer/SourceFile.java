@@ -1,13 +1,12 @@
 package dev.resilience.rules.importer;
 
+import dev.resilience.rules.read.RulesReader;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Reader;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -50,16 +49,8 @@ final class SourceFile {
           throw new ImportException(file.toString(), "the file is larger than 1 MB");
         }
       }
-    } catch (NoSuchFileException e) {
-      throw new ImportException(file.toString(), "there is no such file");
-    } catch (AccessDeniedException e) {
-      throw new ImportException(file.toString(), "this user may not read the file");
     } catch (IOException e) {
-      throw new ImportException(
-          file.toString(),
-          Files.isDirectory(file)
-              ? "this is a folder, not a file"
-              : "the file cannot be read: " + e.getMessage());
+      throw new ImportException(file.toString(), RulesReader.whyUnreadable(file, e));
     }
     return Arrays.copyOf(content, size);
   }

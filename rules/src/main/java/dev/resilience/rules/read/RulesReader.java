@@ -93,7 +93,6 @@ public final class RulesReader {
 
   /** Stops just past the size limit, however large the file is. */
   public static byte[] content(Path file) throws InvalidRulesException {
-    String reason;
     try (InputStream in = Files.newInputStream(file)) {
       ByteArrayOutputStream content = new ByteArrayOutputStream();
       byte[] buffer = new byte[8192];
@@ -103,17 +102,22 @@ public final class RulesReader {
         content.write(buffer, 0, count);
       }
       return content.toByteArray();
-    } catch (NoSuchFileException e) {
-      reason = "there is no such file";
-    } catch (AccessDeniedException e) {
-      reason = "this user may not read the file";
     } catch (IOException e) {
-      reason =
-          Files.isDirectory(file)
-              ? "this is a folder, not a file"
-              : "the file cannot be read: " + e.getMessage();
+      throw unreadable(file.toString(), whyUnreadable(file, e));
     }
-    throw unreadable(file.toString(), reason);
+  }
+
+  /** In the user's words, since the commonest exceptions give only the file's name. */
+  public static String whyUnreadable(Path file, IOException problem) {
+    if (problem instanceof NoSuchFileException) {
+      return "there is no such file";
+    }
+    if (problem instanceof AccessDeniedException) {
+      return "this user may not read the file";
+    }
+    return Files.isDirectory(file)
+        ? "this is a folder, not a file"
+        : "the file cannot be read: " + problem.getMessage();
   }
 
   /** The refusal of rules that could not be had at all. */

@@ -8,7 +8,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 
-/** The keys at the top of the file, and those of {@code log}, {@code admin} and {@code otlp}. */
+/** The keys at the top of the file, and those of its small sections, such as {@code log}. */
 public final class FileKeys {
   public static final Section KEYS = new Section();
   public static final Setting<Section> RULES =

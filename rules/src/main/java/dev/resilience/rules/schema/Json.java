@@ -27,11 +27,6 @@ final class Json {
       }
       return "[" + inner + String.join("," + inner, parts) + indent + "]";
     }
-    if (value instanceof String) {
-      return '"'
-          + Spelling.oneLine(((String) value).replace("\\", "\\\\").replace("\"", "\\\""))
-          + '"';
-    }
-    return Spelling.of(value);
+    return value instanceof String ? Spelling.quoted((String) value) : Spelling.of(value);
   }
 }

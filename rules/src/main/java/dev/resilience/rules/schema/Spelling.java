@@ -57,6 +57,11 @@ public final class Spelling {
     return amount / sizes[unit] + units[unit];
   }
 
+  /** The text in double quotes and on one line, as both JSON and YAML read it. */
+  public static String quoted(String text) {
+    return '"' + oneLine(text.replace("\\", "\\\\").replace("\"", "\\\"")) + '"';
+  }
+
   /** The text with its control characters escaped, so that it stays on one line of a log. */
   public static String oneLine(String text) {
     StringBuilder line = new StringBuilder();

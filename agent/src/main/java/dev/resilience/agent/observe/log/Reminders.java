@@ -22,7 +22,7 @@ public final class Reminders {
     remindedAt = rulebook.environment.now();
     for (ActiveRule active : rulebook.current().all) {
       Rule rule = active.rule;
-      if (rule.inject != null && rule.mode == Rule.Mode.ENFORCE) {
+      if (rule.injectsFaults()) {
         rulebook.environment.events.emit(
             Event.of(
                 Level.WARN,

@@ -97,7 +97,7 @@ public final class Meters {
 
   /** These do not wait for a guard, which comes only with a call. */
   private void describe(Rule rule) {
-    int injecting = rule.inject != null && rule.mode == Rule.Mode.ENFORCE ? 1 : 0;
+    int injecting = rule.injectsFaults() ? 1 : 0;
     rules.gauge(
         "resilience.injection.enabled",
         "1 while a rule injects faults",

@@ -38,7 +38,7 @@ public final class Counts {
   }
 
   /** Calls that a fallback did answer. */
-  static long fallbacks(Counters counters) {
+  public static long fallbacks(Counters counters) {
     long sum = 0;
     for (Count count : ACTIONS) {
       sum += isFallback(count) && count != Count.FALLBACK_NONE ? counters.get(count) : 0;

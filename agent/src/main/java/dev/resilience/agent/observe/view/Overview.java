@@ -94,7 +94,7 @@ public final class Overview {
             .add("name", rule.name)
             .add("kind", Counts.word(rule.kind))
             .add("mode", Counts.word(rule.mode))
-            .add("injecting", rule.inject != null && rule.mode == Rule.Mode.ENFORCE)
+            .add("injecting", rule.injectsFaults())
             .add("matched", active.guards().stream().anyMatch(Overview::hasSeenACall));
     Backlogs.Depth queue = rulebook.environment.backlogs.byRule().get(rule.name);
     if (queue != null) {

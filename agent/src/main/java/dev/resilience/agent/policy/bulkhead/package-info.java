@@ -1,2 +1,5 @@
-/** The semaphore bulkhead and its line of waiters. Depends on nothing but the JDK. */
+/**
+ * The semaphore bulkhead, its line of waiters, and the limit that {@code auto} finds. Depends only
+ * on its settings and the clock.
+ */
 package dev.resilience.agent.policy.bulkhead;
