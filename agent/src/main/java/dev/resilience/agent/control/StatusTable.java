@@ -7,7 +7,9 @@ import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.Rulebook;
 import dev.resilience.agent.guard.Verdict;
+import dev.resilience.agent.observe.view.Counts;
 import dev.resilience.agent.policy.breaker.Snapshot;
+import dev.resilience.agent.policy.bulkhead.AdaptiveLimit;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.schema.Spelling;
 import java.util.ArrayList;
@@ -70,18 +72,24 @@ final class StatusTable {
             String.valueOf(seen.peakPerSecond),
             Seen.time(seen.median).replace(" ", ""),
             Seen.time(seen.p99).replace(" ", ""),
-            plan.bulkhead == null
-                ? String.valueOf(guard.traffic.inFlight())
-                : plan.bulkhead.calls.inUse() + "/" + plan.bulkhead.calls.limit(),
+            inFlight(guard, plan),
             count(guard, Counters::rejections),
             count(guard, counters -> counters.get(Count.TIMEOUTS)),
             count(guard, counters -> counters.get(Count.RETRIES)),
-            count(guard, StatusTable::fallbacks)));
+            count(guard, Counts::fallbacks)));
+  }
+
+  private static String inFlight(Guard guard, Plan plan) {
+    if (plan.bulkhead == null) {
+      return String.valueOf(guard.traffic.inFlight());
+    }
+    int limit = plan.bulkhead.calls.limit();
+    boolean none = AdaptiveLimit.isNone(plan.rule.bulkhead, limit);
+    return plan.bulkhead.inUse() + "/" + (none ? "auto" : String.valueOf(limit));
   }
 
   private static String mode(Rule rule) {
-    boolean drill = rule.inject != null && rule.mode == Rule.Mode.ENFORCE;
-    return Spelling.of(rule.mode) + (drill ? "+inject" : "");
+    return Spelling.of(rule.mode) + (rule.injectsFaults() ? "+inject" : "");
   }
 
   private static String percent(double rate) {
@@ -92,13 +100,6 @@ final class StatusTable {
     long wouldHave = read.applyAsLong(guard.wouldHave);
     anyShadow |= wouldHave > 0;
     return read.applyAsLong(guard.counters) + (wouldHave > 0 ? "(" + wouldHave + ")" : "");
-  }
-
-  private static long fallbacks(Counters counters) {
-    return Arrays.stream(Count.values())
-        .filter(count -> count.name().startsWith("FALLBACK_") && count != Count.FALLBACK_NONE)
-        .mapToLong(counters::get)
-        .sum();
   }
 
   @Override

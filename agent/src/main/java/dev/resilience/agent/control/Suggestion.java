@@ -73,10 +73,7 @@ final class Suggestion {
           && alone.objection() == null) {
         Draft own = draft.copy();
         own.set("name", Spelling.quoted(newName(active.rule, seen.guard.target)), "");
-        own.set(
-            active.rule.kind == Rule.Kind.HTTP ? "http" : "jdbc",
-            Spelling.quoted(seen.guard.target),
-            "");
+        own.set(Spelling.of(active.rule.kind), Spelling.quoted(seen.guard.target), "");
         size(active, own, alone);
       } else {
         rest.add(seen);
@@ -97,14 +94,11 @@ final class Suggestion {
     if (rule.per != Rule.Per.TARGET || !isActing(rule) || ownsQueue) {
       return false;
     }
-    return (rule.http.size() == 1
-            && rule.method.isEmpty()
-            && rule.http.get(0).toString().equals("*")
-            && HOST.matcher(target).matches())
-        || (rule.jdbc.size() == 1
-            && rule.method.isEmpty()
-            && rule.jdbc.get(0).matchesAll()
-            && DATABASE.matcher(target).matches());
+    List<?> patterns = rule.patterns();
+    return rule.method.isEmpty()
+        && patterns.size() == 1
+        && patterns.get(0).toString().equals("*")
+        && (rule.kind == Rule.Kind.JDBC ? DATABASE : HOST).matcher(target).matches();
   }
 
   private static boolean isActing(Rule rule) {

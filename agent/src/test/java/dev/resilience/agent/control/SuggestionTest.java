@@ -86,6 +86,16 @@ class SuggestionTest {
   }
 
   @Test
+  void aGrpcCatchAllPutsOneHostsNumbersOnNoOther() throws Exception {
+    inForce("rules: [{name: all, grpc: '*', mode: shadow, timeout: 10s}]");
+    saw("fast:9090", 200, 1, 5);
+
+    assertThat(suggested())
+        .extracting(rule -> rule.name + " " + rule.grpc + " " + rule.timeout + " " + rule.mode)
+        .containsExactly("all-fast-9090 [fast:9090] PT1S ENFORCE", "all [*] PT10S SHADOW");
+  }
+
+  @Test
   void manySmallTargetsAreSizedByTheMostDemandingAndNotByTheirSum() throws Exception {
     inForce("rules: [{name: all, http: '*'}]");
     for (int host = 0; host < 500; host++) {

@@ -88,7 +88,7 @@ final class Row {
       json.add(
           "bulkhead",
           new Json()
-              .add("limit", limit == AdaptiveLimit.NONE ? Double.NaN : limit)
+              .add("limit", AdaptiveLimit.isNone(plan.rule.bulkhead, limit) ? Double.NaN : limit)
               .add("waiting", plan.bulkhead.calls.waiting() + plan.bulkhead.borrows.waiting()));
     }
     if (plan.limiter != null) {

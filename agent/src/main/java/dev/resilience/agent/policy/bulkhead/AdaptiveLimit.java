@@ -1,6 +1,7 @@
 package dev.resilience.agent.policy.bulkhead;
 
 import dev.resilience.agent.policy.Clock;
+import dev.resilience.rules.BulkheadSettings;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.IntConsumer;
@@ -18,7 +19,9 @@ import org.jspecify.annotations.Nullable;
  * monitor guards it.
  */
 public final class AdaptiveLimit {
+  /** The limit while there is none. */
   public static final int NONE = 1_000_000;
+
   private static final int LOWEST = 4;
   private static final int FEWEST_SAMPLES = 5;
   private static final int MOST_AWAITED_ROUNDS = 256;
@@ -294,6 +297,11 @@ public final class AdaptiveLimit {
       limit = next;
       onChange.accept(next);
     }
+  }
+
+  /** Whether a bulkhead's limit stands for none. One that the user wrote never does. */
+  public static boolean isNone(@Nullable BulkheadSettings settings, int limit) {
+    return limit == NONE && settings != null && settings.auto;
   }
 
   public synchronized int limit() {
