@@ -55,6 +55,6 @@ final class Lease {
   }
 
   void take(int share) {
-    limiter.configure(whole.withLimit(share));
+    limiter.takeShare(share);
   }
 }

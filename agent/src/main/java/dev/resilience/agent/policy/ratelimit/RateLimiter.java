@@ -115,6 +115,16 @@ public final class RateLimiter {
     settings = newSettings;
   }
 
+  /**
+   * Takes this JVM's share of a fleet's limit. It was asked for a while ago, so it must not undo a
+   * reload that has since changed the period or left the fleet.
+   */
+  public synchronized void takeShare(int share) {
+    if (settings.fleet) {
+      configure(settings.withLimit(share));
+    }
+  }
+
   private synchronized long book(long maxWaitNanos) {
     long now = settle();
     long start = nextStart(now);
