@@ -6,6 +6,7 @@ import dev.resilience.agent.outbound.Exchange;
 import dev.resilience.agent.outbound.Reply;
 import dev.resilience.rules.LogSettings.Level;
 import dev.resilience.rules.RulesFile;
+import dev.resilience.rules.Secret;
 import dev.resilience.rules.read.InvalidRulesException;
 import dev.resilience.rules.read.RulesReader;
 import java.io.IOException;
@@ -47,8 +48,18 @@ public final class RulesUrl implements RulesSource {
   RulesUrl(String location, Environment environment) {
     this.environment = environment;
     this.location = location;
-    this.name = location.replaceFirst("://.*@", "://").replaceFirst("(?s)[?#].*", "");
+    this.name = withoutSecrets(location);
     this.saved = new SavedCopy(location);
+  }
+
+  /** Also for a malformed URL, such as one whose password has characters that are not escaped. */
+  private static String withoutSecrets(String url) {
+    String beforeQuery = url.replaceFirst("(?s)[?#].*", "");
+    if (url.indexOf('@', beforeQuery.length()) >= 0) {
+      // Either a password comes before that sign, or the rest of a query after it.
+      return url.substring(0, url.indexOf("://") + 3) + Secret.elide(url);
+    }
+    return beforeQuery.replaceFirst("(?s)://.*@", "://");
   }
 
   public static boolean isUrl(String location) {
