@@ -34,6 +34,14 @@ public final class PrivateField<T> {
     }
   }
 
+  /** The same, looking in the superclasses too. */
+  public static <T> @Nullable PrivateField<T> inherited(Class<?> type, String name) {
+    PrivateField<T> own = ifAny(type, name);
+    return own != null || type.getSuperclass() == null
+        ? own
+        : inherited(type.getSuperclass(), name);
+  }
+
   public Class<?> type() {
     return field.getType();
   }

@@ -1,12 +1,10 @@
 package dev.resilience.agent.clients;
 
-import dev.resilience.agent.guard.Event;
 import dev.resilience.agent.guard.Events;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.agent.weave.Relocation;
 import dev.resilience.agent.weave.Selection;
-import dev.resilience.rules.LogSettings.Level;
 
 /** Weaves nothing. It warns of a shaded copy of a client that no {@code http} rule can reach. */
 final class RenamedClients implements Pointcut {
@@ -31,13 +29,10 @@ final class RenamedClients implements Pointcut {
 
   @Override
   public void select(ClassShape type, Selection selection) {
-    events.emitOnce(
-        Event.of(
-            Level.WARN,
-            "no-effect",
-            type.name
-                + " belongs to a renamed copy of an HTTP client, which http rules do not cover;"
-                + " name the code that calls it in a method rule"));
+    events.warnOfNoEffect(
+        type.name
+            + " belongs to a renamed copy of an HTTP client, which http rules do not cover;"
+            + " name the code that calls it in a method rule");
   }
 
   private static boolean isRenamed(String className, String home, String ending) {

@@ -1,10 +1,8 @@
 package dev.resilience.agent.clients;
 
-import dev.resilience.agent.guard.Event;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Relocation;
 import dev.resilience.agent.weave.Site;
-import dev.resilience.rules.LogSettings.Level;
 import java.lang.reflect.InvocationTargetException;
 import java.util.Arrays;
 import java.util.List;
@@ -72,15 +70,12 @@ public final class TypedAdapters implements Adapter.Factory {
 
   /** Warns that a client's version is unknown. That is no fault of the agent's. */
   public static Adapter leaveAlone(Site site, String client, String reason) {
-    site.rulebook.environment.events.emitOnce(
-        Event.of(
-            Level.WARN,
-            "no-effect",
-            "this version of "
-                + client
-                + " is not supported, so its calls are not guarded ("
-                + reason
-                + ")"));
+    site.rulebook.environment.events.warnOfNoEffect(
+        "this version of "
+            + client
+            + " is not supported, so its calls are not guarded ("
+            + reason
+            + ")");
     return Adapter.NONE;
   }
 }

@@ -3,7 +3,6 @@ package dev.resilience.agent.guard;
 import dev.resilience.agent.guard.Operation.Admission;
 import dev.resilience.agent.policy.bulkhead.Bulkhead;
 import dev.resilience.rules.HedgeSettings;
-import dev.resilience.rules.LogSettings.Level;
 import dev.resilience.rules.RetrySettings;
 import dev.resilience.rules.Rule;
 import java.util.concurrent.CompletableFuture;
@@ -360,7 +359,7 @@ public final class Call {
   }
 
   public void warnOnce(String message) {
-    guard.environment.events.emitOnce(Event.of(Level.WARN, "no-effect", plan.rule, message));
+    guard.environment.events.warnOfNoEffect(plan.rule, message);
   }
 
   /** Woven code builds the array only once something has gone wrong. */

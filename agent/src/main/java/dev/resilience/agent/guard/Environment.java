@@ -48,6 +48,11 @@ public final class Environment implements Scheduler {
     return threads.watchdog.schedule(contained(task), delayNanos, TimeUnit.NANOSECONDS);
   }
 
+  /** Runs a task that may call the application's code, which the watchdog must not. */
+  public void onWorker(Runnable task) {
+    threads.workers.execute(contained(task));
+  }
+
   /** The task, with whatever it throws taken for a fault of the agent. */
   public Runnable contained(Runnable task) {
     return new Runnable() {

@@ -1,6 +1,7 @@
 package dev.resilience.agent.guard;
 
 import dev.resilience.rules.LogSettings.Level;
+import dev.resilience.rules.Rule;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
@@ -23,10 +24,6 @@ public final class Events {
     listeners.add(listener);
   }
 
-  public void stopListening(Consumer<Event> listener) {
-    listeners.remove(listener);
-  }
-
   public void emit(Event event) {
     for (Consumer<Event> listener : listeners) {
       listener.accept(event);
@@ -38,6 +35,16 @@ public final class Events {
     if (isNew(event.toString())) {
       emit(event);
     }
+  }
+
+  /** Says once that some calls go without a protection that the rules ask for. */
+  public void warnOfNoEffect(String message) {
+    emitOnce(Event.of(Level.WARN, "no-effect", message));
+  }
+
+  /** The same about one rule. */
+  public void warnOfNoEffect(Rule rule, String message) {
+    emitOnce(Event.of(Level.WARN, "no-effect", rule, message));
   }
 
   /** Counts a fault in the agent, and logs the first one at each place. */

@@ -1,6 +1,5 @@
 package dev.resilience.agent.guard;
 
-import dev.resilience.rules.LogSettings;
 import dev.resilience.rules.Rule;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -101,12 +100,8 @@ public final class Rulebook {
       }
       cpu = new ProcessCpu();
     } catch (LinkageError | ClassCastException absent) {
-      environment.events.emitOnce(
-          Event.of(
-              LogSettings.Level.WARN,
-              "no-effect",
-              asking,
-              "shed has no effect: this JVM lacks the module jdk.management"));
+      environment.events.warnOfNoEffect(
+          asking, "shed has no effect: this JVM lacks the module jdk.management");
     }
     return 0;
   }

@@ -32,6 +32,9 @@ public abstract class HttpOperation extends Operation {
   /** Marks every response that is not the target's own. Its value is the kind of fallback. */
   public static final String FALLBACK_HEADER = "Resilience-Fallback";
 
+  /** Marks the response of a drill. */
+  public static final String INJECTED_HEADER = "Resilience-Injected";
+
   public final RequestLine line;
   private final Site site;
 
@@ -229,8 +232,7 @@ public abstract class HttpOperation extends Operation {
   @Override
   public Object injectedStatus(Call call, int status) throws Throwable {
     return respond(
-            new PlainResponse(status, Collections.emptyMap(), new byte[0])
-                .with("Resilience-Injected", "true"))
+            PlainResponse.injected(status))
         .get();
   }
 

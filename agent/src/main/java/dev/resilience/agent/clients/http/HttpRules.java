@@ -4,6 +4,7 @@ import dev.resilience.agent.clients.ApiNames;
 import dev.resilience.agent.guard.ActiveRule;
 import dev.resilience.agent.guard.ActiveRules;
 import dev.resilience.rules.HttpPattern;
+import java.util.AbstractMap;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -38,7 +39,7 @@ final class HttpRules {
         for (String segment : pattern.pathPrefix()) {
           node = node.child(segment);
         }
-        node.patterns.add(new java.util.AbstractMap.SimpleImmutableEntry<>(pattern, active));
+        node.patterns.add(new AbstractMap.SimpleImmutableEntry<>(pattern, active));
       }
     }
   }

@@ -27,9 +27,7 @@ public final class KeptBody {
       Callable<InputStream> body, Runnable dropConnection, Environment environment) {
     KeptBody kept = new KeptBody();
     Future<?> timer =
-        environment.schedule(
-            PATIENCE_NANOS,
-            () -> environment.threads.workers.execute(environment.contained(dropConnection)));
+        environment.schedule(PATIENCE_NANOS, () -> environment.onWorker(dropConnection));
     try {
       InputStream in = body.call();
       byte[] buffer = new byte[4096];

@@ -4,7 +4,6 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 
 /** A response that the agent makes or has kept, for an adapter to spell in its client's types. */
 public final class PlainResponse {
@@ -16,13 +15,19 @@ public final class PlainResponse {
   private final byte[] body;
 
   public PlainResponse(int status, Map<String, List<String>> headers, byte[] body) {
-    Map<String, List<String>> own = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    Map<String, List<String>> own = HeaderMaps.create();
     own.putAll(headers);
     own.remove("Transfer-Encoding");
     own.put("Content-Length", Collections.singletonList(Integer.toString(body.length)));
     this.status = status;
     this.headers = Collections.unmodifiableMap(own);
     this.body = body;
+  }
+
+  /** What {@code inject: {status: ...}} answers. */
+  public static PlainResponse injected(int status) {
+    return new PlainResponse(status, Collections.emptyMap(), new byte[0])
+        .with(HttpOperation.INJECTED_HEADER, "true");
   }
 
   public PlainResponse with(String header, String value) {

@@ -24,7 +24,7 @@ public final class Recording {
   private final FallbackSettings.LastGood settings;
   private final Object key;
   private final int status;
-  private final Map<String, List<String>> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  private final Map<String, List<String>> headers = HeaderMaps.create();
   private @Nullable ByteArrayOutputStream body = new ByteArrayOutputStream();
 
   private Recording(Guard guard, FallbackSettings.LastGood settings, Object key, int status) {

@@ -11,13 +11,11 @@ import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.RetrySettings;
 import java.io.InputStream;
 import java.net.SocketTimeoutException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -187,22 +185,6 @@ public abstract class ResendingRequest extends HttpOperation {
     boolean mayClose = mayCloseSocket();
     return body ->
         new BodyStream(body, length, guard, once.getAndSet(null), mayClose, drainsOnClose);
-  }
-
-  /** Adds one header to those of a message. */
-  protected static void put(
-      Map<String, List<String>> headers, String name, @Nullable String value) {
-    headers.computeIfAbsent(name, key -> new ArrayList<>()).add(value == null ? "" : value);
-  }
-
-  /** Gives each value of each header. */
-  public static void forEach(Map<String, List<String>> headers, BiConsumer<String, String> action) {
-    headers.forEach((name, values) -> values.forEach(value -> action.accept(name, value)));
-  }
-
-  /** Whether the client works this header out from the body, and refuses to be told it. */
-  protected static boolean isFraming(String name) {
-    return name.equalsIgnoreCase("Content-Length") || name.equalsIgnoreCase("Transfer-Encoding");
   }
 
   protected static <T> CompletableFuture<T> failed(Throwable failure) {

@@ -56,12 +56,7 @@ public final class TlsSettings {
     if (owner == null || !isTheJdks(owner)) {
       return null;
     }
-    for (Class<?> type = owner.getClass(); type != null; type = type.getSuperclass()) {
-      PrivateField<Object> field = PrivateField.ifAny(type, name);
-      if (field != null) {
-        return field.get(owner);
-      }
-    }
-    return null;
+    PrivateField<Object> field = PrivateField.inherited(owner.getClass(), name);
+    return field == null ? null : field.get(owner);
   }
 }

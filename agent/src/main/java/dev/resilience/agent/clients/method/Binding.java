@@ -3,13 +3,11 @@ package dev.resilience.agent.clients.method;
 import dev.resilience.agent.clients.method.MethodSelectors.Match;
 import dev.resilience.agent.guard.ActiveRule;
 import dev.resilience.agent.guard.ActiveRules;
-import dev.resilience.agent.guard.Event;
 import dev.resilience.agent.guard.LastGood;
 import dev.resilience.agent.guard.Routes;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.agent.weave.Site;
-import dev.resilience.rules.LogSettings.Level;
 import dev.resilience.rules.Rule;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -58,12 +56,8 @@ final class Binding {
     needsArguments = operation.isAsync || anyNeedsArguments(rules, site.method);
     for (ActiveRule active : matching.values()) {
       for (String problem : problems(active.rule, site, proxied, fallbacks)) {
-        site.rulebook.environment.events.emitOnce(
-            Event.of(
-                Level.WARN,
-                "no-effect",
-                active.rule,
-                owner + "." + site.method.name + " " + problem));
+        site.rulebook.environment.events.warnOfNoEffect(
+            active.rule, owner + "." + site.method.name + " " + problem);
       }
     }
   }

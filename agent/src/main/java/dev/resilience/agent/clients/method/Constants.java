@@ -19,6 +19,7 @@ import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the constant of a {@code value} fallback. Each caller gets its own, free to change it. */
@@ -59,7 +60,7 @@ final class Constants {
       OptionalInt.empty(),
       OptionalLong.empty(),
       OptionalDouble.empty(),
-      java.util.stream.Stream.empty(),
+      Stream.empty(),
       Collections.emptyIterator(),
       Collections.emptyEnumeration()
     };

@@ -1,11 +1,9 @@
 package dev.resilience.agent.clients.method;
 
 import dev.resilience.agent.boot.Access;
-import dev.resilience.agent.guard.Event;
 import dev.resilience.agent.guard.Events;
 import dev.resilience.agent.guard.drive.CallStack;
 import dev.resilience.rules.FailedResult;
-import dev.resilience.rules.LogSettings;
 import dev.resilience.rules.Rule;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -17,6 +15,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Return values that a rule calls failures, for code that swallows its errors. */
 final class FailedResults {
+  private static final ClassValue<Map<String, Optional<Method>>> GETTERS =
+      new ClassValue<Map<String, Optional<Method>>>() {
+        @Override
+        protected Map<String, Optional<Method>> computeValue(Class<?> type) {
+          return new ConcurrentHashMap<>();
+        }
+      };
+
   private FailedResults() {}
 
   static boolean include(Rule rule, @Nullable Object result, Events events) {
@@ -28,16 +34,13 @@ final class FailedResults {
       } else if (result != null) {
         Method getter = find(result.getClass(), failed.getter);
         if (getter == null) {
-          events.emitOnce(
-              Event.of(
-                  LogSettings.Level.WARN,
-                  "no-effect",
-                  rule,
-                  "failedResults has no effect on a "
-                      + result.getClass().getName()
-                      + ", which has no method "
-                      + failed.getter
-                      + "()"));
+          events.warnOfNoEffect(
+              rule,
+              "failedResults has no effect on a "
+                  + result.getClass().getName()
+                  + ", which has no method "
+                  + failed.getter
+                  + "()");
         } else if (gives(getter, result, failed.value)) {
           return true;
         }
@@ -45,14 +48,6 @@ final class FailedResults {
     }
     return false;
   }
-
-  private static final ClassValue<Map<String, Optional<Method>>> GETTERS =
-      new ClassValue<Map<String, Optional<Method>>>() {
-        @Override
-        protected Map<String, Optional<Method>> computeValue(Class<?> type) {
-          return new ConcurrentHashMap<>();
-        }
-      };
 
   private static @Nullable Method find(Class<?> type, String name) {
     return GETTERS

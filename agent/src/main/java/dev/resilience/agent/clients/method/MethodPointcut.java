@@ -5,7 +5,6 @@ import dev.resilience.agent.clients.method.MethodSelectors.Selector;
 import dev.resilience.agent.clients.reactor.Publishers;
 import dev.resilience.agent.guard.ActiveRule;
 import dev.resilience.agent.guard.ActiveRules;
-import dev.resilience.agent.guard.Event;
 import dev.resilience.agent.guard.Events;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.ClassShape;
@@ -14,7 +13,6 @@ import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.agent.weave.Selection;
 import dev.resilience.agent.weave.Site;
-import dev.resilience.rules.LogSettings.Level;
 import java.lang.reflect.Modifier;
 import java.util.List;
 import java.util.Set;
@@ -72,7 +70,7 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
                   + lambda[0]
                   + " with a lambda or a method reference, which is not guarded;"
                   + " name a method that it calls, or its caller";
-          events.emitOnce(Event.of(Level.WARN, "no-effect", selector.rule.rule, text));
+          events.warnOfNoEffect(selector.rule.rule, text);
         }
       }
     }
@@ -162,7 +160,7 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
             + type.name
             + " loaded without such a method; it has "
             + names;
-    events.emitOnce(Event.of(Level.WARN, "no-effect", match.selector.rule.rule, text));
+    events.warnOfNoEffect(match.selector.rule.rule, text);
   }
 
   @Override

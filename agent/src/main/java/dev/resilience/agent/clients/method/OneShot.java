@@ -2,9 +2,14 @@ package dev.resilience.agent.clients.method;
 
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.Writer;
+import java.nio.Buffer;
+import java.nio.channels.Channel;
 import java.util.Arrays;
 import java.util.Enumeration;
 import java.util.Iterator;
+import java.util.Spliterator;
+import java.util.stream.BaseStream;
 import org.jspecify.annotations.Nullable;
 
 /** Values that using uses up, so that they serve neither a second attempt nor a second caller. */
@@ -22,12 +27,12 @@ final class OneShot {
     return value instanceof InputStream
         || value instanceof OutputStream
         || value instanceof Readable
-        || value instanceof java.io.Writer
+        || value instanceof Writer
         || value instanceof Iterator
         || value instanceof Enumeration
-        || value instanceof java.util.stream.BaseStream
-        || value instanceof java.util.Spliterator
-        || value instanceof java.nio.Buffer
-        || value instanceof java.nio.channels.Channel;
+        || value instanceof BaseStream
+        || value instanceof Spliterator
+        || value instanceof Buffer
+        || value instanceof Channel;
   }
 }

@@ -6,9 +6,11 @@ import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,8 +69,8 @@ final class Unchanged {
     boolean isValue =
         part instanceof Number
             || part instanceof CharSequence
-            || part instanceof java.util.Date
-            || part instanceof java.util.UUID
+            || part instanceof Date
+            || part instanceof UUID
             || part.getClass().getName().startsWith("java.time.");
     return isValue && isJdk(part.getClass()) ? part.toString() : System.identityHashCode(part);
   }

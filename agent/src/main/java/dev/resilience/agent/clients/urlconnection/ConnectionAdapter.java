@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.urlconnection;
 
 import dev.resilience.agent.clients.ApiNames;
-import dev.resilience.agent.clients.http.Skipped;
+import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.clients.urlconnection.UrlRequest.Part;
 import dev.resilience.agent.guard.Route;
 import dev.resilience.agent.guard.drive.CallStack;

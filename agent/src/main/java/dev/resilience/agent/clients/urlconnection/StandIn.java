@@ -1,8 +1,8 @@
 package dev.resilience.agent.clients.urlconnection;
 
+import dev.resilience.agent.clients.http.HeaderMaps;
 import dev.resilience.agent.clients.http.HttpOperation;
 import dev.resilience.agent.clients.http.PlainResponse;
-import dev.resilience.agent.clients.http.ResendingRequest;
 import java.io.ByteArrayInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -12,12 +12,11 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 
 /** A response that is not the connection's own, to be put in its place. */
 final class StandIn {
   final int status;
-  final Map<String, List<String>> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  final Map<String, List<String>> headers = HeaderMaps.create();
   final InputStream body;
 
   StandIn(PlainResponse response) {
@@ -47,7 +46,7 @@ final class StandIn {
     internals.forgetOutcome(connection);
     List<String[]> lines = new ArrayList<>();
     lines.add(new String[] {null, "HTTP/1.1 " + status + " "});
-    ResendingRequest.forEach(headers, (name, value) -> lines.add(new String[] {name, value}));
+    HeaderMaps.forEach(headers, (name, value) -> lines.add(new String[] {name, value}));
     internals.setLines(internals.responses.require(connection), lines);
     internals.status.set(connection, status);
     internals.reason.set(connection, "");

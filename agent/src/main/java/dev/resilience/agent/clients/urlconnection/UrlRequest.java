@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.urlconnection;
 
 import dev.resilience.agent.clients.IoFailures;
+import dev.resilience.agent.clients.http.HeaderMaps;
 import dev.resilience.agent.clients.http.PlainResponse;
 import dev.resilience.agent.clients.http.RequestLine;
 import dev.resilience.agent.clients.http.ResendingRequest;
@@ -30,7 +31,6 @@ import java.net.URL;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import javax.net.ssl.HttpsURLConnection;
@@ -182,7 +182,7 @@ final class UrlRequest extends ResendingRequest {
   protected Map<String, List<String>> headersAsSent() {
     Map<String, List<String>> sent = requestHeaders();
     if (body() != null && !line.method.equals("PUT") && !sent.containsKey("Content-Type")) {
-      put(sent, "Content-Type", "application/x-www-form-urlencoded");
+      HeaderMaps.add(sent, "Content-Type", "application/x-www-form-urlencoded");
     }
     return sent;
   }
@@ -203,10 +203,10 @@ final class UrlRequest extends ResendingRequest {
 
   /** The request line has no value, and the status line no name. */
   private static Map<String, List<String>> byName(List<String[]> lines) {
-    Map<String, List<String>> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    Map<String, List<String>> headers = HeaderMaps.create();
     for (String[] header : lines) {
       if (header[0] != null && header[1] != null) {
-        put(headers, header[0], header[1]);
+        HeaderMaps.add(headers, header[0], header[1]);
       }
     }
     return headers;
@@ -255,9 +255,8 @@ final class UrlRequest extends ResendingRequest {
 
   @Override
   protected @Nullable String responseHeader(@Nullable Object result, String name) {
-    List<String> values =
-        (result instanceof StandIn ? ((StandIn) result).headers : responseHeaders()).get(name);
-    return values == null ? null : values.get(0);
+    return HeaderMaps.first(
+        result instanceof StandIn ? ((StandIn) result).headers : responseHeaders(), name);
   }
 
   /** Writing more or less than was announced is the application's mistake. */
@@ -337,7 +336,7 @@ final class UrlRequest extends ResendingRequest {
     }
     HttpURLConnection other = Alternate.open(internals, connection, uri);
     other.setRequestMethod(line.method);
-    forEach(headers, other::addRequestProperty);
+    HeaderMaps.forEach(headers, other::addRequestProperty);
     ByteArrayOutputStream body = body();
     if (body != null) {
       other.setDoOutput(true);

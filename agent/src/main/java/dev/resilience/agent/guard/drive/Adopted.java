@@ -38,8 +38,7 @@ final class Adopted extends ResilienceCall implements Started {
   public boolean expire() {
     if (over.compareAndSet(false, true)) {
       expired = true;
-      environment.threads.workers.execute(
-          environment.contained(() -> operation.cancel(Objects.requireNonNull(returned), true)));
+      environment.onWorker(() -> operation.cancel(Objects.requireNonNull(returned), true));
     }
     return expired;
   }

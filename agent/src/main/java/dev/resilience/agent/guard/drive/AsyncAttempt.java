@@ -113,7 +113,7 @@ final class AsyncAttempt implements Watch.Watched {
     if (returned == null) {
       return now + Stop.RETRY_NANOS;
     }
-    environment.threads.workers.execute(environment.contained(() -> stop(true, true)));
+    environment.onWorker(() -> stop(true, true));
     return Environment.NEVER;
   }
 }

@@ -335,7 +335,7 @@ final class AsyncCall implements Started {
   public boolean expire() {
     if (!expired && !promise.isDone()) {
       expired = true;
-      environment.threads.workers.execute(environment.contained(() -> reachWork(true, true)));
+      environment.onWorker(() -> reachWork(true, true));
     }
     return expired;
   }

@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.apache.v3;
 
 import dev.resilience.agent.clients.http.BoundedBytes;
+import dev.resilience.agent.clients.http.HeaderMaps;
 import dev.resilience.agent.clients.http.KeptBody;
 import dev.resilience.agent.clients.http.PlainResponse;
 import dev.resilience.agent.clients.http.RequestLine;
@@ -15,7 +16,6 @@ import java.io.InterruptedIOException;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.apache.commons.httpclient.Header;
@@ -91,15 +91,15 @@ final class Apache3Request extends ResendingRequest {
     Map<String, List<String>> all = byName(headers);
     RequestEntity entity = all.containsKey("Content-Type") ? null : entity();
     if (entity != null && entity.getContentType() != null) {
-      put(all, "Content-Type", entity.getContentType());
+      HeaderMaps.add(all, "Content-Type", entity.getContentType());
     }
     return all;
   }
 
   private static Map<String, List<String>> byName(Header[] headers) {
-    Map<String, List<String>> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    Map<String, List<String>> all = HeaderMaps.create();
     for (Header header : headers) {
-      put(all, header.getName(), header.getValue());
+      HeaderMaps.add(all, header.getName(), header.getValue());
     }
     return all;
   }
@@ -138,12 +138,11 @@ final class Apache3Request extends ResendingRequest {
 
   @Override
   protected @Nullable String responseHeader(@Nullable Object result, String name) {
-    List<String> values =
-        (result instanceof PlainResponse
-                ? ((PlainResponse) result).headers
-                : byName(holder(result).getResponseHeaders()))
-            .get(name);
-    return values == null ? null : values.get(0);
+    return HeaderMaps.first(
+        result instanceof PlainResponse
+            ? ((PlainResponse) result).headers
+            : byName(holder(result).getResponseHeaders()),
+        name);
   }
 
   @Override
@@ -241,8 +240,8 @@ final class Apache3Request extends ResendingRequest {
     }
     HttpMethodBase elsewhere = like(uri.toASCIIString());
     elsewhere.getParams().setSoTimeout(method.getParams().getSoTimeout());
-    headers.keySet().removeIf(ResendingRequest::isFraming);
-    forEach(headers, elsewhere::addRequestHeader);
+    HeaderMaps.removeFraming(headers);
+    HeaderMaps.forEach(headers, elsewhere::addRequestHeader);
     client.executeMethod(host, elsewhere, forwardCredentials ? state : new HttpState());
     return CompletableFuture.completedFuture(elsewhere);
   }

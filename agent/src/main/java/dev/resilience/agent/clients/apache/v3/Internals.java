@@ -1,10 +1,10 @@
 package dev.resilience.agent.clients.apache.v3;
 
 import dev.resilience.agent.clients.PrivateField;
+import dev.resilience.agent.clients.http.HeaderMaps;
 import dev.resilience.agent.clients.http.HttpOperation;
 import dev.resilience.agent.clients.http.PlainResponse;
 import dev.resilience.agent.clients.http.RequestLine;
-import dev.resilience.agent.clients.http.ResendingRequest;
 import java.io.InputStream;
 import java.util.Map;
 import org.apache.commons.httpclient.Header;
@@ -80,7 +80,7 @@ final class Internals {
   void install(HttpMethodBase method, PlainResponse response) throws HttpException {
     dropResponse(method);
     status.set(method, new StatusLine("HTTP/1.1 " + response.status + " "));
-    ResendingRequest.forEach(
+    HeaderMaps.forEach(
         response.headers,
         (name, value) -> headers.require(method).addHeader(new Header(name, value)));
     body.set(method, response.body());

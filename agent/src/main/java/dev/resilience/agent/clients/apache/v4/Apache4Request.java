@@ -3,6 +3,7 @@ package dev.resilience.agent.clients.apache.v4;
 import dev.resilience.agent.clients.apache.Pipeline;
 import dev.resilience.agent.clients.apache.RequestTarget;
 import dev.resilience.agent.clients.http.BoundedBytes;
+import dev.resilience.agent.clients.http.HeaderMaps;
 import dev.resilience.agent.clients.http.KeptBody;
 import dev.resilience.agent.clients.http.PlainResponse;
 import dev.resilience.agent.clients.http.RequestLine;
@@ -15,7 +16,6 @@ import java.io.InputStream;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.apache.http.Header;
@@ -108,16 +108,16 @@ final class Apache4Request extends ResendingRequest {
             ? new Header[0]
             : new Header[] {entity.getContentType(), entity.getContentEncoding()}) {
       if (implied != null && !request.containsHeader(implied.getName())) {
-        put(headers, implied.getName(), implied.getValue());
+        HeaderMaps.add(headers, implied.getName(), implied.getValue());
       }
     }
     return headers;
   }
 
   private static Map<String, List<String>> headersOf(HttpMessage message) {
-    Map<String, List<String>> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    Map<String, List<String>> headers = HeaderMaps.create();
     for (Header header : message.getAllHeaders()) {
-      put(headers, header.getName(), header.getValue());
+      HeaderMaps.add(headers, header.getName(), header.getValue());
     }
     return headers;
   }
@@ -234,8 +234,8 @@ final class Apache4Request extends ResendingRequest {
       elsewhere = enclosing;
     }
     elsewhere.setParams(request.getParams());
-    headers.keySet().removeIf(ResendingRequest::isFraming);
-    forEach(headers, elsewhere::addHeader);
+    HeaderMaps.removeFraming(headers);
+    HeaderMaps.forEach(headers, elsewhere::addHeader);
     HttpResponse response =
         client.execute(new HttpHost(uri.getHost(), uri.getPort(), uri.getScheme()), elsewhere, own);
     if (!response.containsHeader(FALLBACK_HEADER)) {

@@ -3,8 +3,8 @@ package dev.resilience.agent.clients.apache.v4;
 import dev.resilience.agent.boot.Privileged;
 import dev.resilience.agent.clients.apache.Content;
 import dev.resilience.agent.clients.apache.Pipeline;
+import dev.resilience.agent.clients.http.HeaderMaps;
 import dev.resilience.agent.clients.http.PlainResponse;
-import dev.resilience.agent.clients.http.ResendingRequest;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -27,7 +27,7 @@ final class Responses {
   /** Of the type that the woven method returns, which from 4.3 can be closed. */
   static Object make(PlainResponse plain, Class<?> type) {
     HttpResponse response = new BasicHttpResponse(HttpVersion.HTTP_1_1, plain.status, "");
-    ResendingRequest.forEach(plain.headers, response::addHeader);
+    HeaderMaps.forEach(plain.headers, response::addHeader);
     ByteArrayEntity entity = new ByteArrayEntity(plain.body());
     entity.setContentType(response.getFirstHeader("Content-Type"));
     entity.setContentEncoding(response.getFirstHeader("Content-Encoding"));

@@ -2,13 +2,13 @@ package dev.resilience.agent.clients.apache.v5;
 
 import dev.resilience.agent.clients.apache.Pipeline;
 import dev.resilience.agent.clients.apache.RequestTarget;
+import dev.resilience.agent.clients.http.HeaderMaps;
 import dev.resilience.agent.clients.http.RequestLine;
 import dev.resilience.agent.clients.http.ResendingRequest;
 import dev.resilience.agent.weave.Site;
 import java.net.URI;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import org.apache.hc.client5.http.config.Configurable;
 import org.apache.hc.client5.http.config.RequestConfig;
 import org.apache.hc.client5.http.cookie.BasicCookieStore;
@@ -77,18 +77,18 @@ abstract class Apache5Request extends ResendingRequest {
   protected final Map<String, List<String>> requestHeaders() {
     Map<String, List<String>> headers = headersOf(head);
     if (contentType() != null && !headers.containsKey("Content-Type")) {
-      put(headers, "Content-Type", contentType());
+      HeaderMaps.add(headers, "Content-Type", contentType());
     }
     if (contentEncoding() != null && !headers.containsKey("Content-Encoding")) {
-      put(headers, "Content-Encoding", contentEncoding());
+      HeaderMaps.add(headers, "Content-Encoding", contentEncoding());
     }
     return headers;
   }
 
   static Map<String, List<String>> headersOf(HttpMessage message) {
-    Map<String, List<String>> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    Map<String, List<String>> headers = HeaderMaps.create();
     for (Header header : message.getHeaders()) {
-      put(headers, header.getName(), header.getValue());
+      HeaderMaps.add(headers, header.getName(), header.getValue());
     }
     return headers;
   }
@@ -108,10 +108,14 @@ abstract class Apache5Request extends ResendingRequest {
     return result == null ? null : header(headOf(result), name);
   }
 
+  /** An empty one if the caller gave none. */
+  private HttpClientContext callersContext() {
+    return given == null ? HttpClientContext.create() : HttpClientContext.adapt(given);
+  }
+
   /** The context for the next attempt. */
   final HttpClientContext nextContext() {
-    HttpClientContext next =
-        given == null ? HttpClientContext.create() : HttpClientContext.adapt(given);
+    HttpClientContext next = callersContext();
     earlierResponse = next.getResponse();
     context = next;
     return next;
@@ -127,8 +131,7 @@ abstract class Apache5Request extends ResendingRequest {
 
   @Override
   protected boolean mayAddCredentials() {
-    HttpClientContext own =
-        given == null ? HttpClientContext.create() : HttpClientContext.adapt(given);
+    HttpClientContext own = callersContext();
     return new Pipeline(client).mayAddCredentials()
         || !Pipeline.isEmpty(own.getCookieStore())
         || !Pipeline.isEmpty(own.getCredentialsProvider())
@@ -149,11 +152,10 @@ abstract class Apache5Request extends ResendingRequest {
     if (!forwardCredentials && new Pipeline(client).mayAddCredentialsAnywhere()) {
       return null;
     }
-    headers.keySet().removeIf(ResendingRequest::isFraming);
-    forEach(headers, elsewhere::addHeader);
+    HeaderMaps.removeFraming(headers);
+    HeaderMaps.forEach(headers, elsewhere::addHeader);
     HttpClientContext own = HttpClientContext.create();
-    HttpClientContext callers =
-        given == null ? HttpClientContext.create() : HttpClientContext.adapt(given);
+    HttpClientContext callers = callersContext();
     own.setCookieStore(forwardCredentials ? callers.getCookieStore() : new BasicCookieStore());
     own.setCredentialsProvider(
         forwardCredentials ? callers.getCredentialsProvider() : new BasicCredentialsProvider());

@@ -5,11 +5,9 @@ import dev.resilience.agent.clients.PrivateField;
 import dev.resilience.agent.clients.apache.ResendGate;
 import dev.resilience.agent.clients.http.RequestLine;
 import dev.resilience.agent.clients.http.ResendingRequest;
-import dev.resilience.agent.guard.Event;
 import dev.resilience.agent.guard.drive.Calls;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
-import dev.resilience.rules.LogSettings.Level;
 import java.util.Arrays;
 import java.util.Objects;
 import org.apache.hc.client5.http.async.AsyncExecChain;
@@ -61,13 +59,10 @@ public final class AsyncAdapters implements Adapter.Factory, ResendGate.Finder {
   private @Nullable ResilienceCall enter(Site site, Object client, @Nullable Object[] arguments) {
     Object producer = Objects.requireNonNull(arguments[1]);
     if (!(producer instanceof BasicRequestProducer)) {
-      site.rulebook.environment.events.emitOnce(
-          Event.of(
-              Level.WARN,
-              "no-effect",
-              "requests from "
-                  + producer.getClass().getName()
-                  + " are not guarded, since only a BasicRequestProducer shows its request before it is sent"));
+      site.rulebook.environment.events.warnOfNoEffect(
+          "requests from "
+              + producer.getClass().getName()
+              + " are not guarded, since only a BasicRequestProducer shows its request before it is sent");
       return null;
     }
     HttpRequest request = head.require(producer);

@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.apache.v5;
 
 import dev.resilience.agent.clients.http.BoundedBytes;
+import dev.resilience.agent.clients.http.HeaderMaps;
 import dev.resilience.agent.clients.http.PlainResponse;
 import dev.resilience.agent.clients.http.Recording;
 import dev.resilience.agent.clients.http.RequestLine;
@@ -201,7 +202,7 @@ final class AsyncRequest extends Apache5Request {
     }
     HttpResponse head = new BasicHttpResponse(plain.status);
     head.setVersion(HttpVersion.HTTP_1_1);
-    forEach(plain.headers, head::addHeader);
+    HeaderMaps.forEach(plain.headers, head::addHeader);
     return CompletableFuture.completedFuture(new Reply(head, null, plain.body()));
   }
 

@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.apache.v5;
 
 import dev.resilience.agent.clients.http.BoundedBytes;
+import dev.resilience.agent.clients.http.HeaderMaps;
 import dev.resilience.agent.clients.http.KeptBody;
 import dev.resilience.agent.clients.http.PlainResponse;
 import dev.resilience.agent.clients.http.RequestLine;
@@ -138,7 +139,7 @@ final class ClassicRequest extends Apache5Request {
   protected CompletableFuture<?> respond(PlainResponse plain) throws Throwable {
     ClassicHttpResponse response = new BasicClassicHttpResponse(plain.status);
     response.setVersion(HttpVersion.HTTP_1_1);
-    forEach(plain.headers, response::addHeader);
+    HeaderMaps.forEach(plain.headers, response::addHeader);
     response.setEntity(
         new ByteArrayEntity(
             plain.body(),

@@ -142,9 +142,7 @@ final class Exchange implements AsyncResponseConsumer<@Nullable Object> {
     long last = heardAt;
     long left = last == Environment.NEVER ? idle : last + idle - environment.now();
     if (left <= 0) {
-      environment.threads.workers.execute(
-          environment.contained(
-              () -> stop(IoFailures.timeout(watched.guard().saysStalled(idle), null))));
+      environment.onWorker(() -> stop(IoFailures.timeout(watched.guard().saysStalled(idle), null)));
     } else if (!outcome.isDone()) {
       Future<?> timer = environment.schedule(left, () -> watchSilence(watched));
       outcome.whenComplete((reply, thrown) -> timer.cancel(false));

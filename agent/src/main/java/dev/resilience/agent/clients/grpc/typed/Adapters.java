@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.grpc.typed;
 
 import dev.resilience.agent.clients.PrivateField;
-import dev.resilience.agent.clients.http.Skipped;
+import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.guard.ActiveRule;
 import dev.resilience.agent.guard.ActiveRules;
 import dev.resilience.agent.weave.Adapter;

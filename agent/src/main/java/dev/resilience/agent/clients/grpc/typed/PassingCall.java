@@ -5,6 +5,7 @@ import dev.resilience.agent.guard.Route;
 import dev.resilience.agent.guard.drive.Calls;
 import io.grpc.ClientCall;
 import io.grpc.Context;
+import io.grpc.Contexts;
 import io.grpc.ForwardingClientCall;
 import io.grpc.ForwardingClientCallListener;
 import io.grpc.Metadata;
@@ -23,7 +24,7 @@ final class PassingCall extends GrpcOperation {
   private final CompletableFuture<@Nullable Object> attempt = new CompletableFuture<>();
   private final Ongoing stream = new Ongoing();
   private final Context.CancellationListener onCancel =
-      context -> end(io.grpc.Contexts.statusFromCancelled(context));
+      context -> end(Contexts.statusFromCancelled(context));
   private @Nullable CompletableFuture<?> outcome;
   private boolean admitted;
 

@@ -4,6 +4,7 @@ import dev.resilience.agent.guard.Route;
 import io.grpc.Attributes;
 import io.grpc.ClientCall;
 import io.grpc.Context;
+import io.grpc.Contexts;
 import io.grpc.Metadata;
 import io.grpc.Status;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +34,7 @@ final class UnaryCall extends ClientCall<Object, Object> {
     this.route = route;
     this.listener = listener;
     operation = new UnaryOperation(rpc, headers, this::close);
-    onCancel = context -> operation.giveUp(io.grpc.Contexts.statusFromCancelled(context));
+    onCancel = context -> operation.giveUp(Contexts.statusFromCancelled(context));
     rpc.context.addListener(onCancel, Runnable::run);
   }
 

@@ -10,6 +10,7 @@ import io.grpc.Deadline;
 import io.grpc.Metadata;
 import io.grpc.Status;
 import java.io.InputStream;
+import java.nio.Buffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -104,7 +105,7 @@ final class UnaryOperation extends GrpcOperation {
     Future<?> timer =
         environment.schedule(
             deadline.timeRemaining(TimeUnit.NANOSECONDS),
-            () -> environment.threads.workers.execute(environment.contained(() -> giveUp(status))));
+            () -> environment.onWorker(() -> giveUp(status)));
     call.whenComplete((answer, failure) -> timer.cancel(false));
   }
 
@@ -130,13 +131,9 @@ final class UnaryOperation extends GrpcOperation {
             executor == null ? options : options.withExecutor(task -> callBack(executor, task)));
     Metadata copy = new Metadata();
     copy.merge(headers);
-    UnaryAttempt attempt = new UnaryAttempt(call, own, this::attemptEnded);
+    UnaryAttempt attempt = new UnaryAttempt(call, own, this::watchDeadline);
     attempt.send(copy, compression, messages, inFlight);
     return attempt;
-  }
-
-  private void attemptEnded() {
-    watchDeadline();
   }
 
   /** A blocking stub's executor stops with its call, and an attempt that lost may end later. */
@@ -152,7 +149,7 @@ final class UnaryOperation extends GrpcOperation {
   /** A marshaller uses such a message up. */
   private boolean isReplayable() {
     return messages.stream()
-        .noneMatch(message -> message instanceof InputStream || message instanceof java.nio.Buffer);
+        .noneMatch(message -> message instanceof InputStream || message instanceof Buffer);
   }
 
   @Override

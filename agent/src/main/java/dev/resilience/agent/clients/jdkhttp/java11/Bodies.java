@@ -12,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Flow;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Moves bytes into and out of the client's publishers and subscribers. */
@@ -36,27 +37,14 @@ final class Bodies {
 
   static Flow.Publisher<List<ByteBuffer>> publisher(byte[] bytes) {
     return subscriber ->
-        HttpRequest.BodyPublishers.ofByteArray(bytes)
-            .subscribe(
-                new Relay<ByteBuffer>(subscriber) {
-                  @Override
-                  public void onNext(ByteBuffer buffer) {
-                    subscriber.onNext(List.of(buffer));
-                  }
-                });
+        HttpRequest.BodyPublishers.ofByteArray(bytes).subscribe(new InLists(subscriber));
   }
 
   /** For a publisher that can start over, which also means that it delivers at once. */
   static byte[] read(HttpRequest.BodyPublisher publisher) throws IOException {
     BodySubscriber<byte[]> collector = HttpResponse.BodySubscribers.ofByteArray();
     try {
-      publisher.subscribe(
-          new Relay<ByteBuffer>(collector) {
-            @Override
-            public void onNext(ByteBuffer buffer) {
-              collector.onNext(List.of(buffer));
-            }
-          });
+      publisher.subscribe(new InLists(collector));
       return collector.getBody().toCompletableFuture().join();
     } catch (RuntimeException e) {
       throw new IOException(e);
@@ -69,7 +57,7 @@ final class Bodies {
       discard(((HeldBody) body).body);
     } else if (body instanceof Flow.Publisher) {
       ((Flow.Publisher<?>) body).subscribe(new Cancelling());
-    } else if (body instanceof InputStream || body instanceof java.util.stream.Stream) {
+    } else if (body instanceof InputStream || body instanceof Stream) {
       try {
         ((AutoCloseable) body).close();
       } catch (Exception alreadyBroken) {
@@ -94,12 +82,17 @@ final class Bodies {
     }
   }
 
-  /** Passes on every signal but the items. */
-  private abstract static class Relay<T> implements Flow.Subscriber<T> {
-    private final Flow.Subscriber<?> next;
+  /** A request's publisher gives single buffers, and a response's subscriber takes lists. */
+  private static final class InLists implements Flow.Subscriber<ByteBuffer> {
+    private final Flow.Subscriber<? super List<ByteBuffer>> next;
 
-    Relay(Flow.Subscriber<?> next) {
+    InLists(Flow.Subscriber<? super List<ByteBuffer>> next) {
       this.next = next;
+    }
+
+    @Override
+    public void onNext(ByteBuffer buffer) {
+      next.onNext(List.of(buffer));
     }
 
     @Override

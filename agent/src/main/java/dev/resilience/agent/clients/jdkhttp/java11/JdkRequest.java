@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.jdkhttp.java11;
 
+import dev.resilience.agent.clients.http.HeaderMaps;
 import dev.resilience.agent.clients.http.HttpOperation;
 import dev.resilience.agent.clients.http.PlainResponse;
 import dev.resilience.agent.clients.http.Recording;
@@ -28,7 +29,6 @@ import java.net.http.HttpResponse.ResponseInfo;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -203,17 +203,16 @@ final class JdkRequest extends HttpOperation {
   private BodySubscriber<Object> subscriberFor(Call call, ResponseInfo info) {
     Plan plan = call.plan();
     boolean mayBeReplaced = plan.rule.retry != null || plan.hasFallback;
-    if (isHedgedBy(plan.rule)
-        || (mayBeReplaced
-            && judgeStatus(
-                    plan.rule,
-                    info.statusCode(),
-                    info.headers().firstValue("Content-Type").orElse(null))
-                == Verdict.FAILURE)) {
+    if (isHedgedBy(plan.rule) || (mayBeReplaced && hasFailed(plan.rule, info))) {
       return BodySubscribers.mapping(
           BodySubscribers.ofPublisher(), body -> new HeldBody(info, body));
     }
     return callersSubscriber(call, info);
+  }
+
+  private boolean hasFailed(Rule rule, ResponseInfo info) {
+    String type = info.headers().firstValue("Content-Type").orElse(null);
+    return judgeStatus(rule, info.statusCode(), type) == Verdict.FAILURE;
   }
 
   /** Then only the response that wins may reach the caller's handler. */
@@ -274,11 +273,7 @@ final class JdkRequest extends HttpOperation {
 
   @Override
   public Object injectedStatus(Call call, int status) {
-    Response response =
-        new Response(
-            request,
-            new PlainResponse(status, Map.of(), new byte[0]).with("Resilience-Injected", "true"),
-            null);
+    Response response = new Response(request, PlainResponse.injected(status), null);
     return new Response(
         response, response.headers(), new HeldBody(response, Bodies.publisher(new byte[0])));
   }
@@ -307,21 +302,14 @@ final class JdkRequest extends HttpOperation {
             HttpHeaders.of(headers, (name, value) -> true),
             request.timeout().orElse(null));
     BodyHandler<Object> unlessFailed =
-        info ->
-            judgeStatus(
-                        rule,
-                        info.statusCode(),
-                        info.headers().firstValue("Content-Type").orElse(null))
-                    == Verdict.FAILURE
-                ? BodySubscribers.replacing(null)
-                : handler.apply(info);
+        info -> hasFailed(rule, info) ? BodySubscribers.replacing(null) : handler.apply(info);
     CompletableFuture<? extends HttpResponse<?>> sent =
         async
             ? client.sendAsync(elsewhere, unlessFailed)
             : CompletableFuture.completedFuture(client.send(elsewhere, unlessFailed));
     return sent.thenApply(
         response -> {
-          Map<String, List<String>> marked = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+          Map<String, List<String>> marked = HeaderMaps.create();
           marked.putAll(response.headers().map());
           marked.putIfAbsent(FALLBACK_HEADER, List.of("alternate"));
           return new Response(

@@ -145,7 +145,7 @@ final class WatchedBody<T> implements BodySubscriber<T>, Flow.Subscription {
     if (silence < idleNanos) {
       lookAfter(idleNanos - silence);
     } else if (end()) {
-      guard.environment.threads.workers.execute(guard.environment.contained(this::stalled));
+      guard.environment.onWorker(this::stalled);
     }
   }
 

@@ -2,8 +2,8 @@ package dev.resilience.agent.clients.okhttp.typed;
 
 import dev.resilience.agent.clients.ApiNames;
 import dev.resilience.agent.clients.PrivateField;
+import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.clients.http.ResendingRequest;
-import dev.resilience.agent.clients.http.Skipped;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.agent.weave.WeakIdentityMap;

@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.okhttp.typed;
 
 import dev.resilience.agent.clients.http.BoundedBytes;
+import dev.resilience.agent.clients.http.HeaderMaps;
 import dev.resilience.agent.clients.http.KeptBody;
 import dev.resilience.agent.clients.http.PlainResponse;
 import dev.resilience.agent.clients.http.RequestLine;
@@ -14,7 +15,6 @@ import java.net.URI;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -88,9 +88,9 @@ final class OkHttpRequest extends ResendingRequest {
   }
 
   private static Map<String, List<String>> byName(Headers headers) {
-    Map<String, List<String>> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    Map<String, List<String>> all = HeaderMaps.create();
     for (int i = 0; i < headers.size(); i++) {
-      put(all, headers.name(i), headers.value(i));
+      HeaderMaps.add(all, headers.name(i), headers.value(i));
     }
     return all;
   }
@@ -98,7 +98,7 @@ final class OkHttpRequest extends ResendingRequest {
   /** The client itself would refuse a header that it has received, if it is not ASCII. */
   private static Headers toHeaders(Map<String, List<String>> headers) {
     Headers.Builder all = new Headers.Builder();
-    forEach(headers, (name, value) -> all.add(name, value.replaceAll("[^\\t -~]", "?")));
+    HeaderMaps.forEach(headers, (name, value) -> all.add(name, value.replaceAll("[^\\t -~]", "?")));
     return all.build();
   }
 

@@ -106,15 +106,11 @@ final class Connector {
   private static @Nullable Object read(Class<?> type, Object owner, String name)
       throws NoSuchFieldException {
     PrivateField<?> field =
-        FIELDS.computeIfAbsent(Arrays.<Object>asList(type, name), key -> find(type, name));
+        FIELDS.computeIfAbsent(
+            Arrays.<Object>asList(type, name), key -> PrivateField.inherited(type, name));
     if (field == null) {
       throw new NoSuchFieldException(name);
     }
     return field.get(owner);
-  }
-
-  private static @Nullable PrivateField<?> find(Class<?> type, String name) {
-    PrivateField<?> own = PrivateField.ifAny(type, name);
-    return own != null || type.getSuperclass() == null ? own : find(type.getSuperclass(), name);
   }
 }

@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.webclient.typed;
 
 import dev.resilience.agent.clients.IoFailures;
+import dev.resilience.agent.clients.http.HeaderMaps;
 import dev.resilience.agent.clients.http.HttpOperation;
 import dev.resilience.agent.clients.http.PlainResponse;
 import dev.resilience.agent.clients.http.Recording;
@@ -21,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.StringJoiner;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -126,13 +126,13 @@ final class WebRequest extends HttpOperation implements Attempts {
         .cookies()
         .forEach((name, values) -> values.forEach(value -> cookies.add(name + "=" + value)));
     if (cookies.length() > 0) {
-      headers.computeIfAbsent("Cookie", name -> new ArrayList<>()).add(cookies.toString());
+      HeaderMaps.add(headers, "Cookie", cookies.toString());
     }
     return headers;
   }
 
   private static Map<String, List<String>> mapOf(HttpHeaders headers) {
-    Map<String, List<String>> map = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    Map<String, List<String>> map = HeaderMaps.create();
     headers.forEach((name, values) -> map.put(name, new ArrayList<>(values)));
     return map;
   }
@@ -285,7 +285,7 @@ final class WebRequest extends HttpOperation implements Attempts {
     ClientResponse response = (ClientResponse) call.result();
     if (response == null
         || responseHeader(response, FALLBACK_HEADER) != null
-        || responseHeader(response, "Resilience-Injected") != null) {
+        || responseHeader(response, INJECTED_HEADER) != null) {
       return null;
     }
     CompletableFuture<byte[]> readAhead = response == kept ? keptBody : null;

@@ -1,4 +1,4 @@
-package dev.resilience.agent.clients.http;
+package dev.resilience.agent.clients;
 
 import org.jspecify.annotations.Nullable;
 
