@@ -4,6 +4,9 @@ import java.io.File;
 import java.io.IOException;
 import java.net.CookieManager;
 import java.net.HttpURLConnection;
+import java.net.Proxy;
+import java.net.ProxySelector;
+import java.net.SocketAddress;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -13,6 +16,7 @@ import java.security.KeyStore;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
@@ -34,6 +38,30 @@ public final class Till {
 
   public static String patch(String url, String body) throws IOException, InterruptedException {
     return send(CLIENT, request("PATCH", url, body).header("Authorization", "Bearer s3cret"));
+  }
+
+  /** Gives the status, and where the client began its work: that is where it asks for a proxy. */
+  public static String asyncBegins(String method, String url) {
+    CompletableFuture<Thread> began = new CompletableFuture<>();
+    ProxySelector direct =
+        new ProxySelector() {
+          @Override
+          public List<Proxy> select(URI uri) {
+            began.complete(Thread.currentThread());
+            return List.of(Proxy.NO_PROXY);
+          }
+
+          @Override
+          public void connectFailed(URI uri, SocketAddress address, IOException failure) {}
+        };
+    HttpResponse<Void> response =
+        client()
+            .proxy(direct)
+            .build()
+            .sendAsync(request(method, url, "").build(), HttpResponse.BodyHandlers.discarding())
+            .join();
+    return response.statusCode()
+        + (began.join().equals(Thread.currentThread()) ? " here" : " elsewhere");
   }
 
   public static String postWithCookies(String url) throws Exception {

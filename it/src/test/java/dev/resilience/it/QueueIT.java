@@ -54,6 +54,7 @@ class QueueIT {
         + rule.formatted("single", ", maxEntries: 1", ", {response: {status: 200}}", "")
         + rule.formatted("old", ", maxAge: 1ms", "", "")
         + rule.formatted("hung", "", "", ", timeout: 2s")
+        + "  - {name: loop, http: 'GET,POST 127.0.0.1/loop', fallback: [{queue: {directory: loop}}]}\n"
         + rule.formatted("mode", "", "", ", mode: " + mode);
   }
 
@@ -276,6 +277,16 @@ class QueueIT {
     server.up();
 
     assertThat(delivered("async")).containsExactly("1");
+  }
+
+  @Test
+  void anAsyncWriteLeavesItsCallersThreadBeforeTheBacklogIsReadAndAReadStaysOnIt() {
+    server.up();
+
+    assertThat(app.call(Till.class, "asyncBegins", "POST", server.url("/loop")).text())
+        .isEqualTo("200 elsewhere");
+    assertThat(app.call(Till.class, "asyncBegins", "GET", server.url("/loop")).text())
+        .isEqualTo("200 here");
   }
 
   /**

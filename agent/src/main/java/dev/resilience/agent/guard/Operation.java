@@ -174,6 +174,11 @@ public abstract class Operation extends Stoppable {
     return null;
   }
 
+  /** Whether {@link #holdBack} may wait for a disk, which an async call's caller should not. */
+  public boolean holdBackReadsDisk(Rule rule) {
+    return false;
+  }
+
   /**
    * Readies an attempt, after the last one's result is discarded. Returns new arguments or null.
    */

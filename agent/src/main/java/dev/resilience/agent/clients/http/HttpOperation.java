@@ -16,7 +16,6 @@ import dev.resilience.rules.RetrySettings;
 import dev.resilience.rules.Rule;
 import java.io.IOException;
 import java.net.URI;
-import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -231,9 +230,7 @@ public abstract class HttpOperation extends Operation {
 
   @Override
   public Object injectedStatus(Call call, int status) throws Throwable {
-    return respond(
-            PlainResponse.injected(status))
-        .get();
+    return respond(PlainResponse.injected(status)).get();
   }
 
   @Override
@@ -241,6 +238,11 @@ public abstract class HttpOperation extends Operation {
     return HttpFallbacks.backlogAhead(this, call.plan().rule) == null
         ? null
         : "earlier writes are still queued, and it may not overtake them";
+  }
+
+  @Override
+  public final boolean holdBackReadsDisk(Rule rule) {
+    return QueuedWrites.mayTake(this, rule);
   }
 
   @Override

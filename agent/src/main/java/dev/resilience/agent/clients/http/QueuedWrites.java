@@ -20,6 +20,12 @@ final class QueuedWrites {
 
   private QueuedWrites() {}
 
+  /** Whether the rule has a queue, and the request is one for it. */
+  static boolean mayTake(HttpOperation request, Rule rule) {
+    return applies(request, rule)
+        && rule.fallback.stream().anyMatch(FallbackSettings.Queue.class::isInstance);
+  }
+
   static boolean hasBacklog(HttpOperation request, Rule rule, FallbackSettings.Queue settings) {
     try {
       return applies(request, rule)

@@ -8,7 +8,6 @@ import dev.resilience.agent.guard.Operation;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.Route;
 import dev.resilience.agent.guard.Step;
-import dev.resilience.rules.FallbackSettings;
 import dev.resilience.rules.HedgeSettings;
 import java.util.Collections;
 import java.util.List;
@@ -74,9 +73,13 @@ final class AsyncCall implements Started {
     if (stack.top != null) {
       stack.top.adopt(this);
     }
+    // Not where the caller is free to change its request once the method has returned.
+    if (admissionReadsDisk() && operation.mayChangeThread()) {
+      return new Deferred(this::admitOnWorker);
+    }
     Step step = call.admit();
     if (step != Step.RUN || pool() != null) {
-      return new Skipped(step);
+      return new Deferred(() -> proceed(step));
     }
     try {
       Object[] replacements = operation.beforeAttempt(call);
@@ -101,13 +104,20 @@ final class AsyncCall implements Started {
       stack.top.adopt(this);
     }
     ((Attempts) operation).follow(promise);
-    // A queue's backlog is on disk, and this thread may be an event loop.
-    if (call.plan().hasFallback
-        && call.plan().rule.fallback.stream().anyMatch(FallbackSettings.Queue.class::isInstance)) {
-      continueOn(environment.threads.workers, this::admitAndRun);
+    if (admissionReadsDisk()) {
+      admitOnWorker();
     } else {
       step(this::admitAndRun);
     }
+  }
+
+  private boolean admissionReadsDisk() {
+    return call.plan().hasFallback && operation.holdBackReadsDisk(call.plan().rule);
+  }
+
+  /** The caller's thread may be an event loop. */
+  private void admitOnWorker() {
+    continueOn(environment.threads.workers, this::admitAndRun);
   }
 
   private void admitAndRun() {
@@ -366,11 +376,11 @@ final class AsyncCall implements Started {
   }
 
   /** The token of a call whose body does not run in place. */
-  private final class Skipped extends ResilienceCall {
-    private final Step first;
+  private final class Deferred extends ResilienceCall {
+    private final Runnable next;
 
-    Skipped(Step first) {
-      this.first = first;
+    Deferred(Runnable next) {
+      this.next = next;
       skip = true;
     }
 
@@ -380,7 +390,7 @@ final class AsyncCall implements Started {
         @Nullable Throwable thrown,
         @Nullable Object @Nullable [] arguments) {
       Object returned = operation.promise(promise);
-      step(() -> proceed(first));
+      step(next);
       return returned;
     }
   }
