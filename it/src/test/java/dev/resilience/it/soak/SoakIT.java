@@ -34,6 +34,8 @@ class SoakIT {
       App.withRules(SoakRules.version(0, dependencies))
           .flags("-Xmx128m", "-XX:+ExitOnOutOfMemoryError")
           .flags("-XX:MarkSweepAlwaysCompactCount=1") // Or the heap after GC includes garbage.
+          // A method handle gets a class of its own at its 128th use, for some after 15 minutes.
+          .flags("-Djava.lang.invoke.MethodHandle.CUSTOMIZE_THRESHOLD=1")
           .libs("apache45", "apache55", "h2", "hikari4", "okhttp4")
           .start();
 
