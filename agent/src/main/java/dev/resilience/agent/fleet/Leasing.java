@@ -6,10 +6,12 @@ import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.Rulebook;
 import dev.resilience.agent.guard.drive.CallStack;
+import dev.resilience.agent.outbound.Exchange;
 import dev.resilience.rules.FleetSettings;
 import dev.resilience.rules.LogSettings.Level;
 import dev.resilience.rules.RateLimiterSettings;
 import dev.resilience.rules.Rule;
+import java.security.GeneralSecurityException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
+import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.exceptions.JedisException;
@@ -74,7 +77,7 @@ final class Leasing implements Runnable {
     }
     try {
       if (redis == null) {
-        redis = new Jedis(settings.redis, TIMEOUT_MILLIS);
+        redis = connect();
       }
       List<?> granted = (List<?>) redis.eval(LeaseScript.TEXT, keys, arguments);
       rulebook.setFleetSize(((Number) granted.get(0)).intValue());
@@ -82,7 +85,7 @@ final class Leasing implements Runnable {
         asked.get(i).take(((Number) granted.get(i + 1)).intValue());
       }
       report(true, Level.INFO, "sharing rate limits through Redis at " + settings.server());
-    } catch (JedisException e) {
+    } catch (JedisException | GeneralSecurityException e) {
       disconnect();
       report(
           false,
@@ -93,6 +96,21 @@ final class Leasing implements Runnable {
               + e.getClass().getSimpleName()
               + "), so this JVM keeps to its last share of each rate limit");
     }
+  }
+
+  /** Left to itself, Jedis would fix the default TLS context before the application sets it up. */
+  private Jedis connect() throws GeneralSecurityException {
+    if (!settings.redis.getScheme().equals("rediss")) {
+      return new Jedis(settings.redis, TIMEOUT_MILLIS);
+    }
+    SSLParameters checked = new SSLParameters();
+    checked.setEndpointIdentificationAlgorithm("HTTPS");
+    return new Jedis(
+        settings.redis,
+        TIMEOUT_MILLIS,
+        Exchange.context(Exchange.Via.AGENT).getSocketFactory(),
+        checked,
+        null);
   }
 
   /** The braces keep a fleet's keys in one slot. */

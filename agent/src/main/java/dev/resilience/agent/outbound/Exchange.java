@@ -150,7 +150,7 @@ public final class Exchange implements Closeable {
     }
   }
 
-  private static SSLContext context(Via via) throws GeneralSecurityException {
+  public static SSLContext context(Via via) throws GeneralSecurityException {
     SSLContext context = via == Via.APPLICATION ? SSLContext.getDefault() : ownTls;
     if (context == null) {
       context = SSLContext.getInstance("TLS");

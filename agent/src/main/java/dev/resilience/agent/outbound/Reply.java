@@ -68,10 +68,8 @@ public final class Reply {
     } else if (length != null) {
       take(Long.parseLong(length), limit);
     } else {
-      for (int next = in.read(); next >= 0; next = in.read()) {
-        checkRoom(1, limit);
-        body.write(next);
-      }
+      throw new ProtocolException(
+          "the answer has no Content-Length, so it could be cut short unnoticed");
     }
   }
 
@@ -80,16 +78,12 @@ public final class Reply {
   }
 
   private void take(long count, int limit) throws IOException {
-    checkRoom(count, limit);
-    byte[] bytes = new byte[(int) count];
-    in.readFully(bytes);
-    body.write(bytes);
-  }
-
-  private void checkRoom(long count, int limit) throws ProtocolException {
     if (count < 0 || count > limit - body.size()) {
       throw new ProtocolException("the answer is larger than " + (limit >> 20) + " MB");
     }
+    byte[] bytes = new byte[(int) count];
+    in.readFully(bytes);
+    body.write(bytes);
   }
 
   private String line() throws IOException {

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.net.ProtocolException;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -36,6 +37,12 @@ class ReplyTest {
       InputStream part = bytes(answer.substring(0, length));
       assertThatThrownBy(() -> Reply.read(part, LIMIT)).isInstanceOf(EOFException.class);
     }
+  }
+
+  @Test
+  void aBodyThatOnlyTheConnectionsEndDelimitsIsRefused() {
+    assertThatThrownBy(() -> Reply.read(bytes("HTTP/1.0 200 OK\r\n\r\nhello"), LIMIT))
+        .hasMessageContaining("no Content-Length");
   }
 
   @ParameterizedTest

@@ -9,6 +9,7 @@ enum Flow {
   FAILED,
   REJECTED,
   RETRIES,
+  HEDGES,
   TIMEOUTS,
   FALLBACKS;
 

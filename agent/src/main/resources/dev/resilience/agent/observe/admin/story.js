@@ -40,6 +40,7 @@ function response(guard) {
     minute.rejected && `rejected ${plural(minute.rejected, 'call')}`,
     minute.timeouts && `timed out ${plural(minute.timeouts, 'call')}`,
     minute.retries && `retried ${plural(minute.retries, 'time')}`,
+    minute.hedges && `hedged ${plural(minute.hedges, 'time')}`,
     minute.fallbacks && `answered ${plural(minute.fallbacks, 'call')} with a fallback`,
   ].filter(Boolean);
   const sentences = [
