@@ -17,6 +17,7 @@ public final class Events {
 
   private final List<Consumer<Event>> listeners = new CopyOnWriteArrayList<>();
   private final Set<String> said = ConcurrentHashMap.newKeySet();
+  private final Set<String> faultPlaces = ConcurrentHashMap.newKeySet();
   private final LongAdder faults = new LongAdder();
 
   /** A listener runs on the application's threads, at times under a lock, so it only enqueues. */
@@ -32,7 +33,7 @@ public final class Events {
 
   /** Emits an event unless one with the same text has been. */
   public void emitOnce(Event event) {
-    if (isNew(event.toString())) {
+    if (isNew(said, event.toString())) {
       emit(event);
     }
   }
@@ -53,7 +54,7 @@ public final class Events {
       return; // The application ran out of stack or heap while we happened to be on top.
     }
     faults.increment();
-    if (isNew("fault " + place)) {
+    if (isNew(faultPlaces, place.toString())) {
       emit(
           Event.of(
               Level.ERROR,
@@ -69,8 +70,8 @@ public final class Events {
     return faults.sum();
   }
 
-  private boolean isNew(String text) {
-    return said.size() < MAX_REMEMBERED && said.add(text);
+  private static boolean isNew(Set<String> known, String text) {
+    return known.size() < MAX_REMEMBERED && known.add(text);
   }
 
   /** Without messages, which may quote a URL, SQL or an argument. */

@@ -240,7 +240,13 @@ final class WebRequest extends HttpOperation implements Attempts {
                 response ->
                     response
                         .mutate()
-                        .headers(own -> own.set(FALLBACK_HEADER, "alternate"))
+                        .headers(
+                            own ->
+                                own.set(
+                                    FALLBACK_HEADER,
+                                    response.headers().header(FALLBACK_HEADER).stream()
+                                        .findFirst()
+                                        .orElse("alternate")))
                         .build()));
   }
 
