@@ -51,13 +51,18 @@ public final class Call {
       Operation operation,
       @Nullable Object receiver,
       @Nullable Object @Nullable [] arguments) {
-    this.guard = guard;
-    this.plan = plan;
+    if (this.plan != plan) { // Storing a reference costs a write barrier, and a plan has one guard.
+      this.guard = guard;
+      this.plan = plan;
+      shadow = plan.rule.mode == Rule.Mode.SHADOW;
+    }
     this.operation = operation;
     this.receiver = receiver;
     this.arguments = arguments;
-    admission = operation.admission();
-    shadow = plan.rule.mode == Rule.Mode.SHADOW;
+    Admission way = operation.admission();
+    if (admission != way) {
+      admission = way;
+    }
     outerDeadline = Environment.NEVER;
     entrance.begin();
     attempts = 0;

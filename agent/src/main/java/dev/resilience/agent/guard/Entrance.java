@@ -45,7 +45,9 @@ final class Entrance {
   }
 
   void begin() {
-    stage = Stage.BREAKER;
+    if (stage != Stage.BREAKER) { // Spares the write barrier.
+      stage = Stage.BREAKER;
+    }
     permitHeldOutside = false;
     heldBack = false;
     rateLimited = false;
@@ -200,8 +202,11 @@ final class Entrance {
   /** Returns whether the permit came. */
   boolean stopAwaitingPermit() {
     CompletableFuture<Void> awaited = awaitedPermit;
+    if (awaited == null) {
+      return false;
+    }
     awaitedPermit = null;
-    if (awaited == null || awaited.cancel(false)) {
+    if (awaited.cancel(false)) {
       return false;
     }
     attempt.take(Objects.requireNonNull(bulkhead()));

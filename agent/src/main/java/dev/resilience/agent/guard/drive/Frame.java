@@ -56,7 +56,9 @@ abstract class Frame extends ResilienceCall implements Watch.Watched {
   abstract void abandon();
 
   final void push(Environment environment, Stoppable work) {
-    this.environment = environment;
+    if (this.environment != environment) { // Spares the write barrier.
+      this.environment = environment;
+    }
     this.work = work;
     parent = stack.top;
     deadline = stack.deadline();

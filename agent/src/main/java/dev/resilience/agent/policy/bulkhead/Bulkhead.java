@@ -8,7 +8,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** A count of permits in use, held against a limit, and a line of callers that wait for one. */
+/**
+ * A count of permits in use, held against a limit, and a line of callers that wait for one.
+ *
+ * <p>While threads contend for the count and there is room to spare, they park permits between
+ * calls instead of giving them back. The count includes those, so parking ends before a call is
+ * turned away or waits, and before the limit is changed or exceeded.
+ */
 public final class Bulkhead {
   private static final long ONE_WAITER = 1L << 32;
 
@@ -29,32 +35,86 @@ public final class Bulkhead {
   /** How many handovers each thread is in the middle of. */
   private final Map<Thread, Integer> handovers = new HashMap<>();
 
+  /** Null unless permits are being parked. Both change under the line's monitor. */
+  private volatile @Nullable ParkedPermits parked;
+
+  /** Odd from before parking starts until every parked permit is back in the count. */
+  private volatile int parkings;
+
   public Bulkhead(int limit) {
     this.limit = limit;
   }
 
   /** Takes a permit if one is free that no waiter has a claim to. */
   public boolean tryAcquire() {
+    ParkedPermits places = parked;
+    if (places != null && places.tryTake()) {
+      return true;
+    }
     while (true) {
       long seen = counts.get();
-      if (inUse(seen) >= limit - waiting(seen)) {
-        return false;
-      }
-      // Adding first and taking it back would turn others away for a permit that nobody holds.
-      if (counts.compareAndSet(seen, seen + 1)) {
+      if (isFull(seen)) {
+        if (isReallyFull()) {
+          return false;
+        }
+      } else if (counts.compareAndSet(seen, seen + 1)) {
+        // Adding first and taking it back would turn others away for a permit that nobody holds.
         return true;
+      } else if (parked == null && inUse(seen) < limit / 2) {
+        startParking();
+      }
+    }
+  }
+
+  private boolean isFull(long seen) {
+    return inUse(seen) >= limit - waiting(seen);
+  }
+
+  /** Whether it was full at a moment when no permit was parked. */
+  private boolean isReallyFull() {
+    int before = parkings;
+    if (before % 2 != 0) {
+      stopParking();
+      return false;
+    }
+    return isFull(counts.get()) && parkings == before;
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate")
+  void startParking() {
+    synchronized (line) {
+      if (parked == null && line.isEmpty() && inUse(counts.get()) <= limit) {
+        ParkedPermits places = new ParkedPermits();
+        parkings++;
+        parked = places;
+      }
+    }
+  }
+
+  /** Nobody waits while permits are parked, so there is nobody to hand them to. */
+  @SuppressWarnings("NonAtomicVolatileUpdate")
+  private void stopParking() {
+    synchronized (line) {
+      ParkedPermits places = parked;
+      if (places != null) {
+        counts.addAndGet(-places.close());
+        parked = null;
+        parkings++;
       }
     }
   }
 
   /** Takes a permit even if that goes over the limit. */
   public void forceAcquire() {
-    counts.incrementAndGet();
+    if (inUse(counts.incrementAndGet()) > limit) {
+      stopParking();
+    }
   }
 
   /** Gives back a permit that the caller holds. */
   public void release() {
-    if (counts.decrementAndGet() >= ONE_WAITER) {
+    ParkedPermits places = parked;
+    if ((places == null || !places.tryPark()) && counts.decrementAndGet() >= ONE_WAITER) {
       handOver();
     }
   }
@@ -71,6 +131,7 @@ public final class Bulkhead {
       return waiter;
     }
     synchronized (line) {
+      stopParking();
       line.add(waiter);
       counts.addAndGet(ONE_WAITER);
     }
@@ -80,7 +141,10 @@ public final class Bulkhead {
 
   /** Permits that are out stay out; under a lower limit, none is given until enough are back. */
   public void setLimit(int newLimit) {
-    limit = newLimit;
+    synchronized (line) {
+      stopParking();
+      limit = newLimit;
+    }
     handOver();
   }
 
@@ -88,8 +152,10 @@ public final class Bulkhead {
     return limit;
   }
 
+  /** It may be a little off while threads come and go. */
   public int inUse() {
-    return inUse(counts.get());
+    ParkedPermits places = parked;
+    return Math.max(0, inUse(counts.get()) - (places == null ? 0 : places.count()));
   }
 
   private static int inUse(long counts) {
