@@ -108,6 +108,10 @@ final class GuardedFrame extends Frame {
         return AGAIN;
       }
       finish(step);
+      if (!replaced && !call.isReplaced()) {
+        leave(); // The attempt ran and has ended, so nothing is watched or held.
+        return KEEP;
+      }
     } catch (Throwable fault) {
       left = true;
       call.release();
@@ -207,6 +211,10 @@ final class GuardedFrame extends Frame {
     endWatch();
     abandonShadows();
     call.release();
+    leave();
+  }
+
+  private void leave() {
     pop();
     call.clear();
   }
