@@ -77,7 +77,8 @@ class ParkedPermitsTest {
         3,
         200_000,
         i -> {
-          assertThat(bulkhead.tryAcquire() && bulkhead.tryAcquire()).isTrue();
+          assertThat(bulkhead.tryAcquire()).isTrue();
+          assertThat(bulkhead.tryAcquire()).isTrue();
           bulkhead.release();
           bulkhead.release();
         });
