@@ -1,5 +1,9 @@
 package dev.resilience.agent.clients.method;
 
+import dev.resilience.agent.boot.Access;
+import dev.resilience.agent.boot.Privileged;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
@@ -20,6 +24,14 @@ import org.jspecify.annotations.Nullable;
 final class Unchanged {
   private static final int MAX_DEPTH = 6;
   private static final int MAX_VALUES = 2000;
+
+  private static final ClassValue<List<MethodHandle>> GETTERS =
+      new ClassValue<List<MethodHandle>>() {
+        @Override
+        protected List<MethodHandle> computeValue(Class<?> type) {
+          return Privileged.get(() -> gettersOf(type));
+        }
+      };
 
   private final Object value;
   private final int hash;
@@ -86,28 +98,37 @@ final class Unchanged {
       addInsides(((Map<?, ?>) part).keySet().toArray(), next);
       addInsides(((Map<?, ?>) part).values().toArray(), next);
     }
-    for (Class<?> type = part.getClass();
-        !isJdk(type) && !(part instanceof Enum);
-        type = type.getSuperclass()) {
-      for (Field field : type.getDeclaredFields()) {
-        if (!Modifier.isStatic(field.getModifiers())) {
-          next.add(read(field, part));
-        }
+    for (MethodHandle getter : GETTERS.get(part.getClass())) {
+      try {
+        next.add((Object) getter.invokeExact(part));
+      } catch (Throwable e) {
+        throw new IllegalStateException(e);
       }
     }
   }
 
-  private static @Nullable Object read(Field field, Object owner) {
+  /** Through the agent's own lookup, which neither a module nor a security manager stops. */
+  private static List<MethodHandle> gettersOf(Class<?> own) {
+    List<MethodHandle> getters = new ArrayList<>();
     try {
-      field.setAccessible(true);
-      return field.get(owner);
-    } catch (IllegalAccessException e) {
+      for (Class<?> type = own;
+          !isJdk(type) && !own.isArray() && !Enum.class.isAssignableFrom(own);
+          type = type.getSuperclass()) {
+        for (Field field : type.getDeclaredFields()) {
+          if (!Modifier.isStatic(field.getModifiers())) {
+            getters.add(
+                Access.lookup().unreflectGetter(field).asType(MethodType.genericMethodType(1)));
+          }
+        }
+      }
+    } catch (IllegalAccessException | LinkageError e) {
       throw new IllegalStateException(e);
     }
+    return getters;
   }
 
   private static boolean isJdk(Class<?> type) {
-    return type.getClassLoader() == null || type.getName().startsWith("java.");
+    return type.getName().startsWith("java.") || Privileged.loaderOf(type) == null;
   }
 
   private boolean holds() {

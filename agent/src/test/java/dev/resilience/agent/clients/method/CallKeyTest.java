@@ -2,13 +2,21 @@ package dev.resilience.agent.clients.method;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.resilience.agent.boot.Access;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import net.bytebuddy.agent.ByteBuddyAgent;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 class CallKeyTest {
+  @BeforeAll
+  static void obtainAccess() throws ReflectiveOperationException {
+    Access.obtain(ByteBuddyAgent.install());
+  }
+
   private final String receiver = "receiver";
 
   private Object key(Object... arguments) {

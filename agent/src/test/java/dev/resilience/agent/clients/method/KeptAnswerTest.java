@@ -2,11 +2,19 @@ package dev.resilience.agent.clients.method;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.resilience.agent.boot.Access;
 import java.util.ArrayList;
 import java.util.List;
+import net.bytebuddy.agent.ByteBuddyAgent;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 class KeptAnswerTest {
+  @BeforeAll
+  static void obtainAccess() throws ReflectiveOperationException {
+    Access.obtain(ByteBuddyAgent.install());
+  }
+
   private record Offer(List<String> notes) {
     @Override
     public int hashCode() {
