@@ -603,7 +603,7 @@
                 <configuration>
                   <outputDirectory>${libs}/opentelemetry-agent</outputDirectory>
                   <artifactItems>
-                    <artifactItem><groupId>io.opentelemetry.javaagent</groupId><artifactId>opentelemetry-javaagent</artifactId><version>2.16.0</version></artifactItem>
+                    <artifactItem><groupId>io.opentelemetry.javaagent</groupId><artifactId>opentelemetry-javaagent</artifactId><version>2.34.0</version></artifactItem>
                   </artifactItems>
                 </configuration>
               </execution>
