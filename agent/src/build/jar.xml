@@ -5,6 +5,8 @@
   <property name="isolated" value="${packing}/isolated"/>
   <property name="licenses" value="${packing}/licenses"/>
   <property name="launcher" value="dev/resilience/agent/boot/Launcher.class dev/resilience/agent/boot/IsolatedLoader.class"/>
+  <!-- Most of what loads at every start. It is left uncompressed, which saves a tenth of the agent's time there. -->
+  <property name="start" value="dev/resilience/agent/* dev/resilience/agent/guard/** dev/resilience/agent/weave/** dev/resilience/rules/* dev/resilience/rules/read/** dev/resilience/rules/schema/** net/bytebuddy/jar/asm/* org/yaml/snakeyaml/events/** org/yaml/snakeyaml/nodes/** org/yaml/snakeyaml/parser/** org/yaml/snakeyaml/scanner/** org/yaml/snakeyaml/tokens/**"/>
   <restrict id="jars">
     <path refid="maven.runtime.classpath"/>
     <name name="*.jar"/>
@@ -91,7 +93,9 @@
   -->
   <target name="jar" depends="classes,licenses">
     <delete file="${jar}"/>
-    <jar destfile="${jar}" filesonly="true" modificationtime="01/01/2026 12:00 AM">
+    <delete file="${packing}/start.zip"/>
+    <zip destfile="${packing}/start.zip" basedir="${isolated}" includes="${start}" compress="false" filesonly="true"/>
+    <jar destfile="${jar}" keepcompression="true" filesonly="true" modificationtime="01/01/2026 12:00 AM">
       <manifest>
         <attribute name="Main-Class" value="dev.resilience.agent.boot.Launcher"/>
         <attribute name="Premain-Class" value="dev.resilience.agent.boot.Launcher"/>
@@ -103,7 +107,8 @@
       </manifest>
       <fileset dir="${project.build.outputDirectory}" includes="${launcher}"/>
       <zipfileset dir="${licenses}" prefix="META-INF/licenses"/>
-      <zipfileset dir="${isolated}" prefix="resilience-isolated"/>
+      <zipfileset src="${packing}/start.zip" prefix="resilience-isolated"/>
+      <zipfileset dir="${isolated}" excludes="${start}" prefix="resilience-isolated"/>
     </jar>
   </target>
 </project>
