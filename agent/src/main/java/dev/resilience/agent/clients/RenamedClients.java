@@ -5,9 +5,18 @@ import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.agent.weave.Relocation;
 import dev.resilience.agent.weave.Selection;
+import dev.resilience.agent.weave.Sieve;
 
 /** Weaves nothing. It warns of a shaded copy of a client that no {@code http} rule can reach. */
 final class RenamedClients implements Pointcut {
+  /** Each client's own package, and the rest of the name of a class that it has. */
+  private static final String[][] CLIENTS = {
+    {"org.apache.http", ".impl.client.InternalHttpClient"},
+    {"org.apache.hc.client5.http", ".impl.classic.InternalHttpClient"},
+    {"org.apache.hc.client5.http", ".impl.async.InternalHttpAsyncClient"},
+    {"okhttp3", ".internal.http.RetryAndFollowUpInterceptor"}
+  };
+
   private final Events events;
 
   RenamedClients(Events events) {
@@ -20,11 +29,21 @@ final class RenamedClients implements Pointcut {
   }
 
   @Override
+  public boolean giveClues(Sieve sieve) {
+    for (String[] client : CLIENTS) {
+      sieve.addClass(client[1]);
+    }
+    return true;
+  }
+
+  @Override
   public boolean mayMatch(ClassShape type) {
-    return isRenamed(type.name, "org.apache.http", ".impl.client.InternalHttpClient")
-        || isRenamed(type.name, "org.apache.hc.client5.http", ".impl.classic.InternalHttpClient")
-        || isRenamed(type.name, "org.apache.hc.client5.http", ".impl.async.InternalHttpAsyncClient")
-        || isRenamed(type.name, "okhttp3", ".internal.http.RetryAndFollowUpInterceptor");
+    for (String[] client : CLIENTS) {
+      if (isRenamed(type.name, client[0], client[1])) {
+        return true;
+      }
+    }
+    return false;
   }
 
   @Override

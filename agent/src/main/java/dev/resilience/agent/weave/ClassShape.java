@@ -10,10 +10,10 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import net.bytebuddy.jar.asm.ClassReader;
+import net.bytebuddy.jar.asm.Opcodes;
 import net.bytebuddy.jar.asm.Type;
 import net.bytebuddy.utility.OpenedClassReader;
 import org.jspecify.annotations.Nullable;
@@ -77,6 +77,11 @@ public final class ClassShape {
         || ((loader == null || loader == PLATFORM_LOADER) && hasJdkName(name));
   }
 
+  public boolean isInterface() {
+    ClassReader file = reader();
+    return file != null && (file.getAccess() & Opcodes.ACC_INTERFACE) != 0;
+  }
+
   /** If it is, its supertypes cost nothing to find. */
   public boolean isLoaded() {
     return loaded != null;
@@ -93,7 +98,7 @@ public final class ClassShape {
   /** False only if the class file is at hand and holds none of these names. */
   public boolean mayMention(MethodNames names) {
     byte[] file = bytes;
-    return file == null || names.mayBeIn(Objects.requireNonNull(reader()), file);
+    return file == null || names.mayBeIn(file);
   }
 
   /** Empty if the class has no file. */

@@ -38,6 +38,14 @@ public final class NamedMethods implements Pointcut {
   }
 
   @Override
+  public boolean giveClues(Sieve sieve) {
+    for (String className : byType.keySet()) {
+      sieve.addClass(className);
+    }
+    return true;
+  }
+
+  @Override
   public boolean mayMatch(ClassShape type) {
     return byType.containsKey(knownName(type));
   }

@@ -5,7 +5,13 @@ public interface Pointcut {
   /** Equal for pointcuts that select the same methods, so that a reload need not weave again. */
   String key();
 
-  /** A quick test, made for every class. For one of the JDK's, it may look at the name alone. */
+  /**
+   * Says what a class file must hold to be of interest. Returns false if any class may be. An
+   * interface that matches becomes a clue by itself.
+   */
+  boolean giveClues(Sieve sieve);
+
+  /** A quick test, made for many classes. For one of the JDK's, it may look at the name alone. */
   boolean mayMatch(ClassShape type);
 
   void select(ClassShape type, Selection selection);

@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Weaves classes as they load. It loads no class of the application's and waits for no thread. */
 final class Transformer implements ClassFileTransformer {
+  private static final ClassLoader OWN_LOADER = Transformer.class.getClassLoader();
+
   private final Sites sites;
   private final Events events;
 
@@ -29,18 +31,37 @@ final class Transformer implements ClassFileTransformer {
   /** Whether classes have loaded since it was last cleared. */
   final AtomicBoolean busy = new AtomicBoolean();
 
-  volatile List<Pointcut> pointcuts = Collections.emptyList();
+  private final Sieve sieve = new Sieve();
+
+  /** False while some pointcut must see every class. */
+  private volatile boolean sifts;
+
+  private volatile List<Pointcut> pointcuts = Collections.emptyList();
 
   Transformer(Sites sites, Events events) {
     this.sites = sites;
     this.events = events;
   }
 
+  List<Pointcut> pointcuts() {
+    return pointcuts;
+  }
+
+  /** One thread at a time calls it. */
+  void use(List<Pointcut> next) {
+    boolean allGaveClues = true;
+    for (Pointcut pointcut : next) {
+      allGaveClues &= pointcut.giveClues(sieve);
+    }
+    sifts &= allGaveClues;
+    pointcuts = next;
+    sifts = allGaveClues;
+  }
+
   /** Ours, and the accessors that reflection generates. */
   static boolean isOffLimits(@Nullable ClassLoader loader, String name) {
     return (loader != null
-            && (loader == Transformer.class.getClassLoader()
-                || loader.getClass().getClassLoader() == Transformer.class.getClassLoader()))
+            && (loader == OWN_LOADER || loader.getClass().getClassLoader() == OWN_LOADER))
         || name.startsWith("dev.resilience.agent.")
         || name.startsWith("sun.reflect.")
         || name.startsWith("jdk.internal.reflect.");
@@ -53,8 +74,17 @@ final class Transformer implements ClassFileTransformer {
       @Nullable Class<?> loaded,
       @Nullable ProtectionDomain domain,
       byte[] bytes) {
-    String name = internalName == null ? null : internalName.replace('/', '.');
-    return name == null ? null : Privileged.get(() -> offer(loader, name, loaded, bytes));
+    if (internalName == null || loader == OWN_LOADER) {
+      return null;
+    }
+    if (loaded == null && !busy.get()) {
+      busy.set(true);
+    }
+    if (loaded == null && sifts && !sieve.passes(loader, internalName, bytes)) {
+      return null;
+    }
+    String name = internalName.replace('/', '.');
+    return Privileged.get(() -> offer(loader, name, loaded, bytes));
   }
 
   private byte @Nullable [] offer(
@@ -62,19 +92,9 @@ final class Transformer implements ClassFileTransformer {
     if (isOffLimits(loader, name)) {
       return null;
     }
-    if (loaded == null && !busy.get()) {
-      busy.set(true);
-    }
     try {
       ClassShape type = new ClassShape(name, loader, loaded, bytes);
-      Selection selection = null;
-      List<Pointcut> current = pointcuts;
-      for (int i = 0; i < current.size(); i++) {
-        if (current.get(i).mayMatch(type)) {
-          selection = selection == null ? new Selection() : selection;
-          current.get(i).select(type, selection);
-        }
-      }
+      Selection selection = select(type);
       if (selection == null) {
         return null;
       }
@@ -94,10 +114,39 @@ final class Transformer implements ClassFileTransformer {
     }
   }
 
-  private byte @Nullable [] weave(ClassShape type, Selection selection) {
-    for (String supertype : selection.revisits) {
-      revisits.add(supertype);
+  /** Null if no pointcut has a close look at it. */
+  private @Nullable Selection select(ClassShape type) {
+    Selection selection = null;
+    List<Pointcut> current = pointcuts;
+    for (int i = 0; i < current.size(); i++) {
+      if (current.get(i).mayMatch(type)) {
+        selection = selection == null ? new Selection() : selection;
+        current.get(i).select(type, selection);
+      }
     }
+    if (selection != null) {
+      for (String supertype : selection.revisits) {
+        sieve.addClass(supertype);
+        revisits.add(supertype);
+      }
+      if (type.isInterface()) {
+        selectOverlooked(type);
+      }
+    }
+    return selection;
+  }
+
+  /** Those that implement the interface may need methods of a superclass that is about to load. */
+  private void selectOverlooked(ClassShape matchingInterface) {
+    for (ClassShape overlooked : sieve.addLate(matchingInterface.name)) {
+      Selection late = isOffLimits(overlooked.loader, overlooked.name) ? null : select(overlooked);
+      if (late != null && !late.choices.isEmpty()) {
+        revisits.add(overlooked.name);
+      }
+    }
+  }
+
+  private byte @Nullable [] weave(ClassShape type, Selection selection) {
     if (selection.choices.isEmpty()) {
       return null;
     }

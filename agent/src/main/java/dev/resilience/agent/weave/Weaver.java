@@ -50,7 +50,7 @@ public final class Weaver {
   /** Weaves and unweaves the loaded classes on which the old and the new pointcuts differ. */
   public synchronized void apply(List<Pointcut> wanted) {
     Map<String, Pointcut> old = new HashMap<>();
-    for (Pointcut pointcut : transformer.pointcuts) {
+    for (Pointcut pointcut : transformer.pointcuts()) {
       old.put(pointcut.key(), pointcut);
     }
     List<Pointcut> next = new ArrayList<>();
@@ -64,7 +64,7 @@ public final class Weaver {
       }
     }
     changed.addAll(old.values());
-    transformer.pointcuts = next;
+    transformer.use(next);
     if (!changed.isEmpty()) {
       retransformWhere(changed, false);
       revisit();
@@ -81,7 +81,7 @@ public final class Weaver {
     long now = environment.now();
     if (now - searchedAt >= SEARCH_NANOS && transformer.busy.getAndSet(false)) {
       searchedAt = now;
-      retransformWhere(transformer.pointcuts, true);
+      retransformWhere(transformer.pointcuts(), true);
       sites.expunge();
     }
   }

@@ -6,6 +6,7 @@ import dev.resilience.agent.weave.Inherited;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.agent.weave.Selection;
+import dev.resilience.agent.weave.Sieve;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.List;
@@ -42,6 +43,24 @@ final class JdbcPointcut implements Pointcut {
   private static final List<String> BORROWS =
       Arrays.asList("getConnection()", "getConnection(" + STRING + STRING + ")");
 
+  /** The types, and for a compiler that writes no throws clause, what their methods look like. */
+  private static final String[] CLUES = {
+    "java.sql.CallableStatement",
+    "java.sql.Connection",
+    "java.sql.Driver",
+    "java.sql.PreparedStatement",
+    "java.sql.ResultSet",
+    "java.sql.SQLException",
+    "java.sql.Statement",
+    "javax.sql.DataSource",
+    "()Ljava/sql/Connection;",
+    "(" + STRING + STRING + ")Ljava/sql/Connection;",
+    "(" + STRING + "Ljava/util/Properties;)Ljava/sql/Connection;",
+    "executeQuery",
+    "prepareCall",
+    "prepareStatement"
+  };
+
   private enum Role {
     STATEMENT,
     CONNECTION,
@@ -65,6 +84,14 @@ final class JdbcPointcut implements Pointcut {
   @Override
   public String key() {
     return "jdbc " + notesParameters + " " + stopsFetches;
+  }
+
+  @Override
+  public boolean giveClues(Sieve sieve) {
+    for (String clue : CLUES) {
+      sieve.addConstant(clue);
+    }
+    return true;
   }
 
   @Override

@@ -12,7 +12,9 @@ import dev.resilience.agent.weave.Inherited;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.agent.weave.Selection;
+import dev.resilience.agent.weave.Sieve;
 import dev.resilience.agent.weave.Site;
+import dev.resilience.rules.MethodPattern;
 import java.lang.reflect.Modifier;
 import java.util.List;
 import java.util.Set;
@@ -38,6 +40,22 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
       key.append(' ').append(active.rule.name).append(active.rule.per).append(active.rule.method);
     }
     return key.toString();
+  }
+
+  @Override
+  public boolean giveClues(Sieve sieve) {
+    for (ActiveRule active : rules.method) {
+      for (MethodPattern pattern : active.rule.method) {
+        String type = pattern.exactType();
+        if (type == null || !pattern.hasExactName()) {
+          return false;
+        }
+        sieve.addClass(type);
+        sieve.addConstant(type);
+        sieve.addConstant(pattern.name());
+      }
+    }
+    return true;
   }
 
   @Override
@@ -76,10 +94,13 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
     }
   }
 
-  /** Only a class that adds a named interface can make a match of what its superclass declares. */
+  /**
+   * Only a class that adds a named interface can make a match of what its superclass declares. An
+   * interface that extends one must match too, to become a clue to such classes.
+   */
   private boolean mayInherit(ClassShape type) {
     List<String> direct = type.directSupertypes();
-    if (direct.size() < 2 || direct.get(0).startsWith("java.")) {
+    if (direct.size() < 2 || (direct.get(0).startsWith("java.") && !type.isInterface())) {
       return false;
     }
     for (int i = 1; i < direct.size(); i++) {

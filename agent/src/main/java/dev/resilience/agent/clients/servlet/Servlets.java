@@ -4,6 +4,7 @@ import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.agent.weave.Selection;
+import dev.resilience.agent.weave.Sieve;
 
 /**
  * Selects every filter chain and servlet. Whichever a request meets first guards it: the
@@ -24,6 +25,18 @@ public final class Servlets implements Pointcut {
   }
 
   @Override
+  public boolean giveClues(Sieve sieve) {
+    for (String api : PACKAGES) {
+      sieve.addConstant(descriptorIn(api));
+    }
+    return true;
+  }
+
+  private static String descriptorIn(String api) {
+    return ("(L" + api + "ServletRequest;L" + api + "ServletResponse;)V").replace('.', '/');
+  }
+
+  @Override
   public boolean mayMatch(ClassShape type) {
     if (type.isJdk() || !type.mayMention("servlet/ServletResponse;)V")) {
       return false;
@@ -39,8 +52,7 @@ public final class Servlets implements Pointcut {
   @Override
   public void select(ClassShape type, Selection selection) {
     for (String api : PACKAGES) {
-      String descriptor =
-          ("(L" + api + "ServletRequest;L" + api + "ServletResponse;)V").replace('.', '/');
+      String descriptor = descriptorIn(api);
       for (MethodShape method : type.methods()) {
         if (method.descriptor.equals(descriptor)
             && (method.name.equals("doFilter") || method.name.equals("service"))) {
