@@ -2,7 +2,8 @@ package dev.resilience.agent.guard;
 
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
-import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
 
 /** Durations, in buckets that are at most a quarter wider than their lower bound. */
 public final class Histogram {
@@ -11,16 +12,59 @@ public final class Histogram {
 
   private static final int UNIT_SHIFT = 10;
 
-  private final AtomicLongArray counts = new AtomicLongArray(BUCKETS);
-  private final LongAdder totalNanos = new LongAdder();
+  /** In a stripe, the sum of the durations follows the counts. */
+  private static final int TOTAL = BUCKETS;
+
+  private static final int STRIPES = 16;
+
+  private final AtomicLongArray first = new AtomicLongArray(TOTAL + 1);
+
+  /**
+   * Null until two threads have collided. From then on, each writes to a stripe that its id picks.
+   */
+  private volatile @Nullable AtomicReferenceArray<@Nullable AtomicLongArray> stripes;
+
   private final AtomicLong maxNanos = new AtomicLong();
 
   void record(long nanos, int weight) {
-    counts.addAndGet(bucket(nanos), weight);
-    totalNanos.add(nanos * weight);
+    AtomicReferenceArray<@Nullable AtomicLongArray> apart = stripes;
+    AtomicLongArray counts = apart == null ? first : ownStripe(apart);
+    int bucket = bucket(nanos);
+    long seen = counts.get(bucket);
+    if (counts.getAndAdd(bucket, weight) != seen && apart == null) {
+      spread();
+    }
+    counts.addAndGet(TOTAL, nanos * weight);
     if (nanos > maxNanos.get()) {
       maxNanos.accumulateAndGet(nanos, Math::max);
     }
+  }
+
+  private synchronized void spread() {
+    if (stripes == null) {
+      stripes = new AtomicReferenceArray<>(STRIPES);
+    }
+  }
+
+  private static AtomicLongArray ownStripe(
+      AtomicReferenceArray<@Nullable AtomicLongArray> stripes) {
+    int index = (int) Thread.currentThread().getId() & (STRIPES - 1);
+    AtomicLongArray stripe = stripes.get(index);
+    while (stripe == null) {
+      stripes.compareAndSet(index, null, new AtomicLongArray(TOTAL + 1));
+      stripe = stripes.get(index);
+    }
+    return stripe;
+  }
+
+  private long sum(int slot) {
+    long sum = first.get(slot);
+    AtomicReferenceArray<@Nullable AtomicLongArray> apart = stripes;
+    for (int index = 0; apart != null && index < STRIPES; index++) {
+      AtomicLongArray stripe = apart.get(index);
+      sum += stripe == null ? 0 : stripe.get(slot);
+    }
+    return sum;
   }
 
   private static int bucket(long nanos) {
@@ -57,13 +101,13 @@ public final class Histogram {
   public long[] counts() {
     long[] copy = new long[BUCKETS];
     for (int bucket = 0; bucket < BUCKETS; bucket++) {
-      copy[bucket] = counts.get(bucket);
+      copy[bucket] = sum(bucket);
     }
     return copy;
   }
 
   public long totalNanos() {
-    return totalNanos.sum();
+    return sum(TOTAL);
   }
 
   public long maxNanos() {
