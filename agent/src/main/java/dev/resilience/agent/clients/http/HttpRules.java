@@ -32,9 +32,13 @@ final class HttpRules {
 
   private final Node byHostSuffix = new Node();
 
+  private final int longestSuffix;
+
   HttpRules(ActiveRules rules) {
+    int longest = 0;
     for (ActiveRule active : rules.http) {
       for (HttpPattern pattern : active.rule.http) {
+        longest = Math.max(longest, pattern.hostSuffix().length());
         Node node = byHostSuffix.child(pattern.hostSuffix()).child(pattern.port());
         for (String segment : pattern.pathPrefix()) {
           node = node.child(segment);
@@ -42,40 +46,59 @@ final class HttpRules {
         node.patterns.add(new AbstractMap.SimpleImmutableEntry<>(pattern, active));
       }
     }
+    longestSuffix = longest;
   }
 
   /** In the order of the file. */
   List<ActiveRule> matching(RequestLine request, ApiNames client) {
-    SortedMap<Integer, ActiveRule> found = new TreeMap<>();
-    for (String suffix = request.host;
-        ;
-        suffix = suffix.indexOf('.') < 0 ? "" : suffix.substring(suffix.indexOf('.') + 1)) {
-      Node host = byHostSuffix.children.get(suffix);
-      if (host != null) {
-        descend(host.children.get(request.port), request, client, found);
-        descend(host.children.get(ANY_PORT), request, client, found);
-      }
-      if (suffix.isEmpty()) {
-        return new ArrayList<>(found.values());
+    List<ActiveRule> found = new ArrayList<>(2);
+    String host = request.host;
+    for (int from = 0; from <= host.length(); from = afterLabel(host, from)) {
+      Node ports =
+          host.length() - from > longestSuffix
+              ? null
+              : byHostSuffix.children.get(host.substring(from));
+      if (ports != null) {
+        descend(ports.children.get(request.port), request, client, found);
+        descend(ports.children.get(ANY_PORT), request, client, found);
       }
     }
+    return found.size() < 2 ? found : inOrder(found);
+  }
+
+  /** After the last label comes the empty suffix, and after that nothing. */
+  private static int afterLabel(String host, int from) {
+    int dot = host.indexOf('.', from);
+    return dot >= 0 ? dot + 1 : Math.max(host.length(), from + 1);
+  }
+
+  /** Each once, however many of its patterns have matched. */
+  private static List<ActiveRule> inOrder(List<ActiveRule> found) {
+    SortedMap<Integer, ActiveRule> sorted = new TreeMap<>();
+    for (ActiveRule active : found) {
+      sorted.put(active.position, active);
+    }
+    return new ArrayList<>(sorted.values());
   }
 
   private static void descend(
-      @Nullable Node top, RequestLine request, ApiNames client, Map<Integer, ActiveRule> found) {
+      @Nullable Node top, RequestLine request, ApiNames client, List<ActiveRule> found) {
     String path = request.path;
     int at = 0;
     for (Node node = top; node != null; ) {
       for (Map.Entry<HttpPattern, ActiveRule> candidate : node.patterns) {
         if (request.matches(candidate.getKey()) && client.areCoveredBy(candidate.getValue().rule)) {
-          found.put(candidate.getValue().position, candidate.getValue());
+          found.add(candidate.getValue());
         }
+      }
+      if (node.children.isEmpty()) {
+        return;
       }
       while (path.startsWith("/", at)) {
         at++;
       }
       int end = path.indexOf('/', at) < 0 ? path.length() : path.indexOf('/', at);
-      node = node.children.isEmpty() ? null : node.children.get(path.substring(at, end));
+      node = node.children.get(path.substring(at, end));
       at = end;
     }
   }

@@ -211,8 +211,9 @@ final class JdkRequest extends HttpOperation {
   }
 
   private boolean hasFailed(Rule rule, ResponseInfo info) {
-    String type = info.headers().firstValue("Content-Type").orElse(null);
-    return judgeStatus(rule, info.statusCode(), type) == Verdict.FAILURE;
+    int status = info.statusCode();
+    String type = status == 500 ? info.headers().firstValue("Content-Type").orElse(null) : null;
+    return judgeStatus(rule, status, type) == Verdict.FAILURE;
   }
 
   /** Then only the response that wins may reach the caller's handler. */
