@@ -24,6 +24,9 @@ final class Attempt {
   long slowAt;
   long deadline;
 
+  /** {@link Environment#NEVER} unless the driver has read the clock as the attempt ended. */
+  long endedAt = Environment.NEVER;
+
   void take(@Nullable Ticket given) {
     ticket = given;
   }
@@ -42,6 +45,7 @@ final class Attempt {
     weight = guard.traffic.start(dice);
     slowAt = Environment.NEVER;
     deadline = outerDeadline;
+    endedAt = Environment.NEVER;
     if (weight > 0 || plan.timed) {
       if (plan.adaptive != null && plan.bulkhead != null && permit == plan.bulkhead.calls) {
         round = plan.adaptive.begin(plan.bulkhead.calls.inUse());
@@ -50,6 +54,11 @@ final class Attempt {
       slowAt = Environment.after(startedAt, plan.slowNanos);
       deadline = Math.min(outerDeadline, Environment.after(startedAt, plan.timeoutNanos));
     }
+  }
+
+  /** Just after {@link #start}: the time, from the clock only if that has not read it. */
+  long justStartedAt(Guard guard, Plan plan) {
+    return weight > 0 || plan.timed ? startedAt : guard.environment.now();
   }
 
   /** Gives all that it holds to the attempt that continues it. */
@@ -70,6 +79,7 @@ final class Attempt {
   /** Times the next part of an attempt. The application's pause before it is not the target's. */
   void goOn(Guard guard, Plan plan, long outerDeadline) {
     long now = guard.environment.now();
+    endedAt = Environment.NEVER;
     slowAt = countedAsHanging != null ? Environment.NEVER : Environment.after(now, plan.slowNanos);
     deadline = Math.min(outerDeadline, Environment.after(now, plan.timeoutNanos));
   }
@@ -122,7 +132,7 @@ final class Attempt {
   void end(Guard guard, Verdict verdict, @Nullable String what, boolean isEvidence) {
     boolean slow = false;
     if (weight > 0 || slowAt != Environment.NEVER) {
-      long now = guard.environment.now();
+      long now = endedAt != Environment.NEVER ? endedAt : guard.environment.now();
       slow = now >= slowAt;
       if (weight > 0) {
         guard.traffic.end(weight, verdict, now - startedAt);

@@ -198,6 +198,11 @@ public final class Call {
     attempt.end(guard, operation.judge(plan.rule, returned, failure), null, false);
   }
 
+  /** Spares the {@link #outcome} that follows a read of the clock. */
+  public void attemptEndedAt(long now) {
+    attempt.endedAt = now;
+  }
+
   /** The attempt has passed the slow threshold, and goes on. */
   public void hung() {
     attempt.hung(plan, hanging());
@@ -403,6 +408,11 @@ public final class Call {
   /** What ends that wait early, if anything does. */
   public @Nullable CompletableFuture<Void> awaitedPermit() {
     return entrance.awaitedPermit;
+  }
+
+  /** For {@link Operation#beforeAttempt}: when the attempt was let in. */
+  public long admittedAt() {
+    return attempt.justStartedAt(guard, plan);
   }
 
   /** When the running attempt becomes slow. */

@@ -30,4 +30,9 @@ public interface Adapter {
   default boolean wantsArguments() {
     return true;
   }
+
+  /** False has {@link #wantsArguments} asked once, which spares each call a dispatch. */
+  default boolean changesItsWants() {
+    return false;
+  }
 }

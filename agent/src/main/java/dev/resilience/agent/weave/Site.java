@@ -28,6 +28,11 @@ public final class Site implements Reentry {
   /** The site whose advice the current thread is about to pass, once. */
   private static final ThreadLocal<Site> PASS = new ThreadLocal<>();
 
+  private enum Wants {
+    ARGUMENTS,
+    NONE
+  }
+
   public final Rulebook rulebook;
   public final String className;
   public final MethodShape method;
@@ -38,6 +43,9 @@ public final class Site implements Reentry {
 
   /** Not volatile, since it is read on every call: a thread that misses it finds the same one. */
   private WeakReference<@Nullable Adapter> adapter = new WeakReference<>(null);
+
+  /** Null while the adapter has to be asked. Shared in the same way. */
+  private @Nullable Wants wants;
 
   private volatile WeakReference<@Nullable MethodHandle> body = new WeakReference<>(null);
 
@@ -53,6 +61,10 @@ public final class Site implements Reentry {
   }
 
   boolean wantsArguments() {
+    Wants lasting = wants;
+    if (lasting != null) {
+      return lasting == Wants.ARGUMENTS;
+    }
     Adapter known = adapter.get();
     return known == null || known.wantsArguments();
   }
@@ -78,6 +90,9 @@ public final class Site implements Reentry {
       Adapter first = ADAPTERS.get(type()).putIfAbsent(this, made);
       made = first != null ? first : made;
       adapter = new WeakReference<>(made);
+      if (!made.changesItsWants()) {
+        wants = made.wantsArguments() ? Wants.ARGUMENTS : Wants.NONE;
+      }
       return made;
     } catch (ReflectiveOperationException | RuntimeException | LinkageError fault) {
       rulebook.environment.events.fault(this, fault);

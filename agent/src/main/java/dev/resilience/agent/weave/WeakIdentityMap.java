@@ -64,6 +64,10 @@ public final class WeakIdentityMap<K, V> {
     return entries.get(new Sought(key));
   }
 
+  public boolean isEmpty() {
+    return entries.isEmpty();
+  }
+
   public void remove(K key) {
     entries.remove(new Sought(key));
   }

@@ -43,6 +43,19 @@ class CancelIT {
     assertThat(db.query("next", "select 7").text()).isEqualTo("7");
   }
 
+  @ParameterizedTest
+  @CsvSource({"cancel", "close"})
+  void norIsOneThatTheStatementsMakerGivesUpWhileAnotherThreadRunsIt(String how) {
+    Db db = create("maker_" + how);
+    Running query = app.start(Impatient.class, "handOver", db.url, db.driver.endless(), how);
+    awaitSleeping(db);
+
+    query.interrupt();
+
+    query.await().thrown(SQLException.class);
+    assertThat(db.query("next", "select 7").text()).isEqualTo("7");
+  }
+
   @Test
   void oneThatTheServerCancelsIs() {
     Db db = create("server");
@@ -61,7 +74,11 @@ class CancelIT {
 
   private static Running startSleeping(Db db, boolean prepared) {
     Running query = app.start(Impatient.class, "query", db.url, db.driver.endless(), prepared);
-    Eventually.until("the query runs", () -> !db.direct("select pid" + ASLEEP).isEmpty());
+    awaitSleeping(db);
     return query;
+  }
+
+  private static void awaitSleeping(Db db) {
+    Eventually.until("the query runs", () -> !db.direct("select pid" + ASLEEP).isEmpty());
   }
 }

@@ -2,7 +2,7 @@ package dev.resilience.agent.clients.blocking;
 
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.guard.deadline.SocketSlot;
-import dev.resilience.agent.guard.drive.Calls;
+import dev.resilience.agent.guard.drive.SocketUse;
 import dev.resilience.agent.weave.Adapter;
 import java.io.Closeable;
 import java.io.IOException;
@@ -118,7 +118,8 @@ final class SocketAdapter implements Adapter {
   @Override
   public @Nullable ResilienceCall enter(
       @Nullable Object receiver, @Nullable Object @Nullable [] arguments) throws Throwable {
-    if (receiver == null || !Calls.watchesSockets()) {
+    SocketUse use = SocketUse.ifWatched();
+    if (receiver == null || use == null) {
       return null;
     }
     SocketSlot.Blocked socket;
@@ -127,6 +128,6 @@ final class SocketAdapter implements Adapter {
     } catch (IOException closedMeanwhile) {
       return null;
     }
-    return socket == null ? null : Calls.onSocket(socket);
+    return socket == null ? null : use.enter(socket);
   }
 }

@@ -78,7 +78,11 @@ final class Database {
   }
 
   Route route(ActiveRules rules, ApiNames api) {
-    return rules.derive(Matches.class, Matches::new).routes(this, api).route();
+    return routes(rules, api).route();
+  }
+
+  Routes routes(ActiveRules rules, ApiNames api) {
+    return rules.derive(Matches.class, Matches::new).routes(this, api);
   }
 
   /** The matching rules for each database and kind of call, under one rules file. */

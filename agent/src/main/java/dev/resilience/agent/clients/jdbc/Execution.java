@@ -2,7 +2,6 @@ package dev.resilience.agent.clients.jdbc;
 
 import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.guard.Causes;
-import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Route;
 import dev.resilience.agent.guard.Verdict;
@@ -14,6 +13,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +21,6 @@ import org.jspecify.annotations.Nullable;
 /** One {@code execute*} on the outermost layer of a statement. */
 final class Execution extends JdbcOperation {
   final Statement statement;
-  private final Environment environment;
   private final Route route;
   private final StatementNotes notes;
   private final Sql sql;
@@ -31,7 +30,7 @@ final class Execution extends JdbcOperation {
   private final Session session;
 
   /** The sessions of the layers below, the driver's last. */
-  private final List<Session> below = new ArrayList<>(2);
+  private List<Session> below = Collections.emptyList();
 
   /** Also told by the layers below, which may know of a transaction that this one does not. */
   private boolean repeatable;
@@ -52,10 +51,10 @@ final class Execution extends JdbcOperation {
       Connection connection,
       Session session,
       boolean autoCommit,
+      boolean isBatch,
       Route route) {
     super(site);
     this.statement = statement;
-    this.environment = site.rulebook.environment;
     this.route = route;
     this.notes = notes;
     this.sql = sql;
@@ -64,14 +63,16 @@ final class Execution extends JdbcOperation {
     this.autoCommit = autoCommit;
     this.underWay = session.isUnderWay(autoCommit);
     // Every driver empties a batch even when it fails, so a second run would report success.
-    this.repeatable =
-        session.commitsEach(autoCommit) && !site.name().endsWith("Batch") && !notes.hasStream;
-    notes.cancelled = false;
+    this.repeatable = session.commitsEach(autoCommit) && !isBatch && !notes.hasStream;
+    if (notes.cancelled) {
+      notes.cancelled = false;
+    }
   }
 
   /** The same execution has reached a layer below. */
   void reached(Session inner, Connection innerConnection) {
     if (inner != session && !below.contains(inner)) {
+      below = below.isEmpty() ? new ArrayList<>(2) : below;
       below.add(inner);
       session.wraps(inner, innerConnection);
       repeatable &= inner.commitsEach(autoCommit);
@@ -91,9 +92,9 @@ final class Execution extends JdbcOperation {
   }
 
   /** Whether or not a rule guards it. */
-  void starting() {
+  void starting(long now) {
     notes.running = true;
-    startedAt = environment.now();
+    startedAt = now;
     usedBefore = session.use(startedAt);
     session.starting(autoCommit);
   }
@@ -136,7 +137,7 @@ final class Execution extends JdbcOperation {
   @Override
   public @Nullable Object @Nullable [] beforeAttempt(Call call) {
     settleCancel();
-    starting();
+    starting(call.admittedAt());
     return null;
   }
 

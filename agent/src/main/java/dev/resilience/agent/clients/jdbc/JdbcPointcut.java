@@ -6,11 +6,14 @@ import dev.resilience.agent.weave.Inherited;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.agent.weave.Selection;
+import dev.resilience.agent.weave.Shorthands;
 import dev.resilience.agent.weave.Sieve;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -56,6 +59,7 @@ final class JdbcPointcut implements Pointcut {
     "()Ljava/sql/Connection;",
     "(" + STRING + STRING + ")Ljava/sql/Connection;",
     "(" + STRING + "Ljava/util/Properties;)Ljava/sql/Connection;",
+    "createStatement",
     "executeQuery",
     "prepareCall",
     "prepareStatement"
@@ -136,9 +140,13 @@ final class JdbcPointcut implements Pointcut {
     if (role == null) {
       return;
     }
+    Set<MethodShape> shorthands =
+        role == Role.CONNECTION
+            ? Shorthands.among(type, JdbcPointcut::makesStatement)
+            : Collections.emptySet();
     for (MethodShape method : type.methods()) {
       Adapter.Factory adapter = adapterFor(role, method);
-      if (adapter != null) {
+      if (adapter != null && !shorthands.contains(method)) {
         selection.weave(method, "jdbc", adapter);
       }
     }
@@ -167,9 +175,8 @@ final class JdbcPointcut implements Pointcut {
       case STATEMENT:
         return statementAdapter(method.name, signature.substring(method.name.length()));
       case CONNECTION:
-        if (signature.startsWith("prepareStatement(" + STRING)
-            || signature.startsWith("prepareCall(" + STRING)) {
-          return site -> Preparing.adapter();
+        if (makesStatement(method)) {
+          return site -> Noting.ofMaking();
         }
         return CONNECTION_METHODS.contains(signature) ? site -> new ConnectionAdapter(site) : null;
       case RESULT_SET:
@@ -184,15 +191,24 @@ final class JdbcPointcut implements Pointcut {
     throw new AssertionError(role);
   }
 
+  private static boolean makesStatement(MethodShape method) {
+    return Modifier.isPublic(method.access)
+        && !Modifier.isStatic(method.access)
+        && (method.name.equals("createStatement")
+            || ((method.name.equals("prepareStatement") || method.name.equals("prepareCall"))
+                && method.descriptor.startsWith("(" + STRING)))
+        && method.descriptor.endsWith(";");
+  }
+
   private Adapter.@Nullable Factory statementAdapter(String name, String parameters) {
     if (EXECUTES.contains(name) && EXECUTE_PARAMETERS.contains(parameters)) {
       return site -> new StatementAdapter(site);
     }
     if (name.equals("cancel") && parameters.equals("()")) {
-      return site -> StatementNotes.ofCancelling();
+      return site -> Noting.ofCancelling();
     }
     if (name.equals("close") && parameters.equals("()")) {
-      return site -> StatementNotes.ofClosing();
+      return site -> Noting.ofClosing();
     }
     boolean mayBeStream =
         name.equals("setObject")
@@ -200,7 +216,7 @@ final class JdbcPointcut implements Pointcut {
             || name.endsWith("lob")
             || name.equals("setSQLXML");
     return notesParameters && name.startsWith("set") && mayBeStream
-        ? site -> StatementNotes.ofParameters()
+        ? site -> Noting.ofParameters()
         : null;
   }
 }

@@ -30,8 +30,8 @@ final class Session {
 
   private volatile boolean manualInSql;
 
-  /** When it was opened or last ran a statement. */
-  private volatile long usedAt = Long.MIN_VALUE;
+  /** When it was opened or last ran a statement. Only the thread that has the connection asks. */
+  private long usedAt = Long.MIN_VALUE;
 
   /** The guard of the last statement, whose idle timeout covers its rows and its commit. */
   private volatile @Nullable Guard guard;
@@ -79,7 +79,9 @@ final class Session {
   }
 
   void passed(@Nullable Guard latest) {
-    guard = latest;
+    if (guard != latest) {
+      guard = latest;
+    }
   }
 
   /** Returns when it was used before. */
@@ -103,7 +105,10 @@ final class Session {
 
   /** Before it runs, since a statement that fails may have done a part. */
   void starting(boolean autoCommit) {
-    working = !commitsEach(autoCommit);
+    boolean works = !commitsEach(autoCommit);
+    if (working != works) {
+      working = works;
+    }
   }
 
   @SuppressWarnings("NonAtomicVolatileUpdate")

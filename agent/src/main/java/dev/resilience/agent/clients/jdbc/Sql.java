@@ -20,9 +20,9 @@ enum Sql {
   /** Winds up some of a transaction and leaves it open, as a rollback to a savepoint does. */
   WIND_UP;
 
-  private static final List<String> PLAIN_VERBS =
-      Arrays.asList(
-          "SELECT", "INSERT", "UPDATE", "DELETE", "MERGE", "WITH", "REPLACE", "UPSERT", "VALUES");
+  private static final String[] PLAIN_VERBS = {
+    "SELECT", "INSERT", "UPDATE", "DELETE", "MERGE", "WITH", "REPLACE", "UPSERT", "VALUES"
+  };
   private static final List<String> AFTER_BEGIN =
       Arrays.asList(
           "",
@@ -76,10 +76,10 @@ enum Sql {
   }
 
   private static Sql ofOne(SqlWords words) {
-    String verb = words.next();
-    if (PLAIN_VERBS.contains(verb)) {
+    if (words.nextIsAmong(PLAIN_VERBS)) {
       return PLAIN;
     }
+    String verb = words.next();
     String second = words.next();
     switch (verb) {
       case "BEGIN":

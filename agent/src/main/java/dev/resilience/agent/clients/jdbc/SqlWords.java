@@ -5,6 +5,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The words of one statement in some SQL, without comments, quoted text and punctuation. */
 final class SqlWords {
+  private static final int LOWER_CASE_BIT = 0x20;
+
   private final String sql;
   private int at;
   private boolean started;
@@ -36,6 +38,28 @@ final class SqlWords {
   /** In upper case; empty at the statement's end. */
   String next() {
     return hasMore() ? sql.substring(at, skipWord()).toUpperCase(Locale.ROOT) : "";
+  }
+
+  /** Whether the next word is one of these, which are in upper case. It does not move past it. */
+  boolean nextIsAmong(String[] words) {
+    if (hasMore()) {
+      for (String word : words) {
+        if (nextIs(word)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  private boolean nextIs(String word) {
+    int end = at + word.length();
+    for (int i = at; i < end; i++) {
+      if (i == sql.length() || (sql.charAt(i) & ~LOWER_CASE_BIT) != word.charAt(i - at)) {
+        return false;
+      }
+    }
+    return end == sql.length() || !isWordPart(sql.charAt(end));
   }
 
   String peek() {

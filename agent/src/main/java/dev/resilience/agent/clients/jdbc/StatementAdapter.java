@@ -3,6 +3,7 @@ package dev.resilience.agent.clients.jdbc;
 import dev.resilience.agent.clients.ApiNames;
 import dev.resilience.agent.guard.ActiveRules;
 import dev.resilience.agent.guard.Route;
+import dev.resilience.agent.guard.Routes;
 import dev.resilience.agent.guard.drive.CallStack;
 import dev.resilience.agent.guard.drive.Calls;
 import dev.resilience.agent.weave.Adapter;
@@ -32,8 +33,32 @@ final class StatementAdapter implements Adapter {
   /** For a plain, a prepared and a callable statement. */
   private final ApiNames[] names = new ApiNames[3];
 
+  private final boolean isBatch;
+
+  /** The class that is woven, and the names of its kind of statement. */
+  private final Class<?> ownType;
+
+  private final ApiNames ownNames;
+
+  /** Threads race to set it. It changes only with the rules, so that they do not contend for it. */
+  private @Nullable Usual usual;
+
+  /** The routes of the first database that the method has led to under some rules. */
+  private static final class Usual {
+    final Database database;
+    final ApiNames names;
+    final Routes routes;
+
+    Usual(Database database, ApiNames names, Routes routes) {
+      this.database = database;
+      this.names = names;
+      this.routes = routes;
+    }
+  }
+
   StatementAdapter(Site site) {
     this.site = site;
+    this.isBatch = site.name().endsWith("Batch");
     List<String> types =
         Arrays.asList(
             "java.sql.Statement", "java.sql.PreparedStatement", "java.sql.CallableStatement");
@@ -41,6 +66,8 @@ final class StatementAdapter implements Adapter {
       List<String> own = types.subList(0, i + 1);
       names[i] = NAMES.computeIfAbsent(i + site.name(), key -> new ApiNames(own, site.name()));
     }
+    ownType = site.type();
+    ownNames = names[kindOf(ownType)];
   }
 
   @Override
@@ -58,7 +85,7 @@ final class StatementAdapter implements Adapter {
     }
     Execution execution;
     Route route;
-    CallStack.beginOwnCalls();
+    stack.beginOwnCallsHere();
     try {
       Connection connection = statement.getConnection();
       if (connection == null) {
@@ -71,12 +98,13 @@ final class StatementAdapter implements Adapter {
       }
       boolean autoCommit = connection.getAutoCommit();
       Database database = session.database(connection);
-      StatementNotes notes = StatementNotes.of(statement);
+      StatementNotes notes = Noting.notesOf(statement);
       Sql sql = sqlOf(database, notes, arguments);
       ActiveRules rules = site.rulebook.current();
-      route = sql.isCleanUp() ? Route.NONE : database.route(rules, namesOf(statement));
+      route = sql.isCleanUp() ? Route.NONE : route(rules, database, statement.getClass());
       execution =
-          new Execution(site, statement, notes, sql, connection, session, autoCommit, route);
+          new Execution(
+              site, statement, notes, sql, connection, session, autoCommit, isBatch, route);
       if (sql.isCleanUp()) {
         return noting(execution, Calls.afterwards(session.guard(rules), execution));
       }
@@ -86,23 +114,35 @@ final class StatementAdapter implements Adapter {
     } finally {
       stack.endOwnCalls();
     }
-    ResilienceCall token = Calls.blocking(route, execution, statement, arguments);
+    ResilienceCall token = Calls.blocking(stack, route, execution, statement, arguments);
     return token != null && Calls.isEnforcing(token) ? token : noting(execution, token);
   }
 
   /** Transactions are followed under every rule or none, since a reload may come in the middle. */
   private ResilienceCall noting(Execution execution, @Nullable ResilienceCall token) {
-    execution.starting();
+    execution.starting(site.rulebook.environment.now());
     return new Afterwards(
         token != null ? token : Calls.marked(site.rulebook.environment, execution),
         (result, thrown) -> execution.ended(thrown));
   }
 
-  private ApiNames namesOf(Statement statement) {
-    return names[
-        statement instanceof CallableStatement
-            ? 2
-            : statement instanceof PreparedStatement ? 1 : 0];
+  private Route route(ActiveRules rules, Database database, Class<?> type) {
+    ApiNames api = type == ownType ? ownNames : names[kindOf(type)];
+    Usual known = usual;
+    if (known == null || known.routes.rules != rules) {
+      known = new Usual(database, api, database.routes(rules, api));
+      usual = known;
+    }
+    return known.database == database && known.names == api
+        ? known.routes.route()
+        : database.route(rules, api);
+  }
+
+  private static int kindOf(Class<?> type) {
+    if (CallableStatement.class.isAssignableFrom(type)) {
+      return 2;
+    }
+    return PreparedStatement.class.isAssignableFrom(type) ? 1 : 0;
   }
 
   private static Sql sqlOf(Database database, StatementNotes notes, @Nullable Object[] arguments) {

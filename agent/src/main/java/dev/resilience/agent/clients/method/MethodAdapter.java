@@ -39,6 +39,11 @@ public final class MethodAdapter implements Adapter {
   }
 
   @Override
+  public boolean changesItsWants() {
+    return true;
+  }
+
+  @Override
   public boolean wantsArguments() {
     Binding binding = usual;
     return binding == null

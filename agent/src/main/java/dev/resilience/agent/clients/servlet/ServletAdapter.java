@@ -38,6 +38,11 @@ final class ServletAdapter implements Adapter {
   }
 
   @Override
+  public boolean changesItsWants() {
+    return true;
+  }
+
+  @Override
   public boolean wantsArguments() {
     return SERVING.get() == null;
   }

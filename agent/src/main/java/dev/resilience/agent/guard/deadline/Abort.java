@@ -6,11 +6,16 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** A client's own abort, running on a thread of ours, where it may itself hang on a dead host. */
 public final class Abort implements Runnable {
   private static final ThreadLocal<Abort> RUNNING = new ThreadLocal<>();
+
+  /** Spares every other thread a look at {@link #RUNNING}, nearly always. */
+  private static final AtomicInteger UNDER_WAY = new AtomicInteger();
+
   private static final long LAST_WAIT_NANOS = 2_000_000_000;
 
   private final Runnable action;
@@ -43,7 +48,7 @@ public final class Abort implements Runnable {
 
   /** The abort that the current thread is running. */
   public static @Nullable Abort current() {
-    return RUNNING.get();
+    return UNDER_WAY.get() == 0 ? null : RUNNING.get();
   }
 
   public SocketSlot socket() {
@@ -59,9 +64,11 @@ public final class Abort implements Runnable {
   public void run() {
     if (taken.compareAndSet(false, true)) {
       RUNNING.set(this);
+      UNDER_WAY.incrementAndGet();
       try {
         action.run();
       } finally {
+        UNDER_WAY.decrementAndGet();
         RUNNING.remove();
         ended.countDown();
       }

@@ -34,11 +34,14 @@ public final class CallStack {
 
   /** The current thread's, without the calls whose exit overflowed the stack. */
   public static CallStack current() {
-    CallStack stack = ofThread();
-    while (stack.top != null && stack.top.left) {
-      stack.top.abandon();
+    return ofThread().unwound();
+  }
+
+  private CallStack unwound() {
+    while (top != null && top.left) {
+      top.abandon();
     }
-    return stack;
+    return this;
   }
 
   private static CallStack ofThread() {
@@ -52,14 +55,20 @@ public final class CallStack {
 
   /** Null if the thread has never made a guarded call. */
   static @Nullable CallStack ifAny() {
-    return CURRENT.get() == null ? null : current();
+    CallStack stack = CURRENT.get();
+    return stack == null ? null : stack.unwound();
   }
 
   /** Until the matching {@link #endOwnCalls}, nothing that this thread calls is guarded. */
   public static CallStack beginOwnCalls() {
     CallStack stack = ofThread();
-    stack.ownCalls++;
+    stack.beginOwnCallsHere();
     return stack;
+  }
+
+  /** The same, for one who has the current thread's stack at hand. */
+  public void beginOwnCallsHere() {
+    ownCalls++;
   }
 
   public void endOwnCalls() {

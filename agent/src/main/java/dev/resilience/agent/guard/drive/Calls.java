@@ -7,7 +7,6 @@ import dev.resilience.agent.guard.Operation;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.Route;
 import dev.resilience.agent.guard.Stoppable;
-import dev.resilience.agent.guard.deadline.SocketSlot;
 import dev.resilience.rules.Rule;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +22,16 @@ public final class Calls {
       Operation operation,
       @Nullable Object receiver,
       @Nullable Object @Nullable [] arguments) {
-    CallStack stack = CallStack.current();
+    return blocking(CallStack.current(), route, operation, receiver, arguments);
+  }
+
+  /** The same, for an adapter that has the current thread's stack at hand. */
+  public static @Nullable ResilienceCall blocking(
+      CallStack stack,
+      Route route,
+      Operation operation,
+      @Nullable Object receiver,
+      @Nullable Object @Nullable [] arguments) {
     if (stack.isInOwnCall()) {
       return null;
     }
@@ -152,16 +160,6 @@ public final class Calls {
   /** Whether a token from {@link #blocking} has its operation act, and not only answer. */
   public static boolean isEnforcing(ResilienceCall token) {
     return token instanceof GuardedFrame;
-  }
-
-  /** Whether the current thread may have to be stopped, so that {@link #onSocket} matters. */
-  public static boolean watchesSockets() {
-    return SocketUse.slot() != null;
-  }
-
-  /** One blocking operation on a socket. */
-  public static @Nullable ResilienceCall onSocket(SocketSlot.Blocked socket) {
-    return SocketUse.enter(socket);
   }
 
   private static @Nullable ResilienceCall underOuterDeadline(CallStack stack, Stoppable work) {

@@ -55,6 +55,9 @@ abstract class Frame extends ResilienceCall implements Watch.Watched {
   /** Ends the frame without an outcome. */
   abstract void abandon();
 
+  /** Offers the time that was read to check the deadline. */
+  void endedInTime(long now) {}
+
   final void push(Environment environment, Stoppable work) {
     if (this.environment != environment) { // Spares the write barrier.
       this.environment = environment;
@@ -106,6 +109,7 @@ abstract class Frame extends ResilienceCall implements Watch.Watched {
       if (started != null) {
         started = null;
       }
+      endedInTime(now);
       return Expiry.IN_TIME;
     }
     Stop begun = stop;

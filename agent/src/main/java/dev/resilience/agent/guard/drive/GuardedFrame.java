@@ -220,6 +220,11 @@ final class GuardedFrame extends Frame {
   }
 
   @Override
+  void endedInTime(long now) {
+    call.attemptEndedAt(now);
+  }
+
+  @Override
   public void onSlow() {
     call.hung();
   }

@@ -9,35 +9,38 @@ import org.jspecify.annotations.Nullable;
 /**
  * One blocking socket operation under a deadline, during which the watchdog may close the socket.
  */
-final class SocketUse extends ResilienceCall {
+public final class SocketUse extends ResilienceCall {
   private final SocketSlot slot;
+  private final @Nullable Abort abort;
+  private final @Nullable Frame top;
 
-  private SocketUse(SocketSlot slot) {
+  private SocketUse(SocketSlot slot, @Nullable Abort abort, @Nullable Frame top) {
     this.slot = slot;
+    this.abort = abort;
+    this.top = top;
   }
 
-  /** Where the current thread's socket is to be noted; null if nothing could want it closed. */
-  static @Nullable SocketSlot slot() {
+  /** Null if nothing could want the current thread's socket closed. */
+  public static @Nullable SocketUse ifWatched() {
     Abort abort = Abort.current();
     if (abort != null) {
-      return abort.socket();
+      return new SocketUse(abort.socket(), abort, null);
     }
     CallStack stack = CallStack.ifAny();
-    return stack == null || stack.deadline() == Environment.NEVER ? null : stack.socket;
+    return stack == null || stack.deadline() == Environment.NEVER
+        ? null
+        : new SocketUse(stack.socket, null, stack.top);
   }
 
-  static @Nullable ResilienceCall enter(SocketSlot.Blocked socket) {
-    SocketSlot slot = slot();
-    if (slot == null || !slot.enter(socket)) {
+  /** Returns the token, or null for a part of an operation that is already noted. */
+  public @Nullable ResilienceCall enter(SocketSlot.Blocked socket) {
+    if (!slot.enter(socket)) {
       return null;
     }
-    Abort abort = Abort.current();
-    Frame top = CallStack.current().top;
-    SocketUse use = new SocketUse(slot);
     // Checked after entering, so that the watchdog either closes this socket or has said so here.
     Object hung = top == null ? null : top.hungAddress();
-    use.skip = abort != null ? abort.isCutShort() : hung != null && hung.equals(socket.address());
-    return use;
+    skip = abort != null ? abort.isCutShort() : hung != null && hung.equals(socket.address());
+    return this;
   }
 
   @Override
