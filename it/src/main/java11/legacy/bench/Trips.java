@@ -11,27 +11,51 @@ import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 
-/** The smallest round trips that an application makes, one after the other on one connection. */
+/** The smallest round trips that an application makes, one after the other on each thread. */
 public final class Trips {
   interface Trip {
     void make() throws Exception;
   }
 
-  private static volatile @Nullable Trip current;
+  /** One for each thread. */
+  private static final List<Trip> TRIPS = new CopyOnWriteArrayList<>();
+
+  private static final ExecutorService THREADS = Executors.newCachedThreadPool();
 
   private Trips() {}
 
-  public static void connect(String url) throws SQLException {
-    current = to(url);
+  /** Threads share an HTTP client, and each has its own database connection. */
+  public static void connect(String url, int threads) throws SQLException {
+    while (TRIPS.size() < threads) {
+      TRIPS.add(TRIPS.isEmpty() || url.startsWith("jdbc:") ? to(url) : TRIPS.get(0));
+    }
   }
 
-  /** Makes trips for so long. Returns their number, nanoseconds and bytes that this thread took. */
-  public static long[] slice(int millis) throws Exception {
-    Trip trip = Objects.requireNonNull(current);
-    trip.make(); // Untimed: the thread is new, and the other JVM has had the caches.
+  /** Makes trips for so long. Returns their number, their rate a second, and the callers' bytes. */
+  public static double[] slice(int millis, int threads) throws Exception {
+    List<Callable<double[]>> callers = new ArrayList<>();
+    for (Trip trip : TRIPS.subList(0, threads)) {
+      callers.add(() -> repeat(trip, millis));
+    }
+    double[] sums = new double[3];
+    for (Future<double[]> caller : THREADS.invokeAll(callers)) {
+      double[] figures = caller.get();
+      Arrays.setAll(sums, i -> sums[i] + figures[i]);
+    }
+    return sums;
+  }
+
+  private static double[] repeat(Trip trip, int millis) throws Exception {
+    trip.make(); // Untimed: the other JVM has had the caches.
     ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     long id = Thread.currentThread().getId();
     long bytes = threads.getThreadAllocatedBytes(id);
@@ -43,7 +67,9 @@ public final class Trips {
       trips++;
       nanos = System.nanoTime() - start;
     } while (nanos < millis * 1_000_000L);
-    return new long[] {trips, nanos, threads.getThreadAllocatedBytes(id) - bytes};
+    return new double[] {
+      (double) trips, trips * 1e9 / nanos, (double) (threads.getThreadAllocatedBytes(id) - bytes)
+    };
   }
 
   static Trip to(String url) throws SQLException {

@@ -3,6 +3,7 @@ package dev.resilience.it.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.resilience.it.harness.App;
+import dev.resilience.it.harness.Launch;
 import dev.resilience.it.harness.Postgres;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -11,21 +12,24 @@ import legacy.bench.Trips;
 import org.junit.jupiter.api.Test;
 
 /**
- * The throughput of one thread's loopback round trips, with a breaker, a bulkhead, a retry and a
- * timeout, as a share of that with no agent. The servers do next to nothing, so this is the agent's
- * worst case.
+ * The throughput of loopback round trips, with a breaker, a bulkhead, a retry and a timeout, as a
+ * share of that with no agent. The servers do next to nothing, so this is the agent's worst case.
+ * One caller often waits for a processor to wake; four keep a small machine busy, so that all of
+ * the agent's work shows.
  *
- * <p>A JVM with the agent and one without, both with default flags, warm up and then take turns in
- * slices of 10 ms, in the order ABBA, so that whatever else the machine does hits both alike. The
- * pair's figure is the median ratio of neighbouring slices. Two JVMs never compile quite the same
- * code, so the result is the mean of several fresh pairs, and its 95% confidence interval comes
- * from their spread. {@code -Dbench.pairs=20} narrows it. A median leaves out rare pauses, such as
- * the collector's, so the noisier ratio of all slices' throughput is given too.
+ * <p>A JVM with the agent and one without warm up and then take turns in slices of 20 ms, in the
+ * order ABBA, so that whatever else the machine does hits both alike. Both have a fixed heap that
+ * is touched beforehand, since a page's first touch can cost more than a round trip. The pair's
+ * figure is the median ratio of neighbouring slices. Two JVMs differ by some percent even with no
+ * agent, so the result is the mean of many fresh pairs, and its 95% confidence interval comes from
+ * their spread. {@code -Dbench.pairs=40} narrows it. A median leaves out rare pauses, such as the
+ * collector's, so the noisier ratio of all slices' throughput is given too.
  */
 class RoundTripBenchmarkIT {
-  private static final int PAIRS = Integer.getInteger("bench.pairs", Bench.size(4, 1));
-  private static final int TURNS = Bench.size(150, 2);
-  private static final int SLICE_MILLIS = 10;
+  private static final int PAIRS = Integer.getInteger("bench.pairs", Bench.size(12, 1));
+  private static final int TURNS = Bench.size(30, 2);
+  private static final int SLICE_MILLIS = 20;
+  private static final int MOST_CALLERS = 4;
   private static final double TARGET = 0.98;
 
   private record Slice(double micros, double bytes) {}
@@ -36,13 +40,20 @@ class RoundTripBenchmarkIT {
     }
   }
 
+  /** The turns of each pair of JVMs, with so many threads calling. */
+  private record Load(int callers, List<List<Turn>> pairs) {
+    Load(int callers) {
+      this(callers, new ArrayList<>());
+    }
+  }
+
   private long trips;
 
   @Test
   void http() throws IOException {
     try (BareServer server = new BareServer()) {
       compare(
-          "the JDK's HttpClient", server.url(), 5000, "woven jdk.internal.net.http.HttpClientImpl");
+          "the JDK's HttpClient", server.url(), 8000, "woven jdk.internal.net.http.HttpClientImpl");
       assertThat(server.requests()).isEqualTo(trips);
     }
   }
@@ -59,55 +70,70 @@ class RoundTripBenchmarkIT {
   }
 
   private void compare(String title, String url, int warmUpMillis, String evidence) {
-    List<Turn> all = new ArrayList<>();
-    List<Double> ratios = new ArrayList<>();
-    List<Double> totals = new ArrayList<>();
+    List<Load> loads = List.of(new Load(1), new Load(MOST_CALLERS));
     for (int pair = 0; pair < PAIRS; pair++) {
-      try (App plain = App.plain().untuned().libs("jdbc-drivers").start();
-          App agent = App.withRules(Everyday.RULES).untuned().libs("jdbc-drivers").start()) {
-        plain.call(Trips.class, "connect", url).value();
-        agent.call(Trips.class, "connect", url).value();
+      try (App plain = connected(App.plain(), url);
+          App agent = connected(App.withRules(Everyday.RULES), url)) {
         // In slices too, so that each JVM's compiler can work while the other runs.
-        takeTurns(plain, agent, Bench.size(warmUpMillis / 100, 0), 100);
-        List<Turn> turns = takeTurns(plain, agent, TURNS, SLICE_MILLIS);
-        ratios.add(new Series(turns, Turn::ratio).median());
-        totals.add(
-            new Series(turns, turn -> 1 / turn.agent.micros).mean()
-                / new Series(turns, turn -> 1 / turn.plain.micros).mean());
-        all.addAll(turns);
+        for (int round = 0; round < Bench.size(warmUpMillis / 200, 0); round++) {
+          loads.forEach(load -> takeTurns(plain, agent, load, 1, 100));
+        }
+        loads.forEach(load -> load.pairs.add(takeTurns(plain, agent, load, TURNS, SLICE_MILLIS)));
         agent.awaitLog(evidence);
       }
     }
-    Series ratio = new Series(ratios, Double::doubleValue);
-    Series total = new Series(totals, Double::doubleValue);
     Bench table =
         new Bench(
-            "Round trips: " + title, "no agent", "agent", "throughput", "each pair", "by totals");
-    table.row(
-        cost(all.stream().map(Turn::plain).toList()),
-        cost(all.stream().map(Turn::agent).toList()),
-        Bench.format(
-            "%.3f ± %.3f (target %.3f: %s)", ratio.mean(), ratio.error(), TARGET, verdict(ratio)),
-        String.join(", ", ratios.stream().map(each -> Bench.format("%.3f", each)).toList()),
-        Bench.format("%.3f ± %.3f", total.mean(), total.error()));
+            "Round trips: " + title, "callers", "no agent", "agent", "throughput", "by totals");
+    loads.forEach(load -> table.row(figures(load)));
     table.print();
   }
 
-  private List<Turn> takeTurns(App plain, App agent, int count, int millis) {
+  private static App connected(Launch launch, String url) {
+    App app =
+        launch
+            .untuned()
+            .flags("-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch")
+            .libs("jdbc-drivers")
+            .start();
+    app.call(Trips.class, "connect", url, MOST_CALLERS).value();
+    return app;
+  }
+
+  private static Object[] figures(Load load) {
+    Series ratio = new Series(load.pairs, turns -> new Series(turns, Turn::ratio).median());
+    Series total =
+        new Series(
+            load.pairs,
+            turns ->
+                new Series(turns, turn -> 1 / turn.agent.micros).mean()
+                    / new Series(turns, turn -> 1 / turn.plain.micros).mean());
+    List<Turn> all = load.pairs.stream().flatMap(List::stream).toList();
+    return new Object[] {
+      load.callers,
+      cost(all.stream().map(Turn::plain).toList()),
+      cost(all.stream().map(Turn::agent).toList()),
+      Bench.format(
+          "%.3f ± %.3f (target %.3f: %s)", ratio.mean(), ratio.error(), TARGET, verdict(ratio)),
+      Bench.format("%.3f ± %.3f", total.mean(), total.error())
+    };
+  }
+
+  private List<Turn> takeTurns(App plain, App agent, Load load, int count, int millis) {
     List<Turn> turns = new ArrayList<>();
     for (int turn = 0; turn < count; turn++) {
       boolean plainFirst = turn % 2 == 0;
-      Slice first = slice(plainFirst ? plain : agent, millis);
-      Slice second = slice(plainFirst ? agent : plain, millis);
+      Slice first = slice(plainFirst ? plain : agent, load, millis);
+      Slice second = slice(plainFirst ? agent : plain, load, millis);
       turns.add(plainFirst ? new Turn(first, second) : new Turn(second, first));
     }
     return turns;
   }
 
-  private Slice slice(App app, int millis) {
-    long[] made = (long[]) app.call(Trips.class, "slice", millis).value();
-    trips += made[0] + 1;
-    return new Slice(made[1] / 1e3 / made[0], (double) made[2] / made[0]);
+  private Slice slice(App app, Load load, int millis) {
+    double[] made = (double[]) app.call(Trips.class, "slice", millis, load.callers).value();
+    trips += (long) made[0] + load.callers;
+    return new Slice(1e6 / made[1], made[2] / made[0]);
   }
 
   private static String cost(List<Slice> slices) {
