@@ -1,6 +1,6 @@
 package legacy.methods;
 
-/** Classes that get their method from one supertype, and their claim to a rule from another. */
+/** Classes whose claim to a rule lies in supertypes that may load after them. */
 public final class Latecomers {
   /** What a rule names. */
   public interface Printer {
@@ -22,6 +22,16 @@ public final class Latecomers {
   static final class OneRemoved extends Laser implements Colour {}
 
   static final class TwiceRemoved extends Laser implements Photo {}
+
+  abstract static class Machine implements Photo {}
+
+  /** Nothing in its file but its method's name says what it is. */
+  static final class Own extends Machine {
+    @Override
+    public String print(String name) {
+      return Runs.noteAndFail(name);
+    }
+  }
 
   private Latecomers() {}
 

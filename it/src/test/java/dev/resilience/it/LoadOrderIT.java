@@ -9,22 +9,30 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** A rule with no wildcard lets most classes load unexamined, which must not let one escape it. */
+/** Most classes load unexamined, which must not let one escape a rule. */
 class LoadOrderIT {
-  private static final String RULES =
-      "rules: [{name: print, method: legacy.methods.Latecomers.Printer.print, mode: forcedOpen}]";
+  private static String rules(String method) {
+    return "rules: [{name: print, method: 'legacy.methods.Latecomers.%s', mode: forcedOpen}]"
+        .formatted(method);
+  }
 
   @ParameterizedTest
   @CsvSource({
-    "Direct,",
-    "OneRemoved,",
-    "TwiceRemoved,",
-    "TwiceRemoved, Printer",
-    "TwiceRemoved, Colour",
-    "TwiceRemoved, Photo"
+    "Printer.print, Direct,",
+    "Printer.print, OneRemoved,",
+    "Printer.print, TwiceRemoved,",
+    "Printer.print, TwiceRemoved, Printer",
+    "Printer.print, TwiceRemoved, Colour",
+    "Printer.print, TwiceRemoved, Photo",
+    "Printer.print, Own,",
+    "Printer.*, TwiceRemoved,",
+    "Printer.*, Own,",
+    "Photo.pr*, Own,",
+    "Print*.*, TwiceRemoved,",
+    "Print*.*, Own,"
   })
-  void anInheritedMethodIsGuardedFromItsFirstCall(String printer, String loadedBefore) {
-    try (App app = App.withRules(RULES).start()) {
+  void aMethodIsGuardedFromItsFirstCall(String method, String printer, String loadedBefore) {
+    try (App app = App.withRules(rules(method)).start()) {
       if (loadedBefore != null) {
         app.call(Latecomers.class, "load", loadedBefore).value();
       }
@@ -37,7 +45,7 @@ class LoadOrderIT {
   void soItIsWhenItsInterfaceLoadedBeforeTheRuleCame() {
     try (App app = App.withRules("rules: []").start()) {
       app.call(Latecomers.class, "load", "Photo").value();
-      app.rewriteRules(RULES);
+      app.rewriteRules(rules("Printer.print"));
       app.awaitLog("reloaded");
 
       assertGuarded(app, "TwiceRemoved");

@@ -193,6 +193,23 @@ public final class ClassShape {
     }
   }
 
+  /**
+   * The class that this one's loader has a file for, under a name with a dot for each {@code $}.
+   */
+  public @Nullable ClassShape neighbour(String dottedName) {
+    StringBuilder candidate = new StringBuilder(dottedName);
+    while (true) {
+      ClassShape type = supertype(candidate.toString());
+      int dot = candidate.lastIndexOf(".");
+      if (type.reader() != null) {
+        return type;
+      } else if (dot < 0) {
+        return null;
+      }
+      candidate.setCharAt(dot, '$');
+    }
+  }
+
   /** One of {@link #directSupertypes}. */
   public ClassShape supertype(String supertype) {
     return new ClassShape(supertype, loader, null, null);

@@ -11,6 +11,11 @@ public interface Pointcut {
    */
   boolean giveClues(Sieve sieve);
 
+  /** A second chance to give clues, for the classes of one loader, of which this is the first. */
+  default boolean giveCluesBeside(ClassShape first, Sieve sieve) {
+    return false;
+  }
+
   /** A quick test, made for many classes. For one of the JDK's, it may look at the name alone. */
   boolean mayMatch(ClassShape type);
 

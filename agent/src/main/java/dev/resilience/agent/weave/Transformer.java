@@ -32,11 +32,7 @@ final class Transformer implements ClassFileTransformer {
   final AtomicBoolean busy = new AtomicBoolean();
 
   private final Sieve sieve = new Sieve();
-
-  /** False while some pointcut must see every class. */
-  private volatile boolean sifts;
-
-  private volatile List<Pointcut> pointcuts = Collections.emptyList();
+  private volatile Audience audience = new Audience(Collections.emptyList(), sieve);
 
   Transformer(Sites sites, Events events) {
     this.sites = sites;
@@ -44,18 +40,12 @@ final class Transformer implements ClassFileTransformer {
   }
 
   List<Pointcut> pointcuts() {
-    return pointcuts;
+    return audience.all;
   }
 
   /** One thread at a time calls it. */
   void use(List<Pointcut> next) {
-    boolean allGaveClues = true;
-    for (Pointcut pointcut : next) {
-      allGaveClues &= pointcut.giveClues(sieve);
-    }
-    sifts &= allGaveClues;
-    pointcuts = next;
-    sifts = allGaveClues;
+    audience = new Audience(next, sieve);
   }
 
   /** Ours, and the accessors that reflection generates. */
@@ -80,21 +70,38 @@ final class Transformer implements ClassFileTransformer {
     if (loaded == null && !busy.get()) {
       busy.set(true);
     }
-    if (loaded == null && sifts && !sieve.passes(loader, internalName, bytes)) {
-      return null;
-    }
-    String name = internalName.replace('/', '.');
-    return Privileged.get(() -> offer(loader, name, loaded, bytes));
+    List<Pointcut> asked = loaded != null ? pointcuts() : audience.of(loader, internalName, bytes);
+    return asked.isEmpty() ? null : offer(asked, loader, internalName, loaded, bytes);
+  }
+
+  /** Loads what {@link #transform} needs for every class, which must not happen inside it. */
+  void prepare() {
+    offer(
+        audience.of(null, "java/lang/Object", new byte[0]),
+        null,
+        "java/lang/Object",
+        null,
+        new byte[0]);
   }
 
   private byte @Nullable [] offer(
-      @Nullable ClassLoader loader, String name, @Nullable Class<?> loaded, byte[] bytes) {
+      List<Pointcut> asked,
+      @Nullable ClassLoader loader,
+      String internalName,
+      @Nullable Class<?> loaded,
+      byte[] bytes) {
+    String name = internalName.replace('/', '.');
+    return Privileged.get(() -> offer(asked, new ClassShape(name, loader, loaded, bytes)));
+  }
+
+  private byte @Nullable [] offer(List<Pointcut> asked, ClassShape type) {
+    ClassLoader loader = type.loader;
+    String name = type.name;
     if (isOffLimits(loader, name)) {
       return null;
     }
     try {
-      ClassShape type = new ClassShape(name, loader, loaded, bytes);
-      Selection selection = select(type);
+      Selection selection = select(asked, type);
       if (selection == null) {
         return null;
       }
@@ -115,13 +122,12 @@ final class Transformer implements ClassFileTransformer {
   }
 
   /** Null if no pointcut has a close look at it. */
-  private @Nullable Selection select(ClassShape type) {
+  private @Nullable Selection select(List<Pointcut> asked, ClassShape type) {
     Selection selection = null;
-    List<Pointcut> current = pointcuts;
-    for (int i = 0; i < current.size(); i++) {
-      if (current.get(i).mayMatch(type)) {
+    for (int i = 0; i < asked.size(); i++) {
+      if (asked.get(i).mayMatch(type)) {
         selection = selection == null ? new Selection() : selection;
-        current.get(i).select(type, selection);
+        asked.get(i).select(type, selection);
       }
     }
     if (selection != null) {
@@ -139,7 +145,8 @@ final class Transformer implements ClassFileTransformer {
   /** Those that implement the interface may need methods of a superclass that is about to load. */
   private void selectOverlooked(ClassShape matchingInterface) {
     for (ClassShape overlooked : sieve.addLate(matchingInterface.name)) {
-      Selection late = isOffLimits(overlooked.loader, overlooked.name) ? null : select(overlooked);
+      boolean due = !isOffLimits(overlooked.loader, overlooked.name) && !wasOffered(overlooked);
+      Selection late = due ? select(pointcuts(), overlooked) : null;
       if (late != null && !late.choices.isEmpty()) {
         revisits.add(overlooked.name);
       }

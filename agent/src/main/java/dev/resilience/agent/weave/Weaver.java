@@ -34,8 +34,7 @@ public final class Weaver {
 
   public void install() {
     ResilienceHook.install(sites);
-    // What the transformer needs for every class must not first load from inside it.
-    transformer.transform(null, "java/lang/Object", null, null, new byte[0]);
+    transformer.prepare();
     instrumentation.addTransformer(transformer, true);
   }
 

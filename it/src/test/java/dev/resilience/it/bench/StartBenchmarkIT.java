@@ -11,7 +11,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.ToDoubleFunction;
 import legacy.bench.FirstCalls;
 import legacy.bench.shop.WebShop;
@@ -22,7 +24,8 @@ import org.junit.jupiter.api.Test;
 /**
  * What the agent adds to a start. Time runs from the launch of a JVM with default flags until the
  * application reports over a socket; CPU time and peak resident memory are read from the kernel at
- * that moment. The contestants take turns, and each figure is a median with its range.
+ * that moment. The contestants take turns, and each figure is the median of 11 starts, or of {@code
+ * -Dbench.rounds}, with its range.
  *
  * <p>The plain application makes one call with the JDK's HttpClient and one H2 query. The
  * OpenTelemetry agent runs with no exporter and no detection of its host, which both favour it. The
@@ -122,12 +125,16 @@ class StartBenchmarkIT {
     }
   }
 
+  /** The last rule has the agent read the supertypes of every class. */
   @Test
   void aSpringBootWebApplication() throws IOException {
     springBoot(
         "with Tomcat, Spring MVC, HikariCP and H2",
         WebShop.class,
-        "legacy.bench.shop.Stock.count",
+        Bench.size(
+            List.of(
+                "legacy.bench.shop.Stock.count", "legacy.bench.shop.Stock.*", "legacy.**.Stock.*"),
+            List.of("legacy.bench.shop.Stock.*")),
         List.of("boot3", "boot3-web", "h2"),
         "woven legacy.bench.shop.SqlStock",
         HTTP,
@@ -140,20 +147,25 @@ class StartBenchmarkIT {
     springBoot(
         "with five beans and no auto-configuration",
         Bank.class,
-        "legacy.hosts.boot.Ledger.book",
+        List.of("legacy.hosts.boot.Ledger.book"),
         List.of("boot3", "h2"),
         "woven legacy.hosts.boot.SqlLedger");
   }
 
   private static void springBoot(
-      String title, Class<?> main, String method, List<String> libs, String... evidence)
+      String title, Class<?> main, List<String> methods, List<String> libs, String... evidence)
       throws IOException {
-    String rule =
-        "  - {name: service, method: %s, policy: remote, retry: false}\n".formatted(method);
     Contestant plain = new Contestant(App.plain());
-    Contestant agent = new Contestant(App.withRules(Everyday.RULES + rule), evidence);
-    // With no ratio to give, the miniature needs no baseline.
-    List<Contestant> all = Bench.size(List.of(plain, agent), List.of(agent));
+    Map<String, Contestant> agents = new LinkedHashMap<>();
+    for (String method : methods) {
+      String rule =
+          "  - {name: service, method: '%s', policy: remote, retry: false}\n".formatted(method);
+      agents.put(method, new Contestant(App.withRules(Everyday.RULES + rule), evidence));
+    }
+    List<Contestant> all = new ArrayList<>(agents.values());
+    if (Bench.FULL) { // With no ratio to give, the miniature needs no baseline.
+      all.add(plain);
+    }
     all.forEach(
         each ->
             each.launch
@@ -161,28 +173,24 @@ class StartBenchmarkIT {
                 .flags("-Dbank.database=jdbc:h2:mem:bank"));
     takeTurns(main, all);
 
-    Bench table = new Bench("Start of Spring Boot " + title, "", "no agent", "agent", "ratio");
-    ToDoubleFunction<ToDoubleFunction<Start>> ratio =
-        figure -> agent.of(figure).median() / plain.of(figure).median();
-    table.row(
-        row(
-            "time",
-            "ms",
-            Start::millis,
-            all,
-            Bench.against(ratio.applyAsDouble(Start::millis), 1.15)));
-    table.row(
-        row(
-            "CPU time",
-            "ms",
-            Start::cpuMillis,
-            all,
-            Bench.format("%.3f", ratio.applyAsDouble(Start::cpuMillis))));
+    Bench table =
+        new Bench("Start of Spring Boot " + title, "rule", "no agent", "agent", "ratio", "in CPU");
+    agents.forEach(
+        (method, agent) -> {
+          ToDoubleFunction<ToDoubleFunction<Start>> ratio =
+              figure -> agent.of(figure).median() / plain.of(figure).median();
+          table.row(
+              method,
+              plain.of(Start::millis).in("ms"),
+              agent.of(Start::millis).in("ms"),
+              Bench.against(ratio.applyAsDouble(Start::millis), 1.15),
+              Bench.format("%.3f", ratio.applyAsDouble(Start::cpuMillis)));
+        });
     table.print();
   }
 
   private static int takeTurns(Class<?> main, List<Contestant> all) throws IOException {
-    int rounds = Bench.size(7, 1);
+    int rounds = Integer.getInteger("bench.rounds", Bench.size(11, 1));
     for (int round = 0; round < rounds; round++) {
       for (int turn = 0; turn < all.size(); turn++) {
         all.get((round + turn) % all.size()).start(main);

@@ -14,7 +14,6 @@ import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.agent.weave.Selection;
 import dev.resilience.agent.weave.Sieve;
 import dev.resilience.agent.weave.Site;
-import dev.resilience.rules.MethodPattern;
 import java.lang.reflect.Modifier;
 import java.util.List;
 import java.util.Set;
@@ -24,12 +23,14 @@ import java.util.TreeSet;
 public final class MethodPointcut implements Pointcut, Adapter.Factory {
   private final ActiveRules rules;
   private final MethodSelectors selectors;
+  private final MethodClues clues;
   private final Events events;
   private final Inherited inherited = new Inherited();
 
   public MethodPointcut(ActiveRules rules, Events events) {
     this.rules = rules;
     this.selectors = MethodSelectors.of(rules);
+    this.clues = new MethodClues(rules);
     this.events = events;
   }
 
@@ -44,18 +45,12 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
 
   @Override
   public boolean giveClues(Sieve sieve) {
-    for (ActiveRule active : rules.method) {
-      for (MethodPattern pattern : active.rule.method) {
-        String type = pattern.exactType();
-        if (type == null || !pattern.hasExactName()) {
-          return false;
-        }
-        sieve.addClass(type);
-        sieve.addConstant(type);
-        sieve.addConstant(pattern.name());
-      }
-    }
-    return true;
+    return clues.giveExact(sieve);
+  }
+
+  @Override
+  public boolean giveCluesBeside(ClassShape first, Sieve sieve) {
+    return clues.giveFromFiles(first, sieve);
   }
 
   @Override
@@ -71,7 +66,7 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
       return true;
     }
     if (!type.isLoaded()
-        && (type.isJdk() || !(mayInherit(type) || (hasName && selectors.mayDeclareAny(type))))) {
+        && (type.isJdk() || !((hasName && selectors.mayDeclareAny(type)) || mayInherit(type)))) {
       return false; // Spares reading the files of its supertypes.
     }
     return !selectors.matches(type).isEmpty();

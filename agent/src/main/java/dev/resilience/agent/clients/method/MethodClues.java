@@ -1,0 +1,72 @@
+package dev.resilience.agent.clients.method;
+
+import dev.resilience.agent.guard.ActiveRule;
+import dev.resilience.agent.guard.ActiveRules;
+import dev.resilience.agent.weave.ClassShape;
+import dev.resilience.agent.weave.MethodShape;
+import dev.resilience.agent.weave.Sieve;
+import dev.resilience.rules.MethodPattern;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * What a class file must hold to concern a {@code method} rule: a named type, or a method's name.
+ */
+final class MethodClues {
+  /** Each costs every new loader a few reads. */
+  private static final int MAX_TO_READ = 32;
+
+  private final List<MethodPattern> patterns = new ArrayList<>();
+  private final List<MethodPattern> withWildcards = new ArrayList<>();
+
+  MethodClues(ActiveRules rules) {
+    for (ActiveRule active : rules.method) {
+      for (MethodPattern pattern : active.rule.method) {
+        patterns.add(pattern);
+        if (pattern.exactType() == null || !pattern.hasExactName()) {
+          withWildcards.add(pattern);
+        }
+      }
+    }
+  }
+
+  /** Returns whether those are all that it takes. */
+  boolean giveExact(Sieve sieve) {
+    for (MethodPattern pattern : patterns) {
+      String type = pattern.exactType();
+      if (type != null) {
+        sieve.addClass(type);
+        sieve.addConstant(type);
+      }
+      if (pattern.hasExactName()) {
+        sieve.addConstant(pattern.name());
+      }
+    }
+    return withWildcards.isEmpty();
+  }
+
+  /**
+   * In a subtype, a wildcard covers only methods that the named type has, so its file tells their
+   * names. Returns false unless the loader of this class has each such file.
+   */
+  boolean giveFromFiles(ClassShape first, Sieve sieve) {
+    if (withWildcards.size() > MAX_TO_READ) {
+      return false;
+    }
+    for (MethodPattern pattern : withWildcards) {
+      String type = pattern.exactType();
+      ClassShape named = type == null ? null : first.neighbour(type);
+      if (named == null) {
+        return false;
+      }
+      for (ClassShape declaring : named.hierarchy()) {
+        for (MethodShape method : declaring.methods()) {
+          if (pattern.matchesName(method.name)) {
+            sieve.addConstant(method.name);
+          }
+        }
+      }
+    }
+    return true;
+  }
+}
