@@ -17,6 +17,7 @@ import java.util.function.BiConsumer;
 public final class Chain implements AutoCloseable {
   private final List<ServiceProcess> processes = new ArrayList<>();
   private final AtomicInteger requestsAtD = new AtomicInteger();
+  private final AtomicInteger slowQueries = new AtomicInteger();
   private final Launcher launcher;
   private final BiConsumer<String, String> output;
   private final URI storefront;
@@ -45,6 +46,11 @@ public final class Chain implements AutoCloseable {
   /** By D's own access log, over all of its lives. */
   public int requestsAtD() {
     return requestsAtD.get();
+  }
+
+  /** Those that D's database has begun. */
+  public int slowQueries() {
+    return slowQueries.get();
   }
 
   public void slowD() throws IOException, InterruptedException {
@@ -76,6 +82,8 @@ public final class Chain implements AutoCloseable {
             line -> {
               if (line.equals(Warehouse.ACCESS_LOG)) {
                 requestsAtD.incrementAndGet();
+              } else if (line.equals(Warehouse.SLOW_QUERY_LOG)) {
+                slowQueries.incrementAndGet();
               } else {
                 output.accept(letter, line);
               }

@@ -9,13 +9,15 @@ import java.util.Map;
 public final class Scenario {
   public static final int REQUESTS_PER_SECOND = 40;
 
-  /** How many seconds each phase lasts. */
+  /** How many milliseconds each phase lasts. */
   public record Timing(int healthy, int slow, int dead, int wellAgain) {
-    public static final Timing DEMO = new Timing(2, 8, 3, 6);
+    public static final Timing DEMO = new Timing(2000, 8000, 3000, 6000);
   }
 
-  /** What A's users saw, in the order of sending, and how many requests reached D in each phase. */
-  public record Result(Tally requests, Map<Phase, Integer> requestsAtD) {}
+  /**
+   * What A's users saw, in the order of sending, and the load on D: requests by phase, and work.
+   */
+  public record Result(Tally requests, Map<Phase, Integer> requestsAtD, int slowQueriesAtD) {}
 
   /** Follows a run as it happens. */
   public interface Progress {
@@ -55,16 +57,17 @@ public final class Scenario {
     hold(Phase.DEAD, timing.dead());
     chain.restartD();
     hold(Phase.WELL_AGAIN, timing.wellAgain());
-    return new Result(load.finish(), requestsAtD);
+    return new Result(load.finish(), requestsAtD, chain.slowQueries());
   }
 
-  private void hold(Phase phase, int seconds) throws InterruptedException {
+  private void hold(Phase phase, int millis) throws InterruptedException {
     load.enter(phase);
     int before = chain.requestsAtD();
-    for (int second = 0; second < seconds; second++) {
+    for (int second = 0; second < millis / 1000; second++) {
       Thread.sleep(1000);
       progress.second(phase, load.ended());
     }
+    Thread.sleep(millis % 1000);
     requestsAtD.put(phase, chain.requestsAtD() - before);
   }
 }

@@ -13,6 +13,9 @@ public final class Warehouse {
   /** The line that it prints for each request for stock. */
   public static final String ACCESS_LOG = "GET /stock";
 
+  /** The line that it prints for each slow query that its database begins. */
+  public static final String SLOW_QUERY_LOG = "slow query";
+
   // More than C can occupy, so that the access log shows requests as they arrive.
   private static final int THREADS = 64;
 
@@ -25,7 +28,7 @@ public final class Warehouse {
     try (Connection connection = pool.getConnection();
         Statement statement = connection.createStatement()) {
       statement.execute("create table stock as select 'teapot' product, 42 quantity");
-      statement.execute("create alias pause for 'java.lang.Thread.sleep(long)'");
+      statement.execute("create alias pause for 'demo.services.Warehouse.pause'");
     }
   }
 
@@ -36,6 +39,14 @@ public final class Warehouse {
         .page("/stock", warehouse::stock)
         .page("/slow", warehouse::slowDown)
         .serve(args[0]);
+  }
+
+  /** A function of the database. */
+  public static void pause(long millis) throws InterruptedException {
+    if (millis > 0) {
+      System.out.println(SLOW_QUERY_LOG);
+      Thread.sleep(millis);
+    }
   }
 
   private String stock() throws SQLException {

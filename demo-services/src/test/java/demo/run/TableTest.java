@@ -37,7 +37,8 @@ class TableTest {
     String table =
         Table.of(
             Map.of(
-                "run", new Scenario.Result(requests, Map.of(Phase.SLOW, 3, Phase.WELL_AGAIN, 9))));
+                "run",
+                new Scenario.Result(requests, Map.of(Phase.SLOW, 3, Phase.WELL_AGAIN, 9), 3)));
 
     assertThat(table)
         .containsIgnoringWhitespaces(

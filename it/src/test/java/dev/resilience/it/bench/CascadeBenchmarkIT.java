@@ -17,6 +17,7 @@ import dev.resilience.it.harness.Jdks;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,81 +29,106 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /**
- * The demo's cascade, once each with no protection, with Resilience4j wired by hand, and with the
- * agent, in JVMs with default flags. A calls B calls C calls D. A gets 40 requests a second on a
- * fixed schedule, and half of them never need D. D is healthy for 2 s, slow for 8, dead for 3 and
- * until it has started again, and then well for 6. At full size this draws docs/cascade.svg.
+ * The demo's cascade with no protection, with Resilience4j wired by hand, and with the agent, in
+ * JVMs with default flags. A calls B calls C calls D. A gets 40 requests a second on a fixed
+ * schedule, and half of them never need D. D is healthy for 2 s, slow for 8 to 10, dead for about 3
+ * and until it has started again, and then well for 5. At full size this draws the first outage in
+ * docs/cascade.svg.
  *
  * <p>A request is served if it gets a 200 within 2 s of when it was due, and latency counts from
  * then too. Time to recover runs from when D listens again until every later order is served in
- * full. It depends on where the breaker is in its 2 s wait at that moment, so up to 2 s of a
- * difference in it is chance.
+ * full.
+ *
+ * <p>An open breaker goes round a cycle of a wait and some probes. Where in it D dies decides how
+ * many probes reach D, and where in it D returns decides the time to recover. So the two protected
+ * contestants take turns through several outages, whose ends are spread evenly over those cycles,
+ * and each figure is their mean. {@code -Dbench.outages=16} makes the steps finer.
  */
 class CascadeBenchmarkIT {
-  private static final Timing TIMING = Bench.size(Timing.DEMO, new Timing(0, 1, 0, 0));
+  private static final int OUTAGES = Integer.getInteger("bench.outages", Bench.size(8, 1));
+
+  /** The wait of 2 s, and the time that three probes take to come and to time out. */
+  private static final int CYCLE_WHILE_SLOW_MILLIS = 2600;
+
+  /** The same for probes that are refused. */
+  private static final int CYCLE_WHILE_DEAD_MILLIS = 2100;
+
+  private record Contestant(String name, Launcher launcher, List<Result> runs) {
+    Contestant(String name, Launcher launcher) {
+      this(name, launcher, new ArrayList<>());
+    }
+
+    Series of(ToDoubleFunction<Result> figure) {
+      return new Series(runs, figure);
+    }
+  }
 
   private final Queue<String> log = new ConcurrentLinkedQueue<>();
-  private final Map<String, Result> runs = new LinkedHashMap<>();
+  private final String javaagent =
+      "-javaagent:" + Build.agentJar() + "=../demo-services/rules.yml,strict";
+  private final Contestant plain =
+      new Contestant("no protection", service -> java(service.getName()));
+  private final Contestant wired =
+      new Contestant(
+          "Resilience4j by hand",
+          service -> java(HandWired.class.getName(), service.getSimpleName()));
+  private final Contestant agent =
+      new Contestant("agent", service -> java(javaagent, service.getName()));
+  private final List<Contestant> all = List.of(plain, wired, agent);
   private final Bench table =
       new Bench(
-          "The cascade",
-          "",
-          "no protection",
-          "Resilience4j by hand",
-          "agent",
-          "the agent against its target");
+          "The cascade", "", plain.name, wired.name, agent.name, "the agent against its target");
 
   @Test
   void whenDTurnsSlowDiesAndComesBack() throws IOException, InterruptedException {
-    String javaagent = "-javaagent:" + Build.agentJar() + "=../demo-services/rules.yml,strict";
-    Result plain = play("no protection", service -> java(service.getName()));
-    Result wired =
-        play(
-            "Resilience4j by hand",
-            service -> java(HandWired.class.getName(), service.getSimpleName()));
-    Result agent = play("agent", service -> java(javaagent, service.getName()));
+    play(plain, 0);
+    for (int outage = 0; outage < OUTAGES; outage++) {
+      play(outage % 2 == 0 ? wired : agent, outage);
+      play(outage % 2 == 0 ? agent : wired, outage);
+    }
 
     assertThat(log)
         .anyMatch(line -> line.contains("woven demo.services.Inventory"))
         .noneMatch(line -> line.contains("agent fault"));
-    assertThat(plain.requests().count(Answer.FALLBACK)).isZero();
+    assertThat(plain.runs).allMatch(run -> run.requests().count(Answer.FALLBACK) == 0);
     if (Bench.FULL) {
-      assertThat(plain.requests().failed()).as("the cascade").isPositive();
-      assertThat(wired.requests().count(Answer.FALLBACK)).isPositive();
-      assertThat(agent.requests().count(Answer.FALLBACK)).isPositive();
+      assertThat(plain.runs).as("the cascade").allMatch(run -> run.requests().failed() > 0);
+      assertThat(all).allMatch(each -> each.of(Result::slowQueriesAtD).mean() > 0);
+      assertThat(wired.runs).allMatch(run -> run.requests().count(Answer.FALLBACK) > 0);
+      assertThat(agent.runs).allMatch(run -> run.requests().count(Answer.FALLBACK) > 0);
     }
 
-    ToDoubleFunction<Result> all = run -> served(run.requests());
-    ToDoubleFunction<Result> catalog =
-        run -> served(run.requests().where(sample -> sample.page() == Page.CATALOG));
-    row(
-        "requests served",
-        "%.1f%%",
-        all,
-        atLeast(all.applyAsDouble(agent), all.applyAsDouble(wired)));
-    row(
+    noLessThanByHand("requests served", 0, run -> served(run.requests()));
+    noLessThanByHand(
         "served, of those that never needed D",
-        "%.1f%%",
-        catalog,
-        atLeast(catalog.applyAsDouble(agent), Math.max(99.9, catalog.applyAsDouble(wired))));
+        99.9,
+        run -> served(run.requests().where(sample -> sample.page() == Page.CATALOG)));
+    noMoreThanByHand("p99", "ms", 0, run -> (double) run.requests().p99().toMillis());
+    noMoreThanByHand("load on D", "slow queries", 0, Result::slowQueriesAtD);
     noMoreThanByHand(
-        "p99", "%,.0f ms", run -> (double) run.requests().p99().toMillis(), wired, agent);
+        "reached D while it was slow", "requests", 0, run -> run.requestsAtD().get(Phase.SLOW));
     noMoreThanByHand(
-        "requests that reached D while it was slow",
-        "%.0f",
-        run -> run.requestsAtD().get(Phase.SLOW),
-        wired,
-        agent);
-    noMoreThanByHand(
-        "time to recover", "%.2f s", CascadeBenchmarkIT::secondsToRecover, wired, agent);
+        "time to recover",
+        "ms",
+        (double) CYCLE_WHILE_DEAD_MILLIS / OUTAGES,
+        CascadeBenchmarkIT::millisToRecover);
     table.print();
 
+    Map<String, Result> first = new LinkedHashMap<>();
+    all.forEach(each -> first.put(each.name, each.runs.get(0)));
     Path plot =
         Bench.FULL ? Path.of("../docs/cascade.svg") : Build.newFolder().resolve("cascade.svg");
-    Files.writeString(plot, CascadePlot.of(runs));
+    Files.writeString(plot, CascadePlot.of(first));
   }
 
-  private Result play(String name, Launcher launcher) throws IOException, InterruptedException {
+  private static Timing timing(int outage) {
+    int diesAt = 8000 + outage * CYCLE_WHILE_SLOW_MILLIS / OUTAGES;
+    int restartsAt = 11_500 + outage * CYCLE_WHILE_DEAD_MILLIS / OUTAGES;
+    return Bench.size(
+        new Timing(2000, diesAt, restartsAt - diesAt, 5000), new Timing(0, 1000, 0, 0));
+  }
+
+  private void play(Contestant contestant, int outage) throws IOException, InterruptedException {
     Scenario.Progress progress =
         new Scenario.Progress() {
           @Override
@@ -113,10 +139,9 @@ class CascadeBenchmarkIT {
           @Override
           public void second(Phase phase, Tally ended) {}
         };
-    Result run = Scenario.run(launcher, TIMING, progress);
+    Result run = Scenario.run(contestant.launcher, timing(outage), progress);
     assertThat(run.requests().sent()).isPositive();
-    runs.put(name, run);
-    return run;
+    contestant.runs.add(run);
   }
 
   private static List<String> java(String... arguments) {
@@ -128,33 +153,37 @@ class CascadeBenchmarkIT {
     return Stream.concat(java, Stream.of(arguments)).toList();
   }
 
-  private void noMoreThanByHand(
-      String name, String format, ToDoubleFunction<Result> figure, Result wired, Result agent) {
+  private void noLessThanByHand(String name, double floor, ToDoubleFunction<Result> percent) {
+    double target = Math.max(floor, wired.of(percent).mean());
     row(
         name,
-        format,
-        figure,
-        Bench.against(figure.applyAsDouble(agent) / figure.applyAsDouble(wired), 1));
+        each -> Bench.format("%.1f%%", each.of(percent).mean()),
+        Bench.format(
+            "target %.1f%%: %s", target, agent.of(percent).mean() >= target ? "met" : "MISSED"));
   }
 
-  private void row(String name, String format, ToDoubleFunction<Result> figure, String verdict) {
-    Stream<String> figures =
-        runs.values().stream().map(run -> Bench.format(format, figure.applyAsDouble(run)));
-    table.row(
-        Stream.of(Stream.of(name), figures, Stream.of(verdict))
-            .flatMap(Function.identity())
-            .toArray());
+  /** A difference within the step is one that the choice of outages alone can make. */
+  private void noMoreThanByHand(
+      String name, String unit, double step, ToDoubleFunction<Result> figure) {
+    double ours = agent.of(figure).mean();
+    double theirs = wired.of(figure).mean();
+    row(
+        name,
+        each -> each.of(figure).meanIn(unit),
+        Math.abs(ours - theirs) < step
+            ? Bench.format("level, to within %.0f %s", step, unit)
+            : Bench.against(ours / theirs, 1));
   }
 
-  private static String atLeast(double percent, double target) {
-    return Bench.format("target %.1f%%: %s", target, percent >= target ? "met" : "MISSED");
+  private void row(String name, Function<Contestant, String> cell, String verdict) {
+    table.row(name, cell.apply(plain), cell.apply(wired), cell.apply(agent), verdict);
   }
 
   static double served(Tally requests) {
     return 100.0 * (requests.sent() - requests.failed()) / requests.sent();
   }
 
-  private static double secondsToRecover(Result run) {
+  private static double millisToRecover(Result run) {
     List<Sample> since =
         run.requests().where(sample -> sample.phase() == Phase.WELL_AGAIN).samples();
     int recovered = since.size();
@@ -163,6 +192,6 @@ class CascadeBenchmarkIT {
     }
     // The last two requests are one of each kind.
     boolean never = recovered > since.size() - 2;
-    return never ? Double.POSITIVE_INFINITY : (double) recovered / Scenario.REQUESTS_PER_SECOND;
+    return never ? Double.POSITIVE_INFINITY : 1000.0 * recovered / Scenario.REQUESTS_PER_SECOND;
   }
 }

@@ -31,6 +31,12 @@ final class Series {
             / Math.sqrt(runs);
   }
 
+  /** The mean and the range. */
+  String meanIn(String unit) {
+    return Bench.format(
+        "%,.1f %s (%,.0f to %,.0f)", mean(), unit, values.getMin(), values.getMax());
+  }
+
   /** The median and the range. */
   String in(String unit) {
     return Bench.format(
