@@ -54,7 +54,8 @@ class RoundTripBenchmarkIT {
     try (BareServer server = new BareServer()) {
       compare(
           "the JDK's HttpClient", server.url(), 8000, "woven jdk.internal.net.http.HttpClientImpl");
-      assertThat(server.requests()).isEqualTo(trips);
+      // With or without the agent, threads that share this client make it send a rare GET twice.
+      assertThat(server.requests()).isBetween(trips, trips + trips / 1000 + 2);
     }
   }
 
