@@ -43,16 +43,12 @@ final class IsolatedLoader extends ClassLoader {
             new CodeSource(location, (java.security.cert.Certificate[]) null), permissions);
   }
 
-  /** By name rather than by reflection on its getter, which would load the annotation parser. */
   private static @Nullable ClassLoader platformLoader() {
-    if (System.getProperty("java.specification.version").startsWith("1.")) {
-      return null; // Not Java 8's extension loader, where old installations keep libraries.
+    try {
+      return (ClassLoader) ClassLoader.class.getMethod("getPlatformClassLoader").invoke(null);
+    } catch (ReflectiveOperationException java8) {
+      return null; // Not its extension loader, where old installations keep libraries.
     }
-    ClassLoader loader = ClassLoader.getSystemClassLoader();
-    while (loader.getParent() != null) {
-      loader = loader.getParent();
-    }
-    return loader;
   }
 
   private static String entryName(String resource) {
