@@ -43,7 +43,6 @@ final class Transformer implements ClassFileTransformer {
     return audience.all;
   }
 
-  /** One thread at a time calls it. */
   void use(List<Pointcut> next) {
     audience = new Audience(next, sieve);
   }
@@ -76,12 +75,8 @@ final class Transformer implements ClassFileTransformer {
 
   /** Loads what {@link #transform} needs for every class, which must not happen inside it. */
   void prepare() {
-    offer(
-        audience.of(null, "java/lang/Object", new byte[0]),
-        null,
-        "java/lang/Object",
-        null,
-        new byte[0]);
+    String name = "java/lang/Object";
+    offer(audience.of(null, name, new byte[0]), null, name, null, new byte[0]);
   }
 
   private byte @Nullable [] offer(

@@ -31,7 +31,8 @@ final class Noting {
   static Adapter ofParameters() {
     return (statement, arguments) -> {
       Object value = arguments == null || arguments.length < 2 ? null : arguments[1];
-      if (statement != null && mayBeUsedUp(value) && !notesOf(statement).hasStream) {
+      if (statement != null && mayBeUsedUp(value)) {
+        notesOf(statement); // One that was made before the agent was there has none yet.
         for (StatementNotes notes : TABLE.all(statement)) {
           notes.hasStream = true;
         }
