@@ -48,9 +48,11 @@ public final class Traffic {
   void end(int weight, Verdict verdict, long nanos) {
     if (weight == 1) {
       inFlight.decrementAndGet();
-      fastStreak = nanos < FAST_NANOS ? fastStreak + 1 : 0;
-    } else if (nanos > SLOW_NANOS) {
-      fastStreak = 0;
+    }
+    if (weight == 1 && nanos < FAST_NANOS) {
+      fastStreak++;
+    } else if (fastStreak != 0 && (weight == 1 || nanos > SLOW_NANOS)) {
+      fastStreak = 0; // Not written while it is 0, or threads on a remote target would contend.
     }
     Histogram histogram = latencies.get(verdict.ordinal());
     while (histogram == null) {
