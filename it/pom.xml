@@ -59,6 +59,7 @@
         <dependency><groupId>io.github.resilience4j</groupId><artifactId>resilience4j-micrometer</artifactId><scope>test</scope></dependency>
         <dependency><groupId>io.micrometer</groupId><artifactId>micrometer-registry-prometheus</artifactId><version>1.18.0</version><scope>test</scope></dependency>
         <dependency><groupId>org.openjdk.jmh</groupId><artifactId>jmh-core</artifactId><version>1.37</version><scope>test</scope></dependency>
+        <dependency><groupId>org.slf4j</groupId><artifactId>slf4j-nop</artifactId><version>1.7.36</version><scope>test</scope></dependency>
 
         <!-- What the applications compile against. They run on the library sets below. -->
         <dependency><groupId>com.h2database</groupId><artifactId>h2</artifactId><version>${h2.version}</version><scope>provided</scope></dependency>

@@ -7,10 +7,13 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.stream.IntStream;
 import org.openjdk.jmh.annotations.Benchmark;
+import org.openjdk.jmh.annotations.Level;
+import org.openjdk.jmh.annotations.OperationsPerInvocation;
 import org.openjdk.jmh.annotations.Param;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
+import org.openjdk.jmh.infra.Blackhole;
 
 /** Plain calls. Whatever guards them comes from {@code -javaagent}. */
 public class AgentCalls {
@@ -25,6 +28,21 @@ public class AgentCalls {
     @Setup
     public void open() {
       prices.openBreaker(() -> prices.quote(product), "CallRejectedException");
+    }
+  }
+
+  /**
+   * The agent samples the latency of a method once 1,000 calls in a row have each taken under 20
+   * µs. A slower call between the batches, outside the measurement, has it time every one, as it
+   * does for any remote call.
+   */
+  @State(Scope.Benchmark)
+  public static class Timed extends Healthy {
+    static final int BATCH = 800;
+
+    @Setup(Level.Invocation)
+    public void breakTheStreak() {
+      prices.quoteSlowly(25_000);
     }
   }
 
@@ -57,6 +75,14 @@ public class AgentCalls {
   @Benchmark
   public String healthy(Healthy state) {
     return state.prices.quote(state.product);
+  }
+
+  @Benchmark
+  @OperationsPerInvocation(Timed.BATCH)
+  public void timed(Timed state, Blackhole answers) {
+    for (int i = 0; i < Timed.BATCH; i++) {
+      answers.consume(state.prices.quote(state.product));
+    }
   }
 
   @Benchmark

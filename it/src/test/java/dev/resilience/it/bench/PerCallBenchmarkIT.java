@@ -23,60 +23,63 @@ class PerCallBenchmarkIT {
   @Test
   void aCallBesideThePeers() throws Exception {
     String rules = "rules:\n" + guarded(20);
+    String withMetrics = "admin: {port: 0}\n" + rules;
     Bench table = new Bench("One call", "work", "agent", "peer", "", "ratio");
     Jmh.Cost healthy = Jmh.agent("healthy", rules).run();
-    compare(
-        table,
-        "retry, breaker and bulkhead",
-        healthy,
-        "Resilience4j",
-        Jmh.peer("resilience4j"),
-        1 / 2.0);
+    Jmh.Cost resilience4j = Jmh.peer("resilience4j").run();
+    Jmh.Cost metered = Jmh.peer("metered").run();
+    compare(table, "retry, breaker and bulkhead", healthy, "Resilience4j", resilience4j, 1 / 2.0);
     compare(
         table,
         "the same, with Prometheus metrics",
-        Jmh.agent("healthy", "admin: {port: 0}\n" + rules).run(),
+        Jmh.agent("healthy", withMetrics).run(),
         "Resilience4j",
-        Jmh.peer("metered"),
+        metered,
         1 / 3.0);
     compare(
         table,
         "two threads on one guard",
         Jmh.agent("healthy", rules).threads(2).run(),
         "Resilience4j",
-        Jmh.peer("resilience4j").threads(2),
+        Jmh.peer("resilience4j").threads(2).run(),
         1 / 3.0);
     compare(
         table,
         "under a timeout",
         Jmh.agent("healthy", "rules:\n" + RULE.formatted("timeout: 5s")).run(),
         "Failsafe",
-        Jmh.peer("failsafe"),
+        Jmh.peer("failsafe").run(),
         1 / 20.0);
     compare(
         table,
         "rejection, with a stack trace",
         Jmh.agent("rejected", rules).run(),
         "Resilience4j",
-        Jmh.peer("rejected"),
+        Jmh.peer("rejected").run(),
         1);
+    Jmh.Cost timed = Jmh.agent("timed", rules).run();
+    show(table, "the first row, with every call timed", timed, "Resilience4j", resilience4j);
+    show(
+        table,
+        "the second row, with every call timed",
+        Jmh.agent("timed", withMetrics).run(),
+        "Resilience4j",
+        metered);
     for (String peer : List.of("Sentinel", "Hystrix")) {
       Jmh.Cost cost = Jmh.peer(peer.equals("Sentinel") ? "sentinel" : "hystrix").run();
-      table.row(
-          "breaker and bulkhead; the agent retries too",
-          healthy,
-          peer,
-          cost,
-          Bench.format("%.3f", healthy.nanos() / cost.nanos()));
+      show(table, "breaker and bulkhead; the agent retries too", healthy, peer, cost);
     }
     table.print();
   }
 
   private static void compare(
-      Bench table, String work, Jmh.Cost agent, String name, Jmh peer, double target)
-      throws Exception {
-    Jmh.Cost cost = peer.run();
-    table.row(work, agent, name, cost, Bench.against(agent.nanos() / cost.nanos(), target));
+      Bench table, String work, Jmh.Cost agent, String name, Jmh.Cost peer, double target) {
+    table.row(work, agent, name, peer, Bench.against(agent.nanos() / peer.nanos(), target));
+  }
+
+  /** For a row that has no target. */
+  private static void show(Bench table, String work, Jmh.Cost agent, String name, Jmh.Cost peer) {
+    table.row(work, agent, name, peer, Bench.format("%.3f", agent.nanos() / peer.nanos()));
   }
 
   @Test
@@ -117,7 +120,7 @@ class PerCallBenchmarkIT {
       for (int targets : Bench.size(List.of(1, 1000), List.<Integer>of())) {
         table.row(
             "HTTP",
-            Bench.format("%,d targets", targets),
+            Bench.format(targets == 1 ? "%d target" : "%,d targets", targets),
             Jmh.agent("request", "rules:\n" + last)
                 .param("port", port)
                 .param("targets", targets)
