@@ -81,7 +81,8 @@ public final class Rulebook {
       }
       if (plan.shedding != null && plan.rule.shed != null) {
         load = load < 0 ? readCpu(plan.rule) : load;
-        plan.shedding.tick(load, plan.rule.shed.cpu, guard.counters.calls());
+        plan.shedding.tick(
+            load, plan.rule.shed.cpu, guard.counters.calls(), guard.traffic.inFlight());
       }
     }
     long now = environment.now();

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.resilience.agent.policy.FakeClock;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SheddingTest {
   private final CpuShedding shedding = new CpuShedding();
@@ -12,6 +14,10 @@ class SheddingTest {
   private double backlog;
   private double ended;
   private double otherWork;
+  private double threshold = 90;
+
+  /** Calls in flight that wait for something other than the CPU. */
+  private int waiting;
 
   /** Ticks against this many calls each, which take 1% of a tick's CPU, and queue for it. */
   private double settle(int ticks, int calls) {
@@ -24,7 +30,7 @@ class SheddingTest {
       backlog -= done;
       ended += done;
       cpu = Math.min(100, done + otherWork);
-      shedding.tick(cpu, 90, (long) ended);
+      shedding.tick(cpu, threshold, (long) ended, (int) backlog + waiting);
     }
     return cpu;
   }
@@ -46,12 +52,47 @@ class SheddingTest {
     assertThat(backlog).isZero();
   }
 
+  /** Until then every call that is let in waits for longer than its user does. */
+  @ParameterizedTest
+  @ValueSource(doubles = {50, 90, 97})
+  void aLongBacklogIsWorkedOffWithinSeconds(double cpu) {
+    threshold = cpu;
+    settle(10, 20);
+    backlog = 1000;
+
+    for (int tick = 0; tick < 35; tick++) {
+      assertThat(settle(1, 300)).isGreaterThan(cpu - 5);
+    }
+
+    assertThat(backlog).as("half a second's work").isLessThan(500);
+    assertThat(settle(200, 300)).isCloseTo(cpu, within(1.0));
+  }
+
+  @Test
+  void callsThatHangAreNoBacklogWhileTheCpuHasRoom() {
+    settle(200, 300);
+    for (int tick = 0; tick < 100; tick++) {
+      waiting += 50;
+      assertThat(settle(1, 300)).isCloseTo(90, within(1.0));
+    }
+  }
+
+  @Test
+  void callsThatAlwaysWaitAreNoBacklogEvenAtFullLoad() {
+    threshold = 97;
+    waiting = 5000;
+    settle(600, 50);
+    for (int tick = 0; tick < 200; tick++) {
+      assertThat(settle(1, 300)).isGreaterThan(92);
+    }
+  }
+
   @Test
   void sheddingEndsWithTheLoadEvenIfNoCallDoes() {
     settle(50, 300);
     for (int tick = 0; tick < 100; tick++) {
       shedding.offer();
-      shedding.tick(10, 90, (long) ended);
+      shedding.tick(10, 90, (long) ended, tick);
     }
     assertThat(shedding.admitted()).isEqualTo(1);
   }
