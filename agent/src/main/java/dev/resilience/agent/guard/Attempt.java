@@ -46,7 +46,7 @@ final class Attempt {
     slowAt = Environment.NEVER;
     deadline = outerDeadline;
     endedAt = Environment.NEVER;
-    if (weight > 0 || plan.timed) {
+    if (isTimed(plan)) {
       if (plan.adaptive != null && plan.bulkhead != null && permit == plan.bulkhead.calls) {
         round = plan.adaptive.begin(plan.bulkhead.calls.inUse());
       }
@@ -56,9 +56,13 @@ final class Attempt {
     }
   }
 
+  private boolean isTimed(Plan plan) {
+    return weight > 0 || plan.timed;
+  }
+
   /** Just after {@link #start}: the time, from the clock only if that has not read it. */
   long justStartedAt(Guard guard, Plan plan) {
-    return weight > 0 || plan.timed ? startedAt : guard.environment.now();
+    return isTimed(plan) ? startedAt : guard.environment.now();
   }
 
   /** Gives all that it holds to the attempt that continues it. */

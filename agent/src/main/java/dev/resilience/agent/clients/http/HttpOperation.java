@@ -126,7 +126,13 @@ public abstract class HttpOperation extends Operation {
     if (status < 0) {
       return super.judge(rule, result, thrown);
     }
-    return judgeStatus(rule, status, status == 500 ? responseHeader(result, "Content-Type") : null);
+    String type = mayBeSoapFault(status) ? responseHeader(result, "Content-Type") : null;
+    return judgeStatus(rule, status, type);
+  }
+
+  /** Only then does {@link #judgeStatus} need the content type. */
+  protected static boolean mayBeSoapFault(int status) {
+    return status == 500;
   }
 
   protected final Verdict judgeStatus(Rule rule, int status, @Nullable String contentType) {
@@ -149,7 +155,7 @@ public abstract class HttpOperation extends Operation {
 
   /** SOAP reports business faults with a 500, in XML or in MTOM's wrapping of it. */
   private boolean isSoapFault(int status, @Nullable String contentType) {
-    if (status != 500 || contentType == null) {
+    if (!mayBeSoapFault(status) || contentType == null) {
       return false;
     }
     String answer = contentType.toLowerCase(Locale.ROOT);

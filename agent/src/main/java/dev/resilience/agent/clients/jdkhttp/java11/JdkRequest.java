@@ -212,7 +212,8 @@ final class JdkRequest extends HttpOperation {
 
   private boolean hasFailed(Rule rule, ResponseInfo info) {
     int status = info.statusCode();
-    String type = status == 500 ? info.headers().firstValue("Content-Type").orElse(null) : null;
+    String type =
+        mayBeSoapFault(status) ? info.headers().firstValue("Content-Type").orElse(null) : null;
     return judgeStatus(rule, status, type) == Verdict.FAILURE;
   }
 
