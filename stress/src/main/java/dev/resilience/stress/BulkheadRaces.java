@@ -14,13 +14,15 @@ import org.openjdk.jcstress.infra.results.II_Result;
 
 /** Races over the one permit of a bulkhead. */
 public final class BulkheadRaces {
-  private static Bulkhead full() {
-    Bulkhead bulkhead = new Bulkhead(1);
-    bulkhead.forceAcquire();
+  public static Bulkhead full(int limit) {
+    Bulkhead bulkhead = new Bulkhead(limit);
+    for (int permit = 0; permit < limit; permit++) {
+      bulkhead.forceAcquire();
+    }
     return bulkhead;
   }
 
-  private static int bit(boolean value) {
+  public static int bit(boolean value) {
     return value ? 1 : 0;
   }
 
@@ -56,7 +58,7 @@ public final class BulkheadRaces {
   @Outcome(id = "0, 1, 1", expect = ACCEPTABLE, desc = "the holder got it again")
   @State
   public static class RejectionHarmsNobody {
-    private final Bulkhead bulkhead = full();
+    private final Bulkhead bulkhead = full(1);
 
     @Actor
     public void newcomer(III_Result r) {
@@ -80,7 +82,7 @@ public final class BulkheadRaces {
   @Outcome(id = "1, 1, 0", expect = ACCEPTABLE, desc = "the waiter holds the permit")
   @State
   public static class EnqueueAndRelease {
-    private final Bulkhead bulkhead = full();
+    private final Bulkhead bulkhead = full(1);
     private CompletableFuture<Void> waiter = new CompletableFuture<>();
 
     @Actor
@@ -107,7 +109,7 @@ public final class BulkheadRaces {
   @Outcome(id = "0, 0, 1", expect = ACCEPTABLE, desc = "it holds the permit")
   @State
   public static class CancelAndRelease {
-    private final Bulkhead bulkhead = full();
+    private final Bulkhead bulkhead = full(1);
     private final CompletableFuture<Void> waiter = bulkhead.enqueue();
     private final CompletableFuture<Void> next = bulkhead.enqueue();
 
@@ -133,7 +135,7 @@ public final class BulkheadRaces {
   @Outcome(id = "0, 1", expect = ACCEPTABLE, desc = "the waiter holds the permit")
   @State
   public static class NewcomerAndWaiter {
-    private final Bulkhead bulkhead = full();
+    private final Bulkhead bulkhead = full(1);
     private final CompletableFuture<Void> waiter = bulkhead.enqueue();
 
     @Actor

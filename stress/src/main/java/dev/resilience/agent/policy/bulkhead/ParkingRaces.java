@@ -1,5 +1,7 @@
 package dev.resilience.agent.policy.bulkhead;
 
+import static dev.resilience.stress.BulkheadRaces.bit;
+import static dev.resilience.stress.BulkheadRaces.full;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 
 import java.util.concurrent.CompletableFuture;
@@ -12,22 +14,10 @@ import org.openjdk.jcstress.infra.results.III_Result;
 
 /** Races between parking a permit and whatever ends parking. They need the package's own access. */
 public final class ParkingRaces {
-  private static Bulkhead full(int limit) {
-    Bulkhead bulkhead = new Bulkhead(limit);
-    for (int permit = 0; permit < limit; permit++) {
-      bulkhead.forceAcquire();
-    }
-    return bulkhead;
-  }
-
   private static Bulkhead fullAndParking(int limit) {
     Bulkhead bulkhead = full(limit);
     bulkhead.startParking();
     return bulkhead;
-  }
-
-  private static int bit(boolean value) {
-    return value ? 1 : 0;
   }
 
   private ParkingRaces() {}
