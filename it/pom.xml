@@ -87,6 +87,15 @@
         <dependency><groupId>org.springframework</groupId><artifactId>spring-webflux</artifactId><version>5.3.31</version><scope>provided</scope></dependency>
         <dependency><groupId>org.springframework.boot</groupId><artifactId>spring-boot</artifactId><version>2.7.18</version><scope>provided</scope></dependency>
         <dependency><groupId>org.springframework.boot</groupId><artifactId>spring-boot-autoconfigure</artifactId><version>2.7.18</version><scope>provided</scope></dependency>
+        <dependency><groupId>io.agroal</groupId><artifactId>agroal-api</artifactId><version>2.5</version><scope>provided</scope><exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions></dependency>
+        <dependency><groupId>com.alibaba</groupId><artifactId>druid</artifactId><version>1.2.24</version><scope>provided</scope><exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions></dependency>
+        <dependency><groupId>javax.jms</groupId><artifactId>javax.jms-api</artifactId><version>2.0.1</version><scope>provided</scope><exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions></dependency>
+        <dependency><groupId>org.apache.geronimo.components</groupId><artifactId>geronimo-transaction</artifactId><version>3.1.5</version><scope>provided</scope><exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions></dependency>
+        <dependency><groupId>org.jetbrains.kotlin</groupId><artifactId>kotlin-stdlib</artifactId><version>1.9.24</version><scope>provided</scope><exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions></dependency>
+        <dependency><groupId>org.apache.activemq</groupId><artifactId>activemq-client</artifactId><version>5.16.7</version><scope>provided</scope><exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions></dependency>
+        <dependency><groupId>org.apache.activemq</groupId><artifactId>activemq-broker</artifactId><version>5.16.7</version><scope>provided</scope><exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions></dependency>
+        <dependency><groupId>redis.clients</groupId><artifactId>jedis</artifactId><version>3.10.0</version><scope>provided</scope><exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions></dependency>
+        <dependency><groupId>org.springframework</groupId><artifactId>spring-jms</artifactId><version>5.3.31</version><scope>provided</scope><exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions></dependency>
       </dependencies>
 
       <build>
@@ -122,6 +131,7 @@
               <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Dh2.bindAddress=127.0.0.1</argLine>
               <systemPropertyVariables>
                 <bench>${bench}</bench>
+                <it.maven>${maven.home}</it.maven>
                 <it.target>${project.build.directory}</it.target>
                 <it.agent>${project.basedir}/../agent/target/resilience-agent.jar</it.agent>
               </systemPropertyVariables>

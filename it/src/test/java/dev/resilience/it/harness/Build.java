@@ -23,11 +23,20 @@ public final class Build {
 
   /** The jars of a library set. */
   public static List<Path> libs(String name) {
-    try (Stream<Path> jars = Files.list(property("it.target").resolve("libs").resolve(name))) {
+    try (Stream<Path> jars = Files.list(librariesFolder().resolve(name))) {
       return jars.sorted().toList();
     } catch (IOException e) {
       throw new UncheckedIOException("it/pom.xml has no library set " + name, e);
     }
+  }
+
+  static Path librariesFolder() {
+    return property("it.target").resolve("libs");
+  }
+
+  /** The command of the Maven that runs the tests. */
+  static Path maven() {
+    return property("it.maven").resolve("bin/mvn");
   }
 
   /** A new, empty folder, named after the test class that asks for it. */

@@ -58,6 +58,12 @@ public final class Launch {
     return this;
   }
 
+  /** Adds libraries, as {@code group:artifact:version}, with all that they depend on. */
+  public Launch libraries(String... coordinates) {
+    classPath.addAll(Libraries.of(coordinates));
+    return this;
+  }
+
   public Launch classPath(Path... more) {
     classPath.addAll(List.of(more));
     return this;
