@@ -28,6 +28,12 @@ public final class BreakerSettings {
   /** An http or https URL, or a path on the target. */
   public final @Nullable URI healthCheck;
 
+  /**
+   * How long a call may wait for an open breaker. It is zero if the file says {@code false}, and
+   * null if the file says nothing, in which case only message consumers wait.
+   */
+  public final @Nullable Duration waitWhileOpen;
+
   public BreakerSettings(
       WindowType slidingWindowType,
       int slidingWindowSize,
@@ -43,7 +49,8 @@ public final class BreakerSettings {
       Duration maxWaitDurationInHalfOpenState,
       boolean automaticTransitionFromOpenToHalfOpenEnabled,
       @Nullable Duration rampUp,
-      @Nullable URI healthCheck) {
+      @Nullable URI healthCheck,
+      @Nullable Duration waitWhileOpen) {
     this.slidingWindowType = slidingWindowType;
     this.slidingWindowSize = slidingWindowSize;
     this.minimumNumberOfCalls = minimumNumberOfCalls;
@@ -60,6 +67,7 @@ public final class BreakerSettings {
         automaticTransitionFromOpenToHalfOpenEnabled;
     this.rampUp = rampUp;
     this.healthCheck = healthCheck;
+    this.waitWhileOpen = waitWhileOpen;
   }
 
   /** Whether the window size counts calls or seconds. */

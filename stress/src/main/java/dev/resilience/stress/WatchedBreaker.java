@@ -42,6 +42,7 @@ final class WatchedBreaker {
         Duration.ofSeconds(10),
         true,
         null,
+        null,
         null);
   }
 

@@ -81,7 +81,13 @@ final class PolicySections {
         halfOpen.isZero() ? UNLIMITED : halfOpen,
         block.get(BreakerKeys.AUTOMATIC),
         block.find(BreakerKeys.RAMP_UP),
-        healthCheck(block));
+        healthCheck(block),
+        waitWhileOpen(block));
+  }
+
+  private static @Nullable Duration waitWhileOpen(Block block) {
+    Setting<Duration> key = BreakerKeys.WAIT_WHILE_OPEN;
+    return block.mentions(key) && !block.has(key) ? Duration.ZERO : block.find(key);
   }
 
   private @Nullable URI healthCheck(Block block) {

@@ -113,6 +113,15 @@ public final class BreakerKeys {
               .removable()
               .secret());
 
+  public static final Setting<Duration> WAIT_WHILE_OPEN =
+      KEYS.add(
+          Setting.duration(
+                  "waitWhileOpen",
+                  null,
+                  1,
+                  "A call waits this long for an open breaker before it is rejected. Message consumers wait unless this is false or the rule has a fallback.")
+              .removable());
+
   static {
     KEYS.include(FailureKeys.KEYS);
     KEYS.tolerate(

@@ -102,6 +102,7 @@ class ReadingTest {
                 Duration.ofSeconds(60),
                 false,
                 null,
+                null,
                 null));
     assertThat(rule.bulkhead)
         .usingRecursiveComparison()
