@@ -2,8 +2,7 @@ package dev.resilience.agent.guard;
 
 import dev.resilience.agent.policy.Clock;
 import java.time.Duration;
-import java.util.concurrent.ScheduledFuture;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** What all guards share: the time, the events and the threads. */
@@ -16,7 +15,7 @@ public final class Environment implements Scheduler {
 
   public final Clock clock;
   public final Events events = new Events();
-  public final Threads threads = new Threads();
+  public final Threads threads = new Threads(events);
   public final Backlogs backlogs = new Backlogs();
   private final long origin;
 
@@ -42,18 +41,23 @@ public final class Environment implements Scheduler {
     return nanos == NEVER ? NEVER : time + nanos;
   }
 
-  /** Runs a short task on the watchdog's thread. */
+  /** Runs a short task on the watchdog's thread, and again if it finds the heap full. */
   @Override
-  public ScheduledFuture<?> schedule(long delayNanos, Runnable task) {
-    return threads.watchdog.schedule(contained(task), delayNanos, TimeUnit.NANOSECONDS);
+  public Future<?> schedule(long delayNanos, Runnable task) {
+    return threads.watchdog.schedule(task, delayNanos);
   }
 
-  /** Runs a task that may call the application's code, which the watchdog must not. */
+  /** Runs a task that may block, which the watchdog must not, and that calls no callback. */
   public void onWorker(Runnable task) {
-    threads.workers.execute(contained(task));
+    threads.workers.execute(task);
   }
 
-  /** The task, with whatever it throws taken for a fault of the agent. */
+  /** Runs a task that stops or ends one of a guard's calls, and so may call the caller's code. */
+  public void onWorker(Guard guard, Runnable task) {
+    threads.outcomesOf(guard).execute(task);
+  }
+
+  /** The task, with whatever it throws taken for a fault of the agent. It throws nothing. */
   public Runnable contained(Runnable task) {
     return new Runnable() {
       @Override
@@ -61,7 +65,7 @@ public final class Environment implements Scheduler {
         try {
           task.run();
         } catch (Throwable fault) {
-          events.fault(Thread.currentThread().getName(), fault);
+          events.faultOfThisThread(fault);
         }
       }
     };

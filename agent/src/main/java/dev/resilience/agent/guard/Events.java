@@ -13,11 +13,9 @@ import java.util.function.Consumer;
 
 /** Hands events to whoever listens, and keeps count of the agent's own faults. */
 public final class Events {
-  private static final int MAX_REMEMBERED = 20_000;
-
   private final List<Consumer<Event>> listeners = new CopyOnWriteArrayList<>();
-  private final Set<String> said = ConcurrentHashMap.newKeySet();
-  private final Set<String> faultPlaces = ConcurrentHashMap.newKeySet();
+  private final SeenTexts said = new SeenTexts();
+  private final SeenTexts faultPlaces = new SeenTexts();
   private final LongAdder faults = new LongAdder();
 
   /** A listener runs on the application's threads, at times under a lock, so it only enqueues. */
@@ -33,7 +31,7 @@ public final class Events {
 
   /** Emits an event unless one with the same text has been. */
   public void emitOnce(Event event) {
-    if (isNew(said, event.toString())) {
+    if (said.isNew(event.toString())) {
       emit(event);
     }
   }
@@ -48,30 +46,47 @@ public final class Events {
     emitOnce(Event.of(Level.WARN, "no-effect", rule, message));
   }
 
-  /** Counts a fault in the agent, and logs the first one at each place. */
+  /** Counts a fault in the agent, and logs the first one at each place. It throws nothing. */
   public void fault(Object place, Throwable fault) {
-    if (fault instanceof VirtualMachineError) {
-      return; // The application ran out of stack or heap while we happened to be on top.
+    try {
+      if (fault instanceof VirtualMachineError || isLackOfMemory(fault)) {
+        return; // The application ran out of stack or heap while we happened to be on top.
+      }
+      faults.increment();
+      if (faultPlaces.isNew(place.toString())) {
+        emit(
+            Event.of(
+                Level.ERROR,
+                "fault",
+                "agent fault in "
+                    + place
+                    + "; the application goes on without that protection: "
+                    + trace(fault)));
+      }
+    } catch (Throwable noRoomToSaySo) {
+      // The heap or the stack is full, and the caller has its own work to finish.
     }
-    faults.increment();
-    if (isNew(faultPlaces, place.toString())) {
-      emit(
-          Event.of(
-              Level.ERROR,
-              "fault",
-              "agent fault in "
-                  + place
-                  + "; the application goes on without that protection: "
-                  + trace(fault)));
+  }
+
+  void faultOfThisThread(Throwable fault) {
+    try {
+      fault(Thread.currentThread().getName(), fault);
+    } catch (Throwable noRoomToSaySo) {
+      // Java 8 allocates to give a thread's name.
+    }
+  }
+
+  /** The JVM wraps an OutOfMemoryError that it meets while it links a lambda. */
+  public static boolean isLackOfMemory(Throwable fault) {
+    try {
+      return fault instanceof OutOfMemoryError || fault.getCause() instanceof OutOfMemoryError;
+    } catch (Throwable noRoomToAsk) {
+      return true;
     }
   }
 
   public long faults() {
     return faults.sum();
-  }
-
-  private static boolean isNew(Set<String> known, String text) {
-    return known.size() < MAX_REMEMBERED && known.add(text);
   }
 
   /** Without messages, which may quote a URL, SQL or an argument. */
@@ -83,5 +98,22 @@ public final class Events {
       text.add(what + " at " + Arrays.asList(frames).subList(0, Math.min(4, frames.length)));
     }
     return text.toString();
+  }
+
+  /** Remembers a hash of each text, so that its size does not depend on how long the texts are. */
+  private static final class SeenTexts {
+    private static final int BYTES_EACH = 64;
+
+    private final int most = HeapBudget.SMALL_CACHE.count(BYTES_EACH, 20_000);
+    private final Set<Long> hashes = ConcurrentHashMap.newKeySet();
+
+    boolean isNew(String text) {
+      long hash = 0;
+      for (int i = 0; i < text.length(); i++) {
+        hash = (hash + text.charAt(i)) * 0x9E3779B97F4A7C15L;
+        hash ^= hash >>> 32;
+      }
+      return hashes.size() < most && hashes.add(hash);
+    }
   }
 }

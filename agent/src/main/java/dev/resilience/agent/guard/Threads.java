@@ -1,60 +1,157 @@
 package dev.resilience.agent.guard;
 
 import dev.resilience.agent.boot.Access;
+import java.lang.reflect.InvocationTargetException;
 import java.security.AccessController;
 import java.security.PrivilegedAction;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedTransferQueue;
-import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
 /**
- * The agent's threads. All are daemons, carry nothing of the application thread that caused them,
- * and end when idle, so nothing needs shutting down and calls in flight outlive a detach.
+ * The agent's threads. All are daemons and carry nothing of the application thread that caused
+ * them. Those that serve calls end when idle, so calls in flight outlive a detach.
  */
 public final class Threads {
-  private static final long IDLE_SECONDS = 2;
-  private static final int MAX_WORKERS = 64;
+  static final long IDLE_NANOS = 2_000_000_000;
+
+  /** How long work that met a full heap waits before it is tried again. */
+  static final long RECOVERY_NANOS = 100_000_000;
+
   private static final int MAX_ABORTS = 256;
 
-  /** Keeps time. Nothing on it may block or run the application's code. */
-  public final ScheduledThreadPoolExecutor watchdog;
+  /** The threads that the JVM could not start when they were wanted. */
+  private static final Queue<Thread> UNSTARTED = new ConcurrentLinkedQueue<>();
 
-  /** Carries async calls on. Its queue holds at most one task for each call in flight. */
+  /** Keeps time. Nothing on it may block or run the application's code. */
+  public final Watchdog watchdog;
+
+  /** For work that belongs to no rule and runs none of the application's code. */
   public final Executor workers;
 
   /**
    * Runs clients' own aborts, and health checks, which can block on a dead host. It refuses rather
-   * than queues.
+   * than queues, also when the JVM can start no thread.
    */
   public final Executor aborts;
 
-  public Threads() {
-    watchdog = new ScheduledThreadPoolExecutor(1, named("watchdog"));
-    watchdog.setRemoveOnCancelPolicy(true);
-    watchdog.setKeepAliveTime(IDLE_SECONDS, TimeUnit.SECONDS);
-    watchdog.allowCoreThreadTimeOut(true);
-    ThreadPoolExecutor pool =
-        new ThreadPoolExecutor(
-            MAX_WORKERS,
-            MAX_WORKERS,
-            IDLE_SECONDS,
-            TimeUnit.SECONDS,
-            new LinkedTransferQueue<>(),
-            named("worker"));
-    pool.allowCoreThreadTimeOut(true);
-    workers = pool;
+  private final Workers pool;
+
+  Threads(Events events) {
+    watchdog = new Watchdog(events);
+    pool = new Workers(events);
+    workers = group("");
     aborts =
         new ThreadPoolExecutor(
             0,
             MAX_ABORTS,
-            IDLE_SECONDS,
-            TimeUnit.SECONDS,
+            IDLE_NANOS,
+            TimeUnit.NANOSECONDS,
             new SynchronousQueue<>(),
-            named("abort"));
+            named("abort")) {
+          @Override
+          public void execute(Runnable task) {
+            try {
+              super.execute(task);
+            } catch (OutOfMemoryError noThread) {
+              throw new RejectedExecutionException(noThread);
+            }
+          }
+        };
+  }
+
+  /** Runs the attempts of a rule's async calls. Only other attempts of that rule can delay one. */
+  public Executor attemptsOf(Guard guard) {
+    return group("attempts of ".concat(guard.name));
+  }
+
+  /** Runs a rule's fallbacks. Only other fallbacks of that rule can delay one. */
+  public Executor fallbacksOf(Guard guard) {
+    return group("fallbacks of ".concat(guard.name));
+  }
+
+  /**
+   * Stops a rule's calls and delivers their outcomes, which runs their callers' callbacks. Only
+   * callbacks of that rule's calls can delay this work.
+   */
+  public Executor outcomesOf(Guard guard) {
+    return group("outcomes of ".concat(guard.name));
+  }
+
+  private Executor group(String name) {
+    return new Executor() {
+      @Override
+      public void execute(Runnable task) {
+        pool.execute(name, task);
+      }
+    };
+  }
+
+  /**
+   * Says whether the watchdog and one worker stay while idle. They do while a rule has a timeout,
+   * since a JVM in which many calls hang may be unable to start a thread.
+   */
+  public void setResident(boolean stay) {
+    watchdog.setResident(stay);
+    pool.setResident(stay);
+  }
+
+  /** Starts the threads that the JVM could not start earlier. The housekeeper calls this. */
+  public void startMissing() {
+    watchdog.startIfNeeded();
+    pool.startIfNeeded();
+    synchronized (UNSTARTED) {
+      for (Thread thread = UNSTARTED.peek(); thread != null; thread = UNSTARTED.peek()) {
+        thread.start();
+        UNSTARTED.remove();
+      }
+    }
+  }
+
+  /** Starts the thread now or, if the JVM can start no more threads, as soon as it can. */
+  public static void start(Thread thread) {
+    try {
+      thread.start();
+    } catch (OutOfMemoryError noThreadNow) {
+      UNSTARTED.add(thread);
+    }
+  }
+
+  /**
+   * Makes a thread for a loop that must outlive a full heap and a stack overflow. Whenever the loop
+   * throws, the thread waits a moment and runs it again. The thread ends when the loop returns.
+   */
+  public static Thread lasting(String job, Runnable loop) {
+    pause(0); // Linking a call may allocate, so the handler's call is linked beforehand.
+    return create(
+        job,
+        new Runnable() {
+          @Override
+          public void run() {
+            while (true) {
+              try {
+                loop.run();
+                return;
+              } catch (Throwable survived) {
+                pause(RECOVERY_NANOS);
+              }
+            }
+          }
+        });
+  }
+
+  /** Waits on one of the agent's threads, without allocating. An unpark ends the wait early. */
+  public static void pause(long nanos) {
+    if (nanos > 0) {
+      Thread.interrupted(); // Some applications interrupt every thread.
+    }
+    LockSupport.parkNanos(nanos);
   }
 
   /** Makes threads named {@code resilience-JOB}. */
@@ -91,6 +188,8 @@ public final class Threads {
           .getConstructor(
               ThreadGroup.class, Runnable.class, String.class, long.class, boolean.class)
           .newInstance(group, task, name, 0L, false);
+    } catch (InvocationTargetException e) {
+      throw e.getCause() instanceof Error ? (Error) e.getCause() : new InternalError(e);
     } catch (ReflectiveOperationException beforeJava9) {
       return disinherited(new Thread(group, task, name));
     }
@@ -101,6 +200,8 @@ public final class Threads {
       Class<?> map = Class.forName("java.lang.ThreadLocal$ThreadLocalMap");
       Access.lookup().findSetter(Thread.class, "inheritableThreadLocals", map).invoke(thread, null);
       return thread;
+    } catch (Error e) {
+      throw e;
     } catch (Throwable e) {
       throw new IllegalStateException(e);
     }
