@@ -66,6 +66,25 @@ class ReplyTest {
   /** A bar ends a line. */
   @ParameterizedTest
   @CsvSource({
+    "true, HTTP/1.1 200 OK|Content-Length: 2||ok",
+    "true, HTTP/1.1 204 No Content||",
+    "true, HTTP/1.1 201 Created|Transfer-Encoding: chunked||2|ok|0|Trailer: 1||",
+    "true, HTTP/1.0 200 OK|Connection: Keep-Alive|Content-Length: 0||",
+    "false, HTTP/1.0 200 OK|Content-Length: 0||",
+    "false, HTTP/1.1 200 OK|Connection: Close|Content-Length: 0||",
+    "false, HTTP/1.1 200 OK||until the end",
+    "false, HTTP/1.1 200 OK|Content-Length: 3||ok",
+    "false, HTTP/1.1 200 OK|Content-Length: 1||ok",
+    "false, HTTP/1.1 200 OK|Transfer-Encoding: chunked||2|ok|0|"
+  })
+  void aConnectionCanBeUsedAgainOnlyAfterAnAnswerThatEndsExactly(boolean usable, String answer)
+      throws IOException {
+    assertThat(Reply.read(bytes(answer.replace("|", "\r\n")), 0).skipBody()).isEqualTo(usable);
+  }
+
+  /** A bar ends a line. */
+  @ParameterizedTest
+  @CsvSource({
     "'', H",
     "'', HTTP/1.1 100 Continue||",
     "HTTP/1.1 200 OK|, A: b|",
