@@ -11,6 +11,7 @@ import dev.resilience.rules.Rule;
 import java.io.IOException;
 import java.net.URI;
 import java.util.Collections;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Decides which requests the {@code queue} fallback takes: none that it could not deliver. */
@@ -33,6 +34,15 @@ final class QueuedWrites {
     } catch (IOException unreadable) {
       return true; // It may have one.
     }
+  }
+
+  /** What the woven method returns for the 202; null if the request is not stored. */
+  static @Nullable CompletableFuture<?> answer(
+      HttpOperation request, Call call, FallbackSettings.Queue settings) throws Throwable {
+    PlainResponse accepted = store(request, call, settings);
+    return accepted == null
+        ? null
+        : request.respond(accepted.with(HttpOperation.FALLBACK_HEADER, settings.kind()));
   }
 
   /** The 202, once the request is on disk; null if it is not, and never will be. */
