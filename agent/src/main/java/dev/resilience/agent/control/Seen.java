@@ -24,9 +24,7 @@ final class Seen {
     this.guard = guard;
     failed = guard.counters.get(Count.FAILED);
     attempts = guard.counters.attempts();
-    // The peak leaves out the second that is still running.
-    long seconds = guard.environment.now() / 1_000_000_000 + 1;
-    peakPerSecond = Math.max(guard.traffic.peakPerSecond(), (attempts + seconds - 1) / seconds);
+    peakPerSecond = guard.traffic.peakPerSecond(attempts + guard.counters.rejections());
     peakInFlight = guard.traffic.peakInFlight();
     long[] counts = new long[Histogram.BUCKETS];
     long longest = -1;

@@ -3,6 +3,7 @@ package dev.resilience.agent.guard;
 import dev.resilience.agent.policy.Clock;
 import dev.resilience.agent.policy.bulkhead.AdaptiveLimit;
 import dev.resilience.agent.policy.bulkhead.Bulkhead;
+import dev.resilience.agent.policy.bulkhead.TargetWatch;
 import dev.resilience.rules.BulkheadSettings;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,10 @@ public final class Limits {
   private volatile @Nullable IsolationPool pool;
 
   private volatile @Nullable AdaptiveLimit adaptive;
+
+  /** Made at the first tick under a timeout. Only the ticking thread uses it. */
+  private @Nullable TargetWatch watch;
+
   private final Clock clock;
 
   Limits(String name, BulkheadSettings settings, Clock clock) {
@@ -47,6 +52,34 @@ public final class Limits {
     } else {
       current.configure(settings.threadPool);
     }
+  }
+
+  /** Lets an {@code auto} limit see what time alone brings about. */
+  void tick(Guard guard) {
+    AdaptiveLimit current = adaptive;
+    if (current == null) {
+      return;
+    }
+    Plan plan = guard.plan();
+    // The rules that share a bulkhead may have different timeouts, and different targets.
+    if (plan.timeoutNanos == Environment.NEVER
+        || plan.rule.bulkhead == null
+        || plan.rule.bulkhead.shared != null) {
+      watch = null;
+      current.tick(calls.inUse());
+      return;
+    }
+    if (watch == null) {
+      watch = new TargetWatch();
+    }
+    watch.tick(
+        guard.environment.now(),
+        inUse(),
+        guard.counters.get(Count.SUCCESSFUL),
+        guard.counters.get(Count.TIMEOUTS) + guard.wouldHave.get(Count.TIMEOUTS),
+        plan.timeoutNanos,
+        guard.traffic::healthyP99Nanos);
+    current.follow(watch);
   }
 
   /** Calls in flight may still report to a limit that a reload has replaced. */

@@ -1,6 +1,7 @@
 package dev.resilience.agent.guard;
 
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
@@ -20,34 +21,55 @@ public final class Traffic {
 
   private final AtomicReferenceArray<@Nullable Histogram> latencies =
       new AtomicReferenceArray<>(Verdict.values().length);
-  private final AtomicInteger inFlight = new AtomicInteger();
+  private final InFlight inFlight = new InFlight();
+  private final AtomicLong longestUploadNanos = new AtomicLong();
   private final AtomicInteger peakInFlight = new AtomicInteger();
 
   /** Threads race for it; a lost update only moves the moment when sampling starts. */
   private int fastStreak;
 
-  /** The housekeeper's alone, but for readers of the peak. */
-  private volatile long peakPerSecond;
+  private final AtomicLong peakPerSecond = new AtomicLong();
 
+  // Only the ticking thread writes the fields below.
+  private volatile long watchedNanos;
   private volatile long recentP95Nanos = Environment.NEVER;
-  private long callsAtLastTick;
+  private volatile long callsAtLastTick;
   private long @Nullable [] countsAtLastP95;
 
-  /** How many attempts this one stands for, by its random dice; 0 if it is not to be measured. */
+  /** A mark to give to {@link #end}, or 0 if the attempt's random dice say not to measure it. */
   int start(int dice) {
     if (fastStreak >= FAST_STREAK) {
       return Integer.compareUnsigned(dice, (int) ((1L << 32) / SAMPLING)) < 0 ? SAMPLING : 0;
     }
-    int now = inFlight.incrementAndGet();
+    return enter();
+  }
+
+  private int enter() {
+    int mark = 1 + inFlight.enter();
+    int now = inFlight.count();
     if (now > peakInFlight.get()) {
       peakInFlight.accumulateAndGet(now, Math::max);
     }
-    return 1;
+    return mark;
   }
 
-  void end(int weight, Verdict verdict, long nanos) {
+  /**
+   * Counts a request as in flight while it is sent, for a client whose attempt is measured only
+   * from when it asks for the response. Returns a mark to give to {@link #endUpload}.
+   */
+  public int startUpload() {
+    return enter();
+  }
+
+  public void endUpload(int mark, long nanos) {
+    inFlight.leave(mark - 1);
+    longestUploadNanos.accumulateAndGet(nanos, Math::max);
+  }
+
+  void end(int mark, Verdict verdict, long nanos) {
+    int weight = mark == SAMPLING ? SAMPLING : 1;
     if (weight == 1) {
-      inFlight.decrementAndGet();
+      inFlight.leave(mark - 1);
     }
     if (weight == 1 && nanos < FAST_NANOS) {
       fastStreak++;
@@ -62,15 +84,18 @@ public final class Traffic {
     histogram.record(nanos, weight);
   }
 
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Only the ticking thread writes.
   void tick(long calls, long nanosSinceLastTick) {
     long perSecond =
         (long)
             Math.ceil(
                 (calls - callsAtLastTick) * 1e9 / Math.max(1_000_000_000, nanosSinceLastTick));
     callsAtLastTick = calls;
-    if (perSecond > peakPerSecond) {
-      peakPerSecond = perSecond;
+    if (perSecond > peakPerSecond.get()) {
+      peakPerSecond.accumulateAndGet(perSecond, Math::max);
     }
+    watchedNanos += nanosSinceLastTick;
+    inFlight.tick(nanosSinceLastTick);
   }
 
   /** Takes the percentile anew once there are enough healthy attempts since the last time. */
@@ -104,14 +129,40 @@ public final class Traffic {
 
   /** Of those that are measured one by one. */
   public int inFlight() {
-    return inFlight.get();
+    return inFlight.count();
+  }
+
+  /** For how long the oldest call in flight has run, up to a second too low; 0 if there is none. */
+  public long oldestInFlightNanos() {
+    return inFlight.oldestNanos();
+  }
+
+  public long longestUploadNanos() {
+    return longestUploadNanos.get();
+  }
+
+  /** The time since the guard's first call, to within a second. */
+  public long watchedNanos() {
+    return watchedNanos;
+  }
+
+  /** Negative until an attempt has succeeded. */
+  long healthyP99Nanos() {
+    Histogram healthy = latency(Verdict.HEALTHY);
+    return healthy == null ? -1 : Histogram.quantileNanos(healthy.counts(), 0.99);
   }
 
   public int peakInFlight() {
     return peakInFlight.get();
   }
 
-  public long peakPerSecond() {
-    return peakPerSecond;
+  /**
+   * The calls in the busiest second, the one that is still running included. A later reading is
+   * never lower.
+   *
+   * @param calls the running count that {@link #tick} is given
+   */
+  public long peakPerSecond(long calls) {
+    return peakPerSecond.accumulateAndGet(calls - callsAtLastTick, Math::max);
   }
 }

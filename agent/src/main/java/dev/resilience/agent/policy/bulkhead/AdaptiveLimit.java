@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  * <p>A target can also be slow for reasons of its own. So now and then the limit is halved for a
  * moment; if that does not make calls faster, their latency is taken as the new usual one.
  *
+ * <p>Under a rule with a timeout, a {@link TargetWatch} decides when latency may set a limit, and
+ * sets the limit itself while the target hangs.
+ *
  * <p>Latencies are averaged as logarithms, which a few very slow calls do not move. This object's
  * monitor guards it.
  */
@@ -76,6 +79,12 @@ public final class AdaptiveLimit {
 
   /** When a call was last answered, or few were in flight. */
   private long movedAt;
+
+  /** Whether slow calls set no limit for now, because they are answered in time. */
+  private boolean toleratesLatency;
+
+  /** Whether the limit is the one for a target that hangs, which latency does not change. */
+  private boolean hung;
 
   /** The listener is called under the monitor, with each new limit. */
   public AdaptiveLimit(Clock clock, IntConsumer onChange) {
@@ -197,6 +206,9 @@ public final class AdaptiveLimit {
   }
 
   private void endRound(long now, double latency, double margin, double concurrency) {
+    if (hung) {
+      return;
+    }
     if (Double.isNaN(usual) || latency + margin < usual) {
       usual = Double.isNaN(usual) ? latency + margin : (usual + latency + margin) / 2;
     }
@@ -223,6 +235,10 @@ public final class AdaptiveLimit {
   }
 
   private void engage(long now, int first) {
+    if (toleratesLatency) {
+      slowRounds = 1;
+      return;
+    }
     slowRounds = 0;
     beforeTrial = Double.NaN;
     calmSince = now;
@@ -281,6 +297,8 @@ public final class AdaptiveLimit {
   /** Calls that hang give no latency, so the limit stops where it is when none ends for long. */
   public synchronized void tick(int inFlight) {
     long now = clock.nanoTime();
+    toleratesLatency = false; // A reload may have taken the rule's timeout away.
+    hung = false;
     if (inFlight <= LOWEST) {
       movedAt = now;
     } else if (inFlight < limit
@@ -290,6 +308,21 @@ public final class AdaptiveLimit {
                 : Math.max(SECOND, 4 * Math.exp(usual + Math.sqrt(spread))))) {
       engage(now, inFlight);
     }
+  }
+
+  /** Takes the place of {@link #tick} under a rule with a timeout. */
+  public synchronized void follow(TargetWatch target) {
+    boolean hangs = target.limit() != NONE;
+    boolean tolerates = !target.isOverloaded();
+    if (hangs || hung || (toleratesLatency && !tolerates && limit == NONE)) {
+      // Calls that began during a hang, or before the timeouts, say nothing about the load now.
+      restart();
+      slowRounds = 0;
+      beforeTrial = Double.NaN;
+      set(target.limit());
+    }
+    hung = hangs;
+    toleratesLatency = tolerates;
   }
 
   private void set(int next) {
