@@ -30,6 +30,7 @@ import org.junit.jupiter.api.Test;
 /** All that every HTTP client does, judged by what the server received. */
 abstract class ClientSuite extends ClientCore {
   @AutoClose final Server backup = Server.start();
+  @AutoClose final Server third = Server.start();
 
   /** The client's entry point, as a {@code method} rule names it. */
   abstract String api();
@@ -85,13 +86,18 @@ abstract class ClientSuite extends ClientCore {
         - {name: lastGood, http: "127.0.0.1/last/**", fallback: [{lastGood: {maxAge: 1h}}]}
         - {name: alternate, http: "127.0.0.1/alternate/**", fallback: [{alternate: "%1$s"}]}
         - {name: trusted, http: "127.0.0.1/trusted/**", fallback: [{alternate: {url: "%1$s", forwardCredentials: true}}]}
+        - {name: late, http: "127.0.0.1/late/**", policy: retries, timeout: 300ms, fallback: [{alternate: "%1$s"}]}
+        - {name: loop, http: "127.0.0.1/loop/**", fallback: [{alternate: "%4$s"}, {alternate: "%5$s"}, {alternate: "%6$s"}]}
         - {name: other-client, method: "%3$s", when: {header: {X-Api: "yes"}}, mode: forcedOpen}
         - {name: api, method: "%2$s", when: {header: {X-Api: "yes"}}, policy: retries}
         """
         .formatted(
             backup.url("/backup"),
             api(),
-            api().startsWith("okhttp") ? "java.net.http.HttpClient.send" : "okhttp3.Call.execute");
+            api().startsWith("okhttp") ? "java.net.http.HttpClient.send" : "okhttp3.Call.execute",
+            backup.url(""),
+            server.url(""),
+            third.url(""));
   }
 
   @Test
@@ -165,6 +171,55 @@ abstract class ClientSuite extends ClientCore {
     assertThat(secure.requests("/retry/streamed"))
         .extracting(Request::body)
         .containsExactly("three");
+  }
+
+  @Test
+  void aWriteThatMayStillBeRunningIsNeitherRetriedNorSentToTheAlternate() {
+    for (Reply reply : List.of(Reply.status(502), Reply.status(504), Reply.reset(), Reply.hang())) {
+      try (Server store = Server.start()) {
+        store.on("/late/a", reply, Reply.ok("twice"));
+        assertThat(send(put(store.url("/late/a"), "v1").header("If-Match", "*")).toString())
+            .doesNotContain("twice");
+        assertThat(store.requests()).hasSizeLessThan(2);
+      }
+    }
+    assertThat(backup.requests("/backup/late/a")).isEmpty();
+  }
+
+  @Test
+  void aKeyOrAPreconditionLetsAWriteThatMayStillBeRunningBeRetried() {
+    Map.of("Idempotency-Key", "k", "If-Match", "\"7\"", "If-None-Match", "*")
+        .forEach(
+            (name, value) -> {
+              server.on("/retry/" + name, Reply.status(504), Reply.ok("stored"));
+              assertThat(text(put(server.url("/retry/" + name), "v1").header(name, value)))
+                  .isEqualTo("200 stored");
+            });
+  }
+
+  @Test
+  void alternatesThatNameEachOtherGetTheCallOnceEach() {
+    List.of(server, backup, third).forEach(each -> each.on("/loop/a", Reply.status(500)));
+    assertThat(text(get(server.url("/loop/a")))).isEqualTo("500");
+    assertThat(List.of(server, backup, third))
+        .allMatch(each -> each.requests("/loop/a").size() == 1);
+  }
+
+  @Test
+  void aWriteGoesToASecondAlternateOnlyIfTheFirstHasFinishedWithIt() {
+    server.on("/loop/put", Reply.status(500));
+    backup.on("/loop/put", Reply.status(504), Reply.status(500));
+    assertThat(text(put(server.url("/loop/put"), "v1"))).isEqualTo("500");
+    assertThat(third.requests("/loop/put")).isEmpty();
+    assertThat(text(put(server.url("/loop/put"), "v2"))).isEqualTo("200 ok [alternate]");
+    try (Server down = Server.start()) {
+      down.down();
+      backup.on("/loop/post", Reply.status(500));
+      send(post(down.url("/loop/post"), "pay")).thrown(ConnectException.class);
+      assertThat(backup.requests("/loop/post")).hasSize(1);
+      assertThat(server.requests("/loop/post")).isEmpty();
+      assertThat(third.requests("/loop/post")).isEmpty();
+    }
   }
 
   @Test

@@ -75,13 +75,14 @@ final class HttpFallbacks {
     if (fallback instanceof FallbackSettings.Alternate) {
       return alternate(request, call, (FallbackSettings.Alternate) fallback);
     }
+    if (fallback instanceof FallbackSettings.Queue) {
+      return QueuedWrites.answer(request, call, (FallbackSettings.Queue) fallback);
+    }
     PlainResponse response = null;
     if (fallback instanceof FallbackSettings.Response) {
       response = fixed(request, call, (FallbackSettings.Response) fallback);
     } else if (fallback instanceof FallbackSettings.LastGood) {
       response = lastGood(request, call, (FallbackSettings.LastGood) fallback);
-    } else if (fallback instanceof FallbackSettings.Queue) {
-      response = QueuedWrites.store(request, call, (FallbackSettings.Queue) fallback);
     }
     return response == null
         ? null
@@ -132,11 +133,8 @@ final class HttpFallbacks {
       return null;
     }
     URI base = settings.url;
-    if (new RequestLine(request.line.method, base.getScheme(), base.getHost(), base.getPort(), null)
-            .target()
-            .equals(request.line.target())
-        && request.line.path.startsWith(base.getRawPath())) {
-      return null; // This is the alternate, failing in its turn under the same rule.
+    if (request.destinations().include(lineOf(request, base))) {
+      return null;
     }
     URI own = request.uri();
     String prefix =
@@ -160,26 +158,44 @@ final class HttpFallbacks {
     if (failed != null) {
       request.keepDuringWait(failed); // The alternate may need its place in the pool.
     }
-    CompletableFuture<?> sent =
-        request.sendTo(uri, headers, settings.forwardCredentials, call.plan().rule);
+    Destinations.Visit visit = request.destinations().begin(lineOf(request, uri));
+    CompletableFuture<?> sent;
+    try {
+      sent = request.sendTo(uri, headers, settings.forwardCredentials, call.plan().rule);
+    } catch (Throwable failure) {
+      visit.failed(failure);
+      throw failure;
+    } finally {
+      visit.started();
+    }
     if (sent == null) {
+      visit.ended(Delivery.NEVER_LEFT);
       call.warnOnce(
           "the alternate fallback is not used, since the client may add credentials of its own; to let it, say forwardCredentials: true");
       return null;
     }
-    return judged(request, call.plan().rule, sent);
+    return judged(request, call.plan().rule, sent, visit);
+  }
+
+  private static RequestLine lineOf(HttpOperation request, URI uri) {
+    return new RequestLine(
+        request.line.method, uri.getScheme(), uri.getHost(), uri.getPort(), uri.getRawPath());
   }
 
   /** An alternate that fails too is no answer. */
   private static CompletableFuture<?> judged(
-      HttpOperation request, Rule rule, CompletableFuture<?> sent) {
+      HttpOperation request, Rule rule, CompletableFuture<?> sent, Destinations.Visit visit) {
     CompletableFuture<Object> answer = new CompletableFuture<>();
     Future<?> unused =
         sent.whenComplete(
             (response, failure) -> {
               if (failure != null) {
+                visit.failed(failure);
                 answer.completeExceptionally(failure);
-              } else if (request.judge(rule, response, null) == Verdict.FAILURE
+                return;
+              }
+              visit.ended(Delivery.ofStatus(request.status(response, null)));
+              if (request.judge(rule, response, null) == Verdict.FAILURE
                   || !answer.complete(response)) {
                 answer.completeExceptionally(new IOException("the alternate failed too"));
                 request.discard(response);

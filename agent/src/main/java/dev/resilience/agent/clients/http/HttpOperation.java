@@ -37,10 +37,21 @@ public abstract class HttpOperation extends Operation {
   public final RequestLine line;
   private final Site site;
 
+  /** When a write began, or a little later, by {@link System#nanoTime}. The queue needs it. */
+  final long beganNanos;
+
+  /** What became of the last attempt. It is null until the request's fallbacks begin. */
+  volatile @Nullable Delivery finalDelivery;
+
+  /** It is null until the call goes to an alternate. */
+  private volatile @Nullable Destinations destinations;
+
   protected HttpOperation(Site site, RequestLine line) {
     super(site);
     this.site = site;
     this.line = line;
+    beganNanos = line.isSafe() ? 0 : System.nanoTime();
+    destinations = Destinations.joinedBy(this, line);
   }
 
   /** The whole address, with its query. It must never reach a log. */
@@ -188,7 +199,36 @@ public abstract class HttpOperation extends Operation {
 
   @Override
   public boolean mayRepeat(Call call, boolean declaredIdempotent) {
-    return isBodyReplayable() && (isIdempotent(declaredIdempotent) || !mayHaveArrived(call));
+    Delivery worst = deliveryOf(call);
+    Destinations others = destinations;
+    if (others != null) {
+      worst = worst.orWorse(others.worstBesides(this));
+    }
+    if (worst == Delivery.NEVER_LEFT) {
+      return leavesUnsentBodyWhole() || isBodyReplayable();
+    }
+    return (toleratesLateArrival(declaredIdempotent)
+            || (worst == Delivery.FINISHED && Repeats.isIdempotent(line.method)))
+        && isBodyReplayable();
+  }
+
+  /** Whether the client reads nothing of a body until it has a connection to write to. */
+  protected boolean leavesUnsentBodyWhole() {
+    return false;
+  }
+
+  /** Whether the client itself has sent the request again after it lost a connection. */
+  protected boolean wasResentByClient() {
+    return false;
+  }
+
+  final Destinations destinations() {
+    Destinations known = destinations;
+    if (known == null) {
+      known = new Destinations(line);
+      destinations = known;
+    }
+    return known;
   }
 
   /** Of two DELETEs, or two POSTs with one key, the second may fail quickly and so win. */
@@ -202,15 +242,24 @@ public abstract class HttpOperation extends Operation {
     return line.scheme + "://" + line.target();
   }
 
-  /** Whether sending it twice has the effect of sending it once. */
-  protected final boolean isIdempotent(boolean declared) {
-    return declared || line.isIdempotent() || requestHeader("Idempotency-Key") != null;
+  /** Whether it may be sent again while an earlier copy is still running. */
+  final boolean toleratesLateArrival(boolean declared) {
+    return Repeats.toleratesLateArrival(line.method, this::requestHeader, declared);
   }
 
-  /** A request that is not idempotent has only ever been repeated after it had not left. */
-  final boolean mayHaveArrived(Call call) {
+  /** Whether sending it twice in turn has the effect of sending it once. */
+  final boolean isIdempotent(boolean declared) {
+    return Repeats.isIdempotent(line.method) || toleratesLateArrival(declared);
+  }
+
+  /** The last attempt alone decides, since each earlier one has already been found repeatable. */
+  private Delivery deliveryOf(Call call) {
     Throwable thrown = call.thrown();
-    return !call.wasRejected() && (thrown == null || !neverLeft(thrown));
+    if (call.wasRejected() || (thrown != null && neverLeft(thrown))) {
+      return Delivery.NEVER_LEFT;
+    }
+    int status = status(call.result(), thrown);
+    return status < 0 || wasResentByClient() ? Delivery.MAY_BE_RUNNING : Delivery.ofStatus(status);
   }
 
   @Override
@@ -254,6 +303,9 @@ public abstract class HttpOperation extends Operation {
   @Override
   public final @Nullable CompletableFuture<?> fallBack(Call call, FallbackSettings fallback)
       throws Throwable {
+    if (finalDelivery == null && !line.isSafe()) {
+      finalDelivery = deliveryOf(call);
+    }
     return HttpFallbacks.start(this, call, fallback);
   }
 

@@ -45,13 +45,6 @@ public final class RequestLine {
 
   /** Whether the method only reads. */
   boolean isSafe() {
-    return method.equals("GET")
-        || method.equals("HEAD")
-        || method.equals("OPTIONS")
-        || method.equals("TRACE");
-  }
-
-  boolean isIdempotent() {
-    return isSafe() || method.equals("PUT") || method.equals("DELETE");
+    return Repeats.isSafe(method);
   }
 }

@@ -34,6 +34,7 @@ public abstract class ResendingRequest extends HttpOperation {
 
   private volatile boolean repeatable;
   private volatile boolean enforced;
+  private volatile boolean resent;
 
   /** Whether the client has sent the request in this attempt, whatever it has tried since. */
   private volatile boolean sent;
@@ -83,7 +84,7 @@ public abstract class ResendingRequest extends HttpOperation {
     hadHiddenCredentials |= call.plan().hasFallback && mayAddCredentials();
     @Nullable Object[] arguments = prepare(call);
     if (retry != null) {
-      repeatable = isIdempotent(retry.idempotent) && isBodyReplayable();
+      repeatable = toleratesLateArrival(retry.idempotent) && isBodyReplayable();
       spareAttempts = Math.max(0, retry.maxAttempts - call.attempts() - 1);
     }
     return arguments;
@@ -130,6 +131,7 @@ public abstract class ResendingRequest extends HttpOperation {
     boolean allowed = mayResend();
     if (allowed) {
       resends.incrementAndGet();
+      resent |= sent;
     }
     return allowed;
   }
@@ -137,6 +139,11 @@ public abstract class ResendingRequest extends HttpOperation {
   @Override
   public final int ownResends() {
     return resends.getAndSet(0);
+  }
+
+  @Override
+  protected final boolean wasResentByClient() {
+    return resent;
   }
 
   /** From now on a failure to connect no longer shows that the request never left. */

@@ -138,8 +138,9 @@ final class Apache4Request extends ResendingRequest {
   @Override
   @SuppressWarnings("ReferenceEquality")
   protected boolean neverLeft(Throwable thrown) {
+    HttpContext used = context != null ? context : given;
     return super.neverLeft(thrown)
-        && (context == null || context.getAttribute(RESPONSE) == earlierResponse);
+        && (used == null || used.getAttribute(RESPONSE) == earlierResponse);
   }
 
   @Override

@@ -126,7 +126,8 @@ abstract class Apache5Request extends ResendingRequest {
   @SuppressWarnings("ReferenceEquality")
   protected final boolean neverLeft(Throwable thrown) {
     HttpClientContext used = context;
-    return super.neverLeft(thrown) && (used == null || used.getResponse() == earlierResponse);
+    return super.neverLeft(thrown)
+        && (used != null ? used : callersContext()).getResponse() == earlierResponse;
   }
 
   @Override

@@ -16,6 +16,7 @@ import io.grpc.Status;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What a gRPC call's status means, and when the call may be made again. */
@@ -32,6 +33,9 @@ abstract class GrpcOperation extends Operation implements Attempts {
 
   private static final Metadata.Key<String> PUSHBACK =
       Metadata.Key.of("grpc-retry-pushback-ms", Metadata.ASCII_STRING_MARSHALLER);
+
+  /** These are gRPC's words for a gateway's HTTP error, and Envoy's for a server that it lost. */
+  private static final Pattern FROM_GATEWAY = Pattern.compile("HTTP status code 5|^upstream ");
 
   final Rpc rpc;
   final Streams streams = new Streams();
@@ -89,9 +93,19 @@ abstract class GrpcOperation extends Operation implements Attempts {
     return rpc.isUnary()
         && !rpc.isOver()
         && (declaredIdempotent
-            || rpc.method.isIdempotent()
             || rpc.method.isSafe()
+            || (rpc.method.isIdempotent() && hasFinished(call.thrown()))
             || (call.thrown() instanceof Closing && streams.neverLeft()));
+  }
+
+  /** An idempotent write that is still running could take effect after the caller's next one. */
+  private boolean hasFinished(@Nullable Throwable thrown) {
+    if (!(thrown instanceof Closing) || !streams.allWereAnswered()) {
+      return false;
+    }
+    Status status = ((Closing) thrown).status;
+    return status.getCode() != Status.Code.DEADLINE_EXCEEDED
+        && !FROM_GATEWAY.matcher(String.valueOf(status.getDescription())).find();
   }
 
   @Override

@@ -14,6 +14,9 @@ final class Streams {
   private volatile boolean attempted;
   private volatile boolean left;
 
+  /** How many streams have left without the server's trailers having come back. */
+  private final AtomicInteger unanswered = new AtomicInteger();
+
   /**
    * The options of one attempt.
    *
@@ -39,6 +42,11 @@ final class Streams {
     return attempted && !left;
   }
 
+  /** Whether the other side has ended every stream, so that none was reset or timed out here. */
+  boolean allWereAnswered() {
+    return unanswered.get() == 0;
+  }
+
   int takeResends() {
     return resends.getAndSet(0);
   }
@@ -59,6 +67,12 @@ final class Streams {
     @Override
     public void outboundHeaders() {
       left = true;
+      unanswered.incrementAndGet();
+    }
+
+    @Override
+    public void inboundTrailers(Metadata trailers) {
+      unanswered.decrementAndGet();
     }
 
     @Override

@@ -142,13 +142,9 @@ final class WebRequest extends HttpOperation implements Attempts {
     return RequestBodies.isReplayable(request.body());
   }
 
-  /** A body that was never asked for is still whole. */
   @Override
-  public boolean mayRepeat(Call call, boolean declaredIdempotent) {
-    Throwable thrown = call.thrown();
-    return call.wasRejected()
-        || (thrown != null && neverLeft(thrown))
-        || super.mayRepeat(call, declaredIdempotent);
+  protected boolean leavesUnsentBodyWhole() {
+    return true;
   }
 
   @Override
