@@ -52,21 +52,23 @@ tests:
         alertname: CallsRejected
         exp_alerts: []
 
-  - name: over five transitions in ten minutes, other than in one long outage
+  - name: three outages in ten minutes, but not two with many rounds of probes
     interval: 15s
     input_series:
       - series: resilience_circuitbreaker_transitions_total{name="flappy", target="t", from="closed", to="open"}
-        values: 0x40 1 1 2x60
+        values: 0x40 1 1 2 3x60
       - series: resilience_circuitbreaker_transitions_total{name="flappy", target="t", from="open", to="half_open"}
-        values: 0x41 1 1 2x60
+        values: 0x41 1 1 2 3x60
       - series: resilience_circuitbreaker_transitions_total{name="flappy", target="t", from="half_open", to="closed"}
-        values: 0x41 1 1 2x60
-      - series: resilience_circuitbreaker_transitions_total{name="five", target="t", from="closed", to="open"}
+        values: 0x41 1 1 2 3x60
+      - series: resilience_circuitbreaker_transitions_total{name="twice", target="t", from="closed", to="open"}
         values: 0x40 1 1 2x60
-      - series: resilience_circuitbreaker_transitions_total{name="five", target="t", from="open", to="half_open"}
+      - series: resilience_circuitbreaker_transitions_total{name="twice", target="t", from="open", to="half_open"}
+        values: 0x40 12 12 24x60
+      - series: resilience_circuitbreaker_transitions_total{name="twice", target="t", from="half_open", to="open"}
+        values: 0x40 11 11 22x60
+      - series: resilience_circuitbreaker_transitions_total{name="twice", target="t", from="half_open", to="closed"}
         values: 0x41 1 1 2x60
-      - series: resilience_circuitbreaker_transitions_total{name="five", target="t", from="half_open", to="closed"}
-        values: 0x41 1x60
       - series: resilience_circuitbreaker_transitions_total{name="dead", target="t", from="closed", to="open"}
         values: 0x20 1x80
       - series: resilience_circuitbreaker_transitions_total{name="dead", target="t", from="open", to="half_open"}
@@ -107,7 +109,7 @@ tests:
         alertname: CircuitBreakerStuckHalfOpen
         exp_alerts:
           - exp_labels: {name: stuck, target: t, severity: warning}
-            exp_annotations: {summary: "stuck (t) has had too few calls to finish its probes"}
+            exp_annotations: {summary: "stuck (t) cannot finish its probes: it has too few calls, or they hang"}
       - eval_time: 9m
         alertname: CircuitBreakerStuckHalfOpen
         exp_alerts: []

@@ -21,11 +21,9 @@ groups:
         annotations:
           summary: "{{ $labels.name }} ({{ $labels.target }}) rejects {{ $value | humanizePercentage }} of its calls"
 
-      # One long outage has two transitions for each round of probes, but leaves CLOSED only once.
+      # Only openings count: one outage has many rounds of probes, but leaves CLOSED only once.
       - alert: CircuitBreakerFlapping
-        expr: |
-          round(sum without (from, to) (increase(resilience_circuitbreaker_transitions_total[10m]))) > 5
-          and round(sum without (from, to) (increase(resilience_circuitbreaker_transitions_total{from="closed"}[10m]))) > 1
+        expr: round(sum without (from, to) (increase(resilience_circuitbreaker_transitions_total{from="closed"}[10m]))) > 2
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.name }} ({{ $labels.target }}) keeps closing and opening again"
@@ -36,7 +34,7 @@ groups:
           and ignoring (state) resilience4j_circuitbreaker_state{state="half_open"} == 1
         labels: {severity: warning}
         annotations:
-          summary: "{{ $labels.name }} ({{ $labels.target }}) has had too few calls to finish its probes"
+          summary: "{{ $labels.name }} ({{ $labels.target }}) cannot finish its probes: it has too few calls, or they hang"
 
       - alert: RulesFileRejected
         expr: resilience_rules_rejected == 1

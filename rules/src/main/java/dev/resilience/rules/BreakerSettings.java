@@ -15,7 +15,10 @@ public final class BreakerSettings {
   public final double failureRateThreshold;
   public final @Nullable Duration slowCallDurationThreshold;
   public final double slowCallRateThreshold;
-  public final Duration waitDurationInOpenState;
+
+  /** The wait is null for {@code auto}. */
+  public final @Nullable Duration waitDurationInOpenState;
+
   public final boolean enableExponentialBackoff;
   public final double exponentialBackoffMultiplier;
   public final Duration exponentialMaxWaitDurationInOpenState;
@@ -23,6 +26,7 @@ public final class BreakerSettings {
   public final Duration maxWaitDurationInHalfOpenState;
   public final boolean automaticTransitionFromOpenToHalfOpenEnabled;
 
+  /** The ramp-up is zero if the file says {@code false}, and null if the file says nothing. */
   public final @Nullable Duration rampUp;
 
   /** An http or https URL, or a path on the target. */
@@ -41,7 +45,7 @@ public final class BreakerSettings {
       double failureRateThreshold,
       @Nullable Duration slowCallDurationThreshold,
       double slowCallRateThreshold,
-      Duration waitDurationInOpenState,
+      @Nullable Duration waitDurationInOpenState,
       boolean enableExponentialBackoff,
       double exponentialBackoffMultiplier,
       Duration exponentialMaxWaitDurationInOpenState,

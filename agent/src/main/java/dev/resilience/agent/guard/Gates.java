@@ -11,6 +11,11 @@ import org.jspecify.annotations.Nullable;
 final class Gates {
   private Gates() {}
 
+  /** Whether {@link #refusal} has anything to decide. */
+  static boolean apply(Call call) {
+    return call.plan.gated || call.guard.recovery.rampUp.isUnderWay();
+  }
+
   /** Counts the rejection and gives its reason, or null if the call may go on. */
   static @Nullable String refusal(Call call, Entrance entrance) {
     Plan plan = call.plan();
@@ -32,9 +37,7 @@ final class Gates {
       breaker.countRejection();
       return "circuit is open, next health check in " + Durations.text(breaker.nanosUntilProbe());
     }
-    if (plan.rampUpNanos != Environment.NEVER
-        && !call.getsConnection()
-        && !isAmong(guard.recovery.rampUp.admitted(plan.rampUpNanos))) {
+    if (!call.getsConnection() && !isAmong(guard.recovery.admittedShare(plan))) {
       entrance.countRejection(Count.REJECTED_RAMP_UP);
       return "circuit has just closed, and is ramping up";
     }

@@ -37,6 +37,9 @@ public final class Guard implements BreakerListener {
 
   final AtomicInteger hangingBorrows = new AtomicInteger();
 
+  final HungCalls hungCalls = new HungCalls();
+  final HungCalls hungBorrows = new HungCalls();
+
   private final String preamble;
   private volatile Plan plan;
   private volatile boolean retired;
@@ -126,12 +129,16 @@ public final class Guard implements BreakerListener {
     transitions.record(transition, environment.now());
     if (transition.to == State.OPEN) {
       openedAt = environment.now();
+    } else if (transition.to == State.CLOSED) {
+      hungCalls.targetRecovered();
+      hungBorrows.targetRecovered();
     }
     String text =
         plan.rule.mode == Rule.Mode.SHADOW
             ? transition + " (shadow: no call is changed)"
             : transition.toString();
-    Level level = transition.to == State.OPEN ? Level.WARN : Level.INFO;
+    Level level =
+        transition.routine ? Level.DEBUG : transition.to == State.OPEN ? Level.WARN : Level.INFO;
     environment.events.emit(new Event(level, "transition", name, target, text, transition));
   }
 

@@ -4,6 +4,7 @@ import dev.resilience.agent.policy.Clock;
 import dev.resilience.agent.policy.breaker.State;
 import dev.resilience.agent.policy.breaker.Transition;
 import dev.resilience.agent.policy.shed.RampUp;
+import dev.resilience.rules.BreakerSettings;
 import java.net.URI;
 import java.net.URISyntaxException;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 /** How one guard's target is brought back: by a health check, and then by a growing share. */
 public final class Recovery {
   final RampUp rampUp;
+
+  /** The ramp-up that the breaker asked for when it last closed. */
+  private volatile long autoRampUpNanos;
 
   /** Where the last failed HTTP call went, for a health check that is only a path. */
   private volatile @Nullable String origin;
@@ -24,11 +28,23 @@ public final class Recovery {
 
   void onTransition(Transition transition) {
     if (transition.to == State.CLOSED) {
+      autoRampUpNanos = transition.rampUpNanos;
       rampUp.start();
       probedByUsers = false;
     } else {
       rampUp.stop();
     }
+  }
+
+  /**
+   * The share of calls to admit, from 0 to 1. A rule's own {@code rampUp} overrules the breaker.
+   */
+  double admittedShare(Plan plan) {
+    BreakerSettings settings = plan.rule.circuitBreaker;
+    return rampUp.admitted(
+        settings == null
+            ? 0
+            : settings.rampUp == null ? autoRampUpNanos : Environment.nanos(settings.rampUp));
   }
 
   void failedAt(@Nullable String schemeAndTarget) {

@@ -31,7 +31,7 @@ public final class Watched {
     return rulebook.current().all.get(0).guardFor(target);
   }
 
-  /** Waits out the default 30 s, and sends the default three probes. */
+  /** Lets 30 s pass, which is the longest auto wait, and sends a round of probes. */
   public void probe(Guard guard, boolean failing) {
     clock.advanceMillis(30_000);
     CircuitBreaker breaker = guard.plan().breaker;

@@ -60,11 +60,7 @@ final class PolicySections {
     warnIfSwitchedOff(block, BreakerKeys.SLOW_DURATION, BreakerKeys.SLOW_RATE);
     warnIfSwitchedOff(block, BreakerKeys.BACKOFF, BreakerKeys.MULTIPLIER);
     warnIfSwitchedOff(block, BreakerKeys.BACKOFF, BreakerKeys.MAX_WAIT);
-    if (!block.has(BreakerKeys.BACKOFF)) {
-      block.settle(
-          BreakerKeys.BACKOFF,
-          block.has(BreakerKeys.MULTIPLIER) || block.has(BreakerKeys.MAX_WAIT));
-    }
+    Duration wait = openWait(block);
     Duration halfOpen = block.get(BreakerKeys.HALF_OPEN_WAIT);
     return new BreakerSettings(
         type,
@@ -73,20 +69,59 @@ final class PolicySections {
         block.get(BreakerKeys.FAILURE_RATE),
         block.find(BreakerKeys.SLOW_DURATION),
         block.get(BreakerKeys.SLOW_RATE),
-        block.get(BreakerKeys.WAIT),
+        wait,
         block.get(BreakerKeys.BACKOFF),
         block.get(BreakerKeys.MULTIPLIER),
-        longestWait(block, BreakerKeys.WAIT, BreakerKeys.MAX_WAIT),
+        wait == null
+            ? block.get(BreakerKeys.MAX_WAIT)
+            : longestWait(block, BreakerKeys.WAIT, BreakerKeys.MAX_WAIT),
         block.get(BreakerKeys.PROBES),
         halfOpen.isZero() ? UNLIMITED : halfOpen,
         block.get(BreakerKeys.AUTOMATIC),
-        block.find(BreakerKeys.RAMP_UP),
+        zeroIfOff(block, BreakerKeys.RAMP_UP),
         healthCheck(block),
-        waitWhileOpen(block));
+        zeroIfOff(block, BreakerKeys.WAIT_WHILE_OPEN));
   }
 
-  private static @Nullable Duration waitWhileOpen(Block block) {
-    Setting<Duration> key = BreakerKeys.WAIT_WHILE_OPEN;
+  /**
+   * Settles the open wait and its backoff, and returns null for {@code auto}. Backoff needs a fixed
+   * wait, so the nearer of {@code auto} and the backoff wins.
+   */
+  private @Nullable Duration openWait(Block block) {
+    Setting<?> asksForBackoff =
+        block.has(BreakerKeys.BACKOFF)
+            ? BreakerKeys.BACKOFF
+            : block.has(BreakerKeys.MULTIPLIER) ? BreakerKeys.MULTIPLIER : BreakerKeys.MAX_WAIT;
+    boolean backoff =
+        block.has(asksForBackoff) && !Boolean.FALSE.equals(block.find(asksForBackoff));
+    if (backoff
+        && block.hasWord(BreakerKeys.WAIT)
+        && !block.overrides(asksForBackoff, BreakerKeys.WAIT)) {
+      backoff = false;
+      if (!block.overrides(BreakerKeys.WAIT, asksForBackoff)) {
+        problems.warn(
+            block.placeOf(asksForBackoff),
+            "'" + asksForBackoff.name + "' has no effect, because the wait is auto");
+      }
+    }
+    block.settle(BreakerKeys.BACKOFF, backoff);
+    Duration wait = block.find(BreakerKeys.WAIT);
+    if (wait == null && backoff) {
+      Duration longest = block.get(BreakerKeys.MAX_WAIT);
+      if (longest.compareTo(BreakerKeys.FIRST_BACKOFF_WAIT) < 0) {
+        problems.error(
+            block.placeOf(BreakerKeys.MAX_WAIT),
+            "'exponentialMaxWaitDurationInOpenState' is shorter than 'waitDurationInOpenState'");
+      }
+      return block.settle(BreakerKeys.WAIT, BreakerKeys.FIRST_BACKOFF_WAIT);
+    }
+    if (wait == null) {
+      block.replace(BreakerKeys.WAIT, BreakerKeys.WAIT.word());
+    }
+    return wait;
+  }
+
+  private static @Nullable Duration zeroIfOff(Block block, Setting<Duration> key) {
     return block.mentions(key) && !block.has(key) ? Duration.ZERO : block.find(key);
   }
 

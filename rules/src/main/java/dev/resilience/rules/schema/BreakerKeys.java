@@ -7,6 +7,7 @@ import java.time.Duration;
 public final class BreakerKeys {
   public static final Section KEYS = new Section();
   public static final Duration IMPLIED_SLOW_DURATION = Duration.ofSeconds(60);
+  public static final Duration FIRST_BACKOFF_WAIT = Duration.ofSeconds(30);
   public static final Setting<BreakerSettings.WindowType> WINDOW_TYPE =
       KEYS.add(
           Setting.choice(
@@ -51,10 +52,11 @@ public final class BreakerKeys {
   public static final Setting<Duration> WAIT =
       KEYS.add(
           Setting.duration(
-              "waitDurationInOpenState",
-              Duration.ofSeconds(30),
-              1,
-              "How long an open breaker waits before it probes."));
+                  "waitDurationInOpenState",
+                  null,
+                  1,
+                  "How long an open breaker waits before it probes. Unless set it is auto, a tenth of the outage so far, from 1s to 30s. With backoff it is 30s unless set.")
+              .orWord("auto"));
   public static final Setting<Boolean> BACKOFF =
       KEYS.add(
           Setting.flag(
@@ -100,7 +102,7 @@ public final class BreakerKeys {
                   "rampUp",
                   null,
                   1,
-                  "After closing, admits a growing share of calls over this time.")
+                  "After closing, admits a growing share of calls over this time. Unless it is set, only a breaker with the auto wait that reopened soon after closing ramps up.")
               .removable());
 
   public static final Setting<String> HEALTH_CHECK =

@@ -94,7 +94,7 @@ class ReadingTest {
                 50,
                 null,
                 80,
-                Duration.ofSeconds(30),
+                null,
                 false,
                 2,
                 Duration.ofMinutes(10),

@@ -8,16 +8,18 @@ import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.Rulebook;
 import dev.resilience.agent.guard.drive.CallStack;
 import dev.resilience.agent.outbound.Exchange;
+import dev.resilience.agent.outbound.Reply;
 import dev.resilience.agent.policy.breaker.CircuitBreaker;
 import dev.resilience.agent.policy.breaker.State;
 import dev.resilience.agent.policy.breaker.Ticket;
+import dev.resilience.agent.policy.retry.RetryAfter;
 import dev.resilience.rules.LogSettings;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.RulesFile;
 import java.io.IOException;
 import java.net.URI;
 import java.util.Collections;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
@@ -25,7 +27,7 @@ import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
-/** Takes the breaker's probes, one at a time, for guards whose rule has a {@code healthCheck}. */
+/** Takes the breaker's probes for guards whose rule has a {@code healthCheck}. */
 public final class HealthChecks implements Part {
   private static final long LONGEST_NANOS = 10_000_000_000L;
 
@@ -33,7 +35,9 @@ public final class HealthChecks implements Part {
 
   private final Rulebook rulebook;
   private @Nullable Future<?> ticks;
-  private final Set<Guard> probing = ConcurrentHashMap.newKeySet();
+
+  /** The newest probe of each guard, while it is in flight. */
+  private final Map<Guard, Ticket> lastProbes = new ConcurrentHashMap<>();
 
   public HealthChecks(Rulebook rulebook) {
     this.rulebook = rulebook;
@@ -77,69 +81,83 @@ public final class HealthChecks implements Part {
       return;
     }
     URI check = guard.recovery.healthCheck(plan);
-    if (check == null || !probing.add(guard)) {
+    Ticket last = lastProbes.get(guard);
+    boolean isAuto = breaker.settings().waitDurationInOpenState == null;
+    // The auto wait paces its own probes, and lets one pass another that hangs.
+    Ticket ticket = check == null || (last != null && !isAuto) ? null : breaker.admitWaiting();
+    if (check == null || ticket == null) {
       return;
     }
+    boolean started = false;
     try {
+      lastProbes.put(guard, ticket);
       guard.environment.threads.aborts.execute(
-          guard.environment.contained(() -> probe(guard, plan, breaker, check)));
+          guard.environment.contained(() -> probe(guard, plan, ticket, check)));
+      started = true;
     } catch (RejectedExecutionException tooMany) {
-      probing.remove(guard);
+      // The next tick tries again.
+    } finally {
+      if (!started) {
+        end(guard, ticket);
+      }
     }
   }
 
-  private void probe(Guard guard, Plan plan, CircuitBreaker breaker, URI check) {
-    Ticket ticket = breaker.admit();
-    CallStack stack = CallStack.beginOwnCalls();
+  private void probe(Guard guard, Plan plan, Ticket ticket, URI check) {
     try {
-      if (ticket != null) {
-        ask(
-            guard,
-            ticket,
-            check,
-            Math.min(LONGEST_NANOS, Math.min(plan.timeoutNanos, plan.slowNanos)));
+      long nanos = Math.min(LONGEST_NANOS, Math.min(plan.timeoutNanos, plan.slowNanos));
+      CallStack stack = CallStack.beginOwnCalls();
+      try {
+        ask(guard, ticket, check, ticket.timeout(nanos, true));
+      } finally {
+        stack.endOwnCalls();
       }
     } finally {
-      stack.endOwnCalls();
-      probing.remove(guard);
+      end(guard, ticket);
     }
+  }
+
+  /** Releasing a probe whose outcome has been recorded does nothing. */
+  private void end(Guard guard, Ticket ticket) {
+    lastProbes.remove(guard, ticket);
+    ticket.release();
   }
 
   private static void ask(Guard guard, Ticket ticket, URI check, long nanos) {
-    int status;
+    Reply reply;
     try {
-      status =
+      reply =
           Exchange.request(
-                  guard.environment,
-                  Exchange.Via.APPLICATION,
-                  nanos,
-                  "GET",
-                  check,
-                  Collections.emptyMap(),
-                  new byte[0],
-                  0)
-              .status();
+              guard.environment,
+              Exchange.Via.APPLICATION,
+              nanos,
+              "GET",
+              check,
+              Collections.emptyMap(),
+              new byte[0],
+              0);
     } catch (SSLException | RuntimeException e) {
-      cannotTell(guard, ticket, e.getClass().getName());
+      cannotTell(guard, e.getClass().getName());
       return;
     } catch (IOException e) {
       ticket.record(true, false, "health check: " + e.getClass().getName());
       return;
     }
+    int status = reply.status();
     boolean failed = status >= 500 || status == 408 || status == 429;
     if (failed || (status >= 200 && status < 300)) {
+      ticket.retryAfter(RetryAfter.nanos(reply.header("Retry-After"), System.currentTimeMillis()));
       ticket.record(failed, false, "health check: HTTP " + status);
     } else {
-      cannotTell(guard, ticket, "HTTP " + status);
+      cannotTell(guard, "HTTP " + status);
     }
   }
 
   /**
    * A wrong path, or a check that wants credentials or a certificate, must not prolong an outage.
    */
-  private static void cannotTell(Guard guard, Ticket ticket, String answer) {
+  private static void cannotTell(Guard guard, String answer) {
     guard.recovery.leaveProbingToUsers();
-    ticket.release();
     guard.environment.events.emit(
         Event.of(
             LogSettings.Level.WARN,

@@ -8,6 +8,7 @@ import dev.resilience.agent.guard.Transitions;
 import dev.resilience.agent.policy.Durations;
 import dev.resilience.rules.BreakerSettings;
 import dev.resilience.rules.LogSettings;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -41,6 +42,7 @@ public final class Flapping {
   }
 
   private static String advice(BreakerSettings settings) {
+    Duration wait = settings.waitDurationInOpenState;
     return "the breaker is flapping: it has opened "
         + Transitions.FLAPS
         + " times within "
@@ -48,7 +50,7 @@ public final class Flapping {
         + ". If it closes too soon, raise permittedNumberOfCallsInHalfOpenState ("
         + settings.permittedNumberOfCallsInHalfOpenState
         + ") or waitDurationInOpenState ("
-        + Durations.text(Environment.nanos(settings.waitDurationInOpenState))
+        + (wait == null ? "auto" : Durations.text(Environment.nanos(wait)))
         + "); if it opens too easily, raise slidingWindowSize ("
         + settings.slidingWindowSize
         + "), minimumNumberOfCalls ("

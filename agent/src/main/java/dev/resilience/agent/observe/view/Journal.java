@@ -23,7 +23,7 @@ public final class Journal implements Consumer<Event> {
   public void accept(Event event) {
     boolean reloaded = event.type.equals("reload") && event.rule == null;
     if (reloaded
-        || event.transition != null
+        || (event.transition != null && !event.transition.routine)
         || event.level.compareTo(LogSettings.Level.WARN) >= 0) {
       keep(event, reloaded);
     }

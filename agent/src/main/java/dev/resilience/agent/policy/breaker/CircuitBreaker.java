@@ -2,6 +2,7 @@ package dev.resilience.agent.policy.breaker;
 
 import dev.resilience.agent.policy.Clock;
 import dev.resilience.rules.BreakerSettings;
+import java.util.Random;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +22,9 @@ public final class CircuitBreaker {
 
   final Clock clock;
 
+  /** The source of the auto wait's jitter. */
+  final Random random;
+
   /** Held to change the stay or the settings. Taken before a window's monitor, never after. */
   final Object lock = new Object();
 
@@ -29,10 +33,15 @@ public final class CircuitBreaker {
   private volatile Stay stay;
 
   public CircuitBreaker(BreakerSettings settings, Clock clock, BreakerListener listener) {
+    this(settings, clock, listener, new Random());
+  }
+
+  CircuitBreaker(BreakerSettings settings, Clock clock, BreakerListener listener, Random random) {
+    this.random = random;
     this.settings = settings;
     this.clock = clock;
     this.listener = listener;
-    this.stay = new Closed(this, clock.nanoTime());
+    this.stay = new Closed(this, clock.nanoTime(), null);
   }
 
   /** Admits a call, as a probe if half-open. Null is a rejection. */
@@ -42,16 +51,32 @@ public final class CircuitBreaker {
 
   /**
    * Admits a call whose success is no evidence of health, such as borrowing a pooled connection.
-   * While half-open it takes no slot, and counts only if it fails or is slow, as a failed probe.
+   * While half-open it takes no call's slot, and counts only if it fails or is slow, as a failed
+   * probe.
    */
   public @Nullable Ticket admitWithoutProbe() {
     return admit(false);
   }
 
-  @Nullable Ticket admit(boolean asProbe) {
+  /**
+   * Admits like {@link #admit()}, but a refusal is not counted, since the caller will ask again.
+   */
+  public @Nullable Ticket admitWaiting() {
+    return stay.admit(true);
+  }
+
+  private @Nullable Ticket admit(boolean asProbe) {
     Stay current = stay;
     // Spelt out so that the healthy path stays inlined once other states have been seen.
-    return current instanceof Closed ? (Closed) current : current.admit(asProbe);
+    return current instanceof Closed ? (Closed) current : admitOrCount(current, asProbe);
+  }
+
+  private @Nullable Ticket admitOrCount(Stay current, boolean asProbe) {
+    Ticket ticket = current.admit(asProbe);
+    if (ticket == null) {
+      current.countRejection();
+    }
+    return ticket;
   }
 
   /** For a call that must run whatever the state. It is recorded only if the breaker is closed. */
@@ -65,7 +90,10 @@ public final class CircuitBreaker {
     stay.countRejection();
   }
 
-  /** Opens now, unless already open. From half-open this counts as a failed round of probes. */
+  /**
+   * Opens now, unless already open. From half-open this fails a fixed wait's round of probes, and
+   * leaves the auto wait's alone.
+   */
   public void trip(String reason) {
     synchronized (lock) {
       stay.trip(reason);
@@ -81,10 +109,9 @@ public final class CircuitBreaker {
     return stay.state;
   }
 
-  /** What is left of the wait while open; otherwise 0. */
+  /** The time until the next probe is due. At 0 it may still have to wait for a slot. */
   public long nanosUntilProbe() {
-    Stay current = stay;
-    return current instanceof Open ? ((Open) current).nanosLeft() : 0;
+    return stay.nanosUntilProbe();
   }
 
   public Snapshot snapshot() {
@@ -114,11 +141,18 @@ public final class CircuitBreaker {
     return stay == candidate;
   }
 
+  Stay stay() {
+    return stay;
+  }
+
   /** Needs the lock. */
-  void enter(Stay next, String reason, long nanosDown) {
-    Stay previous = stay;
+  void enter(Stay next, Transition transition) {
     stay = next;
-    listener.onTransition(
-        new Transition(previous.state, next.state, reason, next.since - previous.since, nanosDown));
+    listener.onTransition(transition);
+  }
+
+  /** Starts the present state afresh, with no transition. Needs the lock. */
+  void replace(Stay next) {
+    stay = next;
   }
 }

@@ -8,8 +8,16 @@ final class Closed extends Stay implements Ticket {
   private volatile Window window;
   private volatile @Nullable String lastFailure;
 
-  Closed(CircuitBreaker breaker, long since) {
+  /** The outage that ended as this stay began, if one did. */
+  private final @Nullable Outage previousOutage;
+
+  /** When the last failure's {@code Retry-After} ends. It lies in the past if there was none. */
+  private volatile long retryAt;
+
+  Closed(CircuitBreaker breaker, long since, @Nullable Outage previousOutage) {
     super(breaker, State.CLOSED, since);
+    this.previousOutage = previousOutage;
+    retryAt = since;
     window = Window.of(breaker.settings(), breaker.clock);
   }
 
@@ -35,6 +43,11 @@ final class Closed extends Stay implements Ticket {
 
   @Override
   public void release() {}
+
+  @Override
+  public void retryAfter(long nanos) {
+    retryAt = nanos > 0 ? breaker.clock.nanoTime() + Outage.boundedRetryAfter(nanos) : since;
+  }
 
   /** Frees the memory of old outcomes, which successes alone never do. */
   @Override
@@ -65,6 +78,8 @@ final class Closed extends Stay implements Ticket {
 
   private void open(Tally tally, String reason) {
     long now = breaker.clock.nanoTime();
-    Open.enter(breaker, now, new Outage(now), tally, reason);
+    Outage outage = previousOutage == null ? new Outage(now) : previousOutage.next(since, now);
+    long autoWait = Math.max(outage.autoWait(now, breaker.random), retryAt - now);
+    new Open(breaker, now, outage, tally, autoWait).enter(reason, false);
   }
 }

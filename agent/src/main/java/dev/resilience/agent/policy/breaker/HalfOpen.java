@@ -2,95 +2,121 @@ package dev.resilience.agent.policy.breaker;
 
 import dev.resilience.agent.policy.Durations;
 import dev.resilience.rules.BreakerSettings;
-import java.util.LinkedHashSet;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One round of probes, whose rates close the breaker or open it again. Guarded by its lock. */
-final class HalfOpen extends Stay {
-  private final Outage outage;
-  private final Ticket bystander = new Bystander();
+/**
+ * One round of probes, whose rates close the breaker or open it again. A subclass decides which
+ * calls are the probes. The breaker's lock guards both.
+ */
+abstract class HalfOpen extends Stay {
+  final Outage outage;
 
-  /** The probes that have not ended, oldest first. */
-  private final Set<Probe> out = new LinkedHashSet<>();
+  /** The ticket of calls that can show that the target is ill, but not that it is well. */
+  final Ticket bystander = new Bystander();
+
+  /** Whether the round repeats one that was reported a short while ago. */
+  private final boolean routine;
 
   private final BadOutcomes bad = new BadOutcomes();
-  private int slotsTaken;
   private int outcomes;
   private int succeeded;
   private @Nullable String lastFailure;
 
-  HalfOpen(CircuitBreaker breaker, long since, Outage outage) {
+  HalfOpen(CircuitBreaker breaker, long since, Outage outage, boolean routine) {
     super(breaker, State.HALF_OPEN, since);
     this.outage = outage;
+    this.routine = routine;
+  }
+
+  /** Needs the breaker's lock. */
+  static void enter(CircuitBreaker breaker, Outage outage) {
+    long now = breaker.clock.nanoTime();
+    boolean auto = isAuto(breaker.settings());
+    HalfOpen round = of(breaker, now, outage, auto && !outage.reportsRound(now));
+    int probes = auto ? 1 : round.permitted();
+    String reason = "letting " + probes + (probes == 1 ? " probe" : " probes") + " through";
+    breaker.enter(round, new Transition(breaker.stay(), round, reason, 0, 0, round.routine));
+  }
+
+  private static HalfOpen of(CircuitBreaker breaker, long since, Outage outage, boolean routine) {
+    return isAuto(breaker.settings())
+        ? new AutoRound(breaker, since, outage, routine)
+        : new FixedRound(breaker, since, outage);
+  }
+
+  /** Returns null to reject the call. */
+  abstract @Nullable Ticket takeSlot(boolean asProbe);
+
+  abstract void expireProbes();
+
+  /** The auto wait if the round fails now. */
+  long autoWait(long now) {
+    return outage.autoWait(now, breaker.random);
+  }
+
+  final int permitted() {
+    return breaker.settings().permittedNumberOfCallsInHalfOpenState;
   }
 
   @Override
-  @Nullable Ticket admit(boolean asProbe) {
+  final @Nullable Ticket admit(boolean asProbe) {
     synchronized (breaker.lock) {
       expireProbes();
       if (breaker.isIn(this)) {
-        return asProbe ? takeSlot() : bystander;
+        return takeSlot(asProbe);
       }
     }
-    return breaker.admit(asProbe);
+    return breaker.stay().admit(asProbe);
   }
 
   @Override
-  void countRejection() {
+  final void countRejection() {
     outage.rejected.increment();
   }
 
   @Override
-  void tick() {
+  final void tick() {
     synchronized (breaker.lock) {
       expireProbes();
     }
   }
 
   @Override
-  Tally tally() {
-    BreakerSettings settings = breaker.settings();
-    int minimum =
-        Math.min(settings.minimumNumberOfCalls, settings.permittedNumberOfCallsInHalfOpenState);
-    return new Tally(outcomes, bad, minimum, settings);
+  final Tally tally() {
+    return tally(Math.min(breaker.settings().minimumNumberOfCalls, permitted()));
+  }
+
+  private Tally tally(int minimum) {
+    return new Tally(outcomes, bad, minimum, breaker.settings());
   }
 
   @Override
   void trip(String reason) {
+    reopen(tally(), reason);
+  }
+
+  private void reopen(Tally cause, String reason) {
+    long now = breaker.clock.nanoTime();
     outage.failedRounds++;
-    Open.enter(breaker, breaker.clock.nanoTime(), outage, tally(), reason);
+    new Open(breaker, now, outage, cause, autoWait(now)).enter(reason, routine);
   }
 
-  /** A round that has shrunk may be complete, and then no further probe would come to end it. */
   @Override
-  void reconfigured(BreakerSettings previous) {
-    decide();
-  }
-
-  private @Nullable Ticket takeSlot() {
-    if (slotsTaken >= breaker.settings().permittedNumberOfCallsInHalfOpenState) {
-      outage.rejected.increment();
-      return null;
-    }
-    Probe probe = new Probe(breaker.clock.nanoTime());
-    out.add(probe);
-    slotsTaken++;
-    return probe;
-  }
-
-  private void expireProbes() {
-    long limit = breaker.settings().maxWaitDurationInHalfOpenState.toNanos();
-    while (!out.isEmpty() && breaker.isIn(this)) {
-      Probe oldest = out.iterator().next();
-      if (breaker.clock.nanoTime() - oldest.admittedAt < limit) {
-        return;
-      }
-      oldest.record(true, false, "no answer in " + Durations.text(limit));
+  final void reconfigured(BreakerSettings previous) {
+    if (isAuto(previous) != isAuto(breaker.settings())) {
+      breaker.replace(of(breaker, since, outage, false));
+    } else {
+      // A round that has shrunk may be complete, and then no further probe would come to end it.
+      decide(tally());
     }
   }
 
-  private void count(boolean failed, boolean slow, @Nullable String what) {
+  /**
+   * Counts a probe's outcome, unless the round is over.
+   *
+   * @param decisive whether the round is judged now, however few its outcomes
+   */
+  final void count(boolean failed, boolean slow, @Nullable String what, boolean decisive) {
     if (!breaker.isIn(this)) {
       return;
     }
@@ -101,13 +127,12 @@ final class HalfOpen extends Stay {
     } else {
       succeeded++;
     }
-    decide();
+    decide(decisive ? tally(1) : tally());
   }
 
-  private void decide() {
-    Tally tally = tally();
+  private void decide(Tally tally) {
     if (tally.isBreach()) {
-      trip(tally.explain("probes", lastFailure));
+      reopen(tally, tally.explain("probes", lastFailure));
     } else if (tally.hasMinimum()) {
       close();
     }
@@ -117,48 +142,20 @@ final class HalfOpen extends Stay {
     long now = breaker.clock.nanoTime();
     long down = now - outage.since;
     long rejected = outage.rejected.sum();
+    long rampUp = isAuto(breaker.settings()) ? outage.autoRampUp(now) : 0;
     String probes = succeeded + " of " + outcomes + " probes succeeded";
     String cost = rejected + (rejected == 1 ? " call" : " calls") + " rejected";
-    breaker.enter(
-        new Closed(breaker, now),
-        probes + "; was down " + Durations.text(down) + ", " + cost,
-        down);
+    String reason = probes + "; was down " + Durations.text(down) + ", " + cost;
+    Closed closed = new Closed(breaker, now, outage);
+    breaker.enter(closed, new Transition(this, closed, reason, down, rampUp, false));
   }
 
-  /** Holds a slot. Whichever comes first of its outcome, its release and its expiry counts. */
-  private final class Probe implements Ticket {
-    final long admittedAt;
-
-    Probe(long admittedAt) {
-      this.admittedAt = admittedAt;
-    }
-
-    @Override
-    public void record(boolean failed, boolean slow, @Nullable String what) {
-      synchronized (breaker.lock) {
-        if (out.remove(this)) {
-          count(failed, slow, what);
-        }
-      }
-    }
-
-    @Override
-    public void release() {
-      synchronized (breaker.lock) {
-        if (out.remove(this)) {
-          slotsTaken--;
-        }
-      }
-    }
-  }
-
-  /** For calls that can show that the target is ill, but not that it is well. */
   private final class Bystander implements Ticket {
     @Override
     public void record(boolean failed, boolean slow, @Nullable String what) {
       if (failed || slow) {
         synchronized (breaker.lock) {
-          count(true, slow, failed ? what : "a slow call");
+          count(true, slow, failed ? what : "a slow call", false);
         }
       }
     }

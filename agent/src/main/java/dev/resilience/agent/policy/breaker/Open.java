@@ -2,49 +2,58 @@ package dev.resilience.agent.policy.breaker;
 
 import dev.resilience.agent.policy.Durations;
 import dev.resilience.rules.BreakerSettings;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Rejects every call, without a lock, until the wait is over. */
 final class Open extends Stay {
   private final Outage outage;
   private final Tally cause;
+
+  /** It is kept under a fixed wait too, in case a reload changes that to auto. */
+  private final long autoWaitNanos;
+
   private volatile long waitNanos;
 
-  private Open(CircuitBreaker breaker, long since, Outage outage, Tally cause) {
+  Open(CircuitBreaker breaker, long since, Outage outage, Tally cause, long autoWaitNanos) {
     super(breaker, State.OPEN, since);
     this.outage = outage;
     this.cause = cause;
-    this.waitNanos = waitNanos(breaker.settings(), outage.failedRounds);
+    this.autoWaitNanos = autoWaitNanos;
+    this.waitNanos = waitUnder(breaker.settings());
   }
 
   /** Needs the breaker's lock. */
-  static void enter(CircuitBreaker breaker, long now, Outage outage, Tally cause, String reason) {
-    Open open = new Open(breaker, now, outage, cause);
-    breaker.enter(open, reason + "; next probe in " + Durations.text(open.waitNanos), 0);
+  void enter(String reason, boolean routine) {
+    String text = reason + "; next probe in " + Durations.text(waitNanos);
+    breaker.enter(this, new Transition(breaker.stay(), this, text, 0, 0, routine));
   }
 
-  private static long waitNanos(BreakerSettings settings, long failedRounds) {
-    long first = settings.waitDurationInOpenState.toNanos();
-    if (!settings.enableExponentialBackoff) {
-      return first;
+  private long waitUnder(BreakerSettings settings) {
+    Duration fixed = settings.waitDurationInOpenState;
+    if (fixed == null) {
+      return autoWaitNanos;
     }
-    double grown = first * Math.pow(settings.exponentialBackoffMultiplier, (double) failedRounds);
+    if (!settings.enableExponentialBackoff) {
+      return fixed.toNanos();
+    }
+    double growth = Math.pow(settings.exponentialBackoffMultiplier, (double) outage.failedRounds);
     long longest = settings.exponentialMaxWaitDurationInOpenState.toNanos();
-    return Math.min((long) grown, longest);
+    return Math.min((long) (fixed.toNanos() * growth), longest);
   }
 
-  long nanosLeft() {
+  @Override
+  long nanosUntilProbe() {
     return Math.max(0, waitNanos - (breaker.clock.nanoTime() - since));
   }
 
   @Override
   @Nullable Ticket admit(boolean asProbe) {
-    if (nanosLeft() > 0) {
-      outage.rejected.increment();
+    if (nanosUntilProbe() > 0) {
       return null;
     }
     halfOpen();
-    return breaker.admit(asProbe);
+    return breaker.stay().admit(asProbe);
   }
 
   @Override
@@ -54,7 +63,7 @@ final class Open extends Stay {
 
   @Override
   void tick() {
-    if (breaker.settings().automaticTransitionFromOpenToHalfOpenEnabled && nanosLeft() == 0) {
+    if (breaker.settings().automaticTransitionFromOpenToHalfOpenEnabled && nanosUntilProbe() == 0) {
       halfOpen();
     }
   }
@@ -69,17 +78,13 @@ final class Open extends Stay {
 
   @Override
   void reconfigured(BreakerSettings previous) {
-    waitNanos = waitNanos(breaker.settings(), outage.failedRounds);
+    waitNanos = waitUnder(breaker.settings());
   }
 
   private void halfOpen() {
     synchronized (breaker.lock) {
       if (breaker.isIn(this)) {
-        int probes = breaker.settings().permittedNumberOfCallsInHalfOpenState;
-        breaker.enter(
-            new HalfOpen(breaker, breaker.clock.nanoTime(), outage),
-            "letting " + probes + (probes == 1 ? " probe" : " probes") + " through",
-            0);
+        HalfOpen.enter(breaker, outage);
       }
     }
   }

@@ -25,6 +25,14 @@ abstract class Stay {
 
   void countRejection() {}
 
+  long nanosUntilProbe() {
+    return 0;
+  }
+
+  static boolean isAuto(BreakerSettings settings) {
+    return settings.waitDurationInOpenState == null;
+  }
+
   // The methods below need the breaker's lock.
 
   abstract Tally tally();

@@ -13,12 +13,21 @@ public final class Transition {
   /** On closing, the time since the breaker was last closed; otherwise 0. */
   public final long nanosDown;
 
-  Transition(State from, State to, String reason, long nanosInPreviousState, long nanosDown) {
-    this.from = from;
-    this.to = to;
+  /** On closing, how long to ramp up for if the rule does not say; otherwise 0. */
+  public final long rampUpNanos;
+
+  /** Whether it belongs to a round of probes that repeats one reported within the last minute. */
+  public final boolean routine;
+
+  Transition(
+      Stay left, Stay entered, String reason, long nanosDown, long rampUpNanos, boolean routine) {
+    this.from = left.state;
+    this.to = entered.state;
     this.reason = reason;
-    this.nanosInPreviousState = nanosInPreviousState;
+    this.nanosInPreviousState = entered.since - left.since;
     this.nanosDown = nanosDown;
+    this.rampUpNanos = rampUpNanos;
+    this.routine = routine;
   }
 
   @Override

@@ -25,12 +25,18 @@ public final class RampUp {
     warming = false;
   }
 
+  /** It stays true until {@link #admitted} has seen the end of the ramp. */
+  public boolean isUnderWay() {
+    return warming;
+  }
+
   /** From 0 to 1, growing evenly over the duration. */
   public double admitted(long durationNanos) {
     if (!warming) {
       return 1;
     }
-    double progress = (clock.nanoTime() - closedAt) / (double) durationNanos;
+    double progress =
+        durationNanos == 0 ? 1 : (clock.nanoTime() - closedAt) / (double) durationNanos;
     if (progress >= 1) {
       warming = false;
     }

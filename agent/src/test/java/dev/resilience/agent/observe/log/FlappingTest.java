@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.resilience.agent.guard.Event;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.observe.Watched;
+import dev.resilience.agent.policy.breaker.CircuitBreaker;
+import dev.resilience.agent.policy.breaker.State;
 import dev.resilience.rules.read.InvalidRulesException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -40,7 +42,7 @@ class FlappingTest {
         .contains(
             "web (a:80)",
             "permittedNumberOfCallsInHalfOpenState (3)",
-            "waitDurationInOpenState (30s)",
+            "waitDurationInOpenState (auto)",
             "slidingWindowSize (20)",
             "failureRateThreshold (50%)");
   }
@@ -52,6 +54,20 @@ class FlappingTest {
       watched.probe(guard, true);
     }
     assertThat(warnings()).isEmpty();
+  }
+
+  @Test
+  void theDashboardsEventsLeaveOutRepeatedRoundsOfProbes() {
+    CircuitBreaker breaker = guard.plan().breaker;
+    breaker.trip("a test");
+    for (int round = 0; round < 25; round++) {
+      watched.clock.advanceNanos(breaker.nanosUntilProbe());
+      breaker.admit().record(true, false, null);
+    }
+    assertThat(guard.transitions.count(State.HALF_OPEN, State.OPEN)).isEqualTo(25);
+    assertThat(watched.journal.after(0).values())
+        .extracting(event -> event.transition.to)
+        .containsExactly(State.OPEN, State.HALF_OPEN, State.OPEN);
   }
 
   @Test

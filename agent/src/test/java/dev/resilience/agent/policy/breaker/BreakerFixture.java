@@ -2,8 +2,10 @@ package dev.resilience.agent.policy.breaker;
 
 import dev.resilience.agent.policy.FakeClock;
 import dev.resilience.agent.policy.Sections;
+import dev.resilience.rules.BreakerSettings;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 
 /** A breaker on a fake clock, and the log of its transitions. */
 abstract class BreakerFixture {
@@ -11,8 +13,14 @@ abstract class BreakerFixture {
   final List<Transition> transitions = new ArrayList<>();
   CircuitBreaker breaker;
 
+  /** The settings have a fixed wait of 30 s, unless the keys name another. */
+  static BreakerSettings settings(String keys) {
+    return Sections.breaker(
+        keys.contains("waitDurationInOpenState") ? keys : "waitDurationInOpenState: 30s, " + keys);
+  }
+
   void given(String keys) {
-    breaker = new CircuitBreaker(Sections.breaker(keys), clock, transitions::add);
+    breaker = new CircuitBreaker(settings(keys), clock, transitions::add, new Random(1));
   }
 
   /** Opens the breaker and lets the wait pass, so that the next call is a probe. */

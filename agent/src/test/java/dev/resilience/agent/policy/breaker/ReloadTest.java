@@ -2,7 +2,6 @@ package dev.resilience.agent.policy.breaker;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.resilience.agent.policy.Sections;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
@@ -17,8 +16,7 @@ class ReloadTest extends BreakerFixture {
     given("");
     failCalls(10);
     clock.advanceMillis(4000);
-    breaker.configure(
-        Sections.breaker("waitDurationInOpenState: 5s, slidingWindowType: TIME_BASED"));
+    breaker.configure(settings("waitDurationInOpenState: 5s, slidingWindowType: TIME_BASED"));
 
     assertThat(breaker.admit()).isNull();
     assertThat(breaker.nanosUntilProbe()).isEqualTo(1_000_000_000);
@@ -29,7 +27,7 @@ class ReloadTest extends BreakerFixture {
   void aRoundThatShrinksToWhatItHasSeenIsDecided() {
     givenReadyToProbe("");
     succeedCalls(2);
-    breaker.configure(Sections.breaker("permittedNumberOfCallsInHalfOpenState: 2"));
+    breaker.configure(settings("permittedNumberOfCallsInHalfOpenState: 2"));
     assertThat(breaker.state()).isEqualTo(State.CLOSED);
   }
 
@@ -39,7 +37,7 @@ class ReloadTest extends BreakerFixture {
     given("slidingWindowType: " + type);
     succeedCalls(10);
     failCalls(4);
-    breaker.configure(Sections.breaker("failureRateThreshold: 20%, slidingWindowType: " + type));
+    breaker.configure(settings("failureRateThreshold: 20%, slidingWindowType: " + type));
     assertThat(breaker.state()).isEqualTo(State.CLOSED);
     succeedCalls(1);
     assertThat(lastTransition().reason).startsWith("4 of 15 calls failed");
@@ -51,7 +49,7 @@ class ReloadTest extends BreakerFixture {
     failCalls(1);
     clock.advanceMillis(5000);
     succeedCalls(2);
-    breaker.configure(Sections.breaker("slidingWindowType: TIME_BASED, slidingWindowSize: 5"));
+    breaker.configure(settings("slidingWindowType: TIME_BASED, slidingWindowSize: 5"));
     assertThat(breaker.snapshot().bufferedCalls).isEqualTo(2);
     assertThat(breaker.snapshot().failedCalls).isZero();
   }
@@ -61,7 +59,7 @@ class ReloadTest extends BreakerFixture {
     given("");
     failCalls(3);
     Ticket inFlight = breaker.admit();
-    breaker.configure(Sections.breaker("slidingWindowType: TIME_BASED"));
+    breaker.configure(settings("slidingWindowType: TIME_BASED"));
     inFlight.record(true, false, null);
     assertThat(breaker.snapshot().failedCalls).isEqualTo(1);
   }
@@ -75,8 +73,7 @@ class ReloadTest extends BreakerFixture {
       boolean reload = random.nextInt(40) == 0;
       if (reload) {
         breaker.configure(
-            Sections.breaker(
-                "minimumNumberOfCalls: 5, slidingWindowSize: " + (5 + random.nextInt(20))));
+            settings("minimumNumberOfCalls: 5, slidingWindowSize: " + (5 + random.nextInt(20))));
       } else {
         expected.add(random.nextInt(step % 400 < 200 ? 3 : 30) == 0);
         breaker.admit().record(expected.getLast(), false, null);

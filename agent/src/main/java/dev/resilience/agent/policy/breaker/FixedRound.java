@@ -1,0 +1,60 @@
+package dev.resilience.agent.policy.breaker;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The round of probes after a fixed wait: the first calls that come are its probes, all at once.
+ */
+final class FixedRound extends HalfOpen {
+  private final ProbesInFlight probes = new ProbesInFlight();
+  private int slotsTaken;
+
+  FixedRound(CircuitBreaker breaker, long since, Outage outage) {
+    super(breaker, since, outage, false);
+  }
+
+  @Override
+  @Nullable Ticket takeSlot(boolean asProbe) {
+    if (!asProbe) {
+      return bystander;
+    }
+    if (slotsTaken >= permitted()) {
+      return null;
+    }
+    Probe probe = new Probe();
+    probes.add(probe, breaker.clock.nanoTime());
+    slotsTaken++;
+    return probe;
+  }
+
+  @Override
+  void expireProbes() {
+    probes.expire(breaker);
+  }
+
+  /** Holds a slot. Whichever comes first of its outcome, its release and its expiry counts. */
+  private final class Probe implements Ticket {
+    @Override
+    public boolean isProbe() {
+      return true;
+    }
+
+    @Override
+    public void record(boolean failed, boolean slow, @Nullable String what) {
+      synchronized (breaker.lock) {
+        if (probes.remove(this)) {
+          count(failed, slow, what, false);
+        }
+      }
+    }
+
+    @Override
+    public void release() {
+      synchronized (breaker.lock) {
+        if (probes.remove(this)) {
+          slotsTaken--;
+        }
+      }
+    }
+  }
+}
