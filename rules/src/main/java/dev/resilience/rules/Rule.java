@@ -20,6 +20,9 @@ public final class Rule {
   /** On an HTTP or JDBC rule, the client APIs that the rule is narrowed to, or empty for all. */
   public final List<MethodPattern> method;
 
+  /** What the rule leaves to later rules, although its selector matches. */
+  public final Patterns except;
+
   public final Per per;
   public final Mode mode;
   public final @Nullable When when;
@@ -32,6 +35,13 @@ public final class Rule {
   public final @Nullable RateLimiterSettings rateLimiter;
   public final @Nullable Duration timeout;
   public final @Nullable Duration idleTimeout;
+  public final boolean interruptOnTimeout;
+  public final boolean cancelRunningFuture;
+  public final boolean rejectBuffered;
+
+  /** The class that {@code throw} names for a method's rejections and timeouts. */
+  public final @Nullable String throwClass;
+
   public final List<FallbackSettings> fallback;
   public final @Nullable InjectSettings inject;
   private final Supplier<SortedMap<String, String>> effective;
@@ -44,6 +54,7 @@ public final class Rule {
       List<GrpcPattern> grpc,
       List<InboundPattern> inbound,
       List<MethodPattern> method,
+      Patterns except,
       Per per,
       Mode mode,
       @Nullable When when,
@@ -56,6 +67,10 @@ public final class Rule {
       @Nullable RateLimiterSettings rateLimiter,
       @Nullable Duration timeout,
       @Nullable Duration idleTimeout,
+      boolean interruptOnTimeout,
+      boolean cancelRunningFuture,
+      boolean rejectBuffered,
+      @Nullable String throwClass,
       List<FallbackSettings> fallback,
       @Nullable InjectSettings inject,
       Supplier<SortedMap<String, String>> effective) {
@@ -66,6 +81,7 @@ public final class Rule {
     this.grpc = Collections.unmodifiableList(new ArrayList<>(grpc));
     this.inbound = Collections.unmodifiableList(new ArrayList<>(inbound));
     this.method = Collections.unmodifiableList(new ArrayList<>(method));
+    this.except = except;
     this.per = per;
     this.mode = mode;
     this.when = when;
@@ -78,6 +94,10 @@ public final class Rule {
     this.rateLimiter = rateLimiter;
     this.timeout = timeout;
     this.idleTimeout = idleTimeout;
+    this.interruptOnTimeout = interruptOnTimeout;
+    this.cancelRunningFuture = cancelRunningFuture;
+    this.rejectBuffered = rejectBuffered;
+    this.throwClass = throwClass;
     this.fallback = Collections.unmodifiableList(new ArrayList<>(fallback));
     this.inject = inject;
     this.effective = effective;

@@ -17,12 +17,16 @@ public final class ApiNames {
 
   /** False if the rule is narrowed to other clients or methods. */
   public boolean areCoveredBy(Rule rule) {
-    for (MethodPattern pattern : rule.method) {
+    return rule.method.isEmpty() || (areAmong(rule.method) && !areAmong(rule.except.method));
+  }
+
+  private boolean areAmong(List<MethodPattern> patterns) {
+    for (MethodPattern pattern : patterns) {
       if (types.stream().anyMatch(pattern::matchesType)
           && methods.stream().anyMatch(pattern::matchesName)) {
         return true;
       }
     }
-    return rule.method.isEmpty();
+    return false;
   }
 }

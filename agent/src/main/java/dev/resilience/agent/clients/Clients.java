@@ -3,6 +3,7 @@ package dev.resilience.agent.clients;
 import dev.resilience.agent.clients.apache.Apache;
 import dev.resilience.agent.clients.blocking.Blocking;
 import dev.resilience.agent.clients.grpc.Grpc;
+import dev.resilience.agent.clients.interrupts.InterruptPoints;
 import dev.resilience.agent.clients.jdbc.Jdbc;
 import dev.resilience.agent.clients.jdkhttp.JdkHttp;
 import dev.resilience.agent.clients.method.MethodPointcut;
@@ -39,7 +40,7 @@ public final class Clients {
     if (!rules.http.isEmpty()) {
       all.add(new RenamedClients(events));
     }
-    if (!rules.jdbc.isEmpty() || rules.stopsMethods) {
+    if (!rules.jdbc.isEmpty() || rules.stopsMethods || rules.followsTransactions) {
       all.addAll(Jdbc.pointcuts(rules));
     }
     if (!rules.inbound.isEmpty()) {
@@ -47,6 +48,7 @@ public final class Clients {
     }
     if (rules.stopsCalls) {
       all.add(Blocking.pointcut());
+      all.add(InterruptPoints.pointcut());
     }
     return all;
   }

@@ -25,6 +25,9 @@ public final class ActiveRules {
   /** Whether an application's method can be, so that the clients which it calls must be known. */
   public final boolean stopsMethods;
 
+  /** Whether some policy has to know which transactions and connections a caller has. */
+  public final boolean followsTransactions;
+
   private final Map<Class<?>, Object> derived = new ConcurrentHashMap<>();
 
   ActiveRules(List<ActiveRule> all, List<Path> fallbackJars) {
@@ -37,6 +40,7 @@ public final class ActiveRules {
     method = ofKind(all, Rule.Kind.METHOD);
     stopsCalls = anyStopsCalls(all);
     stopsMethods = anyStopsCalls(method);
+    followsTransactions = anyDependsOnTransactions(all);
   }
 
   /** A client's index of these rules, built when it is first asked for. */
@@ -54,6 +58,22 @@ public final class ActiveRules {
       }
     }
     return Collections.unmodifiableList(found);
+  }
+
+  /** Any of these policies may repeat a call, hide its failure, move it or have it wait. */
+  private static boolean anyDependsOnTransactions(List<ActiveRule> rules) {
+    for (ActiveRule active : rules) {
+      Rule rule = active.rule;
+      boolean mayWait =
+          rule.circuitBreaker != null || rule.bulkhead != null || rule.rateLimiter != null;
+      boolean takesOverMethod =
+          rule.kind == Rule.Kind.METHOD
+              && (rule.retry != null || rule.hedge != null || !rule.fallback.isEmpty());
+      if (rule.mode != Rule.Mode.OFF && (mayWait || takesOverMethod)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static boolean anyStopsCalls(List<ActiveRule> rules) {

@@ -200,8 +200,12 @@ final class Attempt {
     stopHanging();
     Bulkhead held = permit;
     if (held != null) {
+      // In two steps, so that an overflow of the stack neither loses the permit nor doubles it.
+      boolean isAwaited = held.giveBack();
       permit = null;
-      held.release();
+      if (isAwaited) {
+        held.handOver();
+      }
     }
   }
 

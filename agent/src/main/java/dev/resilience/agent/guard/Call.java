@@ -45,6 +45,14 @@ public final class Call {
 
   private boolean replaced;
 
+  /** For an async call: the thread that began it, and the future that gave the result. */
+  private @Nullable Thread caller;
+
+  private @Nullable Object resultFuture;
+
+  /** Whether no attempt may run on another thread than the caller's. */
+  boolean staysOnThread;
+
   public void begin(
       Guard guard,
       Plan plan,
@@ -78,6 +86,30 @@ public final class Call {
     copy.begin(guard, plan, operation, receiver, arguments);
     copy.attempt.deadline = attempt.deadline;
     return copy;
+  }
+
+  /**
+   * Is called on the caller's thread, for an async call.
+   *
+   * @param callerHoldsSomething whether that thread has a transaction, a lock or a connection,
+   *     which an attempt of the application's code on another thread would run outside of
+   */
+  public void goAsync(boolean callerHoldsSomething) {
+    caller = Thread.currentThread();
+    staysOnThread = callerHoldsSomething;
+  }
+
+  /** Whether its caller is inside a static initializer, where no policy may make it fail. */
+  public boolean isInStaticInitializer() {
+    return caller == null
+        ? StaticInitializers.areRunningHere()
+        : StaticInitializers.areAwaitingOn(caller);
+  }
+
+  /** Whether an attempt may begin on one of the agent's threads. */
+  public boolean mayLeaveThread() {
+    // Another thread would wait for the class that is being initialized, and that class for it.
+    return !staysOnThread && !isInStaticInitializer();
   }
 
   /** Tells of the guarded calls that this one is inside. */
@@ -144,7 +176,7 @@ public final class Call {
   Step refused(String reason) {
     if (attempts > 0) {
       spentRetries = true;
-      return finish();
+      return finish(Remedies.ALL);
     }
     turnAway(reason);
     return plan.hasFallback ? Step.FALL_BACK : Step.DONE;
@@ -160,7 +192,7 @@ public final class Call {
 
   Step injected(@Nullable Object answer, @Nullable Throwable fault) {
     replaced = true;
-    return outcome(answer, fault, Expiry.IN_TIME, false);
+    return outcome(answer, fault, Expiry.IN_TIME, Remedies.ALL);
   }
 
   /** Takes over the failure of an earlier part of the call. */
@@ -208,13 +240,9 @@ public final class Call {
     attempt.hung(plan, hanging());
   }
 
-  /**
-   * Takes the outcome of an attempt.
-   *
-   * @param noRetry whether something that the attempt did rules out another
-   */
+  /** Takes the outcome of an attempt. */
   public Step outcome(
-      @Nullable Object returned, @Nullable Throwable failure, Expiry expiry, boolean noRetry) {
+      @Nullable Object returned, @Nullable Throwable failure, Expiry expiry, Remedies remedies) {
     if (failure == null && expiry != Expiry.STOPPED && !replaced && operation.isOpening()) {
       result = returned;
       verdict = Verdict.HEALTHY;
@@ -222,13 +250,16 @@ public final class Call {
       return Step.DONE;
     }
     record(returned, failure, expiry);
-    return decide(noRetry);
+    return decide(remedies);
   }
 
   /** The first half of {@link #outcome}: judges the attempt, and gives back what it held. */
   public void record(@Nullable Object returned, @Nullable Throwable failure, Expiry expiry) {
     result = returned;
     thrown = failure;
+    if (attempt.slowAt != Environment.NEVER) {
+      attempt.slowAt = latestSlowAt();
+    }
     if (returned instanceof Ongoing) {
       ((Ongoing) returned).hold(this, attempt.keepPermit());
     }
@@ -256,12 +287,18 @@ public final class Call {
   }
 
   /** The second half of {@link #outcome}. */
-  public Step decide(boolean noRetry) {
+  public Step decide(Remedies remedies) {
     if (verdict == Verdict.HEALTHY && thrown == null && attempts == 1) {
       return Step.DONE;
     }
+    if (Causes.include(thrown, Error.class)) {
+      return finish(Remedies.NONE);
+    }
     RetrySettings retry = plan.rule.retry;
-    if (retry != null && verdict != Verdict.IGNORED && !noRetry) {
+    if (retry != null
+        && verdict != Verdict.IGNORED
+        && remedies == Remedies.ALL
+        && (caller == null || mayLeaveThread())) {
       attempts += operation.ownResends();
       long wait = Retries.waitAfter(this, retry, retryWaitNanos, outerDeadline);
       spentRetries = wait == Retries.SPENT;
@@ -273,21 +310,20 @@ public final class Call {
         return entrance.againAfter(wait);
       }
     }
-    return finish();
+    return finish(remedies);
   }
 
   /** A timeout always counts against the target, but a genuine late answer is still the answer. */
   private void timedOut(Expiry expiry) {
     count(Count.TIMEOUTS);
     if (operation.isCutShort(expiry, thrown)) {
-      boolean isOwn = attempt.deadline != outerDeadline;
+      boolean isOwn = latestDeadline() != outerDeadline;
       discardResult();
-      fail(
-          operation.timedOut(
-              isOwn
-                  ? guard.saysTimedOut(plan.timeoutNanos)
-                  : guard.says("stopped the call: an outer timeout passed"),
-              thrown));
+      String message =
+          isOwn
+              ? guard.saysTimedOut(plan.timeoutNanos)
+              : guard.says("stopped the call: an outer timeout passed");
+      fail(operation.asRuleThrows(plan.rule, operation.timedOut(message, thrown)));
       verdict = Verdict.FAILURE;
     } else {
       verdict = operation.judge(plan.rule, result, thrown);
@@ -296,14 +332,16 @@ public final class Call {
     attempt.end(guard, Verdict.FAILURE, "timeout", true);
   }
 
-  private Step finish() {
+  private Step finish(Remedies remedies) {
     boolean failed = verdict == Verdict.FAILURE;
     if (failed) {
       guard.counters.add(attempts > 1 ? Count.FAILED_WITH_RETRY : Count.FAILED_WITHOUT_RETRY);
     } else if (attempts > 1) {
       guard.counters.add(Count.SUCCESSFUL_WITH_RETRY);
     }
-    return failed && plan.hasFallback ? Step.FALL_BACK : Step.DONE;
+    return failed && plan.hasFallback && remedies != Remedies.NONE && !isInStaticInitializer()
+        ? Step.FALL_BACK
+        : Step.DONE;
   }
 
   /**
@@ -343,8 +381,25 @@ public final class Call {
     Object dropped = result;
     if (dropped != null) {
       result = null;
+      discard(dropped, resultFuture);
+    }
+  }
+
+  /** Releases a result that the caller will never see, unless somebody else may be using it. */
+  public void discard(Object dropped, @Nullable Object future) {
+    for (Object argument : arguments()) {
+      if (argument == dropped && operation.runsApplicationCode()) {
+        return;
+      }
+    }
+    if (!operation.isShared(receiver, dropped, future)) {
       operation.discard(dropped);
     }
+  }
+
+  /** For an async call: names the future whose outcome is about to be recorded. */
+  public void outcomeComesFrom(@Nullable Object future) {
+    resultFuture = future;
   }
 
   /** Replaces the outcome. */
@@ -425,6 +480,17 @@ public final class Call {
     return attempt.deadline;
   }
 
+  /** The same as {@link #slowAt}, put off for as long as the request's body has kept moving. */
+  public long latestSlowAt() {
+    return Math.max(attempt.slowAt, Environment.after(operation.movedAt(), plan.slowNanos));
+  }
+
+  /** The same as {@link #deadline}, put off likewise, but never past that of an outer call. */
+  public long latestDeadline() {
+    long own = Environment.after(operation.movedAt(), plan.timeoutNanos);
+    return Math.max(attempt.deadline, Math.min(outerDeadline, own));
+  }
+
   public boolean holds(Bulkhead bulkhead) {
     return attempt.holds(bulkhead);
   }
@@ -448,7 +514,9 @@ public final class Call {
 
   public @Nullable Throwable thrown() {
     if (unspokenRejection != null) {
-      fail(operation.rejection(guard.saysRejected(unspokenRejection)));
+      fail(
+          operation.asRuleThrows(
+              plan.rule, operation.rejection(guard.saysRejected(unspokenRejection))));
     }
     return thrown;
   }

@@ -33,6 +33,9 @@ final class Entrance {
   private boolean hedge;
   private long injectedDelayEnd;
 
+  /** What the rejection that is being decided will be counted as. */
+  private @Nullable Count rejectionCause;
+
   boolean permitHeldOutside;
   long waitNanos;
   @Nullable CompletableFuture<Void> awaitedPermit;
@@ -89,11 +92,9 @@ final class Entrance {
     return true;
   }
 
-  /** A hedge that is not let in costs its caller nothing. */
+  /** Has the rejection that follows counted under this cause, unless the call is spared it. */
   void countRejection(Count cause) {
-    if (!hedge) {
-      call.count(cause);
-    }
+    rejectionCause = cause;
   }
 
   /** Goes on where an earlier part of the call stopped. Null if it has to be let in afresh. */
@@ -235,6 +236,7 @@ final class Entrance {
   private long patience(long allowed) {
     if (allowed == 0
         || hedge
+        || call.staysOnThread
         || call.admission == Admission.INSIDE_LOCK
         || call.admission == Admission.STREAM) {
       return 0;
@@ -245,14 +247,31 @@ final class Entrance {
   }
 
   private Step await(Stage next, long nanos) {
+    if (call.attempts == 0 && next != Stage.INJECTING && call.isInStaticInitializer()) {
+      stopAwaitingPermit();
+      attempt.release(call.guard);
+      return admitAnyway(null); // Every thread that needs the class would wait as well.
+    }
     stage = next;
     waitNanos = nanos;
     return Step.WAIT;
   }
 
   private Step reject(String reason) {
+    Count cause = rejectionCause;
+    rejectionCause = null;
     attempt.release(call.guard);
-    return hedge ? Step.DONE : call.refused(reason);
+    if (hedge) {
+      return Step.DONE; // A hedge that is not let in costs its caller nothing.
+    }
+    // A write that is held back must not overtake those in the queue, wherever it comes from.
+    if (call.attempts == 0 && !heldBack && call.isInStaticInitializer()) {
+      return admitAnyway(null);
+    }
+    if (cause != null) {
+      call.count(cause);
+    }
+    return call.refused(reason);
   }
 
   private Step start() {
@@ -269,7 +288,8 @@ final class Entrance {
         || call.shadow
         || hedge
         || call.getsConnection()
-        || !Injection.strikes(inject)) {
+        || !Injection.strikes(inject)
+        || call.isInStaticInitializer()) {
       return Step.RUN;
     }
     call.count(Count.INJECTED);
@@ -288,7 +308,8 @@ final class Entrance {
       call.hung();
     }
     if (now >= attempt.deadline) {
-      return call.outcome(null, new TimeoutException("injected delay"), Expiry.STOPPED, false);
+      return call.outcome(
+          null, new TimeoutException("injected delay"), Expiry.STOPPED, Remedies.ALL);
     }
     if (now < injectedDelayEnd) {
       return await(

@@ -1,5 +1,6 @@
 package dev.resilience.agent.guard;
 
+import dev.resilience.agent.guard.drive.LostCalls;
 import dev.resilience.agent.policy.Clock;
 import java.time.Duration;
 import java.util.concurrent.Future;
@@ -17,17 +18,23 @@ public final class Environment implements Scheduler {
   public final Events events = new Events();
   public final Threads threads = new Threads(events);
   public final Backlogs backlogs = new Backlogs();
-  private final long origin;
+  public final LostCalls lostCalls = new LostCalls();
+  private final RunningTime time;
 
   public Environment(Clock clock) {
     this.clock = clock;
-    this.origin = clock.nanoTime();
+    this.time = new RunningTime(clock, this);
   }
 
-  /** Nanoseconds since the agent started; unlike the clock's own, these can be compared. */
+  /** Nanoseconds since the agent started, without pauses of the JVM. They can be compared. */
   @Override
   public long now() {
-    return clock.nanoTime() - origin;
+    return time.now();
+  }
+
+  @Override
+  public void leaveOutPausesUntil(long moment) {
+    time.leaveOutPausesUntil(moment);
   }
 
   /** A setting in nanoseconds; {@link #NEVER} for one that is off. */

@@ -155,7 +155,7 @@ public final class Guard implements BreakerListener {
     return says("stopped the call: idle timeout of " + Durations.text(nanos) + " passed");
   }
 
-  String saysTimedOut(long nanos) {
+  public String saysTimedOut(long nanos) {
     return says("stopped the call: timeout of " + Durations.text(nanos) + " passed");
   }
 

@@ -44,6 +44,20 @@ public abstract class Operation extends Stoppable {
     return Admission.ORDINARY;
   }
 
+  @Override
+  public final boolean beganAt(StackTraceElement frame) {
+    return frame.getMethodName().equals(reentry.name())
+        && frame.getClassName().equals(reentry.className());
+  }
+
+  /**
+   * When the request's body last made progress, as a time of {@link Environment#now}. The call's
+   * own timeout and slow threshold count from there. Any thread may ask.
+   */
+  public long movedAt() {
+    return Long.MIN_VALUE;
+  }
+
   /** Whether the attempt may run on a thread-pool bulkhead. If not, its permits still count. */
   public boolean mayChangeThread() {
     return false;
@@ -69,6 +83,7 @@ public abstract class Operation extends Stoppable {
       return Verdict.FAILURE;
     }
     if (thrown instanceof VirtualMachineError
+        || thrown instanceof ThreadDeath
         || isCancellation(thrown)
         || Causes.includeAny(thrown, failures.ignoreExceptions)) {
       return Verdict.IGNORED;
@@ -166,6 +181,14 @@ public abstract class Operation extends Stoppable {
   /** The exception that callers expect for a rejection. It is {@link Rejected}. */
   public abstract Throwable rejection(String message);
 
+  /** A rejection or a timeout of ours, as the exception class that the rule asks for, if any. */
+  public Throwable asRuleThrows(Rule rule, Throwable ours) {
+    return ours;
+  }
+
+  /** Is told that an attempt has changed data in a transaction that its caller was to end. */
+  public void wroteInCallersTransaction() {}
+
   /**
    * Asked before admission, where the rule has fallbacks. A reason sends the call to them at once,
    * as a rejection; null lets it go on.
@@ -218,6 +241,11 @@ public abstract class Operation extends Stoppable {
     if (returned instanceof Future) {
       ((Future<?>) returned).cancel(mayInterrupt);
     }
+  }
+
+  /** For an async call: whether a timeout cancels what the body returned, or lets it run on. */
+  public boolean timeoutCancels(Rule rule) {
+    return true;
   }
 
   /** For an async call: what the method returns, given the future of the whole call. */

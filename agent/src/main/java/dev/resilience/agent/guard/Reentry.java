@@ -7,7 +7,10 @@ public interface Reentry {
   /** The class that declares the method. */
   Class<?> type();
 
-  /** The method's. */
+  /** That class's name, which takes no look-up. */
+  String className();
+
+  /** The method's name. */
   String name();
 
   /** Runs that class's own body, whatever overrides it. */

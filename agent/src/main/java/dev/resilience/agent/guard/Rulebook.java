@@ -76,8 +76,8 @@ public final class Rulebook {
       if (plan.breaker != null) {
         plan.breaker.tick();
       }
-      if (plan.adaptive != null && plan.bulkhead != null) {
-        plan.adaptive.tick(plan.bulkhead.calls.inUse());
+      if (plan.bulkhead != null) {
+        plan.bulkhead.tick(guard);
       }
       if (plan.shedding != null && plan.rule.shed != null) {
         load = load < 0 ? readCpu(plan.rule) : load;
@@ -90,6 +90,7 @@ public final class Rulebook {
       for (ActiveRule active : current.all) {
         active.guards.tick(now, now - lastSecondAt);
       }
+      environment.lostCalls.sweep();
       lastSecondAt = now;
     }
   }

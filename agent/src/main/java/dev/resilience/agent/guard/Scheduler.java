@@ -9,4 +9,7 @@ public interface Scheduler {
 
   /** Runs a short task later. */
   Future<?> schedule(long delayNanos, Runnable task);
+
+  /** Asks that, up to this time, {@link #now} stand still whenever the whole JVM does. */
+  default void leaveOutPausesUntil(long time) {}
 }

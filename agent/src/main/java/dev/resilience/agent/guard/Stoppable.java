@@ -17,6 +17,19 @@ public abstract class Stoppable {
   /** The exception that callers of this work expect for a timeout. It is {@link TimedOut}. */
   public abstract Throwable timeout(String message, @Nullable Throwable cause);
 
+  /** Whether the work is the application's own code, with its catch and finally blocks. */
+  public boolean runsApplicationCode() {
+    return false;
+  }
+
+  /** Whether a stack frame is that of the woven method in which the work began. */
+  public boolean beganAt(StackTraceElement frame) {
+    return false;
+  }
+
+  /** Is called after each blocking write to a socket that the work makes under a deadline. */
+  public void wroteToSocket() {}
+
   /** The client's own way to stop the attempt in flight. It runs on a thread that may block. */
   public @Nullable Runnable abort() {
     return null;
@@ -54,9 +67,17 @@ public abstract class Stoppable {
   /** Releases a result that the caller will never see. */
   public void discard(Object result) {}
 
+  /** Whether others may have this result, or the future that gave it, so that it must stay open. */
+  public boolean isShared(@Nullable Object receiver, Object result, @Nullable Object future) {
+    return false;
+  }
+
   /** Whether an outcome that may be an artefact of being stopped gives way to a timeout. */
   public final boolean isCutShort(Expiry expiry, @Nullable Throwable thrown) {
-    return expiry == Expiry.STOPPED && !keepsOutcome() && (thrown != null || !resultSurvivesStop());
+    return expiry == Expiry.STOPPED
+        && !keepsOutcome()
+        && !(thrown instanceof Error)
+        && (thrown != null || !resultSurvivesStop());
   }
 
   /** The exception for work that was cut short. One that already tells of a timeout is kept. */

@@ -125,6 +125,11 @@ public final class Site implements Reentry {
   }
 
   @Override
+  public String className() {
+    return className;
+  }
+
+  @Override
   public String name() {
     return method.name;
   }

@@ -8,7 +8,7 @@ import org.awaitility.core.ThrowingRunnable;
 
 /** Waits for a condition, with patience enough for a slow, busy machine. */
 public final class Eventually {
-  public static final Duration PATIENCE = Duration.ofSeconds(90);
+  public static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("it.patience", 90));
 
   private Eventually() {}
 

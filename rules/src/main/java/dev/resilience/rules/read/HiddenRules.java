@@ -41,7 +41,10 @@ final class HiddenRules {
       }
     }
     boolean narrowedToClient = rule.kind != Rule.Kind.METHOD && !rule.method.isEmpty();
-    if (rule.mode != Rule.Mode.SHADOW && rule.when == null && !narrowedToClient) {
+    if (rule.mode != Rule.Mode.SHADOW
+        && rule.when == null
+        && rule.except.all.isEmpty()
+        && !narrowedToClient) {
       for (Object pattern : patterns) {
         remember(rule.kind + key(pattern), pattern, place);
       }

@@ -86,6 +86,7 @@ final class RuleBuilder {
             selector.grpc,
             selector.inbound,
             selector.method,
+            selector.except(own, problems),
             block.get(PolicyKeys.PER),
             block.get(PolicyKeys.MODE),
             when(block),
@@ -98,9 +99,16 @@ final class RuleBuilder {
             sections.rateLimiter(block),
             block.find(PolicyKeys.TIMEOUT),
             block.find(PolicyKeys.IDLE_TIMEOUT),
+            block.get(PolicyKeys.INTERRUPT_ON_TIMEOUT),
+            block.get(PolicyKeys.CANCEL_RUNNING_FUTURE),
+            block.get(PolicyKeys.REJECT_BUFFERED),
+            block.find(PolicyKeys.THROW),
             fallbacks.of(block, selector, !own.mentions(PolicyKeys.FALLBACK)),
             inject(block),
             new EffectiveSettings(block, selector.kind));
+    if (!rule.except.all.isEmpty()) {
+      block.settle(RuleKeys.EXCEPT, rule.except.printed()); // A JDBC URL may hold a password.
+    }
     checkSafety(rule, own);
     checkShared(block.section(PolicyKeys.BULKHEAD), BulkheadKeys.SHARED, sharedBulkheads);
     checkShared(block.section(PolicyKeys.RATE_LIMITER), RateLimiterKeys.SHARED, sharedLimiters);

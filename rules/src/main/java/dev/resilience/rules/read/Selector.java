@@ -5,9 +5,11 @@ import dev.resilience.rules.HttpPattern;
 import dev.resilience.rules.InboundPattern;
 import dev.resilience.rules.JdbcPattern;
 import dev.resilience.rules.MethodPattern;
+import dev.resilience.rules.Patterns;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.schema.RuleKeys;
 import dev.resilience.rules.schema.Setting;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -35,6 +37,38 @@ final class Selector {
         kind == Rule.Kind.JDBC && !method.isEmpty()
             ? Collections.singletonList(JdbcPattern.parse("*"))
             : rule.get(RuleKeys.JDBC);
+  }
+
+  /** Reads the rule's {@code except} in this selector's syntax. */
+  Patterns except(Block rule, Problems problems) {
+    List<Object> patterns = new ArrayList<>();
+    try {
+      for (String text : rule.get(RuleKeys.EXCEPT)) {
+        patterns.add(parse(text));
+      }
+    } catch (IllegalArgumentException wrong) {
+      problems.error(rule.placeOf(RuleKeys.EXCEPT), "'except': " + wrong.getMessage());
+    }
+    return patterns.isEmpty() ? Patterns.NONE : new Patterns(patterns);
+  }
+
+  private Object parse(String text) {
+    if (!method.isEmpty()) {
+      return MethodPattern.parse(text);
+    }
+    switch (kind) {
+      case HTTP:
+        return HttpPattern.parse(text);
+      case JDBC:
+        return JdbcPattern.parse(text);
+      case GRPC:
+        return GrpcPattern.parse(text);
+      case INBOUND:
+        return InboundPattern.parse(text);
+      case METHOD:
+        return MethodPattern.parse(text);
+    }
+    throw new AssertionError(kind);
   }
 
   /** Null after an error. */

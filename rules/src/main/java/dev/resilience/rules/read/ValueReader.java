@@ -122,6 +122,8 @@ final class ValueReader {
           throw Quantities.unexpected(setting);
         }
         return text;
+      case PATTERN:
+        return text; // Selector reads it, once the kind of the rule is known.
       case GRPC_PATTERN:
         return GrpcPattern.parse(text);
       case HTTP_PATTERN:

@@ -69,6 +69,36 @@ public final class PolicyKeys {
               .removable()
               .only(Rule.Kind.HTTP, Rule.Kind.JDBC)
               .notInbound("the container has its own timeouts for slow clients"));
+  public static final Setting<Boolean> INTERRUPT_ON_TIMEOUT =
+      INHERITED.add(
+          Setting.flag(
+                  "interruptOnTimeout",
+                  true,
+                  "Whether a timeout may interrupt a thread that waits.")
+              .notInbound("it has no timeout"));
+  public static final Setting<Boolean> CANCEL_RUNNING_FUTURE =
+      INHERITED.add(
+          Setting.flag(
+                  "cancelRunningFuture",
+                  false,
+                  "Whether a timeout cancels the method's own future, which other callers may share.")
+              .only(Rule.Kind.METHOD));
+  public static final Setting<Boolean> REJECT_BUFFERED =
+      INHERITED.add(
+          Setting.flag(
+                  "rejectBuffered",
+                  false,
+                  "Whether the policies act on a send that its client would buffer and deliver later.")
+              .only(Rule.Kind.METHOD));
+  public static final Setting<String> THROW =
+      INHERITED.add(
+          Setting.<String>one(
+                  "throw",
+                  ValueType.CLASS,
+                  null,
+                  "The exception class of a method's rejections and timeouts.")
+              .removable()
+              .only(Rule.Kind.METHOD));
   public static final Setting<Section> FALLBACK =
       INHERITED.add(
           Setting.section(

@@ -43,6 +43,9 @@ public final class RuleKeys {
       KEYS.add(
           Setting.list(
               "method", ValueType.METHOD_PATTERN, "Selects methods, as in com.acme.Client.fetch."));
+  public static final Setting<List<String>> EXCEPT =
+      KEYS.add(
+          Setting.list("except", ValueType.PATTERN, "Calls that the rule leaves to later rules."));
   public static final Setting<Section> WHEN =
       KEYS.add(
           Setting.section(

@@ -24,6 +24,7 @@ public enum ValueType {
   GRPC_PATTERN("a gRPC pattern"),
   INBOUND_PATTERN("a path pattern"),
   METHOD_PATTERN("a method pattern"),
+  PATTERN("a pattern in the selector's syntax"),
   SECTION("keys and values");
 
   final String description;

@@ -1,13 +1,10 @@
 package dev.resilience.agent.clients.blocking;
 
-import dev.resilience.agent.guard.deadline.Interrupts;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 
-/** The places in the JDK where a thread blocks on a socket, or is interrupted. */
+/** The places in the JDK where a thread blocks on a socket. */
 public final class Blocking {
   private Blocking() {}
 
@@ -15,7 +12,6 @@ public final class Blocking {
     Adapter.Factory socket = site -> SocketAdapter.ofSocket(site.name().equals("connect"));
     Adapter.Factory stream = site -> SocketAdapter.ofStream(site.type());
     Adapter.Factory channel = site -> SocketAdapter.ofChannel(site.name());
-    Adapter.Factory interrupt = site -> new InterruptAdapter();
     return new NamedMethods("timeouts")
         // Up to Java 12, and on request up to 17.
         .add("java.net.AbstractPlainSocketImpl", socket, "connect(Ljava/net/SocketAddress;I)")
@@ -36,17 +32,6 @@ public final class Blocking {
             "write",
             "blockingConnect",
             "blockingRead",
-            "blockingWriteFully")
-        .add("java.lang.Thread", interrupt, "interrupt()")
-        .add("java.lang.VirtualThread", interrupt, "interrupt()");
-  }
-
-  private static final class InterruptAdapter implements Adapter {
-    @Override
-    public @Nullable ResilienceCall enter(
-        @Nullable Object thread, @Nullable Object @Nullable [] arguments) {
-      Interrupts.noticed((Thread) Objects.requireNonNull(thread));
-      return null;
-    }
+            "blockingWriteFully");
   }
 }

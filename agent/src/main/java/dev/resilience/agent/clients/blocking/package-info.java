@@ -1,2 +1,2 @@
-/** Tells the deadlines which socket a thread is blocked on, and who interrupts it. */
+/** Tells the deadlines which socket a thread is blocked on. */
 package dev.resilience.agent.clients.blocking;

@@ -105,6 +105,16 @@ public class MethodOperation extends Operation {
     return false;
   }
 
+  @Override
+  public boolean runsApplicationCode() {
+    return true;
+  }
+
+  @Override
+  public boolean timeoutCancels(Rule rule) {
+    return rule.cancelRunningFuture;
+  }
+
   /** A method that starts late may be cleaning up; whatever it blocks on is stopped. */
   @Override
   public WhenLate whenLate() {

@@ -45,7 +45,8 @@ final class InboundRules {
     int at = 1;
     for (Node node = root; node != null; ) {
       for (ActiveRule active : node.rules) {
-        if (firstMatch(active, method, path) != null) {
+        if (firstMatch(active.rule.inbound, method, path) != null
+            && firstMatch(active.rule.except.inbound, method, path) == null) {
           found.put(active.position, active);
         }
       }
@@ -56,14 +57,14 @@ final class InboundRules {
     }
     return Route.of(
         new ArrayList<>(found.values()),
-        active -> String.valueOf(firstMatch(active, method, path)),
+        active -> String.valueOf(firstMatch(active.rule.inbound, method, path)),
         headers,
         null);
   }
 
   private static @Nullable InboundPattern firstMatch(
-      ActiveRule active, String method, String path) {
-    for (InboundPattern pattern : active.rule.inbound) {
+      List<InboundPattern> patterns, String method, String path) {
+    for (InboundPattern pattern : patterns) {
       if (pattern.matches(method, path)) {
         return pattern;
       }

@@ -1,42 +1,85 @@
 package dev.resilience.agent.guard.deadline;
 
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Keeps the agent's interrupts apart from the application's: ours are taken back, theirs kept. */
+/**
+ * Keeps the agent's interrupts apart from the application's. Ours end one wait and are then taken
+ * back, and the application's are kept.
+ */
 public final class Interrupts {
-  /** The threads that we have interrupted, and whether anyone else has since. */
-  private static final Map<Thread, Boolean> OUTSTANDING = new ConcurrentHashMap<>();
-
-  private static final ThreadLocal<Boolean> SENDING = new ThreadLocal<>();
+  /** The threads that we have interrupted in a call that has not ended yet. */
+  private static final Map<Thread, Sent> OUTSTANDING = new ConcurrentHashMap<>();
 
   private Interrupts() {}
 
-  static void send(Thread thread) {
-    OUTSTANDING.putIfAbsent(thread, false);
-    SENDING.set(true);
-    try {
+  /** Its monitor is held while we interrupt the thread, and while the thread clears its flag. */
+  private static final class Sent {
+    final Stop stop;
+    volatile int times;
+    volatile boolean applicationInterruptedToo;
+
+    Sent(Stop stop) {
+      this.stop = stop;
+    }
+  }
+
+  /** Interrupts the thread if it still waits, and returns whether it did. */
+  @SuppressWarnings("NonAtomicVolatileUpdate")
+  static boolean send(Thread thread, Stop stop) {
+    OUTSTANDING.putIfAbsent(thread, new Sent(stop));
+    Sent sent = Objects.requireNonNull(OUTSTANDING.get(thread));
+    synchronized (sent) {
+      // Asked after the entry is there: a thread that reaches a channel from now on finds it.
+      if (!ThreadPosition.waits(thread) || thread.isInterrupted()) {
+        return false;
+      }
+      sent.times++;
       thread.interrupt();
-    } finally {
-      SENDING.remove();
+      return true;
     }
   }
 
-  /** Is told of every interrupt before it lands. A thread's own only passes ours on. */
-  public static void noticed(Thread target) {
-    if (!OUTSTANDING.isEmpty() && target != Thread.currentThread() && SENDING.get() == null) {
-      OUTSTANDING.replace(target, true);
+  /**
+   * Is told of every interrupt before it lands, and returns whether it may. Code that catches our
+   * interrupt often sets the flag again, which would hit whatever its finally blocks use. So that
+   * is let through only once we have had to interrupt twice, as in a loop that ends on the flag
+   * alone.
+   */
+  public static boolean mayLand(Thread target) {
+    Sent sent = OUTSTANDING.isEmpty() ? null : OUTSTANDING.get(target);
+    if (sent == null || Thread.holdsLock(sent)) {
+      return true;
+    }
+    if (target != Thread.currentThread()) {
+      sent.applicationInterruptedToo = true;
+    }
+    return sent.applicationInterruptedToo || sent.times != 1;
+  }
+
+  /** Takes our interrupt off the current thread, before it enters code that one would harm. */
+  public static void clearOurs() {
+    Sent sent = OUTSTANDING.isEmpty() ? null : OUTSTANDING.get(Thread.currentThread());
+    if (sent != null) {
+      synchronized (sent) {
+        // Cleared before asking, so that another's interrupt either is noticed or lands later.
+        if (sent.times > 0 && Thread.interrupted() && sent.applicationInterruptedToo) {
+          Thread.currentThread().interrupt();
+        }
+      }
     }
   }
 
-  /** Takes our interrupt off the current thread, if it has one. */
-  public static void takeBack() {
+  /** Is called by the thread as it leaves the work that was being stopped. */
+  static void takeBack(Stop stop) {
     Thread thread = Thread.currentThread();
-    if (OUTSTANDING.containsKey(thread)) {
-      // Cleared before removing, so that another's interrupt either is noticed or lands later.
-      Thread.interrupted();
-      if (Boolean.TRUE.equals(OUTSTANDING.remove(thread))) {
-        thread.interrupt();
+    Sent sent = OUTSTANDING.get(thread);
+    clearOurs();
+    if (sent != null && sent.stop == stop) {
+      OUTSTANDING.remove(thread);
+      if (sent.times > 0 && sent.applicationInterruptedToo) {
+        thread.interrupt(); // The wait that we ended may have used up both interrupts.
       }
     }
   }

@@ -7,25 +7,40 @@ import org.jspecify.annotations.Nullable;
 /**
  * The stopping of one attempt that has passed its deadline: by the client's own abort, else by
  * closing the socket that the thread is blocked on, else by interrupting it if it waits. A thread
- * that runs is left to run. The watchdog calls {@link #press} under its claim.
+ * that runs is left to run, and so is one inside a static initializer. The watchdog calls {@link
+ * #press} under its claim.
  */
 public final class Stop {
+  /** The attempt that is being stopped. */
+  public interface Target {
+    /** Is told just before the work is disturbed, so that its thread cannot see that first. */
+    void beforeDisturbing(long now);
+
+    /** Cancels the async calls that the work began, and returns whether there were any. */
+    boolean cancelStartedCalls(long now);
+
+    /** Whether the rules let its thread be interrupted. */
+    boolean allowsInterrupt(long now);
+  }
+
   /** How often a thread that cannot be stopped just now is looked at. */
   public static final long RETRY_NANOS = 20_000_000;
 
   /** What catch and finally blocks get before the thread is stopped again. */
-  private static final long RESPITE_NANOS = 1_000_000_000;
+  public static final long RESPITE_NANOS = 1_000_000_000;
 
   private final Thread thread;
   private final SocketSlot socket;
   private final Stoppable work;
+  private final Target target;
   private @Nullable Abort abort;
   private boolean abortTried;
   private boolean disturbed;
   private long nextRetryNanos = RETRY_NANOS;
   private volatile @Nullable Object hungAddress;
 
-  public Stop(Thread thread, SocketSlot socket, Stoppable work) {
+  public Stop(Thread thread, SocketSlot socket, Stoppable work, Target target) {
+    this.target = target;
     this.thread = thread;
     this.socket = socket;
     this.work = work;
@@ -33,6 +48,10 @@ public final class Stop {
 
   /** Does the next thing that may stop the work, and returns when to try again. */
   public long press(Environment environment, long now) {
+    ThreadPosition position = new ThreadPosition(thread, work);
+    if (position.isInStaticInitializer()) {
+      return nextLook(now);
+    }
     if (!abortTried) {
       abortTried = true;
       abort = Abort.start(environment, work);
@@ -44,17 +63,37 @@ public final class Stop {
     if (abort != null) {
       abort.cutShort();
     }
-    if (work.mayCloseSocket() && socket.close(blocked -> hungAddress = blocked.address())) {
+    FragileCode shared = position.sharedConnection();
+    if (shared != null) {
+      environment.events.warnOfNoEffect(
+          "a timeout does not stop a call inside "
+              + shared.name
+              + ", since that would harm its other users; a thread-pool bulkhead lets the caller leave");
+      return nextLook(now);
+    }
+    if (work.mayCloseSocket() && socket.close(blocked -> closing(blocked, now))) {
       disturbed = true;
       // A client may wait for its abort, which may be about to open another socket.
       return now + (abort != null && abort.isRunning() ? RETRY_NANOS : RESPITE_NANOS);
     }
-    if (work.mayInterrupt() && Waiting.isInterruptible(thread)) {
-      disturbed = true;
-      Interrupts.send(thread);
-      return now + RESPITE_NANOS;
+    boolean interrupts =
+        work.mayInterrupt() && target.allowsInterrupt(now) && position.isInterruptible();
+    boolean woken = position.awaitsAnotherThread() && target.cancelStartedCalls(now);
+    if (interrupts) {
+      target.beforeDisturbing(now);
+      woken |= Interrupts.send(thread, this);
     }
-    // Each look may take a stack trace, so work that cannot be stopped is asked ever less often.
+    disturbed |= woken;
+    return woken ? now + RESPITE_NANOS : nextLook(now);
+  }
+
+  private void closing(SocketSlot.Blocked blocked, long now) {
+    hungAddress = blocked.address();
+    target.beforeDisturbing(now);
+  }
+
+  /** Each look takes a stack trace, so work that cannot be stopped is asked ever less often. */
+  private long nextLook(long now) {
     nextRetryNanos = Math.min(RESPITE_NANOS / 4, nextRetryNanos + nextRetryNanos / 8);
     return now + nextRetryNanos;
   }
@@ -69,7 +108,7 @@ public final class Stop {
    * work was disturbed, and leaves nothing behind that could hit what comes next.
    */
   public boolean finish() {
-    Interrupts.takeBack();
+    Interrupts.takeBack(this);
     if (abort != null) {
       abort.await(work.abortGraceNanos());
     }

@@ -22,6 +22,11 @@ public final class Watch {
   public interface Watched {
     void onSlow();
 
+    /** When the work becomes slow, if its progress has put that off. */
+    default long laterSlowAt() {
+      return Long.MIN_VALUE;
+    }
+
     /** Returns when to be called again, or {@link Environment#NEVER}. */
     long onDeadline(long now);
   }
@@ -80,12 +85,18 @@ public final class Watch {
 
   private void lookBy(Scheduler scheduler, long due) {
     for (Look pending = nextLook.get();
-        pending == null || pending.at > due;
+        pending == null || pending.at > due || pending.lost;
         pending = nextLook.get()) {
       long now = scheduler.now();
       Look look = new Look(scheduler, Math.min(due, now + LOOK_AHEAD_NANOS));
       if (nextLook.compareAndSet(pending, look)) {
-        Future<?> unused = scheduler.schedule(look.at - now, look);
+        try {
+          Future<?> unused = scheduler.schedule(look.at - now, look);
+        } catch (VirtualMachineError outOfStackOrMemory) {
+          look.lost = true;
+          throw outOfStackOrMemory;
+        }
+        scheduler.leaveOutPausesUntil(look.at);
         return;
       }
     }
@@ -94,6 +105,9 @@ public final class Watch {
   private final class Look implements Runnable {
     final Scheduler scheduler;
     final long at;
+
+    /** Whether no timer could be set for it, so that later work must not rely on it. */
+    volatile boolean lost;
 
     Look(Scheduler scheduler, long at) {
       this.scheduler = scheduler;
@@ -106,10 +120,13 @@ public final class Watch {
       if (!nextLook.compareAndSet(this, null) || !state.compareAndSet(ARMED, CLAIMED)) {
         return;
       }
-      long due;
+      long due = scheduler.now() + Stop.RETRY_NANOS; // This stands if the look runs out of memory.
       try {
         Watched work = Objects.requireNonNull(watched);
         long now = scheduler.now();
+        if (now >= slowAt) {
+          slowAt = Math.max(slowAt, work.laterSlowAt());
+        }
         if (now >= slowAt && slowAt < deadline) {
           slowAt = Environment.NEVER;
           work.onSlow();
@@ -121,9 +138,9 @@ public final class Watch {
         due = Math.min(slowAt, deadline);
       } finally {
         state.set(ARMED);
-      }
-      if (due != Environment.NEVER) {
-        lookBy(scheduler, due);
+        if (due != Environment.NEVER) {
+          lookBy(scheduler, due);
+        }
       }
     }
   }

@@ -1,6 +1,7 @@
 package dev.resilience.agent.guard.drive;
 
 import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Operation;
 import java.util.Objects;
 import java.util.Set;
@@ -35,10 +36,15 @@ final class Adopted extends ResilienceCall implements Started {
   }
 
   @Override
-  public boolean expire() {
+  public boolean expire(@Nullable Guard timedOut) {
     if (over.compareAndSet(false, true)) {
       expired = true;
-      environment.onWorker(() -> operation.cancel(Objects.requireNonNull(returned), true));
+      Runnable cancel = () -> operation.cancel(Objects.requireNonNull(returned), true);
+      if (timedOut == null) {
+        environment.onWorker(cancel);
+      } else {
+        environment.onWorker(timedOut, cancel); // A cancel runs the application's callbacks.
+      }
     }
     return expired;
   }

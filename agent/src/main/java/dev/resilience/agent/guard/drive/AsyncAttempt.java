@@ -7,8 +7,11 @@ import dev.resilience.agent.guard.Expiry;
 import dev.resilience.agent.guard.Operation;
 import dev.resilience.agent.guard.deadline.Stop;
 import dev.resilience.agent.guard.deadline.Watch;
+import dev.resilience.rules.Rule;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
@@ -16,7 +19,10 @@ import org.jspecify.annotations.Nullable;
 
 /** One attempt of an async call. Its completion and its deadline race; the first settles it. */
 final class AsyncAttempt implements Watch.Watched {
-  final RetryMark mark = new RetryMark(null);
+  /** A future that runs on after its timeout keeps its permit for this many timeouts in all. */
+  private static final int MAX_TIMEOUTS_HELD = 10;
+
+  final AttemptRecord record;
 
   private final Call call;
   private final Operation operation;
@@ -31,7 +37,11 @@ final class AsyncAttempt implements Watch.Watched {
   /** What the body returned. */
   private volatile @Nullable Object returned;
 
-  AsyncAttempt(Call call, BiConsumer<AsyncAttempt, Outcome> settled) {
+  /** Whether others were waiting for that future too when the attempt timed out. */
+  private volatile boolean awaitedByOthers;
+
+  AsyncAttempt(Call call, AttemptRecord record, BiConsumer<AsyncAttempt, Outcome> settled) {
+    this.record = record;
     this.call = call;
     this.operation = call.operation();
     this.environment = call.guard().environment;
@@ -52,11 +62,17 @@ final class AsyncAttempt implements Watch.Watched {
       return;
     }
     if (body.expiry == Expiry.STOPPED) {
-      operation.cancel(future, true);
-      settle(new Outcome(null, new TimeoutException(), Expiry.STOPPED, false));
-      return;
+      returned = future;
+      stop(true, true);
     }
     CompletionStage<?> eventual = operation.eventual(future);
+    if (!over.get()) {
+      watchFuture(body, future);
+    }
+    eventual.whenComplete((result, thrown) -> futureEnded(body, future, result, thrown));
+  }
+
+  private void watchFuture(Outcome body, Object future) {
     boolean late = body.expiry == Expiry.LATE;
     // A late body may have brought a finished answer, which is given its chance first.
     watch.arm(
@@ -65,22 +81,23 @@ final class AsyncAttempt implements Watch.Watched {
         call.slowAt(),
         late ? environment.now() + Stop.RETRY_NANOS : call.deadline());
     returned = future;
-    eventual.whenComplete(
-        (result, thrown) -> {
-          Outcome outcome =
-              new Outcome(
-                  result, thrown == null ? null : Causes.unwrap(thrown), body.expiry, false);
-          failure = thrown;
-          if (!settle(outcome) && result != null) {
-            operation.discard(result);
-          }
-        });
+  }
+
+  private void futureEnded(
+      Outcome body, Object future, @Nullable Object result, @Nullable Throwable thrown) {
+    Outcome outcome =
+        new Outcome(result, thrown == null ? null : Causes.unwrap(thrown), body.expiry, false);
+    failure = thrown;
+    if (!settle(outcome) && result != null && !awaitedByOthers) {
+      call.discard(result, future);
+    }
   }
 
   private boolean settle(Outcome outcome) {
     boolean first = over.compareAndSet(false, true);
     if (first) {
       watch.disarm();
+      call.outcomeComesFrom(returned);
       settled.accept(this, outcome);
     }
     return first;
@@ -92,7 +109,12 @@ final class AsyncAttempt implements Watch.Watched {
     if (future != null && over.compareAndSet(false, true)) {
       watch.disarm();
       try {
-        operation.cancel(future, mayInterrupt);
+        Rule rule = call.plan().rule;
+        if (timedOut && !operation.timeoutCancels(rule)) {
+          letRunOn(future);
+        } else {
+          operation.cancel(future, mayInterrupt && (!timedOut || rule.interruptOnTimeout));
+        }
       } finally {
         settled.accept(
             this,
@@ -103,6 +125,31 @@ final class AsyncAttempt implements Watch.Watched {
     }
   }
 
+  /** Leaves alone a future that other callers may share. Its work still needs its permit. */
+  private void letRunOn(Object future) {
+    // One dependent is this attempt's own.
+    awaitedByOthers =
+        future instanceof CompletableFuture
+            && ((CompletableFuture<?>) future).getNumberOfDependents() > 1;
+    if (call.bulkhead() == null) {
+      return;
+    }
+    CompletableFuture<@Nullable Void> done = new CompletableFuture<>();
+    Future<?> unused = done.thenRun(call.handOverPermit());
+    long timeout = call.plan().timeoutNanos;
+    if (timeout <= Environment.NEVER / MAX_TIMEOUTS_HELD) {
+      Future<?> timer =
+          environment.schedule((MAX_TIMEOUTS_HELD - 1) * timeout, () -> done.complete(null));
+      unused = done.thenRun(() -> timer.cancel(false));
+    }
+    operation.eventual(future).whenComplete((result, thrown) -> done.complete(null));
+  }
+
+  @Override
+  public long laterSlowAt() {
+    return call.latestSlowAt();
+  }
+
   @Override
   public void onSlow() {
     call.hung();
@@ -110,10 +157,13 @@ final class AsyncAttempt implements Watch.Watched {
 
   @Override
   public long onDeadline(long now) {
-    if (returned == null) {
+    if (now < call.latestDeadline()) {
+      return call.latestDeadline();
+    }
+    if (returned == null || call.isInStaticInitializer()) {
       return now + Stop.RETRY_NANOS;
     }
-    environment.onWorker(() -> stop(true, true));
+    environment.onWorker(call.guard(), () -> stop(true, true));
     return Environment.NEVER;
   }
 }

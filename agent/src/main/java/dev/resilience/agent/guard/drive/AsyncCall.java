@@ -6,8 +6,10 @@ import dev.resilience.agent.guard.Expiry;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Operation;
 import dev.resilience.agent.guard.Plan;
+import dev.resilience.agent.guard.Remedies;
 import dev.resilience.agent.guard.Route;
 import dev.resilience.agent.guard.Step;
+import dev.resilience.agent.policy.bulkhead.Bulkhead;
 import dev.resilience.rules.HedgeSettings;
 import java.util.Collections;
 import java.util.List;
@@ -31,7 +33,11 @@ final class AsyncCall implements Started {
   private final Operation operation;
   private final Promise<@Nullable Object> promise;
   private final CallerContext context;
-  private @Nullable RetryMark outerMark;
+  private final @Nullable Executor pool;
+
+  /** The attempt that the call began inside. */
+  private final @Nullable AttemptRecord outer;
+
   private List<Guard> shadowGuards;
   private @Nullable Shadows shadows;
 
@@ -56,16 +62,29 @@ final class AsyncCall implements Started {
       Plan plan,
       Operation operation,
       @Nullable Object receiver,
-      @Nullable Object[] arguments) {
+      @Nullable Object[] arguments,
+      @Nullable AttemptRecord elsewhere) {
     this.environment = guard.environment;
     this.operation = operation;
     this.promise = new Promise<>(this, operation.dependentsCancel());
     this.context = new CallerContext(operation.reentry.type());
-    this.outerMark = stack.top == null ? null : stack.top.retryMark();
+    this.outer = elsewhere != null || stack.top == null ? elsewhere : stack.top.record();
     this.shadowGuards = route.shadows;
     call.begin(guard, plan, operation, receiver, arguments);
     // It may outlive the call that starts it, so it takes on no deadline from there.
     stack.enclose(call, Environment.NEVER);
+    Bulkhead bulkhead = call.bulkhead();
+    if (elsewhere != null && bulkhead != null && elsewhere.holds(bulkhead)) {
+      call.inside(Environment.NEVER, true);
+    }
+    call.goAsync(
+        operation.runsApplicationCode()
+            && !(operation instanceof Attempts)
+            && stack.holdsAnything());
+    pool =
+        plan.pool != null && operation.mayChangeThread() && call.mayLeaveThread()
+            ? plan.pool
+            : null;
   }
 
   /** Runs the first attempt in place if it is let in at once. */
@@ -78,7 +97,7 @@ final class AsyncCall implements Started {
       return new Deferred(this::admitOnWorker);
     }
     Step step = call.admit();
-    if (step != Step.RUN || pool() != null) {
+    if (step != Step.RUN || pool != null) {
       return new Deferred(() -> proceed(step));
     }
     try {
@@ -93,13 +112,7 @@ final class AsyncCall implements Started {
   }
 
   /** The same for {@link Attempts}. */
-  void start(CallStack stack, @Nullable Enclosing outer) {
-    if (outer != null) {
-      outerMark = outer.mark;
-      if (outer.holds(call.bulkhead())) {
-        call.inside(Environment.NEVER, true);
-      }
-    }
+  void start(CallStack stack) {
     if (stack.top != null) {
       stack.top.adopt(this);
     }
@@ -117,20 +130,16 @@ final class AsyncCall implements Started {
 
   /** The caller's thread may be an event loop. */
   private void admitOnWorker() {
-    continueOn(environment.threads.workers, this::admitAndRun);
+    continueOn(environment.threads.attemptsOf(call.guard()), this::admitAndRun);
   }
 
   private void admitAndRun() {
     Step first = call.admit();
-    if (first == Step.RUN && pool() == null) {
+    if (first == Step.RUN && pool == null) {
       runAttempt();
     } else {
       proceed(first);
     }
-  }
-
-  private @Nullable Executor pool() {
-    return operation.mayChangeThread() ? call.plan().pool : null;
   }
 
   private AsyncAttempt beginAttempt(CallStack stack) {
@@ -141,11 +150,14 @@ final class AsyncCall implements Started {
     HedgeSettings hedge = call.plan().rule.hedge;
     Race hedged =
         hedge != null && call.hedges(true)
-            ? new Race(call, hedge, this::continueOn, this::decide)
+            ? new Race(call, outer, hedge, this::continueOn, this::decide)
             : null;
     race = hedged;
     AsyncAttempt begun =
-        new AsyncAttempt(call, (ended, outcome) -> step(() -> endAttempt(hedged, ended, outcome)));
+        new AsyncAttempt(
+            call,
+            new AttemptRecord(outer, call, shadows),
+            (ended, outcome) -> step(() -> endAttempt(hedged, ended, outcome)));
     attempt = begun;
     begun.start();
     return begun;
@@ -168,11 +180,8 @@ final class AsyncCall implements Started {
   }
 
   private void decide() {
-    boolean spent = RetryMark.isSpent(Objects.requireNonNull(attempt).mark);
-    if (spent && outerMark != null) {
-      outerMark.spend();
-    }
-    proceed(call.decide(spent || isOver()));
+    Remedies remedies = Objects.requireNonNull(attempt).record.remedies(operation);
+    proceed(call.decide(isOver() ? Remedies.NONE : remedies));
   }
 
   /** Whether nobody waits for the outcome any longer. */
@@ -184,14 +193,14 @@ final class AsyncCall implements Started {
     if (step == Step.WAIT) {
       await();
     } else if (step == Step.RUN) {
-      Executor pool = pool();
-      continueOn(pool != null ? pool : environment.threads.workers, this::runAttempt);
+      continueOn(
+          pool != null ? pool : environment.threads.attemptsOf(call.guard()), this::runAttempt);
     } else {
-      if (outerMark != null && call.hasSpentRetries()) {
-        outerMark.spend();
+      if (outer != null && call.hasSpentRetries()) {
+        outer.spendRetries();
       }
       if (step == Step.FALL_BACK && !isOver()) {
-        continueOn(environment.threads.workers, () -> fallBack(new Fallbacks(call)));
+        fallBackOnWorker(new Fallbacks(call, outer));
       } else {
         deliver();
       }
@@ -220,7 +229,7 @@ final class AsyncCall implements Started {
     future.whenComplete(
         (result, thrown) -> {
           continueOn(
-              environment.threads.workers,
+              environment.threads.outcomesOf(call.guard()),
               () -> {
                 if (timer != null) {
                   timer.cancel(
@@ -247,7 +256,7 @@ final class AsyncCall implements Started {
       return;
     }
     WatchedFrame frame = new WatchedFrame(CallStack.current(), environment, operation, call);
-    frame.retryMark = begun.mark;
+    frame.record = begun.record;
     Outcome body = frame.run(call.deadline(), shadows, () -> Calls.reenter(call));
     bodyEnded(begun, body);
     if (body.result != null && operation instanceof Attempts) {
@@ -266,6 +275,11 @@ final class AsyncCall implements Started {
     }
   }
 
+  /** A fallback may hang, so it runs apart from the threads that deliver outcomes. */
+  private void fallBackOnWorker(Fallbacks fallbacks) {
+    continueOn(environment.threads.fallbacksOf(call.guard()), () -> fallBack(fallbacks));
+  }
+
   private void fallBack(Fallbacks fallbacks) {
     CompletableFuture<?> answer = isOver() ? null : fallbacks.next();
     if (answer == null) {
@@ -277,13 +291,17 @@ final class AsyncCall implements Started {
         timeout == Environment.NEVER
             ? null
             : environment.schedule(
-                timeout, () -> environment.threads.workers.execute(() -> answer.cancel(true)));
+                timeout, () -> environment.onWorker(call.guard(), () -> answer.cancel(true)));
     follow(
         answer,
         timer,
         outcome -> {
           fallbacks.settle(outcome);
-          fallBack(fallbacks);
+          if (outcome.thrown == null) {
+            deliver();
+          } else {
+            fallBackOnWorker(fallbacks);
+          }
         });
   }
 
@@ -342,10 +360,10 @@ final class AsyncCall implements Started {
   }
 
   @Override
-  public boolean expire() {
+  public boolean expire(@Nullable Guard timedOut) {
     if (!expired && !promise.isDone()) {
       expired = true;
-      environment.onWorker(() -> reachWork(true, true));
+      environment.onWorker(call.guard(), () -> reachWork(true, true));
     }
     return expired;
   }
@@ -402,7 +420,7 @@ final class AsyncCall implements Started {
     InPlace(CallStack stack, AsyncAttempt first) {
       super(stack, AsyncCall.this.environment, operation, call);
       this.first = first;
-      retryMark = first.mark;
+      record = first.record;
       start(call.deadline());
     }
 
@@ -420,7 +438,7 @@ final class AsyncCall implements Started {
     }
 
     @Override
-    void onAbandoned() {
+    void releaseHoldings() {
       step(() -> first.bodyEnded(Outcome.of(null, new StackOverflowError())));
     }
   }

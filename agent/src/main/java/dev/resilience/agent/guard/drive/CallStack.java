@@ -5,11 +5,13 @@ import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Operation;
 import dev.resilience.agent.guard.Route;
+import dev.resilience.agent.guard.StaticInitializers;
 import dev.resilience.agent.guard.deadline.SocketSlot;
 import dev.resilience.agent.guard.deadline.Watch;
 import dev.resilience.agent.policy.bulkhead.Bulkhead;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** The guarded and watched calls that one thread is inside. Only that thread changes it. */
@@ -22,6 +24,16 @@ public final class CallStack {
   /** The watchdog reads it too, and allows for a stale value. */
   @Nullable Frame top;
 
+  /** The innermost method in progress that gives something back. */
+  @Nullable Exemption exemption;
+
+  /** How many {@link Hold}s the thread has. Any thread may release one. */
+  final AtomicInteger holds = new AtomicInteger();
+
+  /** The frame that looked lost at the last sweep. This object's monitor guards it. */
+  @Nullable Frame suspectedLost;
+
+  private @Nullable LostCalls followedBy;
   private @Nullable GuardedFrame outermost;
 
   /** By depth. Frames share them, so that a read of each row or byte does not schedule a timer. */
@@ -96,7 +108,51 @@ public final class CallStack {
 
   /** When the work that the thread is in is to be stopped. */
   public long deadline() {
-    return top == null ? Environment.NEVER : top.deadline;
+    return top == null ? Environment.NEVER : top.innerDeadline();
+  }
+
+  /** Whether that time has come, so that the work may begin nothing more. */
+  public boolean isLate() {
+    Frame frame = top;
+    if (frame == null || frame.deadline == Environment.NEVER) {
+      return false;
+    }
+    long now = frame.environment.now();
+    return frame.isOverdue(now)
+        && now >= frame.innerDeadline()
+        && !StaticInitializers.areRunningHere();
+  }
+
+  /**
+   * Whether the thread has a transaction, a lock or a pooled connection that the agent knows of.
+   */
+  public boolean holdsAnything() {
+    return holds.get() > 0;
+  }
+
+  /** Whether the thread is inside a method that gives something back. */
+  boolean isExempt() {
+    while (exemption != null && exemption.left) {
+      exemption = exemption.outer;
+    }
+    return exemption != null;
+  }
+
+  /** The innermost attempt of the application's own code, or of a call from another thread. */
+  @Nullable AttemptRecord applicationAttempt() {
+    for (Frame frame = top; frame != null; frame = frame.parent) {
+      if (frame.record != null || (frame.work != null && frame.work.runsApplicationCode())) {
+        return frame.record();
+      }
+    }
+    return null;
+  }
+
+  void beFollowedBy(LostCalls lostCalls) {
+    if (followedBy != lostCalls) {
+      lostCalls.follow(this);
+      followedBy = lostCalls;
+    }
   }
 
   Watch watchAt(int depth) {
@@ -120,27 +176,35 @@ public final class CallStack {
     return outermost;
   }
 
-  /** The route without the guards that this logical call has already passed. */
-  Route unpassed(Route route, Operation operation) {
-    if (top == null) {
+  /**
+   * The route without the guards that this logical call has passed, on this thread or elsewhere.
+   */
+  Route unpassed(Route route, Operation operation, @Nullable AttemptRecord elsewhere) {
+    if (top == null && elsewhere == null) {
       return route;
     }
-    Guard guard = route.guard == null || hasPassed(route.guard, operation) ? null : route.guard;
+    Guard guard =
+        route.guard == null || hasPassed(route.guard, operation, elsewhere) ? null : route.guard;
     if (route.shadows.isEmpty()) {
       return guard == null ? Route.NONE : route;
     }
     List<Guard> shadows = new ArrayList<>(route.shadows);
-    shadows.removeIf(shadow -> hasPassed(shadow, operation));
+    shadows.removeIf(shadow -> hasPassed(shadow, operation, elsewhere));
     return new Route(guard, shadows);
   }
 
-  private boolean hasPassed(Guard guard, Operation operation) {
+  /** Whether the logical call that the thread is in has passed this guard already. */
+  public boolean hasPassed(Guard guard, Operation operation) {
+    return hasPassed(guard, operation, null);
+  }
+
+  private boolean hasPassed(Guard guard, Operation operation, @Nullable AttemptRecord elsewhere) {
     for (Frame frame = top; frame != null; frame = frame.parent) {
       if (frame.passes(guard, operation)) {
         return true;
       }
     }
-    return false;
+    return elsewhere != null && elsewhere.hasPassed(guard, operation);
   }
 
   /** Tells a call that has just begun about the calls that it is inside. */

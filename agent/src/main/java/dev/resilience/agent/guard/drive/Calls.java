@@ -35,15 +35,30 @@ public final class Calls {
     if (stack.isInOwnCall()) {
       return null;
     }
-    Route ahead = stack.unpassed(route, operation);
+    Route ahead = stack.unpassed(route, operation, null);
     Guard guard = ahead.guard;
-    if (guard != null && (stack.top == null || !isLate(stack.top))) {
+    if (stack.isExempt()) {
+      return exempt(stack, guard, operation, receiver);
+    }
+    if (guard != null && !isOverdue(stack)) {
       Plan plan = guard.plan();
       if (enforces(plan)) {
         return stack.nextFrame().enter(ahead, guard, plan, operation, receiver, arguments);
       }
     }
     return unenforced(stack, ahead, operation, receiver, arguments);
+  }
+
+  /** A call that helps to give something back is neither rejected nor counted, but still timed. */
+  private static @Nullable ResilienceCall exempt(
+      CallStack stack, @Nullable Guard guard, Operation operation, @Nullable Object receiver) {
+    if (guard == null || !enforces(guard.plan())) {
+      return operation.knowsHowToStop() ? underOuterDeadline(stack, operation, receiver) : null;
+    }
+    WatchedFrame frame = new WatchedFrame(stack, guard.environment, operation, null);
+    frame.receiver = receiver;
+    frame.boundBy(guard);
+    return frame.inherit(null);
   }
 
   private static @Nullable ResilienceCall unenforced(
@@ -54,12 +69,13 @@ public final class Calls {
       @Nullable Object @Nullable [] arguments) {
     if (route.shadows.isEmpty()) {
       return route.guard != null || operation.knowsHowToStop()
-          ? underOuterDeadline(stack, operation)
+          ? underOuterDeadline(stack, operation, receiver)
           : null;
     }
     Shadows shadows = Shadows.start(stack, route.shadows, operation, receiver, arguments);
     WatchedFrame frame = new WatchedFrame(stack, route.shadows.get(0).environment, operation, null);
     frame.shadows = shadows;
+    frame.receiver = receiver;
     return frame.inherit(null);
   }
 
@@ -67,20 +83,21 @@ public final class Calls {
   public static @Nullable ResilienceCall async(
       Route route, Operation operation, @Nullable Object receiver, @Nullable Object[] arguments) {
     CallStack stack = CallStack.current();
-    if (stack.isInOwnCall()) {
+    if (stack.isInOwnCall() || stack.isExempt()) {
       return null;
     }
-    Route ahead = stack.unpassed(route, operation);
+    Route ahead = stack.unpassed(route, operation, null);
     Guard guard = ahead.guard;
     Plan plan = guard == null ? null : guard.plan();
-    if (guard != null && plan != null && enforces(plan)) {
-      return new AsyncCall(stack, ahead, guard, plan, operation, receiver, arguments).enter(stack);
+    if (guard != null && plan != null && enforces(plan) && !isOverdue(stack)) {
+      return new AsyncCall(stack, ahead, guard, plan, operation, receiver, arguments, null)
+          .enter(stack);
     }
     if (ahead.shadows.isEmpty()) {
       Frame outer = stack.top;
       return outer != null
               && outer.deadline != Environment.NEVER
-              && route.isEmpty()
+              && (route.isEmpty() || isOverdue(stack))
               && operation.knowsHowToStop()
           ? new Adopted(outer, operation)
           : null;
@@ -104,24 +121,23 @@ public final class Calls {
       T operation,
       @Nullable Object receiver,
       @Nullable Object[] arguments,
-      @Nullable Enclosing outer) {
+      @Nullable AttemptRecord outer) {
     CallStack stack = CallStack.current();
-    if (stack.isInOwnCall()) {
+    if (stack.isInOwnCall() || stack.isExempt()) {
       return false;
     }
-    Route ahead = stack.unpassed(route, operation);
-    ahead = outer == null ? ahead : outer.unpassed(ahead, operation);
+    Route ahead = stack.unpassed(route, operation, outer);
     Guard guard = ahead.guard;
     Plan plan = guard == null ? null : guard.plan();
-    if (guard != null && plan != null && enforces(plan)) {
-      new AsyncCall(stack, ahead, guard, plan, operation, receiver, arguments).start(stack, outer);
+    if (guard != null && plan != null && enforces(plan) && !isOverdue(stack)) {
+      new AsyncCall(stack, ahead, guard, plan, operation, receiver, arguments, outer).start(stack);
       return true;
     }
     Frame top = stack.top;
     Frame timed =
         top != null
                 && top.deadline != Environment.NEVER
-                && route.guard == null
+                && (route.guard == null || isOverdue(stack))
                 && operation.knowsHowToStop()
             ? top
             : null;
@@ -130,7 +146,7 @@ public final class Calls {
     }
     Shadows shadows = Shadows.start(stack, ahead.shadows, operation, receiver, arguments);
     Environment environment = timed != null ? timed.environment : ahead.shadows.get(0).environment;
-    Object outcome = SoleAttempt.run(stack, shadows, environment, operation);
+    Object outcome = SoleAttempt.run(stack, shadows, environment, operation, outer);
     if (timed != null) {
       new Adopted(timed, operation).exit(outcome, null, null);
     }
@@ -152,7 +168,7 @@ public final class Calls {
     if (guard == null
         || guard.plan().idleNanos == Environment.NEVER
         || guard.plan().rule.mode != Rule.Mode.ENFORCE) {
-      return underOuterDeadline(stack, work);
+      return underOuterDeadline(stack, work, null);
     }
     return new WatchedFrame(stack, guard.environment, work, null).inherit(guard);
   }
@@ -162,15 +178,21 @@ public final class Calls {
     return token instanceof GuardedFrame;
   }
 
-  private static @Nullable ResilienceCall underOuterDeadline(CallStack stack, Stoppable work) {
+  private static @Nullable ResilienceCall underOuterDeadline(
+      CallStack stack, Stoppable work, @Nullable Object receiver) {
     Frame outer = stack.top;
-    return outer == null || outer.deadline == Environment.NEVER
-        ? null
-        : new WatchedFrame(stack, outer.environment, work, null).inherit(null);
+    if (outer == null || outer.deadline == Environment.NEVER) {
+      return null;
+    }
+    WatchedFrame frame = new WatchedFrame(stack, outer.environment, work, null);
+    frame.receiver = receiver;
+    return frame.inherit(null);
   }
 
-  private static boolean isLate(Frame frame) {
-    return frame.deadline != Environment.NEVER && frame.environment.now() >= frame.deadline;
+  /** A call that begins inside one that has run out of time may be cleaning up after it. */
+  private static boolean isOverdue(CallStack stack) {
+    Frame top = stack.top;
+    return top != null && top.deadline != Environment.NEVER && top.isOverdue(top.environment.now());
   }
 
   /** A reload may have come since the route was found. */

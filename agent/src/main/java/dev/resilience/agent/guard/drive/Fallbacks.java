@@ -21,14 +21,24 @@ final class Fallbacks {
   private @Nullable FallbackSettings trying;
   private boolean answered;
 
-  Fallbacks(Call call) {
+  /** The attempt that the call began inside. */
+  private final @Nullable AttemptRecord outer;
+
+  /** What has happened inside the fallback that was started last. */
+  private @Nullable AttemptRecord record;
+
+  /** Whether a fallback has failed in a way that no other may hide. */
+  private boolean failureStands;
+
+  Fallbacks(Call call, @Nullable AttemptRecord outer) {
+    this.outer = outer;
     this.call = call;
     this.entries = call.plan().rule.fallback.iterator();
   }
 
   /** Starts the next that applies, whose end {@link #settle} must be told. Null if none is left. */
   @Nullable CompletableFuture<?> next() {
-    while (!answered && entries.hasNext()) {
+    while (!answered && !failureStands && entries.hasNext()) {
       FallbackSettings entry = entries.next();
       if (callsOut(entry) && !call.guard().fallbackGate.tryEnter(call.guard().environment.now())) {
         continue;
@@ -66,10 +76,18 @@ final class Fallbacks {
           public Throwable timeout(String message, @Nullable Throwable cause) {
             return operation.timeout(message, cause);
           }
+
+          @Override
+          public boolean runsApplicationCode() {
+            return entry instanceof FallbackSettings.Method;
+          }
         };
+    record = new AttemptRecord(outer, call, null);
     Outcome started =
-        WatchedFrame.run(call, work, deadline, null, () -> operation.fallBack(call, entry));
-    if (started.expiry != Expiry.STOPPED || entry instanceof FallbackSettings.Queue) {
+        WatchedFrame.run(call, work, deadline, record, () -> operation.fallBack(call, entry));
+    if (started.expiry != Expiry.STOPPED
+        || started.thrown instanceof Error
+        || entry instanceof FallbackSettings.Queue) {
       return started;
     }
     if (started.result != null) {
@@ -80,7 +98,7 @@ final class Fallbacks {
 
   private void discard(@Nullable Object result) {
     if (result != null) {
-      call.operation().discard(result);
+      call.discard(result, null);
     }
   }
 
@@ -99,6 +117,13 @@ final class Fallbacks {
     if (callsOut(entry)) {
       call.guard().fallbackGate.leave(call.guard().environment.now(), well);
     }
+    // A class that the fallback lacks is the rule's mistake, and no error of the application.
+    if (failure instanceof Error && !(failure instanceof LinkageError)) {
+      call.discardResult();
+      call.fail(failure);
+      failureStands = true;
+    }
+    failureStands |= record != null && record.leftTransactionToCaller();
     if (failure != null) {
       call.warnOnce(
           "the " + entry.kind() + " fallback failed with " + failure.getClass().getName());

@@ -10,7 +10,7 @@ import dev.resilience.agent.guard.deadline.Interrupts;
 import dev.resilience.agent.guard.deadline.Stop;
 import dev.resilience.agent.guard.deadline.Watch;
 import dev.resilience.agent.policy.bulkhead.Bulkhead;
-import dev.resilience.rules.Rule;
+import java.util.Iterator;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -20,26 +20,34 @@ import org.jspecify.annotations.Nullable;
  * deadlines, retries that do not multiply, and one passage of a guard for each logical call.
  */
 @SuppressWarnings("NullAway.Init") // push() sets the environment.
-abstract class Frame extends ResilienceCall implements Watch.Watched {
+abstract class Frame extends ResilienceCall implements Watch.Watched, Stop.Target {
   private static final int MAX_STARTED = 1024;
+  private static final long NO_RESPITE = Long.MIN_VALUE;
 
   final CallStack stack;
   Environment environment;
   @Nullable Frame parent;
   @Nullable Stoppable work;
   @Nullable Shadows shadows;
-  @Nullable RetryMark retryMark;
+
+  /** Made when first needed, or given by a call that began on another thread. */
+  @Nullable AttemptRecord record;
+
   long deadline = Environment.NEVER;
 
   private final int depth;
   private final Watch watch;
+
+  /** When the second ends that catch and finally blocks get after the attempt's first stop. */
+  private volatile long respiteEnd = NO_RESPITE;
+
   private boolean innerStopped;
   private @Nullable Object innerHungAddress;
 
   /** Set by the watchdog, under its claim. */
   private volatile @Nullable Stop stop;
 
-  /** Async calls that the attempt began. They outlive it, unless it times out. */
+  /** Async calls that the attempt began. They are cancelled if it times out while it waits. */
   private volatile @Nullable Set<Started> started;
 
   /** Makes a frame for the place just above the stack's top. */
@@ -55,11 +63,18 @@ abstract class Frame extends ResilienceCall implements Watch.Watched {
   /** Ends the frame without an outcome. */
   abstract void abandon();
 
+  /** Gives back the permits of a frame that was lost. Another thread than its own may call it. */
+  abstract void releaseHoldings();
+
+  /** The deadline, put off for as long as the body of a request has kept moving. */
+  abstract long latestDeadline();
+
   /** Offers the time that was read to check the deadline. */
   void endedInTime(long now) {}
 
   final void push(Environment environment, Stoppable work) {
     if (this.environment != environment) { // Spares the write barrier.
+      stack.beFollowedBy(environment.lostCalls);
       this.environment = environment;
     }
     this.work = work;
@@ -75,7 +90,7 @@ abstract class Frame extends ResilienceCall implements Watch.Watched {
     stack.top = parent;
     parent = null;
     work = null;
-    retryMark = null;
+    record = null;
     replacements = null;
   }
 
@@ -92,8 +107,40 @@ abstract class Frame extends ResilienceCall implements Watch.Watched {
     if (parent != null && parent.deadline != Environment.NEVER) {
       // The outer call may have been interrupted just now. That must not reach into a driver.
       parent.watch.awaitQuiet();
-      Interrupts.takeBack();
+      Interrupts.clearOurs();
     }
+  }
+
+  /** Whether the attempt has run out of time. */
+  final boolean isOverdue(long now) {
+    return now >= deadline && now >= latestDeadline();
+  }
+
+  /** The deadline of work that begins inside this frame now. */
+  final long innerDeadline() {
+    return Math.max(deadline, respiteEnd);
+  }
+
+  /** For a frame that begins late. Its caller has had its second, so it gets none of its own. */
+  final void shareRespite() {
+    if (parent != null) {
+      respiteEnd = parent.respiteEnd;
+    }
+  }
+
+  @Override
+  public final void beforeDisturbing(long now) {
+    Stoppable stoppable = work;
+    if (respiteEnd == NO_RESPITE && stoppable != null && stoppable.runsApplicationCode()) {
+      respiteEnd = now + Stop.RESPITE_NANOS;
+    }
+  }
+
+  @Override
+  public final boolean allowsInterrupt(long now) {
+    Call call = call();
+    return (call == null || call.plan().rule.interruptOnTimeout)
+        && (parent == null || !parent.isOverdue(now) || parent.allowsInterrupt(now));
   }
 
   final Expiry endWatch() {
@@ -103,7 +150,7 @@ abstract class Frame extends ResilienceCall implements Watch.Watched {
 
   private Expiry endDeadline() {
     long now = environment.now();
-    boolean late = now >= deadline;
+    boolean late = isOverdue(now);
     deadline = parent == null ? Environment.NEVER : parent.deadline;
     if (!late) {
       if (started != null) {
@@ -114,10 +161,11 @@ abstract class Frame extends ResilienceCall implements Watch.Watched {
     }
     Stop begun = stop;
     boolean stopped = (begun != null && begun.finish()) || innerStopped;
-    stopped |= expireStarted();
-    if (stopped && parent != null && now >= parent.deadline) {
+    if (stopped && parent != null && parent.isOverdue(now)) {
       parent.innerStopped(hungAddress());
+      parent.beforeDisturbing(now);
     }
+    respiteEnd = NO_RESPITE;
     stop = null;
     started = null;
     innerStopped = false;
@@ -145,14 +193,17 @@ abstract class Frame extends ResilienceCall implements Watch.Watched {
     if (stoppable == null || !stack.thread.isAlive()) {
       return Environment.NEVER;
     }
-    expireStarted();
+    long later = Math.max(latestDeadline(), respiteEnd);
+    if (now < later) {
+      return later;
+    }
     if (left || stack.top != this) {
       // An inner call has the same deadline, and knows better how to stop.
       return now + Stop.RETRY_NANOS;
     }
     Stop begun = stop;
     if (begun == null) {
-      begun = new Stop(stack.thread, stack.socket, stoppable);
+      begun = new Stop(stack.thread, stack.socket, stoppable, this);
       stop = begun;
     }
     return begun.press(environment, now);
@@ -175,41 +226,43 @@ abstract class Frame extends ResilienceCall implements Watch.Watched {
     }
   }
 
-  private boolean expireStarted() {
-    Set<Started> calls = started;
+  @Override
+  public final boolean cancelStartedCalls(long now) {
     boolean any = false;
-    if (calls != null) {
-      for (Started async : calls) {
-        any |= async.expire();
+    for (Frame frame = this; frame != null && frame.isOverdue(now); frame = frame.parent) {
+      Set<Started> calls = frame.started;
+      Call call = frame.call();
+      if (calls != null) {
+        for (Iterator<Started> each = calls.iterator(); each.hasNext(); ) {
+          Started async = each.next();
+          each.remove();
+          beforeDisturbing(now);
+          any |= async.expire(call == null ? null : call.guard());
+        }
       }
     }
     return any;
   }
 
-  final RetryMark retryMark() {
-    if (retryMark == null) {
-      retryMark = new RetryMark(parent == null ? null : parent.retryMark());
+  final AttemptRecord record() {
+    if (record == null) {
+      record = new AttemptRecord(parent == null ? null : parent.record(), call(), shadows);
     }
-    return retryMark;
+    return record;
   }
 
   final boolean passes(Guard guard, Operation inner) {
     Call call = call();
-    return (call != null && isSameCall(call, guard, inner))
-        || (shadows != null && shadows.pass(guard, inner));
-  }
-
-  /** Under {@code per: target} a wrapper or a superclass has another guard, but the same name. */
-  static boolean isSameCall(Call outer, Guard guard, Operation inner) {
-    return outer.guard() == guard
-        || (outer.plan().rule.kind == Rule.Kind.METHOD
-            && outer.guard().name.equals(guard.name)
-            && outer.operation().reentry.name().equals(inner.reentry.name()));
+    return (call != null && AttemptRecord.isSameCall(call, guard, inner))
+        || (shadows != null && shadows.pass(guard, inner))
+        || (record != null && record.hasPassed(guard, inner));
   }
 
   final boolean holds(Bulkhead bulkhead) {
     Call call = call();
-    return (call != null && call.holds(bulkhead)) || (shadows != null && shadows.hold(bulkhead));
+    return (call != null && call.holds(bulkhead))
+        || (shadows != null && shadows.hold(bulkhead))
+        || (record != null && record.holds(bulkhead));
   }
 
   /** Shadow rules see the first attempt, which is what the target itself answered. */

@@ -5,6 +5,7 @@ import dev.resilience.agent.guard.Expiry;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Operation;
 import dev.resilience.agent.guard.Plan;
+import dev.resilience.agent.guard.Remedies;
 import dev.resilience.agent.guard.Route;
 import dev.resilience.agent.guard.Step;
 import dev.resilience.rules.Rule;
@@ -63,7 +64,7 @@ final class GuardedFrame extends Frame {
         shadows = Shadows.start(stack, route.shadows, operation, receiver, arguments);
         wantsResult = true;
       }
-      skip = step != Step.RUN || (plan.pool != null && operation.mayChangeThread());
+      skip = step != Step.RUN || (plan.pool != null && mayUsePool());
       if (skip) {
         pending = step;
       } else {
@@ -76,6 +77,11 @@ final class GuardedFrame extends Frame {
       guard.environment.events.fault(guard, fault);
       return null;
     }
+  }
+
+  /** On a pool the work would run outside whatever transaction or lock its caller has. */
+  private boolean mayUsePool() {
+    return call.operation().mayChangeThread() && !stack.holdsAnything() && call.mayLeaveThread();
   }
 
   private void launch() {
@@ -114,7 +120,7 @@ final class GuardedFrame extends Frame {
       }
     } catch (Throwable fault) {
       left = true;
-      call.release();
+      releaseHoldings();
       environment.events.fault(call.guard(), fault);
       if (replaced && call.result() == null && call.thrown() == null) {
         call.fail(fault); // There is no outcome to give, and a second run could repeat an effect.
@@ -136,20 +142,23 @@ final class GuardedFrame extends Frame {
 
   private Step endAttempt(@Nullable Object result, @Nullable Throwable thrown, Expiry expiry) {
     endShadows(result, thrown, call.arguments());
-    boolean spent = RetryMark.isSpent(retryMark);
-    retryMark = null;
-    return call.outcome(result, thrown, expiry, spent);
+    AttemptRecord ended = record;
+    if (ended == null) {
+      return call.outcome(result, thrown, expiry, Remedies.ALL);
+    }
+    record = null;
+    return call.outcome(result, thrown, expiry, ended.remedies(call.operation()));
   }
 
   private Step runOnPool() {
     Step step = pending;
     while (step == Step.RUN) {
-      Outcome outcome = PooledAttempt.run(call, retryMark());
+      Outcome outcome = PooledAttempt.run(call, record());
       if (outcome == null) {
         return interrupted();
       }
       if (outcome.stillRuns) {
-        retryMark().spend();
+        record().spendRetries();
       }
       step = waitOut(endAttempt(outcome.result, outcome.thrown, outcome.expiry));
     }
@@ -186,12 +195,12 @@ final class GuardedFrame extends Frame {
 
   private void finish(Step step) {
     if (parent != null && call.hasSpentRetries()) {
-      parent.retryMark().spend();
+      parent.record().spendRetries();
     }
     if (step == Step.FALL_BACK && call.operation().postponesFallbacks()) {
       call.postponeFallbacks();
     } else if (step == Step.FALL_BACK) {
-      Fallbacks fallbacks = new Fallbacks(call);
+      Fallbacks fallbacks = new Fallbacks(call, parent == null ? null : parent.record());
       for (CompletableFuture<?> answer = fallbacks.next();
           answer != null;
           answer = fallbacks.next()) {
@@ -209,9 +218,26 @@ final class GuardedFrame extends Frame {
     awaitsArguments = false;
     unwind();
     endWatch();
-    abandonShadows();
-    call.release();
+    releaseHoldings();
     leave();
+  }
+
+  @Override
+  void releaseHoldings() {
+    synchronized (stack) {
+      abandonShadows();
+      call.release();
+    }
+  }
+
+  @Override
+  long latestDeadline() {
+    return Math.max(deadline, call.latestDeadline());
+  }
+
+  @Override
+  public long laterSlowAt() {
+    return call.latestSlowAt();
   }
 
   private void leave() {

@@ -10,6 +10,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt on a thread-pool bulkhead, which its caller can walk away from. */
@@ -20,31 +21,30 @@ final class PooledAttempt implements Runnable {
   /** Describes the call to inner ones. The caller's own is reused once it has walked away. */
   private final Call copy;
 
-  private final RetryMark mark;
+  private final AttemptRecord record;
 
   /** The work's outcome; cancelled when the caller has walked away. */
   private final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
 
   private final CompletableFuture<@Nullable Void> ended = new CompletableFuture<>();
 
-  private PooledAttempt(Call call, RetryMark mark) {
+  private PooledAttempt(Call call, AttemptRecord record) {
     this.copy = call.snapshot();
-    this.mark = mark;
+    this.record = record;
   }
 
   /** Blocks until the attempt ends or its deadline passes. Null if the caller is interrupted. */
-  static @Nullable Outcome run(Call call, RetryMark mark) {
+  static @Nullable Outcome run(Call call, AttemptRecord record) {
     Environment environment = call.guard().environment;
-    PooledAttempt attempt = new PooledAttempt(call, mark);
+    PooledAttempt attempt = new PooledAttempt(call, record);
     Runnable task = new CallerContext(call.operation().reentry.type()).around(attempt);
     Objects.requireNonNull(call.plan().pool).execute(environment.contained(task));
     boolean interrupted = false;
     try {
-      if (call.slowAt() < call.deadline() && !attempt.endsBy(call.slowAt())) {
+      if (call.slowAt() < call.deadline() && !attempt.endsBy(call::latestSlowAt)) {
         call.hung();
       }
-      attempt.endsBy(
-          call.deadline() == Environment.NEVER ? Environment.NEVER : call.deadline() + STOP_NANOS);
+      attempt.endsBy(() -> Environment.after(STOP_NANOS, call.latestDeadline()));
     } catch (InterruptedException e) {
       interrupted = true;
     }
@@ -61,13 +61,18 @@ final class PooledAttempt implements Runnable {
             null, new TimeoutException("the call still runs on its pool"), Expiry.STOPPED, true);
   }
 
-  private boolean endsBy(long time) throws InterruptedException {
-    try {
-      outcome.get(time - copy.guard().environment.now(), TimeUnit.NANOSECONDS);
-      return true;
-    } catch (TimeoutException | ExecutionException e) {
-      return false;
+  /** The time is asked for again after each wait, since progress or a pause may have moved it. */
+  private boolean endsBy(LongSupplier time) throws InterruptedException {
+    Environment environment = copy.guard().environment;
+    for (long now = environment.now(); now < time.getAsLong(); now = environment.now()) {
+      try {
+        outcome.get(time.getAsLong() - now, TimeUnit.NANOSECONDS);
+        return true;
+      } catch (TimeoutException | ExecutionException notYet) {
+        // The loop decides whether the time is really up.
+      }
     }
+    return outcome.isDone();
   }
 
   @Override
@@ -76,9 +81,9 @@ final class PooledAttempt implements Runnable {
     try {
       if (!outcome.isDone()) {
         Outcome own =
-            WatchedFrame.run(copy, operation, copy.deadline(), mark, () -> Calls.reenter(copy));
+            WatchedFrame.run(copy, operation, copy.deadline(), record, () -> Calls.reenter(copy));
         if (!outcome.complete(own) && own.result != null) {
-          operation.discard(own.result);
+          copy.discard(own.result, null);
         }
       }
     } finally {

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Race {
   private final Call first;
+  private final @Nullable AttemptRecord outer;
   private final HedgeSettings settings;
   private final BiConsumer<Executor, Runnable> continueOn;
   private final Runnable decided;
@@ -44,10 +45,12 @@ final class Race {
    */
   Race(
       Call first,
+      @Nullable AttemptRecord outer,
       HedgeSettings settings,
       BiConsumer<Executor, Runnable> continueOn,
       Runnable decided) {
     this.first = first;
+    this.outer = outer;
     this.settings = settings;
     this.continueOn = continueOn;
     this.decided = decided;
@@ -57,6 +60,8 @@ final class Race {
   synchronized void start(AsyncAttempt firstAttempt) {
     if (!firstEnded) {
       running.add(firstAttempt);
+    }
+    if (!firstEnded && !firstAttempt.record.leftTransactionToCaller()) {
       scheduleHedge(first.snapshot());
     }
   }
@@ -77,12 +82,15 @@ final class Race {
               delay,
               () ->
                   continueOn.accept(
-                      pool != null ? pool : guard.environment.threads.workers,
+                      pool != null ? pool : guard.environment.threads.attemptsOf(guard),
                       () -> hedge(template)));
     }
   }
 
   private void hedge(Call template) {
+    if (!first.mayLeaveThread()) {
+      return;
+    }
     Call call = template.snapshot();
     AsyncAttempt attempt;
     synchronized (this) {
@@ -90,14 +98,18 @@ final class Race {
         return;
       }
       started++;
-      attempt = new AsyncAttempt(call, (ended, outcome) -> ended(call, ended, outcome));
+      attempt =
+          new AsyncAttempt(
+              call,
+              new AttemptRecord(outer, call, null),
+              (ended, outcome) -> ended(call, ended, outcome));
       running.add(attempt);
       scheduleHedge(template);
     }
     attempt.start();
     attempt.bodyEnded(
         WatchedFrame.run(
-            call, call.operation(), call.deadline(), attempt.mark, () -> Calls.reenter(call)));
+            call, call.operation(), call.deadline(), attempt.record, () -> Calls.reenter(call)));
     if (isLost()) { // That came too early to reach it.
       attempt.stop(false, true);
     }

@@ -7,6 +7,7 @@ import dev.resilience.agent.guard.Expiry;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Operation;
 import dev.resilience.agent.guard.Plan;
+import dev.resilience.agent.guard.Remedies;
 import dev.resilience.agent.guard.Step;
 import dev.resilience.agent.guard.deadline.Watch;
 import dev.resilience.agent.policy.bulkhead.Bulkhead;
@@ -65,7 +66,7 @@ final class Shadows {
   }
 
   boolean pass(Guard guard, Operation inner) {
-    return all.stream().anyMatch(shadow -> Frame.isSameCall(shadow.call, guard, inner));
+    return all.stream().anyMatch(shadow -> AttemptRecord.isSameCall(shadow.call, guard, inner));
   }
 
   boolean hold(Bulkhead bulkhead) {
@@ -110,7 +111,7 @@ final class Shadows {
       if (timedOut || call.wasRejected()) {
         call.measure(result, thrown);
       } else {
-        count(call.outcome(result, thrown, Expiry.IN_TIME, false));
+        count(call.outcome(result, thrown, Expiry.IN_TIME, Remedies.ALL));
       }
     }
 
@@ -128,7 +129,15 @@ final class Shadows {
     }
 
     @Override
+    public long laterSlowAt() {
+      return call.latestSlowAt();
+    }
+
+    @Override
     public long onDeadline(long now) {
+      if (now < call.latestDeadline()) {
+        return call.latestDeadline();
+      }
       timedOut = true;
       call.wouldTimeOut();
       return Environment.NEVER;

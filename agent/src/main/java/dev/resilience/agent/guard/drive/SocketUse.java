@@ -1,6 +1,7 @@
 package dev.resilience.agent.guard.drive;
 
 import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.StaticInitializers;
 import dev.resilience.agent.guard.deadline.Abort;
 import dev.resilience.agent.guard.deadline.SocketSlot;
 import java.net.SocketException;
@@ -39,7 +40,10 @@ public final class SocketUse extends ResilienceCall {
     }
     // Checked after entering, so that the watchdog either closes this socket or has said so here.
     Object hung = top == null ? null : top.hungAddress();
-    skip = abort != null ? abort.isCutShort() : hung != null && hung.equals(socket.address());
+    skip =
+        abort != null
+            ? abort.isCutShort()
+            : hung != null && hung.equals(socket.address()) && !StaticInitializers.areRunningHere();
     return this;
   }
 

@@ -12,12 +12,18 @@ final class SoleAttempt {
 
   /** Returns the future of the call. */
   static <T extends Operation & Attempts> Object run(
-      CallStack stack, Shadows shadows, Environment environment, T operation) {
+      CallStack stack,
+      Shadows shadows,
+      Environment environment,
+      T operation,
+      @Nullable AttemptRecord outer) {
     CompletableFuture<@Nullable Object> outcome = new CompletableFuture<>();
     operation.follow(outcome);
+    AttemptRecord around = outer != null || stack.top == null ? outer : stack.top.record();
+    WatchedFrame frame = new WatchedFrame(stack, environment, operation, null);
+    frame.record = new AttemptRecord(around, null, shadows);
     Outcome begun =
-        new WatchedFrame(stack, environment, operation, null)
-            .run(Environment.NEVER, shadows, () -> operation.attempt(Environment.NEVER));
+        frame.run(Environment.NEVER, shadows, () -> operation.attempt(Environment.NEVER));
     if (begun.result == null) {
       shadows.abandon();
       outcome.completeExceptionally(begun.thrown);

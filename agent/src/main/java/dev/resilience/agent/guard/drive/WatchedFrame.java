@@ -4,6 +4,8 @@ import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Expiry;
 import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.Operation;
+import dev.resilience.agent.guard.StaticInitializers;
 import dev.resilience.agent.guard.Stoppable;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +30,15 @@ class WatchedFrame extends Frame {
 
   private long idleDeadline = Environment.NEVER;
 
+  /** The guard whose timeout bounds this frame, although the work does not count there. */
+  private @Nullable Guard timedBy;
+
+  /** The deadline that the frame has apart from those of the calls around it. */
+  private long ownDeadline = Environment.NEVER;
+
+  /** What the woven method was called on, if the work has one. */
+  @Nullable Object receiver;
+
   WatchedFrame(CallStack stack, Environment environment, Stoppable work, @Nullable Call owner) {
     super(stack);
     this.stoppable = work;
@@ -37,11 +48,10 @@ class WatchedFrame extends Frame {
   }
 
   /** Runs a part of a call, such as a later attempt or a fallback, up to a deadline. */
-  static Outcome run(
-      Call owner, Stoppable work, long deadline, @Nullable RetryMark mark, Body body) {
+  static Outcome run(Call owner, Stoppable work, long deadline, AttemptRecord record, Body body) {
     WatchedFrame frame =
         new WatchedFrame(CallStack.current(), owner.guard().environment, work, owner);
-    frame.retryMark = mark;
+    frame.record = record;
     return frame.run(deadline, null, body);
   }
 
@@ -59,28 +69,65 @@ class WatchedFrame extends Frame {
     return new Outcome(result, thrown, close(), false);
   }
 
+  /** Has the guard's timeout bound work that the guard neither admits nor counts. */
+  final void boundBy(Guard guard) {
+    timedBy = guard;
+    ownDeadline = Environment.after(environment.now(), guard.plan().timeoutNanos);
+  }
+
   /** Starts under the deadline of the enclosing call, and the guard's idle timeout if given. */
   final WatchedFrame inherit(@Nullable Guard guard) {
     long stopAt = deadline;
     if (stopAt != Environment.NEVER || guard != null) {
       long now = environment.now();
-      if (stoppable.whenLate() == Stoppable.WhenLate.GRACE) {
+      if (now >= stopAt && parent != null) {
+        stopAt = Math.max(stopAt, parent.latestDeadline());
+      }
+      if (stoppable.whenLate() == Stoppable.WhenLate.GRACE || stack.isExempt()) {
         stopAt = Math.max(stopAt, now + GRACE_NANOS);
       }
-      skip = now >= stopAt && stoppable.whenLate() == Stoppable.WhenLate.REFUSE;
+      if (now >= stopAt) {
+        shareRespite();
+        skip =
+            stoppable.whenLate() == Stoppable.WhenLate.REFUSE
+                && !StaticInitializers.areRunningHere();
+      }
       if (guard != null) {
         idleGuard = guard;
         idleDeadline = Environment.after(now, guard.plan().idleNanos);
       }
     }
-    startWatch(Environment.NEVER, Math.min(stopAt, idleDeadline));
+    ownDeadline = Math.min(ownDeadline, idleDeadline);
+    startWatch(Environment.NEVER, Math.min(stopAt, ownDeadline));
     left = false;
     return this;
   }
 
   final void start(long stopAt) {
+    ownDeadline = stopAt;
     startWatch(Environment.NEVER, Math.min(deadline, stopAt));
     left = false;
+  }
+
+  @Override
+  final long latestDeadline() {
+    long own = ownDeadline;
+    if (owner != null && stoppable == owner.operation()) {
+      own = Math.max(own, owner.latestDeadline());
+    } else if (timedBy != null && stoppable instanceof Operation) {
+      own =
+          Math.max(
+              own,
+              Environment.after(((Operation) stoppable).movedAt(), timedBy.plan().timeoutNanos));
+    }
+    return Math.max(deadline, parent == null ? own : Math.min(own, parent.latestDeadline()));
+  }
+
+  @Override
+  void releaseHoldings() {
+    synchronized (stack) {
+      abandonShadows();
+    }
   }
 
   @Override
@@ -105,6 +152,7 @@ class WatchedFrame extends Frame {
       @Nullable Throwable thrown,
       @Nullable Object @Nullable [] arguments) {
     Guard stalled = deadline == idleDeadline ? idleGuard : null;
+    Guard timedOut = deadline == ownDeadline ? timedBy : null;
     if (skip) {
       innerStopped(null);
     }
@@ -116,8 +164,11 @@ class WatchedFrame extends Frame {
     if (!skip && !stoppable.isCutShort(expiry, thrown)) {
       return null;
     }
-    if (result != null) {
+    if (result != null && !stoppable.isShared(receiver, result, null)) {
       stoppable.discard(result);
+    }
+    if (timedOut != null) {
+      return stoppable.timedOut(timedOut.saysTimedOut(timedOut.plan().timeoutNanos), thrown);
     }
     return stoppable.timedOut(
         stalled != null
@@ -137,11 +188,8 @@ class WatchedFrame extends Frame {
   @Override
   final void abandon() {
     close();
-    abandonShadows();
-    onAbandoned();
+    releaseHoldings();
   }
-
-  void onAbandoned() {}
 
   @Override
   final @Nullable Call call() {

@@ -113,10 +113,15 @@ public final class Bulkhead {
 
   /** Gives back a permit that the caller holds. */
   public void release() {
-    ParkedPermits places = parked;
-    if ((places == null || !places.tryPark()) && counts.decrementAndGet() >= ONE_WAITER) {
+    if (giveBack()) {
       handOver();
     }
+  }
+
+  /** The first half of {@link #release}. Returns whether {@link #handOver} has to follow. */
+  public boolean giveBack() {
+    ParkedPermits places = parked;
+    return (places == null || !places.tryPark()) && counts.decrementAndGet() >= ONE_WAITER;
   }
 
   /**
@@ -170,7 +175,8 @@ public final class Bulkhead {
     return (int) (counts >> 32);
   }
 
-  private void handOver() {
+  /** Gives the free permits to those who wait for one. */
+  public void handOver() {
     Thread thread = Thread.currentThread();
     int depth;
     synchronized (line) {

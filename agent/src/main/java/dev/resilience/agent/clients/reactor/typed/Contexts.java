@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.reactor.typed;
 
-import dev.resilience.agent.guard.drive.Enclosing;
+import dev.resilience.agent.guard.drive.AttemptRecord;
 import org.jspecify.annotations.Nullable;
 import reactor.util.context.Context;
 
@@ -8,12 +8,12 @@ import reactor.util.context.Context;
 public final class Contexts {
   private Contexts() {}
 
-  public static @Nullable Enclosing enclosing(Context context) {
-    return context.getOrDefault(Enclosing.class, null);
+  public static @Nullable AttemptRecord enclosing(Context context) {
+    return context.getOrDefault(AttemptRecord.class, null);
   }
 
   /** For the source of the attempt that this thread is beginning. */
   static Context inside(Context context) {
-    return context.put(Enclosing.class, Enclosing.here(enclosing(context)));
+    return context.put(AttemptRecord.class, AttemptRecord.current());
   }
 }

@@ -4,6 +4,7 @@ import dev.resilience.agent.clients.method.MethodOperation;
 import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.guard.drive.Attempts;
 import dev.resilience.rules.FallbackSettings;
+import dev.resilience.rules.Rule;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -74,6 +75,12 @@ abstract class PublisherCall extends MethodOperation implements Attempts {
 
   /** Follows what a fallback gave, which may be a publisher. */
   abstract CompletableFuture<?> answerWith(@Nullable Object answer, FallbackSettings fallback);
+
+  /** A subscription belongs to one caller, so a timeout always cancels it. */
+  @Override
+  public final boolean timeoutCancels(Rule rule) {
+    return true;
+  }
 
   @Override
   public void discard(Object result) {

@@ -1,0 +1,52 @@
+package dev.resilience.agent.clients.interrupts;
+
+import dev.resilience.agent.clients.Skipped;
+import dev.resilience.agent.guard.deadline.FragileCode;
+import dev.resilience.agent.guard.deadline.Interrupts;
+import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.NamedMethods;
+import dev.resilience.agent.weave.Pointcut;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The places in the JDK where a thread is interrupted, or where an interrupt closes something. */
+public final class InterruptPoints {
+  private InterruptPoints() {}
+
+  public static Pointcut pointcut() {
+    FragileCode.declare(FragileLibraries.ALL);
+    Adapter.Factory interrupt = site -> new Interrupting();
+    return new NamedMethods("interrupts")
+        .add("java.lang.Thread", interrupt, "interrupt()")
+        .add("java.lang.VirtualThread", interrupt, "interrupt()")
+        .add(
+            "java.nio.channels.spi.AbstractInterruptibleChannel",
+            site -> new UsingChannel(),
+            "begin()");
+  }
+
+  private static final class Interrupting implements Adapter {
+    @Override
+    public @Nullable ResilienceCall enter(
+        @Nullable Object thread, @Nullable Object @Nullable [] arguments) {
+      return Interrupts.mayLand((Thread) Objects.requireNonNull(thread))
+          ? null
+          : Skipped.returning(null);
+    }
+  }
+
+  /** A channel closes for good, and for every thread, when an interrupted thread uses it. */
+  private static final class UsingChannel implements Adapter {
+    @Override
+    public boolean wantsArguments() {
+      return false;
+    }
+
+    @Override
+    public @Nullable ResilienceCall enter(
+        @Nullable Object channel, @Nullable Object @Nullable [] arguments) {
+      Interrupts.clearOurs();
+      return null;
+    }
+  }
+}
