@@ -18,13 +18,13 @@ class FutureMethodsIT {
       App.withRules(
               """
               rules:
-                - {name: tripping, method: legacy.policies.Later.tripping, circuitBreaker: {slidingWindowSize: 2, failureRateThreshold: 100}}
+                - {name: tripping, method: legacy.policies.Later.tripping, circuitBreaker: {slidingWindowSize: 2, failureRateThreshold: 100, waitDurationInOpenState: 1h}}
                 - {name: slow, method: legacy.policies.Later.slow, circuitBreaker: {slidingWindowSize: 1, slowCallDurationThreshold: 50ms}}
                 - {name: retried, method: legacy.policies.Later.retried, retry: {idempotent: true, waitDuration: 1ms}}
                 - name: slowly-retried
                   method: legacy.policies.Later.slowlyRetried
                   retry: {idempotent: true, waitDuration: 1h, exponentialMaxWaitDuration: 1h, jitter: none}
-                - {name: timed, method: legacy.policies.Later.timed, timeout: 100ms}
+                - {name: timed, method: legacy.policies.Later.timed, timeout: 100ms, cancelRunningFuture: true}
                 - {name: narrow, method: legacy.policies.Later.narrow, bulkhead: {maxConcurrentCalls: 1}, circuitBreaker: {slidingWindowSize: 1}}
                 - {name: queued, method: legacy.policies.Later.queued, bulkhead: {maxConcurrentCalls: 1, maxWaitDuration: 1h}}
                 - {name: limited, method: legacy.policies.Later.limited, rateLimiter: {limitForPeriod: 1, limitRefreshPeriod: 1h, timeoutDuration: 90m}}
@@ -80,7 +80,7 @@ class FutureMethodsIT {
   }
 
   @Test
-  void aTimeoutFailsTheFutureAndCancelsTheWork() {
+  void aTimeoutFailsTheFutureAndCancelsTheWorkWhereTheRuleAsks() {
     assertThat(call("await", "timed", "pending-timed").thrown().message())
         .contains("stopped the call");
     awaitCancelled("pending-timed");

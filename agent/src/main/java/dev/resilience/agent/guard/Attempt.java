@@ -1,11 +1,9 @@
 package dev.resilience.agent.guard;
 
-import dev.resilience.agent.policy.Durations;
 import dev.resilience.agent.policy.breaker.Ticket;
 import dev.resilience.agent.policy.bulkhead.AdaptiveLimit;
 import dev.resilience.agent.policy.bulkhead.Bulkhead;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class Attempt {
   private @Nullable Ticket ticket;
   private @Nullable Bulkhead permit;
-  private @Nullable AtomicInteger countedAsHanging;
+  private @Nullable HungCalls countedAsHanging;
   private int dice = ThreadLocalRandom.current().nextInt();
   private int weight;
   private AdaptiveLimit.@Nullable Round round;
@@ -23,6 +21,9 @@ final class Attempt {
 
   long slowAt;
   long deadline;
+
+  /** {@link Environment#NEVER} unless the breaker has shortened the rule's timeout. */
+  private long probeTimeoutNanos = Environment.NEVER;
 
   /** {@link Environment#NEVER} unless the driver has read the clock as the attempt ended. */
   long endedAt = Environment.NEVER;
@@ -45,6 +46,7 @@ final class Attempt {
     weight = guard.traffic.start(dice);
     slowAt = Environment.NEVER;
     deadline = outerDeadline;
+    probeTimeoutNanos = Environment.NEVER;
     endedAt = Environment.NEVER;
     if (isTimed(plan)) {
       if (plan.adaptive != null && plan.bulkhead != null && permit == plan.bulkhead.calls) {
@@ -53,6 +55,27 @@ final class Attempt {
       startedAt = guard.environment.now();
       slowAt = Environment.after(startedAt, plan.slowNanos);
       deadline = Math.min(outerDeadline, Environment.after(startedAt, plan.timeoutNanos));
+    }
+  }
+
+  boolean isProbe() {
+    return ticket != null && ticket.isProbe();
+  }
+
+  /** Just after {@link #start}: lets the breaker stop a probe that would keep later probes out. */
+  void limitProbe(Guard guard, Plan plan, boolean mayStopEarly) {
+    long nanos =
+        ticket == null ? plan.timeoutNanos : ticket.timeout(plan.timeoutNanos, mayStopEarly);
+    if (nanos < plan.timeoutNanos) {
+      probeTimeoutNanos = nanos;
+      deadline = Math.min(deadline, guard.environment.now() + nanos);
+    }
+  }
+
+  /** Passes a failure's {@code Retry-After} to the breaker. Must come before {@link #end}. */
+  void retryAfter(long nanos) {
+    if (ticket != null) {
+      ticket.retryAfter(nanos);
     }
   }
 
@@ -72,6 +95,7 @@ final class Attempt {
     heir.countedAsHanging = countedAsHanging;
     heir.weight = weight;
     heir.startedAt = startedAt;
+    heir.probeTimeoutNanos = probeTimeoutNanos;
     heir.round = round;
     round = null;
     ticket = null;
@@ -85,21 +109,25 @@ final class Attempt {
     long now = guard.environment.now();
     endedAt = Environment.NEVER;
     slowAt = countedAsHanging != null ? Environment.NEVER : Environment.after(now, plan.slowNanos);
-    deadline = Math.min(outerDeadline, Environment.after(now, plan.timeoutNanos));
+    deadline = Math.min(outerDeadline, Environment.after(now, timeoutNanos(plan)));
+  }
+
+  long timeoutNanos(Plan plan) {
+    return Math.min(plan.timeoutNanos, probeTimeoutNanos);
   }
 
   /** Records the attempt as slow while it still hangs. Its outcome will not be recorded. */
-  void hung(Plan plan, AtomicInteger hanging) {
+  void hung(Plan plan, HungCalls hanging) {
     slowAt = Environment.NEVER;
     Ticket held = ticket;
     ticket = null;
     if (held != null) {
-      held.record(false, true, null);
+      ticket = held.recordHang();
     }
     if (permit != null) {
       countedAsHanging = hanging;
-      hanging.incrementAndGet();
-      tripIfAllHang(plan, permit, hanging);
+      hanging.add();
+      hanging.tripIfAllHang(plan, permit);
     }
   }
 
@@ -111,21 +139,6 @@ final class Attempt {
       held.record(true, false, what);
     }
     releasePermit();
-  }
-
-  /** A full bulkhead admits no more calls, so the window might never reach its minimum. */
-  static void tripIfAllHang(Plan plan, Bulkhead bulkhead, AtomicInteger hanging) {
-    int count = hanging.get();
-    if (plan.breaker != null
-        && count > 0
-        && count >= bulkhead.limit()
-        && plan.slowNanos != Environment.NEVER) {
-      plan.breaker.trip(
-          "all "
-              + count
-              + " calls in the bulkhead have hung for over "
-              + Durations.text(plan.slowNanos));
-    }
   }
 
   /**
@@ -185,7 +198,7 @@ final class Attempt {
 
   private void stopHanging() {
     if (countedAsHanging != null) {
-      countedAsHanging.decrementAndGet();
+      countedAsHanging.remove();
       countedAsHanging = null;
     }
   }

@@ -6,7 +6,6 @@ import dev.resilience.rules.HedgeSettings;
 import dev.resilience.rules.RetrySettings;
 import dev.resilience.rules.Rule;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -168,8 +167,8 @@ public final class Call {
     return admission == Admission.CONNECT || admission == Admission.BORROW;
   }
 
-  AtomicInteger hanging() {
-    return getsConnection() ? guard.hangingBorrows : guard.hangingCalls;
+  HungCalls hanging() {
+    return getsConnection() ? guard.hungBorrows : guard.hungCalls;
   }
 
   /** A retry that is turned away leaves the caller with the last real outcome. */
@@ -281,6 +280,9 @@ public final class Call {
     if (plan.adaptive != null && tellsOfLoad) {
       attempt.tellOfLoad(guard.environment.now());
     }
+    if (plan.breaker != null && recorded == Verdict.FAILURE) {
+      attempt.retryAfter(operation.retryAfterNanos(result, thrown));
+    }
     if (plan.healthCheck != null && recorded == Verdict.FAILURE) {
       guard.recovery.failedAt(operation.origin());
     }
@@ -321,7 +323,7 @@ public final class Call {
       discardResult();
       String message =
           isOwn
-              ? guard.saysTimedOut(plan.timeoutNanos)
+              ? guard.saysTimedOut(attempt.timeoutNanos(plan))
               : guard.says("stopped the call: an outer timeout passed");
       fail(operation.asRuleThrows(plan.rule, operation.timedOut(message, thrown)));
       verdict = Verdict.FAILURE;
@@ -487,8 +489,12 @@ public final class Call {
 
   /** The same as {@link #deadline}, put off likewise, but never past that of an outer call. */
   public long latestDeadline() {
-    long own = Environment.after(operation.movedAt(), plan.timeoutNanos);
-    return Math.max(attempt.deadline, Math.min(outerDeadline, own));
+    long moved = operation.movedAt();
+    return moved == Long.MIN_VALUE
+        ? attempt.deadline
+        : Math.max(
+            attempt.deadline,
+            Math.min(outerDeadline, Environment.after(moved, attempt.timeoutNanos(plan))));
   }
 
   public boolean holds(Bulkhead bulkhead) {

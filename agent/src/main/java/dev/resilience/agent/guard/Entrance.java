@@ -8,6 +8,7 @@ import dev.resilience.agent.policy.breaker.Ticket;
 import dev.resilience.agent.policy.bulkhead.Bulkhead;
 import dev.resilience.agent.policy.ratelimit.RateLimiter;
 import dev.resilience.rules.InjectSettings;
+import dev.resilience.rules.Rule;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
@@ -139,7 +140,7 @@ final class Entrance {
         return reject(reason);
       }
     }
-    String refusal = call.plan.gated ? Gates.refusal(call, this) : null;
+    String refusal = Gates.apply(call) ? Gates.refusal(call, this) : null;
     if (refusal != null) {
       return reject(refusal);
     }
@@ -179,7 +180,8 @@ final class Entrance {
   private Step passBulkhead() {
     Bulkhead bulkhead = bulkhead();
     if (bulkhead != null) {
-      if (!bulkhead.tryAcquire()) {
+      if (!bulkhead.tryAcquire()
+          && !call.hanging().tryAcquireOverLimit(call.plan, bulkhead, attempt.isProbe())) {
         long patience = patience(call.plan.bulkheadWaitNanos);
         if (patience == 0) {
           return rejectAsFull(bulkhead);
@@ -216,7 +218,7 @@ final class Entrance {
 
   private Step rejectAsFull(Bulkhead bulkhead) {
     countRejection(Count.REJECTED_BULKHEAD);
-    Attempt.tripIfAllHang(call.plan, bulkhead, call.hanging());
+    call.hanging().tripIfAllHang(call.plan, bulkhead);
     return reject(
         "bulkhead is full, with "
             + bulkhead.limit()
@@ -282,6 +284,8 @@ final class Entrance {
     if (call.admission == Admission.STREAM) {
       attempt.slowAt = Environment.NEVER;
       attempt.deadline = Environment.NEVER;
+    } else if (attempt.isProbe()) {
+      attempt.limitProbe(call.guard, call.plan, mayStopEarly());
     }
     InjectSettings inject = call.plan.rule.inject;
     if (inject == null
@@ -298,6 +302,16 @@ final class Entrance {
             ? 0
             : call.guard.environment.now() + Environment.nanos(inject.delay);
     return inject();
+  }
+
+  /**
+   * A call that may run twice at once may also be stopped at any point. The application's own code
+   * is stopped only where its rule has a timeout, since nothing else prepares it for that.
+   */
+  private boolean mayStopEarly() {
+    Rule rule = call.plan.rule;
+    return (rule.timeout != null || !call.operation.runsApplicationCode())
+        && call.operation.mayHedge(call.arguments(), rule.retry != null && rule.retry.idempotent);
   }
 
   /** The delay is part of the attempt, so it wakes for the slow threshold and the deadline. */

@@ -31,12 +31,11 @@ public final class Plan {
   public final long slowNanos;
   final long bulkheadWaitNanos;
   final long limiterWaitNanos;
-  final long rampUpNanos;
   final @Nullable URI healthCheck;
   final @Nullable AdaptiveLimit adaptive;
   public final @Nullable CpuShedding shedding;
 
-  /** Whether there is anything for {@link Gates} to decide. */
+  /** Whether there is anything for {@link Gates} to decide, apart from a ramp-up. */
   final boolean gated;
 
   /** Whether every attempt needs the time at which it began. */
@@ -62,18 +61,13 @@ public final class Plan {
     limiterWaitNanos =
         rule.rateLimiter == null ? 0 : Environment.nanos(rule.rateLimiter.timeoutDuration);
     BreakerSettings circuit = rule.circuitBreaker;
-    rampUpNanos = Environment.nanos(circuit == null ? null : circuit.rampUp);
     // A shadow sends no request of its own.
     healthCheck = circuit == null || rule.mode != Rule.Mode.ENFORCE ? null : circuit.healthCheck;
     shedding =
         rule.shed == null
             ? null
             : previous != null && previous.shedding != null ? previous.shedding : new CpuShedding();
-    gated =
-        rule.mode == Rule.Mode.FORCED_OPEN
-            || shedding != null
-            || healthCheck != null
-            || rampUpNanos != Environment.NEVER;
+    gated = rule.mode == Rule.Mode.FORCED_OPEN || shedding != null || healthCheck != null;
     timed = timeoutNanos != Environment.NEVER || slowNanos != Environment.NEVER || adaptive != null;
     hasFallback = !rule.fallback.isEmpty();
   }
