@@ -66,15 +66,24 @@ final class Check implements Subcommand {
 
   private void list(Rule rule, WovenMethods woven, PrintWriter out, PrintWriter err) {
     Set<String> methods = new TreeSet<>();
+    Set<String> leftOut = new TreeSet<>();
     List<String> misses = new ArrayList<>();
     for (MethodPattern pattern : rule.method) {
-      methods.addAll(woven.of(pattern));
-      if (woven.of(pattern).isEmpty()) {
-        String miss = rule.name + ": " + pattern + " matches no method: " + woven.whyNone(pattern);
+      WovenMethods.Findings found = woven.of(pattern);
+      methods.addAll(found.woven);
+      leftOut.addAll(found.leftOut);
+      found.warnings.forEach(
+          text -> err.println("warning: " + Spelling.oneLine(rule.name + ": " + text)));
+      found.errors.forEach(text -> findings.add(Spelling.oneLine(rule.name + ": " + text)));
+      if (found.woven.isEmpty()) {
+        String miss =
+            rule.name + ": " + pattern + " matches no method: " + woven.whyNone(rule, pattern);
         misses.add(Spelling.oneLine(miss));
       }
     }
     methods.forEach(method -> out.println("  weaves " + Spelling.oneLine(method)));
+    leftOut.removeAll(methods);
+    leftOut.forEach(method -> out.println("  leaves out " + Spelling.oneLine(method)));
     if (methods.isEmpty()) {
       findings.addAll(misses);
     } else {

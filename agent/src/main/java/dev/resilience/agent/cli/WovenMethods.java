@@ -1,8 +1,9 @@
 package dev.resilience.agent.cli;
 
+import dev.resilience.agent.clients.method.Match;
 import dev.resilience.agent.clients.method.MethodPointcut;
 import dev.resilience.agent.clients.method.MethodSelectors;
-import dev.resilience.agent.clients.method.MethodSelectors.Match;
+import dev.resilience.agent.clients.method.NotFollowed;
 import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Rulebook;
 import dev.resilience.agent.policy.Clock;
@@ -13,7 +14,6 @@ import dev.resilience.rules.MethodPattern;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.RulesFile;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -23,7 +23,15 @@ import java.util.TreeSet;
 
 /** What each {@code method} rule would weave on a class path, by the agent's own matching. */
 final class WovenMethods {
-  private final Map<MethodPattern, Set<String>> byPattern = new HashMap<>();
+  /** What becomes of the methods that one pattern fits. Each entry is a line for the user. */
+  static final class Findings {
+    final Set<String> woven = new TreeSet<>();
+    final Set<String> leftOut = new TreeSet<>();
+    final Set<String> warnings = new TreeSet<>();
+    final Set<String> errors = new TreeSet<>();
+  }
+
+  private final Map<MethodPattern, Findings> byPattern = new HashMap<>();
 
   /** What the agent would log about a named class that lacks the method. */
   private final List<String> remarks = new ArrayList<>();
@@ -65,13 +73,35 @@ final class WovenMethods {
         for (MethodShape method : declaring.methods()) {
           if (overridden.add(method.signature())
               && (own || (inherited && method.isInheritable()))
-              && method.isWeavable()
-              && match.covers(declaring, method)) {
-            byPattern
-                .computeIfAbsent(match.selector.pattern, key -> new TreeSet<>())
-                .add(describe(declaring, method) + (own ? "" : ", on a " + type.name));
+              && method.isWeavable()) {
+            note(
+                match,
+                declaring,
+                method,
+                describe(declaring, method) + (own ? "" : ", on a " + type.name));
           }
         }
+      }
+    }
+  }
+
+  private void note(Match match, ClassShape declaring, MethodShape method, String name) {
+    Findings findings = of(match.selector.pattern);
+    String leftAlone = match.whyLeftAlone(declaring, method);
+    if (leftAlone != null) {
+      findings.warnings.add(name + " " + leftAlone);
+    } else if (match.leavesOut(declaring, method)) {
+      findings.leftOut.add(name);
+    } else if (match.covers(declaring, method)) {
+      findings.woven.add(name);
+      String later = NotFollowed.laterResult(declaring, method);
+      if (later != null) {
+        findings.warnings.add(name + " " + later);
+      }
+      String thrown = match.selector.rule.rule.throwClass;
+      String problem = thrown == null ? null : ThrowCheck.problem(thrown, declaring, method);
+      if (problem != null) {
+        findings.errors.add(name + " cannot throw " + thrown + ": " + problem);
       }
     }
   }
@@ -80,20 +110,24 @@ final class WovenMethods {
     return type.name + "." + method.name + "(" + String.join(", ", method.parameterTypes()) + ")";
   }
 
-  Set<String> of(MethodPattern pattern) {
-    return byPattern.getOrDefault(pattern, Collections.emptySet());
+  Findings of(MethodPattern pattern) {
+    return byPattern.computeIfAbsent(pattern, key -> new Findings());
   }
 
   /** For a pattern that matches nothing. */
-  String whyNone(MethodPattern pattern) {
+  String whyNone(Rule rule, MethodPattern pattern) {
     String start = pattern + " has no effect: ";
     for (String remark : remarks) {
       if (remark.startsWith(start)) {
         return remark.substring(start.length()).replace("loaded without such a", "has no such");
       }
     }
+    if (!of(pattern).leftOut.isEmpty() || !of(pattern).warnings.isEmpty()) {
+      return "all that it fits is left unguarded";
+    }
     if (classPath.names().stream().anyMatch(pattern::matchesType)) {
-      return "no method of that name has a body, in the class or in a subtype";
+      return "no method of that name has a body, in the class or in a subtype"
+          + (rule.except.all.isEmpty() ? "" : ", or 'except' takes each out");
     }
     if (ClassShape.hasJdkName(pattern.typePrefix())) {
       return "of the JDK's own classes only one that is named in full is looked at, and the"

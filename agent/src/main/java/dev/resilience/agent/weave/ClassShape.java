@@ -126,6 +126,14 @@ public final class ClassShape {
     return found;
   }
 
+  /** Whether the class is not abstract, and has a constructor with this descriptor. */
+  public boolean canBeMadeWith(String descriptor) {
+    ClassReader file = reader();
+    return file != null
+        && (file.getAccess() & Opcodes.ACC_ABSTRACT) == 0
+        && members().constructors.contains(descriptor);
+  }
+
   public List<String> annotations() {
     return members().annotations;
   }

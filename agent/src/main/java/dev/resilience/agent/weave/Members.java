@@ -10,12 +10,15 @@ import net.bytebuddy.jar.asm.Opcodes;
 import net.bytebuddy.jar.asm.Type;
 import org.jspecify.annotations.Nullable;
 
-/** A class file's methods and annotations, without constructors. */
+/** A class file's methods, constructors and annotations. */
 final class Members extends ClassVisitor {
   static final Members NONE = new Members();
 
   final List<MethodShape> methods = new ArrayList<>();
   final List<String> annotations = new ArrayList<>(0);
+
+  /** The descriptors of the constructors. */
+  final List<String> constructors = new ArrayList<>(1);
 
   private Members() {
     super(Opcodes.ASM9);
@@ -51,6 +54,9 @@ final class Members extends ClassVisitor {
       String descriptor,
       @Nullable String signature,
       String @Nullable [] exceptions) {
+    if (name.equals("<init>")) {
+      constructors.add(descriptor);
+    }
     if (name.startsWith("<")) {
       return null;
     }

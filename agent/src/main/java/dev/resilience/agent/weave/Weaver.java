@@ -17,6 +17,8 @@ import java.util.Set;
 /** Keeps the JVM's classes, loading and loaded, woven as the pointcuts in force ask. */
 public final class Weaver {
   /** Between searches for classes that were missed. Each looks at every loaded class. */
+  private static final long BLIND_SEARCH_NANOS = 60_000_000_000L;
+
   private static final long SEARCH_NANOS = 5_000_000_000L;
 
   private final Instrumentation instrumentation;
@@ -78,7 +80,9 @@ public final class Weaver {
   public synchronized void catchUp() {
     revisit();
     long now = environment.now();
-    if (now - searchedAt >= SEARCH_NANOS && transformer.busy.getAndSet(false)) {
+    // Nothing tells of a class that was not offered because the heap or the stack was full.
+    if (now - searchedAt >= SEARCH_NANOS
+        && (transformer.busy.getAndSet(false) || now - searchedAt >= BLIND_SEARCH_NANOS)) {
       searchedAt = now;
       retransformWhere(transformer.pointcuts(), true);
       sites.expunge();

@@ -84,6 +84,13 @@ final class Draft {
             + (given ? "" : "  # " + library + "'s default"));
   }
 
+  /** Sets a flag of the rule itself, where the source's value is not the agent's default. */
+  void flag(Setting<Boolean> setting, boolean value, boolean given) {
+    if (given || !Boolean.valueOf(value).equals(setting.byDefault())) {
+      plain.put(setting.name, value + (given ? "" : "  # " + library + "'s default"));
+    }
+  }
+
   void failures(Setting<?> setting, List<String> classes) {
     if (classes.isEmpty()) {
       plain.remove(setting.name);

@@ -72,8 +72,12 @@ final class HystrixSettings {
     }
     if (command.truth(TIMEOUT_ENABLED, true)) {
       draft.timeout((double) command.count(TIMEOUT, 1000), command.find(TIMEOUT) != null);
-      if (!usesPool(command) || !command.truth(INTERRUPT, true)) {
-        draft.notes.add("Hystrix let this call run on after its timeout. The agent STOPS it.");
+      boolean interrupts = command.truth(INTERRUPT, true);
+      draft.flag(PolicyKeys.INTERRUPT_ON_TIMEOUT, interrupts, command.find(INTERRUPT) != null);
+      if (!usesPool(command) || !interrupts) {
+        draft.notes.add(
+            "Hystrix let this call run on after its timeout. The agent STOPS it"
+                + (interrupts ? "." : " where it needs no interrupt, as on a socket."));
       }
     }
   }

@@ -206,9 +206,9 @@ final class Resilience4jSettings {
 
   private void timeLimiter() throws ImportException {
     draft.timeout(source.millis("timeoutDuration", 1000), source.find("timeoutDuration") != null);
-    if (!source.truth("cancelRunningFuture", true)) {
-      draft.notes.add("cancelRunningFuture is false, but the agent's timeout STOPS the call.");
-    }
+    String cancel = PolicyKeys.CANCEL_RUNNING_FUTURE.name;
+    draft.flag(
+        PolicyKeys.CANCEL_RUNNING_FUTURE, source.truth(cancel, true), source.find(cancel) != null);
   }
 
   private void rateLimiter() throws ImportException {

@@ -1,6 +1,5 @@
 package dev.resilience.agent.clients.method;
 
-import dev.resilience.agent.clients.method.MethodSelectors.Match;
 import dev.resilience.agent.guard.ActiveRule;
 import dev.resilience.agent.guard.ActiveRules;
 import dev.resilience.agent.guard.LastGood;
@@ -10,7 +9,6 @@ import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -18,11 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What one rules file means for one method, when called on one class. Immutable. */
 final class Binding {
-  /** Their proxies would commit half the work of a failed attempt, or cache a fallback. */
-  private static final List<String> PROXIED =
-      Arrays.asList(
-          "Transactional", "TransactionAttribute", "Cacheable", "CachePut", "CacheResult");
-
   final Class<?> type;
   final Routes routes;
   final MethodOperation operation;
@@ -32,21 +25,30 @@ final class Binding {
 
   final boolean keepsAnswers;
 
-  Binding(Site site, MethodFallbacks fallbacks, Class<?> type, ActiveRules rules) {
+  /** Whether a wildcard has left the method out, and an enforcing rule must spare what it calls. */
+  final boolean givesBack;
+
+  Binding(GuardedMethod guarded, Class<?> type, ActiveRules rules) {
+    Site site = guarded.site;
+    boolean leftOut = false;
     this.type = type;
     ClassShape receiver = ClassShape.of(type);
     ClassShape declaring = ClassShape.of(site.type());
     SortedMap<Integer, ActiveRule> matching = new TreeMap<>();
     String owner = site.className;
     for (Match match : MethodSelectors.of(rules).matches(receiver)) {
+      leftOut |=
+          match.selector.rule.rule.mode != Rule.Mode.SHADOW
+              && match.leavesOut(declaring, site.method);
       if (match.covers(declaring, site.method)) {
         matching.put(match.selector.rule.position, match.selector.rule);
         owner = isGenerated(owner) ? match.named.name : owner;
       }
     }
+    givesBack = leftOut;
     routes = new Routes(rules, new ArrayList<>(matching.values()), owner + "." + site.method.name);
-    String proxied = matching.isEmpty() ? null : proxyAnnotation(receiver, site.method);
-    operation = new MethodOperation(site, fallbacks, proxied != null, null);
+    String proxied = matching.isEmpty() ? null : ProxyAnnotations.find(receiver, site.method);
+    operation = new MethodOperation(guarded, proxied != null, null);
     keepsAnswers =
         matching.values().stream()
             .anyMatch(
@@ -55,7 +57,7 @@ final class Binding {
                         && LastGood.settingsOf(active.rule) != null);
     needsArguments = operation.isAsync || anyNeedsArguments(rules, site.method);
     for (ActiveRule active : matching.values()) {
-      for (String problem : problems(active.rule, site, proxied, fallbacks)) {
+      for (String problem : problems(active.rule, guarded, proxied)) {
         site.rulebook.environment.events.warnOfNoEffect(
             active.rule, owner + "." + site.method.name + " " + problem);
       }
@@ -81,34 +83,20 @@ final class Binding {
     return false;
   }
 
-  private static @Nullable String proxyAnnotation(ClassShape receiver, MethodShape method) {
-    List<String> annotations = new ArrayList<>(method.annotations);
-    for (ClassShape type : receiver.hierarchy()) {
-      if (!type.isJdk() && method.isInheritable()) {
-        annotations.addAll(type.annotations());
-        type.methods().stream()
-            .filter(method::overrides)
-            .forEach(declared -> annotations.addAll(declared.annotations));
-      }
-    }
-    for (String annotation : annotations) {
-      String simpleName =
-          annotation.substring(
-              Math.max(annotation.lastIndexOf('.'), annotation.lastIndexOf('$')) + 1);
-      if (PROXIED.contains(simpleName)) {
-        return simpleName;
-      }
-    }
-    return null;
-  }
-
-  private List<String> problems(
-      Rule rule, Site site, @Nullable String proxied, MethodFallbacks fallbacks) {
+  private List<String> problems(Rule rule, GuardedMethod guarded, @Nullable String proxied) {
     List<String> problems = new ArrayList<>();
+    if (guarded.unfollowedResult != null) {
+      problems.add(guarded.unfollowedResult);
+    }
+    String badThrow =
+        rule.throwClass == null ? null : guarded.failures.problemWith(rule.throwClass);
+    if (badThrow != null) {
+      problems.add(badThrow);
+    }
     boolean waits =
         rule.retry != null
             || (rule.rateLimiter != null && !rule.rateLimiter.timeoutDuration.isZero());
-    if (MethodOperation.runsInsideLock(site.method) && (rule.bulkhead != null || waits)) {
+    if (MethodOperation.runsInsideLock(guarded.site.method) && (rule.bulkhead != null || waits)) {
       problems.add(
           "is synchronized, and its guard runs inside the lock, so the bulkhead, its thread pool and all waiting are left off; name its caller instead");
     }
@@ -119,7 +107,7 @@ final class Binding {
               + proxied
               + ", whose proxy would commit half the work or cache a fallback, so retry, fallback and a thread pool are left off; name its caller instead");
     } else if (proxied == null) {
-      problems.addAll(fallbacks.problems(rule, type));
+      problems.addAll(guarded.fallbacks.problems(rule, type));
     }
     return problems;
   }

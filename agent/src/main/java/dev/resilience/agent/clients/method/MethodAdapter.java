@@ -5,6 +5,7 @@ import dev.resilience.agent.guard.ActiveRules;
 import dev.resilience.agent.guard.Route;
 import dev.resilience.agent.guard.drive.CallStack;
 import dev.resilience.agent.guard.drive.Calls;
+import dev.resilience.agent.guard.drive.Exemption;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import java.util.concurrent.atomic.AtomicReference;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public final class MethodAdapter implements Adapter {
   private final Site site;
   private final Class<?> declaring;
-  private final MethodFallbacks fallbacks;
+  private final GuardedMethod guarded;
 
   /**
    * The binding of the first class seen, which for most methods is the only one. Immutable, so
@@ -35,7 +36,7 @@ public final class MethodAdapter implements Adapter {
   public MethodAdapter(Site site) {
     this.site = site;
     this.declaring = site.type();
-    this.fallbacks = new MethodFallbacks(site);
+    this.guarded = new GuardedMethod(site);
   }
 
   @Override
@@ -57,7 +58,7 @@ public final class MethodAdapter implements Adapter {
     Binding binding = binding(receiver, arguments != null);
     Route route = binding == null ? Route.NONE : binding.routes.route();
     if (binding == null || route.isEmpty()) {
-      return null;
+      return binding != null && binding.givesBack ? Exemption.begin() : null;
     }
     MethodOperation operation =
         binding.keepsAnswers && arguments != null
@@ -114,7 +115,7 @@ public final class MethodAdapter implements Adapter {
       if (stack.isInNestedOwnCall()) {
         return null;
       }
-      binding = Privileged.get(() -> new Binding(site, fallbacks, type, rules));
+      binding = Privileged.get(() -> new Binding(guarded, type, rules));
     } finally {
       stack.endOwnCalls();
     }

@@ -1,7 +1,5 @@
 package dev.resilience.agent.clients.method;
 
-import dev.resilience.agent.clients.IoFailures;
-import dev.resilience.agent.clients.jdbc.SqlFailures;
 import dev.resilience.agent.clients.jdbc.SqlStates;
 import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.guard.Causes;
@@ -11,6 +9,7 @@ import dev.resilience.agent.guard.LastGood;
 import dev.resilience.agent.guard.Operation;
 import dev.resilience.agent.guard.Rejected;
 import dev.resilience.agent.guard.Verdict;
+import dev.resilience.agent.guard.drive.CallStack;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.FallbackSettings;
@@ -19,8 +18,6 @@ import dev.resilience.rules.RetrySettings;
 import dev.resilience.rules.Rule;
 import java.io.IOException;
 import java.lang.reflect.Modifier;
-import java.util.Arrays;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeoutException;
@@ -28,19 +25,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A call of an application's method. One serves every call, but for {@code lastGood}. */
 public class MethodOperation extends Operation {
-  private static final List<String> IO_REJECTION_TYPES =
-      Arrays.asList("java.io.IOException", "java.net.SocketException", "java.net.ConnectException");
-  private static final List<String> IO_TIMEOUT_TYPES =
-      Arrays.asList(
-          "java.io.IOException",
-          "java.io.InterruptedIOException",
-          "java.net.SocketTimeoutException");
   private static final String SQL = "java.sql.SQLException";
 
   final boolean isAsync;
   private final Site site;
   private final MethodShape method;
+  private final GuardedMethod guarded;
   private final MethodFallbacks fallbacks;
+  private final MethodFailures failures;
   private final boolean proxied;
   private final boolean isVoid;
   private final Admission admission;
@@ -49,11 +41,13 @@ public class MethodOperation extends Operation {
   /** What {@code lastGood} knows the call by; null if nothing. */
   private final @Nullable Object key;
 
-  MethodOperation(Site site, MethodFallbacks fallbacks, boolean proxied, @Nullable Object key) {
-    super(site);
-    this.site = site;
+  MethodOperation(GuardedMethod guarded, boolean proxied, @Nullable Object key) {
+    super(guarded.site);
+    this.guarded = guarded;
+    this.site = guarded.site;
     this.method = site.method;
-    this.fallbacks = fallbacks;
+    this.fallbacks = guarded.fallbacks;
+    this.failures = guarded.failures;
     this.proxied = proxied;
     this.key = key;
     this.events = site.rulebook.environment.events;
@@ -64,7 +58,7 @@ public class MethodOperation extends Operation {
 
   /** For a subclass that serves one call. */
   protected MethodOperation(MethodOperation same) {
-    this(same.site, same.fallbacks, same.proxied, same.key);
+    this(same.guarded, same.proxied, same.key);
   }
 
   /** A publisher is subscribed to after its method has let go of the lock. */
@@ -82,7 +76,7 @@ public class MethodOperation extends Operation {
 
   /** For one call. The key is taken before the body runs, since that may change its arguments. */
   MethodOperation keyed(@Nullable Object receiver, @Nullable Object[] arguments) {
-    return new MethodOperation(site, fallbacks, proxied, CallKey.of(receiver, arguments));
+    return new MethodOperation(guarded, proxied, CallKey.of(receiver, arguments));
   }
 
   static boolean returnsFuture(MethodShape method) {
@@ -213,33 +207,45 @@ public class MethodOperation extends Operation {
 
   @Override
   public Throwable rejection(String message) {
-    for (String declared : method.exceptions) {
-      if (IO_REJECTION_TYPES.contains(declared)) {
-        return IoFailures.rejection(message);
-      }
-      if (declared.equals(SQL)) {
-        return SqlFailures.rejection(message);
-      }
-    }
-    return UncheckedFailures.rejection(message);
+    return failures.rejection(message);
   }
 
   @Override
   public Throwable timeout(String message, @Nullable Throwable cause) {
-    for (String declared : method.exceptions) {
-      if (IO_TIMEOUT_TYPES.contains(declared)) {
-        return IoFailures.timeout(message, cause);
-      }
-      if (declared.equals(SQL)) {
-        return SqlFailures.timeout(message, cause);
-      }
-    }
-    return UncheckedFailures.timeout(message, cause);
+    return failures.timeout(message, cause);
+  }
+
+  @Override
+  public Throwable asRuleThrows(Rule rule, Throwable ours) {
+    return rule.throwClass == null ? ours : failures.as(rule.throwClass, ours);
+  }
+
+  @Override
+  public void discard(Object result) {
+    DroppedResults.close(result);
+  }
+
+  @Override
+  public boolean isShared(@Nullable Object receiver, Object result, @Nullable Object future) {
+    return DroppedResults.isKept(site.type(), receiver, result, future);
+  }
+
+  @Override
+  public void wroteInCallersTransaction() {
+    guarded.writesInCallersTransaction = true;
   }
 
   @Override
   public @Nullable CompletableFuture<?> fallBack(Call call, FallbackSettings fallback)
       throws Throwable {
+    if (call.wasRejected()
+        && guarded.writesInCallersTransaction
+        && CallStack.current().holdsAnything()) {
+      call.warnOnce(
+          reentry
+              + " gets no fallback inside a transaction, which would commit without its changes");
+      return null;
+    }
     return proxied ? null : fallbacks.start(call, fallback, key);
   }
 
@@ -253,7 +259,10 @@ public class MethodOperation extends Operation {
 
   @Override
   public @Nullable CompletableFuture<?> deliver(Call call) {
-    if (call.plan().hasFallback && call.verdict() == Verdict.HEALTHY && call.thrown() == null) {
+    if (call.plan().hasFallback
+        && guarded.unfollowedResult == null
+        && call.verdict() == Verdict.HEALTHY
+        && call.thrown() == null) {
       fallbacks.remember(call, key);
     }
     return null;

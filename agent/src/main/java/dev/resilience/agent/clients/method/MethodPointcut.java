@@ -1,6 +1,5 @@
 package dev.resilience.agent.clients.method;
 
-import dev.resilience.agent.clients.method.MethodSelectors.Match;
 import dev.resilience.agent.clients.method.MethodSelectors.Selector;
 import dev.resilience.agent.clients.reactor.Publishers;
 import dev.resilience.agent.guard.ActiveRule;
@@ -39,6 +38,7 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
     StringBuilder key = new StringBuilder("method");
     for (ActiveRule active : rules.method) {
       key.append(' ').append(active.rule.name).append(active.rule.per).append(active.rule.method);
+      key.append(active.rule.except.method).append(active.rule.rejectBuffered);
     }
     return key.toString();
   }
@@ -111,7 +111,10 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
     List<Match> matches = selectors.matches(type);
     for (MethodShape method : type.methods()) {
       Match first = null;
+      boolean givesBack = false;
       for (Match match : matches) {
+        givesBack |= match.leavesOut(type, method);
+        warnIfLeftAlone(match, type, method);
         if (method.isWeavable() && match.covers(type, method)) {
           match.selector.rule.markWoven();
           first =
@@ -125,6 +128,8 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
             method,
             first == null ? "a subclass's rule" : "rule " + first.selector.rule.rule.name,
             this);
+      } else if (givesBack) {
+        selection.weave(method, "sparing what it calls", this);
       }
     }
     for (Match match : matches) {
@@ -132,6 +137,15 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
       if (match.named.name.equals(type.name)) {
         warnIfMissing(type, match);
       }
+    }
+  }
+
+  private void warnIfLeftAlone(Match match, ClassShape declaring, MethodShape method) {
+    String why = method.isWeavable() ? match.whyLeftAlone(declaring, method) : null;
+    if (why != null) {
+      match.selector.rule.markWoven(); // This warning says more than that no class matched.
+      events.warnOfNoEffect(
+          match.selector.rule.rule, declaring.name + "." + method.name + " " + why);
     }
   }
 
@@ -143,7 +157,11 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
         continue;
       }
       for (MethodShape method : supertype.methods()) {
-        if (method.isWeavable() && method.isInheritable() && match.covers(supertype, method)) {
+        if (!method.isWeavable() || !method.isInheritable()) {
+          continue;
+        }
+        warnIfLeftAlone(match, supertype, method);
+        if (match.covers(supertype, method) || match.leavesOut(supertype, method)) {
           match.selector.rule.markWoven();
           inherited.add(supertype, method, selection);
         }
@@ -158,7 +176,7 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
     Set<String> names = new TreeSet<>();
     for (ClassShape declaring : type.hierarchy()) {
       for (MethodShape method : declaring.methods()) {
-        if (!Modifier.isNative(method.access) && match.covers(declaring, method)) {
+        if (!Modifier.isNative(method.access) && match.fits(declaring, method)) {
           return;
         }
         if (declaring.name.equals(type.name) && method.name.indexOf('$') < 0 && names.size() < 20) {

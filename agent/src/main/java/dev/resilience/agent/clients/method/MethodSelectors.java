@@ -7,7 +7,6 @@ import dev.resilience.agent.weave.MethodNames;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.rules.MethodPattern;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -34,11 +33,6 @@ public final class MethodSelectors {
     "sun.launcher."
   };
 
-  /** Rejecting these would break collections and logging, so a wildcard never means them. */
-  private static final List<String> OBJECT_METHODS =
-      Arrays.asList(
-          "toString()", "hashCode()", "equals(Ljava/lang/Object;)", "finalize()", "clone()");
-
   /** One pattern of one rule. */
   public static final class Selector {
     public final ActiveRule rule;
@@ -47,39 +41,6 @@ public final class MethodSelectors {
     Selector(ActiveRule rule, MethodPattern pattern) {
       this.rule = rule;
       this.pattern = pattern;
-    }
-  }
-
-  /** A selector, with the type that it names in some class's hierarchy. */
-  public static final class Match {
-    public final Selector selector;
-    public final ClassShape named;
-
-    Match(Selector selector, ClassShape named) {
-      this.selector = selector;
-      this.named = named;
-    }
-
-    /** Whether it covers a method, declared in that hierarchy, when called on that class. */
-    public boolean covers(ClassShape declaring, MethodShape method) {
-      MethodPattern pattern = selector.pattern;
-      if (!pattern.matchesName(method.name)
-          || (!pattern.hasExactName() && OBJECT_METHODS.contains(method.signature()))) {
-        return false;
-      }
-      if (named.name.equals(declaring.name)) {
-        return pattern.matchesParameters(method.parameterTypes());
-      }
-      for (ClassShape type : named.hierarchy()) {
-        for (MethodShape declared : type.methods()) {
-          if (method.overrides(declared)
-              && (pattern.matchesParameters(declared.parameterTypes())
-                  || pattern.matchesParameters(method.parameterTypes()))) {
-            return true;
-          }
-        }
-      }
-      return false;
     }
   }
 
@@ -145,7 +106,7 @@ public final class MethodSelectors {
     for (ClassShape candidate : type.hierarchy()) {
       for (Selector selector : naming(candidate)) {
         if (!type.isJdk() || ClassShape.hasJdkName(selector.pattern.typePrefix())) {
-          found.add(new Match(selector, candidate));
+          found.add(new Match(selector, candidate, type));
         }
       }
     }

@@ -109,6 +109,9 @@ public final class Watch {
     /** Whether no timer could be set for it, so that later work must not rely on it. */
     volatile boolean lost;
 
+    /** Stays set, since the watchdog runs a look again that has met a full heap. */
+    private boolean isDue;
+
     Look(Scheduler scheduler, long at) {
       this.scheduler = scheduler;
       this.at = at;
@@ -117,7 +120,8 @@ public final class Watch {
     @Override
     public void run() {
       // In this order: an owner that arms after the claim has failed sees no look, and asks again.
-      if (!nextLook.compareAndSet(this, null) || !state.compareAndSet(ARMED, CLAIMED)) {
+      isDue |= nextLook.compareAndSet(this, null);
+      if (!isDue || !state.compareAndSet(ARMED, CLAIMED)) {
         return;
       }
       long due = scheduler.now() + Stop.RETRY_NANOS; // This stands if the look runs out of memory.

@@ -49,8 +49,10 @@ public final class Calls {
     return unenforced(stack, ahead, operation, receiver, arguments);
   }
 
-  /** A call that helps to give something back is neither rejected nor counted, but still timed. */
-  private static @Nullable ResilienceCall exempt(
+  /**
+   * A call that is neither rejected nor counted, but still timed, as one that gives something back.
+   */
+  public static @Nullable ResilienceCall exempt(
       CallStack stack, @Nullable Guard guard, Operation operation, @Nullable Object receiver) {
     if (guard == null || !enforces(guard.plan())) {
       return operation.knowsHowToStop() ? underOuterDeadline(stack, operation, receiver) : null;

@@ -83,7 +83,7 @@ class WatchedFrame extends Frame {
       if (now >= stopAt && parent != null) {
         stopAt = Math.max(stopAt, parent.latestDeadline());
       }
-      if (stoppable.whenLate() == Stoppable.WhenLate.GRACE || stack.isExempt()) {
+      if (stoppable.whenLate() == Stoppable.WhenLate.GRACE || (now >= stopAt && stack.isExempt())) {
         stopAt = Math.max(stopAt, now + GRACE_NANOS);
       }
       if (now >= stopAt) {

@@ -82,6 +82,12 @@ abstract class PublisherCall extends MethodOperation implements Attempts {
     return true;
   }
 
+  /** Reactor's own hook decides what becomes of an element that is dropped. */
+  @Override
+  public final boolean isShared(@Nullable Object receiver, Object result, @Nullable Object future) {
+    return false;
+  }
+
   @Override
   public void discard(Object result) {
     Operators.onDiscard(result, context);

@@ -1,0 +1,37 @@
+package dev.resilience.agent.clients.method;
+
+import dev.resilience.agent.weave.MethodShape;
+import dev.resilience.rules.MethodPattern;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * The methods that a wildcard never means. Rejecting one would leak what it was to give back, or
+ * break collections and logging.
+ */
+final class GivingBack {
+  private static final Set<String> NAMES =
+      new HashSet<>(
+          Arrays.asList(
+              ("abort abortTransaction ack acknowledge basicAck basicNack basicReject cancel"
+                      + " cleanup cleanUp close closeConnection closeQuietly commit commitAsync"
+                      + " commitSync commitTransaction destroy discard disconnect dispose free"
+                      + " giveBack invalidateObject logout nack quit recycle release"
+                      + " releaseConnection releaseLock returnBrokenResource returnConnection"
+                      + " returnObject returnResource returnResourceObject rollback"
+                      + " rollbackTransaction shutdown shutdownNow stop unlock unsubscribe unwatch")
+                  .split(" ")));
+
+  private static final List<String> OBJECT_METHODS =
+      Arrays.asList(
+          "toString()", "hashCode()", "equals(Ljava/lang/Object;)", "finalize()", "clone()");
+
+  private GivingBack() {}
+
+  static boolean isLeftOut(MethodPattern pattern, MethodShape method) {
+    return !pattern.hasExactName()
+        && (NAMES.contains(method.name) || OBJECT_METHODS.contains(method.signature()));
+  }
+}

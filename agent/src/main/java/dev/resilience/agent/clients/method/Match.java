@@ -1,0 +1,85 @@
+package dev.resilience.agent.clients.method;
+
+import dev.resilience.agent.clients.method.MethodSelectors.Selector;
+import dev.resilience.agent.weave.ClassShape;
+import dev.resilience.agent.weave.MethodShape;
+import dev.resilience.rules.MethodPattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A selector, with the type that it names in the hierarchy of some class. Its questions are about a
+ * method that is declared in that hierarchy, when it is called on that class.
+ */
+public final class Match {
+  public final Selector selector;
+  public final ClassShape named;
+  private final ClassShape receiver;
+
+  Match(Selector selector, ClassShape named, ClassShape receiver) {
+    this.selector = selector;
+    this.named = named;
+    this.receiver = receiver;
+  }
+
+  /** Whether the rule guards the method. */
+  public boolean covers(ClassShape declaring, MethodShape method) {
+    return selects(declaring, method)
+        && NotFollowed.whyLeftAlone(selector.rule.rule, receiver, method) == null;
+  }
+
+  /**
+   * Whether the pattern's wildcard fits the method, but never means one that gives something back.
+   */
+  public boolean leavesOut(ClassShape declaring, MethodShape method) {
+    return GivingBack.isLeftOut(selector.pattern, method) && fits(declaring, method);
+  }
+
+  /** Why the agent does not guard a method that the rule selects; null for any other method. */
+  public @Nullable String whyLeftAlone(ClassShape declaring, MethodShape method) {
+    return selects(declaring, method)
+        ? NotFollowed.whyLeftAlone(selector.rule.rule, receiver, method)
+        : null;
+  }
+
+  private boolean selects(ClassShape declaring, MethodShape method) {
+    return fits(declaring, method)
+        && !GivingBack.isLeftOut(selector.pattern, method)
+        && !isExcepted(declaring, method);
+  }
+
+  private boolean isExcepted(ClassShape declaring, MethodShape method) {
+    for (MethodPattern pattern : selector.rule.rule.except.method) {
+      for (ClassShape type : receiver.hierarchy()) {
+        if (pattern.matchesType(type.name) && fits(pattern, type, declaring, method)) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  /** Whether the pattern fits the method, whatever then becomes of it. */
+  boolean fits(ClassShape declaring, MethodShape method) {
+    return fits(selector.pattern, named, declaring, method);
+  }
+
+  private static boolean fits(
+      MethodPattern pattern, ClassShape named, ClassShape declaring, MethodShape method) {
+    if (!pattern.matchesName(method.name)) {
+      return false;
+    }
+    if (named.name.equals(declaring.name)) {
+      return pattern.matchesParameters(method.parameterTypes());
+    }
+    for (ClassShape type : named.hierarchy()) {
+      for (MethodShape declared : type.methods()) {
+        if (method.overrides(declared)
+            && (pattern.matchesParameters(declared.parameterTypes())
+                || pattern.matchesParameters(method.parameterTypes()))) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,76 @@
+package dev.resilience.agent.clients.method;
+
+import dev.resilience.agent.weave.ClassShape;
+import dev.resilience.agent.weave.MethodShape;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds an annotation whose proxy would commit half the work of a failed attempt, or cache a
+ * fallback. Following the connections cannot show that: an ORM may not have flushed the work yet.
+ */
+final class ProxyAnnotations {
+  /** These count in any package. */
+  private static final List<String> SIMPLE_NAMES =
+      Arrays.asList(
+          "Transactional",
+          "TransactionAttribute",
+          "UnitOfWork",
+          "WithTransaction",
+          "Cacheable",
+          "CachePut",
+          "CacheResult",
+          "Caching");
+
+  /**
+   * The container runs each method of these kinds of EJB in a transaction unless told otherwise.
+   */
+  private static final List<String> BEANS =
+      Arrays.asList("Stateless", "Stateful", "Singleton", "MessageDriven");
+
+  private final Set<String> seen = new HashSet<>();
+
+  private ProxyAnnotations() {}
+
+  /**
+   * The simple name of one on the method, its class, what they inherit or what those are made of.
+   */
+  static @Nullable String find(ClassShape receiver, MethodShape method) {
+    List<String> annotations = new ArrayList<>(method.annotations);
+    for (ClassShape type : receiver.hierarchy()) {
+      if (!type.isJdk() && method.isInheritable()) {
+        annotations.addAll(type.annotations());
+        for (MethodShape declared : type.methods()) {
+          if (method.overrides(declared) || declared.overrides(method)) {
+            annotations.addAll(declared.annotations);
+          }
+        }
+      }
+    }
+    return new ProxyAnnotations().among(annotations, receiver);
+  }
+
+  private @Nullable String among(List<String> annotations, ClassShape neighbour) {
+    for (String annotation : annotations) {
+      String simpleName =
+          annotation.substring(
+              Math.max(annotation.lastIndexOf('.'), annotation.lastIndexOf('$')) + 1);
+      boolean isEjb = annotation.startsWith("javax.ejb.") || annotation.startsWith("jakarta.ejb.");
+      if (SIMPLE_NAMES.contains(simpleName) || (isEjb && BEANS.contains(simpleName))) {
+        return simpleName;
+      }
+      String composed =
+          seen.add(annotation) && !annotation.startsWith("java.")
+              ? among(neighbour.supertype(annotation).annotations(), neighbour)
+              : null;
+      if (composed != null) {
+        return composed;
+      }
+    }
+    return null;
+  }
+}

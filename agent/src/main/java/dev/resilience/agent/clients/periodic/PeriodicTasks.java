@@ -1,0 +1,135 @@
+package dev.resilience.agent.clients.periodic;
+
+import dev.resilience.agent.clients.PrivateField;
+import dev.resilience.agent.clients.Skipped;
+import dev.resilience.agent.guard.Causes;
+import dev.resilience.agent.guard.Event;
+import dev.resilience.agent.guard.Rejected;
+import dev.resilience.agent.guard.TimedOut;
+import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.ClassShape;
+import dev.resilience.agent.weave.NamedMethods;
+import dev.resilience.agent.weave.Pointcut;
+import dev.resilience.agent.weave.Site;
+import dev.resilience.rules.LogSettings;
+import java.util.Collections;
+import java.util.concurrent.Future;
+import java.util.concurrent.RunnableScheduledFuture;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The schedulers that never run a periodic task again once it has thrown. After an exception of the
+ * agent's, the task is to run at its next time, when the dependency may be well again.
+ */
+public final class PeriodicTasks {
+  /** The task whose failure the current thread has just kept from its future. */
+  private static final ThreadLocal<Future<?>> SPARED = new ThreadLocal<>();
+
+  private PeriodicTasks() {}
+
+  public static Pointcut pointcut() {
+    return new NamedMethods("periodic tasks")
+        .add("java.util.concurrent.FutureTask", site -> failingFuture(site), "setException")
+        .add("java.util.concurrent.FutureTask", site -> runningFuture(), "runAndReset")
+        .add("java.util.TimerThread", site -> timerLoop(site), "mainLoop")
+        .add(
+            "java.util.concurrent.DelayScheduler$ScheduledForkJoinTask",
+            site -> taskWithPeriod(site, "nextDelay"),
+            "compute")
+        .add(
+            "io.netty.util.concurrent.PromiseTask",
+            site -> taskWithPeriod(site, "periodNanos"),
+            "runTask");
+  }
+
+  /** A scheduled executor's future catches what its task throws, and passes it to this method. */
+  private static Adapter failingFuture(Site site) {
+    return (future, arguments) -> {
+      if (future instanceof RunnableScheduledFuture
+          && ((RunnableScheduledFuture<?>) future).isPeriodic()
+          && arguments != null
+          && survives(site, (Throwable) arguments[0])) {
+        SPARED.set((Future<?>) future);
+        return Skipped.returning(null);
+      }
+      return null;
+    };
+  }
+
+  /** The executor schedules the next run only if this method returns true. */
+  private static Adapter runningFuture() {
+    return (future, arguments) ->
+        new AfterRun(
+            thrown -> {
+              Future<?> spared = SPARED.get();
+              SPARED.remove();
+              return spared != null && spared == future ? !spared.isDone() : ResilienceCall.KEEP;
+            });
+  }
+
+  /** An exception ends a timer's thread, and all its tasks. It has set their next times by then. */
+  private static Adapter timerLoop(Site site) {
+    return (thread, arguments) ->
+        new AfterRun(thrown -> survives(site, thrown) ? ResilienceCall.AGAIN : ResilienceCall.KEEP);
+  }
+
+  /** For a task object that has its period in a field, which is 0 if it runs only once. */
+  private static Adapter taskWithPeriod(Site site, String field) {
+    return (task, arguments) ->
+        new AfterRun(
+            thrown ->
+                thrown != null && task != null && hasPeriod(task, field) && survives(site, thrown)
+                    ? null
+                    : ResilienceCall.KEEP);
+  }
+
+  private static boolean hasPeriod(Object task, String field) {
+    PrivateField<Object> period = PrivateField.inherited(task.getClass(), field);
+    return period != null && !Long.valueOf(0).equals(period.get(task));
+  }
+
+  /** Whether the exception is ours, or was caused by ours. The log then says what became of it. */
+  private static boolean survives(Site site, @Nullable Throwable thrown) {
+    for (Throwable cause :
+        thrown == null ? Collections.<Throwable>emptyList() : Causes.of(thrown)) {
+      if (cause instanceof Rejected || cause instanceof TimedOut) {
+        String text =
+            "a periodic task did not catch a rejection or a timeout in "
+                + firstCaller(cause)
+                + "; the agent keeps the task running";
+        site.rulebook.environment.events.emitOnce(
+            Event.of(LogSettings.Level.WARN, "periodic-task", text));
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static String firstCaller(Throwable ours) {
+    for (StackTraceElement frame : ours.getStackTrace()) {
+      String type = frame.getClassName();
+      if (!ClassShape.hasJdkName(type) && !type.startsWith("dev.resilience.agent.")) {
+        return type + "." + frame.getMethodName();
+      }
+    }
+    return "an async call";
+  }
+
+  /** The token of a method whose outcome is decided from what it threw. */
+  private static final class AfterRun extends ResilienceCall {
+    private final Function<@Nullable Throwable, @Nullable Object> outcome;
+
+    AfterRun(Function<@Nullable Throwable, @Nullable Object> outcome) {
+      this.outcome = outcome;
+    }
+
+    @Override
+    public @Nullable Object exit(
+        @Nullable Object result,
+        @Nullable Throwable thrown,
+        @Nullable Object @Nullable [] arguments) {
+      return outcome.apply(thrown);
+    }
+  }
+}
