@@ -18,6 +18,7 @@ import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.nio.file.attribute.UserPrincipal;
 import java.util.function.Function;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -139,7 +140,9 @@ public final class Mailbox {
   private UserPrincipal user() throws IOException {
     UserPrincipal known = user;
     if (known == null) {
-      Path probe = Files.createTempFile(temporary, ".resilience", null);
+      // Files.createTempFile would start the security providers before the application does.
+      String name = ".resilience" + Long.toHexString(ThreadLocalRandom.current().nextLong());
+      Path probe = Files.createFile(temporary.resolve(name));
       known = Files.getOwner(probe);
       Files.delete(probe);
       user = known;

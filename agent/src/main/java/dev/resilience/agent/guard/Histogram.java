@@ -24,6 +24,8 @@ public final class Histogram {
    */
   private volatile @Nullable AtomicReferenceArray<@Nullable AtomicLongArray> stripes;
 
+  private volatile boolean hasNoRoomToSpread;
+
   private final AtomicLong maxNanos = new AtomicLong();
 
   void record(long nanos, int weight) {
@@ -31,7 +33,7 @@ public final class Histogram {
     AtomicLongArray counts = apart == null ? first : ownStripe(apart);
     int bucket = bucket(nanos);
     long seen = counts.get(bucket);
-    if (counts.getAndAdd(bucket, weight) != seen && apart == null) {
+    if (counts.getAndAdd(bucket, weight) != seen && apart == null && !hasNoRoomToSpread) {
       spread();
     }
     counts.addAndGet(TOTAL, nanos * weight);
@@ -41,8 +43,12 @@ public final class Histogram {
   }
 
   private synchronized void spread() {
-    if (stripes == null) {
-      stripes = new AtomicReferenceArray<>(STRIPES);
+    if (stripes == null && !hasNoRoomToSpread) {
+      if (HeapBudget.REPORTS.reserveFor(this).tryGrow(STRIPES * (TOTAL + 5L) * Long.BYTES)) {
+        stripes = new AtomicReferenceArray<>(STRIPES);
+      } else {
+        hasNoRoomToSpread = true;
+      }
     }
   }
 
