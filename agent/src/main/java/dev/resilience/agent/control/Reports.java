@@ -24,10 +24,18 @@ public final class Reports {
     final byte[] content;
     final List<ActiveRule> rules;
 
-    Accepted(String file, byte[] content, List<ActiveRule> rules) {
+    /** Null until the first reload, so that the agent's start does not load its class. */
+    final @Nullable Evidence evidence;
+
+    Accepted(String file, byte[] content, List<ActiveRule> rules, @Nullable Evidence evidence) {
+      this.evidence = evidence;
       this.file = file;
       this.content = content;
       this.rules = rules;
+    }
+
+    Evidence evidence() {
+      return evidence == null ? Evidence.NONE : evidence;
     }
   }
 
@@ -37,7 +45,15 @@ public final class Reports {
 
   /** The rulebook has just taken its rules from this content. */
   public void accepted(String file, byte[] content) {
-    accepted = new Accepted(file, content, rulebook.current().all);
+    Accepted before = accepted;
+    List<ActiveRule> rules = rulebook.current().all;
+    Evidence evidence = null;
+    try {
+      evidence = before == null ? null : before.evidence().afterReload(before.rules, rules);
+    } catch (RuntimeException | OutOfMemoryError fault) {
+      rulebook.environment.events.fault("suggest", fault); // The reload goes on without it.
+    }
+    accepted = new Accepted(file, content, rules, evidence);
     refusal = "";
   }
 
@@ -81,7 +97,7 @@ public final class Reports {
     if (status) {
       return Answer.ok(heading() + "\n" + StatusTable.of(rulebook));
     }
-    String rules = Suggestion.of(current.content, current.rules);
+    String rules = Suggestion.of(current.content, current.rules, current.evidence());
     try {
       // Here, since only this JVM can fill in the file's placeholders.
       RulesReader.parse(rules);

@@ -3,44 +3,126 @@ package dev.resilience.agent.control;
 import dev.resilience.agent.guard.Count;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Histogram;
+import dev.resilience.agent.guard.Traffic;
 import dev.resilience.agent.guard.Verdict;
 import dev.resilience.agent.policy.Durations;
 
-/** One guard's traffic so far, read once. */
+/** One target's traffic up to a moment. It is a value, and refers to no guard. */
 final class Seen {
-  final Guard guard;
+  /** About what one takes in the heap. */
+  static final int BYTES = 1500;
+
+  final String target;
+
+  /** Attempts that have ended. */
   final long attempts;
+
   final long failed;
+  final long timeouts;
+  final long injected;
+
+  /** Calls that a shadow rule's rate limit or shedding would have rejected. */
+  final long wouldHaveThrottled;
+
+  /** Calls that a shadow rule's bulkhead would have rejected. */
+  final long wouldHaveFoundFull;
+
   final long peakPerSecond;
   final int peakInFlight;
+  final long watchedNanos;
+
+  /** The age of the oldest call that had not ended; 0 if there was none. */
+  final long unfinishedNanos;
 
   /** Nanoseconds, of attempts with the given verdicts; below 0 if there was none. */
   final long median;
 
   final long p99;
+
+  /** The longest of those attempts, or the longest upload. */
   final long slowest;
 
+  private final long[] latencies = new long[Histogram.BUCKETS];
+
   Seen(Guard guard, Verdict... verdicts) {
-    this.guard = guard;
+    Traffic traffic = guard.traffic;
+    target = guard.target;
     failed = guard.counters.get(Count.FAILED);
     attempts = guard.counters.attempts();
-    peakPerSecond = guard.traffic.peakPerSecond(attempts + guard.counters.rejections());
-    peakInFlight = guard.traffic.peakInFlight();
-    long[] counts = new long[Histogram.BUCKETS];
+    timeouts = guard.counters.get(Count.TIMEOUTS);
+    injected = guard.counters.get(Count.INJECTED);
+    wouldHaveThrottled =
+        guard.wouldHave.get(Count.REJECTED_RATE) + guard.wouldHave.get(Count.REJECTED_SHED);
+    wouldHaveFoundFull = guard.wouldHave.get(Count.REJECTED_BULKHEAD);
+    peakPerSecond = traffic.peakPerSecond(attempts + guard.counters.rejections());
+    peakInFlight = traffic.peakInFlight();
+    watchedNanos = traffic.watchedNanos();
+    unfinishedNanos = traffic.oldestInFlightNanos();
     long longest = -1;
     for (Verdict verdict : verdicts) {
-      Histogram latency = guard.traffic.latency(verdict);
+      Histogram latency = traffic.latency(verdict);
       if (latency != null) {
-        long[] more = latency.counts();
-        for (int i = 0; i < counts.length; i++) {
-          counts[i] += more[i];
-        }
+        add(latency.counts());
         longest = Math.max(longest, latency.maxNanos());
       }
     }
-    slowest = longest;
-    median = Math.min(longest, Histogram.quantileNanos(counts, 0.5));
-    p99 = Math.min(longest, Histogram.quantileNanos(counts, 0.99));
+    slowest = Math.max(longest, traffic.longestUploadNanos());
+    median = quantile(0.5, longest);
+    p99 = quantile(0.99, longest);
+  }
+
+  /** The traffic that a rule has seen itself, added to what it took over at a reload. */
+  Seen(Seen earlier, Seen later) {
+    target = later.target;
+    attempts = earlier.attempts + later.attempts;
+    failed = earlier.failed + later.failed;
+    timeouts = earlier.timeouts + later.timeouts;
+    injected = earlier.injected + later.injected;
+    wouldHaveThrottled = earlier.wouldHaveThrottled + later.wouldHaveThrottled;
+    wouldHaveFoundFull = earlier.wouldHaveFoundFull + later.wouldHaveFoundFull;
+    peakPerSecond = Math.max(earlier.peakPerSecond, later.peakPerSecond);
+    peakInFlight = Math.max(earlier.peakInFlight, later.peakInFlight);
+    watchedNanos = earlier.watchedNanos + later.watchedNanos;
+    unfinishedNanos = later.unfinishedNanos;
+    // A call that was in flight at the reload ended where this rule could not see it.
+    slowest = Math.max(Math.max(earlier.slowest, earlier.unfinishedNanos), later.slowest);
+    add(earlier.latencies);
+    add(later.latencies);
+    median = quantile(0.5, slowest);
+    p99 = quantile(0.99, slowest);
+  }
+
+  /** Only the extremes of some traffic, which can be added to counts that may already hold it. */
+  Seen(Seen whole) {
+    target = whole.target;
+    attempts = 0;
+    failed = 0;
+    timeouts = whole.timeouts;
+    injected = 0;
+    wouldHaveThrottled = 0;
+    wouldHaveFoundFull = 0;
+    peakPerSecond = whole.peakPerSecond;
+    peakInFlight = whole.peakInFlight;
+    watchedNanos = 0;
+    unfinishedNanos = 0;
+    slowest = whole.longest();
+    median = -1;
+    p99 = -1;
+  }
+
+  private void add(long[] counts) {
+    for (int bucket = 0; bucket < latencies.length; bucket++) {
+      latencies[bucket] += counts[bucket];
+    }
+  }
+
+  private long quantile(double share, long most) {
+    return Math.min(most, Histogram.quantileNanos(latencies, share));
+  }
+
+  /** The longest call, whether it has ended or not. */
+  long longest() {
+    return Math.max(slowest, unfinishedNanos);
   }
 
   static String time(long nanos) {

@@ -2,7 +2,7 @@ package dev.resilience.agent.control;
 
 import static dev.resilience.agent.control.Seen.time;
 
-import dev.resilience.agent.guard.Count;
+import dev.resilience.agent.policy.bulkhead.TargetWatch;
 import dev.resilience.rules.schema.Spelling;
 import java.time.Duration;
 import java.util.Collections;
@@ -20,7 +20,17 @@ final class Sizing {
   static final int ENOUGH_CALLS = 100;
 
   private static final long SECOND = 1_000_000_000;
-  private static final int LEAST_PERMITS = 10;
+  private static final long HOUR = 3600 * SECOND;
+
+  /** A day holds the busiest hour and the nightly jobs. */
+  private static final int ENOUGH_HOURS = 24;
+
+  private static final long LEAST_TIMEOUT = 5 * SECOND;
+
+  /** A timeout leaves time for this many calls at once, served one after another. */
+  private static final int BURST = 100;
+
+  private static final long MOST_FOR_A_BURST = 30 * SECOND;
 
   /** Calls this fast are sampled, so nobody knows how many ran at once. */
   private static final long SAMPLED_NANOS = 25_000;
@@ -61,7 +71,8 @@ final class Sizing {
   }
 
   String summary() {
-    long injected = did(Count.INJECTED);
+    long injected = sum(seen -> seen.injected);
+    long unfinished = most(seen -> seen.unfinishedNanos).unfinishedNanos;
     return "sized from "
         + sum(seen -> seen.attempts)
         + " calls"
@@ -69,72 +80,81 @@ final class Sizing {
         + ", of which "
         + sum(seen -> seen.failed)
         + " failed"
-        + (injected > 0 ? " and " + injected + " had a fault injected" : "");
+        + (injected > 0 ? " and " + injected + " had a fault injected" : "")
+        + (unfinished > 0 ? ", and from calls still in flight" : "");
   }
 
-  long did(Count count) {
-    return sum(seen -> seen.guard.counters.get(count));
+  /** Why this traffic may not show all that is healthy, or null if it is enough to act on. */
+  @Nullable String doubt() {
+    long hours = most(seen -> seen.watchedNanos).watchedNanos / HOUR;
+    if (hours < ENOUGH_HOURS) {
+      return "watched for "
+          + (hours == 0 ? "less than 1h" : hours + "h")
+          + ", and it takes "
+          + ENOUGH_HOURS
+          + "h to see the busiest hour and the nightly jobs";
+    }
+    Seen seen = most(Seen::longest);
+    return seen.unfinishedNanos > seen.slowest
+        ? "the longest call" + at(seen) + " is still in flight, so its length is unknown"
+        : null;
   }
 
-  long wouldHave(Count count) {
-    return sum(seen -> seen.guard.wouldHave.get(count));
+  Duration timeout() {
+    return roundedUp(patience(most(Sizing::patience)));
   }
 
-  Figure timeout() {
+  String timeoutEvidence() {
     Seen seen = most(Sizing::patience);
-    return new Figure(
-        roundedUp(patience(seen)),
-        "p99 "
-            + time(seen.p99)
-            + ", slowest "
-            + time(seen.slowest)
-            + at(seen)
-            + "; the most of 3 x p99, 1.5 x slowest and 1s");
+    return "median "
+        + time(seen.median)
+        + ", p99 "
+        + time(seen.p99)
+        + ", "
+        + longest(seen)
+        + "; the most of 3 x p99, 2 x slowest, 100 x median up to 30s, and 5s";
+  }
+
+  private String longest(Seen seen) {
+    return "slowest "
+        + time(seen.longest())
+        + (seen.unfinishedNanos > seen.slowest ? " and still in flight" : "")
+        + at(seen);
   }
 
   private static long patience(Seen seen) {
-    return Math.max(SECOND, Math.max(3 * seen.p99, seen.slowest * 3 / 2));
+    long forABurst = Math.min(MOST_FOR_A_BURST, BURST * seen.median);
+    return Math.max(Math.max(LEAST_TIMEOUT, forABurst), Math.max(3 * seen.p99, 2 * seen.longest()));
   }
 
   /** Null if the threshold is already above every healthy call. */
   @Nullable Figure slowThreshold(Duration current) {
-    Seen seen = most(target -> target.slowest);
-    return current.compareTo(Duration.ofNanos(seen.slowest)) > 0
+    Seen seen = most(Seen::longest);
+    return current.compareTo(Duration.ofNanos(seen.longest())) > 0
         ? null
-        : new Figure(
-            roundedUp(seen.slowest + 1),
-            "the slowest healthy call took " + time(seen.slowest) + at(seen));
+        : new Figure(roundedUp(seen.longest() + 1), longest(seen));
   }
 
-  /** Null if calls are too fast to tell. */
-  @Nullable Figure permits() {
-    if (targets.stream().anyMatch(seen -> seen.attempts > 1000 && seen.median < SAMPLED_NANOS)) {
-      return null;
-    }
-    Seen seen = most(Sizing::demand);
+  /** Whether calls are so fast that they are sampled, and timing each would slow them. */
+  boolean isTooFastToTime() {
+    return targets.stream().anyMatch(seen -> seen.attempts > 1000 && seen.median < SAMPLED_NANOS);
+  }
+
+  int peakInFlight() {
+    return most(seen -> seen.peakInFlight).peakInFlight;
+  }
+
+  /** No number is safe: the next healthy burst may be larger than any that was seen. */
+  Figure permits() {
+    Seen seen = most(target -> target.peakInFlight);
     return new Figure(
-        (int) Math.min(1_000_000, Math.max(LEAST_PERMITS, 2 * demand(seen))),
-        "peak "
-            + seen.peakPerSecond
-            + " calls/s x p99 "
-            + time(seen.p99)
-            + " = "
-            + steady(seen)
-            + ", and "
-            + seen.peakInFlight
+        "auto",
+        seen.peakInFlight
             + " seen at once"
             + at(seen)
-            + "; twice the larger, at least "
-            + LEAST_PERMITS);
-  }
-
-  /** Rate times latency misses a burst, which comes all at once. */
-  private static long demand(Seen seen) {
-    return Math.max(steady(seen), seen.peakInFlight);
-  }
-
-  private static long steady(Seen seen) {
-    return (long) Math.ceil(seen.peakPerSecond * (double) Math.max(0, seen.p99) / SECOND);
+            + "; no limit while calls are answered in time, and "
+            + TargetWatch.HUNG_LIMIT
+            + " while they hang");
   }
 
   /** By the quietest target, whose breaker would take longest to open. */
@@ -167,14 +187,14 @@ final class Sizing {
   }
 
   private String at(Seen seen) {
-    return targets.size() > 1 ? " at " + seen.guard.target : "";
+    return targets.size() > 1 ? " at " + seen.target : "";
   }
 
   private Seen most(ToLongFunction<Seen> measure) {
     return Collections.max(targets, Comparator.comparingLong(measure));
   }
 
-  private long sum(ToLongFunction<Seen> measure) {
+  long sum(ToLongFunction<Seen> measure) {
     return targets.stream().mapToLong(measure).sum();
   }
 }

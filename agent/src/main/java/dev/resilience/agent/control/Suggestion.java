@@ -1,21 +1,16 @@
 package dev.resilience.agent.control;
 
-import dev.resilience.agent.control.Sizing.Figure;
 import dev.resilience.agent.guard.ActiveRule;
-import dev.resilience.agent.guard.Count;
-import dev.resilience.agent.guard.Verdict;
-import dev.resilience.rules.BreakerSettings;
 import dev.resilience.rules.Rule;
-import dev.resilience.rules.schema.RuleKeys;
-import dev.resilience.rules.schema.Setting;
 import dev.resilience.rules.schema.Spelling;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,31 +21,38 @@ final class Suggestion {
   private static final String HEADER =
       "# yaml-language-server: $schema=rules.schema.json\n"
           + "#\n"
-          + "# The rules in force, sized from the traffic seen so far. Calls that are rarer than\n"
-          + "# that, such as a nightly job's, may need more. Rules that say 'enforce' act as soon as\n"
-          + "# this is saved as the rules file.\n\n";
+          + "# The rules in force, sized from the traffic seen so far. A rule stays in shadow mode\n"
+          + "# until it has watched for 24 hours. Rarer calls, such as a monthly job's, may need more\n"
+          + "# time than it gives. Rules that say 'enforce' act as soon as this is the rules file.\n\n";
 
   private static final int MAX_OWN_RULES = 20;
 
-  /** Targets that, as a selector, mean just themselves. */
-  private static final Pattern HOST = Pattern.compile("[a-z0-9._-]+:[1-9]\\d*");
-
-  private static final Pattern DATABASE = Pattern.compile(HOST + "/[\\w.:-]+");
-
   private final List<ActiveRule> rules;
+  private final Evidence evidence;
+
+  /** By the rule's position. */
+  private final List<Selection> selections = new ArrayList<>();
+
   private final Set<String> names = new HashSet<>();
   private final List<Draft> suggested = new ArrayList<>();
 
-  private Suggestion(List<ActiveRule> rules) {
+  /** For each kind, a rule for one target that has been suggested in shadow mode. */
+  private final Map<Rule.Kind, String> stillInShadow = new EnumMap<>(Rule.Kind.class);
+
+  private Suggestion(List<ActiveRule> rules, Evidence evidence) {
     this.rules = rules;
-    rules.forEach(active -> names.add(active.rule.name));
+    this.evidence = evidence;
+    for (ActiveRule active : rules) {
+      names.add(active.rule.name);
+      selections.add(new Selection(active.rule));
+    }
   }
 
   /** The rules are those that were read from this content. */
-  static String of(byte[] content, List<ActiveRule> rules) {
+  static String of(byte[] content, List<ActiveRule> rules, Evidence evidence) {
     Draft file = Draft.read(content);
     List<Draft> written = file.entry("rules").items;
-    Suggestion suggestion = new Suggestion(rules);
+    Suggestion suggestion = new Suggestion(rules, evidence);
     for (ActiveRule active : rules) {
       suggestion.add(active, written.get(active.position));
     }
@@ -60,45 +62,81 @@ final class Suggestion {
   }
 
   private void add(ActiveRule active, Draft draft) {
-    List<Seen> targets = new ArrayList<>();
-    active
-        .guards()
-        .forEach(guard -> targets.add(new Seen(guard, Verdict.HEALTHY, Verdict.IGNORED)));
+    Rule rule = active.rule;
+    List<Seen> targets = new ArrayList<>(evidence.of(active));
     targets.sort(Comparator.comparingLong(seen -> -seen.attempts));
     List<Seen> rest = new ArrayList<>();
+    List<Seen> withoutRule = new ArrayList<>();
     for (Seen seen : targets) {
-      Sizing alone = new Sizing(Collections.singletonList(seen));
-      if (targets.indexOf(seen) < MAX_OWN_RULES
-          && canStandAlone(active.rule, seen.guard.target)
-          && alone.objection() == null) {
-        Draft own = draft.copy();
-        own.set("name", Spelling.quoted(newName(active.rule, seen.guard.target)), "");
-        own.set(Spelling.of(active.rule.kind), Spelling.quoted(seen.guard.target), "");
-        size(active, own, alone);
-      } else {
+      Rule.Mode owner = modeOfOwnRule(active, seen.target);
+      if (owner == null) {
+        withoutRule.add(seen);
+      }
+      // The calls of a shadow rule go on to this one, which has to fit them if it enforces.
+      if (owner == null || (owner == Rule.Mode.SHADOW && rule.mode != Rule.Mode.SHADOW)) {
         rest.add(seen);
       }
     }
-    size(active, draft, new Sizing(rest));
+    int room = MAX_OWN_RULES - (targets.size() - withoutRule.size());
+    for (Seen seen : withoutRule) {
+      Sizing alone = new Sizing(Collections.singletonList(seen));
+      if (room > 0 && canStandAlone(active, seen.target) && alone.objection() == null) {
+        room--;
+        rest.remove(seen);
+        Draft own = draft.copy();
+        String name = newName(rule, seen.target);
+        own.set("name", Spelling.quoted(name), "");
+        own.set(Spelling.of(rule.kind), Spelling.quoted(seen.target), "");
+        if (!size(active, own, alone, null)) {
+          stillInShadow.putIfAbsent(rule.kind, name);
+        }
+      }
+    }
+    Selection selection = selections.get(active.position);
+    String waitsFor = selection.isCatchAll() ? stillInShadow.get(rule.kind) : null;
+    if (!size(active, draft, new Sizing(rest), waitsFor) && selection.isOneTarget()) {
+      stillInShadow.putIfAbsent(rule.kind, rule.name);
+    }
     if (rest.size() < targets.size()) {
       draft.comment = "all other targets; " + draft.comment;
     }
   }
 
   /**
+   * The mode of a narrower, earlier rule that selects all of this rule's calls to a target, or null
+   * if there is none. This rule may still have counts for the target, from before that rule came.
+   */
+  private Rule.@Nullable Mode modeOfOwnRule(ActiveRule active, String target) {
+    Selection selection = selections.get(active.position);
+    Rule.Mode mode = null;
+    for (ActiveRule earlier : rules.subList(0, active.position)) {
+      Selection first = selections.get(earlier.position);
+      if (first.kind == selection.kind
+          && first.mayReach(target)
+          && !first.covers(selection)
+          && first.covers(selection, target)) {
+        mode = earlier.rule.mode;
+        if (mode != Rule.Mode.SHADOW) {
+          break;
+        }
+      }
+    }
+    return mode;
+  }
+
+  /**
    * Under a catch-all rule, one host's numbers must not be put on hosts that have not been called
    * yet. A narrower selector is the user's own choice of what belongs together.
    */
-  private static boolean canStandAlone(Rule rule, String target) {
-    boolean ownsQueue = rule.fallback.stream().anyMatch(entry -> entry.kind().equals("queue"));
-    if (rule.per != Rule.Per.TARGET || !isActing(rule) || ownsQueue) {
-      return false;
-    }
-    List<?> patterns = rule.patterns();
-    return rule.method.isEmpty()
-        && patterns.size() == 1
-        && patterns.get(0).toString().equals("*")
-        && (rule.kind == Rule.Kind.JDBC ? DATABASE : HOST).matcher(target).matches();
+  private boolean canStandAlone(ActiveRule active, String target) {
+    Rule rule = active.rule;
+    Selection selection = selections.get(active.position);
+    return rule.per == Rule.Per.TARGET
+        && isActing(rule)
+        && rule.fallback.stream().noneMatch(entry -> entry.kind().equals("queue"))
+        && rule.method.isEmpty()
+        && selection.isCatchAll()
+        && selection.canName(target);
   }
 
   private static boolean isActing(Rule rule) {
@@ -115,89 +153,40 @@ final class Suggestion {
     return name;
   }
 
-  private void size(ActiveRule active, Draft draft, Sizing sizing) {
+  /**
+   * Adds a rule to the suggestion, and returns false if it stays in shadow mode.
+   *
+   * @param waitsFor a shadow rule whose calls this one would take if it enforced
+   */
+  private boolean size(ActiveRule active, Draft draft, Sizing sizing, @Nullable String waitsFor) {
     suggested.add(draft);
     Rule rule = active.rule;
     String objection = isActing(rule) ? sizing.objection() : "its mode lets no call be measured";
     if (objection != null) {
       draft.comment = "left as it is: " + objection;
-      return;
+      return rule.mode != Rule.Mode.SHADOW;
     }
-    draft.comment = sizing.summary();
-    if (sizing.did(Count.TIMEOUTS) > 0 && rule.timeout != null) {
-      draft.comment +=
-          "; the timeout is kept, since it cut off "
-              + sizing.did(Count.TIMEOUTS)
-              + " calls, whose length is unknown";
-    } else if (isWanted(rule, draft, "timeout", rule.timeout)) {
-      set(draft, "timeout", sizing.timeout());
+    SizedRule sized = new SizedRule(rule, draft, sizing);
+    sized.write();
+    if (rule.mode != Rule.Mode.SHADOW) {
+      return true;
     }
-    Figure permits = hasPlainBulkhead(rule) ? sizing.permits() : null;
-    if (permits != null && isWanted(rule, draft, "bulkhead", rule.bulkhead)) {
-      set(draft.entry("bulkhead"), "maxConcurrentCalls", permits);
-    } else if (rule.bulkhead != null) {
-      draft.comment += "; the bulkhead is kept";
-    }
-    if (isWanted(rule, draft, "circuitBreaker", rule.circuitBreaker)) {
-      sizeBreaker(rule.circuitBreaker, draft, sizing);
-    }
-    if (rule.mode == Rule.Mode.SHADOW) {
-      String risk = riskOfEnforcing(active, sizing, permits != null);
-      draft.set("mode", risk == null ? "enforce" : "shadow", risk == null ? "was shadow" : risk);
-    }
+    String risk = sized.riskOfEnforcing();
+    risk = risk != null ? risk : riskToOtherRules(active, waitsFor);
+    draft.set("mode", risk == null ? "enforce" : "shadow", risk == null ? "was shadow" : risk);
+    return risk == null;
   }
 
-  /** A section that the rule itself switches off stays off. */
-  private static boolean isWanted(Rule rule, Draft draft, String key, @Nullable Object inForce) {
-    Setting<?> setting = RuleKeys.KEYS.find(key);
-    return setting != null
-        && setting.appliesTo(rule.kind)
-        && (inForce != null || draft.find(key) == null);
-  }
-
-  /** Not one that others share, a pool, or one that finds its own limit. */
-  private static boolean hasPlainBulkhead(Rule rule) {
-    return rule.bulkhead == null
-        || (rule.bulkhead.shared == null
-            && rule.bulkhead.threadPool == null
-            && !rule.bulkhead.auto);
-  }
-
-  private static void sizeBreaker(@Nullable BreakerSettings breaker, Draft rule, Sizing sizing) {
-    if (breaker == null || breaker.slidingWindowType == BreakerSettings.WindowType.COUNT_BASED) {
-      set(rule.entry("circuitBreaker"), "slidingWindowSize", sizing.window());
-      set(rule.entry("circuitBreaker"), "minimumNumberOfCalls", sizing.minimumCalls());
-    }
-    Figure slow =
-        breaker == null || breaker.slowCallDurationThreshold == null
-            ? null
-            : sizing.slowThreshold(breaker.slowCallDurationThreshold);
-    if (slow != null) {
-      set(rule.entry("circuitBreaker"), "slowCallDurationThreshold", slow);
-    }
-  }
-
-  private @Nullable String riskOfEnforcing(
-      ActiveRule active, Sizing sizing, boolean sizedBulkhead) {
-    if (active.rule.inject != null) {
-      return "enforcing it would start its 'inject' drill";
-    }
-    long rejected =
-        sizing.wouldHave(Count.REJECTED_RATE)
-            + sizing.wouldHave(Count.REJECTED_SHED)
-            + (sizedBulkhead ? 0 : sizing.wouldHave(Count.REJECTED_BULKHEAD));
-    if (rejected > 0) {
-      return "limits that are not sized here would have rejected " + rejected + " calls";
+  private @Nullable String riskToOtherRules(ActiveRule active, @Nullable String waitsFor) {
+    if (waitsFor != null) {
+      return "enforcing it would put its limits on the calls of the shadow rule " + waitsFor;
     }
     for (ActiveRule later : rules.subList(active.position + 1, rules.size())) {
-      if (later.rule.mode != Rule.Mode.SHADOW && later.rule.kind == active.rule.kind) {
+      if (later.rule.mode != Rule.Mode.SHADOW
+          && !selections.get(later.position).isApartFrom(selections.get(active.position))) {
         return "enforcing it may take calls away from the rule " + later.rule.name;
       }
     }
     return null;
-  }
-
-  private static void set(Draft section, String key, Figure figure) {
-    section.set(key, figure.value, figure.evidence);
   }
 }

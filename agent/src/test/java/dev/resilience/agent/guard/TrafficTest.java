@@ -55,6 +55,24 @@ class TrafficTest {
         .isBetween(970_000L, 1_030_000L);
   }
 
+  @Test
+  void theOldestCallInFlightIsKnownWhileOthersComeAndGo() {
+    long second = 1_000_000_000;
+    int oldest = traffic.start(PICKED);
+    int previous = traffic.start(PICKED);
+    for (int tick = 0; tick <= 30; tick++) {
+      traffic.tick(0, second);
+      int next = traffic.start(PICKED);
+      traffic.end(previous, Verdict.HEALTHY, second);
+      previous = next;
+    }
+    assertThat(traffic.oldestInFlightNanos()).isEqualTo(30 * second);
+    assertThat(traffic.inFlight()).isEqualTo(2);
+
+    traffic.end(oldest, Verdict.HEALTHY, 31 * second);
+    assertThat(traffic.oldestInFlightNanos()).isZero();
+  }
+
   private void attempts(int count, long nanos) {
     for (int i = 0; i < count; i++) {
       attempt(PASSED_OVER, nanos);

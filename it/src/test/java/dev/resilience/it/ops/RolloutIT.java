@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 
 /** The road of docs/rollout.md, on an application that was started with no agent. */
 class RolloutIT {
-  /** More than the starter's bulkhead holds, and far more than rate times latency. */
+  /** Far more than rate times latency. */
   private static final int BURST = 30;
 
   @AutoClose final Server server = Server.start();
@@ -46,19 +46,21 @@ class RolloutIT {
     assertThat(Cli.status(app, "http"))
         .containsEntry("MODE", "shadow")
         .containsEntry("CALLS", "130")
-        .containsEntry("REJECTED", "0(5)");
+        .containsEntry("REJECTED", "0");
 
     String suggested = Cli.in(desk, "suggest", app.pid()).succeeded();
     String own = "http-" + server.address().replace(':', '-');
     assertThat(suggested)
         .contains("name: \"" + own, "30 seen at once", "name: \"database-", "all other targets")
-        .doesNotContain("retry");
+        .contains("it takes 24h")
+        .doesNotContain("retry", "mode: enforce");
     Files.writeString(desk.resolve("next.yml"), suggested);
     Cli checked = Cli.in(desk, "check", "next.yml");
     assertThat(checked.succeeded()).contains("ok: 4 rules");
     assertThat(checked.err()).isEmpty();
     // How long a call takes on a busy machine is not the agent's doing.
     suggested = suggested.replaceAll("timeout: \\w+", "timeout: 80s");
+    suggested = suggested.replaceAll("mode: shadow .*24h.*", "mode: enforce");
     Files.writeString(rules, suggested);
     app.awaitLog("reloaded");
     healthyTraffic("/enforced");

@@ -1,0 +1,160 @@
+package dev.resilience.agent.control;
+
+import dev.resilience.agent.guard.ActiveRule;
+import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.HeapBudget;
+import dev.resilience.agent.guard.Verdict;
+import dev.resilience.rules.Rule;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The traffic that {@code suggest} sizes each rule from. A rule that keeps its name keeps its
+ * guards, and so its counts. A rule that is renamed, or split off another, starts with new guards,
+ * so this class keeps for it what the earlier rule had seen. It is immutable.
+ */
+final class Evidence {
+  static final Evidence NONE = new Evidence(Collections.emptyList());
+
+  /** Past this many, the targets with the fewest calls are forgotten. */
+  static final int MOST_KEPT = HeapBudget.SMALL_CACHE.count(Seen.BYTES, 1000);
+
+  /** What was seen of one target, among the calls that a rule selected. */
+  private static final class Kept {
+    final Selection among;
+    final Seen seen;
+
+    /** The name of the rule that it counts for; null while no rule selects those calls. */
+    final @Nullable String rule;
+
+    Kept(Selection among, Seen seen, @Nullable String rule) {
+      this.among = among;
+      this.seen = seen;
+      this.rule = rule;
+    }
+  }
+
+  private final List<Kept> kept;
+
+  private Evidence(List<Kept> kept) {
+    this.kept = kept;
+  }
+
+  /** What is known of each of the rule's targets, in the order of their names. */
+  Collection<Seen> of(ActiveRule active) {
+    return byTarget(active).values();
+  }
+
+  private Map<String, Seen> byTarget(ActiveRule active) {
+    Map<String, Seen> targets = new TreeMap<>();
+    for (Guard guard : active.guards()) {
+      targets.put(
+          key(active.rule.per, guard.target), new Seen(guard, Verdict.HEALTHY, Verdict.IGNORED));
+    }
+    for (Kept earlier : kept) {
+      if (active.rule.name.equals(earlier.rule)) {
+        targets.merge(
+            key(active.rule.per, earlier.seen.target),
+            earlier.seen,
+            (later, before) -> new Seen(before, later));
+      }
+    }
+    return targets;
+  }
+
+  /** Under {@code per: rule} there is one target, whose label changes with the selector. */
+  private static String key(Rule.Per per, String target) {
+    return per == Rule.Per.TARGET ? target : "";
+  }
+
+  /** The evidence for the rules after a reload, given that this is for the rules before it. */
+  Evidence afterReload(List<ActiveRule> before, List<ActiveRule> after) {
+    Set<String> staying = namesThatKeepTheirGuards(before, after);
+    if (staying.size() == before.size() && staying.size() == after.size()) {
+      return this;
+    }
+    List<Kept> next = new ArrayList<>();
+    List<Kept> sources = new ArrayList<>();
+    for (Kept earlier : kept) {
+      if (earlier.rule == null) {
+        sources.add(earlier);
+      } else if (staying.contains(earlier.rule)) {
+        next.add(earlier);
+      }
+    }
+    for (ActiveRule active : before) {
+      Selection among = new Selection(active.rule);
+      String name = staying.contains(active.rule.name) ? active.rule.name : null;
+      of(active).forEach(seen -> sources.add(new Kept(among, seen, name)));
+      keepTheBusiest(sources);
+    }
+    Set<Kept> handedOn = new HashSet<>();
+    for (ActiveRule active : after) {
+      handOn(sources, active, staying.contains(active.rule.name), next, handedOn);
+      keepTheBusiest(next);
+    }
+    sources.removeIf(source -> source.rule != null || handedOn.contains(source));
+    next.addAll(sources);
+    keepTheBusiest(next);
+    return new Evidence(next);
+  }
+
+  private static Set<String> namesThatKeepTheirGuards(
+      List<ActiveRule> before, List<ActiveRule> after) {
+    Map<String, Rule> earlier = new HashMap<>();
+    before.forEach(active -> earlier.put(active.rule.name, active.rule));
+    Set<String> names = new HashSet<>();
+    for (ActiveRule active : after) {
+      Rule same = earlier.get(active.rule.name);
+      if (same != null && same.kind == active.rule.kind && same.per == active.rule.per) {
+        names.add(same.name);
+      }
+    }
+    return names;
+  }
+
+  /**
+   * Gives a new rule, for each target, the evidence of the busiest earlier rule that saw all of its
+   * calls. Shadow rules see the same calls as others, so adding several would count calls twice. A
+   * rule that takes over the calls of one that has gone also gets that one's extremes.
+   */
+  private void handOn(
+      List<Kept> sources, ActiveRule heir, boolean stays, List<Kept> next, Set<Kept> handedOn) {
+    Selection selection = new Selection(heir.rule);
+    Set<String> known = new HashSet<>(stays ? byTarget(heir).keySet() : Collections.emptySet());
+    for (Kept source : sources) {
+      String target = source.seen.target;
+      if (source.among.kind != selection.kind
+          || source.among.per != selection.per
+          || (stays && source.rule != null)
+          || (selection.per == Rule.Per.TARGET && !selection.mayReach(target))) {
+        continue;
+      }
+      boolean sawAllItsCalls = source.among.covers(selection, target);
+      boolean takesOver = source.rule == null && selection.covers(source.among, target);
+      if (sawAllItsCalls && (takesOver || !stays) && known.add(key(selection.per, target))) {
+        next.add(new Kept(selection, source.seen, heir.rule.name));
+      } else if (takesOver) {
+        next.add(new Kept(selection, new Seen(source.seen), heir.rule.name));
+      }
+      if (takesOver) {
+        handedOn.add(source);
+      }
+    }
+  }
+
+  /** Leaves the list sorted, with the busiest first. */
+  private static void keepTheBusiest(List<Kept> all) {
+    all.sort(Comparator.comparingLong(each -> -each.seen.attempts));
+    all.subList(Math.min(all.size(), MOST_KEPT), all.size()).clear();
+  }
+}
