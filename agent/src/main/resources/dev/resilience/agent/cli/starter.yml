@@ -25,12 +25,12 @@ rules:
     http: "*"            # every outgoing request; each host:port has its own breaker and bulkhead
     mode: shadow         # 'enforce' makes it act
     timeout: 10s         # for each attempt
-    circuitBreaker: {failureRateThreshold: 50%, waitDurationInOpenState: 30s}
-    bulkhead: {maxConcurrentCalls: 25}
+    circuitBreaker: {failureRateThreshold: 50%}
+    bulkhead: {maxConcurrentCalls: auto}   # no limit while calls are answered in time; 100 while they hang
 
   - name: database
     jdbc: "*"            # every statement and connection; each database has its own
     mode: shadow
     timeout: 30s
-    circuitBreaker: {failureRateThreshold: 50%, waitDurationInOpenState: 30s}
-    bulkhead: {maxConcurrentCalls: 25}
+    circuitBreaker: {failureRateThreshold: 50%}
+    bulkhead: {maxConcurrentCalls: auto}

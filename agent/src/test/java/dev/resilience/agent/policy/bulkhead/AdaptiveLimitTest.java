@@ -34,6 +34,14 @@ class AdaptiveLimitTest {
     int good;
     int rejected;
 
+    /** The rule's timeout, or 0 for none. A call that times out leaves the queue. */
+    long timeout;
+
+    final TargetWatch watch = new TargetWatch();
+    long successes;
+    long timeouts;
+    int peakInFlight;
+
     Simulation(long seed, int workers) {
       this.random = new Random(seed);
       this.workers = workers;
@@ -49,7 +57,12 @@ class AdaptiveLimitTest {
         while (!working.isEmpty() && working.peek().endsAt() <= now) {
           Sent call = working.remove().call();
           call.round().end(now - call.at());
+          successes++;
           good += now - call.at() <= 500 * MILLI ? 1 : 0;
+        }
+        while (timeout > 0 && !queue.isEmpty() && now - queue.peek().at() >= timeout) {
+          queue.remove().round().end(timeout);
+          timeouts++;
         }
         for (int i = 0; i < 10; i++) {
           if (random.nextDouble() < perSecond / 10_000) {
@@ -61,9 +74,20 @@ class AdaptiveLimitTest {
               new Served(
                   now + (long) (serviceMillis.applyAsDouble(random) * MILLI), queue.remove()));
         }
+        peakInFlight = Math.max(peakInFlight, inFlight());
         if (millis % 100 == 0) {
-          adaptive.tick(inFlight());
+          tick();
         }
+      }
+    }
+
+    void tick() {
+      if (timeout == 0) {
+        adaptive.tick(inFlight());
+      } else {
+        watch.tick(
+            now, inFlight(), successes, timeouts, timeout, () -> successes == 0 ? -1 : 60 * MILLI);
+        adaptive.follow(watch);
       }
     }
 
@@ -137,6 +161,91 @@ class AdaptiveLimitTest {
     server.run(5, 400);
     server.run(20, 400);
     assertThat(server.rejected).isZero();
+  }
+
+  private static Simulation underATimeout(int workers) {
+    Simulation server = new Simulation(1, workers);
+    server.timeout = 10_000 * MILLI;
+    return server;
+  }
+
+  @Test
+  void underATimeoutABurstThatOnlyQueuesIsNotRejected() {
+    Simulation server = underATimeout(8);
+    server.run(10, 20);
+
+    server.run(5, 400);
+    assertThat(server.rejected).isZero();
+    assertThat(server.peakInFlight).isGreaterThan(1000);
+  }
+
+  @Test
+  void underATimeoutSlowCallsAreNotRejectedAtAColdStartOrAfterFastOnes() {
+    Simulation server = underATimeout(10_000);
+    server.serviceMillis = r -> 4000;
+    server.run(20, 100);
+    assertThat(server.rejected).isZero();
+
+    server.serviceMillis = r -> 5;
+    server.run(20, 100);
+    server.serviceMillis = r -> 8000;
+    server.run(20, 8);
+    assertThat(server.rejected).isZero();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {2, 20, 50, 400})
+  void underATimeoutAHangIsBoundedAndTheBurstAfterItIsNotRejected(int perSecond) {
+    Simulation server = underATimeout(32);
+    server.run(30, perSecond);
+    server.workers = 0;
+    server.run(40, perSecond);
+    assertThat(server.peakInFlight).isLessThanOrEqualTo(Math.max(100, 25 + 5 * perSecond / 2) + 10);
+
+    server.workers = 32;
+    server.run(1, perSecond);
+    server.run(5, 1000);
+    assertThat(server.rejected).isZero();
+  }
+
+  @Test
+  void underATimeoutCallsThatAreNeverAnsweredDoNotHideTheTargetsRecovery() {
+    Simulation server = underATimeout(10_000);
+    server.run(10, 100);
+    server.serviceMillis = r -> 1e6;
+    server.run(3, 100);
+    assertThat(server.rejected).isPositive();
+
+    server.serviceMillis = r -> 50;
+    server.run(2, 100);
+    server.run(3, 100);
+    assertThat(server.rejected).isZero();
+  }
+
+  @Test
+  void underATimeoutAnOverloadIsLimitedOnceCallsTimeOut() {
+    Simulation server = underATimeout(8);
+    server.timeout = 2000 * MILLI;
+    server.run(10, 100);
+    server.run(15, 400);
+    long timeouts = server.timeouts;
+    long successes = server.successes;
+
+    server.run(20, 400);
+    assertThat(server.timeouts).isPositive().isEqualTo(timeouts);
+    assertThat(server.successes - successes).isGreaterThan((long) (0.9 * 160 * 20));
+  }
+
+  @Test
+  void aPauseOfThisJvmIsNotTakenForAHang() {
+    Simulation server = underATimeout(8);
+    server.run(1, 400);
+    server.tick();
+
+    server.now += 8000 * MILLI;
+    server.tick();
+    assertThat(server.inFlight()).isGreaterThan(TargetWatch.HUNG_LIMIT);
+    assertThat(server.adaptive.limit()).isEqualTo(AdaptiveLimit.NONE);
   }
 
   @Test
