@@ -34,6 +34,11 @@ public final class Callers {
     return run(threads, callsEach, 0, () -> Work.query("caller", url, sql));
   }
 
+  public static List<String> queryEvery(int millis, int calls, String url, String sql)
+      throws InterruptedException {
+    return run(calls, 1, millis, () -> Work.query("caller", url, sql));
+  }
+
   /** Each thread streams a body of this many pieces, with a tenth of a second after each. */
   public static List<String> upload(int threads, int pieces, String url)
       throws InterruptedException {

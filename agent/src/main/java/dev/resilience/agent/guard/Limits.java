@@ -19,8 +19,11 @@ public final class Limits {
 
   private volatile @Nullable AdaptiveLimit adaptive;
 
-  /** Made at the first tick under a timeout. Only the ticking thread uses it. */
+  /** Made at the first tick under a timeout. Only the ticking thread uses it and the two counts. */
   private @Nullable TargetWatch watch;
+
+  private long answersSeen;
+  private long succeededSeen;
 
   private final Clock clock;
 
@@ -72,10 +75,18 @@ public final class Limits {
     if (watch == null) {
       watch = new TargetWatch();
     }
+    // A database may go on giving out connections while every statement hangs.
+    long answers = current.answers();
+    long succeeded = guard.counters.get(Count.SUCCESSFUL);
+    boolean hasMoved =
+        succeeded != succeededSeen
+            && (answers != answersSeen || calls.inUse() < TargetWatch.MANY_CALLS);
+    answersSeen = answers;
+    succeededSeen = succeeded;
     watch.tick(
         guard.environment.now(),
         inUse(),
-        guard.counters.get(Count.SUCCESSFUL),
+        hasMoved,
         guard.counters.get(Count.TIMEOUTS) + guard.wouldHave.get(Count.TIMEOUTS),
         plan.timeoutNanos,
         guard.traffic::healthyP99Nanos);

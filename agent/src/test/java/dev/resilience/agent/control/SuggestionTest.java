@@ -50,7 +50,9 @@ class SuggestionTest {
   }
 
   private List<String> outline() throws InvalidRulesException {
-    return suggested().stream().map(rule -> rule.name + " " + rule.timeout + " " + rule.mode).toList();
+    return suggested().stream()
+        .map(rule -> rule.name + " " + rule.timeout + " " + rule.mode)
+        .toList();
   }
 
   private List<Rule> suggested() throws InvalidRulesException {
@@ -69,7 +71,8 @@ class SuggestionTest {
     assertThat(rule.mode).isEqualTo(Rule.Mode.ENFORCE);
     assertThat(rule.retry).isNull();
     assertThat(rule.http).hasToString("[GET a.internal/x]");
-    assertThat(text()).contains("timeout: 30s  # median 600ms, p99 600ms", "auto  # 1 seen at once");
+    assertThat(text())
+        .contains("timeout: 30s  # median 600ms, p99 600ms", "auto  # 1 seen at once");
   }
 
   @Test
@@ -247,7 +250,8 @@ class SuggestionTest {
     inForce("rules: [{name: first, method: a.B.c, mode: shadow}]");
     saw("", 100, 1, 100);
 
-    inForce("rules: [{name: second, method: a.B.c, mode: shadow}, {name: other, method: a.B.d, mode: shadow}]");
+    inForce(
+        "rules: [{name: second, method: a.B.c, mode: shadow}, {name: other, method: a.B.d, mode: shadow}]");
     assertThat(outline()).containsExactly("second PT10S ENFORCE", "other null SHADOW");
   }
 

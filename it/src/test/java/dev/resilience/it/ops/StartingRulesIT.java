@@ -31,12 +31,18 @@ class StartingRulesIT {
   /** The limit of an {@code auto} bulkhead while its target hangs. */
   private static final int HUNG_LIMIT = 100;
 
+  private static final String SLEEP = "create alias sleep for 'java.lang.Thread.sleep(long)'";
+
   @Test
   void theReadmesRulesLeaveHealthyCallsAloneAndBoundAHang() throws IOException {
-    String readme = Files.readString(Build.applicationClasses().resolve("../../../README.md").normalize());
-    int start = readme.indexOf("```yaml\n") + "```yaml\n".length();
+    tryOut(readmesRules());
+  }
 
-    tryOut(readme.substring(start, readme.indexOf("```", start)));
+  private static String readmesRules() throws IOException {
+    String readme =
+        Files.readString(Build.applicationClasses().resolve("../../../README.md").normalize());
+    int start = readme.indexOf("```yaml\n") + "```yaml\n".length();
+    return readme.substring(start, readme.indexOf("```", start));
   }
 
   @Test
@@ -86,7 +92,7 @@ class StartingRulesIT {
 
   private static void aBurstQueuesAtASmallPool(App app, H2 h2) {
     String url = h2.url("burst");
-    h2.execute("burst", "create alias sleep for 'java.lang.Thread.sleep(long)'");
+    h2.execute("burst", SLEEP);
     app.call(Pools.class, "open", url, Pools.Kind.HIKARI, 4).value();
     app.call(Callers.class, "query", 1, 50, url, "select 1").value();
 
@@ -119,7 +125,8 @@ class StartingRulesIT {
       assertThat(calls).extracting(Running::await).anyMatch(Outcome::rejected);
 
       Eventually.until(
-          "a burst passes again", () -> app.call(Callers.class, "get", 150, 1, url).texts().isEmpty());
+          "a burst passes again",
+          () -> app.call(Callers.class, "get", 150, 1, url).texts().isEmpty());
     }
   }
 
@@ -128,8 +135,9 @@ class StartingRulesIT {
     app.call(Pools.class, "open", url, Pools.Kind.HIKARI, 1).value();
     app.call(Callers.class, "query", 1, 100, url, "select 1").value();
     app.call(Work.class, "keep", url, true).value();
-    List<Running> calls = new ArrayList<>(app.startMany(30, Work.class, "query", "waiter", url, "select 1"));
-    Eventually.until("the hang is seen", () -> isLimited(app, "/stuck"));
+    List<Running> calls =
+        new ArrayList<>(app.startMany(30, Work.class, "query", "waiter", url, "select 1"));
+    Eventually.until("the hang is seen", () -> isLimited(app, "mem:stuck"));
 
     calls.addAll(app.startMany(130, Work.class, "query", "waiter", url, "select 1"));
     // Up to 30 more are let through, one a second, before the rule's timeout.
@@ -140,6 +148,20 @@ class StartingRulesIT {
         .extracting(Running::await)
         .filteredOn(Outcome::rejected)
         .hasSizeBetween(30, 160 - HUNG_LIMIT);
+  }
+
+  @Test
+  void connectionsThatStillOpenDoNotHideStatementsThatHang() throws IOException {
+    try (H2 h2 = H2.start();
+        App app = App.withRules(readmesRules()).libs("h2").start()) {
+      String url = h2.url("locked");
+      h2.execute("locked", SLEEP);
+      app.call(Callers.class, "query", 1, 20, url, "select 1").value();
+
+      app.start(Callers.class, "queryEvery", 40, 200, url, "select sleep(20000)");
+
+      assertThat(app.awaitLog("mem:locked", "rejected by the full bulkhead")).contains("database");
+    }
   }
 
   private static boolean isLimited(App app, String target) {

@@ -337,6 +337,11 @@ public final class AdaptiveLimit {
     return limit == NONE && settings != null && settings.auto;
   }
 
+  /** The running count of attempts that succeeded or timed out. Getting a connection is none. */
+  public synchronized long answers() {
+    return answers;
+  }
+
   public synchronized int limit() {
     return limit;
   }

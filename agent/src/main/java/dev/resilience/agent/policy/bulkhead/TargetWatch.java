@@ -14,7 +14,7 @@ public final class TargetWatch {
   public static final int HUNG_LIMIT = 100;
 
   /** Fewer calls than this may all be slow for reasons of their own, as reports and uploads are. */
-  private static final int MANY_CALLS = 25;
+  public static final int MANY_CALLS = 25;
 
   private static final int MANY_TIMEOUTS = 5;
 
@@ -26,7 +26,6 @@ public final class TargetWatch {
   private static final long LONGEST_STEP = SECOND / 4;
 
   private long lastTickAt;
-  private long successesSeen = -1;
   private long timeoutsSeen;
   private int inFlightSeen;
 
@@ -51,19 +50,19 @@ public final class TargetWatch {
   /**
    * Takes the target's state.
    *
-   * @param successes the running count of attempts that succeeded
+   * @param hasSucceeded whether a call has succeeded since the last tick
    * @param timeouts the running count of attempts that timed out
    * @param p99Nanos gives the latency of successes, or a negative number if there has been none
    */
   public void tick(
       long now,
       int inFlight,
-      long successes,
+      boolean hasSucceeded,
       long timeouts,
       long timeoutNanos,
       LongSupplier p99Nanos) {
     long step = Math.min(LONGEST_STEP, now - lastTickAt);
-    boolean isMoving = successes != successesSeen || inFlight == 0;
+    boolean isMoving = hasSucceeded || inFlight == 0;
     if (isMoving) {
       crowdedNanos = 0;
       hungNanos = -1;
@@ -82,7 +81,6 @@ public final class TargetWatch {
     silentNanos = isMoving ? 0 : silentNanos + step;
     countTimeouts(step, timeouts - timeoutsSeen, timeoutNanos);
     lastTickAt = now;
-    successesSeen = successes;
     timeoutsSeen = timeouts;
     inFlightSeen = inFlight;
   }

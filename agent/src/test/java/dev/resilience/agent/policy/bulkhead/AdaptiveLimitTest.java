@@ -39,6 +39,7 @@ class AdaptiveLimitTest {
 
     final TargetWatch watch = new TargetWatch();
     long successes;
+    long successesAtTick;
     long timeouts;
     int peakInFlight;
 
@@ -86,7 +87,13 @@ class AdaptiveLimitTest {
         adaptive.tick(inFlight());
       } else {
         watch.tick(
-            now, inFlight(), successes, timeouts, timeout, () -> successes == 0 ? -1 : 60 * MILLI);
+            now,
+            inFlight(),
+            successes > successesAtTick,
+            timeouts,
+            timeout,
+            () -> successes == 0 ? -1 : 60 * MILLI);
+        successesAtTick = successes;
         adaptive.follow(watch);
       }
     }
