@@ -23,11 +23,14 @@ public final class AdminServer {
   private final Rulebook rulebook;
   private final Journal journal;
   private final Supplier<Meters> meters;
-  private final Thread thread = Threads.create("admin", this::run);
+  private final Thread thread = Threads.lasting("admin", this::run);
 
   private volatile AdminSettings settings;
   private volatile boolean closed;
   private volatile @Nullable Selector waiting;
+
+  /** Only the server's thread uses this. It keeps the history when that thread starts over. */
+  private @Nullable Overview history;
 
   public AdminServer(
       Rulebook rulebook, Journal journal, Supplier<Meters> meters, AdminSettings settings) {
@@ -38,7 +41,7 @@ public final class AdminServer {
   }
 
   public void start() {
-    thread.start();
+    Threads.start(thread);
   }
 
   public void configure(AdminSettings next) {
@@ -60,9 +63,13 @@ public final class AdminServer {
   }
 
   private void run() {
+    if (closed) {
+      return;
+    }
     CallStack.beginOwnCalls(); // For the life of the thread.
     Environment environment = rulebook.environment;
-    Overview overview = new Overview(rulebook, journal);
+    Overview overview = history != null ? history : new Overview(rulebook, journal);
+    history = overview;
     Pages pages = new Pages(overview, meters, environment.events, () -> settings);
     try (Selector selector = Selector.open();
         Port port = new Port(environment, selector);

@@ -1,6 +1,7 @@
 package dev.resilience.agent.observe.admin;
 
 import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.HeapBudget;
 import dev.resilience.agent.observe.view.Journal;
 import java.io.Closeable;
 import java.io.IOException;
@@ -17,7 +18,7 @@ final class Connections implements Closeable {
   private static final int MAX_OPEN = 64;
 
   /** Of answers that their clients have not read yet, the largest one aside. */
-  private static final long MAX_UNSENT_BYTES = 8 << 20;
+  private static final long MAX_UNSENT_BYTES = Math.min(8 << 20, HeapBudget.REPORTS.bytes);
 
   private static final long ACCEPT_PAUSE_NANOS = 100_000_000;
 

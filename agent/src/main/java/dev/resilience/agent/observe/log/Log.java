@@ -1,6 +1,7 @@
 package dev.resilience.agent.observe.log;
 
 import dev.resilience.agent.guard.Event;
+import dev.resilience.agent.guard.HeapBudget;
 import dev.resilience.agent.guard.Threads;
 import dev.resilience.rules.LogSettings;
 import dev.resilience.rules.LogSettings.Level;
@@ -26,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 public final class Log implements Consumer<Event>, Runnable {
   private static final int MAX_BACKLOG = 20_000;
 
+  /** The least is room for all the errors of a refused rules file. */
+  private static final long MAX_BACKLOG_BYTES = Math.max(512 << 10, HeapBudget.SMALL_CACHE.bytes);
+
   /** How long a stuck log may hold up the JVM's exit. */
   private static final long FLUSH_MILLIS = 2000;
 
@@ -35,9 +39,13 @@ public final class Log implements Consumer<Event>, Runnable {
   private static final Event END = Event.of(Level.DEBUG, "end", "");
 
   private final BlockingQueue<Event> backlog = new LinkedBlockingQueue<>(MAX_BACKLOG);
+  private final AtomicLong backlogBytes = new AtomicLong();
   private final AtomicLong dropped = new AtomicLong();
-  private final Thread writer = Threads.create("log", this);
+  private final Thread writer = Threads.lasting("log", this);
   private volatile LogSettings settings = LogSettings.DEFAULT;
+
+  /** Only the writer uses this. Its events stay here until written, even through a full heap. */
+  private final List<Event> batch = new ArrayList<>();
 
   /** The writer's alone: the file that it last failed to write to. */
   private @Nullable Path failing;
@@ -48,14 +56,25 @@ public final class Log implements Consumer<Event>, Runnable {
 
   /** Events wait until now, so that the first ones go where the rules file says. */
   public void start() {
-    writer.start();
+    Threads.start(writer);
   }
 
   @Override
   public void accept(Event event) {
-    if (!backlog.offer(event)) {
-      dropped.incrementAndGet();
+    long size = sizeOf(event);
+    boolean queued = false;
+    try {
+      queued = backlogBytes.addAndGet(size) <= MAX_BACKLOG_BYTES && backlog.offer(event);
+    } finally {
+      if (!queued) {
+        backlogBytes.addAndGet(-size);
+        dropped.incrementAndGet();
+      }
     }
+  }
+
+  private static long sizeOf(Event event) {
+    return 100 + HeapBudget.sizeOf(event.message);
   }
 
   /** Writes what is waiting, and ends. */
@@ -72,33 +91,43 @@ public final class Log implements Consumer<Event>, Runnable {
   @Override
   @SuppressWarnings("ReferenceEquality")
   public void run() {
-    List<Event> batch = new ArrayList<>();
-    while (!batch.contains(END)) {
-      batch.clear();
+    for (boolean ended = false; !ended; ) {
       try {
-        batch.add(backlog.take());
-        backlog.drainTo(batch);
-        long lost = dropped.getAndSet(0);
-        if (lost > 0) {
-          batch.add(
-              Event.of(
-                  Level.WARN, "log", "the log could not keep up, and lost " + lost + " lines"));
+        if (batch.isEmpty()) {
+          // An untimed wait would start the common ForkJoinPool before the application configures
+          // it.
+          Event first = backlog.poll(1, TimeUnit.HOURS);
+          if (first == null) {
+            continue;
+          }
+          batch.add(first);
+          backlog.drainTo(batch);
         }
-        write(batch, settings);
-      } catch (InterruptedException | OutOfMemoryError carryOn) {
-        // Some applications interrupt every thread, and the log matters most when they are in
-        // trouble.
+        long lost = dropped.get();
+        write(lost, settings);
+        dropped.addAndGet(-lost);
+        for (int i = 0; i < batch.size(); i++) {
+          ended |= batch.get(i) == END;
+          backlogBytes.addAndGet(-sizeOf(batch.get(i)));
+        }
+        batch.clear();
+      } catch (InterruptedException carryOn) {
+        // Some applications interrupt every thread.
       }
     }
   }
 
   @SuppressWarnings("ReferenceEquality")
-  private void write(List<Event> batch, LogSettings current) {
+  private void write(long lost, LogSettings current) {
     List<byte[]> lines = new ArrayList<>();
     for (Event event : batch) {
       if (event != END && event.level.compareTo(current.level) >= 0) {
         lines.add(line(event, current));
       }
+    }
+    if (lost > 0 && Level.WARN.compareTo(current.level) >= 0) {
+      String text = "the log could not keep up, and lost " + lost + " lines";
+      lines.add(line(Event.of(Level.WARN, "log", text), current));
     }
     Path file = current.file;
     if (file != null && !lines.isEmpty()) {

@@ -4,9 +4,12 @@ import dev.resilience.agent.guard.ActiveRule;
 import dev.resilience.agent.guard.ActiveRules;
 import dev.resilience.agent.guard.Backlogs;
 import dev.resilience.agent.guard.Count;
+import dev.resilience.agent.guard.Event;
 import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.HeapBudget;
 import dev.resilience.agent.guard.Rulebook;
 import dev.resilience.agent.observe.view.Journal;
+import dev.resilience.rules.LogSettings;
 import dev.resilience.rules.Rule;
 import io.micrometer.common.util.internal.logging.InternalLoggerFactory;
 import io.micrometer.core.instrument.Meter;
@@ -23,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 
 /** All meters, brought into line with the guards before each export. Its monitor guards them. */
 public final class Meters {
+  /** A guard's meters take 31 KB, and its part of a scrape another 13 KB. */
+  private static final int MAX_GUARDS = HeapBudget.GUARDS.count(44_000, Integer.MAX_VALUE);
+
   private final Rulebook rulebook;
   private final Registry registry;
   private final MeterGroup agent;
@@ -82,7 +88,17 @@ public final class Meters {
       }
     }
     for (Guard guard : live) {
-      guards.computeIfAbsent(guard, fresh -> new GuardMeters(registry, fresh)).refresh();
+      if (guards.size() < MAX_GUARDS || guards.containsKey(guard)) {
+        guards.computeIfAbsent(guard, fresh -> new GuardMeters(registry, fresh)).refresh();
+      } else {
+        rulebook.environment.events.emitOnce(
+            Event.of(
+                LogSettings.Level.WARN,
+                "no-effect",
+                "only "
+                    + MAX_GUARDS
+                    + " guards have metrics, since the heap is too small for more; raise -Xmx, or use 'per: rule'"));
+      }
     }
     ActiveRules current = rulebook.current();
     if (current != rulesShown) {

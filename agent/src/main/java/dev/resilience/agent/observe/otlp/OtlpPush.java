@@ -32,7 +32,7 @@ public final class OtlpPush {
 
   private final Environment environment;
   private final Supplier<Meters> meters;
-  private final Thread thread = Threads.create("otlp", this::run);
+  private final Thread thread = Threads.lasting("otlp", this::run);
 
   /** Not UUID.randomUUID, which would set up the JVM's security providers. */
   private final String instance =
@@ -52,7 +52,7 @@ public final class OtlpPush {
   }
 
   public void start() {
-    thread.start();
+    Threads.start(thread);
   }
 
   public void configure(OtlpSettings next) {

@@ -1,6 +1,7 @@
 package dev.resilience.agent.observe.view;
 
 import dev.resilience.agent.guard.Event;
+import dev.resilience.agent.guard.HeapBudget;
 import dev.resilience.rules.LogSettings;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -14,6 +15,7 @@ public final class Journal implements Consumer<Event> {
   private static final int KEPT = 500;
 
   private final Deque<Event> events = new ArrayDeque<>();
+  private long bytes;
   private long lastId;
   private long reloads;
   private long rejections;
@@ -36,11 +38,12 @@ public final class Journal implements Consumer<Event> {
       rejections++;
       rejected = true;
     }
-    if (events.size() == KEPT) {
-      events.removeFirst();
-    }
     events.add(event);
     lastId++;
+    bytes += HeapBudget.sizeOf(event.message);
+    while (events.size() > KEPT || bytes > HeapBudget.SMALL_CACHE.bytes) {
+      bytes -= HeapBudget.sizeOf(events.removeFirst().message);
+    }
   }
 
   public synchronized void rulesAccepted() {

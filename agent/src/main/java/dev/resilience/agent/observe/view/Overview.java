@@ -4,6 +4,7 @@ import dev.resilience.agent.guard.ActiveRule;
 import dev.resilience.agent.guard.Backlogs;
 import dev.resilience.agent.guard.Event;
 import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.HeapBudget;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.Rulebook;
 import dev.resilience.agent.guard.Transitions;
@@ -18,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The admin server's JSON documents, and the trends behind them. One thread uses it. */
 public final class Overview {
+  /** A whole history takes about 12 KB. Further guards keep only their last minute. */
+  private static final int MAX_HISTORIES = HeapBudget.REPORTS.count(12_000, Integer.MAX_VALUE);
+
   private final Rulebook rulebook;
   private final Journal journal;
   private final Map<Guard, Trend> trends = new HashMap<>();
@@ -28,7 +32,7 @@ public final class Overview {
     this.journal = journal;
     slot = rulebook.environment.now() / Transitions.SLOT_NANOS;
     for (Guard guard : rulebook.guards()) {
-      trends.put(guard, new Trend(guard, slot == 0));
+      trends.put(guard, new Trend(guard, slot == 0, trends.size() < MAX_HISTORIES));
     }
   }
 
@@ -45,7 +49,8 @@ public final class Overview {
   }
 
   private Trend trend(Guard guard) {
-    return trends.computeIfAbsent(guard, fresh -> new Trend(fresh, true));
+    return trends.computeIfAbsent(
+        guard, fresh -> new Trend(fresh, true, trends.size() < MAX_HISTORIES));
   }
 
   /** The status is the process's own, so it is UP whatever the breakers say. */

@@ -20,18 +20,19 @@ final class Trend {
   private final Guard guard;
   private final Map<Flow, Ring> flows = new EnumMap<>(Flow.class);
   private final Map<Flow, Long> totals = new EnumMap<>(Flow.class);
-  private final Ring failureRate = new Ring();
-  private final Ring inFlight = new Ring();
-  private final Ring[] percentiles = {new Ring(), new Ring(), new Ring()};
+  private final Ring failureRate;
+  private final Ring inFlight;
+  private final Ring[] percentiles;
   private final RecentLatency recent;
   private long[] latencies = new long[Histogram.BUCKETS];
 
   /** The latest values, oldest first; NaN where there is none. */
   private static final class Ring {
-    private final float[] values = new float[Transitions.SLOTS];
+    private final float[] values;
     private int next;
 
-    Ring() {
+    Ring(int slots) {
+      values = new float[slots];
       Arrays.fill(values, Float.NaN);
     }
 
@@ -42,17 +43,31 @@ final class Trend {
 
     double[] last(int count) {
       double[] last = new double[count];
-      Arrays.setAll(last, i -> values[(next + values.length - count + i) % values.length]);
+      Arrays.setAll(
+          last,
+          i ->
+              count - i > values.length
+                  ? Double.NaN
+                  : values[(next + values.length - count + i) % values.length]);
       return last;
     }
   }
 
-  /** Without {@code fromZero}, what the guard has counted so far belongs to no slot. */
-  Trend(Guard guard, boolean fromZero) {
+  /**
+   * Starts a guard's trend.
+   *
+   * @param fromZero false if what the guard has counted so far belongs to no slot
+   * @param keepsHistory false to keep only the last minute
+   */
+  Trend(Guard guard, boolean fromZero, boolean keepsHistory) {
+    int slots = keepsHistory ? Transitions.SLOTS : SLOTS_A_MINUTE;
+    failureRate = new Ring(slots);
+    inFlight = new Ring(slots);
+    percentiles = new Ring[] {new Ring(slots), new Ring(slots), new Ring(slots)};
     this.guard = guard;
     recent = new RecentLatency(30_000_000_000L, guard.environment.now());
     for (Flow flow : Flow.values()) {
-      flows.put(flow, new Ring());
+      flows.put(flow, new Ring(slots));
       totals.put(flow, fromZero ? 0 : flow.total(guard.counters));
     }
     if (!fromZero) {
