@@ -1,12 +1,12 @@
 # All four services of the demo start with this file. The first rule that matches a call wins.
 
 policies:
-  # Small windows and short waits, so that the demo takes seconds. The defaults suit production.
+  # A small window, so that the demo takes seconds. The other two values are the defaults.
   impatient:
     circuitBreaker:
       slidingWindowSize: 10
       failureRateThreshold: 50%
-      waitDurationInOpenState: 2s
+      waitDurationInOpenState: auto
 
 rules:
   # C -> D. A slow D can hold at most half of C's 16 threads, each for half a second.

@@ -26,9 +26,20 @@ public final class Demo {
     runs.put(
         "without the agent", Scenario.run(Launcher.plain(), Scenario.Timing.DEMO, new Narrator()));
     System.out.println("\nThe same code with -javaagent:" + jar + "=" + rules);
-    runs.put(
-        "with the agent",
-        Scenario.run(Launcher.withAgent(jar, rules), Scenario.Timing.DEMO, new Narrator()));
+    Scenario.Result guarded =
+        Scenario.run(Launcher.withAgent(jar, rules), Scenario.Timing.DEMO, new Narrator());
+    runs.put("with the agent", guarded);
     System.out.print("\n" + Table.of(runs));
+    System.out.printf(
+        """
+
+        While D is slow or dead, neither run can serve an order in full. The agent then asks D only
+        about once a second, so it learns of D's return up to that much later. That is why %d orders
+        got the fallback when D was well again, and the first run may serve as many more in full.
+        """,
+        guarded
+            .requests()
+            .where(sample -> sample.phase() == Sample.Phase.WELL_AGAIN)
+            .count(Sample.Answer.FALLBACK));
   }
 }

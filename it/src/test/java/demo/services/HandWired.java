@@ -24,8 +24,8 @@ import java.util.concurrent.TimeoutException;
 
 /**
  * The demo's four services as they would be with Resilience4j written into them: the policies of
- * demo-services/rules.yml, with the agent's defaults spelt out. Resilience4j has no retry budget.
- * The class is in the services' package to use their web server.
+ * demo-services/rules.yml, with the agent's defaults spelt out. Resilience4j has no retry budget,
+ * and no auto wait. The class is in the services' package to use their web server.
  */
 public final class HandWired {
   private static final class BadStatus extends Exception {

@@ -33,7 +33,7 @@ import org.junit.jupiter.api.Test;
  * JVMs with default flags. A calls B calls C calls D. A gets 40 requests a second on a fixed
  * schedule, and half of them never need D. D is healthy for 2 s, slow for 8 to 10, dead for about 3
  * and until it has started again, and then well for 5. At full size this draws the first outage in
- * docs/cascade.svg.
+ * docs/cascade.svg. Resilience4j has no auto wait, so both contestants wait a fixed 2 s.
  *
  * <p>A request is served if it gets a 200 within 2 s of when it was due, and latency counts from
  * then too. Time to recover runs from when D listens again until every later order is served in
@@ -64,8 +64,8 @@ class CascadeBenchmarkIT {
   }
 
   private final Queue<String> log = new ConcurrentLinkedQueue<>();
-  private final String javaagent =
-      "-javaagent:" + Build.agentJar() + "=../demo-services/rules.yml,strict";
+  private final Path rules = Build.newFolder().resolve("rules.yml");
+  private final String javaagent = "-javaagent:" + Build.agentJar() + "=" + rules + ",strict";
   private final Contestant plain =
       new Contestant("no protection", service -> java(service.getName()));
   private final Contestant wired =
@@ -81,6 +81,9 @@ class CascadeBenchmarkIT {
 
   @Test
   void whenDTurnsSlowDiesAndComesBack() throws IOException, InterruptedException {
+    String demoRules = Files.readString(Path.of("../demo-services/rules.yml"));
+    assertThat(demoRules).contains("InOpenState: auto");
+    Files.writeString(rules, demoRules.replace("InOpenState: auto", "InOpenState: 2s"));
     play(plain, 0);
     for (int outage = 0; outage < OUTAGES; outage++) {
       play(outage % 2 == 0 ? wired : agent, outage);
