@@ -1,0 +1,174 @@
+package dev.resilience.it.bench;
+
+import io.github.resilience4j.bulkhead.Bulkhead;
+import io.github.resilience4j.circuitbreaker.CircuitBreaker;
+import io.github.resilience4j.decorators.Decorators;
+import io.github.resilience4j.retry.Retry;
+import io.github.resilience4j.timelimiter.TimeLimiter;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.stream.IntStream;
+import javax.jms.Connection;
+import javax.jms.JMSException;
+import javax.jms.Message;
+import javax.jms.MessageListener;
+import javax.jms.MessageProducer;
+import javax.jms.Session;
+import org.apache.activemq.ActiveMQConnectionFactory;
+import org.springframework.jms.listener.DefaultMessageListenerContainer;
+
+/**
+ * The application of {@link OutageBenchmarkIT}. It makes one GET for each user's call or message,
+ * either bare or through Resilience4j, and reports how long after it was due each was served.
+ */
+public final class OutageApplication {
+  static final int PERIOD_MILLIS = 100;
+  static final int PATIENCE_MILLIS = 10_000;
+
+  /** In place of a delay: the call or message was never served. */
+  static final long LOST = Long.MAX_VALUE;
+
+  /** As many as Tomcat has. */
+  private static final int REQUEST_THREADS = 200;
+
+  private static final HttpClient CLIENT =
+      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private static final ActiveMQConnectionFactory BROKER =
+      new ActiveMQConnectionFactory("vm://outage?broker.persistent=false&broker.useJmx=false");
+
+  private final Callable<?> get;
+  private final long startEpochMillis;
+  private final AtomicLongArray delays;
+
+  private interface Sender {
+    void send(int number) throws JMSException;
+  }
+
+  private OutageApplication(String url, boolean byHand, long startEpochMillis, int count) {
+    HttpRequest request = HttpRequest.newBuilder(URI.create(url)).build();
+    get =
+        byHand
+            ? withResilience4j(request)
+            : () -> CLIENT.send(request, HttpResponse.BodyHandlers.discarding());
+    this.startEpochMillis = startEpochMillis;
+    delays = new AtomicLongArray(IntStream.range(0, count).mapToLong(number -> LOST).toArray());
+  }
+
+  /** Starts the broker, which runs for as long as this connection stays open, and loads classes. */
+  public static void warmUp(String url, boolean byHand) throws Exception {
+    BROKER.createConnection().start();
+    new OutageApplication(url, byHand, 0, 0).get.call();
+  }
+
+  /** Users who call on a fixed schedule, and leave when their patience ends. */
+  public static long[] calls(String url, boolean byHand, long startEpochMillis, int count)
+      throws JMSException, InterruptedException {
+    OutageApplication run = new OutageApplication(url, byHand, startEpochMillis, count);
+    Semaphore requestThreads = new Semaphore(REQUEST_THREADS, true);
+    ExecutorService users = Executors.newCachedThreadPool();
+    try {
+      long[] delays = run.play(number -> users.execute(() -> run.call(number, requestThreads)));
+      return Arrays.stream(delays).map(delay -> delay > PATIENCE_MILLIS ? LOST : delay).toArray();
+    } finally {
+      users.shutdownNow();
+    }
+  }
+
+  private void call(int number, Semaphore requestThreads) {
+    try {
+      if (requestThreads.tryAcquire(PATIENCE_MILLIS, TimeUnit.MILLISECONDS)) {
+        try {
+          serve(number);
+        } finally {
+          requestThreads.release();
+        }
+      }
+    } catch (Exception failed) {
+      // The call stays lost.
+    }
+  }
+
+  /** Messages that come on a fixed schedule, for one listener in Spring's default container. */
+  public static long[] messages(String url, boolean byHand, long startEpochMillis, int count)
+      throws JMSException, InterruptedException {
+    OutageApplication run = new OutageApplication(url, byHand, startEpochMillis, count);
+    String queue = UUID.randomUUID().toString();
+    DefaultMessageListenerContainer container = new DefaultMessageListenerContainer();
+    container.setConnectionFactory(BROKER);
+    container.setDestinationName(queue);
+    container.setErrorHandler(failure -> {});
+    container.setMessageListener(
+        (MessageListener)
+            message -> {
+              try {
+                run.serve(message.getIntProperty("number"));
+              } catch (Exception failure) {
+                throw new IllegalStateException(failure);
+              }
+            });
+    container.initialize();
+    container.start();
+    Connection connection = BROKER.createConnection();
+    try {
+      Session session = connection.createSession(false, Session.AUTO_ACKNOWLEDGE);
+      MessageProducer producer = session.createProducer(session.createQueue(queue));
+      return run.play(
+          number -> {
+            Message message = session.createMessage();
+            message.setIntProperty("number", number);
+            producer.send(message);
+          });
+    } finally {
+      connection.close();
+      container.shutdown();
+    }
+  }
+
+  private long[] play(Sender sender) throws JMSException, InterruptedException {
+    int count = delays.length();
+    for (int number = 0; number < count; number++) {
+      Thread.sleep(Math.max(0, -millisSinceDue(number)));
+      sender.send(number);
+    }
+    long giveUpAt = System.nanoTime() + Duration.ofMillis(PATIENCE_MILLIS).toNanos();
+    while (delays.get(count - 1) == LOST && System.nanoTime() - giveUpAt < 0) {
+      Thread.sleep(PERIOD_MILLIS);
+    }
+    Thread.sleep(PERIOD_MILLIS);
+    return IntStream.range(0, count).mapToLong(delays::get).toArray();
+  }
+
+  private void serve(int number) throws Exception {
+    get.call();
+    delays.set(number, millisSinceDue(number));
+  }
+
+  private long millisSinceDue(int number) {
+    return System.currentTimeMillis() - (startEpochMillis + (long) number * PERIOD_MILLIS);
+  }
+
+  /** The four policies of the README's rules, with every value at Resilience4j's default. */
+  private static Callable<?> withResilience4j(HttpRequest request) {
+    TimeLimiter limiter = TimeLimiter.ofDefaults();
+    Callable<?> limited =
+        () ->
+            limiter.executeFutureSupplier(
+                () -> CLIENT.sendAsync(request, HttpResponse.BodyHandlers.discarding()));
+    return Decorators.ofCallable(limited)
+        .withBulkhead(Bulkhead.ofDefaults("get"))
+        .withCircuitBreaker(CircuitBreaker.ofDefaults("get"))
+        .withRetry(Retry.ofDefaults("get"))
+        .decorate();
+  }
+}
