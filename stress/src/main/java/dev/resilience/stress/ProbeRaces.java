@@ -50,6 +50,35 @@ public final class ProbeRaces {
     }
   }
 
+  /** Under the auto wait, two callers find that the first of three probes has hung for a wait. */
+  @JCStressTest
+  @Outcome(
+      id = {"1, 0", "0, 1"},
+      expect = ACCEPTABLE,
+      desc = "exactly one more probe goes")
+  @State
+  public static class PassingAHungProbe {
+    private final WatchedBreaker watched =
+        new WatchedBreaker(
+                WatchedBreaker.settings(BreakerSettings.WindowType.COUNT_BASED, 4, 4, 3, null))
+            .readyToProbe();
+
+    public PassingAHungProbe() {
+      watched.admitted();
+      watched.advance(WatchedBreaker.SECOND);
+    }
+
+    @Actor
+    public void one(II_Result r) {
+      r.r1 = watched.breaker.admit() == null ? 0 : 1;
+    }
+
+    @Actor
+    public void other(II_Result r) {
+      r.r2 = watched.breaker.admit() == null ? 0 : 1;
+    }
+  }
+
   /** A slot that comes back is given out exactly once. */
   @JCStressTest
   @Outcome(id = "1, 0", expect = ACCEPTABLE, desc = "to the racing caller")

@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** A breaker on a clock that stands still until told, with the states it has entered. */
 final class WatchedBreaker {
@@ -26,7 +27,12 @@ final class WatchedBreaker {
   /** Half of the calls open it, for one second; a probe expires after ten. */
   static BreakerSettings settings(
       BreakerSettings.WindowType type, int size, int minimum, int probes) {
-    Duration wait = Duration.ofSeconds(1);
+    return settings(type, size, minimum, probes, Duration.ofSeconds(1));
+  }
+
+  /** The same with this wait, which is null for auto. */
+  static BreakerSettings settings(
+      BreakerSettings.WindowType type, int size, int minimum, int probes, @Nullable Duration wait) {
     return new BreakerSettings(
         type,
         size,
@@ -37,7 +43,7 @@ final class WatchedBreaker {
         wait,
         false,
         1,
-        wait,
+        Duration.ofSeconds(1),
         probes,
         Duration.ofSeconds(10),
         true,

@@ -7,7 +7,6 @@ import dev.resilience.agent.policy.breaker.State;
 import dev.resilience.agent.policy.breaker.Transition;
 import dev.resilience.rules.LogSettings.Level;
 import dev.resilience.rules.Rule;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /** One rule's policies and counts for one target. It lives across reloads. */
 public final class Guard implements BreakerListener {
@@ -31,11 +30,6 @@ public final class Guard implements BreakerListener {
 
   /** The rule's, for {@code lastGood} answers that hold none of the application's objects. */
   public final LastGood answers;
-
-  /** Attempts that passed the slow threshold and still hold their permit. */
-  final AtomicInteger hangingCalls = new AtomicInteger();
-
-  final AtomicInteger hangingBorrows = new AtomicInteger();
 
   final HungCalls hungCalls = new HungCalls();
   final HungCalls hungBorrows = new HungCalls();

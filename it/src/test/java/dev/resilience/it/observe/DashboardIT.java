@@ -94,7 +94,7 @@ class DashboardIT {
         rules:
           - {name: %s, http: "*", circuitBreaker: {slidingWindowSize: 1, waitDurationInOpenState: 1h}}
           - {name: "<img src=y>", http: "nowhere/<img>", inject: {status: 503}}
-          - {name: "<img src=z>", jdbc: "*", circuitBreaker: {slidingWindowSize: 1}}
+          - {name: "<img src=z>", jdbc: "*", circuitBreaker: {slidingWindowSize: 1, waitDurationInOpenState: 1h}}
         """
             .formatted(Hostile.RULE_IN_YAML);
     try (Server server = Server.start();

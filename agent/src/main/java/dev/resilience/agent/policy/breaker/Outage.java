@@ -12,8 +12,8 @@ final class Outage {
   private static final long SHORTEST_WAIT = TimeUnit.SECONDS.toNanos(1);
   private static final long LONGEST_WAIT = TimeUnit.SECONDS.toNanos(30);
 
-  /** Jitter takes up to this share off a wait. */
-  private static final double JITTER = 0.2;
+  /** Jitter takes up to half off a wait, but a dead target still gets about one probe a second. */
+  private static final long SHORTEST_JITTERED_WAIT = TimeUnit.MILLISECONDS.toNanos(800);
 
   /** One mistaken header must not shut a target out for hours. */
   private static final long LONGEST_RETRY_AFTER = TimeUnit.MINUTES.toNanos(5);
@@ -61,7 +61,9 @@ final class Outage {
 
   /** A tenth of the outage so far, within its bounds, less the jitter. */
   long autoWait(long now, Random random) {
-    return (long) (longestAutoWait(now) * (1 - JITTER * random.nextDouble()));
+    long longest = longestAutoWait(now);
+    long shortest = Math.max(SHORTEST_JITTERED_WAIT, longest / 2);
+    return longest - (long) ((longest - shortest) * random.nextDouble());
   }
 
   private long longestAutoWait(long now) {

@@ -40,16 +40,16 @@ class AutoWaitTest extends BreakerFixture {
   }
 
   @Test
-  void theWaitIsATenthOfTheOutageFromOneSecondToThirtyLessUpToAFifth() {
+  void theWaitIsATenthOfTheOutageFromOneSecondToThirtyLessItsJitter() {
     long openedAt = clock.nanoTime();
     Set<Long> waits = new HashSet<>();
     for (int round = 0; round < 100; round++) {
       long tenth = Math.max(SECOND, Math.min(30 * SECOND, (clock.nanoTime() - openedAt) / 10));
-      assertThat(breaker.nanosUntilProbe()).isBetween(tenth * 8 / 10, tenth);
+      assertThat(breaker.nanosUntilProbe()).isBetween(Math.max(SECOND * 8 / 10, tenth / 2), tenth);
       waits.add(breaker.nanosUntilProbe());
       nextProbe().record(true, false, null);
     }
-    assertThat(breaker.nanosUntilProbe()).isGreaterThan(24 * SECOND);
+    assertThat(breaker.nanosUntilProbe()).isGreaterThan(15 * SECOND);
     assertThat(waits).hasSize(100);
   }
 
@@ -167,7 +167,7 @@ class AutoWaitTest extends BreakerFixture {
     assertThat(lastTransition().rampUpNanos).isZero();
     clock.advanceMillis(9000);
     failCalls(10);
-    assertThat(breaker.nanosUntilProbe()).isGreaterThan(2 * SECOND);
+    assertThat(breaker.nanosUntilProbe()).isGreaterThan(SECOND * 3 / 2);
     recover();
     assertThat(lastTransition().rampUpNanos).isBetween(6 * SECOND, 10 * SECOND);
 
