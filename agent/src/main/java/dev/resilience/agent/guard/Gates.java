@@ -34,7 +34,6 @@ final class Gates {
         && breaker.state() != State.CLOSED
         && guard.recovery.healthCheck(plan) != null) {
       entrance.countRejection(Count.REJECTED_OPEN);
-      breaker.countRejection();
       return "circuit is open, next health check in " + Durations.text(breaker.nanosUntilProbe());
     }
     if (!call.getsConnection() && !isAmong(guard.recovery.admittedShare(plan))) {

@@ -24,6 +24,7 @@ public final class Guard implements BreakerListener {
   public final Counters wouldHave = new Counters();
 
   public final Traffic traffic = new Traffic();
+  public final Waiters waiters = new Waiters();
   public final Recovery recovery;
   public final Transitions transitions;
   public final FallbackGate fallbackGate = new FallbackGate();
@@ -126,6 +127,7 @@ public final class Guard implements BreakerListener {
     } else if (transition.to == State.CLOSED) {
       hungCalls.targetRecovered();
       hungBorrows.targetRecovered();
+      waiters.circuitClosed();
     }
     String text =
         plan.rule.mode == Rule.Mode.SHADOW
