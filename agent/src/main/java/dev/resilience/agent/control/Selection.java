@@ -6,7 +6,10 @@ import dev.resilience.rules.InboundPattern;
 import dev.resilience.rules.JdbcPattern;
 import dev.resilience.rules.MethodPattern;
 import dev.resilience.rules.Rule;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -21,16 +24,24 @@ final class Selection {
   final Rule.Per per;
   private final List<?> patterns;
 
-  /** What narrows the patterns: a {@code when}, or the methods of one client. Empty for nothing. */
-  private final String condition;
+  /** What narrows the patterns: each key of {@code when}, each exception, one client's methods. */
+  private final Set<String> conditions = new HashSet<>();
 
   Selection(Rule rule) {
     kind = rule.kind;
     per = rule.per;
     patterns = rule.patterns();
-    condition =
-        (rule.when == null ? "" : rule.effective().subMap("when", "wheo").toString())
-            + (kind == Rule.Kind.METHOD || rule.method.isEmpty() ? "" : rule.method.toString());
+    if (rule.when != null) {
+      for (Map.Entry<String, String> setting : rule.effective().entrySet()) {
+        if (setting.getKey().startsWith("when")) {
+          conditions.add(setting.toString());
+        }
+      }
+    }
+    rule.except.printed().forEach(pattern -> conditions.add("except " + pattern));
+    if (kind != Rule.Kind.METHOD && !rule.method.isEmpty()) {
+      conditions.add("through " + rule.method);
+    }
   }
 
   boolean isCatchAll() {
@@ -68,7 +79,7 @@ final class Selection {
   }
 
   private boolean isNoNarrower(Selection other) {
-    return kind == other.kind && (condition.isEmpty() || condition.equals(other.condition));
+    return kind == other.kind && other.conditions.containsAll(conditions);
   }
 
   private @Nullable Object patternOf(String target) {

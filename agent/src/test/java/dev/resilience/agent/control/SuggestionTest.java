@@ -17,6 +17,8 @@ import dev.resilience.rules.read.RulesReader;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SuggestionTest {
   private final Rulebook rulebook = new Rulebook(new Environment(Clock.SYSTEM));
@@ -263,6 +265,19 @@ class SuggestionTest {
     inForce("rules: [{name: wide, http: a, mode: shadow}]");
     justSaw("a:80", 100, 1, 5);
     assertThat(outline()).containsExactly("wide PT40S SHADOW");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"except: a/reports", "when: {thread: web-*}"})
+  void aRuleThatLeftCallsOutHasNotWatchedThem(String narrowing) throws Exception {
+    inForce("rules: [{name: all, http: '*', mode: shadow, " + narrowing + "}]");
+    saw("a:80", 100, 1, 5);
+    inForce(text());
+    assertThat(outline()).containsExactly("all-a-80 PT5S ENFORCE", "all null SHADOW");
+
+    inForce("rules: [{name: wide, http: '*', mode: shadow}]");
+    justSaw("a:80", 100, 1, 5);
+    assertThat(outline()).containsExactly("wide-a-80 PT5S SHADOW", "wide null SHADOW");
   }
 
   @Test
