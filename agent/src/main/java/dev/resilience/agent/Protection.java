@@ -5,11 +5,12 @@ import dev.resilience.agent.clients.health.HealthChecks;
 import dev.resilience.agent.clients.http.queue.QueuePart;
 import dev.resilience.agent.control.Reports;
 import dev.resilience.agent.fleet.FleetPart;
+import dev.resilience.agent.guard.ActiveRule;
 import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Event;
+import dev.resilience.agent.guard.Events;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.IsolationPool;
-import dev.resilience.agent.guard.Part;
 import dev.resilience.agent.guard.Rulebook;
 import dev.resilience.agent.guard.Threads;
 import dev.resilience.agent.observe.Observatory;
@@ -18,6 +19,7 @@ import dev.resilience.agent.observe.log.Log;
 import dev.resilience.agent.observe.log.Reminders;
 import dev.resilience.agent.observe.log.Summaries;
 import dev.resilience.agent.policy.Clock;
+import dev.resilience.agent.source.ReadingLimit;
 import dev.resilience.agent.source.RulesSource;
 import dev.resilience.agent.weave.Weaver;
 import dev.resilience.rules.LogSettings.Level;
@@ -26,12 +28,11 @@ import dev.resilience.rules.RulesFile;
 import dev.resilience.rules.read.InvalidRulesException;
 import java.lang.instrument.Instrumentation;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -52,22 +53,43 @@ final class Protection {
   private final Weaver weaver;
   private final Reports reports = new Reports(rulebook);
 
-  private final List<Part> parts = new ArrayList<>();
+  private final Parts parts;
   private final Thread exit = Threads.create("exit", this::lastWords);
   private volatile boolean stopped;
 
-  /** Both are guarded by this object's monitor. */
-  private RulesSource source;
+  /** Only the thread that watches the rules uses these two. */
+  private @Nullable EarlyInitialization initialization;
 
+  private @Nullable RulesFile initializedFor;
+
+  // All below is guarded by this object's monitor.
+
+  private RulesSource source;
   private @Nullable RulesFile inForce;
+
+  /** The rules that the log last told of. They lag behind while a reload is unfinished. */
+  private @Nullable RulesFile reported;
+
+  /**
+   * The source is read again, though unchanged, once the {@link ReadingLimit} is this high. That is
+   * for a reload that met a full heap, and for a file that needed more heap than was free.
+   */
+  private long readAgainAtLimit = Long.MAX_VALUE;
+
+  /** Whether the weaver was stopped halfway, so that it cannot tell which classes are woven. */
+  private boolean weavingBrokeOff;
 
   Protection(Instrumentation instrumentation, String location) {
     this.weaver = new Weaver(instrumentation, rulebook);
     this.source = RulesSource.at(location, environment);
-    parts.add(new FleetPart(rulebook));
-    parts.add(new HealthChecks(rulebook));
-    parts.add(new Observatory(rulebook));
-    parts.add(new QueuePart(rulebook));
+    this.parts =
+        new Parts(
+            Arrays.asList(
+                new FleetPart(rulebook),
+                new HealthChecks(rulebook),
+                new Observatory(rulebook),
+                new QueuePart(rulebook)),
+            environment.events);
   }
 
   /** Returns false if, being strict, the JVM is not to go on. */
@@ -90,7 +112,7 @@ final class Protection {
 
   /** Starts only with a good file, since the command is there to be told of a bad one. */
   synchronized void attach() throws InvalidRulesException {
-    RulesFile first = source.take();
+    RulesFile first = source.take(ReadingLimit.now());
     environment.events.listen(log);
     weaver.install();
     environment.contained(() -> apply(first)).run();
@@ -102,15 +124,21 @@ final class Protection {
     Runtime.getRuntime().addShutdownHook(exit);
     // Apart, so that a file system that hangs holds up no breaker, and no answer.
     every("housekeeper", this::keepHouse);
-    every("rules", tick -> watchRules());
+    every(
+        "rules",
+        tick -> {
+          watchRules();
+          initializeEarly();
+        });
     every("ask", tick -> reports.answerQuestions());
   }
 
   /** Follows another file from now on, if it is good. Guards keep their state, as in a reload. */
   synchronized void moveTo(String location) throws InvalidRulesException {
     RulesSource other = RulesSource.at(location, environment);
-    RulesFile next = other.take();
+    RulesFile next = other.take(ReadingLimit.now());
     source = other;
+    readAgainAtLimit = Long.MAX_VALUE;
     apply(next);
   }
 
@@ -138,14 +166,25 @@ final class Protection {
     return text.toString();
   }
 
-  private synchronized boolean load(String ifBad) {
+  /** Logs a refusal with the given consequence, or not at all if that is null. */
+  private synchronized boolean load(@Nullable String ifBad) {
+    long limit = ReadingLimit.now();
+    readAgainAtLimit = 0;
     try {
-      apply(source.take());
+      apply(source.take(limit));
+      readAgainAtLimit = Long.MAX_VALUE;
       return true;
     } catch (InvalidRulesException invalid) {
       reports.refused(source.toString(), invalid);
-      new RulesReport(environment.events).refused(source.toString(), invalid, ifBad);
+      if (ifBad != null) {
+        new RulesReport(environment.events).refused(source.toString(), invalid, ifBad);
+      }
+      boolean mayFitLater = invalid.lackedHeap() && limit < ReadingLimit.highest();
+      readAgainAtLimit = mayFitLater ? Math.min(ReadingLimit.highest(), 2 * limit) : Long.MAX_VALUE;
       return false;
+    } catch (RuntimeException | Error fault) {
+      readAgainAtLimit = Events.isLackOfMemory(fault) ? 0 : Long.MAX_VALUE;
+      throw fault;
     }
   }
 
@@ -153,20 +192,24 @@ final class Protection {
     RulesReport report = new RulesReport(environment.events);
     String file = source.toString();
     log.configure(next.log);
-    RulesFile previous = inForce;
+    RulesFile previous = reported;
     inForce = next;
     useRules(next.rules, next.fallbackJars);
     reports.accepted(file, source.goodContent());
-    for (Part part : parts) {
-      environment.contained(() -> part.configure(next)).run();
-    }
+    parts.configure(next);
     if (previous == null) {
       report.started(file, next);
     }
+    if (weavingBrokeOff) {
+      weaver.apply(Collections.emptyList());
+    }
+    weavingBrokeOff = true;
     weaver.apply(Clients.pointcuts(rulebook.current(), environment.events));
+    weavingBrokeOff = false;
     if (previous != null) {
       report.reloaded(file, previous, next); // Last, so that this line means it is all in force.
     }
+    reported = next;
     reminders.rulesChanged();
   }
 
@@ -178,6 +221,11 @@ final class Protection {
     for (IsolationPool pool : unused) {
       pool.windDown();
     }
+    boolean anyTimeout = false;
+    for (ActiveRule active : rulebook.current().all) {
+      anyTimeout |= active.stopsCalls();
+    }
+    environment.threads.setResident(anyTimeout);
   }
 
   private Set<IsolationPool> pools() {
@@ -192,11 +240,15 @@ final class Protection {
   }
 
   private void keepHouse(long tick) {
+    environment.keepHouse();
     rulebook.tick();
     if (tick % TICKS_A_SECOND == 0) {
       summaries.report(false);
       reminders.tick();
       flapping.tick();
+      for (IsolationPool pool : pools()) {
+        pool.startMissingThread();
+      }
     }
   }
 
@@ -204,11 +256,29 @@ final class Protection {
     if (stopped) {
       return;
     }
-    if (source.hasChanged(environment.now(), this::sayWaiting)) {
+    boolean changed = source.hasChanged(environment.now(), this::sayWaiting);
+    if (changed || (readAgainAtLimit == 0 && !source.isBeingWritten())) {
       load(
           inForce == null ? "the application is still unprotected" : "keeping the last good rules");
+    } else if (ReadingLimit.now() >= readAgainAtLimit && !source.isBeingWritten()) {
+      load(null);
     }
     weaver.catchUp();
+  }
+
+  private synchronized @Nullable RulesFile inForce() {
+    return inForce;
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private void initializeEarly() {
+    RulesFile rules = inForce();
+    if (rules != null && rules != initializedFor) {
+      if (initialization == null) {
+        initialization = new EarlyInitialization();
+      }
+      initializedFor = initialization.tryFor(rules) ? rules : null;
+    }
   }
 
   private void sayWaiting(String why) {
@@ -220,13 +290,12 @@ final class Protection {
     Runnable loop =
         () -> {
           for (long tick = 1; !stopped; tick++) {
-            Thread.interrupted(); // Some applications interrupt every thread.
-            LockSupport.parkNanos(TICK_NANOS);
+            Threads.pause(TICK_NANOS);
             long current = tick;
             environment.contained(() -> task.accept(current)).run();
           }
         };
-    Threads.create(job, loop).start();
+    Threads.start(Threads.lasting(job, loop));
   }
 
   void warn(String message) {
@@ -235,9 +304,7 @@ final class Protection {
 
   private void lastWords() {
     stopped = true;
-    for (Part part : parts) {
-      environment.contained(part::close).run();
-    }
+    parts.close();
     summaries.report(true);
     reminders.warnOfUnmatchedRules();
     log.close();

@@ -23,8 +23,9 @@ public final class FleetPart implements Part {
       close();
     }
     if (leasing == null && settings != null) {
-      leasing = new Leasing(rulebook, settings);
-      Threads.create("fleet", leasing).start();
+      Leasing started = new Leasing(rulebook, settings);
+      Threads.start(Threads.lasting("fleet", started));
+      leasing = started;
     }
   }
 

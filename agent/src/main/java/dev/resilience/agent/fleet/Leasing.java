@@ -5,6 +5,7 @@ import dev.resilience.agent.guard.Event;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.agent.guard.Threads;
 import dev.resilience.agent.guard.drive.CallStack;
 import dev.resilience.agent.outbound.Exchange;
 import dev.resilience.rules.FleetSettings;
@@ -19,7 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.ThreadLocalRandom;
 import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Jedis;
@@ -31,12 +32,26 @@ import redis.clients.jedis.exceptions.JedisException;
  */
 final class Leasing implements Runnable {
   private static final long INTERVAL_NANOS = 250_000_000;
+
+  /**
+   * The JVM's first DNS lookup or TLS handshake fixes settings that an application may make in its
+   * main method. So neither happens this soon after the start, unless a call needs a lease.
+   */
+  private static final long SET_UP_NANOS = 10_000_000_000L;
+
   private static final int TIMEOUT_MILLIS = 1000;
 
   private final Rulebook rulebook;
   private final Environment environment;
   private final FleetSettings settings;
-  private final String member = UUID.randomUUID().toString();
+
+  /** Not UUID.randomUUID, which would start the security providers before the application can. */
+  private final String member =
+      new UUID(
+              ThreadLocalRandom.current().nextLong(),
+              ThreadLocalRandom.current().nextLong() ^ System.nanoTime())
+          .toString();
+
   private Map<String, Lease> leases = new HashMap<>();
   private @Nullable Jedis redis;
   private @Nullable Boolean reachable;
@@ -61,8 +76,7 @@ final class Leasing implements Runnable {
     CallStack.beginOwnCalls();
     while (!stopped) {
       environment.contained(this::renew).run();
-      Thread.interrupted(); // Some applications interrupt every thread.
-      LockSupport.parkNanos(INTERVAL_NANOS);
+      Threads.pause(INTERVAL_NANOS);
     }
     disconnect();
   }
@@ -71,6 +85,9 @@ final class Leasing implements Runnable {
     List<String> keys = new ArrayList<>(Collections.singletonList(key("members")));
     List<String> arguments = new ArrayList<>(Collections.singletonList(member));
     List<Lease> asked = gather();
+    if (asked.isEmpty() && environment.now() < SET_UP_NANOS && needsDnsOrTls()) {
+      return;
+    }
     for (Lease lease : asked) {
       keys.add(key(lease.name));
       lease.describe(environment.now(), arguments);
@@ -95,7 +112,15 @@ final class Leasing implements Runnable {
               + " ("
               + e.getClass().getSimpleName()
               + "), so this JVM keeps to its last share of each rate limit");
+    } catch (Error halfway) {
+      disconnect(); // A reply that is left unread would be taken for the next request's.
+      throw halfway;
     }
+  }
+
+  private boolean needsDnsOrTls() {
+    return settings.redis.getScheme().equals("rediss")
+        || !String.valueOf(settings.redis.getHost()).matches("[0-9.]+|\\[.*");
   }
 
   /** Left to itself, Jedis would fix the default TLS context before the application sets it up. */

@@ -20,8 +20,14 @@ public final class Environment implements Scheduler {
   public final Backlogs backlogs = new Backlogs();
   public final LostCalls lostCalls = new LostCalls();
   private final RunningTime time;
+  final GuardBudget guardBudget;
 
   public Environment(Clock clock) {
+    this(clock, HeapBudget.GUARDS.bytes);
+  }
+
+  Environment(Clock clock, long bytesForGuards) {
+    this.guardBudget = new GuardBudget(bytesForGuards);
     this.clock = clock;
     this.time = new RunningTime(clock, this);
   }
@@ -62,6 +68,13 @@ public final class Environment implements Scheduler {
   /** Runs a task that stops or ends one of a guard's calls, and so may call the caller's code. */
   public void onWorker(Guard guard, Runnable task) {
     threads.outcomesOf(guard).execute(task);
+  }
+
+  /** Keeps the agent's own threads and memory in order. Call it several times a second. */
+  public void keepHouse() {
+    LastGoodBudget.SHARED.tick(now());
+    guardBudget.enforce();
+    threads.startMissing();
   }
 
   /** The task, with whatever it throws taken for a fault of the agent. It throws nothing. */

@@ -1,5 +1,6 @@
 package dev.resilience.agent.guard;
 
+import dev.resilience.rules.LogSettings.Level;
 import dev.resilience.rules.Rule;
 import java.util.Collection;
 import java.util.Collections;
@@ -17,6 +18,9 @@ final class Guards {
   private Rule rule;
   private boolean retired;
 
+  /** What the guards take of the heap, as of the last tick or change. */
+  private volatile long bytes;
+
   /** Whether a class has been woven for the rule. */
   volatile boolean woven;
 
@@ -28,7 +32,13 @@ final class Guards {
 
   Guard get(String key) {
     Guard guard = byTarget.get(key);
-    return guard != null ? guard : create(key);
+    if (guard == null) {
+      guard = create(key);
+      if (byTarget.size() > 1) {
+        environment.guardBudget.enforce();
+      }
+    }
+    return guard;
   }
 
   private synchronized Guard create(String key) {
@@ -46,8 +56,11 @@ final class Guards {
               answers);
       if (retired) {
         guard.retire();
+      } else {
+        environment.guardBudget.add(this);
       }
       byTarget.put(key, guard);
+      bytes = bytes + GuardBudget.sizeOf(guard);
     }
     return guard;
   }
@@ -56,6 +69,20 @@ final class Guards {
     return rule.kind == Rule.Kind.METHOD && rule.method.size() == 1
         ? rule.method.get(0).toString()
         : "all targets";
+  }
+
+  long bytes() {
+    return bytes;
+  }
+
+  synchronized void evictForLackOfHeap() {
+    environment.events.emitOnce(
+        Event.of(
+            Level.WARN,
+            "targets",
+            rule,
+            "the heap has no room for the state of so many targets, so those that have been idle longest are forgotten; raise -Xmx, or say 'per: rule'"));
+    evictLongestIdle();
   }
 
   private void evictLongestIdle() {
@@ -72,6 +99,7 @@ final class Guards {
     if (oldest != null) {
       byTarget.remove(oldest.target);
       oldest.retire();
+      bytes = Math.max(0, bytes - GuardBudget.sizeOf(oldest));
     }
   }
 
@@ -89,15 +117,19 @@ final class Guards {
 
   synchronized void retire() {
     retired = true;
+    environment.guardBudget.remove(this);
     for (Guard guard : byTarget.values()) {
       guard.retire();
     }
   }
 
   synchronized void tick(long now, long nanosSinceLastTick) {
+    long sum = 0;
     for (Guard guard : byTarget.values()) {
       guard.tick(now, nanosSinceLastTick);
+      sum += GuardBudget.sizeOf(guard);
     }
+    bytes = sum;
   }
 
   Collection<Guard> all() {

@@ -14,8 +14,8 @@ public final class HeapBudget {
   /** The answers that {@code lastGood} keeps, with their keys. */
   public static final HeapBudget LAST_GOOD = fraction(16);
 
-  /** The guards of all targets, with their windows, histograms and metrics. */
-  public static final HeapBudget GUARDS = fraction(8);
+  /** The guards of all targets, with their windows. Their metrics may take as much again. */
+  public static final HeapBudget GUARDS = fraction(16);
 
   /** Bodies and elements that are copied while their calls are in flight. */
   public static final HeapBudget BODIES = fraction(16);
@@ -47,6 +47,12 @@ public final class HeapBudget {
   /** How many things of one size fit in the budget: at least one, and no more than {@code most}. */
   public int count(long bytesEach, int most) {
     return (int) Math.max(1, Math.min(most, bytes / bytesEach));
+  }
+
+  /** The bytes that can be allocated without a garbage collection. */
+  public static long freeHeap() {
+    Runtime jvm = Runtime.getRuntime();
+    return jvm.maxMemory() - jvm.totalMemory() + jvm.freeMemory();
   }
 
   /** The most that a string of this text takes in the heap. */

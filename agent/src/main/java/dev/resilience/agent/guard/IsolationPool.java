@@ -5,6 +5,8 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
 
 /** The threads of a thread-pool bulkhead. Its permits, taken first, bound what waits here. */
 public final class IsolationPool implements Executor {
@@ -40,11 +42,28 @@ public final class IsolationPool implements Executor {
     executor.setKeepAliveTime(1, TimeUnit.MILLISECONDS);
   }
 
+  /** If the JVM can start no thread now, the task waits in line for {@link #startMissingThread}. */
   @Override
   public void execute(Runnable task) {
-    executor.execute(task);
-    if (executor.getPoolSize() == 0) {
-      executor.prestartCoreThread(); // The last thread ended just as the task was forced in.
+    Runnable once = new Once(task);
+    try {
+      executor.execute(once);
+    } catch (OutOfMemoryError noThreadNow) {
+      line.force(once);
+    }
+    startMissingThread(); // The last thread may have ended just as the task was forced in.
+  }
+
+  /** Starts a thread if calls wait and none is left, as happens when the heap has been full. */
+  public void startMissingThread() {
+    if (!line.isEmpty() && executor.getPoolSize() == 0) {
+      try {
+        if (!executor.prestartCoreThread()) {
+          executor.execute(new Once(null)); // A pool without core threads starts one for a task.
+        }
+      } catch (OutOfMemoryError noThreadNow) {
+        // The housekeeper tries again.
+      }
     }
   }
 
@@ -55,6 +74,26 @@ public final class IsolationPool implements Executor {
   /** Calls that wait for a thread. */
   public int queued() {
     return line.size();
+  }
+
+  /** An executor that fails to start a thread may or may not have queued the task. */
+  @SuppressWarnings("serial")
+  private static final class Once extends AtomicReference<@Nullable Runnable> implements Runnable {
+    Once(@Nullable Runnable task) {
+      super(task);
+    }
+
+    @Override
+    public void run() {
+      Runnable task = getAndSet(null);
+      try {
+        if (task != null) {
+          task.run();
+        }
+      } catch (VirtualMachineError survived) {
+        // The thread goes on, since the JVM may be unable to start another.
+      }
+    }
   }
 
   /** Refuses past its capacity, which is what makes the executor grow beyond its core. */

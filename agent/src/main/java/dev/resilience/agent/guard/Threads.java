@@ -84,7 +84,8 @@ public final class Threads {
     return group("outcomes of ".concat(guard.name));
   }
 
-  private Executor group(String name) {
+  /** Runs tasks on workers. Only tasks that were given under the same name can delay one. */
+  public Executor group(String name) {
     return new Executor() {
       @Override
       public void execute(Runnable task) {
@@ -108,7 +109,11 @@ public final class Threads {
     pool.startIfNeeded();
     synchronized (UNSTARTED) {
       for (Thread thread = UNSTARTED.peek(); thread != null; thread = UNSTARTED.peek()) {
-        thread.start();
+        try {
+          thread.start();
+        } catch (OutOfMemoryError noThreadYet) {
+          return;
+        }
         UNSTARTED.remove();
       }
     }

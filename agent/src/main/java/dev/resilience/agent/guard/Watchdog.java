@@ -19,6 +19,11 @@ import org.jspecify.annotations.Nullable;
 public final class Watchdog {
   private static final long LONGEST_SLEEP_NANOS = 250_000_000;
   private static final int SMALLEST_PURGE = 1024;
+  private static final long ROOM_CHECK_NANOS = 20_000_000;
+  private static final int ROOM_BYTES = 64 << 10;
+
+  /** A collector cannot use all that it reports as free, so this is far more than is needed. */
+  private static final long LITTLE_HEAP = Runtime.getRuntime().maxMemory() / 8;
 
   private final Events events;
 
@@ -31,11 +36,16 @@ public final class Watchdog {
   /** Changes under this object's monitor. Null while no thread runs. */
   private volatile @Nullable Thread thread;
 
-  /** Only the running thread uses these three. */
+  /** Only the running thread uses these four. */
   private final PriorityQueue<Timer> queue = new PriorityQueue<>();
 
   private @Nullable Timer unqueued;
   private int purgeAtSize = SMALLEST_PURGE;
+  private long roomSeenAt = System.nanoTime();
+
+  /** It is volatile so that the compiler does not leave the allocation out. */
+  @SuppressWarnings("UnusedVariable")
+  private volatile byte @Nullable [] room;
 
   Watchdog(Events events) {
     this.events = events;
@@ -102,6 +112,7 @@ public final class Watchdog {
       if (first == null) {
         sleep(now, LONGEST_SLEEP_NANOS);
       } else if (first.due - now <= 0 || first.isDone()) {
+        requireRoom(now);
         fire(queue.remove());
       } else {
         sleep(now, Math.min(LONGEST_SLEEP_NANOS, first.due - now));
@@ -147,6 +158,20 @@ public final class Watchdog {
       thread = Thread.currentThread();
     }
     return thread == null;
+  }
+
+  /**
+   * Throws an OutOfMemoryError while the heap is full, so that the timers wait. A timeout that ran
+   * out of heap halfway could leave its caller waiting for ever.
+   */
+  private void requireRoom(long now) {
+    if (now - roomSeenAt > ROOM_CHECK_NANOS) {
+      if (HeapBudget.freeHeap() < LITTLE_HEAP) {
+        room = new byte[ROOM_BYTES];
+        room = null;
+      }
+      roomSeenAt = now;
+    }
   }
 
   private void fire(Timer timer) {

@@ -15,11 +15,19 @@ public interface RulesSource {
         : new RulesWatch(Paths.get(location).toAbsolutePath());
   }
 
-  /** Reads the content that has changed, or with none, what is there now. */
-  RulesFile take() throws InvalidRulesException;
+  /**
+   * Reads the content that has changed, or with none, what is there now. It refuses content whose
+   * reading would take more than so many bytes of heap.
+   */
+  RulesFile take(long heapBytes) throws InvalidRulesException;
 
   /** What the last good rules were read from. */
   byte[] goodContent();
+
+  /** Whether {@link #hasChanged} has seen new content, and waits for the rest of it. */
+  default boolean isBeingWritten() {
+    return false;
+  }
 
   /** Whether it is time to {@link #take} the rules again. Says once why it waits longer. */
   boolean hasChanged(long now, Consumer<String> waiting);

@@ -13,12 +13,14 @@ import java.io.IOException;
 import java.net.ProtocolException;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Paths;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +32,11 @@ public final class RulesUrl implements RulesSource {
   /** To connect, and again to answer. It allows for a cold JVM's first handshake on little CPU. */
   private static final long TIMEOUT_NANOS = 10_000_000_000L;
 
-  private static final int MAX_BYTES = 3 << 20;
+  /** A poll that has not ended after this long has lost its thread, as in a full heap. */
+  private static final long LOST_NANOS = 6 * TIMEOUT_NANOS;
+
+  /** Stands for a body that was too large to fetch. */
+  private static final byte[] TOO_LARGE = "the body was not read".getBytes(StandardCharsets.UTF_8);
 
   private final Environment environment;
   private final String location;
@@ -38,12 +44,18 @@ public final class RulesUrl implements RulesSource {
   private final SavedCopy saved;
 
   private byte[] good = {};
-  private byte @Nullable [] taken;
-  private byte @Nullable [] pending;
+
+  /** The latest content from the server, or from the saved copy until the server answers. */
+  private byte @Nullable [] latest;
+
   private @Nullable String etag;
-  private @Nullable CompletableFuture<Reply> poll;
+
+  /** Not a CompletableFuture, which would size the common pool before the application can. */
+  private @Nullable Future<Reply> poll;
+
   private long nextPollAt;
   private boolean down;
+  private boolean untaken;
 
   RulesUrl(String location, Environment environment) {
     this.environment = environment;
@@ -68,20 +80,23 @@ public final class RulesUrl implements RulesSource {
   }
 
   @Override
-  public RulesFile take() throws InvalidRulesException {
-    byte[] content = pending;
-    pending = null;
-    if (content != null) {
-      return accept(content);
+  public RulesFile take(long heapBytes) throws InvalidRulesException {
+    untaken = false;
+    if (latest != null) {
+      return accept(latest, heapBytes);
     }
     URI url = checkedUrl();
     try {
-      return accept(contentOf(fetch(url, null)));
+      return accept(contentOf(fetch(url, null)), heapBytes);
+    } catch (Reply.TooLargeException e) {
+      latest = TOO_LARGE;
+      return fromSavedCopy(RulesReader.tooLarge(name, ReadingLimit.highest()), heapBytes);
     } catch (IOException e) {
       down = true;
-      return fromSavedCopy(RulesReader.unreadable(name, "it cannot be fetched: " + describe(e)));
+      return fromSavedCopy(
+          RulesReader.unreadable(name, "it cannot be fetched: " + describe(e)), heapBytes);
     } catch (InvalidRulesException invalid) {
-      return fromSavedCopy(invalid);
+      return fromSavedCopy(invalid, heapBytes);
     }
   }
 
@@ -105,9 +120,12 @@ public final class RulesUrl implements RulesSource {
     return url;
   }
 
-  private RulesFile accept(byte[] content) throws InvalidRulesException {
-    taken = content;
-    RulesFile rules = read(content);
+  private RulesFile accept(byte[] content, long heapBytes) throws InvalidRulesException {
+    latest = content;
+    if (Arrays.equals(content, TOO_LARGE)) {
+      throw RulesReader.tooLarge(name, ReadingLimit.highest());
+    }
+    RulesFile rules = read(content, heapBytes);
     try {
       saved.write(content);
     } catch (IOException e) {
@@ -121,19 +139,20 @@ public final class RulesUrl implements RulesSource {
     return rules;
   }
 
-  private RulesFile read(byte[] content) throws InvalidRulesException {
-    RulesFile rules = RulesReader.read(name, content, Paths.get("").toAbsolutePath());
+  private RulesFile read(byte[] content, long heapBytes) throws InvalidRulesException {
+    RulesFile rules = RulesReader.read(name, content, Paths.get("").toAbsolutePath(), heapBytes);
     good = content;
     return rules;
   }
 
-  private RulesFile fromSavedCopy(InvalidRulesException reason) throws InvalidRulesException {
-    byte[] copy = saved.read();
+  private RulesFile fromSavedCopy(InvalidRulesException reason, long heapBytes)
+      throws InvalidRulesException {
+    byte[] copy = saved.read(heapBytes);
     if (copy == null) {
       throw reason;
     }
-    RulesFile rules = read(copy);
-    taken = taken == null ? copy : taken;
+    RulesFile rules = read(copy, heapBytes);
+    latest = latest == null ? copy : latest;
     say(
         Level.WARN,
         "starting with the last good copy of the rules, since " + reason.problems().get(0));
@@ -148,8 +167,9 @@ public final class RulesUrl implements RulesSource {
   /** It polls on another thread, since a server that hangs must not hold up the weaver. */
   @Override
   public boolean hasChanged(long now, Consumer<String> waiting) {
-    CompletableFuture<Reply> running = poll;
-    if (running == null && now >= nextPollAt) {
+    Future<Reply> running = poll;
+    if (running == null ? now >= nextPollAt : !running.isDone() && now - nextPollAt > LOST_NANOS) {
+      nextPollAt = now;
       poll = startPoll();
     }
     if (running == null || !running.isDone()) {
@@ -157,41 +177,40 @@ public final class RulesUrl implements RulesSource {
     }
     poll = null;
     nextPollAt = now + POLL_NANOS;
+    byte[] content;
     try {
       Reply reply = running.get();
-      byte[] content = reply.status() == 304 ? taken : contentOf(reply);
-      if (down) {
-        down = false;
-        say(Level.INFO, name + " answers again");
-      }
-      pending = Arrays.equals(content, taken) ? null : content;
+      content = reply.status() == 304 ? latest : contentOf(reply);
     } catch (ExecutionException | IOException | InterruptedException e) {
-      if (!down) {
-        down = true;
-        say(
-            Level.WARN,
-            "cannot fetch "
-                + name
-                + ", so the rules stay as they are: "
-                + describe(e.getCause() != null ? e.getCause() : e));
+      Throwable cause = e.getCause() != null ? e.getCause() : e;
+      if (!(cause instanceof Reply.TooLargeException)) {
+        if (!down) {
+          down = true;
+          say(
+              Level.WARN,
+              "cannot fetch " + name + ", so the rules stay as they are: " + describe(cause));
+        }
+        return false;
       }
+      content = TOO_LARGE;
+      etag = null;
     }
-    return pending != null;
+    boolean changed = !Arrays.equals(content, latest);
+    latest = changed ? content : latest;
+    untaken |= changed;
+    if (down) {
+      down = false;
+      say(Level.INFO, name + " answers again");
+    }
+    return untaken;
   }
 
-  private @Nullable CompletableFuture<Reply> startPoll() {
-    CompletableFuture<Reply> reply = new CompletableFuture<>();
+  private @Nullable Future<Reply> startPoll() {
     String known = etag;
     try {
       URI url = checkedUrl();
-      environment.threads.aborts.execute(
-          () -> {
-            try {
-              reply.complete(fetch(url, known));
-            } catch (Throwable e) {
-              reply.completeExceptionally(e);
-            }
-          });
+      FutureTask<Reply> reply = new FutureTask<>(() -> fetch(url, known));
+      environment.threads.aborts.execute(reply);
       return reply;
     } catch (InvalidRulesException refusedAtStart) {
       nextPollAt = Environment.NEVER;
@@ -212,7 +231,7 @@ public final class RulesUrl implements RulesSource {
         url,
         headers,
         new byte[0],
-        MAX_BYTES);
+        RulesReader.largestFile(ReadingLimit.highest()));
   }
 
   private byte[] contentOf(Reply reply) throws ProtocolException {
@@ -224,8 +243,9 @@ public final class RulesUrl implements RulesSource {
                   ? "; redirects are not followed, so give the final URL"
                   : ""));
     }
+    byte[] body = reply.body(); // First, so that a full heap does not leave the new tag alone.
     etag = reply.header("ETag");
-    return reply.body();
+    return body;
   }
 
   private static String describe(Throwable failure) {

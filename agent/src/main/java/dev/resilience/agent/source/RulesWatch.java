@@ -39,13 +39,13 @@ final class RulesWatch implements RulesSource {
   }
 
   @Override
-  public RulesFile take() throws InvalidRulesException {
+  public RulesFile take(long heapBytes) throws InvalidRulesException {
     Object seen = pending != null ? pending : fingerprint();
     taken = seen;
     pending = null;
     saidWhy = false;
-    byte[] content = content(seen);
-    RulesFile rules = RulesReader.read(file, content);
+    byte[] content = content(seen, heapBytes);
+    RulesFile rules = RulesReader.read(file, content, heapBytes);
     goodContent = content;
     return rules;
   }
@@ -84,12 +84,17 @@ final class RulesWatch implements RulesSource {
     return false;
   }
 
+  @Override
+  public boolean isBeingWritten() {
+    return pending != null;
+  }
+
   private @Nullable String whyUnfinished(Object seen) {
     if (Writers.exist(file)) {
       return "a process still has it open for writing";
     }
     try {
-      return breaksOffInALine(content(seen))
+      return breaksOffInALine(content(seen, ReadingLimit.now()))
           ? "it is the start of the last good file, and breaks off inside a line"
           : null;
     } catch (InvalidRulesException unreadable) {
@@ -113,8 +118,10 @@ final class RulesWatch implements RulesSource {
   }
 
   @SuppressWarnings("ByteBufferBackingArray") // It wraps a whole array.
-  private byte[] content(Object seen) throws InvalidRulesException {
-    return seen instanceof ByteBuffer ? ((ByteBuffer) seen).array() : RulesReader.content(file);
+  private byte[] content(Object seen, long heapBytes) throws InvalidRulesException {
+    return seen instanceof ByteBuffer
+        ? ((ByteBuffer) seen).array()
+        : RulesReader.content(file, heapBytes);
   }
 
   @Override

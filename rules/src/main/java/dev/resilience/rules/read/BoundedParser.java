@@ -2,8 +2,10 @@ package dev.resilience.rules.read;
 
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.events.CollectionStartEvent;
 import org.yaml.snakeyaml.events.Event;
 import org.yaml.snakeyaml.events.NodeEvent;
+import org.yaml.snakeyaml.events.ScalarEvent;
 import org.yaml.snakeyaml.parser.ParserImpl;
 import org.yaml.snakeyaml.reader.StreamReader;
 
@@ -14,6 +16,7 @@ import org.yaml.snakeyaml.reader.StreamReader;
 public final class BoundedParser extends ParserImpl {
   private static final int MOST_NODES = 300_000;
 
+  private final HeapAllowance heap;
   private int nodes;
 
   /** Its message is fit for the user. */
@@ -26,7 +29,12 @@ public final class BoundedParser extends ParserImpl {
   }
 
   public BoundedParser(StreamReader stream, LoaderOptions options) {
+    this(stream, options, new HeapAllowance(Long.MAX_VALUE));
+  }
+
+  BoundedParser(StreamReader stream, LoaderOptions options, HeapAllowance heap) {
     super(stream, options);
+    this.heap = heap;
   }
 
   @Override
@@ -34,6 +42,11 @@ public final class BoundedParser extends ParserImpl {
     Event event = super.getEvent();
     if (event instanceof NodeEvent && ++nodes > MOST_NODES) {
       throw new TooManyNodesException();
+    }
+    if (event instanceof ScalarEvent) {
+      heap.takeForNode(((ScalarEvent) event).getTag());
+    } else if (event instanceof CollectionStartEvent) {
+      heap.takeForNode(((CollectionStartEvent) event).getTag());
     }
     return event;
   }

@@ -10,9 +10,11 @@ public final class InvalidRulesException extends Exception {
   private static final long serialVersionUID = 1L;
 
   private final transient List<Problem> problems;
+  private final boolean lackedHeap;
 
-  InvalidRulesException(List<Problem> problems) {
+  InvalidRulesException(List<Problem> problems, boolean lackedHeap) {
     super(lines(problems));
+    this.lackedHeap = lackedHeap;
     this.problems = Collections.unmodifiableList(new ArrayList<>(problems));
   }
 
@@ -22,6 +24,11 @@ public final class InvalidRulesException extends Exception {
       lines.append(lines.length() == 0 ? "" : "\n").append(problem);
     }
     return lines.toString();
+  }
+
+  /** Whether the reading stopped at its limit of heap, so that it might succeed with more. */
+  public boolean lackedHeap() {
+    return lackedHeap;
   }
 
   /** The errors, in file order. */

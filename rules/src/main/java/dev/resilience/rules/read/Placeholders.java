@@ -10,6 +10,12 @@ final class Placeholders {
   /** What is left for the whole file, in characters. */
   private long allowance = 10L * YamlDocument.MOST_BYTES;
 
+  private final HeapAllowance heap;
+
+  Placeholders(HeapAllowance heap) {
+    this.heap = heap;
+  }
+
   static boolean occurIn(String text) {
     return text.contains("${");
   }
@@ -25,6 +31,7 @@ final class Placeholders {
     if (depth > MOST_NESTED) {
       throw new IllegalArgumentException("defaults are nested more than " + MOST_NESTED + " deep");
     }
+    heap.takeForText(text);
     StringBuilder filled = new StringBuilder();
     int from = 0;
     for (int start = text.indexOf("${"); start >= 0; start = text.indexOf("${", from)) {
@@ -57,6 +64,7 @@ final class Placeholders {
       }
       return fill(placeholder.substring(colon + 1), depth + 1);
     }
+    heap.takeForText(value);
     allowance -= value.length();
     if (allowance < 0) {
       throw new IllegalArgumentException(

@@ -39,12 +39,19 @@ final class Policies {
 
   /** The rule over its policy, or null when that policy cannot be had. */
   @Nullable Block apply(Block rule) {
+    problems.heap.takeForRule();
     liftFailureKeys(rule);
     if (!rule.mentions(RuleKeys.POLICY)) {
-      return rule.over(null);
+      return over(rule, null);
     }
     Block policy = merged.get(lookUp(rule, RuleKeys.POLICY));
-    return policy == null ? null : rule.over(policy);
+    return policy == null ? null : over(rule, policy);
+  }
+
+  private Block over(Block own, @Nullable Block inherited) {
+    Block copy = own.over(inherited);
+    problems.heap.takeForCopy(copy);
+    return copy;
   }
 
   /** Those that no rule or policy builds on. Any other may be incomplete by itself. */
@@ -79,7 +86,7 @@ final class Policies {
     boolean sound = base != null || (policy != null && !policy.mentions(PolicyKeys.EXTENDS));
     List<Map.Entry<String, Block>> links = new ArrayList<>(chain.entrySet());
     for (int i = links.size() - 1; i >= 0; i--) {
-      base = sound ? links.get(i).getValue().over(base) : null;
+      base = sound ? over(links.get(i).getValue(), base) : null;
       merged.put(links.get(i).getKey(), base);
     }
   }

@@ -13,6 +13,9 @@ import org.yaml.snakeyaml.nodes.Node;
 final class Problems {
   private static final int MOST = 1000;
 
+  /** It is kept here because every part of the reader is given the problems. */
+  final HeapAllowance heap;
+
   private final String file;
   private final SortedMap<String, Problem> errors = new TreeMap<>();
   private final SortedMap<String, Problem> warnings = new TreeMap<>();
@@ -21,6 +24,11 @@ final class Problems {
   private int errorCount;
 
   Problems(String file) {
+    this(file, Long.MAX_VALUE);
+  }
+
+  Problems(String file, long heapBytes) {
+    this.heap = new HeapAllowance(heapBytes);
     this.file = file;
   }
 
@@ -41,7 +49,10 @@ final class Problems {
     if (problems.size() < MOST) {
       // Numbers of one width sort as text.
       String key = (1_000_000_000 + place.line) + ":" + (1_000_000_000 + place.column) + message;
-      problems.put(key, new Problem(file, place.line, place.column, Spelling.oneLine(message)));
+      Problem problem = new Problem(file, place.line, place.column, Spelling.oneLine(message));
+      if (problems.put(key, problem) == null) {
+        heap.takeForProblem(message);
+      }
     } else {
       problems.put(
           "last", new Problem(file, 0, 0, "only the first " + MOST + " problems are listed"));
@@ -62,7 +73,20 @@ final class Problems {
   }
 
   InvalidRulesException refusal() {
-    return new InvalidRulesException(new ArrayList<>(errors.values()));
+    return new InvalidRulesException(new ArrayList<>(errors.values()), false);
+  }
+
+  /** Lists the errors that were found before the reading had to stop, too. */
+  InvalidRulesException refusalForLackOfHeap(long heapBytes) {
+    String size = heapBytes < 10 << 20 ? (heapBytes >> 10) + " KB" : (heapBytes >> 20) + " MB";
+    String message =
+        "the file is too large for this JVM: reading it would take more than the "
+            + size
+            + " of heap that the agent may use, which is a quarter of the heap or half of what is"
+            + " free; make the file smaller, or raise -Xmx";
+    List<Problem> all = new ArrayList<>(errors.values());
+    all.add(0, new Problem(file, 0, 0, message));
+    return new InvalidRulesException(all, true);
   }
 
   InvalidRulesException refusal(Place place, String message) {

@@ -26,15 +26,24 @@ public final class RulesReader {
 
   /** Relative paths in the file start from its folder. */
   public static RulesFile read(Path file) throws InvalidRulesException {
-    return read(file, content(file));
+    return read(file, content(file, Long.MAX_VALUE));
   }
 
   /** For content that has already been read from the file. */
   public static RulesFile read(Path file, byte[] content) throws InvalidRulesException {
+    return read(file, content, Long.MAX_VALUE);
+  }
+
+  /** The same, but a file is refused if reading it would take more than so many bytes of heap. */
+  public static RulesFile read(Path file, byte[] content, long heapBytes)
+      throws InvalidRulesException {
     Path name = file.getFileName();
     Path folder = file.toAbsolutePath().getParent();
     return read(
-        String.valueOf(name == null ? file : name), content, folder == null ? file : folder);
+        String.valueOf(name == null ? file : name),
+        content,
+        folder == null ? file : folder,
+        heapBytes);
   }
 
   /**
@@ -42,7 +51,22 @@ public final class RulesReader {
    */
   public static RulesFile read(String name, byte[] content, Path baseDirectory)
       throws InvalidRulesException {
-    Problems problems = new Problems(name);
+    return read(name, content, baseDirectory, Long.MAX_VALUE);
+  }
+
+  /** The same, but a file is refused if reading it would take more than so many bytes of heap. */
+  public static RulesFile read(String name, byte[] content, Path baseDirectory, long heapBytes)
+      throws InvalidRulesException {
+    Problems problems = new Problems(name, heapBytes);
+    try {
+      return read(content, baseDirectory, problems);
+    } catch (HeapAllowance.ExceededException tooLarge) {
+      throw problems.refusalForLackOfHeap(heapBytes);
+    }
+  }
+
+  private static RulesFile read(byte[] content, Path baseDirectory, Problems problems)
+      throws InvalidRulesException {
     Node root = new YamlDocument(problems).read(content);
     if (!(root instanceof MappingNode)) {
       throw problems.refusal(Place.of(root), "expected 'rules:' with a list of rules under it");
@@ -91,13 +115,25 @@ public final class RulesReader {
     return read("rules.yml", yaml.getBytes(StandardCharsets.UTF_8), Paths.get("").toAbsolutePath());
   }
 
-  /** Stops just past the size limit, however large the file is. */
-  public static byte[] content(Path file) throws InvalidRulesException {
+  /** The size of the largest file that might be read within so many bytes of heap. */
+  public static int largestFile(long heapBytes) {
+    return HeapAllowance.largestFile(heapBytes);
+  }
+
+  /** The refusal of a file that is larger than {@link #largestFile}. */
+  public static InvalidRulesException tooLarge(String name, long heapBytes) {
+    return largestFile(heapBytes) == YamlDocument.MOST_BYTES
+        ? unreadable(name, YamlDocument.TOO_LARGE)
+        : new Problems(name).refusalForLackOfHeap(heapBytes);
+  }
+
+  /** Stops just past {@link #largestFile}, so that reading it with the same limit is refused. */
+  public static byte[] content(Path file, long heapBytes) throws InvalidRulesException {
     try (InputStream in = Files.newInputStream(file)) {
       ByteArrayOutputStream content = new ByteArrayOutputStream();
       byte[] buffer = new byte[8192];
       for (int count = in.read(buffer);
-          count >= 0 && content.size() <= YamlDocument.MOST_BYTES;
+          count >= 0 && content.size() <= largestFile(heapBytes);
           count = in.read(buffer)) {
         content.write(buffer, 0, count);
       }

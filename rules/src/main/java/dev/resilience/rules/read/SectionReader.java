@@ -23,7 +23,7 @@ final class SectionReader {
 
   SectionReader(Problems problems, Path baseDirectory) {
     this.problems = problems;
-    this.values = new ValueReader(baseDirectory);
+    this.values = new ValueReader(baseDirectory, problems.heap);
   }
 
   Block read(Section keys, MappingNode node, Place place) {
@@ -152,7 +152,9 @@ final class SectionReader {
         if ((setting.type == ValueType.CLASS || setting.type == ValueType.STATUS)
             && item instanceof ScalarNode
             && !Scalars.isNull(item)) {
-          for (String part : values.text(item).split(",", -1)) {
+          String parts = values.text(item);
+          problems.heap.takeForSplitting(parts);
+          for (String part : parts.split(",", -1)) {
             list.add(values.read(setting, part.trim()));
           }
         } else {

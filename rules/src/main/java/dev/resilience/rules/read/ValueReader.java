@@ -18,6 +18,8 @@ import java.net.URISyntaxException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.EnumSet;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
@@ -32,10 +34,23 @@ final class ValueReader {
   private static final int LONGEST_NAME = 200;
   private static final int LONGEST_PATTERN = 2000;
 
-  private final Path baseDirectory;
-  private final Placeholders placeholders = new Placeholders();
+  /** The types whose values are built of many objects. */
+  private static final Set<ValueType> PATTERNS =
+      EnumSet.of(
+          ValueType.GRPC_PATTERN,
+          ValueType.HTTP_PATTERN,
+          ValueType.INBOUND_PATTERN,
+          ValueType.JDBC_PATTERN,
+          ValueType.METHOD_PATTERN,
+          ValueType.URL);
 
-  ValueReader(Path baseDirectory) {
+  private final Path baseDirectory;
+  private final Placeholders placeholders;
+  private final HeapAllowance heap;
+
+  ValueReader(Path baseDirectory, HeapAllowance heap) {
+    this.heap = heap;
+    this.placeholders = new Placeholders(heap);
     this.baseDirectory = baseDirectory;
   }
 
@@ -60,6 +75,9 @@ final class ValueReader {
               + hint);
     }
     String text = text(node);
+    if (setting.type == ValueType.TEXT) {
+      heap.takeForText(text);
+    }
     if (setting.type == ValueType.CONSTANT) {
       return new FallbackSettings.Value(
           Scalars.isNull(node) ? null : text,
@@ -81,6 +99,11 @@ final class ValueReader {
     String word = setting.word();
     if (word != null && word.equalsIgnoreCase(text)) {
       return word;
+    }
+    if (PATTERNS.contains(setting.type)) {
+      heap.takeForPattern(text);
+    } else {
+      heap.takeForText(text);
     }
     switch (setting.type) {
       case BOOLEAN:

@@ -23,6 +23,7 @@ import org.yaml.snakeyaml.reader.UnicodeReader;
  */
 final class YamlDocument {
   static final int MOST_BYTES = 3 << 20;
+  static final String TOO_LARGE = "the file is larger than 3 MB";
   static final int MOST_LEVELS = 50;
 
   /** SnakeYAML's time grows with the square of a line's length. */
@@ -43,8 +44,9 @@ final class YamlDocument {
 
   Node read(byte[] content) throws InvalidRulesException {
     if (content.length > MOST_BYTES) {
-      throw problems.refusal(Place.WHOLE_FILE, "the file is larger than 3 MB");
+      throw problems.refusal(Place.WHOLE_FILE, TOO_LARGE);
     }
+    problems.heap.takeForFile(content.length);
     String text = decode(content);
     checkLineLengths(text);
     int pasted = NoBreakSpace.misplacedIn(text);
@@ -93,7 +95,8 @@ final class YamlDocument {
     StreamReader stream = new StreamReader(text);
     Node root = null;
     try {
-      Composer composer = new Composer(new BoundedParser(stream, options), new Scalars(), options);
+      Composer composer =
+          new Composer(new BoundedParser(stream, options, problems.heap), new Scalars(), options);
       while (composer.checkNode()) {
         Node document = composer.getNode();
         if (!Scalars.isNull(document)) {
@@ -135,6 +138,7 @@ final class YamlDocument {
       throw problems.refusal(
           Place.of(node), "with its aliases written out, the file is larger than 30 MB");
     }
+    problems.heap.takeForValue();
     if (node.isTwoStepsConstruction()) {
       throw problems.refusal(Place.of(node), "an alias stands inside its own anchor");
     }

@@ -2,11 +2,14 @@ package dev.resilience.agent.clients.method;
 
 import dev.resilience.agent.weave.WeakIdentityMap;
 import java.lang.reflect.Array;
+import java.net.URL;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Properties;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Tells whether two calls of a method are the same: the very receiver, and equal arguments. */
@@ -44,6 +47,17 @@ final class CallKey {
         }
       }
       return true;
+    }
+    if (value instanceof URL) {
+      // A URL's own equals asks DNS, and ignores the user name.
+      return parts.add(value.toString());
+    }
+    if (value.getClass() == Properties.class) {
+      // Its defaults are not among its entries.
+      for (String name : new TreeSet<>(((Properties) value).stringPropertyNames())) {
+        parts.add(name);
+        parts.add(((Properties) value).getProperty(name));
+      }
     }
     if (value.getClass().getName().startsWith("java.util.")) {
       if (value instanceof Optional) {

@@ -16,6 +16,16 @@ final class KeptAnswer {
     fingerprint = Unchanged.fingerprint(value);
   }
 
+  /** Whether it is, or directly holds, a stream or something that its caller has to close. */
+  static boolean isUsableOnce(@Nullable Object answer) {
+    for (Object part : Unchanged.partsOf(answer, 2)) {
+      if (OneShot.is(part) || part instanceof AutoCloseable) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   boolean isAsGiven() {
     try {
       return Unchanged.fingerprint(value) == fingerprint;

@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.method;
 
 import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.guard.LastGood;
+import dev.resilience.agent.guard.LastGoodBudget;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.agent.weave.WeakIdentityMap;
 import dev.resilience.rules.FallbackSettings;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** The fallbacks of one woven method: {@code value}, {@code method} and {@code lastGood}. */
@@ -32,6 +34,20 @@ final class MethodFallbacks {
           return new ConcurrentHashMap<>();
         }
       };
+
+  private static final String TOO_LARGE =
+      "takes more than a 32nd of the heap, or refers to more than 100,000 objects";
+
+  /**
+   * After this many answers in a row that were too large, measuring rests for {@link #REST_FACTOR}
+   * times as long as it last took. So such a method spends little of its time being measured.
+   */
+  private static final int PATIENCE = 10;
+
+  private static final int REST_FACTOR = 50;
+
+  private final AtomicInteger tooLargeInARow = new AtomicInteger();
+  private volatile long restUntil;
 
   private final Site site;
   private final boolean async;
@@ -113,19 +129,41 @@ final class MethodFallbacks {
           "lastGood keeps no answer of "
               + site
               + " for arguments that have no equals and hashCode of their own");
-    } else if (OneShot.is(result) || result instanceof AutoCloseable) {
-      call.warnOnce("lastGood keeps no answer of " + site + " that can be used only once");
-      answers.forget(key);
     } else {
-      try {
-        answers.put(key, new LastGood.Answer(new KeptAnswer(result), now(), 0), settings);
-      } catch (RuntimeException unreadable) {
-        call.warnOnce(
-            "lastGood keeps no answer of "
-                + site
-                + " that is being changed, or whose fields a module hides");
+      String refusal = tryToKeep(key, result, settings);
+      if (refusal != null) {
+        call.warnOnce("lastGood keeps no answer of " + site + " that " + refusal);
         answers.forget(key);
       }
+    }
+  }
+
+  /** Returns null if the answer is kept, and otherwise the reason, for the log. */
+  private @Nullable String tryToKeep(
+      Object key, @Nullable Object result, FallbackSettings.LastGood settings) {
+    long began = now();
+    if (began < restUntil) {
+      return TOO_LARGE;
+    }
+    try {
+      if (KeptAnswer.isUsableOnce(result)) {
+        return "can be used only once";
+      }
+      // Measured first, so that an answer that is too large is not copied.
+      long size = Footprint.of(new Object[] {key, result}, LastGoodBudget.SHARED.largestAnswer());
+      if (size == Footprint.TOO_LARGE) {
+        if (tooLargeInARow.incrementAndGet() >= PATIENCE) {
+          restUntil = now() + REST_FACTOR * (now() - began);
+        }
+        return TOO_LARGE;
+      }
+      tooLargeInARow.set(0);
+      answers.put(key, new LastGood.Answer(new KeptAnswer(result), now(), size), settings);
+      return null;
+    } catch (RuntimeException unreadable) {
+      return "is being changed, or whose fields a module hides";
+    } catch (OutOfMemoryError noRoomForTheCopy) {
+      return TOO_LARGE;
     }
   }
 

@@ -7,19 +7,25 @@ import java.lang.invoke.MethodType;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.net.URI;
+import java.net.URL;
+import java.security.Principal;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.Date;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
  * An argument inside a key. An object that the application refills for its next call stays equal to
- * itself, so this equals another only while its fields still hold what they held.
+ * itself, so this equals another only while its fields still hold what they held. An argument's own
+ * {@code equals} may leave out the field that names the user, so the fields must be alike too.
  */
 final class Unchanged {
   private static final int MAX_DEPTH = 6;
@@ -53,23 +59,31 @@ final class Unchanged {
     return sum;
   }
 
-  /** Breadth first, so that the bounds leave out only what lies far from the argument. */
   private static List<@Nullable Object> contentOf(@Nullable Object root) {
-    List<@Nullable Object> content = new ArrayList<>();
-    List<@Nullable Object> level = Collections.singletonList(root);
-    for (int depth = 0; depth <= MAX_DEPTH; depth++) {
-      List<@Nullable Object> next = new ArrayList<>();
-      for (Object part : level) {
-        content.add(describe(part));
-        if (part != null && content.size() + next.size() < MAX_VALUES) {
-          addInsides(part, next);
-        }
-      }
-      level = next;
+    List<@Nullable Object> content = partsOf(root, MAX_DEPTH);
+    for (int i = 0; i < content.size(); i++) {
+      content.set(i, describe(content.get(i)));
     }
     return content;
   }
 
+  /** Breadth first, so that the bounds leave out only what lies far from the root. */
+  static List<@Nullable Object> partsOf(@Nullable Object root, int maxDepth) {
+    List<@Nullable Object> parts = new ArrayList<>();
+    parts.add(root);
+    int next = 0;
+    for (int depth = 0; depth < maxDepth; depth++) {
+      for (int levelEnd = parts.size(); next < levelEnd && parts.size() < MAX_VALUES; next++) {
+        Object part = parts.get(next);
+        if (part != null) {
+          addInsides(part, parts);
+        }
+      }
+    }
+    return parts;
+  }
+
+  /** A value is described by its text, and any other object by its identity, as an Integer. */
   private static @Nullable Object describe(@Nullable Object part) {
     if (part == null
         || part instanceof Enum
@@ -83,6 +97,10 @@ final class Unchanged {
             || part instanceof CharSequence
             || part instanceof Date
             || part instanceof UUID
+            || part instanceof URI
+            || part instanceof URL
+            || part instanceof Locale
+            || part instanceof Principal
             || part.getClass().getName().startsWith("java.time.");
     return isValue && isJdk(part.getClass()) ? part.toString() : System.identityHashCode(part);
   }
@@ -92,6 +110,10 @@ final class Unchanged {
       for (int i = 0; i < Math.min(MAX_VALUES, Array.getLength(part)); i++) {
         next.add(Array.get(part, i));
       }
+    } else if (part instanceof Optional) {
+      next.add(((Optional<?>) part).orElse(null));
+    } else if (part instanceof AtomicReference) {
+      next.add(((AtomicReference<?>) part).get());
     } else if (isJdk(part.getClass()) && part instanceof Collection) {
       addInsides(((Collection<?>) part).toArray(), next);
     } else if (isJdk(part.getClass()) && part instanceof Map) {
@@ -101,6 +123,8 @@ final class Unchanged {
     for (MethodHandle getter : GETTERS.get(part.getClass())) {
       try {
         next.add((Object) getter.invokeExact(part));
+      } catch (Error e) {
+        throw e;
       } catch (Throwable e) {
         throw new IllegalStateException(e);
       }
@@ -139,10 +163,29 @@ final class Unchanged {
     }
   }
 
+  private boolean hasTheValuesOf(Unchanged other) {
+    if (content.size() != other.content.size()) {
+      return false;
+    }
+    for (int i = 0; i < content.size(); i++) {
+      if (!Objects.equals(valueAt(i), other.valueAt(i))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Equal objects differ in identity, so all identities count as one. */
+  private @Nullable Object valueAt(int index) {
+    Object part = content.get(index);
+    return part instanceof Integer ? Integer.class : part;
+  }
+
   @Override
   public boolean equals(@Nullable Object other) {
     return other == this
         || (other instanceof Unchanged
+            && hasTheValuesOf((Unchanged) other)
             && holds()
             && ((Unchanged) other).holds()
             && value.equals(((Unchanged) other).value));
@@ -150,6 +193,10 @@ final class Unchanged {
 
   @Override
   public int hashCode() {
-    return hash;
+    int sum = hash;
+    for (int i = 0; i < content.size(); i++) {
+      sum = 31 * sum + Objects.hashCode(valueAt(i));
+    }
+    return sum;
   }
 }

@@ -3,10 +3,12 @@ package dev.resilience.agent.clients.method;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.resilience.agent.boot.Access;
+import java.net.URL;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Properties;
 import net.bytebuddy.agent.ByteBuddyAgent;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -60,6 +62,37 @@ class CallKeyTest {
     reused.user = "BB";
     assertThat(key(reused)).hasSameHashCodeAs(first).isNotEqualTo(first);
     assertThat(key(new Query("BB"))).isNotEqualTo(first);
+  }
+
+  private record Request(int id, Optional<String> user) {
+    @Override
+    public boolean equals(Object other) {
+      return other instanceof Request request && id == request.id;
+    }
+
+    @Override
+    public int hashCode() {
+      return id;
+    }
+  }
+
+  @Test
+  void anArgumentWhoseEqualsLeavesOutTheUserIsAnotherCallForAnotherUser() throws Exception {
+    assertThat(key(new Request(1, Optional.of("Aa"))))
+        .isEqualTo(key(new Request(1, Optional.of("Aa"))))
+        .isNotEqualTo(key(new Request(1, Optional.of("BB"))));
+    assertThat(key(new URL("http://ann@127.0.0.1/")))
+        .isEqualTo(key(new URL("http://ann@127.0.0.1/")))
+        .isNotEqualTo(key(new URL("http://bob@127.0.0.1/")));
+    assertThat(key(withDefaultUser("ann")))
+        .isEqualTo(key(withDefaultUser("ann")))
+        .isNotEqualTo(key(withDefaultUser("bob")));
+  }
+
+  private static Properties withDefaultUser(String user) {
+    Properties defaults = new Properties();
+    defaults.setProperty("user", user);
+    return new Properties(defaults);
   }
 
   @Test

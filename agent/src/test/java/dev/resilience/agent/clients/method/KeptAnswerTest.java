@@ -3,8 +3,10 @@ package dev.resilience.agent.clients.method;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.resilience.agent.boot.Access;
+import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import net.bytebuddy.agent.ByteBuddyAgent;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -30,6 +32,16 @@ class KeptAnswerTest {
 
     offer.notes().set(0, "half price for Ann");
     assertThat(kept.isAsGiven()).isFalse();
+  }
+
+  @Test
+  void anAnswerThatHoldsAStreamCanBeUsedOnlyOnce() {
+    record Download(String name, InputStream content) {}
+
+    assertThat(KeptAnswer.isUsableOnce(List.of(new Download("a", InputStream.nullInputStream()))))
+        .isTrue();
+    assertThat(KeptAnswer.isUsableOnce(Optional.of(InputStream.nullInputStream()))).isTrue();
+    assertThat(KeptAnswer.isUsableOnce(List.of(new Offer(List.of("in stock"))))).isFalse();
   }
 
   @Test

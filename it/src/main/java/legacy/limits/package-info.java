@@ -1,0 +1,2 @@
+/** Applications that run short of heap, stack or threads. */
+package legacy.limits;

@@ -1,0 +1,63 @@
+package dev.resilience.it.limits;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.resilience.it.harness.App;
+import dev.resilience.it.harness.Eventually;
+import legacy.limits.Shortage;
+import org.junit.jupiter.api.Test;
+
+class ShortageIT {
+  private static final String RULES =
+      """
+      admin: {port: 0}
+      rules:
+        - {name: call, method: legacy.limits.Shortage.call, mode: forcedOpen}
+        - {name: never, method: legacy.limits.Shortage.never, timeout: 1s}
+      """;
+
+  /** The JVM itself complains when it has no heap in which to show a class to any agent. */
+  private static App withSmallHeap() {
+    return App.withRules(RULES).flags("-Xmx32m").tolerating("JPLISAgent.c").start();
+  }
+
+  @Test
+  void reloadsTheLogAndEveryThreadOutliveAFullHeap() {
+    try (App app = withSmallHeap()) {
+      app.awaitLog("dashboard at");
+
+      app.call(Shortage.class, "fillHeap").value();
+      app.rewriteRules(RULES.replace("forcedOpen", "off"));
+
+      app.awaitLog("reloaded");
+      assertThat(app.call(Shortage.class, "call").text()).isEqualTo("ran");
+      assertThat(app.threads())
+          .contains(
+              "resilience-rules",
+              "resilience-ask",
+              "resilience-housekeeper",
+              "resilience-log",
+              "resilience-admin",
+              "resilience-watchdog");
+    }
+  }
+
+  @Test
+  void aTimeoutThatIsDueWhileTheHeapIsFullComesOnceThereIsRoom() {
+    try (App app = withSmallHeap()) {
+      assertThat(app.call(Shortage.class, "fillHeapDuringACall").text()).contains("timeout of 1s");
+    }
+  }
+
+  @Test
+  void aFirstCallFromAFullStackLeavesTheAgentWhole() {
+    try (App app =
+        App.withRules(RULES).flags("-verbose:class").tolerating("JPLISAgent.c").start()) {
+      Eventually.until("the early start", () -> app.stdout().contains("agent.weave.Sieve"));
+
+      app.call(Shortage.class, "callFromAFullStack");
+
+      assertThat(app.call(Shortage.class, "call").rejected()).isTrue();
+    }
+  }
+}
