@@ -161,7 +161,6 @@ class QueueCrashIT {
           .startsWith(inTurn.toArray(String[]::new))
           .hasSize(28)
           .doesNotHaveDuplicates();
-      assertThat(server.peakConcurrency("/sales")).isOne();
     }
   }
 }

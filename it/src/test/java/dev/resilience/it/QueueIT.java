@@ -31,6 +31,8 @@ import legacy.queue.Till;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Each rule has a path and a directory of its own name. */
 class QueueIT {
@@ -45,7 +47,7 @@ class QueueIT {
     String rule =
         "  - {name: %1$s, http: 'POST,PUT,PATCH 127.0.0.1/%1$s', fallback: [{queue: {directory: %1$s%2$s}}%3$s]%4$s}\n";
     for (String name :
-        "order join unknown refused flaky sick damaged private undeliverable tls async disk listed classic"
+        "order join late conditional unknown refused flaky sick damaged private undeliverable tls async disk listed classic"
             .split(" ", -1)) {
       rules.append(rule.formatted(name, "", "", ""));
     }
@@ -53,6 +55,7 @@ class QueueIT {
         + rule.formatted("full", ", maxEntries: 2", ", {response: {status: 200}}", "")
         + rule.formatted("single", ", maxEntries: 1", ", {response: {status: 200}}", "")
         + rule.formatted("old", ", maxAge: 1ms", "", "")
+        + rule.formatted("declared", "", "", ", retry: {maxAttempts: 1, idempotent: true}")
         + rule.formatted("hung", "", "", ", timeout: 2s")
         + "  - {name: loop, http: 'GET,POST 127.0.0.1/loop', fallback: [{queue: {directory: loop}}]}\n"
         + rule.formatted("mode", "", "", ", mode: " + mode);
@@ -143,6 +146,35 @@ class QueueIT {
     assertThat(send("post", "unknown", "503").text()).isEqualTo("503");
     enqueue("keyed", "unknown", "keyed");
     assertThat(delivered("unknown")).containsExactly("reset", "503", "keyed", "keyed");
+  }
+
+  @Test
+  void aPutThatMayStillBeRunningIsNeitherQueuedNorDeliveredAgain() {
+    server.on(
+        "/late",
+        Reply.status(504),
+        Reply.status(503),
+        Reply.status(503),
+        Reply.status(502),
+        Reply.ok(""));
+    server.up();
+
+    assertThat(send("put", "late", "v1").text()).isEqualTo("504");
+    enqueue("put", "late", "v2");
+    assertThat(delivered("late")).containsExactly("v1", "v2", "v2", "v2");
+    assertThat(reasons(queue("late"))).containsExactly("uncertain");
+    app.awaitLog("ERROR", "late", "set aside", "HTTP 502");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"putIfMatch, conditional", "put, declared"})
+  void aPutWhoseLateArrivalIsHarmlessIsQueuedAndDeliveredAgain(String how, String name) {
+    server.on("/" + name, Reply.status(504), Reply.reset(), Reply.ok(""));
+    server.up();
+
+    enqueue(how, name, "v1");
+    assertThat(delivered(name)).containsExactly("v1", "v1", "v1");
+    assertThat(setAside(queue(name))).isEmpty();
   }
 
   @Test

@@ -2,8 +2,11 @@ package dev.resilience.agent.outbound;
 
 import dev.resilience.agent.guard.Environment;
 import java.io.BufferedOutputStream;
+import java.io.ByteArrayInputStream;
 import java.io.Closeable;
+import java.io.DataInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
@@ -25,9 +28,9 @@ import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One request on a connection of its own. The JDK's clients would not do: the new one needs Java
- * 11; the old one cannot send PATCH, starts the JDK's logging and fixes the default TLS context;
- * and neither tells connecting from sending.
+ * A connection that carries one request at a time. The JDK's clients would not do: the new one
+ * needs Java 11; the old one cannot send PATCH, starts the JDK's logging and fixes the default TLS
+ * context; and neither tells connecting from sending.
  */
 public final class Exchange implements Closeable {
   /** Whose way to the host is taken. */
@@ -37,6 +40,8 @@ public final class Exchange implements Closeable {
     /** No proxy, and a context that leaves the default one for the application to set up. */
     AGENT
   }
+
+  private static final int PIECE = 8192;
 
   /** Made once, since it reads the trust store. Threads may race for it. */
   private static volatile @Nullable SSLContext ownTls;
@@ -50,6 +55,9 @@ public final class Exchange implements Closeable {
   private Socket socket;
   private @Nullable Future<?> timer;
   private volatile boolean timedOut;
+
+  /** The answer to the last request, if all of that request was written. */
+  private @Nullable Reply unfinished;
 
   private Exchange(Environment environment, String scheme, String host, int port, Via via) {
     this.environment = environment;
@@ -69,6 +77,7 @@ public final class Exchange implements Closeable {
       Environment environment, String scheme, String host, int port, Via via, long timeoutNanos)
       throws IOException {
     Exchange exchange = new Exchange(environment, scheme, host, port, via);
+    boolean connected = false;
     try {
       exchange.closeAfter(timeoutNanos);
       exchange.open(via);
@@ -76,12 +85,14 @@ public final class Exchange implements Closeable {
       if (exchange.tcp.isClosed()) {
         throw new SocketTimeoutException();
       }
+      connected = true;
       return exchange;
     } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
-      IOException failure =
-          exchange.explain(e instanceof IOException ? (IOException) e : new IOException(e));
-      exchange.close();
-      throw failure;
+      throw exchange.explain(e instanceof IOException ? (IOException) e : new IOException(e));
+    } finally {
+      if (!connected) {
+        exchange.close();
+      }
     }
   }
 
@@ -107,12 +118,20 @@ public final class Exchange implements Closeable {
                       .encodeToString(url.getUserInfo().getBytes(StandardCharsets.UTF_8))));
     }
     headers.forEach((name, value) -> all.put(name, Collections.singletonList(value)));
+    all.put("Connection", Collections.singletonList("close"));
     String resource =
         (url.getRawPath().isEmpty() ? "/" : url.getRawPath())
             + (url.getRawQuery() == null ? "" : "?" + url.getRawQuery());
     try (Exchange exchange =
         connect(environment, url.getScheme(), url.getHost(), url.getPort(), via, timeoutNanos)) {
-      return exchange.send(method, resource, all, body, maxAnswerBytes, timeoutNanos);
+      return exchange.send(
+          method,
+          resource,
+          all,
+          new ByteArrayInputStream(body),
+          body.length,
+          maxAnswerBytes,
+          timeoutNanos);
     }
   }
 
@@ -161,30 +180,82 @@ public final class Exchange implements Closeable {
   }
 
   /**
-   * If it throws, the request may have arrived. With a limit of 0 the answer's body is not read.
+   * Sends a request whose body is the next {@code length} bytes of the stream. If this throws, the
+   * request may have arrived. With a limit of 0 the answer's body is not read. The timeout starts
+   * anew whenever a part of the body has left, since an upload that keeps moving is not a hang.
    */
   public Reply send(
       String method,
       String resource,
       Map<String, List<String>> headers,
-      byte[] body,
+      InputStream body,
+      int length,
       int maxAnswerBytes,
       long timeoutNanos)
       throws IOException {
+    unfinished = null;
     closeAfter(timeoutNanos);
+    boolean whole = false;
     try {
       try {
-        OutputStream out = new BufferedOutputStream(socket.getOutputStream());
-        out.write(
-            head(method, resource, headers, body.length).getBytes(StandardCharsets.ISO_8859_1));
-        out.write(body);
+        OutputStream out = new BufferedOutputStream(socket.getOutputStream(), PIECE);
+        out.write(head(method, resource, headers, length).getBytes(StandardCharsets.ISO_8859_1));
+        copy(body, length, out, timeoutNanos);
         out.flush();
+        whole = true;
       } catch (IOException perhapsRefusedEarly) {
         // A server may answer 413 and hang up before it has read the body.
       }
-      return Reply.read(socket.getInputStream(), maxAnswerBytes);
+      Reply reply = Reply.read(socket.getInputStream(), maxAnswerBytes);
+      unfinished = whole && maxAnswerBytes == 0 ? reply : null;
+      return reply;
     } catch (IOException e) {
       throw explain(e);
+    }
+  }
+
+  private void copy(InputStream body, int length, OutputStream out, long timeoutNanos)
+      throws IOException {
+    DataInputStream in = new DataInputStream(body);
+    byte[] piece = new byte[Math.min(length, PIECE)];
+    for (int left = length; left > 0; left -= PIECE) {
+      in.readFully(piece, 0, Math.min(left, PIECE));
+      out.write(piece, 0, Math.min(left, PIECE));
+      if (left > PIECE) {
+        closeAfter(timeoutNanos);
+      }
+    }
+  }
+
+  /**
+   * Reads the rest of an answer whose body was not wanted. Returns whether the connection can carry
+   * another request.
+   */
+  public boolean finishAnswer(long timeoutNanos) {
+    Reply reply = unfinished;
+    unfinished = null;
+    closeAfter(timeoutNanos);
+    boolean usable = reply != null && reply.skipBody();
+    closeAfter(Environment.NEVER);
+    return usable && !tcp.isClosed();
+  }
+
+  /**
+   * Listens on an idle connection for at least a millisecond. Returns false if the server has
+   * closed it, or has sent something that no request asked for.
+   */
+  public boolean staysQuiet(int millis) {
+    try {
+      socket.setSoTimeout(Math.max(1, millis));
+      try {
+        int unused = socket.getInputStream().read();
+        return false;
+      } catch (SocketTimeoutException quiet) {
+        socket.setSoTimeout(0);
+        return true;
+      }
+    } catch (IOException broken) {
+      return false;
     }
   }
 
@@ -202,9 +273,7 @@ public final class Exchange implements Closeable {
     headers.forEach(
         (header, values) ->
             values.forEach(value -> head.append(header).append(": ").append(value).append("\r\n")));
-    return head
-        + (method.equals("GET") ? "" : "Content-Length: " + length + "\r\n")
-        + "Connection: close\r\n\r\n";
+    return head + (method.equals("GET") ? "" : "Content-Length: " + length + "\r\n") + "\r\n";
   }
 
   /** A write has no timeout of its own, and a read's starts anew with every byte. */
@@ -230,7 +299,7 @@ public final class Exchange implements Closeable {
 
   @Override
   public void close() {
-    closeAfter(Environment.NEVER);
     closeSocket();
+    closeAfter(Environment.NEVER);
   }
 }

@@ -1,7 +1,10 @@
 package dev.resilience.agent.clients.http;
 
+import dev.resilience.agent.clients.http.queue.HeldAnswer;
+import dev.resilience.agent.clients.http.queue.HoldTime;
 import dev.resilience.agent.clients.http.queue.Intake;
 import dev.resilience.agent.clients.http.queue.NotQueuedException;
+import dev.resilience.agent.clients.http.queue.Receipt;
 import dev.resilience.agent.clients.http.queue.Store;
 import dev.resilience.agent.clients.http.queue.StoredRequest;
 import dev.resilience.agent.guard.Call;
@@ -16,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides which requests the {@code queue} fallback takes: none that it could not deliver. */
 final class QueuedWrites {
-  /** An intake lasts as long as its rules file, and its threads end when idle. */
+  /** An intake lasts as long as its rules file. */
   private static final WeakIdentityMap<FallbackSettings, Intake> INTAKES = new WeakIdentityMap<>();
 
   private QueuedWrites() {}
@@ -36,32 +39,36 @@ final class QueuedWrites {
     }
   }
 
-  /** What the woven method returns for the 202; null if the request is not stored. */
+  /**
+   * What the woven method returns for the 202, which comes once the request is on disk and its hold
+   * is over. Null if the request is not stored, and never will be.
+   */
   static @Nullable CompletableFuture<?> answer(
-      HttpOperation request, Call call, FallbackSettings.Queue settings) throws Throwable {
-    PlainResponse accepted = store(request, call, settings);
-    return accepted == null
-        ? null
-        : request.respond(accepted.with(HttpOperation.FALLBACK_HEADER, settings.kind()));
-  }
-
-  /** The 202, once the request is on disk; null if it is not, and never will be. */
-  static @Nullable PlainResponse store(
       HttpOperation request, Call call, FallbackSettings.Queue settings) {
     if (!applies(request, call.plan().rule)) {
       return null;
     }
+    PlainResponse accepted =
+        new PlainResponse(202, Collections.emptyMap(), new byte[0])
+            .with(HttpOperation.FALLBACK_HEADER, settings.kind());
+    HeldAnswer.Responder responder = () -> request.respond(accepted);
+    Receipt receipt;
     try {
-      StoredRequest stored = copy(request, call, settings);
+      Write write = new Write(request, call);
       Intake intake = INTAKES.get(settings);
       if (intake == null) {
         intake = INTAKES.putIfAbsent(settings, new Intake(call.guard().environment, settings));
       }
-      intake.add(stored);
-      return new PlainResponse(202, Collections.emptyMap(), new byte[0]);
+      receipt = intake.add(write, HoldTime.of(call, request.beganNanos));
     } catch (NotQueuedException e) {
       call.warnOnce("a " + request.line.method + " was not queued: " + e.getMessage());
       return null;
+    }
+    try {
+      return HeldAnswer.of(call.guard(), receipt, responder);
+    } catch (Error noAnswer) {
+      receipt.withdraw(); // The caller gets a failure, and may well send the request again.
+      throw noAnswer;
     }
   }
 
@@ -69,46 +76,62 @@ final class QueuedWrites {
     return !request.line.isSafe() && HttpFallbacks.isNamed(request, rule);
   }
 
-  private static StoredRequest copy(
-      HttpOperation request, Call call, FallbackSettings.Queue settings) throws NotQueuedException {
-    Rule rule = call.plan().rule;
-    boolean declared = rule.retry != null && rule.retry.idempotent;
-    if (!request.isBodyReplayable()) {
-      throw new NotQueuedException("its body can be read only once");
+  /** A request that delivery can send just as its client would have. */
+  private static final class Write implements Intake.Source {
+    private final HttpOperation request;
+    private final Rule rule;
+    private final boolean declared;
+    private final URI uri;
+
+    Write(HttpOperation request, Call call) throws NotQueuedException {
+      this.request = request;
+      rule = call.plan().rule;
+      declared = rule.retry != null && rule.retry.idempotent;
+      if (!request.isBodyReplayable()) {
+        throw new NotQueuedException("its body can be read only once");
+      }
+      if (!request.mayRepeat(call, declared)) {
+        throw new NotQueuedException("it may have arrived, and is not safe to repeat");
+      }
+      uri = URI.create(request.uri().toASCIIString());
+      if (request.client(false) == null || uri.getRawUserInfo() != null) {
+        throw new NotQueuedException(
+            "its client may add credentials or cookies, which delivery would lack");
+      }
+      if (request.hasOwnTransport()) {
+        throw new NotQueuedException(
+            "its client has a proxy, TLS settings or default headers of its own, which delivery would lack");
+      }
     }
-    if (!request.mayRepeat(call, declared)) {
-      throw new NotQueuedException("it may have arrived, and is not safe to repeat");
+
+    @Override
+    public byte @Nullable [] body(int limit) throws NotQueuedException {
+      try {
+        byte[] body = request.requestBody(limit);
+        return body == null || body.length > limit ? null : body;
+      } catch (IOException | IllegalArgumentException e) {
+        throw new NotQueuedException("its body cannot be read");
+      }
     }
-    URI uri = URI.create(request.uri().toASCIIString());
-    if (request.client(false) == null || uri.getRawUserInfo() != null) {
-      throw new NotQueuedException(
-          "its client may add credentials or cookies, which delivery would lack");
-    }
-    if (request.hasOwnTransport()) {
-      throw new NotQueuedException(
-          "its client has a proxy, TLS settings or default headers of its own, which delivery would lack");
-    }
-    RequestLine line = request.line;
-    String path = uri.getRawPath() == null || uri.getRawPath().isEmpty() ? "/" : uri.getRawPath();
-    try {
-      byte[] body = request.requestBody((int) Math.min(settings.maxSize, StoredRequest.MAX_BODY));
-      if (body != null) {
+
+    @Override
+    public StoredRequest request(int bodyLength) throws NotQueuedException {
+      RequestLine line = request.line;
+      String path = uri.getRawPath() == null || uri.getRawPath().isEmpty() ? "/" : uri.getRawPath();
+      try {
         return new StoredRequest(
             rule.name,
-            request.isIdempotent(declared),
+            Repeats.toleratesLateArrival(line.method, request::requestHeader, declared),
             line.method,
             line.scheme,
             line.host,
             line.port,
             uri.getRawQuery() == null ? path : path + "?" + uri.getRawQuery(),
             request.headersAsSent(),
-            body);
+            bodyLength);
+      } catch (IllegalArgumentException e) {
+        throw new NotQueuedException("it is not a valid HTTP/1.1 request");
       }
-    } catch (IOException e) {
-      throw new NotQueuedException("its body cannot be read");
-    } catch (IllegalArgumentException e) {
-      throw new NotQueuedException("it is not a valid HTTP/1.1 request");
     }
-    throw new NotQueuedException("its body is larger than maxSize or 16 MB");
   }
 }

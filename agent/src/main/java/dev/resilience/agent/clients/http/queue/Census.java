@@ -5,8 +5,10 @@ import dev.resilience.agent.guard.Environment;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 
@@ -36,8 +38,10 @@ final class Census {
         (directory, rules) -> {
           Store store = new Store(directory);
           try {
-            count(store, rules, depths);
+            Set<Long> historyInUse = new HashSet<>();
+            count(store, rules, depths, historyInUse);
             Drafts.sweep(store);
+            History.sweep(store, historyInUse);
           } catch (IOException e) {
             complain.accept(store, e);
           }
@@ -49,7 +53,11 @@ final class Census {
   }
 
   /** The requests of a rule that is gone count for the directory's first. */
-  private static void count(Store store, List<QueueRule> rules, Map<String, Backlogs.Depth> depths)
+  private static void count(
+      Store store,
+      List<QueueRule> rules,
+      Map<String, Backlogs.Depth> depths,
+      Set<Long> historyInUse)
       throws IOException {
     Map<String, String> names = new HashMap<>();
     for (QueueRule queue : rules) {
@@ -57,11 +65,15 @@ final class Census {
       depths.putIfAbsent(queue.rule.name, new Backlogs.Depth(0, 0));
     }
     store.forEach(
-        entry ->
-            depths.merge(
-                names.getOrDefault(entry.ruleTag, rules.get(0).rule.name),
-                entry.state.isSetAside() ? new Backlogs.Depth(0, 1) : new Backlogs.Depth(1, 0),
-                (sum, one) ->
-                    new Backlogs.Depth(sum.waiting + one.waiting, sum.setAside + one.setAside)));
+        entry -> {
+          if (!entry.state.isSetAside()) {
+            historyInUse.add(History.fileNumber(entry));
+          }
+          depths.merge(
+              names.getOrDefault(entry.ruleTag, rules.get(0).rule.name),
+              entry.state.isSetAside() ? new Backlogs.Depth(0, 1) : new Backlogs.Depth(1, 0),
+              (sum, one) ->
+                  new Backlogs.Depth(sum.waiting + one.waiting, sum.setAside + one.setAside));
+        });
   }
 }

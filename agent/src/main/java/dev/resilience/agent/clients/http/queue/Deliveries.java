@@ -3,6 +3,7 @@ package dev.resilience.agent.clients.http.queue;
 import dev.resilience.agent.guard.ActiveRules;
 import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Event;
+import dev.resilience.agent.guard.HeapBudget;
 import dev.resilience.agent.guard.Rulebook;
 import dev.resilience.agent.guard.Threads;
 import dev.resilience.agent.guard.drive.CallStack;
@@ -13,8 +14,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Watches the directories that the rules in force name, and starts a courier for each lane that has
@@ -24,12 +26,19 @@ final class Deliveries {
   private static final long POLL_NANOS = 200_000_000;
   private static final int MAX_COURIERS = 256;
 
+  /** About how much of the heap a listed request takes. */
+  private static final int LISTED_BYTES = 1024;
+
+  private static final int MAX_LISTED = 1000;
+
   /** Lets a request that is in flight end, so that it need not be set aside. */
   private static final long CLOSE_MILLIS = 2000;
 
+  private static volatile @Nullable Thread watcher;
+
   private final Rulebook rulebook;
   private final Environment environment;
-  private final CountDownLatch closed = new CountDownLatch(1);
+  private volatile boolean closed;
   private final Map<Path, Thread> couriers = new ConcurrentHashMap<>();
   private final Census census;
 
@@ -42,14 +51,22 @@ final class Deliveries {
   /** From then on it follows reloads by itself. */
   static Deliveries start(Rulebook rulebook) {
     Deliveries deliveries = new Deliveries(rulebook);
-    deliveries.unguarded("queue", deliveries::watch).start();
+    Thread thread = Threads.lasting("queue", deliveries::watch);
+    watcher = thread;
+    Threads.start(thread);
     return deliveries;
   }
 
+  /** Has the directories looked at now, since a backlog has just begun. */
+  static void wake() {
+    LockSupport.unpark(watcher);
+  }
+
   private void watch() {
-    while (closed.getCount() > 0) {
-      environment.contained(this::look).run();
-      pause(POLL_NANOS);
+    Runnable look = unguarded(this::look);
+    while (!closed) {
+      look.run();
+      Threads.pause(POLL_NANOS);
     }
   }
 
@@ -62,7 +79,10 @@ final class Deliveries {
         for (String lane : store.lanes(Entry.State.WAITING)) {
           Path line = store.folder(lane, Entry.State.WAITING);
           if (!couriers.containsKey(line) && couriers.size() < MAX_COURIERS && store.isBusy(lane)) {
-            Thread courier = unguarded("queue-" + lane, new Courier(rulebook, this, store, lane));
+            // If a courier ends with a fault, the next look starts another.
+            Thread courier =
+                Threads.create(
+                    "queue-" + lane, unguarded(new Courier(rulebook, this, store, lane)));
             courier.start();
             couriers.put(line, courier);
           }
@@ -74,33 +94,29 @@ final class Deliveries {
     census.takeIfDue(directories, this::complain);
   }
 
-  private Thread unguarded(String job, Runnable work) {
-    return Threads.create(
-        job,
+  private Runnable unguarded(Runnable work) {
+    return environment.contained(
         () -> {
-          CallStack.beginOwnCalls();
-          environment.contained(work).run();
+          CallStack stack = CallStack.beginOwnCalls();
+          try {
+            work.run();
+          } finally {
+            stack.endOwnCalls();
+          }
         });
   }
 
   /** None once it is closed. */
   Map<Path, List<QueueRule>> directories() {
-    return closed.getCount() == 0
+    return closed
         ? Collections.emptyMap()
         : rulebook.current().derive(Directories.class, Directories::new).rules;
   }
 
-  void pause(long nanos) {
-    long end = System.nanoTime() + nanos;
-    while (end - System.nanoTime() > 0) {
-      try {
-        if (closed.await(end - System.nanoTime(), TimeUnit.NANOSECONDS)) {
-          return;
-        }
-      } catch (InterruptedException e) {
-        // Some applications interrupt every thread.
-      }
-    }
+  /** How many requests of its line each courier may keep in memory. */
+  int listingSize() {
+    return Math.max(
+        16, HeapBudget.SMALL_CACHE.count(LISTED_BYTES * (1L + couriers.size()), MAX_LISTED));
   }
 
   void complain(Store store, IOException failure) {
@@ -116,7 +132,8 @@ final class Deliveries {
 
   /** Starts no further request, and waits a moment for those in flight. */
   void close() {
-    closed.countDown();
+    closed = true;
+    couriers.values().forEach(LockSupport::unpark);
     long end = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(CLOSE_MILLIS);
     try {
       for (Thread courier : couriers.values()) {

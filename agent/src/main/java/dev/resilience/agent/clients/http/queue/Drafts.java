@@ -1,6 +1,5 @@
 package dev.resilience.agent.clients.http.queue;
 
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
@@ -8,12 +7,9 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /** Files that are still being written. No caller has been told that one of them is stored. */
 final class Drafts {
-  /** Far longer than any caller waits for its draft. */
-  private static final long ABANDONED_MILLIS = 60_000;
-
   private Drafts() {}
 
-  static Path write(Store store, byte[] content) throws IOException {
+  static Path write(Store store, byte[][] content) throws IOException {
     Path folder = folder(store);
     OwnFiles.createDirectories(folder);
     Path draft =
@@ -31,16 +27,7 @@ final class Drafts {
 
   /** Removes those of JVMs that were killed. */
   static void sweep(Store store) throws IOException {
-    Store.names(
-        folder(store),
-        name -> {
-          File draft = folder(store).resolve(name).toFile();
-          if (name.endsWith(".draft")
-              && System.currentTimeMillis() - draft.lastModified() > ABANDONED_MILLIS) {
-            draft.delete();
-          }
-          return true;
-        });
+    Store.deleteOld(folder(store), name -> name.endsWith(".draft"));
   }
 
   private static Path folder(Store store) {

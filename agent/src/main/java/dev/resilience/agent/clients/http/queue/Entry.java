@@ -46,10 +46,10 @@ public final class Entry {
   final String ruleTag;
 
   Entry(Path folder, String lane, long number, long sinceMillis, String ruleTag, State state) {
+    String digits = Long.toString(number);
+    String padding = "000000000000".substring(Math.min(12, digits.length()));
     this.file =
-        folder.resolve(
-            String.format(
-                Locale.ROOT, "%012d-%d-%s.%s", number, sinceMillis, ruleTag, state.word()));
+        folder.resolve(padding + digits + "-" + sinceMillis + "-" + ruleTag + "." + state.word());
     this.lane = lane;
     this.number = number;
     this.sinceMillis = sinceMillis;
@@ -81,6 +81,6 @@ public final class Entry {
   /** Stands for a rule's name, so that counting by rule opens no file. */
   static String tag(String rule) {
     byte[] name = rule.getBytes(StandardCharsets.UTF_8);
-    return String.format("%08x", RequestFormat.checksum(name, name.length));
+    return String.format(Locale.ROOT, "%08x", RequestFormat.checksum(name, name.length));
   }
 }

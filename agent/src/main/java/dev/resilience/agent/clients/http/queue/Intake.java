@@ -1,95 +1,84 @@
 package dev.resilience.agent.clients.http.queue;
 
 import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.FallbackGate;
-import dev.resilience.agent.guard.Threads;
 import dev.resilience.rules.FallbackSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.Arrays;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stores requests. The work is done on threads of the agent's, so that a caller's interrupt cannot
  * break it off half way, and a caller can leave a disk that hangs.
  */
 public final class Intake {
-  private static final int WRITERS = 4;
-  private static final int MAX_WAITING = 1000;
-  private static final long PATIENCE_NANOS = 10_000_000_000L;
+  /** Callers are turned away at once when this many writes have made no progress for a while. */
+  private static final int STUCK_WRITES = 10;
 
-  private final Environment environment;
+  private static final long STUCK_NANOS = 1_000_000_000;
+
+  /** A write that is to be stored. */
+  public interface Source {
+    /** A copy of the body; null if it is longer than the limit. This may be asked several times. */
+    byte @Nullable [] body(int limit) throws NotQueuedException;
+
+    /** The rest of the request. This is asked after the body, which can add to the headers. */
+    StoredRequest request(int bodyLength) throws NotQueuedException;
+  }
+
   private final Store store;
   private final Ledger ledger;
-  private final FallbackGate gate = new FallbackGate();
-  private final ThreadPoolExecutor writers =
-      new ThreadPoolExecutor(
-          WRITERS,
-          WRITERS,
-          2,
-          TimeUnit.SECONDS,
-          new LinkedBlockingQueue<>(MAX_WAITING),
-          Threads.named("queue-writer"));
+  private final long maxSize;
+  private final Executor writers;
+
+  /** Only the agent's threads change these two, so a caller that dies cannot leave them wrong. */
+  private final AtomicInteger writing = new AtomicInteger();
+
+  private volatile long progressAt;
 
   public Intake(Environment environment, FallbackSettings.Queue settings) {
-    this.environment = environment;
     store = new Store(settings.directory);
     ledger = new Ledger(store, settings.maxEntries, settings.maxSize);
-    writers.allowCoreThreadTimeOut(true);
+    maxSize = settings.maxSize;
+    writers = environment.threads.workers;
   }
 
   /** Returns once the request is on disk. If it throws, the request will never be delivered. */
-  public void add(StoredRequest request) throws NotQueuedException {
-    if (!gate.tryEnter(environment.now())) {
+  public Receipt add(Source source, HoldTime hold) throws NotQueuedException {
+    if (writing.get() >= STUCK_WRITES && System.nanoTime() - progressAt > STUCK_NANOS) {
       throw stalled();
     }
-    // Taken by whichever comes first: the writer to put the request in line, or its caller to
-    // leave.
-    AtomicBoolean decided = new AtomicBoolean();
-    CompletableFuture<Optional<NotQueuedException>> refusal = new CompletableFuture<>();
-    Future<?> timer =
-        environment.schedule(
-            PATIENCE_NANOS,
-            () -> {
-              if (decided.compareAndSet(false, true)) {
-                refusal.complete(Optional.of(stalled()));
-              }
-            });
+    Submission submission = new Submission();
     try {
-      writers.execute(environment.contained(() -> write(request, decided, refusal)));
-      Optional<NotQueuedException> refused = refusal.join(); // It keeps an interrupt for later.
-      if (refused.isPresent()) {
-        throw refused.get();
-      }
-    } catch (RejectedExecutionException tooMany) {
-      throw stalled();
+      StoredRequest request = source.request(submission.copyBody(source, maxSize));
+      writers.execute(() -> write(submission, request, hold));
+      return submission.await();
     } finally {
-      gate.leave(environment.now(), timer.cancel(false));
+      submission.leave();
     }
   }
 
-  private void write(
-      StoredRequest request,
-      AtomicBoolean decided,
-      CompletableFuture<Optional<NotQueuedException>> refusal) {
-    NotQueuedException refused = new NotQueuedException("it could not be written");
+  private void write(Submission submission, StoredRequest request, HoldTime hold) {
+    if (writing.get() == 0) {
+      progressAt = System.nanoTime();
+    }
+    writing.incrementAndGet();
     try {
-      if (!decided.get()) {
-        store(request, decided);
-        refused = null;
+      byte[] body = submission.body();
+      if (body != null) {
+        store(submission, request, RequestFormat.encode(request, body), hold);
       }
     } catch (IOException e) {
-      refused = new NotQueuedException(reason(e));
+      submission.setRefusal(reason(e));
     } finally {
-      refusal.complete(Optional.ofNullable(refused));
+      progressAt = System.nanoTime();
+      writing.decrementAndGet();
+      submission.end();
     }
   }
 
@@ -98,46 +87,55 @@ public final class Intake {
     return OwnFiles.describe(failure).replaceAll("[0-9a-f]+\\.draft", "");
   }
 
-  private void store(StoredRequest request, AtomicBoolean decided) throws IOException {
-    byte[] content = RequestFormat.encode(request);
+  private void store(Submission submission, StoredRequest request, byte[][] content, HoldTime hold)
+      throws IOException {
     String lane = Store.lane(request.target());
     Path line = store.folder(lane, Entry.State.WAITING);
     OwnFiles.createDirectories(line);
+    OwnFiles.createDirectories(History.folder(store));
     // Made now, since a disk that has filled up must not keep the line from draining.
     OwnFiles.createDirectories(store.folder(lane, Entry.State.REFUSED));
     if (!store.root.resolve(lane + ".lock").toFile().exists()) {
       Optional.ofNullable(store.tryLockLane(lane)).ifPresent(LockedFile::close);
     }
+    int size = Arrays.stream(content).mapToInt(part -> part.length).sum();
+    String tag = Entry.tag(request.rule);
     Path draft = Drafts.write(store, content);
-    Entry entry;
-    try (LockedFile lock = store.lockLedger()) {
-      long number = ledger.reserve(lock.content, content.length);
-      entry =
-          new Entry(
-              line,
-              lane,
-              number,
-              System.currentTimeMillis(),
-              Entry.tag(request.rule),
-              Entry.State.WAITING);
-      if (!decided.compareAndSet(false, true)) {
-        throw stalled();
-      }
-      Files.move(draft, entry.file, StandardCopyOption.ATOMIC_MOVE);
-    } finally {
-      draft.toFile().delete();
-    }
+    TargetStatus target = TargetStatus.read(store, lane);
+    Receipt inLine = null;
+    boolean durable = false;
     try {
-      OwnFiles.sync(line);
-    } catch (IOException notDurable) {
-      // If it cannot be taken back, it is on its way, and its caller must not be told otherwise.
-      if (entry.file.toFile().delete()) {
-        throw notDurable;
+      try (LockedFile lock = store.lockLedger()) {
+        long number = ledger.reserve(lock.content, size);
+        Entry entry =
+            new Entry(line, lane, number, System.currentTimeMillis(), tag, Entry.State.WAITING);
+        CallSpan span = hold.span(target, System.nanoTime());
+        History.record(store, entry, span);
+        Receipt receipt = new Receipt(store, entry, span);
+        if (!submission.tryDecide()) {
+          throw stalled();
+        }
+        Files.move(draft, entry.file, StandardCopyOption.ATOMIC_MOVE);
+        inLine = receipt;
       }
+      OwnFiles.sync(line);
+      durable = true;
+    } finally {
+      // A request that cannot be taken back is on its way, and its caller must not be told
+      // otherwise.
+      if (inLine != null && (durable || !inLine.withdraw())) {
+        submission.setReceipt(inLine);
+      }
+      if (inLine == null) {
+        draft.toFile().delete();
+      }
+    }
+    if (target == TargetStatus.UNKNOWN) {
+      Deliveries.wake();
     }
   }
 
-  private static NotQueuedException stalled() {
+  static NotQueuedException stalled() {
     return new NotQueuedException("the disk does not keep up");
   }
 }

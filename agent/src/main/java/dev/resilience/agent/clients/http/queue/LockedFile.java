@@ -1,13 +1,14 @@
 package dev.resilience.agent.clients.http.queue;
 
+import dev.resilience.agent.guard.Threads;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.RandomAccessFile;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Path;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** A file that one thread of one process holds. The system lets go of it when the process dies. */
@@ -15,65 +16,76 @@ final class LockedFile implements Closeable {
   private static final long PATIENCE_NANOS = 5_000_000_000L;
   private static final long POLL_NANOS = 200_000;
 
-  /** Closing any descriptor of a file drops the process's lock, so only its holder opens it. */
-  private static final Set<Path> HELD = ConcurrentHashMap.newKeySet();
+  /**
+   * Closing any descriptor of a file drops the process's lock, so a thread opens a file only while
+   * it has that file's permit.
+   */
+  private static final Map<Path, Semaphore> PERMITS = new ConcurrentHashMap<>();
 
   final RandomAccessFile content;
-  private final Path path;
+  private final Semaphore permit;
 
-  private LockedFile(Path path, RandomAccessFile content) {
-    this.path = path;
-    this.content = content;
+  private LockedFile(Semaphore permit, Path path) throws IOException {
+    this.permit = permit;
+    this.content = new RandomAccessFile(path.toFile(), "rw");
   }
 
   static LockedFile acquire(Path directory, String name) throws IOException {
-    long start = System.nanoTime();
-    do {
-      LockedFile locked = tryAcquire(directory, name);
-      if (locked != null) {
-        return locked;
-      }
-      Thread.interrupted();
-      LockSupport.parkNanos(POLL_NANOS + (System.nanoTime() - start) / 100);
-    } while (System.nanoTime() - start < PATIENCE_NANOS);
-    throw new NotQueuedException("another process keeps " + directory + " locked");
+    LockedFile locked = acquire(directory, name, PATIENCE_NANOS);
+    if (locked == null) {
+      throw new NotQueuedException("another process keeps " + directory + " locked");
+    }
+    return locked;
   }
 
   /** Null if another has it. */
   static @Nullable LockedFile tryAcquire(Path directory, String name) throws IOException {
+    return acquire(directory, name, 0);
+  }
+
+  private static @Nullable LockedFile acquire(Path directory, String name, long patienceNanos)
+      throws IOException {
+    long start = System.nanoTime();
     Path path = directory.toRealPath().resolve(name);
-    if (!HELD.add(path)) {
+    Semaphore permit = PERMITS.computeIfAbsent(path, unused -> new Semaphore(1, true));
+    if (!take(permit, start + patienceNanos)) {
       return null;
     }
-    LockedFile locked = null;
+    LockedFile opened = null;
+    boolean locked = false;
     try {
-      locked = open(path);
-      return locked;
+      OwnFiles.createIfAbsent(path);
+      opened = new LockedFile(permit, path);
+      locked = opened.lockAgainstOtherProcesses(start, patienceNanos);
+      return locked ? opened : null;
     } finally {
-      if (locked == null) {
-        HELD.remove(path);
+      if (opened == null) {
+        permit.release();
+      } else if (!locked) {
+        opened.close();
       }
     }
   }
 
-  private static @Nullable LockedFile open(Path path) throws IOException {
-    try {
-      if (!path.toFile().exists()) {
-        OwnFiles.create(path);
-      }
-    } catch (FileAlreadyExistsException byAnotherJvm) {
-      // It serves as well.
-    }
-    RandomAccessFile content = new RandomAccessFile(path.toFile(), "rw");
-    boolean locked = false;
-    try {
-      locked = content.getChannel().tryLock() != null;
-      return locked ? new LockedFile(path, content) : null;
-    } finally {
-      if (!locked) {
-        content.close();
+  private static boolean take(Semaphore permit, long deadline) {
+    while (true) {
+      try {
+        return permit.tryAcquire(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+      } catch (InterruptedException e) {
+        // The thread is the agent's; some applications interrupt them all.
       }
     }
+  }
+
+  private boolean lockAgainstOtherProcesses(long start, long patienceNanos) throws IOException {
+    while (content.getChannel().tryLock() == null) {
+      long waited = System.nanoTime() - start;
+      if (waited >= patienceNanos) {
+        return false;
+      }
+      Threads.pause(POLL_NANOS + waited / 100);
+    }
+    return true;
   }
 
   @Override
@@ -83,7 +95,7 @@ final class LockedFile implements Closeable {
     } catch (IOException e) {
       // The lock has gone with the descriptor, and what was done under it stands.
     } finally {
-      HELD.remove(path);
+      permit.release();
     }
   }
 }

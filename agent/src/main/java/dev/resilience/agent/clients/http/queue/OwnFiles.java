@@ -52,11 +52,23 @@ final class OwnFiles {
     }
   }
 
+  static void createIfAbsent(Path file) throws IOException {
+    try {
+      if (!file.toFile().exists()) {
+        create(file);
+      }
+    } catch (FileAlreadyExistsException byAnother) {
+      // That file serves as well.
+    }
+  }
+
   /** Through a stream: an interrupt would close a channel, which also keeps a copy off the heap. */
-  static void write(Path file, byte[] content) throws IOException {
+  static void write(Path file, byte[]... parts) throws IOException {
     create(file);
     try (FileOutputStream out = new FileOutputStream(file.toFile())) {
-      out.write(content);
+      for (byte[] part : parts) {
+        out.write(part);
+      }
       out.getFD().sync();
     }
   }

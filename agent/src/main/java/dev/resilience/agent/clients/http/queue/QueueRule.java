@@ -1,9 +1,15 @@
 package dev.resilience.agent.clients.http.queue;
 
+import dev.resilience.agent.clients.http.Repeats;
 import dev.resilience.agent.guard.ActiveRule;
 import dev.resilience.agent.guard.ActiveRules;
+import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.Event;
+import dev.resilience.agent.guard.Limits;
+import dev.resilience.agent.policy.ratelimit.RateLimiter;
 import dev.resilience.rules.FallbackSettings;
 import dev.resilience.rules.HttpPattern;
+import dev.resilience.rules.LogSettings.Level;
 import dev.resilience.rules.Rule;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -18,8 +24,11 @@ final class QueueRule {
   final Rule rule;
   final FallbackSettings.Queue settings;
 
-  private QueueRule(Rule rule, FallbackSettings.Queue settings) {
-    this.rule = rule;
+  private final ActiveRule active;
+
+  private QueueRule(ActiveRule active, FallbackSettings.Queue settings) {
+    this.active = active;
+    this.rule = active.rule;
     this.settings = settings;
   }
 
@@ -33,7 +42,7 @@ final class QueueRule {
           found
               .computeIfAbsent(
                   queue.directory.toAbsolutePath().normalize(), key -> new ArrayList<>())
-              .add(new QueueRule(active.rule, queue));
+              .add(new QueueRule(active, queue));
         }
       }
     }
@@ -60,8 +69,8 @@ final class QueueRule {
 
   /** Not unless it enforces, nor where a rule above it has shut the target off. */
   boolean mayDeliver(StoredRequest request, ActiveRules rules) {
-    for (ActiveRule active : rules.http) {
-      Rule first = active.rule;
+    for (ActiveRule above : rules.http) {
+      Rule first = above.rule;
       if (first.name.equals(rule.name)) {
         break;
       }
@@ -70,6 +79,44 @@ final class QueueRule {
       }
     }
     return rule.mode == Rule.Mode.ENFORCE;
+  }
+
+  /** The limiter that the rule's direct calls to this target use, if it has one. */
+  @Nullable RateLimiter limiter(StoredRequest request) {
+    return rule.rateLimiter == null ? null : active.guardFor(request.target()).plan().limiter;
+  }
+
+  /** How many calls the rule lets run at once. */
+  int maxConcurrentCalls(StoredRequest request) {
+    Limits bulkhead =
+        rule.bulkhead == null ? null : active.guardFor(request.target()).plan().bulkhead;
+    return bulkhead == null ? Integer.MAX_VALUE : bulkhead.calls.limit();
+  }
+
+  /**
+   * Whether the request may be sent while an earlier try of it could still be running. Release
+   * 0.1.0 marked every PUT and DELETE as safe to repeat, so for those the mark alone is not enough.
+   */
+  boolean toleratesLateArrival(StoredRequest request) {
+    boolean declared = rule.retry != null && rule.retry.idempotent;
+    return request.safeToRepeat
+        && (!Repeats.isIdempotent(request.method)
+            || Repeats.toleratesLateArrival(request.method, request::header, declared));
+  }
+
+  /** Whether the rule takes this status for a failure of the target. */
+  boolean isFailure(int status) {
+    if (rule.failures.ignoreStatuses != null && rule.failures.ignoreStatuses.contains(status)) {
+      return false;
+    }
+    return rule.failures.recordStatuses != null
+        ? rule.failures.recordStatuses.contains(status)
+        : status >= 500 && status != 501 && status != 505;
+  }
+
+  /** Logs news of the queue under the rule's name. */
+  void say(Environment environment, Level level, String message) {
+    environment.events.emit(Event.of(level, "queue", rule, "queue " + message));
   }
 
   private static boolean namesHost(HttpPattern pattern, StoredRequest request) {

@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.http.queue;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
@@ -21,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("try") // A lock is held for its block.
 public final class Store {
-  private static final int BATCH = 1000;
+  /** Far longer than storing a request takes. */
+  private static final long UNUSED_MILLIS = 60_000;
 
   final Path root;
 
@@ -47,9 +49,25 @@ public final class Store {
     return LockedFile.tryAcquire(root, lane + ".lock");
   }
 
-  /** Asks the disk every time, since another JVM may have just stored one. */
+  /**
+   * Whether a new write has to wait its turn, because one that may have been acknowledged is still
+   * in line. A request whose 202 is still held does not count. This asks the disk every time, since
+   * another JVM may have just stored one.
+   */
   public boolean hasBacklog(String target) throws IOException {
-    return isBusy(lane(target));
+    String lane = lane(target);
+    if (!isBusy(lane)) {
+      return false;
+    }
+    // A listing without the lock can miss a file that is being renamed, so a second confirms it.
+    boolean seemsClear = areAllHeld(lane);
+    return !seemsClear || !areAllHeld(lane);
+  }
+
+  private boolean areAllHeld(String lane) throws IOException {
+    try (History history = new History(this)) {
+      return visit(lane, Entry.State.WAITING, entry -> history.spanOf(entry).includesNow());
+    }
   }
 
   boolean isBusy(String lane) throws IOException {
@@ -62,8 +80,8 @@ public final class Store {
     return lanes;
   }
 
-  /** The first of a line, in order. */
-  Collection<Entry> front(String lane) throws IOException {
+  /** The first requests of a line, in order. */
+  Collection<Entry> front(String lane, int most) throws IOException {
     TreeSet<Entry> front = new TreeSet<>(Entry.IN_ORDER);
     try (LockedFile lock = lockLedger()) {
       visit(
@@ -71,7 +89,7 @@ public final class Store {
           Entry.State.WAITING,
           entry -> {
             front.add(entry);
-            if (front.size() > BATCH) {
+            if (front.size() > most) {
               front.pollLast();
             }
             return true;
@@ -143,6 +161,20 @@ public final class Store {
         name -> {
           Entry entry = Entry.parse(folder, lane, name);
           return entry == null || entry.state.isSetAside() != side.isSetAside() || goOn.test(entry);
+        });
+  }
+
+  /** Deletes the chosen files of a folder that nobody has written to for a minute. */
+  static void deleteOld(Path folder, Predicate<String> chosen) throws IOException {
+    names(
+        folder,
+        name -> {
+          File file = folder.resolve(name).toFile();
+          if (chosen.test(name)
+              && System.currentTimeMillis() - file.lastModified() > UNUSED_MILLIS) {
+            file.delete();
+          }
+          return true;
         });
   }
 

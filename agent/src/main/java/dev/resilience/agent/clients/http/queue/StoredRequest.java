@@ -1,15 +1,20 @@
 package dev.resilience.agent.clients.http.queue;
 
+import dev.resilience.agent.guard.HeapBudget;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** A write as it is kept. Whatever constructs can be sent as exactly one HTTP/1.1 request. */
+/**
+ * A write as it is kept, without its body, which stays on disk. Every instance can be sent as
+ * exactly one HTTP/1.1 request.
+ */
 public final class StoredRequest {
-  public static final int MAX_BODY = 16 << 20;
+  static final int MAX_BODY = 16 << 20;
   static final int MAX_HEAD = 1 << 20;
 
   private static final Pattern TOKEN = Pattern.compile("[\\w!#$%&'*+.^`|~-]+");
@@ -24,7 +29,10 @@ public final class StoredRequest {
           Pattern.CASE_INSENSITIVE);
 
   public final String rule;
-  public final boolean safeToRepeat;
+
+  /** Whether a late or second arrival was known to be harmless when the request was stored. */
+  final boolean safeToRepeat;
+
   public final String method;
   final String scheme;
   final String host;
@@ -34,7 +42,7 @@ public final class StoredRequest {
   final String resource;
 
   final Map<String, List<String>> headers = new LinkedHashMap<>();
-  final byte[] body;
+  final int bodyLength;
 
   /** Throws an IllegalArgumentException, which quotes nothing, if it could not be sent. */
   public StoredRequest(
@@ -46,7 +54,7 @@ public final class StoredRequest {
       int port,
       String resource,
       Map<String, List<String>> headers,
-      byte[] body) {
+      int bodyLength) {
     this.rule = rule;
     this.safeToRepeat = safeToRepeat;
     this.method = checked(method, TOKEN);
@@ -55,9 +63,9 @@ public final class StoredRequest {
         checked(host.contains(":") && !host.startsWith("[") ? "[" + host + "]" : host, HOST);
     this.port = port;
     this.resource = checked(resource, RESOURCE);
-    this.body = body;
+    this.bodyLength = bodyLength;
     require((scheme.equals("http") || isSecure()) && port > 0 && port <= 0xffff);
-    require(body.length <= MAX_BODY);
+    require(bodyLength >= 0 && bodyLength <= MAX_BODY);
     headers.forEach(
         (name, values) -> {
           values.forEach(value -> checked(value, VALUE));
@@ -92,9 +100,30 @@ public final class StoredRequest {
     return query < 0 ? resource : resource.substring(0, query);
   }
 
+  /** The first value of a header, whose name may be in any letter case. */
+  @Nullable String header(String name) {
+    for (Map.Entry<String, List<String>> header : headers.entrySet()) {
+      if (header.getKey().equalsIgnoreCase(name) && !header.getValue().isEmpty()) {
+        return header.getValue().get(0);
+      }
+    }
+    return null;
+  }
+
+  /** About how much of the heap the address and the headers take. */
+  long heapBytes() {
+    long bytes = HeapBudget.sizeOf(resource);
+    for (Map.Entry<String, List<String>> header : headers.entrySet()) {
+      for (String value : header.getValue()) {
+        bytes += HeapBudget.sizeOf(header.getKey()) + HeapBudget.sizeOf(value);
+      }
+    }
+    return bytes;
+  }
+
   /** A request to the same server that changes nothing. */
   StoredRequest probe() {
     return new StoredRequest(
-        rule, true, "OPTIONS", scheme, host, port, "/", Collections.emptyMap(), new byte[0]);
+        rule, true, "OPTIONS", scheme, host, port, "/", Collections.emptyMap(), 0);
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Rulebook;
 import dev.resilience.agent.policy.Clock;
 import dev.resilience.rules.FallbackSettings;
@@ -14,10 +15,13 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -31,14 +35,33 @@ class IntakeTest {
         new FallbackSettings.Queue(directory, Duration.ofDays(1), maxEntries, maxSize));
   }
 
-  private static StoredRequest request(String rule, int size) {
-    return new StoredRequest(
-        rule, false, "POST", "http", "localhost", 1, "/", Map.of(), new byte[size]);
+  private static Receipt add(Intake intake, String rule, int size) throws NotQueuedException {
+    return add(intake, rule, size, Duration.ZERO);
+  }
+
+  /** Adds a request whose writer is held for the given time. */
+  private static Receipt add(Intake intake, String rule, int size, Duration hold)
+      throws NotQueuedException {
+    long now = System.nanoTime();
+    return intake.add(
+        new Intake.Source() {
+          @Override
+          public byte @Nullable [] body(int limit) {
+            return size > limit ? null : new byte[size];
+          }
+
+          @Override
+          public StoredRequest request(int bodyLength) {
+            return new StoredRequest(
+                rule, false, "POST", "http", "localhost", 1, "/", Map.of(), bodyLength);
+          }
+        },
+        new HoldTime(now, now + hold.toNanos(), hold.toNanos()));
   }
 
   private static boolean takes(Intake intake, int size) {
     try {
-      intake.add(request("r", size));
+      add(intake, "r", size);
       return true;
     } catch (NotQueuedException e) {
       return false;
@@ -70,11 +93,11 @@ class IntakeTest {
   void whatIsSetAsideTakesRoomAndWhatIsDeliveredGivesItBack() throws IOException {
     Intake intake = intake(100, 2500);
     Store store = new Store(directory);
-    intake.add(request("r", 1000));
-    intake.add(request("r", 1000));
+    add(intake, "r", 1000);
+    add(intake, "r", 1000);
     store.move(entries().get(0), Entry.State.REFUSED);
 
-    assertThatThrownBy(() -> intake.add(request("r", 1000))).hasMessageContaining("maxSize");
+    assertThatThrownBy(() -> add(intake, "r", 1000)).hasMessageContaining("maxSize");
     store.remove(entries().get(1));
     await().until(() -> takes(intake, 1000));
   }
@@ -82,13 +105,13 @@ class IntakeTest {
   @Test
   void aLedgerThatALossOfPowerTookBackInTimeDoesNotChangeTheOrder() throws IOException {
     Intake before = intake(10, 1 << 20);
-    before.add(request("first", 1));
+    add(before, "first", 1);
     byte[] stale = Files.readAllBytes(directory.resolve("ledger"));
-    before.add(request("second", 1));
-    before.add(request("third", 1));
+    add(before, "second", 1);
+    add(before, "third", 1);
     Files.write(directory.resolve("ledger"), stale);
 
-    intake(10, 1 << 20).add(request("fourth", 1));
+    add(intake(10, 1 << 20), "fourth", 1);
 
     assertThat(entries())
         .map(entry -> RequestFormat.read(entry.file).rule)
@@ -106,10 +129,95 @@ class IntakeTest {
   }
 
   @Test
+  void aRequestIsABacklogOnlyOnceItsWriterMayHaveBeenAnswered() throws IOException {
+    Store store = new Store(directory);
+    Receipt held = add(intake(10, 1 << 20), "r", 1, Duration.ofHours(1));
+    assertThat(store.hasBacklog("localhost:1")).isFalse();
+
+    assertThat(held.endHold()).isTrue();
+    assertThat(store.hasBacklog("localhost:1")).isTrue();
+  }
+
+  @Test
+  void aRequestWaitsForThoseWhoseWritersWereAnsweredBeforeItBegan() throws IOException {
+    Intake intake = intake(10, 1 << 20);
+    Receipt first = add(intake, "first", 1, Duration.ofHours(1));
+    add(intake, "second", 1, Duration.ofHours(1));
+    Line line = new Line(new Store(directory), "localhost_1");
+    List<Line.Place> inFlight = startAll(line);
+    assertThat(inFlight).hasSize(2);
+
+    first.endHold();
+    add(intake, "third", 1, Duration.ofHours(1));
+    assertThat(startAll(line)).isEmpty();
+    line.remove(inFlight.get(0));
+    assertThat(startAll(line)).hasSize(1);
+  }
+
+  @Test
+  void requestsWhoseHistoryIsDamagedGoOneAtATimeAndAreABacklog() throws IOException {
+    Intake intake = intake(10, 1 << 20);
+    add(intake, "first", 1, Duration.ofHours(1));
+    add(intake, "second", 1, Duration.ofHours(1));
+    Path history = directory.resolve("history/0");
+    byte[] rows = Files.readAllBytes(history);
+    rows[rows.length - 5] ^= 1;
+    Files.write(history, rows);
+
+    assertThat(startAll(new Line(new Store(directory), "localhost_1"))).hasSize(1);
+    assertThat(new Store(directory).hasBacklog("localhost:1")).isTrue();
+  }
+
+  private static List<Line.Place> startAll(Line line) throws IOException {
+    List<Line.Place> started = new ArrayList<>();
+    line.refill(10);
+    for (Line.Place place = line.next(); place != null; place = line.next()) {
+      line.markInFlight(place);
+      started.add(place);
+    }
+    return started;
+  }
+
+  @Test
+  void aWriterThatIsInterruptedWhileItIsHeldGetsItsAnswerAndKeepsItsFlag() throws Exception {
+    Receipt receipt = add(intake(10, 1 << 20), "r", 1, Duration.ofHours(1));
+    Future<?> answer =
+        HeldAnswer.of(guard(), receipt, () -> CompletableFuture.completedFuture(202));
+    assertThat(answer.isDone()).isFalse();
+
+    Thread.currentThread().interrupt();
+    Object status = answer.get();
+
+    assertThat(Thread.interrupted()).isTrue();
+    assertThat(status).isEqualTo(202);
+    assertThat(new Store(directory).hasBacklog("localhost:1")).isTrue();
+  }
+
+  @Test
+  void aRequestWhoseAnswerCannotBeMadeIsTakenOutOfTheLine() throws Exception {
+    Future<?> answer =
+        HeldAnswer.of(
+            guard(),
+            add(intake(10, 1 << 20), "r", 1),
+            () -> {
+              throw new OutOfMemoryError();
+            });
+
+    assertThatThrownBy(answer::get).hasCauseInstanceOf(OutOfMemoryError.class);
+    assertThat(entries()).isEmpty();
+  }
+
+  private Guard guard() throws Exception {
+    Rulebook rulebook = new Rulebook(environment);
+    rulebook.apply(RulesReader.parse("rules: [{name: r, http: localhost}]").rules, List.of());
+    return rulebook.current().http.get(0).guardFor("localhost:1");
+  }
+
+  @Test
   void depthIsCountedByRule() throws Exception {
     Intake intake = intake(10, 1 << 20);
     for (String rule : List.of("b", "b", "b", "gone")) {
-      intake.add(request(rule, 1));
+      add(intake, rule, 1);
     }
     new Store(directory).move(entries().get(0), Entry.State.EXPIRED);
     Rulebook rulebook = new Rulebook(environment);

@@ -3,15 +3,19 @@ package dev.resilience.agent.clients.http.queue;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class RequestFormatTest {
   private static byte[] fixture() throws IOException {
@@ -21,8 +25,8 @@ class RequestFormatTest {
   }
 
   @Test
-  void aFileOfVersionOneIsStillReadAndWrittenAlike() throws IOException {
-    StoredRequest request = RequestFormat.decode(fixture());
+  void aFileOfVersionOneIsStillReadAndWrittenAlike(@TempDir Path folder) throws IOException {
+    StoredRequest request = decode(fixture());
 
     assertThat(
             List.of(
@@ -31,16 +35,22 @@ class RequestFormatTest {
     assertThat(request.safeToRepeat).isTrue();
     assertThat(request.headers)
         .isEqualTo(Map.of("Idempotency-Key", List.of("k-7"), "X-Tag", List.of("a", "é")));
-    assertThat(request.body).containsExactly(0, 1, 0xff);
-    assertThat(RequestFormat.encode(request)).isEqualTo(fixture());
+    Path file = Files.write(folder.resolve("request"), fixture());
+    byte[] body;
+    try (InputStream in = RequestFormat.openBody(file, request)) {
+      body = in.readNBytes(request.bodyLength);
+    }
+    assertThat(body).containsExactly(0, 1, 0xff);
+    Path again = folder.resolve("again");
+    OwnFiles.write(again, RequestFormat.encode(request, body));
+    assertThat(again).hasBinaryContent(fixture());
   }
 
   @Test
   void anotherVersionIsNamed() throws IOException {
     byte[] bytes = fixture();
     bytes[7] = 2;
-    assertThatThrownBy(() -> RequestFormat.decode(bytes))
-        .hasMessageContaining("unknown format version 2");
+    assertThatThrownBy(() -> decode(bytes)).hasMessageContaining("unknown format version 2");
   }
 
   @Test
@@ -71,7 +81,7 @@ class RequestFormatTest {
       ByteBuffer.wrap(bytes)
           .putInt(bytes.length - 4, RequestFormat.checksum(bytes, bytes.length - 4));
       try {
-        StoredRequest request = RequestFormat.decode(bytes);
+        StoredRequest request = decode(bytes);
         assertThat(request.method + request.target() + request.resource)
             .doesNotContainAnyWhitespaces();
         assertThat(request.headers.toString()).doesNotContain("\r", "\n", "\0");
@@ -90,14 +100,15 @@ class RequestFormatTest {
         List.of("Transfer-Encoding", "content-length", "Proxy-Authorization", "Expect", "Accept")) {
       headers.put(name, List.of("1"));
     }
-    assertThat(
-            new StoredRequest("r", false, "POST", "http", "::1", 80, "/", headers, new byte[0])
-                .headers)
+    assertThat(new StoredRequest("r", false, "POST", "http", "::1", 80, "/", headers, 0).headers)
         .containsOnlyKeys("Accept");
   }
 
+  private static StoredRequest decode(byte[] bytes) throws IOException {
+    return RequestFormat.decode(new ByteArrayInputStream(bytes));
+  }
+
   private static void assertUnreadable(byte[] bytes) {
-    assertThatThrownBy(() -> RequestFormat.decode(bytes))
-        .isInstanceOf(RequestFormat.UnreadableException.class);
+    assertThatThrownBy(() -> decode(bytes)).isInstanceOf(RequestFormat.UnreadableException.class);
   }
 }
