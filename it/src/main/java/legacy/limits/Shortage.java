@@ -49,6 +49,20 @@ public final class Shortage {
     chain = null;
   }
 
+  /** Holds all but so many megabytes of the heap, until {@link #release}. */
+  public static void holdAllBut(int megabytes) {
+    System.gc();
+    Runtime jvm = Runtime.getRuntime();
+    long free = jvm.maxMemory() - jvm.totalMemory() + jvm.freeMemory();
+    chain = new byte[(int) (free >> 16) - 16 * megabytes][1 << 16];
+    System.gc();
+  }
+
+  public static void release() {
+    chain = null;
+    System.gc();
+  }
+
   /** Makes its first call with no stack left, and again from each frame on the way back. */
   @SuppressWarnings("InfiniteRecursion")
   public static String callFromAFullStack() {

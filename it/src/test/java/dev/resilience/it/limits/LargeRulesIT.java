@@ -64,6 +64,19 @@ class LargeRulesIT {
   }
 
   @Test
+  void aFileThatNeedsMoreThanIsFreeIsRefusedUntilTheApplicationHasFreedIt() {
+    try (App app = small(App.withRules(GOOD)).start()) {
+      app.call(Shortage.class, "holdAllBut", 5).value();
+      app.rewriteRules(GOOD + lines(800, i -> "- {name: r" + i + ", http: h" + i + "}"));
+      app.awaitLog("ERROR", TOO_LARGE);
+
+      app.call(Shortage.class, "release").value();
+
+      app.awaitLog("reloaded", "801 rules");
+    }
+  }
+
+  @Test
   void aUrlWithTooMuchIsRefusedAndItsNextGoodFileIsTaken() {
     AtomicReference<String> served = new AtomicReference<>(GOOD);
     try (Server server = Server.start()) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.resilience.it.harness.App;
 import dev.resilience.it.harness.Eventually;
+import java.util.List;
 import legacy.limits.Shortage;
 import org.junit.jupiter.api.Test;
 
@@ -50,10 +51,13 @@ class ShortageIT {
   }
 
   @Test
-  void aFirstCallFromAFullStackLeavesTheAgentWhole() {
+  void classesAreInitializedAheadOfAFirstCallFromAFullStack() {
     try (App app =
-        App.withRules(RULES).flags("-verbose:class").tolerating("JPLISAgent.c").start()) {
-      Eventually.until("the early start", () -> app.stdout().contains("agent.weave.Sieve"));
+        App.withRules(RULES).flags("-Xlog:class+init").tolerating("JPLISAgent.c").start()) {
+      for (String unused : List.of("guard/Injection", "clients/method/Unchanged")) {
+        String line = "Initializing 'dev/resilience/agent/" + unused + "'";
+        Eventually.until(line, () -> app.stdout().contains(line));
+      }
 
       app.call(Shortage.class, "callFromAFullStack");
 
