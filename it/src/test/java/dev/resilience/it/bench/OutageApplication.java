@@ -65,10 +65,14 @@ public final class OutageApplication {
     delays = new AtomicLongArray(IntStream.range(0, count).mapToLong(number -> LOST).toArray());
   }
 
-  /** Starts the broker, which runs for as long as this connection stays open, and loads classes. */
-  public static void warmUp(String url, boolean byHand) throws Exception {
+  /** Starts the broker, which runs while its first connection is open, and loads all classes. */
+  public static void warmUp(String url, boolean byHand, int calls) throws Exception {
     BROKER.createConnection().start();
-    new OutageApplication(url, byHand, 0, 0).get.call();
+    OutageApplication bare = new OutageApplication(url, false, 0, 0);
+    for (int i = 0; i < calls; i++) {
+      bare.get.call();
+    }
+    messages(url, byHand, System.currentTimeMillis(), 3);
   }
 
   /** Users who call on a fixed schedule, and leave when their patience ends. */

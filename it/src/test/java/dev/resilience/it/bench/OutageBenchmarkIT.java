@@ -89,6 +89,10 @@ class OutageBenchmarkIT {
       return delays.stream().filter(delay -> delay == LOST).count();
     }
 
+    boolean lostBeforeOutage() {
+      return delays.subList(0, (BEFORE_MILLIS - 2_000) / PERIOD_MILLIS).contains(LOST);
+    }
+
     String recovery() {
       int end = row.endMillis() / PERIOD_MILLIS;
       int recovered = delays.size();
@@ -121,10 +125,19 @@ class OutageBenchmarkIT {
         App agent = start(App.withRules(rules()))) {
       List<App> apps = List.of(plain, byHand, agent);
       String warmUp = server().url("/");
-      apps.forEach(
-          app -> app.call(OutageApplication.class, "warmUp", warmUp, app.equals(byHand)).value());
+      apps.stream()
+          .map(
+              app ->
+                  app.start(
+                      OutageApplication.class,
+                      "warmUp",
+                      warmUp,
+                      app.equals(byHand),
+                      Bench.size(500, 1)))
+          .toList()
+          .forEach(running -> running.await().value());
 
-      long start = System.currentTimeMillis() + Bench.size(3_000, 500);
+      long start = System.currentTimeMillis() + Bench.size(8_000, 500);
       Map<Row, List<Running>> runs = new LinkedHashMap<>();
       for (Row row : rows()) {
         runs.put(row, apps.stream().map(app -> play(row, app, app.equals(byHand), start)).toList());
@@ -136,6 +149,11 @@ class OutageBenchmarkIT {
           (row, running) ->
               results.put(row, running.stream().map(run -> new Result(row, run)).toList()));
       report(results);
+      if (Bench.FULL) {
+        assertThat(results.values().stream().flatMap(List::stream))
+            .as("a loss before the outage means that the machine is too busy for this benchmark")
+            .noneMatch(Result::lostBeforeOutage);
+      }
     } finally {
       servers.forEach(Server::close);
     }

@@ -197,6 +197,23 @@ class AdminPortIT {
   }
 
   @Test
+  void aSmallHeapLimitsTheGuardsThatHaveMetrics() throws Exception {
+    String rules = "{admin: {port: 0}, rules: [{name: db, jdbc: '*', circuitBreaker: true}]}";
+    try (App small = App.withRules(rules).libs("h2").flags("-Xmx40m").start()) {
+      small.call(Targets.class, "connectToMany", 150).value();
+      Web port = Web.adminOf(small);
+      long metered =
+          port.get("/metrics")
+              .lines()
+              .filter(line -> line.startsWith("resilience_waiting{"))
+              .count();
+      assertThat(metered).isBetween(1L, 149L);
+      small.awaitLog("only " + metered + " guards have metrics", "-Xmx");
+      assertThat(port.json("/guards").get("guards")).hasSize(150);
+    }
+  }
+
+  @Test
   void theLogWarnsOfAFlappingBreaker() {
     server.on(
         "/flappy", request -> Reply.status(server.requests("/flappy").size() % 2 == 0 ? 200 : 503));

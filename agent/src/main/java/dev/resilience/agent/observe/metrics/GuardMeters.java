@@ -31,6 +31,10 @@ final class GuardMeters {
     calls(Verdict.FAILURE, Count.FAILED);
     calls(Verdict.IGNORED, Count.IGNORED);
     actions();
+    group.gauge(
+        "resilience.waiting",
+        "Calls and consumers that wait in place of being rejected",
+        guard.waiters::count);
     if (plan.rule.retry != null) {
       retry();
     }
