@@ -17,9 +17,10 @@ import java.util.Set;
 /** Keeps the JVM's classes, loading and loaded, woven as the pointcuts in force ask. */
 public final class Weaver {
   /** Between searches for classes that were missed. Each looks at every loaded class. */
-  private static final long BLIND_SEARCH_NANOS = 60_000_000_000L;
-
   private static final long SEARCH_NANOS = 5_000_000_000L;
+
+  /** The longest time between searches, when nothing suggests that a class was missed. */
+  private static final long BLIND_SEARCH_NANOS = 60_000_000_000L;
 
   private final Instrumentation instrumentation;
   private final Environment environment;

@@ -14,11 +14,11 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** A finished run of the jar as a command. None may print a stack trace. */
-record Cli(int status, String out, String err) {
+public record Cli(int status, String out, String err) {
   /** So that JDK 21 and later print no warning when a test attaches. */
   static final String ALLOW_ATTACH = "-XX:+EnableDynamicAgentLoading";
 
-  static Cli in(Path folder, Object... arguments) {
+  public static Cli in(Path folder, Object... arguments) {
     return run(App.plain().in(folder), arguments);
   }
 
@@ -55,13 +55,13 @@ record Cli(int status, String out, String err) {
   }
 
   /** Its standard output. */
-  String succeeded() {
+  public String succeeded() {
     assertThat(status).as("%s", this).isZero();
     return out;
   }
 
   /** Its standard error. */
-  String failed() {
+  public String failed() {
     assertThat(status).as("%s", this).isEqualTo(1);
     return err;
   }

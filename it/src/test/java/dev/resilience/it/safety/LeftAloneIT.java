@@ -1,0 +1,60 @@
+package dev.resilience.it.safety;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.resilience.it.harness.App;
+import dev.resilience.it.harness.Build;
+import dev.resilience.it.ops.Cli;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import legacy.safety.Annotated;
+import legacy.safety.Unfollowed;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class LeftAloneIT {
+  private static final String RULES =
+      """
+      rules:
+        - {name: kotlin, method: [legacy.safety.Unfollowed.susp*, legacy.safety.Unfollowed.invoke*], mode: forcedOpen}
+        - {name: future, method: legacy.safety.Unfollowed.submitted, circuitBreaker: true, timeout: 1m}
+        - {name: annotated, method: legacy.safety.Annotated.Plain.run, fallback: [{value: stand-in}]}
+      """;
+
+  @AutoClose static final App app = App.withRules(RULES).libs("okhttp4", "spring-jdbc5").start();
+
+  @Test
+  void aSuspendFunctionAndItsResumptionAreLeftAloneWithAWarning() {
+    assertThat(app.call(Unfollowed.class, "resume").number()).isEqualTo(7);
+    app.awaitLog("WARN", "kotlin", "Unfollowed.suspending", "Kotlin suspend function");
+  }
+
+  @Test
+  void aResultThatComesLaterInAFormThatIsNotFollowedIsNamedInTheLog() {
+    app.call(Unfollowed.class, "submit").value();
+    app.awaitLog("WARN", "future", "Unfollowed.submitted", "cannot follow");
+  }
+
+  @Test
+  void checkNamesBothAndFailsTheRuleThatGuardsNothing(@TempDir Path desk) throws IOException {
+    Files.writeString(desk.resolve("rules.yml"), RULES);
+    String said =
+        Cli.in(desk, "check", "rules.yml", "--classpath", Build.applicationClasses()).failed();
+
+    assertThat(said)
+        .containsPattern("warning: kotlin: .*Unfollowed.suspending.* Kotlin suspend function")
+        .containsPattern("warning: future: .*Unfollowed.submitted.* cannot follow")
+        .containsPattern("kotlin: .* all that it fits is left unguarded");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"composed", "inherited"})
+  void aMethodThatIsTransactionalThroughOtherAnnotationsGetsNoFallback(String which) {
+    assertThat(app.call(Annotated.class, "run", which).thrown().message()).isEqualTo("half done");
+    assertThat(app.call(Annotated.class, "run", "plain").text()).isEqualTo("stand-in");
+  }
+}
