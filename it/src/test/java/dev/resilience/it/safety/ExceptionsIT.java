@@ -28,7 +28,7 @@ class ExceptionsIT {
         old: {timeout: 50ms, circuitBreaker: {slidingWindowSize: 1, waitDurationInOpenState: 1h}, per: target}
       rules:
         - {name: declared, method: [legacy.safety.Failing.remote, legacy.safety.Failing.messaging, legacy.safety.Failing.directory, legacy.safety.Failing.business], policy: old}
-        - {name: breaking, method: legacy.safety.Failing.breaks*, timeout: 1s, retry: {idempotent: true, waitDuration: 1ms}, fallback: [{value: stand-in}]}
+        - {name: breaking, method: [legacy.safety.Failing.breaks, legacy.safety.Failing.breaksLater, legacy.safety.Failing.breaksOnceStopped], timeout: 1s, retry: {idempotent: true, waitDuration: 1ms}, fallback: [{value: stand-in}]}
         - {name: poll, method: legacy.safety.Periodic.poll, mode: forcedOpen}
       """;
 
