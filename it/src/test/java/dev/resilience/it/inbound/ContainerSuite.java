@@ -32,7 +32,7 @@ abstract class ContainerSuite {
         pool: {bulkhead: {maxConcurrentCalls: 1, shared: pool}}
       rules:
         - {name: exempt, inbound: /shop/closed/health, mode: off}
-        - {name: closed, inbound: [/shop/closed/**, /shop/bare/closed, GET /shop/exact], mode: forcedOpen}
+        - {name: closed, inbound: [/shop/closed/**, /shop/bare/closed, GET /shop/exact], except: /shop/closed/status, mode: forcedOpen}
         - {name: batch, inbound: /shop/some, when: {header: {X-Client: "batch*"}}, mode: forcedOpen}
         - {name: one, inbound: /shop/one/**, policy: one}
         - {name: each, inbound: /shop/each/**, policy: one}
@@ -235,6 +235,12 @@ abstract class ContainerSuite {
     assertThat(get("/some", "x-client: batch-7").status()).isEqualTo(503);
     assertThat(get("/some", "X-Client: browser").status()).isEqualTo(200);
     assertThat(get("/closed/health").status()).isEqualTo(200);
+  }
+
+  @Test
+  void aPathThatTheRuleExceptsIsServed() {
+    assertThat(get("/closed/status").status()).isEqualTo(200);
+    assertThat(get("/closed/other").status()).isEqualTo(503);
   }
 
   @Test

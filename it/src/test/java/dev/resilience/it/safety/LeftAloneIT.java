@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import legacy.safety.Annotated;
+import legacy.safety.Buffered;
 import legacy.safety.Unfollowed;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -49,6 +50,23 @@ class LeftAloneIT {
         .containsPattern("warning: kotlin: .*Unfollowed.suspending.* Kotlin suspend function")
         .containsPattern("warning: future: .*Unfollowed.submitted.* cannot follow")
         .containsPattern("kotlin: .* all that it fits is left unguarded");
+  }
+
+  @Test
+  void aSendThatKafkaWouldBufferIsRejectedOnlyWhereTheRuleAsksForThat() {
+    String rules =
+        "rules: [{name: kafka, method: org.apache.kafka.clients.producer.Producer.send, mode: forcedOpen, rejectBuffered: false}]";
+    try (App sender =
+        App.withRules(rules)
+            .libraries("org.apache.kafka:kafka-clients:2.8.2", "org.slf4j:slf4j-nop:1.7.36")
+            .start()) {
+      assertThat(sender.call(Buffered.class, "send").number()).isOne();
+      sender.awaitLog("WARN", "MockProducer.send", "rejectBuffered: true");
+
+      sender.rewriteRules(rules.replace("false", "true"));
+      sender.awaitLog("reloaded");
+      assertThat(sender.call(Buffered.class, "send").rejected()).isTrue();
+    }
   }
 
   @ParameterizedTest

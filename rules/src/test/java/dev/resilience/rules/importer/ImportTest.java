@@ -28,6 +28,23 @@ class ImportTest {
   }
 
   @Test
+  void whatATimeoutDoesToTheWorkIsCarriedOver() throws Exception {
+    String text =
+        yaml(
+            """
+            resilience4j.timelimiter.instances:
+              usual: {timeoutDuration: 2s}
+              shared: {cancelRunningFuture: false}
+            hystrix.command.gentle.execution.isolation.thread.interruptOnTimeout: false
+            """);
+
+    assertThat(Imports.rule(text, "usual").cancelRunningFuture).isTrue();
+    assertThat(Imports.rule(text, "shared").cancelRunningFuture).isFalse();
+    assertThat(Imports.rule(text, "usual").interruptOnTimeout).isTrue();
+    assertThat(Imports.rule(text, "gentle").interruptOnTimeout).isFalse();
+  }
+
+  @Test
   void yamlIsReadWithAnchorsReferencesAndMavenTokens() throws Exception {
     String text = yaml(Imports.YAML);
     Rule rule = Imports.rule(text, "payments");

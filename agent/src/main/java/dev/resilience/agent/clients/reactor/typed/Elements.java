@@ -1,5 +1,7 @@
 package dev.resilience.agent.clients.reactor.typed;
 
+import dev.resilience.agent.clients.method.Footprint;
+import dev.resilience.agent.guard.HeapBudget;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -10,6 +12,7 @@ final class Elements {
   static final int MOST = 1000;
 
   private final Consumer<@Nullable List<Object>> keep;
+  private final HeapBudget.Reservation room = HeapBudget.BODIES.reserveFor(this);
   private @Nullable List<Object> all = new ArrayList<>();
 
   /** {@code keep} gets null for a stream that cannot be kept. */
@@ -18,14 +21,24 @@ final class Elements {
   }
 
   void add(Object element) {
-    if (all != null && all.size() < MOST && !PublisherCall.isUsedUp(element)) {
+    if (all != null
+        && all.size() < MOST
+        && !PublisherCall.isUsedUp(element)
+        && hasRoomFor(element)) {
       all.add(element);
     } else {
       all = null;
+      room.release();
     }
   }
 
+  private boolean hasRoomFor(Object element) {
+    long size = Footprint.of(element, HeapBudget.BODIES.bytes);
+    return size != Footprint.TOO_LARGE && room.tryGrow(size);
+  }
+
   void complete() {
+    room.release();
     keep.accept(all);
   }
 }

@@ -82,7 +82,10 @@ final class FluxCall extends PublisherCall {
   private void keep(Call call, @Nullable List<Object> elements) {
     if (elements == null) {
       keepNoAnswer(
-          call, "with over " + Elements.MOST + " elements, or with any that can be used only once");
+          call,
+          "with over "
+              + Elements.MOST
+              + " elements, or with any that is too large or can be used only once");
     } else {
       call.answer(elements);
       Future<?> unused = super.deliver(call);
