@@ -7,7 +7,9 @@ import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.Rulebook;
 import dev.resilience.agent.guard.Verdict;
+import dev.resilience.agent.guard.Waiters.Waiter;
 import dev.resilience.agent.observe.view.Counts;
+import dev.resilience.agent.policy.Durations;
 import dev.resilience.agent.policy.breaker.Snapshot;
 import dev.resilience.agent.policy.bulkhead.AdaptiveLimit;
 import dev.resilience.rules.Rule;
@@ -25,7 +27,10 @@ final class StatusTable {
       "RULE TARGET MODE STATE FAILING SLOW CALLS FAILED PEAK/S P50 P99 IN-FLIGHT REJECTED TIMEOUTS"
           + " RETRIES FALLBACKS";
 
+  private static final int MAX_WAITERS_SHOWN = 10;
+
   private final List<List<String>> rows = new ArrayList<>();
+  private final List<String> waits = new ArrayList<>();
   private boolean anyShadow;
 
   private StatusTable() {
@@ -54,6 +59,7 @@ final class StatusTable {
   }
 
   private void add(Guard guard) {
+    addWaits(guard);
     Plan plan = guard.plan();
     Snapshot breaker = plan.breaker == null ? null : plan.breaker.snapshot();
     Seen seen = new Seen(guard, Verdict.values());
@@ -77,6 +83,19 @@ final class StatusTable {
             count(guard, counters -> counters.get(Count.TIMEOUTS)),
             count(guard, counters -> counters.get(Count.RETRIES)),
             count(guard, Counts::fallbacks)));
+  }
+
+  /** The lines go below the table, where they do not disturb its columns. */
+  private void addWaits(Guard guard) {
+    List<Waiter> waiters = guard.waiters.list();
+    String prefix = "waiting: " + guard + ": ";
+    for (Waiter waiter : waiters.subList(0, Math.min(waiters.size(), MAX_WAITERS_SHOWN))) {
+      String time = Durations.text(guard.environment.now() - waiter.since);
+      waits.add(Spelling.oneLine(prefix + waiter) + " (" + time + " so far)");
+    }
+    if (waiters.size() > MAX_WAITERS_SHOWN) {
+      waits.add(Spelling.oneLine(prefix) + (waiters.size() - MAX_WAITERS_SHOWN) + " more");
+    }
   }
 
   private static String inFlight(Guard guard, Plan plan) {
@@ -116,6 +135,8 @@ final class StatusTable {
       }
       text.append(line.toString().trim()).append('\n');
     }
-    return text + (anyShadow ? "(n): what shadow mode would have done\n" : "");
+    text.append(anyShadow ? "(n): what shadow mode would have done\n" : "");
+    waits.forEach(line -> text.append(line).append('\n'));
+    return text.toString();
   }
 }

@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 public final class Call {
   private static final Object[] NO_ARGUMENTS = {};
 
+  /** A breaker with a fixed wait has a round of probes, which one call must not use up at once. */
+  private static final long AFTER_FAILED_PROBE_NANOS = 250_000_000;
+
   private final Attempt attempt = new Attempt();
   private final Entrance entrance = new Entrance(this, attempt);
   Guard guard;
@@ -43,6 +46,9 @@ public final class Call {
   private @Nullable String unspokenRejection;
 
   private boolean replaced;
+
+  /** Is set on a {@link #snapshot} alone. */
+  private boolean mayOutlastProbe;
 
   /** For an async call: the thread that began it, and the future that gave the result. */
   private @Nullable Thread caller;
@@ -84,6 +90,7 @@ public final class Call {
     Call copy = new Call();
     copy.begin(guard, plan, operation, receiver, arguments);
     copy.attempt.deadline = attempt.deadline;
+    copy.mayOutlastProbe = entrance.mayOutlastProbe();
     return copy;
   }
 
@@ -96,6 +103,25 @@ public final class Call {
   public void goAsync(boolean callerHoldsSomething) {
     caller = Thread.currentThread();
     staysOnThread = callerHoldsSomething;
+    entrance.goAsync();
+  }
+
+  /** After {@link Step#WAIT} for an async call: whether its caller, a consumer, should block. */
+  public boolean blocksConsumer() {
+    return entrance.blocksConsumer();
+  }
+
+  /** On a {@link #snapshot}: whether a failed answer may be dropped for another. */
+  public boolean mayReplaceFailure() {
+    return plan.rule.retry != null || plan.hasFallback || mayOutlastProbe;
+  }
+
+  /** A call that waits takes on the new settings, unless it has begun to use the old ones' pool. */
+  void followReload() {
+    Plan latest = guard.plan();
+    if (AdmissionWait.isEnforced(latest.rule) && (attempts == 0 || latest.pool == plan.pool)) {
+      plan = latest;
+    }
   }
 
   /** Whether its caller is inside a static initializer, where no policy may make it fail. */
@@ -179,6 +205,12 @@ public final class Call {
     }
     turnAway(reason);
     return plan.hasFallback ? Step.FALL_BACK : Step.DONE;
+  }
+
+  /** For a shadow rule: the call would wait or be let through, so it needs no fallback. */
+  Step wouldNotRunNow(String reason) {
+    turnAway(reason);
+    return Step.DONE;
   }
 
   /** The next attempt has been let in, so the last one's outcome is no longer needed. */
@@ -296,23 +328,31 @@ public final class Call {
     if (Causes.include(thrown, Error.class)) {
       return finish(Remedies.NONE);
     }
+    if (verdict == Verdict.FAILURE && entrance.waitsOnAfterFailure(mayRunAgain(remedies))) {
+      return againAfter(AFTER_FAILED_PROBE_NANOS);
+    }
     RetrySettings retry = plan.rule.retry;
-    if (retry != null
-        && verdict != Verdict.IGNORED
-        && remedies == Remedies.ALL
-        && (caller == null || mayLeaveThread())) {
+    if (retry != null && verdict != Verdict.IGNORED && mayRunAgain(remedies)) {
       attempts += operation.ownResends();
       long wait = Retries.waitAfter(this, retry, retryWaitNanos, outerDeadline);
       spentRetries = wait == Retries.SPENT;
       if (wait >= 0) {
         retryWaitNanos = wait;
-        if (result != null && !shadow) {
-          operation.keepDuringWait(result);
-        }
-        return entrance.againAfter(wait);
+        return againAfter(wait);
       }
     }
     return finish(remedies);
+  }
+
+  private boolean mayRunAgain(Remedies remedies) {
+    return remedies == Remedies.ALL && (caller == null || mayLeaveThread());
+  }
+
+  private Step againAfter(long nanos) {
+    if (result != null && !shadow) {
+      operation.keepDuringWait(result);
+    }
+    return entrance.againAfter(nanos);
   }
 
   /** A timeout always counts against the target, but a genuine late answer is still the answer. */
@@ -351,6 +391,7 @@ public final class Call {
    * outcome stands; with none, the call was rejected for this reason.
    */
   public void giveUp(String reason) {
+    entrance.abandonWait();
     release();
     if (thrown == null && result == null && (attempts == 0 || entrance.isInjecting())) {
       turnAway(reason);
@@ -359,6 +400,7 @@ public final class Call {
 
   /** Gives back whatever the call holds of its guard. */
   public void release() {
+    entrance.endWait();
     entrance.stopAwaitingPermit();
     attempt.release(guard);
   }
@@ -366,6 +408,7 @@ public final class Call {
   /** Lets go of the application's objects, which an idle thread must not keep alive. */
   @SuppressWarnings("NullAway")
   public void clear() {
+    entrance.clear();
     operation = null;
     receiver = null;
     arguments = null;

@@ -15,6 +15,10 @@ public enum Count {
   REJECTED_RATE("rejected by the rate limit"),
   REJECTED_SHED("shed for lack of CPU"),
   REJECTED_RAMP_UP("rejected while ramping up"),
+  /** Calls that were not rejected: they waited, or were those of a consumer that could not wait. */
+  WAITED("made to wait"),
+  LET_THROUGH("let through for a consumer that could not wait"),
+
   /** Attempts beside a slow one, and those of them that answered first. */
   HEDGES("hedged"),
   HEDGES_WON("answered by a hedge"),

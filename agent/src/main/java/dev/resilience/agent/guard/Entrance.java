@@ -1,5 +1,6 @@
 package dev.resilience.agent.guard;
 
+import dev.resilience.agent.guard.AdmissionWait.Decision;
 import dev.resilience.agent.guard.Operation.Admission;
 import dev.resilience.agent.policy.Durations;
 import dev.resilience.agent.policy.breaker.CircuitBreaker;
@@ -28,6 +29,8 @@ final class Entrance {
     INJECTING
   }
 
+  private static final long LONGEST_DEBT_NANOS = 3_600_000_000_000L;
+
   private final Call call;
   private final Attempt attempt;
   private Stage stage;
@@ -36,6 +39,15 @@ final class Entrance {
 
   /** What the rejection that is being decided will be counted as. */
   private @Nullable Count rejectionCause;
+
+  /** Null until the call meets trouble, and after that if the call has no reason to wait. */
+  private @Nullable AdmissionWait admissionWait;
+
+  /** Whether {@link #admissionWait} was settled on the caller's thread, for an async call. */
+  private boolean isAsync;
+
+  /** Whether the last attempt was let in while the circuit was not closed. */
+  private boolean probing;
 
   boolean permitHeldOutside;
   long waitNanos;
@@ -55,6 +67,65 @@ final class Entrance {
     permitHeldOutside = false;
     heldBack = false;
     rateLimited = false;
+    isAsync = false;
+    probing = false;
+  }
+
+  /** Is called on the caller's thread, for a call that may meet its trouble on another. */
+  void goAsync() {
+    isAsync = true;
+    admissionWait = AdmissionWait.of(call, true);
+  }
+
+  private @Nullable AdmissionWait admissionWait() {
+    if (admissionWait == null && !isAsync) {
+      admissionWait = AdmissionWait.of(call, false);
+    }
+    return admissionWait;
+  }
+
+  private boolean hasWaited() {
+    return admissionWait != null && admissionWait.hasBegun();
+  }
+
+  boolean blocksConsumer() {
+    return admissionWait != null && admissionWait.blocksConsumer();
+  }
+
+  /** Whether the running attempt is a probe whose call may wait on, and so run again. */
+  boolean mayOutlastProbe() {
+    return probing && !call.shadow && admissionWait() != null;
+  }
+
+  /** Takes a failed attempt. Returns whether the call goes on waiting for the circuit. */
+  boolean waitsOnAfterFailure(boolean mayRunAgain) {
+    AdmissionWait wait = call.shadow ? null : admissionWait();
+    if (wait == null) {
+      return false;
+    }
+    wait.attemptFailed();
+    return probing && mayRunAgain && Retries.isSafe(call) && wait.outlastsFailedProbe();
+  }
+
+  /** The caller has given up, or has been interrupted. */
+  void abandonWait() {
+    if (admissionWait != null && admissionWait.hasBegun()) {
+      admissionWait.handBack();
+    }
+  }
+
+  void endWait() {
+    if (admissionWait != null) {
+      admissionWait.end();
+    }
+  }
+
+  /** Lets go of the caller's message, which an idle thread must not keep alive. */
+  void clear() {
+    if (admissionWait != null) {
+      admissionWait.end();
+      admissionWait = null;
+    }
   }
 
   /** Starts over after a wait, for a retry. */
@@ -73,6 +144,9 @@ final class Entrance {
       Step resumed = opening == null ? null : resume(opening);
       if (resumed != null) {
         return resumed;
+      }
+      if (hasWaited()) {
+        call.followReload();
       }
       return call.admission == Admission.UNDER_WAY ? admitAnyway(null) : passBreaker();
     }
@@ -122,17 +196,23 @@ final class Entrance {
   }
 
   private Step admitAnyway(@Nullable Ticket given) {
+    takeAnyway(given);
+    attempt.start(call.guard, call.plan, call.outerDeadline);
+    return Step.RUN;
+  }
+
+  private void takeAnyway(@Nullable Ticket given) {
+    endWait();
     attempt.take(given != null || call.plan.breaker == null ? given : call.plan.breaker.observe());
     Bulkhead bulkhead = bulkhead();
     if (bulkhead != null) {
       bulkhead.forceAcquire();
       attempt.take(bulkhead);
     }
-    attempt.start(call.guard, call.plan, call.outerDeadline);
-    return Step.RUN;
   }
 
   private Step passBreaker() {
+    probing = false;
     if (call.plan.hasFallback && call.attempts == 0 && !call.shadow && !hedge) {
       String reason = call.operation.holdBack(call);
       if (reason != null) {
@@ -146,8 +226,8 @@ final class Entrance {
     }
     CircuitBreaker breaker = call.plan.breaker;
     if (breaker != null) {
-      Ticket ticket =
-          call.admission == Admission.BORROW ? breaker.admitWithoutProbe() : breaker.admit();
+      probing = breaker.state() != State.CLOSED;
+      Ticket ticket = ticketFrom(breaker);
       if (ticket == null) {
         countRejection(Count.REJECTED_OPEN);
         long wait = breaker.nanosUntilProbe();
@@ -161,6 +241,19 @@ final class Entrance {
     return call.plan.limiter == null || call.getsConnection()
         ? passBulkhead()
         : passLimiter(call.plan.limiter);
+  }
+
+  /** The breaker's own count of rejections must leave out a call that waits. */
+  private @Nullable Ticket ticketFrom(CircuitBreaker breaker) {
+    boolean isBorrow = call.admission == Admission.BORROW;
+    if (!probing) {
+      return isBorrow ? breaker.admitWithoutProbe() : breaker.admit();
+    }
+    if (!isBorrow) {
+      return breaker.admitWaiting();
+    }
+    boolean isShut = breaker.state() == State.OPEN && breaker.nanosUntilProbe() > 0;
+    return isShut ? null : breaker.admitWithoutProbe();
   }
 
   private Step passLimiter(RateLimiter limiter) {
@@ -254,6 +347,10 @@ final class Entrance {
       attempt.release(call.guard);
       return admitAnyway(null); // Every thread that needs the class would wait as well.
     }
+    MessageInHand message = call.shadow ? null : MessageInHand.current();
+    if (message != null) {
+      message.extendDeadline();
+    }
     stage = next;
     waitNanos = nanos;
     return Step.WAIT;
@@ -262,9 +359,19 @@ final class Entrance {
   private Step reject(String reason) {
     Count cause = rejectionCause;
     rejectionCause = null;
+    AdmissionWait wait = hedge || cause == null ? null : admissionWait();
+    Decision decision = wait == null || cause == null ? Decision.REJECT : wait.onRefusal(cause);
+    if (decision == Decision.WAIT && wait != null && !call.shadow) {
+      return waitForAdmission(cause, wait.stepNanos());
+    }
+    endWait();
     attempt.release(call.guard);
     if (hedge) {
       return Step.DONE; // A hedge that is not let in costs its caller nothing.
+    }
+    if (decision != Decision.REJECT) {
+      call.count(decision == Decision.WAIT ? Count.WAITED : Count.LET_THROUGH);
+      return call.shadow ? call.wouldNotRunNow(reason) : letThrough(cause);
     }
     // A write that is held back must not overtake those in the queue, wherever it comes from.
     if (call.attempts == 0 && !heldBack && call.isInStaticInitializer()) {
@@ -273,10 +380,37 @@ final class Entrance {
     if (cause != null) {
       call.count(cause);
     }
+    if (cause == Count.REJECTED_OPEN && probing && call.plan.breaker != null) {
+      call.plan.breaker.countRejection();
+    }
     return call.refused(reason);
   }
 
+  /** A call that waits for the bulkhead keeps its rate permit, until the circuit opens. */
+  private Step waitForAdmission(@Nullable Count cause, long nanos) {
+    CircuitBreaker breaker = call.plan.breaker;
+    if (cause == Count.REJECTED_BULKHEAD
+        && call.plan == call.guard.plan()
+        && (breaker == null || breaker.state() == State.CLOSED || attempt.isProbe())) {
+      awaitedPermit = Objects.requireNonNull(bulkhead()).enqueue();
+      return await(Stage.AWAITING_PERMIT, nanos);
+    }
+    attempt.release(call.guard);
+    return await(Stage.BREAKER, nanos);
+  }
+
+  /** The call takes a rate permit that is still to come, so that the limit holds on average. */
+  private Step letThrough(@Nullable Count cause) {
+    if (cause == Count.REJECTED_RATE && call.plan.limiter != null) {
+      call.plan.limiter.reserve(LONGEST_DEBT_NANOS);
+    }
+    CircuitBreaker breaker = call.plan.breaker;
+    takeAnyway(breaker == null || cause == Count.REJECTED_OPEN ? null : ticketFrom(breaker));
+    return start();
+  }
+
   private Step start() {
+    endWait();
     if (call.attempts > 0) {
       call.retrying();
     }
@@ -310,7 +444,8 @@ final class Entrance {
    */
   private boolean mayStopEarly() {
     Rule rule = call.plan.rule;
-    return (rule.timeout != null || !call.operation.runsApplicationCode())
+    boolean watchesForHangs = call.plan.slowNanos != Environment.NEVER;
+    return (rule.timeout != null || (watchesForHangs && !call.operation.runsApplicationCode()))
         && call.operation.mayHedge(call.arguments(), rule.retry != null && rule.retry.idempotent);
   }
 

@@ -96,7 +96,7 @@ final class AsyncCall implements Started {
     if (admissionReadsDisk() && operation.mayChangeThread()) {
       return new Deferred(this::admitOnWorker);
     }
-    Step step = call.admit();
+    Step step = admitFirst();
     if (step != Step.RUN || pool != null) {
       return new Deferred(() -> proceed(step));
     }
@@ -124,6 +124,24 @@ final class AsyncCall implements Started {
     }
   }
 
+  /**
+   * A consumer's thread blocks until its call is let in. It would otherwise acknowledge its whole
+   * backlog, and leave the calls waiting in memory.
+   */
+  private Step admitFirst() {
+    Step step = call.admit();
+    while (step == Step.WAIT && call.blocksConsumer()) {
+      try {
+        GuardedFrame.sleep(call);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        return giveUp();
+      }
+      step = call.admit();
+    }
+    return step;
+  }
+
   private boolean admissionReadsDisk() {
     return call.plan().hasFallback && operation.holdBackReadsDisk(call.plan().rule);
   }
@@ -134,7 +152,7 @@ final class AsyncCall implements Started {
   }
 
   private void admitAndRun() {
-    Step first = call.admit();
+    Step first = admitFirst();
     if (first == Step.RUN && pool == null) {
       runAttempt();
     } else {

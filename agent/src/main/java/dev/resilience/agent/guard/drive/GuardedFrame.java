@@ -25,6 +25,9 @@ final class GuardedFrame extends Frame {
 
   private boolean awaitsArguments;
 
+  /** What a method returned although it was stopped, until its arguments have come. */
+  private @Nullable Object stoppedResult;
+
   GuardedFrame(CallStack stack) {
     super(stack);
   }
@@ -56,15 +59,16 @@ final class GuardedFrame extends Frame {
     try {
       left = false;
       Step step = waitOut(call.admit());
-      wantsResult = operation.needsResult(plan.rule);
-      if (plan.rule.hedge != null) {
+      Plan admitted = call.plan(); // A reload may have come during the wait.
+      wantsResult = operation.needsResult(admitted.rule);
+      if (admitted.rule.hedge != null) {
         call.hedges(false);
       }
       if (step == Step.RUN && !route.shadows.isEmpty()) {
         shadows = Shadows.start(stack, route.shadows, operation, receiver, arguments);
         wantsResult = true;
       }
-      skip = step != Step.RUN || (plan.pool != null && mayUsePool());
+      skip = step != Step.RUN || (admitted.pool != null && mayUsePool());
       if (skip) {
         pending = step;
       } else {
@@ -105,7 +109,12 @@ final class GuardedFrame extends Frame {
               && arguments == null
               && call.plan().rule.kind == Rule.Kind.METHOD;
       if (awaitsArguments) {
+        stoppedResult = result;
         return WITH_ARGUMENTS;
+      }
+      if (stoppedResult != null) {
+        call.discard(stoppedResult, null);
+        stoppedResult = null;
       }
       Step step = skip ? runOnPool() : waitOut(endAttempt(result, thrown, expiry));
       if (step == Step.RUN) {
@@ -169,17 +178,24 @@ final class GuardedFrame extends Frame {
     Step step = first;
     while (step == Step.WAIT) {
       try {
-        CompletableFuture<Void> permit = call.awaitedPermit();
-        (permit != null ? permit : new CompletableFuture<>())
-            .get(call.waitNanos(), TimeUnit.NANOSECONDS);
-      } catch (TimeoutException | ExecutionException waitedLongEnough) {
-        // The call itself finds out whether a permit came.
+        sleep(call);
       } catch (InterruptedException e) {
         return interrupted();
       }
       step = call.admit();
     }
     return step;
+  }
+
+  /** Blocks for as long as a call has asked to wait. */
+  static void sleep(Call call) throws InterruptedException {
+    CompletableFuture<Void> permit = call.awaitedPermit();
+    try {
+      (permit != null ? permit : new CompletableFuture<>())
+          .get(call.waitNanos(), TimeUnit.NANOSECONDS);
+    } catch (TimeoutException | ExecutionException waitedLongEnough) {
+      // The call itself finds out whether a permit came.
+    }
   }
 
   private Step interrupted() {
@@ -216,6 +232,7 @@ final class GuardedFrame extends Frame {
   @Override
   void abandon() {
     awaitsArguments = false;
+    stoppedResult = null;
     unwind();
     endWatch();
     releaseHoldings();
