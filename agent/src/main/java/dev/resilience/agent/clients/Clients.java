@@ -2,12 +2,15 @@ package dev.resilience.agent.clients;
 
 import dev.resilience.agent.clients.apache.Apache;
 import dev.resilience.agent.clients.blocking.Blocking;
+import dev.resilience.agent.clients.consumers.Consumers;
 import dev.resilience.agent.clients.grpc.Grpc;
 import dev.resilience.agent.clients.interrupts.InterruptPoints;
 import dev.resilience.agent.clients.jdbc.Jdbc;
 import dev.resilience.agent.clients.jdkhttp.JdkHttp;
 import dev.resilience.agent.clients.method.MethodPointcut;
+import dev.resilience.agent.clients.method.ObjectPools;
 import dev.resilience.agent.clients.okhttp.OkHttp;
+import dev.resilience.agent.clients.periodic.PeriodicTasks;
 import dev.resilience.agent.clients.servlet.Servlets;
 import dev.resilience.agent.clients.urlconnection.UrlConnections;
 import dev.resilience.agent.clients.webclient.WebClients;
@@ -25,6 +28,10 @@ public final class Clients {
     List<Pointcut> all = new ArrayList<>();
     if (!rules.method.isEmpty()) {
       all.add(new MethodPointcut(rules, events));
+      all.add(ObjectPools.pointcut());
+    }
+    if (!rules.all.isEmpty()) {
+      all.add(PeriodicTasks.pointcut());
     }
     // A method that times out is best stopped by the client that it is blocked in.
     if (!rules.http.isEmpty() || rules.stopsMethods) {
@@ -46,7 +53,11 @@ public final class Clients {
     if (!rules.inbound.isEmpty()) {
       all.add(Servlets.pointcut());
     }
-    if (rules.stopsCalls) {
+    if (rules.all.size() > rules.inbound.size()) {
+      all.addAll(Consumers.pointcuts());
+    }
+    // A breaker may stop an HTTP probe early, even where the rule has no timeout.
+    if (rules.stopsCalls || !rules.http.isEmpty()) {
       all.add(Blocking.pointcut());
       all.add(InterruptPoints.pointcut());
     }

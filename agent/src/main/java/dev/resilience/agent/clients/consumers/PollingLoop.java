@@ -1,0 +1,142 @@
+package dev.resilience.agent.clients.consumers;
+
+import dev.resilience.agent.clients.Skipped;
+import dev.resilience.agent.guard.CallingThread;
+import dev.resilience.agent.guard.ConsumerPause;
+import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.MessageInHand;
+import java.lang.ref.WeakReference;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A thread that asks for one message after another, as with JMS's {@code receive}. It has a message
+ * in hand from one answer until it asks again. It holds nothing of the application's, since it may
+ * stay with a pooled thread.
+ */
+public final class PollingLoop extends MessageInHand {
+  /** How long a thread still counts as a consumer after it has closed its source itself. */
+  private static final long AFTER_CLOSE_NANOS = 10_000_000_000L;
+
+  /** A poll that is not allowed to block still pauses this long, or its loop would spin. */
+  private static final long SHORTEST_PAUSE_NANOS = 50_000_000;
+
+  /** Is set while the thread is inside a poll, which may pass through several wrappers. */
+  private static final ThreadLocal<Boolean> POLLING = new ThreadLocal<>();
+
+  /** What a loop needs to know about one broker's sources. */
+  public interface Broker {
+    /** Names the consumer in the log. */
+    String consumerKind();
+
+    boolean isOpen(Object source);
+
+    /** Whether the message answers a request of this thread's, which is then no consumer. */
+    boolean isReply(Object source, Object message);
+
+    /** How long a message may be kept waiting. */
+    long limitNanos();
+  }
+
+  private final Broker broker;
+  private final WeakReference<Object> source;
+  private volatile long receivedAt;
+  private volatile boolean inHand;
+  private volatile boolean closedByOwnThread;
+
+  private PollingLoop(Environment environment, Broker broker, Object source) {
+    super(new ConsumerPause(environment, broker.consumerKind()));
+    this.broker = broker;
+    this.source = new WeakReference<>(source);
+  }
+
+  /**
+   * Is called as the current thread asks a source for a message.
+   *
+   * @param timeoutNanos how long the application lets the poll block
+   */
+  public static @Nullable ResilienceCall poll(
+      Environment environment, Broker broker, Object source, long timeoutNanos) {
+    MessageInHand current = MessageInHand.current();
+    PollingLoop loop = current instanceof PollingLoop ? (PollingLoop) current : null;
+    boolean isSameSource = loop != null && loop.source.get() == source;
+    if (POLLING.get() != null || (loop == null && current != null)) {
+      return null;
+    }
+    if (loop != null && isSameSource) {
+      loop.inHand = false;
+      if (!loop.awaitNext(timeoutNanos)) {
+        return Skipped.returning(null);
+      }
+    } else if (loop != null && loop.inHand && !loop.closedByOwnThread && loop.isSourceOpen()) {
+      return null; // The thread asks another source as a part of handling its message.
+    }
+    POLLING.set(true);
+    return new OnExit(
+        environment,
+        message -> {
+          POLLING.remove();
+          if (message != null && loop != null && isSameSource) {
+            loop.received();
+          } else if (message != null && !broker.isReply(source, message)) {
+            PollingLoop begun = new PollingLoop(environment, broker, source);
+            begun.received();
+            MessageInHand.replace(begun);
+          }
+        });
+  }
+
+  private void received() {
+    receivedAt = pause.environment.now();
+    closedByOwnThread = false;
+    inHand = true;
+  }
+
+  /**
+   * Returns false if the poll is to answer that there is no message. A job may take that for the
+   * end of its work, so a poll with a timeout waits here only if its calls cannot wait.
+   */
+  private boolean awaitNext(long timeoutNanos) {
+    boolean isEndless = timeoutNanos == Environment.NEVER;
+    if (!isEndless && !pause.isTheOnlyPlaceToWait()) {
+      return true;
+    }
+    return pause.await(Math.max(timeoutNanos, SHORTEST_PAUSE_NANOS), () -> !isSourceOpen())
+        || isEndless
+        || !isSourceOpen()
+        || Thread.currentThread().isInterrupted();
+  }
+
+  /** Is called after the current thread has closed something, as Spring's template does at once. */
+  public static void closed(Object closed) {
+    MessageInHand current = MessageInHand.current();
+    if (current instanceof PollingLoop) {
+      PollingLoop loop = (PollingLoop) current;
+      if (!loop.closedByOwnThread && (loop.source.get() == closed || !loop.isSourceOpen())) {
+        loop.closedByOwnThread = true;
+      }
+    }
+  }
+
+  private boolean isSourceOpen() {
+    Object known = source.get();
+    return known != null && broker.isOpen(known);
+  }
+
+  private long nanosInHand() {
+    return pause.environment.now() - receivedAt;
+  }
+
+  @Override
+  protected boolean isStillHandled() {
+    boolean isOpen = !closedByOwnThread && isSourceOpen();
+    boolean isRecent =
+        nanosInHand() < AFTER_CLOSE_NANOS
+            || pause.hasWaitedSince(pause.environment.now() - AFTER_CLOSE_NANOS);
+    return inHand && (isOpen || isRecent) && !CallingThread.servesRequest();
+  }
+
+  @Override
+  protected boolean mayBeKept() {
+    return (closedByOwnThread || isSourceOpen()) && nanosInHand() < broker.limitNanos();
+  }
+}

@@ -1,0 +1,22 @@
+package dev.resilience.agent.clients.consumers;
+
+import dev.resilience.agent.guard.ConsumerPause;
+import dev.resilience.agent.guard.MessageInHand;
+import java.util.function.BooleanSupplier;
+
+/**
+ * A message that a listener is given, and that its broker leaves with it for as long as it likes.
+ */
+public final class PushedMessage extends MessageInHand {
+  private final BooleanSupplier isStopping;
+
+  public PushedMessage(ConsumerPause pause, BooleanSupplier isStopping) {
+    super(pause);
+    this.isStopping = isStopping;
+  }
+
+  @Override
+  protected boolean mayBeKept() {
+    return !isStopping.getAsBoolean();
+  }
+}

@@ -1,0 +1,103 @@
+package dev.resilience.agent.clients.consumers.jms;
+
+import dev.resilience.agent.clients.Returning;
+import dev.resilience.agent.clients.consumers.OnExit;
+import dev.resilience.agent.clients.consumers.PollingLoop;
+import dev.resilience.agent.clients.consumers.PushedMessage;
+import dev.resilience.agent.clients.consumers.Replacing;
+import dev.resilience.agent.guard.ConsumerPause;
+import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.MessageInHand;
+import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.Site;
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the adapter of each method that {@link JmsPointcut} selects. */
+final class JmsAdapters {
+  /**
+   * An application server may have a transaction around its listener. A minute is a usual limit.
+   */
+  private static final long ASSUMED_TRANSACTION_NANOS = 60_000_000_000L;
+
+  private JmsAdapters() {}
+
+  static Adapter of(Site site) {
+    Environment environment = site.rulebook.environment;
+    String name = site.name();
+    if (name.startsWith("receive")) {
+      return (consumer, arguments) ->
+          PollingLoop.poll(
+              environment,
+              ReceivingConsumers.JMS,
+              Objects.requireNonNull(consumer),
+              name.endsWith("NoWait") ? 0 : timeoutNanos(Objects.requireNonNull(arguments)));
+    }
+    if (name.startsWith("create")) {
+      return (owner, arguments) ->
+          new OnExit(environment, made -> Stops.noteOwner(made, Objects.requireNonNull(owner)));
+    }
+    switch (name) {
+      case "setMessageListener":
+        Class<?> api = site.methodType().parameterType(0);
+        return (consumer, arguments) ->
+            setListener(
+                environment,
+                api,
+                Objects.requireNonNull(consumer),
+                Objects.requireNonNull(arguments)[0]);
+      case "getMessageListener":
+        return (consumer, arguments) -> new Returning(WaitingListener::unwrap);
+      case "onMessage":
+        return (listener, arguments) -> onMessage(environment);
+      default:
+        return (stopped, arguments) -> stop(environment, Objects.requireNonNull(stopped));
+    }
+  }
+
+  /** The timeout is the last argument. With none, or with 0, the method blocks without end. */
+  private static long timeoutNanos(@Nullable Object[] arguments) {
+    Object last = arguments.length == 0 ? null : arguments[arguments.length - 1];
+    long millis = last instanceof Long ? (Long) last : 0;
+    return millis == 0
+        ? Environment.NEVER
+        : Environment.nanos(Duration.ofMillis(Math.max(0, millis)));
+  }
+
+  /**
+   * Spring's container drops a message that reaches it after it was told to stop, so its listener
+   * must not be kept waiting here. It waits inside the container.
+   */
+  private static @Nullable ResilienceCall setListener(
+      Environment environment, Class<?> api, Object consumer, @Nullable Object listener) {
+    if (listener == null
+        || listener.getClass().getName().startsWith("org.springframework.jms.listener.")) {
+      return null;
+    }
+    return new Replacing(new Object[1], WaitingListener.wrap(environment, api, consumer, listener));
+  }
+
+  /** Covers a message-driven bean, and a listener that was set before the agent was attached. */
+  private static @Nullable ResilienceCall onMessage(Environment environment) {
+    if (MessageInHand.current() != null) {
+      return null;
+    }
+    MessageInHand message =
+        new PushedMessage(
+            new ConsumerPause(environment, ReceivingConsumers.JMS.consumerKind()),
+            () -> Stops.isAnyBlocked(environment.now()));
+    message.transactionBegan(ASSUMED_TRANSACTION_NANOS);
+    return OnExit.handling(message);
+  }
+
+  private static ResilienceCall stop(Environment environment, Object stopped) {
+    Runnable ended = Stops.begin(stopped, environment.now());
+    return new OnExit(
+        environment,
+        result -> {
+          ended.run();
+          PollingLoop.closed(stopped);
+        });
+  }
+}

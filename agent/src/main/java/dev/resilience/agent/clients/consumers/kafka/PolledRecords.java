@@ -1,0 +1,153 @@
+package dev.resilience.agent.clients.consumers.kafka;
+
+import dev.resilience.agent.clients.consumers.PollingLoop;
+import dev.resilience.agent.clients.consumers.SpringContainer;
+import dev.resilience.agent.guard.CallingThread;
+import dev.resilience.agent.guard.ConsumerPause;
+import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.MessageInHand;
+import dev.resilience.agent.guard.drive.CallStack;
+import java.lang.ref.WeakReference;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one consumer has in hand between two polls. Its polling thread alone changes it, while
+ * {@code wakeup} and async calls use the volatile fields from others.
+ */
+final class PolledRecords extends MessageInHand {
+  final Rewinds rewinds = new Rewinds();
+
+  /** The partitions that the running poll has paused, and will resume. */
+  final Set<TopicPartition> pausedByAgent = new HashSet<>();
+
+  private final WeakReference<Consumer<?, ?>> consumer;
+  private final PollTimer timer;
+  private volatile @Nullable Thread pollingThread;
+  private volatile BooleanSupplier containerIsStopping = SpringContainer.stopSignal();
+  private volatile boolean wokenUp;
+  private volatile boolean handedBack;
+  private @Nullable Batch batch;
+
+  PolledRecords(Environment environment, Consumer<?, ?> consumer) {
+    super(new ConsumerPause(environment, "Kafka consumer"));
+    this.consumer = new WeakReference<>(consumer);
+    this.timer = new PollTimer(environment, this.consumer);
+  }
+
+  static @Nullable PolledRecords ofThread() {
+    MessageInHand current = MessageInHand.current();
+    return current instanceof PolledRecords ? (PolledRecords) current : null;
+  }
+
+  @Nullable Batch batch() {
+    return batch;
+  }
+
+  /** The thread stays a consumer after an empty poll, since it may hold records of earlier ones. */
+  void pollBegan() {
+    wokenUp = false; // If a wake-up is still pending, this poll throws for it.
+    handedBack = false;
+    batch = null;
+    pollingThread = Thread.currentThread();
+    containerIsStopping = SpringContainer.stopSignal();
+    timer.polled();
+    if (!isHandlingAnotherMessage()) {
+      MessageInHand.replace(this);
+    }
+  }
+
+  private static boolean isHandlingAnotherMessage() {
+    PolledRecords other = ofThread();
+    if (other != null) {
+      return other.batch != null && other.batch.isBeingIterated();
+    }
+    return MessageInHand.current() != null && !(MessageInHand.current() instanceof PollingLoop);
+  }
+
+  /** The records are null if the poll threw. */
+  void pollEnded(@Nullable ConsumerRecords<?, ?> records) {
+    pause.stopWaiting();
+    timer.polled();
+    if (records != null && !records.isEmpty()) {
+      batch = new Batch(records);
+      rewinds.forget(records.partitions());
+    }
+  }
+
+  void wakeUp() {
+    wokenUp = true;
+  }
+
+  /** A rebalance listener may pause partitions inside a poll, and they have to stay paused. */
+  void pausedByApplication(@Nullable Collection<?> partitions) {
+    if (partitions != null && isOnPollingThread()) {
+      pausedByAgent.removeAll(partitions);
+    }
+  }
+
+  private boolean isOnPollingThread() {
+    return pollingThread == Thread.currentThread();
+  }
+
+  /** Waits between two records of a batch, and hands the rest back if the wait has to end. */
+  void awaitNextRecord(Batch iterated) {
+    if (!pause.mayBeNeeded()
+        || iterated != batch
+        || !isOnPollingThread()
+        || CallStack.current().holdsAnything()) {
+      return;
+    }
+    boolean resumed =
+        pause.await(
+            Environment.NEVER,
+            () -> {
+              extendDeadline();
+              return mustEnd() || !transactionAllowsWait();
+            });
+    if (!resumed && mustEnd()) {
+      rewindTo(iterated.recordsBegun());
+    }
+  }
+
+  private boolean mustEnd() {
+    return !mayBeKept() || CallingThread.isToldToEnd();
+  }
+
+  @Override
+  protected boolean isStillHandled() {
+    return isOnPollingThread() && !timer.isLongOverdue() && !CallingThread.servesRequest();
+  }
+
+  @Override
+  protected boolean mayBeKept() {
+    extendDeadline();
+    return !wokenUp && !containerIsStopping.getAsBoolean() && !timer.isHalfGone() && !handedBack;
+  }
+
+  @Override
+  protected void extendDeadline() {
+    timer.restartIfPossible();
+  }
+
+  @Override
+  protected boolean handBack() {
+    return batch != null && isOnPollingThread() && rewindTo(batch.recordsHandled());
+  }
+
+  private boolean rewindTo(int index) {
+    Consumer<?, ?> known = consumer.get();
+    if (batch == null || known == null || !rewinds.seek(known, batch.offsetsFrom(index))) {
+      return false;
+    }
+    handedBack = true;
+    batch.endIterations();
+    return true;
+  }
+}

@@ -1,0 +1,106 @@
+package dev.resilience.agent.clients.consumers.rabbit;
+
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Consumer;
+import com.rabbitmq.client.Envelope;
+import dev.resilience.agent.clients.PrivateField;
+import dev.resilience.agent.clients.TypedAdapters;
+import dev.resilience.agent.clients.consumers.OnExit;
+import dev.resilience.agent.clients.consumers.PollingLoop;
+import dev.resilience.agent.clients.consumers.RabbitChannels;
+import dev.resilience.agent.clients.consumers.Replacing;
+import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.Site;
+import dev.resilience.agent.weave.WeakIdentityMap;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Follows what each channel consumes, and stands between its deliveries and their consumer. */
+public final class Adapters implements Adapter.Factory {
+  private static final String SPRING_QUEUE =
+      "org.springframework.amqp.rabbit.listener.BlockingQueueConsumer$";
+
+  private final WeakIdentityMap<Channel, ConsumingChannel> channels = new WeakIdentityMap<>();
+  private final AckTimeouts timeouts = new AckTimeouts();
+  private final SpringQueue springQueue = new SpringQueue();
+
+  public Adapters() {}
+
+  @Override
+  public Adapter create(Site site) {
+    try {
+      return adapterFor(site, site.rulebook.environment);
+    } catch (ReflectiveOperationException unknownVersion) {
+      return TypedAdapters.leaveAlone(site, "a RabbitMQ consumer", unknownVersion.toString());
+    }
+  }
+
+  private Adapter adapterFor(Site site, Environment environment)
+      throws ReflectiveOperationException {
+    switch (site.name()) {
+      case "handleDelivery":
+        PrivateField<Channel> channelOf = new PrivateField<>(site.type(), "channel");
+        return (dispatcher, arguments) ->
+            deliver(
+                environment,
+                channelOf.require(Objects.requireNonNull(dispatcher)),
+                Objects.requireNonNull(arguments));
+      case "receiveAndExecute":
+        return springQueue.roundAdapter(site);
+      case "handle":
+        return springQueue.takeAdapter();
+      default:
+        return (channel, arguments) ->
+            onChannel(
+                site, (Channel) Objects.requireNonNull(channel), Objects.requireNonNull(arguments));
+    }
+  }
+
+  private @Nullable ResilienceCall onChannel(
+      Site site, Channel channel, @Nullable Object[] arguments) {
+    Environment environment = site.rulebook.environment;
+    switch (site.name()) {
+      case "basicGet":
+        return PollingLoop.poll(environment, RabbitChannels.BASIC_GET, channel, 0);
+      case "queueDeclare":
+        timeouts.declared((String) arguments[0], arguments[4]);
+        return null;
+      case "txSelect":
+        stateOf(environment, channel).transactional = true;
+        return null;
+      case "basicCancel":
+        stateOf(environment, channel).cancel(String.valueOf(arguments[0]));
+        return null;
+      default:
+        ConsumingChannel state = stateOf(environment, channel);
+        Subscription subscription =
+            new Subscription(
+                Boolean.FALSE.equals(arguments[1]),
+                timeouts.nanosFor((String) arguments[0], arguments[5]));
+        // Deliveries may come before the method has returned the consumer's tag.
+        state.subscribing = subscription;
+        return new OnExit(environment, tag -> state.subscribed((String) tag, subscription));
+    }
+  }
+
+  private ConsumingChannel stateOf(Environment environment, Channel channel) {
+    ConsumingChannel state = channels.get(channel);
+    return state != null ? state : channels.putIfAbsent(channel, new ConsumingChannel(environment));
+  }
+
+  /** Runs on the connection's own thread, which only queues the delivery for another. */
+  private @Nullable ResilienceCall deliver(
+      Environment environment, Channel channel, @Nullable Object[] arguments) {
+    Consumer consumer = (Consumer) Objects.requireNonNull(arguments[0]);
+    Envelope envelope = (Envelope) Objects.requireNonNull(arguments[2]);
+    Delivery delivery =
+        stateOf(environment, channel)
+            .arrived(channel, String.valueOf(arguments[1]), envelope, arguments[3]);
+    if (consumer.getClass().getName().startsWith(SPRING_QUEUE)) {
+      springQueue.arrived(envelope, delivery);
+      return null;
+    }
+    return new Replacing(arguments, new WaitingConsumer(channel, consumer, delivery));
+  }
+}

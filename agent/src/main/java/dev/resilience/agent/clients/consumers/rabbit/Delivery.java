@@ -1,0 +1,91 @@
+package dev.resilience.agent.clients.consumers.rabbit;
+
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.ShutdownSignalException;
+import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.MessageInHand;
+import java.io.IOException;
+import java.util.function.BooleanSupplier;
+
+/**
+ * One message from its arrival on. The broker's time for its acknowledgement runs from then, also
+ * while it lies prefetched behind another, and the broker closes the channel when that has passed.
+ */
+final class Delivery extends MessageInHand {
+  private final Channel channel;
+  private final ConsumingChannel state;
+  private final Subscription subscription;
+  private final long tag;
+  private final long arrivedAt;
+
+  /** A stream never delivers a message again, and with automatic acknowledgement no queue does. */
+  private final boolean canRequeue;
+
+  volatile BooleanSupplier containerIsStopping = () -> false;
+
+  Delivery(
+      Channel channel,
+      ConsumingChannel state,
+      Subscription subscription,
+      long tag,
+      boolean isOfStream) {
+    super(state.pause);
+    this.channel = channel;
+    this.state = state;
+    this.subscription = subscription;
+    this.tag = tag;
+    this.arrivedAt = pause.environment.now();
+    this.canRequeue = subscription.acknowledges && !isOfStream;
+  }
+
+  /** Waits until the application should get the message. Returns false if it goes back instead. */
+  boolean awaitTurn() {
+    if (tag > state.requeueUpToTag) {
+      pause.await(Environment.NEVER, () -> isStopping() || isDueBack());
+    }
+    if (!canRequeue || !pause.hasWaitedSince(arrivedAt)) {
+      return !canRequeue || tag > state.requeueUpToTag;
+    }
+    // In a transaction a rejected delivery would stay with the consumer until some later commit.
+    if (!isStopping() && tag > state.requeueUpToTag && isDueBack() && !state.transactional) {
+      state.requeueUpToTag = state.lastTag;
+    }
+    return !isStopping() && tag > state.requeueUpToTag;
+  }
+
+  /** Gives the message back to the broker, which the application has not seen. */
+  void requeue() {
+    try {
+      channel.basicNack(tag, false, true);
+    } catch (IOException | ShutdownSignalException closed) {
+      // The broker requeues whatever a closed channel had not acknowledged.
+    }
+  }
+
+  private boolean isStopping() {
+    return subscription.cancelled || !channel.isOpen() || containerIsStopping.getAsBoolean();
+  }
+
+  /** A {@code waitWhileOpen} duration serves a broker whose timeout is shorter than is known. */
+  private boolean isDueBack() {
+    return isHalfOfTimeoutGone() || (canRequeue && age() >= pause.configuredWaitNanos());
+  }
+
+  private boolean isHalfOfTimeoutGone() {
+    return subscription.acknowledges && age() >= subscription.ackTimeoutNanos / 2;
+  }
+
+  private long age() {
+    return pause.environment.now() - arrivedAt;
+  }
+
+  @Override
+  protected boolean mayBeKept() {
+    return !isStopping() && !isHalfOfTimeoutGone();
+  }
+
+  @Override
+  protected boolean handBack() {
+    return canRequeue && !channel.isOpen();
+  }
+}

@@ -1,0 +1,103 @@
+package dev.resilience.agent.clients.consumers.rabbit;
+
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Envelope;
+import dev.resilience.agent.clients.PrivateField;
+import dev.resilience.agent.clients.consumers.OnExit;
+import dev.resilience.agent.clients.consumers.Reflection;
+import dev.resilience.agent.guard.ConsumerPause;
+import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.MessageInHand;
+import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.Site;
+import dev.resilience.agent.weave.WeakIdentityMap;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows deliveries through the queue from which Spring's simple container takes them, on a thread
+ * of its own. The container waits before each round, and so outside its transaction.
+ */
+final class SpringQueue {
+  private final WeakIdentityMap<Object, Delivery> byEnvelope = new WeakIdentityMap<>();
+
+  /** By Spring's consumer, which has to wait even while its queue is empty. */
+  private final WeakIdentityMap<Object, ConsumerPause> pauses = new WeakIdentityMap<>();
+
+  /** While a round runs on the thread, this answers whether its container is being stopped. */
+  private static final ThreadLocal<@Nullable BooleanSupplier> ROUND = new ThreadLocal<>();
+
+  void arrived(Envelope envelope, Delivery delivery) {
+    byEnvelope.putIfAbsent(envelope, delivery);
+  }
+
+  /** Returns what is known of one of Spring's own delivery objects, once if it is taken. */
+  private @Nullable Delivery find(@Nullable Object springs, boolean isTaken) {
+    Object envelope = springs == null ? null : Reflection.call(springs, "getEnvelope");
+    Delivery delivery = envelope == null ? null : byEnvelope.get(envelope);
+    if (envelope != null && isTaken) {
+      byEnvelope.remove(envelope);
+    }
+    return delivery;
+  }
+
+  /** For the method in which the container takes its next messages and calls the listener. */
+  Adapter roundAdapter(Site site) throws ReflectiveOperationException {
+    PrivateField<Queue<?>> queueOf =
+        new PrivateField<>(site.methodType().parameterType(0), "queue");
+    return (container, arguments) -> {
+      BooleanSupplier isStopping =
+          () -> !Reflection.is(Objects.requireNonNull(container), "isActive");
+      Object consumer = Objects.requireNonNull(Objects.requireNonNull(arguments)[0]);
+      awaitTurn(consumer, queueOf.require(consumer), isStopping);
+      ROUND.set(isStopping);
+      MessageInHand previous = MessageInHand.replace(null);
+      return new OnExit(
+          site.rulebook.environment,
+          result -> {
+            ROUND.remove();
+            MessageInHand.replace(previous);
+          });
+    };
+  }
+
+  private void awaitTurn(Object consumer, Queue<?> queue, BooleanSupplier isStopping) {
+    while (true) {
+      ConsumerPause pause = pauses.get(consumer);
+      if (pause != null && pause.mayBeNeeded() && queue.isEmpty()) {
+        Channel channel = (Channel) Objects.requireNonNull(Reflection.call(consumer, "getChannel"));
+        pause.await(
+            Environment.NEVER,
+            () -> !queue.isEmpty() || isStopping.getAsBoolean() || !channel.isOpen());
+      }
+      Delivery next = find(queue.peek(), false);
+      if (next == null) {
+        return;
+      }
+      next.containerIsStopping = isStopping;
+      if (next.awaitTurn()) {
+        return;
+      }
+      find(queue.poll(), true);
+      next.requeue();
+    }
+  }
+
+  /** For the method that turns a delivery into Spring's message. A round's first is its oldest. */
+  Adapter takeAdapter() {
+    return (consumer, arguments) -> {
+      Delivery delivery = find(Objects.requireNonNull(arguments)[0], true);
+      BooleanSupplier isStopping = ROUND.get();
+      if (delivery != null && isStopping != null && MessageInHand.current() == null) {
+        delivery.containerIsStopping = isStopping;
+        MessageInHand.replace(delivery);
+        if (pauses.get(Objects.requireNonNull(consumer)) == null) {
+          pauses.putIfAbsent(consumer, delivery.pause);
+        }
+      }
+      return null;
+    };
+  }
+}
