@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The guards that one call passes: any number in shadow mode, and at most one that enforces. */
@@ -50,9 +51,19 @@ public final class Route {
       Function<ActiveRule, String> target,
       @Nullable Function<String, @Nullable String> headers,
       @Nullable String caller) {
+    return of(matching, target, when -> holds(when, headers, caller));
+  }
+
+  /** The route of a JDBC call. The text is null for a call that has none, such as connecting. */
+  static Route ofStatement(List<ActiveRule> matching, String target, @Nullable String sql) {
+    return of(matching, active -> target, when -> holds(when, null, null) && when.holdsFor(sql));
+  }
+
+  private static Route of(
+      List<ActiveRule> matching, Function<ActiveRule, String> target, Predicate<When> holds) {
     List<Guard> shadows = Collections.emptyList();
     for (ActiveRule active : matching) {
-      if (active.rule.when != null && !holds(active.rule.when, headers, caller)) {
+      if (active.rule.when != null && !holds.test(active.rule.when)) {
         continue;
       }
       if (active.rule.mode == Rule.Mode.OFF) {

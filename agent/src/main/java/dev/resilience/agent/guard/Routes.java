@@ -25,9 +25,14 @@ public final class Routes {
   }
 
   public Route route() {
+    return route(null);
+  }
+
+  /** The route of a statement with this text, on which a rule's condition may depend. */
+  public Route route(@Nullable String sql) {
     Route route = cached;
     if (route == null || route.isStale()) {
-      route = Route.of(matching, target, null);
+      route = Route.ofStatement(matching, target, sql);
       if (!conditional) {
         cached = route;
       }

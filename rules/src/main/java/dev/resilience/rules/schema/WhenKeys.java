@@ -18,5 +18,14 @@ public final class WhenKeys {
           Setting.headers("header", "Request headers and their values, where * matches anything.")
               .only(Rule.Kind.HTTP, Rule.Kind.GRPC, Rule.Kind.INBOUND));
 
+  public static final Setting<String> SQL =
+      KEYS.add(
+          Setting.<String>one(
+                  "sql",
+                  ValueType.TEXT,
+                  null,
+                  "A statement's text in any letter case, where * matches anything.")
+              .only(Rule.Kind.JDBC));
+
   private WhenKeys() {}
 }

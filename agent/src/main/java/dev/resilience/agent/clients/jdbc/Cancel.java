@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.jdbc;
 
+import dev.resilience.agent.clients.jdbc.connection.Session;
 import dev.resilience.agent.guard.deadline.Abort;
 import dev.resilience.agent.guard.drive.CallStack;
 import java.sql.Connection;
@@ -12,7 +13,6 @@ final class Cancel implements Runnable {
   static final long GRACE_NANOS = 1_000_000_000;
 
   private final Statement statement;
-  private final Connection own;
   private final Session session;
 
   /** Whether the request may still be on its way. */
@@ -20,8 +20,7 @@ final class Cancel implements Runnable {
 
   private volatile boolean sent;
 
-  Cancel(Statement statement, Connection own, Session session) {
-    this.own = own;
+  Cancel(Statement statement, Session session) {
     this.statement = statement;
     this.session = session;
   }
@@ -48,10 +47,11 @@ final class Cancel implements Runnable {
 
   /**
    * Is called by the statement's thread, before it has the connection back. A server cancels
-   * whatever a connection runs when the request arrives, so one with a request under way is closed.
+   * whatever a connection runs when the request arrives, so one with a request under way is closed,
+   * unless that would free a lock.
    */
   void settle() {
-    Connection connection = unanswered ? session.physical(own) : null;
+    Connection connection = unanswered && !session.locks.areHeld() ? session.physical() : null;
     if (connection == null) {
       return;
     }
@@ -62,6 +62,16 @@ final class Cancel implements Runnable {
       // Then it runs no further statement either.
     } finally {
       stack.endOwnCalls();
+    }
+  }
+
+  /**
+   * Is called after work that succeeded in spite of a stop, which may have closed its connection.
+   */
+  static void noteIfClosed(Session session) {
+    if (session.isClosed()) {
+      session.transaction().abort();
+      session.replacement.afterStop();
     }
   }
 

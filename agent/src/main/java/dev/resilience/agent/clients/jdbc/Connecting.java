@@ -1,10 +1,16 @@
 package dev.resilience.agent.clients.jdbc;
 
+import dev.resilience.agent.clients.Afterwards;
 import dev.resilience.agent.clients.ApiNames;
+import dev.resilience.agent.clients.jdbc.connection.Database;
+import dev.resilience.agent.clients.jdbc.connection.Session;
+import dev.resilience.agent.clients.transactions.GlobalTransaction;
 import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.Route;
+import dev.resilience.agent.guard.Rulebook;
 import dev.resilience.agent.guard.TimedOut;
 import dev.resilience.agent.guard.Verdict;
+import dev.resilience.agent.guard.drive.CallStack;
 import dev.resilience.agent.guard.drive.Calls;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.RetrySettings;
@@ -19,12 +25,12 @@ final class Connecting extends JdbcOperation {
 
   private final Database database;
 
-  private final Environment environment;
+  private final Rulebook rulebook;
   private final boolean waitsInterruptibly;
 
   Connecting(Site site, Database database, @Nullable Source source, boolean waitsInterruptibly) {
     super(site);
-    this.environment = site.rulebook.environment;
+    this.rulebook = site.rulebook;
     this.waitsInterruptibly = waitsInterruptibly;
     this.database = database;
     this.source = source;
@@ -61,29 +67,37 @@ final class Connecting extends JdbcOperation {
     return null;
   }
 
-  void got(@Nullable Object connection) {
-    if (!(connection instanceof Connection)) {
+  private void got(@Nullable Object connection) {
+    Session session =
+        connection instanceof Connection ? Session.behind((Connection) connection) : null;
+    if (connection == null || session == null) {
       return;
     }
     if (source == null) {
-      Session.of((Connection) connection).use(environment.now());
+      session.use(rulebook.environment.now());
+    } else if (rulebook.current().followsTransactions) {
+      Loans.lent((Connection) connection, session);
     }
     if (source == null || source.statesItsUrl) {
-      Session.of((Connection) connection).leadsTo(database);
+      session.leadsTo(database);
     } else {
-      source.learnFrom((Connection) connection);
+      source.learnFrom((Connection) connection, session);
     }
   }
 
   /** Hands the call to its guards, if it has any. */
-  ResilienceCall enter(Site site, ApiNames names, Object receiver, @Nullable Object[] arguments) {
+  ResilienceCall enter(ApiNames names, Object receiver, @Nullable Object[] arguments) {
+    Route route = database.route(rulebook.current(), names);
+    // Under JTA, each statement of a transaction may ask for a handle of its own.
     ResilienceCall token =
-        Calls.blocking(database.route(site.rulebook.current(), names), this, receiver, arguments);
+        GlobalTransaction.isUnderWayHere()
+            ? Calls.exempt(CallStack.current(), route.guard, this, receiver)
+            : Calls.blocking(route, this, receiver, arguments);
     if (token != null && Calls.isEnforcing(token)) {
       return token;
     }
     return new Afterwards(
-        token != null ? token : Calls.marked(site.rulebook.environment, this),
+        token != null ? token : Calls.marked(rulebook.environment, this),
         (connection, thrown) -> got(connection));
   }
 }

@@ -1,54 +1,136 @@
 package dev.resilience.agent.clients.jdbc;
 
-import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.clients.Afterwards;
+import dev.resilience.agent.clients.jdbc.connection.PhysicalConnections;
+import dev.resilience.agent.clients.jdbc.connection.SeenSoFar;
+import dev.resilience.agent.clients.jdbc.connection.Session;
+import dev.resilience.agent.clients.jdbc.connection.SqlTransaction;
+import dev.resilience.agent.guard.ActiveRules;
 import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.agent.guard.Stoppable.WhenLate;
 import dev.resilience.agent.guard.drive.CallStack;
 import dev.resilience.agent.guard.drive.Calls;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import java.sql.Connection;
+import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
-/** Follows the end of transactions, at every layer, and lets nothing reject it. */
+/**
+ * Lets nothing reject the end of a transaction, at the outermost layer of a connection, and follows
+ * that end on the physical one.
+ */
 final class ConnectionAdapter implements Adapter {
-  private final Rulebook rulebook;
-  private final String method;
+  /** The methods of {@link Connection} that this adapter is for. */
+  enum Action {
+    COMMIT,
+    ROLLBACK,
+    ROLLBACK_TO_SAVEPOINT,
+    RELEASE_SAVEPOINT,
+    SET_AUTO_COMMIT,
+    CLOSE,
+    /** Closes from any thread, so nothing before it may wait for the connection. */
+    ABORT,
+    TEST
+  }
 
-  ConnectionAdapter(Site site) {
+  private final Rulebook rulebook;
+  private final Action action;
+  private final boolean closes;
+
+  ConnectionAdapter(Site site, Action action) {
     this.rulebook = site.rulebook;
-    this.method = site.method.signature();
+    this.action = action;
+    closes = action == Action.CLOSE || action == Action.ABORT;
   }
 
   @Override
   public @Nullable ResilienceCall enter(
       @Nullable Object receiver, @Nullable Object @Nullable [] arguments) {
-    if (!(receiver instanceof Connection) || arguments == null) {
+    CallStack stack = CallStack.current();
+    if (!(receiver instanceof Connection) || arguments == null || stack.isInOwnCall()) {
       return null;
     }
-    Session session = Session.ifKnown((Connection) receiver);
-    boolean commits =
-        method.equals("commit()")
-            || Boolean.TRUE.equals(arguments.length == 0 ? null : arguments[0]);
-    ResilienceCall token = null;
-    if (CallStack.current().enclosing(JdbcWork.class) == null) {
-      boolean tests = method.equals("isValid(I)"); // It has a time limit of its own.
-      Unguarded work = tests ? Unguarded.MAINTENANCE : Unguarded.CLEAN_UP;
-      Guard guard = tests || session == null ? null : session.guard(rulebook.current());
-      token = Calls.afterwards(guard, work);
-      token = token != null ? token : Calls.marked(rulebook.environment, work);
+    JdbcWork outer = stack.enclosing(JdbcWork.class);
+    Connection connection = (Connection) receiver;
+    Session session = Session.ifPhysical(connection);
+    // A driver that closes a broken connection has not ended the application's transaction.
+    if (session == null || (closes && outer != null && outer.runsOn(session))) {
+      return outer == null ? frame(connection) : null;
     }
-    boolean ends = commits || method.equals("rollback()") || method.equals("close()");
-    if (session == null || !ends) {
-      return token;
+    boolean turnsOn = action == Action.SET_AUTO_COMMIT && Boolean.TRUE.equals(arguments[0]);
+    SqlTransaction transaction = session.transaction();
+    // Where auto-commit is on already, turning it on ends nothing that SQL began.
+    boolean commits = action == Action.COMMIT || (turnsOn && !transaction.isBegunOnlyInSql());
+    if (commits && transaction.isAborted()) {
+      return AbortedTransactions.failingCommit(session, () -> rollBack(connection, session));
+    }
+    if (commits || action == Action.ROLLBACK || action == Action.ROLLBACK_TO_SAVEPOINT) {
+      transaction.decided();
     }
     return new Afterwards(
-        token,
+        outer == null ? frame(connection) : null,
         (result, thrown) -> {
-          if (method.equals("setAutoCommit(Z)")) {
-            session.starting(true); // Where it was on already, this ends nothing that SQL began.
-          } else if (thrown == null || method.equals("close()")) {
-            session.ended();
+          if (thrown == null || closes) {
+            done(session, commits, turnsOn);
+          } else {
+            failed(session, commits, thrown);
           }
         });
+  }
+
+  private ResilienceCall frame(Connection handle) {
+    ActiveRules rules = rulebook.current();
+    boolean matters =
+        action != Action.ABORT && (Jdbc.hasIdleTimeout(rules) || SeenSoFar.sessionLock());
+    Session session =
+        matters && !PhysicalConnections.isClosed(handle)
+            ? Session.behind(handle)
+            : Session.ifPhysical(handle);
+    if (action == Action.TEST) { // It has a time limit of its own.
+      return Calls.marked(rulebook.environment, new Unguarded(WhenLate.RUN, session, null));
+    }
+    Unguarded work = Unguarded.cleanUp(session);
+    ResilienceCall token =
+        Calls.afterwards(matters && session != null ? session.guard(rules) : null, work);
+    return token != null ? token : Calls.marked(rulebook.environment, work);
+  }
+
+  private void rollBack(Connection connection, Session session) throws SQLException {
+    try {
+      connection.rollback();
+    } finally {
+      session.transaction().ended();
+    }
+    if (action == Action.SET_AUTO_COMMIT) {
+      connection.setAutoCommit(true);
+    }
+  }
+
+  private void done(Session session, boolean commits, boolean turnsOn) {
+    if (closes) {
+      session.closed();
+    } else if (action == Action.ROLLBACK_TO_SAVEPOINT) {
+      session.transaction().rolledBackToSavepoint();
+      session.replacement.settings.transactionEnded(false);
+    } else if (commits || action == Action.ROLLBACK) {
+      session.transaction().ended();
+      session.transactionEnded(commits);
+    }
+    if (action == Action.SET_AUTO_COMMIT) {
+      session.replacement.settings.setAutoCommit(turnsOn);
+    }
+  }
+
+  private void failed(Session session, boolean commits, Throwable thrown) {
+    // The caller is told of a failed commit, and a server rolls back for a connection that is gone.
+    if ((commits || action == Action.ROLLBACK)
+        && (session.isClosed() || SqlStates.mayHaveEndedTransaction(thrown))) {
+      session.transaction().ended();
+      session.replacement.settings.transactionEnded(false);
+    }
+    if (action != Action.TEST) {
+      FailedWork.noteOther(session, thrown, false);
+    }
   }
 }

@@ -38,7 +38,6 @@ final class DataSourceAdapter implements Adapter {
     if (outerSource != null) {
       outerSource.delegates = true;
     }
-    return new Connecting(site, source.database(), source, true)
-        .enter(site, NAMES, receiver, arguments);
+    return new Connecting(site, source.database(), source, true).enter(NAMES, receiver, arguments);
   }
 }

@@ -1,6 +1,9 @@
 package dev.resilience.agent.clients.jdbc;
 
 import dev.resilience.agent.boot.Access;
+import dev.resilience.agent.clients.Skipped;
+import dev.resilience.agent.clients.jdbc.connection.PhysicalConnections;
+import dev.resilience.agent.clients.jdbc.connection.Session;
 import dev.resilience.agent.guard.ActiveRules;
 import dev.resilience.agent.guard.drive.Calls;
 import dev.resilience.agent.weave.Adapter;
@@ -8,13 +11,12 @@ import dev.resilience.agent.weave.Site;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
 import java.sql.Connection;
-import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a pool drop a connection that its driver knows to be closed. A timeout may have closed it,
- * and the agent must not leave a pool with fewer working connections than it thinks it has. DBCP
- * and c3p0 see to this themselves.
+ * Makes a pool drop a connection that its driver knows to be closed. A pool's own new connection is
+ * better than a substitute, and is the only cure for one that a restart has closed. DBCP, c3p0 and
+ * Druid see to this themselves.
  */
 final class DeadConnections {
   private DeadConnections() {}
@@ -28,7 +30,7 @@ final class DeadConnections {
             .findVirtual(validate.type(), "getConnection", MethodType.methodType(Connection.class));
     return (pooled, arguments) ->
         isDead((Connection) connection.invoke(pooled), validate)
-            ? new Invalid()
+            ? Skipped.returning(false)
             : Calls.marked(validate.rulebook.environment, Unguarded.MAINTENANCE);
   }
 
@@ -50,33 +52,11 @@ final class DeadConnections {
 
   /** False where no rule enforces, since a shadow rule changes nothing. */
   private static boolean isDead(@Nullable Connection connection, Site site) {
-    if (connection == null || !isClosed(connection)) {
+    if (connection == null || !PhysicalConnections.isClosed(connection)) {
       return false;
     }
     ActiveRules rules = site.rulebook.current();
-    Session session = Session.ifKnown(connection);
+    Session session = Session.behind(connection);
     return rules.stopsMethods || (session != null && session.guard(rules) != null);
-  }
-
-  static boolean isClosed(Connection connection) {
-    try {
-      return connection.isClosed();
-    } catch (SQLException broken) {
-      return true;
-    }
-  }
-
-  private static final class Invalid extends ResilienceCall {
-    Invalid() {
-      skip = true;
-    }
-
-    @Override
-    public Object exit(
-        @Nullable Object result,
-        @Nullable Throwable thrown,
-        @Nullable Object @Nullable [] arguments) {
-      return false;
-    }
   }
 }

@@ -1,6 +1,9 @@
 package dev.resilience.agent.clients.jdbc;
 
+import dev.resilience.agent.clients.Afterwards;
 import dev.resilience.agent.clients.ApiNames;
+import dev.resilience.agent.clients.jdbc.connection.Database;
+import dev.resilience.agent.clients.jdbc.connection.Session;
 import dev.resilience.agent.guard.drive.CallStack;
 import dev.resilience.agent.guard.drive.Calls;
 import dev.resilience.agent.weave.Adapter;
@@ -39,8 +42,8 @@ final class DriverAdapter implements Adapter {
           Calls.afterwards(
               null, awaitsLogin(url) ? Unguarded.AWAITING_LOGIN : Unguarded.MAINTENANCE),
           (connection, thrown) -> {
-            if (connection instanceof Connection) {
-              Session session = Session.of((Connection) connection);
+            Session session = connection == null ? null : Session.behind((Connection) connection);
+            if (session != null) {
               session.leadsTo(Database.at(url));
               session.use(site.rulebook.environment.now());
             }
@@ -54,7 +57,7 @@ final class DriverAdapter implements Adapter {
       return null;
     }
     return new Connecting(site, Database.at(url), null, awaitsLogin(url))
-        .enter(site, NAMES, receiver, arguments);
+        .enter(NAMES, receiver, arguments);
   }
 
   /**

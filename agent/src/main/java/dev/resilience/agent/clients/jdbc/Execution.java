@@ -1,13 +1,19 @@
 package dev.resilience.agent.clients.jdbc;
 
+import dev.resilience.agent.clients.jdbc.connection.Session;
+import dev.resilience.agent.clients.jdbc.sql.Dialect;
+import dev.resilience.agent.clients.jdbc.sql.SchemaChanges;
+import dev.resilience.agent.clients.jdbc.sql.SqlKind;
 import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.guard.Causes;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Route;
+import dev.resilience.agent.guard.Rulebook;
 import dev.resilience.agent.guard.Verdict;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.RetrySettings;
 import dev.resilience.rules.Rule;
+import dev.resilience.rules.When;
 import java.sql.CallableStatement;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -21,103 +27,151 @@ import org.jspecify.annotations.Nullable;
 /** One {@code execute*} on the outermost layer of a statement. */
 final class Execution extends JdbcOperation {
   final Statement statement;
-  private final Route route;
-  private final StatementNotes notes;
-  private final Sql sql;
-  private final boolean underWay;
-  private final boolean autoCommit;
-  private final Connection connection;
-  private final Session session;
+  final SentSql sent;
+  final Route route;
 
-  /** The sessions of the layers below, the driver's last. */
-  private List<Session> below = Collections.emptyList();
+  /** Whether it continues a transaction, or the work under a lock that its connection holds. */
+  final boolean isUnderWay;
 
-  /** Also told by the layers below, which may know of a transaction that this one does not. */
+  /** Whether it is a schema change that its rule does not single out. */
+  final boolean isUnstoppable;
+
+  private final Rulebook rulebook;
+
+  /** The same SQL on other connections, as below a driver that shards. The watchdog reads it. */
+  private volatile List<SentSql> handedOn = Collections.emptyList();
+
+  /**
+   * The deepest layer that the execution has reached, which is the one to cancel. A failover proxy
+   * above it would keep a cancel waiting until the statement had ended.
+   */
+  private volatile Statement innermost;
+
   private boolean repeatable;
-
+  private boolean reachedDriver;
+  private boolean failureExamined;
   private long startedAt;
+  private volatile long movedAt = Long.MIN_VALUE;
 
-  /** When the innermost connection was used before this. */
+  /** When the connection was used before this. */
   private long usedBefore;
 
   /** Set by the watchdog. */
   private volatile @Nullable Cancel cancel;
 
-  Execution(
-      Site site,
-      Statement statement,
-      StatementNotes notes,
-      Sql sql,
-      Connection connection,
-      Session session,
-      boolean autoCommit,
-      boolean isBatch,
-      Route route) {
+  Execution(Site site, Statement statement, SentSql sent, Route route) {
     super(site);
+    this.rulebook = site.rulebook;
     this.statement = statement;
+    this.innermost = statement;
+    this.sent = sent;
     this.route = route;
-    this.notes = notes;
-    this.sql = sql;
-    this.connection = connection;
-    this.session = session;
-    this.autoCommit = autoCommit;
-    this.underWay = session.isUnderWay(autoCommit);
+    Session session = sent.session;
+    isUnderWay = session.transaction().isUnderWay(sent.autoCommit) || session.locks.areHeld();
+    isUnstoppable = sent.sql.changesSchema && !singlesOutSchemaChanges(route.guard);
     // Every driver empties a batch even when it fails, so a second run would report success.
-    this.repeatable = session.commitsEach(autoCommit) && !isBatch && !notes.hasStream;
-    if (notes.cancelled) {
-      notes.cancelled = false;
+    repeatable =
+        sent.commitsEach() && !sent.isBatch && !sent.notes.hasStream && sent.sql.locks.isNone();
+    sent.notes.session = session;
+    if (sent.notes.cancelled) {
+      sent.notes.cancelled = false;
     }
   }
 
-  /** The same execution has reached a layer below. */
-  void reached(Session inner, Connection innerConnection) {
-    if (inner != session && !below.contains(inner)) {
-      below = below.isEmpty() ? new ArrayList<>(2) : below;
-      below.add(inner);
-      session.wraps(inner, innerConnection);
-      repeatable &= inner.commitsEach(autoCommit);
-      usedBefore = inner.use(startedAt);
+  private static boolean singlesOutSchemaChanges(@Nullable Guard guard) {
+    When when = guard == null ? null : guard.plan().rule.when;
+    return when != null && when.sql != null && SchemaChanges.areNamedBy(when.sql.toString());
+  }
+
+  /** Is called, under the deadline, as the execution enters each layer of the statement. */
+  void reached(Statement layer) throws SQLException {
+    if (!reachedDriver) {
+      reachedDriver = true;
+      AbortedTransactions.makeWayFor(sent);
     }
-    inner.starting(autoCommit);
+    if (layer == innermost || layer == statement) {
+      return;
+    }
+    innermost = layer;
+    if (sent.session.dialect == Dialect.OTHER) {
+      follow(layer.getConnection());
+    }
+  }
+
+  /** What was taken for the physical connection may be a wrapper that hides one or several. */
+  private void follow(@Nullable Connection connection) throws SQLException {
+    Session inner = connection == null ? null : Session.behind(connection);
+    if (connection == null
+        || inner == null
+        || inner == sent.session
+        || handedOn.stream().anyMatch(known -> known.session == inner)) {
+      return;
+    }
+    SentSql below = new SentSql(sent, inner, connection.getAutoCommit());
+    List<SentSql> all = new ArrayList<>(handedOn);
+    all.add(below);
+    handedOn = all;
+    repeatable &= below.commitsEach();
+    below.asked();
+    below.starting();
+  }
+
+  /**
+   * Is called as an exception leaves each layer, so first while the server's warnings are fresh.
+   */
+  void failedIn(SQLException error) {
+    if (failureExamined) {
+      return;
+    }
+    failureExamined = true;
+    List<SentSql> below = handedOn;
+    SentSql last = below.isEmpty() ? sent : below.get(below.size() - 1);
+    Connection physical = last.session.physical();
+    if (physical != null
+        && last.session.dialect == Dialect.MYSQL
+        && SqlStates.isLockConflict(error)
+        && rulebook.current().all.stream().anyMatch(active -> active.rule.retry != null)) {
+      last.session.conflicts.lost(physical, error, !last.commitsEach());
+    }
   }
 
   @Override
   public Admission admission() {
-    return underWay ? Admission.UNDER_WAY : Admission.ORDINARY;
+    return isUnderWay ? Admission.UNDER_WAY : isUnstoppable ? Admission.STREAM : Admission.ORDINARY;
   }
 
   @Override
   public WhenLate whenLate() {
-    return sql.isCleanUp() ? WhenLate.GRACE : WhenLate.REFUSE;
+    return sent.sql.kind.isCleanUp() || sent.sql.givesBack() ? WhenLate.GRACE : WhenLate.REFUSE;
   }
 
-  /** Whether or not a rule guards it. */
+  /** Is called before each attempt, whether or not a rule guards it. */
   void starting(long now) {
-    notes.running = true;
+    sent.notes.running = true;
+    failureExamined = false;
     startedAt = now;
-    usedBefore = session.use(startedAt);
-    session.starting(autoCommit);
+    usedBefore = sent.session.use(startedAt);
+    sent.starting();
   }
 
-  /** After a statement that was started. */
+  /** Is called after a statement that was started. */
   void ended(@Nullable Throwable thrown) {
-    notes.running = false;
-    settleCancel();
-    Boolean open = null;
-    if (thrown != null) {
-      open = (autoCommit && sql.mayBegin()) ? Boolean.TRUE : null;
-    } else if (autoCommit && (sql != Sql.PLAIN || session.hasBegunInSql())) {
-      Connection physical = session.physical(connection);
-      open = physical == null ? null : ServerStatus.inTransaction(physical);
-    }
+    sent.notes.running = false;
+    boolean stopped = settleCancel();
+    List<SentSql> below = handedOn;
     for (int i = -1; i < below.size(); i++) {
-      Session layer = i < 0 ? session : below.get(i);
-      if (thrown == null) {
-        layer.succeeded(sql);
+      SentSql each = i < 0 ? sent : below.get(i);
+      if (thrown != null) {
+        each.failed(thrown, stopped);
+      } else {
+        each.succeeded();
       }
-      if (open != null) {
-        layer.inTransaction(open);
+      if (thrown == null && stopped) {
+        Cancel.noteIfClosed(each.session);
       }
+    }
+    if (thrown == null && sent.sql.locks.answersWithGrant()) {
+      LockGrants.await(innermost, sent.session);
     }
   }
 
@@ -126,27 +180,49 @@ final class Execution extends JdbcOperation {
     return cancel != null;
   }
 
-  private void settleCancel() {
-    Cancel sent = cancel;
-    if (sent != null) {
+  @Override
+  public boolean runsOn(Session session) {
+    return sent.session == session;
+  }
+
+  /** Returns whether a stop has begun. */
+  private boolean settleCancel() {
+    Cancel request = cancel;
+    if (request != null) {
       cancel = null;
-      sent.settle();
+      request.settle();
     }
+    return request != null;
   }
 
   @Override
   public @Nullable Object @Nullable [] beforeAttempt(Call call) {
-    settleCancel();
+    if (settleCancel()) {
+      Cancel.noteIfClosed(sent.session);
+    }
     starting(call.admittedAt());
     return null;
   }
 
   @Override
   public @Nullable CompletableFuture<?> deliver(Call call) {
-    if (!call.wasRejected()) {
+    if (!call.wasRejected() && reachedDriver) {
       ended(call.thrown());
     }
     return null;
+  }
+
+  /** A large parameter or a long batch does not hang for as long as the server takes more of it. */
+  @Override
+  public void wroteToSocket() {
+    if (cancel == null) {
+      movedAt = rulebook.environment.now();
+    }
+  }
+
+  @Override
+  public long movedAt() {
+    return movedAt;
   }
 
   /**
@@ -156,7 +232,7 @@ final class Execution extends JdbcOperation {
   @Override
   public Verdict judge(Rule rule, @Nullable Object result, @Nullable Throwable thrown) {
     Verdict verdict = super.judge(rule, result, thrown);
-    return verdict == Verdict.FAILURE && predatesOutage(rule) && lostItsConnection()
+    return verdict == Verdict.FAILURE && predatesOutage(rule) && sent.session.isClosed()
         ? Verdict.IGNORED
         : verdict;
   }
@@ -169,16 +245,12 @@ final class Execution extends JdbcOperation {
     return guard != null && guard.hasOpenedSince(usedBefore) && !guard.hasOpenedSince(startedAt);
   }
 
-  private boolean lostItsConnection() {
-    Connection physical = session.physical(connection);
-    return physical == null || DeadConnections.isClosed(physical);
-  }
-
   /** A driver's own query timeout may cancel too, and that is a failure. */
   @Override
   protected boolean isCancellation(Throwable thrown) {
     try {
-      return super.isCancellation(thrown) || (notes.cancelled && statement.getQueryTimeout() == 0);
+      return super.isCancellation(thrown)
+          || (sent.notes.cancelled && statement.getQueryTimeout() == 0);
     } catch (SQLException closed) {
       return true;
     }
@@ -191,28 +263,35 @@ final class Execution extends JdbcOperation {
       return false;
     }
     if (retry.retryExceptions.isEmpty()) {
-      return SqlStates.wasRolledBack(thrown);
+      return SqlStates.isLockConflict(thrown);
     }
-    return (verdict == Verdict.FAILURE || SqlStates.wasRolledBack(thrown))
+    return (verdict == Verdict.FAILURE || SqlStates.isLockConflict(thrown))
         && Causes.includeAny(thrown, retry.retryExceptions);
   }
 
   @Override
   public boolean mayRepeat(Call call, boolean declaredIdempotent) {
     Throwable thrown = call.thrown();
-    if (!repeatable || thrown == null || (sql != Sql.PLAIN && sql != Sql.OTHER)) {
-
+    SqlKind kind = sent.sql.kind;
+    if (!repeatable || thrown == null || (kind != SqlKind.PLAIN && kind != SqlKind.OTHER)) {
       return false;
     }
     return declaredIdempotent
-        || (sql == Sql.PLAIN
+        || (kind == SqlKind.PLAIN
             && !(statement instanceof CallableStatement)
             && SqlStates.wasRolledBack(thrown));
   }
 
   @Override
-  public Runnable abort() {
-    Cancel request = new Cancel(statement, connection, session);
+  public @Nullable Runnable abort() {
+    if (isUnstoppable) {
+      return null;
+    }
+    List<SentSql> below = handedOn;
+    Cancel request =
+        below.size() > 1
+            ? new Cancel(statement, sent.session)
+            : new Cancel(innermost, below.isEmpty() ? sent.session : below.get(0).session);
     cancel = request;
     return request;
   }
@@ -220,6 +299,12 @@ final class Execution extends JdbcOperation {
   @Override
   public long abortGraceNanos() {
     return Cancel.GRACE_NANOS;
+  }
+
+  /** The server would free the connection's locks while their holder works on. */
+  @Override
+  public boolean mayCloseSocket() {
+    return !isUnstoppable && !sent.session.locks.areHeld();
   }
 
   @Override

@@ -1,11 +1,15 @@
 package dev.resilience.agent.clients.jdbc;
 
+import dev.resilience.agent.clients.jdbc.OtherWorkAdapter.Effect;
+import dev.resilience.agent.clients.jdbc.connection.SeenSoFar;
+import dev.resilience.agent.clients.transactions.Implementations;
+import dev.resilience.agent.clients.transactions.Transactions;
 import dev.resilience.agent.guard.ActiveRule;
 import dev.resilience.agent.guard.ActiveRules;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
 
 /** The pointcuts that JDBC rules need. */
@@ -14,12 +18,67 @@ public final class Jdbc {
 
   public static List<Pointcut> pointcuts(ActiveRules rules) {
     boolean retries = false;
-    boolean stopsFetches = rules.stopsMethods;
+    boolean stops = rules.stopsMethods;
     for (ActiveRule active : rules.jdbc) {
       retries |= active.rule.retry != null;
-      stopsFetches |= active.rule.idleTimeout != null;
+      stops |= active.stopsCalls();
     }
-    return Arrays.asList(new JdbcPointcut(retries, stopsFetches), poolMaintenance());
+    List<Pointcut> all = new ArrayList<>();
+    // A connection that has been replaced needs its substitute under any later rules too.
+    all.add(new JdbcPointcut(retries, stops || SeenSoFar.replaceableConnectionClosed()));
+    all.add(poolMaintenance());
+    all.add(otherWork());
+    if (stops) {
+      all.add(Failover.pointcut());
+    }
+    if (rules.followsTransactions && !rules.method.isEmpty()) {
+      all.add(Transactions.ofFrameworks());
+      all.add(Transactions.ofBrokers());
+    }
+    return all;
+  }
+
+  static boolean hasIdleTimeout(ActiveRules rules) {
+    for (int i = 0; i < rules.jdbc.size(); i++) {
+      if (rules.jdbc.get(i).rule.idleTimeout != null) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Where a transaction gets work, or is ended, without a statement or a connection's methods. */
+  private static Pointcut otherWork() {
+    Adapter.Factory writes = site -> new OtherWorkAdapter(site, Effect.WRITES);
+    String xid = "(Ljavax/transaction/xa/Xid;";
+    String[] lobWrites = {
+      "setBytes", "setString", "setBinaryStream", "setAsciiStream", "setCharacterStream", "truncate"
+    };
+    return new Implementations("transactions")
+        .foundBy(xid + "Z)V", "getXAResource")
+        .add(
+            "javax.transaction.xa.XAResource",
+            site -> new XaAdapter(site),
+            "start" + xid + "I)",
+            "end" + xid + "I)",
+            "prepare" + xid + ")",
+            "commit" + xid + "Z)",
+            "rollback" + xid + ")",
+            "forget" + xid + ")")
+        .add(
+            "javax.sql.XAConnection",
+            site -> XaAdapter.linking(),
+            "getConnection()",
+            "getXAResource()")
+        .add("javax.sql.PooledConnection", site -> XaAdapter.linking(), "getConnection()")
+        .add("java.sql.Blob", writes, lobWrites)
+        .add("java.sql.Clob", writes, lobWrites)
+        .add("org.postgresql.copy.CopyManager", writes, "copyIn", "copyOut", "copyDual")
+        .add(
+            "org.postgresql.fastpath.Fastpath",
+            site -> new OtherWorkAdapter(site, Effect.CALLS_FUNCTION),
+            "fastpath(Ljava/lang/String;[Lorg/postgresql/fastpath/FastpathArg;)")
+        .add("com.microsoft.sqlserver.jdbc.SQLServerBulkCopy", writes, "writeToServer");
   }
 
   /** Where pools open, test, reset and close their connections. */

@@ -1,5 +1,7 @@
 package dev.resilience.agent.clients.jdbc;
 
+import dev.resilience.agent.clients.jdbc.OtherWorkAdapter.Effect;
+import dev.resilience.agent.clients.jdbc.sql.Dialect;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.Inherited;
@@ -9,6 +11,7 @@ import dev.resilience.agent.weave.Selection;
 import dev.resilience.agent.weave.Shorthands;
 import dev.resilience.agent.weave.Sieve;
 import java.lang.reflect.Modifier;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -35,14 +38,8 @@ final class JdbcPointcut implements Pointcut {
           "(" + STRING + "I)",
           "(" + STRING + "[I)",
           "(" + STRING + "[" + STRING + ")");
-  private static final List<String> CONNECTION_METHODS =
-      Arrays.asList(
-          "commit()",
-          "rollback()",
-          "rollback(Ljava/sql/Savepoint;)",
-          "close()",
-          "setAutoCommit(Z)",
-          "isValid(I)");
+  private static final List<String> ROW_CHANGES =
+      Arrays.asList("insertRow()", "updateRow()", "deleteRow()");
   private static final List<String> BORROWS =
       Arrays.asList("getConnection()", "getConnection(" + STRING + STRING + ")");
 
@@ -74,20 +71,20 @@ final class JdbcPointcut implements Pointcut {
   }
 
   private final boolean notesParameters;
-  private final boolean stopsFetches;
+  private final boolean stopsCalls;
   private final Inherited inherited = new Inherited();
 
   /** The role of each class that is woven only for a subclass's sake. */
   private final Map<String, Role> inheritedRoles = new ConcurrentHashMap<>();
 
-  JdbcPointcut(boolean notesParameters, boolean stopsFetches) {
+  JdbcPointcut(boolean notesParameters, boolean stopsCalls) {
     this.notesParameters = notesParameters;
-    this.stopsFetches = stopsFetches;
+    this.stopsCalls = stopsCalls;
   }
 
   @Override
   public String key() {
-    return "jdbc " + notesParameters + " " + stopsFetches;
+    return "jdbc " + notesParameters + " " + stopsCalls;
   }
 
   @Override
@@ -100,6 +97,9 @@ final class JdbcPointcut implements Pointcut {
 
   @Override
   public boolean mayMatch(ClassShape type) {
+    if (isDynamicProxy(type.name)) {
+      return type.mayMention("/sql/") && roleOf(type) == Role.CONNECTION;
+    }
     if (type.isJdk() || isPassThrough(type.name)) {
       return false;
     }
@@ -108,7 +108,11 @@ final class JdbcPointcut implements Pointcut {
 
   /** Dynamic proxies and Spring's data sources hand on to what is woven, some of them lazily. */
   private static boolean isPassThrough(String name) {
-    return name.contains(".$Proxy") || name.startsWith("org.springframework.jdbc.");
+    return isDynamicProxy(name) || name.startsWith("org.springframework.jdbc.");
+  }
+
+  private static boolean isDynamicProxy(String name) {
+    return name.contains(".$Proxy") || name.startsWith("$Proxy");
   }
 
   private @Nullable Role roleOf(ClassShape type) {
@@ -125,7 +129,7 @@ final class JdbcPointcut implements Pointcut {
         case "java.sql.Driver":
           return Role.DRIVER;
         case "java.sql.ResultSet":
-          return stopsFetches ? Role.RESULT_SET : null;
+          return Role.RESULT_SET;
         default:
           break;
       }
@@ -141,13 +145,14 @@ final class JdbcPointcut implements Pointcut {
       return;
     }
     Set<MethodShape> shorthands =
-        role == Role.CONNECTION
+        role == Role.CONNECTION && !isDynamicProxy(type.name)
             ? Shorthands.among(type, JdbcPointcut::makesStatement)
             : Collections.emptySet();
     for (MethodShape method : type.methods()) {
-      Adapter.Factory adapter = adapterFor(role, method);
-      if (adapter != null && !shorthands.contains(method)) {
-        selection.weave(method, "jdbc", adapter);
+      if (!shorthands.contains(method)) {
+        for (Adapter.Factory adapter : adaptersFor(role, type.name, method)) {
+          selection.weave(method, "jdbc", adapter);
+        }
       }
     }
     for (ClassShape supertype : type.hierarchy()) {
@@ -157,7 +162,7 @@ final class JdbcPointcut implements Pointcut {
           && !isPassThrough(supertype.name)
           && roleOf(supertype) == null) {
         for (MethodShape method : supertype.methods()) {
-          if (method.isWeavable() && adapterFor(role, method) != null) {
+          if (method.isWeavable() && !adaptersFor(role, supertype.name, method).isEmpty()) {
             inheritedRoles.put(supertype.name, role);
             inherited.add(supertype, method, selection);
           }
@@ -166,29 +171,48 @@ final class JdbcPointcut implements Pointcut {
     }
   }
 
-  private Adapter.@Nullable Factory adapterFor(Role role, MethodShape method) {
+  /** The adapters of one method, with the outermost first. */
+  private List<Adapter.Factory> adaptersFor(Role role, String className, MethodShape method) {
+    List<Adapter.Factory> adapters = new ArrayList<>(0);
     if (!Modifier.isPublic(method.access) || Modifier.isStatic(method.access)) {
-      return null;
+      return adapters;
     }
     String signature = method.signature();
-    switch (role) {
-      case STATEMENT:
-        return statementAdapter(method.name, signature.substring(method.name.length()));
-      case CONNECTION:
+    if (role == Role.STATEMENT) {
+      addForStatement(method.name, signature.substring(method.name.length()), adapters);
+    } else if (role == Role.CONNECTION) {
+      if (signature.equals("close()") || method.name.equals("abort")) {
+        adapters.add(site -> Loans.closing());
+      }
+      if (!isDynamicProxy(className)) {
+        ConnectionMethods.addAdapters(className, signature, stopsCalls, adapters);
         if (makesStatement(method)) {
-          return site -> Noting.ofMaking();
+          adapters.add(site -> Noting.ofMaking());
         }
-        return CONNECTION_METHODS.contains(signature) ? site -> new ConnectionAdapter(site) : null;
-      case RESULT_SET:
-        return signature.equals("next()") ? site -> new FetchAdapter(site) : null;
-      case DATA_SOURCE:
-        return BORROWS.contains(signature) ? site -> new DataSourceAdapter(site) : null;
-      case DRIVER:
-        return signature.equals("connect(" + STRING + "Ljava/util/Properties;)")
-            ? site -> new DriverAdapter(site)
-            : null;
+      }
+    } else if (role == Role.RESULT_SET) {
+      addForResultSet(signature, adapters);
+    } else if (role == Role.DATA_SOURCE && BORROWS.contains(signature)) {
+      adapters.add(site -> new DataSourceAdapter(site));
+      if (Dialect.ofDriver(className) != Dialect.OTHER) {
+        adapters.add(site -> Origins.ofDataSource());
+      }
+    } else if (role == Role.DRIVER
+        && signature.equals("connect(" + STRING + "Ljava/util/Properties;)")) {
+      adapters.add(site -> new DriverAdapter(site));
+      adapters.add(site -> Origins.ofDriver());
     }
-    throw new AssertionError(role);
+    return adapters;
+  }
+
+  private void addForResultSet(String signature, List<Adapter.Factory> adapters) {
+    if (signature.equals("next()")) {
+      adapters.add(site -> new FetchAdapter(site));
+    } else if (ROW_CHANGES.contains(signature)) {
+      adapters.add(site -> new OtherWorkAdapter(site, Effect.WRITES));
+    } else if (stopsCalls && signature.equals("close()")) {
+      adapters.add(site -> new OtherWorkAdapter(site, Effect.DRAINS));
+    }
   }
 
   private static boolean makesStatement(MethodShape method) {
@@ -200,23 +224,27 @@ final class JdbcPointcut implements Pointcut {
         && method.descriptor.endsWith(";");
   }
 
-  private Adapter.@Nullable Factory statementAdapter(String name, String parameters) {
-    if (EXECUTES.contains(name) && EXECUTE_PARAMETERS.contains(parameters)) {
-      return site -> new StatementAdapter(site);
-    }
-    if (name.equals("cancel") && parameters.equals("()")) {
-      return site -> Noting.ofCancelling();
-    }
-    if (name.equals("close") && parameters.equals("()")) {
-      return site -> Noting.ofClosing();
-    }
+  private void addForStatement(String name, String parameters, List<Adapter.Factory> adapters) {
     boolean mayBeStream =
         name.equals("setObject")
             || name.endsWith("Stream")
             || name.endsWith("lob")
             || name.equals("setSQLXML");
-    return notesParameters && name.startsWith("set") && mayBeStream
-        ? site -> Noting.ofParameters()
-        : null;
+    String signature = name + parameters;
+    if (EXECUTES.contains(name) && EXECUTE_PARAMETERS.contains(parameters)) {
+      adapters.add(site -> new StatementAdapter(site));
+      adapters.add(site -> new LayerAdapter());
+    } else if (signature.equals("addBatch(" + STRING + ")")) {
+      adapters.add(site -> Noting.ofBatching());
+    } else if (signature.equals("cancel()")) {
+      adapters.add(site -> Noting.ofCancelling());
+    } else if (signature.equals("close()")) {
+      adapters.add(site -> Noting.ofClosing());
+    } else if (notesParameters && name.startsWith("set") && mayBeStream) {
+      adapters.add(site -> Noting.ofParameters());
+    }
+    if (stopsCalls && (signature.equals("close()") || name.equals("getMoreResults"))) {
+      adapters.add(site -> new OtherWorkAdapter(site, Effect.DRAINS));
+    }
   }
 }

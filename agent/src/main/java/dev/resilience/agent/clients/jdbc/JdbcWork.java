@@ -1,8 +1,15 @@
 package dev.resilience.agent.clients.jdbc;
 
+import dev.resilience.agent.clients.jdbc.connection.Session;
+
 /** Marks all that is under way inside JDBC, so that what it calls is not guarded again. */
 interface JdbcWork {
   default boolean wasCancelledByTimeout() {
+    return false;
+  }
+
+  /** Whether the work is a statement or a fetch on this connection. */
+  default boolean runsOn(Session session) {
     return false;
   }
 }

@@ -21,6 +21,19 @@ final class Noting {
     return known != null ? known : TABLE.add(statement);
   }
 
+  static @Nullable StatementNotes notesIfNear(Object statement) {
+    return TABLE.near(statement);
+  }
+
+  static Adapter ofBatching() {
+    return (statement, arguments) -> {
+      if (statement != null && arguments != null && arguments[0] != null) {
+        notesOf(statement).batched((String) arguments[0]);
+      }
+      return null;
+    };
+  }
+
   static Adapter ofMaking() {
     return (connection, arguments) -> {
       Object first = arguments == null || arguments.length == 0 ? null : arguments[0];

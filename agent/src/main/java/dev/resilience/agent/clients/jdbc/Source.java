@@ -1,6 +1,8 @@
 package dev.resilience.agent.clients.jdbc;
 
 import dev.resilience.agent.boot.Access;
+import dev.resilience.agent.clients.jdbc.connection.Database;
+import dev.resilience.agent.clients.jdbc.connection.Session;
 import dev.resilience.agent.guard.drive.CallStack;
 import dev.resilience.agent.weave.WeakIdentityMap;
 import java.lang.invoke.MethodType;
@@ -50,11 +52,11 @@ final class Source {
     return database;
   }
 
-  void learnFrom(Connection connection) {
+  void learnFrom(Connection connection, Session session) {
     if (!delegates && !database.hasUrl()) {
       CallStack stack = CallStack.beginOwnCalls();
       try {
-        Database learnt = Session.of(connection).database(connection);
+        Database learnt = session.database(connection);
         database = learnt.hasUrl() ? learnt : database;
       } finally {
         stack.endOwnCalls();

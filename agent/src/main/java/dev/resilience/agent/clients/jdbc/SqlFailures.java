@@ -4,6 +4,7 @@ import dev.resilience.agent.guard.Rejected;
 import dev.resilience.agent.guard.TimedOut;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
+import java.sql.SQLTransactionRollbackException;
 import java.sql.SQLTransientConnectionException;
 import java.sql.SQLTransientException;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 public final class SqlFailures {
   private static final String REJECTED = "HY000";
   private static final String TIMED_OUT = "70100";
+
+  private static final String ABORTED = "40000";
 
   private SqlFailures() {}
 
@@ -29,6 +32,13 @@ public final class SqlFailures {
       timeout.setNextException((SQLException) cause);
     }
     return timeout;
+  }
+
+  /** For a commit, or further work, in a transaction that a stop has aborted. */
+  static SQLException aborted() {
+    return new SQLTransactionRollbackException(
+        "resilience: a timeout has aborted this transaction, so it can only be rolled back",
+        ABORTED);
   }
 
   private static final class CallRejectedException extends SQLTransientConnectionException

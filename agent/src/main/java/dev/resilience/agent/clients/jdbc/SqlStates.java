@@ -1,7 +1,9 @@
 package dev.resilience.agent.clients.jdbc;
 
+import dev.resilience.agent.clients.jdbc.connection.LockConflicts;
 import dev.resilience.agent.guard.Causes;
 import dev.resilience.agent.guard.Rejected;
+import dev.resilience.agent.guard.TimedOut;
 import dev.resilience.agent.weave.ClassShape;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -120,7 +122,7 @@ public final class SqlStates {
         SQLException error = (SQLException) cause;
         Vendor vendor = vendorOf(error);
         if (lists(vendor.callersFault, error)
-            || wasRolledBack(error)
+            || isLockConflict(error)
             || stateClass(error).equals("28")) {
           return false;
         }
@@ -137,8 +139,37 @@ public final class SqlStates {
     return false;
   }
 
-  /** Whether the database says that it undid the statement: a deadlock, or a wait for a lock. */
+  /** Whether the database undid all the work that lost a deadlock, or a wait for a lock. */
   public static boolean wasRolledBack(Throwable thrown) {
+    return isLockConflict(thrown)
+        && Causes.of(thrown).stream().noneMatch(LockConflicts::mayHaveLeftWork);
+  }
+
+  /** Whether the error is one after which a server may have rolled back the whole transaction. */
+  static boolean mayHaveEndedTransaction(Throwable thrown) {
+    for (Throwable cause : Causes.of(thrown)) {
+      String stateClass = cause instanceof SQLException ? stateClass((SQLException) cause) : "";
+      if (cause instanceof IOException || isLockConflict(cause) || has(" 08 25 40 ", stateClass)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether the call failed because a stop closed its socket, or kept it from opening one. */
+  static boolean isSocketClosedByStop(Throwable thrown) {
+    for (Throwable cause : Causes.of(thrown)) {
+      if (cause instanceof TimedOut
+          || (cause instanceof SocketException
+              && String.valueOf(cause.getMessage()).startsWith("resilience:"))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Whether the error is a deadlock, a serialization failure or too long a wait for a lock. */
+  static boolean isLockConflict(Throwable thrown) {
     return thrown instanceof SQLException
         && ("40001".equals(((SQLException) thrown).getSQLState())
             || lists(vendorOf(thrown).rolledBack, (SQLException) thrown));

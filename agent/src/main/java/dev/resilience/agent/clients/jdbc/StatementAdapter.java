@@ -1,20 +1,28 @@
 package dev.resilience.agent.clients.jdbc;
 
+import dev.resilience.agent.clients.Afterwards;
 import dev.resilience.agent.clients.ApiNames;
+import dev.resilience.agent.clients.jdbc.connection.Database;
+import dev.resilience.agent.clients.jdbc.connection.Session;
+import dev.resilience.agent.clients.jdbc.sql.SqlKind;
+import dev.resilience.agent.clients.jdbc.sql.StateChange;
 import dev.resilience.agent.guard.ActiveRules;
+import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.Route;
 import dev.resilience.agent.guard.Routes;
 import dev.resilience.agent.guard.drive.CallStack;
 import dev.resilience.agent.guard.drive.Calls;
+import dev.resilience.agent.policy.breaker.State;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
+import dev.resilience.rules.Rule;
 import java.sql.CallableStatement;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -22,10 +30,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Guards {@code execute*} once, at the outermost of a statement's wrappers. */
 final class StatementAdapter implements Adapter {
-  /** For work that belongs to no one statement. */
-  static final ApiNames ANY =
-      new ApiNames(Collections.singletonList("java.sql.Statement"), "execute");
-
   private static final Map<String, ApiNames> NAMES = new ConcurrentHashMap<>();
 
   private final Site site;
@@ -77,56 +81,106 @@ final class StatementAdapter implements Adapter {
     if (!(receiver instanceof Statement) || arguments == null || stack.isInOwnCall()) {
       return null;
     }
-    Statement statement = (Statement) receiver;
     JdbcWork outer = stack.enclosing(JdbcWork.class);
-    if (outer != null
-        && (!(outer instanceof Execution) || ((Execution) outer).statement == statement)) {
+    if (outer instanceof Execution) {
+      return null;
+    }
+    Statement statement = (Statement) receiver;
+    Connection connection = Sessions.connectionOf(statement);
+    Session session = connection == null ? null : Session.behind(connection);
+    if (connection == null || session == null) {
       return null;
     }
     Execution execution;
-    Route route;
     stack.beginOwnCallsHere();
     try {
-      Connection connection = statement.getConnection();
-      if (connection == null) {
-        return null;
-      }
-      Session session = Session.of(connection);
+      SentSql sent =
+          new SentSql(
+              Noting.notesOf(statement), arguments, isBatch, session, connection.getAutoCommit());
       if (outer != null) {
-        ((Execution) outer).reached(session, connection);
-        return BelowThePool.of(stack, outer);
+        return partOf(outer, sent);
       }
-      boolean autoCommit = connection.getAutoCommit();
-      Database database = session.database(connection);
-      StatementNotes notes = Noting.notesOf(statement);
-      Sql sql = sqlOf(database, notes, arguments);
-      ActiveRules rules = site.rulebook.current();
-      route = sql.isCleanUp() ? Route.NONE : route(rules, database, statement.getClass());
+      Routes routes = routes(session.database(connection), statement.getClass());
       execution =
           new Execution(
-              site, statement, notes, sql, connection, session, autoCommit, isBatch, route);
-      if (sql.isCleanUp()) {
-        return noting(execution, Calls.afterwards(session.guard(rules), execution));
-      }
-      session.passed(route.guard);
+              site,
+              statement,
+              sent,
+              sent.sql.kind.isCleanUp() ? Route.NONE : routes.route(sent.text));
     } catch (SQLException closed) {
       return null; // The statement is about to say so itself.
     } finally {
       stack.endOwnCalls();
     }
-    ResilienceCall token = Calls.blocking(stack, route, execution, statement, arguments);
-    return token != null && Calls.isEnforcing(token) ? token : noting(execution, token);
+    ResilienceCall refusal = AbortedTransactions.refusalOf(execution.sent);
+    return refusal != null ? refusal : admit(stack, execution, arguments);
+  }
+
+  /** A statement that a pool or a driver runs for its own ends begins no work of the caller's. */
+  private static @Nullable ResilienceCall partOf(JdbcWork outer, SentSql sent) {
+    if (sent.sql.kind == SqlKind.BEGIN && outer instanceof XaAdapter.Step) {
+      ((XaAdapter.Step) outer).ranOn(sent.session);
+    }
+    return sent.sql.state == StateChange.NONE && sent.sql.locks.isNone()
+        ? null
+        : new Afterwards(
+            null,
+            (result, thrown) -> {
+              if (thrown == null) {
+                sent.leftOnConnection();
+              }
+            });
+  }
+
+  private ResilienceCall admit(CallStack stack, Execution execution, @Nullable Object[] arguments) {
+    SentSql sent = execution.sent;
+    Route route = execution.route;
+    sent.asked();
+    if (sent.sql.kind.isCleanUp()) {
+      Guard last = sent.session.guard(site.rulebook.current());
+      return following(execution, Calls.afterwards(last, execution));
+    }
+    sent.session.passed(route.guard);
+    if (execution.isUnstoppable && execution.isUnderWay) {
+      return following(execution, null); // No guard may reject it, and none may time it.
+    }
+    if (sent.sql.givesBack() || isLockWaitToLetIn(execution)) {
+      return following(execution, Calls.exempt(stack, route.guard, execution, execution.statement));
+    }
+    ResilienceCall token = Calls.blocking(stack, route, execution, execution.statement, arguments);
+    return token != null && Calls.isEnforcing(token) ? token : following(execution, token);
+  }
+
+  /**
+   * A wait for a lock takes no permit, which the lock's holder needs, and its length says nothing
+   * of the database. Only a breaker that is not closed still decides on it.
+   */
+  private static boolean isLockWaitToLetIn(Execution execution) {
+    if (!execution.sent.sql.locks.waits()) {
+      return false;
+    }
+    Guard guard = execution.route.guard;
+    if (guard == null || execution.isUnderWay) {
+      return true;
+    }
+    Plan plan = guard.plan();
+    return plan.rule.mode == Rule.Mode.ENFORCE
+        && (plan.breaker == null || plan.breaker.state() == State.CLOSED);
   }
 
   /** Transactions are followed under every rule or none, since a reload may come in the middle. */
-  private ResilienceCall noting(Execution execution, @Nullable ResilienceCall token) {
+  private ResilienceCall following(Execution execution, @Nullable ResilienceCall token) {
+    ResilienceCall frame =
+        token != null ? token : Calls.marked(site.rulebook.environment, execution);
+    if (frame.skip) {
+      return frame;
+    }
     execution.starting(site.rulebook.environment.now());
-    return new Afterwards(
-        token != null ? token : Calls.marked(site.rulebook.environment, execution),
-        (result, thrown) -> execution.ended(thrown));
+    return new Afterwards(frame, (result, thrown) -> execution.ended(thrown));
   }
 
-  private Route route(ActiveRules rules, Database database, Class<?> type) {
+  private Routes routes(Database database, Class<?> type) {
+    ActiveRules rules = site.rulebook.current();
     ApiNames api = type == ownType ? ownNames : names[kindOf(type)];
     Usual known = usual;
     if (known == null || known.routes.rules != rules) {
@@ -134,8 +188,8 @@ final class StatementAdapter implements Adapter {
       usual = known;
     }
     return known.database == database && known.names == api
-        ? known.routes.route()
-        : database.route(rules, api);
+        ? known.routes
+        : database.routes(rules, api);
   }
 
   private static int kindOf(Class<?> type) {
@@ -143,12 +197,5 @@ final class StatementAdapter implements Adapter {
       return 2;
     }
     return PreparedStatement.class.isAssignableFrom(type) ? 1 : 0;
-  }
-
-  private static Sql sqlOf(Database database, StatementNotes notes, @Nullable Object[] arguments) {
-    if (arguments.length > 0) {
-      return arguments[0] == null ? Sql.OTHER : database.read((String) arguments[0]);
-    }
-    return notes.sql(database);
   }
 }

@@ -1,5 +1,8 @@
 package dev.resilience.agent.clients.jdbc;
 
+import dev.resilience.agent.clients.jdbc.connection.Session;
+import dev.resilience.agent.clients.jdbc.sql.Dialect;
+import dev.resilience.agent.clients.jdbc.sql.Sql;
 import java.lang.ref.WeakReference;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +18,14 @@ final class StatementNotes extends WeakReference<Object> {
 
   /** Read from the text when first needed. */
   private @Nullable Sql sql;
+
+  /** One of the texts that were added to a plain statement's batch. */
+  private @Nullable String batchedText;
+
+  private boolean batchChangesSchema;
+
+  /** The physical connection of its last execution. */
+  @Nullable Session session;
 
   /** Whether it has ever had a parameter that one run may use up. */
   volatile boolean hasStream;
@@ -37,11 +48,31 @@ final class StatementNotes extends WeakReference<Object> {
     sql = null;
   }
 
-  Sql sql(Database database) {
+  @Nullable String text() {
+    return text;
+  }
+
+  /**
+   * Keeps the text of a batch that needs most care, which is the first unless another says more.
+   */
+  void batched(String added) {
+    if (batchedText == null || (!batchChangesSchema && Sql.needsCareInBatch(added))) {
+      batchedText = added;
+      batchChangesSchema = Sql.readInBatch(added, Dialect.OTHER).changesSchema;
+    }
+  }
+
+  @Nullable String takeBatchedText() {
+    String taken = batchedText;
+    batchedText = null;
+    return taken;
+  }
+
+  Sql sql(Dialect dialect) {
     Sql known = sql;
     if (known == null) {
       String prepared = text;
-      known = prepared == null ? Sql.OTHER : database.read(prepared);
+      known = prepared == null ? Sql.UNKNOWN : Sql.read(prepared, dialect);
       sql = known;
     }
     return known;

@@ -1,29 +1,48 @@
 package dev.resilience.agent.clients.jdbc;
 
+import dev.resilience.agent.clients.jdbc.connection.Session;
+import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Stoppable;
+import dev.resilience.agent.guard.drive.CallStack;
+import dev.resilience.agent.guard.drive.Calls;
 import org.jspecify.annotations.Nullable;
 
 /** JDBC work that passes no guard. */
-final class Unguarded extends Stoppable implements JdbcWork {
+class Unguarded extends Stoppable implements JdbcWork {
   /** A pool's own business, or a driver's. */
-  static final Unguarded MAINTENANCE = new Unguarded(WhenLate.RUN, null);
-
-  /** Commit, rollback and close. */
-  static final Unguarded CLEAN_UP = new Unguarded(WhenLate.GRACE, null);
+  static final Unguarded MAINTENANCE = new Unguarded(WhenLate.RUN, null, null);
 
   /** A pool opens a connection with a driver that waits for a thread of its own to do so. */
-  static final Unguarded AWAITING_LOGIN = new Unguarded(WhenLate.RUN, null);
+  static final Unguarded AWAITING_LOGIN = new Unguarded(WhenLate.RUN, null, null);
 
   private final WhenLate whenLate;
+  private final @Nullable Session session;
   private final @Nullable Cancel cancel;
 
-  private Unguarded(WhenLate whenLate, @Nullable Cancel cancel) {
+  Unguarded(WhenLate whenLate, @Nullable Session session, @Nullable Cancel cancel) {
     this.whenLate = whenLate;
+    this.session = session;
     this.cancel = cancel;
   }
 
-  static Unguarded fetch(Cancel cancel) {
-    return new Unguarded(WhenLate.REFUSE, cancel);
+  /** For commit, rollback and close. */
+  static Unguarded cleanUp(@Nullable Session session) {
+    return new Unguarded(WhenLate.GRACE, session, null);
+  }
+
+  static Unguarded fetch(Session session, Cancel cancel) {
+    return new Unguarded(WhenLate.REFUSE, session, cancel);
+  }
+
+  /**
+   * The token that keeps an outer timeout from closing the socket of a connection which holds a
+   * lock. Null if there is no such danger.
+   */
+  static @Nullable ResilienceCall keepingLocks(
+      Environment environment, CallStack stack, Session session) {
+    return session.locks.areHeld() && stack.deadline() != Environment.NEVER
+        ? Calls.marked(environment, new Unguarded(WhenLate.RUN, session, null))
+        : null;
   }
 
   @Override
@@ -48,8 +67,18 @@ final class Unguarded extends Stoppable implements JdbcWork {
   }
 
   @Override
+  public boolean runsOn(Session other) {
+    return cancel != null && session == other;
+  }
+
+  @Override
   public long abortGraceNanos() {
     return Cancel.GRACE_NANOS;
+  }
+
+  @Override
+  public boolean mayCloseSocket() {
+    return session == null || !session.locks.areHeld();
   }
 
   @Override

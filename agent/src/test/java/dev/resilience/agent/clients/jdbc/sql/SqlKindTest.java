@@ -1,4 +1,4 @@
-package dev.resilience.agent.clients.jdbc;
+package dev.resilience.agent.clients.jdbc.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class SqlTest {
+class SqlKindTest {
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -60,8 +60,8 @@ class SqlTest {
       set autocommit = 1                              | AUTO_COMMIT
       set search_path = a                             | OTHER
       """)
-  void theFirstWordsTellWhatAStatementDoes(String sql, Sql expected) {
-    assertThat(Sql.of(sql)).isEqualTo(expected);
+  void theFirstWordsTellWhatAStatementDoes(String sql, SqlKind expected) {
+    assertThat(SqlKind.of(sql)).isEqualTo(expected);
   }
 
   @ParameterizedTest
@@ -83,7 +83,7 @@ class SqlTest {
       if @@trancount > 0 rollback                     | ROLLBACK
       set implicit_transactions on                    | MANUAL_COMMIT
       """)
-  void sqlServersStatementsNeedNoSemicolon(String sql, Sql expected) {
+  void sqlServersStatementsNeedNoSemicolon(String sql, SqlKind expected) {
     assertThat(TransactSql.of(sql)).isEqualTo(expected);
   }
 
@@ -100,7 +100,7 @@ class SqlTest {
   @Property(seed = "1", tries = 2000)
   void commentsAndSpaceBeforeAStatementChangeNothing(
       @ForAll("padding") String padding, @ForAll("statements") String sql) {
-    assertThat(Sql.of(padding + sql)).isEqualTo(Sql.of(sql));
+    assertThat(SqlKind.of(padding + sql)).isEqualTo(SqlKind.of(sql));
   }
 
   @Property(seed = "2", tries = 5000)
@@ -108,8 +108,8 @@ class SqlTest {
       @ForAll("noise") String before, @ForAll("noise") String after) {
     String script = "update t set a = " + before + "; delete from u " + after;
 
-    assertThat(Sql.of(script)).isNotEqualTo(Sql.PLAIN);
-    assertThat(TransactSql.of(script)).isNotEqualTo(Sql.PLAIN);
+    assertThat(SqlKind.of(script)).isNotEqualTo(SqlKind.PLAIN);
+    assertThat(TransactSql.of(script)).isNotEqualTo(SqlKind.PLAIN);
   }
 
   @Property(seed = "3", tries = 5000)
@@ -123,7 +123,7 @@ class SqlTest {
     }
 
     assertThat(statements).isLessThanOrEqualTo(sql.split(";", -1).length);
-    assertThat(Sql.of(sql)).isNotNull();
+    assertThat(SqlKind.of(sql)).isNotNull();
   }
 
   @Provide

@@ -1,10 +1,10 @@
-package dev.resilience.agent.clients.jdbc;
+package dev.resilience.agent.clients.jdbc.sql;
 
 import java.util.Arrays;
 import java.util.List;
 
 /** What a statement's first words say about transactions and about running it again. */
-enum Sql {
+public enum SqlKind {
   /** One query or change, which the database applies whole or not at all. */
   PLAIN,
   /** A procedure, a script or anything else that may commit a part of its work. */
@@ -37,17 +37,17 @@ enum Sql {
           "READ");
 
   /** For a script, the last thing that it does to the transaction. */
-  static Sql of(String sql) {
+  static SqlKind of(String sql) {
     if (sql.indexOf(';') < 0) {
       return ofOne(new SqlWords(sql, 0));
     }
-    Sql found = null;
+    SqlKind found = null;
     int statements = 0;
     boolean opened = false;
     for (SqlWords words = new SqlWords(sql, 0); words != null; words = words.nextStatement()) {
       if (words.hasMore()) {
         String verb = words.peek();
-        Sql one = ofOne(words);
+        SqlKind one = ofOne(words);
         statements++;
         opened |= one == BEGIN;
         // END also closes a block of procedural code.
@@ -75,7 +75,7 @@ enum Sql {
     return false;
   }
 
-  private static Sql ofOne(SqlWords words) {
+  private static SqlKind ofOne(SqlWords words) {
     if (words.nextIsAmong(PLAIN_VERBS)) {
       return PLAIN;
     }
@@ -98,7 +98,7 @@ enum Sql {
         }
         return verb.equals("COMMIT") || verb.equals("END") ? COMMIT : ROLLBACK;
       case "PREPARE":
-        return second.equals("TRANSACTION") ? COMMIT : OTHER;
+        return second.equals("TRANSACTION") || second.equals("COMMIT") ? COMMIT : OTHER;
       case "RELEASE":
       case "UNLOCK":
         return WIND_UP;
@@ -113,7 +113,7 @@ enum Sql {
     }
   }
 
-  private static Sql setting(String name, String value) {
+  private static SqlKind setting(String name, String value) {
     boolean on = value.equals("1") || value.equals("ON") || value.equals("TRUE");
     if (name.equals("AUTOCOMMIT")) {
       return on ? AUTO_COMMIT : MANUAL_COMMIT;
@@ -122,16 +122,16 @@ enum Sql {
   }
 
   /** Whether a transaction may be open after it has failed half way. */
-  boolean mayBegin() {
+  public boolean mayBegin() {
     return this == BEGIN || this == SCRIPT_THAT_ENDS;
   }
 
-  /** Whether it is never rejected, whatever came before. */
-  boolean isCleanUp() {
+  /** Whether it only ends a transaction or a part of one, so that it passes no guard. */
+  public boolean isCleanUp() {
     return this == COMMIT || this == ROLLBACK || this == WIND_UP || this == AUTO_COMMIT;
   }
 
-  boolean endsTransaction() {
+  public boolean endsTransaction() {
     return this == COMMIT || this == ROLLBACK || this == AUTO_COMMIT || this == SCRIPT_THAT_ENDS;
   }
 }

@@ -1,11 +1,11 @@
-package dev.resilience.agent.clients.jdbc;
+package dev.resilience.agent.clients;
 
 import org.jspecify.annotations.Nullable;
 
 /** A token that takes note of a method's outcome, around another token or none. */
-final class Afterwards extends ResilienceCall {
+public final class Afterwards extends ResilienceCall {
   /** Is told what the body did, once the inner token has ended. Must not throw. */
-  interface Note {
+  public interface Note {
     void take(@Nullable Object result, @Nullable Throwable thrown);
   }
 
@@ -13,7 +13,7 @@ final class Afterwards extends ResilienceCall {
   private final Note note;
 
   /** The inner token neither replaces arguments nor runs the body again. */
-  Afterwards(@Nullable ResilienceCall inner, Note note) {
+  public Afterwards(@Nullable ResilienceCall inner, Note note) {
     this.inner = inner;
     this.note = note;
     this.skip = inner != null && inner.skip;

@@ -1,11 +1,13 @@
-package dev.resilience.agent.clients.jdbc;
+package dev.resilience.agent.clients.jdbc.connection;
 
 import dev.resilience.agent.clients.ApiNames;
 import dev.resilience.agent.guard.ActiveRule;
 import dev.resilience.agent.guard.ActiveRules;
+import dev.resilience.agent.guard.HeapBudget;
 import dev.resilience.agent.guard.Route;
 import dev.resilience.agent.guard.Routes;
 import dev.resilience.agent.weave.WeakIdentityMap;
+import dev.resilience.rules.JdbcPattern;
 import dev.resilience.rules.JdbcUrl;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -16,8 +18,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** One JDBC URL, and the rules that match it. */
-final class Database {
-  private static final int MAX_KNOWN = 2000;
+public final class Database {
+  private static final int MAX_KNOWN = HeapBudget.SMALL_CACHE.count(2048, 2000);
   private static final Map<String, Database> BY_URL = new ConcurrentHashMap<>();
 
   /** Null while all that is known is a data source's class. */
@@ -25,23 +27,16 @@ final class Database {
 
   private final String target;
 
-  private final boolean sqlServer;
-
-  private Database(@Nullable JdbcUrl url, String target, boolean sqlServer) {
-    this.sqlServer = sqlServer;
+  private Database(@Nullable JdbcUrl url, String target) {
     this.url = url;
     this.target = target;
   }
 
-  static Database at(String url) {
+  public static Database at(String url) {
     Database known = BY_URL.get(url);
     if (known == null) {
       JdbcUrl parsed = JdbcUrl.parse(url);
-      known =
-          new Database(
-              parsed,
-              parsed.target(),
-              url.startsWith("jdbc:sqlserver:") || url.startsWith("jdbc:jtds:"));
+      known = new Database(parsed, parsed.target());
       if (BY_URL.size() >= MAX_KNOWN) {
         BY_URL.clear();
       }
@@ -51,8 +46,8 @@ final class Database {
   }
 
   /** Stands in for a database until its URL is known. */
-  static Database behind(Object source) {
-    return new Database(null, source.getClass().getName(), false);
+  public static Database behind(Object source) {
+    return new Database(null, source.getClass().getName());
   }
 
   /** Asks the connection, which runs no query in any known driver. */
@@ -65,23 +60,15 @@ final class Database {
     }
   }
 
-  boolean hasUrl() {
+  public boolean hasUrl() {
     return url != null;
   }
 
-  boolean isSqlServer() {
-    return sqlServer;
-  }
-
-  Sql read(String sql) {
-    return sqlServer ? TransactSql.of(sql) : Sql.of(sql);
-  }
-
-  Route route(ActiveRules rules, ApiNames api) {
+  public Route route(ActiveRules rules, ApiNames api) {
     return routes(rules, api).route();
   }
 
-  Routes routes(ActiveRules rules, ApiNames api) {
+  public Routes routes(ActiveRules rules, ApiNames api) {
     return rules.derive(Matches.class, Matches::new).routes(this, api);
   }
 
@@ -106,12 +93,22 @@ final class Database {
       JdbcUrl url = database.url;
       for (ActiveRule active : rules.jdbc) {
         if (api.areCoveredBy(active.rule)
-            && active.rule.jdbc.stream()
-                .anyMatch(pattern -> url == null ? pattern.matchesAll() : pattern.matches(url))) {
+            && isAmong(active.rule.jdbc, url)
+            && !isExcepted(active.rule.except.jdbc, url)) {
           matching.add(active);
         }
       }
       return new Routes(rules, matching, database.target);
+    }
+
+    private static boolean isAmong(List<JdbcPattern> patterns, @Nullable JdbcUrl url) {
+      return patterns.stream()
+          .anyMatch(pattern -> url == null ? pattern.matchesAll() : pattern.matches(url));
+    }
+
+    /** A database whose URL is not known yet may be one of the exceptions. */
+    private static boolean isExcepted(List<JdbcPattern> patterns, @Nullable JdbcUrl url) {
+      return url == null ? !patterns.isEmpty() : isAmong(patterns, url);
     }
   }
 }

@@ -1,6 +1,9 @@
-package dev.resilience.agent.clients.jdbc;
+package dev.resilience.agent.clients.jdbc.sql;
 
+import java.util.Arrays;
+import java.util.HashSet;
 import java.util.Locale;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The words of one statement in some SQL, without comments, quoted text and punctuation. */
@@ -10,6 +13,7 @@ final class SqlWords {
   private final String sql;
   private int at;
   private boolean started;
+  private boolean passedQuotedCall;
 
   SqlWords(String sql, int from) {
     this.sql = sql;
@@ -22,12 +26,18 @@ final class SqlWords {
       // Only before the verb is # sure to begin a comment. PostgreSQL has it as an operator.
       if (sql.startsWith("--", at) || (c == '#' && !started)) {
         skipPast("\n", at);
+      } else if (sql.startsWith("/*!", at)) {
+        at += 3; // MySQL runs what such a comment holds after its version number.
+        while (at < sql.length() && Character.isDigit(sql.charAt(at))) {
+          at++;
+        }
       } else if (sql.startsWith("/*", at)) {
         skipPast("*/", at + 2);
       } else if (sql.startsWith("$$", at)) {
         skipPast("$$", at + 2);
       } else if (c == '\'' || c == '"' || c == '`') {
         skipPast(String.valueOf(c), at + 1);
+        passedQuotedCall |= c != '\'' && isBeforeParenthesis();
       } else {
         at++;
       }
@@ -60,6 +70,26 @@ final class SqlWords {
       }
     }
     return end == sql.length() || !isWordPart(sql.charAt(end));
+  }
+
+  /** Whether the word just read may be the name of a function that is being called. */
+  boolean isBeforeParenthesis() {
+    int next = at;
+    while (next < sql.length()
+        && (Character.isWhitespace(sql.charAt(next)) || sql.charAt(next) == ']')) {
+      next++;
+    }
+    return next < sql.length() && sql.charAt(next) == '(';
+  }
+
+  /** Whether a quoted name, which is not among the words, stood before a parenthesis. */
+  boolean hasPassedQuotedCall() {
+    return passedQuotedCall;
+  }
+
+  /** Makes a set of the words in a text, which has a space between each two. */
+  static Set<String> setOf(String words) {
+    return new HashSet<>(Arrays.asList(words.split(" ", -1)));
   }
 
   String peek() {

@@ -1,4 +1,4 @@
-package dev.resilience.agent.clients.jdbc;
+package dev.resilience.agent.clients.jdbc.sql;
 
 import java.util.Arrays;
 import java.util.List;
@@ -31,20 +31,20 @@ final class TransactSql {
 
   private TransactSql() {}
 
-  static Sql of(String sql) {
+  static SqlKind of(String sql) {
     int verbs = 0;
     boolean onlyReads = true;
     boolean begins = false;
-    Sql control = null;
+    SqlKind control = null;
     String previous = "";
     for (SqlWords words = new SqlWords(sql, 0); words != null; words = words.nextStatement()) {
       while (words.hasMore()) {
         String word = words.next();
         if (previous.equals("BEGIN") && AFTER_BEGIN.contains(word)) {
           begins = true;
-          control = Sql.BEGIN;
+          control = SqlKind.BEGIN;
         } else if (word.equals("COMMIT") || word.equals("ROLLBACK")) {
-          control = word.equals("COMMIT") ? Sql.COMMIT : Sql.ROLLBACK;
+          control = word.equals("COMMIT") ? SqlKind.COMMIT : SqlKind.ROLLBACK;
         } else if (VERBS.contains(word)) {
           verbs++;
           onlyReads &= word.equals("SELECT");
@@ -54,9 +54,9 @@ final class TransactSql {
       }
     }
     if (control == null) {
-      Sql usual = Sql.of(sql);
-      return usual == Sql.PLAIN && verbs > 1 && !onlyReads ? Sql.OTHER : usual;
+      SqlKind usual = SqlKind.of(sql);
+      return usual == SqlKind.PLAIN && verbs > 1 && !onlyReads ? SqlKind.OTHER : usual;
     }
-    return control != Sql.BEGIN && (begins || verbs > 0) ? Sql.SCRIPT_THAT_ENDS : control;
+    return control != SqlKind.BEGIN && (begins || verbs > 0) ? SqlKind.SCRIPT_THAT_ENDS : control;
   }
 }

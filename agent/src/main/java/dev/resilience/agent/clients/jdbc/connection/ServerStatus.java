@@ -1,4 +1,4 @@
-package dev.resilience.agent.clients.jdbc;
+package dev.resilience.agent.clients.jdbc.connection;
 
 import dev.resilience.agent.boot.Access;
 import java.lang.invoke.MethodHandle;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * Whether a transaction is open, as the server said with its last answer. It covers what no reading
  * of the SQL can, such as a procedure that begins one. Asking sends nothing.
  */
-final class ServerStatus {
+public final class ServerStatus {
   private static final int MARIADB_IN_TRANSACTION = 1;
 
   /** A list of none or one, since a JDK type keeps nothing of the agent alive. */
@@ -41,17 +41,8 @@ final class ServerStatus {
   private ServerStatus() {}
 
   /** Null if the driver does not tell. Valid only after a statement that succeeded. */
-  static @Nullable Boolean inTransaction(Connection physical) {
-    List<MethodHandle> reader = READERS.get(physical.getClass());
-    if (reader.isEmpty()) {
-      return null;
-    }
-    Object status;
-    try {
-      status = (Object) reader.get(0).invokeExact((Object) physical);
-    } catch (Throwable closedMeanwhile) {
-      return null;
-    }
+  public static @Nullable Boolean inTransaction(Session session) {
+    Object status = read(session);
     if (status instanceof Enum) {
       return !((Enum<?>) status).name().equals("IDLE");
     }
@@ -59,6 +50,25 @@ final class ServerStatus {
       return ((Integer) status & MARIADB_IN_TRANSACTION) != 0;
     }
     return status instanceof Boolean ? (Boolean) status : null;
+  }
+
+  /** Whether PostgreSQL says that the transaction is open, and that no error has aborted it. */
+  public static boolean isInSoundTransaction(Session session) {
+    Object status = read(session);
+    return status instanceof Enum && ((Enum<?>) status).name().equals("OPEN");
+  }
+
+  private static @Nullable Object read(Session session) {
+    Connection physical = session.physical();
+    if (physical == null) {
+      return null;
+    }
+    List<MethodHandle> reader = READERS.get(physical.getClass());
+    try {
+      return reader.isEmpty() ? null : (Object) reader.get(0).invokeExact((Object) physical);
+    } catch (Throwable closedMeanwhile) {
+      return null;
+    }
   }
 
   private static MethodHandle getters(Class<?> type, String... names)

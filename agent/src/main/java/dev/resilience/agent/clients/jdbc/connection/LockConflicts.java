@@ -1,0 +1,83 @@
+package dev.resilience.agent.clients.jdbc.connection;
+
+import dev.resilience.agent.guard.drive.CallStack;
+import dev.resilience.agent.weave.WeakIdentityMap;
+import java.lang.ref.WeakReference;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds out whether MySQL or MariaDB has really undone the work that lost a conflict over a lock.
+ * What was written to a table without transactions stays, and only a warning says so. That warning
+ * comes when the whole transaction is rolled back, by the server or by the application.
+ */
+public final class LockConflicts {
+  private static final int INCOMPLETE_ROLLBACK = 1196;
+  private static final int DEADLOCK = 1213;
+
+  private static final WeakIdentityMap<Throwable, Boolean> NOT_UNDONE = new WeakIdentityMap<>();
+
+  /** The conflict of the open transaction, which its rollback has yet to tell about. */
+  private volatile @Nullable WeakReference<SQLException> awaitingRollback;
+
+  LockConflicts() {}
+
+  /** Whether some of the work that failed with this error is, or may be, still there. */
+  public static boolean mayHaveLeftWork(Throwable error) {
+    return !NOT_UNDONE.isEmpty() && NOT_UNDONE.get(error) != null;
+  }
+
+  /** Is called right after the failure, before the connection runs anything else. */
+  public void lost(Connection physical, SQLException error, boolean inTransaction) {
+    Set<Integer> codes = warnings(physical);
+    // A server that lists not even the error keeps no warnings.
+    boolean keptWork =
+        codes == null
+            || !codes.contains(error.getErrorCode())
+            || codes.contains(INCOMPLETE_ROLLBACK);
+    if (keptWork || (inTransaction && error.getErrorCode() != DEADLOCK)) {
+      NOT_UNDONE.putIfAbsent(error, true);
+    }
+    awaitingRollback = inTransaction && !keptWork ? new WeakReference<>(error) : null;
+  }
+
+  /** Is called right after a commit or a rollback has succeeded. */
+  public void transactionEnded(Connection physical, boolean committed) {
+    WeakReference<SQLException> awaiting = awaitingRollback;
+    if (awaiting == null) {
+      return;
+    }
+    awaitingRollback = null;
+    SQLException error = awaiting.get();
+    if (error != null && !committed) {
+      Set<Integer> codes = warnings(physical);
+      if (codes == null || codes.contains(INCOMPLETE_ROLLBACK)) {
+        NOT_UNDONE.putIfAbsent(error, true);
+      } else {
+        NOT_UNDONE.remove(error);
+      }
+    }
+  }
+
+  /** The codes of the last statement's errors and warnings, or null if the server does not tell. */
+  private static @Nullable Set<Integer> warnings(Connection physical) {
+    CallStack stack = CallStack.beginOwnCalls();
+    try (Statement statement = physical.createStatement();
+        ResultSet rows = statement.executeQuery("SHOW WARNINGS")) {
+      Set<Integer> codes = new HashSet<>();
+      while (rows.next()) {
+        codes.add(rows.getInt(2));
+      }
+      return codes;
+    } catch (SQLException | RuntimeException unknown) {
+      return null;
+    } finally {
+      stack.endOwnCalls();
+    }
+  }
+}

@@ -1,0 +1,162 @@
+package dev.resilience.agent.clients.jdbc.connection;
+
+import dev.resilience.agent.clients.ApiNames;
+import dev.resilience.agent.clients.jdbc.sql.Dialect;
+import dev.resilience.agent.guard.ActiveRules;
+import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.weave.WeakIdentityMap;
+import dev.resilience.rules.Rule;
+import java.lang.ref.WeakReference;
+import java.sql.Connection;
+import java.util.Collections;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is known of one physical connection, whichever handles lead to it. A connection is used by
+ * one thread at a time.
+ */
+public final class Session {
+  private static final ApiNames ANY_STATEMENT =
+      new ApiNames(Collections.singletonList("java.sql.Statement"), "execute");
+
+  private static final WeakIdentityMap<Connection, Session> ALL = new WeakIdentityMap<>();
+
+  /** Whether a class has had a physical connection. That spares hashing each new handle. */
+  private static final ClassValue<AtomicBoolean> IS_PHYSICAL =
+      new ClassValue<AtomicBoolean>() {
+        @Override
+        protected AtomicBoolean computeValue(Class<?> type) {
+          return new AtomicBoolean();
+        }
+      };
+
+  public final Dialect dialect;
+  public final SessionLocks locks = new SessionLocks();
+  public final LockConflicts conflicts = new LockConflicts();
+  public final Replacement replacement = new Replacement(this);
+  private final WeakReference<Connection> connection;
+
+  /** Changes only when this connection takes over from one that a stop has closed. */
+  private volatile SqlTransaction transaction;
+
+  private volatile @Nullable Database database;
+
+  /** When it was opened or last ran a statement. Only the thread that has the connection asks. */
+  private long usedAt = Long.MIN_VALUE;
+
+  /** The guard of the last statement, whose idle timeout covers its rows and its commit. */
+  private volatile @Nullable Guard guard;
+
+  /** The rule that the guard had at that time. A reload gives it another, or retires it. */
+  private volatile @Nullable Rule guardsRule;
+
+  private Session(Connection physical) {
+    connection = new WeakReference<>(physical);
+    dialect = Dialect.ofDriver(physical.getClass().getName());
+    transaction = new SqlTransaction(dialect);
+  }
+
+  /** The session that a handle leads to just now. Null for a handle that is closed. */
+  public static @Nullable Session behind(Connection handle) {
+    Session own = ifPhysical(handle);
+    if (own != null && own.dialect != Dialect.OTHER && !own.replacement.hasSubstitute()) {
+      return own;
+    }
+    Connection physical = PhysicalConnections.behind(handle);
+    if (physical == null) {
+      return null;
+    }
+    Session known = ALL.get(physical);
+    if (known != null) {
+      return known;
+    }
+    IS_PHYSICAL.get(physical.getClass()).set(true);
+    return ALL.putIfAbsent(physical, new Session(physical));
+  }
+
+  /** Null for a wrapper, and for a connection that the agent has not met. */
+  public static @Nullable Session ifPhysical(Connection connection) {
+    return IS_PHYSICAL.get(connection.getClass()).get() ? ALL.get(connection) : null;
+  }
+
+  /** The driver's own connection, unless that has been collected. */
+  public @Nullable Connection physical() {
+    return connection.get();
+  }
+
+  public boolean isClosed() {
+    Connection physical = physical();
+    return physical == null || PhysicalConnections.isClosed(physical);
+  }
+
+  public SqlTransaction transaction() {
+    return transaction;
+  }
+
+  /** Takes over from a closed connection, whose aborted transaction must still be rolled back. */
+  void succeed(Session closed) {
+    transaction.ended();
+    transaction = closed.transaction;
+    database = closed.database;
+  }
+
+  public Database database(Connection handle) {
+    Database known = database;
+    if (known == null || !known.hasUrl()) {
+      known = Database.of(handle);
+      database = known;
+    }
+    return known;
+  }
+
+  public void leadsTo(Database known) {
+    if (database != known) {
+      database = known;
+    }
+  }
+
+  /**
+   * The enforcing guard of its last statement. If the rules have changed since, or there was none,
+   * it is the guard that a statement would meet now.
+   */
+  public @Nullable Guard guard(ActiveRules rules) {
+    Guard last = guard;
+    if (last != null && !last.isRetired() && last.plan().rule == guardsRule) {
+      return last;
+    }
+    Database known = database;
+    return known == null ? null : known.route(rules, ANY_STATEMENT).guard;
+  }
+
+  public void passed(@Nullable Guard latest) {
+    Rule rule = latest == null ? null : latest.plan().rule;
+    if (guard != latest || guardsRule != rule) {
+      guard = latest;
+      guardsRule = rule;
+    }
+  }
+
+  /** Returns when it was used before. */
+  public long use(long now) {
+    long before = usedAt;
+    usedAt = now;
+    return before;
+  }
+
+  /** Is called after a commit or a rollback has succeeded, however it was sent. */
+  public void transactionEnded(boolean committed) {
+    replacement.settings.transactionEnded(committed);
+    Connection physical = physical();
+    if (physical != null) {
+      conflicts.transactionEnded(physical, committed);
+    }
+  }
+
+  /** Is called when the application or its pool has closed the physical connection. */
+  public void closed() {
+    transaction.ended();
+    locks.releaseAll();
+    replacement.giveUp();
+  }
+}

@@ -1,0 +1,58 @@
+package dev.resilience.agent.clients.jdbc.connection;
+
+import dev.resilience.agent.clients.jdbc.sql.LockUse;
+import dev.resilience.agent.guard.drive.Hold;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The locks that one connection keeps until it gives them back or is closed. They are counted, not
+ * named, since a name is often a parameter. This object's monitor guards the counts.
+ */
+public final class SessionLocks {
+  private int named;
+  private boolean tables;
+
+  /** Not null while any lock is held. The watchdog reads it too. */
+  private volatile @Nullable Hold hold;
+
+  SessionLocks() {}
+
+  public boolean areHeld() {
+    return hold != null;
+  }
+
+  /** Is called after a statement has succeeded. */
+  public void apply(LockUse use) {
+    if (use.isNone()) {
+      return;
+    }
+    SeenSoFar.sessionLock = true;
+    synchronized (this) {
+      named = use.releasesAll() ? 0 : Math.max(0, named + use.taken() - use.released());
+      tables = (tables || use.locksTables()) && !use.unlocksTables();
+      updateHold();
+    }
+  }
+
+  /** Takes back the count of a lock that the server turned out not to grant. */
+  public synchronized void refused() {
+    named = Math.max(0, named - 1);
+    updateHold();
+  }
+
+  synchronized void releaseAll() {
+    named = 0;
+    tables = false;
+    updateHold();
+  }
+
+  private void updateHold() {
+    Hold held = hold;
+    if (named > 0 || tables) {
+      hold = held != null ? held : Hold.take();
+    } else if (held != null) {
+      hold = null;
+      held.release();
+    }
+  }
+}

@@ -1,0 +1,31 @@
+package dev.resilience.agent.clients.jdbc.sql;
+
+/** A family of databases whose SQL and transactions behave alike. */
+public enum Dialect {
+  POSTGRESQL("org.postgresql."),
+  MYSQL("com.mysql.", "org.mariadb."),
+  SQL_SERVER("com.microsoft.sqlserver.", "net.sourceforge.jtds."),
+  ORACLE("oracle.jdbc."),
+  H2("org.h2."),
+  SQLITE("org.sqlite."),
+  OTHER;
+
+  @SuppressWarnings("ImmutableEnumChecker") // Nothing writes to it.
+  private final String[] driverPackages;
+
+  Dialect(String... driverPackages) {
+    this.driverPackages = driverPackages;
+  }
+
+  /** The dialect of the driver that a class belongs to, also where that is a shaded copy. */
+  public static Dialect ofDriver(String className) {
+    for (Dialect dialect : values()) {
+      for (String driverPackage : dialect.driverPackages) {
+        if (className.contains(driverPackage)) {
+          return dialect;
+        }
+      }
+    }
+    return OTHER;
+  }
+}

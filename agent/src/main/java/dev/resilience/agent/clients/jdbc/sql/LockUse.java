@@ -1,0 +1,148 @@
+package dev.resilience.agent.clients.jdbc.sql;
+
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/** What some SQL does with the locks that a connection keeps beyond its transactions. */
+public final class LockUse {
+  static final LockUse NONE = new LockUse();
+
+  private static final int LONGEST_SIMPLE_REQUEST = 300;
+  private static final Pattern SIMPLE_REQUEST =
+      Pattern.compile(
+          "(?i)\\s*select\\s+(\\*\\s+from\\s+)?(pg_catalog\\.)?(pg_try_advisory_lock(_shared)?|get_lock)"
+              + "\\s*\\(([^()]++|\\([^()]*+\\))*+\\)(\\s*(as\\s+)?\\w+)?[\\s;]*");
+
+  // The fields are written only while the text is read, before any other thread can see them.
+  private int taken;
+  private int released;
+  private boolean releasesAll;
+  private boolean locksTables;
+  private boolean unlocksTables;
+  private boolean waits;
+  private boolean answersWithGrant;
+
+  private LockUse() {}
+
+  static LockUse in(String text, Dialect dialect) {
+    LockUse use = new LockUse();
+    for (SqlWords words = new SqlWords(text, 0); words != null; words = words.nextStatement()) {
+      String previous = "";
+      String verb = words.peek();
+      while (words.hasMore()) {
+        String word = words.next();
+        use.readCall(previous, word, text);
+        if (previous.equals(verb) || word.equals("LOCK")) {
+          use.readCommand(verb, word, words, dialect);
+        }
+        previous = word;
+      }
+    }
+    use.answersWithGrant =
+        use.taken == 1
+            && text.length() <= LONGEST_SIMPLE_REQUEST
+            && SIMPLE_REQUEST.matcher(text).matches();
+    return use.waits || use.taken > 0 || use.locksTables || use.releases() ? use : NONE;
+  }
+
+  private void readCall(String previous, String word, String text) {
+    switch (previous.equals("DBMS_LOCK") ? previous + "." + word : word) {
+      case "PG_ADVISORY_LOCK":
+      case "PG_ADVISORY_LOCK_SHARED":
+      case "GET_LOCK":
+      case "DBMS_LOCK.REQUEST":
+        waits = true;
+        taken++;
+        break;
+      case "PG_TRY_ADVISORY_LOCK":
+      case "PG_TRY_ADVISORY_LOCK_SHARED":
+        taken++;
+        break;
+      case "SP_GETAPPLOCK":
+        waits = true;
+        taken += mayNameSessionAsOwner(text) ? 1 : 0;
+        break;
+      case "PG_ADVISORY_XACT_LOCK":
+      case "PG_ADVISORY_XACT_LOCK_SHARED":
+        waits = true;
+        break;
+      case "PG_ADVISORY_UNLOCK":
+      case "PG_ADVISORY_UNLOCK_SHARED":
+      case "RELEASE_LOCK":
+      case "SP_RELEASEAPPLOCK":
+      case "DBMS_LOCK.RELEASE":
+        released++;
+        break;
+      case "PG_ADVISORY_UNLOCK_ALL":
+      case "RELEASE_ALL_LOCKS":
+      case "SP_RESET_CONNECTION":
+        releasesAll = true;
+        break;
+      default:
+        break;
+    }
+  }
+
+  /** SQL Server's lock belongs to the transaction, unless its third parameter says otherwise. */
+  private static boolean mayNameSessionAsOwner(String text) {
+    String lower = text.toLowerCase(Locale.ROOT);
+    return lower.contains("session")
+        || (!lower.contains("transaction")
+            && (lower.contains("lockowner") || lower.chars().filter(c -> c == '?').count() > 2));
+  }
+
+  private void readCommand(String verb, String word, SqlWords rest, Dialect dialect) {
+    if (verb.equals("LOCK")
+        || (word.equals("LOCK") && (verb.equals("FLUSH") || verb.equals("BACKUP")))) {
+      waits = true;
+      locksTables |= dialect == Dialect.MYSQL; // Elsewhere they end with the transaction.
+    } else if (verb.equals("UNLOCK") || (verb.equals("BACKUP") && word.equals("UNLOCK"))) {
+      unlocksTables = true;
+    } else if (verb.equals("SET") && word.equals("EXCLUSIVE")) {
+      unlocksTables = rest.peek().equals("0"); // H2's lock on the whole database.
+      locksTables = !unlocksTables;
+    } else if (verb.equals("DISCARD") && word.equals("ALL")) {
+      releasesAll = true;
+    }
+  }
+
+  /** How many named locks it asks for. */
+  public int taken() {
+    return taken;
+  }
+
+  /** How many named locks it gives back, if not all. */
+  public int released() {
+    return released;
+  }
+
+  public boolean releasesAll() {
+    return releasesAll;
+  }
+
+  public boolean locksTables() {
+    return locksTables;
+  }
+
+  public boolean unlocksTables() {
+    return unlocksTables;
+  }
+
+  /** Whether it may wait for another connection to give up a lock, also one of a transaction. */
+  public boolean waits() {
+    return waits;
+  }
+
+  /** Whether it asks for one lock, and its only value says whether that was granted. */
+  public boolean answersWithGrant() {
+    return answersWithGrant;
+  }
+
+  public boolean releases() {
+    return released > 0 || releasesAll || unlocksTables;
+  }
+
+  public boolean isNone() {
+    return this == NONE;
+  }
+}

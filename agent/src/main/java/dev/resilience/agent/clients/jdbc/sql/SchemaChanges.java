@@ -1,0 +1,48 @@
+package dev.resilience.agent.clients.jdbc.sql;
+
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Finds changes to the schema, which a stop could leave half made. */
+public final class SchemaChanges {
+  private static final Set<String> VERBS =
+      SqlWords.setOf(
+          "CREATE ALTER DROP TRUNCATE RENAME COMMENT GRANT REVOKE REINDEX CLUSTER OPTIMIZE REPAIR");
+
+  /** These words after the verb say that only the connection's own state changes. */
+  private static final Set<String> OF_THE_SESSION = SqlWords.setOf("SESSION TEMP TEMPORARY");
+
+  /** The verbs of procedural code, which often holds its statements in quotes. */
+  private static final Set<String> CODE =
+      SqlWords.setOf("DO BEGIN DECLARE IF EXEC EXECUTE CALL PREPARE");
+
+  private static final Pattern IN_CODE =
+      Pattern.compile(
+          "(?i)\\bsp_rename\\b|\\b(create|alter|drop|truncate|rename)\\s+(\\w+\\s+){0,2}"
+              + "(table|index|view|sequence|type|schema|trigger|function|procedure|constraint)\\b");
+
+  private SchemaChanges() {}
+
+  static boolean areIn(String text, Dialect dialect) {
+    boolean hasCode = dialect == Dialect.SQL_SERVER; // Its statements need no semicolon between.
+    for (SqlWords words = new SqlWords(text, 0); words != null; words = words.nextStatement()) {
+      String verb = words.next();
+      if (VERBS.contains(verb) && !OF_THE_SESSION.contains(words.next())) {
+        return true;
+      }
+      hasCode |= CODE.contains(verb);
+    }
+    return hasCode && IN_CODE.matcher(text).find();
+  }
+
+  /** Whether a pattern for statement text names schema changes, as {@code create index*} does. */
+  public static boolean areNamedBy(String pattern) {
+    for (String word : pattern.toUpperCase(Locale.ROOT).split("\\W+", -1)) {
+      if (VERBS.contains(word) || word.equals("INDEX") || word.equals("TABLE")) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,109 @@
+package dev.resilience.agent.clients.transactions;
+
+import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.ClassShape;
+import dev.resilience.agent.weave.MethodNames;
+import dev.resilience.agent.weave.MethodShape;
+import dev.resilience.agent.weave.Pointcut;
+import dev.resilience.agent.weave.Selection;
+import dev.resilience.agent.weave.Sieve;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** A pointcut for the methods of named types, in every class that implements or extends them. */
+public final class Implementations implements Pointcut {
+  private final String purpose;
+
+  /** By the name of a type, and then by a method's name or signature. */
+  private final Map<String, Map<String, Adapter.Factory>> byType = new HashMap<>();
+
+  private final List<String> clues = new ArrayList<>();
+  private final MethodNames clueFilter = new MethodNames();
+
+  /** Pointcuts with one purpose must name the same methods. */
+  public Implementations(String purpose) {
+    this.purpose = purpose;
+  }
+
+  /**
+   * Adds methods, each a name for all overloads or a signature such as "commit()". A type in {@code
+   * javax} stands for its twin in {@code jakarta} too.
+   */
+  public Implementations add(String type, Adapter.Factory adapter, String... methods) {
+    for (String name : withTwin(type)) {
+      Map<String, Adapter.Factory> adapters = byType.computeIfAbsent(name, key -> new HashMap<>());
+      for (String method : methods) {
+        adapters.put(method, adapter);
+      }
+    }
+    return foundBy(type);
+  }
+
+  /** Adds constants that give away a class which has one of the types only through a supertype. */
+  public Implementations foundBy(String... constants) {
+    for (String constant : constants) {
+      for (String clue : withTwin(constant)) {
+        clues.add(clue);
+        clueFilter.add(clue);
+      }
+    }
+    return this;
+  }
+
+  private static Set<String> withTwin(String name) {
+    Set<String> names = new HashSet<>();
+    names.add(name);
+    names.add(name.replace("javax.", "jakarta."));
+    return names;
+  }
+
+  @Override
+  public String key() {
+    return purpose;
+  }
+
+  @Override
+  public boolean giveClues(Sieve sieve) {
+    clues.forEach(sieve::addConstant);
+    return true;
+  }
+
+  @Override
+  public boolean mayMatch(ClassShape type) {
+    // Other pointcuts' clues let many more classes through, whose supertypes are dear to read.
+    if (type.isJdk() || type.name.contains("$Proxy") || !type.mayMention(clueFilter)) {
+      return false;
+    }
+    for (ClassShape supertype : type.hierarchy()) {
+      if (byType.containsKey(supertype.name)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public void select(ClassShape type, Selection selection) {
+    Map<String, Adapter.Factory> adapters = new HashMap<>();
+    for (ClassShape supertype : type.hierarchy()) {
+      Map<String, Adapter.Factory> own = byType.get(supertype.name);
+      if (own != null) {
+        own.forEach(adapters::putIfAbsent);
+      }
+    }
+    for (MethodShape method : type.methods()) {
+      Adapter.Factory adapter =
+          adapters.getOrDefault(method.signature(), adapters.get(method.name));
+      if (adapter != null
+          && !Modifier.isStatic(method.access)
+          && !Modifier.isPrivate(method.access)) {
+        selection.weave(method, purpose, adapter);
+      }
+    }
+  }
+}
