@@ -22,7 +22,15 @@ import java.util.List;
 
 /** The list of supported clients. Only what the rules need is woven. */
 public final class Clients {
+  /** Whether the last list left out JDBC, which it would need if there were message consumers. */
+  private static volatile boolean awaitsConsumers;
+
   private Clients() {}
+
+  /** Whether {@link #pointcuts} would now give more for the same rules. */
+  public static boolean areOutdated() {
+    return awaitsConsumers && Consumers.arePresent();
+  }
 
   public static List<Pointcut> pointcuts(ActiveRules rules, Events events) {
     List<Pointcut> all = new ArrayList<>();
@@ -54,7 +62,7 @@ public final class Clients {
       all.add(Servlets.pointcut());
     }
     if (rules.all.size() > rules.inbound.size()) {
-      all.addAll(Consumers.pointcuts());
+      all.add(new Consumers());
     }
     // A breaker may stop an HTTP probe early, even where the rule has no timeout.
     if (rules.stopsCalls || !rules.http.isEmpty()) {

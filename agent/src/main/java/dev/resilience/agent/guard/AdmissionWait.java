@@ -221,6 +221,10 @@ final class AdmissionWait {
     if (message != null) {
       message.extendDeadline();
       message.pause.isWaitingFor(call.guard);
+      if (next == Awaited.CIRCUIT) {
+        // A call that waits on another thread must hold its consumer back too.
+        message.pause.awaitBeforeNextMessage(call.guard);
+      }
     }
   }
 
@@ -240,7 +244,7 @@ final class AdmissionWait {
   /** Tells the consumer, if there is one, that an attempt has failed. */
   void attemptFailed() {
     if (message != null) {
-      message.pause.callFailed(call.guard);
+      message.pause.awaitBeforeNextMessage(call.guard);
     }
   }
 

@@ -44,7 +44,7 @@ public final class ConsumerPause {
         && AdmissionWait.limitNanos(rule, true) > 0;
   }
 
-  void callFailed(Guard guard) {
+  void awaitBeforeNextMessage(Guard guard) {
     if (appliesUnder(guard.plan().rule)) {
       awaitedGuards.add(guard);
     }
@@ -52,7 +52,7 @@ public final class ConsumerPause {
 
   void callCouldNotWait(Guard guard) {
     callCouldNotWait = true;
-    callFailed(guard);
+    awaitBeforeNextMessage(guard);
   }
 
   /** Notes that the consumer is waiting now, with or without a message in hand. */

@@ -186,6 +186,7 @@ final class Entrance {
     if (held != null) {
       call.attempts = opening.attempts;
       held.moveTo(attempt);
+      probing = attempt.isProbe();
       attempt.goOn(call.guard, call.plan, call.outerDeadline);
       return Step.RUN;
     }

@@ -54,8 +54,7 @@ final class Retries {
   /** Whether a call that has failed could run again without repeating an effect. */
   static boolean isSafe(Call call) {
     RetrySettings retry = call.plan().rule.retry;
-    return !Causes.include(call.thrown(), Rejected.class)
-        && call.operation().mayRepeat(call, retry != null && retry.idempotent);
+    return call.operation().mayRepeat(call, retry != null && retry.idempotent);
   }
 
   /** Takes one retry or hedge from the guard's budget, if it has one left. */

@@ -3,69 +3,96 @@ package dev.resilience.agent.clients.consumers;
 import dev.resilience.agent.clients.TypedAdapters;
 import dev.resilience.agent.clients.consumers.jms.JmsPointcut;
 import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
+import dev.resilience.agent.weave.Selection;
+import dev.resilience.agent.weave.Sieve;
 import dev.resilience.agent.weave.Site;
-import java.util.Arrays;
-import java.util.List;
 
 /** Selects the methods in which consumers are given messages, and those that stop them. */
-public final class Consumers {
+public final class Consumers implements Pointcut {
   private static final String PACKAGE = "dev.resilience.agent.clients.consumers.";
   private static final String KAFKA = "org.apache.kafka.clients.";
   private static final String RABBIT = "com.rabbitmq.client.impl.";
   private static final String SPRING_JMS = "org.springframework.jms.listener.";
   private static final String SPRING_RABBIT = "org.springframework.amqp.rabbit.listener.";
 
-  private Consumers() {}
+  private static volatile boolean present;
 
-  public static List<Pointcut> pointcuts() {
+  private final Pointcut named = namedMethods();
+  private final Pointcut jms = new JmsPointcut();
+
+  /** Whether the application has loaded a broker's client. */
+  public static boolean arePresent() {
+    return present;
+  }
+
+  @Override
+  public String key() {
+    return named.key();
+  }
+
+  @Override
+  public boolean giveClues(Sieve sieve) {
+    return named.giveClues(sieve) && jms.giveClues(sieve);
+  }
+
+  @Override
+  public boolean mayMatch(ClassShape type) {
+    return named.mayMatch(type) || jms.mayMatch(type);
+  }
+
+  @Override
+  public void select(ClassShape type, Selection selection) {
+    present = true;
+    (named.mayMatch(type) ? named : jms).select(type, selection);
+  }
+
+  private static Pointcut namedMethods() {
     Adapter.Factory kafka =
         new TypedAdapters(
             "Kafka's consumer", KAFKA + "consumer.KafkaConsumer", PACKAGE + "kafka.Adapters");
     Adapter.Factory rabbit =
         new TypedAdapters("RabbitMQ's client", RABBIT + "ChannelN", PACKAGE + "rabbit.Adapters");
     Adapter.Factory spring = new SpringAdapters();
-    Pointcut named =
-        new NamedMethods("message consumers")
-            .add(
-                KAFKA + "consumer.KafkaConsumer",
-                kafka,
-                "poll(J)",
-                "poll(Ljava/time/Duration;)",
-                "pause",
-                "commitSync",
-                "commitAsync",
-                "wakeup",
-                "close")
-            .add(KAFKA + "consumer.ConsumerRecords", kafka, "iterator")
-            .add(
-                KAFKA + "producer.KafkaProducer",
-                kafka,
-                "beginTransaction",
-                "sendOffsetsToTransaction",
-                "commitTransaction",
-                "abortTransaction")
-            .add(RABBIT + "ConsumerDispatcher", rabbit, "handleDelivery")
-            .add(
-                RABBIT + "ChannelN",
-                rabbit,
-                "basicConsume(Ljava/lang/String;ZLjava/lang/String;ZZLjava/util/Map;"
-                    + "Lcom/rabbitmq/client/Consumer;)",
-                "basicCancel",
-                "basicGet",
-                "queueDeclare(Ljava/lang/String;ZZZLjava/util/Map;)",
-                "txSelect")
-            .add(SPRING_RABBIT + "BlockingQueueConsumer", rabbit, "handle")
-            .add(SPRING_RABBIT + "SimpleMessageListenerContainer", rabbit, "receiveAndExecute")
-            .add(
-                SPRING_JMS + "AbstractPollingMessageListenerContainer", spring, "receiveAndExecute")
-            .add(SPRING_JMS + "AbstractMessageListenerContainer", spring, "invokeListener")
-            .add(
-                "org.springframework.kafka.listener.KafkaMessageListenerContainer$ListenerConsumer",
-                spring,
-                "pollAndInvoke");
-    return Arrays.asList(named, new JmsPointcut());
+    return new NamedMethods("message consumers")
+        .add(
+            KAFKA + "consumer.KafkaConsumer",
+            kafka,
+            "poll(J)",
+            "poll(Ljava/time/Duration;)",
+            "pause",
+            "commitSync",
+            "commitAsync",
+            "wakeup",
+            "close")
+        .add(KAFKA + "consumer.ConsumerRecords", kafka, "iterator")
+        .add(
+            KAFKA + "producer.KafkaProducer",
+            kafka,
+            "beginTransaction",
+            "sendOffsetsToTransaction",
+            "commitTransaction",
+            "abortTransaction")
+        .add(RABBIT + "ConsumerDispatcher", rabbit, "handleDelivery")
+        .add(
+            RABBIT + "ChannelN",
+            rabbit,
+            "basicConsume(Ljava/lang/String;ZLjava/lang/String;ZZLjava/util/Map;"
+                + "Lcom/rabbitmq/client/Consumer;)",
+            "basicCancel",
+            "basicGet",
+            "queueDeclare(Ljava/lang/String;ZZZLjava/util/Map;)",
+            "txSelect")
+        .add(SPRING_RABBIT + "BlockingQueueConsumer", rabbit, "handle")
+        .add(SPRING_RABBIT + "SimpleMessageListenerContainer", rabbit, "receiveAndExecute")
+        .add(SPRING_JMS + "AbstractPollingMessageListenerContainer", spring, "receiveAndExecute")
+        .add(SPRING_JMS + "AbstractMessageListenerContainer", spring, "invokeListener")
+        .add(
+            "org.springframework.kafka.listener.KafkaMessageListenerContainer$ListenerConsumer",
+            spring,
+            "pollAndInvoke");
   }
 
   /** This is no lambda, since linking one would slow the start of every application. */

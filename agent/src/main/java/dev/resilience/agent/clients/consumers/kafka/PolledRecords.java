@@ -31,6 +31,10 @@ final class PolledRecords extends MessageInHand {
   private final PollTimer timer;
   private volatile @Nullable Thread pollingThread;
   private volatile BooleanSupplier containerIsStopping = SpringContainer.stopSignal();
+
+  /** Whether several threads have polled, of which the earlier ones have gone on to other work. */
+  private volatile boolean changesThreads;
+
   private volatile boolean wokenUp;
   private volatile boolean handedBack;
   private @Nullable Batch batch;
@@ -55,6 +59,7 @@ final class PolledRecords extends MessageInHand {
     wokenUp = false; // If a wake-up is still pending, this poll throws for it.
     handedBack = false;
     batch = null;
+    changesThreads = changesThreads || (pollingThread != null && !isOnPollingThread());
     pollingThread = Thread.currentThread();
     containerIsStopping = SpringContainer.stopSignal();
     timer.polled();
@@ -122,7 +127,9 @@ final class PolledRecords extends MessageInHand {
 
   @Override
   protected boolean isStillHandled() {
-    return isOnPollingThread() && !timer.isLongOverdue() && !CallingThread.servesRequest();
+    return (!changesThreads || isOnPollingThread())
+        && !timer.isLongOverdue()
+        && !CallingThread.servesRequest();
   }
 
   @Override
