@@ -45,12 +45,6 @@ public final class Till {
     return send(CLIENT, request("PUT", url, body).header("If-Match", "\"1\""));
   }
 
-  /** Also says whether the thread is left with an interrupt. */
-  public static String postAndCheckInterrupt(String url, String body)
-      throws IOException, InterruptedException {
-    return post(url, body) + (Thread.interrupted() ? " interrupted" : "");
-  }
-
   public static String patch(String url, String body) throws IOException, InterruptedException {
     return send(CLIENT, request("PATCH", url, body).header("Authorization", "Bearer s3cret"));
   }

@@ -113,11 +113,10 @@ class QueueCatchUpIT {
     server.up();
     server.awaitRequests("/held", 2);
 
-    Running blocking =
-        app.start(Till.class, "postAndCheckInterrupt", server.url("/held"), "interrupted");
+    Running blocking = app.start(Till.class, "post", server.url("/held"), "interrupted");
     Eventually.until("it is stored", () -> waiting(queue("held")).size() == 2);
     blocking.interrupt();
-    assertThat(blocking.await().text()).startsWith("202 queue");
+    assertThat(blocking.await().text()).isEqualTo("202 queue");
     Running async = app.start(Writers.class, "burst", server.url("/held"), 100);
     List<Write> burst = async.await().texts().stream().map(Write::parse).toList();
     gate.open();
@@ -126,6 +125,10 @@ class QueueCatchUpIT {
         .hasSize(100)
         .allMatch(write -> write.status() == 202)
         .allMatch(write -> write.ended() - write.began() >= 2 * latency.toNanos());
+    assertThat(burst)
+        .as("calls begun while the first was held")
+        .filteredOn(write -> write.began() < burst.get(0).ended())
+        .hasSizeGreaterThan(1);
     awaitEmpty(queue("held"));
     assertThat(bodies(server, "/held"))
         .hasSize(103)

@@ -19,6 +19,9 @@ import dev.resilience.it.harness.Request;
 import dev.resilience.it.harness.Server;
 import java.io.IOException;
 import java.net.ConnectException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -47,7 +50,7 @@ class QueueIT {
     String rule =
         "  - {name: %1$s, http: 'POST,PUT,PATCH 127.0.0.1/%1$s', fallback: [{queue: {directory: %1$s%2$s}}%3$s]%4$s}\n";
     for (String name :
-        "order join late conditional unknown refused flaky sick damaged private undeliverable tls async disk listed classic"
+        "order join late busy conditional unknown refused flaky sick damaged private undeliverable tls async disk listed classic"
             .split(" ", -1)) {
       rules.append(rule.formatted(name, "", "", ""));
     }
@@ -175,6 +178,37 @@ class QueueIT {
     enqueue(how, name, "v1");
     assertThat(delivered(name)).containsExactly("v1", "v1", "v1");
     assertThat(setAside(queue(name))).isEmpty();
+  }
+
+  @Test
+  void aKeyedRequestThatTheTargetIsStillWorkingOnKeepsItsPlace() {
+    server.on("/busy", Reply.status(504), Reply.status(409), Reply.ok(""), Reply.status(409));
+    enqueue("keyed", "busy", "1", "2");
+    server.up();
+
+    assertThat(delivered("busy")).containsExactly("1", "1", "1", "2");
+    assertThat(reasons(queue("busy"))).containsExactly("refused");
+  }
+
+  @Test
+  void deliveryTriesAHostsNextAddress() throws IOException {
+    try (Socket deaf = new Socket();
+        App other =
+            App.withRules(
+                    "rules: [{name: two, http: POST two.test, fallback: [{queue: {directory: two}}]}]")
+                .file("hosts", "127.0.0.2 two.test\n127.0.0.1 two.test\n")
+                .flags("-Djdk.net.hosts.file=hosts")
+                .start()) {
+      deaf.bind(
+          new InetSocketAddress(
+              InetAddress.getByAddress(new byte[] {127, 0, 0, 2}), server.port()));
+      String url = "http://two.test:" + server.port() + "/two";
+      assertThat(other.call(Till.class, "classic", url, "1").text()).isEqualTo(QUEUED);
+      server.up();
+
+      awaitEmpty(other.folder().resolve("two"));
+      assertThat(bodies(server, "/two")).containsExactly("1");
+    }
   }
 
   @Test

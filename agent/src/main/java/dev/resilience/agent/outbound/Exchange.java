@@ -8,6 +8,7 @@ import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.ProxySelector;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
@@ -51,7 +53,7 @@ public final class Exchange implements Closeable {
   private final String host;
   private final int port;
   private final Proxy proxy;
-  private final Socket tcp;
+  private volatile Socket tcp;
   private Socket socket;
   private @Nullable Future<?> timer;
   private volatile boolean timedOut;
@@ -80,7 +82,7 @@ public final class Exchange implements Closeable {
     boolean connected = false;
     try {
       exchange.closeAfter(timeoutNanos);
-      exchange.open(via);
+      exchange.open(via, timeoutNanos);
       exchange.closeAfter(Environment.NEVER);
       if (exchange.tcp.isClosed()) {
         throw new SocketTimeoutException();
@@ -149,14 +151,19 @@ public final class Exchange implements Closeable {
     return proxy.type() == Proxy.Type.HTTP && !secure;
   }
 
-  private void open(Via via) throws IOException, GeneralSecurityException {
+  private void open(Via via, long timeoutNanos) throws IOException, GeneralSecurityException {
     String name = host.replace("[", "").replace("]", "");
     InetSocketAddress peer =
         isForwarded()
             ? (InetSocketAddress) proxy.address()
             : InetSocketAddress.createUnresolved(name, port);
     boolean tunnelled = !isForwarded() && proxy.type() != Proxy.Type.DIRECT;
-    tcp.connect(tunnelled ? peer : new InetSocketAddress(peer.getHostString(), peer.getPort()));
+    if (tunnelled) {
+      tcp.connect(peer);
+    } else {
+      connectToAny(InetAddress.getAllByName(peer.getHostString()), peer.getPort(), timeoutNanos);
+    }
+    socket = tcp;
     tcp.setTcpNoDelay(true);
     if (secure) {
       SSLSocket tls =
@@ -167,6 +174,27 @@ public final class Exchange implements Closeable {
       tls.startHandshake();
       socket = tls;
     }
+  }
+
+  /** Tries a host's addresses in turn. Each but the last gets an equal share of the timeout. */
+  private void connectToAny(InetAddress[] addresses, int peerPort, long timeoutNanos)
+      throws IOException {
+    long shareMillis = TimeUnit.NANOSECONDS.toMillis(timeoutNanos) / addresses.length;
+    for (int i = 0; i < addresses.length - 1; i++) {
+      try {
+        tcp.connect(
+            new InetSocketAddress(addresses[i], peerPort),
+            (int) Math.max(1, Math.min(Integer.MAX_VALUE, shareMillis)));
+        return;
+      } catch (IOException unreachable) {
+        tcp.close();
+        tcp = new Socket(Proxy.NO_PROXY);
+        if (timedOut) {
+          throw unreachable;
+        }
+      }
+    }
+    tcp.connect(new InetSocketAddress(addresses[addresses.length - 1], peerPort));
   }
 
   public static SSLContext context(Via via) throws GeneralSecurityException {

@@ -34,7 +34,7 @@ final class QueuedWrites {
     try {
       return applies(request, rule)
           && new Store(settings.directory).hasBacklog(request.line.target());
-    } catch (IOException unreadable) {
+    } catch (IOException | OutOfMemoryError unreadable) {
       return true; // It may have one.
     }
   }

@@ -45,7 +45,7 @@ public final class Intake {
     store = new Store(settings.directory);
     ledger = new Ledger(store, settings.maxEntries, settings.maxSize);
     maxSize = settings.maxSize;
-    writers = environment.threads.workers;
+    writers = environment.threads.group("queue " + settings.directory);
   }
 
   /** Returns once the request is on disk. If it throws, the request will never be delivered. */

@@ -28,8 +28,12 @@ final class Line {
 
     long firstServerErrorAt;
 
+    /** Whether the outcome of an earlier delivery is unknown. */
+    boolean mayBeRunning;
+
     private Place(Entry entry) {
       this.entry = entry;
+      this.mayBeRunning = entry.state == Entry.State.SENDING;
     }
   }
 

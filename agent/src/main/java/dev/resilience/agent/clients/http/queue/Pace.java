@@ -18,6 +18,9 @@ final class Pace {
 
   private double atOnce = 1;
 
+  /** Above this number, {@link #atOnce} grows by only one for each round of deliveries. */
+  private double cautiousAbove = MOST_AT_ONCE;
+
   /** The mean time of a delivery that had the target nearly to itself. */
   private long unloadedNanos;
 
@@ -81,13 +84,24 @@ final class Pace {
         > Math.min(3 * unloadedNanos + JITTER_NANOS, (unloadedNanos + timeoutNanos) / 2)) {
       atOnce = Math.max(1, atOnce - 1);
     } else if (2 * inFlight >= atOnce) {
-      atOnce = Math.min(MOST_AT_ONCE, atOnce + 0.5);
+      atOnce = Math.min(MOST_AT_ONCE, atOnce + (atOnce < cautiousAbove ? 0.5 : 1 / atOnce));
     }
     slowestInRound = Math.max(slowestInRound, tookNanos + delayNanos);
     if (latencyNanos == 0 || now - roundBeganAt >= latencyNanos) {
       latencyNanos = mean(latencyNanos, slowestInRound);
       slowestInRound = 0;
       roundBeganAt = now;
+    }
+  }
+
+  /**
+   * Takes note that a request was lost to a 503. With several in flight, the target may have a
+   * limit of its own, and each further try to pass that limit would cost more requests.
+   */
+  void overloaded(int inFlight) {
+    if (inFlight > 2 && failures == 0) {
+      cautiousAbove = inFlight / 2.0;
+      atOnce = Math.min(atOnce, inFlight);
     }
   }
 

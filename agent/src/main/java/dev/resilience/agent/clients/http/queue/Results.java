@@ -64,7 +64,7 @@ final class Results {
         answered(delivery, inFlight);
         return null;
       case REFUSED:
-        return refused(delivery, inFlight);
+        return isStillAtWork(delivery) ? failed(delivery, inFlight) : refused(delivery, inFlight);
       case PROBE_ANSWERED:
         probeAnswered = true;
         return delivery.entry;
@@ -78,8 +78,18 @@ final class Results {
     throw new AssertionError();
   }
 
+  /** A server answers 409 to an Idempotency-Key whose first request it is still working on. */
+  private static boolean isStillAtWork(Delivery delivery) {
+    return delivery.status == 409
+        && delivery.place.mayBeRunning
+        && delivery.request.header("Idempotency-Key") != null;
+  }
+
   private @Nullable Entry failed(Delivery delivery, int inFlight) throws IOException {
     if (!delivery.request.safeToRepeat && !Repeats.isIdempotent(delivery.request.method)) {
+      if (delivery.status == 503) {
+        pace.overloaded(inFlight);
+      }
       return uncertain(delivery);
     }
     Line.Place place = delivery.place;
@@ -99,6 +109,7 @@ final class Results {
       }
       return uncertain(delivery);
     }
+    delivery.place.mayBeRunning = true;
     if (!delivery.brokeOnReuse) {
       return again(delivery);
     }

@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A queue's directory. Each target has a lane: a folder for its line, and one for what is set
- * aside. Names change only under the ledger's lock, so a listing made under it misses nothing.
+ * aside. A file enters a folder only under the ledger's lock, so a listing made under it can miss
+ * only a request that is being delivered.
  */
 @SuppressWarnings("try") // A lock is held for its block.
 public final class Store {
@@ -139,11 +140,12 @@ public final class Store {
     Path folder = folder(entry.lane, state);
     OwnFiles.createDirectories(folder);
     Entry moved = new Entry(folder, entry.lane, entry.number, sinceMillis, entry.ruleTag, state);
-    try (LockedFile lock = lockLedger()) {
+    boolean changesFolder = state.isSetAside() != entry.state.isSetAside();
+    try (LockedFile lock = changesFolder ? lockLedger() : null) {
       Files.move(entry.file, moved.file, StandardCopyOption.ATOMIC_MOVE);
     }
     OwnFiles.sync(folder);
-    if (state.isSetAside() != entry.state.isSetAside()) {
+    if (changesFolder) {
       OwnFiles.sync(folder(entry.lane, entry.state));
     }
     return moved;

@@ -42,6 +42,19 @@ class PaceTest {
   }
 
   @Test
+  void aLimitThatCostRequestsIsApproachedSlowly() {
+    while (pace.atOnce() < 40) {
+      round(1000);
+    }
+    pace.overloaded(40);
+    pace.failed(now, true, 0, now);
+    for (int i = 0; i < 8; i++) {
+      round(1000);
+    }
+    assertThat(pace.atOnce()).isBetween(31, 39);
+  }
+
+  @Test
   void aFailingTargetIsTriedEverySecondOrAfterATenthOfItsOutage() {
     List<Long> waits = new ArrayList<>();
     while (now < 200_000 * MS) {
