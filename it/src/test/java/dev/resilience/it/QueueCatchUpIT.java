@@ -13,10 +13,16 @@ import dev.resilience.it.harness.Reply;
 import dev.resilience.it.harness.Request;
 import dev.resilience.it.harness.Running;
 import dev.resilience.it.harness.Server;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.zip.CRC32;
 import legacy.queue.Till;
 import legacy.queue.Writers;
 import org.junit.jupiter.api.AutoClose;
@@ -46,6 +52,7 @@ class QueueCatchUpIT {
             ", circuitBreaker: {slidingWindowSize: 2, minimumNumberOfCalls: 2, waitDurationInOpenState: 500ms}")
         + rule(
             "limited", "limited", ", rateLimiter: {limitForPeriod: 2, limitRefreshPeriod: 500ms}")
+        + rule("timed", "timed", ", timeout: 1s")
         + rule("narrow", "narrow", ", bulkhead: {maxConcurrentCalls: 2}");
   }
 
@@ -134,6 +141,36 @@ class QueueCatchUpIT {
         .hasSize(103)
         .startsWith("0", "1", "interrupted")
         .doesNotHaveDuplicates();
+  }
+
+  /** The test plays another JVM, which delivers the lane and reports a latency of an hour. */
+  @Test
+  void aHoldEndsWithinTheRulesTimeout() throws IOException {
+    server.down();
+    Path lane = queue("timed").resolve("127.0.0.1_" + server.port());
+    Files.createDirectories(lane.getParent());
+    try (FileChannel lock =
+        FileChannel.open(
+            Path.of(lane + ".lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+      assertThat(lock.lock().isValid()).isTrue();
+      enqueue(server, "timed", 1);
+      ByteBuffer status = ByteBuffer.allocate(28);
+      status
+          .putLong(System.currentTimeMillis() + 2500)
+          .putLong(0)
+          .putLong(Duration.ofHours(1).toNanos());
+      CRC32 checksum = new CRC32();
+      checksum.update(status.array(), 0, status.position());
+      Files.write(Path.of(lane + ".status"), status.putInt((int) checksum.getValue()).array());
+
+      Write write =
+          Write.parse(app.call(Writers.class, "burst", server.url("/timed"), 1).texts().get(0));
+
+      assertThat(write.status()).isEqualTo(202);
+      // Without the timeout the hold would be 30 s.
+      assertThat(Duration.ofNanos(write.ended() - write.began()))
+          .isBetween(Duration.ofMillis(900), Duration.ofSeconds(29));
+    }
   }
 
   @Test

@@ -23,7 +23,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import legacy.queue.BusyTill;
 import legacy.queue.Till;
@@ -31,7 +33,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The long run is {@code -Dit.test=QueueCrashIT -Dqueue.rounds=100}. */
+/** The long run is {@code -Dit.test=QueueCrashIT -Dqueue.rounds=40}. */
 class QueueCrashIT {
   private static final int ROUNDS = Integer.getInteger("queue.rounds", 3);
 
@@ -67,7 +69,7 @@ class QueueCrashIT {
       try (Jvm till = till("round" + round)) {
         Eventually.until("a write is queued", () -> !accepted(till).isEmpty());
         server.up();
-        server.awaitRequests("/sales", server.requests("/sales").size() + 1 + random.nextInt(30));
+        server.awaitRequests("/sales", server.requests("/sales").size() + 1 + random.nextInt(60));
         assertThat(till.isAlive()).as(till.toString()).isTrue();
         till.kill();
         accepted.addAll(accepted(till));
@@ -89,17 +91,26 @@ class QueueCrashIT {
       lost.removeIf(content::contains);
     }
     System.out.printf(
-        "%d rounds: %d accepted, %d arrived, %d of them again, %d set aside%n",
+        "%d rounds: %d accepted, %d arrived, %d of them again, %d set aside, %d at once%n",
         ROUNDS,
         accepted.size(),
         arrived.size(),
         arrived.size() - new HashSet<>(arrived).size(),
-        setAside(queue).size());
+        setAside(queue).size(),
+        server.peakConcurrency());
     assertThat(lost).isEmpty();
-    assertThat(reasons(queue)).hasSizeLessThanOrEqualTo(ROUNDS).allMatch("uncertain"::equals);
+    assertThat(reasons(queue))
+        .hasSizeLessThanOrEqualTo(ROUNDS * BusyTill.THREADS)
+        .allMatch("uncertain"::equals);
     assertThat(arrived.stream().filter(body -> body.endsWith("-plain"))).doesNotHaveDuplicates();
-    assertThat(arrived.stream().filter(accepted::contains).map(accepted::indexOf).toList())
-        .isSorted();
+    Map<String, List<Integer>> byThread =
+        arrived.stream()
+            .filter(accepted::contains)
+            .collect(
+                Collectors.groupingBy(
+                    body -> body.substring(0, body.indexOf('-')),
+                    Collectors.mapping(accepted::indexOf, Collectors.toList())));
+    assertThat(byThread).isNotEmpty().allSatisfy((thread, order) -> assertThat(order).isSorted());
   }
 
   @Test

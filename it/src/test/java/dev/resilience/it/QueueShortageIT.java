@@ -2,11 +2,16 @@ package dev.resilience.it;
 
 import static dev.resilience.it.QueueFiles.awaitEmpty;
 import static dev.resilience.it.QueueFiles.bodies;
+import static dev.resilience.it.QueueFiles.setAside;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.resilience.it.harness.App;
+import dev.resilience.it.harness.Reply;
 import dev.resilience.it.harness.Server;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
 import legacy.queue.Shortage;
 import legacy.queue.Till;
 import org.junit.jupiter.api.AutoClose;
@@ -44,9 +49,36 @@ class QueueShortageIT {
   @Test
   void deliveryGoesOnAfterTheHeapWasFull() {
     assertThat(app.call(Shortage.class, "fillHeap", 1000).returned()).isTrue();
-    deliverAll();
+    try (Server another = Server.start()) {
+      another.down();
+      assertThat(app.call(Till.class, "classic", another.url("/sales"), "new").text())
+          .isEqualTo("202 queue");
+      another.up();
+      deliverAll();
 
-    assertThat(bodies(server, "/sales")).containsExactly("before", "after");
+      assertThat(bodies(server, "/sales")).containsExactly("before", "after");
+      assertThat(bodies(another, "/sales")).containsExactly("new");
+    }
+  }
+
+  @Test
+  void aFullHeapInTheMiddleOfDeliveryLosesAndRepeatsNothing() {
+    List<String> sent = IntStream.range(0, 20).mapToObj(i -> "sale" + i).toList();
+    sent.forEach(
+        body ->
+            assertThat(app.call(Till.class, "classic", url, body).text()).isEqualTo("202 queue"));
+    server.on("/sales", Reply.ok("").after(Duration.ofMillis(10)));
+    server.up();
+    for (int delivered : List.of(2, 10)) {
+      server.awaitRequests("/sales", delivered);
+      app.call(Shortage.class, "fillHeap", 200);
+    }
+    awaitEmpty(queue);
+
+    List<String> arrived = bodies(server, "/sales");
+    assertThat(arrived).doesNotHaveDuplicates();
+    assertThat(sent.stream().filter(body -> !arrived.contains(body)))
+        .hasSizeLessThanOrEqualTo(setAside(queue).size());
   }
 
   @Test

@@ -4,6 +4,7 @@ import dev.resilience.agent.guard.Threads;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.nio.channels.FileLock;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -24,6 +25,7 @@ final class LockedFile implements Closeable {
 
   final RandomAccessFile content;
   private final Semaphore permit;
+  private @Nullable FileLock lock;
 
   private LockedFile(Semaphore permit, Path path) throws IOException {
     this.permit = permit;
@@ -78,7 +80,7 @@ final class LockedFile implements Closeable {
   }
 
   private boolean lockAgainstOtherProcesses(long start, long patienceNanos) throws IOException {
-    while (content.getChannel().tryLock() == null) {
+    while ((lock = content.getChannel().tryLock()) == null) {
       long waited = System.nanoTime() - start;
       if (waited >= patienceNanos) {
         return false;
@@ -89,9 +91,13 @@ final class LockedFile implements Closeable {
   }
 
   @Override
+  @SuppressWarnings("try") // The block closes the file.
   public void close() {
-    try {
-      content.close();
+    try (RandomAccessFile file = content) {
+      // Closing a channel allocates before it unlocks, so a full heap would leave the file locked.
+      if (lock != null) {
+        lock.release();
+      }
     } catch (IOException e) {
       // The lock has gone with the descriptor, and what was done under it stands.
     } finally {
