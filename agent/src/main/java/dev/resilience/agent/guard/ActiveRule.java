@@ -37,6 +37,13 @@ public final class ActiveRule {
 
   /** Whether it can cut a call short. */
   public boolean stopsCalls() {
-    return rule.mode == Rule.Mode.ENFORCE && (rule.timeout != null || rule.idleTimeout != null);
+    // A breaker that watches for hangs may stop an HTTP read that is its probe.
+    boolean stopsProbes =
+        rule.kind == Rule.Kind.HTTP
+            && rule.circuitBreaker != null
+            && rule.circuitBreaker.waitDurationInOpenState == null
+            && rule.circuitBreaker.slowCallDurationThreshold != null;
+    return rule.mode == Rule.Mode.ENFORCE
+        && (rule.timeout != null || rule.idleTimeout != null || stopsProbes);
   }
 }

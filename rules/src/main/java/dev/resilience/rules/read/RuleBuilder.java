@@ -198,9 +198,10 @@ final class RuleBuilder {
       headers.put(header.getKey(), Glob.of(header.getValue()));
     }
     String thread = block.find(WhenKeys.THREAD);
-    return thread == null && headers.isEmpty()
+    String sql = block.find(WhenKeys.SQL);
+    return thread == null && sql == null && headers.isEmpty()
         ? null
-        : new When(thread == null ? null : Glob.of(thread), headers);
+        : new When(thread == null ? null : Glob.of(thread), headers, sql);
   }
 
   private static FailureSettings failures(Block rule) {

@@ -3,6 +3,7 @@ package dev.resilience.agent.guard.drive;
 import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Expiry;
+import dev.resilience.agent.guard.MessageInHand;
 import dev.resilience.agent.guard.Operation;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -22,6 +23,9 @@ final class PooledAttempt implements Runnable {
   private final Call copy;
 
   private final AttemptRecord record;
+
+  /** The caller blocks meanwhile, so its message stays in hand on the pool's thread. */
+  private final @Nullable MessageInHand message = MessageInHand.current();
 
   /** The work's outcome; cancelled when the caller has walked away. */
   private final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
@@ -78,6 +82,7 @@ final class PooledAttempt implements Runnable {
   @Override
   public void run() {
     Operation operation = copy.operation();
+    MessageInHand.replace(message);
     try {
       if (!outcome.isDone()) {
         Outcome own =
@@ -87,6 +92,7 @@ final class PooledAttempt implements Runnable {
         }
       }
     } finally {
+      MessageInHand.replace(null);
       ended.complete(null);
       outcome.complete(
           Outcome.of(null, new IllegalStateException(copy.guard().says("lost the call"))));
