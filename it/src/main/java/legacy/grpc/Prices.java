@@ -56,11 +56,12 @@ public final class Prices {
     return Metadata.Key.of(name, Metadata.ASCII_STRING_MARSHALLER);
   }
 
-  /** A method named Read is marked as having no side effects. */
+  /** A method named Read is marked as having no side effects, and one named Store as idempotent. */
   static MethodDescriptor<String, String> method(String name, MethodType type) {
     return MethodDescriptor.newBuilder(TEXT, TEXT)
         .setFullMethodName(name)
         .setType(type)
+        .setIdempotent(name.endsWith("/Store"))
         .setSafe(name.endsWith("/Read"))
         .build();
   }

@@ -1,9 +1,11 @@
 package legacy.http;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.Collections;
 import org.apache.commons.httpclient.Cookie;
 import org.apache.commons.httpclient.Header;
+import org.apache.commons.httpclient.HostConfiguration;
 import org.apache.commons.httpclient.HttpClient;
 import org.apache.commons.httpclient.HttpMethodBase;
 import org.apache.commons.httpclient.HttpState;
@@ -16,6 +18,11 @@ import org.apache.commons.httpclient.methods.GetMethod;
 import org.apache.commons.httpclient.methods.InputStreamRequestEntity;
 import org.apache.commons.httpclient.methods.PostMethod;
 import org.apache.commons.httpclient.methods.PutMethod;
+import org.apache.commons.httpclient.methods.multipart.ByteArrayPartSource;
+import org.apache.commons.httpclient.methods.multipart.FilePart;
+import org.apache.commons.httpclient.methods.multipart.MultipartRequestEntity;
+import org.apache.commons.httpclient.methods.multipart.Part;
+import org.apache.commons.httpclient.methods.multipart.PartSource;
 
 /** Commons HttpClient 3.1. */
 public final class Apache3Driver extends Driver<HttpClient> {
@@ -41,6 +48,11 @@ public final class Apache3Driver extends Driver<HttpClient> {
           ask.streamed
               ? new InputStreamRequestEntity(ask.stream(), -1)
               : new ByteArrayRequestEntity(ask.bytes()));
+      if (ask.wrapped) {
+        write.setRequestEntity(
+            new MultipartRequestEntity(
+                new Part[] {new FilePart("file", readOnce(ask))}, write.getParams()));
+      }
       method = write;
     }
     ask.headers.forEach(method::addRequestHeader);
@@ -56,12 +68,27 @@ public final class Apache3Driver extends Driver<HttpClient> {
     }
     cancelledBy(ask, method::abort);
     try {
-      int status = client.executeMethod(null, method, state);
+      HostConfiguration route = null;
+      if (ask.ownProxyPort != 0) {
+        route = new HostConfiguration();
+        route.setProxy("127.0.0.1", ask.ownProxyPort);
+      }
+      int status = client.executeMethod(route, method, state);
       Header fallback = method.getResponseHeader(FALLBACK);
       return answer(
           status, fallback == null ? null : fallback.getValue(), method.getResponseBodyAsStream());
     } finally {
       method.releaseConnection();
     }
+  }
+
+  private static PartSource readOnce(Ask ask) {
+    InputStream once = ask.stream();
+    return new ByteArrayPartSource("file", ask.bytes()) {
+      @Override
+      public InputStream createInputStream() {
+        return once;
+      }
+    };
   }
 }

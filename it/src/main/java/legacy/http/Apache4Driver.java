@@ -1,6 +1,7 @@
 package legacy.http;
 
 import java.io.IOException;
+import java.io.InputStream;
 import org.apache.http.Header;
 import org.apache.http.HttpHost;
 import org.apache.http.HttpRequestInterceptor;
@@ -16,7 +17,9 @@ import org.apache.http.client.methods.HttpPost;
 import org.apache.http.client.methods.HttpPut;
 import org.apache.http.client.methods.HttpRequestBase;
 import org.apache.http.client.methods.HttpUriRequest;
+import org.apache.http.conn.EofSensorInputStream;
 import org.apache.http.entity.ByteArrayEntity;
+import org.apache.http.entity.EntityTemplate;
 import org.apache.http.entity.InputStreamEntity;
 import org.apache.http.impl.client.BasicCookieStore;
 import org.apache.http.impl.client.BasicCredentialsProvider;
@@ -82,7 +85,16 @@ public abstract class Apache4Driver extends Driver<HttpClient> {
           ask.streamed
               ? new InputStreamEntity(ask.stream(), -1)
               : new ByteArrayEntity(ask.bytes()));
+      if (ask.wrapped) {
+        InputStream once = ask.stream();
+        write.setEntity(new EntityTemplate(out -> copy(once, out)));
+      }
       request = write;
+    }
+    if (ask.ownProxyPort != 0) {
+      request
+          .getParams()
+          .setParameter("http.route.default-proxy", new HttpHost("127.0.0.1", ask.ownProxyPort));
     }
     ask.headers.forEach(request::addHeader);
     cancelledBy(ask, ((HttpUriRequest) request)::abort);
@@ -91,7 +103,9 @@ public abstract class Apache4Driver extends Driver<HttpClient> {
     return answer(
         response.getStatusLine().getStatusCode(),
         fallback == null ? null : fallback.getValue(),
-        response.getEntity().getContent());
+        ask.casts
+            ? EofSensorInputStream.class.cast(response.getEntity().getContent())
+            : response.getEntity().getContent());
   }
 
   private static @Nullable HttpContext context(Ask ask) {

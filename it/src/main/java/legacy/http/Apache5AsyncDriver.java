@@ -11,6 +11,7 @@ import org.apache.hc.client5.http.impl.async.CloseableHttpAsyncClient;
 import org.apache.hc.client5.http.impl.async.HttpAsyncClientBuilder;
 import org.apache.hc.client5.http.impl.async.HttpAsyncClients;
 import org.apache.hc.client5.http.impl.nio.PoolingAsyncClientConnectionManagerBuilder;
+import org.apache.hc.core5.concurrent.ComplexFuture;
 import org.apache.hc.core5.concurrent.FutureCallback;
 import org.apache.hc.core5.http.ContentType;
 import org.apache.hc.core5.http.nio.entity.BasicAsyncEntityProducer;
@@ -39,7 +40,7 @@ public final class Apache5AsyncDriver extends Driver<CloseableHttpAsyncClient> {
   String send(CloseableHttpAsyncClient client, Ask ask) throws Exception {
     Told told = new Told();
     CompletableFuture<Future<SimpleHttpResponse>> begun = new CompletableFuture<>();
-    cancelledBy(ask, () -> begun.join().cancel(true));
+    cancelledBy(ask, () -> ((ComplexFuture<?>) begun.join()).cancel());
     begun.complete(ask.streamed ? stream(client, ask, told) : simple(client, ask, told));
     told.ended.join();
     SimpleHttpResponse response = begun.join().get();

@@ -1,11 +1,13 @@
 package legacy.http;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URI;
 import java.util.Objects;
 import org.apache.hc.client5.http.auth.AuthScope;
 import org.apache.hc.client5.http.auth.UsernamePasswordCredentials;
 import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
+import org.apache.hc.client5.http.config.RequestConfig;
 import org.apache.hc.client5.http.cookie.BasicCookieStore;
 import org.apache.hc.client5.http.impl.auth.BasicCredentialsProvider;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
@@ -14,11 +16,14 @@ import org.apache.hc.client5.http.impl.classic.HttpClients;
 import org.apache.hc.client5.http.impl.cookie.BasicClientCookie;
 import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
 import org.apache.hc.client5.http.protocol.HttpClientContext;
+import org.apache.hc.core5.http.ContentType;
 import org.apache.hc.core5.http.Header;
 import org.apache.hc.core5.http.HttpHost;
 import org.apache.hc.core5.http.HttpRequestInterceptor;
 import org.apache.hc.core5.http.HttpResponse;
+import org.apache.hc.core5.http.io.EofSensorInputStream;
 import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
+import org.apache.hc.core5.http.io.entity.EntityTemplate;
 import org.apache.hc.core5.http.io.entity.InputStreamEntity;
 import org.jspecify.annotations.Nullable;
 
@@ -51,13 +56,23 @@ public final class Apache5Driver extends Driver<CloseableHttpClient> {
               ? new InputStreamEntity(ask.stream(), null)
               : new ByteArrayEntity(ask.bytes(), null));
     }
+    if (ask.wrapped) {
+      InputStream once = ask.stream();
+      request.setEntity(
+          new EntityTemplate(-1, ContentType.TEXT_PLAIN, null, out -> copy(once, out)));
+    }
     ask.headers.forEach(request::addHeader);
     cancelledBy(ask, request::cancel);
     return client.execute(
         request,
         context(ask),
         response ->
-            answer(response.getCode(), fallback(response), response.getEntity().getContent()));
+            answer(
+                response.getCode(),
+                fallback(response),
+                ask.casts
+                    ? EofSensorInputStream.class.cast(response.getEntity().getContent())
+                    : response.getEntity().getContent()));
   }
 
   static @Nullable HttpHost proxy(Ask ask) {
@@ -84,6 +99,10 @@ public final class Apache5Driver extends Driver<CloseableHttpClient> {
           new AuthScope(null, -1), new UsernamePasswordCredentials(user, "secret".toCharArray()));
       context.setCredentialsProvider(credentials);
     }
-    return ask.user.isEmpty() ? null : context;
+    if (ask.ownProxyPort != 0) {
+      context.setRequestConfig(
+          RequestConfig.custom().setProxy(new HttpHost("127.0.0.1", ask.ownProxyPort)).build());
+    }
+    return ask.user.isEmpty() && ask.ownProxyPort == 0 ? null : context;
   }
 }

@@ -29,7 +29,11 @@ public final class Ask implements java.io.Serializable {
   public final String url;
   public final Map<String, String> headers = new LinkedHashMap<>();
   public @Nullable String body;
+  public int repeats = 1;
   public boolean streamed;
+  public boolean wrapped;
+  public boolean casts;
+  public int ownProxyPort;
   public boolean poolOfOne;
   public int proxyPort;
   public Via via = Via.HEADER;
@@ -65,6 +69,32 @@ public final class Ask implements java.io.Serializable {
     return this;
   }
 
+  /**
+   * The body can be read only once, and lies inside a body of the client's if there is such a one.
+   */
+  public Ask wrapped() {
+    wrapped = true;
+    return streamed();
+  }
+
+  /** The body is its text this many times. */
+  public Ask repeated(int times) {
+    repeats = times;
+    return this;
+  }
+
+  /** The application casts the response's stream to the client's own type. */
+  public Ask casting() {
+    casts = true;
+    return this;
+  }
+
+  /** This request goes through a proxy, though its client object is shared with others. */
+  public Ask proxyOfItsOwn(int port) {
+    ownProxyPort = port;
+    return this;
+  }
+
   public Ask poolOfOne() {
     poolOfOne = true;
     return this;
@@ -88,7 +118,7 @@ public final class Ask implements java.io.Serializable {
 
   /** Equal for requests that share a client object. */
   String setup() {
-    return poolOfOne + " " + proxyPort + " " + via;
+    return poolOfOne + " " + proxyPort + " " + via + " " + (ownProxyPort != 0);
   }
 
   int poolSize() {
@@ -96,7 +126,15 @@ public final class Ask implements java.io.Serializable {
   }
 
   byte[] bytes() {
-    return Objects.requireNonNull(body).getBytes(StandardCharsets.UTF_8);
+    return text().getBytes(StandardCharsets.UTF_8);
+  }
+
+  String text() {
+    StringBuilder text = new StringBuilder();
+    for (int i = 0; i < repeats; i++) {
+      text.append(Objects.requireNonNull(body));
+    }
+    return text.toString();
   }
 
   InputStream stream() {
@@ -104,9 +142,9 @@ public final class Ask implements java.io.Serializable {
   }
 
   Proxy proxy() {
-    return proxyPort == 0
+    int port = Math.max(proxyPort, ownProxyPort);
+    return port == 0
         ? Proxy.NO_PROXY
-        : new Proxy(
-            Proxy.Type.HTTP, new InetSocketAddress(InetAddress.getLoopbackAddress(), proxyPort));
+        : new Proxy(Proxy.Type.HTTP, new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
   }
 }

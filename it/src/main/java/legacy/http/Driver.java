@@ -3,6 +3,13 @@ package legacy.http;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.Proxy;
+import java.net.ProxySelector;
+import java.net.SocketAddress;
+import java.net.URI;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
@@ -24,6 +31,20 @@ public abstract class Driver<C> {
   /** Who is logged in, for interceptors and the like to read. */
   static volatile String user = "";
 
+  private static volatile Proxy proxyOfUser = Proxy.NO_PROXY;
+
+  /** Chooses the proxy of the user who is logged in. */
+  static final ProxySelector BY_USER =
+      new ProxySelector() {
+        @Override
+        public List<Proxy> select(URI uri) {
+          return Collections.singletonList(proxyOfUser);
+        }
+
+        @Override
+        public void connectFailed(URI uri, SocketAddress proxy, IOException failure) {}
+      };
+
   private final Map<String, C> clients = new ConcurrentHashMap<>();
 
   abstract C newClient(Ask ask);
@@ -36,6 +57,7 @@ public abstract class Driver<C> {
       Thread.currentThread().setName(ask.thread);
     }
     user = ask.user;
+    proxyOfUser = ask.proxy();
     Driver<?> known = DRIVERS.get(driver);
     if (known == null) {
       DRIVERS.putIfAbsent(
@@ -51,6 +73,15 @@ public abstract class Driver<C> {
   /** The same, for a {@code method} rule to name. */
   public static String sendInMethod(String driver, Ask ask) throws Exception {
     return send(driver, ask);
+  }
+
+  /** Sends a second request from a finally block, for a {@code method} rule to name. */
+  public static String sendAndCleanUp(String driver, Ask work, Ask cleanUp) throws Exception {
+    try {
+      return send(driver, work);
+    } finally {
+      send(driver, cleanUp);
+    }
   }
 
   /** Cancels the latest request to this URL, in the client's own way. */
@@ -69,6 +100,12 @@ public abstract class Driver<C> {
   static String answer(int status, @Nullable String fallback, @Nullable InputStream body)
       throws IOException {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    copy(body, bytes);
+    return (status + " " + bytes.toString("UTF-8")).trim()
+        + (fallback == null ? "" : " [" + fallback + "]");
+  }
+
+  static void copy(@Nullable InputStream body, OutputStream bytes) throws IOException {
     try (InputStream in = body) {
       byte[] buffer = new byte[1024];
       for (int count = in == null ? -1 : in.read(buffer);
@@ -77,7 +114,5 @@ public abstract class Driver<C> {
         bytes.write(buffer, 0, count);
       }
     }
-    return (status + " " + bytes.toString("UTF-8")).trim()
-        + (fallback == null ? "" : " [" + fallback + "]");
   }
 }

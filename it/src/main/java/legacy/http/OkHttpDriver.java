@@ -14,6 +14,7 @@ import okhttp3.CookieJar;
 import okhttp3.Credentials;
 import okhttp3.HttpUrl;
 import okhttp3.MediaType;
+import okhttp3.MultipartBody;
 import okhttp3.OkHttpClient;
 import okhttp3.Request;
 import okhttp3.RequestBody;
@@ -45,6 +46,15 @@ public class OkHttpDriver extends Driver<OkHttpClient> {
     }
   }
 
+  /** With the compression of request bodies that later releases of version 5 have. */
+  public static final class Gzipping extends OkHttpDriver {
+    @Override
+    Request build(Request.Builder request) throws ReflectiveOperationException {
+      Request.Builder.class.getMethod("gzip").invoke(request);
+      return request.build();
+    }
+  }
+
   /** Over HTTP/2 with no TLS. */
   public static final class Http2 extends OkHttpDriver {
     @Override
@@ -58,13 +68,18 @@ public class OkHttpDriver extends Driver<OkHttpClient> {
     return call.execute();
   }
 
+  Request build(Request.Builder request) throws ReflectiveOperationException {
+    return request.build();
+  }
+
   OkHttpClient.Builder builder() {
     return new OkHttpClient.Builder().readTimeout(1, TimeUnit.HOURS);
   }
 
   @Override
   final OkHttpClient newClient(Ask ask) {
-    OkHttpClient.Builder client = builder().proxy(ask.proxy());
+    OkHttpClient.Builder client =
+        ask.ownProxyPort != 0 ? builder().proxySelector(BY_USER) : builder().proxy(ask.proxy());
     if (ask.via == Ask.Via.INTERCEPTOR) {
       client.addNetworkInterceptor(
           chain -> chain.proceed(chain.request().newBuilder().header("X-User", user).build()));
@@ -96,11 +111,12 @@ public class OkHttpDriver extends Driver<OkHttpClient> {
     Request.Builder request = new Request.Builder().url(ask.url);
     ask.headers.forEach(request::header);
     if (ask.body != null) {
+      RequestBody body =
+          ask.streamed ? streamed(ask.stream()) : RequestBody.create(null, ask.bytes());
       request.method(
-          ask.method,
-          ask.streamed ? streamed(ask.stream()) : RequestBody.create(null, ask.bytes()));
+          ask.method, ask.wrapped ? new MultipartBody.Builder().addPart(body).build() : body);
     }
-    Call call = client.newCall(request.build());
+    Call call = client.newCall(build(request));
     cancelledBy(ask, call::cancel);
     try (Response response = exchange(call)) {
       return answer(

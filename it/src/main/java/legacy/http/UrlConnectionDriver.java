@@ -34,7 +34,9 @@ public class UrlConnectionDriver extends Driver<Proxy> {
     CookieHandler.setDefault(
         ask.via == Ask.Via.COOKIE_STORE ? cookies(new CookieManager(), ask) : null);
     Authenticator.setDefault(ask.via == Ask.Via.CHALLENGE ? authenticator() : null);
-    HttpURLConnection connection = (HttpURLConnection) new URL(ask.url).openConnection(proxy);
+    HttpURLConnection connection =
+        (HttpURLConnection)
+            new URL(ask.url).openConnection(ask.ownProxyPort != 0 ? ask.proxy() : proxy);
     cancelledBy(ask, connection::disconnect);
     connection.setRequestMethod(ask.method);
     ask.headers.forEach(connection::setRequestProperty);

@@ -1,6 +1,7 @@
 package legacy.http;
 
 import io.netty.channel.ChannelOption;
+import io.netty.resolver.DefaultAddressResolverGroup;
 import java.net.URI;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -22,6 +23,7 @@ public final class WebClientDriver extends Driver<WebClient> {
     HttpClient netty =
         HttpClient.create(ConnectionProvider.builder("pool").maxConnections(ask.poolSize()).build())
             .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, 3_600_000)
+            .resolver(DefaultAddressResolverGroup.INSTANCE) // It reads the hosts file of the test.
             .followRedirect(true);
     if (ask.proxyPort != 0) {
       netty =
@@ -50,9 +52,9 @@ public final class WebClientDriver extends Driver<WebClient> {
         client.method(HttpMethod.valueOf(ask.method)).uri(URI.create(ask.url));
     ask.headers.forEach(request::header);
     if (ask.body != null && ask.streamed) {
-      request.body(Flux.fromStream(java.util.stream.Stream.of(ask.body)), String.class);
+      request.body(Flux.fromStream(java.util.stream.Stream.of(ask.text())), String.class);
     } else if (ask.body != null) {
-      request.bodyValue(ask.body);
+      request.bodyValue(ask.text());
     }
     CompletableFuture<String> answer =
         request

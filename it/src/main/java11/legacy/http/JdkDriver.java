@@ -1,5 +1,6 @@
 package legacy.http;
 
+import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.net.CookieManager;
 import java.net.InetSocketAddress;
@@ -20,7 +21,7 @@ public class JdkDriver extends Driver<HttpClient> {
         throws Exception {
       CompletableFuture<Future<HttpResponse<InputStream>>> begun = new CompletableFuture<>();
       cancelledBy(ask, () -> begun.join().cancel(true));
-      begun.complete(client.sendAsync(request, HttpResponse.BodyHandlers.ofInputStream()));
+      begun.complete(client.sendAsync(request, handler(ask)));
       return begun.join().get();
     }
   }
@@ -28,7 +29,16 @@ public class JdkDriver extends Driver<HttpClient> {
   HttpResponse<InputStream> exchange(HttpClient client, HttpRequest request, Ask ask)
       throws Exception {
     cancelledBy(ask, Thread.currentThread()::interrupt);
-    return client.send(request, HttpResponse.BodyHandlers.ofInputStream());
+    return client.send(request, handler(ask));
+  }
+
+  /** Events go to a subscriber, with which the call returns only at the end of the body. */
+  static HttpResponse.BodyHandler<InputStream> handler(Ask ask) {
+    return ask.headers.containsValue("text/event-stream")
+        ? info ->
+            HttpResponse.BodySubscribers.mapping(
+                HttpResponse.BodySubscribers.ofByteArray(), ByteArrayInputStream::new)
+        : HttpResponse.BodyHandlers.ofInputStream();
   }
 
   @Override
@@ -39,6 +49,9 @@ public class JdkDriver extends Driver<HttpClient> {
             .followRedirects(HttpClient.Redirect.NORMAL);
     if (ask.proxyPort != 0) {
       client.proxy(ProxySelector.of((InetSocketAddress) ask.proxy().address()));
+    }
+    if (ask.ownProxyPort != 0) {
+      client.proxy(BY_USER);
     }
     if (ask.via == Ask.Via.COOKIE_STORE) {
       client.cookieHandler(new CookieManager());

@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients;
 
+import dev.resilience.agent.clients.addresses.Addresses;
 import dev.resilience.agent.clients.apache.Apache;
 import dev.resilience.agent.clients.blocking.Blocking;
 import dev.resilience.agent.clients.consumers.Consumers;
@@ -48,6 +49,9 @@ public final class Clients {
       all.add(OkHttp.pointcut());
       all.add(UrlConnections.pointcut());
       all.add(WebClients.pointcut());
+    }
+    if (rules.stopsCalls) {
+      all.add(Addresses.pointcut());
     }
     if (!rules.grpc.isEmpty()) {
       all.add(Grpc.pointcut());

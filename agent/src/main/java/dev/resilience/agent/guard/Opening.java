@@ -23,6 +23,7 @@ public final class Opening {
     this(guard, attempts, false, false, null, null);
     Attempt heir = new Attempt();
     begun.moveTo(heir);
+    heir.slowAt = Environment.NEVER; // The application's pause is not the target's.
     held.set(heir);
   }
 
@@ -51,10 +52,16 @@ public final class Opening {
 
   /** Records the outcome of a call that has gone on to its end with no further part to guard. */
   public void end(Verdict verdict) {
+    endAt(guard.environment.now(), verdict);
+  }
+
+  /** The same for a call that turns out to have ended at an earlier time. */
+  public void endAt(long time, Verdict verdict) {
     Attempt attempt = claim();
     if (attempt != null) {
+      attempt.endedAt = time;
       if (verdict == Verdict.HEALTHY) {
-        attempt.tellOfLoad(guard.environment.now());
+        attempt.tellOfLoad(time);
       }
       attempt.end(guard, verdict, null, true);
     }

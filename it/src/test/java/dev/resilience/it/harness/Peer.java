@@ -2,11 +2,13 @@ package dev.resilience.it.harness;
 
 import java.io.BufferedInputStream;
 import java.io.EOFException;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
 /** The server's end of one connection. */
@@ -15,10 +17,25 @@ final class Peer {
   private final Socket socket;
   private final InputStream in;
 
-  Peer(Socket tcp, boolean https) throws IOException {
+  Peer(Socket tcp, boolean https, int bytesPerSecond) throws IOException {
     this.tcp = tcp;
     socket = https ? TestKey.secure(tcp) : tcp;
-    in = new BufferedInputStream(socket.getInputStream());
+    InputStream own = socket.getInputStream();
+    in = new BufferedInputStream(bytesPerSecond == 0 ? own : slowly(own, bytesPerSecond));
+  }
+
+  private static InputStream slowly(InputStream own, int bytesPerSecond) {
+    return new FilterInputStream(own) {
+      private long due = System.nanoTime();
+
+      @Override
+      public int read(byte[] bytes, int offset, int most) throws IOException {
+        LockSupport.parkNanos(due - System.nanoTime());
+        int count = super.read(bytes, offset, most);
+        due += 1_000_000_000L * count / bytesPerSecond;
+        return count;
+      }
+    };
   }
 
   Request nextRequest() throws IOException {

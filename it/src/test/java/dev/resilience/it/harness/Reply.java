@@ -6,9 +6,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
+import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +42,20 @@ public final class Reply {
 
   public static Reply ok(String body) {
     return status(200).body(body);
+  }
+
+  /** Accepts a WebSocket's handshake, and sends one short message. */
+  public static Reply webSocket(Request handshake, String message) {
+    byte[] key =
+        (handshake.header("Sec-WebSocket-Key") + "258EAFA5-E914-47DA-95CA-C5AB0DC85B11")
+            .getBytes(ISO_8859_1);
+    byte[] digest = Io.get(() -> MessageDigest.getInstance("SHA-1").digest(key));
+    String textFrame = "\201" + (char) message.length() + message;
+    return status(101)
+        .header("Upgrade", "websocket")
+        .header("Connection", "Upgrade")
+        .header("Sec-WebSocket-Accept", Base64.getEncoder().encodeToString(digest))
+        .body(textFrame.getBytes(ISO_8859_1));
   }
 
   /** Never answers. */
@@ -137,7 +153,9 @@ public final class Reply {
   private String head() {
     List<String> lines = new ArrayList<>(List.of("HTTP/1.1 " + status + " Scripted"));
     lines.addAll(headers);
-    lines.add(chunked ? "Transfer-Encoding: chunked" : "Content-Length: " + body.length);
+    if (status != 101) {
+      lines.add(chunked ? "Transfer-Encoding: chunked" : "Content-Length: " + body.length);
+    }
     return String.join("\r\n", lines) + "\r\n\r\n";
   }
 

@@ -31,19 +31,26 @@ public final class Server extends Listener {
   private final Map<String, Route> routes = new ConcurrentHashMap<>();
   private final Route all = new Route();
   private final boolean https;
+  private final int bytesPerSecond;
 
-  private Server(boolean https) {
+  private Server(boolean https, int bytesPerSecond) {
     this.https = https;
+    this.bytesPerSecond = bytesPerSecond;
     up();
   }
 
   public static Server start() {
-    return new Server(false);
+    return new Server(false, 0);
+  }
+
+  /** Starts a server that reads each request steadily, at no more than this rate. */
+  public static Server startReading(int bytesPerSecond) {
+    return new Server(false, bytesPerSecond);
   }
 
   /** The application needs {@link Launch#trustingTestKey}. */
   public static Server startHttps() {
-    return new Server(true);
+    return new Server(true, 0);
   }
 
   public String url(String path) {
@@ -89,7 +96,7 @@ public final class Server extends Listener {
 
   @Override
   void serve(Socket connection) throws IOException {
-    Peer peer = new Peer(connection, https);
+    Peer peer = new Peer(connection, https, bytesPerSecond);
     while (answer(peer.nextRequest(), peer)) {}
   }
 

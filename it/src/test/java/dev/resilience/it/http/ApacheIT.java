@@ -1,10 +1,14 @@
 package dev.resilience.it.http;
 
+import static legacy.http.Ask.get;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import legacy.http.Apache3Driver;
 import legacy.http.Apache4Driver;
 import legacy.http.Apache5AsyncDriver;
 import legacy.http.Apache5Driver;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
 
 class ApacheIT {
   abstract static class Suite extends ClientSuite {
@@ -29,12 +33,22 @@ class ApacheIT {
     Four() {
       super("org.apache.http.client.HttpClient.execute");
     }
+
+    @Test
+    void aWatchedBodyCanStillBeCastToTheClientsOwnStream() {
+      assertThat(text(get(server.url("/last/cast")).casting())).isEqualTo("200 ok");
+    }
   }
 
   abstract static class Classic extends Suite {
     Classic(String libs) {
       super("org.apache.hc.client5.http.classic.HttpClient.execute");
       use(Apache5Driver.class, libs);
+    }
+
+    @Test
+    void aWatchedBodyCanStillBeCastToTheClientsOwnStream() {
+      assertThat(text(get(server.url("/last/cast")).casting())).isEqualTo("200 ok");
     }
   }
 
@@ -62,6 +76,11 @@ class ApacheIT {
   class Version42 extends Four {
     {
       use(Apache4Driver.Default.class, "apache42");
+    }
+
+    @Override
+    boolean runsSlowTests() {
+      return false;
     }
   }
 
@@ -91,6 +110,11 @@ class ApacheIT {
     Version51() {
       super("apache51");
     }
+
+    @Override
+    boolean runsSlowTests() {
+      return false;
+    }
   }
 
   @Nested
@@ -104,6 +128,11 @@ class ApacheIT {
   class Version51Async extends Async {
     Version51Async() {
       super("apache51");
+    }
+
+    @Override
+    boolean runsSlowTests() {
+      return false;
     }
   }
 

@@ -42,11 +42,20 @@ public abstract class ClientCore {
           fallback: [{response: {status: 200, body: spare}}]
       """;
 
+  /** The application looks up no other names. One of them has two addresses. */
+  private static final String HOSTS =
+      "127.0.0.1 localhost\n127.0.0.2 two.test\n127.0.0.1 two.test\n";
+
   @AutoClose final Server server = Server.start();
   @AutoClose final Server secure = Server.startHttps();
   @AutoClose App app;
 
-  private final Launch launch = App.plain().agent("rules.yml").trustingTestKey();
+  private final Launch launch =
+      App.plain()
+          .agent("rules.yml")
+          .trustingTestKey()
+          .file("hosts", HOSTS)
+          .flags("-Djdk.net.hosts.file=hosts");
   String driver;
   private int jdk;
 
@@ -120,18 +129,18 @@ public abstract class ClientCore {
   }
 
   @Test
-  void aPostIsNotRepeatedByTheAgentNorByTheClient() {
+  void aPostOnANewConnectionIsNotRepeatedByTheAgentNorByTheClient() {
     for (Reply reply :
         List.of(
             Reply.status(503).header("Retry-After", "0"),
             Reply.status(408),
             Reply.hangUp(),
             Reply.reset())) {
-      send(get(server.url("/retry/pooled")));
-      int before = server.requests("/retry/post").size();
-      server.on("/retry/post", reply, Reply.ok("twice"));
-      assertThat(send(post(server.url("/retry/post"), "pay")).toString()).doesNotContain("twice");
-      assertThat(server.requests("/retry/post")).hasSize(before + 1);
+      try (Server shop = Server.start()) {
+        shop.on("/retry/post", reply, Reply.ok("twice"));
+        assertThat(send(post(shop.url("/retry/post"), "pay")).toString()).doesNotContain("twice");
+        assertThat(shop.requests()).hasSize(1);
+      }
     }
   }
 

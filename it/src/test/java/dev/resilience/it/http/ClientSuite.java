@@ -28,7 +28,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** All that every HTTP client does, judged by what the server received. */
-abstract class ClientSuite extends ClientCore {
+abstract class ClientSuite extends HealthyServerSuite {
   @AutoClose final Server backup = Server.start();
   @AutoClose final Server third = Server.start();
 
@@ -52,7 +52,8 @@ abstract class ClientSuite extends ClientCore {
 
   @Override
   String moreRules() {
-    return """
+    return super.moreRules()
+        + """
         - {name: persistent, http: "127.0.0.1/persistent/**", retry: {maxAttempts: 1001, waitDuration: 0, budget: false}}
         - {name: patient, http: "127.0.0.1/patient/**", retry: {maxAttempts: 1000, waitDuration: 30ms, enableExponentialBackoff: false, jitter: none, budget: false}}
         - {name: slow, http: "127.0.0.1/slow/**", timeout: 300ms, retry: {maxAttempts: 100, waitDuration: 0, budget: false}}
@@ -91,13 +92,15 @@ abstract class ClientSuite extends ClientCore {
         - {name: other-client, method: "%3$s", when: {header: {X-Api: "yes"}}, mode: forcedOpen}
         - {name: api, method: "%2$s", when: {header: {X-Api: "yes"}}, policy: retries}
         """
-        .formatted(
-            backup.url("/backup"),
-            api(),
-            api().startsWith("okhttp") ? "java.net.http.HttpClient.send" : "okhttp3.Call.execute",
-            backup.url(""),
-            server.url(""),
-            third.url(""));
+            .formatted(
+                backup.url("/backup"),
+                api(),
+                api().startsWith("okhttp")
+                    ? "java.net.http.HttpClient.send"
+                    : "okhttp3.Call.execute",
+                backup.url(""),
+                server.url(""),
+                third.url(""));
   }
 
   @Test
@@ -109,11 +112,13 @@ abstract class ClientSuite extends ClientCore {
 
   @Test
   void theClientsOwnResendsCountAsAttempts() {
-    for (Server each : both()) {
-      send(get(each.url("/retry/pooled")));
-      each.on("/retry/dropped", Reply.hangUp());
-      send(get(each.url("/retry/dropped"))).thrown(IOException.class);
-      assertThat(each.requests("/retry/dropped")).hasSize(3);
+    for (Server each : List.of(Server.start(), Server.startHttps())) {
+      try (each) {
+        send(get(each.url("/retry/pooled")));
+        each.on("/retry/dropped", Reply.hangUp());
+        send(get(each.url("/retry/dropped"))).thrown(IOException.class);
+        assertThat(each.requests("/retry/dropped")).hasSize(3);
+      }
     }
   }
 
@@ -184,6 +189,17 @@ abstract class ClientSuite extends ClientCore {
       }
     }
     assertThat(backup.requests("/backup/late/a")).isEmpty();
+  }
+
+  @Test
+  void aBodyThatCanBeReadOnlyOnceIsNotSentAgainInsideTheClientsOwnWrapper() {
+    server.on("/retry/wrapped", Reply.status(503), Reply.ok("stored"));
+    assertThat(text(put(server.url("/retry/wrapped"), "document").wrapped())).isEqualTo("503");
+    assertThat(server.requests("/retry/wrapped"))
+        .extracting(Request::body)
+        .singleElement()
+        .asString()
+        .contains("document");
   }
 
   @Test
@@ -477,6 +493,19 @@ abstract class ClientSuite extends ClientCore {
         bank.on("/last/me", Reply.status(500));
         assertThat(text(get(bank.url("/last/me")).as("bob", via))).as("%s", via).isEqualTo("500");
       }
+    }
+  }
+
+  @Test
+  void lastGoodNeverGivesTheAnswerFromOneProxyToACallThroughAnother() {
+    try (Server alices = Server.start();
+        Server bobs = Server.start()) {
+      // OkHttp would use the first proxy's connection again, whatever its selector says.
+      alices.on("/last/proxied", Reply.ok("alice").header("Connection", "close"));
+      bobs.on("/last/proxied", Reply.status(500));
+      String url = server.url("/last/proxied");
+      assertThat(text(get(url).proxyOfItsOwn(alices.port()))).isEqualTo("200 alice");
+      assertThat(text(get(url).proxyOfItsOwn(bobs.port()))).isEqualTo("500");
     }
   }
 

@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.resilience.it.harness.App;
 import dev.resilience.it.harness.Outcome;
+import dev.resilience.it.harness.Reply;
 import dev.resilience.it.harness.Running;
 import dev.resilience.it.harness.Server;
+import java.util.ArrayList;
+import java.util.List;
 import legacy.http.Ask;
 import legacy.http.Driver;
 import legacy.http.OkHttpDriver;
@@ -25,12 +28,22 @@ class OkHttpIT {
     {
       use(OkHttpDriver.class, "okhttp312");
     }
+
+    @Override
+    boolean runsSlowTests() {
+      return false;
+    }
   }
 
   @Nested
   class Version314 extends Execute {
     {
       use(OkHttpDriver.class, "okhttp314");
+    }
+
+    @Override
+    boolean runsSlowTests() {
+      return false;
     }
   }
 
@@ -73,6 +86,24 @@ class OkHttpIT {
     @Override
     String api() {
       return "okhttp3.Call.enqueue";
+    }
+  }
+
+  @Test
+  void aBodyOfTheApplicationsIsNotSentAgainInsideTheClientsGzip() {
+    try (Server server = Server.start();
+        App app =
+            App.withRules("rules: [{name: all, http: '*', retry: {waitDuration: 1ms}}]")
+                .libraries("com.squareup.okhttp3:okhttp-jvm:5.3.2")
+                .start()) {
+      List<String> answers = new ArrayList<>();
+      for (Ask ask :
+          List.of(Ask.put(server.url("/a"), "x").streamed(), Ask.put(server.url("/a"), "x"))) {
+        server.on("/a", Reply.status(503), Reply.ok("again"));
+        answers.add(
+            app.call(Driver.class, "send", OkHttpDriver.Gzipping.class.getName(), ask).text());
+      }
+      assertThat(answers).containsExactly("503", "200 again");
     }
   }
 

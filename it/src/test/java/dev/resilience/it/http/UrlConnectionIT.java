@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.resilience.it.harness.Build;
 import dev.resilience.it.harness.Eventually;
+import dev.resilience.it.harness.Outcome;
 import dev.resilience.it.harness.Reply;
 import dev.resilience.it.harness.Server;
 import java.io.FileNotFoundException;
@@ -45,6 +46,11 @@ class UrlConnectionIT {
     {
       use(UrlConnectionDriver.Connecting.class);
     }
+
+    @Override
+    boolean runsSlowTests() {
+      return false;
+    }
   }
 
   @Nested
@@ -57,7 +63,7 @@ class UrlConnectionIT {
     String moreRules() {
       return super.moreRules()
           + """
-          - {name: closed, http: "127.0.0.1/classes/**", mode: forcedOpen}
+          - {name: classes, http: "127.0.0.1/classes/**", mode: forcedOpen}
           """;
     }
 
@@ -69,6 +75,29 @@ class UrlConnectionIT {
           "a permit", () -> app.call(UrlHabits.class, "writeAndDrop", url, 10).returned());
       assertThat(server.awaitRequests("/bulkhead/dropped", 1)).hasSize(1);
       Eventually.until("a permit", () -> send(get(url)).returned());
+    }
+
+    @Test
+    void requestsWhoseAnswersNobodyReadsNeverFillTheBulkhead() {
+      try (Server events = Server.start()) {
+        app.repeat(5, UrlHabits.class, "writeAndDrop", events.url("/bulkhead/event"), 10)
+            .forEach(Outcome::value);
+        assertThat(events.awaitRequests("/bulkhead/event", 5)).hasSize(5);
+      }
+    }
+
+    @Test
+    void aRequestWhoseAnswerNobodyReadsCanCloseTheBreaker() {
+      try (Server events = Server.start()) {
+        events.on("/probe/event", Reply.status(500));
+        send(get(events.url("/probe/event")));
+        Eventually.until(
+            "a probe",
+            () ->
+                app.call(UrlHabits.class, "writeAndDrop", events.url("/probe/event"), 10)
+                    .returned());
+        app.awaitLog("probe (" + events.address(), "HALF_OPEN -> CLOSED");
+      }
     }
 
     @Test

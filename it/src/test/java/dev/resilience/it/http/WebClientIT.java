@@ -49,6 +49,22 @@ class WebClientIT {
       }
     }
 
+    /**
+     * A connector has one proxy, so each proxy needs a client of its own. It tunnels plain HTTP
+     * too.
+     */
+    @Test
+    @Override
+    void lastGoodNeverGivesTheAnswerFromOneProxyToACallThroughAnother() {
+      try (Tunnel alices = Tunnel.to(server.port());
+          Tunnel bobs = Tunnel.to(server.port())) {
+        server.on("/last/proxied", Reply.ok("alice"), Reply.status(500));
+        assertThat(text(get(server.url("/last/proxied")).proxy(alices.port())))
+            .isEqualTo("200 alice");
+        assertThat(text(get(server.url("/last/proxied")).proxy(bobs.port()))).isEqualTo("500");
+      }
+    }
+
     /** It tunnels plain HTTP too. */
     @Test
     @Override

@@ -32,6 +32,8 @@ class GrpcIT {
         - {name: single, grpc: "*/single", policy: two, bulkhead: {maxConcurrentCalls: 1}}
         - {name: stream, grpc: "*/stream", policy: two, timeout: 1ms, retry: {idempotent: true}}
         - {name: timeout, grpc: "*/timeout", timeout: 500ms}
+        - {name: late, grpc: "*/late", policy: again, timeout: 500ms}
+        - {name: except, grpc: "*/except", except: "*/except/Read", mode: forcedOpen}
         - {name: long, grpc: "*/long", timeout: 1h}
         - {name: hedge, grpc: "*/hedge", hedge: {delay: 50ms}}
         - {name: paying, grpc: "*/when", when: {header: {X-Tenant: "paying*"}}, inject: {status: INTERNAL}}
@@ -103,6 +105,19 @@ class GrpcIT {
           .isEqualTo("a@alice");
       assertThat(call("retry/Read", "spent:UNAVAILABLE")).isEqualTo("UNAVAILABLE from the server");
       assertThat(calls("spent:UNAVAILABLE")).isEqualTo(3);
+    }
+
+    @Test
+    void anIdempotentWriteIsRetriedAfterTheServersAnswerButNotWhileItMayStillRun() {
+      assertThat(call("retry/Store", "store:UNAVAILABLE|a")).isEqualTo("a");
+      assertThat(call("late/Store", "late:hang|a")).startsWith("DEADLINE_EXCEEDED");
+      assertThat(calls("late:hang|a")).isLessThan(2);
+    }
+
+    @Test
+    void exceptLeavesACallAlone() {
+      assertThat(call("except/Read", "a")).isEqualTo("a");
+      assertThat(call("except/Write", "a")).contains("rejected the call");
     }
 
     @Test

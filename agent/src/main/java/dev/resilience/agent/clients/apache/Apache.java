@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.apache;
 
 import dev.resilience.agent.clients.TypedAdapters;
+import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
 
@@ -27,6 +28,7 @@ public final class Apache {
             "Apache HttpClient 5",
             V5 + "async.CloseableHttpAsyncClient",
             OURS + "v5.AsyncAdapters");
+    Adapter.Factory connecting = site -> new ConnectAdapter();
     return new NamedMethods("Apache HttpClient")
         .relocatedToo()
         .add(
@@ -34,6 +36,11 @@ public final class Apache {
             v3,
             "executeMethod(Lorg/apache/commons/httpclient/HostConfiguration;Lorg/apache/commons/httpclient/HttpMethod;Lorg/apache/commons/httpclient/HttpState;)")
         .add(V3 + "HttpMethodDirector", v3, "executeWithRetry")
+        .add(V3 + "HttpConnection", connecting, "open")
+        .add(V4 + "conn.DefaultClientConnectionOperator", connecting, "openConnection")
+        .add(V4 + "conn.DefaultHttpClientConnectionOperator", connecting, "connect")
+        .add(V5 + "io.DefaultHttpClientConnectionOperator", connecting, "connect")
+        .add(V5 + "nio.MultihomeIOSessionRequester", connecting, "connect")
         .add(
             V4 + "client.AbstractHttpClient",
             v4,
@@ -52,6 +59,9 @@ public final class Apache {
         .add(V5 + "async.InternalAbstractHttpAsyncClient", async, "doExecute")
         .add(V5 + "async.AbstractMinimalHttpAsyncClientBase", async, "doExecute")
         .add(V5 + "async.AsyncConnectExec", async, "execute")
+        .add(V5 + "async.InternalHttpAsyncExecRuntime", async, "connectEndpoint")
+        .add(V5 + "async.HttpAsyncMainClientExec", async, "execute")
+        .add(V5 + "async.H2AsyncMainClientExec", async, "execute")
         .add(V5 + "async.AsyncHttpRequestRetryExec", async, "execute");
   }
 }

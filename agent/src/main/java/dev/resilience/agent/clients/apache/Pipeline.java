@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.apache;
 
+import dev.resilience.agent.clients.Fields;
 import dev.resilience.agent.clients.PrivateField;
 import dev.resilience.agent.weave.Relocation;
 import java.util.ArrayList;
@@ -8,6 +9,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** What a client of version 4 or 5 may add to a request on its way. No API tells. */
@@ -27,6 +29,9 @@ public final class Pipeline {
           "ioReactor",
           "workers",
           "eventHandlerFactory");
+
+  private static final List<String> CONNECTION_HOLDERS =
+      Arrays.asList("ResponseEntityProxy", "ResponseEntityWrapper", "BasicManagedEntity");
 
   private static final List<String> STORES =
       Arrays.asList("cookieStore", "credentialsProvider", "credsProvider");
@@ -89,6 +94,20 @@ public final class Pipeline {
     return read(entity, "wrappedEntity");
   }
 
+  /**
+   * Replaces the entity inside the client's own holder of the connection. The application then
+   * still gets the entity and stream types that it may cast to. Returns false for any other entity.
+   */
+  public static boolean rewrap(Object entity, UnaryOperator<Object> replace) {
+    String type = entity.getClass().getSimpleName();
+    PrivateField<Object> inner = Fields.find(entity, "wrappedEntity");
+    if (inner == null || !CONNECTION_HOLDERS.contains(type)) {
+      return false;
+    }
+    inner.set(entity, replace.apply(inner.require(entity)));
+    return true;
+  }
+
   private void visit(@Nullable Object part) {
     if (part instanceof Object[]) {
       Arrays.asList((Object[]) part).forEach(this::visit);
@@ -110,7 +129,7 @@ public final class Pipeline {
     return field == null ? null : field.get(owner);
   }
 
-  private static boolean isApaches(Class<?> type) {
+  static boolean isApaches(Class<?> type) {
     String name = Relocation.originalName(type.getName());
     return name.startsWith("org.apache.http.") || name.startsWith("org.apache.hc.");
   }

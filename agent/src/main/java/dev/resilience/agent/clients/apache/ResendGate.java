@@ -1,14 +1,9 @@
 package dev.resilience.agent.clients.apache;
 
-import dev.resilience.agent.boot.Privileged;
 import dev.resilience.agent.clients.PrivateField;
 import dev.resilience.agent.clients.http.ResendingRequest;
 import dev.resilience.agent.weave.Adapter;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,15 +35,7 @@ public final class ResendGate implements Adapter {
       @Nullable Object layer, @Nullable Object @Nullable [] arguments) {
     ResendingRequest request = arguments == null ? null : finder.request(arguments);
     if (layer != null && request != null && request.isControlled()) {
-      Object own = strategy.require(layer);
-      if (!Proxy.isProxyClass(own.getClass())
-          || !(Privileged.get(() -> Proxy.getInvocationHandler(own)) instanceof Gated)) {
-        Class<?> type = strategy.type();
-        strategy.set(
-            layer,
-            Proxy.newProxyInstance(
-                Privileged.loaderOf(type), new Class<?>[] {type}, new Gated(own, finder)));
-      }
+      Interposed.before(layer, strategy, Gated.class, own -> new Gated(own, finder));
     }
     return null;
   }
@@ -65,12 +52,11 @@ public final class ResendGate implements Adapter {
     return request.mayResend() && (failure != null || !request.isRetriedByRule());
   }
 
-  private static final class Gated implements InvocationHandler {
-    private final Object own;
+  private static final class Gated extends Interposed {
     private final Finder finder;
 
     Gated(Object own, Finder finder) {
-      this.own = own;
+      super(own);
       this.finder = finder;
     }
 
@@ -90,14 +76,6 @@ public final class ResendGate implements Adapter {
           && mayAsk(request, failure)
           && Boolean.TRUE.equals(ask(method, arguments))
           && request.allowResend();
-    }
-
-    private @Nullable Object ask(Method method, @Nullable Object[] arguments) throws Throwable {
-      try {
-        return method.invoke(own, arguments);
-      } catch (InvocationTargetException e) {
-        throw Objects.requireNonNull(e.getCause());
-      }
     }
   }
 }

@@ -9,9 +9,9 @@ public final class Blocking {
   private Blocking() {}
 
   public static Pointcut pointcut() {
-    Adapter.Factory socket = site -> SocketAdapter.ofSocket(site.name().equals("connect"));
-    Adapter.Factory stream = site -> SocketAdapter.ofStream(site.type());
-    Adapter.Factory channel = site -> SocketAdapter.ofChannel(site.name());
+    Adapter.Factory socket = SocketAdapter::ofSocket;
+    Adapter.Factory stream = SocketAdapter::ofStream;
+    Adapter.Factory channel = SocketAdapter::ofChannel;
     return new NamedMethods("timeouts")
         // Up to Java 12, and on request up to 17.
         .add("java.net.AbstractPlainSocketImpl", socket, "connect(Ljava/net/SocketAddress;I)")

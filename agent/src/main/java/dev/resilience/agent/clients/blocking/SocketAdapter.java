@@ -2,9 +2,11 @@ package dev.resilience.agent.clients.blocking;
 
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.guard.deadline.SocketSlot;
+import dev.resilience.agent.guard.drive.SocketObserver;
 import dev.resilience.agent.guard.drive.SocketUse;
+import dev.resilience.agent.guard.drive.SocketUse.Kind;
 import dev.resilience.agent.weave.Adapter;
-import java.io.Closeable;
+import dev.resilience.agent.weave.Site;
 import java.io.IOException;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
@@ -20,7 +22,11 @@ import org.jspecify.annotations.Nullable;
  * waits for TLS to say goodbye.
  */
 final class SocketAdapter implements Adapter {
-  private final boolean connects;
+  private final Kind kind;
+
+  /** Whether the arguments are an array to write, an offset and a length. */
+  private final boolean writesArray;
+
   private final Finder finder;
 
   private interface Finder {
@@ -28,27 +34,36 @@ final class SocketAdapter implements Adapter {
         throws Throwable;
   }
 
-  private SocketAdapter(boolean connects, Finder finder) {
-    this.connects = connects;
+  private SocketAdapter(Site site, Finder finder) {
+    this.kind = kindOf(site);
+    writesArray = kind == Kind.WRITE && site.methodType().parameterType(0) == byte[].class;
     this.finder = finder;
   }
 
-  static Adapter ofSocket(boolean connects) throws ReflectiveOperationException {
-    return new SocketAdapter(connects, plainSockets());
+  private static Kind kindOf(Site site) {
+    String method = site.name().toLowerCase(Locale.ROOT);
+    if (method.endsWith("connect")) {
+      return Kind.CONNECT;
+    }
+    return method.contains("write") ? Kind.WRITE : Kind.READ;
   }
 
-  static Adapter ofStream(Class<?> stream) throws ReflectiveOperationException {
+  static Adapter ofSocket(Site site) throws ReflectiveOperationException {
+    return new SocketAdapter(site, plainSockets());
+  }
+
+  static Adapter ofStream(Site site) throws ReflectiveOperationException {
     MethodHandle socket =
         Access.lookup()
-            .findGetter(stream, "impl", Class.forName("java.net.AbstractPlainSocketImpl"));
+            .findGetter(site.type(), "impl", Class.forName("java.net.AbstractPlainSocketImpl"));
     Finder plain = plainSockets();
     return new SocketAdapter(
-        false, (receiver, connectingTo) -> plain.find(socket.invoke(receiver), null));
+        site, (receiver, connectingTo) -> plain.find(socket.invoke(receiver), null));
   }
 
-  static Adapter ofChannel(String method) {
+  static Adapter ofChannel(Site site) {
     return new SocketAdapter(
-        method.toLowerCase(Locale.ROOT).endsWith("connect"),
+        site,
         (receiver, connectingTo) -> {
           SocketChannel channel = (SocketChannel) receiver;
           // One that does not block belongs to an event loop, and carries other calls.
@@ -63,6 +78,7 @@ final class SocketAdapter implements Adapter {
     MethodHandle address =
         Access.lookup().findGetter(SocketImpl.class, "address", InetAddress.class);
     MethodHandle port = Access.lookup().findGetter(SocketImpl.class, "port", int.class);
+    MethodHandle localPort = Access.lookup().findGetter(SocketImpl.class, "localport", int.class);
     MethodHandle close =
         Access.lookup().findVirtual(SocketImpl.class, "close", MethodType.methodType(void.class));
     return (receiver, connectingTo) ->
@@ -82,6 +98,15 @@ final class SocketAdapter implements Adapter {
           }
 
           @Override
+          public int localPort() {
+            try {
+              return (int) localPort.invokeExact((SocketImpl) receiver);
+            } catch (Throwable e) {
+              throw new IllegalStateException(e);
+            }
+          }
+
+          @Override
           public void close() {
             try {
               close.invokeExact((SocketImpl) receiver);
@@ -92,11 +117,16 @@ final class SocketAdapter implements Adapter {
         };
   }
 
-  private static SocketSlot.Blocked blocked(@Nullable Object peer, Closeable socket) {
+  private static SocketSlot.Blocked blocked(@Nullable Object peer, SocketChannel socket) {
     return new SocketSlot.Blocked() {
       @Override
       public @Nullable Object address() {
         return peer;
+      }
+
+      @Override
+      public int localPort() {
+        return Math.max(0, socket.socket().getLocalPort());
       }
 
       @Override
@@ -112,14 +142,22 @@ final class SocketAdapter implements Adapter {
 
   @Override
   public boolean wantsArguments() {
-    return connects;
+    return kind == Kind.CONNECT || (writesArray && SocketUse.followerOfWrites() != null);
+  }
+
+  @Override
+  public boolean changesItsWants() {
+    return writesArray;
   }
 
   @Override
   public @Nullable ResilienceCall enter(
       @Nullable Object receiver, @Nullable Object @Nullable [] arguments) throws Throwable {
     SocketUse use = SocketUse.ifWatched();
-    if (receiver == null || use == null) {
+    boolean connects = kind == Kind.CONNECT;
+    SocketObserver follower =
+        !writesArray || arguments == null ? null : SocketUse.followerOfWrites();
+    if (receiver == null || (use == null && follower == null)) {
       return null;
     }
     SocketSlot.Blocked socket;
@@ -128,6 +166,12 @@ final class SocketAdapter implements Adapter {
     } catch (IOException closedMeanwhile) {
       return null;
     }
-    return socket == null ? null : use.enter(socket);
+    if (socket == null) {
+      return null;
+    }
+    ResilienceCall token = use == null ? null : use.enter(socket, kind);
+    return follower == null || arguments == null
+        ? token
+        : new WriteInPieces(follower, socket, token, arguments);
   }
 }

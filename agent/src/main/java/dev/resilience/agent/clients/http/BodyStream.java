@@ -78,7 +78,7 @@ final class BodyStream extends FilterInputStream {
   @Override
   @SuppressWarnings("UnsynchronizedOverridesSynchronized") // One thread reads a body.
   public void reset() throws IOException {
-    recording = null;
+    stopRecording();
     in.reset();
   }
 
@@ -90,12 +90,20 @@ final class BodyStream extends FilterInputStream {
     } catch (IOException notWhole) {
       // The application has not asked for the rest.
     } finally {
-      recording = null;
+      stopRecording();
       watched(
           () -> {
             in.close();
             return 0;
           });
+    }
+  }
+
+  private void stopRecording() {
+    Recording copy = recording;
+    recording = null;
+    if (copy != null) {
+      copy.abandon();
     }
   }
 
@@ -121,14 +129,14 @@ final class BodyStream extends FilterInputStream {
     try {
       result = read.run();
     } catch (IOException | RuntimeException | Error failure) {
-      recording = null;
+      stopRecording();
       Tokens.exit(token, failure);
       throw failure;
     }
     try {
       Tokens.exit(token, null);
     } catch (IOException timeout) {
-      recording = null;
+      stopRecording();
       throw timeout;
     }
     return result;

@@ -69,6 +69,9 @@ final class HttpFallbacks {
 
   static @Nullable CompletableFuture<?> start(
       HttpOperation request, Call call, FallbackSettings fallback) throws Throwable {
+    if (request.isUpgrade()) {
+      return null; // Its caller needs the connection, which no other response can bring.
+    }
     if (call.wasHeldBack() && !keepsOrder(request, call.plan().rule, fallback)) {
       return null; // An alternate would overtake the backlog, and a response would hide the loss.
     }
@@ -116,7 +119,7 @@ final class HttpFallbacks {
 
   private static @Nullable PlainResponse lastGood(
       HttpOperation request, Call call, FallbackSettings.LastGood settings) {
-    Object key = request.line.method.equals("GET") ? Recording.key(request, settings) : null;
+    Object key = request.mayHaveLastGood() ? Recording.key(request, settings) : null;
     long now = call.guard().environment.now();
     LastGood.Answer answer = key == null ? null : call.guard().answers.get(key, now, settings);
     if (answer == null) {

@@ -5,9 +5,12 @@ import dev.resilience.agent.clients.IoFailures;
 import dev.resilience.agent.guard.ActiveRule;
 import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.guard.Causes;
+import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Operation;
 import dev.resilience.agent.guard.Route;
 import dev.resilience.agent.guard.Verdict;
+import dev.resilience.agent.guard.deadline.SocketSlot;
+import dev.resilience.agent.guard.drive.SocketObserver;
 import dev.resilience.agent.policy.retry.RetryAfter;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.FailureSettings;
@@ -27,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * One HTTP request through any client. A client's adapter fills in how to read its requests and
  * responses and how to make them; what those mean is decided here.
  */
-public abstract class HttpOperation extends Operation {
+public abstract class HttpOperation extends Operation implements SocketObserver {
   /** Marks every response that is not the target's own. Its value is the kind of fallback. */
   public static final String FALLBACK_HEADER = "Resilience-Fallback";
 
@@ -35,7 +38,9 @@ public abstract class HttpOperation extends Operation {
   public static final String INJECTED_HEADER = "Resilience-Injected";
 
   public final RequestLine line;
+  protected final Environment environment;
   private final Site site;
+  private final Upload upload;
 
   /** When a write began, or a little later, by {@link System#nanoTime}. The queue needs it. */
   final long beganNanos;
@@ -49,6 +54,8 @@ public abstract class HttpOperation extends Operation {
   protected HttpOperation(Site site, RequestLine line) {
     super(site);
     this.site = site;
+    environment = site.rulebook.environment;
+    upload = new Upload(environment);
     this.line = line;
     beganNanos = line.isSafe() ? 0 : System.nanoTime();
     destinations = Destinations.joinedBy(this, line);
@@ -64,6 +71,9 @@ public abstract class HttpOperation extends Operation {
   protected Map<String, List<String>> headersAsSent() {
     return requestHeaders();
   }
+
+  /** Whether the request has a body, or may have. */
+  protected abstract boolean hasBody();
 
   /** Whether the body, if there is one, can be sent again. */
   protected abstract boolean isBodyReplayable();
@@ -87,6 +97,14 @@ public abstract class HttpOperation extends Operation {
    * @param evenSo the rule says that all callers get the same answer
    */
   protected abstract @Nullable Object client(boolean evenSo);
+
+  /**
+   * All that decides who the server takes the caller for, besides the client object and the
+   * headers: the proxy, the local address and the like. It is equal for equal routes, and refers to
+   * no class of the application. Null if code of the application's chooses the route for each
+   * request.
+   */
+  protected abstract @Nullable Object networkRoute();
 
   /** Whether the client has a proxy, TLS keys or trust, or default headers of its own. */
   protected boolean hasOwnTransport() {
@@ -115,6 +133,47 @@ public abstract class HttpOperation extends Operation {
       }
     }
     return null;
+  }
+
+  /** Whether the request asks for the connection itself, as a WebSocket's handshake does. */
+  protected final boolean isUpgrade() {
+    return line.method.equals("CONNECT")
+        || requestHeader("Upgrade") != null
+        || requestHeader("Sec-WebSocket-Key") != null;
+  }
+
+  /** Whether a response of this type is a stream of server-sent events, which need never end. */
+  public static boolean isEventStream(@Nullable String contentType) {
+    String type = "text/event-stream";
+    return contentType != null && contentType.regionMatches(true, 0, type, 0, type.length());
+  }
+
+  /** The key of an answer holds no body, so two searches that differ only there would share one. */
+  final boolean mayHaveLastGood() {
+    return line.method.equals("GET") && !hasBody() && !isUpgrade();
+  }
+
+  /** The progress of the request's body. */
+  protected Upload upload() {
+    return upload;
+  }
+
+  @Override
+  public final long movedAt() {
+    return upload().movedAt();
+  }
+
+  @Override
+  public boolean followsWrites() {
+    return hasBody();
+  }
+
+  @Override
+  public final void wrote(int bytes, SocketSlot.Blocked socket) {
+    upload()
+        .moved(
+            bytes,
+            () -> mayCloseSocket() ? SendQueues.key(socket.localPort(), socket.address()) : 0);
   }
 
   /** The guards that this request passes. */
@@ -234,7 +293,7 @@ public abstract class HttpOperation extends Operation {
   /** Of two DELETEs, or two POSTs with one key, the second may fail quickly and so win. */
   @Override
   public final boolean mayHedge(@Nullable Object[] arguments, boolean declaredIdempotent) {
-    return (declaredIdempotent || line.isSafe()) && isBodyReplayable();
+    return (declaredIdempotent || line.isSafe()) && isBodyReplayable() && !isUpgrade();
   }
 
   @Override
@@ -245,11 +304,6 @@ public abstract class HttpOperation extends Operation {
   /** Whether it may be sent again while an earlier copy is still running. */
   final boolean toleratesLateArrival(boolean declared) {
     return Repeats.toleratesLateArrival(line.method, this::requestHeader, declared);
-  }
-
-  /** Whether sending it twice in turn has the effect of sending it once. */
-  final boolean isIdempotent(boolean declared) {
-    return Repeats.isIdempotent(line.method) || toleratesLateArrival(declared);
   }
 
   /** The last attempt alone decides, since each earlier one has already been found repeatable. */

@@ -4,6 +4,7 @@ import dev.resilience.agent.clients.ApiNames;
 import dev.resilience.agent.guard.ActiveRule;
 import dev.resilience.agent.guard.ActiveRules;
 import dev.resilience.rules.HttpPattern;
+import dev.resilience.rules.Rule;
 import java.util.AbstractMap;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -81,13 +82,20 @@ final class HttpRules {
     return new ArrayList<>(sorted.values());
   }
 
+  private static boolean isExcepted(RequestLine request, Rule rule) {
+    return !rule.except.http.isEmpty() && rule.except.http.stream().anyMatch(request::matches);
+  }
+
   private static void descend(
       @Nullable Node top, RequestLine request, ApiNames client, List<ActiveRule> found) {
     String path = request.path;
     int at = 0;
     for (Node node = top; node != null; ) {
       for (Map.Entry<HttpPattern, ActiveRule> candidate : node.patterns) {
-        if (request.matches(candidate.getKey()) && client.areCoveredBy(candidate.getValue().rule)) {
+        Rule rule = candidate.getValue().rule;
+        if (request.matches(candidate.getKey())
+            && client.areCoveredBy(rule)
+            && !isExcepted(request, rule)) {
           found.add(candidate.getValue());
         }
       }

@@ -1,13 +1,13 @@
 package dev.resilience.agent.clients.http;
 
 import dev.resilience.agent.guard.Environment;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
+import dev.resilience.agent.guard.Guard;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The body of a failed response, read so that its connection is free while the call waits or falls
@@ -17,23 +17,34 @@ public final class KeptBody {
   public static final int MAX_BYTES = 1 << 20;
   public static final long PATIENCE_NANOS = 500_000_000;
 
-  private final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+  private final BodyCopy bytes = new BodyCopy(MAX_BYTES);
   private boolean whole;
 
   private KeptBody() {}
 
-  /** Reads the body, or as much as comes in good time. */
-  public static KeptBody read(
-      Callable<InputStream> body, Runnable dropConnection, Environment environment) {
+  /** Reads the body, or as much as comes in good time. The guard is null if no attempt has run. */
+  static KeptBody read(
+      Callable<InputStream> body,
+      Runnable dropConnection,
+      Environment environment,
+      @Nullable Guard guard) {
     KeptBody kept = new KeptBody();
     Future<?> timer =
-        environment.schedule(PATIENCE_NANOS, () -> environment.onWorker(dropConnection));
+        environment.schedule(
+            PATIENCE_NANOS,
+            () -> {
+              if (guard == null) {
+                environment.onWorker(dropConnection);
+              } else {
+                environment.onWorker(guard, dropConnection);
+              }
+            });
     try {
       InputStream in = body.call();
       byte[] buffer = new byte[4096];
       int count = in.read(buffer);
-      for (; count >= 0 && kept.bytes.size() < MAX_BYTES; count = in.read(buffer)) {
-        kept.bytes.write(buffer, 0, count);
+      while (count >= 0 && kept.bytes.tryAdd(buffer, 0, count)) {
+        count = in.read(buffer);
       }
       if (count < 0) {
         kept.whole = true;
@@ -50,9 +61,13 @@ public final class KeptBody {
     return kept;
   }
 
+  void release() {
+    bytes.release();
+  }
+
   /** A body that is not whole ends in an error, as it would have on its connection. */
   public InputStream open() {
-    InputStream read = new ByteArrayInputStream(bytes.toByteArray());
+    InputStream read = bytes.open();
     return whole
         ? read
         : new SequenceInputStream(

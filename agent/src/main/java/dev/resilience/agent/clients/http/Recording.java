@@ -2,11 +2,11 @@ package dev.resilience.agent.clients.http;
 
 import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.HeapBudget;
 import dev.resilience.agent.guard.LastGood;
 import dev.resilience.agent.guard.Verdict;
 import dev.resilience.agent.weave.WeakIdentityMap;
 import dev.resilience.rules.FallbackSettings;
-import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -20,17 +20,23 @@ import org.jspecify.annotations.Nullable;
 public final class Recording {
   private static final int MAX_BODY = 1 << 20;
 
+  /** About what the maps and lists around one header take in the heap. */
+  private static final int BYTES_PER_HEADER = 200;
+
   private final Guard guard;
   private final FallbackSettings.LastGood settings;
   private final Object key;
+  private final int requestHeaders;
   private final int status;
   private final Map<String, List<String>> headers = HeaderMaps.create();
-  private @Nullable ByteArrayOutputStream body = new ByteArrayOutputStream();
+  private @Nullable BodyCopy body = new BodyCopy(MAX_BODY);
 
-  private Recording(Guard guard, FallbackSettings.LastGood settings, Object key, int status) {
+  private Recording(
+      Guard guard, FallbackSettings.LastGood settings, Object key, int requestHeaders, int status) {
     this.guard = guard;
     this.settings = settings;
     this.key = key;
+    this.requestHeaders = requestHeaders;
     this.status = status;
   }
 
@@ -38,7 +44,7 @@ public final class Recording {
       HttpOperation request, Call call, int status, Supplier<Map<String, List<String>>> headers) {
     FallbackSettings.LastGood settings = LastGood.settingsOf(call.plan().rule);
     if (settings == null
-        || !request.line.method.equals("GET")
+        || !request.mayHaveLastGood()
         || status == 304
         || request.judgeStatus(call.plan().rule, status, null) != Verdict.HEALTHY) {
       return null;
@@ -46,13 +52,15 @@ public final class Recording {
     Object key = key(request, settings);
     if (key == null) {
       call.warnOnce(
-          "lastGood keeps no answer, since the client may add credentials or cookies of its own; if all callers get the same answer, say sameForAllCallers: true");
+          "lastGood keeps no answer, since the client may add credentials or cookies, or choose a proxy, of its own; if all callers get the same answer, say sameForAllCallers: true");
       return null;
     }
-    Recording recording = new Recording(call.guard(), settings, key, status);
+    Recording recording =
+        new Recording(call.guard(), settings, key, request.requestHeaders().size(), status);
     recording.headers.putAll(headers.get());
     recording.headers.remove("Set-Cookie");
-    if (status < 200
+    if (HttpOperation.isEventStream(HeaderMaps.first(recording.headers, "Content-Type"))
+        || status < 200
         || status > 299
         || String.valueOf(recording.headers.get("Cache-Control"))
             .toLowerCase(Locale.ROOT)
@@ -63,10 +71,11 @@ public final class Recording {
     return recording;
   }
 
-  /** The same client object, address and headers. Null if more than these may tell users apart. */
+  /** The same client object, route, address and headers. Null if more may tell users apart. */
   static @Nullable Object key(HttpOperation request, FallbackSettings.LastGood settings) {
     Object client = request.client(settings.sameForAllCallers);
-    if (client == null) {
+    Object route = settings.sameForAllCallers ? "" : request.networkRoute();
+    if (client == null || route == null) {
       return null;
     }
     Map<String, List<String>> headers = new TreeMap<>();
@@ -78,7 +87,8 @@ public final class Recording {
                     .computeIfAbsent(name.toLowerCase(Locale.ROOT), key -> new ArrayList<>())
                     .addAll(values));
     headers.keySet().removeIf(Recording::isTracing);
-    return Arrays.asList(new WeakIdentityMap.Identity(client), request.uri().toString(), headers);
+    return Arrays.asList(
+        new WeakIdentityMap.Identity(client), route, request.uri().toString(), headers);
   }
 
   /** These differ on every request and name no user. */
@@ -92,16 +102,22 @@ public final class Recording {
   }
 
   public synchronized void append(byte[] bytes, int offset, int length) {
-    if (body != null && body.size() + length > MAX_BODY) {
+    if (body != null && !body.tryAdd(bytes, offset, length)) {
       giveUp();
-    } else if (body != null) {
-      body.write(bytes, offset, length);
     }
   }
 
   private synchronized void giveUp() {
-    body = null;
+    abandon();
     guard.answers.forget(key);
+  }
+
+  /** Drops the copy of a body that will not be read to its end. */
+  public synchronized void abandon() {
+    if (body != null) {
+      body.release();
+      body = null;
+    }
   }
 
   public synchronized void complete() {
@@ -112,9 +128,11 @@ public final class Recording {
           new LastGood.Answer(
               response,
               guard.environment.now(),
-              body.size() + key.toString().length() + headers.toString().length()),
+              body.size()
+                  + (int) HeapBudget.sizeOf(key.toString() + headers)
+                  + BYTES_PER_HEADER * (requestHeaders + headers.size())),
           settings);
-      body = null;
+      abandon();
     }
   }
 }

@@ -1,18 +1,25 @@
 package dev.resilience.agent.clients.http;
 
 import dev.resilience.agent.clients.IoFailures;
+import dev.resilience.agent.clients.addresses.HungAddresses;
+import dev.resilience.agent.clients.addresses.TriesEachAddress;
 import dev.resilience.agent.guard.Call;
+import dev.resilience.agent.guard.Causes;
 import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Route;
 import dev.resilience.agent.guard.drive.CallStack;
 import dev.resilience.agent.guard.drive.Calls;
+import dev.resilience.agent.guard.drive.SocketUse;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.RetrySettings;
 import java.io.InputStream;
+import java.net.InetAddress;
 import java.net.SocketTimeoutException;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -24,16 +31,31 @@ import org.jspecify.annotations.Nullable;
  * A request through a client that may send it again by itself, and may add credentials below the
  * woven method. The client's adapter asks {@link #allowResend} before each such re-send.
  */
-public abstract class ResendingRequest extends HttpOperation {
-  protected final Environment environment;
+public abstract class ResendingRequest extends HttpOperation implements TriesEachAddress {
 
   private final AtomicInteger resends = new AtomicInteger();
 
   /** How many attempts are left after the running one; -1 unless a rule with retry enforces. */
   private volatile int spareAttempts = -1;
 
-  private volatile boolean repeatable;
+  private volatile boolean declaredIdempotent;
+
+  /** Whether the latest send had a connection that was opened for it, and not a pooled one. */
+  private volatile boolean onNewConnection;
+
+  private volatile @Nullable Guard guard;
+
+  /** The body of the last attempt's response, if it has been read into memory. */
+  private @Nullable KeptBody kept;
+
   private volatile boolean enforced;
+
+  /** Whether the agent has closed the attempt's socket, which its client takes for a broken one. */
+  private volatile boolean stopped;
+
+  /** The host's addresses, if the client goes on to the next when one does not answer. */
+  private volatile List<InetAddress> addresses = Collections.emptyList();
+
   private volatile boolean resent;
 
   /** Whether the client has sent the request in this attempt, whatever it has tried since. */
@@ -44,7 +66,6 @@ public abstract class ResendingRequest extends HttpOperation {
 
   protected ResendingRequest(Site site, RequestLine line) {
     super(site, line);
-    environment = site.rulebook.environment;
   }
 
   /** Whether the client may add credentials or cookies that the request's headers do not show. */
@@ -80,11 +101,19 @@ public abstract class ResendingRequest extends HttpOperation {
     RetrySettings retry = call.plan().rule.retry;
     enforced = true;
     sent = false;
+    stopped = false;
+    onNewConnection = false;
+    guard = call.guard();
+    if (kept != null) {
+      kept.release();
+      kept = null;
+    }
     resends.set(0);
     hadHiddenCredentials |= call.plan().hasFallback && mayAddCredentials();
     @Nullable Object[] arguments = prepare(call);
+    upload().pause();
     if (retry != null) {
-      repeatable = toleratesLateArrival(retry.idempotent) && isBodyReplayable();
+      declaredIdempotent = retry.idempotent;
       spareAttempts = Math.max(0, retry.maxAttempts - call.attempts() - 1);
     }
     return arguments;
@@ -112,8 +141,7 @@ public abstract class ResendingRequest extends HttpOperation {
 
   /** Whether the thread's call has run out of time. Then nothing more may be sent. */
   public boolean isLate() {
-    long deadline = CallStack.current().deadline();
-    return deadline != Environment.NEVER && environment.now() >= deadline;
+    return stopped || CallStack.current().isLate();
   }
 
   /** Whether a rule's retry takes the place of the client's own for statuses such as 503. */
@@ -121,9 +149,41 @@ public abstract class ResendingRequest extends HttpOperation {
     return spareAttempts >= 0;
   }
 
-  /** Under retry a re-send is an attempt, and has to be as safe as any other. */
+  @Override
+  public final void wasStoppedOn(@Nullable Object peer) {
+    stopped = true;
+    HungAddresses.hung(peer);
+  }
+
+  @Override
+  public final void willTry(List<InetAddress> inOrder) {
+    addresses = inOrder;
+  }
+
+  @Override
+  public final List<InetAddress> addresses() {
+    return addresses;
+  }
+
+  /** Tells whether the send that is beginning has a connection that was opened for it. */
+  public final void sendsOnNewConnection(boolean isNew) {
+    onNewConnection = isNew;
+  }
+
+  /**
+   * Under retry a re-send is an attempt, and has to be as safe as any other. The exception is a
+   * pooled connection, which a healthy server may have closed: there the client recovers as it
+   * would without the agent.
+   */
   public final boolean mayResend() {
-    return !isLate() && (!isRetriedByRule() || (repeatable && resends.get() < spareAttempts));
+    if (isLate()) {
+      return false;
+    }
+    return !isRetriedByRule()
+        || !onNewConnection
+        || (resends.get() < spareAttempts
+            && toleratesLateArrival(declaredIdempotent)
+            && isBodyReplayable());
   }
 
   /** Counts a re-send if it may be made. */
@@ -132,6 +192,7 @@ public abstract class ResendingRequest extends HttpOperation {
     if (allowed) {
       resends.incrementAndGet();
       resent |= sent;
+      onNewConnection = false;
     }
     return allowed;
   }
@@ -160,6 +221,7 @@ public abstract class ResendingRequest extends HttpOperation {
   public static boolean neverConnected(Throwable thrown) {
     String type = thrown.getClass().getSimpleName();
     return IoFailures.neverConnected(thrown)
+        || Causes.include(thrown, SocketUse.ConnectStoppedException.class)
         || type.equals("ConnectTimeoutException")
         || type.equals("ConnectionPoolTimeoutException")
         || type.equals("ConnectionRequestTimeoutException")
@@ -172,6 +234,13 @@ public abstract class ResendingRequest extends HttpOperation {
     return isCancelled() || super.isCancellation(thrown);
   }
 
+  /** Reads a failed response's body into memory, so that its connection is free. */
+  protected final KeptBody keep(Callable<InputStream> body, Runnable dropConnection) {
+    KeptBody read = KeptBody.read(body, dropConnection, environment, guard);
+    kept = read;
+    return read;
+  }
+
   /** What wraps the body of the call's response; null unless its rule needs to see the reads. */
   protected final @Nullable Function<InputStream, InputStream> bodyWatch(
       Call call,
@@ -179,7 +248,6 @@ public abstract class ResendingRequest extends HttpOperation {
       Supplier<Map<String, List<String>>> headers,
       long length,
       boolean drainsOnClose) {
-    Guard guard = call.guard();
     Recording recording = call.isReplaced() ? null : recording(call, status, headers);
     if (recording == null && call.plan().idleNanos == Environment.NEVER) {
       return null;
@@ -189,9 +257,10 @@ public abstract class ResendingRequest extends HttpOperation {
     }
     // A body that can be read again is copied only the first time.
     AtomicReference<@Nullable Recording> once = new AtomicReference<>(recording);
+    Guard watching = call.guard();
     boolean mayClose = mayCloseSocket();
     return body ->
-        new BodyStream(body, length, guard, once.getAndSet(null), mayClose, drainsOnClose);
+        new BodyStream(body, length, watching, once.getAndSet(null), mayClose, drainsOnClose);
   }
 
   protected static <T> CompletableFuture<T> failed(Throwable failure) {

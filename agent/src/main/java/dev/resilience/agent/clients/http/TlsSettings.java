@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.http;
 
-import dev.resilience.agent.clients.PrivateField;
+import dev.resilience.agent.clients.Fields;
 import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -25,6 +25,15 @@ public final class TlsSettings {
     } catch (NoSuchAlgorithmException noDefault) {
       return false;
     }
+  }
+
+  /** False if code of the application's makes the sockets or chooses the client certificate. */
+  public static boolean showOneIdentity(@Nullable Object socketFactory) {
+    Object keys = read(read(socketFactory, "context"), "keyManager");
+    // The JDK puts this wrapper around a key manager of the application's.
+    return keys != null
+        && isTheJdks(keys)
+        && !keys.getClass().getName().endsWith("KeyManagerWrapper");
   }
 
   private static boolean areAlike(Object own, Object usual) {
@@ -56,7 +65,6 @@ public final class TlsSettings {
     if (owner == null || !isTheJdks(owner)) {
       return null;
     }
-    PrivateField<Object> field = PrivateField.inherited(owner.getClass(), name);
-    return field == null ? null : field.get(owner);
+    return Fields.read(owner, name);
   }
 }

@@ -7,30 +7,31 @@ import dev.resilience.agent.weave.Site;
 
 /** Selects the client's two public entries; its facade and other overloads lead to them. */
 public final class JdkHttp {
+  private static final String EXCHANGE = "jdk.internal.net.http.MultiExchange";
+  private static final String JAVA11 = "dev.resilience.agent.clients.jdkhttp.java11.";
+
   private JdkHttp() {}
 
   public static Pointcut pointcut() {
     Adapter.Factory adapter =
         site ->
-            Class.forName("dev.resilience.agent.clients.jdkhttp.java11.JdkHttpAdapter")
+            Class.forName(JAVA11 + "JdkHttpAdapter")
                 .asSubclass(Adapter.class)
                 .getConstructor(Site.class)
                 .newInstance(site);
-    Adapter.Factory resends =
-        site ->
-            Class.forName("dev.resilience.agent.clients.jdkhttp.java11.ResendAdapter")
-                .asSubclass(Adapter.class)
-                .getConstructor()
-                .newInstance();
     String requestAndHandler =
         "Ljava/net/http/HttpRequest;Ljava/net/http/HttpResponse$BodyHandler;";
     return new NamedMethods("http")
-        .add(
-            "jdk.internal.net.http.MultiExchange", resends, "retryOnFailure(Ljava/lang/Throwable;)")
+        .add(EXCHANGE, site -> load("ResendAdapter"), "retryOnFailure(Ljava/lang/Throwable;)")
+        .add(EXCHANGE, site -> load("ExchangeAdapter"), "responseAsync")
         .add(
             "jdk.internal.net.http.HttpClientImpl",
             adapter,
             "send(" + requestAndHandler + ")",
             "sendAsync(" + requestAndHandler + "Ljava/net/http/HttpResponse$PushPromiseHandler;)");
+  }
+
+  private static Adapter load(String name) throws ReflectiveOperationException {
+    return Class.forName(JAVA11 + name).asSubclass(Adapter.class).getConstructor().newInstance();
   }
 }

@@ -23,6 +23,9 @@ public final class OkHttp {
             "recover",
             "followUpRequest")
         .add("okhttp3.internal.http.CallServerInterceptor", typed, "intercept")
+        .add("okhttp3.internal.connection.RouteSelector", typed, "resetNextInetSocketAddress")
+        .add("okhttp3.RealCall$AsyncCall", typed, "execute()")
+        .add("okhttp3.internal.connection.RealCall$AsyncCall", typed, "run()")
         .add("okhttp3.RealCall", typed, "enqueue")
         .add("okhttp3.internal.connection.RealCall", typed, "enqueue")
         .add("okhttp3.internal.http.HttpEngine", tooOld, "sendRequest")

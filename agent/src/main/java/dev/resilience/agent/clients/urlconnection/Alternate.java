@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.urlconnection;
 
-import dev.resilience.agent.clients.PrivateField;
+import dev.resilience.agent.clients.Fields;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
@@ -33,8 +33,7 @@ final class Alternate {
 
   /** What the application holds of an HTTPS connection. */
   static @Nullable HttpsURLConnection secureFace(HttpURLConnection delegate) {
-    PrivateField<Object> field = PrivateField.ifAny(delegate.getClass(), "httpsURLConnection");
-    Object face = field == null ? null : field.get(delegate);
+    Object face = Fields.read(delegate, "httpsURLConnection");
     return face instanceof HttpsURLConnection ? (HttpsURLConnection) face : null;
   }
 }

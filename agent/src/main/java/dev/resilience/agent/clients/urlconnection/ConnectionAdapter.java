@@ -60,6 +60,7 @@ final class ConnectionAdapter implements Adapter {
       if (progress != null) {
         progress.disconnects.incrementAndGet();
         progress.release();
+        progress.upload.end();
       }
       return null;
     }
@@ -97,6 +98,9 @@ final class ConnectionAdapter implements Adapter {
         route = Route.NONE;
       } else {
         CALLS.putIfAbsent(connection, own);
+        if (route.guard != null) {
+          UnreadAnswers.makeRoom(route.guard);
+        }
       }
     }
     return request.begin(route);

@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.urlconnection;
 
+import dev.resilience.agent.guard.HeapBudget;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -16,6 +17,7 @@ final class HeldOutput extends OutputStream {
   private final HttpURLConnection connection;
   private final Progress progress;
   private final ByteArrayOutputStream bytes;
+  private final HeapBudget.Reservation reservation;
   private final boolean streamed;
   private final long length;
 
@@ -27,6 +29,7 @@ final class HeldOutput extends OutputStream {
     this.streamed = internals.isStreaming(connection);
     this.length = internals.fixedLength(connection);
     progress.held = bytes;
+    reservation = HeapBudget.BODIES.reserveFor(bytes);
   }
 
   @Override
@@ -36,7 +39,7 @@ final class HeldOutput extends OutputStream {
 
   @Override
   public void write(byte[] more, int offset, int count) throws IOException {
-    if (streamed && (progress.heldIsPartial || count > MAX_STREAMED - bytes.size())) {
+    if (streamed && (progress.heldIsPartial || !makeRoom(count))) {
       progress.heldIsPartial = true;
       throw new IOException(
           "resilience: the request failed, and its body is too large for a fallback");
@@ -47,11 +50,20 @@ final class HeldOutput extends OutputStream {
     }
   }
 
+  /** The buffer doubles as it grows. A body that is not streamed would be in memory anyway. */
+  private boolean makeRoom(int count) {
+    return count <= MAX_STREAMED - bytes.size() && reservation.tryGrow(2L * count);
+  }
+
   @Override
   public void close() throws IOException {
     if (streamed) {
       progress.heldIsPartial |= length >= 0 && bytes.size() != length;
-      connection.getResponseCode(); // Throws the failure if no fallback answers.
+      try {
+        connection.getResponseCode(); // Throws the failure if no fallback answers.
+      } finally {
+        reservation.release();
+      }
     }
   }
 }

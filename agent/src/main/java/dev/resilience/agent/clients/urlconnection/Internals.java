@@ -41,6 +41,8 @@ final class Internals {
   final PrivateField<Object> responses = new PrivateField<>(type, "responses");
   final PrivateField<Boolean> hasResent =
       new PrivateField<>(Class.forName(UrlConnections.TRANSPORT), "failedOnce");
+  final PrivateField<Boolean> wasPooled =
+      new PrivateField<>(Class.forName(UrlConnections.TRANSPORT), "cachedHttpClient");
   final @Nullable PrivateField<Exception> outputFailure =
       PrivateField.ifAny(type, "rememberedExceptionOut");
 

@@ -1,7 +1,10 @@
 package dev.resilience.agent.clients.urlconnection;
 
+import dev.resilience.agent.clients.http.Upload;
 import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Opening;
+import dev.resilience.agent.guard.Verdict;
 import java.io.ByteArrayOutputStream;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -28,6 +31,9 @@ final class Progress {
 
   final AtomicInteger disconnects = new AtomicInteger();
 
+  final ShadowedUpload upload;
+  final Upload body;
+
   private final Environment environment;
 
   // Guarded by this.
@@ -35,8 +41,13 @@ final class Progress {
   private long pausedAt;
   private boolean watched;
 
+  /** The guard of a call whose streamed body is complete. Such a call needs no further part. */
+  private @Nullable Guard sentUnder;
+
   Progress(Environment environment) {
     this.environment = environment;
+    upload = new ShadowedUpload(environment);
+    body = new Upload(environment);
   }
 
   synchronized void keep(Opening next) {
@@ -50,15 +61,30 @@ final class Progress {
   synchronized @Nullable Opening take() {
     Opening taken = opening;
     opening = null;
+    if (sentUnder != null) {
+      UnreadAnswers.remove(this);
+    }
     return taken;
+  }
+
+  /** The application may now drop the connection, and never ask for the answer. */
+  synchronized void bodyIsComplete(Guard guard) {
+    sentUnder = guard;
+    if (opening != null && guard.plan().bulkhead != null) {
+      UnreadAnswers.add(this, guard, pausedAt);
+    }
   }
 
   synchronized boolean awaitsFallbacks() {
     return opening != null && opening.hasFailed();
   }
 
+  /** A request that was sent whole counts as a success, or as a probe it could close no breaker. */
   synchronized void release() {
-    if (opening != null) {
+    if (opening != null && sentUnder != null) {
+      opening.endAt(pausedAt, Verdict.HEALTHY);
+      UnreadAnswers.remove(this);
+    } else if (opening != null) {
       opening.release();
     }
   }

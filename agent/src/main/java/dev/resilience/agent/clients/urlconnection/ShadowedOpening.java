@@ -21,10 +21,11 @@ final class ShadowedOpening extends ResilienceCall {
   public @Nullable Object exit(
       @Nullable Object result, @Nullable Throwable thrown, @Nullable Object @Nullable [] arguments)
       throws Throwable {
+    Object measured = request.endPart(result);
     Object answer = watch.exit(result, thrown, arguments);
     if (thrown != null) {
       request.tellShadows(thrown);
     }
-    return answer;
+    return answer == KEEP && measured != result ? measured : answer;
   }
 }

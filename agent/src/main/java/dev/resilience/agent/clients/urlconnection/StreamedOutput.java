@@ -17,7 +17,16 @@ final class StreamedOutput extends OutputStream {
   private final UrlRequest writing;
   private final Route route;
 
-  StreamedOutput(OutputStream body, UrlRequest writing, Guard guard) {
+  private final Guard guard;
+
+  /**
+   * How many bytes of the announced length are still to come. It is negative for a chunked body.
+   */
+  private long left;
+
+  StreamedOutput(OutputStream body, UrlRequest writing, Guard guard, long length) {
+    this.guard = guard;
+    this.left = length;
     this.body = body;
     this.writing = writing;
     this.route = new Route(guard, Collections.emptyList());
@@ -26,11 +35,13 @@ final class StreamedOutput extends OutputStream {
   @Override
   public void write(int single) throws IOException {
     guarded(() -> body.write(single));
+    wrote(1);
   }
 
   @Override
   public void write(byte[] bytes, int offset, int count) throws IOException {
     guarded(() -> body.write(bytes, offset, count));
+    wrote(count);
   }
 
   @Override
@@ -41,6 +52,14 @@ final class StreamedOutput extends OutputStream {
   @Override
   public void close() throws IOException {
     guarded(body::close);
+    writing.progress.bodyIsComplete(guard);
+  }
+
+  private void wrote(int count) {
+    left -= count;
+    if (left == 0) {
+      writing.progress.bodyIsComplete(guard);
+    }
   }
 
   private void guarded(Write write) throws IOException {

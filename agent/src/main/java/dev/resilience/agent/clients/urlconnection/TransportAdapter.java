@@ -34,6 +34,7 @@ final class TransportAdapter implements Adapter {
     if (awaitsAnswer) {
       request.markSent();
       request.awaited = transport;
+      request.sendsOnNewConnection(!internals.wasPooled.require(transport));
       if (request.isRetriedByRule() && !request.mayResend()) {
         internals.hasResent.set(transport, true);
       }

@@ -3,10 +3,12 @@ package dev.resilience.agent.clients.urlconnection;
 import dev.resilience.agent.clients.IoFailures;
 import dev.resilience.agent.clients.http.HeaderMaps;
 import dev.resilience.agent.clients.http.PlainResponse;
+import dev.resilience.agent.clients.http.Proxies;
 import dev.resilience.agent.clients.http.RequestLine;
 import dev.resilience.agent.clients.http.ResendingRequest;
 import dev.resilience.agent.clients.http.TlsSettings;
 import dev.resilience.agent.clients.http.Tokens;
+import dev.resilience.agent.clients.http.Upload;
 import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Opening;
@@ -93,6 +95,7 @@ final class UrlRequest extends ResendingRequest {
 
   @Nullable ResilienceCall begin(Route route) {
     if (part == Part.RESPONSE) {
+      progress.upload.end();
       ResilienceCall token = enter(route, connection, null);
       progress.done = true;
       if (token == null || !Calls.isEnforcing(token)) {
@@ -102,6 +105,7 @@ final class UrlRequest extends ResendingRequest {
       return token;
     }
     shadows = route.shadows;
+    progress.upload.beginPart(shadows);
     ResilienceCall token = enter(new Route(route.guard, Collections.emptyList()), connection, null);
     return token == null || shadows.isEmpty() || Calls.isEnforcing(token)
         ? token
@@ -119,7 +123,16 @@ final class UrlRequest extends ResendingRequest {
     }
   }
 
+  /** Ends a part that comes before the response. Returns its result, a streamed body measured. */
+  @Nullable Object endPart(@Nullable Object result) {
+    progress.upload.endPart();
+    return result instanceof OutputStream && internals.isStreaming(connection)
+        ? progress.upload.measuring((OutputStream) result)
+        : result;
+  }
+
   void tellShadows(Throwable thrown) {
+    progress.upload.end();
     if (!shadows.isEmpty() && !isLate()) {
       environment
           .contained(
@@ -275,6 +288,29 @@ final class UrlRequest extends ResendingRequest {
     return internals.mayAddCredentials(connection);
   }
 
+  /**
+   * The parts of a request share it, since a streamed body drains while the response is awaited.
+   */
+  @Override
+  protected Upload upload() {
+    return progress.body;
+  }
+
+  @Override
+  protected boolean hasBody() {
+    return connection.getDoOutput();
+  }
+
+  @Override
+  protected @Nullable Object networkRoute() {
+    HttpsURLConnection secure = Alternate.secureFace(connection);
+    if (secure != null && !TlsSettings.showOneIdentity(secure.getSSLSocketFactory())) {
+      return null;
+    }
+    Proxy proxy = internals.proxy.get(connection);
+    return proxy != null ? proxy.toString() : Proxies.chosenByDefault(line);
+  }
+
   /** A client certificate comes with the socket factory. */
   @Override
   protected Object identity() {
@@ -349,7 +385,7 @@ final class UrlRequest extends ResendingRequest {
 
   @Override
   public @Nullable CompletableFuture<?> deliver(Call call) {
-    Object result = call.result();
+    Object result = isOpening() ? endPart(call.result()) : call.result();
     Throwable thrown = call.thrown();
     if (thrown != null && isOpening() && !call.wasRejected()) {
       tellShadows(thrown);
@@ -379,7 +415,8 @@ final class UrlRequest extends ResendingRequest {
             new StreamedOutput(
                 (OutputStream) result,
                 new UrlRequest(site, internals, connection, progress, Part.WRITE),
-                call.guard()))
+                call.guard(),
+                internals.fixedLength(connection)))
         : null;
   }
 

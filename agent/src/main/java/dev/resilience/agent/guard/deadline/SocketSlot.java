@@ -15,6 +15,9 @@ public final class SocketSlot {
     /** Its peer, for comparing. */
     @Nullable Object address();
 
+    /** Its own port, or 0 if that is unknown. */
+    int localPort();
+
     /** Wakes the thread. It does not block. */
     void close();
   }

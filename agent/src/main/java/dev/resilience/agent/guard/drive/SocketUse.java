@@ -2,6 +2,7 @@ package dev.resilience.agent.guard.drive;
 
 import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.StaticInitializers;
+import dev.resilience.agent.guard.Stoppable;
 import dev.resilience.agent.guard.deadline.Abort;
 import dev.resilience.agent.guard.deadline.SocketSlot;
 import java.net.SocketException;
@@ -11,9 +12,34 @@ import org.jspecify.annotations.Nullable;
  * One blocking socket operation under a deadline, during which the watchdog may close the socket.
  */
 public final class SocketUse extends ResilienceCall {
+  /** What is done with the socket. */
+  public enum Kind {
+    CONNECT,
+    READ,
+    WRITE
+  }
+
+  /** Ends a connect that was stopped, and so shows that nothing was sent on its socket. */
+  public static final class ConnectStoppedException extends SocketException {
+    private static final long serialVersionUID = 1;
+
+    ConnectStoppedException() {
+      super(STOPPED);
+    }
+
+    private Object writeReplace() {
+      return new SocketException(STOPPED);
+    }
+  }
+
+  private static final String STOPPED =
+      "resilience: closed the socket, since the call ran out of time";
+
   private final SocketSlot slot;
   private final @Nullable Abort abort;
   private final @Nullable Frame top;
+  private SocketSlot.@Nullable Blocked socket;
+  private Kind kind = Kind.READ;
 
   private SocketUse(SocketSlot slot, @Nullable Abort abort, @Nullable Frame top) {
     this.slot = slot;
@@ -33,8 +59,23 @@ public final class SocketUse extends ResilienceCall {
         : new SocketUse(stack.socket, null, stack.top);
   }
 
+  /** The current thread's work, if it follows writes. That needs no deadline. */
+  public static @Nullable SocketObserver followerOfWrites() {
+    CallStack stack = CallStack.ifAny();
+    SocketObserver observer = stack == null ? null : observerOf(stack.top);
+    return observer != null && observer.followsWrites() ? observer : null;
+  }
+
+  private static @Nullable SocketObserver observerOf(@Nullable Frame frame) {
+    return frame != null && frame.work instanceof SocketObserver
+        ? (SocketObserver) frame.work
+        : null;
+  }
+
   /** Returns the token, or null for a part of an operation that is already noted. */
-  public @Nullable ResilienceCall enter(SocketSlot.Blocked socket) {
+  public @Nullable ResilienceCall enter(SocketSlot.Blocked socket, Kind kind) {
+    this.socket = socket;
+    this.kind = kind;
     if (!slot.enter(socket)) {
       return null;
     }
@@ -53,7 +94,15 @@ public final class SocketUse extends ResilienceCall {
       throws SocketException {
     // Also when the operation succeeded, or its client would take the socket for usable.
     if (slot.leave() || skip) {
-      throw new SocketException("resilience: closed the socket, since the call ran out of time");
+      SocketObserver observer = observerOf(top);
+      if (observer != null && socket != null) {
+        observer.wasStoppedOn(socket.address());
+      }
+      throw kind == Kind.CONNECT ? new ConnectStoppedException() : new SocketException(STOPPED);
+    }
+    Stoppable work = top == null ? null : top.work;
+    if (kind == Kind.WRITE && work != null) {
+      work.wroteToSocket();
     }
     return KEEP;
   }

@@ -1,19 +1,23 @@
 package dev.resilience.agent.clients.apache.v3;
 
+import dev.resilience.agent.clients.apache.Entities;
 import dev.resilience.agent.clients.http.BoundedBytes;
 import dev.resilience.agent.clients.http.HeaderMaps;
 import dev.resilience.agent.clients.http.KeptBody;
 import dev.resilience.agent.clients.http.PlainResponse;
+import dev.resilience.agent.clients.http.Proxies;
 import dev.resilience.agent.clients.http.RequestLine;
 import dev.resilience.agent.clients.http.ResendingRequest;
 import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.weave.Relocation;
 import dev.resilience.agent.weave.Site;
+import dev.resilience.agent.weave.WeakIdentityMap;
 import dev.resilience.rules.Rule;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.net.URI;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -28,6 +32,7 @@ import org.apache.commons.httpclient.HttpMethodBase;
 import org.apache.commons.httpclient.HttpState;
 import org.apache.commons.httpclient.auth.CredentialsProvider;
 import org.apache.commons.httpclient.methods.EntityEnclosingMethod;
+import org.apache.commons.httpclient.methods.ExpectContinueMethod;
 import org.apache.commons.httpclient.methods.GetMethod;
 import org.apache.commons.httpclient.methods.HeadMethod;
 import org.apache.commons.httpclient.methods.RequestEntity;
@@ -109,7 +114,7 @@ final class Apache3Request extends ResendingRequest {
   protected boolean isBodyReplayable() {
     RequestEntity entity = entity();
     return entity != null
-        ? entity.isRepeatable()
+        ? Entities.canStartOver(entity)
         : !method.getClass().getName().contains("Multipart");
   }
 
@@ -150,10 +155,36 @@ final class Apache3Request extends ResendingRequest {
     return state.getClass() != HttpState.class
         || state.getCookies().length > 0
         || !internals.credentials.require(state).isEmpty()
+        || !internals.proxyCredentials.require(state).isEmpty()
         || !Relocation.originalName(method.getClass().getName())
             .startsWith("org.apache.commons.httpclient.")
         || isConfigured(CredentialsProvider.PROVIDER)
         || isConfigured(HostParams.DEFAULT_HEADERS);
+  }
+
+  @Override
+  protected boolean hasBody() {
+    return method instanceof ExpectContinueMethod;
+  }
+
+  /** A protocol's socket factory brings the client certificate. */
+  @Override
+  protected @Nullable Object networkRoute() {
+    String socks = Proxies.chosenByDefault(line);
+    return socks == null
+        ? null
+        : Arrays.asList(
+            socks,
+            host.getProxyHost(),
+            host.getProxyPort(),
+            host.getLocalAddress(),
+            method.getParams().getVirtualHost(),
+            host.getParams().getVirtualHost(),
+            factoryOf(ownHost != null ? Protocol.getProtocol(line.scheme) : host.getProtocol()));
+  }
+
+  private static Object factoryOf(Protocol protocol) {
+    return new WeakIdentityMap.Identity(protocol.getSocketFactory());
   }
 
   @Override
@@ -207,7 +238,7 @@ final class Apache3Request extends ResendingRequest {
     InputStream body = result instanceof Integer ? internals.stream.get(method) : null;
     HttpConnection connection = internals.connection.get(method);
     if (body != null && connection != null) {
-      KeptBody kept = KeptBody.read(() -> body, connection::close, environment);
+      KeptBody kept = keep(() -> body, connection::close);
       if (internals.connection.get(method) != null) {
         connection.setLastResponseInputStream(null);
         connection.releaseConnection();

@@ -29,6 +29,7 @@ final class Internals {
   final PrivateField<HttpConnection> connection =
       new PrivateField<>(HttpMethodBase.class, "responseConnection");
   final PrivateField<Map<?, ?>> credentials = new PrivateField<>(HttpState.class, "credMap");
+  final PrivateField<Map<?, ?>> proxyCredentials = new PrivateField<>(HttpState.class, "proxyCred");
 
   private final PrivateField<StatusLine> status =
       new PrivateField<>(HttpMethodBase.class, "statusLine");

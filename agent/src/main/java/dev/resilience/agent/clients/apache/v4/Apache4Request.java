@@ -1,7 +1,10 @@
 package dev.resilience.agent.clients.apache.v4;
 
+import dev.resilience.agent.clients.Fields;
+import dev.resilience.agent.clients.apache.Entities;
 import dev.resilience.agent.clients.apache.Pipeline;
 import dev.resilience.agent.clients.apache.RequestTarget;
+import dev.resilience.agent.clients.apache.Routes;
 import dev.resilience.agent.clients.http.BoundedBytes;
 import dev.resilience.agent.clients.http.HeaderMaps;
 import dev.resilience.agent.clients.http.KeptBody;
@@ -18,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.http.Header;
 import org.apache.http.HttpEntity;
 import org.apache.http.HttpEntityEnclosingRequest;
@@ -48,6 +52,7 @@ final class Apache4Request extends ResendingRequest {
 
   private final Site site;
   private final HttpClient client;
+  private final HttpHost host;
   private final HttpRequest request;
   private final RequestTarget target;
   private final @Nullable HttpContext given;
@@ -83,6 +88,7 @@ final class Apache4Request extends ResendingRequest {
             target.path));
     this.site = site;
     this.client = client;
+    this.host = host;
     this.request = request;
     this.target = target;
     this.given = given;
@@ -124,8 +130,12 @@ final class Apache4Request extends ResendingRequest {
 
   @Override
   protected boolean isBodyReplayable() {
-    HttpEntity entity = entity();
-    return entity == null || entity.isRepeatable();
+    return Entities.canStartOver(entity());
+  }
+
+  @Override
+  protected boolean hasBody() {
+    return entity() != null;
   }
 
   @Override
@@ -164,11 +174,35 @@ final class Apache4Request extends ResendingRequest {
     if (given == null) {
       return false;
     }
-    Object challenged = given.getAttribute("http.auth.target-scope");
+
     return !Pipeline.isEmpty(given.getAttribute(COOKIES))
         || !Pipeline.isEmpty(given.getAttribute(CREDENTIALS))
         || given.getAttribute("http.user-token") != null
-        || (challenged instanceof AuthState && ((AuthState) challenged).getCredentials() != null);
+        || given.getAttribute("http.auth.auth-cache") != null
+        || holdsCredentials(given.getAttribute("http.auth.target-scope"))
+        || holdsCredentials(given.getAttribute("http.auth.proxy-scope"));
+  }
+
+  private static boolean holdsCredentials(@Nullable Object state) {
+    return state instanceof AuthState && ((AuthState) state).getCredentials() != null;
+  }
+
+  @Override
+  protected @Nullable Object networkRoute() {
+    try {
+      return Routes.of(
+          client,
+          line,
+          config(),
+          given,
+          Fields.read(host, "address"),
+          Adapters.parameter(client, request, "http.route.default-proxy"),
+          Adapters.parameter(client, request, "http.route.local-address"),
+          Adapters.parameter(client, request, "http.route.forced-route"),
+          Adapters.parameter(client, request, "http.virtual-host"));
+    } catch (ReflectiveOperationException unreadable) {
+      return null;
+    }
   }
 
   @Override
@@ -196,8 +230,7 @@ final class Apache4Request extends ResendingRequest {
     HttpResponse response = (HttpResponse) result;
     HttpEntity entity = response.getEntity();
     if (entity != null && !(entity instanceof Responses.Replaced)) {
-      KeptBody kept =
-          KeptBody.read(entity::getContent, () -> Responses.dropConnection(entity), environment);
+      KeptBody kept = keep(entity::getContent, () -> Responses.dropConnection(entity));
       response.setEntity(new Responses.Replaced(entity, kept::open));
     }
   }
@@ -290,7 +323,13 @@ final class Apache4Request extends ResendingRequest {
             entity == null ? 0 : entity.getContentLength(),
             true);
     if (watch != null && entity != null) {
-      response.setEntity(new Responses.Replaced(entity, () -> watch.apply(entity.getContent())));
+      UnaryOperator<Object> watched =
+          own ->
+              new Responses.Replaced(
+                  (HttpEntity) own, () -> watch.apply(((HttpEntity) own).getContent()));
+      if (!Pipeline.rewrap(entity, watched)) {
+        response.setEntity((HttpEntity) watched.apply(entity));
+      }
     }
     return null;
   }

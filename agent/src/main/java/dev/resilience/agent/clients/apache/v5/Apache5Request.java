@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.apache.v5;
 
 import dev.resilience.agent.clients.apache.Pipeline;
 import dev.resilience.agent.clients.apache.RequestTarget;
+import dev.resilience.agent.clients.apache.Routes;
 import dev.resilience.agent.clients.http.HeaderMaps;
 import dev.resilience.agent.clients.http.RequestLine;
 import dev.resilience.agent.clients.http.ResendingRequest;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 abstract class Apache5Request extends ResendingRequest {
   final Object client;
 
+  private final @Nullable HttpHost host;
   private final HttpRequest head;
   private final @Nullable HttpContext given;
 
@@ -35,9 +37,15 @@ abstract class Apache5Request extends ResendingRequest {
   private volatile @Nullable HttpResponse earlierResponse;
 
   Apache5Request(
-      Site site, RequestLine line, Object client, HttpRequest head, @Nullable HttpContext given) {
+      Site site,
+      RequestLine line,
+      Object client,
+      @Nullable HttpHost host,
+      HttpRequest head,
+      @Nullable HttpContext given) {
     super(site, line);
     this.client = client;
+    this.host = host;
     this.head = head;
     this.given = given;
   }
@@ -124,7 +132,7 @@ abstract class Apache5Request extends ResendingRequest {
   /** A response in the context is a redirect or a challenge, so the request did arrive. */
   @Override
   @SuppressWarnings("ReferenceEquality")
-  protected final boolean neverLeft(Throwable thrown) {
+  protected boolean neverLeft(Throwable thrown) {
     HttpClientContext used = context;
     return super.neverLeft(thrown)
         && (used != null ? used : callersContext()).getResponse() == earlierResponse;
@@ -140,6 +148,17 @@ abstract class Apache5Request extends ResendingRequest {
         || own.getUserToken() != null
         || own.getAuthExchanges().values().stream()
             .anyMatch(exchange -> exchange.getAuthScheme() != null);
+  }
+
+  @Override
+  protected final @Nullable Object networkRoute() {
+    return Routes.of(
+        client,
+        line,
+        config(),
+        given,
+        head.getAuthority(),
+        host == null ? null : host.getAddress());
   }
 
   @Override

@@ -2,15 +2,18 @@ package dev.resilience.agent.clients.apache.v5;
 
 import dev.resilience.agent.clients.ApiNames;
 import dev.resilience.agent.clients.PrivateField;
+import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.clients.apache.ResendGate;
 import dev.resilience.agent.clients.http.RequestLine;
 import dev.resilience.agent.clients.http.ResendingRequest;
 import dev.resilience.agent.guard.drive.Calls;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
+import java.io.InterruptedIOException;
 import java.util.Arrays;
 import java.util.Objects;
 import org.apache.hc.client5.http.async.AsyncExecChain;
+import org.apache.hc.client5.http.async.AsyncExecRuntime;
 import org.apache.hc.core5.http.HttpHost;
 import org.apache.hc.core5.http.HttpRequest;
 import org.apache.hc.core5.http.nio.AsyncDataProducer;
@@ -42,12 +45,27 @@ public final class AsyncAdapters implements Adapter.Factory, ResendGate.Finder {
     if (site.className.endsWith("RetryExec")) {
       return new ResendGate(site.type(), this);
     }
+    if (site.name().equals("connectEndpoint")) {
+      return (runtime, arguments) -> {
+        Exchange exchange = arguments == null ? null : exchangeOf(arguments);
+        if (exchange != null) {
+          exchange.request.sendsOnNewConnection(true);
+        }
+        return null;
+      };
+    }
+    if (site.className.endsWith("MainClientExec")) {
+      return (layer, arguments) -> {
+        return arguments == null || Exchange.mayLeave(exchangeOf(arguments), runtimeOf(arguments))
+            ? null
+            : Skipped.throwing(new InterruptedIOException("the attempt was given up"));
+      };
+    }
     if (site.className.endsWith("ConnectExec")) {
       return (layer, arguments) -> {
         Exchange exchange = arguments == null ? null : exchangeOf(arguments);
         if (arguments != null && exchange != null) {
-          exchange.runtime =
-              ((AsyncExecChain.Scope) Objects.requireNonNull(arguments[2])).execRuntime;
+          exchange.runsOn(runtimeOf(arguments));
         }
         return null;
       };
@@ -89,6 +107,11 @@ public final class AsyncAdapters implements Adapter.Factory, ResendGate.Finder {
   public boolean isGivenUp(@Nullable Object[] arguments) {
     Exchange exchange = exchangeOf(arguments);
     return exchange != null && exchange.outcome.isDone();
+  }
+
+  /** Takes the arguments of a layer's {@code execute}. */
+  private static AsyncExecRuntime runtimeOf(@Nullable Object[] arguments) {
+    return ((AsyncExecChain.Scope) Objects.requireNonNull(arguments[2])).execRuntime;
   }
 
   private static @Nullable Exchange exchangeOf(@Nullable Object[] arguments) {

@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.apache.v5;
 
+import dev.resilience.agent.clients.apache.Entities;
 import dev.resilience.agent.clients.http.BoundedBytes;
 import dev.resilience.agent.clients.http.HeaderMaps;
 import dev.resilience.agent.clients.http.PlainResponse;
@@ -7,6 +8,7 @@ import dev.resilience.agent.clients.http.Recording;
 import dev.resilience.agent.clients.http.RequestLine;
 import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.guard.Plan;
+import dev.resilience.agent.guard.TimedOut;
 import dev.resilience.agent.guard.Verdict;
 import dev.resilience.agent.weave.Relocation;
 import dev.resilience.agent.weave.Site;
@@ -24,10 +26,12 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
 import org.apache.hc.client5.http.async.HttpAsyncClient;
 import org.apache.hc.client5.http.protocol.HttpClientContext;
+import org.apache.hc.core5.concurrent.ComplexFuture;
 import org.apache.hc.core5.concurrent.FutureCallback;
 import org.apache.hc.core5.http.ContentType;
 import org.apache.hc.core5.http.EntityDetails;
 import org.apache.hc.core5.http.HttpException;
+import org.apache.hc.core5.http.HttpHost;
 import org.apache.hc.core5.http.HttpRequest;
 import org.apache.hc.core5.http.HttpResponse;
 import org.apache.hc.core5.http.HttpVersion;
@@ -65,7 +69,7 @@ final class AsyncRequest extends Apache5Request {
       HttpRequest head,
       @Nullable AsyncDataProducer body,
       @Nullable Object[] arguments) {
-    super(site, line, client, head, (HttpContext) arguments[4]);
+    super(site, line, client, (HttpHost) arguments[0], head, (HttpContext) arguments[4]);
     this.arguments = arguments;
     this.body = (AsyncEntityProducer) body;
     producer = (AsyncRequestProducer) Objects.requireNonNull(arguments[1]);
@@ -90,7 +94,26 @@ final class AsyncRequest extends Apache5Request {
 
   @Override
   protected boolean isBodyReplayable() {
-    return producer.isRepeatable();
+    return producer.isRepeatable() && Entities.canStartOver(body);
+  }
+
+  @Override
+  protected boolean hasBody() {
+    return body != null;
+  }
+
+  @Override
+  protected boolean neverLeft(Throwable thrown) {
+    Exchange last = exchange;
+    return thrown instanceof TimedOut ? last != null && last.neverLeft() : super.neverLeft(thrown);
+  }
+
+  @Override
+  public void discard(Object result) {
+    CompletableFuture<?> events = ((Reply) result).rest;
+    if (events != null) {
+      events.cancel(true);
+    }
   }
 
   @Override
@@ -137,17 +160,16 @@ final class AsyncRequest extends Apache5Request {
     if (exchange != null) {
       producer.releaseResources(); // Rewinds its body.
     }
+    Call view = call.snapshot();
     Exchange next =
         new Exchange(
-            this,
-            call.snapshot(),
-            response ->
-                (plan.rule.retry != null || plan.hasFallback) && hasFailed(plan.rule, response));
+            this, view, response -> view.mayReplaceFailure() && hasFailed(plan.rule, response));
     exchange = next;
-    HttpContext context = nextContext();
+    HttpClientContext context = nextContext();
     context.setAttribute(Exchange.ATTRIBUTE, next);
+    Object followed = body == null ? producer : new FollowedProducer(producer, upload(), context);
     return new @Nullable Object[] {
-      arguments[0], producer, next, arguments[3], context, next.callback
+      arguments[0], followed, next, arguments[3], context, next.callback
     };
   }
 
@@ -173,6 +195,9 @@ final class AsyncRequest extends Apache5Request {
 
   @Override
   public Object promise(CompletableFuture<@Nullable Object> outcome) {
+    // The application may cast the future to the client's own type.
+    ComplexFuture<@Nullable Object> future = new ComplexFuture<>(callback);
+    future.setDependency(outcome);
     outcome.whenComplete(
         (value, thrown) -> {
           try {
@@ -187,12 +212,10 @@ final class AsyncRequest extends Apache5Request {
               ((HttpContext) arguments[4]).removeAttribute(Exchange.ATTRIBUTE);
             }
           } finally {
-            if (callback != null) {
-              Completing.tell(callback, value, thrown);
-            }
+            Completing.settle(future, value, thrown);
           }
         });
-    return outcome;
+    return future;
   }
 
   @Override
@@ -244,6 +267,9 @@ final class AsyncRequest extends Apache5Request {
   @Override
   public @Nullable CompletableFuture<?> deliver(Call call) {
     Reply reply = (Reply) call.result();
+    if (reply != null && reply.rest != null) {
+      return reply.rest;
+    }
     if (reply == null || reply.held == null) {
       return reply == null ? null : CompletableFuture.completedFuture(reply.value);
     }

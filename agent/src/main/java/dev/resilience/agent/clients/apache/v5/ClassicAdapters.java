@@ -59,7 +59,14 @@ public final class ClassicAdapters implements Adapter.Factory {
         return null;
       }
       ClassicRequest operation =
-          new ClassicRequest(site, line, client, request, (HttpContext) arguments[2], adapt);
+          new ClassicRequest(
+              site,
+              line,
+              client,
+              (HttpHost) arguments[0],
+              request,
+              (HttpContext) arguments[2],
+              adapt);
       return operation.enter(operation.route(NAMES), client, arguments);
     };
   }

@@ -1,5 +1,7 @@
 package dev.resilience.agent.clients.apache.v5;
 
+import dev.resilience.agent.clients.apache.Entities;
+import dev.resilience.agent.clients.apache.Pipeline;
 import dev.resilience.agent.clients.http.BoundedBytes;
 import dev.resilience.agent.clients.http.HeaderMaps;
 import dev.resilience.agent.clients.http.KeptBody;
@@ -16,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.hc.client5.http.classic.HttpClient;
 import org.apache.hc.core5.concurrent.Cancellable;
 import org.apache.hc.core5.concurrent.CancellableDependency;
@@ -23,6 +26,7 @@ import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.ContentType;
 import org.apache.hc.core5.http.HttpEntity;
+import org.apache.hc.core5.http.HttpHost;
 import org.apache.hc.core5.http.HttpResponse;
 import org.apache.hc.core5.http.HttpVersion;
 import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
@@ -55,10 +59,11 @@ final class ClassicRequest extends Apache5Request {
       Site site,
       RequestLine line,
       Object client,
+      @Nullable HttpHost host,
       ClassicHttpRequest request,
       @Nullable HttpContext given,
       MethodHandle adapt) {
-    super(site, line, client, request, given);
+    super(site, line, client, host, request, given);
     this.request = request;
     this.adapt = adapt;
   }
@@ -80,7 +85,12 @@ final class ClassicRequest extends Apache5Request {
 
   @Override
   protected boolean isBodyReplayable() {
-    return request.getEntity() == null || request.getEntity().isRepeatable();
+    return Entities.canStartOver(request.getEntity());
+  }
+
+  @Override
+  protected boolean hasBody() {
+    return request.getEntity() != null;
   }
 
   @Override
@@ -123,9 +133,7 @@ final class ClassicRequest extends Apache5Request {
     ClassicHttpResponse response = (ClassicHttpResponse) result;
     HttpEntity entity = response.getEntity();
     if (entity != null && !(entity instanceof ReplacedEntity)) {
-      KeptBody kept =
-          KeptBody.read(
-              entity::getContent, () -> ReplacedEntity.dropConnection(entity), environment);
+      KeptBody kept = keep(entity::getContent, () -> ReplacedEntity.dropConnection(entity));
       response.setEntity(new ReplacedEntity(entity, kept::open));
     }
   }
@@ -176,7 +184,13 @@ final class ClassicRequest extends Apache5Request {
               entity == null ? 0 : entity.getContentLength(),
               true);
       if (watch != null && entity != null) {
-        response.setEntity(new ReplacedEntity(entity, () -> watch.apply(entity.getContent())));
+        UnaryOperator<Object> watched =
+            own ->
+                new ReplacedEntity(
+                    (HttpEntity) own, () -> watch.apply(((HttpEntity) own).getContent()));
+        if (!Pipeline.rewrap(entity, watched)) {
+          response.setEntity((HttpEntity) watched.apply(entity));
+        }
       }
     }
     return null;

@@ -3,6 +3,7 @@ package dev.resilience.agent.clients.apache.v5;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import org.apache.hc.core5.concurrent.BasicFuture;
 import org.apache.hc.core5.concurrent.FutureCallback;
 import org.jspecify.annotations.Nullable;
 
@@ -10,16 +11,14 @@ import org.jspecify.annotations.Nullable;
 final class Completing implements FutureCallback<@Nullable Object> {
   final CompletableFuture<@Nullable Object> future = new CompletableFuture<>();
 
-  static void tell(
-      FutureCallback<@Nullable Object> callback,
-      @Nullable Object value,
-      @Nullable Throwable thrown) {
+  static void settle(
+      BasicFuture<@Nullable Object> future, @Nullable Object value, @Nullable Throwable thrown) {
     if (thrown == null) {
-      callback.completed(value);
+      future.completed(value);
     } else if (thrown instanceof CancellationException) {
-      callback.cancelled();
+      future.cancel(true);
     } else {
-      callback.failed(asException(thrown));
+      future.failed(asException(thrown));
     }
   }
 

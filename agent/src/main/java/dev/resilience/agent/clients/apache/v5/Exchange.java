@@ -1,16 +1,20 @@
 package dev.resilience.agent.clients.apache.v5;
 
 import dev.resilience.agent.clients.IoFailures;
+import dev.resilience.agent.clients.http.BodyCopy;
+import dev.resilience.agent.clients.http.HttpOperation;
 import dev.resilience.agent.clients.http.KeptBody;
 import dev.resilience.agent.clients.http.Recording;
 import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.guard.Environment;
-import java.io.ByteArrayOutputStream;
+import dev.resilience.agent.weave.WeakIdentityMap;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.function.Predicate;
@@ -34,6 +38,9 @@ final class Exchange implements AsyncResponseConsumer<@Nullable Object> {
   /** Where the layers of the client find it in the context. */
   static final String ATTRIBUTE = "dev.resilience.exchange";
 
+  /** The runtimes of stopped attempts. Their context may by now belong to a later attempt. */
+  private static final WeakIdentityMap<AsyncExecRuntime, Boolean> STOPPED = new WeakIdentityMap<>();
+
   /** Hands a response to the caller's consumer. */
   private interface Handover {
     void run() throws HttpException, IOException;
@@ -42,15 +49,22 @@ final class Exchange implements AsyncResponseConsumer<@Nullable Object> {
   final AsyncRequest request;
   final CompletableFuture<Reply> outcome = new CompletableFuture<>();
   final Completing callback = new Completing();
-  volatile @Nullable AsyncExecRuntime runtime;
+  private volatile @Nullable AsyncExecRuntime runtime;
 
   /** Null if no rule acts on the call. */
   private final @Nullable Call call;
 
   private final Predicate<HttpResponse> holdsBack;
   private volatile @Nullable HttpResponse head;
-  private volatile @Nullable ByteArrayOutputStream held;
+  private volatile @Nullable BodyCopy held;
   private volatile boolean passesOn;
+  private volatile boolean left;
+
+  /**
+   * Completes when nothing more is wanted of the exchange. A stream of events outlasts its attempt.
+   */
+  private volatile CompletableFuture<?> wanted = outcome;
+
   private @Nullable Handover handover;
   private @Nullable FutureCallback<@Nullable Object> whenRead;
   private @Nullable Recording recording;
@@ -66,11 +80,14 @@ final class Exchange implements AsyncResponseConsumer<@Nullable Object> {
     callback.future.whenComplete(
         (value, thrown) -> {
           HttpResponse answered = head;
-          ByteArrayOutputStream body = held;
+          BodyCopy body = held;
           if (thrown != null || answered == null) {
             outcome.completeExceptionally(thrown != null ? thrown : new IOException("no response"));
           } else {
             outcome.complete(new Reply(answered, value, body == null ? null : body.toByteArray()));
+          }
+          if (body != null) {
+            body.release();
           }
         });
   }
@@ -82,11 +99,43 @@ final class Exchange implements AsyncResponseConsumer<@Nullable Object> {
 
   /** Cancelling the client's future does not reach an exchange on a pooled connection. */
   void stop(Throwable reason) {
+    if (wanted.completeExceptionally(reason)) {
+      dropConnection();
+    }
+  }
+
+  /** Notes the runtime that gets a connection for this attempt. */
+  void runsOn(AsyncExecRuntime given) {
+    if (STOPPED.get(given) == null) {
+      runtime = given;
+    }
+  }
+
+  /**
+   * Notes that a request is about to be written. Returns false for one whose connect has succeeded
+   * after its attempt was stopped.
+   */
+  static boolean mayLeave(@Nullable Exchange current, AsyncExecRuntime running) {
+    if (current != null && running.equals(current.runtime)) {
+      // Set first, so that either this thread sees the stop, or the stopping thread sees the
+      // request.
+      current.left = true;
+    }
+    return STOPPED.get(running) == null;
+  }
+
+  /** For an attempt that has been stopped: whether nothing of it was sent, or ever will be. */
+  boolean neverLeft() {
+    return runtime != null && !left;
+  }
+
+  private void dropConnection() {
     AsyncExecRuntime running = runtime;
+    if (running != null) {
+      STOPPED.putIfAbsent(running, true);
+    }
     // The connections of the client for HTTP/2 alone carry other calls too.
-    if (outcome.completeExceptionally(reason)
-        && running != null
-        && !running.getClass().getName().contains("H2")) {
+    if (running != null && !running.getClass().getName().contains("H2")) {
       running.discardEndpoint();
     }
   }
@@ -104,6 +153,15 @@ final class Exchange implements AsyncResponseConsumer<@Nullable Object> {
     head = response;
     whenRead = result;
     handover = () -> request.consumer.consumeResponse(response, entity, context, result);
+    boolean isHeldBack = holdsBack.test(response);
+    boolean streams =
+        call != null
+            && !isHeldBack
+            && entity != null
+            && HttpOperation.isEventStream(entity.getContentType());
+    if (streams) {
+      wanted = eventsToTheirEnd();
+    }
     if (call != null) {
       recording = request.recordingOf(call, response);
       if (entity != null && call.plan().idleNanos != Environment.NEVER) {
@@ -111,14 +169,26 @@ final class Exchange implements AsyncResponseConsumer<@Nullable Object> {
         watchSilence(call);
       }
     }
-    if (holdsBack.test(response)) {
-      held = new ByteArrayOutputStream();
+    if (isHeldBack) {
+      held = new BodyCopy(KeptBody.MAX_BYTES);
     } else {
       passOn();
     }
     if (entity == null) {
       end();
+    } else if (streams && !outcome.complete(new Reply(response, wanted))) {
+      wanted.cancel(true);
     }
+  }
+
+  private CompletableFuture<?> eventsToTheirEnd() {
+    callback.future.whenComplete(
+        (value, thrown) -> {
+          if (thrown instanceof CancellationException) {
+            dropConnection();
+          }
+        });
+    return callback.future;
   }
 
   private void passOn() throws IOException {
@@ -142,10 +212,11 @@ final class Exchange implements AsyncResponseConsumer<@Nullable Object> {
     long last = heardAt;
     long left = last == Environment.NEVER ? idle : last + idle - environment.now();
     if (left <= 0) {
-      environment.onWorker(() -> stop(IoFailures.timeout(watched.guard().saysStalled(idle), null)));
-    } else if (!outcome.isDone()) {
+      environment.onWorker(
+          watched.guard(), () -> stop(IoFailures.timeout(watched.guard().saysStalled(idle), null)));
+    } else if (!wanted.isDone()) {
       Future<?> timer = environment.schedule(left, () -> watchSilence(watched));
-      outcome.whenComplete((reply, thrown) -> timer.cancel(false));
+      wanted.whenComplete((reply, thrown) -> timer.cancel(false));
     }
   }
 
@@ -168,23 +239,24 @@ final class Exchange implements AsyncResponseConsumer<@Nullable Object> {
     if (heardAt != Environment.NEVER) {
       heard();
     }
-    ByteArrayOutputStream body = held;
+    BodyCopy body = held;
     Recording copy = recording;
     if (body != null || copy != null) {
       byte[] bytes = new byte[data.remaining()];
-      (body != null ? data : data.duplicate()).get(bytes);
+      data.duplicate().get(bytes);
+      if (body != null && body.tryAdd(bytes, 0, bytes.length)) {
+        ((Buffer) data).position(data.limit()); // Java 8 has this method only in Buffer.
+        return;
+      }
       if (body != null) {
-        body.write(bytes, 0, bytes.length);
+        passOn();
+        request.consumer.consume(ByteBuffer.wrap(body.toByteArray()));
+        body.release();
       } else if (copy != null) {
         copy.append(bytes, 0, bytes.length);
       }
     }
-    if (body == null) {
-      request.consumer.consume(data);
-    } else if (body.size() > KeptBody.MAX_BYTES) {
-      passOn();
-      request.consumer.consume(ByteBuffer.wrap(body.toByteArray()));
-    }
+    request.consumer.consume(data);
   }
 
   @Override

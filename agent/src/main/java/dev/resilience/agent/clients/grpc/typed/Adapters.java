@@ -6,6 +6,7 @@ import dev.resilience.agent.guard.ActiveRule;
 import dev.resilience.agent.guard.ActiveRules;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
+import dev.resilience.rules.GrpcPattern;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.MethodDescriptor;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Executor;
+import java.util.function.Predicate;
 
 /** Puts a call of its own in place of each that a rule may match. */
 public final class Adapters implements Adapter.Factory {
@@ -59,9 +61,11 @@ public final class Adapters implements Adapter.Factory {
     int colon = target.lastIndexOf(':');
     String host = target.substring(0, colon);
     int port = Integer.parseInt(target.substring(colon + 1));
+    Predicate<GrpcPattern> selects = pattern -> pattern.matches(host, port, method);
     List<ActiveRule> found = new ArrayList<>(2);
     for (ActiveRule active : rules.grpc) {
-      if (active.rule.grpc.stream().anyMatch(pattern -> pattern.matches(host, port, method))) {
+      if (active.rule.grpc.stream().anyMatch(selects)
+          && active.rule.except.grpc.stream().noneMatch(selects)) {
         found.add(active);
       }
     }

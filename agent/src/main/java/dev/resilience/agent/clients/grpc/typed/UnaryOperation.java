@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.grpc.typed;
 
 import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Route;
 import dev.resilience.agent.guard.drive.Calls;
 import io.grpc.CallOptions;
@@ -39,6 +40,7 @@ final class UnaryOperation extends GrpcOperation {
   private final AtomicBoolean timing = new AtomicBoolean();
   private volatile @Nullable CompletableFuture<?> outcome;
   private volatile @Nullable Status givenUp;
+  private volatile @Nullable Guard guard;
 
   UnaryOperation(Rpc rpc, Metadata headers, Consumer<Closing> close) {
     super(rpc);
@@ -51,6 +53,7 @@ final class UnaryOperation extends GrpcOperation {
     if (givenUp != null) {
       return;
     }
+    guard = route.guard;
     if (Calls.start(route, this, null, new Object[0], null)) {
       watchDeadline();
     } else {
@@ -105,7 +108,7 @@ final class UnaryOperation extends GrpcOperation {
     Future<?> timer =
         environment.schedule(
             deadline.timeRemaining(TimeUnit.NANOSECONDS),
-            () -> environment.onWorker(() -> giveUp(status)));
+            () -> environment.onWorker(Objects.requireNonNull(guard), () -> giveUp(status)));
     call.whenComplete((answer, failure) -> timer.cancel(false));
   }
 

@@ -1,15 +1,21 @@
 package dev.resilience.agent.clients.jdkhttp.java11;
 
+import dev.resilience.agent.clients.Fields;
 import dev.resilience.agent.clients.http.HeaderMaps;
 import dev.resilience.agent.clients.http.HttpOperation;
 import dev.resilience.agent.clients.http.PlainResponse;
+import dev.resilience.agent.clients.http.Proxies;
 import dev.resilience.agent.clients.http.Recording;
 import dev.resilience.agent.clients.http.RequestLine;
 import dev.resilience.agent.clients.http.TlsSettings;
+import dev.resilience.agent.clients.http.Tokens;
+import dev.resilience.agent.clients.http.Upload;
 import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Plan;
+import dev.resilience.agent.guard.TimedOut;
 import dev.resilience.agent.guard.Verdict;
+import dev.resilience.agent.guard.drive.Calls;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.RetrySettings;
 import dev.resilience.rules.Rule;
@@ -26,10 +32,11 @@ import java.net.http.HttpResponse.BodyHandler;
 import java.net.http.HttpResponse.BodySubscriber;
 import java.net.http.HttpResponse.BodySubscribers;
 import java.net.http.HttpResponse.ResponseInfo;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -42,8 +49,8 @@ final class JdkRequest extends HttpOperation {
   private static final List<String> REPLAYABLE =
       List.of("StringPublisher", "ByteArrayPublisher", "FilePublisher", "EmptyPublisher");
 
-  /** Before that, neither an interrupt nor cancelling stops the exchange. */
-  private static final boolean CANCELS = Runtime.version().feature() >= 16;
+  private static final int SWITCHING_PROTOCOLS = 101;
+  private static final String RESEND_ALL = "jdk.httpclient.enableAllMethodRetry";
 
   private final HttpClient client;
   private final HttpRequest request;
@@ -56,6 +63,7 @@ final class JdkRequest extends HttpOperation {
 
   private volatile @Nullable WatchedBody<?> reading;
   private volatile @Nullable Resends latest;
+  private volatile boolean isHedged;
 
   JdkRequest(
       Site site,
@@ -105,10 +113,13 @@ final class JdkRequest extends HttpOperation {
   @Override
   protected boolean neverLeft(Throwable thrown) {
     Resends attempt = latest;
+    if (thrown instanceof TimedOut) {
+      return attempt != null && attempt.stoppedUnsent;
+    }
     return (thrown instanceof ConnectException || thrown instanceof HttpConnectTimeoutException)
         && (client.followRedirects() == HttpClient.Redirect.NEVER
             || (thrown instanceof ConnectException && attempt != null && attempt.failedUnanswered))
-        && System.getProperty("jdk.httpclient.enableAllMethodRetry") == null;
+        && System.getProperty(RESEND_ALL) == null;
   }
 
   @Override
@@ -133,6 +144,20 @@ final class JdkRequest extends HttpOperation {
     return evenSo || (client.cookieHandler().isEmpty() && client.authenticator().isEmpty())
         ? client
         : null;
+  }
+
+  @Override
+  protected boolean hasBody() {
+    return request.bodyPublisher().filter(body -> body.contentLength() != 0).isPresent();
+  }
+
+  /** A client that was given no selector keeps the one that was the default when it was built. */
+  @Override
+  protected @Nullable Object networkRoute() {
+    return line.scheme.equals("https")
+            && !TlsSettings.showOneIdentity(client.sslContext().getSocketFactory())
+        ? null
+        : Proxies.chosenBy((ProxySelector) Fields.read(client, "proxySelector"), line);
   }
 
   @Override
@@ -163,26 +188,20 @@ final class JdkRequest extends HttpOperation {
     if (body != null) {
       body.abort();
     }
+    Resends attempt = latest;
+    // Under a hedge the latest attempt need not be the one that timed out.
+    if (attempt != null && !isHedged && System.getProperty(RESEND_ALL) == null) {
+      attempt.timedOut();
+    }
     return Bodies.timeout(message, cause);
   }
 
   @Override
   public @Nullable Object[] beforeAttempt(Call call) {
     @Nullable Object[] arguments = call.arguments().clone();
-    if (!CANCELS && call.deadline() != Environment.NEVER) {
-      // A little later than ours, so that the client frees the connection that we walk away from.
-      Duration left =
-          Duration.ofNanos(Math.max(0, call.deadline() - call.guard().environment.now()))
-              .plusMillis(250);
-      arguments[0] =
-          new Readdressed(
-              request,
-              request.uri(),
-              request.headers(),
-              request.timeout().filter(own -> own.compareTo(left) < 0).orElse(left));
-    }
     // The call is reused by its thread, and the handler may run after that has left it.
     Call view = call.snapshot();
+    isHedged = call.plan().rule.hedge != null;
     BodyHandler<Object> deciding = info -> subscriberFor(view, info);
     RetrySettings retry = call.plan().rule.retry;
     boolean clientMayResend = request.method().equals("GET") || request.method().equals("HEAD");
@@ -190,9 +209,21 @@ final class JdkRequest extends HttpOperation {
         retry != null && clientMayResend
             ? retry.maxAttempts - call.attempts() - 1
             : Integer.MAX_VALUE;
-    latest = new Resends(deciding, spare, clientMayResend ? resends : new AtomicInteger());
-    arguments[1] = latest;
+    Resends attempt =
+        new Resends(view, deciding, spare, clientMayResend ? resends : new AtomicInteger());
+    latest = attempt;
+    if (hasBody() && !isBodySmallAndAtHand()) {
+      HttpRequest.BodyPublisher followed =
+          new FollowedPublisher(request.bodyPublisher().orElseThrow(), upload(), attempt::ports);
+      arguments[0] = new Readdressed(request, request.uri(), request.headers(), followed);
+    }
+    arguments[1] = attempt;
     return arguments;
+  }
+
+  private boolean isBodySmallAndAtHand() {
+    return request.bodyPublisher().orElseThrow().contentLength() <= Upload.SMALL_BYTES
+        && isBodyReplayable();
   }
 
   @Override
@@ -202,12 +233,19 @@ final class JdkRequest extends HttpOperation {
 
   private BodySubscriber<Object> subscriberFor(Call call, ResponseInfo info) {
     Plan plan = call.plan();
-    boolean mayBeReplaced = plan.rule.retry != null || plan.hasFallback;
-    if (isHedgedBy(plan.rule) || (mayBeReplaced && hasFailed(plan.rule, info))) {
+
+    if (isHedgedBy(plan.rule)
+        || streamsEvents(info)
+        || (call.mayReplaceFailure() && hasFailed(plan.rule, info))) {
       return BodySubscribers.mapping(
           BodySubscribers.ofPublisher(), body -> new HeldBody(info, body));
     }
     return callersSubscriber(call, info);
+  }
+
+  /** The attempt of such a response ends at its head, whichever body handler the caller has. */
+  private static boolean streamsEvents(ResponseInfo info) {
+    return isEventStream(info.headers().firstValue("Content-Type").orElse(null));
   }
 
   private boolean hasFailed(Rule rule, ResponseInfo info) {
@@ -233,9 +271,10 @@ final class JdkRequest extends HttpOperation {
       handlerHasBegun = true;
     }
     Recording recording = recording(call, info.statusCode(), () -> info.headers().map());
-    if (recording == null
-        && call.plan().idleNanos == Environment.NEVER
-        && (CANCELS || call.deadline() == Environment.NEVER)) {
+    if (info.statusCode() == SWITCHING_PROTOCOLS
+        || (recording == null
+            && call.plan().idleNanos == Environment.NEVER
+            && (ClientExchange.STOPS_WHEN_CANCELLED || call.deadline() == Environment.NEVER))) {
       return own;
     }
     WatchedBody<Object> watched =
@@ -257,20 +296,62 @@ final class JdkRequest extends HttpOperation {
     }
     HeldBody held = (HeldBody) response.body();
     // The attempt is over, but its body is part of the call, and may stall like any other.
-    long patience = Math.min(call.plan().idleNanos, call.plan().timeoutNanos);
+    long patience =
+        Math.min(
+            call.plan().idleNanos,
+            streamsEvents(held.info) ? Environment.NEVER : call.plan().timeoutNanos);
     try {
-      BodySubscriber<?> subscriber =
+      WatchedBody<?> subscriber =
           new WatchedBody<>(
               handler.apply(held.info),
               call.guard(),
               patience,
               recording(call, held.info.statusCode(), () -> held.info.headers().map()));
-      return Bodies.feed(held.body, subscriber)
-          .thenApply(body -> new Response(response, response.headers(), body));
+      CompletableFuture<Object> delivered = new CompletableFuture<>();
+      Future<?> unused =
+          Bodies.feed(held.body, subscriber)
+              .whenComplete(
+                  (body, failure) -> {
+                    if (failure != null) {
+                      delivered.completeExceptionally(failure);
+                    } else {
+                      delivered.complete(new Response(response, response.headers(), body));
+                    }
+                  });
+      unused =
+          delivered.whenComplete(
+              (whole, failure) -> {
+                if (delivered.isCancelled()) {
+                  subscriber.abort();
+                }
+              });
+      return async ? delivered : awaitHere(delivered);
     } catch (RuntimeException thrownByHandler) {
       Bodies.discard(held);
       return CompletableFuture.failedFuture(new IOException(thrownByHandler));
     }
+  }
+
+  /**
+   * The deadline of an enclosing call, or an interrupt, ends the wait as it would end {@code send}.
+   */
+  private CompletableFuture<?> awaitHere(CompletableFuture<?> delivered) {
+    ResilienceCall token = Calls.afterwards(null, this);
+    Throwable failure = null;
+    try {
+      delivered.get();
+    } catch (InterruptedException e) {
+      delivered.cancel(true);
+      failure = e;
+    } catch (ExecutionException e) {
+      failure = e.getCause();
+    }
+    try {
+      Tokens.exit(token, failure);
+    } catch (IOException timeout) {
+      failure = timeout;
+    }
+    return failure == null ? delivered : CompletableFuture.failedFuture(failure);
   }
 
   @Override
@@ -302,7 +383,7 @@ final class JdkRequest extends HttpOperation {
             request,
             uri,
             HttpHeaders.of(headers, (name, value) -> true),
-            request.timeout().orElse(null));
+            request.bodyPublisher().orElse(null));
     BodyHandler<Object> unlessFailed =
         info -> hasFailed(rule, info) ? BodySubscribers.replacing(null) : handler.apply(info);
     CompletableFuture<? extends HttpResponse<?>> sent =

@@ -8,23 +8,23 @@ import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A request with another address, headers or timeout. Java 11 has no builder that copies. */
+/** A request with another address, headers or body. Java 11 has no builder that copies. */
 final class Readdressed extends HttpRequest {
   private final HttpRequest original;
   private final URI uri;
   private final HttpHeaders headers;
-  private final @Nullable Duration timeout;
+  private final @Nullable BodyPublisher body;
 
-  Readdressed(HttpRequest original, URI uri, HttpHeaders headers, @Nullable Duration timeout) {
+  Readdressed(HttpRequest original, URI uri, HttpHeaders headers, @Nullable BodyPublisher body) {
     this.original = original;
     this.uri = uri;
     this.headers = headers;
-    this.timeout = timeout;
+    this.body = body;
   }
 
   @Override
   public Optional<BodyPublisher> bodyPublisher() {
-    return original.bodyPublisher();
+    return Optional.ofNullable(body);
   }
 
   @Override
@@ -34,7 +34,7 @@ final class Readdressed extends HttpRequest {
 
   @Override
   public Optional<Duration> timeout() {
-    return Optional.ofNullable(timeout);
+    return original.timeout();
   }
 
   @Override

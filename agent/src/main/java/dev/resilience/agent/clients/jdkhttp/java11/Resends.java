@@ -1,13 +1,17 @@
 package dev.resilience.agent.clients.jdkhttp.java11;
 
+import dev.resilience.agent.guard.Call;
+import dev.resilience.agent.guard.Environment;
 import java.net.http.HttpResponse.BodyHandler;
 import java.net.http.HttpResponse.BodySubscriber;
 import java.net.http.HttpResponse.ResponseInfo;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /**
- * How often the client may itself send one attempt's request again. It poses as the body handler,
- * the one thing of ours that the client's exchange holds.
+ * One attempt as the client's exchange sees it, and how often the client may itself send its
+ * request again. It poses as the body handler, the one thing of ours that the client's exchange
+ * holds.
  */
 final class Resends implements BodyHandler<Object> {
   private final BodyHandler<Object> handler;
@@ -17,10 +21,38 @@ final class Resends implements BodyHandler<Object> {
   /** Whether the latest failure was a connect before any response, such as a redirect. */
   volatile boolean failedUnanswered;
 
-  Resends(BodyHandler<Object> handler, int allowed, AtomicInteger made) {
+  private final Call call;
+  private volatile @Nullable ClientExchange exchange;
+
+  /** Whether the attempt was stopped before it had a connection. */
+  volatile boolean stoppedUnsent;
+
+  Resends(Call call, BodyHandler<Object> handler, int allowed, AtomicInteger made) {
+    this.call = call;
     this.handler = handler;
     this.left = new AtomicInteger(allowed);
     this.made = made;
+  }
+
+  void runsOn(ClientExchange given) {
+    exchange = given;
+    if (!ClientExchange.STOPS_WHEN_CANCELLED && call.deadline() != Environment.NEVER) {
+      given.cancelAfter(this::deadline, call.guard());
+    }
+  }
+
+  private long deadline() {
+    return call.plan().timeoutNanos == Environment.NEVER ? call.deadline() : call.latestDeadline();
+  }
+
+  void timedOut() {
+    ClientExchange known = exchange;
+    stoppedUnsent = known != null && known.cancelIfUnsent();
+  }
+
+  int ports() {
+    ClientExchange known = exchange;
+    return known == null ? 0 : known.ports();
   }
 
   /** Counts one, unless the call has no attempt to spare. */
@@ -34,6 +66,10 @@ final class Resends implements BodyHandler<Object> {
 
   @Override
   public BodySubscriber<Object> apply(ResponseInfo info) {
+    ClientExchange known = exchange;
+    if (known != null) {
+      known.answered();
+    }
     return handler.apply(info);
   }
 }

@@ -67,6 +67,7 @@ final class WatchedBody<T> implements BodySubscriber<T>, Flow.Subscription {
   @Override
   public void cancel() {
     end();
+    abandonRecording();
     upstream().cancel();
   }
 
@@ -109,8 +110,15 @@ final class WatchedBody<T> implements BodySubscriber<T>, Flow.Subscription {
 
   @Override
   public void onError(Throwable failure) {
+    abandonRecording();
     if (end()) {
       caller.onError(failure);
+    }
+  }
+
+  private void abandonRecording() {
+    if (recording != null) {
+      recording.abandon();
     }
   }
 
@@ -145,7 +153,7 @@ final class WatchedBody<T> implements BodySubscriber<T>, Flow.Subscription {
     if (silence < idleNanos) {
       lookAfter(idleNanos - silence);
     } else if (end()) {
-      guard.environment.onWorker(this::stalled);
+      guard.environment.onWorker(guard, this::stalled);
     }
   }
 

@@ -1,9 +1,12 @@
 package dev.resilience.agent.clients.okhttp.typed;
 
 import dev.resilience.agent.clients.ApiNames;
+import dev.resilience.agent.clients.Fields;
 import dev.resilience.agent.clients.PrivateField;
 import dev.resilience.agent.clients.Skipped;
+import dev.resilience.agent.clients.consumers.OnExit;
 import dev.resilience.agent.clients.http.ResendingRequest;
+import dev.resilience.agent.guard.MessageInHand;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.agent.weave.WeakIdentityMap;
@@ -30,6 +33,9 @@ public final class Adapters implements Adapter.Factory {
 
   /** The name of the thread that enqueued each call. */
   private final WeakIdentityMap<Object, String> enqueuedBy = new WeakIdentityMap<>();
+
+  /** The message that a consumer was handling as it enqueued a call, which may then wait too. */
+  private final WeakIdentityMap<Object, MessageInHand> messages = new WeakIdentityMap<>();
 
   public Adapters() throws ReflectiveOperationException {
     Class<?> type =
@@ -58,12 +64,26 @@ public final class Adapters implements Adapter.Factory {
 
   @Override
   public Adapter create(Site site) {
+    if (site.className.endsWith("RouteSelector")) {
+      return (selector, arguments) -> selector == null ? null : new AddressOrder(selector);
+    }
+    if (site.className.endsWith("$AsyncCall")) {
+      return (dispatched, arguments) -> {
+        Object call = Fields.read(dispatched, "this$0");
+        MessageInHand message = call == null ? null : messages.get(call);
+        return message == null ? null : OnExit.handling(message);
+      };
+    }
     if (site.name().equals("enqueue")) {
       return (call, arguments) -> {
         if (call == null || arguments == null || arguments[0] == null) {
           return null;
         }
         enqueuedBy.putIfAbsent(call, Thread.currentThread().getName());
+        MessageInHand message = MessageInHand.current();
+        if (message != null) {
+          messages.putIfAbsent(call, message);
+        }
         return Enqueued.enter(site, call, (Callback) arguments[0]);
       };
     }
@@ -96,6 +116,9 @@ public final class Adapters implements Adapter.Factory {
       }
       Connection connection = ((Interceptor.Chain) first).connection();
       request.markSent();
+      if (request.isRetriedByRule()) {
+        request.sendsOnNewConnection(Objects.equals(Fields.read(connection, "successCount"), 0));
+      }
       request.isOnWire = true;
       request.sharesSocket =
           connection != null

@@ -1,10 +1,9 @@
 package dev.resilience.agent.clients.okhttp.typed;
 
-import dev.resilience.agent.clients.PrivateField;
+import dev.resilience.agent.clients.http.BodyParts;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.concurrent.TimeUnit;
-import okhttp3.MultipartBody;
 import okhttp3.RequestBody;
 import okhttp3.Response;
 import okhttp3.ResponseBody;
@@ -19,25 +18,23 @@ final class Bodies {
   /** As long as the client itself waits for the rest of a body that is closed. */
   private static final long DRAIN_MILLIS = 100;
 
+  private static final BodyParts PARTS = new BodyParts(Bodies::vouchesForItself, "okhttp3.");
+
   private Bodies() {}
 
   /**
    * Only the client's own bodies are known to start over. Any other says so by default, whatever it
    * reads from.
    */
+  private static boolean vouchesForItself(Object part) {
+    String type = part.getClass().getName();
+    return (!(part instanceof RequestBody)
+        || ((type.startsWith("okhttp3.") || type.startsWith("retrofit2.RequestBuilder$"))
+            && !isOneShot((RequestBody) part)));
+  }
+
   static boolean isReplayable(@Nullable RequestBody body) {
-    if (body instanceof MultipartBody) {
-      return ((MultipartBody) body).parts().stream().allMatch(part -> isReplayable(part.body()));
-    }
-    if (body == null) {
-      return true;
-    }
-    String type = body.getClass().getName();
-    if (type.startsWith("retrofit2.RequestBuilder$")) {
-      PrivateField<RequestBody> delegate = PrivateField.ifAny(body.getClass(), "delegate");
-      return delegate != null && isReplayable(delegate.get(body));
-    }
-    return type.startsWith("okhttp3.") && !isOneShot(body);
+    return PARTS.canStartOver(body);
   }
 
   private static boolean isOneShot(RequestBody body) {

@@ -4,8 +4,10 @@ import dev.resilience.agent.clients.http.BoundedBytes;
 import dev.resilience.agent.clients.http.HeaderMaps;
 import dev.resilience.agent.clients.http.KeptBody;
 import dev.resilience.agent.clients.http.PlainResponse;
+import dev.resilience.agent.clients.http.Proxies;
 import dev.resilience.agent.clients.http.RequestLine;
 import dev.resilience.agent.clients.http.ResendingRequest;
+import dev.resilience.agent.clients.http.TlsSettings;
 import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;
@@ -18,6 +20,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import javax.net.SocketFactory;
 import okhttp3.Authenticator;
 import okhttp3.CookieJar;
 import okhttp3.Headers;
@@ -138,6 +141,27 @@ final class OkHttpRequest extends ResendingRequest {
         || !client.networkInterceptors().isEmpty();
   }
 
+  boolean triesNextAddress() {
+    return client.retryOnConnectionFailure();
+  }
+
+  @Override
+  protected boolean hasBody() {
+    return request.body() != null;
+  }
+
+  @Override
+  protected @Nullable Object networkRoute() {
+    boolean choosesForEachCall =
+        !client.proxyAuthenticator().equals(Authenticator.NONE)
+            || !client.socketFactory().equals(SocketFactory.getDefault())
+            || (request.isHttps() && !TlsSettings.showOneIdentity(client.sslSocketFactory()));
+    if (choosesForEachCall) {
+      return null;
+    }
+    return client.proxy() != null ? "" : Proxies.chosenBy(client.proxySelector(), line);
+  }
+
   @Override
   protected Object identity() {
     return client;
@@ -167,7 +191,7 @@ final class OkHttpRequest extends ResendingRequest {
     ResponseBody body = response.body();
     if (body != null && response != released) {
       body.source().timeout().deadline(KeptBody.PATIENCE_NANOS, TimeUnit.NANOSECONDS);
-      KeptBody read = KeptBody.read(body::byteStream, () -> {}, environment);
+      KeptBody read = keep(body::byteStream, () -> {});
       body.close();
       released = response;
       kept =

@@ -21,6 +21,7 @@ import org.springframework.core.io.buffer.DefaultDataBufferFactory;
 import org.springframework.http.HttpEntity;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.client.reactive.ClientHttpRequest;
+import org.springframework.http.codec.multipart.Part;
 import org.springframework.util.LinkedMultiValueMap;
 import org.springframework.util.MultiValueMap;
 import org.springframework.web.reactive.function.BodyInserter;
@@ -84,6 +85,7 @@ final class RequestBodies {
         || held instanceof Buffer
         || held instanceof AutoCloseable
         || held instanceof Iterator
+        || held instanceof Part
         || (held != null && held.getClass().getName().startsWith("io.netty.")));
   }
 

@@ -1,12 +1,13 @@
 package dev.resilience.agent.clients.webclient.typed;
 
+import dev.resilience.agent.clients.http.BodyCopy;
 import dev.resilience.agent.clients.http.Recording;
-import java.io.ByteArrayOutputStream;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.buffer.DataBuffer;
+import org.springframework.core.io.buffer.DataBufferLimitException;
 import org.springframework.core.io.buffer.DataBufferUtils;
 import org.springframework.core.io.buffer.DefaultDataBufferFactory;
 import org.springframework.web.reactive.function.client.ClientResponse;
@@ -50,16 +51,26 @@ final class ResponseBodies {
 
   /** Reads a small body ahead, which frees its connection. Null for any other. */
   static @Nullable CompletableFuture<byte[]> readAhead(ClientResponse response) {
-    if (response.headers().contentLength().orElse(Long.MAX_VALUE) > MOST_KEPT) {
+    BodyCopy bytes = new BodyCopy(MOST_KEPT);
+    if (!bytes.tryMakeRoom(response.headers().contentLength().orElse(Long.MAX_VALUE))) {
       return null;
     }
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     return response
         .bodyToFlux(DataBuffer.class)
         .doOnNext(
             buffer -> {
-              copy(buffer, bytes::write);
-              DataBufferUtils.release(buffer);
+              try {
+                copy(
+                    buffer,
+                    (more, offset, length) -> {
+                      if (!bytes.tryAdd(more, offset, length)) {
+                        throw new DataBufferLimitException(
+                            "the body is longer than its Content-Length");
+                      }
+                    });
+              } finally {
+                DataBufferUtils.release(buffer);
+              }
             })
         .then(Mono.fromSupplier(bytes::toByteArray))
         .toFuture();
@@ -73,6 +84,7 @@ final class ResponseBodies {
             taken.getAndSet(true)
                 ? body
                 : body.doOnNext(buffer -> copy(buffer, recording::append))
-                    .doOnComplete(recording::complete));
+                    .doOnComplete(recording::complete)
+                    .doFinally(signal -> recording.abandon()));
   }
 }

@@ -10,11 +10,11 @@ import dev.resilience.agent.clients.reactor.typed.MonoSubscription;
 import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.guard.Causes;
 import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.TimedOut;
 import dev.resilience.agent.guard.drive.Attempts;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -23,11 +23,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.http.HttpHeaders;
+import org.springframework.web.reactive.function.BodyInserters;
 import org.springframework.web.reactive.function.client.ClientRequest;
 import org.springframework.web.reactive.function.client.ClientResponse;
 import org.springframework.web.reactive.function.client.ExchangeFunction;
@@ -92,16 +94,27 @@ final class WebRequest extends HttpOperation implements Attempts {
   @Override
   public CompletableFuture<?> attempt(long deadline) throws Throwable {
     attempted = true;
+    AtomicBoolean over = new AtomicBoolean();
     ClientRequest watched =
         ClientRequest.from(request)
             .body(
                 (out, context) -> {
+                  // Set first, so that either this thread sees a stop, or the stopping thread sees
+                  // this.
                   connected = true;
-                  return request.body().insert(out, context);
+                  return over.get()
+                      ? Mono.error(new InterruptedIOException("the attempt was given up"))
+                      : request
+                          .body()
+                          .insert(hasBody() ? FollowedRequest.around(out, upload()) : out, context);
                 })
             .build();
-    return subscribeTo(
-        (Publisher<?>) Objects.requireNonNull(reentry.invoke(function, new Object[] {watched})));
+    CompletableFuture<?> response =
+        subscribeTo(
+            (Publisher<?>)
+                Objects.requireNonNull(reentry.invoke(function, new Object[] {watched})));
+    response.whenComplete((answer, failure) -> over.set(failure != null));
+    return response;
   }
 
   private CompletableFuture<?> subscribeTo(Publisher<?> exchange) {
@@ -155,12 +168,9 @@ final class WebRequest extends HttpOperation implements Attempts {
     return body;
   }
 
-  /** An attempt that was stopped may get its connection in that very moment. */
   @Override
   protected boolean neverLeft(Throwable thrown) {
-    return attempted
-        ? !connected && !Causes.include(thrown, TimedOut.class)
-        : IoFailures.neverConnected(thrown);
+    return attempted ? !connected : IoFailures.neverConnected(thrown);
   }
 
   @Override
@@ -196,6 +206,17 @@ final class WebRequest extends HttpOperation implements Attempts {
     return request.httpRequest() != null
         || !RequestBodies.isSprings(request.body())
         || internals.connector(function).mayAddCredentials();
+  }
+
+  @Override
+  protected boolean hasBody() {
+    return !request.body().equals(BodyInserters.empty());
+  }
+
+  /** A connector's settings are the same for all of its requests. */
+  @Override
+  protected Object networkRoute() {
+    return "";
   }
 
   @Override
