@@ -63,7 +63,7 @@ public final class Frameworks {
       }
     }
 
-    private static SessionFactory configure(String url) {
+    static SessionFactory configure(String url) {
       Configuration configuration = new Configuration().addAnnotatedClass(Row.class);
       configuration.getProperties().put(AvailableSettings.DATASOURCE, Pools.of(url));
       return configuration.buildSessionFactory();

@@ -60,6 +60,10 @@ public final class Pools {
     }
   }
 
+  static void register(String url, DataSource pool) {
+    POOLS.put(url, pool);
+  }
+
   static DataSource of(String url) {
     return Objects.requireNonNull(POOLS.get(url));
   }

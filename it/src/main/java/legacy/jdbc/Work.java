@@ -53,8 +53,12 @@ public final class Work {
   }
 
   public static void keep(String url, boolean autoCommit) throws SQLException {
-    KEPT.put(url, Pools.connect(url));
+    borrow(url);
     kept(url).setAutoCommit(autoCommit);
+  }
+
+  static void borrow(String url) throws SQLException {
+    KEPT.put(url, Pools.connect(url));
   }
 
   public static String queryKept(String thread, String url, String sql) throws SQLException {
@@ -137,7 +141,7 @@ public final class Work {
     }
   }
 
-  private static Connection kept(String url) {
+  static Connection kept(String url) {
     return Objects.requireNonNull(KEPT.get(url));
   }
 

@@ -15,10 +15,6 @@ public final class When {
   /** A pattern for a statement's text, in the form that {@link #comparable} gives. */
   public final @Nullable Glob sql;
 
-  public When(@Nullable Glob thread, Map<String, Glob> header) {
-    this(thread, header, null);
-  }
-
   public When(@Nullable Glob thread, Map<String, Glob> header, @Nullable String sql) {
     this.sql = sql == null ? null : Glob.of(comparable(sql));
     this.thread = thread;

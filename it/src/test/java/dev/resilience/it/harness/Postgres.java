@@ -57,6 +57,7 @@ public final class Postgres extends DatabaseServer {
         "--listen_addresses=127.0.0.1",
         "--unix_socket_directories=",
         "--max_connections=300",
+        "--max_prepared_transactions=10",
         "--deadlock_timeout=50ms",
         "--fsync=off");
   }

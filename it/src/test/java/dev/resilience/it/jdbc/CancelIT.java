@@ -26,7 +26,8 @@ class CancelIT {
   static void start() {
     server = Postgres.start();
     app =
-        App.withRules("rules: [{name: db, jdbc: '*', circuitBreaker: {slidingWindowSize: 1}}]")
+        App.withRules(
+                "rules: [{name: db, jdbc: '*', circuitBreaker: {slidingWindowSize: 1, waitDurationInOpenState: 1h}}]")
             .libs("jdbc-drivers")
             .start();
   }

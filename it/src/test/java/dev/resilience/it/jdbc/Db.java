@@ -16,6 +16,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import legacy.jdbc.Pools;
 import legacy.jdbc.Pools.Kind;
+import legacy.jdbc.Steps;
 import legacy.jdbc.Work;
 import org.jspecify.annotations.Nullable;
 
@@ -71,6 +72,20 @@ final class Db {
 
   Outcome queryKept(String thread, String sql) {
     return app.call(Work.class, "queryKept", thread, url, sql);
+  }
+
+  /** Has the application take these {@link Steps}, and gives the outcome of each. */
+  List<String> steps(String... steps) {
+    return startSteps(steps).await().texts();
+  }
+
+  Running startSteps(String... steps) {
+    return app.start(Steps.class, "run", url, List.of(steps));
+  }
+
+  /** The same database under another URL, for which the application has another connection. */
+  Db at(String otherUrl) {
+    return new Db(app, driver, name, otherUrl, directUrl, relay);
   }
 
   /** The log's lines about this database. */

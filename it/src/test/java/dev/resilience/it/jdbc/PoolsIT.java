@@ -42,7 +42,7 @@ class PoolsIT {
           recordExceptions: [java.sql.SQLException]
         - name: defaults
           jdbc: "*/defaults*"
-          circuitBreaker: {slidingWindowSize: 2}
+          circuitBreaker: {slidingWindowSize: 2, waitDurationInOpenState: 1h}
       """;
   private static final String FAILING = "select * from missing";
 

@@ -68,7 +68,7 @@ final class Cancel implements Runnable {
   /**
    * Is called after work that succeeded in spite of a stop, which may have closed its connection.
    */
-  static void noteIfClosed(Session session) {
+  void noteIfClosed() {
     if (session.isClosed()) {
       session.transaction().abort();
       session.replacement.afterStop();

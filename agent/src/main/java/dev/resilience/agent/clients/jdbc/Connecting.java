@@ -75,7 +75,7 @@ final class Connecting extends JdbcOperation {
     }
     if (source == null) {
       session.use(rulebook.environment.now());
-    } else if (rulebook.current().followsTransactions) {
+    } else if (rulebook.current().followsTransactions || rulebook.current().stopsMethods) {
       Loans.lent((Connection) connection, session);
     }
     if (source == null || source.statesItsUrl) {

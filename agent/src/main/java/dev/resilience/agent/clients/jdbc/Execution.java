@@ -157,7 +157,8 @@ final class Execution extends JdbcOperation {
   /** Is called after a statement that was started. */
   void ended(@Nullable Throwable thrown) {
     sent.notes.running = false;
-    boolean stopped = settleCancel();
+    // A lock that was granted at the last moment has to be known before the cancel is settled.
+    boolean stopped = thrown != null && settleCancel();
     List<SentSql> below = handedOn;
     for (int i = -1; i < below.size(); i++) {
       SentSql each = i < 0 ? sent : below.get(i);
@@ -166,10 +167,8 @@ final class Execution extends JdbcOperation {
       } else {
         each.succeeded();
       }
-      if (thrown == null && stopped) {
-        Cancel.noteIfClosed(each.session);
-      }
     }
+    settleAfterAnswer();
     if (thrown == null && sent.sql.locks.answersWithGrant()) {
       LockGrants.await(innermost, sent.session);
     }
@@ -195,11 +194,16 @@ final class Execution extends JdbcOperation {
     return request != null;
   }
 
+  private void settleAfterAnswer() {
+    Cancel request = cancel;
+    if (request != null && settleCancel()) {
+      request.noteIfClosed();
+    }
+  }
+
   @Override
   public @Nullable Object @Nullable [] beforeAttempt(Call call) {
-    if (settleCancel()) {
-      Cancel.noteIfClosed(sent.session);
-    }
+    settleAfterAnswer();
     starting(call.admittedAt());
     return null;
   }

@@ -5,41 +5,72 @@ import dev.resilience.agent.guard.drive.CallStack;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
+import dev.resilience.agent.weave.WeakIdentityMap;
+import java.sql.SQLException;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a driver with several hosts from looking for another on behalf of a call that has run out
- * of time. Such a driver takes a stop for its server's failure, and would try again for half a
- * minute, or send the statement a second time. It finds a new host when its connection is next
- * used.
+ * Keeps a driver with several hosts from looking for another on behalf of a call that has been
+ * stopped. Such a driver takes a stop for its server's failure, and would try again for half a
+ * minute, or send the statement a second time. It finds a new host when it is next given work.
  */
 final class Failover {
+  /** How long after a stop the application and its pool may take to roll back and to close. */
+  private static final long CLEAN_UP_NANOS = 2_000_000_000;
+
+  /** When a search was last left out for a stopped call, by the driver's object that searches. */
+  private static final WeakIdentityMap<Object, AtomicLong> STOPPED_AT = new WeakIdentityMap<>();
+
   private Failover() {}
 
   static Pointcut pointcut() {
-    Adapter.Factory skipped =
-        site -> (proxy, arguments) -> isLate() ? Skipped.returning(null) : null;
-    Adapter.Factory refused =
-        site ->
-            (proxy, arguments) ->
-                isLate()
-                    ? Skipped.throwing(
-                        SqlFailures.timeout(
-                            "resilience: stopped the call: its timeout passed before the driver had a host",
-                            null))
-                    : null;
+    Adapter.Factory skipsSearch =
+        site -> (proxy, arguments) -> isForStoppedCall(proxy) ? Skipped.returning(null) : null;
+    Adapter.Factory refusesSearch = site -> refusingWhen(Failover::isForStoppedCall);
+    Adapter.Factory refusesHost = site -> refusingWhen(driver -> isLate());
     NamedMethods methods = new NamedMethods("a driver's failover");
     for (String mysql : new String[] {"com.mysql.cj.jdbc.ha.", "com.mysql.jdbc."}) {
       methods
-          .add(mysql + "FailoverConnectionProxy", skipped, "pickNewConnection")
-          .add(mysql + "LoadBalancedConnectionProxy", skipped, "pickNewConnection")
-          .add(mysql + "LoadBalancedConnectionProxy", refused, "createConnectionForHost")
-          .add(mysql + "MultiHostConnectionProxy", refused, "createConnectionForHost");
+          .add(mysql + "FailoverConnectionProxy", skipsSearch, "pickNewConnection")
+          .add(mysql + "LoadBalancedConnectionProxy", skipsSearch, "pickNewConnection")
+          .add(mysql + "LoadBalancedConnectionProxy", refusesHost, "createConnectionForHost")
+          .add(mysql + "MultiHostConnectionProxy", refusesHost, "createConnectionForHost");
     }
-    return methods.add("org.mariadb.jdbc.client.impl.ConnectionHelper", refused, "connectSocket");
+    String mariaDb = "org.mariadb.jdbc.client.impl.";
+    return methods
+        .add(mariaDb + "MultiPrimaryClient", refusesSearch, "reConnect")
+        .add(mariaDb + "MultiPrimaryReplicaClient", refusesSearch, "reConnect")
+        .add(mariaDb + "ConnectionHelper", refusesHost, "connectSocket");
+  }
+
+  /** The exception is one on which no driver goes on to its next host. */
+  private static Adapter refusingWhen(Predicate<@Nullable Object> condition) {
+    String message =
+        "resilience: stopped the call: its timeout passed while the driver had no host";
+    return (driver, arguments) ->
+        condition.test(driver)
+            ? Skipped.throwing(SqlFailures.timeout(message, new SQLException(message, "08006")))
+            : null;
   }
 
   private static boolean isLate() {
     CallStack stack = CallStack.current();
     return stack.isLate() && stack.enclosing(JdbcWork.class) != null;
+  }
+
+  private static boolean isForStoppedCall(@Nullable Object searcher) {
+    if (searcher == null) {
+      return false;
+    }
+    JdbcWork work = CallStack.current().enclosing(JdbcWork.class);
+    // A connection that is being opened needs its first host.
+    if (!(work instanceof Connecting) && work != Unguarded.MAINTENANCE && isLate()) {
+      STOPPED_AT.putIfAbsent(searcher, new AtomicLong()).set(System.nanoTime());
+      return true;
+    }
+    AtomicLong stoppedAt = work instanceof Execution ? null : STOPPED_AT.get(searcher);
+    return stoppedAt != null && System.nanoTime() - stoppedAt.get() < CLEAN_UP_NANOS;
   }
 }

@@ -70,7 +70,7 @@ final class FetchAdapter implements Adapter {
           if (thrown != null) {
             FailedWork.note(session, thrown, cancel.wasSent(), false);
           } else if (cancel.wasSent()) {
-            Cancel.noteIfClosed(session);
+            cancel.noteIfClosed();
           }
         });
   }

@@ -105,6 +105,11 @@ public final class Jdbc {
         .add("org.apache.commons.dbcp2.PoolableConnectionFactory", adapter, dbcp)
         .add("org.apache.tomcat.dbcp.dbcp.PoolableConnectionFactory", adapter, dbcp)
         .add("org.apache.tomcat.dbcp.dbcp2.PoolableConnectionFactory", adapter, dbcp)
+        .add(
+            "com.alibaba.druid.pool.DruidAbstractDataSource",
+            adapter,
+            "validateConnection",
+            "testConnectionInternal")
         .add("org.apache.tomcat.jdbc.pool.PooledConnection", adapter, "connect", "disconnect")
         .add(
             "org.apache.tomcat.jdbc.pool.PooledConnection",

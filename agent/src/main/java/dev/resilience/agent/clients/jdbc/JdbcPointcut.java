@@ -149,10 +149,9 @@ final class JdbcPointcut implements Pointcut {
             ? Shorthands.among(type, JdbcPointcut::makesStatement)
             : Collections.emptySet();
     for (MethodShape method : type.methods()) {
-      if (!shorthands.contains(method)) {
-        for (Adapter.Factory adapter : adaptersFor(role, type.name, method)) {
-          selection.weave(method, "jdbc", adapter);
-        }
+      for (Adapter.Factory adapter :
+          adaptersFor(role, type.name, method, shorthands.contains(method))) {
+        selection.weave(method, "jdbc", adapter);
       }
     }
     for (ClassShape supertype : type.hierarchy()) {
@@ -162,7 +161,7 @@ final class JdbcPointcut implements Pointcut {
           && !isPassThrough(supertype.name)
           && roleOf(supertype) == null) {
         for (MethodShape method : supertype.methods()) {
-          if (method.isWeavable() && !adaptersFor(role, supertype.name, method).isEmpty()) {
+          if (method.isWeavable() && !adaptersFor(role, supertype.name, method, false).isEmpty()) {
             inheritedRoles.put(supertype.name, role);
             inherited.add(supertype, method, selection);
           }
@@ -172,7 +171,8 @@ final class JdbcPointcut implements Pointcut {
   }
 
   /** The adapters of one method, with the outermost first. */
-  private List<Adapter.Factory> adaptersFor(Role role, String className, MethodShape method) {
+  private List<Adapter.Factory> adaptersFor(
+      Role role, String className, MethodShape method, boolean isShorthand) {
     List<Adapter.Factory> adapters = new ArrayList<>(0);
     if (!Modifier.isPublic(method.access) || Modifier.isStatic(method.access)) {
       return adapters;
@@ -186,7 +186,7 @@ final class JdbcPointcut implements Pointcut {
       }
       if (!isDynamicProxy(className)) {
         ConnectionMethods.addAdapters(className, signature, stopsCalls, adapters);
-        if (makesStatement(method)) {
+        if (makesStatement(method) && !isShorthand) {
           adapters.add(site -> Noting.ofMaking());
         }
       }

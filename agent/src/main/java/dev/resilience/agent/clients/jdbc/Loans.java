@@ -2,6 +2,8 @@ package dev.resilience.agent.clients.jdbc;
 
 import dev.resilience.agent.boot.Privileged;
 import dev.resilience.agent.clients.jdbc.connection.Session;
+import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.guard.drive.CallStack;
 import dev.resilience.agent.guard.drive.Hold;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.WeakIdentityMap;
@@ -51,7 +53,13 @@ final class Loans {
     if (loan != null) {
       BY_HANDLE.remove(handle);
       loan.hold.release();
-      loan.session.transaction().endIfUnused();
+      Session session = loan.session;
+      // A method's timeout may have closed the socket in a call that no adapter watches.
+      if (CallStack.current().deadline() != Environment.NEVER && session.isClosed()) {
+        session.transaction().abort();
+        session.replacement.afterStop();
+      }
+      session.transaction().handleClosed();
     }
   }
 }

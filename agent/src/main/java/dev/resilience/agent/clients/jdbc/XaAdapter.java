@@ -123,8 +123,6 @@ final class XaAdapter implements Adapter {
   private static void started(GlobalTransaction global, @Nullable Session session) {
     if (session != null) {
       session.transaction().enlist(global);
-      // An XA connection tells its pool when it is broken, and its resource cannot be replaced.
-      session.replacement.giveUp();
     }
   }
 

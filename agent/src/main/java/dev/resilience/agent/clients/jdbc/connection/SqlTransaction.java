@@ -4,6 +4,7 @@ import dev.resilience.agent.clients.jdbc.sql.Dialect;
 import dev.resilience.agent.clients.jdbc.sql.Sql;
 import dev.resilience.agent.clients.jdbc.sql.SqlKind;
 import dev.resilience.agent.clients.transactions.GlobalTransaction;
+import dev.resilience.agent.guard.drive.Hold;
 import dev.resilience.agent.guard.drive.Transaction;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +36,9 @@ public final class SqlTransaction {
 
   /** The connection's own transaction, as the attempts know it. */
   private volatile @Nullable Transaction local;
+
+  /** Ends with the transaction, or before if its thread gives the connection back to a pool. */
+  private volatile @Nullable Hold hold;
 
   SqlTransaction(Dialect dialect) {
     this.dialect = dialect;
@@ -109,7 +113,8 @@ public final class SqlTransaction {
     GlobalTransaction global = enlistment();
     Transaction known = global != null ? global.reported : local;
     if (known == null) {
-      known = Transaction.begin();
+      known = Transaction.beginWithoutHold();
+      hold = Hold.take();
       local = known;
     }
     return known;
@@ -194,7 +199,8 @@ public final class SqlTransaction {
   }
 
   /** Is called when a handle is closed. No pool rolls back a transaction that sent nothing. */
-  public void endIfUnused() {
+  public void handleClosed() {
+    releaseHold();
     if (local != null && !working && begun == 0 && !aborted) {
       ended();
     }
@@ -209,6 +215,15 @@ public final class SqlTransaction {
     if (transaction != null) {
       local = null;
       transaction.end();
+      releaseHold();
+    }
+  }
+
+  private void releaseHold() {
+    Hold held = hold;
+    if (held != null) {
+      hold = null;
+      held.release();
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.jdbc.sql;
 
+import java.util.Locale;
 import java.util.Set;
 
 /** What some SQL does to the state of its connection, such as its schema, role or variables. */
@@ -46,7 +47,7 @@ public enum StateChange {
   static StateChange in(String text, Dialect dialect, boolean amongOthers) {
     StateChange found = null;
     for (SqlWords words = new SqlWords(text, 0); words != null; words = words.nextStatement()) {
-      if (words.hasMore()) {
+      if (words.hasMore() && !words.peek().equals("END")) {
         StateChange one = inOne(words, text, dialect);
         found = found == null ? one : found.and(one);
       }
@@ -97,7 +98,16 @@ public enum StateChange {
         return OTHER;
       }
     }
-    return !sets ? NONE : fromTable ? OTHER : COMPUTED_SETTING;
+    if (!sets || (dialect == Dialect.POSTGRESQL && endsWithTransaction(text))) {
+      return NONE;
+    }
+    return fromTable ? OTHER : COMPUTED_SETTING;
+  }
+
+  /** PostgreSQL's set_config takes that as its last argument. */
+  private static boolean endsWithTransaction(String text) {
+    String lower = text.toLowerCase(Locale.ROOT);
+    return lower.contains("true") && !lower.contains("false");
   }
 
   private static StateChange ofSetting(SqlWords words, String text) {

@@ -1,0 +1,39 @@
+package legacy.jdbc;
+
+import com.alibaba.druid.pool.DruidDataSource;
+import io.agroal.api.AgroalDataSource;
+import io.agroal.api.configuration.supplier.AgroalDataSourceConfigurationSupplier;
+import java.sql.SQLException;
+import javax.sql.DataSource;
+
+/** Pools of one connection that the agent knows nothing of. */
+public final class OtherPools {
+  /** The pools that an application may have. */
+  public enum Kind {
+    AGROAL,
+    DRUID,
+    HOME_MADE
+  }
+
+  private OtherPools() {}
+
+  public static void open(String url, Kind kind) throws SQLException {
+    Pools.register(
+        url,
+        kind == Kind.AGROAL ? agroal(url) : kind == Kind.DRUID ? druid(url) : new SimplePool(url));
+  }
+
+  private static DataSource agroal(String url) throws SQLException {
+    return AgroalDataSource.from(
+        new AgroalDataSourceConfigurationSupplier()
+            .connectionPoolConfiguration(
+                pool -> pool.maxSize(1).connectionFactoryConfiguration(each -> each.jdbcUrl(url))));
+  }
+
+  private static DataSource druid(String url) {
+    DruidDataSource pool = new DruidDataSource();
+    pool.setUrl(url);
+    pool.setMaxActive(1);
+    return pool;
+  }
+}
