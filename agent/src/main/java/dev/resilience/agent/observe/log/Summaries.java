@@ -19,6 +19,8 @@ public final class Summaries {
     Count.REJECTED_RATE,
     Count.REJECTED_SHED,
     Count.REJECTED_RAMP_UP,
+    Count.WAITED,
+    Count.LET_THROUGH,
     Count.HEDGES,
     Count.HEDGES_WON,
     Count.TIMEOUTS,
