@@ -1,7 +1,6 @@
 package dev.resilience.agent.clients.jdbc;
 
 import dev.resilience.agent.clients.Afterwards;
-import dev.resilience.agent.clients.jdbc.connection.PhysicalConnections;
 import dev.resilience.agent.clients.jdbc.connection.SeenSoFar;
 import dev.resilience.agent.clients.jdbc.connection.Session;
 import dev.resilience.agent.clients.jdbc.connection.SqlTransaction;
@@ -83,10 +82,7 @@ final class ConnectionAdapter implements Adapter {
     ActiveRules rules = rulebook.current();
     boolean matters =
         action != Action.ABORT && (Jdbc.hasIdleTimeout(rules) || SeenSoFar.sessionLock());
-    Session session =
-        matters && !PhysicalConnections.isClosed(handle)
-            ? Session.behind(handle)
-            : Session.ifPhysical(handle);
+    Session session = matters ? Session.behind(handle) : Session.ifPhysical(handle);
     if (action == Action.TEST) { // It has a time limit of its own.
       return Calls.marked(rulebook.environment, new Unguarded(WhenLate.RUN, session, null));
     }

@@ -1,7 +1,10 @@
 package dev.resilience.agent.clients.jdbc.connection;
 
+import dev.resilience.agent.clients.Skipped;
+import dev.resilience.agent.clients.jdbc.sql.Dialect;
 import dev.resilience.agent.weave.Adapter;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
@@ -23,10 +26,15 @@ public final class PhysicalConnections {
   public static Adapter marker() {
     return (connection, arguments) -> {
       @Nullable Object[] reached = REACHED.get();
-      if (reached[0] != null && connection instanceof Connection) {
-        reached[0] = connection;
+      if (reached[0] == null || !(connection instanceof Connection)) {
+        return null;
       }
-      return null;
+      reached[0] = connection;
+      Session known = Session.ifPhysical((Connection) connection);
+      // A closed connection would throw, and the pools above it would act on that.
+      return known != null && known.dialect != Dialect.OTHER && known.isClosed()
+          ? Skipped.returning(ResultSet.CLOSE_CURSORS_AT_COMMIT)
+          : null;
     };
   }
 
@@ -36,7 +44,9 @@ public final class PhysicalConnections {
    */
   static @Nullable Connection behind(Connection handle) {
     @Nullable Object[] reached = REACHED.get();
-    Object outerSearch = reached[0];
+    if (reached[0] != null) {
+      return null; // A wrapper is closing itself in answer to the search, as DBCP's may.
+    }
     reached[0] = handle;
     try {
       handle.getHoldability();
@@ -45,7 +55,7 @@ public final class PhysicalConnections {
       Connection last = (Connection) reached[0];
       return last != null && (Session.ifPhysical(last) != null || !isClosed(last)) ? last : null;
     } finally {
-      reached[0] = outerSearch;
+      reached[0] = null;
     }
   }
 
