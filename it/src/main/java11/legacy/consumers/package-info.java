@@ -1,0 +1,2 @@
+/** Applications that consume messages, and call a dependency for each. */
+package legacy.consumers;

@@ -1,0 +1,126 @@
+package dev.resilience.it.consumers;
+
+import static dev.resilience.it.consumers.TestQueue.MESSAGES;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.resilience.it.harness.App;
+import dev.resilience.it.harness.Eventually;
+import dev.resilience.it.harness.Launch;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Kafka's consumer, alone and in Spring's container. Each test's backlog comes in one batch. */
+class KafkaIT extends ConsumerContract {
+  @AutoClose static final Kafka broker = new Kafka();
+
+  @AutoClose
+  static final App app = with("org.springframework.kafka:spring-kafka:3.3.10").start();
+
+  private static Launch with(String library) {
+    return launchFor("legacy.consumers.KafkaClient", broker.address, library);
+  }
+
+  static List<String> styles() {
+    return List.of("spring", "seek", "skip");
+  }
+
+  @Override
+  App app() {
+    return app;
+  }
+
+  @Override
+  Launch launch() {
+    return with("org.springframework.kafka:spring-kafka:2.9.13");
+  }
+
+  @Override
+  String usualStyle() {
+    return "spring";
+  }
+
+  @Override
+  boolean getsFailedMessagesAgain(String style) {
+    return !style.startsWith("skip");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"skip", "skipAndCommitOffsets", "spring"})
+  void aStopHandsBackTheRecordInHandEvenIfTheApplicationSkipsIt(String style) {
+    queue.send(MESSAGES);
+    queue.openCircuit("held");
+    queue.start(style, "held", "blocking");
+    queue.awaitLog("\" waits for the circuit");
+
+    queue.stop();
+    assertThat(queue.failures()).singleElement().asString().startsWith("m0").contains("rejected");
+    queue.start(style, "shadowed", "blocking");
+
+    queue.awaitServed(MESSAGES);
+  }
+
+  @Test
+  void aWaitingConsumerLetsAnotherJoinItsGroup() {
+    queue.send(MESSAGES);
+    queue.openCircuit("held");
+    queue.start("skipBriefly", "held", "blocking");
+    queue.awaitLog("waits for the circuit");
+
+    queue.start("skipBriefly", "held", "blocking");
+    Eventually.until("the group has rebalanced", () -> queue.notes().size() >= 2);
+    queue.stop();
+    queue.start("skip", "shadowed", "blocking");
+
+    queue.awaitServed(MESSAGES);
+  }
+
+  @Test
+  void aCallIsLetThroughBeforeItsProducersTransactionTimesOut() {
+    queue.send(List.of("m0"));
+    queue.openCircuit("held");
+
+    queue.start("transaction", "held", "blocking");
+
+    queue.awaitServed(List.of("m0"));
+    queue.awaitLog("waits for the circuit");
+  }
+
+  /** The consumers wait side by side, for 6 s, with a poll interval of 4 s. */
+  @Test
+  void aWaitLongerThanThePollIntervalCausesNoRebalanceAndCostsNoRecord() {
+    try (App oldest = with("org.apache.kafka:kafka-clients:2.8.2").start();
+        App newest = with("org.apache.kafka:kafka-clients:4.1.0").start();
+        TestQueue ofOldest = new TestQueue(oldest);
+        TestQueue ofNewest = new TestQueue(newest);
+        TestQueue ofNewProtocol = new TestQueue(newest);
+        TestQueue betweenRecords = new TestQueue(app)) {
+      Map<TestQueue, String> styles = new LinkedHashMap<>();
+      styles.put(ofOldest, "skipBriefly");
+      styles.put(ofNewest, "skipBriefly");
+      styles.put(ofNewProtocol, "skipNewProtocolBriefly");
+      styles.put(queue, "springBriefly");
+      styles.forEach(
+          (each, style) -> {
+            each.send(MESSAGES);
+            each.openCircuit("long");
+            each.start(style, "long", "blocking");
+          });
+      betweenRecords.beginOutage("skipBriefly", "long", "blocking");
+      betweenRecords.dependency.down = false;
+
+      for (TestQueue each : styles.keySet()) {
+        each.awaitServed(MESSAGES);
+        assertThat(each.notes()).containsExactly("assigned");
+      }
+      betweenRecords.awaitServed(MESSAGES.subList(2, 12));
+      assertThat(betweenRecords.notes()).containsExactly("assigned");
+      assertThat(ofNewest.failures()).isEmpty();
+    }
+  }
+}
