@@ -35,8 +35,8 @@ public final class KafkaClient implements BrokerClient {
   }
 
   /**
-   * The style is "spring", "transaction", "seek", "skip" or "skipAndCommitOffsets". It may end in "Briefly", for a
-   * short poll interval, and before that in "NewProtocol".
+   * The style is "spring", "transaction", "seek", "skip" or "skipAndCommitOffsets". It may end in
+   * "Briefly", for a short poll interval, and before that in "NewProtocol".
    */
   @Override
   public AutoCloseable consume(String address, String topic, String style, Handler handler) {
@@ -93,7 +93,8 @@ public final class KafkaClient implements BrokerClient {
   private static void pollInTransactions(
       String address, Consumer<String, String> consumer, Handler handler) {
     Map<String, Object> settings =
-        Map.of("bootstrap.servers", address, "transactional.id", "id", "transaction.timeout.ms", 1000);
+        Map.of(
+            "bootstrap.servers", address, "transactional.id", "id", "transaction.timeout.ms", 1000);
     try (consumer;
         KafkaProducer<String, String> producer =
             new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer())) {

@@ -7,14 +7,10 @@ import dev.resilience.it.harness.App;
 import dev.resilience.it.harness.Eventually;
 import dev.resilience.it.harness.Launch;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
-import java.util.stream.IntStream;
 import legacy.consumers.Consumers;
-import legacy.http.JdkHttp;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -161,5 +157,4 @@ abstract class ConsumerContract {
                 .isSubsetOf(getsFailedMessagesAgain(style) ? List.of() : dependency.failed));
     assertThat(dependency.served).doesNotHaveDuplicates().hasSizeGreaterThanOrEqualTo(9);
   }
-
 }

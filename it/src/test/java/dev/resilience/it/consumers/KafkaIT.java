@@ -12,15 +12,13 @@ import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Kafka's consumer, alone and in Spring's container. Each test's backlog comes in one batch. */
 class KafkaIT extends ConsumerContract {
   @AutoClose static final Kafka broker = new Kafka();
 
-  @AutoClose
-  static final App app = with("org.springframework.kafka:spring-kafka:3.3.10").start();
+  @AutoClose static final App app = with("org.springframework.kafka:spring-kafka:3.3.10").start();
 
   private static Launch with(String library) {
     return launchFor("legacy.consumers.KafkaClient", broker.address, library);

@@ -12,8 +12,6 @@ import legacy.consumers.Consumers;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** RabbitMQ's consumers, alone and in Spring's containers. Each dead-letters what fails. */
 class RabbitMqIT extends ConsumerContract {
@@ -86,7 +84,8 @@ class RabbitMqIT extends ConsumerContract {
       timeoutInRule.beginOutage("consume", "bounded", "blocking");
       // The broker closes this one's channel, and Spring opens another.
       timeoutUnknown.beginOutage("spring", "longer", "blocking");
-      List<TestQueue> all = List.of(queue, inSpring, neverAcknowledged, timeoutInRule, timeoutUnknown);
+      List<TestQueue> all =
+          List.of(queue, inSpring, neverAcknowledged, timeoutInRule, timeoutUnknown);
       all.forEach(each -> each.dependency.down = false);
 
       for (TestQueue each : all) {

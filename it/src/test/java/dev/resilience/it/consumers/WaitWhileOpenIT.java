@@ -7,21 +7,20 @@ import dev.resilience.it.harness.Outcome;
 import dev.resilience.it.harness.Reply;
 import dev.resilience.it.harness.Running;
 import dev.resilience.it.harness.Server;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import legacy.consumers.BatchJob;
-import java.sql.SQLException;
 import legacy.http.Apache3Driver;
 import legacy.http.Apache4Driver;
-import legacy.http.Apache5Driver;
 import legacy.http.Apache5AsyncDriver;
+import legacy.http.Apache5Driver;
 import legacy.http.Ask;
 import legacy.http.Driver;
+import legacy.http.JdkHttp;
 import legacy.http.OkHttpDriver;
 import legacy.http.UrlConnectionDriver;
 import legacy.http.WebClientDriver;
-import legacy.http.JdkHttp;
-
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -62,7 +61,9 @@ class WaitWhileOpenIT {
 
   @AutoClose
   static final App app =
-      App.withRules(RULES).libs("h2", "apache3", "apache45", "apache55", "okhttp4", "webflux5").start();
+      App.withRules(RULES)
+          .libs("h2", "apache3", "apache45", "apache55", "okhttp4", "webflux5")
+          .start();
 
   @AutoClose final Server server = Server.start();
 
