@@ -27,7 +27,7 @@ public final class Handler {
   private final String url;
   private final String manner;
 
-  /** The manner is "blocking", "async" or "inTransaction". */
+  /** The manner is "blocking", "async", "enqueued" or "inTransaction". */
   Handler(String url, String manner) {
     this.url = url;
     this.manner = manner;
@@ -44,6 +44,8 @@ public final class Handler {
                   failures.add(body + ": " + failure);
                   return null;
                 });
+      } else if (manner.equals("enqueued")) {
+        EnqueuedCall.begin(url, body, failures);
       } else if (manner.equals("inTransaction")) {
         sendInTransaction(request);
       } else {

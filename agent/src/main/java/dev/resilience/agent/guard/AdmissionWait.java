@@ -100,7 +100,7 @@ final class AdmissionWait {
   Decision onRefusal(Count cause) {
     Guard guard = call.guard;
     Rule rule = guard.plan().rule;
-    if (waiter != null && (guard.isRetired() || !isEnforced(rule))) {
+    if (waiter != null && isRuleGone()) {
       return Decision.LET_THROUGH;
     }
     Awaited next = awaitedAfter(cause);
@@ -125,6 +125,10 @@ final class AdmissionWait {
       message.pause.callCouldNotWait(guard);
     }
     return decideWithoutWaiting(rule);
+  }
+
+  private boolean isRuleGone() {
+    return call.guard.isRetired() || !isEnforced(call.guard.plan().rule);
   }
 
   private static Awaited awaitedAfter(Count cause) {
@@ -252,7 +256,8 @@ final class AdmissionWait {
   boolean outlastsFailedProbe() {
     examineThread();
     Rule rule = call.guard.plan().rule;
-    if (limitNanos(rule, message != null) == 0
+    if (isRuleGone()
+        || limitNanos(rule, message != null) == 0
         || !hasTimeLeft(rule)
         || !mayBlockFor(Awaited.CIRCUIT)
         || (message != null && ++failedProbes >= MAX_FAILED_PROBES)) {

@@ -407,6 +407,7 @@ final class Entrance {
     }
     CircuitBreaker breaker = call.plan.breaker;
     takeAnyway(breaker == null || cause == Count.REJECTED_OPEN ? null : ticketFrom(breaker));
+    probing = false; // Whatever comes of this attempt is the call's outcome.
     return start();
   }
 

@@ -68,7 +68,7 @@ abstract class ConsumerContract {
     return App.withRules(RULES)
         .flags("-Dclient=" + client, "-Dbroker=" + broker)
         .libraries(libraries)
-        .libs("h2");
+        .libs("h2", "okhttp314");
   }
 
   @BeforeEach

@@ -200,6 +200,17 @@ class JmsIT extends ConsumerContract {
   }
 
   @Test
+  void callsThatAListenerEnqueuesWithOkHttpWaitToo() {
+    queue.send(MESSAGES);
+    queue.openCircuit("brief");
+
+    queue.start("listener", "brief", "enqueued");
+
+    Eventually.passes(
+        () -> assertThat(dependency.served).containsExactlyInAnyOrderElementsOf(MESSAGES));
+  }
+
+  @Test
   void aListenerThatAServerCallsWaitsToo() {
     queue.openCircuit("brief");
 
