@@ -15,7 +15,9 @@ public enum Count {
   REJECTED_RATE("rejected by the rate limit"),
   REJECTED_SHED("shed for lack of CPU"),
   REJECTED_RAMP_UP("rejected while ramping up"),
-  /** Calls that were not rejected: they waited, or could wait no longer and were made all the same. */
+  /**
+   * Calls that were not rejected: they waited, or could wait no longer and were made all the same.
+   */
   WAITED("made to wait"),
   LET_THROUGH("let through in place of a wait"),
 

@@ -41,6 +41,11 @@ abstract class ConsumerContract {
           http: 127.0.0.1/bounded
           policy: small
           circuitBreaker: {waitDurationInOpenState: 11s, waitWhileOpen: 2s}
+        - name: timed
+          http: 127.0.0.1/timed
+          policy: small
+          timeout: 1s
+          circuitBreaker: {waitDurationInOpenState: auto}
         - {name: optional, http: 127.0.0.1/optional, policy: small, circuitBreaker: {waitWhileOpen: false}}
         - {name: answered, http: 127.0.0.1/answered, policy: small, fallback: [{response: {status: 200}}]}
         - {name: shadowed, http: 127.0.0.1/shadowed, policy: small, mode: shadow}

@@ -8,6 +8,7 @@ import dev.resilience.it.harness.Build;
 import dev.resilience.it.harness.Eventually;
 import dev.resilience.it.harness.Jvm;
 import dev.resilience.it.harness.Launch;
+import dev.resilience.it.harness.Reply;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -208,6 +209,20 @@ class JmsIT extends ConsumerContract {
 
     Eventually.passes(
         () -> assertThat(dependency.served).containsExactlyInAnyOrderElementsOf(MESSAGES));
+  }
+
+  @Test
+  void aListenerWaitsThroughAHangThatItsTimeoutReveals() {
+    queue.send(MESSAGES);
+    String url = dependency.urlUnder("timed");
+    dependency.server.on("/timed", Reply.hang());
+    app.call(Consumers.class, "start", queue.name, "listener", url, "blocking").value();
+    queue.awaitLog("waits for the circuit");
+
+    dependency.urlUnder("timed");
+
+    Eventually.passes(() -> assertThat(queue.unserved()).isEmpty());
+    assertThat(queue.failures()).isNotEmpty().allMatch(failure -> failure.contains("timeout of"));
   }
 
   @Test
