@@ -34,6 +34,11 @@ class ApacheIT {
       super("org.apache.http.client.HttpClient.execute");
     }
 
+    @Override
+    boolean reachesNextAddressInOneAttempt() {
+      return true;
+    }
+
     @Test
     void aWatchedBodyCanStillBeCastToTheClientsOwnStream() {
       assertThat(text(get(server.url("/last/cast")).casting())).isEqualTo("200 ok");
@@ -44,6 +49,11 @@ class ApacheIT {
     Classic(String libs) {
       super("org.apache.hc.client5.http.classic.HttpClient.execute");
       use(Apache5Driver.class, libs);
+    }
+
+    @Override
+    boolean reachesNextAddressInOneAttempt() {
+      return true;
     }
 
     @Test

@@ -30,10 +30,16 @@ abstract class HealthyServerSuite extends ClientCore {
     return true;
   }
 
+  /** Other clients reach it in a retry. */
+  boolean reachesNextAddressInOneAttempt() {
+    return false;
+  }
+
   @Override
   String moreRules() {
     return """
         - {name: steady, http: "127.0.0.1/steady/**", timeout: 1s}
+        - {name: oneAttempt, http: two.test/once, timeout: 1s}
         - {name: addresses, http: two.test, timeout: 1s, policy: retries}
         - {name: cleanUp, method: legacy.http.Driver.sendAndCleanUp, timeout: 500ms}
         - {name: closed, http: "127.0.0.1/except/**", except: "GET 127.0.0.1/except/health", mode: forcedOpen}
@@ -105,9 +111,9 @@ abstract class HealthyServerSuite extends ClientCore {
     assumeTrue(OS.LINUX.isCurrentOs(), "only Linux has a second loopback address by default");
     try (Server second = Server.start();
         Backlog unused = new Backlog("127.0.0.2", second.port())) {
-      second.on("/pay", Reply.ok("paid").header("Connection", "close"));
-      assertThat(text(post("http://two.test:" + second.port() + "/pay", "1")))
-          .isEqualTo("200 paid");
+      String path = reachesNextAddressInOneAttempt() ? "/once" : "/retried";
+      second.on(path, Reply.ok("paid").header("Connection", "close"));
+      assertThat(text(post("http://two.test:" + second.port() + path, "1"))).isEqualTo("200 paid");
       assertThat(second.requests()).extracting(Request::body).containsExactly("1");
       assertThat(app.call(InetAddress.class, "getByName", "two.test").text())
           .isEqualTo("two.test/127.0.0.1");

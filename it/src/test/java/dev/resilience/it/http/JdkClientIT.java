@@ -18,6 +18,14 @@ class JdkClientIT {
     }
   }
 
+  /** There the agent has to cancel an exchange itself, since an interrupt does not. */
+  @Nested
+  class OnJava11 extends ClientCore {
+    {
+      use(JdkDriver.class).jdk(11);
+    }
+  }
+
   @Nested
   class SendAsync extends Suite {
     {

@@ -21,6 +21,11 @@ class OkHttpIT {
     String api() {
       return "okhttp3.Call.execute";
     }
+
+    @Override
+    boolean reachesNextAddressInOneAttempt() {
+      return true;
+    }
   }
 
   @Nested
@@ -86,6 +91,11 @@ class OkHttpIT {
     @Override
     String api() {
       return "okhttp3.Call.enqueue";
+    }
+
+    @Override
+    boolean reachesNextAddressInOneAttempt() {
+      return true;
     }
   }
 

@@ -298,7 +298,8 @@ final class UrlRequest extends ResendingRequest {
 
   @Override
   protected boolean hasBody() {
-    return connection.getDoOutput();
+    return connection.getDoOutput()
+        && !line.method.equals("GET"); // Writing turns a GET into a POST.
   }
 
   @Override

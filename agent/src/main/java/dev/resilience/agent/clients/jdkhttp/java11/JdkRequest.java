@@ -205,8 +205,9 @@ final class JdkRequest extends HttpOperation {
     BodyHandler<Object> deciding = info -> subscriberFor(view, info);
     RetrySettings retry = call.plan().rule.retry;
     boolean clientMayResend = request.method().equals("GET") || request.method().equals("HEAD");
+    // The first attempt may always recover from a pooled connection that the server has closed.
     int spare =
-        retry != null && clientMayResend
+        retry != null && clientMayResend && call.attempts() > 0
             ? retry.maxAttempts - call.attempts() - 1
             : Integer.MAX_VALUE;
     Resends attempt =
@@ -265,11 +266,16 @@ final class JdkRequest extends HttpOperation {
     return true;
   }
 
-  private BodySubscriber<Object> callersSubscriber(Call call, ResponseInfo info) {
+  private BodySubscriber<Object> beginHandler(ResponseInfo info) {
     BodySubscriber<Object> own = handler.apply(info);
     if (!Bodies.startsOver(own)) {
       handlerHasBegun = true;
     }
+    return own;
+  }
+
+  private BodySubscriber<Object> callersSubscriber(Call call, ResponseInfo info) {
+    BodySubscriber<Object> own = beginHandler(info);
     Recording recording = recording(call, info.statusCode(), () -> info.headers().map());
     if (info.statusCode() == SWITCHING_PROTOCOLS
         || (recording == null
@@ -350,6 +356,7 @@ final class JdkRequest extends HttpOperation {
       Tokens.exit(token, failure);
     } catch (IOException timeout) {
       failure = timeout;
+      Future<?> unused = delivered.thenAccept(this::discard);
     }
     return failure == null ? delivered : CompletableFuture.failedFuture(failure);
   }
@@ -385,7 +392,7 @@ final class JdkRequest extends HttpOperation {
             HttpHeaders.of(headers, (name, value) -> true),
             request.bodyPublisher().orElse(null));
     BodyHandler<Object> unlessFailed =
-        info -> hasFailed(rule, info) ? BodySubscribers.replacing(null) : handler.apply(info);
+        info -> hasFailed(rule, info) ? BodySubscribers.replacing(null) : beginHandler(info);
     CompletableFuture<? extends HttpResponse<?>> sent =
         async
             ? client.sendAsync(elsewhere, unlessFailed)
