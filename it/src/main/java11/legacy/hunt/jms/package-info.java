@@ -1,0 +1,2 @@
+/** Sends messages to ActiveMQ, and handles them in a listener. */
+package legacy.hunt.jms;

@@ -1,0 +1,2 @@
+/** Statements, transactions and locks, through each pool and transaction manager. */
+package legacy.hunt.sql;

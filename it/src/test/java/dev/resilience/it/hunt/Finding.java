@@ -1,0 +1,47 @@
+package dev.resilience.it.hunt;
+
+import dev.resilience.it.hunt.generate.Listing;
+import dev.resilience.it.hunt.generate.Scenario;
+import dev.resilience.it.hunt.judge.Invariant;
+import dev.resilience.it.hunt.run.Verdict;
+import java.util.stream.Collectors;
+
+/** A breach as the hunt prints it: what went wrong, in which scenario, and how to repeat that. */
+record Finding(Invariant invariant, Verdict verdict) {
+  private static final int MOST_EXECUTIONS = 40;
+
+  @Override
+  public String toString() {
+    Scenario scenario = verdict.scenario();
+    String told =
+        verdict
+            .history()
+            .executions()
+            .all()
+            .filter(each -> each.step < Scenario.FIRST_PROBE)
+            .limit(MOST_EXECUTIONS)
+            .map(
+                each ->
+                    each
+                        + (each.hasEnded()
+                            ? " after " + (each.endedMillis - each.beganMillis) + " ms"
+                            : ""))
+            .collect(Collectors.joining("\n"));
+    return """
+        BROKEN %s
+          %s
+        the scenario:
+        %swhat callers were told:
+        %sto repeat it:
+          mvn -q -pl it -am verify -Dit.test=HuntIT -Dhunt.seed=%d%s%s
+        """
+        .formatted(
+            invariant,
+            verdict.breachOf(invariant).orElseThrow().evidence(),
+            Listing.of(scenario).indent(2),
+            told.indent(2),
+            scenario.seed(),
+            scenario.cuts().isEmpty() ? "" : " -Dhunt.cuts=" + String.join(",", scenario.cuts()),
+            HuntOptions.JAR == null ? "" : " -Dhunt.jar=" + HuntOptions.JAR);
+  }
+}
