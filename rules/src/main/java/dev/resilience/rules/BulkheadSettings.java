@@ -15,13 +15,17 @@ public final class BulkheadSettings {
   /** Whether the limit is found from latency, in place of {@link #maxConcurrentCalls}. */
   public final boolean auto;
 
+  /** Whether the file gives {@link #maxConcurrentCalls} as a number, so that it is no default. */
+  public final boolean limitIsWritten;
+
   public BulkheadSettings(
       int maxConcurrentCalls,
       Duration maxWaitDuration,
       @Nullable String shared,
       @Nullable ThreadPoolSettings threadPool,
-      boolean auto) {
+      boolean auto, boolean limitIsWritten) {
     this.auto = auto;
+this.limitIsWritten = limitIsWritten;
     this.maxConcurrentCalls = maxConcurrentCalls;
     this.maxWaitDuration = maxWaitDuration;
     this.shared = shared;

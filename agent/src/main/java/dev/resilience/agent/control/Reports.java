@@ -15,7 +15,7 @@ public final class Reports {
   /** What is wrong with the file as it is now; empty while it is the one in force. */
   private volatile String refusal = "";
 
-  /** The asking thread's alone. */
+  /** Only the thread that answers questions uses the mailbox. */
   private @Nullable Mailbox mailbox;
 
   /** A file with the rules that came from it. */
@@ -97,8 +97,8 @@ public final class Reports {
     if (status) {
       return Answer.ok(heading() + "\n" + StatusTable.of(rulebook));
     }
-    String rules = Suggestion.of(current.content, current.rules, current.evidence());
     try {
+      String rules = Suggestion.of(current.content, current.rules, current.evidence());
       // Here, since only this JVM can fill in the file's placeholders.
       RulesReader.parse(rules);
       return Answer.ok(rules);

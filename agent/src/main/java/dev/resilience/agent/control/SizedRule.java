@@ -1,30 +1,32 @@
 package dev.resilience.agent.control;
 
-import dev.resilience.agent.control.Sizing.Figure;
 import dev.resilience.rules.BreakerSettings;
 import dev.resilience.rules.BulkheadSettings;
 import dev.resilience.rules.Rule;
-import dev.resilience.rules.schema.RuleKeys;
+import dev.resilience.rules.schema.PolicyKeys;
 import dev.resilience.rules.schema.Setting;
 import dev.resilience.rules.schema.Spelling;
+import dev.resilience.rules.write.YamlTree;
 import java.time.Duration;
+import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the timeout, the bulkhead and the breaker's window into one rule's draft. */
 final class SizedRule {
   private final Rule rule;
-  private final Draft draft;
+  private final YamlTree draft;
   private final Sizing sizing;
 
-  /** Why the traffic is not yet enough to act on, or null if it is. */
+  /** This says why the traffic is not yet enough to act on, and is null if it is. */
   private final @Nullable String doubt;
 
-  /** False for a rule that already enforces, while there is a doubt: it gets no new limit. */
+  /** A rule that already enforces gets no new limit while there is a doubt. */
   private final boolean mayTighten;
 
+  private final StringJoiner remarks = new StringJoiner("; ");
   private boolean keptBulkhead;
 
-  SizedRule(Rule rule, Draft draft, Sizing sizing) {
+  SizedRule(Rule rule, YamlTree draft, Sizing sizing) {
     this.rule = rule;
     this.draft = draft;
     this.sizing = sizing;
@@ -32,22 +34,24 @@ final class SizedRule {
     mayTighten = doubt == null || rule.mode == Rule.Mode.SHADOW;
   }
 
-  void write() {
-    draft.comment = sizing.summary() + (mayTighten ? "" : "; no limit is tightened: " + doubt);
+  /** Returns the comment that goes above the rule. */
+  String write() {
+    remarks.add(sizing.summary() + (mayTighten ? "" : "; no limit is tightened: " + doubt));
     boolean hasTimeout = writeTimeout();
     // Without a timeout, auto goes by latency alone, and would reject a healthy burst.
     if (hasTimeout
-        && hasOwnSemaphore()
+        && !hasChosenLimit()
         && !sizing.isTooFastToTime()
-        && mayWrite("bulkhead", rule.bulkhead)) {
-      set(draft.entry("bulkhead"), "maxConcurrentCalls", sizing.permits());
+        && mayWrite(PolicyKeys.BULKHEAD, rule.bulkhead)) {
+      sizing.writeLimit(draft.entry(PolicyKeys.BULKHEAD));
     } else if (rule.bulkhead != null) {
       keptBulkhead = true;
-      draft.comment += "; the bulkhead is kept";
+      remarks.add("the bulkhead is kept");
     }
-    if (mayWrite("circuitBreaker", rule.circuitBreaker)) {
-      writeBreaker();
+    if (mayWrite(PolicyKeys.CIRCUIT_BREAKER, rule.circuitBreaker)) {
+      writeBreaker(rule.circuitBreaker);
     }
+    return remarks.toString();
   }
 
   /** Returns whether the rule has a timeout afterwards. */
@@ -55,49 +59,44 @@ final class SizedRule {
     Duration current = rule.timeout;
     long cutOff = sizing.sum(seen -> seen.timeouts);
     if (cutOff > 0 && current != null) {
-      draft.comment +=
-          "; the timeout is kept, since it cut off " + cutOff + " calls, whose length is unknown";
-    } else if (isWanted("timeout", current)) {
+      remarks.add(
+          "the timeout is kept, since it cut off " + cutOff + " calls, whose length is unknown");
+    } else if (isWanted(PolicyKeys.TIMEOUT, current)) {
       Duration sized = sizing.timeout();
+      String evidence = sizing.timeoutEvidence();
       if (mayTighten || (current != null && sized.compareTo(current) >= 0)) {
-        draft.set("timeout", Spelling.of(sized), sizing.timeoutEvidence());
+        draft.set(PolicyKeys.TIMEOUT, Spelling.of(sized), evidence);
         return true;
       }
-      draft.comment +=
-          "; the timeout would be " + Spelling.of(sized) + " (" + sizing.timeoutEvidence() + ")";
+      remarks.add("the timeout would be " + Spelling.of(sized) + " (" + evidence + ")");
     }
     return current != null;
   }
 
-  private boolean mayWrite(String key, @Nullable Object inForce) {
-    return isWanted(key, inForce) && (mayTighten || inForce != null);
+  private boolean mayWrite(Setting<?> setting, @Nullable Object inForce) {
+    return isWanted(setting, inForce) && (mayTighten || inForce != null);
   }
 
   /** A section that the rule itself switches off stays off. */
-  private boolean isWanted(String key, @Nullable Object inForce) {
-    Setting<?> setting = RuleKeys.KEYS.find(key);
-    return setting != null
-        && setting.appliesTo(rule.kind)
-        && (inForce != null || draft.find(key) == null);
+  private boolean isWanted(Setting<?> setting, @Nullable Object inForce) {
+    return setting.appliesTo(rule.kind) && (inForce != null || draft.find(setting) == null);
   }
 
-  private boolean hasOwnSemaphore() {
-    return rule.bulkhead == null
-        || (rule.bulkhead.shared == null && rule.bulkhead.threadPool == null);
+  /** A number that the user wrote and enforces may be all that the dependency can bear. */
+  private boolean hasChosenLimit() {
+    BulkheadSettings bulkhead = rule.bulkhead;
+    return bulkhead != null
+        && (bulkhead.shared != null
+            || bulkhead.threadPool != null
+            || (bulkhead.limitIsWritten && rule.mode == Rule.Mode.ENFORCE));
   }
 
-  private void writeBreaker() {
-    BreakerSettings breaker = rule.circuitBreaker;
+  private void writeBreaker(@Nullable BreakerSettings breaker) {
     if (breaker == null || breaker.slidingWindowType == BreakerSettings.WindowType.COUNT_BASED) {
-      set(draft.entry("circuitBreaker"), "slidingWindowSize", sizing.window());
-      set(draft.entry("circuitBreaker"), "minimumNumberOfCalls", sizing.minimumCalls());
+      sizing.writeWindow(draft.entry(PolicyKeys.CIRCUIT_BREAKER));
     }
-    Figure slow =
-        breaker == null || breaker.slowCallDurationThreshold == null
-            ? null
-            : sizing.slowThreshold(breaker.slowCallDurationThreshold);
-    if (slow != null) {
-      set(draft.entry("circuitBreaker"), "slowCallDurationThreshold", slow);
+    if (breaker != null && breaker.slowCallDurationThreshold != null) {
+      sizing.raiseSlowThreshold(breaker.slowCallDurationThreshold, draft);
     }
   }
 
@@ -119,9 +118,5 @@ final class SizedRule {
       return "its bulkhead is too small for the " + sizing.peakInFlight() + " calls seen at once";
     }
     return doubt;
-  }
-
-  private static void set(Draft section, String key, Figure figure) {
-    section.set(key, figure.value, figure.evidence);
   }
 }

@@ -3,7 +3,11 @@ package dev.resilience.agent.control;
 import static dev.resilience.agent.control.Seen.time;
 
 import dev.resilience.agent.policy.bulkhead.TargetWatch;
+import dev.resilience.rules.schema.BreakerKeys;
+import dev.resilience.rules.schema.BulkheadKeys;
+import dev.resilience.rules.schema.PolicyKeys;
 import dev.resilience.rules.schema.Spelling;
+import dev.resilience.rules.write.YamlTree;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.Comparator;
@@ -16,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * that of the most demanding target, never a sum or an average.
  */
 final class Sizing {
-  /** With fewer, the 99th percentile means nothing. */
+  /** With fewer calls than this, the 99th percentile means nothing. */
   static final int ENOUGH_CALLS = 100;
 
   private static final long SECOND = 1_000_000_000;
@@ -35,17 +39,6 @@ final class Sizing {
   /** Calls this fast are sampled, so nobody knows how many ran at once. */
   private static final long SAMPLED_NANOS = 25_000;
 
-  /** A value, and the evidence for it. */
-  static final class Figure {
-    final String value;
-    final String evidence;
-
-    Figure(Object value, String evidence) {
-      this.value = Spelling.of(value);
-      this.evidence = evidence;
-    }
-  }
-
   private final List<Seen> targets;
 
   Sizing(List<Seen> targets) {
@@ -57,12 +50,9 @@ final class Sizing {
     long healthy = sum(seen -> seen.attempts - seen.failed);
     for (Seen seen : targets) {
       if (seen.failed >= 5 && seen.failed * 4 >= seen.attempts) {
-        return seen.failed
-            + " of "
-            + seen.attempts
-            + " calls failed"
-            + at(seen)
-            + ", which is not healthy traffic";
+        return String.format(
+            "%s of %s calls failed%s, which is not healthy traffic",
+            seen.failed, seen.attempts, at(seen));
       }
     }
     return healthy < ENOUGH_CALLS
@@ -88,11 +78,9 @@ final class Sizing {
   @Nullable String doubt() {
     long hours = most(seen -> seen.watchedNanos).watchedNanos / HOUR;
     if (hours < ENOUGH_HOURS) {
-      return "watched for "
-          + (hours == 0 ? "less than 1h" : hours + "h")
-          + ", and it takes "
-          + ENOUGH_HOURS
-          + "h to see the busiest hour and the nightly jobs";
+      return String.format(
+          "watched for %s, and it takes %sh to see the busiest hour and the nightly jobs",
+          hours == 0 ? "less than 1h" : hours + "h", ENOUGH_HOURS);
     }
     Seen seen = most(Seen::longest);
     return seen.unfinishedNanos > seen.slowest
@@ -106,13 +94,9 @@ final class Sizing {
 
   String timeoutEvidence() {
     Seen seen = most(Sizing::patience);
-    return "median "
-        + time(seen.median)
-        + ", p99 "
-        + time(seen.p99)
-        + ", "
-        + longest(seen)
-        + "; the most of 3 x p99, 2 x slowest, 100 x median up to 30s, and 5s";
+    return String.format(
+        "median %s, p99 %s, %s; the most of 3 x p99, 2 x slowest, 100 x median up to 30s, and 5s",
+        time(seen.median), time(seen.p99), longest(seen));
   }
 
   private String longest(Seen seen) {
@@ -127,12 +111,13 @@ final class Sizing {
     return Math.max(Math.max(LEAST_TIMEOUT, forABurst), Math.max(3 * seen.p99, 2 * seen.longest()));
   }
 
-  /** Null if the threshold is already above every healthy call. */
-  @Nullable Figure slowThreshold(Duration current) {
+  /** Leaves a threshold alone that is already above every healthy call. */
+  void raiseSlowThreshold(Duration current, YamlTree rule) {
     Seen seen = most(Seen::longest);
-    return current.compareTo(Duration.ofNanos(seen.longest())) > 0
-        ? null
-        : new Figure(roundedUp(seen.longest() + 1), longest(seen));
+    if (current.toNanos() <= seen.longest()) {
+      String raised = Spelling.of(roundedUp(seen.longest() + 1));
+      rule.entry(PolicyKeys.CIRCUIT_BREAKER).set(BreakerKeys.SLOW_DURATION, raised, longest(seen));
+    }
   }
 
   /** Whether calls are so fast that they are sampled, and timing each would slow them. */
@@ -145,39 +130,26 @@ final class Sizing {
   }
 
   /** No number is safe: the next healthy burst may be larger than any that was seen. */
-  Figure permits() {
+  void writeLimit(YamlTree bulkhead) {
     Seen seen = most(target -> target.peakInFlight);
-    return new Figure(
-        "auto",
-        seen.peakInFlight
-            + " seen at once"
-            + at(seen)
-            + "; no limit while calls are answered in time, and "
-            + TargetWatch.HUNG_LIMIT
-            + " while they hang");
+    String evidence =
+        String.format(
+            "%s seen at once%s; no limit while calls are answered in time, and %s while they hang",
+            seen.peakInFlight, at(seen), TargetWatch.HUNG_LIMIT);
+    bulkhead.set(BulkheadKeys.MAX_CALLS, "auto", evidence);
   }
 
-  /** By the quietest target, whose breaker would take longest to open. */
-  Figure window() {
+  /** The quietest target decides, since its breaker would take longest to open. */
+  void writeWindow(YamlTree breaker) {
     Seen seen = most(target -> -target.peakPerSecond);
-    return new Figure(
-        windowSize(),
-        "10s at the peak of "
-            + seen.peakPerSecond
-            + " calls/s"
-            + at(seen)
-            + ", kept within 20 to 100");
+    long size = Math.max(20, Math.min(100, 10 * seen.peakPerSecond));
+    String evidence = "10s at the peak of " + seen.peakPerSecond + " calls/s" + at(seen);
+    breaker.set(
+        BreakerKeys.WINDOW_SIZE, String.valueOf(size), evidence + ", kept within 20 to 100");
+    breaker.set(BreakerKeys.MINIMUM_CALLS, String.valueOf(size / 2), "half the window");
   }
 
-  Figure minimumCalls() {
-    return new Figure(windowSize() / 2, "half the window");
-  }
-
-  private int windowSize() {
-    return (int) Math.max(20, Math.min(100, 10 * most(seen -> -seen.peakPerSecond).peakPerSecond));
-  }
-
-  /** To a figure that a person would write. */
+  /** Rounds up to a figure that a person would write. */
   private static Duration roundedUp(long nanos) {
     long step =
         nanos < SECOND

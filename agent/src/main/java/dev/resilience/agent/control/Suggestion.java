@@ -2,7 +2,13 @@ package dev.resilience.agent.control;
 
 import dev.resilience.agent.guard.ActiveRule;
 import dev.resilience.rules.Rule;
+import dev.resilience.rules.read.InvalidRulesException;
+import dev.resilience.rules.read.WrittenFile;
+import dev.resilience.rules.schema.FileKeys;
+import dev.resilience.rules.schema.PolicyKeys;
+import dev.resilience.rules.schema.RuleKeys;
 import dev.resilience.rules.schema.Spelling;
+import dev.resilience.rules.write.YamlTree;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -10,6 +16,7 @@ import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +41,7 @@ final class Suggestion {
   private final List<Selection> selections = new ArrayList<>();
 
   private final Set<String> names = new HashSet<>();
-  private final List<Draft> suggested = new ArrayList<>();
+  private final List<YamlTree> suggested = new ArrayList<>();
 
   /** For each kind, a rule for one target that has been suggested in shadow mode. */
   private final Map<Rule.Kind, String> stillInShadow = new EnumMap<>(Rule.Kind.class);
@@ -49,9 +56,10 @@ final class Suggestion {
   }
 
   /** The rules are those that were read from this content. */
-  static String of(byte[] content, List<ActiveRule> rules, Evidence evidence) {
-    Draft file = Draft.read(content);
-    List<Draft> written = file.entry("rules").items;
+  static String of(byte[] content, List<ActiveRule> rules, Evidence evidence)
+      throws InvalidRulesException {
+    YamlTree file = WrittenFile.read(content);
+    List<YamlTree> written = file.entry(FileKeys.RULES).items;
     Suggestion suggestion = new Suggestion(rules, evidence);
     for (ActiveRule active : rules) {
       suggestion.add(active, written.get(active.position));
@@ -61,7 +69,7 @@ final class Suggestion {
     return HEADER + file;
   }
 
-  private void add(ActiveRule active, Draft draft) {
+  private void add(ActiveRule active, YamlTree draft) {
     Rule rule = active.rule;
     List<Seen> targets = new ArrayList<>(evidence.of(active));
     targets.sort(Comparator.comparingLong(seen -> -seen.attempts));
@@ -83,22 +91,23 @@ final class Suggestion {
       if (room > 0 && canStandAlone(active, seen.target) && alone.objection() == null) {
         room--;
         rest.remove(seen);
-        Draft own = draft.copy();
+        YamlTree own = draft.copy("");
         String name = newName(rule, seen.target);
-        own.set("name", Spelling.quoted(name), "");
-        own.set(Spelling.of(rule.kind), Spelling.quoted(seen.target), "");
-        if (!size(active, own, alone, null)) {
+        own.set(RuleKeys.NAME, Spelling.quoted(name), "");
+        own.set(
+            Objects.requireNonNull(RuleKeys.KEYS.find(Spelling.of(rule.kind))),
+            Spelling.quoted(seen.target),
+            "");
+        if (!size(active, own, alone, "", null)) {
           stillInShadow.putIfAbsent(rule.kind, name);
         }
       }
     }
     Selection selection = selections.get(active.position);
     String waitsFor = selection.isCatchAll() ? stillInShadow.get(rule.kind) : null;
-    if (!size(active, draft, new Sizing(rest), waitsFor) && selection.isOneTarget()) {
+    String scope = rest.size() < targets.size() ? "all other targets; " : "";
+    if (!size(active, draft, new Sizing(rest), scope, waitsFor) && selection.isOneTarget()) {
       stillInShadow.putIfAbsent(rule.kind, rule.name);
-    }
-    if (rest.size() < targets.size()) {
-      draft.comment = "all other targets; " + draft.comment;
     }
   }
 
@@ -156,24 +165,27 @@ final class Suggestion {
   /**
    * Adds a rule to the suggestion, and returns false if it stays in shadow mode.
    *
+   * @param scope the start of the comment above the rule
    * @param waitsFor a shadow rule whose calls this one would take if it enforced
    */
-  private boolean size(ActiveRule active, Draft draft, Sizing sizing, @Nullable String waitsFor) {
+  private boolean size(
+      ActiveRule active, YamlTree draft, Sizing sizing, String scope, @Nullable String waitsFor) {
     suggested.add(draft);
     Rule rule = active.rule;
     String objection = isActing(rule) ? sizing.objection() : "its mode lets no call be measured";
     if (objection != null) {
-      draft.comment = "left as it is: " + objection;
+      Collections.addAll(draft.linesAbove, "", "# " + scope + "left as it is: " + objection);
       return rule.mode != Rule.Mode.SHADOW;
     }
     SizedRule sized = new SizedRule(rule, draft, sizing);
-    sized.write();
+    Collections.addAll(draft.linesAbove, "", "# " + scope + sized.write());
     if (rule.mode != Rule.Mode.SHADOW) {
       return true;
     }
     String risk = sized.riskOfEnforcing();
     risk = risk != null ? risk : riskToOtherRules(active, waitsFor);
-    draft.set("mode", risk == null ? "enforce" : "shadow", risk == null ? "was shadow" : risk);
+    draft.set(
+        PolicyKeys.MODE, risk == null ? "enforce" : "shadow", risk == null ? "was shadow" : risk);
     return risk == null;
   }
 

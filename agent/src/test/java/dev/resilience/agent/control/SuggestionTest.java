@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SuggestionTest {
@@ -47,7 +48,7 @@ class SuggestionTest {
     return guard;
   }
 
-  private String text() {
+  private String text() throws InvalidRulesException {
     return Suggestion.of(yaml.getBytes(UTF_8), rulebook.current().all, evidence);
   }
 
@@ -75,6 +76,32 @@ class SuggestionTest {
     assertThat(rule.http).hasToString("[GET a.internal/x]");
     assertThat(text())
         .contains("timeout: 30s  # median 600ms, p99 600ms", "auto  # 1 seen at once");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          bulkhead: {maxConcurrentCalls: 4}               | 4
+          policy: capped                                  | 4
+          bulkhead: {maxConcurrentCalls: 25}              | 25
+          bulkhead: true                                  | auto
+          bulkhead: {maxConcurrentCalls: 4}, mode: shadow | auto
+          """)
+  void aBulkheadNumberThatTheUserWroteAndEnforcesIsKept(String settings, String limit)
+      throws Exception {
+    inForce(
+        """
+        policies: {capped: {bulkhead: {maxConcurrentCalls: 4}}}
+        rules: [{name: all, http: '*', timeout: 10s, %s}]
+        """
+            .formatted(settings));
+    saw("a:80", 100, 2, 5);
+
+    Rule sized = suggested().get(0);
+    assertThat(sized.name + " " + sized.timeout).isEqualTo("all-a-80 PT5S");
+    assertThat(sized.effective()).containsEntry("bulkhead.maxConcurrentCalls", limit);
   }
 
   @Test

@@ -3,14 +3,13 @@ package dev.resilience.rules.importer;
 import dev.resilience.rules.schema.PolicyKeys;
 import dev.resilience.rules.schema.Setting;
 import dev.resilience.rules.schema.ValueType;
+import dev.resilience.rules.write.YamlTree;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
 /** One rule in the making, with the settings of its policy. Every value put here is in range. */
@@ -26,9 +25,9 @@ final class Draft {
   final Set<String> fallbacks = new LinkedHashSet<>();
 
   private final String library;
-  private final Map<String, List<String>> sections = new LinkedHashMap<>();
-  private final Map<String, String> plain = new LinkedHashMap<>();
-  private List<String> section = new ArrayList<>();
+  private final YamlTree sections = new YamlTree("", "");
+  private final YamlTree plain = new YamlTree("", "");
+  private YamlTree section = new YamlTree("", "");
   private boolean retryHeldBack;
 
   Draft(String name, String library) {
@@ -38,11 +37,11 @@ final class Draft {
 
   /** Starts the section that the next settings go in. */
   void begin(Setting<?> key) {
-    section = sections.computeIfAbsent(key.name, unused -> new ArrayList<>());
+    section = sections.entry(key);
   }
 
   boolean has(Setting<?> key) {
-    return sections.containsKey(key.name);
+    return sections.find(key) != null;
   }
 
   /** Copies the source's key of the same name, or writes its default where ours differs. */
@@ -62,13 +61,13 @@ final class Draft {
     String text = print(setting, allowed);
     Object ours = setting.byDefault();
     if (given || ours == null || !setting.print(ours).equals(text)) {
-      put(setting, given ? text : text + "  # " + library + "'s default");
+      section.set(setting, text, origin(given));
     }
     return allowed;
   }
 
   void put(Setting<?> setting, String yaml) {
-    section.add(setting.name + ": " + yaml);
+    section.set(setting, yaml, "");
   }
 
   void putClasses(Setting<?> setting, List<String> classes) {
@@ -78,34 +77,28 @@ final class Draft {
   }
 
   void timeout(double millis, boolean given) {
-    plain.put(
-        PolicyKeys.TIMEOUT.name,
-        print(PolicyKeys.TIMEOUT, limit(PolicyKeys.TIMEOUT, millis))
-            + (given ? "" : "  # " + library + "'s default"));
+    String text = print(PolicyKeys.TIMEOUT, limit(PolicyKeys.TIMEOUT, millis));
+    plain.set(PolicyKeys.TIMEOUT, text, origin(given));
   }
 
   /** Sets a flag of the rule itself, where the source's value is not the agent's default. */
   void flag(Setting<Boolean> setting, boolean value, boolean given) {
     if (given || !Boolean.valueOf(value).equals(setting.byDefault())) {
-      plain.put(setting.name, value + (given ? "" : "  # " + library + "'s default"));
+      plain.set(setting, String.valueOf(value), origin(given));
     }
   }
 
   void failures(Setting<?> setting, List<String> classes) {
     if (classes.isEmpty()) {
-      plain.remove(setting.name);
+      plain.entries.remove(plain.find(setting));
     } else {
-      plain.put(
-          setting.name,
-          YamlText.list(classes)
-              + (classes.equals(EVERY_EXCEPTION)
-                  ? "  # " + library + " counts every exception"
-                  : ""));
+      String why = classes.equals(EVERY_EXCEPTION) ? library + " counts every exception" : "";
+      plain.set(setting, YamlText.list(classes), why);
     }
   }
 
   void rejectAll(String cause) {
-    plain.put(PolicyKeys.MODE.name, "forcedOpen");
+    plain.set(PolicyKeys.MODE, "forcedOpen", "");
     notes.add("This rule rejects EVERY call (mode: forcedOpen), because " + cause + ".");
   }
 
@@ -122,15 +115,15 @@ final class Draft {
     return has(PolicyKeys.RETRY) && !retryHeldBack;
   }
 
-  List<String> policyLines() {
-    List<String> lines = new ArrayList<>();
-    sections.forEach(
-        (key, settings) -> {
-          lines.add(key + (settings.isEmpty() ? ": true" : ":"));
-          settings.forEach(setting -> lines.add("  " + setting));
-        });
-    plain.forEach((key, value) -> lines.add(key + ": " + value));
-    return lines;
+  YamlTree policy(String key) {
+    YamlTree policy = new YamlTree(key, "{}");
+    policy.entries.addAll(sections.entries);
+    policy.entries.addAll(plain.entries);
+    return policy;
+  }
+
+  private String origin(boolean given) {
+    return given ? "" : library + "'s default";
   }
 
   private double limit(Setting<?> setting, double value) {

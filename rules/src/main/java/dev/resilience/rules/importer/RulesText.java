@@ -1,65 +1,86 @@
 package dev.resilience.rules.importer;
 
+import dev.resilience.rules.schema.FallbackKeys;
+import dev.resilience.rules.schema.FileKeys;
 import dev.resilience.rules.schema.PolicyKeys;
-import java.util.LinkedHashMap;
+import dev.resilience.rules.schema.RuleKeys;
+import dev.resilience.rules.write.YamlTree;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /** Lays drafts out as a rules file: notes, then rules, then the policies that they share. */
 final class RulesText {
-  private final StringBuilder out = new StringBuilder();
-  private final Map<List<String>, String> policies = new LinkedHashMap<>();
+  private final YamlTree file = new YamlTree("", "");
+  private final YamlTree rules = file.entry(FileKeys.RULES);
+  private final YamlTree policies = file.entry(FileKeys.POLICIES);
+
+  /** Rules whose policies print alike share the first of them. */
+  private final Map<String, String> policyNamesByText = new HashMap<>();
+
   private final Names names = new Names();
   private int blanks;
 
   String write(String origin, Notes notes, List<Draft> drafts) {
-    YamlText.comment(out, "#", "#", "Imported from " + origin + ".");
-    out.append(
-        "# Switch the old library off for these methods: with both at work, retries multiply.\n");
+    List<String> header = rules.linesAbove;
+    YamlText.comment(header, 0, "#", "#", "Imported from " + origin + ".");
+    header.add(
+        "# Switch the old library off for these methods: with both at work, retries multiply.");
     if (drafts.stream().anyMatch(draft -> draft.methods.isEmpty())) {
-      out.append(
-          "# Replace each FILL.IN with the methods to guard, as in com.acme.Client.fetch. Until then it matches nothing.\n");
+      header.add(
+          "# Replace each FILL.IN with the methods to guard, as in com.acme.Client.fetch. Until then it matches nothing.");
     }
     if (!notes.lines().isEmpty()) {
-      out.append("#\n# Not carried over as written:\n");
-      notes.lines().forEach(note -> YamlText.comment(out, "#   -", "#    ", note));
+      Collections.addAll(header, "#", "# Not carried over as written:");
+      notes.lines().forEach(note -> YamlText.comment(header, 0, "#   -", "#    ", note));
     }
-    out.append("\nrules:");
+    header.add("");
+    policies.linesAbove.add("");
     drafts.forEach(this::rule);
-    out.append("\npolicies:");
-    policies.forEach(
-        (lines, name) -> {
-          out.append("\n  ")
-              .append(YamlText.scalar(name))
-              .append(lines.isEmpty() ? ": {}\n" : ":\n");
-          lines.forEach(line -> out.append("    ").append(line).append('\n'));
-        });
-    return out.toString();
+    return file.toString();
   }
 
   private void rule(Draft draft) {
-    out.append('\n');
-    draft.notes.lines().forEach(note -> YamlText.comment(out, "  # Note:", "  #      ", note));
-    String name = names.fresh(draft.name);
-    out.append("  - name: ").append(YamlText.scalar(name)).append("\n    method:");
-    if (draft.methods.isEmpty()) {
-      out.append(" FILL.IN.method").append(++blanks);
+    YamlTree rule = new YamlTree("", "");
+    addAfterEmptyLine(rules.items, rule);
+    for (String note : draft.notes.lines()) {
+      YamlText.comment(rule.linesAbove, 2, "# Note:", "#      ", note);
     }
-    for (String method : draft.methods) {
-      out.append(draft.methods.size() == 1 ? " " : "\n      - ").append(YamlText.scalar(method));
+    String name = YamlText.scalar(names.fresh(draft.name));
+    rule.set(RuleKeys.NAME, name, "");
+    if (draft.methods.size() > 1) {
+      List<YamlTree> methods = rule.entry(RuleKeys.METHOD).items;
+      draft.methods.forEach(method -> methods.add(new YamlTree("", YamlText.scalar(method))));
+    } else {
+      String method = draft.methods.isEmpty() ? "FILL.IN.method" + ++blanks : draft.methods.get(0);
+      rule.set(RuleKeys.METHOD, YamlText.scalar(method), "");
     }
-    String policy = policies.computeIfAbsent(draft.policyLines(), unused -> name);
-    out.append("\n    policy: ").append(YamlText.scalar(policy)).append('\n');
+    YamlTree policy = draft.policy(name);
+    String earlier = policyNamesByText.putIfAbsent(policy.toString(), name);
+    if (earlier == null) {
+      addAfterEmptyLine(policies.entries, policy);
+    }
+    rule.set(RuleKeys.POLICY, earlier == null ? name : earlier, "");
     if (draft.retries()) {
-      out.append(
-          "    retry: {idempotent: true}  # runs a failed call AGAIN, as Resilience4j did; if that is unsafe, write retry: false\n");
+      rule.set(
+          PolicyKeys.RETRY,
+          "{idempotent: true}",
+          "runs a failed call AGAIN, as Resilience4j did; if that is unsafe, write retry: false");
     } else if (draft.has(PolicyKeys.RETRY)) {
-      out.append("    retry: false\n");
+      rule.set(PolicyKeys.RETRY, "false", "");
     }
-    if (!draft.fallbacks.isEmpty()) {
-      out.append("    fallback:\n");
-      draft.fallbacks.forEach(
-          method -> out.append("      - method: ").append(YamlText.scalar(method)).append('\n'));
+    for (String method : draft.fallbacks) {
+      YamlTree fallback = new YamlTree("", "");
+      fallback.set(FallbackKeys.METHOD, YamlText.scalar(method), "");
+      rule.entry(PolicyKeys.FALLBACK).items.add(fallback);
     }
+  }
+
+  private static void addAfterEmptyLine(List<YamlTree> siblings, YamlTree next) {
+    if (!siblings.isEmpty()) {
+      next.linesAbove.add("");
+    }
+    siblings.add(next);
   }
 }

@@ -26,17 +26,18 @@ final class YamlText {
     return items.stream().map(YamlText::scalar).collect(Collectors.joining(", ", "[", "]"));
   }
 
-  /** Appends a comment in lines that start with the prefixes. */
-  static void comment(StringBuilder out, String firstPrefix, String nextPrefix, String text) {
+  /** Adds a comment in lines that start with the prefixes, and that still fit once indented. */
+  static void comment(
+      List<String> lines, int indent, String firstPrefix, String nextPrefix, String text) {
     StringBuilder line = new StringBuilder(firstPrefix);
     for (String word : ascii(text).split(" ", -1)) {
-      if (line.length() + word.length() >= WIDTH && line.length() > nextPrefix.length()) {
-        out.append(line).append('\n');
+      if (indent + line.length() + word.length() >= WIDTH && line.length() > nextPrefix.length()) {
+        lines.add(line.toString());
         line = new StringBuilder(nextPrefix);
       }
       line.append(' ').append(word);
     }
-    out.append(line).append('\n');
+    lines.add(line.toString());
   }
 
   private static String ascii(String text) {

@@ -180,13 +180,14 @@ final class PolicySections {
     if (block == null) {
       return null;
     }
-    ThreadPoolSettings pool = threadPool(block);
+    boolean auto = block.hasWord(BulkheadKeys.MAX_CALLS);
+boolean written = block.has(BulkheadKeys.MAX_CALLS) && !auto;
+ThreadPoolSettings pool = threadPool(block);
     return new BulkheadSettings(
         block.get(BulkheadKeys.MAX_CALLS),
         block.get(BulkheadKeys.MAX_WAIT),
         block.find(BulkheadKeys.SHARED),
-        pool,
-        block.hasWord(BulkheadKeys.MAX_CALLS));
+        pool, auto, written);
   }
 
   private @Nullable ThreadPoolSettings threadPool(Block block) {

@@ -106,7 +106,7 @@ class ReadingTest {
                 null));
     assertThat(rule.bulkhead)
         .usingRecursiveComparison()
-        .isEqualTo(new BulkheadSettings(25, Duration.ZERO, null, null, false));
+        .isEqualTo(new BulkheadSettings(25, Duration.ZERO, null, null, false, false));
     assertThat(rule.retry)
         .usingRecursiveComparison()
         .isEqualTo(
