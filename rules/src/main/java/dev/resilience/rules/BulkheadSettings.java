@@ -23,9 +23,10 @@ public final class BulkheadSettings {
       Duration maxWaitDuration,
       @Nullable String shared,
       @Nullable ThreadPoolSettings threadPool,
-      boolean auto, boolean limitIsWritten) {
+      boolean auto,
+      boolean limitIsWritten) {
     this.auto = auto;
-this.limitIsWritten = limitIsWritten;
+    this.limitIsWritten = limitIsWritten;
     this.maxConcurrentCalls = maxConcurrentCalls;
     this.maxWaitDuration = maxWaitDuration;
     this.shared = shared;

@@ -8,6 +8,7 @@ import java.io.PrintWriter;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
@@ -29,11 +30,9 @@ abstract class AgentCommand implements Subcommand {
       description = "The JVM's process id, as jps shows it.")
   private long pid;
 
-  /** Whether the question is delivered by attaching, as all are that change anything. */
-  abstract boolean attaches();
-
-  String details() {
-    return "";
+  /** A question that changes anything is delivered by attaching. All others return null here. */
+  @Nullable String detailsToAttachWith() {
+    return null;
   }
 
   @Override
@@ -45,8 +44,9 @@ abstract class AgentCommand implements Subcommand {
     Mailbox mailbox = jvm.mailbox();
     String question = UUID.randomUUID() + "." + spec.name();
     Runtime.getRuntime().addShutdownHook(new Thread(() -> mailbox.forget(question)));
-    mailbox.ask(question, details());
-    if (attaches()) {
+    String details = detailsToAttachWith();
+    mailbox.ask(question, details == null ? "" : details);
+    if (details != null) {
       try {
         jvm.loadAgent(AgentJar.path(), question);
       } catch (Failure failure) {
@@ -54,6 +54,9 @@ abstract class AgentCommand implements Subcommand {
         if (mailbox.answerTo(question) == null) {
           throw failure;
         }
+      }
+      if (mailbox.answerTo(question) == null) {
+        throw noAnswer("; see that process's standard error");
       }
     }
     Answer answer = await(jvm, mailbox, question);
@@ -73,29 +76,18 @@ abstract class AgentCommand implements Subcommand {
         return answer;
       }
       long waited = TimeUnit.NANOSECONDS.toSeconds(System.nanoTime() - start);
-      if (attaches()) {
-        throw new Failure(
-            "the agent in process " + pid + " gave no answer; see that process's standard error");
-      }
       if (waited >= NO_AGENT_SECONDS && !known && mailbox.isWaiting(question)) {
-        throw new Failure(
-            "no agent answers in process "
-                + pid
-                + "; to start one: "
-                + Main.NAME
-                + " attach "
-                + pid
-                + " rules.yml");
+        String attach = Main.NAME + " attach " + pid + " rules.yml";
+        throw new Failure("no agent answers in process " + pid + "; to start one: " + attach);
       }
       if (waited >= BUSY_AGENT_SECONDS) {
-        throw new Failure(
-            "the agent in process "
-                + pid
-                + " gave no answer in "
-                + waited
-                + "s; the JVM may be stuck, or /tmp full");
+        throw noAnswer(" in " + waited + "s; the JVM may be stuck, or /tmp full");
       }
       LockSupport.parkNanos(10_000_000);
     }
+  }
+
+  private Failure noAnswer(String advice) {
+    return new Failure("the agent in process " + pid + " gave no answer" + advice);
   }
 }

@@ -2,8 +2,6 @@ package dev.resilience.agent.cli;
 
 import dev.resilience.rules.importer.Application;
 import dev.resilience.rules.importer.JavaClass;
-import dev.resilience.rules.schema.Spelling;
-import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,16 +18,13 @@ final class AnnotatedClasses {
           "L(io/github/resilience4j/\\w+/annotation|com/netflix/hystrix/contrib/javanica|org/springframework/retry/annotation|org/eclipse/microprofile/faulttolerance)/");
 
   private final ClassPath classes;
-  private final PrintWriter warnings;
   private final Map<String, @Nullable JavaClass> parsed = new HashMap<>();
 
-  AnnotatedClasses(ClassPath classes, PrintWriter warnings) {
+  AnnotatedClasses(ClassPath classes) {
     this.classes = classes;
-    this.warnings = warnings;
   }
 
   Application application() {
-    classes.unreadable().forEach(this::warn);
     List<JavaClass> annotated = new ArrayList<>();
     for (String name : classes.names()) {
       byte[] bytes = classes.bytes(name);
@@ -51,13 +46,9 @@ final class AnnotatedClasses {
         parsed.put(name, bytes == null ? null : ClassOutline.read(bytes));
       } catch (RuntimeException damaged) {
         parsed.put(name, null);
-        warn(name);
+        classes.warnUnreadable(name);
       }
     }
     return parsed.get(name);
-  }
-
-  private void warn(String name) {
-    warnings.println("warning: cannot read " + Spelling.oneLine(name));
   }
 }

@@ -1,7 +1,6 @@
 package dev.resilience.agent.cli;
 
 import dev.resilience.rules.MethodPattern;
-import dev.resilience.rules.Problem;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.RulesFile;
 import dev.resilience.rules.read.InvalidRulesException;
@@ -39,7 +38,7 @@ final class Check implements Subcommand {
   public void run(PrintWriter out, PrintWriter err)
       throws Failure, InvalidRulesException, IOException {
     RulesFile rules = RulesReader.read(file);
-    try (ClassPath classes = classPath == null ? null : ClassPath.open(classPath)) {
+    try (ClassPath classes = classPath == null ? null : ClassPath.open(classPath, err)) {
       WovenMethods woven = classes == null ? null : new WovenMethods(rules, classes);
       for (Rule rule : rules.rules) {
         out.println(rule.name);
@@ -49,15 +48,8 @@ final class Check implements Subcommand {
         }
         out.println();
       }
-      if (classes != null) {
-        classes
-            .unreadable()
-            .forEach(name -> err.println("warning: cannot read " + Spelling.oneLine(name)));
-      }
     }
-    for (Problem warning : rules.warnings) {
-      err.println("warning: " + warning);
-    }
+    rules.warnings.forEach(warning -> err.println("warning: " + warning));
     if (!findings.isEmpty()) {
       throw new Failure(String.join(System.lineSeparator(), findings));
     }

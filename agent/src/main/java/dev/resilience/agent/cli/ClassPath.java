@@ -1,6 +1,7 @@
 package dev.resilience.agent.cli;
 
 import dev.resilience.agent.weave.ClassShape;
+import dev.resilience.rules.schema.Spelling;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
@@ -8,6 +9,7 @@ import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.file.FileSystemLoopException;
@@ -39,7 +41,7 @@ import org.jspecify.annotations.Nullable;
  * The class files of an application: in jars, folders, WARs, EARs and Spring Boot jars, and in what
  * their manifests name. None is ever loaded. Of two with one name the first counts, as in a JVM.
  */
-public final class ClassPath implements Closeable {
+final class ClassPath implements Closeable {
   /** An EAR holds a WAR, which holds a jar. */
   private static final int MAX_NESTING = 3;
 
@@ -53,7 +55,7 @@ public final class ClassPath implements Closeable {
   private final Map<String, Source> classes = new TreeMap<>();
   private final Set<Path> visited = new HashSet<>();
   private final List<JarFile> archives = new ArrayList<>();
-  private final List<String> unreadable = new ArrayList<>();
+  private final PrintWriter warnings;
   private long nestedBytes;
 
   /** Gives class files, and behind them the JDK's, to whoever looks for a supertype. */
@@ -69,11 +71,13 @@ public final class ClassPath implements Closeable {
         }
       };
 
-  private ClassPath() {}
+  private ClassPath(PrintWriter warnings) {
+    this.warnings = warnings;
+  }
 
   /** Takes entries as {@code java -cp} does, {@code lib/*} included. */
-  public static ClassPath open(String path) throws Failure, IOException {
-    ClassPath classPath = new ClassPath();
+  static ClassPath open(String path, PrintWriter warnings) throws Failure, IOException {
+    ClassPath classPath = new ClassPath(warnings);
     try {
       StringTokenizer entries = new StringTokenizer(path, File.pathSeparator);
       while (entries.hasMoreTokens()) {
@@ -93,12 +97,12 @@ public final class ClassPath implements Closeable {
   }
 
   /** Binary names, in alphabetical order. */
-  public Set<String> names() {
+  Set<String> names() {
     return Collections.unmodifiableSet(classes.keySet());
   }
 
   /** Null for a class that is not on the path. */
-  public byte @Nullable [] bytes(String className) {
+  byte @Nullable [] bytes(String className) {
     Source source = classes.get(className);
     try {
       return source == null ? null : read(source);
@@ -108,13 +112,13 @@ public final class ClassPath implements Closeable {
   }
 
   /** The class as the agent would see it load. */
-  public ClassShape shape(String className) {
+  ClassShape shape(String className) {
     return new ClassShape(className, files, null, bytes(className));
   }
 
-  /** Files inside the entries that are named like a class or an archive, but are none. */
-  public List<String> unreadable() {
-    return Collections.unmodifiableList(unreadable);
+  /** Warns of a file that is named like a class or an archive, but is none. */
+  void warnUnreadable(Object name) {
+    warnings.println("warning: cannot read " + Spelling.oneLine(name.toString()));
   }
 
   private void add(Path entry, boolean onlyArchives) throws Failure, IOException {
@@ -160,7 +164,7 @@ public final class ClassPath implements Closeable {
     }
     for (Path file : found) {
       if (isArchive(file.toString()) && !addArchive(file)) {
-        unreadable.add(file.toString());
+        warnUnreadable(file);
       }
     }
   }
@@ -195,7 +199,7 @@ public final class ClassPath implements Closeable {
     if (Files.isDirectory(entry) && visited.add(entry.toRealPath())) {
       addFolder(entry, false);
     } else if (Files.isRegularFile(entry) && !addArchive(entry)) {
-      unreadable.add(entry.toString());
+      warnUnreadable(entry);
     }
   }
 
@@ -233,7 +237,7 @@ public final class ClassPath implements Closeable {
         throw new Failure(label + ": the archives inside others come to more than 4 GB");
       }
       if (addEntries(label, copy, JarFile.OPEN_READ | JarFile.OPEN_DELETE, depth) == null) {
-        unreadable.add(label);
+        warnUnreadable(label);
       }
     } finally {
       copy.toFile().delete();
@@ -246,7 +250,7 @@ public final class ClassPath implements Closeable {
       String name = OpenedClassReader.of(read(source), true).getClassName();
       classes.putIfAbsent(name.replace('/', '.'), source);
     } catch (IOException | RuntimeException damaged) {
-      unreadable.add(label);
+      warnUnreadable(label);
     }
   }
 

@@ -1,10 +1,10 @@
 package dev.resilience.agent.cli;
 
 /** Ends a command with exit status 1. The message says what is wrong, and what to do. */
-public final class Failure extends Exception {
+final class Failure extends Exception {
   private static final long serialVersionUID = 1L;
 
-  public Failure(String message) {
+  Failure(String message) {
     super(message);
   }
 }

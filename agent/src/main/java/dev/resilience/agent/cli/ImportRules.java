@@ -41,9 +41,9 @@ final class ImportRules implements Subcommand {
   @Override
   public void run(PrintWriter out, PrintWriter err) throws Failure, IOException {
     profiles.replaceAll(String::trim);
-    try (ClassPath classes = classPath == null ? null : ClassPath.open(classPath)) {
+    try (ClassPath classes = classPath == null ? null : ClassPath.open(classPath, err)) {
       Application application =
-          classes == null ? Application.UNKNOWN : new AnnotatedClasses(classes, err).application();
+          classes == null ? Application.UNKNOWN : new AnnotatedClasses(classes).application();
       Import result = Import.of(files, profiles, application);
       out.print(result.text);
       out.flush();

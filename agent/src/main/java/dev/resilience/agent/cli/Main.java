@@ -37,10 +37,10 @@ import picocli.CommandLine.UnmatchedArgumentException;
       ImportRules.class,
       Queue.class,
       Check.class,
-      Attach.class,
-      Status.class,
-      Suggest.class,
-      Detach.class,
+      AgentCommands.Attach.class,
+      AgentCommands.Status.class,
+      AgentCommands.Suggest.class,
+      AgentCommands.Detach.class,
     })
 public final class Main {
   static final String NAME = "java -jar resilience-agent.jar";

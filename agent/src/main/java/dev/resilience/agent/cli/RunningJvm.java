@@ -23,7 +23,7 @@ final class RunningJvm {
   private static final String INSTEAD =
       "Start it with -javaagent:resilience-agent.jar=rules.yml instead.";
 
-  final long pid;
+  private final long pid;
   private final Path proc;
 
   /** The fields of /proc/PID/status; empty on other systems. */
@@ -44,22 +44,23 @@ final class RunningJvm {
     }
     if (!field("Uid", 1).equals(statusOf(SELF).getOrDefault("Uid", new String[2])[1])) {
       String owner = Files.getOwner(proc).getName();
-      throw new Failure(
-          "process "
-              + pid
-              + " belongs to another user; run this as that user: sudo -u "
+      throw failure(
+          "belongs to another user; run this as that user: sudo -u "
               + owner
               + " "
               + Main.NAME
               + " ...");
     }
     if (isInspectable() && !mentions("maps", "/libjvm.so")) {
-      throw new Failure(
-          "process " + pid + " (" + field("Name", 0) + ") is not a JVM; jps -l lists the JVMs");
+      throw failure("(" + field("Name", 0) + ") is not a JVM; jps -l lists the JVMs");
     }
     if (field("State", 0).equalsIgnoreCase("T")) {
-      throw new Failure("process " + pid + " is suspended; kill -CONT " + pid + " lets it go on");
+      throw failure("is suspended; kill -CONT " + pid + " lets it go on");
     }
+  }
+
+  private Failure failure(String problem) {
+    return new Failure("process " + pid + " " + problem);
   }
 
   private static Map<String, String[]> statusOf(Path proc) {
@@ -131,10 +132,8 @@ final class RunningJvm {
     if (isInspectable()) {
       requireAttachable(jar);
     } else if (!isListed(attach.getVirtualMachineType())) {
-      throw new Failure(
-          "process "
-              + pid
-              + " is not a JVM that this user can attach to; jps -l lists those. Run this as the application's user.");
+      throw failure(
+          "is not a JVM that this user can attach to; jps -l lists those. Run this as the application's user.");
     }
     try {
       ByteBuddyAgent.attach(jar.toFile(), String.valueOf(pid), argument);
@@ -143,13 +142,8 @@ final class RunningJvm {
       while (cause.getCause() != null) {
         cause = cause.getCause();
       }
-      throw new Failure(
-          "cannot attach to process "
-              + pid
-              + ": "
-              + String.valueOf(cause.getMessage()).trim()
-              + "\n"
-              + INSTEAD);
+      String reason = String.valueOf(cause.getMessage()).trim();
+      throw new Failure("cannot attach to process " + pid + ": " + reason + "\n" + INSTEAD);
     }
   }
 
@@ -161,17 +155,13 @@ final class RunningJvm {
           "attach is disabled in process " + pid + ", by " + disabled + ". " + INSTEAD);
     }
     if (!listening && (Long.parseUnsignedLong(field("SigCgt", 0), 16) & SIGQUIT_BIT) == 0) {
-      throw new Failure(
-          "process "
-              + pid
-              + " would not survive the signal that attaching sends: it is still starting, or runs with -Xrs and has lost its socket in /tmp. "
+      throw failure(
+          "would not survive the signal that attaching sends: it is still starting, or runs with -Xrs and has lost its socket in /tmp. "
               + INSTEAD);
     }
     if (!Files.exists(Paths.get(root() + jar.toString()))) {
-      throw new Failure(
-          "process "
-              + pid
-              + " cannot see "
+      throw failure(
+          "cannot see "
               + jar
               + "; run the command inside its container, with the jar in a folder that both see");
     }

@@ -1,2 +1,5 @@
-/** The command line, one class a command. It runs in a JVM of its own, never in the application. */
+/**
+ * The command line has one class for each command. It runs in a JVM of its own, never in the
+ * application.
+ */
 package dev.resilience.agent.cli;

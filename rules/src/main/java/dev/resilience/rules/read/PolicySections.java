@@ -181,13 +181,15 @@ final class PolicySections {
       return null;
     }
     boolean auto = block.hasWord(BulkheadKeys.MAX_CALLS);
-boolean written = block.has(BulkheadKeys.MAX_CALLS) && !auto;
-ThreadPoolSettings pool = threadPool(block);
+    boolean written = block.has(BulkheadKeys.MAX_CALLS) && !auto;
+    ThreadPoolSettings pool = threadPool(block);
     return new BulkheadSettings(
         block.get(BulkheadKeys.MAX_CALLS),
         block.get(BulkheadKeys.MAX_WAIT),
         block.find(BulkheadKeys.SHARED),
-        pool, auto, written);
+        pool,
+        auto,
+        written);
   }
 
   private @Nullable ThreadPoolSettings threadPool(Block block) {
