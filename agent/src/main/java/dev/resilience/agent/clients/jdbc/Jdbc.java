@@ -49,7 +49,7 @@ public final class Jdbc {
 
   /** Where a transaction gets work, or is ended, without a statement or a connection's methods. */
   private static Pointcut otherWork() {
-    Adapter.Factory writes = site -> new OtherWorkAdapter(site, Effect.WRITES);
+    Adapter.Factory links = site -> XaAdapter.linking();
     String xid = "(Ljavax/transaction/xa/Xid;";
     String[] lobWrites = {
       "setBytes", "setString", "setBinaryStream", "setAsciiStream", "setCharacterStream", "truncate"
@@ -65,20 +65,16 @@ public final class Jdbc {
             "commit" + xid + "Z)",
             "rollback" + xid + ")",
             "forget" + xid + ")")
-        .add(
-            "javax.sql.XAConnection",
-            site -> XaAdapter.linking(),
-            "getConnection()",
-            "getXAResource()")
-        .add("javax.sql.PooledConnection", site -> XaAdapter.linking(), "getConnection()")
-        .add("java.sql.Blob", writes, lobWrites)
-        .add("java.sql.Clob", writes, lobWrites)
-        .add("org.postgresql.copy.CopyManager", writes, "copyIn", "copyOut", "copyDual")
+        .add("javax.sql.XAConnection", links, "getConnection()", "getXAResource()")
+        .add("javax.sql.PooledConnection", links, "getConnection()")
+        .add("java.sql.Blob", Effect.WRITES, lobWrites)
+        .add("java.sql.Clob", Effect.WRITES, lobWrites)
+        .add("org.postgresql.copy.CopyManager", Effect.WRITES, "copyIn", "copyOut", "copyDual")
         .add(
             "org.postgresql.fastpath.Fastpath",
-            site -> new OtherWorkAdapter(site, Effect.CALLS_FUNCTION),
+            Effect.CALLS_FUNCTION,
             "fastpath(Ljava/lang/String;[Lorg/postgresql/fastpath/FastpathArg;)")
-        .add("com.microsoft.sqlserver.jdbc.SQLServerBulkCopy", writes, "writeToServer");
+        .add("com.microsoft.sqlserver.jdbc.SQLServerBulkCopy", Effect.WRITES, "writeToServer");
   }
 
   /** Where pools open, test, reset and close their connections. */

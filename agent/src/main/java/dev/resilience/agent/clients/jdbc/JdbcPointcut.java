@@ -209,9 +209,9 @@ final class JdbcPointcut implements Pointcut {
     if (signature.equals("next()")) {
       adapters.add(site -> new FetchAdapter(site));
     } else if (ROW_CHANGES.contains(signature)) {
-      adapters.add(site -> new OtherWorkAdapter(site, Effect.WRITES));
+      adapters.add(Effect.WRITES);
     } else if (stopsCalls && signature.equals("close()")) {
-      adapters.add(site -> new OtherWorkAdapter(site, Effect.DRAINS));
+      adapters.add(Effect.DRAINS);
     }
   }
 
@@ -244,7 +244,7 @@ final class JdbcPointcut implements Pointcut {
       adapters.add(site -> Noting.ofParameters());
     }
     if (stopsCalls && (signature.equals("close()") || name.equals("getMoreResults"))) {
-      adapters.add(site -> new OtherWorkAdapter(site, Effect.DRAINS));
+      adapters.add(Effect.DRAINS);
     }
   }
 }

@@ -19,12 +19,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class OtherWorkAdapter implements Adapter {
   /** What a method may do at the server. */
-  enum Effect {
+  enum Effect implements Adapter.Factory {
     WRITES,
     /** It writes unless its first argument names one of PostgreSQL's functions that read. */
     CALLS_FUNCTION,
     /** It only receives or drops what is left of an answer. */
-    DRAINS
+    DRAINS;
+
+    @Override
+    public Adapter create(Site site) {
+      return new OtherWorkAdapter(site, this);
+    }
   }
 
   private static final List<String> READING_FUNCTIONS =
@@ -34,7 +39,7 @@ final class OtherWorkAdapter implements Adapter {
   private final Environment environment;
   private final Effect effect;
 
-  OtherWorkAdapter(Site site, Effect effect) {
+  private OtherWorkAdapter(Site site, Effect effect) {
     this.environment = site.rulebook.environment;
     this.effect = effect;
   }

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 
 /** A pointcut for the methods of named types, in every class that implements or extends them. */
@@ -36,7 +37,8 @@ public final class Implementations implements Pointcut {
    */
   public Implementations add(String type, Adapter.Factory adapter, String... methods) {
     for (String name : withTwin(type)) {
-      Map<String, Adapter.Factory> adapters = byType.computeIfAbsent(name, key -> new HashMap<>());
+      byType.putIfAbsent(name, new HashMap<>());
+      Map<String, Adapter.Factory> adapters = Objects.requireNonNull(byType.get(name));
       for (String method : methods) {
         adapters.put(method, adapter);
       }
@@ -69,7 +71,9 @@ public final class Implementations implements Pointcut {
 
   @Override
   public boolean giveClues(Sieve sieve) {
-    clues.forEach(sieve::addConstant);
+    for (String clue : clues) {
+      sieve.addConstant(clue);
+    }
     return true;
   }
 

@@ -56,10 +56,18 @@ public final class Sql {
                 || verb.equals("END")
                 || second.equals("PREPARE"));
     boolean plainChange = own == SqlKind.PLAIN && Writes.VERBS.contains(verb);
-    locks = plainChange ? LockUse.NONE : LockUse.in(text, dialect);
-    state = plainChange ? StateChange.NONE : StateChange.in(text, dialect, amongOthers);
+    boolean plainQuery = own == SqlKind.PLAIN && !plainChange;
+    boolean queryMayWrite = plainQuery && Writes.mayBeIn(text, own);
+    // A query takes a lock or sets something only with a function that may write, or with INTO.
+    boolean leavesNothing = plainChange || (plainQuery && !queryMayWrite);
+    locks = leavesNothing ? LockUse.NONE : LockUse.in(text, dialect);
+    state = leavesNothing ? StateChange.NONE : StateChange.in(text, dialect, amongOthers);
     changesSchema = own != SqlKind.PLAIN && SchemaChanges.areIn(text, dialect);
-    mayWrite = amongOthers || plainChange || (!own.isCleanUp() && Writes.mayBeIn(text, own));
+    mayWrite =
+        amongOthers
+            || plainChange
+            || queryMayWrite
+            || (!plainQuery && !own.isCleanUp() && Writes.mayBeIn(text, own));
   }
 
   public static Sql read(String text, Dialect dialect) {

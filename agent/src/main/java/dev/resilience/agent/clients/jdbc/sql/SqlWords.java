@@ -24,7 +24,9 @@ final class SqlWords {
     while (at < sql.length() && sql.charAt(at) != ';' && !isWordPart(sql.charAt(at))) {
       char c = sql.charAt(at);
       // Only before the verb is # sure to begin a comment. PostgreSQL has it as an operator.
-      if (sql.startsWith("--", at) || (c == '#' && !started)) {
+      if (c == ' ' || c == ',') {
+        at++; // These are by far the most common, and begin nothing.
+      } else if (sql.startsWith("--", at) || (c == '#' && !started)) {
         skipPast("\n", at);
       } else if (sql.startsWith("/*!", at)) {
         at += 3; // MySQL runs what such a comment holds after its version number.
@@ -53,8 +55,9 @@ final class SqlWords {
   /** Whether the next word is one of these, which are in upper case. It does not move past it. */
   boolean nextIsAmong(String[] words) {
     if (hasMore()) {
+      int first = sql.charAt(at) & ~LOWER_CASE_BIT;
       for (String word : words) {
-        if (nextIs(word)) {
+        if (word.charAt(0) == first && nextIs(word)) {
           return true;
         }
       }
@@ -72,8 +75,17 @@ final class SqlWords {
     return end == sql.length() || !isWordPart(sql.charAt(end));
   }
 
-  /** Whether the word just read may be the name of a function that is being called. */
-  boolean isBeforeParenthesis() {
+  /**
+   * Moves past the word that {@link #hasMore} has found, and returns it in upper case only if a
+   * parenthesis follows. That spares a long query a string for each of its words.
+   */
+  @Nullable String nextIfCalled() {
+    int start = at;
+    skipWord();
+    return isBeforeParenthesis() ? sql.substring(start, at).toUpperCase(Locale.ROOT) : null;
+  }
+
+  private boolean isBeforeParenthesis() {
     int next = at;
     while (next < sql.length()
         && (Character.isWhitespace(sql.charAt(next)) || sql.charAt(next) == ']')) {

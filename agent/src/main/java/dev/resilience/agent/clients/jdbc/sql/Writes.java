@@ -11,10 +11,26 @@ final class Writes {
       SqlWords.setOf("SELECT WITH VALUES TABLE SHOW DESCRIBE DESC EXPLAIN SET RESET USE");
 
   /** The words with which a query writes or locks rows, or another statement follows it. */
-  private static final Set<String> WRITING_WORDS =
-      SqlWords.setOf(
-          "INSERT UPDATE DELETE MERGE UPSERT INTO SHARE UPDLOCK XLOCK HOLDLOCK TABLOCKX EXEC EXECUTE"
-              + " CALL CREATE ALTER DROP TRUNCATE");
+  private static final String[] WRITING_WORDS = {
+    "INSERT",
+    "UPDATE",
+    "DELETE",
+    "MERGE",
+    "UPSERT",
+    "INTO",
+    "SHARE",
+    "UPDLOCK",
+    "XLOCK",
+    "HOLDLOCK",
+    "TABLOCKX",
+    "EXEC",
+    "EXECUTE",
+    "CALL",
+    "CREATE",
+    "ALTER",
+    "DROP",
+    "TRUNCATE"
+  };
 
   /** The keywords and types that stand before a parenthesis without calling anything. */
   private static final Set<String> SYNTAX =
@@ -69,9 +85,11 @@ final class Writes {
       return true;
     }
     while (words.hasMore()) {
-      String word = words.next();
-      boolean calls = words.isBeforeParenthesis() && !SYNTAX.contains(word);
-      if (calls ? !READING_FUNCTIONS.contains(word) : WRITING_WORDS.contains(word)) {
+      boolean writes = words.nextIsAmong(WRITING_WORDS);
+      String called = words.nextIfCalled();
+      if (called == null
+          ? writes
+          : !SYNTAX.contains(called) && !READING_FUNCTIONS.contains(called)) {
         return true;
       }
     }
