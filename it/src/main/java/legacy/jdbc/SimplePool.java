@@ -5,6 +5,8 @@ import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import org.postgresql.ds.PGSimpleDataSource;
 
 /**
@@ -13,14 +15,17 @@ import org.postgresql.ds.PGSimpleDataSource;
  */
 @SuppressWarnings("serial")
 final class SimplePool extends PGSimpleDataSource implements AutoCloseable {
-  private final Connection physical;
+  private final String url;
+  private final transient FutureTask<Connection> opening;
 
-  SimplePool(String url) throws SQLException {
-    physical = DriverManager.getConnection(url);
+  SimplePool(String url) {
+    this.url = url;
+    opening = new FutureTask<>(() -> DriverManager.getConnection(url));
   }
 
   @Override
-  public Connection getConnection() {
+  public Connection getConnection() throws SQLException {
+    Connection physical = physical();
     return (Connection)
         Proxy.newProxyInstance(
             getClass().getClassLoader(),
@@ -36,16 +41,21 @@ final class SimplePool extends PGSimpleDataSource implements AutoCloseable {
 
   @Override
   public String getUrl() {
-    return "";
-  }
-
-  @Override
-  public String getURL() {
-    return "";
+    return url;
   }
 
   @Override
   public void close() throws SQLException {
-    physical.close();
+    physical().close();
+  }
+
+  /** Connects on a thread of its own when it is first asked, as many pools do. */
+  private Connection physical() throws SQLException {
+    new Thread(opening).start();
+    try {
+      return opening.get();
+    } catch (InterruptedException | ExecutionException e) {
+      throw new SQLException(e);
+    }
   }
 }

@@ -38,6 +38,7 @@ class NoHarmIT {
         - {name: hurried, jdbc: "*", when: {thread: hurried}, timeout: 300ms}
         - {name: indexes, jdbc: "*", when: {thread: indexing, sql: "CREATE index*"}, timeout: 300ms}
         - {name: reports, jdbc: "*", when: {sql: "*FROM report*"}, mode: forcedOpen}
+        - {name: limited, jdbc: "*/permit*", bulkhead: {maxConcurrentCalls: 1}}
         - name: narrow
           jdbc: "*/narrow*"
           bulkhead: {maxConcurrentCalls: 1}
@@ -539,6 +540,15 @@ class NoHarmIT {
 
   @Nested
   class ARule {
+    @ParameterizedTest
+    @EnumSource
+    void letsAPoolConnectForTheBorrowerThatHasTheLastPermit(OtherPools.Kind kind) {
+      Db db = databases.create(app, Driver.POSTGRESQL, "permit");
+      app.call(OtherPools.class, "open", db.url, kind).value();
+
+      assertThat(db.steps("borrow", "select 7")).containsExactly("ok", "7");
+    }
+
     @Test
     void doesNotTimeOutAParameterThatKeepsMoving() {
       Db db = open(Driver.POSTGRESQL, "upload");

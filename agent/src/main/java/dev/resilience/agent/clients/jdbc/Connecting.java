@@ -27,6 +27,7 @@ final class Connecting extends JdbcOperation {
 
   private final Rulebook rulebook;
   private final boolean waitsInterruptibly;
+  private boolean isCountedAsBorrower;
 
   Connecting(Site site, Database database, @Nullable Source source, boolean waitsInterruptibly) {
     super(site);
@@ -61,8 +62,24 @@ final class Connecting extends JdbcOperation {
     return true;
   }
 
+  private boolean opensConnection() {
+    return source == null || source.opensEachConnection;
+  }
+
+  @Override
+  public @Nullable Object @Nullable [] beforeAttempt(Call call) {
+    if (!isCountedAsBorrower && !opensConnection()) {
+      isCountedAsBorrower = true;
+      database.borrowers.increment();
+    }
+    return null;
+  }
+
   @Override
   public @Nullable CompletableFuture<?> deliver(Call call) {
+    if (isCountedAsBorrower) {
+      database.borrowers.decrement();
+    }
     got(call.result());
     return null;
   }
@@ -88,9 +105,10 @@ final class Connecting extends JdbcOperation {
   /** Hands the call to its guards, if it has any. */
   ResilienceCall enter(ApiNames names, Object receiver, @Nullable Object[] arguments) {
     Route route = database.route(rulebook.current(), names);
-    // Under JTA, each statement of a transaction may ask for a handle of its own.
+    // Under JTA, each statement of a transaction may ask for a handle of its own. And a pool may be
+    // connecting on a thread of its own, for borrowers that have all the permits.
     ResilienceCall token =
-        GlobalTransaction.isUnderWayHere()
+        GlobalTransaction.isUnderWayHere() || (opensConnection() && database.mayHaveBorrowers())
             ? Calls.exempt(CallStack.current(), route.guard, this, receiver)
             : Calls.blocking(route, this, receiver, arguments);
     if (token != null && Calls.isEnforcing(token)) {

@@ -3,8 +3,6 @@ package dev.resilience.agent.clients.jdbc;
 import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.guard.drive.CallStack;
 import dev.resilience.agent.weave.Adapter;
-import dev.resilience.agent.weave.NamedMethods;
-import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.agent.weave.WeakIdentityMap;
 import java.sql.SQLException;
 import java.util.concurrent.atomic.AtomicLong;
@@ -25,24 +23,19 @@ final class Failover {
 
   private Failover() {}
 
-  static Pointcut pointcut() {
-    Adapter.Factory skipsSearch =
-        site -> (proxy, arguments) -> isForStoppedCall(proxy) ? Skipped.returning(null) : null;
-    Adapter.Factory refusesSearch = site -> refusingWhen(Failover::isForStoppedCall);
-    Adapter.Factory refusesHost = site -> refusingWhen(driver -> isLate());
-    NamedMethods methods = new NamedMethods("a driver's failover");
-    for (String mysql : new String[] {"com.mysql.cj.jdbc.ha.", "com.mysql.jdbc."}) {
-      methods
-          .add(mysql + "FailoverConnectionProxy", skipsSearch, "pickNewConnection")
-          .add(mysql + "LoadBalancedConnectionProxy", skipsSearch, "pickNewConnection")
-          .add(mysql + "LoadBalancedConnectionProxy", refusesHost, "createConnectionForHost")
-          .add(mysql + "MultiHostConnectionProxy", refusesHost, "createConnectionForHost");
-    }
-    String mariaDb = "org.mariadb.jdbc.client.impl.";
-    return methods
-        .add(mariaDb + "MultiPrimaryClient", refusesSearch, "reConnect")
-        .add(mariaDb + "MultiPrimaryReplicaClient", refusesSearch, "reConnect")
-        .add(mariaDb + "ConnectionHelper", refusesHost, "connectSocket");
+  /** The adapter for a search for a new host that returns nothing. */
+  static Adapter skippingSearch() {
+    return (proxy, arguments) -> isForStoppedCall(proxy) ? Skipped.returning(null) : null;
+  }
+
+  /** The adapter for a search that returns its connection. */
+  static Adapter refusingSearch() {
+    return refusingWhen(Failover::isForStoppedCall);
+  }
+
+  /** The adapter for connecting to one host, which ends a search that is under way. */
+  static Adapter refusingHost() {
+    return refusingWhen(driver -> isLate());
   }
 
   /** The exception is one on which no driver goes on to its next host. */

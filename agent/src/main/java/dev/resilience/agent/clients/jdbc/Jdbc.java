@@ -12,7 +12,9 @@ import dev.resilience.agent.weave.Pointcut;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The pointcuts that JDBC rules need. */
+/**
+ * The pointcuts that JDBC rules need. Making them loads nothing of java.sql, which may be absent.
+ */
 public final class Jdbc {
   private Jdbc() {}
 
@@ -29,7 +31,7 @@ public final class Jdbc {
     all.add(poolMaintenance());
     all.add(otherWork());
     if (stops) {
-      all.add(Failover.pointcut());
+      all.add(failover());
     }
     if (rules.followsTransactions && !rules.method.isEmpty()) {
       all.add(Transactions.ofFrameworks());
@@ -77,6 +79,25 @@ public final class Jdbc {
         .add("com.microsoft.sqlserver.jdbc.SQLServerBulkCopy", Effect.WRITES, "writeToServer");
   }
 
+  private static Pointcut failover() {
+    Adapter.Factory skipsSearch = site -> Failover.skippingSearch();
+    Adapter.Factory refusesSearch = site -> Failover.refusingSearch();
+    Adapter.Factory refusesHost = site -> Failover.refusingHost();
+    NamedMethods methods = new NamedMethods("a driver's failover");
+    for (String mysql : new String[] {"com.mysql.cj.jdbc.ha.", "com.mysql.jdbc."}) {
+      methods
+          .add(mysql + "FailoverConnectionProxy", skipsSearch, "pickNewConnection")
+          .add(mysql + "LoadBalancedConnectionProxy", skipsSearch, "pickNewConnection")
+          .add(mysql + "LoadBalancedConnectionProxy", refusesHost, "createConnectionForHost")
+          .add(mysql + "MultiHostConnectionProxy", refusesHost, "createConnectionForHost");
+    }
+    String mariaDb = "org.mariadb.jdbc.client.impl.";
+    return methods
+        .add(mariaDb + "MultiPrimaryClient", refusesSearch, "reConnect")
+        .add(mariaDb + "MultiPrimaryReplicaClient", refusesSearch, "reConnect")
+        .add(mariaDb + "ConnectionHelper", refusesHost, "connectSocket");
+  }
+
   /** Where pools open, test, reset and close their connections. */
   private static Pointcut poolMaintenance() {
     Adapter.Factory adapter = site -> new MaintenanceAdapter(site);
@@ -104,8 +125,10 @@ public final class Jdbc {
         .add(
             "com.alibaba.druid.pool.DruidAbstractDataSource",
             adapter,
+            "createPhysicalConnection",
             "validateConnection",
             "testConnectionInternal")
+        .add("io.agroal.pool.ConnectionFactory", adapter, "createConnection")
         .add("org.apache.tomcat.jdbc.pool.PooledConnection", adapter, "connect", "disconnect")
         .add(
             "org.apache.tomcat.jdbc.pool.PooledConnection",

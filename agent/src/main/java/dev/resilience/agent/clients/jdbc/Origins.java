@@ -43,7 +43,7 @@ final class Origins {
   }
 
   /** Only a driver's own data source that keeps no pool is sure to open a new connection. */
-  private static boolean opensEachConnection(String dataSourceClass) {
+  static boolean opensEachConnection(String dataSourceClass) {
     return Dialect.ofDriver(dataSourceClass) != Dialect.OTHER && !dataSourceClass.contains("Pool");
   }
 

@@ -15,6 +15,10 @@ final class Source {
   private static final String[] URL_GETTERS = {"getJdbcUrl", "getUrl", "getURL"};
 
   final boolean statesItsUrl;
+
+  /** Whether it is a driver's own, and so has no pool. */
+  final boolean opensEachConnection;
+
   private volatile Database database;
 
   /** Whether it only hands on to other data sources, which are then the ones to guard. */
@@ -22,6 +26,7 @@ final class Source {
 
   private Source(Object dataSource) {
     String url = statedUrl(dataSource);
+    opensEachConnection = Origins.opensEachConnection(dataSource.getClass().getName());
     statesItsUrl = url != null;
     database = url == null ? Database.behind(dataSource) : Database.at(url);
   }

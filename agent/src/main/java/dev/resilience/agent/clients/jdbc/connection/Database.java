@@ -15,12 +15,19 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
 /** One JDBC URL, and the rules that match it. */
 public final class Database {
   private static final int MAX_KNOWN = HeapBudget.SMALL_CACHE.count(2048, 2000);
   private static final Map<String, Database> BY_URL = new ConcurrentHashMap<>();
+
+  /** How many threads wait on pools whose database is not known yet. */
+  private static final LongAdder BORROWERS_OF_UNKNOWN = new LongAdder();
+
+  /** How many threads wait on its pools. */
+  public final LongAdder borrowers;
 
   /** Null while all that is known is a data source's class. */
   private final @Nullable JdbcUrl url;
@@ -29,6 +36,7 @@ public final class Database {
 
   private Database(@Nullable JdbcUrl url, String target) {
     this.url = url;
+    borrowers = url == null ? BORROWERS_OF_UNKNOWN : new LongAdder();
     this.target = target;
   }
 
@@ -58,6 +66,11 @@ public final class Database {
     } catch (SQLException | RuntimeException closed) {
       return behind(connection);
     }
+  }
+
+  /** Whether a thread waits on a pool that may be opening a connection to this database. */
+  public boolean mayHaveBorrowers() {
+    return borrowers.sum() > 0 || BORROWERS_OF_UNKNOWN.sum() > 0;
   }
 
   public boolean hasUrl() {
