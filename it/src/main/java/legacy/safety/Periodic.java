@@ -17,7 +17,10 @@ public final class Periodic {
     Runnable task =
         () -> {
           Tally.add(scheduler);
-          poll();
+          if (scheduler.equals("drilled")) {
+ drilled();
+}
+ poll();
         };
     switch (scheduler) {
       case "timer":
@@ -58,6 +61,10 @@ public final class Periodic {
             : executor.schedule(Periodic::poll, 0, TimeUnit.MILLISECONDS))
         .get();
   }
+
+  static void drilled() {
+ Tally.add("polled");
+}
 
   static void poll() {
     Tally.add("polled");

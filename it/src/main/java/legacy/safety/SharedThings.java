@@ -78,6 +78,15 @@ public final class SharedThings {
     return future(key);
   }
 
+  /** The first attempt gets a future that others share, and its hedge a ready answer. */
+  public static String awaitHedged() {
+    return hedged().join();
+  }
+
+  static CompletableFuture<String> hedged() {
+    return Tally.add("hedged") == 1 ? future("loser") : CompletableFuture.completedFuture("winner");
+  }
+
   public static boolean complete(String key) {
     return future(key).complete(key);
   }

@@ -34,7 +34,9 @@ final class Injection {
       if (RuntimeException.class.isAssignableFrom(type)
           || Error.class.isAssignableFrom(type)
           || call.operation().mayThrow(type)) {
-        return instantiate(type, call.guard().says("injected this fault"));
+        Throwable fault = instantiate(type, call.guard().says("injected this fault"));
+ fault.addSuppressed(new Injected());
+ return fault;
       }
       problem = "the call does not declare it";
     } catch (ClassNotFoundException | ClassCastException | LinkageError e) {

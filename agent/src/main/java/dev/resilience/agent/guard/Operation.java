@@ -243,7 +243,7 @@ public abstract class Operation extends Stoppable {
     }
   }
 
-  /** For an async call: whether a timeout cancels what the body returned, or lets it run on. */
+  /** For an async call: whether a timeout or a lost race cancels what the body returned. */
   public boolean timeoutCancels(Rule rule) {
     return true;
   }

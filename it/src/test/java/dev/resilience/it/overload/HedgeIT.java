@@ -33,8 +33,8 @@ class HedgeIT {
                 - {name: shadow, http: "%1$s/shadow", hedge: {delay: 20ms}, mode: shadow}
                 - {name: declared, http: "%1$s/declared", hedge: {delay: 20ms, idempotent: true}}
                 - {name: pair, http: "%1$s/pair/**", hedge: {delay: 20ms}, bulkhead: {maxConcurrentCalls: 2}, per: rule}
-                - {name: future, method: legacy.overload.Lookups.lookUp, hedge: {delay: 20ms, maxAttempts: 3, idempotent: true}}
-                - {name: blocking, method: legacy.overload.Lookups.blocking, hedge: {idempotent: true}}
+                - {name: future, method: legacy.overload.Lookups.lookUp, cancelRunningFuture: true, hedge: {delay: 20ms, maxAttempts: 3, idempotent: true}}
+                - {name: blocking, method: legacy.overload.Lookups.blocking, cancelRunningFuture: true, hedge: {idempotent: true}}
               """
                   .formatted(server.address()))
           .start();

@@ -29,6 +29,7 @@ class ExceptionsIT {
       rules:
         - {name: declared, method: [legacy.safety.Failing.remote, legacy.safety.Failing.messaging, legacy.safety.Failing.directory, legacy.safety.Failing.business], policy: old}
         - {name: breaking, method: [legacy.safety.Failing.breaks, legacy.safety.Failing.breaksLater, legacy.safety.Failing.breaksOnceStopped], timeout: 1s, retry: {idempotent: true, waitDuration: 1ms}, fallback: [{value: stand-in}]}
+        - {name: drill, method: legacy.safety.Periodic.drilled, inject: {exception: java.lang.IllegalStateException}}
         - {name: poll, method: legacy.safety.Periodic.poll, mode: forcedOpen}
       """;
 
@@ -104,6 +105,13 @@ class ExceptionsIT {
   @ValueSource(strings = {"executor", "timer", "netty"})
   void aRejectionDoesNotEndAPeriodicTask(String scheduler) {
     assertRunsOn(app, scheduler);
+  }
+
+  @Test
+  void aDrillsFaultDoesNotEndAPeriodicTask() {
+    app.call(Periodic.class, "schedule", "drilled").value();
+
+    Eventually.until("a third run", () -> app.call(Tally.class, "of", "drilled").number() >= 3);
   }
 
   @Test

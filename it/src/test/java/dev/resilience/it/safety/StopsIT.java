@@ -41,6 +41,7 @@ class StopsIT {
                 - {name: cleaning, method: legacy.safety.CleanUps.hang*, timeout: 300ms}
                 - {name: writing, method: legacy.safety.SharedThings.*ThenWrite, timeout: 100ms}
                 - {name: cached, method: legacy.safety.SharedThings.cached, timeout: 100ms}
+                - {name: hedged, method: legacy.safety.SharedThings.hedged, hedge: {delay: 10ms, idempotent: true}}
                 - {name: narrow, method: legacy.safety.SharedThings.narrow, timeout: 300ms, bulkhead: {maxConcurrentCalls: 1}}
               """)
           .libs("h2")
@@ -101,6 +102,12 @@ class StopsIT {
 
     assertThat(app.call(SharedThings.class, "complete", "prices").value()).isEqualTo(true);
     assertThat(app.call(SharedThings.class, "await", "prices").text()).isEqualTo("prices");
+  }
+
+  @Test
+  void aHedgeThatWinsLeavesTheLosersFutureAlone() {
+    assertThat(app.call(SharedThings.class, "awaitHedged").text()).isEqualTo("winner");
+    assertThat(app.call(SharedThings.class, "complete", "loser").value()).isEqualTo(true);
   }
 
   @Test

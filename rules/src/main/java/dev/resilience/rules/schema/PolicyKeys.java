@@ -81,7 +81,7 @@ public final class PolicyKeys {
           Setting.flag(
                   "cancelRunningFuture",
                   false,
-                  "Whether a timeout cancels the method's own future, which other callers may share.")
+                  "Whether a timeout, or a hedge that wins, cancels the method's own future, which other callers may share.")
               .only(Rule.Kind.METHOD));
   public static final Setting<Boolean> REJECT_BUFFERED =
       INHERITED.add(

@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.periodic;
 
+import dev.resilience.agent.guard.Injected;
 import dev.resilience.agent.clients.PrivateField;
 import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.guard.Causes;
@@ -93,9 +94,9 @@ public final class PeriodicTasks {
   private static boolean survives(Site site, @Nullable Throwable thrown) {
     for (Throwable cause :
         thrown == null ? Collections.<Throwable>emptyList() : Causes.of(thrown)) {
-      if (cause instanceof Rejected || cause instanceof TimedOut) {
+      if (cause instanceof Rejected || cause instanceof TimedOut || Injected.marks(cause)) {
         String text =
-            "a periodic task did not catch a rejection or a timeout in "
+            "a periodic task did not catch a rejection, a timeout or a drill's fault in "
                 + firstCaller(cause)
                 + "; the agent keeps the task running";
         site.rulebook.environment.events.emitOnce(

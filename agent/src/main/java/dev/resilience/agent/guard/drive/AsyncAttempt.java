@@ -105,12 +105,21 @@ final class AsyncAttempt implements Watch.Watched {
 
   /** Stops the attempt because its caller cancelled it or it ran out of time. */
   void stop(boolean timedOut, boolean mayInterrupt) {
+    stop(timedOut, timedOut, mayInterrupt);
+  }
+
+  /** Gives the attempt up because another has answered first. */
+  void lose() {
+    stop(false, true, true);
+  }
+
+  private void stop(boolean timedOut, boolean byAgent, boolean mayInterrupt) {
     Object future = returned;
     if (future != null && over.compareAndSet(false, true)) {
       watch.disarm();
       try {
         Rule rule = call.plan().rule;
-        if (timedOut && !operation.timeoutCancels(rule)) {
+        if (byAgent && !operation.timeoutCancels(rule)) {
           letRunOn(future);
         } else {
           operation.cancel(future, mayInterrupt && (!timedOut || rule.interruptOnTimeout));

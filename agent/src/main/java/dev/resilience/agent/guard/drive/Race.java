@@ -111,7 +111,7 @@ final class Race {
         WatchedFrame.run(
             call, call.operation(), call.deadline(), attempt.record, () -> Calls.reenter(call)));
     if (isLost()) { // That came too early to reach it.
-      attempt.stop(false, true);
+      attempt.lose();
     }
   }
 
@@ -143,7 +143,7 @@ final class Race {
       }
     }
     for (AsyncAttempt loser : losers) {
-      loser.stop(false, true);
+      loser.lose();
     }
     if (decides) {
       decided.run();
