@@ -18,9 +18,9 @@ public final class Periodic {
         () -> {
           Tally.add(scheduler);
           if (scheduler.equals("drilled")) {
- drilled();
-}
- poll();
+            drilled();
+          }
+          poll();
         };
     switch (scheduler) {
       case "timer":
@@ -63,8 +63,8 @@ public final class Periodic {
   }
 
   static void drilled() {
- Tally.add("polled");
-}
+    Tally.add("polled");
+  }
 
   static void poll() {
     Tally.add("polled");

@@ -35,8 +35,8 @@ final class Injection {
           || Error.class.isAssignableFrom(type)
           || call.operation().mayThrow(type)) {
         Throwable fault = instantiate(type, call.guard().says("injected this fault"));
- fault.addSuppressed(new Injected());
- return fault;
+        fault.addSuppressed(new Injected());
+        return fault;
       }
       problem = "the call does not declare it";
     } catch (ClassNotFoundException | ClassCastException | LinkageError e) {

@@ -1,10 +1,10 @@
 package dev.resilience.agent.clients.periodic;
 
-import dev.resilience.agent.guard.Injected;
 import dev.resilience.agent.clients.PrivateField;
 import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.guard.Causes;
 import dev.resilience.agent.guard.Event;
+import dev.resilience.agent.guard.Injected;
 import dev.resilience.agent.guard.Rejected;
 import dev.resilience.agent.guard.TimedOut;
 import dev.resilience.agent.weave.Adapter;
