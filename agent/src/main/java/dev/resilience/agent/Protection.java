@@ -200,12 +200,7 @@ final class Protection {
     if (previous == null) {
       report.started(file, next);
     }
-    if (weavingBrokeOff) {
-      weaver.apply(Collections.emptyList());
-    }
-    weavingBrokeOff = true;
-    weaver.apply(Clients.pointcuts(rulebook.current(), environment.events));
-    weavingBrokeOff = false;
+    weave();
     if (previous != null) {
       report.reloaded(file, previous, next); // Last, so that this line means it is all in force.
     }
@@ -263,7 +258,19 @@ final class Protection {
     } else if (ReadingLimit.now() >= readAgainAtLimit && !source.isBeingWritten()) {
       load(null);
     }
+    if (Clients.areOutdated()) {
+      weave();
+    }
     weaver.catchUp();
+  }
+
+  private synchronized void weave() {
+    if (weavingBrokeOff) {
+      weaver.apply(Collections.emptyList());
+    }
+    weavingBrokeOff = true;
+    weaver.apply(Clients.pointcuts(rulebook.current(), environment.events));
+    weavingBrokeOff = false;
   }
 
   private synchronized @Nullable RulesFile inForce() {

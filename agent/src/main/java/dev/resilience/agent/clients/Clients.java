@@ -59,7 +59,13 @@ public final class Clients {
     if (!rules.http.isEmpty()) {
       all.add(new RenamedClients(events));
     }
-    if (!rules.jdbc.isEmpty() || rules.stopsMethods || rules.followsTransactions) {
+    boolean needsJdbc =
+        !rules.jdbc.isEmpty()
+            || rules.stopsMethods
+            || rules.followsTransactionsWithoutConsumers
+            || (rules.followsTransactions && Consumers.arePresent());
+    awaitsConsumers = !needsJdbc && rules.followsTransactions;
+    if (needsJdbc) {
       all.addAll(Jdbc.pointcuts(rules));
     }
     if (!rules.inbound.isEmpty()) {

@@ -28,6 +28,9 @@ public final class ActiveRules {
   /** Whether some policy has to know which transactions and connections a caller has. */
   public final boolean followsTransactions;
 
+  /** Whether that is so even in an application that has no message consumers. */
+  public final boolean followsTransactionsWithoutConsumers;
+
   private final Map<Class<?>, Object> derived = new ConcurrentHashMap<>();
 
   ActiveRules(List<ActiveRule> all, List<Path> fallbackJars) {
@@ -40,7 +43,8 @@ public final class ActiveRules {
     method = ofKind(all, Rule.Kind.METHOD);
     stopsCalls = anyStopsCalls(all);
     stopsMethods = anyStopsCalls(method);
-    followsTransactions = anyDependsOnTransactions(all);
+    followsTransactions = anyDependsOnTransactions(all, true);
+    followsTransactionsWithoutConsumers = anyDependsOnTransactions(all, false);
   }
 
   /** A client's index of these rules, built when it is first asked for. */
@@ -60,20 +64,35 @@ public final class ActiveRules {
     return Collections.unmodifiableList(found);
   }
 
-  /** Any of these policies may repeat a call, hide its failure, move it or have it wait. */
-  private static boolean anyDependsOnTransactions(List<ActiveRule> rules) {
+  private static boolean anyDependsOnTransactions(List<ActiveRule> rules, boolean forConsumers) {
     for (ActiveRule active : rules) {
       Rule rule = active.rule;
-      boolean mayWait =
-          rule.circuitBreaker != null || rule.bulkhead != null || rule.rateLimiter != null;
-      boolean takesOverMethod =
-          rule.kind == Rule.Kind.METHOD
-              && (rule.retry != null || rule.hedge != null || !rule.fallback.isEmpty());
-      if (rule.mode != Rule.Mode.OFF && (mayWait || takesOverMethod)) {
+      if (rule.mode != Rule.Mode.OFF
+          && (takesOverMethod(rule) || hasCallsWait(rule, forConsumers))) {
         return true;
       }
     }
     return false;
+  }
+
+  /** Any of these policies may repeat a method, hide its failure or move it to another thread. */
+  private static boolean takesOverMethod(Rule rule) {
+    return rule.kind == Rule.Kind.METHOD
+        && (rule.retry != null
+            || rule.hedge != null
+            || !rule.fallback.isEmpty()
+            || rule.bulkhead != null
+            || rule.rateLimiter != null);
+  }
+
+  private static boolean hasCallsWait(Rule rule, boolean forConsumers) {
+    boolean mayReject =
+        rule.circuitBreaker != null
+            || rule.bulkhead != null
+            || rule.rateLimiter != null
+            || rule.shed != null
+            || rule.mode == Rule.Mode.FORCED_OPEN;
+    return mayReject && AdmissionWait.limitNanos(rule, forConsumers) > 0;
   }
 
   private static boolean anyStopsCalls(List<ActiveRule> rules) {

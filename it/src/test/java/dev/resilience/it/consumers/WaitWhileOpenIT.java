@@ -199,6 +199,17 @@ class WaitWhileOpenIT {
   }
 
   @Test
+  void anApplicationWithoutABrokerHasNothingWovenForConsumers() {
+    String rules = "rules: [{name: web, http: '*', circuitBreaker: true}]";
+    App own = App.withRules(rules).libs("h2").start();
+    try (own) {
+      own.call(BatchJob.class, "inTransaction", server.url("/")).value();
+    }
+
+    assertThat(own.logLines("woven")).isNotEmpty().noneMatch(line -> line.contains("org.h2"));
+  }
+
+  @Test
   void aShadowRuleOnlyCountsTheWait() {
     assertThat(app.call(JdkHttp.class, "get", open(app, "/shadowed")).text()).isEqualTo("503");
 
