@@ -226,6 +226,19 @@ class JmsIT extends ConsumerContract {
   }
 
   @Test
+  void transactionsAreFollowedOnceABrokersClientHasLoaded() {
+    String rules = "rules: [{name: web, http: '*', circuitBreaker: true}]";
+    try (App other = withJavax().file("rules.yml", rules).start();
+        TestQueue own = new TestQueue(other)) {
+      own.send(List.of("m0"));
+
+      own.start("listener", "web", "inTransaction");
+
+      assertThat(other.awaitLog("woven org.h2.jdbc.JdbcConnection")).contains("setAutoCommit");
+    }
+  }
+
+  @Test
   void aListenerThatAServerCallsWaitsToo() {
     queue.openCircuit("brief");
 
