@@ -5,6 +5,7 @@ import dev.resilience.it.hunt.generate.Scenario;
 import dev.resilience.it.hunt.judge.Invariant;
 import dev.resilience.it.hunt.run.Verdict;
 import java.util.stream.Collectors;
+import legacy.hunt.model.Kind;
 
 /** A breach as the hunt prints it: what went wrong, in which scenario, and how to repeat that. */
 record Finding(Invariant invariant, Verdict verdict) {
@@ -18,7 +19,7 @@ record Finding(Invariant invariant, Verdict verdict) {
             .history()
             .executions()
             .all()
-            .filter(each -> each.step < Scenario.FIRST_PROBE)
+            .filter(each -> each.step < Scenario.FIRST_PROBE && each.kind != Kind.WORKER)
             .limit(MOST_EXECUTIONS)
             .map(
                 each ->

@@ -2,14 +2,20 @@ package dev.resilience.it.hunt;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.resilience.it.hunt.judge.Invariant;
+import dev.resilience.it.hunt.generate.Cuts;
+import dev.resilience.it.hunt.generate.Disturbance;
+import dev.resilience.it.hunt.generate.Listing;
+import dev.resilience.it.hunt.generate.Rule;
+import dev.resilience.it.hunt.generate.Scenario;
+import dev.resilience.it.hunt.generate.Strictness;
 import dev.resilience.it.hunt.run.KnownKeys;
 import dev.resilience.it.hunt.run.Rig;
-import dev.resilience.it.hunt.run.Verdict;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import legacy.hunt.model.Fault;
 import legacy.hunt.model.Kind;
@@ -34,7 +40,7 @@ class HuntIT {
       System.setProperty(JAR_PROPERTY, HuntOptions.JAR);
     }
     keys = new KnownKeys();
-    rig = new Rig();
+    rig = new Rig(HuntOptions.JVMS);
   }
 
   @AfterAll
@@ -46,41 +52,76 @@ class HuntIT {
   }
 
   @Test
-  void withoutTheAgentTheJudgeFindsNoBreach() throws Exception {
-    Hunt hunt = hunt("without the agent", HuntOptions.CONTROLS, rig::runWithoutAgent);
-
-    hunt.smallestFailures().forEach((broken, run) -> System.out.println(new Finding(broken, run)));
-    assertThat(hunt.breaches()).isEmpty();
-  }
-
-  @Test
   void theAgentBreaksNoInvariant() throws Exception {
-    Hunt hunt = hunt("with the agent", HuntOptions.SCENARIOS, rig::run);
+    Hunt hunt = new Hunt("with the agent", rig.folder());
+    hunt.run(HuntOptions.batches(HuntOptions.SCENARIOS, keys), HuntOptions.JVMS, rig::run);
     System.out.println("scenarios in which each thing happened:\n" + hunt.tally);
     System.out.println("keys that the jar lacks: " + keys.unknown());
+    List<String> troubles = rig.finish();
+    troubles.forEach(System.out::println);
 
-    for (Map.Entry<Invariant, Verdict> each : hunt.smallestFailures().entrySet()) {
-      Verdict shrunk =
-          new Shrinker(rig, each.getKey()).shrink(each.getValue(), HuntOptions.SHRINKING);
-      System.out.println(new Finding(each.getKey(), shrunk));
+    for (Finding finding : hunt.findings()) {
+      System.out.println(new Shrinker(rig).shrink(finding, HuntOptions.SHRINKING));
     }
-    assertThat(Stream.concat(hunt.breaches().stream(), rig.finish().stream())).isEmpty();
-    if (HuntOptions.SEED == null && HuntOptions.SCENARIOS >= HuntOptions.FIXED_SCENARIOS) {
+    assertThat(Stream.concat(hunt.breaches().stream(), troubles.stream())).isEmpty();
+    if (HuntOptions.SEEDS.isEmpty() && HuntOptions.SCENARIOS >= HuntOptions.FIXED_SCENARIOS) {
       assertThatAllWasCovered(hunt.tally);
     }
   }
 
-  private static Hunt hunt(String title, int count, Hunt.Runner runner) throws Exception {
-    Hunt hunt = new Hunt();
-    Path evidence = rig.folder().resolve("breaches-" + title.replace(' ', '-') + ".txt");
-    for (var batches = HuntOptions.batches(count, keys).iterator(); batches.hasNext(); ) {
-      hunt.run(batches.next(), runner);
-      System.out.println(title + ": " + hunt.progress());
-      Files.write(evidence, hunt.evidence());
-    }
-    hunt.breaches().forEach(System.out::println);
-    System.out.println("the evidence and the agent's log are in " + rig.folder());
-    return hunt;
+  @Test
+  void withoutTheAgentTheJudgeFindsNoBreach() throws Exception {
+    Hunt hunt = new Hunt("without the agent", rig.folder());
+    hunt.run(
+        HuntOptions.batches(HuntOptions.CONTROLS, keys), HuntOptions.JVMS, rig::runWithoutAgent);
+
+    hunt.findings().forEach(System.out::println);
+    assertThat(hunt.breaches()).isEmpty();
+  }
+
+  @Test
+  void aFalseDeclarationIsFoundAndShrunkToAFewSteps() throws Exception {
+    Map<String, String> retry = Map.of("retry.idempotent", "true", "retry.waitDuration", "1ms");
+    Rule lie = new Rule("service0", "method: \"<service0>.*\"", retry, Map.of());
+    List<Scenario> scenarios =
+        undisturbedScenarios()
+            .filter(each -> each.strictness() == Strictness.TIGHT && each.has(Fault.EXCEPTION))
+            .map(each -> each.withRules(List.of(lie)))
+            .toList();
+
+    Finding found = find("no write takes effect twice", scenarios);
+    Scenario shrunk = new Shrinker(rig).shrink(found, Duration.ofMinutes(10)).verdict().scenario();
+
+    assertThat(shrunk.steps().count()).isLessThanOrEqualTo(5);
+    assertThat(shrunk.rules()).hasSize(1);
+    Scenario repeated = Scenario.of(shrunk.seed()).withRules(List.of(lie));
+    assertThat(Listing.of(Cuts.apply(repeated, shrunk.cuts()))).isEqualTo(Listing.of(shrunk));
+  }
+
+  @Test
+  void aRuleThatChangesCallsDoesNotPassForAShadowRule() throws Exception {
+    Rule rejecting = new Rule("web", "http: \"<host0>\"", Map.of("mode", "forcedOpen"), Map.of());
+    List<Scenario> scenarios =
+        undisturbedScenarios()
+            .filter(each -> each.strictness() == Strictness.SHADOW)
+            .map(each -> each.withRules(List.of(rejecting)))
+            .toList();
+
+    Finding found = find("shadow mode and unreached limits change nothing", scenarios);
+
+    assertThat(found.toString()).contains("but without the agent", "-Dhunt.seed=");
+  }
+
+  private static Stream<Scenario> undisturbedScenarios() {
+    return LongStream.range(0, Disturbance.BLOCK).mapToObj(Scenario::of);
+  }
+
+  private static Finding find(String invariant, List<Scenario> scenarios) throws Exception {
+    return rig.run(scenarios).stream()
+        .flatMap(run -> run.breaches().stream().map(breach -> new Finding(breach.invariant(), run)))
+        .filter(finding -> finding.invariant().name().equals(invariant))
+        .min(Comparator.comparingLong(finding -> Shrinker.size(finding.verdict().scenario())))
+        .orElseThrow(() -> new AssertionError("no run broke this: " + invariant));
   }
 
   private static void assertThatAllWasCovered(Tally tally) {
@@ -94,12 +135,16 @@ class HuntIT {
             "HTTP writes", Setup.HttpLibrary.values(),
             "listeners", Setup.Container.values(),
             "methods", Shape.values(),
-            "faults", Fault.values());
+            "faults", Fault.values(),
+            "while running", Disturbance.values());
     everything.forEach(
         (heading, values) ->
             assertThat(tally.namesUnder(heading))
                 .containsAll(
-                    Stream.of(values).filter(each -> each != Fault.NONE).map(Enum::name).toList()));
+                    Stream.of(values)
+                        .map(Enum::name)
+                        .filter(name -> !name.equals("NONE"))
+                        .toList()));
     assertThat(tally.namesUnder("faults")).contains("DEADLOCK");
     assertThat(tally.namesUnder("the agent"))
         .contains("rejected", "stopped", "fell back", "queued");

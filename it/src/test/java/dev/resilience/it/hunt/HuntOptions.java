@@ -5,8 +5,10 @@ import dev.resilience.it.hunt.generate.Disturbance;
 import dev.resilience.it.hunt.generate.Scenario;
 import dev.resilience.it.hunt.run.KnownKeys;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -17,39 +19,47 @@ final class HuntOptions {
   static final int FIXED_SCENARIOS = 4 * Disturbance.BLOCK;
 
   static final int SCENARIOS = Integer.getInteger("hunt.scenarios", FIXED_SCENARIOS);
-  static final long FIRST_SEED = Long.getLong("hunt.from", 0);
   static final int CONTROLS = Integer.getInteger("hunt.controls", Disturbance.BLOCK);
-  static final Duration SHRINKING = Duration.ofSeconds(Integer.getInteger("hunt.shrink", 60));
-  static final @Nullable Long SEED = Long.getLong("hunt.seed");
-  static final @Nullable String JAR = System.getProperty("hunt.jar");
 
-  private static final String CUTS = System.getProperty("hunt.cuts", "");
+  /** A second JVM works while the first one's batch waits, but costs its own warm-up. */
+  static final int JVMS = Integer.getInteger("hunt.jvms", SCENARIOS > FIXED_SCENARIOS ? 2 : 1);
+
+  static final Duration SHRINKING = Duration.ofSeconds(Integer.getInteger("hunt.shrink", 60));
+  static final @Nullable String JAR = System.getProperty("hunt.jar");
+  static final List<String> SEEDS = list("hunt.seed");
+
+  private static final List<String> CUTS = list("hunt.cuts");
+  private static final long FIRST_SEED = Long.getLong("hunt.from", 0);
 
   /** Timing differs from run to run, so one seed is repeated as this many runs side by side. */
   private static final int COPIES = 40;
 
   private HuntOptions() {}
 
-  /** So many scenarios in batches that share a disturbance, or one seed's copies. */
-  static Stream<List<Scenario>> batches(int count, KnownKeys keys) {
-    if (SEED != null) {
-      Scenario scenario = keys.fit(Scenario.of(SEED));
-      for (String cut : CUTS.isEmpty() ? new String[0] : CUTS.split(",", -1)) {
-        scenario = Cuts.apply(scenario, cut);
-      }
-      return Stream.of(Collections.nCopies(COPIES, scenario));
+  /** So many scenarios in batches that share a disturbance, or copies of the chosen seeds. */
+  static List<Supplier<List<Scenario>>> batches(int count, KnownKeys keys) {
+    List<Supplier<List<Scenario>>> batches = new ArrayList<>();
+    for (String seed : SEEDS) {
+      batches.add(
+          () ->
+              Collections.nCopies(
+                  COPIES, Cuts.apply(keys.fit(Scenario.of(Long.parseLong(seed))), CUTS)));
     }
-    long end = FIRST_SEED + count;
-    return Stream.iterate(FIRST_SEED, from -> from < end, HuntOptions::nextBlock)
-        .map(
-            from ->
-                LongStream.range(from, Math.min(nextBlock(from), end))
-                    .mapToObj(Scenario::of)
-                    .map(keys::fit)
-                    .toList());
+    long end = SEEDS.isEmpty() ? FIRST_SEED + count : FIRST_SEED;
+    for (long from = FIRST_SEED; from < end; from = nextBlock(from)) {
+      LongStream seeds = LongStream.range(from, Math.min(nextBlock(from), end));
+      batches.add(() -> seeds.mapToObj(Scenario::of).map(keys::fit).toList());
+    }
+    return batches;
   }
 
   private static long nextBlock(long seed) {
     return (seed / Disturbance.BLOCK + 1) * Disturbance.BLOCK;
+  }
+
+  private static List<String> list(String property) {
+    return Stream.ofNullable(System.getProperty(property))
+        .flatMap(text -> Stream.of(text.split(",", -1)))
+        .toList();
   }
 }

@@ -17,24 +17,22 @@ final class Shrinker {
   private static final int MOST_COPIES = 6;
 
   private final Rig rig;
-  private final Invariant invariant;
 
-  Shrinker(Rig rig, Invariant invariant) {
+  Shrinker(Rig rig) {
     this.rig = rig;
-    this.invariant = invariant;
   }
 
   /**
    * Each round tries every single cut side by side. The next one also tries together those that
    * worked, so a few rounds are enough. No round begins once the time is up.
    */
-  Verdict shrink(Verdict failed, Duration time) throws Exception {
+  Finding shrink(Finding finding, Duration time) throws Exception {
     long deadline = System.nanoTime() + time.toNanos();
-    Verdict smallest = failed;
+    Verdict smallest = finding.verdict();
     List<String> promising = List.of();
     while (System.nanoTime() - deadline < 0) {
       Scenario scenario = smallest.scenario();
-      List<Verdict> failing = failingAmong(candidates(scenario, promising));
+      List<Verdict> failing = failingAmong(candidates(scenario, promising), finding.invariant());
       if (failing.isEmpty()) {
         break;
       }
@@ -47,7 +45,7 @@ final class Shrinker {
               .distinct()
               .toList();
     }
-    return smallest;
+    return new Finding(finding.invariant(), smallest);
   }
 
   private static List<Scenario> candidates(Scenario scenario, List<String> promising) {
@@ -64,7 +62,8 @@ final class Shrinker {
   }
 
   /** The smallest comes first. A breach may need luck with timing, so small rounds run copies. */
-  private List<Verdict> failingAmong(List<Scenario> candidates) throws Exception {
+  private List<Verdict> failingAmong(List<Scenario> candidates, Invariant invariant)
+      throws Exception {
     if (candidates.isEmpty()) {
       return List.of();
     }

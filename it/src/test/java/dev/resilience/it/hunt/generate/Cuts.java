@@ -34,6 +34,14 @@ public final class Cuts {
     return cuts;
   }
 
+  public static Scenario apply(Scenario whole, List<String> cuts) {
+    Scenario rest = whole;
+    for (String cut : cuts) {
+      rest = apply(rest, cut);
+    }
+    return rest;
+  }
+
   public static Scenario apply(Scenario scenario, String cut) {
     List<Rule> rules =
         scenario.rules().stream()

@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import legacy.hunt.model.Area;
 import legacy.hunt.model.Damage;
 import legacy.hunt.model.Execution;
@@ -19,6 +18,7 @@ import legacy.hunt.model.Step;
 /**
  * All that is known of one run.
  *
+ * @param steps the scenario's steps and probes, by number
  * @param records what each area's servers recorded, read after the application's report
  * @param setAside the queued writes that the agent has set aside, as its docs allow
  * @param guardsInUse the run's rules that still count a call in flight or a permit as taken
@@ -27,6 +27,7 @@ import legacy.hunt.model.Step;
  */
 public record History(
     Scenario scenario,
+    Map<Integer, Step> steps,
     Executions executions,
     Map<Damage, String> damage,
     Map<Area, Records> records,
@@ -36,10 +37,7 @@ public record History(
     Optional<History> withoutAgent) {
 
   public Step stepOf(Execution execution) {
-    return Stream.concat(scenario.steps(), scenario.probes().stream().flatMap(Step::all))
-        .filter(step -> step.id == execution.step)
-        .findFirst()
-        .orElseThrow();
+    return steps.get(execution.step);
   }
 
   public Shape shapeOf(Execution call) {

@@ -17,6 +17,8 @@ import java.util.concurrent.atomic.AtomicReference;
 
 /** Works the agent in the application's JVM, as an operator would. */
 final class AgentControl {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
   private final App app;
   private final int adminPort = Port.free();
   private final VirtualMachine jvm;
@@ -72,7 +74,7 @@ final class AgentControl {
         "the admin port answers, in " + app.folder(),
         () -> {
           try {
-            status.set(new ObjectMapper().readTree(guards));
+            status.set(JSON.readTree(guards));
             return true;
           } catch (IOException notYet) {
             return false;

@@ -31,10 +31,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import legacy.hunt.model.Area;
 import legacy.hunt.model.Program;
 import legacy.hunt.model.Report;
+import legacy.hunt.model.Step;
 import legacy.hunt.run.Applications;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +48,7 @@ final class Run {
 
   private final int number = NUMBERS.incrementAndGet();
   private final App app;
+  private final Map<Integer, Step> steps;
   private final Faults faults;
   private final Map<Area, Dependency> dependencies = new EnumMap<>(Area.class);
   private final Map<String, String> placeholders = new HashMap<>();
@@ -55,7 +58,10 @@ final class Run {
   Run(Scenario scenario, App app, Databases databases, int brokerPort) throws SQLException {
     this.scenario = scenario;
     this.app = app;
-    faults = new Faults(scenario);
+    steps =
+        Stream.concat(scenario.steps(), scenario.probes().stream().flatMap(Step::all))
+            .collect(Collectors.toMap(step -> step.id, step -> step));
+    faults = new Faults(steps);
     queue = app.folder().resolve("queues/run" + number);
     if (scenario.uses(Area.SQL)) {
       dependencies.put(Area.SQL, new DatabaseDependency(databases, scenario, number, faults));
@@ -110,6 +116,7 @@ final class Run {
     }
     return new History(
         scenario,
+        steps,
         new Executions(told),
         told.damage,
         records,

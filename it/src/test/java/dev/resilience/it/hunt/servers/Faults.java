@@ -1,9 +1,6 @@
 package dev.resilience.it.hunt.servers;
 
-import dev.resilience.it.hunt.generate.Scenario;
 import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import legacy.hunt.model.Fault;
 import legacy.hunt.model.Step;
 import legacy.hunt.model.Strikes;
@@ -13,10 +10,8 @@ public final class Faults {
   private final Map<Integer, Step> steps;
   private final Strikes strikes = new Strikes();
 
-  public Faults(Scenario scenario) {
-    steps =
-        Stream.concat(scenario.steps(), scenario.probes().stream().flatMap(Step::all))
-            .collect(Collectors.toMap(step -> step.id, step -> step));
+  public Faults(Map<Integer, Step> steps) {
+    this.steps = steps;
   }
 
   Step stepOf(Origin origin) {

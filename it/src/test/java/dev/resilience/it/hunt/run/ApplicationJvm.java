@@ -1,0 +1,34 @@
+package dev.resilience.it.hunt.run;
+
+import dev.resilience.it.harness.App;
+import dev.resilience.it.harness.Launch;
+
+/** How a JVM for generated applications starts, with the agent or without. */
+final class ApplicationJvm {
+  static final int PATIENCE_SECONDS = Integer.getInteger("hunt.patience", 30);
+
+  /** The hunt reports these lines of the log itself, with its other findings. */
+  static final String AGENT_FAULT = "agent fault";
+
+  private static final String C3P0_MANAGEMENT = "com.mchange.v2.c3p0.management.";
+
+  private ApplicationJvm() {}
+
+  static App start(Launch launch) {
+    return launch
+        .libs("apache55", "apache45", "apache3", "okhttp4", "webflux5")
+        .libs("hikari4", "jdbc-pools", "jdbc-drivers", "h2", "spring-jdbc5")
+        .libraries(
+            "org.apache.activemq:activemq-broker:5.16.7",
+            "org.springframework:spring-jms:5.3.31",
+            "org.springframework:spring-context:5.3.31",
+            "org.apache.geronimo.components:geronimo-transaction:3.1.5",
+            "com.alibaba:druid:1.2.24",
+            "io.agroal:agroal-pool:2.5")
+        .flags("-Xms256m", "-Xmx768m", "-Xss512k", "-XX:+EnableDynamicAgentLoading")
+        .flags("-Dsun.net.http.retryPost=false", "-Dhunt.patience=" + PATIENCE_SECONDS)
+        .flags("-D%sManagementCoordinator=%<sNullManagementCoordinator".formatted(C3P0_MANAGEMENT))
+        .tolerating(AGENT_FAULT)
+        .start();
+  }
+}

@@ -1,0 +1,33 @@
+package dev.resilience.it.hunt.run;
+
+import dev.resilience.it.harness.App;
+import dev.resilience.it.hunt.generate.Scenario;
+import dev.resilience.it.hunt.servers.Databases;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import legacy.hunt.jms.Broker;
+
+/** What all runs share: the databases, and a JVM without the agent that also holds the broker. */
+final class Servers implements AutoCloseable {
+  final Databases databases = new Databases();
+  final App plain = ApplicationJvm.start(App.plain());
+  final int brokerPort = plain.call(Broker.class, "start").number();
+
+  Servers() throws SQLException {}
+
+  List<Run> prepare(List<Scenario> scenarios, App app) throws SQLException {
+    List<Run> runs = new ArrayList<>();
+    for (Scenario scenario : scenarios) {
+      runs.add(new Run(scenario, app, databases, brokerPort));
+    }
+    return runs;
+  }
+
+  @Override
+  public void close() throws SQLException {
+    try (databases) {
+      plain.close();
+    }
+  }
+}
