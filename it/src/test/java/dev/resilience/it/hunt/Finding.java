@@ -1,5 +1,10 @@
 package dev.resilience.it.hunt;
 
+import legacy.hunt.model.Area;
+import java.util.List;
+import java.util.Map;
+import java.util.EnumMap;
+import dev.resilience.it.hunt.servers.Origin;
 import dev.resilience.it.hunt.generate.Listing;
 import dev.resilience.it.hunt.generate.Scenario;
 import dev.resilience.it.hunt.judge.Invariant;
@@ -9,7 +14,7 @@ import legacy.hunt.model.Kind;
 
 /** A breach as the hunt prints it: what went wrong, in which scenario, and how to repeat that. */
 record Finding(Invariant invariant, Verdict verdict) {
-  private static final int MOST_EXECUTIONS = 40;
+  private static final int MOST_EXECUTIONS = 80;
 
   @Override
   public String toString() {
@@ -29,20 +34,26 @@ record Finding(Invariant invariant, Verdict verdict) {
                             : ""))
             .collect(Collectors.joining("\n"));
     return """
-        BROKEN %s
+        BROKEN in seed %d, %s
           %s
         the scenario:
         %swhat callers were told:
-        %sto repeat it:
+        %swhat the servers stored, by step: %s
+        to repeat it:
           mvn -q -pl it -am verify -Dit.test=HuntIT -Dhunt.seed=%d%s%s
         """
-        .formatted(
-            invariant,
+        .formatted(scenario.seed(), invariant,
             verdict.breachOf(invariant).orElseThrow().evidence(),
             Listing.of(scenario).indent(2),
-            told.indent(2),
+            told.indent(2), stored(),
             scenario.seed(),
             scenario.cuts().isEmpty() ? "" : " -Dhunt.cuts=" + String.join(",", scenario.cuts()),
             HuntOptions.JAR == null ? "" : " -Dhunt.jar=" + HuntOptions.JAR);
+  }
+
+  private Map<Area, List<Integer>> stored() {
+    Map<Area, List<Integer>> steps = new EnumMap<>(Area.class);
+    verdict.history().records().forEach((area, records) -> steps.put(area, Origin.stepsOf(records.effects())));
+    return steps;
   }
 }

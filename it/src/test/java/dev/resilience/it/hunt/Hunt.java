@@ -63,7 +63,7 @@ final class Hunt {
       Threads.await(each);
     }
     breaches().forEach(System.out::println);
-    System.out.println("each breach has a line in " + evidenceFile);
+    System.out.println("every failing run is written out in " + evidenceFile);
   }
 
   private synchronized void add(List<Verdict> verdicts) throws IOException {
@@ -72,9 +72,7 @@ final class Hunt {
       tally.add(verdict.history());
       for (Breach breach : verdict.breaches()) {
         failures.computeIfAbsent(breach.invariant(), unused -> new ArrayList<>()).add(verdict);
-        evidence.add(
-            "%s | seed %d | %s"
-                .formatted(breach.invariant(), verdict.scenario().seed(), breach.evidence()));
+        evidence.add(new Finding(breach.invariant(), verdict).toString());
       }
     }
     Files.write(evidenceFile, evidence, StandardOpenOption.CREATE, StandardOpenOption.APPEND);

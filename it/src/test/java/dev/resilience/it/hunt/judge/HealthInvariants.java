@@ -65,10 +65,7 @@ final class HealthInvariants {
   }
 
   private static List<Integer> steps(List<Origin> origins) {
-    return origins.stream()
-        .map(Origin::step)
-        .filter(id -> id < Scenario.FIRST_PROBE)
-        .sorted()
+    return Origin.stepsOf(origins).stream().sorted()
         .toList();
   }
 
