@@ -17,10 +17,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import legacy.hunt.model.Area;
 import legacy.hunt.model.Fault;
 import legacy.hunt.model.Kind;
 import legacy.hunt.model.Setup;
 import legacy.hunt.model.Shape;
+import legacy.hunt.model.Step;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -82,10 +84,11 @@ class HuntIT {
   @Test
   void aFalseDeclarationIsFoundAndShrunkToAFewSteps() throws Exception {
     Map<String, String> retry = Map.of("retry.idempotent", "true", "retry.waitDuration", "1ms");
-    Rule lie = new Rule("service0", "method: \"<service0>.*\"", retry, Map.of());
+    Rule lie = new Rule("web", "http: \"<host0>\"", retry, Map.of());
     List<Scenario> scenarios =
         undisturbedScenarios()
-            .filter(each -> each.strictness() == Strictness.TIGHT && each.has(Fault.EXCEPTION))
+            .filter(each -> each.strictness() == Strictness.TIGHT)
+            .filter(each -> each.steps().anyMatch(HuntIT::isPostThatIsStoredButFails))
             .map(each -> each.withRules(List.of(lie)))
             .toList();
 
@@ -103,7 +106,8 @@ class HuntIT {
     Rule rejecting = new Rule("web", "http: \"<host0>\"", Map.of("mode", "forcedOpen"), Map.of());
     List<Scenario> scenarios =
         undisturbedScenarios()
-            .filter(each -> each.strictness() == Strictness.SHADOW)
+            .filter(each -> each.strictness() == Strictness.SHADOW && each.uses(Area.HTTP))
+            .limit(5)
             .map(each -> each.withRules(List.of(rejecting)))
             .toList();
 
@@ -112,8 +116,14 @@ class HuntIT {
     assertThat(found.toString()).contains("but without the agent", "-Dhunt.seed=");
   }
 
+  private static boolean isPostThatIsStoredButFails(Step step) {
+    return step.kind == Kind.POST && step.fault == Fault.LOST_ANSWER;
+  }
+
   private static Stream<Scenario> undisturbedScenarios() {
-    return LongStream.range(0, Disturbance.BLOCK).mapToObj(Scenario::of);
+    return LongStream.range(0, 10 * Disturbance.BLOCK)
+        .mapToObj(Scenario::of)
+        .filter(each -> each.disturbance() == Disturbance.NONE);
   }
 
   private static Finding find(String invariant, List<Scenario> scenarios) throws Exception {

@@ -65,8 +65,7 @@ final class HealthInvariants {
   }
 
   private static List<Integer> steps(List<Origin> origins) {
-    return Origin.stepsOf(origins).stream().sorted()
-        .toList();
+    return Origin.stepsOf(origins).stream().sorted().toList();
   }
 
   /** A slow machine only makes a job last longer, so it cannot cause this breach. */

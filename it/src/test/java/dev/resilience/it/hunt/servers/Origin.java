@@ -1,7 +1,7 @@
 package dev.resilience.it.hunt.servers;
 
-import java.util.List;
 import dev.resilience.it.hunt.generate.Scenario;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
