@@ -5,10 +5,10 @@ import io.github.resilience4j.circuitbreaker.CircuitBreaker;
 import io.github.resilience4j.decorators.Decorators;
 import io.github.resilience4j.retry.Retry;
 import io.github.resilience4j.timelimiter.TimeLimiter;
+import java.io.IOException;
+import java.io.InputStream;
 import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
+import java.net.URL;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.UUID;
@@ -42,8 +42,7 @@ public final class OutageApplication {
   /** As many as Tomcat has. */
   private static final int REQUEST_THREADS = 200;
 
-  private static final HttpClient CLIENT =
-      HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+  private static final ExecutorService TIMED_CALLS = Executors.newCachedThreadPool();
   private static final ActiveMQConnectionFactory BROKER =
       new ActiveMQConnectionFactory("vm://outage?broker.persistent=false&broker.useJmx=false");
 
@@ -56,11 +55,9 @@ public final class OutageApplication {
   }
 
   private OutageApplication(String url, boolean byHand, long startEpochMillis, int count) {
-    HttpRequest request = HttpRequest.newBuilder(URI.create(url)).build();
-    get =
-        byHand
-            ? withResilience4j(request)
-            : () -> CLIENT.send(request, HttpResponse.BodyHandlers.discarding());
+    URI target = URI.create(url);
+    Callable<byte[]> bare = () -> read(target.toURL());
+    get = byHand ? withResilience4j(bare) : bare;
     this.startEpochMillis = startEpochMillis;
     delays = new AtomicLongArray(IntStream.range(0, count).mapToLong(number -> LOST).toArray());
   }
@@ -162,15 +159,19 @@ public final class OutageApplication {
     return System.currentTimeMillis() - (startEpochMillis + (long) number * PERIOD_MILLIS);
   }
 
-  /** The four policies of the README's rules, with every value at Resilience4j's default. */
-  private static Callable<?> withResilience4j(HttpRequest request) {
-    TimeLimiter limiter = TimeLimiter.ofDefaults();
-    Callable<?> limited =
-        () ->
-            limiter.executeFutureSupplier(
-                () -> CLIENT.sendAsync(request, HttpResponse.BodyHandlers.discarding()));
-    return Decorators.ofCallable(limited)
-        .withBulkhead(Bulkhead.ofDefaults("get"))
+  private static byte[] read(URL url) throws IOException {
+    try (InputStream body = url.openStream()) {
+      return body.readAllBytes();
+    }
+  }
+
+  /** The four policies of the README's rules, with Resilience4j's default values and order. */
+  private static Callable<byte[]> withResilience4j(Callable<byte[]> bare) {
+    Callable<byte[]> bounded = Bulkhead.decorateCallable(Bulkhead.ofDefaults("get"), bare);
+    Callable<byte[]> timed =
+        TimeLimiter.decorateFutureSupplier(
+            TimeLimiter.ofDefaults(), () -> TIMED_CALLS.submit(bounded));
+    return Decorators.ofCallable(timed)
         .withCircuitBreaker(CircuitBreaker.ofDefaults("get"))
         .withRetry(Retry.ofDefaults("get"))
         .decorate();

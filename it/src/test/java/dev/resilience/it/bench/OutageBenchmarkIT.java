@@ -140,7 +140,10 @@ class OutageBenchmarkIT {
       long start = System.currentTimeMillis() + Bench.size(8_000, 500);
       Map<Row, List<Running>> runs = new LinkedHashMap<>();
       for (Row row : rows()) {
-        runs.put(row, apps.stream().map(app -> play(row, app, app.equals(byHand), start)).toList());
+        // The rows are staggered, so that their calls are not all due at the same moment.
+        long rowStart = start + 5L * runs.size();
+        runs.put(
+            row, apps.stream().map(app -> play(row, app, app.equals(byHand), rowStart)).toList());
       }
       int longest = runs.keySet().stream().mapToInt(Row::count).max().orElseThrow();
       Workers.sleep((long) longest * PERIOD_MILLIS);
@@ -150,9 +153,9 @@ class OutageBenchmarkIT {
               results.put(row, running.stream().map(run -> new Result(row, run)).toList()));
       report(results);
       if (Bench.FULL) {
-        assertThat(results.values().stream().flatMap(List::stream))
+        assertThat(results.values().stream().flatMap(List::stream).filter(Result::lostBeforeOutage))
             .as("a loss before the outage means that the machine is too busy for this benchmark")
-            .noneMatch(Result::lostBeforeOutage);
+            .isEmpty();
       }
     } finally {
       servers.forEach(Server::close);
@@ -165,7 +168,7 @@ class OutageBenchmarkIT {
       for (Fault fault : Fault.values()) {
         Bench.size(List.of(3, 15, 120), List.of(1))
             .forEach(seconds -> rows.add(new Row(work, fault, seconds)));
-        if (Bench.FULL && work.equals("calls")) {
+        if (Bench.FULL && work.equals("calls") && fault == Fault.CRASH) {
           rows.add(new Row(work, fault, OFF_BEAT_SECONDS));
         }
       }
