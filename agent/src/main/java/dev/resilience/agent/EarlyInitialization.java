@@ -1,7 +1,7 @@
 package dev.resilience.agent;
 
 import dev.resilience.agent.boot.AgentJar;
-import dev.resilience.agent.guard.HeapBudget;
+import dev.resilience.agent.runtime.HeapBudget;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.RulesFile;
 import java.io.DataInputStream;
@@ -61,6 +61,8 @@ final class EarlyInitialization {
       Collections.addAll(
           folders,
           "agent/guard/",
+          "agent/runtime/",
+          "agent/spi/",
           "agent/policy/",
           "agent/weave/",
           "agent/control/",

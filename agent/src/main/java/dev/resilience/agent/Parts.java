@@ -1,7 +1,7 @@
 package dev.resilience.agent;
 
-import dev.resilience.agent.guard.Events;
-import dev.resilience.agent.guard.Part;
+import dev.resilience.agent.runtime.Events;
+import dev.resilience.agent.runtime.Part;
 import dev.resilience.rules.RulesFile;
 import java.util.List;
 import java.util.concurrent.TimeUnit;

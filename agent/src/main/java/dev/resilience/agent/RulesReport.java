@@ -1,7 +1,7 @@
 package dev.resilience.agent;
 
-import dev.resilience.agent.guard.Event;
-import dev.resilience.agent.guard.Events;
+import dev.resilience.agent.runtime.Event;
+import dev.resilience.agent.runtime.Events;
 import dev.resilience.rules.LogSettings.Level;
 import dev.resilience.rules.Problem;
 import dev.resilience.rules.Rule;

@@ -25,6 +25,7 @@ class ArchitectureTest {
         .onlyDependOnClassesThat()
         .resideInAnyPackage(
             ROOT + ".policy..",
+            ROOT + ".runtime",
             "dev.resilience.rules",
             "java.lang..",
             "java.util..",
@@ -43,12 +44,30 @@ class ArchitectureTest {
         .onlyDependOnClassesThat()
         .resideInAnyPackage(
             ROOT + ".guard..",
+            ROOT + ".spi",
             ROOT + ".policy..",
+            ROOT + ".runtime",
             ROOT + ".boot",
             "dev.resilience.rules..",
             "java..",
             "com.sun.management",
             "org.jspecify..")
+        .check(AGENT);
+  }
+
+  @Test
+  void clientsProtocolsAndTheWeaverReachTheCoreOnlyThroughTheSpi() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(
+            ROOT + ".clients..",
+            ROOT + ".protocols..",
+            ROOT + ".weave..",
+            ROOT + ".spi",
+            ROOT + ".runtime")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(ROOT + ".guard..", ROOT + ".policy..")
         .check(AGENT);
   }
 

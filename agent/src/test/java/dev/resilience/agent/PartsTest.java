@@ -2,8 +2,8 @@ package dev.resilience.agent;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.resilience.agent.guard.Events;
-import dev.resilience.agent.guard.Part;
+import dev.resilience.agent.runtime.Events;
+import dev.resilience.agent.runtime.Part;
 import dev.resilience.rules.RulesFile;
 import dev.resilience.rules.read.RulesReader;
 import java.util.List;

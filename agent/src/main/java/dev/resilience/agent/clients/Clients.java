@@ -15,9 +15,10 @@ import dev.resilience.agent.clients.periodic.PeriodicTasks;
 import dev.resilience.agent.clients.servlet.Servlets;
 import dev.resilience.agent.clients.urlconnection.UrlConnections;
 import dev.resilience.agent.clients.webclient.WebClients;
-import dev.resilience.agent.guard.ActiveRules;
-import dev.resilience.agent.guard.Events;
+import dev.resilience.agent.runtime.Events;
+import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.Pointcut;
+import dev.resilience.rules.Rule;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -35,7 +36,7 @@ public final class Clients {
 
   public static List<Pointcut> pointcuts(ActiveRules rules, Events events) {
     List<Pointcut> all = new ArrayList<>();
-    if (!rules.method.isEmpty()) {
+    if (!rules.of(Rule.Kind.METHOD).isEmpty()) {
       all.add(new MethodPointcut(rules, events));
       all.add(ObjectPools.pointcut());
     }
@@ -43,7 +44,7 @@ public final class Clients {
       all.add(PeriodicTasks.pointcut());
     }
     // A method that times out is best stopped by the client that it is blocked in.
-    if (!rules.http.isEmpty() || rules.stopsMethods) {
+    if (!rules.of(Rule.Kind.HTTP).isEmpty() || rules.stopsMethods) {
       all.add(Apache.pointcut());
       all.add(JdkHttp.pointcut());
       all.add(OkHttp.pointcut());
@@ -53,14 +54,14 @@ public final class Clients {
     if (rules.stopsCalls) {
       all.add(Addresses.pointcut());
     }
-    if (!rules.grpc.isEmpty()) {
+    if (!rules.of(Rule.Kind.GRPC).isEmpty()) {
       all.add(Grpc.pointcut());
     }
-    if (!rules.http.isEmpty()) {
+    if (!rules.of(Rule.Kind.HTTP).isEmpty()) {
       all.add(new RenamedClients(events));
     }
     boolean needsJdbc =
-        !rules.jdbc.isEmpty()
+        !rules.of(Rule.Kind.JDBC).isEmpty()
             || rules.stopsMethods
             || rules.followsTransactionsWithoutConsumers
             || (rules.followsTransactions && Consumers.arePresent());
@@ -68,14 +69,14 @@ public final class Clients {
     if (needsJdbc) {
       all.addAll(Jdbc.pointcuts(rules));
     }
-    if (!rules.inbound.isEmpty()) {
+    if (!rules.of(Rule.Kind.INBOUND).isEmpty()) {
       all.add(Servlets.pointcut());
     }
-    if (rules.all.size() > rules.inbound.size()) {
+    if (rules.all.size() > rules.of(Rule.Kind.INBOUND).size()) {
       all.add(new Consumers());
     }
     // A breaker may stop an HTTP probe early, even where the rule has no timeout.
-    if (rules.stopsCalls || !rules.http.isEmpty()) {
+    if (rules.stopsCalls || !rules.of(Rule.Kind.HTTP).isEmpty()) {
       all.add(Blocking.pointcut());
       all.add(InterruptPoints.pointcut());
     }

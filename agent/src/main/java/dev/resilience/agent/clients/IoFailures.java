@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients;
 
-import dev.resilience.agent.guard.Rejected;
-import dev.resilience.agent.guard.TimedOut;
+import dev.resilience.agent.spi.Rejected;
+import dev.resilience.agent.spi.TimedOut;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.NoRouteToHostException;

@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients;
 
-import dev.resilience.agent.guard.Events;
+import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.agent.weave.Relocation;

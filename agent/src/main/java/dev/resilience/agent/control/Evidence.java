@@ -1,9 +1,9 @@
 package dev.resilience.agent.control;
 
-import dev.resilience.agent.guard.ActiveRule;
 import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.HeapBudget;
-import dev.resilience.agent.guard.Verdict;
+import dev.resilience.agent.guard.GuardedRule;
+import dev.resilience.agent.runtime.HeapBudget;
+import dev.resilience.agent.spi.Verdict;
 import dev.resilience.rules.Rule;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -50,11 +50,11 @@ final class Evidence {
   }
 
   /** What is known of each of the rule's targets, in the order of their names. */
-  Collection<Seen> of(ActiveRule active) {
+  Collection<Seen> of(GuardedRule active) {
     return byTarget(active).values();
   }
 
-  private Map<String, Seen> byTarget(ActiveRule active) {
+  private Map<String, Seen> byTarget(GuardedRule active) {
     Map<String, Seen> targets = new TreeMap<>();
     for (Guard guard : active.guards()) {
       targets.put(
@@ -77,7 +77,7 @@ final class Evidence {
   }
 
   /** The evidence for the rules after a reload, given that this is for the rules before it. */
-  Evidence afterReload(List<ActiveRule> before, List<ActiveRule> after) {
+  Evidence afterReload(List<GuardedRule> before, List<GuardedRule> after) {
     Set<String> staying = namesThatKeepTheirGuards(before, after);
     if (staying.size() == before.size() && staying.size() == after.size()) {
       return this;
@@ -91,14 +91,14 @@ final class Evidence {
         next.add(earlier);
       }
     }
-    for (ActiveRule active : before) {
+    for (GuardedRule active : before) {
       Selection among = new Selection(active.rule);
       String name = staying.contains(active.rule.name) ? active.rule.name : null;
       of(active).forEach(seen -> sources.add(new Kept(among, seen, name)));
       keepTheBusiest(sources);
     }
     Set<Kept> handedOn = new HashSet<>();
-    for (ActiveRule active : after) {
+    for (GuardedRule active : after) {
       handOn(sources, active, staying.contains(active.rule.name), next, handedOn);
       keepTheBusiest(next);
     }
@@ -109,11 +109,11 @@ final class Evidence {
   }
 
   private static Set<String> namesThatKeepTheirGuards(
-      List<ActiveRule> before, List<ActiveRule> after) {
+      List<GuardedRule> before, List<GuardedRule> after) {
     Map<String, Rule> earlier = new HashMap<>();
     before.forEach(active -> earlier.put(active.rule.name, active.rule));
     Set<String> names = new HashSet<>();
-    for (ActiveRule active : after) {
+    for (GuardedRule active : after) {
       Rule same = earlier.get(active.rule.name);
       if (same != null && same.kind == active.rule.kind && same.per == active.rule.per) {
         names.add(same.name);
@@ -128,7 +128,7 @@ final class Evidence {
    * rule that takes over the calls of one that has gone also gets that one's extremes.
    */
   private void handOn(
-      List<Kept> sources, ActiveRule heir, boolean stays, List<Kept> next, Set<Kept> handedOn) {
+      List<Kept> sources, GuardedRule heir, boolean stays, List<Kept> next, Set<Kept> handedOn) {
     Selection selection = new Selection(heir.rule);
     Set<String> known = new HashSet<>(stays ? byTarget(heir).keySet() : Collections.emptySet());
     for (Kept source : sources) {

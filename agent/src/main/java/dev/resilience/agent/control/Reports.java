@@ -1,6 +1,6 @@
 package dev.resilience.agent.control;
 
-import dev.resilience.agent.guard.ActiveRule;
+import dev.resilience.agent.guard.GuardedRule;
 import dev.resilience.agent.guard.Rulebook;
 import dev.resilience.rules.read.InvalidRulesException;
 import dev.resilience.rules.read.RulesReader;
@@ -22,12 +22,12 @@ public final class Reports {
   private static final class Accepted {
     final String file;
     final byte[] content;
-    final List<ActiveRule> rules;
+    final List<GuardedRule> rules;
 
     /** Null until the first reload, so that the agent's start does not load its class. */
     final @Nullable Evidence evidence;
 
-    Accepted(String file, byte[] content, List<ActiveRule> rules, @Nullable Evidence evidence) {
+    Accepted(String file, byte[] content, List<GuardedRule> rules, @Nullable Evidence evidence) {
       this.evidence = evidence;
       this.file = file;
       this.content = content;
@@ -46,7 +46,7 @@ public final class Reports {
   /** The rulebook has just taken its rules from this content. */
   public void accepted(String file, byte[] content) {
     Accepted before = accepted;
-    List<ActiveRule> rules = rulebook.current().all;
+    List<GuardedRule> rules = rulebook.rules();
     Evidence evidence = null;
     try {
       evidence = before == null ? null : before.evidence().afterReload(before.rules, rules);

@@ -4,8 +4,8 @@ import dev.resilience.agent.guard.Count;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Histogram;
 import dev.resilience.agent.guard.Traffic;
-import dev.resilience.agent.guard.Verdict;
-import dev.resilience.agent.policy.Durations;
+import dev.resilience.agent.runtime.Durations;
+import dev.resilience.agent.spi.Verdict;
 
 /** One target's traffic up to a moment. It is a value, and refers to no guard. */
 final class Seen {

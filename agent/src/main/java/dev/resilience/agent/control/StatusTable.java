@@ -1,17 +1,17 @@
 package dev.resilience.agent.control;
 
-import dev.resilience.agent.guard.ActiveRule;
 import dev.resilience.agent.guard.Count;
 import dev.resilience.agent.guard.Counters;
 import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.GuardedRule;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.Rulebook;
-import dev.resilience.agent.guard.Verdict;
 import dev.resilience.agent.guard.Waiters.Waiter;
 import dev.resilience.agent.observe.view.Counts;
-import dev.resilience.agent.policy.Durations;
 import dev.resilience.agent.policy.breaker.Snapshot;
 import dev.resilience.agent.policy.bulkhead.AdaptiveLimit;
+import dev.resilience.agent.runtime.Durations;
+import dev.resilience.agent.spi.Verdict;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.schema.Spelling;
 import java.util.ArrayList;
@@ -39,7 +39,7 @@ final class StatusTable {
 
   static String of(Rulebook rulebook) {
     StatusTable table = new StatusTable();
-    for (ActiveRule active : rulebook.current().all) {
+    for (GuardedRule active : rulebook.rules()) {
       List<Guard> guards = new ArrayList<>(active.guards());
       guards.sort(Comparator.comparing(guard -> guard.target));
       guards.forEach(table::add);

@@ -1,6 +1,6 @@
 package dev.resilience.agent.control;
 
-import dev.resilience.agent.guard.ActiveRule;
+import dev.resilience.agent.guard.GuardedRule;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.read.InvalidRulesException;
 import dev.resilience.rules.read.WrittenFile;
@@ -34,7 +34,7 @@ final class Suggestion {
 
   private static final int MAX_OWN_RULES = 20;
 
-  private final List<ActiveRule> rules;
+  private final List<GuardedRule> rules;
   private final Evidence evidence;
 
   /** By the rule's position. */
@@ -46,22 +46,22 @@ final class Suggestion {
   /** For each kind, a rule for one target that has been suggested in shadow mode. */
   private final Map<Rule.Kind, String> stillInShadow = new EnumMap<>(Rule.Kind.class);
 
-  private Suggestion(List<ActiveRule> rules, Evidence evidence) {
+  private Suggestion(List<GuardedRule> rules, Evidence evidence) {
     this.rules = rules;
     this.evidence = evidence;
-    for (ActiveRule active : rules) {
+    for (GuardedRule active : rules) {
       names.add(active.rule.name);
       selections.add(new Selection(active.rule));
     }
   }
 
   /** The rules are those that were read from this content. */
-  static String of(byte[] content, List<ActiveRule> rules, Evidence evidence)
+  static String of(byte[] content, List<GuardedRule> rules, Evidence evidence)
       throws InvalidRulesException {
     YamlTree file = WrittenFile.read(content);
     List<YamlTree> written = file.entry(FileKeys.RULES).items;
     Suggestion suggestion = new Suggestion(rules, evidence);
-    for (ActiveRule active : rules) {
+    for (GuardedRule active : rules) {
       suggestion.add(active, written.get(active.position));
     }
     written.clear();
@@ -69,7 +69,7 @@ final class Suggestion {
     return HEADER + file;
   }
 
-  private void add(ActiveRule active, YamlTree draft) {
+  private void add(GuardedRule active, YamlTree draft) {
     Rule rule = active.rule;
     List<Seen> targets = new ArrayList<>(evidence.of(active));
     targets.sort(Comparator.comparingLong(seen -> -seen.attempts));
@@ -115,10 +115,10 @@ final class Suggestion {
    * The mode of a narrower, earlier rule that selects all of this rule's calls to a target, or null
    * if there is none. This rule may still have counts for the target, from before that rule came.
    */
-  private Rule.@Nullable Mode modeOfOwnRule(ActiveRule active, String target) {
+  private Rule.@Nullable Mode modeOfOwnRule(GuardedRule active, String target) {
     Selection selection = selections.get(active.position);
     Rule.Mode mode = null;
-    for (ActiveRule earlier : rules.subList(0, active.position)) {
+    for (GuardedRule earlier : rules.subList(0, active.position)) {
       Selection first = selections.get(earlier.position);
       if (first.kind == selection.kind
           && first.mayReach(target)
@@ -137,7 +137,7 @@ final class Suggestion {
    * Under a catch-all rule, one host's numbers must not be put on hosts that have not been called
    * yet. A narrower selector is the user's own choice of what belongs together.
    */
-  private boolean canStandAlone(ActiveRule active, String target) {
+  private boolean canStandAlone(GuardedRule active, String target) {
     Rule rule = active.rule;
     Selection selection = selections.get(active.position);
     return rule.per == Rule.Per.TARGET
@@ -169,7 +169,7 @@ final class Suggestion {
    * @param waitsFor a shadow rule whose calls this one would take if it enforced
    */
   private boolean size(
-      ActiveRule active, YamlTree draft, Sizing sizing, String scope, @Nullable String waitsFor) {
+      GuardedRule active, YamlTree draft, Sizing sizing, String scope, @Nullable String waitsFor) {
     suggested.add(draft);
     Rule rule = active.rule;
     String objection = isActing(rule) ? sizing.objection() : "its mode lets no call be measured";
@@ -189,11 +189,11 @@ final class Suggestion {
     return risk == null;
   }
 
-  private @Nullable String riskToOtherRules(ActiveRule active, @Nullable String waitsFor) {
+  private @Nullable String riskToOtherRules(GuardedRule active, @Nullable String waitsFor) {
     if (waitsFor != null) {
       return "enforcing it would put its limits on the calls of the shadow rule " + waitsFor;
     }
-    for (ActiveRule later : rules.subList(active.position + 1, rules.size())) {
+    for (GuardedRule later : rules.subList(active.position + 1, rules.size())) {
       if (later.rule.mode != Rule.Mode.SHADOW
           && !selections.get(later.position).isApartFrom(selections.get(active.position))) {
         return "enforcing it may take calls away from the rule " + later.rule.name;

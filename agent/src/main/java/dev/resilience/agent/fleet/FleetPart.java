@@ -1,8 +1,8 @@
 package dev.resilience.agent.fleet;
 
-import dev.resilience.agent.guard.Part;
 import dev.resilience.agent.guard.Rulebook;
-import dev.resilience.agent.guard.Threads;
+import dev.resilience.agent.runtime.Part;
+import dev.resilience.agent.runtime.Threads;
 import dev.resilience.rules.FleetSettings;
 import dev.resilience.rules.RulesFile;
 import org.jspecify.annotations.Nullable;

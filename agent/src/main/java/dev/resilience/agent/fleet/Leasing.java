@@ -1,13 +1,13 @@
 package dev.resilience.agent.fleet;
 
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.Event;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.Rulebook;
-import dev.resilience.agent.guard.Threads;
-import dev.resilience.agent.guard.drive.CallStack;
 import dev.resilience.agent.outbound.Exchange;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.runtime.Event;
+import dev.resilience.agent.runtime.Threads;
+import dev.resilience.agent.spi.CallStack;
 import dev.resilience.rules.FleetSettings;
 import dev.resilience.rules.LogSettings.Level;
 import dev.resilience.rules.RateLimiterSettings;

@@ -1,10 +1,12 @@
 package dev.resilience.agent.guard;
 
-import dev.resilience.agent.guard.Operation.Admission;
-import dev.resilience.agent.guard.Waiters.Awaited;
 import dev.resilience.agent.guard.Waiters.Waiter;
-import dev.resilience.agent.guard.drive.CallStack;
-import dev.resilience.rules.BreakerSettings;
+import dev.resilience.agent.runtime.CallingThread;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.Admission;
+import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.spi.PatientCaller;
+import dev.resilience.agent.spi.Refusal;
 import dev.resilience.rules.Rule;
 import org.jspecify.annotations.Nullable;
 
@@ -48,15 +50,15 @@ final class AdmissionWait {
   /** Half way to the deadline of the call that this one is inside. */
   private final long outerLimit;
 
-  private @Nullable MessageInHand message;
+  private @Nullable PatientCaller message;
   private boolean examined;
   private boolean onEventLoop;
   private @Nullable Waiter waiter;
-  private @Nullable Awaited awaited;
+  private @Nullable Refusal awaited;
   private long awaitedSince;
   private int failedProbes;
 
-  private AdmissionWait(Call call, @Nullable MessageInHand message, boolean isAsync) {
+  private AdmissionWait(Call call, @Nullable PatientCaller message, boolean isAsync) {
     this.call = call;
     this.message = message;
     this.isAsync = isAsync;
@@ -68,19 +70,10 @@ final class AdmissionWait {
 
   /** Is called on the caller's thread. Returns null for a call that has no reason to wait. */
   static @Nullable AdmissionWait of(Call call, boolean isAsync) {
-    MessageInHand message = MessageInHand.current();
-    return limitNanos(call.plan.rule, message != null) == 0
+    PatientCaller message = PatientCaller.current();
+    return PatientCaller.waitLimitNanos(call.plan.rule, message != null) == 0
         ? null
         : new AdmissionWait(call, message, isAsync);
-  }
-
-  /** How long the rule lets a call wait. */
-  static long limitNanos(Rule rule, boolean isConsumer) {
-    BreakerSettings breaker = rule.circuitBreaker;
-    if (breaker != null && breaker.waitWhileOpen != null) {
-      return Environment.nanos(breaker.waitWhileOpen);
-    }
-    return isConsumer && rule.fallback.isEmpty() ? Environment.NEVER : 0;
   }
 
   static boolean isEnforced(Rule rule) {
@@ -103,7 +96,7 @@ final class AdmissionWait {
     if (waiter != null && isRuleGone()) {
       return Decision.LET_THROUGH;
     }
-    Awaited next = awaitedAfter(cause);
+    Refusal next = awaitedAfter(cause);
     if (!appliesTo(next)) {
       return Decision.REJECT;
     }
@@ -122,7 +115,7 @@ final class AdmissionWait {
       return Decision.WAIT;
     }
     if (message != null) {
-      message.pause.callCouldNotWait(guard);
+      message.met(PatientCaller.Trouble.COULD_NOT_WAIT, guard);
     }
     return decideWithoutWaiting(rule);
   }
@@ -131,28 +124,28 @@ final class AdmissionWait {
     return call.guard.isRetired() || !isEnforced(call.guard.plan().rule);
   }
 
-  private static Awaited awaitedAfter(Count cause) {
+  static Refusal awaitedAfter(Count cause) {
     switch (cause) {
       case REJECTED_BULKHEAD:
-        return Awaited.BULKHEAD;
+        return Refusal.BULKHEAD;
       case REJECTED_RATE:
-        return Awaited.RATE_LIMIT;
+        return Refusal.RATE_LIMIT;
       case REJECTED_SHED:
-        return Awaited.CPU;
+        return Refusal.CPU;
       case REJECTED_RAMP_UP:
-        return Awaited.RAMP_UP;
+        return Refusal.RAMP_UP;
       default:
-        return Awaited.CIRCUIT;
+        return Refusal.CIRCUIT;
     }
   }
 
   /** Calls that have waited for a circuit come back together, so they wait for permits too. */
-  private boolean appliesTo(Awaited next) {
+  private boolean appliesTo(Refusal next) {
     examineThread();
-    if (limitNanos(call.guard.plan().rule, message != null) == 0) {
+    if (PatientCaller.waitLimitNanos(call.guard.plan().rule, message != null) == 0) {
       return false;
     }
-    boolean isOfTheBreaker = next == Awaited.CIRCUIT || next == Awaited.RAMP_UP;
+    boolean isOfTheBreaker = next == Refusal.CIRCUIT || next == Refusal.RAMP_UP;
     return waiter != null || (call.attempts == 0 && (message != null || isOfTheBreaker));
   }
 
@@ -168,7 +161,8 @@ final class AdmissionWait {
   }
 
   private boolean hasTimeLeft(Rule rule) {
-    return waiter == null || now() - waiter.since < limitNanos(rule, message != null);
+    return waiter == null
+        || now() - waiter.since < PatientCaller.waitLimitNanos(rule, message != null);
   }
 
   private boolean mustEnd() {
@@ -180,17 +174,17 @@ final class AdmissionWait {
     if (message == null) {
       return false;
     }
-    message.pause.callCouldNotWait(call.guard);
+    message.met(PatientCaller.Trouble.COULD_NOT_WAIT, call.guard);
     return message.handBack();
   }
 
-  private boolean mayBlockFor(Awaited next) {
-    boolean isForPermit = next == Awaited.BULKHEAD || next == Awaited.RATE_LIMIT;
+  private boolean mayBlockFor(Refusal next) {
+    boolean isForPermit = next == Refusal.BULKHEAD || next == Refusal.RATE_LIMIT;
     long waited = call.shadow ? 0 : now() - awaitedSince;
     if (holdsSomething && !(message != null && isForPermit && waited < HOLDERS_PERMIT_WAIT_NANOS)) {
       return false;
     }
-    if (message != null && next == Awaited.BULKHEAD && waited >= BULKHEAD_WAIT_NANOS) {
+    if (message != null && next == Refusal.BULKHEAD && waited >= BULKHEAD_WAIT_NANOS) {
       return false;
     }
     return (isAsync || !onEventLoop)
@@ -212,23 +206,23 @@ final class AdmissionWait {
     return sparesMessage ? Decision.LET_THROUGH : Decision.REJECT;
   }
 
-  private void list(Awaited next) {
+  private void list(Refusal next) {
     if (waiter == null) {
       String who =
           message != null
-              ? message.pause.nameOn(thread)
+              ? message.nameOn(thread)
               : "a call from thread \"" + thread.getName() + "\"";
       waiter = new Waiter(who, message != null, now());
       call.count(Count.WAITED);
     }
-    call.guard.waiters.add(call.guard, waiter, next);
+    call.guard.waiters.add(waiter, waiter, next);
     if (message != null) {
       message.extendDeadline();
-      message.pause.isWaitingFor(call.guard);
-      if (next == Awaited.CIRCUIT) {
-        // A call that waits on another thread must hold its consumer back too.
-        message.pause.awaitBeforeNextMessage(call.guard);
-      }
+      message.met(
+          next == Refusal.CIRCUIT
+              ? PatientCaller.Trouble.WAITS_FOR_CIRCUIT
+              : PatientCaller.Trouble.WAITS_FOR_PERMIT,
+          call.guard);
     }
   }
 
@@ -237,9 +231,9 @@ final class AdmissionWait {
     Plan plan = call.plan;
     long step = STEP_NANOS + STEP_NANOS_PER_WAITER * call.guard.waiters.count();
     long due = 0;
-    if (awaited == Awaited.CIRCUIT && plan.breaker != null) {
+    if (awaited == Refusal.CIRCUIT && plan.breaker != null) {
       due = plan.breaker.nanosUntilProbe();
-    } else if (awaited == Awaited.RATE_LIMIT && plan.limiter != null) {
+    } else if (awaited == Refusal.RATE_LIMIT && plan.limiter != null) {
       due = Math.max(1, plan.limiter.nanosUntilPermit());
     }
     return due > 0 ? Math.min(step, due) : step;
@@ -248,7 +242,7 @@ final class AdmissionWait {
   /** Tells the consumer, if there is one, that an attempt has failed. */
   void attemptFailed() {
     if (message != null) {
-      message.pause.awaitBeforeNextMessage(call.guard);
+      message.met(PatientCaller.Trouble.ATTEMPT_FAILED, call.guard);
     }
   }
 
@@ -257,9 +251,9 @@ final class AdmissionWait {
     examineThread();
     Rule rule = call.guard.plan().rule;
     if (isRuleGone()
-        || limitNanos(rule, message != null) == 0
+        || PatientCaller.waitLimitNanos(rule, message != null) == 0
         || !hasTimeLeft(rule)
-        || !mayBlockFor(Awaited.CIRCUIT)
+        || !mayBlockFor(Refusal.CIRCUIT)
         || (message != null && ++failedProbes >= MAX_FAILED_PROBES)) {
       return false;
     }
@@ -267,8 +261,8 @@ final class AdmissionWait {
       handBack();
       return false;
     }
-    awaited = Awaited.CIRCUIT;
-    list(Awaited.CIRCUIT);
+    awaited = Refusal.CIRCUIT;
+    list(Refusal.CIRCUIT);
     return true;
   }
 

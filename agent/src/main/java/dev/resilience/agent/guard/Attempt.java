@@ -3,6 +3,8 @@ package dev.resilience.agent.guard;
 import dev.resilience.agent.policy.breaker.Ticket;
 import dev.resilience.agent.policy.bulkhead.AdaptiveLimit;
 import dev.resilience.agent.policy.bulkhead.Bulkhead;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.Verdict;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,18 @@
 package dev.resilience.agent.guard;
 
-import dev.resilience.agent.guard.Operation.Admission;
 import dev.resilience.agent.policy.bulkhead.Bulkhead;
+import dev.resilience.agent.runtime.Causes;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.runtime.StaticInitializers;
+import dev.resilience.agent.spi.Admission;
+import dev.resilience.agent.spi.ApplicationCode;
+import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.MultiPart;
+import dev.resilience.agent.spi.OpenStream;
+import dev.resilience.agent.spi.Operation;
+import dev.resilience.agent.spi.Refusal;
+import dev.resilience.agent.spi.TimedOut;
+import dev.resilience.agent.spi.Verdict;
 import dev.resilience.rules.HedgeSettings;
 import dev.resilience.rules.RetrySettings;
 import dev.resilience.rules.Rule;
@@ -14,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * #outcome}. One thread at a time drives it, and a thread reuses its own.
  */
 @SuppressWarnings("NullAway.Init") // begin() sets what is never null.
-public final class Call {
+public final class Call implements CallView {
   private static final Object[] NO_ARGUMENTS = {};
 
   /** A breaker with a fixed wait has a round of probes, which one call must not use up at once. */
@@ -38,7 +49,7 @@ public final class Call {
   private Verdict verdict;
   private @Nullable Object result;
   private @Nullable Throwable thrown;
-  private boolean rejected;
+  private @Nullable Refusal refusal;
 
   /**
    * Its exception is made only when asked for, from a shallow stack: the trace is most of the cost.
@@ -81,11 +92,11 @@ public final class Call {
     attempts = 0;
     retryWaitNanos = 0;
     spentRetries = false;
-    rejected = false;
+    refusal = null;
     replaced = false;
   }
 
-  /** What this call is, for reading after its thread has gone on to another. It holds nothing. */
+  @Override
   public Call snapshot() {
     Call copy = new Call();
     copy.begin(guard, plan, operation, receiver, arguments);
@@ -111,7 +122,7 @@ public final class Call {
     return entrance.blocksConsumer();
   }
 
-  /** On a {@link #snapshot}: whether a failed answer may be dropped for another. */
+  @Override
   public boolean mayReplaceFailure() {
     return plan.rule.retry != null || plan.hasFallback || mayOutlastProbe;
   }
@@ -161,14 +172,12 @@ public final class Call {
   /** Whether the rule would hedge this call. Says so once if its client cannot. */
   public boolean hedges(boolean async) {
     HedgeSettings settings = plan.rule.hedge;
-    if (settings == null || !operation.mayHedge(arguments(), settings.idempotent)) {
+    if (settings == null || !operation.repeatableAtOnce(arguments()).allows(settings.idempotent)) {
       return false;
     }
-    if (!async || !operation.runsSideBySide()) {
+    if (!async || !Operations.async(operation).runsSideBySide()) {
       warnOnce(
-          "hedge has no effect on "
-              + operation.reentry
-              + ", which cannot run two attempts at once");
+          "hedge has no effect on " + operation.woven + ", which cannot run two attempts at once");
       return false;
     }
     return true;
@@ -186,7 +195,7 @@ public final class Call {
 
   /** Hands this failed call to its next part, which runs the fallbacks. */
   public void postponeFallbacks() {
-    operation.suspend(new Opening(guard, attempts, rejected, entrance.heldBack, result, thrown()));
+    ((MultiPart) operation).pause(new PausedAttempt(guard, attempts, refusal, result, thrown()));
   }
 
   boolean getsConnection() {
@@ -198,18 +207,18 @@ public final class Call {
   }
 
   /** A retry that is turned away leaves the caller with the last real outcome. */
-  Step refused(String reason) {
+  Step refused(Refusal cause, String reason) {
     if (attempts > 0) {
       spentRetries = true;
       return finish(Remedies.ALL);
     }
-    turnAway(reason);
+    turnAway(cause, reason);
     return plan.hasFallback ? Step.FALL_BACK : Step.DONE;
   }
 
   /** For a shadow rule: the call would wait or be let through, so it needs no fallback. */
-  Step wouldNotRunNow(String reason) {
-    turnAway(reason);
+  Step wouldNotRunNow(Refusal cause, String reason) {
+    turnAway(cause, reason);
     return Step.DONE;
   }
 
@@ -227,9 +236,9 @@ public final class Call {
   }
 
   /** Takes over the failure of an earlier part of the call. */
-  Step resumeFailed(Opening opening) {
+  Step resumeFailed(PausedAttempt opening) {
     attempts = opening.attempts;
-    rejected = opening.rejected;
+    refusal = opening.refusal;
     result = opening.result;
     thrown = opening.thrown;
     replaced = true;
@@ -237,8 +246,8 @@ public final class Call {
     return Step.FALL_BACK;
   }
 
-  private void turnAway(String reason) {
-    rejected = true;
+  private void turnAway(Refusal cause, String reason) {
+    refusal = cause;
     replaced = true;
     verdict = Verdict.FAILURE;
     unspokenRejection = reason;
@@ -274,10 +283,14 @@ public final class Call {
   /** Takes the outcome of an attempt. */
   public Step outcome(
       @Nullable Object returned, @Nullable Throwable failure, Expiry expiry, Remedies remedies) {
-    if (failure == null && expiry != Expiry.STOPPED && !replaced && operation.isOpening()) {
+    if (failure == null
+        && expiry != Expiry.STOPPED
+        && !replaced
+        && operation instanceof MultiPart
+        && ((MultiPart) operation).continuesLater()) {
       result = returned;
       verdict = Verdict.HEALTHY;
-      operation.suspend(new Opening(guard, attempts, attempt));
+      ((MultiPart) operation).pause(new PausedAttempt(guard, attempts, attempt));
       return Step.DONE;
     }
     record(returned, failure, expiry);
@@ -291,8 +304,8 @@ public final class Call {
     if (attempt.slowAt != Environment.NEVER) {
       attempt.slowAt = latestSlowAt();
     }
-    if (returned instanceof Ongoing) {
-      ((Ongoing) returned).hold(this, attempt.keepPermit());
+    if (returned instanceof OpenStream) {
+      holdUntilEnd((OpenStream) returned, attempt.keepPermit());
     }
     if (expiry != Expiry.IN_TIME) {
       timedOut(expiry);
@@ -313,10 +326,10 @@ public final class Call {
       attempt.tellOfLoad(guard.environment.now());
     }
     if (plan.breaker != null && recorded == Verdict.FAILURE) {
-      attempt.retryAfter(operation.retryAfterNanos(result, thrown));
+      attempt.retryAfter(Operations.remote(operation).retryAfterNanos(result, thrown));
     }
     if (plan.healthCheck != null && recorded == Verdict.FAILURE) {
-      guard.recovery.failedAt(operation.origin());
+      guard.recovery.failedAt(Operations.remote(operation).addressOf(plan.healthCheck.toString()));
     }
   }
 
@@ -333,7 +346,7 @@ public final class Call {
     }
     RetrySettings retry = plan.rule.retry;
     if (retry != null && verdict != Verdict.IGNORED && mayRunAgain(remedies)) {
-      attempts += operation.ownResends();
+      attempts += Operations.remote(operation).ownResends();
       long wait = Retries.waitAfter(this, retry, retryWaitNanos, outerDeadline);
       spentRetries = wait == Retries.SPENT;
       if (wait >= 0) {
@@ -358,14 +371,16 @@ public final class Call {
   /** A timeout always counts against the target, but a genuine late answer is still the answer. */
   private void timedOut(Expiry expiry) {
     count(Count.TIMEOUTS);
-    if (operation.isCutShort(expiry, thrown)) {
+    if (Operations.isCutShort(operation, expiry, thrown)) {
       boolean isOwn = latestDeadline() != outerDeadline;
       discardResult();
       String message =
           isOwn
               ? guard.saysTimedOut(attempt.timeoutNanos(plan))
               : guard.says("stopped the call: an outer timeout passed");
-      fail(operation.asRuleThrows(plan.rule, operation.timedOut(message, thrown)));
+      fail(
+          Operations.code(operation)
+              .asRuleThrows(plan.rule, Operations.timedOut(operation, message, thrown)));
       verdict = Verdict.FAILURE;
     } else {
       verdict = operation.judge(plan.rule, result, thrown);
@@ -394,7 +409,7 @@ public final class Call {
     entrance.abandonWait();
     release();
     if (thrown == null && result == null && (attempts == 0 || entrance.isInjecting())) {
-      turnAway(reason);
+      turnAway(Refusal.GIVEN_UP, reason);
     }
   }
 
@@ -433,11 +448,11 @@ public final class Call {
   /** Releases a result that the caller will never see, unless somebody else may be using it. */
   public void discard(Object dropped, @Nullable Object future) {
     for (Object argument : arguments()) {
-      if (argument == dropped && operation.runsApplicationCode()) {
+      if (argument == dropped && (operation instanceof ApplicationCode)) {
         return;
       }
     }
-    if (!operation.isShared(receiver, dropped, future)) {
+    if (!Operations.code(operation).isShared(receiver, dropped, future)) {
       operation.discard(dropped);
     }
   }
@@ -468,6 +483,7 @@ public final class Call {
     (shadow ? guard.wouldHave : guard.counters).add(count);
   }
 
+  @Override
   public void warnOnce(String message) {
     guard.environment.events.warnOfNoEffect(plan.rule, message);
   }
@@ -479,6 +495,7 @@ public final class Call {
     }
   }
 
+  @Override
   public Guard guard() {
     return guard;
   }
@@ -491,11 +508,12 @@ public final class Call {
     return operation;
   }
 
+  @Override
   public @Nullable Object receiver() {
     return receiver;
   }
 
-  /** The original ones. */
+  @Override
   public @Nullable Object[] arguments() {
     return arguments == null ? NO_ARGUMENTS : arguments;
   }
@@ -510,7 +528,7 @@ public final class Call {
     return entrance.awaitedPermit;
   }
 
-  /** For {@link Operation#beforeAttempt}: when the attempt was let in. */
+  @Override
   public long admittedAt() {
     return attempt.justStartedAt(guard, plan);
   }
@@ -527,12 +545,13 @@ public final class Call {
 
   /** The same as {@link #slowAt}, put off for as long as the request's body has kept moving. */
   public long latestSlowAt() {
-    return Math.max(attempt.slowAt, Environment.after(operation.movedAt(), plan.slowNanos));
+    return Math.max(
+        attempt.slowAt, Environment.after(Operations.remote(operation).movedAt(), plan.slowNanos));
   }
 
   /** The same as {@link #deadline}, put off likewise, but never past that of an outer call. */
   public long latestDeadline() {
-    long moved = operation.movedAt();
+    long moved = Operations.remote(operation).movedAt();
     return moved == Long.MIN_VALUE
         ? attempt.deadline
         : Math.max(
@@ -544,7 +563,7 @@ public final class Call {
     return attempt.holds(bulkhead);
   }
 
-  /** Those that have ended, with the client's own re-sends. */
+  @Override
   public int attempts() {
     return attempts;
   }
@@ -553,40 +572,67 @@ public final class Call {
     return spentRetries;
   }
 
+  @Override
   public Verdict verdict() {
     return verdict;
   }
 
+  @Override
   public @Nullable Object result() {
     return result;
   }
 
+  @Override
   public @Nullable Throwable thrown() {
     if (unspokenRejection != null) {
       fail(
-          operation.asRuleThrows(
-              plan.rule, operation.rejection(guard.saysRejected(unspokenRejection))));
+          Operations.code(operation)
+              .asRuleThrows(plan.rule, operation.rejection(guard.saysRejected(unspokenRejection))));
     }
     return thrown;
   }
 
-  /** Whether it was turned away before any attempt. */
-  public boolean wasRejected() {
-    return rejected;
+  @Override
+  public @Nullable Refusal refusal() {
+    return refusal;
   }
 
-  /** Whether that was for the reason that {@link Operation#holdBack} gave. */
-  public boolean wasHeldBack() {
-    return entrance.heldBack;
+  @Override
+  public Rule rule() {
+    return plan.rule;
   }
 
-  /** Whether the rate limiter has turned an attempt away. */
-  public boolean wasRateLimited() {
-    return entrance.rateLimited;
+  @Override
+  public long timeoutNanos() {
+    return plan.timeoutNanos;
   }
 
-  /** Whether the outcome is other than what the body last returned or threw. */
+  @Override
+  public long idleNanos() {
+    return plan.idleNanos;
+  }
+
+  @Override
+  public long stopsAt() {
+    return plan.timeoutNanos == Environment.NEVER ? deadline() : latestDeadline();
+  }
+
+  @Override
   public boolean isReplaced() {
     return replaced;
+  }
+
+  /**
+   * A stream keeps its permit until it ends, and a failure after its first answer counts by itself.
+   */
+  private void holdUntilEnd(OpenStream stream, Runnable permit) {
+    stream.onEnd(
+        failure -> {
+          permit.run();
+          if (failure != null && operation.judge(plan.rule, null, failure) == Verdict.FAILURE) {
+            guard.counters.add(Count.FAILED);
+            guard.recordLateFailure(operation.describe(null, failure));
+          }
+        });
   }
 }

@@ -1,13 +1,18 @@
 package dev.resilience.agent.guard;
 
 import dev.resilience.agent.guard.AdmissionWait.Decision;
-import dev.resilience.agent.guard.Operation.Admission;
-import dev.resilience.agent.policy.Durations;
 import dev.resilience.agent.policy.breaker.CircuitBreaker;
 import dev.resilience.agent.policy.breaker.State;
 import dev.resilience.agent.policy.breaker.Ticket;
 import dev.resilience.agent.policy.bulkhead.Bulkhead;
 import dev.resilience.agent.policy.ratelimit.RateLimiter;
+import dev.resilience.agent.runtime.Durations;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.Admission;
+import dev.resilience.agent.spi.ApplicationCode;
+import dev.resilience.agent.spi.MultiPart;
+import dev.resilience.agent.spi.PatientCaller;
+import dev.resilience.agent.spi.Refusal;
 import dev.resilience.rules.InjectSettings;
 import dev.resilience.rules.Rule;
 import java.util.Objects;
@@ -53,7 +58,6 @@ final class Entrance {
   long waitNanos;
   @Nullable CompletableFuture<Void> awaitedPermit;
   boolean heldBack;
-  boolean rateLimited;
 
   Entrance(Call call, Attempt attempt) {
     this.call = call;
@@ -66,7 +70,6 @@ final class Entrance {
     }
     permitHeldOutside = false;
     heldBack = false;
-    rateLimited = false;
     isAsync = false;
     probing = false;
   }
@@ -140,7 +143,10 @@ final class Entrance {
   /** Asks for an attempt to be let in, at first and after each {@link Step#WAIT}. */
   Step admit() {
     if (stage == Stage.BREAKER) {
-      Opening opening = call.shadow ? null : call.operation.takeOpening();
+      PausedAttempt opening =
+          call.shadow || !(call.operation instanceof MultiPart)
+              ? null
+              : (PausedAttempt) ((MultiPart) call.operation).resume();
       Step resumed = opening == null ? null : resume(opening);
       if (resumed != null) {
         return resumed;
@@ -173,13 +179,12 @@ final class Entrance {
   }
 
   /** Goes on where an earlier part of the call stopped. Null if it has to be let in afresh. */
-  private @Nullable Step resume(Opening opening) {
+  private @Nullable Step resume(PausedAttempt opening) {
     if (opening.guard != call.guard) {
       opening.release();
       return null;
     }
     if (opening.hasFailed()) {
-      heldBack = opening.heldBack;
       return call.resumeFailed(opening);
     }
     Attempt held = opening.claim();
@@ -215,7 +220,7 @@ final class Entrance {
   private Step passBreaker() {
     probing = false;
     if (call.plan.hasFallback && call.attempts == 0 && !call.shadow && !hedge) {
-      String reason = call.operation.holdBack(call);
+      String reason = Operations.answers(call.operation).reasonToDivert(call);
       if (reason != null) {
         heldBack = true;
         return reject(reason);
@@ -260,7 +265,6 @@ final class Entrance {
   private Step passLimiter(RateLimiter limiter) {
     long wait = limiter.reserve(patience(call.plan.limiterWaitNanos));
     if (wait < 0) {
-      rateLimited = true;
       countRejection(Count.REJECTED_RATE);
       return reject(
           "rate limit of "
@@ -348,7 +352,7 @@ final class Entrance {
       attempt.release(call.guard);
       return admitAnyway(null); // Every thread that needs the class would wait as well.
     }
-    MessageInHand message = call.shadow ? null : MessageInHand.current();
+    PatientCaller message = call.shadow ? null : PatientCaller.current();
     if (message != null) {
       message.extendDeadline();
     }
@@ -372,7 +376,7 @@ final class Entrance {
     }
     if (decision != Decision.REJECT) {
       call.count(decision == Decision.WAIT ? Count.WAITED : Count.LET_THROUGH);
-      return call.shadow ? call.wouldNotRunNow(reason) : letThrough(cause);
+      return call.shadow ? call.wouldNotRunNow(refusalOf(cause), reason) : letThrough(cause);
     }
     // A write that is held back must not overtake those in the queue, wherever it comes from.
     if (call.attempts == 0 && !heldBack && call.isInStaticInitializer()) {
@@ -384,7 +388,7 @@ final class Entrance {
     if (cause == Count.REJECTED_OPEN && probing && call.plan.breaker != null) {
       call.plan.breaker.countRejection();
     }
-    return call.refused(reason);
+    return call.refused(refusalOf(cause), reason);
   }
 
   /** A call that waits for the bulkhead keeps its rate permit, until the circuit opens. */
@@ -447,8 +451,11 @@ final class Entrance {
   private boolean mayStopEarly() {
     Rule rule = call.plan.rule;
     boolean watchesForHangs = call.plan.slowNanos != Environment.NEVER;
-    return (rule.timeout != null || (watchesForHangs && !call.operation.runsApplicationCode()))
-        && call.operation.mayHedge(call.arguments(), rule.retry != null && rule.retry.idempotent);
+    return (rule.timeout != null
+            || (watchesForHangs && !(call.operation instanceof ApplicationCode)))
+        && call.operation
+            .repeatableAtOnce(call.arguments())
+            .allows(rule.retry != null && rule.retry.idempotent);
   }
 
   /** The delay is part of the attempt, so it wakes for the slow threshold and the deadline. */
@@ -474,11 +481,15 @@ final class Entrance {
     }
     if (fault == null && inject.status != null) {
       try {
-        answer = call.operation.injectedStatus(call, inject.status);
+        answer = Operations.remote(call.operation).injectedStatus(call, inject.status);
       } catch (Throwable thrownForStatus) {
         fault = thrownForStatus;
       }
     }
     return call.injected(answer, fault);
+  }
+
+  private static Refusal refusalOf(@Nullable Count cause) {
+    return cause == null ? Refusal.DIVERTED : AdmissionWait.awaitedAfter(cause);
   }
 }

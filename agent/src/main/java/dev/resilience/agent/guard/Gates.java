@@ -1,8 +1,8 @@
 package dev.resilience.agent.guard;
 
-import dev.resilience.agent.policy.Durations;
 import dev.resilience.agent.policy.breaker.CircuitBreaker;
 import dev.resilience.agent.policy.breaker.State;
+import dev.resilience.agent.runtime.Durations;
 import dev.resilience.rules.Rule;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;

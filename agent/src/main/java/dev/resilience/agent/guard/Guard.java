@@ -1,15 +1,23 @@
 package dev.resilience.agent.guard;
 
-import dev.resilience.agent.policy.Durations;
 import dev.resilience.agent.policy.breaker.BreakerListener;
 import dev.resilience.agent.policy.breaker.CircuitBreaker;
 import dev.resilience.agent.policy.breaker.State;
 import dev.resilience.agent.policy.breaker.Transition;
+import dev.resilience.agent.runtime.Durations;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.runtime.LastGood;
+import dev.resilience.agent.spi.GuardView;
+import dev.resilience.agent.spi.LimitsView;
+import dev.resilience.agent.spi.Verdict;
+import dev.resilience.agent.spi.WaitingList;
 import dev.resilience.rules.LogSettings.Level;
 import dev.resilience.rules.Rule;
+import java.util.concurrent.Executor;
+import java.util.function.LongConsumer;
 
 /** One rule's policies and counts for one target. It lives across reloads. */
-public final class Guard implements BreakerListener {
+public final class Guard implements GuardView, BreakerListener {
   public final Environment environment;
 
   /** The rule's. */
@@ -24,13 +32,12 @@ public final class Guard implements BreakerListener {
   public final Counters wouldHave = new Counters();
 
   public final Traffic traffic = new Traffic();
-  public final Waiters waiters = new Waiters();
+  public final Waiters waiters = new Waiters(this);
   public final Recovery recovery;
   public final Transitions transitions;
   public final FallbackGate fallbackGate = new FallbackGate();
 
-  /** The rule's, for {@code lastGood} answers that hold none of the application's objects. */
-  public final LastGood answers;
+  private final LastGood answers;
 
   final HungCalls hungCalls = new HungCalls();
   final HungCalls hungBorrows = new HungCalls();
@@ -62,6 +69,71 @@ public final class Guard implements BreakerListener {
     return plan;
   }
 
+  @Override
+  public Rule rule() {
+    return plan.rule;
+  }
+
+  @Override
+  public Environment environment() {
+    return environment;
+  }
+
+  @Override
+  public LimitsView limits() {
+    return plan;
+  }
+
+  @Override
+  public WaitingList waitingList() {
+    return waiters;
+  }
+
+  @Override
+  public LastGood answers() {
+    return answers;
+  }
+
+  @Override
+  public boolean isCircuitClosed() {
+    CircuitBreaker breaker = plan.breaker;
+    return breaker == null || breaker.state() == State.CLOSED;
+  }
+
+  @Override
+  public long medianNanos() {
+    Histogram healthy = traffic.latency(Verdict.HEALTHY);
+    return healthy == null ? 0 : Math.max(0, Histogram.quantileNanos(healthy.counts(), 0.5));
+  }
+
+  @Override
+  public LongConsumer startUpload() {
+    int mark = traffic.startUpload();
+    return nanos -> traffic.endUpload(mark, nanos);
+  }
+
+  /**
+   * Runs the attempts of the rule's async calls. Only other attempts of that rule can delay one.
+   */
+  public Executor attempts() {
+    return environment.tasks.group("attempts of ".concat(name));
+  }
+
+  /** Runs the rule's fallbacks. Only other fallbacks of that rule can delay one. */
+  public Executor fallbacks() {
+    return environment.tasks.group("fallbacks of ".concat(name));
+  }
+
+  /** Stops the rule's calls and delivers their outcomes, which runs their callers' callbacks. */
+  public Executor outcomes() {
+    return environment.tasks.group("outcomes of ".concat(name));
+  }
+
+  @Override
+  public void onWorker(Runnable task) {
+    outcomes().execute(task);
+  }
+
   void configure(Rule rule, Shared shared) {
     plan = new Plan(this, rule, plan, shared);
     if (rule.circuitBreaker == null) {
@@ -69,7 +141,7 @@ public final class Guard implements BreakerListener {
     }
   }
 
-  /** Whether it has been evicted, or its rule removed. Calls in flight still end here. */
+  @Override
   public boolean isRetired() {
     return retired;
   }
@@ -100,7 +172,7 @@ public final class Guard implements BreakerListener {
     traffic.tick(activitySeen, nanosSinceLastTick);
   }
 
-  /** Counts a stall that came after its call was recorded, as a failure of its own. */
+  @Override
   public void recordStall() {
     counters.add(Count.TIMEOUTS);
     recordLateFailure("idle timeout");
@@ -113,7 +185,7 @@ public final class Guard implements BreakerListener {
     }
   }
 
-  /** Whether its breaker has opened after this time. */
+  @Override
   public boolean hasOpenedSince(long time) {
     return openedAt > time;
   }
@@ -135,10 +207,10 @@ public final class Guard implements BreakerListener {
             : transition.toString();
     Level level =
         transition.routine ? Level.DEBUG : transition.to == State.OPEN ? Level.WARN : Level.INFO;
-    environment.events.emit(new Event(level, "transition", name, target, text, transition));
+    environment.events.emit(new TransitionEvent(level, this, text, transition));
   }
 
-  /** The message of an exception from this guard. */
+  @Override
   public String says(String what) {
     return preamble.concat(what);
   }
@@ -147,6 +219,7 @@ public final class Guard implements BreakerListener {
     return says("rejected the call: ".concat(reason));
   }
 
+  @Override
   public String saysStalled(long nanos) {
     return says("stopped the call: idle timeout of " + Durations.text(nanos) + " passed");
   }

@@ -2,6 +2,7 @@ package dev.resilience.agent.guard;
 
 import dev.resilience.agent.policy.breaker.CircuitBreaker;
 import dev.resilience.agent.policy.breaker.Snapshot;
+import dev.resilience.agent.runtime.HeapBudget;
 import dev.resilience.rules.BreakerSettings;
 import dev.resilience.rules.Rule;
 import java.util.Set;

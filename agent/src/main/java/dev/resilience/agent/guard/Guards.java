@@ -1,5 +1,8 @@
 package dev.resilience.agent.guard;
 
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.runtime.Event;
+import dev.resilience.agent.runtime.LastGood;
 import dev.resilience.rules.LogSettings.Level;
 import dev.resilience.rules.Rule;
 import java.util.Collection;
@@ -14,6 +17,7 @@ final class Guards {
   private final Map<String, Guard> byTarget = new ConcurrentHashMap<>();
   private final Environment environment;
   private final Shared shared;
+  private final GuardBudget budget;
   private final LastGood answers = new LastGood();
   private Rule rule;
   private boolean retired;
@@ -24,7 +28,8 @@ final class Guards {
   /** Whether a class has been woven for the rule. */
   volatile boolean woven;
 
-  Guards(Environment environment, Shared shared, Rule rule) {
+  Guards(Environment environment, Shared shared, GuardBudget budget, Rule rule) {
+    this.budget = budget;
     this.environment = environment;
     this.shared = shared;
     this.rule = rule;
@@ -35,7 +40,7 @@ final class Guards {
     if (guard == null) {
       guard = create(key);
       if (byTarget.size() > 1) {
-        environment.guardBudget.enforce();
+        budget.enforce();
       }
     }
     return guard;
@@ -57,7 +62,7 @@ final class Guards {
       if (retired) {
         guard.retire();
       } else {
-        environment.guardBudget.add(this);
+        budget.add(this);
       }
       byTarget.put(key, guard);
       bytes = bytes + GuardBudget.sizeOf(guard);
@@ -117,7 +122,7 @@ final class Guards {
 
   synchronized void retire() {
     retired = true;
-    environment.guardBudget.remove(this);
+    budget.remove(this);
     for (Guard guard : byTarget.values()) {
       guard.retire();
     }

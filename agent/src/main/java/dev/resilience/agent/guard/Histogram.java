@@ -1,5 +1,6 @@
 package dev.resilience.agent.guard;
 
+import dev.resilience.agent.runtime.HeapBudget;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReferenceArray;

@@ -1,7 +1,8 @@
 package dev.resilience.agent.guard;
 
-import dev.resilience.agent.policy.Durations;
 import dev.resilience.agent.policy.bulkhead.Bulkhead;
+import dev.resilience.agent.runtime.Durations;
+import dev.resilience.agent.runtime.Environment;
 import dev.resilience.rules.BreakerSettings;
 import java.util.concurrent.atomic.AtomicInteger;
 

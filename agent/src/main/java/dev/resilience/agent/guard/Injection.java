@@ -1,23 +1,13 @@
 package dev.resilience.agent.guard;
 
+import dev.resilience.agent.spi.Injected;
+import dev.resilience.agent.spi.WovenMethod;
 import dev.resilience.rules.InjectSettings;
-import java.util.Arrays;
-import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /** The fault that a drill puts in place of a target's answer. */
 final class Injection {
-  /** These are judged by their SQLState. With none, the fault would pass for a healthy answer. */
-  private static final List<String> STATELESS_SQL =
-      Arrays.asList(
-          "java.sql.SQLException",
-          "java.sql.SQLTransientException",
-          "java.sql.SQLNonTransientException",
-          "java.sql.SQLTransientConnectionException",
-          "java.sql.SQLNonTransientConnectionException");
-
-  private static final String LOST_CONNECTION = "08006";
 
   private Injection() {}
 
@@ -27,14 +17,15 @@ final class Injection {
 
   /** The injected exception, or null, after a warning, if the call cannot throw it. */
   static @Nullable Throwable exception(Call call, String className) {
-    Reentry method = call.operation().reentry;
+    WovenMethod method = call.operation().woven;
     String problem;
     try {
       Class<? extends Throwable> type = load(className, method).asSubclass(Throwable.class);
       if (RuntimeException.class.isAssignableFrom(type)
           || Error.class.isAssignableFrom(type)
           || call.operation().mayThrow(type)) {
-        Throwable fault = instantiate(type, call.guard().says("injected this fault"));
+        Throwable fault =
+            call.operation().injectedException(type, call.guard().says("injected this fault"));
         fault.addSuppressed(new Injected());
         return fault;
       }
@@ -48,24 +39,12 @@ final class Injection {
     return null;
   }
 
-  private static Class<?> load(String className, Reentry method) throws ClassNotFoundException {
+  private static Class<?> load(String className, WovenMethod method) throws ClassNotFoundException {
     ClassLoader loader = method.type().getClassLoader();
     try {
       return Class.forName(className, false, loader);
     } catch (ClassNotFoundException e) {
       return Class.forName(className, false, Thread.currentThread().getContextClassLoader());
-    }
-  }
-
-  private static Throwable instantiate(Class<? extends Throwable> type, String message)
-      throws ReflectiveOperationException {
-    if (STATELESS_SQL.contains(type.getName())) {
-      return type.getConstructor(String.class, String.class).newInstance(message, LOST_CONNECTION);
-    }
-    try {
-      return type.getConstructor(String.class).newInstance(message);
-    } catch (NoSuchMethodException e) {
-      return type.getConstructor().newInstance();
     }
   }
 }

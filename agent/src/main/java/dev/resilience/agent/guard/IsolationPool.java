@@ -1,5 +1,7 @@
 package dev.resilience.agent.guard;
 
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.runtime.Threads;
 import dev.resilience.rules.ThreadPoolSettings;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;

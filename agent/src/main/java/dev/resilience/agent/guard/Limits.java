@@ -1,9 +1,10 @@
 package dev.resilience.agent.guard;
 
-import dev.resilience.agent.policy.Clock;
 import dev.resilience.agent.policy.bulkhead.AdaptiveLimit;
 import dev.resilience.agent.policy.bulkhead.Bulkhead;
 import dev.resilience.agent.policy.bulkhead.TargetWatch;
+import dev.resilience.agent.runtime.Clock;
+import dev.resilience.agent.runtime.Environment;
 import dev.resilience.rules.BulkheadSettings;
 import org.jspecify.annotations.Nullable;
 

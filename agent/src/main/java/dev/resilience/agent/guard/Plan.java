@@ -5,6 +5,8 @@ import dev.resilience.agent.policy.bulkhead.AdaptiveLimit;
 import dev.resilience.agent.policy.ratelimit.RateLimiter;
 import dev.resilience.agent.policy.retry.RetryBudget;
 import dev.resilience.agent.policy.shed.CpuShedding;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.LimitsView;
 import dev.resilience.rules.BreakerSettings;
 import dev.resilience.rules.BulkheadSettings;
 import dev.resilience.rules.RateLimiterSettings;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * A rule's settings joined to one guard's state. Immutable: a reload makes a new plan that takes
  * over the state, and a call keeps the plan that it began with.
  */
-public final class Plan {
+public final class Plan implements LimitsView {
   public final Rule rule;
   public final @Nullable CircuitBreaker breaker;
   public final @Nullable Limits bulkhead;
@@ -135,5 +137,25 @@ public final class Plan {
       return null;
     }
     return kept != null ? kept : new RetryBudget(guard.environment.clock, guard.counters::calls);
+  }
+
+  @Override
+  public int maxConcurrentCalls() {
+    return bulkhead == null ? Integer.MAX_VALUE : bulkhead.calls.limit();
+  }
+
+  @Override
+  public boolean isBulkheadFull() {
+    return bulkhead != null && bulkhead.calls.inUse() >= bulkhead.calls.limit();
+  }
+
+  @Override
+  public long reservePermit() {
+    return limiter == null ? 0 : limiter.reserve(limiterWaitNanos);
+  }
+
+  @Override
+  public long nanosUntilPermit() {
+    return limiter == null ? 0 : limiter.nanosUntilPermit();
   }
 }

@@ -1,9 +1,10 @@
 package dev.resilience.agent.guard;
 
-import dev.resilience.agent.policy.Clock;
 import dev.resilience.agent.policy.breaker.State;
 import dev.resilience.agent.policy.breaker.Transition;
 import dev.resilience.agent.policy.shed.RampUp;
+import dev.resilience.agent.runtime.Clock;
+import dev.resilience.agent.runtime.Environment;
 import dev.resilience.rules.BreakerSettings;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -16,8 +17,8 @@ public final class Recovery {
   /** The ramp-up that the breaker asked for when it last closed. */
   private volatile long autoRampUpNanos;
 
-  /** Where the last failed HTTP call went, for a health check that is only a path. */
-  private volatile @Nullable String origin;
+  /** A health check that is only a path, on the server that the last failed call went to. */
+  private volatile @Nullable String checkOnLastServer;
 
   /** Set when the check cannot tell, so that a mistake in it never keeps a breaker open. */
   private volatile boolean probedByUsers;
@@ -47,19 +48,19 @@ public final class Recovery {
             : settings.rampUp == null ? autoRampUpNanos : Environment.nanos(settings.rampUp));
   }
 
-  void failedAt(@Nullable String schemeAndTarget) {
-    origin = schemeAndTarget;
+  void failedAt(@Nullable String address) {
+    checkOnLastServer = address;
   }
 
   /** What to probe in place of users' calls; null if those are the probes. */
   public @Nullable URI healthCheck(Plan plan) {
     URI check = plan.healthCheck;
-    String known = origin;
+    String known = checkOnLastServer;
     if (check == null || probedByUsers) {
       return null;
     }
     try {
-      return check.isAbsolute() ? check : known == null ? null : new URI(known + check);
+      return check.isAbsolute() ? check : known == null ? null : new URI(known);
     } catch (URISyntaxException oddHost) {
       return null;
     }

@@ -2,6 +2,11 @@ package dev.resilience.agent.guard;
 
 import dev.resilience.agent.policy.breaker.State;
 import dev.resilience.agent.policy.retry.Backoff;
+import dev.resilience.agent.runtime.Causes;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.Admission;
+import dev.resilience.agent.spi.Operation;
+import dev.resilience.agent.spi.Rejected;
 import dev.resilience.rules.RetrySettings;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.schema.RetryKeys;
@@ -27,11 +32,11 @@ final class Retries {
             && (Causes.include(thrown, Rejected.class)
                 || Causes.includeAny(thrown, retry.ignoreExceptions)))
         || Thread.currentThread().isInterrupted()
-        || !operation.mayRepeat(call, retry.idempotent)) {
+        || !operation.repeatable(call).allows(retry.idempotent)) {
       return NO;
     }
     Plan plan = call.plan();
-    long retryAfter = operation.retryAfterNanos(call.result(), thrown);
+    long retryAfter = Operations.remote(operation).retryAfterNanos(call.result(), thrown);
     if (call.attempts() >= retry.maxAttempts
         || (plan.breaker != null && plan.breaker.state() == State.OPEN)
         || retryAfter > Environment.nanos(retry.exponentialMaxWaitDuration)) {
@@ -41,7 +46,7 @@ final class Retries {
         Math.max(
             retryAfter,
             Backoff.nanos(retry, call.attempts(), previousWait, ThreadLocalRandom.current()));
-    if (operation.admission() == Operation.Admission.INSIDE_LOCK) {
+    if (operation.admission() == Admission.INSIDE_LOCK) {
       wait = 0;
     }
     if (outerDeadline != Environment.NEVER
@@ -54,7 +59,7 @@ final class Retries {
   /** Whether a call that has failed could run again without repeating an effect. */
   static boolean isSafe(Call call) {
     RetrySettings retry = call.plan().rule.retry;
-    return call.operation().mayRepeat(call, retry != null && retry.idempotent);
+    return call.operation().repeatable(call).allows(retry != null && retry.idempotent);
   }
 
   /** Takes one retry or hedge from the guard's budget, if it has one left. */

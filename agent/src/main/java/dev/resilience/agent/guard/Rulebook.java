@@ -1,5 +1,10 @@
 package dev.resilience.agent.guard;
 
+import dev.resilience.agent.guard.drive.LostCalls;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.runtime.HeapBudget;
+import dev.resilience.agent.spi.ActiveRules;
+import dev.resilience.agent.spi.RulebookView;
 import dev.resilience.rules.Rule;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -10,13 +15,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Holds the rules in force, and carries their guards' state from one file to the next. */
-public final class Rulebook {
+public final class Rulebook extends RulebookView {
   private static final long SECOND = 1_000_000_000;
 
-  public final Environment environment;
   private final Shared shared;
-  private volatile ActiveRules current =
-      new ActiveRules(Collections.emptyList(), Collections.emptyList());
+  private final GuardBudget budget;
+  private volatile List<GuardedRule> rules = Collections.emptyList();
 
   /** The ticking thread's alone. */
   private long lastSecondAt;
@@ -24,31 +28,38 @@ public final class Rulebook {
   private @Nullable ProcessCpu cpu;
 
   public Rulebook(Environment environment) {
-    this.environment = environment;
-    this.shared = new Shared(environment.clock);
+    this(environment, HeapBudget.GUARDS.bytes);
   }
 
-  public ActiveRules current() {
-    return current;
+  Rulebook(Environment environment, long bytesForGuards) {
+    super(environment);
+    shared = new Shared(environment.clock);
+    budget = new GuardBudget(bytesForGuards);
+  }
+
+  /** The rules in force with their guards, in the order of the file. */
+  public List<GuardedRule> rules() {
+    return rules;
   }
 
   /** A rule keeps its guards for as long as it keeps its name. */
   public synchronized void apply(List<Rule> rules, List<Path> fallbackJars) {
     Map<String, Guards> previous = new HashMap<>();
-    for (ActiveRule active : current.all) {
+    for (GuardedRule active : this.rules) {
       previous.put(active.rule.name, active.guards);
     }
-    List<ActiveRule> next = new ArrayList<>();
+    List<GuardedRule> next = new ArrayList<>();
     for (Rule rule : rules) {
       Guards guards = previous.get(rule.name);
       if (guards != null && guards.tryConfigure(rule)) {
         previous.remove(rule.name);
       } else {
-        guards = new Guards(environment, shared, rule);
+        guards = new Guards(environment, shared, budget, rule);
       }
-      next.add(new ActiveRule(rule, next.size(), guards));
+      next.add(new GuardedRule(rule, next.size(), guards));
     }
-    current = new ActiveRules(next, fallbackJars);
+    this.rules = Collections.unmodifiableList(next);
+    putInForce(new ActiveRules(next, fallbackJars));
     for (Guards gone : previous.values()) {
       gone.retire();
     }
@@ -62,7 +73,7 @@ public final class Rulebook {
   /** Every guard, in the order of the rules. */
   public List<Guard> guards() {
     List<Guard> guards = new ArrayList<>();
-    for (ActiveRule active : current.all) {
+    for (GuardedRule active : this.rules) {
       guards.addAll(active.guards());
     }
     return guards;
@@ -70,6 +81,7 @@ public final class Rulebook {
 
   /** Does what time alone brings about. Call several times a second, from one thread. */
   public void tick() {
+    budget.enforce();
     double load = -1;
     for (Guard guard : guards()) {
       Plan plan = guard.plan();
@@ -87,10 +99,10 @@ public final class Rulebook {
     }
     long now = environment.now();
     if (now - lastSecondAt >= SECOND) {
-      for (ActiveRule active : current.all) {
+      for (GuardedRule active : this.rules) {
         active.guards.tick(now, now - lastSecondAt);
       }
-      environment.lostCalls.sweep();
+      LostCalls.ALL.sweep();
       lastSecondAt = now;
     }
   }

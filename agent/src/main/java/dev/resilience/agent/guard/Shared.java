@@ -1,7 +1,7 @@
 package dev.resilience.agent.guard;
 
-import dev.resilience.agent.policy.Clock;
 import dev.resilience.agent.policy.ratelimit.RateLimiter;
+import dev.resilience.agent.runtime.Clock;
 import dev.resilience.rules.BulkheadSettings;
 import dev.resilience.rules.RateLimiterSettings;
 import dev.resilience.rules.Rule;

@@ -1,5 +1,7 @@
 package dev.resilience.agent.guard;
 
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.Verdict;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReferenceArray;

@@ -1,42 +1,31 @@
 package dev.resilience.agent.guard;
 
+import dev.resilience.agent.runtime.Event;
+import dev.resilience.agent.spi.PatientCaller;
+import dev.resilience.agent.spi.Refusal;
+import dev.resilience.agent.spi.WaitingList;
 import dev.resilience.rules.LogSettings.Level;
+import dev.resilience.rules.Rule;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The calls and message consumers that wait for one guard, where they would have been rejected. */
-public final class Waiters {
+public final class Waiters implements WaitingList {
   private static final long LOG_INTERVAL_NANOS = 60_000_000_000L;
 
   /** How long one consumer has, to take a message and make its call, before another may try. */
   private static final long TURN_NANOS = 500_000_000;
 
-  /** What a waiter waits for. */
-  enum Awaited {
-    CIRCUIT("the circuit to close"),
-    RAMP_UP("the circuit to ramp up"),
-    BULKHEAD("room in the bulkhead"),
-    RATE_LIMIT("a permit of the rate limit"),
-    CPU("spare CPU");
-
-    final String words;
-
-    Awaited(String words) {
-      this.words = words;
-    }
-  }
-
   /** One call or consumer that waits. */
   public static final class Waiter {
     private final String who;
     private final boolean isConsumer;
-    private volatile Awaited awaited = Awaited.CIRCUIT;
+    private volatile Refusal awaited = Refusal.CIRCUIT;
 
     /** When the wait began, by {@link Environment#now}. */
     public final long since;
@@ -50,17 +39,22 @@ public final class Waiters {
     /** Says who waits for what. It holds a thread's name, which is the application's text. */
     @Override
     public String toString() {
-      return who + " waits for " + awaited.words;
+      return who + " waits for " + words(awaited);
     }
   }
 
-  private final Set<Waiter> waiting = ConcurrentHashMap.newKeySet();
+  private final Guard guard;
+  private final Map<Object, Waiter> waiting = new ConcurrentHashMap<>();
 
   /** When each kind of wait was last logged. The monitor guards this and the turn. */
   private final Map<String, Long> loggedAt = new HashMap<>();
 
   private @Nullable Object turnHolder;
   private long turnEndsAt;
+
+  Waiters(Guard guard) {
+    this.guard = guard;
+  }
 
   /** How many wait now. */
   public int count() {
@@ -69,32 +63,83 @@ public final class Waiters {
 
   /** Those that wait now, the longest first. */
   public List<Waiter> list() {
-    List<Waiter> all = new ArrayList<>(waiting);
+    List<Waiter> all = new ArrayList<>(waiting.values());
     all.sort(Comparator.comparingLong(waiter -> waiter.since));
     return all;
   }
 
   /** Adds the waiter, or changes what it waits for. */
-  void add(Guard guard, Waiter waiter, Awaited awaited) {
+  void add(Object caller, Waiter waiter, Refusal awaited) {
     boolean changed = waiter.awaited != awaited;
     waiter.awaited = awaited;
-    if ((waiting.add(waiter) || changed) && isNews(guard, waiter)) {
+    if ((waiting.put(caller, waiter) == null || changed) && isNews(waiter)) {
       String advice =
           waiter.isConsumer
               ? "; if the consumer can do without this dependency, set waitWhileOpen: false under"
                   + " the rule's circuitBreaker"
               : "";
-      Level level = awaited == Awaited.CIRCUIT ? Level.WARN : Level.INFO;
-      guard.environment.events.emit(Event.of(level, "waiting", guard, waiter + advice));
+      Level level = awaited == Refusal.CIRCUIT ? Level.WARN : Level.INFO;
+      guard.environment.events.emit(
+          Event.of(level, "waiting", guard.name, guard.target, waiter + advice));
     }
   }
 
-  void remove(Waiter waiter) {
-    waiting.remove(waiter);
+  @Override
+  public void remove(Object caller) {
+    waiting.remove(caller);
+  }
+
+  @Override
+  public long limitNanos() {
+    Rule rule = guard.rule();
+    return AdmissionWait.isEnforced(rule) && rule.fallback.isEmpty()
+        ? PatientCaller.waitLimitNanos(rule, true)
+        : 0;
+  }
+
+  @Override
+  public boolean mustWait(Object caller, String who, boolean needsRatePermit) {
+    if (guard.isRetired() || limitNanos() == 0) {
+      return false;
+    }
+    Plan plan = guard.plan();
+    boolean isShut =
+        plan.rule.mode == Rule.Mode.FORCED_OPEN
+            || (!guard.isCircuitClosed() && !takeProbe(caller, plan));
+    if (!isShut && !(needsRatePermit && plan.nanosUntilPermit() > 0)) {
+      return false;
+    }
+    Waiter listed = waiting.get(caller);
+    add(
+        caller,
+        listed != null ? listed : new Waiter(who, true, guard.environment.now()),
+        isShut ? Refusal.CIRCUIT : Refusal.RATE_LIMIT);
+    return true;
+  }
+
+  private boolean takeProbe(Object caller, Plan plan) {
+    return guard.recovery.healthCheck(plan) == null
+        && (plan.breaker == null || plan.breaker.nanosUntilProbe() == 0)
+        && takeTurn(caller, guard.environment.now());
+  }
+
+  private static String words(Refusal awaited) {
+    switch (awaited) {
+      case RAMP_UP:
+        return "the circuit to ramp up";
+      case BULKHEAD:
+        return "room in the bulkhead";
+      case RATE_LIMIT:
+        return "a permit of the rate limit";
+      case CPU:
+        return "spare CPU";
+      default:
+        return "the circuit to close";
+    }
   }
 
   /** Each kind of wait is logged once a minute, and again in the next outage. */
-  private synchronized boolean isNews(Guard guard, Waiter waiter) {
+  private synchronized boolean isNews(Waiter waiter) {
     long now = guard.environment.now();
     String kind = waiter.awaited + " " + waiter.isConsumer;
     Long last = loggedAt.get(kind);
@@ -107,11 +152,11 @@ public final class Waiters {
 
   /** Has the waits of the next outage logged, however soon it comes. */
   synchronized void circuitClosed() {
-    loggedAt.keySet().removeIf(kind -> kind.startsWith(Awaited.CIRCUIT.name()));
+    loggedAt.keySet().removeIf(kind -> kind.startsWith(Refusal.CIRCUIT.name()));
   }
 
   /** Lets one consumer at a time take a message for a probe that is due. */
-  synchronized boolean takeTurn(Object consumer, long now) {
+  private synchronized boolean takeTurn(Object consumer, long now) {
     if (turnHolder != consumer && now < turnEndsAt) {
       return false;
     }

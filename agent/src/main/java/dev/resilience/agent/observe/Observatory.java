@@ -1,11 +1,11 @@
 package dev.resilience.agent.observe;
 
-import dev.resilience.agent.guard.Part;
 import dev.resilience.agent.guard.Rulebook;
 import dev.resilience.agent.observe.admin.AdminServer;
 import dev.resilience.agent.observe.metrics.Meters;
 import dev.resilience.agent.observe.otlp.OtlpPush;
 import dev.resilience.agent.observe.view.Journal;
+import dev.resilience.agent.runtime.Part;
 import dev.resilience.rules.RulesFile;
 import org.jspecify.annotations.Nullable;
 

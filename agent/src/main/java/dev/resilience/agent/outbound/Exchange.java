@@ -1,6 +1,6 @@
 package dev.resilience.agent.outbound;
 
-import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.runtime.Environment;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
 import java.io.Closeable;

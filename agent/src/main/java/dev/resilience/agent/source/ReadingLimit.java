@@ -1,6 +1,6 @@
 package dev.resilience.agent.source;
 
-import dev.resilience.agent.guard.HeapBudget;
+import dev.resilience.agent.runtime.HeapBudget;
 
 /** How many bytes of the application's heap the reading of a rules file may take. */
 public final class ReadingLimit {

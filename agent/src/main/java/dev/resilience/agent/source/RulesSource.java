@@ -1,6 +1,6 @@
 package dev.resilience.agent.source;
 
-import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.runtime.Environment;
 import dev.resilience.rules.RulesFile;
 import dev.resilience.rules.read.InvalidRulesException;
 import java.nio.file.Paths;

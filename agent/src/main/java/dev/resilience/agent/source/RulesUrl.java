@@ -1,9 +1,9 @@
 package dev.resilience.agent.source;
 
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.Event;
 import dev.resilience.agent.outbound.Exchange;
 import dev.resilience.agent.outbound.Reply;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.runtime.Event;
 import dev.resilience.rules.LogSettings.Level;
 import dev.resilience.rules.RulesFile;
 import dev.resilience.rules.Secret;
@@ -210,7 +210,7 @@ public final class RulesUrl implements RulesSource {
     try {
       URI url = checkedUrl();
       FutureTask<Reply> reply = new FutureTask<>(() -> fetch(url, known));
-      environment.threads.aborts.execute(reply);
+      environment.tasks.aborts().execute(reply);
       return reply;
     } catch (InvalidRulesException refusedAtStart) {
       nextPollAt = Environment.NEVER;

@@ -2,7 +2,7 @@ package dev.resilience.agent.weave;
 
 import dev.resilience.agent.boot.ClassFiles;
 import dev.resilience.agent.boot.Privileged;
-import dev.resilience.agent.guard.drive.CallStack;
+import dev.resilience.agent.spi.CallStack;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;

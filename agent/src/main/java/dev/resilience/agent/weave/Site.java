@@ -2,9 +2,9 @@ package dev.resilience.agent.weave;
 
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.boot.Privileged;
-import dev.resilience.agent.guard.Reentry;
-import dev.resilience.agent.guard.Rulebook;
-import dev.resilience.agent.guard.drive.CallStack;
+import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.spi.RulebookView;
+import dev.resilience.agent.spi.WovenMethod;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -15,7 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** One advice in one method of one loaded class. It keeps nothing of that class's loader alive. */
-public final class Site implements Reentry {
+public final class Site implements WovenMethod {
   /** Adapters hold the application's classes, so each is kept by the class that it serves. */
   private static final ClassValue<Map<Site, Adapter>> ADAPTERS =
       new ClassValue<Map<Site, Adapter>>() {
@@ -33,7 +33,7 @@ public final class Site implements Reentry {
     NONE
   }
 
-  public final Rulebook rulebook;
+  public final RulebookView rulebook;
   public final String className;
   public final MethodShape method;
   final int number = ResilienceHook.newSite();
@@ -52,7 +52,7 @@ public final class Site implements Reentry {
   /** Spares every other site a look at {@link #PASS}. The thread that needs it has set it. */
   private boolean reentered;
 
-  Site(Rulebook rulebook, ClassShape type, MethodShape method, Adapter.Factory factory) {
+  Site(RulebookView rulebook, ClassShape type, MethodShape method, Adapter.Factory factory) {
     this.rulebook = rulebook;
     this.className = type.name;
     this.loader = type.loader == null ? null : new WeakReference<>(type.loader);

@@ -1,6 +1,6 @@
 package dev.resilience.agent.weave;
 
-import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.agent.spi.RulebookView;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Leads woven code from its site number to its adapter, and keeps the agent's faults from it. */
 final class Sites extends ResilienceHook {
-  private final Rulebook rulebook;
+  private final RulebookView rulebook;
 
   /** Numbers below this belong to an agent that has been detached. */
   private final int first = newSite();
@@ -19,7 +19,7 @@ final class Sites extends ResilienceHook {
   /** So that weaving a class again finds its sites, and their adapters, as they were. */
   private final WeakIdentityMap<Object, Map<String, Site>> byLoader = new WeakIdentityMap<>();
 
-  Sites(Rulebook rulebook) {
+  Sites(RulebookView rulebook) {
     this.rulebook = rulebook;
   }
 

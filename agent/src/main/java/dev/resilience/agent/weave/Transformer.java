@@ -1,8 +1,8 @@
 package dev.resilience.agent.weave;
 
 import dev.resilience.agent.boot.Privileged;
-import dev.resilience.agent.guard.Event;
-import dev.resilience.agent.guard.Events;
+import dev.resilience.agent.runtime.Event;
+import dev.resilience.agent.runtime.Events;
 import dev.resilience.rules.LogSettings.Level;
 import java.lang.instrument.ClassFileTransformer;
 import java.security.ProtectionDomain;

@@ -1,8 +1,8 @@
 package dev.resilience.agent.weave;
 
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.Event;
-import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.runtime.Event;
+import dev.resilience.agent.spi.RulebookView;
 import dev.resilience.rules.LogSettings.Level;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
@@ -28,7 +28,7 @@ public final class Weaver {
   private final Transformer transformer;
   private long searchedAt;
 
-  public Weaver(Instrumentation instrumentation, Rulebook rulebook) {
+  public Weaver(Instrumentation instrumentation, RulebookView rulebook) {
     this.instrumentation = instrumentation;
     this.environment = rulebook.environment;
     this.sites = new Sites(rulebook);

@@ -2,7 +2,7 @@ package dev.resilience.agent.clients;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.resilience.agent.guard.Events;
+import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.Selection;
 import java.util.ArrayList;

@@ -3,13 +3,13 @@ package dev.resilience.agent.control;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.resilience.agent.guard.ActiveRule;
 import dev.resilience.agent.guard.Count;
-import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.GuardedRule;
 import dev.resilience.agent.guard.PastTraffic;
 import dev.resilience.agent.guard.Rulebook;
-import dev.resilience.agent.policy.Clock;
+import dev.resilience.agent.runtime.Clock;
+import dev.resilience.agent.runtime.Environment;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.RulesFile;
 import dev.resilience.rules.read.InvalidRulesException;
@@ -29,9 +29,9 @@ class SuggestionTest {
   private RulesFile inForce(String text) throws InvalidRulesException {
     yaml = text;
     RulesFile file = RulesReader.parse(text);
-    List<ActiveRule> before = rulebook.current().all;
+    List<GuardedRule> before = rulebook.rules();
     rulebook.apply(file.rules, file.fallbackJars);
-    evidence = evidence.afterReload(before, rulebook.current().all);
+    evidence = evidence.afterReload(before, rulebook.rules());
     return file;
   }
 
@@ -43,13 +43,13 @@ class SuggestionTest {
   }
 
   private Guard justSaw(String target, int calls, int atOnce, long millis) {
-    Guard guard = rulebook.current().all.get(0).guardFor(target);
+    Guard guard = rulebook.rules().get(0).guardFor(target);
     PastTraffic.healthy(guard, calls, atOnce, Duration.ofMillis(millis));
     return guard;
   }
 
   private String text() throws InvalidRulesException {
-    return Suggestion.of(yaml.getBytes(UTF_8), rulebook.current().all, evidence);
+    return Suggestion.of(yaml.getBytes(UTF_8), rulebook.rules(), evidence);
   }
 
   private List<String> outline() throws InvalidRulesException {
@@ -317,7 +317,7 @@ class SuggestionTest {
     }
     inForce("rules: [{name: last, http: '*', mode: shadow}]");
 
-    assertThat(evidence.of(rulebook.current().all.get(0)))
+    assertThat(evidence.of(rulebook.rules().get(0)))
         .hasSize(Evidence.MOST_KEPT)
         .anyMatch(seen -> seen.target.equals("h0-0:80"));
   }

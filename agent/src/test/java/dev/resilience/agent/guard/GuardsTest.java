@@ -2,7 +2,8 @@ package dev.resilience.agent.guard;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.resilience.agent.policy.Clock;
+import dev.resilience.agent.runtime.Clock;
+import dev.resilience.agent.runtime.Environment;
 import dev.resilience.rules.read.RulesReader;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -11,11 +12,11 @@ import org.junit.jupiter.api.Test;
 class GuardsTest {
   @Test
   void aRuleKeepsStateForAThousandTargetsAndRetiresTheRest() throws Exception {
-    Rulebook rulebook = new Rulebook(new Environment(Clock.SYSTEM, Long.MAX_VALUE));
+    Rulebook rulebook = new Rulebook(new Environment(Clock.SYSTEM), Long.MAX_VALUE);
     rulebook.apply(
         RulesReader.parse("rules: [{name: all, http: '*', circuitBreaker: true}]").rules,
         List.of());
-    ActiveRule rule = rulebook.current().http.get(0);
+    GuardedRule rule = rulebook.rules().get(0);
 
     List<Guard> made =
         IntStream.range(0, 1500).mapToObj(host -> rule.guardFor("host" + host + ":80")).toList();
@@ -26,13 +27,13 @@ class GuardsTest {
 
   @Test
   void allRulesShareOneBudgetAndTheRuleWithMostTargetsGivesWay() throws Exception {
-    Rulebook rulebook = new Rulebook(new Environment(Clock.SYSTEM, 1 << 20));
+    Rulebook rulebook = new Rulebook(new Environment(Clock.SYSTEM), 1 << 20);
     rulebook.apply(
         RulesReader.parse(
                 "rules: [{name: few, http: a}, {name: many, http: '*', mode: shadow}, {name: more, http: '*'}]")
             .rules,
         List.of());
-    List<ActiveRule> rules = rulebook.current().http;
+    List<GuardedRule> rules = rulebook.rules();
     List<Guard> few = List.of(rules.get(0).guardFor("a:1"), rules.get(0).guardFor("a:2"));
 
     for (int host = 0; host < 500; host++) {

@@ -1,5 +1,6 @@
 package dev.resilience.agent.guard;
 
+import dev.resilience.agent.spi.Verdict;
 import java.time.Duration;
 
 /** Gives a guard a history without making calls. */

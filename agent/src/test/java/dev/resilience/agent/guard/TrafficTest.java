@@ -2,6 +2,7 @@ package dev.resilience.agent.guard;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.resilience.agent.spi.Verdict;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;

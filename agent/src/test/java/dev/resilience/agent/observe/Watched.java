@@ -1,12 +1,12 @@
 package dev.resilience.agent.observe;
 
-import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Rulebook;
 import dev.resilience.agent.observe.view.Journal;
 import dev.resilience.agent.policy.FakeClock;
 import dev.resilience.agent.policy.breaker.CircuitBreaker;
 import dev.resilience.agent.policy.breaker.State;
+import dev.resilience.agent.runtime.Environment;
 import dev.resilience.rules.read.InvalidRulesException;
 import dev.resilience.rules.read.RulesReader;
 import java.util.List;
@@ -28,7 +28,7 @@ public final class Watched {
 
   /** Of the first rule. */
   public Guard guard(String target) {
-    return rulebook.current().all.get(0).guardFor(target);
+    return rulebook.rules().get(0).guardFor(target);
   }
 
   /** Lets 30 s pass, which is the longest auto wait, and sends a round of probes. */

@@ -1,5 +1,6 @@
 package dev.resilience.agent.policy;
 
+import dev.resilience.agent.runtime.Clock;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 

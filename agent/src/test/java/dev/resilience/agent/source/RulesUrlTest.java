@@ -2,8 +2,8 @@ package dev.resilience.agent.source;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.policy.FakeClock;
+import dev.resilience.agent.runtime.Environment;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 

@@ -2,7 +2,7 @@ package dev.resilience.agent.clients.addresses;
 
 import dev.resilience.agent.clients.Fields;
 import dev.resilience.agent.clients.Returning;
-import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;

@@ -1,8 +1,8 @@
 package dev.resilience.agent.clients.addresses;
 
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.drive.CallStack;
-import dev.resilience.agent.guard.drive.SocketUse;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.spi.ConnectStoppedException;
 import java.net.InetAddress;
 import java.net.SocketTimeoutException;
 import java.util.List;
@@ -49,7 +49,7 @@ final class Connect extends ResilienceCall {
     if (thrown == null) {
       HungAddresses.answered(peer);
     } else if (thrown instanceof SocketTimeoutException
-        || thrown instanceof SocketUse.ConnectStoppedException
+        || thrown instanceof ConnectStoppedException
         || System.nanoTime() - beganAt >= HungAddresses.PATIENCE_NANOS) {
       HungAddresses.hung(peer);
     } else {

@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.addresses;
 
-import dev.resilience.agent.guard.HeapBudget;
+import dev.resilience.agent.runtime.HeapBudget;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;

@@ -1,10 +1,10 @@
 package dev.resilience.agent.clients.blocking;
 
 import dev.resilience.agent.boot.Access;
-import dev.resilience.agent.guard.deadline.SocketSlot;
-import dev.resilience.agent.guard.drive.SocketObserver;
-import dev.resilience.agent.guard.drive.SocketUse;
-import dev.resilience.agent.guard.drive.SocketUse.Kind;
+import dev.resilience.agent.spi.BlockedSocket;
+import dev.resilience.agent.spi.BlockedSocket.Use;
+import dev.resilience.agent.spi.SocketObserver;
+import dev.resilience.agent.spi.Stopping;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import java.io.IOException;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * waits for TLS to say goodbye.
  */
 final class SocketAdapter implements Adapter {
-  private final Kind kind;
+  private final Use kind;
 
   /** Whether the arguments are an array to write, an offset and a length. */
   private final boolean writesArray;
@@ -30,22 +30,21 @@ final class SocketAdapter implements Adapter {
   private final Finder finder;
 
   private interface Finder {
-    SocketSlot.@Nullable Blocked find(Object receiver, @Nullable Object connectingTo)
-        throws Throwable;
+    @Nullable BlockedSocket find(Object receiver, @Nullable Object connectingTo) throws Throwable;
   }
 
   private SocketAdapter(Site site, Finder finder) {
     this.kind = kindOf(site);
-    writesArray = kind == Kind.WRITE && site.methodType().parameterType(0) == byte[].class;
+    writesArray = kind == Use.WRITE && site.methodType().parameterType(0) == byte[].class;
     this.finder = finder;
   }
 
-  private static Kind kindOf(Site site) {
+  private static Use kindOf(Site site) {
     String method = site.name().toLowerCase(Locale.ROOT);
     if (method.endsWith("connect")) {
-      return Kind.CONNECT;
+      return Use.CONNECT;
     }
-    return method.contains("write") ? Kind.WRITE : Kind.READ;
+    return method.contains("write") ? Use.WRITE : Use.READ;
   }
 
   static Adapter ofSocket(Site site) throws ReflectiveOperationException {
@@ -82,7 +81,7 @@ final class SocketAdapter implements Adapter {
     MethodHandle close =
         Access.lookup().findVirtual(SocketImpl.class, "close", MethodType.methodType(void.class));
     return (receiver, connectingTo) ->
-        new SocketSlot.Blocked() {
+        new BlockedSocket() {
           /** Read only once a call has hung, which spares every healthy read and write. */
           @Override
           public @Nullable Object address() {
@@ -117,8 +116,8 @@ final class SocketAdapter implements Adapter {
         };
   }
 
-  private static SocketSlot.Blocked blocked(@Nullable Object peer, SocketChannel socket) {
-    return new SocketSlot.Blocked() {
+  private static BlockedSocket blocked(@Nullable Object peer, SocketChannel socket) {
+    return new BlockedSocket() {
       @Override
       public @Nullable Object address() {
         return peer;
@@ -142,7 +141,7 @@ final class SocketAdapter implements Adapter {
 
   @Override
   public boolean wantsArguments() {
-    return kind == Kind.CONNECT || (writesArray && SocketUse.followerOfWrites() != null);
+    return kind == Use.CONNECT || (writesArray && Stopping.get().followerOfWrites() != null);
   }
 
   @Override
@@ -153,14 +152,14 @@ final class SocketAdapter implements Adapter {
   @Override
   public @Nullable ResilienceCall enter(
       @Nullable Object receiver, @Nullable Object @Nullable [] arguments) throws Throwable {
-    SocketUse use = SocketUse.ifWatched();
-    boolean connects = kind == Kind.CONNECT;
+    boolean isWatched = Stopping.get().watchesSockets();
+    boolean connects = kind == Use.CONNECT;
     SocketObserver follower =
-        !writesArray || arguments == null ? null : SocketUse.followerOfWrites();
-    if (receiver == null || (use == null && follower == null)) {
+        !writesArray || arguments == null ? null : Stopping.get().followerOfWrites();
+    if (receiver == null || (!isWatched && follower == null)) {
       return null;
     }
-    SocketSlot.Blocked socket;
+    BlockedSocket socket;
     try {
       socket = finder.find(receiver, connects && arguments != null ? arguments[0] : null);
     } catch (IOException closedMeanwhile) {
@@ -169,7 +168,7 @@ final class SocketAdapter implements Adapter {
     if (socket == null) {
       return null;
     }
-    ResilienceCall token = use == null ? null : use.enter(socket, kind);
+    ResilienceCall token = isWatched ? Stopping.get().enter(socket, kind) : null;
     return follower == null || arguments == null
         ? token
         : new WriteInPieces(follower, socket, token, arguments);

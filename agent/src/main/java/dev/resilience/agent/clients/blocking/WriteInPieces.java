@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.blocking;
 
-import dev.resilience.agent.guard.deadline.SocketSlot;
-import dev.resilience.agent.guard.drive.SocketObserver;
+import dev.resilience.agent.spi.BlockedSocket;
+import dev.resilience.agent.spi.SocketObserver;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +13,7 @@ final class WriteInPieces extends ResilienceCall {
   private static final int PIECE = 64 << 10;
 
   private final SocketObserver observer;
-  private final SocketSlot.Blocked socket;
+  private final BlockedSocket socket;
   private final @Nullable ResilienceCall use;
   private final @Nullable Object bytes;
   private int offset;
@@ -26,7 +26,7 @@ final class WriteInPieces extends ResilienceCall {
    */
   WriteInPieces(
       SocketObserver observer,
-      SocketSlot.Blocked socket,
+      BlockedSocket socket,
       @Nullable ResilienceCall use,
       @Nullable Object[] arguments) {
     this.observer = observer;

@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.consumers;
 
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.MessageInHand;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.PatientCaller;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -18,8 +18,8 @@ public final class OnExit extends ResilienceCall {
 
   /** Has the current thread handle this message until the method ends. */
   public static ResilienceCall handling(MessageInHand message) {
-    MessageInHand previous = MessageInHand.replace(message);
-    return new OnExit(message.pause.environment, result -> MessageInHand.replace(previous));
+    PatientCaller previous = PatientCaller.replace(message);
+    return new OnExit(message.pause.environment, result -> PatientCaller.replace(previous));
   }
 
   @Override

@@ -1,10 +1,8 @@
 package dev.resilience.agent.clients.consumers;
 
 import dev.resilience.agent.clients.Skipped;
-import dev.resilience.agent.guard.CallingThread;
-import dev.resilience.agent.guard.ConsumerPause;
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.MessageInHand;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.PatientCaller;
 import java.lang.ref.WeakReference;
 import org.jspecify.annotations.Nullable;
 
@@ -80,7 +78,7 @@ public final class PollingLoop extends MessageInHand {
           } else if (message != null && !broker.isReply(source, message)) {
             PollingLoop begun = new PollingLoop(environment, broker, source);
             begun.received();
-            MessageInHand.replace(begun);
+            PatientCaller.replace(begun);
           }
         });
   }
@@ -127,16 +125,16 @@ public final class PollingLoop extends MessageInHand {
   }
 
   @Override
-  protected boolean isStillHandled() {
+  public boolean isStillHandled() {
     boolean isOpen = !closedByOwnThread && isSourceOpen();
     boolean isRecent =
         nanosInHand() < AFTER_CLOSE_NANOS
             || pause.hasWaitedSince(pause.environment.now() - AFTER_CLOSE_NANOS);
-    return inHand && (isOpen || isRecent) && !CallingThread.servesRequest();
+    return inHand && (isOpen || isRecent) && !MessageInHand.servesRequest();
   }
 
   @Override
-  protected boolean mayBeKept() {
+  public boolean mayBeKept() {
     return (closedByOwnThread || isSourceOpen()) && nanosInHand() < broker.limitNanos();
   }
 }

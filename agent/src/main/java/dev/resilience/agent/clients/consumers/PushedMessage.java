@@ -1,7 +1,5 @@
 package dev.resilience.agent.clients.consumers;
 
-import dev.resilience.agent.guard.ConsumerPause;
-import dev.resilience.agent.guard.MessageInHand;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -16,7 +14,7 @@ public final class PushedMessage extends MessageInHand {
   }
 
   @Override
-  protected boolean mayBeKept() {
+  public boolean mayBeKept() {
     return !isStopping.getAsBoolean();
   }
 }

@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.consumers;
 
 import dev.resilience.agent.clients.PrivateField;
-import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import java.util.Objects;

@@ -2,9 +2,7 @@ package dev.resilience.agent.clients.consumers;
 
 import dev.resilience.agent.clients.PrivateField;
 import dev.resilience.agent.clients.Skipped;
-import dev.resilience.agent.guard.ConsumerPause;
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.MessageInHand;
+import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.agent.weave.WeakIdentityMap;

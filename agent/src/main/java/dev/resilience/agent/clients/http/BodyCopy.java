@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.http;
 
-import dev.resilience.agent.guard.HeapBudget;
+import dev.resilience.agent.runtime.HeapBudget;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,9 +1,9 @@
 package dev.resilience.agent.clients.http;
 
 import dev.resilience.agent.clients.IoFailures;
-import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.Stoppable;
-import dev.resilience.agent.guard.drive.Calls;
+import dev.resilience.agent.spi.Calls;
+import dev.resilience.agent.spi.GuardView;
+import dev.resilience.agent.spi.Stoppable;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,7 +17,7 @@ final class BodyStream extends FilterInputStream {
     int run() throws IOException;
   }
 
-  private final Guard guard;
+  private final GuardView guard;
   private final Stoppable reading;
   private final long length;
   private final boolean drainsOnClose;
@@ -29,7 +29,7 @@ final class BodyStream extends FilterInputStream {
   BodyStream(
       InputStream body,
       long length,
-      Guard guard,
+      GuardView guard,
       @Nullable Recording recording,
       boolean mayCloseSocket,
       boolean drainsOnClose) {
@@ -46,8 +46,8 @@ final class BodyStream extends FilterInputStream {
           }
 
           @Override
-          public boolean mayCloseSocket() {
-            return mayCloseSocket;
+          public StoppedBy stoppedBy() {
+            return mayCloseSocket ? StoppedBy.SOCKET_OR_INTERRUPT : StoppedBy.INTERRUPT;
           }
 
           @Override
@@ -124,7 +124,7 @@ final class BodyStream extends FilterInputStream {
   }
 
   private int watched(Read read) throws IOException {
-    ResilienceCall token = Calls.afterwards(guard, reading);
+    ResilienceCall token = Calls.get().afterwards(guard, reading);
     int result;
     try {
       result = read.run();

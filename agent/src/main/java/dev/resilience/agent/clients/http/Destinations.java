@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.http;
 
-import dev.resilience.agent.guard.Causes;
-import dev.resilience.agent.guard.Rejected;
+import dev.resilience.agent.runtime.Causes;
+import dev.resilience.agent.spi.Rejected;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,9 @@
 package dev.resilience.agent.clients.http;
 
-import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.LastGood;
-import dev.resilience.agent.guard.Verdict;
+import dev.resilience.agent.runtime.LastGood;
+import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.Refusal;
+import dev.resilience.agent.spi.Verdict;
 import dev.resilience.rules.FallbackSettings;
 import dev.resilience.rules.RetrySettings;
 import dev.resilience.rules.Rule;
@@ -68,11 +69,11 @@ final class HttpFallbacks {
   }
 
   static @Nullable CompletableFuture<?> start(
-      HttpOperation request, Call call, FallbackSettings fallback) throws Throwable {
+      HttpOperation request, CallView call, FallbackSettings fallback) throws Throwable {
     if (request.isUpgrade()) {
       return null; // Its caller needs the connection, which no other response can bring.
     }
-    if (call.wasHeldBack() && !keepsOrder(request, call.plan().rule, fallback)) {
+    if (call.refusal() == Refusal.DIVERTED && !keepsOrder(request, call.rule(), fallback)) {
       return null; // An alternate would overtake the backlog, and a response would hide the loss.
     }
     if (fallback instanceof FallbackSettings.Alternate) {
@@ -93,8 +94,8 @@ final class HttpFallbacks {
   }
 
   private static @Nullable PlainResponse fixed(
-      HttpOperation request, Call call, FallbackSettings.Response settings) {
-    if (!request.line.isSafe() && !isNamed(request, call.plan().rule)) {
+      HttpOperation request, CallView call, FallbackSettings.Response settings) {
+    if (!request.line.isSafe() && !isNamed(request, call.rule())) {
       call.warnOnce(
           "the response fallback does not apply to a "
               + request.line.method
@@ -118,10 +119,10 @@ final class HttpFallbacks {
   }
 
   private static @Nullable PlainResponse lastGood(
-      HttpOperation request, Call call, FallbackSettings.LastGood settings) {
+      HttpOperation request, CallView call, FallbackSettings.LastGood settings) {
     Object key = request.mayHaveLastGood() ? Recording.key(request, settings) : null;
-    long now = call.guard().environment.now();
-    LastGood.Answer answer = key == null ? null : call.guard().answers.get(key, now, settings);
+    long now = call.guard().environment().now();
+    LastGood.Answer answer = key == null ? null : call.guard().answers().get(key, now, settings);
     if (answer == null) {
       return null;
     }
@@ -130,9 +131,9 @@ final class HttpFallbacks {
   }
 
   private static @Nullable CompletableFuture<?> alternate(
-      HttpOperation request, Call call, FallbackSettings.Alternate settings) throws Throwable {
-    RetrySettings retry = call.plan().rule.retry;
-    if (!request.mayRepeat(call, retry != null && retry.idempotent)) {
+      HttpOperation request, CallView call, FallbackSettings.Alternate settings) throws Throwable {
+    RetrySettings retry = call.rule().retry;
+    if (!request.repeatable(call).allows(retry != null && retry.idempotent)) {
       return null;
     }
     URI base = settings.url;
@@ -164,7 +165,7 @@ final class HttpFallbacks {
     Destinations.Visit visit = request.destinations().begin(lineOf(request, uri));
     CompletableFuture<?> sent;
     try {
-      sent = request.sendTo(uri, headers, settings.forwardCredentials, call.plan().rule);
+      sent = request.sendTo(uri, headers, settings.forwardCredentials, call.rule());
     } catch (Throwable failure) {
       visit.failed(failure);
       throw failure;
@@ -177,7 +178,7 @@ final class HttpFallbacks {
           "the alternate fallback is not used, since the client may add credentials of its own; to let it, say forwardCredentials: true");
       return null;
     }
-    return judged(request, call.plan().rule, sent, visit);
+    return judged(request, call.rule(), sent, visit);
   }
 
   private static RequestLine lineOf(HttpOperation request, URI uri) {

@@ -2,16 +2,18 @@ package dev.resilience.agent.clients.http;
 
 import dev.resilience.agent.clients.ApiNames;
 import dev.resilience.agent.clients.IoFailures;
-import dev.resilience.agent.guard.ActiveRule;
-import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.Causes;
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.Operation;
-import dev.resilience.agent.guard.Route;
-import dev.resilience.agent.guard.Verdict;
-import dev.resilience.agent.guard.deadline.SocketSlot;
-import dev.resilience.agent.guard.drive.SocketObserver;
-import dev.resilience.agent.policy.retry.RetryAfter;
+import dev.resilience.agent.runtime.Causes;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.ActiveRule;
+import dev.resilience.agent.spi.BlockedSocket;
+import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.FallbackAnswers;
+import dev.resilience.agent.spi.Operation;
+import dev.resilience.agent.spi.RemoteCall;
+import dev.resilience.agent.spi.Repeatable;
+import dev.resilience.agent.spi.Route;
+import dev.resilience.agent.spi.SocketObserver;
+import dev.resilience.agent.spi.Verdict;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.FailureSettings;
 import dev.resilience.rules.FallbackSettings;
@@ -30,7 +32,8 @@ import org.jspecify.annotations.Nullable;
  * One HTTP request through any client. A client's adapter fills in how to read its requests and
  * responses and how to make them; what those mean is decided here.
  */
-public abstract class HttpOperation extends Operation implements SocketObserver {
+public abstract class HttpOperation extends Operation
+    implements SocketObserver, RemoteCall, FallbackAnswers {
   /** Marks every response that is not the target's own. Its value is the kind of fallback. */
   public static final String FALLBACK_HEADER = "Resilience-Fallback";
 
@@ -169,11 +172,14 @@ public abstract class HttpOperation extends Operation implements SocketObserver 
   }
 
   @Override
-  public final void wrote(int bytes, SocketSlot.Blocked socket) {
+  public final void wrote(int bytes, BlockedSocket socket) {
     upload()
         .moved(
             bytes,
-            () -> mayCloseSocket() ? SendQueues.key(socket.localPort(), socket.address()) : 0);
+            () ->
+                stoppedBy().closesSocket
+                    ? SendQueues.key(socket.localPort(), socket.address())
+                    : 0);
   }
 
   /** The guards that this request passes. */
@@ -257,18 +263,21 @@ public abstract class HttpOperation extends Operation implements SocketObserver 
   }
 
   @Override
-  public boolean mayRepeat(Call call, boolean declaredIdempotent) {
+  public Repeatable repeatable(CallView call) {
     Delivery worst = deliveryOf(call);
     Destinations others = destinations;
     if (others != null) {
       worst = worst.orWorse(others.worstBesides(this));
     }
     if (worst == Delivery.NEVER_LEFT) {
-      return leavesUnsentBodyWhole() || isBodyReplayable();
+      return leavesUnsentBodyWhole() || isBodyReplayable() ? Repeatable.SAFE : Repeatable.NEVER;
     }
-    return (toleratesLateArrival(declaredIdempotent)
-            || (worst == Delivery.FINISHED && Repeats.isIdempotent(line.method)))
-        && isBodyReplayable();
+    if (!isBodyReplayable()) {
+      return Repeatable.NEVER;
+    }
+    return Repeatable.safeIf(
+        toleratesLateArrival(false)
+            || (worst == Delivery.FINISHED && Repeats.isIdempotent(line.method)));
   }
 
   /** Whether the client reads nothing of a body until it has a connection to write to. */
@@ -292,13 +301,13 @@ public abstract class HttpOperation extends Operation implements SocketObserver 
 
   /** Of two DELETEs, or two POSTs with one key, the second may fail quickly and so win. */
   @Override
-  public final boolean mayHedge(@Nullable Object[] arguments, boolean declaredIdempotent) {
-    return (declaredIdempotent || line.isSafe()) && isBodyReplayable() && !isUpgrade();
+  public final Repeatable repeatableAtOnce(@Nullable Object[] arguments) {
+    return isBodyReplayable() && !isUpgrade() ? Repeatable.safeIf(line.isSafe()) : Repeatable.NEVER;
   }
 
   @Override
-  public final String origin() {
-    return line.scheme + "://" + line.target();
+  public final String addressOf(String path) {
+    return line.scheme + "://" + line.target() + path;
   }
 
   /** Whether it may be sent again while an earlier copy is still running. */
@@ -307,7 +316,7 @@ public abstract class HttpOperation extends Operation implements SocketObserver 
   }
 
   /** The last attempt alone decides, since each earlier one has already been found repeatable. */
-  private Delivery deliveryOf(Call call) {
+  private Delivery deliveryOf(CallView call) {
     Throwable thrown = call.thrown();
     if (call.wasRejected() || (thrown != null && neverLeft(thrown))) {
       return Delivery.NEVER_LEFT;
@@ -338,24 +347,24 @@ public abstract class HttpOperation extends Operation implements SocketObserver 
   }
 
   @Override
-  public Object injectedStatus(Call call, int status) throws Throwable {
+  public Object injectedStatus(CallView call, int status) throws Throwable {
     return respond(PlainResponse.injected(status)).get();
   }
 
   @Override
-  public final @Nullable String holdBack(Call call) {
-    return HttpFallbacks.backlogAhead(this, call.plan().rule) == null
+  public final @Nullable String reasonToDivert(CallView call) {
+    return HttpFallbacks.backlogAhead(this, call.rule()) == null
         ? null
         : "earlier writes are still queued, and it may not overtake them";
   }
 
   @Override
-  public final boolean holdBackReadsDisk(Rule rule) {
+  public final boolean blocksToDivert(Rule rule) {
     return QueuedWrites.mayTake(this, rule);
   }
 
   @Override
-  public final @Nullable CompletableFuture<?> fallBack(Call call, FallbackSettings fallback)
+  public final @Nullable CompletableFuture<?> fallBack(CallView call, FallbackSettings fallback)
       throws Throwable {
     if (finalDelivery == null && !line.isSafe()) {
       finalDelivery = deliveryOf(call);
@@ -365,7 +374,7 @@ public abstract class HttpOperation extends Operation implements SocketObserver 
 
   /** Where the body of this response is to be copied for {@code lastGood}; null if nowhere. */
   protected final @Nullable Recording recording(
-      Call call, int status, Supplier<Map<String, List<String>>> headers) {
-    return call.plan().hasFallback ? Recording.start(this, call, status, headers) : null;
+      CallView call, int status, Supplier<Map<String, List<String>>> headers) {
+    return !call.rule().fallback.isEmpty() ? Recording.start(this, call, status, headers) : null;
   }
 }

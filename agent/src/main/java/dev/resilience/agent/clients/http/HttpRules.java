@@ -1,8 +1,8 @@
 package dev.resilience.agent.clients.http;
 
 import dev.resilience.agent.clients.ApiNames;
-import dev.resilience.agent.guard.ActiveRule;
-import dev.resilience.agent.guard.ActiveRules;
+import dev.resilience.agent.spi.ActiveRule;
+import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.rules.HttpPattern;
 import dev.resilience.rules.Rule;
 import java.util.AbstractMap;
@@ -37,7 +37,7 @@ final class HttpRules {
 
   HttpRules(ActiveRules rules) {
     int longest = 0;
-    for (ActiveRule active : rules.http) {
+    for (ActiveRule active : rules.of(Rule.Kind.HTTP)) {
       for (HttpPattern pattern : active.rule.http) {
         longest = Math.max(longest, pattern.hostSuffix().length());
         Node node = byHostSuffix.child(pattern.hostSuffix()).child(pattern.port());

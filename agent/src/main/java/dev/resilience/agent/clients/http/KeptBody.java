@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.http;
 
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.GuardView;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
@@ -27,7 +27,7 @@ public final class KeptBody {
       Callable<InputStream> body,
       Runnable dropConnection,
       Environment environment,
-      @Nullable Guard guard) {
+      @Nullable GuardView guard) {
     KeptBody kept = new KeptBody();
     Future<?> timer =
         environment.schedule(
@@ -36,7 +36,7 @@ public final class KeptBody {
               if (guard == null) {
                 environment.onWorker(dropConnection);
               } else {
-                environment.onWorker(guard, dropConnection);
+                guard.onWorker(dropConnection);
               }
             });
     try {

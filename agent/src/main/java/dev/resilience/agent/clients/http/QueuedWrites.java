@@ -7,7 +7,7 @@ import dev.resilience.agent.clients.http.queue.NotQueuedException;
 import dev.resilience.agent.clients.http.queue.Receipt;
 import dev.resilience.agent.clients.http.queue.Store;
 import dev.resilience.agent.clients.http.queue.StoredRequest;
-import dev.resilience.agent.guard.Call;
+import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.weave.WeakIdentityMap;
 import dev.resilience.rules.FallbackSettings;
 import dev.resilience.rules.Rule;
@@ -44,8 +44,8 @@ final class QueuedWrites {
    * is over. Null if the request is not stored, and never will be.
    */
   static @Nullable CompletableFuture<?> answer(
-      HttpOperation request, Call call, FallbackSettings.Queue settings) {
-    if (!applies(request, call.plan().rule)) {
+      HttpOperation request, CallView call, FallbackSettings.Queue settings) {
+    if (!applies(request, call.rule())) {
       return null;
     }
     PlainResponse accepted =
@@ -57,7 +57,7 @@ final class QueuedWrites {
       Write write = new Write(request, call);
       Intake intake = INTAKES.get(settings);
       if (intake == null) {
-        intake = INTAKES.putIfAbsent(settings, new Intake(call.guard().environment, settings));
+        intake = INTAKES.putIfAbsent(settings, new Intake(call.guard().environment(), settings));
       }
       receipt = intake.add(write, HoldTime.of(call, request.beganNanos));
     } catch (NotQueuedException e) {
@@ -83,14 +83,14 @@ final class QueuedWrites {
     private final boolean declared;
     private final URI uri;
 
-    Write(HttpOperation request, Call call) throws NotQueuedException {
+    Write(HttpOperation request, CallView call) throws NotQueuedException {
       this.request = request;
-      rule = call.plan().rule;
+      rule = call.rule();
       declared = rule.retry != null && rule.retry.idempotent;
       if (!request.isBodyReplayable()) {
         throw new NotQueuedException("its body can be read only once");
       }
-      if (!request.mayRepeat(call, declared)) {
+      if (!request.repeatable(call).allows(declared)) {
         throw new NotQueuedException("it may have arrived, and is not safe to repeat");
       }
       uri = URI.create(request.uri().toASCIIString());

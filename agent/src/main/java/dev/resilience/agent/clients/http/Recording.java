@@ -1,10 +1,10 @@
 package dev.resilience.agent.clients.http;
 
-import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.HeapBudget;
-import dev.resilience.agent.guard.LastGood;
-import dev.resilience.agent.guard.Verdict;
+import dev.resilience.agent.runtime.HeapBudget;
+import dev.resilience.agent.runtime.LastGood;
+import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.GuardView;
+import dev.resilience.agent.spi.Verdict;
 import dev.resilience.agent.weave.WeakIdentityMap;
 import dev.resilience.rules.FallbackSettings;
 import java.util.ArrayList;
@@ -23,7 +23,7 @@ public final class Recording {
   /** About what the maps and lists around one header take in the heap. */
   private static final int BYTES_PER_HEADER = 200;
 
-  private final Guard guard;
+  private final GuardView guard;
   private final FallbackSettings.LastGood settings;
   private final Object key;
   private final int requestHeaders;
@@ -32,7 +32,11 @@ public final class Recording {
   private @Nullable BodyCopy body = new BodyCopy(MAX_BODY);
 
   private Recording(
-      Guard guard, FallbackSettings.LastGood settings, Object key, int requestHeaders, int status) {
+      GuardView guard,
+      FallbackSettings.LastGood settings,
+      Object key,
+      int requestHeaders,
+      int status) {
     this.guard = guard;
     this.settings = settings;
     this.key = key;
@@ -41,12 +45,15 @@ public final class Recording {
   }
 
   static @Nullable Recording start(
-      HttpOperation request, Call call, int status, Supplier<Map<String, List<String>>> headers) {
-    FallbackSettings.LastGood settings = LastGood.settingsOf(call.plan().rule);
+      HttpOperation request,
+      CallView call,
+      int status,
+      Supplier<Map<String, List<String>>> headers) {
+    FallbackSettings.LastGood settings = LastGood.settingsOf(call.rule());
     if (settings == null
         || !request.mayHaveLastGood()
         || status == 304
-        || request.judgeStatus(call.plan().rule, status, null) != Verdict.HEALTHY) {
+        || request.judgeStatus(call.rule(), status, null) != Verdict.HEALTHY) {
       return null;
     }
     Object key = key(request, settings);
@@ -109,7 +116,7 @@ public final class Recording {
 
   private synchronized void giveUp() {
     abandon();
-    guard.answers.forget(key);
+    guard.answers().forget(key);
   }
 
   /** Drops the copy of a body that will not be read to its end. */
@@ -123,15 +130,17 @@ public final class Recording {
   public synchronized void complete() {
     if (body != null) {
       PlainResponse response = new PlainResponse(status, headers, body.toByteArray());
-      guard.answers.put(
-          key,
-          new LastGood.Answer(
-              response,
-              guard.environment.now(),
-              body.size()
-                  + (int) HeapBudget.sizeOf(key.toString() + headers)
-                  + BYTES_PER_HEADER * (requestHeaders + headers.size())),
-          settings);
+      guard
+          .answers()
+          .put(
+              key,
+              new LastGood.Answer(
+                  response,
+                  guard.environment().now(),
+                  body.size()
+                      + (int) HeapBudget.sizeOf(key.toString() + headers)
+                      + BYTES_PER_HEADER * (requestHeaders + headers.size())),
+              settings);
       abandon();
     }
   }

@@ -3,14 +3,14 @@ package dev.resilience.agent.clients.http;
 import dev.resilience.agent.clients.IoFailures;
 import dev.resilience.agent.clients.addresses.HungAddresses;
 import dev.resilience.agent.clients.addresses.TriesEachAddress;
-import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.Causes;
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.Route;
-import dev.resilience.agent.guard.drive.CallStack;
-import dev.resilience.agent.guard.drive.Calls;
-import dev.resilience.agent.guard.drive.SocketUse;
+import dev.resilience.agent.runtime.Causes;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.Calls;
+import dev.resilience.agent.spi.ConnectStoppedException;
+import dev.resilience.agent.spi.GuardView;
+import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.RetrySettings;
 import java.io.InputStream;
@@ -43,7 +43,7 @@ public abstract class ResendingRequest extends HttpOperation implements TriesEac
   /** Whether the latest send had a connection that was opened for it, and not a pooled one. */
   private volatile boolean onNewConnection;
 
-  private volatile @Nullable Guard guard;
+  private volatile @Nullable GuardView guard;
 
   /** The body of the last attempt's response, if it has been read into memory. */
   private @Nullable KeptBody kept;
@@ -75,7 +75,7 @@ public abstract class ResendingRequest extends HttpOperation implements TriesEac
   protected abstract Object identity();
 
   /** Readies an attempt, as {@link #beforeAttempt} does. */
-  protected abstract @Nullable Object @Nullable [] prepare(Call call);
+  protected abstract @Nullable Object @Nullable [] prepare(CallView call);
 
   /** Whether the application has cancelled the request. */
   protected abstract boolean isCancelled();
@@ -86,8 +86,8 @@ public abstract class ResendingRequest extends HttpOperation implements TriesEac
     if (CallStack.current().isInOwnCall()) {
       return null;
     }
-    ResilienceCall token = Calls.blocking(route, this, receiver, arguments);
-    return token != null ? token : Calls.marked(environment, this);
+    ResilienceCall token = Calls.get().blocking(route, this, receiver, arguments);
+    return token != null ? token : Calls.get().marked(environment, this);
   }
 
   /** The innermost request that the current thread is sending, if it is of this type. */
@@ -97,8 +97,8 @@ public abstract class ResendingRequest extends HttpOperation implements TriesEac
   }
 
   @Override
-  public final @Nullable Object @Nullable [] beforeAttempt(Call call) {
-    RetrySettings retry = call.plan().rule.retry;
+  public final @Nullable Object @Nullable [] beforeAttempt(CallView call) {
+    RetrySettings retry = call.rule().retry;
     enforced = true;
     sent = false;
     stopped = false;
@@ -109,7 +109,7 @@ public abstract class ResendingRequest extends HttpOperation implements TriesEac
       kept = null;
     }
     resends.set(0);
-    hadHiddenCredentials |= call.plan().hasFallback && mayAddCredentials();
+    hadHiddenCredentials |= !call.rule().fallback.isEmpty() && mayAddCredentials();
     @Nullable Object[] arguments = prepare(call);
     upload().pause();
     if (retry != null) {
@@ -221,7 +221,7 @@ public abstract class ResendingRequest extends HttpOperation implements TriesEac
   public static boolean neverConnected(Throwable thrown) {
     String type = thrown.getClass().getSimpleName();
     return IoFailures.neverConnected(thrown)
-        || Causes.include(thrown, SocketUse.ConnectStoppedException.class)
+        || Causes.include(thrown, ConnectStoppedException.class)
         || type.equals("ConnectTimeoutException")
         || type.equals("ConnectionPoolTimeoutException")
         || type.equals("ConnectionRequestTimeoutException")
@@ -243,13 +243,13 @@ public abstract class ResendingRequest extends HttpOperation implements TriesEac
 
   /** What wraps the body of the call's response; null unless its rule needs to see the reads. */
   protected final @Nullable Function<InputStream, InputStream> bodyWatch(
-      Call call,
+      CallView call,
       int status,
       Supplier<Map<String, List<String>>> headers,
       long length,
       boolean drainsOnClose) {
     Recording recording = call.isReplaced() ? null : recording(call, status, headers);
-    if (recording == null && call.plan().idleNanos == Environment.NEVER) {
+    if (recording == null && call.idleNanos() == Environment.NEVER) {
       return null;
     }
     if (recording != null && length == 0) {
@@ -257,8 +257,8 @@ public abstract class ResendingRequest extends HttpOperation implements TriesEac
     }
     // A body that can be read again is copied only the first time.
     AtomicReference<@Nullable Recording> once = new AtomicReference<>(recording);
-    Guard watching = call.guard();
-    boolean mayClose = mayCloseSocket();
+    GuardView watching = call.guard();
+    boolean mayClose = stoppedBy().closesSocket;
     return body ->
         new BodyStream(body, length, watching, once.getAndSet(null), mayClose, drainsOnClose);
   }

@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.http;
 
-import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.runtime.Environment;
 import java.util.concurrent.Future;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;

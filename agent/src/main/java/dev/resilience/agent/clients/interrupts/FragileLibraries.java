@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.interrupts;
 
-import dev.resilience.agent.guard.deadline.FragileCode;
+import dev.resilience.agent.spi.FragileCode;
 import java.util.Arrays;
 import java.util.List;
 

@@ -1,8 +1,8 @@
 package dev.resilience.agent.clients.interrupts;
 
 import dev.resilience.agent.clients.Skipped;
-import dev.resilience.agent.guard.deadline.FragileCode;
-import dev.resilience.agent.guard.deadline.Interrupts;
+import dev.resilience.agent.spi.FragileCode;
+import dev.resilience.agent.spi.Stopping;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
@@ -29,7 +29,7 @@ public final class InterruptPoints {
     @Override
     public @Nullable ResilienceCall enter(
         @Nullable Object thread, @Nullable Object @Nullable [] arguments) {
-      return Interrupts.mayLand((Thread) Objects.requireNonNull(thread))
+      return Stopping.get().mayInterruptLand((Thread) Objects.requireNonNull(thread))
           ? null
           : Skipped.returning(null);
     }
@@ -45,7 +45,7 @@ public final class InterruptPoints {
     @Override
     public @Nullable ResilienceCall enter(
         @Nullable Object channel, @Nullable Object @Nullable [] arguments) {
-      Interrupts.clearOurs();
+      Stopping.get().clearOurInterrupt();
       return null;
     }
   }

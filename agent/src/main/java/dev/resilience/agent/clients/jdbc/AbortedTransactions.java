@@ -4,7 +4,7 @@ import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.clients.jdbc.connection.Session;
 import dev.resilience.agent.clients.jdbc.sql.Dialect;
 import dev.resilience.agent.clients.jdbc.sql.Sql;
-import dev.resilience.agent.guard.drive.CallStack;
+import dev.resilience.agent.spi.CallStack;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Objects;

@@ -1,14 +1,15 @@
 package dev.resilience.agent.clients.jdbc;
 
 import dev.resilience.agent.clients.jdbc.connection.Session;
-import dev.resilience.agent.guard.deadline.Abort;
-import dev.resilience.agent.guard.drive.CallStack;
+import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.spi.Stoppable;
+import dev.resilience.agent.spi.Stopping;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 
 /** Has the server stop a statement that ran out of time, and sees that it stops no other. */
-final class Cancel implements Runnable {
+final class Cancel implements Stoppable.Abort {
   /** What a cancel gets, often with a new login, before the connection is given up. */
   static final long GRACE_NANOS = 1_000_000_000;
 
@@ -23,6 +24,11 @@ final class Cancel implements Runnable {
   Cancel(Statement statement, Session session) {
     this.statement = statement;
     this.session = session;
+  }
+
+  @Override
+  public long graceNanos() {
+    return GRACE_NANOS;
   }
 
   boolean wasSent() {
@@ -41,8 +47,7 @@ final class Cancel implements Runnable {
     } finally {
       stack.endOwnCalls();
     }
-    Abort abort = Abort.current();
-    unanswered = abort != null && abort.isCutShort();
+    unanswered = Stopping.get().isAbortCutShort();
   }
 
   /**

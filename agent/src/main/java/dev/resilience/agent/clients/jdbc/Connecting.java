@@ -5,13 +5,14 @@ import dev.resilience.agent.clients.ApiNames;
 import dev.resilience.agent.clients.jdbc.connection.Database;
 import dev.resilience.agent.clients.jdbc.connection.Session;
 import dev.resilience.agent.clients.transactions.GlobalTransaction;
-import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.Route;
-import dev.resilience.agent.guard.Rulebook;
-import dev.resilience.agent.guard.TimedOut;
-import dev.resilience.agent.guard.Verdict;
-import dev.resilience.agent.guard.drive.CallStack;
-import dev.resilience.agent.guard.drive.Calls;
+import dev.resilience.agent.spi.Admission;
+import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.Calls;
+import dev.resilience.agent.spi.Repeatable;
+import dev.resilience.agent.spi.Route;
+import dev.resilience.agent.spi.RulebookView;
+import dev.resilience.agent.spi.TimedOut;
+import dev.resilience.agent.spi.Verdict;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.RetrySettings;
 import java.sql.Connection;
@@ -25,8 +26,15 @@ final class Connecting extends JdbcOperation {
 
   private final Database database;
 
-  private final Rulebook rulebook;
+  private final RulebookView rulebook;
   private final boolean waitsInterruptibly;
+
+  /**
+   * Under JTA, each statement of a transaction may ask for a handle of its own. And a pool may be
+   * connecting on a thread of its own, for borrowers that have all the permits.
+   */
+  private final boolean isExempt;
+
   private boolean isCountedAsBorrower;
 
   Connecting(Site site, Database database, @Nullable Source source, boolean waitsInterruptibly) {
@@ -35,17 +43,22 @@ final class Connecting extends JdbcOperation {
     this.waitsInterruptibly = waitsInterruptibly;
     this.database = database;
     this.source = source;
+    isExempt =
+        GlobalTransaction.isUnderWayHere() || (opensConnection() && database.mayHaveBorrowers());
   }
 
   @Override
   public Admission admission() {
+    if (isExempt) {
+      return Admission.EXEMPT;
+    }
     return source == null ? Admission.CONNECT : Admission.BORROW;
   }
 
   /** Pools wait interruptibly; the driver's own work, inside, is marked as not to be. */
   @Override
-  public boolean mayInterrupt() {
-    return waitsInterruptibly;
+  public StoppedBy stoppedBy() {
+    return waitsInterruptibly ? StoppedBy.SOCKET_OR_INTERRUPT : StoppedBy.SOCKET;
   }
 
   @Override
@@ -58,8 +71,8 @@ final class Connecting extends JdbcOperation {
   }
 
   @Override
-  public boolean mayRepeat(Call call, boolean declaredIdempotent) {
-    return true;
+  public Repeatable repeatable(CallView call) {
+    return Repeatable.SAFE;
   }
 
   private boolean opensConnection() {
@@ -67,7 +80,7 @@ final class Connecting extends JdbcOperation {
   }
 
   @Override
-  public @Nullable Object @Nullable [] beforeAttempt(Call call) {
+  public @Nullable Object @Nullable [] beforeAttempt(CallView call) {
     if (!isCountedAsBorrower && !opensConnection()) {
       isCountedAsBorrower = true;
       database.borrowers.increment();
@@ -76,7 +89,7 @@ final class Connecting extends JdbcOperation {
   }
 
   @Override
-  public @Nullable CompletableFuture<?> deliver(Call call) {
+  public @Nullable CompletableFuture<?> deliver(CallView call) {
     if (isCountedAsBorrower) {
       database.borrowers.decrement();
     }
@@ -105,17 +118,12 @@ final class Connecting extends JdbcOperation {
   /** Hands the call to its guards, if it has any. */
   ResilienceCall enter(ApiNames names, Object receiver, @Nullable Object[] arguments) {
     Route route = database.route(rulebook.current(), names);
-    // Under JTA, each statement of a transaction may ask for a handle of its own. And a pool may be
-    // connecting on a thread of its own, for borrowers that have all the permits.
-    ResilienceCall token =
-        GlobalTransaction.isUnderWayHere() || (opensConnection() && database.mayHaveBorrowers())
-            ? Calls.exempt(CallStack.current(), route.guard, this, receiver)
-            : Calls.blocking(route, this, receiver, arguments);
-    if (token != null && Calls.isEnforcing(token)) {
+    ResilienceCall token = Calls.get().blocking(route, this, receiver, arguments);
+    if (token != null && Calls.get().isEnforcing(token)) {
       return token;
     }
     return new Afterwards(
-        token != null ? token : Calls.marked(rulebook.environment, this),
+        token != null ? token : Calls.get().marked(rulebook.environment, this),
         (connection, thrown) -> got(connection));
   }
 }

@@ -4,11 +4,11 @@ import dev.resilience.agent.clients.Afterwards;
 import dev.resilience.agent.clients.jdbc.connection.SeenSoFar;
 import dev.resilience.agent.clients.jdbc.connection.Session;
 import dev.resilience.agent.clients.jdbc.connection.SqlTransaction;
-import dev.resilience.agent.guard.ActiveRules;
-import dev.resilience.agent.guard.Rulebook;
-import dev.resilience.agent.guard.Stoppable.WhenLate;
-import dev.resilience.agent.guard.drive.CallStack;
-import dev.resilience.agent.guard.drive.Calls;
+import dev.resilience.agent.spi.ActiveRules;
+import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.spi.Calls;
+import dev.resilience.agent.spi.RulebookView;
+import dev.resilience.agent.spi.Stoppable.WhenLate;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import java.sql.Connection;
@@ -33,7 +33,7 @@ final class ConnectionAdapter implements Adapter {
     TEST
   }
 
-  private final Rulebook rulebook;
+  private final RulebookView rulebook;
   private final Action action;
   private final boolean closes;
 
@@ -84,12 +84,12 @@ final class ConnectionAdapter implements Adapter {
         action != Action.ABORT && (Jdbc.hasIdleTimeout(rules) || SeenSoFar.sessionLock());
     Session session = matters ? Session.behind(handle) : Session.ifPhysical(handle);
     if (action == Action.TEST) { // It has a time limit of its own.
-      return Calls.marked(rulebook.environment, new Unguarded(WhenLate.RUN, session, null));
+      return Calls.get().marked(rulebook.environment, new Unguarded(WhenLate.RUN, session, null));
     }
     Unguarded work = Unguarded.cleanUp(session);
     ResilienceCall token =
-        Calls.afterwards(matters && session != null ? session.guard(rules) : null, work);
-    return token != null ? token : Calls.marked(rulebook.environment, work);
+        Calls.get().afterwards(matters && session != null ? session.guard(rules) : null, work);
+    return token != null ? token : Calls.get().marked(rulebook.environment, work);
   }
 
   private void rollBack(Connection connection, Session session) throws SQLException {

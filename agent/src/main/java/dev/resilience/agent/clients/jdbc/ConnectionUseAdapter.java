@@ -2,8 +2,8 @@ package dev.resilience.agent.clients.jdbc;
 
 import dev.resilience.agent.clients.Afterwards;
 import dev.resilience.agent.clients.jdbc.connection.Session;
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.drive.CallStack;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import java.lang.reflect.Method;

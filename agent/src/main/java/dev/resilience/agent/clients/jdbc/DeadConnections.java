@@ -4,8 +4,8 @@ import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.clients.jdbc.connection.PhysicalConnections;
 import dev.resilience.agent.clients.jdbc.connection.Session;
-import dev.resilience.agent.guard.ActiveRules;
-import dev.resilience.agent.guard.drive.Calls;
+import dev.resilience.agent.spi.ActiveRules;
+import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import java.lang.invoke.MethodHandle;
@@ -31,7 +31,7 @@ final class DeadConnections {
     return (pooled, arguments) ->
         isDead((Connection) connection.invoke(pooled), validate)
             ? Skipped.returning(false)
-            : Calls.marked(validate.rulebook.environment, Unguarded.MAINTENANCE);
+            : Calls.get().marked(validate.rulebook.environment, Unguarded.MAINTENANCE);
   }
 
   /**

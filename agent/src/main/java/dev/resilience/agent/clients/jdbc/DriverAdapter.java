@@ -4,8 +4,8 @@ import dev.resilience.agent.clients.Afterwards;
 import dev.resilience.agent.clients.ApiNames;
 import dev.resilience.agent.clients.jdbc.connection.Database;
 import dev.resilience.agent.clients.jdbc.connection.Session;
-import dev.resilience.agent.guard.drive.CallStack;
-import dev.resilience.agent.guard.drive.Calls;
+import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import java.sql.Connection;
@@ -39,8 +39,9 @@ final class DriverAdapter implements Adapter {
     String url = (String) arguments[0];
     if (stack.enclosing(JdbcWork.class) != null) {
       return new Afterwards(
-          Calls.afterwards(
-              null, awaitsLogin(url) ? Unguarded.AWAITING_LOGIN : Unguarded.MAINTENANCE),
+          Calls.get()
+              .afterwards(
+                  null, awaitsLogin(url) ? Unguarded.AWAITING_LOGIN : Unguarded.MAINTENANCE),
           (connection, thrown) -> {
             Session session = connection == null ? null : Session.behind((Connection) connection);
             if (session != null) {

@@ -4,12 +4,16 @@ import dev.resilience.agent.clients.jdbc.connection.Session;
 import dev.resilience.agent.clients.jdbc.sql.Dialect;
 import dev.resilience.agent.clients.jdbc.sql.SchemaChanges;
 import dev.resilience.agent.clients.jdbc.sql.SqlKind;
-import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.Causes;
-import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.Route;
-import dev.resilience.agent.guard.Rulebook;
-import dev.resilience.agent.guard.Verdict;
+import dev.resilience.agent.runtime.Causes;
+import dev.resilience.agent.spi.Admission;
+import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.GuardView;
+import dev.resilience.agent.spi.RemoteCall;
+import dev.resilience.agent.spi.Repeatable;
+import dev.resilience.agent.spi.Route;
+import dev.resilience.agent.spi.RulebookView;
+import dev.resilience.agent.spi.SocketObserver;
+import dev.resilience.agent.spi.Verdict;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.RetrySettings;
 import dev.resilience.rules.Rule;
@@ -25,7 +29,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** One {@code execute*} on the outermost layer of a statement. */
-final class Execution extends JdbcOperation {
+final class Execution extends JdbcOperation implements RemoteCall, SocketObserver {
   final Statement statement;
   final SentSql sent;
   final Route route;
@@ -36,7 +40,10 @@ final class Execution extends JdbcOperation {
   /** Whether it is a schema change that its rule does not single out. */
   final boolean isUnstoppable;
 
-  private final Rulebook rulebook;
+  /** Whether it gives something back or waits for a lock, so that no guard rejects or counts it. */
+  boolean isExempt;
+
+  private final RulebookView rulebook;
 
   /** The same SQL on other connections, as below a driver that shards. The watchdog reads it. */
   private volatile List<SentSql> handedOn = Collections.emptyList();
@@ -78,8 +85,8 @@ final class Execution extends JdbcOperation {
     }
   }
 
-  private static boolean singlesOutSchemaChanges(@Nullable Guard guard) {
-    When when = guard == null ? null : guard.plan().rule.when;
+  private static boolean singlesOutSchemaChanges(@Nullable GuardView guard) {
+    When when = guard == null ? null : guard.rule().when;
     return when != null && when.sql != null && SchemaChanges.areNamedBy(when.sql.toString());
   }
 
@@ -137,6 +144,9 @@ final class Execution extends JdbcOperation {
 
   @Override
   public Admission admission() {
+    if (isExempt) {
+      return Admission.EXEMPT;
+    }
     return isUnderWay ? Admission.UNDER_WAY : isUnstoppable ? Admission.STREAM : Admission.ORDINARY;
   }
 
@@ -202,14 +212,14 @@ final class Execution extends JdbcOperation {
   }
 
   @Override
-  public @Nullable Object @Nullable [] beforeAttempt(Call call) {
+  public @Nullable Object @Nullable [] beforeAttempt(CallView call) {
     settleAfterAnswer();
     starting(call.admittedAt());
     return null;
   }
 
   @Override
-  public @Nullable CompletableFuture<?> deliver(Call call) {
+  public @Nullable CompletableFuture<?> deliver(CallView call) {
     if (!call.wasRejected() && reachedDriver) {
       ended(call.thrown());
     }
@@ -242,9 +252,9 @@ final class Execution extends JdbcOperation {
   }
 
   private boolean predatesOutage(Rule rule) {
-    Guard guard = route.guard;
-    for (Guard shadow : route.shadows) {
-      guard = shadow.name.equals(rule.name) ? shadow : guard;
+    GuardView guard = route.guard;
+    for (GuardView shadow : route.shadows) {
+      guard = shadow.rule().name.equals(rule.name) ? shadow : guard;
     }
     return guard != null && guard.hasOpenedSince(usedBefore) && !guard.hasOpenedSince(startedAt);
   }
@@ -274,20 +284,20 @@ final class Execution extends JdbcOperation {
   }
 
   @Override
-  public boolean mayRepeat(Call call, boolean declaredIdempotent) {
+  public Repeatable repeatable(CallView call) {
     Throwable thrown = call.thrown();
     SqlKind kind = sent.sql.kind;
     if (!repeatable || thrown == null || (kind != SqlKind.PLAIN && kind != SqlKind.OTHER)) {
-      return false;
+      return Repeatable.NEVER;
     }
-    return declaredIdempotent
-        || (kind == SqlKind.PLAIN
+    return Repeatable.safeIf(
+        kind == SqlKind.PLAIN
             && !(statement instanceof CallableStatement)
             && SqlStates.wasRolledBack(thrown));
   }
 
   @Override
-  public @Nullable Runnable abort() {
+  public @Nullable Abort abort() {
     if (isUnstoppable) {
       return null;
     }
@@ -300,19 +310,9 @@ final class Execution extends JdbcOperation {
     return request;
   }
 
-  @Override
-  public long abortGraceNanos() {
-    return Cancel.GRACE_NANOS;
-  }
-
   /** The server would free the connection's locks while their holder works on. */
   @Override
-  public boolean mayCloseSocket() {
-    return !isUnstoppable && !sent.session.locks.areHeld();
-  }
-
-  @Override
-  public boolean mayInterrupt() {
-    return false;
+  public StoppedBy stoppedBy() {
+    return isUnstoppable || sent.session.locks.areHeld() ? StoppedBy.NOTHING : StoppedBy.SOCKET;
   }
 }

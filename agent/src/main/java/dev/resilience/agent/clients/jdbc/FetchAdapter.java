@@ -2,12 +2,12 @@ package dev.resilience.agent.clients.jdbc;
 
 import dev.resilience.agent.clients.Afterwards;
 import dev.resilience.agent.clients.jdbc.connection.Session;
-import dev.resilience.agent.guard.ActiveRules;
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.Rulebook;
-import dev.resilience.agent.guard.Stoppable;
-import dev.resilience.agent.guard.drive.CallStack;
-import dev.resilience.agent.guard.drive.Calls;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.ActiveRules;
+import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.spi.Calls;
+import dev.resilience.agent.spi.RulebookView;
+import dev.resilience.agent.spi.Stoppable;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import java.sql.ResultSet;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Bounds the wait for the next row, and reports a fetch that fails to its transaction. */
 final class FetchAdapter implements Adapter {
-  private final Rulebook rulebook;
+  private final RulebookView rulebook;
 
   FetchAdapter(Site site) {
     this.rulebook = site.rulebook;
@@ -59,7 +59,8 @@ final class FetchAdapter implements Adapter {
       return null;
     }
     Cancel cancel = new Cancel(statement, session);
-    ResilienceCall token = Calls.afterwards(session.guard(rules), Unguarded.fetch(session, cancel));
+    ResilienceCall token =
+        Calls.get().afterwards(session.guard(rules), Unguarded.fetch(session, cancel));
     if (token == null) {
       return null;
     }

@@ -4,11 +4,12 @@ import dev.resilience.agent.clients.jdbc.OtherWorkAdapter.Effect;
 import dev.resilience.agent.clients.jdbc.connection.SeenSoFar;
 import dev.resilience.agent.clients.transactions.Implementations;
 import dev.resilience.agent.clients.transactions.Transactions;
-import dev.resilience.agent.guard.ActiveRule;
-import dev.resilience.agent.guard.ActiveRules;
+import dev.resilience.agent.spi.ActiveRule;
+import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
+import dev.resilience.rules.Rule;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -21,7 +22,7 @@ public final class Jdbc {
   public static List<Pointcut> pointcuts(ActiveRules rules) {
     boolean retries = false;
     boolean stops = rules.stopsMethods;
-    for (ActiveRule active : rules.jdbc) {
+    for (ActiveRule active : rules.of(Rule.Kind.JDBC)) {
       retries |= active.rule.retry != null;
       stops |= active.stopsCalls();
     }
@@ -33,7 +34,7 @@ public final class Jdbc {
     if (stops) {
       all.add(failover());
     }
-    if (rules.followsTransactions && !rules.method.isEmpty()) {
+    if (rules.followsTransactions && !rules.of(Rule.Kind.METHOD).isEmpty()) {
       all.add(Transactions.ofFrameworks());
       all.add(Transactions.ofBrokers());
     }
@@ -41,8 +42,8 @@ public final class Jdbc {
   }
 
   static boolean hasIdleTimeout(ActiveRules rules) {
-    for (int i = 0; i < rules.jdbc.size(); i++) {
-      if (rules.jdbc.get(i).rule.idleTimeout != null) {
+    for (int i = 0; i < rules.of(Rule.Kind.JDBC).size(); i++) {
+      if (rules.of(Rule.Kind.JDBC).get(i).rule.idleTimeout != null) {
         return true;
       }
     }

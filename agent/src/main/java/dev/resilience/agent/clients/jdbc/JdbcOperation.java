@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.jdbc;
 
-import dev.resilience.agent.guard.Operation;
+import dev.resilience.agent.spi.Operation;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;
 import java.sql.SQLException;
@@ -39,7 +39,14 @@ abstract class JdbcOperation extends Operation implements JdbcWork {
 
   /** If the database says that it is done, it is: a timeout would hide an applied change. */
   @Override
-  public boolean resultSurvivesStop() {
-    return true;
+  public WhenStopped whenStopped() {
+    return WhenStopped.KEEP_RESULT;
+  }
+
+  @Override
+  public Throwable injectedException(Class<? extends Throwable> type, String message)
+      throws ReflectiveOperationException {
+    Throwable withState = SqlFailures.injected(type, message);
+    return withState != null ? withState : super.injectedException(type, message);
   }
 }

@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.jdbc;
 
-import dev.resilience.agent.guard.drive.CallStack;
+import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.Adapter;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;

@@ -2,9 +2,9 @@ package dev.resilience.agent.clients.jdbc;
 
 import dev.resilience.agent.boot.Privileged;
 import dev.resilience.agent.clients.jdbc.connection.Session;
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.drive.CallStack;
-import dev.resilience.agent.guard.drive.Hold;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.spi.Hold;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.WeakIdentityMap;
 import java.lang.reflect.Proxy;
@@ -15,7 +15,7 @@ final class Loans {
   private static final WeakIdentityMap<Object, Loan> BY_HANDLE = new WeakIdentityMap<>();
 
   private static final class Loan {
-    final Hold hold = Hold.take();
+    final Hold hold = CallStack.current().hold();
     final Session session;
 
     Loan(Session session) {

@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.jdbc;
 
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.drive.Calls;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +21,6 @@ final class MaintenanceAdapter implements Adapter {
 
   @Override
   public ResilienceCall enter(@Nullable Object receiver, @Nullable Object @Nullable [] arguments) {
-    return Calls.marked(environment, Unguarded.MAINTENANCE);
+    return Calls.get().marked(environment, Unguarded.MAINTENANCE);
   }
 }

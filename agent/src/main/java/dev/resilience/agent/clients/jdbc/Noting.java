@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.jdbc;
 
-import dev.resilience.agent.guard.deadline.Abort;
+import dev.resilience.agent.spi.Stopping;
 import dev.resilience.agent.weave.Adapter;
 import java.io.InputStream;
 import java.io.Reader;
@@ -113,7 +113,7 @@ final class Noting {
       if (closes) {
         return near == null || near.running ? null : new Closing(statement, near);
       }
-      if (Abort.current() == null) {
+      if (!Stopping.get().isInAbort()) {
         for (StatementNotes notes : TABLE.all(statement)) {
           notes.cancelled = true;
         }

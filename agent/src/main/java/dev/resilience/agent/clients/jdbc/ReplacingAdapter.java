@@ -4,7 +4,7 @@ import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.clients.jdbc.connection.SeenSoFar;
 import dev.resilience.agent.clients.jdbc.connection.Session;
 import dev.resilience.agent.clients.jdbc.connection.Settings;
-import dev.resilience.agent.guard.drive.CallStack;
+import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import java.lang.reflect.Method;

@@ -3,7 +3,7 @@ package dev.resilience.agent.clients.jdbc;
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.clients.jdbc.connection.Database;
 import dev.resilience.agent.clients.jdbc.connection.Session;
-import dev.resilience.agent.guard.drive.CallStack;
+import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.WeakIdentityMap;
 import java.lang.invoke.MethodType;
 import java.sql.Connection;

@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.jdbc;
 
-import dev.resilience.agent.guard.Rejected;
-import dev.resilience.agent.guard.TimedOut;
+import dev.resilience.agent.spi.Rejected;
+import dev.resilience.agent.spi.TimedOut;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.sql.SQLTransactionRollbackException;
@@ -17,6 +17,7 @@ public final class SqlFailures {
   private static final String REJECTED = "HY000";
   private static final String TIMED_OUT = "70100";
 
+  private static final String LOST_CONNECTION = "08006";
   private static final String ABORTED = "40000";
 
   private SqlFailures() {}
@@ -66,5 +67,16 @@ public final class SqlFailures {
     private Object writeReplace() {
       return new SQLTimeoutException(getMessage(), TIMED_OUT);
     }
+  }
+
+  /**
+   * Makes an injected exception of a class that is judged by its SQLState, and with none would pass
+   * for a healthy answer. Returns null for any other class.
+   */
+  public static @Nullable Throwable injected(Class<? extends Throwable> type, String message)
+      throws ReflectiveOperationException {
+    return type.getName().matches("java\\.sql\\.SQL((Non)?Transient(Connection)?)?Exception")
+        ? type.getConstructor(String.class, String.class).newInstance(message, LOST_CONNECTION)
+        : null;
   }
 }

@@ -1,9 +1,9 @@
 package dev.resilience.agent.clients.jdbc;
 
 import dev.resilience.agent.clients.jdbc.connection.LockConflicts;
-import dev.resilience.agent.guard.Causes;
-import dev.resilience.agent.guard.Rejected;
-import dev.resilience.agent.guard.TimedOut;
+import dev.resilience.agent.runtime.Causes;
+import dev.resilience.agent.spi.Rejected;
+import dev.resilience.agent.spi.TimedOut;
 import dev.resilience.agent.weave.ClassShape;
 import java.io.IOException;
 import java.io.InterruptedIOException;

@@ -6,14 +6,12 @@ import dev.resilience.agent.clients.jdbc.connection.Database;
 import dev.resilience.agent.clients.jdbc.connection.Session;
 import dev.resilience.agent.clients.jdbc.sql.SqlKind;
 import dev.resilience.agent.clients.jdbc.sql.StateChange;
-import dev.resilience.agent.guard.ActiveRules;
-import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.Plan;
-import dev.resilience.agent.guard.Route;
-import dev.resilience.agent.guard.Routes;
-import dev.resilience.agent.guard.drive.CallStack;
-import dev.resilience.agent.guard.drive.Calls;
-import dev.resilience.agent.policy.breaker.State;
+import dev.resilience.agent.spi.ActiveRules;
+import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.spi.Calls;
+import dev.resilience.agent.spi.GuardView;
+import dev.resilience.agent.spi.Route;
+import dev.resilience.agent.spi.Routes;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;
@@ -137,18 +135,17 @@ final class StatementAdapter implements Adapter {
     Route route = execution.route;
     sent.asked();
     if (sent.sql.kind.isCleanUp()) {
-      Guard last = sent.session.guard(site.rulebook.current());
-      return following(execution, Calls.afterwards(last, execution));
+      GuardView last = sent.session.guard(site.rulebook.current());
+      return following(execution, Calls.get().afterwards(last, execution));
     }
     sent.session.passed(route.guard);
     if (execution.isUnstoppable && execution.isUnderWay) {
       return following(execution, null); // No guard may reject it, and none may time it.
     }
-    if (sent.sql.givesBack() || isLockWaitToLetIn(execution)) {
-      return following(execution, Calls.exempt(stack, route.guard, execution, execution.statement));
-    }
-    ResilienceCall token = Calls.blocking(stack, route, execution, execution.statement, arguments);
-    return token != null && Calls.isEnforcing(token) ? token : following(execution, token);
+    execution.isExempt = sent.sql.givesBack() || isLockWaitToLetIn(execution);
+    ResilienceCall token =
+        Calls.get().blocking(stack, route, execution, execution.statement, arguments);
+    return token != null && Calls.get().isEnforcing(token) ? token : following(execution, token);
   }
 
   /**
@@ -159,19 +156,17 @@ final class StatementAdapter implements Adapter {
     if (!execution.sent.sql.locks.waits()) {
       return false;
     }
-    Guard guard = execution.route.guard;
+    GuardView guard = execution.route.guard;
     if (guard == null || execution.isUnderWay) {
       return true;
     }
-    Plan plan = guard.plan();
-    return plan.rule.mode == Rule.Mode.ENFORCE
-        && (plan.breaker == null || plan.breaker.state() == State.CLOSED);
+    return guard.rule().mode == Rule.Mode.ENFORCE && guard.isCircuitClosed();
   }
 
   /** Transactions are followed under every rule or none, since a reload may come in the middle. */
   private ResilienceCall following(Execution execution, @Nullable ResilienceCall token) {
     ResilienceCall frame =
-        token != null ? token : Calls.marked(site.rulebook.environment, execution);
+        token != null ? token : Calls.get().marked(site.rulebook.environment, execution);
     if (frame.skip) {
       return frame;
     }

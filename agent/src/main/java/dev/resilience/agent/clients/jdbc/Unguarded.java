@@ -1,10 +1,10 @@
 package dev.resilience.agent.clients.jdbc;
 
 import dev.resilience.agent.clients.jdbc.connection.Session;
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.Stoppable;
-import dev.resilience.agent.guard.drive.CallStack;
-import dev.resilience.agent.guard.drive.Calls;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.spi.Calls;
+import dev.resilience.agent.spi.Stoppable;
 import org.jspecify.annotations.Nullable;
 
 /** JDBC work that passes no guard. */
@@ -41,7 +41,7 @@ class Unguarded extends Stoppable implements JdbcWork {
   static @Nullable ResilienceCall keepingLocks(
       Environment environment, CallStack stack, Session session) {
     return session.locks.areHeld() && stack.deadline() != Environment.NEVER
-        ? Calls.marked(environment, new Unguarded(WhenLate.RUN, session, null))
+        ? Calls.get().marked(environment, new Unguarded(WhenLate.RUN, session, null))
         : null;
   }
 
@@ -52,12 +52,12 @@ class Unguarded extends Stoppable implements JdbcWork {
 
   /** A pool knows what to do with its driver's exceptions, and may not declare ours. */
   @Override
-  public boolean keepsOutcome() {
-    return whenLate == WhenLate.RUN;
+  public WhenStopped whenStopped() {
+    return whenLate == WhenLate.RUN ? WhenStopped.KEEP_OUTCOME : WhenStopped.KEEP_RESULT;
   }
 
   @Override
-  public @Nullable Runnable abort() {
+  public @Nullable Abort abort() {
     return cancel;
   }
 
@@ -72,23 +72,11 @@ class Unguarded extends Stoppable implements JdbcWork {
   }
 
   @Override
-  public long abortGraceNanos() {
-    return Cancel.GRACE_NANOS;
-  }
-
-  @Override
-  public boolean mayCloseSocket() {
-    return session == null || !session.locks.areHeld();
-  }
-
-  @Override
-  public boolean mayInterrupt() {
-    return this == AWAITING_LOGIN;
-  }
-
-  @Override
-  public boolean resultSurvivesStop() {
-    return true;
+  public StoppedBy stoppedBy() {
+    if (this == AWAITING_LOGIN) {
+      return StoppedBy.SOCKET_OR_INTERRUPT;
+    }
+    return session != null && session.locks.areHeld() ? StoppedBy.NOTHING : StoppedBy.SOCKET;
   }
 
   @Override

@@ -3,8 +3,8 @@ package dev.resilience.agent.clients.jdbc;
 import dev.resilience.agent.clients.Afterwards;
 import dev.resilience.agent.clients.jdbc.connection.Session;
 import dev.resilience.agent.clients.transactions.GlobalTransaction;
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.drive.Calls;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.agent.weave.WeakIdentityMap;
@@ -46,14 +46,14 @@ final class XaAdapter implements Adapter {
     }
 
     @Override
-    public boolean keepsOutcome() {
-      return true;
+    public WhenStopped whenStopped() {
+      return WhenStopped.KEEP_OUTCOME;
     }
 
     /** A prepared branch that loses its connection keeps its locks until someone recovers it. */
     @Override
-    public boolean mayCloseSocket() {
-      return !decidesForOthers && super.mayCloseSocket();
+    public StoppedBy stoppedBy() {
+      return decidesForOthers ? StoppedBy.NOTHING : super.stoppedBy();
     }
   }
 
@@ -106,7 +106,7 @@ final class XaAdapter implements Adapter {
             link == null ? null : link.session,
             name.equals("prepare") || (name.equals("commit") && !onePhase));
     return new Afterwards(
-        Calls.marked(environment, step),
+        Calls.get().marked(environment, step),
         (result, thrown) -> {
           if (name.equals("start") && thrown == null) {
             started(GlobalTransaction.start(id, branch), step.session);

@@ -1,9 +1,9 @@
 package dev.resilience.agent.clients.method;
 
-import dev.resilience.agent.guard.ActiveRule;
-import dev.resilience.agent.guard.ActiveRules;
-import dev.resilience.agent.guard.LastGood;
-import dev.resilience.agent.guard.Routes;
+import dev.resilience.agent.runtime.LastGood;
+import dev.resilience.agent.spi.ActiveRule;
+import dev.resilience.agent.spi.ActiveRules;
+import dev.resilience.agent.spi.Routes;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.agent.weave.Site;
@@ -69,7 +69,7 @@ final class Binding {
   }
 
   private static boolean anyNeedsArguments(ActiveRules rules, MethodShape method) {
-    for (ActiveRule active : rules.method) {
+    for (ActiveRule active : rules.of(Rule.Kind.METHOD)) {
       Rule rule = active.rule;
       boolean needs =
           LastGood.settingsOf(rule) != null

@@ -2,7 +2,7 @@ package dev.resilience.agent.clients.method;
 
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.boot.Privileged;
-import dev.resilience.agent.guard.drive.Exemption;
+import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.ClassShape;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
@@ -43,7 +43,7 @@ final class DroppedResults {
     if (!isCloseable(result)) {
       return;
     }
-    ResilienceCall exemption = Exemption.begin();
+    ResilienceCall exemption = CallStack.current().beginExemption();
     try {
       Access.lookup()
           .findVirtual(result.getClass(), "close", MethodType.methodType(void.class))

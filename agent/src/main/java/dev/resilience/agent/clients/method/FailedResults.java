@@ -1,8 +1,8 @@
 package dev.resilience.agent.clients.method;
 
 import dev.resilience.agent.boot.Access;
-import dev.resilience.agent.guard.Events;
-import dev.resilience.agent.guard.drive.CallStack;
+import dev.resilience.agent.runtime.Events;
+import dev.resilience.agent.spi.CallStack;
 import dev.resilience.rules.FailedResult;
 import dev.resilience.rules.Rule;
 import java.lang.reflect.Method;

@@ -2,7 +2,7 @@ package dev.resilience.agent.clients.method;
 
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.boot.Privileged;
-import dev.resilience.agent.guard.HeapBudget;
+import dev.resilience.agent.runtime.HeapBudget;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
 import java.lang.ref.Reference;

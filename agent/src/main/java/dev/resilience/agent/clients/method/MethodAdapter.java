@@ -1,11 +1,10 @@
 package dev.resilience.agent.clients.method;
 
 import dev.resilience.agent.boot.Privileged;
-import dev.resilience.agent.guard.ActiveRules;
-import dev.resilience.agent.guard.Route;
-import dev.resilience.agent.guard.drive.CallStack;
-import dev.resilience.agent.guard.drive.Calls;
-import dev.resilience.agent.guard.drive.Exemption;
+import dev.resilience.agent.spi.ActiveRules;
+import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.spi.Calls;
+import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import java.util.concurrent.atomic.AtomicReference;
@@ -58,16 +57,16 @@ public final class MethodAdapter implements Adapter {
     Binding binding = binding(receiver, arguments != null);
     Route route = binding == null ? Route.NONE : binding.routes.route();
     if (binding == null || route.isEmpty()) {
-      return binding != null && binding.givesBack ? Exemption.begin() : null;
+      return binding != null && binding.givesBack ? CallStack.current().beginExemption() : null;
     }
     MethodOperation operation =
         binding.keepsAnswers && arguments != null
             ? binding.operation.keyed(receiver, arguments)
             : binding.operation;
     if (operation.isAsync) {
-      return arguments == null ? null : Calls.async(route, operation, receiver, arguments);
+      return arguments == null ? null : Calls.get().async(route, operation, receiver, arguments);
     }
-    return Calls.blocking(route, operation, receiver, arguments);
+    return Calls.get().blocking(route, operation, receiver, arguments);
   }
 
   /** Whether a rule names the method, when it is called on this receiver. */

@@ -1,11 +1,12 @@
 package dev.resilience.agent.clients.method;
 
-import dev.resilience.agent.guard.ActiveRule;
-import dev.resilience.agent.guard.ActiveRules;
+import dev.resilience.agent.spi.ActiveRule;
+import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.agent.weave.Sieve;
 import dev.resilience.rules.MethodPattern;
+import dev.resilience.rules.Rule;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -20,7 +21,7 @@ final class MethodClues {
   private final List<MethodPattern> withWildcards = new ArrayList<>();
 
   MethodClues(ActiveRules rules) {
-    for (ActiveRule active : rules.method) {
+    for (ActiveRule active : rules.of(Rule.Kind.METHOD)) {
       for (MethodPattern pattern : active.rule.method) {
         patterns.add(pattern);
         if (pattern.exactType() == null || !pattern.hasExactName()) {

@@ -4,7 +4,7 @@ import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.boot.Privileged;
 import dev.resilience.agent.clients.IoFailures;
 import dev.resilience.agent.clients.jdbc.SqlFailures;
-import dev.resilience.agent.guard.Causes;
+import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.agent.weave.Site;

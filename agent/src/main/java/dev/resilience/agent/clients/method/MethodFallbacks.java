@@ -1,8 +1,8 @@
 package dev.resilience.agent.clients.method;
 
-import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.LastGood;
-import dev.resilience.agent.guard.LastGoodBudget;
+import dev.resilience.agent.runtime.LastGood;
+import dev.resilience.agent.runtime.LastGoodBudget;
+import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.agent.weave.WeakIdentityMap;
 import dev.resilience.rules.FallbackSettings;
@@ -83,8 +83,8 @@ final class MethodFallbacks {
   }
 
   /** Null if the fallback has no answer, or does not fit, which has been logged. */
-  @Nullable CompletableFuture<?> start(Call call, FallbackSettings fallback, @Nullable Object key)
-      throws Throwable {
+  @Nullable CompletableFuture<?> start(
+      CallView call, FallbackSettings fallback, @Nullable Object key) throws Throwable {
     if (fallback instanceof FallbackSettings.LastGood) {
       LastGood.Answer answer =
           key == null ? null : answers.get(key, now(), (FallbackSettings.LastGood) fallback);
@@ -118,12 +118,11 @@ final class MethodFallbacks {
     return substitute.call(call, async);
   }
 
-  void remember(Call call, @Nullable Object key) {
-    FallbackSettings.LastGood settings = LastGood.settingsOf(call.plan().rule);
+  void remember(CallView call, @Nullable Object key, @Nullable Object result) {
+    FallbackSettings.LastGood settings = LastGood.settingsOf(call.rule());
     if (settings == null) {
       return;
     }
-    Object result = call.result();
     if (key == null) {
       call.warnOnce(
           "lastGood keeps no answer of "

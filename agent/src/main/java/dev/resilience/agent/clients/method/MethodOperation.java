@@ -1,15 +1,21 @@
 package dev.resilience.agent.clients.method;
 
+import dev.resilience.agent.clients.jdbc.SqlFailures;
 import dev.resilience.agent.clients.jdbc.SqlStates;
-import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.Causes;
-import dev.resilience.agent.guard.Event;
-import dev.resilience.agent.guard.Events;
-import dev.resilience.agent.guard.LastGood;
-import dev.resilience.agent.guard.Operation;
-import dev.resilience.agent.guard.Rejected;
-import dev.resilience.agent.guard.Verdict;
-import dev.resilience.agent.guard.drive.CallStack;
+import dev.resilience.agent.runtime.Causes;
+import dev.resilience.agent.runtime.Event;
+import dev.resilience.agent.runtime.Events;
+import dev.resilience.agent.runtime.LastGood;
+import dev.resilience.agent.spi.Admission;
+import dev.resilience.agent.spi.ApplicationCode;
+import dev.resilience.agent.spi.AsyncOperation;
+import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.FallbackAnswers;
+import dev.resilience.agent.spi.Operation;
+import dev.resilience.agent.spi.Rejected;
+import dev.resilience.agent.spi.Repeatable;
+import dev.resilience.agent.spi.Verdict;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.FallbackSettings;
@@ -24,7 +30,8 @@ import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** A call of an application's method. One serves every call, but for {@code lastGood}. */
-public class MethodOperation extends Operation {
+public class MethodOperation extends Operation
+    implements ApplicationCode, AsyncOperation, FallbackAnswers {
   private static final String SQL = "java.sql.SQLException";
 
   final boolean isAsync;
@@ -95,16 +102,6 @@ public class MethodOperation extends Operation {
   }
 
   @Override
-  public boolean knowsHowToStop() {
-    return false;
-  }
-
-  @Override
-  public boolean runsApplicationCode() {
-    return true;
-  }
-
-  @Override
   public boolean timeoutCancels(Rule rule) {
     return rule.cancelRunningFuture;
   }
@@ -171,23 +168,22 @@ public class MethodOperation extends Operation {
   }
 
   @Override
-  public boolean mayRepeat(Call call, boolean declaredIdempotent) {
-    if (proxied || !declaredIdempotent) {
-      return false;
+  public Repeatable repeatable(CallView call) {
+    if (proxied || !Repeatable.IF_DECLARED.allowsUnder(call.rule())) {
+      return Repeatable.NEVER;
     }
     for (Object argument : call.arguments()) {
       if (OneShot.is(argument)) {
-        call.warnOnce(
-            reentry + " is not retried, since an argument is a stream, reader or iterator");
-        return false;
+        call.warnOnce(woven + " is not retried, since an argument is a stream, reader or iterator");
+        return Repeatable.NEVER;
       }
     }
-    return true;
+    return Repeatable.IF_DECLARED;
   }
 
   @Override
-  public boolean mayHedge(@Nullable Object[] arguments, boolean declaredIdempotent) {
-    return declaredIdempotent && !proxied && !OneShot.is(arguments);
+  public Repeatable repeatableAtOnce(@Nullable Object[] arguments) {
+    return proxied || OneShot.is(arguments) ? Repeatable.NEVER : Repeatable.IF_DECLARED;
   }
 
   @Override
@@ -236,35 +232,48 @@ public class MethodOperation extends Operation {
   }
 
   @Override
-  public @Nullable CompletableFuture<?> fallBack(Call call, FallbackSettings fallback)
+  public @Nullable CompletableFuture<?> fallBack(CallView call, FallbackSettings fallback)
       throws Throwable {
     if (call.wasRejected()
         && guarded.writesInCallersTransaction
         && CallStack.current().holdsAnything()) {
       call.warnOnce(
-          reentry
-              + " gets no fallback inside a transaction, which would commit without its changes");
+          woven + " gets no fallback inside a transaction, which would commit without its changes");
       return null;
     }
     return proxied ? null : fallbacks.start(call, fallback, key);
   }
 
   /** In place of {@link #deliver}, for a good answer that {@code lastGood} cannot keep. */
-  protected final void keepNoAnswer(Call call, String which) {
-    if (LastGood.settingsOf(call.plan().rule) != null) {
-      call.warnOnce("lastGood keeps no answer of " + reentry + " " + which);
+  protected final void keepNoAnswer(CallView call, String which) {
+    if (LastGood.settingsOf(call.rule()) != null) {
+      call.warnOnce("lastGood keeps no answer of " + woven + " " + which);
       fallbacks.forget(key);
     }
   }
 
   @Override
-  public @Nullable CompletableFuture<?> deliver(Call call) {
-    if (call.plan().hasFallback
-        && guarded.unfollowedResult == null
+  public @Nullable CompletableFuture<?> deliver(CallView call) {
+    if (!call.rule().fallback.isEmpty()
         && call.verdict() == Verdict.HEALTHY
         && call.thrown() == null) {
-      fallbacks.remember(call, key);
+      keepAnswer(call, call.result());
     }
     return null;
+  }
+
+  /** Keeps a good answer for {@code lastGood}, if the rule has that fallback. */
+  protected final void keepAnswer(CallView call, @Nullable Object answer) {
+    if (guarded.unfollowedResult == null) {
+      fallbacks.remember(call, key, answer);
+    }
+  }
+
+  @Override
+  public Throwable injectedException(Class<? extends Throwable> type, String message)
+      throws ReflectiveOperationException {
+    Throwable withState =
+        type.getName().startsWith("java.sql.") ? SqlFailures.injected(type, message) : null;
+    return withState != null ? withState : super.injectedException(type, message);
   }
 }

@@ -2,9 +2,9 @@ package dev.resilience.agent.clients.method;
 
 import dev.resilience.agent.clients.method.MethodSelectors.Selector;
 import dev.resilience.agent.clients.reactor.Publishers;
-import dev.resilience.agent.guard.ActiveRule;
-import dev.resilience.agent.guard.ActiveRules;
-import dev.resilience.agent.guard.Events;
+import dev.resilience.agent.runtime.Events;
+import dev.resilience.agent.spi.ActiveRule;
+import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.Inherited;
@@ -13,6 +13,7 @@ import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.agent.weave.Selection;
 import dev.resilience.agent.weave.Sieve;
 import dev.resilience.agent.weave.Site;
+import dev.resilience.rules.Rule;
 import java.lang.reflect.Modifier;
 import java.util.List;
 import java.util.Set;
@@ -36,7 +37,7 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
   @Override
   public String key() {
     StringBuilder key = new StringBuilder("method");
-    for (ActiveRule active : rules.method) {
+    for (ActiveRule active : rules.of(Rule.Kind.METHOD)) {
       key.append(' ').append(active.rule.name).append(active.rule.per).append(active.rule.method);
       key.append(active.rule.except.method).append(active.rule.rejectBuffered);
     }

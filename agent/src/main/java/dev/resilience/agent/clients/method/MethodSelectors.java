@@ -1,11 +1,12 @@
 package dev.resilience.agent.clients.method;
 
-import dev.resilience.agent.guard.ActiveRule;
-import dev.resilience.agent.guard.ActiveRules;
+import dev.resilience.agent.spi.ActiveRule;
+import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodNames;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.rules.MethodPattern;
+import dev.resilience.rules.Rule;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -50,7 +51,7 @@ public final class MethodSelectors {
   final MethodNames names = new MethodNames();
 
   private MethodSelectors(ActiveRules rules) {
-    for (ActiveRule rule : rules.method) {
+    for (ActiveRule rule : rules.of(Rule.Kind.METHOD)) {
       for (MethodPattern pattern : rule.rule.method) {
         String type = pattern.exactType();
         if (type == null) {

@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.method;
 
-import dev.resilience.agent.guard.drive.Exemption;
+import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
@@ -52,7 +52,7 @@ public final class ObjectPools {
 
     @Override
     public ResilienceCall enter(@Nullable Object pool, @Nullable Object @Nullable [] arguments) {
-      return Exemption.begin();
+      return CallStack.current().beginExemption();
     }
   }
 }

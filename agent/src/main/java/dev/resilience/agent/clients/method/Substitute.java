@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.method;
 
 import dev.resilience.agent.boot.Access;
-import dev.resilience.agent.guard.Call;
+import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.weave.Site;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
@@ -76,7 +76,7 @@ final class Substitute {
   }
 
   /** Null if the only candidates take another type of exception. */
-  @Nullable CompletableFuture<?> call(Call call, boolean async) throws Throwable {
+  @Nullable CompletableFuture<?> call(CallView call, boolean async) throws Throwable {
     Method method = choose(call.thrown());
     if (method == null) {
       return null;

@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.method;
 
-import dev.resilience.agent.guard.Rejected;
-import dev.resilience.agent.guard.TimedOut;
+import dev.resilience.agent.spi.Rejected;
+import dev.resilience.agent.spi.TimedOut;
 import org.jspecify.annotations.Nullable;
 
 /** Rejections and timeouts for a method that declares neither I/O nor SQL errors. */

@@ -2,11 +2,11 @@ package dev.resilience.agent.clients.periodic;
 
 import dev.resilience.agent.clients.PrivateField;
 import dev.resilience.agent.clients.Skipped;
-import dev.resilience.agent.guard.Causes;
-import dev.resilience.agent.guard.Event;
-import dev.resilience.agent.guard.Injected;
-import dev.resilience.agent.guard.Rejected;
-import dev.resilience.agent.guard.TimedOut;
+import dev.resilience.agent.runtime.Causes;
+import dev.resilience.agent.runtime.Event;
+import dev.resilience.agent.spi.Injected;
+import dev.resilience.agent.spi.Rejected;
+import dev.resilience.agent.spi.TimedOut;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.NamedMethods;

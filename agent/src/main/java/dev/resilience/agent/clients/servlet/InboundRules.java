@@ -1,9 +1,10 @@
 package dev.resilience.agent.clients.servlet;
 
-import dev.resilience.agent.guard.ActiveRule;
-import dev.resilience.agent.guard.ActiveRules;
-import dev.resilience.agent.guard.Route;
+import dev.resilience.agent.spi.ActiveRule;
+import dev.resilience.agent.spi.ActiveRules;
+import dev.resilience.agent.spi.Route;
 import dev.resilience.rules.InboundPattern;
+import dev.resilience.rules.Rule;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -27,7 +28,7 @@ final class InboundRules {
   private final Node root = new Node();
 
   InboundRules(ActiveRules rules) {
-    for (ActiveRule active : rules.inbound) {
+    for (ActiveRule active : rules.of(Rule.Kind.INBOUND)) {
       for (InboundPattern pattern : active.rule.inbound) {
         Node node = root;
         for (String segment : pattern.pathPrefix()) {

@@ -1,11 +1,13 @@
 package dev.resilience.agent.clients.servlet;
 
-import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.Events;
-import dev.resilience.agent.guard.Opening;
-import dev.resilience.agent.guard.Operation;
-import dev.resilience.agent.guard.Verdict;
-import dev.resilience.agent.policy.ratelimit.RateLimiter;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.MultiPart;
+import dev.resilience.agent.spi.Operation;
+import dev.resilience.agent.spi.PausedCall;
+import dev.resilience.agent.spi.Refusal;
+import dev.resilience.agent.spi.Repeatable;
+import dev.resilience.agent.spi.Verdict;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;
 import java.lang.reflect.InvocationHandler;
@@ -17,20 +19,20 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** One request that the application serves. An async one keeps its permits until it is over. */
-final class ServedRequest extends Operation implements InvocationHandler {
-  private final Events events;
+final class ServedRequest extends Operation implements InvocationHandler, MultiPart {
+  private final Environment environment;
   private final ServletApi api;
   private final Object request;
   private final Object response;
 
   /** Filled before the listener is added, and then only read. Each ends at most once. */
-  private final List<Opening> held = new ArrayList<>(0);
+  private final List<PausedCall> held = new ArrayList<>(0);
 
   private volatile boolean over;
 
   ServedRequest(Site site, ServletApi api, Object request, Object response) {
     super(site);
-    this.events = site.rulebook.environment.events;
+    this.environment = site.rulebook.environment;
     this.api = api;
     this.request = request;
     this.response = response;
@@ -52,26 +54,28 @@ final class ServedRequest extends Operation implements InvocationHandler {
   }
 
   @Override
-  public @Nullable CompletableFuture<?> deliver(Call call) {
-    if (call.wasRejected()) {
-      call.answer(null);
-      RateLimiter limiter = call.plan().limiter;
-      if (limiter != null && call.wasRateLimited()) {
-        api.refuse(response, 429, TimeUnit.NANOSECONDS.toSeconds(limiter.nanosUntilPermit()) + 1);
-      } else {
-        api.refuse(response, 503, 1);
-      }
+  public @Nullable CompletableFuture<?> deliver(CallView call) {
+    if (!call.wasRejected()) {
+      return null;
     }
-    return null;
+    if (call.refusal() == Refusal.RATE_LIMIT) {
+      api.refuse(
+          response,
+          429,
+          TimeUnit.NANOSECONDS.toSeconds(call.guard().limits().nanosUntilPermit()) + 1);
+    } else {
+      api.refuse(response, 503, 1);
+    }
+    return CompletableFuture.completedFuture(null);
   }
 
   @Override
-  public boolean isOpening() {
+  public boolean continuesLater() {
     return api.isAsync(request);
   }
 
   @Override
-  public void suspend(Opening opening) {
+  public void pause(PausedCall opening) {
     held.add(opening);
   }
 
@@ -83,8 +87,8 @@ final class ServedRequest extends Operation implements InvocationHandler {
     try {
       api.listen(request, this);
     } catch (RuntimeException | LinkageError fault) {
-      held.forEach(Opening::release);
-      events.fault(reentry, fault);
+      held.forEach(PausedCall::release);
+      environment.events.fault(woven, fault);
     }
   }
 
@@ -104,23 +108,29 @@ final class ServedRequest extends Operation implements InvocationHandler {
       } else {
         over = true;
         Verdict verdict = method.getName().equals("onComplete") ? judgeStatus() : Verdict.FAILURE;
-        held.forEach(opening -> opening.end(verdict));
+        held.forEach(opening -> opening.endAt(environment.now(), verdict));
       }
     } catch (RuntimeException fault) {
-      held.forEach(Opening::release);
-      events.fault(reentry, fault);
+      held.forEach(PausedCall::release);
+      environment.events.fault(woven, fault);
     }
     return null;
   }
 
+  /** The timeout of a method around the container is that method's to report. */
   @Override
-  public boolean knowsHowToStop() {
-    return false;
+  public WhenStopped whenStopped() {
+    return WhenStopped.KEEP_OUTCOME;
   }
 
   @Override
-  public boolean mayRepeat(Call call, boolean declaredIdempotent) {
-    return false;
+  public WhenLate whenLate() {
+    return WhenLate.RUN;
+  }
+
+  @Override
+  public Repeatable repeatable(CallView call) {
+    return Repeatable.NEVER;
   }
 
   @Override

@@ -1,8 +1,8 @@
 package dev.resilience.agent.clients.servlet;
 
 import dev.resilience.agent.clients.TypedAdapters;
-import dev.resilience.agent.guard.Route;
-import dev.resilience.agent.guard.drive.Calls;
+import dev.resilience.agent.spi.Calls;
+import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import java.util.ArrayList;
@@ -93,7 +93,7 @@ final class ServletAdapter implements Adapter {
 
     void pass(List<Route> routes) {
       for (Route route : routes) {
-        ResilienceCall passage = skip ? null : Calls.blocking(route, request, null, null);
+        ResilienceCall passage = skip ? null : Calls.get().blocking(route, request, null, null);
         if (passage != null) {
           passages.add(passage);
           skip = passage.skip;

@@ -2,7 +2,8 @@ package dev.resilience.agent.clients.transactions;
 
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.clients.Afterwards;
-import dev.resilience.agent.guard.drive.Transaction;
+import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.spi.Transaction;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.WeakIdentityMap;
 import java.lang.invoke.MethodHandle;
@@ -114,7 +115,7 @@ final class BrokerTransactions {
 
   private synchronized Transaction current() {
     if (open == null) {
-      open = Transaction.beginWithoutHold();
+      open = CallStack.current().beginTransaction(null);
     }
     return open;
   }

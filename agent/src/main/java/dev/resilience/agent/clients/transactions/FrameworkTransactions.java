@@ -1,7 +1,8 @@
 package dev.resilience.agent.clients.transactions;
 
 import dev.resilience.agent.clients.Afterwards;
-import dev.resilience.agent.guard.drive.Transaction;
+import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.spi.Transaction;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.WeakIdentityMap;
 import java.util.Objects;
@@ -41,7 +42,7 @@ final class FrameworkTransactions {
               if (thrown == null
                   && (key == KnownBy.RECEIVER || ON_THREAD.get().get(known) == null)) {
                 // The connections tell what the thread holds, so this transaction takes no hold.
-                ON_THREAD.get().add(known, Transaction.beginWithoutHold());
+                ON_THREAD.get().add(known, CallStack.current().beginTransaction(null));
               }
             });
   }
@@ -65,7 +66,7 @@ final class FrameworkTransactions {
       if (marked != null) {
         marked.failed();
       } else {
-        Transaction.failAround();
+        CallStack.current().failUnknownTransaction();
       }
       return null;
     };
@@ -77,7 +78,9 @@ final class FrameworkTransactions {
       if (latest != null) {
         latest.changed();
       } else {
-        Transaction.failAround(); // The change waits for a transaction that is not the attempt's.
+        CallStack.current()
+            .failUnknownTransaction(); // The change waits for a transaction that is not the
+        // attempt's.
       }
       return null;
     };

@@ -1,7 +1,8 @@
 package dev.resilience.agent.clients.transactions;
 
-import dev.resilience.agent.guard.HeapBudget;
-import dev.resilience.agent.guard.drive.Transaction;
+import dev.resilience.agent.runtime.HeapBudget;
+import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.spi.Transaction;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -19,7 +20,8 @@ public final class GlobalTransaction {
       ThreadLocal.withInitial(OpenOnThread::new);
 
   /** The transaction as the attempts know it. */
-  public final Transaction reported = Transaction.begin();
+  public final Transaction reported =
+      CallStack.current().beginTransaction(CallStack.current().hold());
 
   private final Object id;
   private final Set<Object> branches = ConcurrentHashMap.newKeySet();

@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.urlconnection;
 
-import dev.resilience.agent.guard.HeapBudget;
+import dev.resilience.agent.runtime.HeapBudget;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -1,10 +1,10 @@
 package dev.resilience.agent.clients.urlconnection;
 
 import dev.resilience.agent.clients.http.Upload;
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.Opening;
-import dev.resilience.agent.guard.Verdict;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.GuardView;
+import dev.resilience.agent.spi.PausedCall;
+import dev.resilience.agent.spi.Verdict;
 import java.io.ByteArrayOutputStream;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -37,12 +37,12 @@ final class Progress {
   private final Environment environment;
 
   // Guarded by this.
-  private @Nullable Opening opening;
+  private @Nullable PausedCall opening;
   private long pausedAt;
   private boolean watched;
 
   /** The guard of a call whose streamed body is complete. Such a call needs no further part. */
-  private @Nullable Guard sentUnder;
+  private @Nullable GuardView sentUnder;
 
   Progress(Environment environment) {
     this.environment = environment;
@@ -50,7 +50,7 @@ final class Progress {
     body = new Upload(environment);
   }
 
-  synchronized void keep(Opening next) {
+  synchronized void keep(PausedCall next) {
     opening = next;
     pausedAt = environment.now();
     if (!watched) {
@@ -58,8 +58,8 @@ final class Progress {
     }
   }
 
-  synchronized @Nullable Opening take() {
-    Opening taken = opening;
+  synchronized @Nullable PausedCall take() {
+    PausedCall taken = opening;
     opening = null;
     if (sentUnder != null) {
       UnreadAnswers.remove(this);
@@ -68,9 +68,9 @@ final class Progress {
   }
 
   /** The application may now drop the connection, and never ask for the answer. */
-  synchronized void bodyIsComplete(Guard guard) {
+  synchronized void bodyIsComplete(GuardView guard) {
     sentUnder = guard;
-    if (opening != null && guard.plan().bulkhead != null) {
+    if (opening != null && guard.rule().bulkhead != null) {
       UnreadAnswers.add(this, guard, pausedAt);
     }
   }

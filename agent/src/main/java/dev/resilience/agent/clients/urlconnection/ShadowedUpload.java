@@ -1,12 +1,13 @@
 package dev.resilience.agent.clients.urlconnection;
 
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.GuardView;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Future;
+import java.util.function.LongConsumer;
 
 /**
  * Measures, for shadow rules, the parts of a request that come before its response: connecting, and
@@ -17,13 +18,13 @@ final class ShadowedUpload {
   /** An application that pauses for this long may have dropped the connection. */
   private static final long LAPSE_NANOS = 1_000_000_000;
 
-  private static final int[] NO_MARKS = {};
+  private static final LongConsumer[] NO_MARKS = {};
 
   private final Environment environment;
-  private List<Guard> shadows = Collections.emptyList();
+  private List<GuardView> shadows = Collections.emptyList();
 
-  /** For each shadow, the mark that its traffic gave; empty while nothing is being measured. */
-  private int[] marks = NO_MARKS;
+  /** For each shadow, what takes the duration; empty while nothing is being measured. */
+  private LongConsumer[] marks = NO_MARKS;
 
   private boolean inPart;
   private boolean ended;
@@ -36,7 +37,7 @@ final class ShadowedUpload {
   }
 
   /** A part of the request begins, under these shadow rules. */
-  synchronized void beginPart(List<Guard> guards) {
+  synchronized void beginPart(List<GuardView> guards) {
     if (marks.length == 0) {
       shadows = guards;
     }
@@ -48,9 +49,9 @@ final class ShadowedUpload {
     inPart = true;
     if (marks.length == 0 && !ended && !shadows.isEmpty()) {
       startedAt = environment.now();
-      marks = new int[shadows.size()];
+      marks = new LongConsumer[shadows.size()];
       for (int i = 0; i < marks.length; i++) {
-        marks[i] = shadows.get(i).traffic.startUpload();
+        marks[i] = shadows.get(i).startUpload();
       }
     }
   }
@@ -74,7 +75,7 @@ final class ShadowedUpload {
   private void record() {
     for (int i = 0; i < marks.length; i++) {
       long endedAt = inPart ? environment.now() : pausedAt;
-      shadows.get(i).traffic.endUpload(marks[i], endedAt - startedAt);
+      marks[i].accept(endedAt - startedAt);
     }
     marks = NO_MARKS;
   }

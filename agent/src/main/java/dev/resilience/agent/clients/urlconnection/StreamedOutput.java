@@ -1,8 +1,8 @@
 package dev.resilience.agent.clients.urlconnection;
 
 import dev.resilience.agent.clients.http.Tokens;
-import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.Route;
+import dev.resilience.agent.spi.GuardView;
+import dev.resilience.agent.spi.Route;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Collections;
@@ -17,14 +17,14 @@ final class StreamedOutput extends OutputStream {
   private final UrlRequest writing;
   private final Route route;
 
-  private final Guard guard;
+  private final GuardView guard;
 
   /**
    * How many bytes of the announced length are still to come. It is negative for a chunked body.
    */
   private long left;
 
-  StreamedOutput(OutputStream body, UrlRequest writing, Guard guard, long length) {
+  StreamedOutput(OutputStream body, UrlRequest writing, GuardView guard, long length) {
     this.guard = guard;
     this.left = length;
     this.body = body;

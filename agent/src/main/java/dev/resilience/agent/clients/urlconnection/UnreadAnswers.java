@@ -1,7 +1,6 @@
 package dev.resilience.agent.clients.urlconnection;
 
-import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.Limits;
+import dev.resilience.agent.spi.GuardView;
 import java.lang.ref.WeakReference;
 import java.util.Comparator;
 import java.util.Map;
@@ -22,11 +21,11 @@ final class UnreadAnswers {
 
   private static final class Unread {
     final Progress progress;
-    final Guard guard;
+    final GuardView guard;
     final long since;
     final WeakReference<Thread> sender = new WeakReference<>(Thread.currentThread());
 
-    Unread(Progress progress, Guard guard, long since) {
+    Unread(Progress progress, GuardView guard, long since) {
       this.progress = progress;
       this.guard = guard;
       this.since = since;
@@ -35,7 +34,7 @@ final class UnreadAnswers {
 
   private UnreadAnswers() {}
 
-  static void add(Progress progress, Guard guard, long since) {
+  static void add(Progress progress, GuardView guard, long since) {
     ALL.put(progress, new Unread(progress, guard, since));
   }
 
@@ -44,13 +43,12 @@ final class UnreadAnswers {
   }
 
   /** Frees a permit for a new call, if all are taken and an unread answer holds one. */
-  static void makeRoom(Guard guard) {
-    Limits limits = guard.plan().bulkhead;
-    if (limits == null || ALL.isEmpty()) {
+  static void makeRoom(GuardView guard) {
+    if (ALL.isEmpty()) {
       return;
     }
-    long began = guard.environment.now();
-    while (limits.calls.inUse() >= limits.calls.limit()) {
+    long began = guard.environment().now();
+    while (guard.limits().isBulkheadFull()) {
       Unread oldest =
           ALL.values().stream()
               .filter(unread -> unread.guard == guard && unread.since <= began)
@@ -60,7 +58,7 @@ final class UnreadAnswers {
         return;
       }
       if (oldest.sender.get() == Thread.currentThread()
-          || guard.environment.now() - oldest.since >= PATIENCE_NANOS) {
+          || guard.environment().now() - oldest.since >= PATIENCE_NANOS) {
         oldest.progress.release();
         ALL.remove(oldest.progress);
       } else {

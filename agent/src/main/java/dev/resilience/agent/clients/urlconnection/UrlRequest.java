@@ -9,14 +9,16 @@ import dev.resilience.agent.clients.http.ResendingRequest;
 import dev.resilience.agent.clients.http.TlsSettings;
 import dev.resilience.agent.clients.http.Tokens;
 import dev.resilience.agent.clients.http.Upload;
-import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.Opening;
-import dev.resilience.agent.guard.Rejected;
-import dev.resilience.agent.guard.Route;
-import dev.resilience.agent.guard.TimedOut;
-import dev.resilience.agent.guard.Verdict;
-import dev.resilience.agent.guard.drive.Calls;
+import dev.resilience.agent.spi.Admission;
+import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.Calls;
+import dev.resilience.agent.spi.GuardView;
+import dev.resilience.agent.spi.MultiPart;
+import dev.resilience.agent.spi.PausedCall;
+import dev.resilience.agent.spi.Rejected;
+import dev.resilience.agent.spi.Route;
+import dev.resilience.agent.spi.TimedOut;
+import dev.resilience.agent.spi.Verdict;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;
 import java.io.ByteArrayOutputStream;
@@ -39,7 +41,7 @@ import javax.net.ssl.HttpsURLConnection;
 import org.jspecify.annotations.Nullable;
 
 /** One part of a request through HttpURLConnection. The connection itself holds the outcome. */
-final class UrlRequest extends ResendingRequest {
+final class UrlRequest extends ResendingRequest implements MultiPart {
   /** What the application has asked for. All but the last open the call. */
   enum Part {
     CONNECT,
@@ -58,7 +60,7 @@ final class UrlRequest extends ResendingRequest {
   private final Internals internals;
   private final Part part;
   private final int disconnects;
-  private List<Guard> shadows = Collections.emptyList();
+  private List<GuardView> shadows = Collections.emptyList();
   private boolean hasRun;
 
   // A redirect changes these in the connection.
@@ -98,7 +100,7 @@ final class UrlRequest extends ResendingRequest {
       progress.upload.end();
       ResilienceCall token = enter(route, connection, null);
       progress.done = true;
-      if (token == null || !Calls.isEnforcing(token)) {
+      if (token == null || !Calls.get().isEnforcing(token)) {
         progress.release();
         refuseWithoutBody();
       }
@@ -107,7 +109,7 @@ final class UrlRequest extends ResendingRequest {
     shadows = route.shadows;
     progress.upload.beginPart(shadows);
     ResilienceCall token = enter(new Route(route.guard, Collections.emptyList()), connection, null);
-    return token == null || shadows.isEmpty() || Calls.isEnforcing(token)
+    return token == null || shadows.isEmpty() || Calls.get().isEnforcing(token)
         ? token
         : new ShadowedOpening(token, this);
   }
@@ -117,7 +119,7 @@ final class UrlRequest extends ResendingRequest {
    */
   private void refuseWithoutBody() {
     if (progress.held != null) {
-      Opening unused = progress.take();
+      PausedCall unused = progress.take();
       internals.failure.set(
           connection, IoFailures.rejection("resilience: the request could not be opened"));
     }
@@ -139,7 +141,8 @@ final class UrlRequest extends ResendingRequest {
               () -> {
                 try {
                   Tokens.exit(
-                      Calls.blocking(new Route(null, shadows), this, connection, null), thrown);
+                      Calls.get().blocking(new Route(null, shadows), this, connection, null),
+                      thrown);
                 } catch (IOException outerTimeout) {
                   // The caller has its own failure.
                 }
@@ -159,26 +162,26 @@ final class UrlRequest extends ResendingRequest {
   }
 
   @Override
-  public boolean isOpening() {
+  public boolean continuesLater() {
     return part != Part.RESPONSE;
   }
 
   @Override
-  public void suspend(Opening opening) {
+  public void pause(PausedCall opening) {
     if (part != Part.WRITE || !opening.hasFailed()) {
       progress.keep(opening);
     }
   }
 
   @Override
-  public @Nullable Opening takeOpening() {
+  public @Nullable PausedCall resume() {
     return progress.take();
   }
 
   /** Until its body is written, a request is not whole, and may yet turn from a GET to a POST. */
   @Override
   public boolean postponesFallbacks() {
-    return isOpening() && connection.getDoOutput();
+    return continuesLater() && connection.getDoOutput();
   }
 
   @Override
@@ -230,7 +233,7 @@ final class UrlRequest extends ResendingRequest {
   protected boolean isBodyReplayable() {
     return !wasStreamed
         && !progress.heldIsPartial
-        && (isOpening() || progress.held != null || !internals.isStreaming(connection));
+        && (continuesLater() || progress.held != null || !internals.isStreaming(connection));
   }
 
   private @Nullable ByteArrayOutputStream body() {
@@ -330,7 +333,7 @@ final class UrlRequest extends ResendingRequest {
   }
 
   @Override
-  protected @Nullable Object @Nullable [] prepare(Call call) {
+  protected @Nullable Object @Nullable [] prepare(CallView call) {
     awaited = null;
     if (hasRun && part != Part.WRITE) {
       internals.forgetOutcome(connection);
@@ -385,10 +388,10 @@ final class UrlRequest extends ResendingRequest {
   }
 
   @Override
-  public @Nullable CompletableFuture<?> deliver(Call call) {
-    Object result = isOpening() ? endPart(call.result()) : call.result();
+  public @Nullable CompletableFuture<?> deliver(CallView call) {
+    Object result = continuesLater() ? endPart(call.result()) : call.result();
     Throwable thrown = call.thrown();
-    if (thrown != null && isOpening() && !call.wasRejected()) {
+    if (thrown != null && continuesLater() && !call.wasRejected()) {
       tellShadows(thrown);
     }
     if (progress.awaitsFallbacks()) {
@@ -402,7 +405,7 @@ final class UrlRequest extends ResendingRequest {
       if (postponesFallbacks()) {
         progress.held = new ByteArrayOutputStream(); // The application has yet to write its body.
       }
-      return isOpening() ? opened() : response(call);
+      return continuesLater() ? opened() : response(call);
     }
     if (status(result, thrown) >= 0 && part == Part.RESPONSE) {
       return response(call);
@@ -434,14 +437,14 @@ final class UrlRequest extends ResendingRequest {
       internals.failure.set(connection, (Exception) thrown);
     }
     progress.done = true;
-    progress.mayOpenAgain = !wasStreamed && isOpening() && neverLeftOrRejected(thrown);
+    progress.mayOpenAgain = !wasStreamed && continuesLater() && neverLeftOrRejected(thrown);
   }
 
   private boolean neverLeftOrRejected(Throwable thrown) {
     return thrown instanceof Rejected || neverLeft(thrown);
   }
 
-  private @Nullable CompletableFuture<?> response(Call call) {
+  private @Nullable CompletableFuture<?> response(CallView call) {
     InputStream body = internals.inputStream.get(connection);
     if (body == null) {
       return null;

@@ -1,5 +1,6 @@
 package dev.resilience.agent.guard.deadline;
 
+import dev.resilience.agent.spi.BlockedSocket;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -10,17 +11,6 @@ import org.jspecify.annotations.Nullable;
  * socket that has gone back to a pool is never closed.
  */
 public final class SocketSlot {
-  /** A socket in the middle of one operation. */
-  public interface Blocked {
-    /** Its peer, for comparing. */
-    @Nullable Object address();
-
-    /** Its own port, or 0 if that is unknown. */
-    int localPort();
-
-    /** Wakes the thread. It does not block. */
-    void close();
-  }
 
   private static final Object CLOSING = new Object();
   private static final Object CLOSED = new Object();
@@ -28,7 +18,7 @@ public final class SocketSlot {
   private final AtomicReference<@Nullable Object> slot = new AtomicReference<>();
 
   /** Returns false if the thread is already in an operation, of which this one is a part. */
-  public boolean enter(Blocked socket) {
+  public boolean enter(BlockedSocket socket) {
     return slot.compareAndSet(null, socket);
   }
 
@@ -44,14 +34,14 @@ public final class SocketSlot {
   }
 
   /** Closes the socket if the thread is on one, after telling which it is. */
-  boolean close(Consumer<Blocked> first) {
+  boolean close(Consumer<BlockedSocket> first) {
     Object seen = slot.get();
-    if (!(seen instanceof Blocked) || !slot.compareAndSet(seen, CLOSING)) {
+    if (!(seen instanceof BlockedSocket) || !slot.compareAndSet(seen, CLOSING)) {
       return false;
     }
     try {
-      first.accept((Blocked) seen);
-      ((Blocked) seen).close();
+      first.accept((BlockedSocket) seen);
+      ((BlockedSocket) seen).close();
     } finally {
       slot.set(CLOSED);
     }

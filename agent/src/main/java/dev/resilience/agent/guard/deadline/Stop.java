@@ -1,7 +1,9 @@
 package dev.resilience.agent.guard.deadline;
 
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.Stoppable;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.BlockedSocket;
+import dev.resilience.agent.spi.FragileCode;
+import dev.resilience.agent.spi.Stoppable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +35,7 @@ public final class Stop {
   private final SocketSlot socket;
   private final Stoppable work;
   private final Target target;
-  private @Nullable Abort abort;
+  private @Nullable RunningAbort abort;
   private boolean abortTried;
   private boolean disturbed;
   private long nextRetryNanos = RETRY_NANOS;
@@ -54,10 +56,10 @@ public final class Stop {
     }
     if (!abortTried) {
       abortTried = true;
-      abort = Abort.start(environment, work);
+      abort = RunningAbort.start(environment, work);
       if (abort != null) {
         disturbed = true;
-        return now + Math.max(RETRY_NANOS, work.abortGraceNanos());
+        return now + Math.max(RETRY_NANOS, abort.graceNanos());
       }
     }
     if (abort != null) {
@@ -71,13 +73,13 @@ public final class Stop {
               + ", since that would harm its other users; a thread-pool bulkhead lets the caller leave");
       return nextLook(now);
     }
-    if (work.mayCloseSocket() && socket.close(blocked -> closing(blocked, now))) {
+    if (work.stoppedBy().closesSocket && socket.close(blocked -> closing(blocked, now))) {
       disturbed = true;
       // A client may wait for its abort, which may be about to open another socket.
       return now + (abort != null && abort.isRunning() ? RETRY_NANOS : RESPITE_NANOS);
     }
     boolean interrupts =
-        work.mayInterrupt() && target.allowsInterrupt(now) && position.isInterruptible();
+        work.stoppedBy().interrupts && target.allowsInterrupt(now) && position.isInterruptible();
     boolean woken = position.awaitsAnotherThread() && target.cancelStartedCalls(now);
     if (interrupts) {
       target.beforeDisturbing(now);
@@ -87,7 +89,7 @@ public final class Stop {
     return woken ? now + RESPITE_NANOS : nextLook(now);
   }
 
-  private void closing(SocketSlot.Blocked blocked, long now) {
+  private void closing(BlockedSocket blocked, long now) {
     hungAddress = blocked.address();
     target.beforeDisturbing(now);
   }
@@ -110,7 +112,7 @@ public final class Stop {
   public boolean finish() {
     Interrupts.takeBack(this);
     if (abort != null) {
-      abort.await(work.abortGraceNanos());
+      abort.await();
     }
     return disturbed;
   }

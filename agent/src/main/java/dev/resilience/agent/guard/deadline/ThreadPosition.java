@@ -1,7 +1,11 @@
 package dev.resilience.agent.guard.deadline;
 
-import dev.resilience.agent.guard.StaticInitializers;
-import dev.resilience.agent.guard.Stoppable;
+import dev.resilience.agent.runtime.StaticInitializers;
+import dev.resilience.agent.spi.ApplicationCode;
+import dev.resilience.agent.spi.FragileCode;
+import dev.resilience.agent.spi.Operation;
+import dev.resilience.agent.spi.Stoppable;
+import dev.resilience.agent.spi.WovenMethod;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -46,12 +50,12 @@ final class ThreadPosition {
    * has itself called that code, as a broker's client calls a listener, is not at risk.
    */
   @Nullable FragileCode sharedConnection() {
-    for (int i = 0; work.runsApplicationCode() && i < trace.length; i++) {
+    for (int i = 0; (work instanceof ApplicationCode) && i < trace.length; i++) {
       FragileCode library = FragileCode.at(trace[i]);
       if (library != null && library.harm == FragileCode.Harm.INTERRUPT_OR_CLOSED_SOCKET) {
         return library;
       }
-      if (work.beganAt(trace[i]) || trace[i].getClassName().startsWith(DRIVERS)) {
+      if (beganAt(trace[i]) || trace[i].getClassName().startsWith(DRIVERS)) {
         break;
       }
     }
@@ -74,5 +78,13 @@ final class ThreadPosition {
   static boolean waits(Thread thread) {
     Thread.State state = thread.getState();
     return state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING;
+  }
+
+  /** Whether a stack frame is that of the woven method in which the work began. */
+  private boolean beganAt(StackTraceElement frame) {
+    WovenMethod woven = work instanceof Operation ? ((Operation) work).woven : null;
+    return woven != null
+        && frame.getMethodName().equals(woven.name())
+        && frame.getClassName().equals(woven.className());
   }
 }

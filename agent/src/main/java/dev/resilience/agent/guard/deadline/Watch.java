@@ -1,7 +1,7 @@
 package dev.resilience.agent.guard.deadline;
 
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.Scheduler;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.runtime.Scheduler;
 import java.util.Objects;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;

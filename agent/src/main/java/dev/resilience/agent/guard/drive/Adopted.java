@@ -1,49 +1,60 @@
 package dev.resilience.agent.guard.drive;
 
-import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.Operation;
-import java.util.Objects;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.AsyncOperation;
 import java.util.Set;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** An async call under no rule of its own, to be cancelled if the call that starts it times out. */
-final class Adopted extends ResilienceCall implements Started {
-  private final Frame outer;
-  private final Operation operation;
+/** Async work under no rule of its own, to be cancelled if the call that starts it times out. */
+final class Adopted implements Started {
   private final Environment environment;
+  private final CompletionStage<?> end;
+  private final Runnable cancel;
   private final AtomicBoolean over = new AtomicBoolean();
   private volatile boolean expired;
-  private volatile @Nullable Object returned;
 
-  Adopted(Frame outer, Operation operation) {
-    this.outer = outer;
-    this.operation = operation;
-    this.environment = outer.environment;
+  Adopted(Environment environment, CompletionStage<?> end, Runnable cancel) {
+    this.environment = environment;
+    this.end = end;
+    this.cancel = cancel;
   }
 
-  @Override
-  public Object exit(
-      @Nullable Object result,
-      @Nullable Throwable thrown,
-      @Nullable Object @Nullable [] arguments) {
-    if (result != null) {
-      returned = result;
-      environment.contained(() -> outer.adopt(this)).run();
-    }
-    return KEEP;
+  /** Adopts the work that a method has begun, given what the method returned. */
+  static void by(Frame outer, AsyncOperation operation, Object returned) {
+    outer.adopt(
+        new Adopted(
+            outer.environment,
+            operation.eventual(returned),
+            () -> operation.cancel(returned, true)));
+  }
+
+  /** The token of a method that begins such work. */
+  static ResilienceCall atExit(Frame outer, AsyncOperation operation) {
+    return new ResilienceCall() {
+      @Override
+      public Object exit(
+          @Nullable Object result,
+          @Nullable Throwable thrown,
+          @Nullable Object @Nullable [] arguments) {
+        if (result != null) {
+          outer.environment.contained(() -> by(outer, operation, result)).run();
+        }
+        return KEEP;
+      }
+    };
   }
 
   @Override
   public boolean expire(@Nullable Guard timedOut) {
     if (over.compareAndSet(false, true)) {
       expired = true;
-      Runnable cancel = () -> operation.cancel(Objects.requireNonNull(returned), true);
       if (timedOut == null) {
         environment.onWorker(cancel);
       } else {
-        environment.onWorker(timedOut, cancel); // A cancel runs the application's callbacks.
+        timedOut.onWorker(cancel); // A cancel runs the application's callbacks.
       }
     }
     return expired;
@@ -51,14 +62,12 @@ final class Adopted extends ResilienceCall implements Started {
 
   @Override
   public void leaveWhenDone(Set<Started> calls) {
-    operation
-        .eventual(Objects.requireNonNull(returned))
-        .whenComplete(
-            (result, thrown) -> {
-              over.set(true);
-              if (!expired) {
-                calls.remove(this);
-              }
-            });
+    end.whenComplete(
+        (result, thrown) -> {
+          over.set(true);
+          if (!expired) {
+            calls.remove(this);
+          }
+        });
   }
 }

@@ -1,12 +1,13 @@
 package dev.resilience.agent.guard.drive;
 
 import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.Causes;
-import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Expiry;
-import dev.resilience.agent.guard.Operation;
+import dev.resilience.agent.guard.Operations;
 import dev.resilience.agent.guard.deadline.Stop;
 import dev.resilience.agent.guard.deadline.Watch;
+import dev.resilience.agent.runtime.Causes;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.Operation;
 import dev.resilience.rules.Rule;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -65,7 +66,7 @@ final class AsyncAttempt implements Watch.Watched {
       returned = future;
       stop(true, true);
     }
-    CompletionStage<?> eventual = operation.eventual(future);
+    CompletionStage<?> eventual = Operations.async(operation).eventual(future);
     if (!over.get()) {
       watchFuture(body, future);
     }
@@ -119,10 +120,11 @@ final class AsyncAttempt implements Watch.Watched {
       watch.disarm();
       try {
         Rule rule = call.plan().rule;
-        if (byAgent && !operation.timeoutCancels(rule)) {
+        if (byAgent && !Operations.async(operation).timeoutCancels(rule)) {
           letRunOn(future);
         } else {
-          operation.cancel(future, mayInterrupt && (!timedOut || rule.interruptOnTimeout));
+          Operations.async(operation)
+              .cancel(future, mayInterrupt && (!timedOut || rule.interruptOnTimeout));
         }
       } finally {
         settled.accept(
@@ -151,7 +153,9 @@ final class AsyncAttempt implements Watch.Watched {
           environment.schedule((MAX_TIMEOUTS_HELD - 1) * timeout, () -> done.complete(null));
       unused = done.thenRun(() -> timer.cancel(false));
     }
-    operation.eventual(future).whenComplete((result, thrown) -> done.complete(null));
+    Operations.async(operation)
+        .eventual(future)
+        .whenComplete((result, thrown) -> done.complete(null));
   }
 
   @Override
@@ -172,7 +176,7 @@ final class AsyncAttempt implements Watch.Watched {
     if (returned == null || call.isInStaticInitializer()) {
       return now + Stop.RETRY_NANOS;
     }
-    environment.onWorker(call.guard(), () -> stop(true, true));
+    call.guard().onWorker(() -> stop(true, true));
     return Environment.NEVER;
   }
 }

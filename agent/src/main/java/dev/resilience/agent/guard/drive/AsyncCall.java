@@ -1,15 +1,19 @@
 package dev.resilience.agent.guard.drive;
 
 import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Expiry;
 import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.Operation;
+import dev.resilience.agent.guard.Operations;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.Remedies;
-import dev.resilience.agent.guard.Route;
 import dev.resilience.agent.guard.Step;
 import dev.resilience.agent.policy.bulkhead.Bulkhead;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.ApplicationCode;
+import dev.resilience.agent.spi.GuardView;
+import dev.resilience.agent.spi.Operation;
+import dev.resilience.agent.spi.Route;
+import dev.resilience.agent.spi.StartsAttempts;
 import dev.resilience.rules.HedgeSettings;
 import java.util.Collections;
 import java.util.List;
@@ -38,7 +42,7 @@ final class AsyncCall implements Started {
   /** The attempt that the call began inside. */
   private final @Nullable AttemptRecord outer;
 
-  private List<Guard> shadowGuards;
+  private List<GuardView> shadowGuards;
   private @Nullable Shadows shadows;
 
   /** The last attempt's failure, bare and as its future had it, which is how the caller gets it. */
@@ -56,7 +60,7 @@ final class AsyncCall implements Started {
   private volatile boolean expired;
 
   AsyncCall(
-      CallStack stack,
+      FrameStack stack,
       Route route,
       Guard guard,
       Plan plan,
@@ -66,8 +70,8 @@ final class AsyncCall implements Started {
       @Nullable AttemptRecord elsewhere) {
     this.environment = guard.environment;
     this.operation = operation;
-    this.promise = new Promise<>(this, operation.dependentsCancel());
-    this.context = new CallerContext(operation.reentry.type());
+    this.promise = new Promise<>(this);
+    this.context = new CallerContext(operation.woven.type());
     this.outer = elsewhere != null || stack.top == null ? elsewhere : stack.top.record();
     this.shadowGuards = route.shadows;
     call.begin(guard, plan, operation, receiver, arguments);
@@ -78,8 +82,8 @@ final class AsyncCall implements Started {
       call.inside(Environment.NEVER, true);
     }
     call.goAsync(
-        operation.runsApplicationCode()
-            && !(operation instanceof Attempts)
+        (operation instanceof ApplicationCode)
+            && !(operation instanceof StartsAttempts)
             && stack.holdsAnything());
     pool =
         plan.pool != null && operation.mayChangeThread() && call.mayLeaveThread()
@@ -88,7 +92,7 @@ final class AsyncCall implements Started {
   }
 
   /** Runs the first attempt in place if it is let in at once. */
-  ResilienceCall enter(CallStack stack) {
+  ResilienceCall enter(FrameStack stack) {
     if (stack.top != null) {
       stack.top.adopt(this);
     }
@@ -111,12 +115,12 @@ final class AsyncCall implements Started {
     }
   }
 
-  /** The same for {@link Attempts}. */
-  void start(CallStack stack) {
+  /** The same for {@link StartsAttempts}. */
+  void start(FrameStack stack) {
     if (stack.top != null) {
       stack.top.adopt(this);
     }
-    ((Attempts) operation).follow(promise);
+    ((StartsAttempts) operation).follow(promise);
     if (admissionReadsDisk()) {
       admitOnWorker();
     } else {
@@ -143,12 +147,13 @@ final class AsyncCall implements Started {
   }
 
   private boolean admissionReadsDisk() {
-    return call.plan().hasFallback && operation.holdBackReadsDisk(call.plan().rule);
+    return call.plan().hasFallback
+        && Operations.answers(operation).blocksToDivert(call.plan().rule);
   }
 
   /** The caller's thread may be an event loop. */
   private void admitOnWorker() {
-    continueOn(environment.threads.attemptsOf(call.guard()), this::admitAndRun);
+    continueOn(call.guard().attempts(), this::admitAndRun);
   }
 
   private void admitAndRun() {
@@ -160,7 +165,7 @@ final class AsyncCall implements Started {
     }
   }
 
-  private AsyncAttempt beginAttempt(CallStack stack) {
+  private AsyncAttempt beginAttempt(FrameStack stack) {
     if (!shadowGuards.isEmpty()) {
       shadows = Shadows.start(stack, shadowGuards, operation, call.receiver(), call.arguments());
       shadowGuards = Collections.emptyList();
@@ -211,8 +216,7 @@ final class AsyncCall implements Started {
     if (step == Step.WAIT) {
       await();
     } else if (step == Step.RUN) {
-      continueOn(
-          pool != null ? pool : environment.threads.attemptsOf(call.guard()), this::runAttempt);
+      continueOn(pool != null ? pool : call.guard().attempts(), this::runAttempt);
     } else {
       if (outer != null && call.hasSpentRetries()) {
         outer.spendRetries();
@@ -247,7 +251,7 @@ final class AsyncCall implements Started {
     future.whenComplete(
         (result, thrown) -> {
           continueOn(
-              environment.threads.outcomesOf(call.guard()),
+              call.guard().outcomes(),
               () -> {
                 if (timer != null) {
                   timer.cancel(
@@ -268,17 +272,17 @@ final class AsyncCall implements Started {
       deliver();
       return;
     }
-    AsyncAttempt begun = beginAttempt(CallStack.current());
+    AsyncAttempt begun = beginAttempt(FrameStack.current());
     if (environment.now() >= call.deadline()) { // It waited too long for a thread.
       bodyEnded(begun, new Outcome(null, new TimeoutException(), Expiry.STOPPED, false));
       return;
     }
-    WatchedFrame frame = new WatchedFrame(CallStack.current(), environment, operation, call);
+    WatchedFrame frame = new WatchedFrame(FrameStack.current(), environment, operation, call);
     frame.record = begun.record;
-    Outcome body = frame.run(call.deadline(), shadows, () -> Calls.reenter(call));
+    Outcome body = frame.run(call.deadline(), shadows, () -> Drivers.reenter(call));
     bodyEnded(begun, body);
-    if (body.result != null && operation instanceof Attempts) {
-      ((Attempts) operation).listening(body.result);
+    if (body.result != null && operation instanceof StartsAttempts) {
+      ((StartsAttempts) operation).listening(body.result);
     }
   }
 
@@ -295,7 +299,7 @@ final class AsyncCall implements Started {
 
   /** A fallback may hang, so it runs apart from the threads that deliver outcomes. */
   private void fallBackOnWorker(Fallbacks fallbacks) {
-    continueOn(environment.threads.fallbacksOf(call.guard()), () -> fallBack(fallbacks));
+    continueOn(call.guard().fallbacks(), () -> fallBack(fallbacks));
   }
 
   private void fallBack(Fallbacks fallbacks) {
@@ -308,8 +312,7 @@ final class AsyncCall implements Started {
     Future<?> timer =
         timeout == Environment.NEVER
             ? null
-            : environment.schedule(
-                timeout, () -> environment.onWorker(call.guard(), () -> answer.cancel(true)));
+            : environment.schedule(timeout, () -> call.guard().onWorker(() -> answer.cancel(true)));
     follow(
         answer,
         timer,
@@ -381,7 +384,7 @@ final class AsyncCall implements Started {
   public boolean expire(@Nullable Guard timedOut) {
     if (!expired && !promise.isDone()) {
       expired = true;
-      environment.onWorker(call.guard(), () -> reachWork(true, true));
+      call.guard().onWorker(() -> reachWork(true, true));
     }
     return expired;
   }
@@ -425,7 +428,7 @@ final class AsyncCall implements Started {
         @Nullable Object result,
         @Nullable Throwable thrown,
         @Nullable Object @Nullable [] arguments) {
-      Object returned = operation.promise(promise);
+      Object returned = Operations.async(operation).promise(promise);
       step(next);
       return returned;
     }
@@ -435,7 +438,7 @@ final class AsyncCall implements Started {
   private final class InPlace extends WatchedFrame {
     private final AsyncAttempt first;
 
-    InPlace(CallStack stack, AsyncAttempt first) {
+    InPlace(FrameStack stack, AsyncAttempt first) {
       super(stack, AsyncCall.this.environment, operation, call);
       this.first = first;
       record = first.record;
@@ -452,7 +455,7 @@ final class AsyncCall implements Started {
       // A method that threw or returned null does so still, unless a policy had more to say.
       boolean unchanged =
           result == null && promise.isDone() && !call.isReplaced() && call.attempts() == 1;
-      return unchanged ? KEEP : operation.promise(promise);
+      return unchanged ? KEEP : Operations.async(operation).promise(promise);
     }
 
     @Override

@@ -2,21 +2,22 @@ package dev.resilience.agent.guard.drive;
 
 import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.Operation;
 import dev.resilience.agent.guard.Remedies;
 import dev.resilience.agent.policy.bulkhead.Bulkhead;
+import dev.resilience.agent.spi.ApplicationCode;
+import dev.resilience.agent.spi.EnclosingAttempt;
+import dev.resilience.agent.spi.Operation;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What one attempt is inside, and what has happened inside it. Each record links to that of the
- * attempt around it. Unlike a thread's {@link CallStack}, it follows a call to other threads: to a
+ * attempt around it. Unlike a thread's {@link FrameStack}, it follows a call to other threads: to a
  * worker, to a pool, or along with a subscription. It holds none of the application's objects.
  */
-public final class AttemptRecord {
+final class AttemptRecord implements EnclosingAttempt {
   /** Ends the chain of a method that starts itself again and again. */
   private static final int MAX_DEPTH = 64;
 
@@ -54,11 +55,6 @@ public final class AttemptRecord {
     }
   }
 
-  /** The record of the attempt or fallback that the current thread is beginning. */
-  public static AttemptRecord current() {
-    return Objects.requireNonNull(CallStack.current().top).record();
-  }
-
   /** Whether this attempt is the given one, or runs inside it. */
   boolean isWithin(AttemptRecord attempt) {
     return this == attempt || (outer != null && outer.isWithin(attempt));
@@ -82,13 +78,11 @@ public final class AttemptRecord {
   private static boolean isSameCall(
       Guard passed, @Nullable String method, Guard guard, Operation inner) {
     return passed == guard
-        || (method != null
-            && passed.name.equals(guard.name)
-            && method.equals(inner.reentry.name()));
+        || (method != null && passed.name.equals(guard.name) && method.equals(inner.woven.name()));
   }
 
   private static @Nullable String methodOf(Call call) {
-    return call.operation().runsApplicationCode() ? call.operation().reentry.name() : null;
+    return (call.operation() instanceof ApplicationCode) ? call.operation().woven.name() : null;
   }
 
   /** Whether this attempt, or one around it, was given a permit of the bulkhead. */
@@ -118,8 +112,8 @@ public final class AttemptRecord {
     if (!leftTransactionToCaller()) {
       return retriesSpent ? Remedies.FALLBACK_ONLY : Remedies.ALL;
     }
-    if (changedData) {
-      operation.wroteInCallersTransaction();
+    if (changedData && operation instanceof ApplicationCode) {
+      ((ApplicationCode) operation).wroteInCallersTransaction();
     }
     return Remedies.NONE;
   }

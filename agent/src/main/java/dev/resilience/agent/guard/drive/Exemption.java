@@ -6,20 +6,18 @@ import org.jspecify.annotations.Nullable;
  * The token of a method that gives something back, such as {@code close}. Until it exits, the calls
  * on its thread are neither rejected nor counted. They keep their timeouts.
  */
-public final class Exemption extends ResilienceCall {
-  private final CallStack stack;
+final class Exemption extends ResilienceCall {
+  private final FrameStack stack;
   final @Nullable Exemption outer;
 
-  private Exemption(CallStack stack) {
+  Exemption(FrameStack stack) {
     this.stack = stack;
     this.outer = stack.exemption;
   }
 
-  public static ResilienceCall begin() {
-    CallStack stack = CallStack.current();
-    Exemption exemption = new Exemption(stack);
-    stack.exemption = exemption;
-    return exemption;
+  static ResilienceCall begin(FrameStack stack) {
+    stack.exemption = new Exemption(stack);
+    return stack.exemption;
   }
 
   @Override

@@ -2,10 +2,12 @@ package dev.resilience.agent.guard.drive;
 
 import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.guard.Count;
-import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Expiry;
-import dev.resilience.agent.guard.Operation;
-import dev.resilience.agent.guard.Stoppable;
+import dev.resilience.agent.guard.Operations;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.ApplicationCode;
+import dev.resilience.agent.spi.Operation;
+import dev.resilience.agent.spi.Stoppable;
 import dev.resilience.rules.FallbackSettings;
 import java.util.Iterator;
 import java.util.Objects;
@@ -71,20 +73,17 @@ final class Fallbacks {
     Operation operation = call.operation();
     long deadline = Environment.after(call.guard().environment.now(), timeoutNanos());
     Stoppable work =
-        new Stoppable() {
-          @Override
-          public Throwable timeout(String message, @Nullable Throwable cause) {
-            return operation.timeout(message, cause);
-          }
-
-          @Override
-          public boolean runsApplicationCode() {
-            return entry instanceof FallbackSettings.Method;
-          }
-        };
+        entry instanceof FallbackSettings.Method
+            ? new ApplicationFallback(operation)
+            : new Fallback(operation);
     record = new AttemptRecord(outer, call, null);
     Outcome started =
-        WatchedFrame.run(call, work, deadline, record, () -> operation.fallBack(call, entry));
+        WatchedFrame.run(
+            call,
+            work,
+            deadline,
+            record,
+            () -> Operations.answers(operation).fallBack(call, entry));
     if (started.expiry != Expiry.STOPPED
         || started.thrown instanceof Error
         || entry instanceof FallbackSettings.Queue) {
@@ -127,6 +126,26 @@ final class Fallbacks {
     if (failure != null) {
       call.warnOnce(
           "the " + entry.kind() + " fallback failed with " + failure.getClass().getName());
+    }
+  }
+
+  /** A running fallback. It is stopped in the general way, whatever suits the call's attempts. */
+  private static class Fallback extends Stoppable {
+    private final Operation operation;
+
+    Fallback(Operation operation) {
+      this.operation = operation;
+    }
+
+    @Override
+    public Throwable timeout(String message, @Nullable Throwable cause) {
+      return operation.timeout(message, cause);
+    }
+  }
+
+  private static final class ApplicationFallback extends Fallback implements ApplicationCode {
+    ApplicationFallback(Operation operation) {
+      super(operation);
     }
   }
 }

@@ -1,22 +1,23 @@
 package dev.resilience.agent.guard.drive;
 
 import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Expiry;
 import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.Operation;
-import dev.resilience.agent.guard.Stoppable;
 import dev.resilience.agent.guard.deadline.Interrupts;
 import dev.resilience.agent.guard.deadline.Stop;
 import dev.resilience.agent.guard.deadline.Watch;
 import dev.resilience.agent.policy.bulkhead.Bulkhead;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.ApplicationCode;
+import dev.resilience.agent.spi.Operation;
+import dev.resilience.agent.spi.Stoppable;
 import java.util.Iterator;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A call on a thread's {@link CallStack}. Its link to the call that it is inside gives inner
+ * A call on a thread's {@link FrameStack}. Its link to the call that it is inside gives inner
  * deadlines, retries that do not multiply, and one passage of a guard for each logical call.
  */
 @SuppressWarnings("NullAway.Init") // push() sets the environment.
@@ -24,7 +25,7 @@ abstract class Frame extends ResilienceCall implements Watch.Watched, Stop.Targe
   private static final int MAX_STARTED = 1024;
   private static final long NO_RESPITE = Long.MIN_VALUE;
 
-  final CallStack stack;
+  final FrameStack stack;
   Environment environment;
   @Nullable Frame parent;
   @Nullable Stoppable work;
@@ -51,7 +52,7 @@ abstract class Frame extends ResilienceCall implements Watch.Watched, Stop.Targe
   private volatile @Nullable Set<Started> started;
 
   /** Makes a frame for the place just above the stack's top. */
-  Frame(CallStack stack) {
+  Frame(FrameStack stack) {
     this.stack = stack;
     this.depth = stack.top == null ? 0 : stack.top.depth + 1;
     this.watch = stack.watchAt(depth);
@@ -74,7 +75,6 @@ abstract class Frame extends ResilienceCall implements Watch.Watched, Stop.Targe
 
   final void push(Environment environment, Stoppable work) {
     if (this.environment != environment) { // Spares the write barrier.
-      stack.beFollowedBy(environment.lostCalls);
       this.environment = environment;
     }
     this.work = work;
@@ -131,7 +131,7 @@ abstract class Frame extends ResilienceCall implements Watch.Watched, Stop.Targe
   @Override
   public final void beforeDisturbing(long now) {
     Stoppable stoppable = work;
-    if (respiteEnd == NO_RESPITE && stoppable != null && stoppable.runsApplicationCode()) {
+    if (respiteEnd == NO_RESPITE && stoppable != null && (stoppable instanceof ApplicationCode)) {
       respiteEnd = now + Stop.RESPITE_NANOS;
     }
   }

@@ -3,16 +3,15 @@ package dev.resilience.agent.guard.drive;
 import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.guard.Expiry;
 import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.Operation;
+import dev.resilience.agent.guard.Operations;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.Remedies;
-import dev.resilience.agent.guard.Route;
 import dev.resilience.agent.guard.Step;
-import dev.resilience.rules.Rule;
+import dev.resilience.agent.spi.ApplicationCode;
+import dev.resilience.agent.spi.MultiPart;
+import dev.resilience.agent.spi.Operation;
+import dev.resilience.agent.spi.Route;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** The blocking driver: runs a call's steps on the caller's own thread. A thread reuses it. */
@@ -28,7 +27,7 @@ final class GuardedFrame extends Frame {
   /** What a method returned although it was stopped, until its arguments have come. */
   private @Nullable Object stoppedResult;
 
-  GuardedFrame(CallStack stack) {
+  GuardedFrame(FrameStack stack) {
     super(stack);
   }
 
@@ -60,7 +59,7 @@ final class GuardedFrame extends Frame {
       left = false;
       Step step = waitOut(call.admit());
       Plan admitted = call.plan(); // A reload may have come during the wait.
-      wantsResult = operation.needsResult(admitted.rule);
+      wantsResult = Operations.code(operation).needsResult(admitted.rule);
       if (admitted.rule.hedge != null) {
         call.hedges(false);
       }
@@ -107,7 +106,7 @@ final class GuardedFrame extends Frame {
       awaitsArguments =
           expiry == Expiry.STOPPED
               && arguments == null
-              && call.plan().rule.kind == Rule.Kind.METHOD;
+              && call.operation() instanceof ApplicationCode;
       if (awaitsArguments) {
         stoppedResult = result;
         return WITH_ARGUMENTS;
@@ -190,12 +189,10 @@ final class GuardedFrame extends Frame {
   /** Blocks for as long as a call has asked to wait. */
   static void sleep(Call call) throws InterruptedException {
     CompletableFuture<Void> permit = call.awaitedPermit();
-    try {
-      (permit != null ? permit : new CompletableFuture<>())
-          .get(call.waitNanos(), TimeUnit.NANOSECONDS);
-    } catch (TimeoutException | ExecutionException waitedLongEnough) {
-      // The call itself finds out whether a permit came.
-    }
+    call.guard()
+        .environment
+        .tasks
+        .await(permit != null ? permit : new CompletableFuture<>(), call.waitNanos());
   }
 
   private Step interrupted() {
@@ -213,7 +210,9 @@ final class GuardedFrame extends Frame {
     if (parent != null && call.hasSpentRetries()) {
       parent.record().spendRetries();
     }
-    if (step == Step.FALL_BACK && call.operation().postponesFallbacks()) {
+    if (step == Step.FALL_BACK
+        && call.operation() instanceof MultiPart
+        && ((MultiPart) call.operation()).postponesFallbacks()) {
       call.postponeFallbacks();
     } else if (step == Step.FALL_BACK) {
       Fallbacks fallbacks = new Fallbacks(call, parent == null ? null : parent.record());

@@ -12,14 +12,17 @@ import java.util.concurrent.atomic.AtomicInteger;
  * idle in a pool.
  */
 public final class LostCalls {
+  /** A thread has one stack, so there is one list of them. */
+  public static final LostCalls ALL = new LostCalls();
+
   /** Short-lived threads can come faster than the sweeps, so each of these many brings one. */
   private static final int THREADS_BETWEEN_SWEEPS = 1024;
 
-  private final Queue<CallStack> stacks = new ConcurrentLinkedQueue<>();
+  private final Queue<FrameStack> stacks = new ConcurrentLinkedQueue<>();
   private final AtomicInteger untilSweep = new AtomicInteger(THREADS_BETWEEN_SWEEPS);
   private final AtomicBoolean sweeping = new AtomicBoolean();
 
-  void follow(CallStack stack) {
+  void follow(FrameStack stack) {
     stacks.add(stack);
     if (untilSweep.decrementAndGet() == 0) {
       sweep(false);
@@ -37,8 +40,8 @@ public final class LostCalls {
     }
     int alive = 0;
     try {
-      for (Iterator<CallStack> all = stacks.iterator(); all.hasNext(); ) {
-        CallStack stack = all.next();
+      for (Iterator<FrameStack> all = stacks.iterator(); all.hasNext(); ) {
+        FrameStack stack = all.next();
         if (!stack.thread.isAlive()) {
           releaseAll(stack);
           all.remove();
@@ -55,7 +58,7 @@ public final class LostCalls {
     }
   }
 
-  private static void releaseAll(CallStack stack) {
+  private static void releaseAll(FrameStack stack) {
     for (Frame frame = stack.top; frame != null; frame = frame.parent) {
       frame.releaseHoldings();
     }
@@ -66,7 +69,7 @@ public final class LostCalls {
    * wait in that instant. A lost frame has to be seen under a waiting thread at two sweeps in a
    * row.
    */
-  private static void releaseIfLost(CallStack stack) {
+  private static void releaseIfLost(FrameStack stack) {
     synchronized (stack) {
       Frame top = stack.top;
       boolean looksLost = top != null && top.left && isWaiting(stack.thread) && top.left;

@@ -1,8 +1,8 @@
 package dev.resilience.agent.guard.drive;
 
 import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.Causes;
 import dev.resilience.agent.guard.Expiry;
+import dev.resilience.agent.runtime.Causes;
 import java.io.InterruptedIOException;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;

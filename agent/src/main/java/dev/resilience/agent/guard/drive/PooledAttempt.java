@@ -1,10 +1,10 @@
 package dev.resilience.agent.guard.drive;
 
 import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Expiry;
-import dev.resilience.agent.guard.MessageInHand;
-import dev.resilience.agent.guard.Operation;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.Operation;
+import dev.resilience.agent.spi.PatientCaller;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -25,7 +25,7 @@ final class PooledAttempt implements Runnable {
   private final AttemptRecord record;
 
   /** The caller blocks meanwhile, so its message stays in hand on the pool's thread. */
-  private final @Nullable MessageInHand message = MessageInHand.current();
+  private final @Nullable PatientCaller message = PatientCaller.current();
 
   /** The work's outcome; cancelled when the caller has walked away. */
   private final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
@@ -41,7 +41,7 @@ final class PooledAttempt implements Runnable {
   static @Nullable Outcome run(Call call, AttemptRecord record) {
     Environment environment = call.guard().environment;
     PooledAttempt attempt = new PooledAttempt(call, record);
-    Runnable task = new CallerContext(call.operation().reentry.type()).around(attempt);
+    Runnable task = new CallerContext(call.operation().woven.type()).around(attempt);
     Objects.requireNonNull(call.plan().pool).execute(environment.contained(task));
     boolean interrupted = false;
     try {
@@ -82,17 +82,17 @@ final class PooledAttempt implements Runnable {
   @Override
   public void run() {
     Operation operation = copy.operation();
-    MessageInHand.replace(message);
+    PatientCaller.replace(message);
     try {
       if (!outcome.isDone()) {
         Outcome own =
-            WatchedFrame.run(copy, operation, copy.deadline(), record, () -> Calls.reenter(copy));
+            WatchedFrame.run(copy, operation, copy.deadline(), record, () -> Drivers.reenter(copy));
         if (!outcome.complete(own) && own.result != null) {
           copy.discard(own.result, null);
         }
       }
     } finally {
-      MessageInHand.replace(null);
+      PatientCaller.replace(null);
       ended.complete(null);
       outcome.complete(
           Outcome.of(null, new IllegalStateException(copy.guard().says("lost the call"))));

@@ -1,9 +1,9 @@
 package dev.resilience.agent.guard.drive;
 
 import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.Verdict;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.Verdict;
 import dev.resilience.rules.HedgeSettings;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -81,9 +81,7 @@ final class Race {
           guard.environment.schedule(
               delay,
               () ->
-                  continueOn.accept(
-                      pool != null ? pool : guard.environment.threads.attemptsOf(guard),
-                      () -> hedge(template)));
+                  continueOn.accept(pool != null ? pool : guard.attempts(), () -> hedge(template)));
     }
   }
 
@@ -109,7 +107,7 @@ final class Race {
     attempt.start();
     attempt.bodyEnded(
         WatchedFrame.run(
-            call, call.operation(), call.deadline(), attempt.record, () -> Calls.reenter(call)));
+            call, call.operation(), call.deadline(), attempt.record, () -> Drivers.reenter(call)));
     if (isLost()) { // That came too early to reach it.
       attempt.lose();
     }

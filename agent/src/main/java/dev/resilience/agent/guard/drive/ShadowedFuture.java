@@ -1,14 +1,15 @@
 package dev.resilience.agent.guard.drive;
 
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.Operation;
+import dev.resilience.agent.guard.Operations;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.Operation;
 import org.jspecify.annotations.Nullable;
 
 /** An async call that only shadow rules match: its caller gets the method's own future. */
 final class ShadowedFuture extends WatchedFrame {
   private final Operation operation;
 
-  ShadowedFuture(CallStack stack, Environment environment, Operation operation) {
+  ShadowedFuture(FrameStack stack, Environment environment, Operation operation) {
     super(stack, environment, operation, null);
     this.operation = operation;
   }
@@ -23,7 +24,7 @@ final class ShadowedFuture extends WatchedFrame {
       if (result == null) {
         endShadows(null, thrown, null);
       } else {
-        operation
+        Operations.async(operation)
             .eventual(result)
             .whenComplete(
                 (value, failure) ->
@@ -32,7 +33,7 @@ final class ShadowedFuture extends WatchedFrame {
                         .run());
       }
     } catch (Throwable fault) {
-      environment.events.fault(operation.reentry, fault);
+      environment.events.fault(operation.woven, fault);
     }
     return KEEP;
   }

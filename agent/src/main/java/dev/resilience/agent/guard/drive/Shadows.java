@@ -2,15 +2,17 @@ package dev.resilience.agent.guard.drive;
 
 import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.guard.Count;
-import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Expiry;
 import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.Operation;
+import dev.resilience.agent.guard.Operations;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.Remedies;
 import dev.resilience.agent.guard.Step;
 import dev.resilience.agent.guard.deadline.Watch;
 import dev.resilience.agent.policy.bulkhead.Bulkhead;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.GuardView;
+import dev.resilience.agent.spi.Operation;
 import dev.resilience.rules.HedgeSettings;
 import dev.resilience.rules.Rule;
 import java.util.ArrayList;
@@ -25,13 +27,14 @@ final class Shadows {
   private Shadows() {}
 
   static Shadows start(
-      CallStack stack,
-      List<Guard> guards,
+      FrameStack stack,
+      List<GuardView> guards,
       Operation operation,
       @Nullable Object receiver,
       @Nullable Object @Nullable [] arguments) {
     Shadows shadows = new Shadows();
-    for (Guard guard : guards) {
+    for (GuardView view : guards) {
+      Guard guard = (Guard) view;
       Plan plan = guard.plan();
       if (plan.rule.mode == Rule.Mode.SHADOW) { // A reload may have come since the route was found.
         Shadow shadow = new Shadow();
@@ -90,8 +93,8 @@ final class Shadows {
       if (step == Step.RUN) {
         HedgeSettings hedge = call.plan().rule.hedge;
         if (hedge != null
-            && call.operation().runsSideBySide()
-            && call.operation().mayHedge(call.arguments(), hedge.idempotent)) {
+            && Operations.async(call.operation()).runsSideBySide()
+            && call.operation().repeatableAtOnce(call.arguments()).allows(hedge.idempotent)) {
           hedgeAt =
               Environment.after(
                   call.guard().environment.now(), Race.delayNanos(hedge, call.guard()));

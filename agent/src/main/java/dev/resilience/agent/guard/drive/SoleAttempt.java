@@ -1,18 +1,19 @@
 package dev.resilience.agent.guard.drive;
 
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.Operation;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.Operation;
+import dev.resilience.agent.spi.StartsAttempts;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** The one attempt of {@link Attempts} that no rule enforces. */
+/** The one attempt of {@link StartsAttempts} that no rule enforces. */
 @SuppressWarnings("FutureReturnValueIgnored")
 final class SoleAttempt {
   private SoleAttempt() {}
 
   /** Returns the future of the call. */
-  static <T extends Operation & Attempts> Object run(
-      CallStack stack,
+  static <T extends Operation & StartsAttempts> Object run(
+      FrameStack stack,
       Shadows shadows,
       Environment environment,
       T operation,

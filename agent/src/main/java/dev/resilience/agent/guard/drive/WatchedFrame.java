@@ -1,12 +1,13 @@
 package dev.resilience.agent.guard.drive;
 
 import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Expiry;
 import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.Operation;
-import dev.resilience.agent.guard.StaticInitializers;
-import dev.resilience.agent.guard.Stoppable;
+import dev.resilience.agent.guard.Operations;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.runtime.StaticInitializers;
+import dev.resilience.agent.spi.Operation;
+import dev.resilience.agent.spi.Stoppable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +40,7 @@ class WatchedFrame extends Frame {
   /** What the woven method was called on, if the work has one. */
   @Nullable Object receiver;
 
-  WatchedFrame(CallStack stack, Environment environment, Stoppable work, @Nullable Call owner) {
+  WatchedFrame(FrameStack stack, Environment environment, Stoppable work, @Nullable Call owner) {
     super(stack);
     this.stoppable = work;
     this.owner = owner;
@@ -50,7 +51,7 @@ class WatchedFrame extends Frame {
   /** Runs a part of a call, such as a later attempt or a fallback, up to a deadline. */
   static Outcome run(Call owner, Stoppable work, long deadline, AttemptRecord record, Body body) {
     WatchedFrame frame =
-        new WatchedFrame(CallStack.current(), owner.guard().environment, work, owner);
+        new WatchedFrame(FrameStack.current(), owner.guard().environment, work, owner);
     frame.record = record;
     return frame.run(deadline, null, body);
   }
@@ -118,7 +119,8 @@ class WatchedFrame extends Frame {
       own =
           Math.max(
               own,
-              Environment.after(((Operation) stoppable).movedAt(), timedBy.plan().timeoutNanos));
+              Environment.after(
+                  Operations.remote(stoppable).movedAt(), timedBy.plan().timeoutNanos));
     }
     return Math.max(deadline, parent == null ? own : Math.min(own, parent.latestDeadline()));
   }
@@ -161,16 +163,18 @@ class WatchedFrame extends Frame {
     if (stalled != null && expiry != Expiry.IN_TIME) {
       stalled.recordStall();
     }
-    if (!skip && !stoppable.isCutShort(expiry, thrown)) {
+    if (!skip && !Operations.isCutShort(stoppable, expiry, thrown)) {
       return null;
     }
-    if (result != null && !stoppable.isShared(receiver, result, null)) {
+    if (result != null && !Operations.code(stoppable).isShared(receiver, result, null)) {
       stoppable.discard(result);
     }
     if (timedOut != null) {
-      return stoppable.timedOut(timedOut.saysTimedOut(timedOut.plan().timeoutNanos), thrown);
+      return Operations.timedOut(
+          stoppable, timedOut.saysTimedOut(timedOut.plan().timeoutNanos), thrown);
     }
-    return stoppable.timedOut(
+    return Operations.timedOut(
+        stoppable,
         stalled != null
             ? stalled.saysStalled(stalled.plan().idleNanos)
             : "resilience: stopped the call: an outer timeout passed",

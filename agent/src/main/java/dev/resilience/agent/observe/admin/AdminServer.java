@@ -1,13 +1,13 @@
 package dev.resilience.agent.observe.admin;
 
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.Event;
 import dev.resilience.agent.guard.Rulebook;
-import dev.resilience.agent.guard.Threads;
-import dev.resilience.agent.guard.drive.CallStack;
 import dev.resilience.agent.observe.metrics.Meters;
 import dev.resilience.agent.observe.view.Journal;
 import dev.resilience.agent.observe.view.Overview;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.runtime.Event;
+import dev.resilience.agent.runtime.Threads;
+import dev.resilience.agent.spi.CallStack;
 import dev.resilience.rules.AdminSettings;
 import dev.resilience.rules.LogSettings;
 import java.io.IOException;

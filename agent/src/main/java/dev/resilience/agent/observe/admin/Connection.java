@@ -1,8 +1,8 @@
 package dev.resilience.agent.observe.admin;
 
-import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.observe.view.Journal;
 import dev.resilience.agent.observe.view.Overview;
+import dev.resilience.agent.runtime.Environment;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;

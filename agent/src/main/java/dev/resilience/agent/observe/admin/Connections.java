@@ -1,8 +1,8 @@
 package dev.resilience.agent.observe.admin;
 
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.HeapBudget;
 import dev.resilience.agent.observe.view.Journal;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.runtime.HeapBudget;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.SelectionKey;

@@ -1,9 +1,9 @@
 package dev.resilience.agent.observe.admin;
 
-import dev.resilience.agent.guard.Events;
 import dev.resilience.agent.observe.log.Json;
 import dev.resilience.agent.observe.metrics.Meters;
 import dev.resilience.agent.observe.view.Overview;
+import dev.resilience.agent.runtime.Events;
 import dev.resilience.rules.AdminSettings;
 import java.io.FileNotFoundException;
 import java.io.IOException;

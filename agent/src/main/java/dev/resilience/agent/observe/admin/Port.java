@@ -1,7 +1,7 @@
 package dev.resilience.agent.observe.admin;
 
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.Event;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.runtime.Event;
 import dev.resilience.rules.AdminSettings;
 import dev.resilience.rules.LogSettings;
 import java.io.Closeable;

@@ -1,11 +1,11 @@
 package dev.resilience.agent.observe.log;
 
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.Event;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Rulebook;
 import dev.resilience.agent.guard.Transitions;
-import dev.resilience.agent.policy.Durations;
+import dev.resilience.agent.runtime.Durations;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.runtime.Event;
 import dev.resilience.rules.BreakerSettings;
 import dev.resilience.rules.LogSettings;
 import java.time.Duration;
@@ -36,7 +36,8 @@ public final class Flapping {
           && guard.transitions.isFlapping(now)
           && warnedAt.putIfAbsent(guard, now) == null) {
         rulebook.environment.events.emit(
-            Event.of(LogSettings.Level.WARN, "flapping", guard, advice(settings)));
+            Event.of(
+                LogSettings.Level.WARN, "flapping", guard.name, guard.target, advice(settings)));
       }
     }
   }

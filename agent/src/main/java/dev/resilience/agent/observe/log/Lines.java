@@ -1,6 +1,8 @@
 package dev.resilience.agent.observe.log;
 
-import dev.resilience.agent.guard.Event;
+import dev.resilience.agent.guard.TransitionEvent;
+import dev.resilience.agent.policy.breaker.Transition;
+import dev.resilience.agent.runtime.Event;
 import dev.resilience.rules.LogSettings;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -35,8 +37,9 @@ public final class Lines {
             .add("event", event.type)
             .add("rule", event.rule)
             .add("target", event.target);
-    if (event.transition != null) {
-      json.add("from", event.transition.from.name()).add("to", event.transition.to.name());
+    Transition transition = TransitionEvent.transitionOf(event);
+    if (transition != null) {
+      json.add("from", transition.from.name()).add("to", transition.to.name());
     }
     return json.add("message", event.message);
   }

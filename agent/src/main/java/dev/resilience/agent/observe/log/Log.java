@@ -1,8 +1,8 @@
 package dev.resilience.agent.observe.log;
 
-import dev.resilience.agent.guard.Event;
-import dev.resilience.agent.guard.HeapBudget;
-import dev.resilience.agent.guard.Threads;
+import dev.resilience.agent.runtime.Event;
+import dev.resilience.agent.runtime.HeapBudget;
+import dev.resilience.agent.runtime.Threads;
 import dev.resilience.rules.LogSettings;
 import dev.resilience.rules.LogSettings.Level;
 import java.io.FileDescriptor;

@@ -1,8 +1,9 @@
 package dev.resilience.agent.observe.log;
 
-import dev.resilience.agent.guard.ActiveRule;
-import dev.resilience.agent.guard.Event;
+import dev.resilience.agent.guard.GuardedRule;
 import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.agent.runtime.Event;
+import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.rules.LogSettings.Level;
 import dev.resilience.rules.Rule;
 
@@ -20,7 +21,7 @@ public final class Reminders {
   /** Says now which drills are on, and gives new rules a minute to find their classes. */
   public synchronized void rulesChanged() {
     remindedAt = rulebook.environment.now();
-    for (ActiveRule active : rulebook.current().all) {
+    for (GuardedRule active : rulebook.rules()) {
       Rule rule = active.rule;
       if (rule.injectsFaults()) {
         rulebook.environment.events.emit(
@@ -48,7 +49,7 @@ public final class Reminders {
   }
 
   public void warnOfUnmatchedRules() {
-    for (ActiveRule active : rulebook.current().method) {
+    for (ActiveRule active : rulebook.current().of(Rule.Kind.METHOD)) {
       if (!active.isWoven() && active.rule.mode != Rule.Mode.OFF) {
         rulebook.environment.events.emitOnce(
             Event.of(

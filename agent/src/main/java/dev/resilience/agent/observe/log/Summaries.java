@@ -2,9 +2,9 @@ package dev.resilience.agent.observe.log;
 
 import dev.resilience.agent.guard.Count;
 import dev.resilience.agent.guard.Counters;
-import dev.resilience.agent.guard.Event;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.agent.runtime.Event;
 import dev.resilience.rules.LogSettings.Level;
 import java.util.HashMap;
 import java.util.Map;
@@ -68,7 +68,8 @@ public final class Summaries {
                   ? ""
                   : (did.isEmpty() ? "" : "; ") + "in shadow mode, would have been " + wouldHave;
           rulebook.environment.events.emit(
-              Event.of(Level.INFO, "summary", guard, "summary: " + did + shadow));
+              Event.of(
+                  Level.INFO, "summary", guard.name, guard.target, "summary: " + did + shadow));
         }
       }
     }

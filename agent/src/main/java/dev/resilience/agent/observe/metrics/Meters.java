@@ -1,14 +1,14 @@
 package dev.resilience.agent.observe.metrics;
 
-import dev.resilience.agent.guard.ActiveRule;
-import dev.resilience.agent.guard.ActiveRules;
-import dev.resilience.agent.guard.Backlogs;
 import dev.resilience.agent.guard.Count;
-import dev.resilience.agent.guard.Event;
 import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.HeapBudget;
 import dev.resilience.agent.guard.Rulebook;
 import dev.resilience.agent.observe.view.Journal;
+import dev.resilience.agent.runtime.Backlogs;
+import dev.resilience.agent.runtime.Event;
+import dev.resilience.agent.runtime.HeapBudget;
+import dev.resilience.agent.spi.ActiveRule;
+import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.rules.LogSettings;
 import dev.resilience.rules.Rule;
 import io.micrometer.common.util.internal.logging.InternalLoggerFactory;

@@ -1,11 +1,11 @@
 package dev.resilience.agent.observe.otlp;
 
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.Event;
-import dev.resilience.agent.guard.Threads;
-import dev.resilience.agent.guard.drive.CallStack;
 import dev.resilience.agent.observe.metrics.Meters;
 import dev.resilience.agent.outbound.Exchange;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.runtime.Event;
+import dev.resilience.agent.runtime.Threads;
+import dev.resilience.agent.spi.CallStack;
 import dev.resilience.rules.LogSettings;
 import dev.resilience.rules.OtlpSettings;
 import java.io.ByteArrayOutputStream;

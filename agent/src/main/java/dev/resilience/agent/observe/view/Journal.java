@@ -1,7 +1,9 @@
 package dev.resilience.agent.observe.view;
 
-import dev.resilience.agent.guard.Event;
-import dev.resilience.agent.guard.HeapBudget;
+import dev.resilience.agent.guard.TransitionEvent;
+import dev.resilience.agent.policy.breaker.Transition;
+import dev.resilience.agent.runtime.Event;
+import dev.resilience.agent.runtime.HeapBudget;
 import dev.resilience.rules.LogSettings;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -23,9 +25,10 @@ public final class Journal implements Consumer<Event> {
 
   @Override
   public void accept(Event event) {
+    Transition transition = TransitionEvent.transitionOf(event);
     boolean reloaded = event.type.equals("reload") && event.rule == null;
     if (reloaded
-        || (event.transition != null && !event.transition.routine)
+        || (transition != null && !transition.routine)
         || event.level.compareTo(LogSettings.Level.WARN) >= 0) {
       keep(event, reloaded);
     }

@@ -1,15 +1,15 @@
 package dev.resilience.agent.observe.view;
 
-import dev.resilience.agent.guard.ActiveRule;
-import dev.resilience.agent.guard.Backlogs;
-import dev.resilience.agent.guard.Event;
 import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.HeapBudget;
+import dev.resilience.agent.guard.GuardedRule;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.Rulebook;
 import dev.resilience.agent.guard.Transitions;
 import dev.resilience.agent.observe.log.Json;
 import dev.resilience.agent.observe.log.Lines;
+import dev.resilience.agent.runtime.Backlogs;
+import dev.resilience.agent.runtime.Event;
+import dev.resilience.agent.runtime.HeapBudget;
 import dev.resilience.rules.Rule;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -81,7 +81,7 @@ public final class Overview {
     List<Json> guards = new ArrayList<>();
     rows.forEach(row -> guards.add(row.json()));
     List<Json> rules = new ArrayList<>();
-    rulebook.current().all.forEach(active -> rules.add(rule(active)));
+    rulebook.rules().forEach(active -> rules.add(rule(active)));
     return new Json()
         .add("epochMillis", (double) System.currentTimeMillis())
         .add("uptimeSeconds", now / 1e9)
@@ -92,7 +92,7 @@ public final class Overview {
         .add("guards", guards);
   }
 
-  private Json rule(ActiveRule active) {
+  private Json rule(GuardedRule active) {
     Rule rule = active.rule;
     Json json =
         new Json()

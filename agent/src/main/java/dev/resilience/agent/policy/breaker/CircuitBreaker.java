@@ -1,6 +1,6 @@
 package dev.resilience.agent.policy.breaker;
 
-import dev.resilience.agent.policy.Clock;
+import dev.resilience.agent.runtime.Clock;
 import dev.resilience.rules.BreakerSettings;
 import java.util.Random;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package dev.resilience.agent.policy.breaker;
 
-import dev.resilience.agent.policy.Durations;
+import dev.resilience.agent.runtime.Durations;
 import java.util.LinkedHashMap;
 import java.util.Map;
 

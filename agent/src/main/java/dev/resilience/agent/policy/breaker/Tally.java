@@ -1,6 +1,6 @@
 package dev.resilience.agent.policy.breaker;
 
-import dev.resilience.agent.policy.Durations;
+import dev.resilience.agent.runtime.Durations;
 import dev.resilience.rules.BreakerSettings;
 import java.math.BigDecimal;
 import java.time.Duration;

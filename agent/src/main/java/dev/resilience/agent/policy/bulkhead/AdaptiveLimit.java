@@ -1,6 +1,6 @@
 package dev.resilience.agent.policy.bulkhead;
 
-import dev.resilience.agent.policy.Clock;
+import dev.resilience.agent.runtime.Clock;
 import dev.resilience.rules.BulkheadSettings;
 import java.util.ArrayDeque;
 import java.util.Deque;

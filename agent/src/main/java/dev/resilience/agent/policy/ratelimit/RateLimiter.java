@@ -1,6 +1,6 @@
 package dev.resilience.agent.policy.ratelimit;
 
-import dev.resilience.agent.policy.Clock;
+import dev.resilience.agent.runtime.Clock;
 import dev.resilience.rules.RateLimiterSettings;
 import java.util.ArrayDeque;
 import java.util.Deque;

@@ -1,6 +1,6 @@
 package dev.resilience.agent.policy.retry;
 
-import dev.resilience.agent.policy.Clock;
+import dev.resilience.agent.runtime.Clock;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.function.LongSupplier;

@@ -1,6 +1,6 @@
 package dev.resilience.agent.policy.shed;
 
-import dev.resilience.agent.policy.Clock;
+import dev.resilience.agent.runtime.Clock;
 
 /** The share of calls to admit while a target warms up after its breaker has closed. */
 public final class RampUp {

@@ -2,7 +2,7 @@ package dev.resilience.agent.clients.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.resilience.agent.guard.HeapBudget;
+import dev.resilience.agent.runtime.HeapBudget;
 import org.junit.jupiter.api.Test;
 
 class BodyCopyTest {

@@ -3,10 +3,11 @@ package dev.resilience.agent.clients.http;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.resilience.agent.clients.ApiNames;
-import dev.resilience.agent.guard.ActiveRule;
-import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Rulebook;
-import dev.resilience.agent.policy.Clock;
+import dev.resilience.agent.runtime.Clock;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.ActiveRule;
+import dev.resilience.rules.Rule;
 import dev.resilience.rules.read.RulesReader;
 import java.util.List;
 import java.util.Random;
@@ -40,7 +41,7 @@ class HttpRulesTest {
       String path = any("", "/", "/p", "/p/", "/p/q", "/px/q", "/p//q", "/z/y/q", "//p");
       RequestLine request = new RequestLine("GET", "http", host, 80 + random.nextInt(3), path);
       List<ActiveRule> expected =
-          rulebook.current().http.stream()
+          rulebook.current().of(Rule.Kind.HTTP).stream()
               .filter(active -> request.matches(active.rule.http.get(0)))
               .toList();
       assertThat(index.matching(request, new ApiNames(List.of())))

@@ -2,11 +2,12 @@ package dev.resilience.agent.observe.log;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.resilience.agent.guard.Event;
 import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.TransitionEvent;
 import dev.resilience.agent.observe.Watched;
 import dev.resilience.agent.policy.breaker.CircuitBreaker;
 import dev.resilience.agent.policy.breaker.State;
+import dev.resilience.agent.runtime.Event;
 import dev.resilience.rules.read.InvalidRulesException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -66,7 +67,7 @@ class FlappingTest {
     }
     assertThat(guard.transitions.count(State.HALF_OPEN, State.OPEN)).isEqualTo(25);
     assertThat(watched.journal.after(0).values())
-        .extracting(event -> event.transition.to)
+        .extracting(event -> TransitionEvent.transitionOf(event).to)
         .containsExactly(State.OPEN, State.HALF_OPEN, State.OPEN);
   }
 

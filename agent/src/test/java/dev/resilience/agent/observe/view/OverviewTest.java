@@ -3,9 +3,9 @@ package dev.resilience.agent.observe.view;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.resilience.agent.guard.Count;
-import dev.resilience.agent.guard.Event;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.observe.Watched;
+import dev.resilience.agent.runtime.Event;
 import dev.resilience.rules.LogSettings;
 import dev.resilience.rules.read.InvalidRulesException;
 import org.junit.jupiter.api.Test;

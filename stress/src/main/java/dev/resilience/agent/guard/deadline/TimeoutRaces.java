@@ -2,8 +2,8 @@ package dev.resilience.agent.guard.deadline;
 
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.Scheduler;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.runtime.Scheduler;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;

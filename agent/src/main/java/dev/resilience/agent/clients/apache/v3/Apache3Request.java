@@ -8,7 +8,7 @@ import dev.resilience.agent.clients.http.PlainResponse;
 import dev.resilience.agent.clients.http.Proxies;
 import dev.resilience.agent.clients.http.RequestLine;
 import dev.resilience.agent.clients.http.ResendingRequest;
-import dev.resilience.agent.guard.Call;
+import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.weave.Relocation;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.agent.weave.WeakIdentityMap;
@@ -217,7 +217,7 @@ final class Apache3Request extends ResendingRequest {
   }
 
   @Override
-  protected @Nullable Object @Nullable [] prepare(Call call) {
+  protected @Nullable Object @Nullable [] prepare(CallView call) {
     internals.requestSent.set(method, false);
     if (!hasRun) {
       hasRun = true;
@@ -295,7 +295,7 @@ final class Apache3Request extends ResendingRequest {
   }
 
   @Override
-  public @Nullable CompletableFuture<?> deliver(Call call) {
+  public @Nullable CompletableFuture<?> deliver(CallView call) {
     Object result = call.result();
     if (result == null) {
       // Aborted between attempts, which the client would take for a misuse.

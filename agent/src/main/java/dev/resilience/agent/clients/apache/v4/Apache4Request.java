@@ -11,7 +11,7 @@ import dev.resilience.agent.clients.http.KeptBody;
 import dev.resilience.agent.clients.http.PlainResponse;
 import dev.resilience.agent.clients.http.RequestLine;
 import dev.resilience.agent.clients.http.ResendingRequest;
-import dev.resilience.agent.guard.Call;
+import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;
 import java.io.IOException;
@@ -216,7 +216,7 @@ final class Apache4Request extends ResendingRequest {
   }
 
   @Override
-  protected @Nullable Object[] prepare(Call call) {
+  protected @Nullable Object[] prepare(CallView call) {
     if (context != null) {
       context.removeAttribute("http.protocol.redirect-locations"); // Or a redirect looks circular.
     }
@@ -309,7 +309,7 @@ final class Apache4Request extends ResendingRequest {
   }
 
   @Override
-  public @Nullable CompletableFuture<?> deliver(Call call) {
+  public @Nullable CompletableFuture<?> deliver(CallView call) {
     HttpResponse response = (HttpResponse) call.result();
     if (response == null) {
       return null;

@@ -6,7 +6,7 @@ import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.clients.apache.ResendGate;
 import dev.resilience.agent.clients.http.RequestLine;
 import dev.resilience.agent.clients.http.ResendingRequest;
-import dev.resilience.agent.guard.drive.Calls;
+import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import java.io.InterruptedIOException;
@@ -90,7 +90,7 @@ public final class AsyncAdapters implements Adapter.Factory, ResendGate.Finder {
     }
     AsyncRequest operation =
         new AsyncRequest(site, line, client, request, body.get(producer), arguments);
-    ResilienceCall token = Calls.async(operation.route(NAMES), operation, client, arguments);
+    ResilienceCall token = Calls.get().async(operation.route(NAMES), operation, client, arguments);
     if (token != null && !token.skip && token.replacements == null) {
       token.replacements = operation.observed();
     }

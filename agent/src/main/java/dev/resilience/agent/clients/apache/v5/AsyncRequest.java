@@ -6,10 +6,11 @@ import dev.resilience.agent.clients.http.HeaderMaps;
 import dev.resilience.agent.clients.http.PlainResponse;
 import dev.resilience.agent.clients.http.Recording;
 import dev.resilience.agent.clients.http.RequestLine;
-import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.Plan;
-import dev.resilience.agent.guard.TimedOut;
-import dev.resilience.agent.guard.Verdict;
+import dev.resilience.agent.spi.AsyncOperation;
+import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.Repeatable;
+import dev.resilience.agent.spi.TimedOut;
+import dev.resilience.agent.spi.Verdict;
 import dev.resilience.agent.weave.Relocation;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;
@@ -48,7 +49,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One request through the async client. Its results are {@link Reply}s until it is delivered. */
 @SuppressWarnings("FutureReturnValueIgnored") // Each continuation only passes an outcome on.
-final class AsyncRequest extends Apache5Request {
+final class AsyncRequest extends Apache5Request implements AsyncOperation {
   final AsyncResponseConsumer<@Nullable Object> consumer;
 
   /** Once it has, it cannot be given another response. */
@@ -122,8 +123,8 @@ final class AsyncRequest extends Apache5Request {
   }
 
   @Override
-  public boolean mayRepeat(Call call, boolean declaredIdempotent) {
-    return !consumerHasBegun && super.mayRepeat(call, declaredIdempotent);
+  public Repeatable repeatable(CallView call) {
+    return !consumerHasBegun ? super.repeatable(call) : Repeatable.NEVER;
   }
 
   @Override
@@ -155,15 +156,14 @@ final class AsyncRequest extends Apache5Request {
   }
 
   @Override
-  protected @Nullable Object[] prepare(Call call) {
-    Plan plan = call.plan();
+  protected @Nullable Object[] prepare(CallView call) {
+    Rule rule = call.rule();
     if (exchange != null) {
       producer.releaseResources(); // Rewinds its body.
     }
-    Call view = call.snapshot();
+    CallView view = call.snapshot();
     Exchange next =
-        new Exchange(
-            this, view, response -> view.mayReplaceFailure() && hasFailed(plan.rule, response));
+        new Exchange(this, view, response -> view.mayReplaceFailure() && hasFailed(rule, response));
     exchange = next;
     HttpClientContext context = nextContext();
     context.setAttribute(Exchange.ATTRIBUTE, next);
@@ -178,7 +178,7 @@ final class AsyncRequest extends Apache5Request {
         == Verdict.FAILURE;
   }
 
-  @Nullable Recording recordingOf(Call call, HttpResponse response) {
+  @Nullable Recording recordingOf(CallView call, HttpResponse response) {
     return recording(call, response.getCode(), () -> headersOf(response));
   }
 
@@ -190,7 +190,7 @@ final class AsyncRequest extends Apache5Request {
   @Override
   public void cancel(Object returned, boolean mayInterrupt) {
     Objects.requireNonNull(exchange).stop(new CancellationException());
-    super.cancel(returned, mayInterrupt);
+    AsyncOperation.super.cancel(returned, mayInterrupt);
   }
 
   @Override
@@ -265,7 +265,7 @@ final class AsyncRequest extends Apache5Request {
   }
 
   @Override
-  public @Nullable CompletableFuture<?> deliver(Call call) {
+  public @Nullable CompletableFuture<?> deliver(CallView call) {
     Reply reply = (Reply) call.result();
     if (reply != null && reply.rest != null) {
       return reply.rest;

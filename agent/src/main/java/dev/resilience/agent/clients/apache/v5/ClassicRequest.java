@@ -7,7 +7,7 @@ import dev.resilience.agent.clients.http.HeaderMaps;
 import dev.resilience.agent.clients.http.KeptBody;
 import dev.resilience.agent.clients.http.PlainResponse;
 import dev.resilience.agent.clients.http.RequestLine;
-import dev.resilience.agent.guard.Call;
+import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;
 import java.io.IOException;
@@ -108,7 +108,7 @@ final class ClassicRequest extends Apache5Request {
 
   /** An interrupt would leave the wait in the pool, and 5.1 then loses a connection to it. */
   @Override
-  public @Nullable Runnable abort() {
+  public @Nullable Abort abort() {
     Cancellable waiting = lease;
     return waiting == null
         ? null
@@ -119,12 +119,12 @@ final class ClassicRequest extends Apache5Request {
   }
 
   @Override
-  public boolean mayInterrupt() {
-    return lease == null;
+  public StoppedBy stoppedBy() {
+    return lease == null ? StoppedBy.SOCKET_OR_INTERRUPT : StoppedBy.SOCKET;
   }
 
   @Override
-  protected @Nullable Object[] prepare(Call call) {
+  protected @Nullable Object[] prepare(CallView call) {
     return new @Nullable Object[] {call.arguments()[0], request, nextContext()};
   }
 
@@ -172,7 +172,7 @@ final class ClassicRequest extends Apache5Request {
   }
 
   @Override
-  public @Nullable CompletableFuture<?> deliver(Call call) {
+  public @Nullable CompletableFuture<?> deliver(CallView call) {
     ClassicHttpResponse response = (ClassicHttpResponse) call.result();
     HttpEntity entity = response == null ? null : response.getEntity();
     if (response != null) {

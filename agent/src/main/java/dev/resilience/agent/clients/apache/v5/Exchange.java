@@ -5,8 +5,8 @@ import dev.resilience.agent.clients.http.BodyCopy;
 import dev.resilience.agent.clients.http.HttpOperation;
 import dev.resilience.agent.clients.http.KeptBody;
 import dev.resilience.agent.clients.http.Recording;
-import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.weave.WeakIdentityMap;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -52,7 +52,7 @@ final class Exchange implements AsyncResponseConsumer<@Nullable Object> {
   private volatile @Nullable AsyncExecRuntime runtime;
 
   /** Null if no rule acts on the call. */
-  private final @Nullable Call call;
+  private final @Nullable CallView call;
 
   private final Predicate<HttpResponse> holdsBack;
   private volatile @Nullable HttpResponse head;
@@ -72,7 +72,7 @@ final class Exchange implements AsyncResponseConsumer<@Nullable Object> {
   /** When the body was last heard of; never while the consumer itself wants no more. */
   private volatile long heardAt = Environment.NEVER;
 
-  Exchange(AsyncRequest request, @Nullable Call call, Predicate<HttpResponse> holdsBack) {
+  Exchange(AsyncRequest request, @Nullable CallView call, Predicate<HttpResponse> holdsBack) {
     this.request = request;
     this.call = call;
     this.holdsBack = holdsBack;
@@ -164,7 +164,7 @@ final class Exchange implements AsyncResponseConsumer<@Nullable Object> {
     }
     if (call != null) {
       recording = request.recordingOf(call, response);
-      if (entity != null && call.plan().idleNanos != Environment.NEVER) {
+      if (entity != null && call.idleNanos() != Environment.NEVER) {
         heard();
         watchSilence(call);
       }
@@ -203,17 +203,18 @@ final class Exchange implements AsyncResponseConsumer<@Nullable Object> {
   }
 
   private void heard() {
-    heardAt = call == null ? Environment.NEVER : call.guard().environment.now();
+    heardAt = call == null ? Environment.NEVER : call.guard().environment().now();
   }
 
-  private void watchSilence(Call watched) {
-    Environment environment = watched.guard().environment;
-    long idle = watched.plan().idleNanos;
+  private void watchSilence(CallView watched) {
+    Environment environment = watched.guard().environment();
+    long idle = watched.idleNanos();
     long last = heardAt;
     long left = last == Environment.NEVER ? idle : last + idle - environment.now();
     if (left <= 0) {
-      environment.onWorker(
-          watched.guard(), () -> stop(IoFailures.timeout(watched.guard().saysStalled(idle), null)));
+      watched
+          .guard()
+          .onWorker(() -> stop(IoFailures.timeout(watched.guard().saysStalled(idle), null)));
     } else if (!wanted.isDone()) {
       Future<?> timer = environment.schedule(left, () -> watchSilence(watched));
       wanted.whenComplete((reply, thrown) -> timer.cancel(false));

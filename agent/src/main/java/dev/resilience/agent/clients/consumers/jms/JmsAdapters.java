@@ -1,13 +1,13 @@
 package dev.resilience.agent.clients.consumers.jms;
 
 import dev.resilience.agent.clients.Returning;
+import dev.resilience.agent.clients.consumers.ConsumerPause;
+import dev.resilience.agent.clients.consumers.MessageInHand;
 import dev.resilience.agent.clients.consumers.OnExit;
 import dev.resilience.agent.clients.consumers.PollingLoop;
 import dev.resilience.agent.clients.consumers.PushedMessage;
 import dev.resilience.agent.clients.consumers.Replacing;
-import dev.resilience.agent.guard.ConsumerPause;
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.MessageInHand;
+import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import java.time.Duration;

@@ -2,7 +2,7 @@ package dev.resilience.agent.clients.consumers.jms;
 
 import dev.resilience.agent.clients.consumers.PollingLoop;
 import dev.resilience.agent.clients.consumers.Reflection;
-import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.runtime.Environment;
 
 /** What JMS's own API tells about a {@code MessageConsumer} or a {@code JMSConsumer}. */
 enum ReceivingConsumers implements PollingLoop.Broker {

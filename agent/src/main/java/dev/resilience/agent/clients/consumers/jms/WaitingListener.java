@@ -1,10 +1,11 @@
 package dev.resilience.agent.clients.consumers.jms;
 
 import dev.resilience.agent.boot.Privileged;
+import dev.resilience.agent.clients.consumers.ConsumerPause;
+import dev.resilience.agent.clients.consumers.MessageInHand;
 import dev.resilience.agent.clients.consumers.PushedMessage;
-import dev.resilience.agent.guard.ConsumerPause;
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.MessageInHand;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.PatientCaller;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -49,14 +50,14 @@ final class WaitingListener implements InvocationHandler {
       // Even after a stop the listener gets its message, which the provider is about to
       // acknowledge.
       pause.await(Environment.NEVER, this::isStopping);
-      MessageInHand.replace(new PushedMessage(pause, this::isStopping));
+      PatientCaller.replace(new PushedMessage(pause, this::isStopping));
     }
     try {
       return method.invoke(listener, arguments);
     } catch (InvocationTargetException thrown) {
       throw thrown.getTargetException();
     } finally {
-      MessageInHand.replace(previous);
+      PatientCaller.replace(previous);
     }
   }
 

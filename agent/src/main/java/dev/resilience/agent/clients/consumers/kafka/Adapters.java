@@ -1,11 +1,12 @@
 package dev.resilience.agent.clients.consumers.kafka;
 
 import dev.resilience.agent.clients.Returning;
+import dev.resilience.agent.clients.consumers.MessageInHand;
 import dev.resilience.agent.clients.consumers.OnExit;
 import dev.resilience.agent.clients.consumers.Reflection;
 import dev.resilience.agent.clients.consumers.Replacing;
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.MessageInHand;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.PatientCaller;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.agent.weave.WeakIdentityMap;
@@ -78,7 +79,7 @@ public final class Adapters implements Adapter.Factory {
             result -> {
               consumers.remove(consumer);
               if (MessageInHand.current() == polled) {
-                MessageInHand.replace(null);
+                PatientCaller.replace(null);
               }
             });
       default:

@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.consumers.kafka;
 
-import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.runtime.Environment;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.Set;

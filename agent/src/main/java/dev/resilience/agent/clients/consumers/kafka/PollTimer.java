@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.consumers.kafka;
 
 import dev.resilience.agent.clients.consumers.Reflection;
-import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.runtime.Environment;
 import java.lang.ref.WeakReference;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.consumer.internals.ConsumerCoordinator;

@@ -1,12 +1,13 @@
 package dev.resilience.agent.clients.consumers.kafka;
 
+import dev.resilience.agent.clients.consumers.ConsumerPause;
+import dev.resilience.agent.clients.consumers.MessageInHand;
 import dev.resilience.agent.clients.consumers.PollingLoop;
 import dev.resilience.agent.clients.consumers.SpringContainer;
-import dev.resilience.agent.guard.CallingThread;
-import dev.resilience.agent.guard.ConsumerPause;
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.MessageInHand;
-import dev.resilience.agent.guard.drive.CallStack;
+import dev.resilience.agent.runtime.CallingThread;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.spi.PatientCaller;
 import java.lang.ref.WeakReference;
 import java.util.Collection;
 import java.util.HashSet;
@@ -64,7 +65,7 @@ final class PolledRecords extends MessageInHand {
     containerIsStopping = SpringContainer.stopSignal();
     timer.polled();
     if (!isHandlingAnotherMessage()) {
-      MessageInHand.replace(this);
+      PatientCaller.replace(this);
     }
   }
 
@@ -126,25 +127,25 @@ final class PolledRecords extends MessageInHand {
   }
 
   @Override
-  protected boolean isStillHandled() {
+  public boolean isStillHandled() {
     return (!changesThreads || isOnPollingThread())
         && !timer.isLongOverdue()
-        && !CallingThread.servesRequest();
+        && !MessageInHand.servesRequest();
   }
 
   @Override
-  protected boolean mayBeKept() {
+  public boolean mayBeKept() {
     extendDeadline();
     return !wokenUp && !containerIsStopping.getAsBoolean() && !timer.isHalfGone() && !handedBack;
   }
 
   @Override
-  protected void extendDeadline() {
+  public void extendDeadline() {
     timer.restartIfPossible();
   }
 
   @Override
-  protected boolean handBack() {
+  public boolean handBack() {
     return batch != null && isOnPollingThread() && rewindTo(batch.recordsHandled());
   }
 

@@ -9,7 +9,7 @@ import dev.resilience.agent.clients.consumers.OnExit;
 import dev.resilience.agent.clients.consumers.PollingLoop;
 import dev.resilience.agent.clients.consumers.RabbitChannels;
 import dev.resilience.agent.clients.consumers.Replacing;
-import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.agent.weave.WeakIdentityMap;

@@ -2,8 +2,8 @@ package dev.resilience.agent.clients.consumers.rabbit;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ShutdownSignalException;
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.MessageInHand;
+import dev.resilience.agent.clients.consumers.MessageInHand;
+import dev.resilience.agent.runtime.Environment;
 import java.io.IOException;
 import java.util.function.BooleanSupplier;
 
@@ -80,12 +80,12 @@ final class Delivery extends MessageInHand {
   }
 
   @Override
-  protected boolean mayBeKept() {
+  public boolean mayBeKept() {
     return !isStopping() && !isHalfOfTimeoutGone();
   }
 
   @Override
-  protected boolean handBack() {
+  public boolean handBack() {
     return canRequeue && !channel.isOpen();
   }
 }

@@ -3,11 +3,12 @@ package dev.resilience.agent.clients.consumers.rabbit;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Envelope;
 import dev.resilience.agent.clients.PrivateField;
+import dev.resilience.agent.clients.consumers.ConsumerPause;
+import dev.resilience.agent.clients.consumers.MessageInHand;
 import dev.resilience.agent.clients.consumers.OnExit;
 import dev.resilience.agent.clients.consumers.Reflection;
-import dev.resilience.agent.guard.ConsumerPause;
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.MessageInHand;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.PatientCaller;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.agent.weave.WeakIdentityMap;
@@ -53,12 +54,12 @@ final class SpringQueue {
       Object consumer = Objects.requireNonNull(Objects.requireNonNull(arguments)[0]);
       awaitTurn(consumer, queueOf.require(consumer), isStopping);
       ROUND.set(isStopping);
-      MessageInHand previous = MessageInHand.replace(null);
+      PatientCaller previous = PatientCaller.replace(null);
       return new OnExit(
           site.rulebook.environment,
           result -> {
             ROUND.remove();
-            MessageInHand.replace(previous);
+            PatientCaller.replace(previous);
           });
     };
   }
@@ -92,7 +93,7 @@ final class SpringQueue {
       BooleanSupplier isStopping = ROUND.get();
       if (delivery != null && isStopping != null && MessageInHand.current() == null) {
         delivery.containerIsStopping = isStopping;
-        MessageInHand.replace(delivery);
+        PatientCaller.replace(delivery);
         if (pauses.get(Objects.requireNonNull(consumer)) == null) {
           pauses.putIfAbsent(consumer, delivery.pause);
         }

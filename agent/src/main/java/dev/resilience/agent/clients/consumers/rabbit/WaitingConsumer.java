@@ -5,7 +5,7 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Consumer;
 import com.rabbitmq.client.DefaultConsumer;
 import com.rabbitmq.client.Envelope;
-import dev.resilience.agent.guard.MessageInHand;
+import dev.resilience.agent.spi.PatientCaller;
 
 /** Carries one delivery to the application's consumer, on the thread that runs that consumer. */
 final class WaitingConsumer extends DefaultConsumer {
@@ -25,7 +25,7 @@ final class WaitingConsumer extends DefaultConsumer {
       delivery.requeue();
       return;
     }
-    MessageInHand previous = MessageInHand.replace(delivery);
+    PatientCaller previous = PatientCaller.replace(delivery);
     try {
       consumer.handleDelivery(tag, envelope, properties, body);
     } catch (Throwable failure) {
@@ -35,7 +35,7 @@ final class WaitingConsumer extends DefaultConsumer {
           .getExceptionHandler()
           .handleConsumerException(getChannel(), failure, consumer, tag, "handleDelivery");
     } finally {
-      MessageInHand.replace(previous);
+      PatientCaller.replace(previous);
     }
   }
 }

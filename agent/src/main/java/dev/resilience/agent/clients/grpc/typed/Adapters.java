@@ -2,11 +2,12 @@ package dev.resilience.agent.clients.grpc.typed;
 
 import dev.resilience.agent.clients.PrivateField;
 import dev.resilience.agent.clients.Skipped;
-import dev.resilience.agent.guard.ActiveRule;
-import dev.resilience.agent.guard.ActiveRules;
+import dev.resilience.agent.spi.ActiveRule;
+import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.GrpcPattern;
+import dev.resilience.rules.Rule;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.MethodDescriptor;
@@ -63,7 +64,7 @@ public final class Adapters implements Adapter.Factory {
     int port = Integer.parseInt(target.substring(colon + 1));
     Predicate<GrpcPattern> selects = pattern -> pattern.matches(host, port, method);
     List<ActiveRule> found = new ArrayList<>(2);
-    for (ActiveRule active : rules.grpc) {
+    for (ActiveRule active : rules.of(Rule.Kind.GRPC)) {
       if (active.rule.grpc.stream().anyMatch(selects)
           && active.rule.except.grpc.stream().noneMatch(selects)) {
         found.add(active);

@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.grpc.typed;
 
-import dev.resilience.agent.guard.TimedOut;
+import dev.resilience.agent.spi.TimedOut;
 import io.grpc.Attributes;
 import io.grpc.Metadata;
 import io.grpc.Status;

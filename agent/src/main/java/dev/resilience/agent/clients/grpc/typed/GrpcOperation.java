@@ -1,12 +1,14 @@
 package dev.resilience.agent.clients.grpc.typed;
 
 import dev.resilience.agent.clients.IoFailures;
-import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.Causes;
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.Operation;
-import dev.resilience.agent.guard.Verdict;
-import dev.resilience.agent.guard.drive.Attempts;
+import dev.resilience.agent.runtime.Causes;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.Operation;
+import dev.resilience.agent.spi.RemoteCall;
+import dev.resilience.agent.spi.Repeatable;
+import dev.resilience.agent.spi.StartsAttempts;
+import dev.resilience.agent.spi.Verdict;
 import dev.resilience.rules.FailureSettings;
 import dev.resilience.rules.HedgeSettings;
 import dev.resilience.rules.RetrySettings;
@@ -20,7 +22,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What a gRPC call's status means, and when the call may be made again. */
-abstract class GrpcOperation extends Operation implements Attempts {
+abstract class GrpcOperation extends Operation implements StartsAttempts, RemoteCall {
   /** Those that stand for HTTP's 429 and 5xx, less UNIMPLEMENTED, which is 501. */
   private static final Set<Status.Code> FAILURES =
       EnumSet.of(
@@ -89,11 +91,12 @@ abstract class GrpcOperation extends Operation implements Attempts {
   }
 
   @Override
-  public boolean mayRepeat(Call call, boolean declaredIdempotent) {
-    return rpc.isUnary()
-        && !rpc.isOver()
-        && (declaredIdempotent
-            || rpc.method.isSafe()
+  public Repeatable repeatable(CallView call) {
+    if (!rpc.isUnary() || rpc.isOver()) {
+      return Repeatable.NEVER;
+    }
+    return Repeatable.safeIf(
+        rpc.method.isSafe()
             || (rpc.method.isIdempotent() && hasFinished(call.thrown()))
             || (call.thrown() instanceof Closing && streams.neverLeft()));
   }
@@ -109,8 +112,8 @@ abstract class GrpcOperation extends Operation implements Attempts {
   }
 
   @Override
-  public boolean mayHedge(@Nullable Object[] arguments, boolean declaredIdempotent) {
-    return rpc.isUnary() && (declaredIdempotent || rpc.method.isSafe());
+  public Repeatable repeatableAtOnce(@Nullable Object[] arguments) {
+    return rpc.isUnary() ? Repeatable.safeIf(rpc.method.isSafe()) : Repeatable.NEVER;
   }
 
   @Override
@@ -119,9 +122,9 @@ abstract class GrpcOperation extends Operation implements Attempts {
   }
 
   @Override
-  public final @Nullable Object @Nullable [] beforeAttempt(Call call) {
-    HedgeSettings hedge = call.plan().rule.hedge;
-    if (hedge != null && !mayHedge(call.arguments(), hedge.idempotent)) {
+  public final @Nullable Object @Nullable [] beforeAttempt(CallView call) {
+    HedgeSettings hedge = call.rule().hedge;
+    if (hedge != null && !repeatableAtOnce(call.arguments()).allows(hedge.idempotent)) {
       call.warnOnce("hedge has no effect on streams, nor on calls that are not marked idempotent");
     }
     return null;
@@ -160,7 +163,7 @@ abstract class GrpcOperation extends Operation implements Attempts {
   }
 
   @Override
-  public final Object injectedStatus(Call call, int status) throws Closing {
+  public final Object injectedStatus(CallView call, int status) throws Closing {
     throw new Closing(
         Status.fromCodeValue(status).withDescription(call.guard().says("injected this fault")));
   }

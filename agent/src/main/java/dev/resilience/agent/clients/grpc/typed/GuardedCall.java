@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.grpc.typed;
 
-import dev.resilience.agent.guard.ActiveRule;
-import dev.resilience.agent.guard.Route;
+import dev.resilience.agent.spi.ActiveRule;
+import dev.resilience.agent.spi.Route;
 import io.grpc.Attributes;
 import io.grpc.ClientCall;
 import io.grpc.ForwardingClientCall;

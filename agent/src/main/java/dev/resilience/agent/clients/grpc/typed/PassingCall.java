@@ -1,8 +1,9 @@
 package dev.resilience.agent.clients.grpc.typed;
 
-import dev.resilience.agent.guard.Ongoing;
-import dev.resilience.agent.guard.Route;
-import dev.resilience.agent.guard.drive.Calls;
+import dev.resilience.agent.spi.Admission;
+import dev.resilience.agent.spi.Calls;
+import dev.resilience.agent.spi.OpenStream;
+import dev.resilience.agent.spi.Route;
 import io.grpc.ClientCall;
 import io.grpc.Context;
 import io.grpc.Contexts;
@@ -22,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class PassingCall extends GrpcOperation {
   private final ClientCall.Listener<Object> listener;
   private final CompletableFuture<@Nullable Object> attempt = new CompletableFuture<>();
-  private final Ongoing stream = new Ongoing();
+  private final OpenStream stream = new OpenStream();
   private final Context.CancellationListener onCancel =
       context -> end(Contexts.statusFromCancelled(context));
   private @Nullable CompletableFuture<?> outcome;
@@ -35,7 +36,7 @@ final class PassingCall extends GrpcOperation {
 
   /** The call to start, with {@link #listener}. */
   ClientCall<Object, Object> admit(Route route) {
-    if (!Calls.start(route, this, null, new Object[0], null)) {
+    if (!Calls.get().start(route, this, null, new Object[0], null)) {
       return rpc.newCall(rpc.options);
     }
     if (!admitted) {

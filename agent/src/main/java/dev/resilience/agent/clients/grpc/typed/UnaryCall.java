@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.grpc.typed;
 
-import dev.resilience.agent.guard.Route;
+import dev.resilience.agent.spi.Route;
 import io.grpc.Attributes;
 import io.grpc.ClientCall;
 import io.grpc.Context;

@@ -1,10 +1,11 @@
 package dev.resilience.agent.clients.grpc.typed;
 
-import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.Route;
-import dev.resilience.agent.guard.drive.Calls;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.Calls;
+import dev.resilience.agent.spi.GuardView;
+import dev.resilience.agent.spi.Repeatable;
+import dev.resilience.agent.spi.Route;
 import io.grpc.CallOptions;
 import io.grpc.ClientCall;
 import io.grpc.Deadline;
@@ -40,7 +41,7 @@ final class UnaryOperation extends GrpcOperation {
   private final AtomicBoolean timing = new AtomicBoolean();
   private volatile @Nullable CompletableFuture<?> outcome;
   private volatile @Nullable Status givenUp;
-  private volatile @Nullable Guard guard;
+  private volatile @Nullable GuardView guard;
 
   UnaryOperation(Rpc rpc, Metadata headers, Consumer<Closing> close) {
     super(rpc);
@@ -54,7 +55,7 @@ final class UnaryOperation extends GrpcOperation {
       return;
     }
     guard = route.guard;
-    if (Calls.start(route, this, null, new Object[0], null)) {
+    if (Calls.get().start(route, this, null, new Object[0], null)) {
       watchDeadline();
     } else {
       follow(attempt(Environment.NEVER));
@@ -108,7 +109,7 @@ final class UnaryOperation extends GrpcOperation {
     Future<?> timer =
         environment.schedule(
             deadline.timeRemaining(TimeUnit.NANOSECONDS),
-            () -> environment.onWorker(Objects.requireNonNull(guard), () -> giveUp(status)));
+            () -> Objects.requireNonNull(guard).onWorker(() -> giveUp(status)));
     call.whenComplete((answer, failure) -> timer.cancel(false));
   }
 
@@ -156,12 +157,12 @@ final class UnaryOperation extends GrpcOperation {
   }
 
   @Override
-  public boolean mayRepeat(Call call, boolean declaredIdempotent) {
-    return isReplayable() && super.mayRepeat(call, declaredIdempotent);
+  public Repeatable repeatable(CallView call) {
+    return isReplayable() ? super.repeatable(call) : Repeatable.NEVER;
   }
 
   @Override
-  public boolean mayHedge(@Nullable Object[] arguments, boolean declaredIdempotent) {
-    return isReplayable() && super.mayHedge(arguments, declaredIdempotent);
+  public Repeatable repeatableAtOnce(@Nullable Object[] arguments) {
+    return isReplayable() ? super.repeatableAtOnce(arguments) : Repeatable.NEVER;
   }
 }

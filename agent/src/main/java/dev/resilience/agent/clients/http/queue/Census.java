@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.http.queue;
 
-import dev.resilience.agent.guard.Backlogs;
-import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.runtime.Backlogs;
+import dev.resilience.agent.runtime.Environment;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;

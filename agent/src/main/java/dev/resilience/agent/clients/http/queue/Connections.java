@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.http.queue;
 
-import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.outbound.Exchange;
+import dev.resilience.agent.runtime.Environment;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayDeque;

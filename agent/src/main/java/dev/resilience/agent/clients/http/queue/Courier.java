@@ -1,10 +1,10 @@
 package dev.resilience.agent.clients.http.queue;
 
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.Event;
-import dev.resilience.agent.guard.Rulebook;
-import dev.resilience.agent.guard.Threads;
-import dev.resilience.agent.policy.ratelimit.RateLimiter;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.runtime.Event;
+import dev.resilience.agent.runtime.Threads;
+import dev.resilience.agent.spi.LimitsView;
+import dev.resilience.agent.spi.RulebookView;
 import dev.resilience.rules.LogSettings.Level;
 import dev.resilience.rules.Rule;
 import java.io.IOException;
@@ -45,7 +45,7 @@ final class Courier implements Runnable {
     FORBIDDEN
   }
 
-  private final Rulebook rulebook;
+  private final RulebookView rulebook;
   private final Environment environment;
   private final Deliveries deliveries;
   private final Store store;
@@ -63,7 +63,7 @@ final class Courier implements Runnable {
   private long activeAt;
   private long publishedAt = System.nanoTime() - PAUSE_NANOS;
 
-  Courier(Rulebook rulebook, Deliveries deliveries, Store store, String lane) {
+  Courier(RulebookView rulebook, Deliveries deliveries, Store store, String lane) {
     this.rulebook = rulebook;
     this.environment = rulebook.environment;
     this.deliveries = deliveries;
@@ -240,12 +240,12 @@ final class Courier implements Runnable {
    * since it would have slowed a direct writer too.
    */
   private boolean takePermit(Line.Place place, StoredRequest request, QueueRule owner) {
-    RateLimiter limiter = owner.limiter(request);
+    LimitsView limiter = owner.limits(request);
     if (limiter == null || hasPermit) {
       hasPermit = false;
       return true;
     }
-    long wait = limiter.reserve(Environment.nanos(limiter.settings().timeoutDuration));
+    long wait = limiter.reservePermit();
     if (wait == 0) {
       return true;
     }
@@ -290,7 +290,7 @@ final class Courier implements Runnable {
 
   private boolean hasSettled(StoredRequest request) {
     return environment.now() > (request.isSecure() ? SETTLE_TLS_NANOS : SETTLE_NANOS)
-        || rulebook.current().http.stream().anyMatch(active -> !active.guards().isEmpty());
+        || rulebook.current().of(Rule.Kind.HTTP).stream().anyMatch(active -> active.hasGuards());
   }
 
   private List<QueueRule> rules() {

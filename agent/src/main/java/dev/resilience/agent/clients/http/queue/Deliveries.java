@@ -1,12 +1,12 @@
 package dev.resilience.agent.clients.http.queue;
 
-import dev.resilience.agent.guard.ActiveRules;
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.Event;
-import dev.resilience.agent.guard.HeapBudget;
-import dev.resilience.agent.guard.Rulebook;
-import dev.resilience.agent.guard.Threads;
-import dev.resilience.agent.guard.drive.CallStack;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.runtime.Event;
+import dev.resilience.agent.runtime.HeapBudget;
+import dev.resilience.agent.runtime.Threads;
+import dev.resilience.agent.spi.ActiveRules;
+import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.spi.RulebookView;
 import dev.resilience.rules.LogSettings.Level;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -36,20 +36,20 @@ final class Deliveries {
 
   private static volatile @Nullable Thread watcher;
 
-  private final Rulebook rulebook;
+  private final RulebookView rulebook;
   private final Environment environment;
   private volatile boolean closed;
   private final Map<Path, Thread> couriers = new ConcurrentHashMap<>();
   private final Census census;
 
-  private Deliveries(Rulebook rulebook) {
+  private Deliveries(RulebookView rulebook) {
     this.rulebook = rulebook;
     this.environment = rulebook.environment;
     this.census = new Census(environment);
   }
 
   /** From then on it follows reloads by itself. */
-  static Deliveries start(Rulebook rulebook) {
+  static Deliveries start(RulebookView rulebook) {
     Deliveries deliveries = new Deliveries(rulebook);
     Thread thread = Threads.lasting("queue", deliveries::watch);
     watcher = thread;

@@ -1,11 +1,11 @@
 package dev.resilience.agent.clients.http.queue;
 
 import dev.resilience.agent.clients.http.Repeats;
+import dev.resilience.agent.clients.http.RetryAfter;
 import dev.resilience.agent.clients.http.queue.Connections.Connection;
-import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.outbound.Exchange;
 import dev.resilience.agent.outbound.Reply;
-import dev.resilience.agent.policy.retry.RetryAfter;
+import dev.resilience.agent.runtime.Environment;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.http.queue;
 
-import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.spi.GuardView;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -20,18 +20,18 @@ public final class HeldAnswer extends CompletableFuture<@Nullable Object> {
     CompletableFuture<?> respond() throws Throwable;
   }
 
-  private final Guard guard;
+  private final GuardView guard;
   private final Receipt receipt;
   private final Responder responder;
   private final AtomicBoolean released = new AtomicBoolean();
 
-  private HeldAnswer(Guard guard, Receipt receipt, Responder responder) {
+  private HeldAnswer(GuardView guard, Receipt receipt, Responder responder) {
     this.guard = guard;
     this.receipt = receipt;
     this.responder = responder;
   }
 
-  public static CompletableFuture<?> of(Guard guard, Receipt receipt, Responder responder) {
+  public static CompletableFuture<?> of(GuardView guard, Receipt receipt, Responder responder) {
     HeldAnswer answer = new HeldAnswer(guard, receipt, responder);
     answer.releaseWhenDue();
     return answer;
@@ -43,8 +43,7 @@ public final class HeldAnswer extends CompletableFuture<@Nullable Object> {
       release();
     } else {
       Future<?> unused =
-          guard.environment.schedule(
-              nanos, () -> guard.environment.onWorker(guard, this::releaseWhenDue));
+          guard.environment().schedule(nanos, () -> guard.onWorker(this::releaseWhenDue));
     }
   }
 
@@ -106,8 +105,7 @@ public final class HeldAnswer extends CompletableFuture<@Nullable Object> {
   /** The thread that cancels may be an event loop, so a worker writes to the disk. */
   @Override
   public boolean cancel(boolean mayInterrupt) {
-    guard.environment.onWorker(
-        guard,
+    guard.onWorker(
         () -> {
           if (receipt.endHold()) {
             release();

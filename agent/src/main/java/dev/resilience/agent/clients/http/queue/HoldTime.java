@@ -1,10 +1,9 @@
 package dev.resilience.agent.clients.http.queue;
 
-import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.Histogram;
-import dev.resilience.agent.guard.Verdict;
-import dev.resilience.agent.guard.drive.CallStack;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.Refusal;
 import dev.resilience.rules.Rule;
 
 /**
@@ -43,19 +42,18 @@ public final class HoldTime {
    *
    * @param beganNanos when the call began, by {@link System#nanoTime}
    */
-  public static HoldTime of(Call call, long beganNanos) {
-    if (!call.wasHeldBack() || call.plan().rule.mode != Rule.Mode.ENFORCE) {
+  public static HoldTime of(CallView call, long beganNanos) {
+    if (call.refusal() != Refusal.DIVERTED || call.rule().mode != Rule.Mode.ENFORCE) {
       return new HoldTime(beganNanos, beganNanos, 0);
     }
     long now = System.nanoTime();
-    long left = Math.min(LONGEST_NANOS, call.plan().timeoutNanos / 10 * 9) - (now - beganNanos);
+    long left = Math.min(LONGEST_NANOS, call.timeoutNanos() / 10 * 9) - (now - beganNanos);
     long outerDeadline = CallStack.current().deadline();
     if (outerDeadline != Environment.NEVER) {
-      left = Math.min(left, (outerDeadline - call.guard().environment.now()) / 2);
+      left = Math.min(left, (outerDeadline - call.guard().environment().now()) / 2);
     }
-    Histogram healthy = call.guard().traffic.latency(Verdict.HEALTHY);
-    long median = healthy == null ? 0 : Histogram.quantileNanos(healthy.counts(), 0.5);
-    return new HoldTime(beganNanos, now + left, Math.max(0, median));
+
+    return new HoldTime(beganNanos, now + left, call.guard().medianNanos());
   }
 
   /** The span of a call whose request joins the line now. Its 202 is due when the span ends. */

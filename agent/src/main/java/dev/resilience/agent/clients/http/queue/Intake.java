@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.http.queue;
 
-import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.runtime.Environment;
 import dev.resilience.rules.FallbackSettings;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.http.queue;
 
-import dev.resilience.agent.guard.Threads;
+import dev.resilience.agent.runtime.Threads;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.RandomAccessFile;

@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.http.queue;
 
-import dev.resilience.agent.guard.Part;
-import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.agent.runtime.Part;
+import dev.resilience.agent.spi.RulebookView;
 import dev.resilience.rules.FallbackSettings;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.RulesFile;
@@ -9,10 +9,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Starts delivery with the first rules file that has a queue, and loads none of it before. */
 public final class QueuePart implements Part {
-  private final Rulebook rulebook;
+  private final RulebookView rulebook;
   private @Nullable Deliveries deliveries;
 
-  public QueuePart(Rulebook rulebook) {
+  public QueuePart(RulebookView rulebook) {
     this.rulebook = rulebook;
   }
 

@@ -1,12 +1,11 @@
 package dev.resilience.agent.clients.http.queue;
 
 import dev.resilience.agent.clients.http.Repeats;
-import dev.resilience.agent.guard.ActiveRule;
-import dev.resilience.agent.guard.ActiveRules;
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.Event;
-import dev.resilience.agent.guard.Limits;
-import dev.resilience.agent.policy.ratelimit.RateLimiter;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.runtime.Event;
+import dev.resilience.agent.spi.ActiveRule;
+import dev.resilience.agent.spi.ActiveRules;
+import dev.resilience.agent.spi.LimitsView;
 import dev.resilience.rules.FallbackSettings;
 import dev.resilience.rules.HttpPattern;
 import dev.resilience.rules.LogSettings.Level;
@@ -35,7 +34,7 @@ final class QueueRule {
   /** By directory, each list in the order of the file. */
   static Map<Path, List<QueueRule>> byDirectory(ActiveRules rules) {
     Map<Path, List<QueueRule>> found = new LinkedHashMap<>();
-    for (ActiveRule active : rules.http) {
+    for (ActiveRule active : rules.of(Rule.Kind.HTTP)) {
       for (FallbackSettings fallback : active.rule.fallback) {
         if (fallback instanceof FallbackSettings.Queue) {
           FallbackSettings.Queue queue = (FallbackSettings.Queue) fallback;
@@ -69,7 +68,7 @@ final class QueueRule {
 
   /** Not unless it enforces, nor where a rule above it has shut the target off. */
   boolean mayDeliver(StoredRequest request, ActiveRules rules) {
-    for (ActiveRule above : rules.http) {
+    for (ActiveRule above : rules.of(Rule.Kind.HTTP)) {
       Rule first = above.rule;
       if (first.name.equals(rule.name)) {
         break;
@@ -81,16 +80,17 @@ final class QueueRule {
     return rule.mode == Rule.Mode.ENFORCE;
   }
 
-  /** The limiter that the rule's direct calls to this target use, if it has one. */
-  @Nullable RateLimiter limiter(StoredRequest request) {
-    return rule.rateLimiter == null ? null : active.guardFor(request.target()).plan().limiter;
+  /** The limits that the rule's direct calls to this target have; null if it has none. */
+  @Nullable LimitsView limits(StoredRequest request) {
+    return rule.rateLimiter == null && rule.bulkhead == null
+        ? null
+        : active.guardFor(request.target()).limits();
   }
 
   /** How many calls the rule lets run at once. */
   int maxConcurrentCalls(StoredRequest request) {
-    Limits bulkhead =
-        rule.bulkhead == null ? null : active.guardFor(request.target()).plan().bulkhead;
-    return bulkhead == null ? Integer.MAX_VALUE : bulkhead.calls.limit();
+    LimitsView limits = limits(request);
+    return limits == null ? Integer.MAX_VALUE : limits.maxConcurrentCalls();
   }
 
   /**

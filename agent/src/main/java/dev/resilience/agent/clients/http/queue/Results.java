@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.http.queue;
 
 import dev.resilience.agent.clients.http.Repeats;
-import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.runtime.Environment;
 import dev.resilience.rules.LogSettings.Level;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;

@@ -1,9 +1,9 @@
 package dev.resilience.agent.clients.http.queue;
 
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.HeapBudget;
-import dev.resilience.agent.guard.Threads;
-import dev.resilience.agent.guard.drive.CallStack;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.runtime.HeapBudget;
+import dev.resilience.agent.runtime.Threads;
+import dev.resilience.agent.spi.CallStack;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;

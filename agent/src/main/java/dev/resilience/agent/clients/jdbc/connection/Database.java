@@ -1,14 +1,15 @@
 package dev.resilience.agent.clients.jdbc.connection;
 
 import dev.resilience.agent.clients.ApiNames;
-import dev.resilience.agent.guard.ActiveRule;
-import dev.resilience.agent.guard.ActiveRules;
-import dev.resilience.agent.guard.HeapBudget;
-import dev.resilience.agent.guard.Route;
-import dev.resilience.agent.guard.Routes;
+import dev.resilience.agent.runtime.HeapBudget;
+import dev.resilience.agent.spi.ActiveRule;
+import dev.resilience.agent.spi.ActiveRules;
+import dev.resilience.agent.spi.Route;
+import dev.resilience.agent.spi.Routes;
 import dev.resilience.agent.weave.WeakIdentityMap;
 import dev.resilience.rules.JdbcPattern;
 import dev.resilience.rules.JdbcUrl;
+import dev.resilience.rules.Rule;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -104,7 +105,7 @@ public final class Database {
     private Routes match(Database database, ApiNames api) {
       List<ActiveRule> matching = new ArrayList<>();
       JdbcUrl url = database.url;
-      for (ActiveRule active : rules.jdbc) {
+      for (ActiveRule active : rules.of(Rule.Kind.JDBC)) {
         if (api.areCoveredBy(active.rule)
             && isAmong(active.rule.jdbc, url)
             && !isExcepted(active.rule.except.jdbc, url)) {

@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.jdbc.connection;
 
-import dev.resilience.agent.guard.drive.CallStack;
+import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.WeakIdentityMap;
 import java.lang.ref.WeakReference;
 import java.sql.Connection;

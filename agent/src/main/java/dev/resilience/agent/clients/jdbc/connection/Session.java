@@ -2,8 +2,8 @@ package dev.resilience.agent.clients.jdbc.connection;
 
 import dev.resilience.agent.clients.ApiNames;
 import dev.resilience.agent.clients.jdbc.sql.Dialect;
-import dev.resilience.agent.guard.ActiveRules;
-import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.spi.ActiveRules;
+import dev.resilience.agent.spi.GuardView;
 import dev.resilience.agent.weave.WeakIdentityMap;
 import dev.resilience.rules.Rule;
 import java.lang.ref.WeakReference;
@@ -46,7 +46,7 @@ public final class Session {
   private long usedAt = Long.MIN_VALUE;
 
   /** The guard of the last statement, whose idle timeout covers its rows and its commit. */
-  private volatile @Nullable Guard guard;
+  private volatile @Nullable GuardView guard;
 
   /** The rule that the guard had at that time. A reload gives it another, or retires it. */
   private volatile @Nullable Rule guardsRule;
@@ -120,17 +120,17 @@ public final class Session {
    * The enforcing guard of its last statement. If the rules have changed since, or there was none,
    * it is the guard that a statement would meet now.
    */
-  public @Nullable Guard guard(ActiveRules rules) {
-    Guard last = guard;
-    if (last != null && !last.isRetired() && last.plan().rule == guardsRule) {
+  public @Nullable GuardView guard(ActiveRules rules) {
+    GuardView last = guard;
+    if (last != null && !last.isRetired() && last.rule() == guardsRule) {
       return last;
     }
     Database known = database;
     return known == null ? null : known.route(rules, ANY_STATEMENT).guard;
   }
 
-  public void passed(@Nullable Guard latest) {
-    Rule rule = latest == null ? null : latest.plan().rule;
+  public void passed(@Nullable GuardView latest) {
+    Rule rule = latest == null ? null : latest.rule();
     if (guard != latest || guardsRule != rule) {
       guard = latest;
       guardsRule = rule;

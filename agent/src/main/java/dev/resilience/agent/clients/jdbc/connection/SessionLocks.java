@@ -1,7 +1,8 @@
 package dev.resilience.agent.clients.jdbc.connection;
 
 import dev.resilience.agent.clients.jdbc.sql.LockUse;
-import dev.resilience.agent.guard.drive.Hold;
+import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.spi.Hold;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,7 +50,7 @@ public final class SessionLocks {
   private void updateHold() {
     Hold held = hold;
     if (named > 0 || tables) {
-      hold = held != null ? held : Hold.take();
+      hold = held != null ? held : CallStack.current().hold();
     } else if (held != null) {
       hold = null;
       held.release();

@@ -4,8 +4,9 @@ import dev.resilience.agent.clients.jdbc.sql.Dialect;
 import dev.resilience.agent.clients.jdbc.sql.Sql;
 import dev.resilience.agent.clients.jdbc.sql.SqlKind;
 import dev.resilience.agent.clients.transactions.GlobalTransaction;
-import dev.resilience.agent.guard.drive.Hold;
-import dev.resilience.agent.guard.drive.Transaction;
+import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.spi.Hold;
+import dev.resilience.agent.spi.Transaction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -113,8 +114,8 @@ public final class SqlTransaction {
     GlobalTransaction global = enlistment();
     Transaction known = global != null ? global.reported : local;
     if (known == null) {
-      known = Transaction.beginWithoutHold();
-      hold = Hold.take();
+      known = CallStack.current().beginTransaction(null);
+      hold = CallStack.current().hold();
       local = known;
     }
     return known;

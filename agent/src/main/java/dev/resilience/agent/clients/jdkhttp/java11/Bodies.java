@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.jdkhttp.java11;
 
 import dev.resilience.agent.clients.IoFailures;
-import dev.resilience.agent.guard.TimedOut;
+import dev.resilience.agent.spi.TimedOut;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.http.HttpRequest;

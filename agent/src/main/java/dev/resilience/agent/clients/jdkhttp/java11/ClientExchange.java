@@ -3,8 +3,8 @@ package dev.resilience.agent.clients.jdkhttp.java11;
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.clients.Fields;
 import dev.resilience.agent.clients.http.SendQueues;
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.GuardView;
 import java.io.IOException;
 import java.lang.invoke.MethodType;
 import java.net.http.HttpTimeoutException;
@@ -30,8 +30,8 @@ final class ClientExchange {
   }
 
   /** For older versions of Java: frees the connection of an attempt that runs out of time. */
-  void cancelAfter(LongSupplier deadline, Guard guard) {
-    Environment environment = guard.environment;
+  void cancelAfter(LongSupplier deadline, GuardView guard) {
+    Environment environment = guard.environment();
     long left = deadline.getAsLong() + MARGIN_NANOS - environment.now();
     if (answered) {
       return;
@@ -39,7 +39,7 @@ final class ClientExchange {
     if (left > 0) {
       timer = environment.schedule(left, () -> cancelAfter(deadline, guard));
     } else {
-      environment.onWorker(guard, this::cancel);
+      guard.onWorker(this::cancel);
     }
   }
 

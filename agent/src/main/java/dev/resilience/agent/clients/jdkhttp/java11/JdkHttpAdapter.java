@@ -1,8 +1,8 @@
 package dev.resilience.agent.clients.jdkhttp.java11;
 
 import dev.resilience.agent.clients.ApiNames;
-import dev.resilience.agent.guard.Route;
-import dev.resilience.agent.guard.drive.Calls;
+import dev.resilience.agent.spi.Calls;
+import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;
@@ -43,7 +43,7 @@ public final class JdkHttpAdapter implements Adapter {
     HttpResponse.BodyHandler<Object> handler = (HttpResponse.BodyHandler<Object>) arguments[1];
     JdkRequest operation = new JdkRequest(site, (HttpClient) client, request, handler, async);
     Route route = operation.route(names);
-    Rule rule = route.guard == null ? null : route.guard.plan().rule;
+    Rule rule = route.guard == null ? null : route.guard.rule();
     if (!async
         && rule != null
         && operation.isHedgedBy(rule)
@@ -51,7 +51,7 @@ public final class JdkHttpAdapter implements Adapter {
       return new HedgedSend((HttpClient) client, request, handler);
     }
     return async
-        ? Calls.async(route, operation, client, arguments)
-        : Calls.blocking(route, operation, client, arguments);
+        ? Calls.get().async(route, operation, client, arguments)
+        : Calls.get().blocking(route, operation, client, arguments);
   }
 }

@@ -10,12 +10,13 @@ import dev.resilience.agent.clients.http.RequestLine;
 import dev.resilience.agent.clients.http.TlsSettings;
 import dev.resilience.agent.clients.http.Tokens;
 import dev.resilience.agent.clients.http.Upload;
-import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.Plan;
-import dev.resilience.agent.guard.TimedOut;
-import dev.resilience.agent.guard.Verdict;
-import dev.resilience.agent.guard.drive.Calls;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.AsyncOperation;
+import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.Calls;
+import dev.resilience.agent.spi.Repeatable;
+import dev.resilience.agent.spi.TimedOut;
+import dev.resilience.agent.spi.Verdict;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.RetrySettings;
 import dev.resilience.rules.Rule;
@@ -44,7 +45,7 @@ import org.jspecify.annotations.Nullable;
  * One request through the JDK's client. The caller's body handler sees only the response that the
  * caller gets: one that may yet be replaced waits, unread, as a {@link HeldBody}.
  */
-final class JdkRequest extends HttpOperation {
+final class JdkRequest extends HttpOperation implements AsyncOperation {
   /** The client has no way to ask a publisher; these are the ones that can start over. */
   private static final List<String> REPLAYABLE =
       List.of("StringPublisher", "ByteArrayPublisher", "FilePublisher", "EmptyPublisher");
@@ -123,8 +124,8 @@ final class JdkRequest extends HttpOperation {
   }
 
   @Override
-  public boolean mayRepeat(Call call, boolean declaredIdempotent) {
-    return !handlerHasBegun && super.mayRepeat(call, declaredIdempotent);
+  public Repeatable repeatable(CallView call) {
+    return !handlerHasBegun ? super.repeatable(call) : Repeatable.NEVER;
   }
 
   @Override
@@ -178,8 +179,8 @@ final class JdkRequest extends HttpOperation {
   }
 
   @Override
-  public boolean dependentsCancel() {
-    return true;
+  public CompletableFuture<?> promise(CompletableFuture<@Nullable Object> outcome) {
+    return ResponseFuture.following(outcome);
   }
 
   @Override
@@ -197,13 +198,13 @@ final class JdkRequest extends HttpOperation {
   }
 
   @Override
-  public @Nullable Object[] beforeAttempt(Call call) {
+  public @Nullable Object[] beforeAttempt(CallView call) {
     @Nullable Object[] arguments = call.arguments().clone();
     // The call is reused by its thread, and the handler may run after that has left it.
-    Call view = call.snapshot();
-    isHedged = call.plan().rule.hedge != null;
+    CallView view = call.snapshot();
+    isHedged = call.rule().hedge != null;
     BodyHandler<Object> deciding = info -> subscriberFor(view, info);
-    RetrySettings retry = call.plan().rule.retry;
+    RetrySettings retry = call.rule().retry;
     boolean clientMayResend = request.method().equals("GET") || request.method().equals("HEAD");
     // The first attempt may always recover from a pooled connection that the server has closed.
     int spare =
@@ -232,12 +233,12 @@ final class JdkRequest extends HttpOperation {
     return resends.getAndSet(0);
   }
 
-  private BodySubscriber<Object> subscriberFor(Call call, ResponseInfo info) {
-    Plan plan = call.plan();
+  private BodySubscriber<Object> subscriberFor(CallView call, ResponseInfo info) {
+    Rule rule = call.rule();
 
-    if (isHedgedBy(plan.rule)
+    if (isHedgedBy(rule)
         || streamsEvents(info)
-        || (call.mayReplaceFailure() && hasFailed(plan.rule, info))) {
+        || (call.mayReplaceFailure() && hasFailed(rule, info))) {
       return BodySubscribers.mapping(
           BodySubscribers.ofPublisher(), body -> new HeldBody(info, body));
     }
@@ -258,7 +259,7 @@ final class JdkRequest extends HttpOperation {
 
   /** Then only the response that wins may reach the caller's handler. */
   boolean isHedgedBy(Rule rule) {
-    return rule.hedge != null && mayHedge(new Object[0], rule.hedge.idempotent);
+    return rule.hedge != null && repeatableAtOnce(new Object[0]).allows(rule.hedge.idempotent);
   }
 
   @Override
@@ -274,17 +275,16 @@ final class JdkRequest extends HttpOperation {
     return own;
   }
 
-  private BodySubscriber<Object> callersSubscriber(Call call, ResponseInfo info) {
+  private BodySubscriber<Object> callersSubscriber(CallView call, ResponseInfo info) {
     BodySubscriber<Object> own = beginHandler(info);
     Recording recording = recording(call, info.statusCode(), () -> info.headers().map());
     if (info.statusCode() == SWITCHING_PROTOCOLS
         || (recording == null
-            && call.plan().idleNanos == Environment.NEVER
-            && (ClientExchange.STOPS_WHEN_CANCELLED || call.deadline() == Environment.NEVER))) {
+            && call.idleNanos() == Environment.NEVER
+            && (ClientExchange.STOPS_WHEN_CANCELLED || call.stopsAt() == Environment.NEVER))) {
       return own;
     }
-    WatchedBody<Object> watched =
-        new WatchedBody<>(own, call.guard(), call.plan().idleNanos, recording);
+    WatchedBody<Object> watched = new WatchedBody<>(own, call.guard(), call.idleNanos(), recording);
     reading = watched;
     return watched;
   }
@@ -295,7 +295,7 @@ final class JdkRequest extends HttpOperation {
   }
 
   @Override
-  public @Nullable CompletableFuture<?> deliver(Call call) {
+  public @Nullable CompletableFuture<?> deliver(CallView call) {
     HttpResponse<?> response = (HttpResponse<?>) call.result();
     if (response == null || !(response.body() instanceof HeldBody)) {
       return null;
@@ -304,8 +304,7 @@ final class JdkRequest extends HttpOperation {
     // The attempt is over, but its body is part of the call, and may stall like any other.
     long patience =
         Math.min(
-            call.plan().idleNanos,
-            streamsEvents(held.info) ? Environment.NEVER : call.plan().timeoutNanos);
+            call.idleNanos(), streamsEvents(held.info) ? Environment.NEVER : call.timeoutNanos());
     try {
       WatchedBody<?> subscriber =
           new WatchedBody<>(
@@ -342,7 +341,7 @@ final class JdkRequest extends HttpOperation {
    * The deadline of an enclosing call, or an interrupt, ends the wait as it would end {@code send}.
    */
   private CompletableFuture<?> awaitHere(CompletableFuture<?> delivered) {
-    ResilienceCall token = Calls.afterwards(null, this);
+    ResilienceCall token = Calls.get().afterwards(null, this);
     Throwable failure = null;
     try {
       delivered.get();
@@ -362,7 +361,7 @@ final class JdkRequest extends HttpOperation {
   }
 
   @Override
-  public Object injectedStatus(Call call, int status) {
+  public Object injectedStatus(CallView call, int status) {
     Response response = new Response(request, PlainResponse.injected(status), null);
     return new Response(
         response, response.headers(), new HeldBody(response, Bodies.publisher(new byte[0])));

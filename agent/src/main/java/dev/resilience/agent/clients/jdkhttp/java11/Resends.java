@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.jdkhttp.java11;
 
-import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.Environment;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.CallView;
 import java.net.http.HttpResponse.BodyHandler;
 import java.net.http.HttpResponse.BodySubscriber;
 import java.net.http.HttpResponse.ResponseInfo;
@@ -21,13 +21,13 @@ final class Resends implements BodyHandler<Object> {
   /** Whether the latest failure was a connect before any response, such as a redirect. */
   volatile boolean failedUnanswered;
 
-  private final Call call;
+  private final CallView call;
   private volatile @Nullable ClientExchange exchange;
 
   /** Whether the attempt was stopped before it had a connection. */
   volatile boolean stoppedUnsent;
 
-  Resends(Call call, BodyHandler<Object> handler, int allowed, AtomicInteger made) {
+  Resends(CallView call, BodyHandler<Object> handler, int allowed, AtomicInteger made) {
     this.call = call;
     this.handler = handler;
     this.left = new AtomicInteger(allowed);
@@ -36,13 +36,13 @@ final class Resends implements BodyHandler<Object> {
 
   void runsOn(ClientExchange given) {
     exchange = given;
-    if (!ClientExchange.STOPS_WHEN_CANCELLED && call.deadline() != Environment.NEVER) {
+    if (!ClientExchange.STOPS_WHEN_CANCELLED && call.stopsAt() != Environment.NEVER) {
       given.cancelAfter(this::deadline, call.guard());
     }
   }
 
   private long deadline() {
-    return call.plan().timeoutNanos == Environment.NEVER ? call.deadline() : call.latestDeadline();
+    return call.stopsAt();
   }
 
   void timedOut() {

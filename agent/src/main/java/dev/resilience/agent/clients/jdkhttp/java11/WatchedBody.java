@@ -1,8 +1,8 @@
 package dev.resilience.agent.clients.jdkhttp.java11;
 
 import dev.resilience.agent.clients.http.Recording;
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.GuardView;
 import java.net.http.HttpResponse.BodySubscriber;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class WatchedBody<T> implements BodySubscriber<T>, Flow.Subscription {
   private final BodySubscriber<T> caller;
-  private final Guard guard;
+  private final GuardView guard;
   private final long idleNanos;
   private final @Nullable Recording recording;
 
@@ -32,7 +32,7 @@ final class WatchedBody<T> implements BodySubscriber<T>, Flow.Subscription {
   private boolean over;
 
   WatchedBody(
-      BodySubscriber<T> caller, Guard guard, long idleNanos, @Nullable Recording recording) {
+      BodySubscriber<T> caller, GuardView guard, long idleNanos, @Nullable Recording recording) {
     this.caller = caller;
     this.guard = guard;
     this.idleNanos = idleNanos;
@@ -57,7 +57,7 @@ final class WatchedBody<T> implements BodySubscriber<T>, Flow.Subscription {
   public void request(long count) {
     synchronized (this) {
       if (demand == 0) {
-        silentSince = guard.environment.now();
+        silentSince = guard.environment().now();
       }
       demand = count < 0 || demand + count < 0 ? Long.MAX_VALUE : demand + count;
     }
@@ -104,7 +104,7 @@ final class WatchedBody<T> implements BodySubscriber<T>, Flow.Subscription {
     caller.onNext(buffers);
     synchronized (this) {
       delivering = false;
-      silentSince = guard.environment.now();
+      silentSince = guard.environment().now();
     }
   }
 
@@ -144,16 +144,16 @@ final class WatchedBody<T> implements BodySubscriber<T>, Flow.Subscription {
 
   private synchronized void lookAfter(long nanos) {
     if (!over && nanos != Environment.NEVER) {
-      timer = guard.environment.schedule(nanos, this::look);
+      timer = guard.environment().schedule(nanos, this::look);
     }
   }
 
   private synchronized void look() {
-    long silence = demand == 0 || delivering ? 0 : guard.environment.now() - silentSince;
+    long silence = demand == 0 || delivering ? 0 : guard.environment().now() - silentSince;
     if (silence < idleNanos) {
       lookAfter(idleNanos - silence);
     } else if (end()) {
-      guard.environment.onWorker(guard, this::stalled);
+      guard.onWorker(this::stalled);
     }
   }
 

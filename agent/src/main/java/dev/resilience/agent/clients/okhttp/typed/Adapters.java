@@ -4,9 +4,9 @@ import dev.resilience.agent.clients.ApiNames;
 import dev.resilience.agent.clients.Fields;
 import dev.resilience.agent.clients.PrivateField;
 import dev.resilience.agent.clients.Skipped;
+import dev.resilience.agent.clients.consumers.MessageInHand;
 import dev.resilience.agent.clients.consumers.OnExit;
 import dev.resilience.agent.clients.http.ResendingRequest;
-import dev.resilience.agent.guard.MessageInHand;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.agent.weave.WeakIdentityMap;
@@ -84,7 +84,7 @@ public final class Adapters implements Adapter.Factory {
         if (message != null) {
           messages.putIfAbsent(call, message);
         }
-        return Enqueued.enter(site, call, (Callback) arguments[0]);
+        return Enqueued.enter(call, (Callback) arguments[0]);
       };
     }
     boolean guards =

@@ -8,7 +8,7 @@ import dev.resilience.agent.clients.http.Proxies;
 import dev.resilience.agent.clients.http.RequestLine;
 import dev.resilience.agent.clients.http.ResendingRequest;
 import dev.resilience.agent.clients.http.TlsSettings;
-import dev.resilience.agent.guard.Call;
+import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;
 import java.io.IOException;
@@ -173,12 +173,12 @@ final class OkHttpRequest extends ResendingRequest {
   }
 
   @Override
-  public boolean mayCloseSocket() {
-    return !sharesSocket;
+  public StoppedBy stoppedBy() {
+    return sharesSocket ? StoppedBy.INTERRUPT : StoppedBy.SOCKET_OR_INTERRUPT;
   }
 
   @Override
-  protected @Nullable Object @Nullable [] prepare(Call call) {
+  protected @Nullable Object @Nullable [] prepare(CallView call) {
     isOnWire = false;
     sharesSocket = false;
     return null;
@@ -254,7 +254,7 @@ final class OkHttpRequest extends ResendingRequest {
 
   @Override
   @SuppressWarnings("ReferenceEquality")
-  public @Nullable CompletableFuture<?> deliver(Call call) {
+  public @Nullable CompletableFuture<?> deliver(CallView call) {
     Response response = (Response) call.result();
     ResponseBody body = response == null ? null : response.body();
     if (response == null || body == null || response.code() == 101) {

@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.reactor.typed;
 
-import dev.resilience.agent.guard.drive.AttemptRecord;
+import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.spi.EnclosingAttempt;
 import org.jspecify.annotations.Nullable;
 import reactor.util.context.Context;
 
@@ -8,12 +9,12 @@ import reactor.util.context.Context;
 public final class Contexts {
   private Contexts() {}
 
-  public static @Nullable AttemptRecord enclosing(Context context) {
-    return context.getOrDefault(AttemptRecord.class, null);
+  public static @Nullable EnclosingAttempt enclosing(Context context) {
+    return context.getOrDefault(EnclosingAttempt.class, null);
   }
 
   /** For the source of the attempt that this thread is beginning. */
   static Context inside(Context context) {
-    return context.put(AttemptRecord.class, AttemptRecord.current());
+    return context.put(EnclosingAttempt.class, CallStack.current().attempt());
   }
 }

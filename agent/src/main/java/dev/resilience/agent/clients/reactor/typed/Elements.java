@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.reactor.typed;
 
 import dev.resilience.agent.clients.method.Footprint;
-import dev.resilience.agent.guard.HeapBudget;
+import dev.resilience.agent.runtime.HeapBudget;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;

@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.reactor.typed;
 
-import dev.resilience.agent.guard.Ongoing;
+import dev.resilience.agent.spi.OpenStream;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
@@ -11,7 +11,7 @@ import reactor.util.context.Context;
 /** One subscription to a Flux. As a future it ends at the first signal. */
 final class FluxAttempt extends CompletableFuture<@Nullable Object>
     implements CoreSubscriber<Object> {
-  private final Ongoing stream = new Ongoing();
+  private final OpenStream stream = new OpenStream();
   private final FluxSubscription downstream;
   private final Context context;
   private volatile @Nullable Subscription upstream;

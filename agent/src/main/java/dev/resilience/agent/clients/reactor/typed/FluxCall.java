@@ -1,15 +1,14 @@
 package dev.resilience.agent.clients.reactor.typed;
 
 import dev.resilience.agent.clients.method.MethodOperation;
-import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.LastGood;
-import dev.resilience.agent.guard.Ongoing;
-import dev.resilience.agent.guard.Verdict;
+import dev.resilience.agent.runtime.LastGood;
+import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.OpenStream;
+import dev.resilience.agent.spi.Verdict;
 import dev.resilience.rules.FallbackSettings;
 import dev.resilience.rules.Rule;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.CoreSubscriber;
@@ -70,16 +69,16 @@ final class FluxCall extends PublisherCall {
   }
 
   @Override
-  public @Nullable CompletableFuture<?> deliver(Call call) {
+  public @Nullable CompletableFuture<?> deliver(CallView call) {
     if (call.verdict() == Verdict.HEALTHY
         && call.thrown() == null
-        && LastGood.settingsOf(call.plan().rule) != null) {
+        && LastGood.settingsOf(call.rule()) != null) {
       subscription.copyTo(new Elements(elements -> keep(call, elements)));
     }
     return null;
   }
 
-  private void keep(Call call, @Nullable List<Object> elements) {
+  private void keep(CallView call, @Nullable List<Object> elements) {
     if (elements == null) {
       keepNoAnswer(
           call,
@@ -87,15 +86,14 @@ final class FluxCall extends PublisherCall {
               + Elements.MOST
               + " elements, or with any that is too large or can be used only once");
     } else {
-      call.answer(elements);
-      Future<?> unused = super.deliver(call);
+      keepAnswer(call, elements);
     }
   }
 
   @Override
   public void discard(Object result) {
-    if (result instanceof Ongoing) {
-      ((Ongoing) result).end(null);
+    if (result instanceof OpenStream) {
+      ((OpenStream) result).end(null);
     } else if (result instanceof StandIn) {
       ((StandIn) result).drop();
     }

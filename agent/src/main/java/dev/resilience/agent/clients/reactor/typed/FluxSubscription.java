@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.reactor.typed;
 
-import dev.resilience.agent.guard.Ongoing;
+import dev.resilience.agent.spi.OpenStream;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
@@ -17,7 +17,7 @@ final class FluxSubscription implements CoreSubscriber<Object>, Subscription {
   private final CoreSubscriber<? super Object> actual;
   private volatile boolean cancelled;
   private volatile @Nullable CompletableFuture<?> outcome;
-  private volatile @Nullable Ongoing winner;
+  private volatile @Nullable OpenStream winner;
   private volatile @Nullable Elements copy;
 
   /** The monitor guards both. Only the last source emits, so each is owed all demand so far. */
@@ -36,8 +36,8 @@ final class FluxSubscription implements CoreSubscriber<Object>, Subscription {
   }
 
   private void settle(@Nullable Object result, @Nullable Throwable failure) {
-    if (result instanceof Ongoing) {
-      winner = (Ongoing) result;
+    if (result instanceof OpenStream) {
+      winner = (OpenStream) result;
       if (cancelled) {
         end(null);
       }
@@ -50,7 +50,7 @@ final class FluxSubscription implements CoreSubscriber<Object>, Subscription {
     }
   }
 
-  boolean follows(Ongoing stream) {
+  boolean follows(OpenStream stream) {
     return winner == stream;
   }
 
@@ -140,7 +140,7 @@ final class FluxSubscription implements CoreSubscriber<Object>, Subscription {
 
   /** Comes before the last signal, so that a subscriber who starts over finds the permit free. */
   private void end(@Nullable Throwable failure) {
-    Ongoing stream = winner;
+    OpenStream stream = winner;
     if (stream != null) {
       stream.end(failure);
     }

@@ -2,7 +2,7 @@ package dev.resilience.agent.clients.reactor.typed;
 
 import dev.resilience.agent.clients.method.MethodAdapter;
 import dev.resilience.agent.clients.method.MethodOperation;
-import dev.resilience.agent.guard.drive.Calls;
+import dev.resilience.agent.spi.Calls;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
@@ -32,7 +32,12 @@ final class Invocation {
         receiver,
         arguments,
         (route, operation) ->
-            Calls.start(
-                route, call.apply(operation), receiver, arguments, Contexts.enclosing(context)));
+            Calls.get()
+                .start(
+                    route,
+                    call.apply(operation),
+                    receiver,
+                    arguments,
+                    Contexts.enclosing(context)));
   }
 }

@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.reactor.typed;
 
 import dev.resilience.agent.clients.method.MethodOperation;
-import dev.resilience.agent.guard.Call;
+import dev.resilience.agent.spi.CallView;
 import dev.resilience.rules.FallbackSettings;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -40,8 +40,8 @@ final class MonoCall extends PublisherCall {
   }
 
   @Override
-  public @Nullable CompletableFuture<?> deliver(Call call) {
-    if (call.plan().hasFallback && isUsedUp(call.result())) {
+  public @Nullable CompletableFuture<?> deliver(CallView call) {
+    if (!call.rule().fallback.isEmpty() && isUsedUp(call.result())) {
       keepNoAnswer(call, "that can be used only once");
       return null;
     }

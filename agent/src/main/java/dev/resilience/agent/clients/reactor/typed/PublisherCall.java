@@ -1,8 +1,9 @@
 package dev.resilience.agent.clients.reactor.typed;
 
 import dev.resilience.agent.clients.method.MethodOperation;
-import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.drive.Attempts;
+import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.Repeatable;
+import dev.resilience.agent.spi.StartsAttempts;
 import dev.resilience.rules.FallbackSettings;
 import dev.resilience.rules.Rule;
 import java.util.Arrays;
@@ -13,7 +14,7 @@ import reactor.core.publisher.Operators;
 import reactor.util.context.Context;
 
 /** One subscription to what a method returned. An attempt subscribes to that same publisher. */
-abstract class PublisherCall extends MethodOperation implements Attempts {
+abstract class PublisherCall extends MethodOperation implements StartsAttempts {
   private static final List<String> USED_UP =
       Arrays.asList(
           "org.reactivestreams.Publisher",
@@ -46,26 +47,26 @@ abstract class PublisherCall extends MethodOperation implements Attempts {
   }
 
   @Override
-  public final boolean mayRepeat(Call call, boolean declaredIdempotent) {
+  public final Repeatable repeatable(CallView call) {
     if (consumesArgument()) {
-      call.warnOnce(reentry + " is not retried, since an argument is a publisher or a buffer");
-      return false;
+      call.warnOnce(woven + " is not retried, since an argument is a publisher or a buffer");
+      return Repeatable.NEVER;
     }
-    return super.mayRepeat(call, declaredIdempotent);
+    return super.repeatable(call);
   }
 
   @Override
-  public final boolean mayHedge(@Nullable Object[] arguments, boolean declaredIdempotent) {
-    return !consumesArgument() && super.mayHedge(arguments, declaredIdempotent);
+  public final Repeatable repeatableAtOnce(@Nullable Object[] arguments) {
+    return !consumesArgument() ? super.repeatableAtOnce(arguments) : Repeatable.NEVER;
   }
 
   @Override
-  public final @Nullable CompletableFuture<?> fallBack(Call call, FallbackSettings fallback)
+  public final @Nullable CompletableFuture<?> fallBack(CallView call, FallbackSettings fallback)
       throws Throwable {
     if (fallback instanceof FallbackSettings.Method && !call.wasRejected() && consumesArgument()) {
       call.warnOnce(
           "the method fallback answers only rejected calls of "
-              + reentry
+              + woven
               + ", since an attempt may have used up a publisher or a buffer among the arguments");
       return null;
     }

@@ -4,7 +4,7 @@ import dev.resilience.agent.clients.ApiNames;
 import dev.resilience.agent.clients.Returning;
 import dev.resilience.agent.clients.reactor.typed.Contexts;
 import dev.resilience.agent.clients.reactor.typed.GuardedMono;
-import dev.resilience.agent.guard.drive.Calls;
+import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import java.util.Collections;
@@ -37,12 +37,13 @@ public final class Adapters implements Adapter.Factory {
                     WebRequest call =
                         new WebRequest(
                             site, internals, (ExchangeFunction) function, request, subscription);
-                    return Calls.start(
-                        call.route(NAMES),
-                        call,
-                        function,
-                        new Object[] {request},
-                        Contexts.enclosing(subscription.currentContext()));
+                    return Calls.get()
+                        .start(
+                            call.route(NAMES),
+                            call,
+                            function,
+                            new Object[] {request},
+                            Contexts.enclosing(subscription.currentContext()));
                   }));
     };
   }

@@ -1,8 +1,8 @@
 package dev.resilience.agent.clients.webclient.typed;
 
 import dev.resilience.agent.clients.IoFailures;
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.GuardView;
 import java.time.Duration;
 import org.springframework.core.io.buffer.DataBuffer;
 import reactor.core.publisher.Flux;
@@ -24,7 +24,7 @@ final class Silence {
     this.limit = limit;
   }
 
-  static Flux<DataBuffer> bounded(Flux<DataBuffer> body, Guard guard, long nanos) {
+  static Flux<DataBuffer> bounded(Flux<DataBuffer> body, GuardView guard, long nanos) {
     Mono<DataBuffer> stalled =
         Mono.error(
             () -> {
@@ -33,7 +33,7 @@ final class Silence {
             });
     return Flux.defer(
         () -> {
-          Silence silence = new Silence(guard.environment, nanos);
+          Silence silence = new Silence(guard.environment(), nanos);
           Mono<Long> over =
               Mono.defer(() -> Mono.delay(Duration.ofNanos(silence.left())))
                   .repeat()

@@ -7,10 +7,10 @@ import dev.resilience.agent.clients.http.PlainResponse;
 import dev.resilience.agent.clients.http.Recording;
 import dev.resilience.agent.clients.http.RequestLine;
 import dev.resilience.agent.clients.reactor.typed.MonoSubscription;
-import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.Causes;
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.guard.drive.Attempts;
+import dev.resilience.agent.runtime.Causes;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.StartsAttempts;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;
 import java.io.IOException;
@@ -39,7 +39,7 @@ import reactor.core.publisher.Mono;
 
 /** One subscription to an exchange. An attempt ends at the response's head. */
 @SuppressWarnings("FutureReturnValueIgnored")
-final class WebRequest extends HttpOperation implements Attempts {
+final class WebRequest extends HttpOperation implements StartsAttempts {
   /** Reactor Netty's failures that are not I/O errors. */
   private static final List<String> FAILURES =
       Arrays.asList(
@@ -111,8 +111,7 @@ final class WebRequest extends HttpOperation implements Attempts {
             .build();
     CompletableFuture<?> response =
         subscribeTo(
-            (Publisher<?>)
-                Objects.requireNonNull(reentry.invoke(function, new Object[] {watched})));
+            (Publisher<?>) Objects.requireNonNull(woven.invoke(function, new Object[] {watched})));
     response.whenComplete((answer, failure) -> over.set(failure != null));
     return response;
   }
@@ -300,10 +299,12 @@ final class WebRequest extends HttpOperation implements Attempts {
   }
 
   @Override
-  public @Nullable CompletableFuture<?> deliver(Call call) {
+  public @Nullable CompletableFuture<?> deliver(CallView call) {
     Throwable thrown = call.thrown();
     if (thrown instanceof IOException) { // An injected one.
-      call.fail(wrap(thrown));
+      CompletableFuture<?> wrapped = new CompletableFuture<>();
+      wrapped.completeExceptionally(wrap(thrown));
+      return wrapped;
     }
     ClientResponse response = (ClientResponse) call.result();
     if (response == null
@@ -315,7 +316,7 @@ final class WebRequest extends HttpOperation implements Attempts {
     Recording recording =
         recording(
             call, internals.status(response), () -> mapOf(response.headers().asHttpHeaders()));
-    long idle = call.plan().idleNanos;
+    long idle = call.idleNanos();
     if (readAhead == null && recording == null && idle == Environment.NEVER) {
       return null;
     }
@@ -326,7 +327,6 @@ final class WebRequest extends HttpOperation implements Attempts {
           body = recording == null ? body : ResponseBodies.recorded(body, recording);
           return idle == Environment.NEVER ? body : Silence.bounded(body, call.guard(), idle);
         };
-    call.answer(response.mutate().body(watch).build());
-    return null;
+    return CompletableFuture.completedFuture(response.mutate().body(watch).build());
   }
 }

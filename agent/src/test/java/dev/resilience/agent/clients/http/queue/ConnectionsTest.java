@@ -3,8 +3,8 @@ package dev.resilience.agent.clients.http.queue;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.resilience.agent.guard.Environment;
-import dev.resilience.agent.policy.Clock;
+import dev.resilience.agent.runtime.Clock;
+import dev.resilience.agent.runtime.Environment;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.resilience.agent.guard.Environment;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Rulebook;
-import dev.resilience.agent.policy.Clock;
+import dev.resilience.agent.runtime.Clock;
+import dev.resilience.agent.runtime.Environment;
 import dev.resilience.rules.FallbackSettings;
 import dev.resilience.rules.read.RulesReader;
 import java.io.IOException;
@@ -210,7 +210,7 @@ class IntakeTest {
   private Guard guard() throws Exception {
     Rulebook rulebook = new Rulebook(environment);
     rulebook.apply(RulesReader.parse("rules: [{name: r, http: localhost}]").rules, List.of());
-    return rulebook.current().http.get(0).guardFor("localhost:1");
+    return rulebook.rules().get(0).guardFor("localhost:1");
   }
 
   @Test

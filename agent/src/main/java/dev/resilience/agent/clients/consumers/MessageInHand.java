@@ -1,0 +1,64 @@
+package dev.resilience.agent.clients.consumers;
+
+import dev.resilience.agent.runtime.CallingThread;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.GuardView;
+import dev.resilience.agent.spi.PatientCaller;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The message, or the batch, that a consumer's thread is handling. That thread's calls wait where
+ * others would be rejected. Each broker's adapter says how long its message may be kept.
+ */
+public abstract class MessageInHand extends PatientCaller {
+  private static final Pattern SERVER =
+      Pattern.compile(
+          "^(javax\\.servlet|jakarta\\.servlet|org\\.apache\\.catalina\\.connector"
+              + "|org\\.eclipse\\.jetty\\.server\\.HttpChannel|io\\.undertow\\.server"
+              + "|sun\\.net\\.httpserver|io\\.grpc\\.internal\\.ServerImpl)");
+
+  /** The consumer's wait before its next message. */
+  public final ConsumerPause pause;
+
+  /** When half the timeout of the broker's or the container's transaction has passed. */
+  private volatile long transactionDeadline = Environment.NEVER;
+
+  protected MessageInHand(ConsumerPause pause) {
+    this.pause = pause;
+  }
+
+  public static @Nullable MessageInHand current() {
+    PatientCaller caller = PatientCaller.current();
+    return caller instanceof MessageInHand ? (MessageInHand) caller : null;
+  }
+
+  /** Tells of a transaction around the message that times out after this long. */
+  public final void transactionBegan(long timeoutNanos) {
+    transactionDeadline = pause.environment.now() + timeoutNanos / 2;
+  }
+
+  public final void transactionEnded() {
+    transactionDeadline = Environment.NEVER;
+  }
+
+  @Override
+  public final boolean transactionAllowsWait() {
+    return pause.environment.now() < transactionDeadline;
+  }
+
+  @Override
+  public final String nameOn(Thread thread) {
+    return pause.nameOn(thread);
+  }
+
+  @Override
+  public final void met(Trouble trouble, GuardView guard) {
+    pause.met(trouble, guard);
+  }
+
+  /** Whether the thread is answering an HTTP or gRPC request. */
+  public static boolean servesRequest() {
+    return CallingThread.isInside(SERVER);
+  }
+}

@@ -1,2 +1,0 @@
-/** Probes a target's health check over HTTP while its breaker is open. */
-package dev.resilience.agent.clients.health;

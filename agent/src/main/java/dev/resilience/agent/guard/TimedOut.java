@@ -1,4 +1,0 @@
-package dev.resilience.agent.guard;
-
-/** Marks the exception of a call that a guard stopped, so that outer guards know it. */
-public interface TimedOut {}

@@ -1,0 +1,212 @@
+package dev.resilience.agent.guard.drive;
+
+import dev.resilience.agent.guard.Call;
+import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.Plan;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.Admission;
+import dev.resilience.agent.spi.ApplicationCode;
+import dev.resilience.agent.spi.AsyncOperation;
+import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.spi.Calls;
+import dev.resilience.agent.spi.EnclosingAttempt;
+import dev.resilience.agent.spi.GuardView;
+import dev.resilience.agent.spi.Operation;
+import dev.resilience.agent.spi.Route;
+import dev.resilience.agent.spi.StartsAttempts;
+import dev.resilience.agent.spi.Stoppable;
+import dev.resilience.rules.Rule;
+import org.jspecify.annotations.Nullable;
+
+/** Picks the driver for each call that a client hands over. */
+public final class Drivers implements Calls {
+
+  @Override
+  public @Nullable ResilienceCall blocking(
+      CallStack current,
+      Route route,
+      Operation operation,
+      @Nullable Object receiver,
+      @Nullable Object @Nullable [] arguments) {
+    FrameStack stack = (FrameStack) current;
+    if (operation.admission() == Admission.EXEMPT) {
+      return exempt(stack, (Guard) route.guard, operation, receiver);
+    }
+    if (stack.isInOwnCall()) {
+      return null;
+    }
+    Route ahead = stack.unpassed(route, operation, null);
+    Guard guard = (Guard) ahead.guard;
+    if (stack.isExempt()) {
+      return exempt(stack, guard, operation, receiver);
+    }
+    if (guard != null && !isOverdue(stack)) {
+      Plan plan = guard.plan();
+      if (enforces(plan)) {
+        return stack.nextFrame().enter(ahead, guard, plan, operation, receiver, arguments);
+      }
+    }
+    return unenforced(stack, ahead, operation, receiver, arguments);
+  }
+
+  /**
+   * A call that is neither rejected nor counted, but still timed, as one that gives something back.
+   */
+  private static @Nullable ResilienceCall exempt(
+      FrameStack stack, @Nullable Guard guard, Operation operation, @Nullable Object receiver) {
+    if (guard == null || !enforces(guard.plan())) {
+      return !(operation instanceof ApplicationCode)
+          ? underOuterDeadline(stack, operation, receiver)
+          : null;
+    }
+    WatchedFrame frame = new WatchedFrame(stack, guard.environment, operation, null);
+    frame.receiver = receiver;
+    frame.boundBy(guard);
+    return frame.inherit(null);
+  }
+
+  private static @Nullable ResilienceCall unenforced(
+      FrameStack stack,
+      Route route,
+      Operation operation,
+      @Nullable Object receiver,
+      @Nullable Object @Nullable [] arguments) {
+    if (route.shadows.isEmpty()) {
+      return route.guard != null || !(operation instanceof ApplicationCode)
+          ? underOuterDeadline(stack, operation, receiver)
+          : null;
+    }
+    Shadows shadows = Shadows.start(stack, route.shadows, operation, receiver, arguments);
+    WatchedFrame frame =
+        new WatchedFrame(stack, route.shadows.get(0).environment(), operation, null);
+    frame.shadows = shadows;
+    frame.receiver = receiver;
+    return frame.inherit(null);
+  }
+
+  @Override
+  public <T extends Operation & AsyncOperation> @Nullable ResilienceCall async(
+      Route route, T operation, @Nullable Object receiver, @Nullable Object[] arguments) {
+    FrameStack stack = FrameStack.current();
+    if (stack.isInOwnCall() || stack.isExempt()) {
+      return null;
+    }
+    Route ahead = stack.unpassed(route, operation, null);
+    Guard guard = (Guard) ahead.guard;
+    Plan plan = guard == null ? null : guard.plan();
+    if (guard != null && plan != null && enforces(plan) && !isOverdue(stack)) {
+      return new AsyncCall(stack, ahead, guard, plan, operation, receiver, arguments, null)
+          .enter(stack);
+    }
+    if (ahead.shadows.isEmpty()) {
+      Frame outer = stack.top;
+      return outer != null
+              && outer.deadline != Environment.NEVER
+              && (route.isEmpty() || isOverdue(stack))
+              && !(operation instanceof ApplicationCode)
+          ? Adopted.atExit(outer, operation)
+          : null;
+    }
+    Shadows shadows = Shadows.start(stack, ahead.shadows, operation, receiver, arguments);
+    ShadowedFuture frame = new ShadowedFuture(stack, ahead.shadows.get(0).environment(), operation);
+    frame.shadows = shadows;
+    frame.start(Environment.NEVER);
+    return frame;
+  }
+
+  @Override
+  public <T extends Operation & StartsAttempts> boolean start(
+      Route route,
+      T operation,
+      @Nullable Object receiver,
+      @Nullable Object[] arguments,
+      @Nullable EnclosingAttempt enclosing) {
+    AttemptRecord outer = (AttemptRecord) enclosing;
+    FrameStack stack = FrameStack.current();
+    if (stack.isInOwnCall() || stack.isExempt()) {
+      return false;
+    }
+    Route ahead = stack.unpassed(route, operation, outer);
+    Guard guard = (Guard) ahead.guard;
+    Plan plan = guard == null ? null : guard.plan();
+    if (guard != null && plan != null && enforces(plan) && !isOverdue(stack)) {
+      new AsyncCall(stack, ahead, guard, plan, operation, receiver, arguments, outer).start(stack);
+      return true;
+    }
+    Frame top = stack.top;
+    Frame timed =
+        top != null
+                && top.deadline != Environment.NEVER
+                && (route.guard == null || isOverdue(stack))
+                && !(operation instanceof ApplicationCode)
+            ? top
+            : null;
+    if (timed == null && ahead.shadows.isEmpty()) {
+      return false;
+    }
+    Shadows shadows = Shadows.start(stack, ahead.shadows, operation, receiver, arguments);
+    Environment environment =
+        timed != null ? timed.environment : ahead.shadows.get(0).environment();
+    Object outcome = SoleAttempt.run(stack, shadows, environment, operation, outer);
+    if (timed != null) {
+      Adopted.by(timed, operation, outcome);
+    }
+    return true;
+  }
+
+  @Override
+  public ResilienceCall marked(Environment environment, Stoppable work) {
+    return new WatchedFrame(FrameStack.current(), environment, work, null).inherit(null);
+  }
+
+  @Override
+  public @Nullable ResilienceCall afterwards(@Nullable GuardView view, Stoppable work) {
+    Guard guard = (Guard) view;
+    FrameStack stack = FrameStack.current();
+    if (guard == null
+        || guard.plan().idleNanos == Environment.NEVER
+        || guard.plan().rule.mode != Rule.Mode.ENFORCE) {
+      return underOuterDeadline(stack, work, null);
+    }
+    return new WatchedFrame(stack, guard.environment, work, null).inherit(guard);
+  }
+
+  @Override
+  public boolean isEnforcing(ResilienceCall token) {
+    return token instanceof GuardedFrame;
+  }
+
+  private static @Nullable ResilienceCall underOuterDeadline(
+      FrameStack stack, Stoppable work, @Nullable Object receiver) {
+    Frame outer = stack.top;
+    if (outer == null || outer.deadline == Environment.NEVER) {
+      return null;
+    }
+    WatchedFrame frame = new WatchedFrame(stack, outer.environment, work, null);
+    frame.receiver = receiver;
+    return frame.inherit(null);
+  }
+
+  /** A call that begins inside one that has run out of time may be cleaning up after it. */
+  private static boolean isOverdue(FrameStack stack) {
+    Frame top = stack.top;
+    return top != null && top.deadline != Environment.NEVER && top.isOverdue(top.environment.now());
+  }
+
+  /** A reload may have come since the route was found. */
+  private static boolean enforces(Plan plan) {
+    return plan.rule.mode == Rule.Mode.ENFORCE || plan.rule.mode == Rule.Mode.FORCED_OPEN;
+  }
+
+  /** Runs an attempt from outside the woven method. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The driver follows what an attempt returns.
+  static @Nullable Object reenter(Call call) throws Throwable {
+    @Nullable Object[] replacements = call.operation().beforeAttempt(call);
+    if (call.operation() instanceof StartsAttempts) {
+      return ((StartsAttempts) call.operation()).attempt(call.deadline());
+    }
+    return call.operation()
+        .woven
+        .invoke(call.receiver(), replacements != null ? replacements : call.arguments());
+  }
+}

@@ -1,0 +1,109 @@
+package dev.resilience.agent.spi;
+
+import dev.resilience.rules.Rule;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+
+/** The rules in force. Immutable, so whatever is derived from them can be cached by identity. */
+public final class ActiveRules {
+  public final List<ActiveRule> all;
+  public final List<Path> fallbackJars;
+
+  /** Whether any call can be cut short, so that the agent must know what a thread is blocked on. */
+  public final boolean stopsCalls;
+
+  /** Whether an application's method can be, so that the clients which it calls must be known. */
+  public final boolean stopsMethods;
+
+  /** Whether some policy has to know which transactions and connections a caller has. */
+  public final boolean followsTransactions;
+
+  /** Whether that is so even in an application that has no message consumers. */
+  public final boolean followsTransactionsWithoutConsumers;
+
+  private final Map<Class<?>, Object> derived = new ConcurrentHashMap<>();
+
+  private final Map<Rule.Kind, List<ActiveRule>> byKind = new HashMap<>();
+
+  public ActiveRules(List<? extends ActiveRule> rules, List<Path> fallbackJars) {
+    all = Collections.unmodifiableList(rules);
+    for (ActiveRule active : all) {
+      if (!byKind.containsKey(active.rule.kind)) {
+        byKind.put(active.rule.kind, ofKind(all, active.rule.kind));
+      }
+    }
+    this.fallbackJars = fallbackJars;
+    stopsCalls = anyStopsCalls(all);
+    stopsMethods = anyStopsCalls(of(Rule.Kind.METHOD));
+    followsTransactions = anyDependsOnTransactions(all, true);
+    followsTransactionsWithoutConsumers = anyDependsOnTransactions(all, false);
+  }
+
+  /** The rules for one kind of call, in the order of the file. */
+  public List<ActiveRule> of(Rule.Kind kind) {
+    return byKind.getOrDefault(kind, Collections.emptyList());
+  }
+
+  /** A client's index of these rules, built when it is first asked for. */
+  public <T> T derive(Class<T> type, Function<ActiveRules, T> build) {
+    Object known = derived.get(type);
+    return type.cast(
+        known != null ? known : derived.computeIfAbsent(type, key -> build.apply(this)));
+  }
+
+  private static List<ActiveRule> ofKind(List<ActiveRule> all, Rule.Kind kind) {
+    List<ActiveRule> found = new ArrayList<>();
+    for (ActiveRule active : all) {
+      if (active.rule.kind == kind) {
+        found.add(active);
+      }
+    }
+    return Collections.unmodifiableList(found);
+  }
+
+  private static boolean anyDependsOnTransactions(List<ActiveRule> rules, boolean forConsumers) {
+    for (ActiveRule active : rules) {
+      Rule rule = active.rule;
+      if (rule.mode != Rule.Mode.OFF
+          && (takesOverMethod(rule) || hasCallsWait(rule, forConsumers))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Any of these policies may repeat a method, hide its failure or move it to another thread. */
+  private static boolean takesOverMethod(Rule rule) {
+    return rule.kind == Rule.Kind.METHOD
+        && (rule.retry != null
+            || rule.hedge != null
+            || !rule.fallback.isEmpty()
+            || rule.bulkhead != null
+            || rule.rateLimiter != null);
+  }
+
+  private static boolean hasCallsWait(Rule rule, boolean forConsumers) {
+    boolean mayReject =
+        rule.circuitBreaker != null
+            || rule.bulkhead != null
+            || rule.rateLimiter != null
+            || rule.shed != null
+            || rule.mode == Rule.Mode.FORCED_OPEN;
+    return mayReject && PatientCaller.waitLimitNanos(rule, forConsumers) > 0;
+  }
+
+  private static boolean anyStopsCalls(List<ActiveRule> rules) {
+    for (ActiveRule active : rules) {
+      if (active.stopsCalls()) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,22 @@
+package dev.resilience.agent.spi;
+
+import org.jspecify.annotations.Nullable;
+
+/** A socket in the middle of one blocking operation. */
+public interface BlockedSocket {
+  /** What is done with a socket. */
+  enum Use {
+    CONNECT,
+    READ,
+    WRITE
+  }
+
+  /** Its peer, for comparing. */
+  @Nullable Object address();
+
+  /** Its own port, or 0 if that is unknown. */
+  int localPort();
+
+  /** Wakes the thread. It does not block. */
+  void close();
+}

@@ -1,0 +1,125 @@
+package dev.resilience.agent.spi;
+
+import dev.resilience.agent.runtime.Causes;
+import dev.resilience.rules.FailureSettings;
+import dev.resilience.rules.RetrySettings;
+import dev.resilience.rules.Rule;
+import java.io.IOException;
+import java.nio.channels.ClosedByInterruptException;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call as a guard sees it. A client answers these questions about it, and those of {@link
+ * Stoppable}. Shadow rules ask the questions too, so an answer must change nothing. Only the last
+ * three methods act, and they are called for the rule that enforces alone.
+ */
+public abstract class Operation extends Stoppable {
+  /** The method in which the call began. */
+  public final WovenMethod woven;
+
+  protected Operation(WovenMethod woven) {
+    this.woven = woven;
+  }
+
+  /** What the caller holds. */
+  public Admission admission() {
+    return Admission.ORDINARY;
+  }
+
+  /** Whether an attempt may run on a thread-pool bulkhead. If not, its permits still count. */
+  public boolean mayChangeThread() {
+    return false;
+  }
+
+  /** The verdict on an outcome. Overriders deal with results, and leave exceptions to this. */
+  public Verdict judge(Rule rule, @Nullable Object result, @Nullable Throwable thrown) {
+    if (thrown == null) {
+      return Verdict.HEALTHY;
+    }
+    FailureSettings failures = rule.failures;
+    if (Causes.include(thrown, TimedOut.class)) {
+      return Verdict.FAILURE;
+    }
+    if (thrown instanceof VirtualMachineError
+        || thrown instanceof ThreadDeath
+        || isCancellation(thrown)
+        || Causes.includeAny(thrown, failures.ignoreExceptions)) {
+      return Verdict.IGNORED;
+    }
+    boolean failed =
+        failures.recordExceptions.isEmpty()
+            ? isFailure(rule, thrown)
+            : Causes.includeAny(thrown, failures.recordExceptions);
+    return failed ? Verdict.FAILURE : Verdict.HEALTHY;
+  }
+
+  /** Whether an exception is a failure when the rule does not say. */
+  protected abstract boolean isFailure(Rule rule, Throwable thrown);
+
+  /** Whether the caller itself interrupted or cancelled the call. */
+  protected boolean isCancellation(Throwable thrown) {
+    for (Throwable cause : Causes.of(thrown)) {
+      if (cause instanceof InterruptedException
+          || cause instanceof CancellationException
+          || cause instanceof ClosedByInterruptException) {
+        return true;
+      }
+    }
+    return Thread.currentThread().isInterrupted() && Causes.include(thrown, IOException.class);
+  }
+
+  /** Names a failure for the log. Never a message, which may quote the call. */
+  public String describe(@Nullable Object result, @Nullable Throwable thrown) {
+    return thrown == null ? "a failed result" : thrown.getClass().getName();
+  }
+
+  /** Whether another attempt could do better than this one. */
+  public boolean isWorthRetrying(
+      RetrySettings retry, Verdict verdict, @Nullable Object result, @Nullable Throwable thrown) {
+    return verdict == Verdict.FAILURE
+        && (thrown == null
+            || retry.retryExceptions.isEmpty()
+            || Causes.includeAny(thrown, retry.retryExceptions));
+  }
+
+  /** Whether the call may run again after its last outcome. */
+  public abstract Repeatable repeatable(CallView call);
+
+  /** Whether running the call twice at once has the effect, and the result, of running it once. */
+  public Repeatable repeatableAtOnce(@Nullable Object[] arguments) {
+    return Repeatable.NEVER;
+  }
+
+  /** The exception that callers expect for a rejection. It is {@link Rejected}. */
+  public abstract Throwable rejection(String message);
+
+  /** Whether callers are prepared for this checked exception. */
+  public abstract boolean mayThrow(Class<? extends Throwable> checked);
+
+  /** Makes the exception that {@code inject} names, such that {@link #judge} sees a failure. */
+  public Throwable injectedException(Class<? extends Throwable> type, String message)
+      throws ReflectiveOperationException {
+    try {
+      return type.getConstructor(String.class).newInstance(message);
+    } catch (NoSuchMethodException takesNoMessage) {
+      return type.getConstructor().newInstance();
+    }
+  }
+
+  /**
+   * Readies an attempt, after the last one's result is discarded. Returns new arguments or null.
+   */
+  public @Nullable Object @Nullable [] beforeAttempt(CallView call) {
+    return null;
+  }
+
+  /** The call waits to retry, and keeps this result in case the next attempt is not admitted. */
+  public void keepDuringWait(Object result) {}
+
+  /** The last step before the caller gets the outcome. A future replaces it; null keeps it. */
+  public @Nullable CompletableFuture<?> deliver(CallView call) {
+    return null;
+  }
+}

@@ -1,0 +1,72 @@
+package dev.resilience.agent.spi;
+
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.rules.BreakerSettings;
+import dev.resilience.rules.Rule;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A thread's work that a rejection could lose, such as a message taken from a broker. That thread's
+ * calls wait where others would be rejected, and are let through if they cannot wait.
+ */
+public abstract class PatientCaller {
+  private static final ThreadLocal<@Nullable PatientCaller> CURRENT = new ThreadLocal<>();
+
+  /** What has happened to one of the caller's calls. */
+  public enum Trouble {
+    ATTEMPT_FAILED,
+    WAITS_FOR_CIRCUIT,
+    WAITS_FOR_PERMIT,
+    COULD_NOT_WAIT
+  }
+
+  public static @Nullable PatientCaller current() {
+    return CURRENT.get();
+  }
+
+  /** Makes this the current thread's caller, and returns the one that it had. */
+  public static @Nullable PatientCaller replace(@Nullable PatientCaller caller) {
+    PatientCaller previous = CURRENT.get();
+    CURRENT.set(caller);
+    return previous;
+  }
+
+  /** Names the caller in the log. */
+  public abstract String nameOn(Thread thread);
+
+  /**
+   * Is told of a call's trouble, on any thread, so that the caller can wait before its next work.
+   */
+  public abstract void met(Trouble trouble, GuardView guard);
+
+  /** Whether the current thread still does this work. Nothing may have marked its end. */
+  public boolean isStillHandled() {
+    return true;
+  }
+
+  /** Whether the caller is not being stopped, and its work leaves it time to wait. */
+  public abstract boolean mayBeKept();
+
+  /** Whether the transaction around the work, if there is one, leaves time to wait. */
+  public abstract boolean transactionAllowsWait();
+
+  /** Is called during each wait, for work whose deadline can be pushed back. */
+  public void extendDeadline() {}
+
+  /**
+   * Is called when a wait ends early. Returns whether the work is now sure to come again, whatever
+   * the application makes of a rejection.
+   */
+  public boolean handBack() {
+    return false;
+  }
+
+  /** How long the rule lets a call wait for admission, with or without a patient caller. */
+  public static long waitLimitNanos(Rule rule, boolean isPatient) {
+    BreakerSettings breaker = rule.circuitBreaker;
+    if (breaker != null && breaker.waitWhileOpen != null) {
+      return Environment.nanos(breaker.waitWhileOpen);
+    }
+    return isPatient && rule.fallback.isEmpty() ? Environment.NEVER : 0;
+  }
+}

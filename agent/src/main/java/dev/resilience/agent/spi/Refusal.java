@@ -1,0 +1,14 @@
+package dev.resilience.agent.spi;
+
+/** Why a call was not let in. */
+public enum Refusal {
+  /** The client sent it straight to the fallbacks. See {@link FallbackAnswers#reasonToDivert}. */
+  DIVERTED,
+  CIRCUIT,
+  RAMP_UP,
+  CPU,
+  RATE_LIMIT,
+  BULKHEAD,
+  /** Its caller was interrupted, or cancelled it, while it waited. */
+  GIVEN_UP
+}
