@@ -157,12 +157,12 @@ public final class Application {
     if (damage.containsKey(Damage.THREAD_STUCK)) {
       return; // Closing would probably wait for the same thing.
     }
-    for (Client client : clients.values()) {
-      unlessStuck(
-          () -> {
+    unlessStuck(
+        () -> {
+          for (Client client : clients.values()) {
             client.close();
-            return true;
-          });
-    }
+          }
+          return true;
+        });
   }
 }

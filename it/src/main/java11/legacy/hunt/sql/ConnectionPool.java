@@ -21,6 +21,9 @@ final class ConnectionPool {
   /** A wait this long means that a thread is stuck, and never that the machine is slow. */
   private static final int WAIT_MILLIS = 300_000;
 
+  /** Some pools may wake no waiting thread when they drop a broken connection. */
+  private static final int SHORT_WAIT_MILLIS = 2000;
+
   private static final int RECONNECT_MILLIS = 50;
   private static final String TEST_QUERY = "select 1";
 
@@ -38,7 +41,8 @@ final class ConnectionPool {
    * A pool must test its connections if the network may break them. Otherwise it keeps its default,
    * so that a connection which the agent has closed shows.
    */
-  static ConnectionPool open(Setup setup, String url, boolean tests) throws Exception {
+  static ConnectionPool open(Setup setup, String url, boolean tests, boolean contended)
+      throws Exception {
     int size = setup.poolSize;
     switch (setup.pool) {
       case HIKARI:
@@ -55,7 +59,7 @@ final class ConnectionPool {
       case C3P0:
         return c3p0(url, size, tests);
       case DRUID:
-        return druid(url, size, tests);
+        return druid(url, size, tests, contended);
       case AGROAL:
         return agroal(url, size, tests);
       case NO_POOL:
@@ -78,8 +82,7 @@ final class ConnectionPool {
   private static ConnectionPool dbcp(BasicDataSource pool, String url, int size) {
     pool.setUrl(url);
     pool.setMaxTotal(size);
-    // DBCP wakes no waiter when it fails to replace a connection, so a long wait would be idle.
-    pool.setMaxWait(Duration.ofSeconds(2));
+    pool.setMaxWait(Duration.ofMillis(SHORT_WAIT_MILLIS));
     return new ConnectionPool(pool, pool::getNumActive, pool);
   }
 
@@ -91,7 +94,7 @@ final class ConnectionPool {
     pool.setMinIdle(0);
     pool.setMaxIdle(size);
     pool.setMaxActive(size);
-    pool.setMaxWait(2000);
+    pool.setMaxWait(SHORT_WAIT_MILLIS);
     pool.setTestOnBorrow(tests);
     pool.setValidationQuery(TEST_QUERY);
     pool.setValidationInterval(0);
@@ -111,11 +114,11 @@ final class ConnectionPool {
     return new ConnectionPool(pool, pool::getNumBusyConnections, pool);
   }
 
-  private static ConnectionPool druid(String url, int size, boolean tests) {
+  private static ConnectionPool druid(String url, int size, boolean tests, boolean contended) {
     DruidDataSource pool = new DruidDataSource();
     pool.setUrl(url);
     pool.setMaxActive(size);
-    pool.setMaxWait(WAIT_MILLIS);
+    pool.setMaxWait(contended ? SHORT_WAIT_MILLIS : WAIT_MILLIS);
     pool.setTimeBetweenConnectErrorMillis(RECONNECT_MILLIS);
     pool.setTestOnBorrow(tests);
     pool.setValidationQuery(TEST_QUERY);

@@ -38,7 +38,8 @@ public final class Sql implements Client {
         program
             .steps()
             .anyMatch(step -> step.kind.area == Area.SQL && step.fault.breaksConnections());
-    pool = ConnectionPool.open(program.setup, program.addressesOf(Area.SQL).get(0), mayBreak);
+    String url = program.addressesOf(Area.SQL).get(0);
+    pool = ConnectionPool.open(program.setup, url, mayBreak, program.roots.size() > 1);
   }
 
   @Override

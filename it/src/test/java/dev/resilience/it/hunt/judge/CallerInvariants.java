@@ -17,7 +17,7 @@ final class CallerInvariants {
               5, "a caller gets an exception that it catches", CallerInvariants::uncaught),
           Invariant.always(
               5, "an error reaches no retry or fallback", CallerInvariants::hiddenErrors),
-          Invariant.without(Damage.PERIODIC_TASK_ENDED, 5, "a periodic task goes on"),
+          Invariant.always(5, "a periodic task goes on", CallerInvariants::endedTasks),
           Invariant.without(Damage.ARGUMENTS_LOST, 8, "a suspend function keeps its arguments"));
 
   private CallerInvariants() {}
@@ -55,6 +55,12 @@ final class CallerInvariants {
         .filter(call -> call.failedWith(Exception.class))
         .filter(call -> !call.failedWith(history.shapeOf(call).caught))
         .map(call -> call + ", but its caller catches " + history.shapeOf(call).caught.getName());
+  }
+
+  /** A call that is in flight at a detach may still fail, and the scheduler is its own by then. */
+  private static Stream<String> endedTasks(History history) {
+    return Stream.ofNullable(history.damage().get(Damage.PERIODIC_TASK_ENDED))
+        .filter(ended -> !history.agentWasAway());
   }
 
   private static Stream<String> hiddenErrors(History history) {

@@ -25,7 +25,8 @@ final class ApplicationJvm {
             "org.apache.geronimo.components:geronimo-transaction:3.1.5",
             "com.alibaba:druid:1.2.24",
             "io.agroal:agroal-pool:2.5")
-        .flags("-Xms256m", "-Xmx768m", "-Xss512k", "-XX:+EnableDynamicAgentLoading")
+        .flags("-Xms512m", "-Xmx768m", "-XX:MetaspaceSize=256m", "-Xss512k")
+        .flags("-XX:+EnableDynamicAgentLoading")
         .flags("-Dsun.net.http.retryPost=false", "-Dhunt.patience=" + PATIENCE_SECONDS)
         .flags("-D%sManagementCoordinator=%<sNullManagementCoordinator".formatted(C3P0_MANAGEMENT))
         .tolerating(AGENT_FAULT)

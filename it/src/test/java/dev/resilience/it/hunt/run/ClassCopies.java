@@ -41,7 +41,7 @@ final class ClassCopies {
   private static byte[] copy(ClassReader pattern, String name) {
     ClassWriter copy = new ClassWriter(0);
     SimpleRemapper renaming = new SimpleRemapper(pattern.getClassName(), name.replace('.', '/'));
-    pattern.accept(new ClassRemapper(copy, renaming), 0);
+    pattern.accept(new ClassRemapper(copy, renaming), ClassReader.SKIP_DEBUG);
     return copy.toByteArray();
   }
 

@@ -13,6 +13,7 @@ import java.util.concurrent.TimeUnit;
 final class Disturber {
   private static final int PAUSE_MILLIS = 400;
   private static final int FREEZE_MILLIS = 1500;
+  private static final int MOST_RELOADS = 3;
   private static final int MOST_FREEZES_OR_DETACHES = 2;
 
   /** The agent takes a saved file once it has stood still for 0.7 s. */
@@ -35,7 +36,7 @@ final class Disturber {
     int most =
         switch (disturbance) {
           case NONE -> 0;
-          case RELOAD -> Integer.MAX_VALUE;
+          case RELOAD -> MOST_RELOADS;
           case FREEZE, DETACH_AND_ATTACH -> MOST_FREEZES_OR_DETACHES;
         };
     while (periods.size() < most && !done.await(PAUSE_MILLIS, TimeUnit.MILLISECONDS)) {

@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -88,7 +89,7 @@ final class Run {
   }
 
   /** Runs the workers to their end, and then ends the faults. */
-  void work() throws InterruptedException {
+  void work() {
     Map<Area, List<String>> addresses = new EnumMap<>(Area.class);
     dependencies.forEach((area, dependency) -> addresses.put(area, dependency.addresses()));
     call(
@@ -103,7 +104,7 @@ final class Run {
     faults.end();
   }
 
-  void recover() throws InterruptedException {
+  void recover() {
     report = (Report) call("recover", number);
   }
 
@@ -126,7 +127,7 @@ final class Run {
         withoutAgent);
   }
 
-  void close() throws IOException, InterruptedException {
+  void close() throws IOException {
     call("close", number);
     for (Dependency dependency : dependencies.values()) {
       dependency.close();
@@ -157,11 +158,16 @@ final class Run {
   }
 
   /** The application's own patience bounds these calls, and on a busy machine it is long. */
-  private Object call(String phase, Object argument) throws InterruptedException {
+  private Object call(String phase, Object argument) {
     Running running = app.start(Applications.class, phase, argument);
-    for (int nap = 2; !running.isDone() && app.isAlive(); nap = Math.min(2 * nap, 50)) {
-      Thread.sleep(nap);
+    while (true) {
+      try {
+        return running.await().value();
+      } catch (AssertionError noAnswer) {
+        if (!(noAnswer.getCause() instanceof TimeoutException)) {
+          throw noAnswer;
+        }
+      }
     }
-    return running.await().value();
   }
 }
