@@ -1,0 +1,138 @@
+package dev.resilience.agent.guard.scenario;
+
+import static dev.resilience.agent.guard.scenario.Reply.answers;
+import static dev.resilience.agent.guard.scenario.Reply.fails;
+import static dev.resilience.agent.guard.scenario.Reply.hangs;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.resilience.agent.guard.Count;
+import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.spi.Transaction;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Calls inside calls, and the transactions around them. */
+class NestingTest {
+  private static final String RETRY = "retry: {maxAttempts: 2, idempotent: true}";
+  private static final String REMEDIES = RETRY + ", fallback: {value: any}";
+
+  @ParameterizedTest
+  @EnumSource
+  void oneLogicalCallPassesAGuardOnce(Driver driver) {
+    try (Scenario scenario = new Scenario(driver)) {
+      Target stock = scenario.target("stock", "bulkhead: {maxConcurrentCalls: 1}");
+      List<String> inner = new ArrayList<>();
+      stock.will(answers("outer").doing(() -> inner.add(stock.call())));
+
+      assertThat(stock.call()).isEqualTo("outer");
+      assertThat(inner).containsExactly("ok");
+      assertThat(stock.guard().counters.attempts()).isOne();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void anInnerCallUsesThePermitOfASharedBulkheadThatItsCallerHolds(Driver driver) {
+    try (Scenario scenario = new Scenario(driver)) {
+      String shared = "bulkhead: {maxConcurrentCalls: 1, shared: both}";
+      Target inner = scenario.target("inner", shared);
+      Target outer = scenario.target("outer", shared).will(answers("outer").doing(inner::call));
+
+      assertThat(outer.call()).isEqualTo("outer");
+      assertThat(inner.attempts).hasSize(1);
+      assertThat(inner.counted(Count.REJECTED_BULKHEAD)).isZero();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"BLOCKING", "ASYNC"})
+  void retriesDoNotMultiply(Driver driver) {
+    try (Scenario scenario = new Scenario(driver)) {
+      Target inner = scenario.target("inner", RETRY).will(fails(), fails());
+      Target outer = scenario.target("outer", REMEDIES).will(fails().doing(inner::call));
+
+      assertThat(outer.call()).isEqualTo("fallback");
+      assertThat(inner.attempts).hasSize(2);
+      assertThat(outer.attempts).hasSize(1);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void anAttemptThatChangedItsCallersTransactionGetsNoRetryAndNoFallback(Driver driver) {
+    try (Scenario scenario = new Scenario(driver)) {
+      Transaction callers = CallStack.current().beginTransaction(null);
+      Target stock = scenario.target("stock", REMEDIES).will(fails().doing(callers::changed));
+
+      assertThat(stock.call()).isEqualTo("failed");
+      assertThat(stock.attempts).hasSize(1);
+      assertThat(stock.counted(Count.FALLBACK_VALUE)).isZero();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"BLOCKING", "ASYNC"})
+  void anAttemptThatLeftItsOwnTransactionOpenGetsNoRetryAndNoFallback(Driver driver) {
+    try (Scenario scenario = new Scenario(driver)) {
+      Target stock =
+          scenario
+              .target("stock", REMEDIES)
+              .will(fails().doing(() -> CallStack.current().beginTransaction(null).changed()));
+
+      assertThat(stock.call()).isEqualTo("failed");
+      assertThat(stock.attempts).hasSize(1);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void anAttemptThatBeganAndEndedItsTransactionIsRetried(Driver driver) {
+    try (Scenario scenario = new Scenario(driver)) {
+      Runnable wholeTransaction =
+          () -> {
+            Transaction own = CallStack.current().beginTransaction(CallStack.current().hold());
+            own.changed();
+            own.failed();
+            own.end();
+          };
+      Target stock = scenario.target("stock", REMEDIES).will(fails().doing(wholeTransaction));
+
+      assertThat(stock.call()).isEqualTo(driver.expects("ok", "failed"));
+      assertThat(stock.counted(Count.RETRIES)).isOne();
+      assertThat(CallStack.current().holdsAnything()).isFalse();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"BLOCKING", "ASYNC"})
+  void aChangeInsideAnInnerCallCountsForTheOuterCallToo(Driver driver) {
+    try (Scenario scenario = new Scenario(driver)) {
+      Transaction callers = CallStack.current().beginTransaction(null);
+      Target inner =
+          scenario.target("inner", "bulkhead: true").will(answers("done").doing(callers::changed));
+      Target outer = scenario.target("outer", REMEDIES).will(fails().doing(inner::call));
+
+      assertThat(outer.call()).isEqualTo("failed");
+      assertThat(outer.attempts).hasSize(1);
+    }
+  }
+
+  @Test
+  void anInnerBlockingCallEndsAtTheDeadlineOfTheCallAroundIt() {
+    try (Scenario scenario = new Scenario(Driver.BLOCKING)) {
+      Target inner = scenario.target("inner", "timeout: 30s").will(hangs());
+      List<String> outcomes = new ArrayList<>();
+      Target outer =
+          scenario
+              .target("outer", "timeout: 2s")
+              .will(fails().doing(() -> outcomes.add(inner.call())));
+
+      assertThat(outer.call()).endsWith("timeout of 2s passed");
+      assertThat(outcomes).singleElement().asString().endsWith("an outer timeout passed");
+      assertThat(scenario.millis()).isEqualTo(2_000);
+    }
+  }
+}
