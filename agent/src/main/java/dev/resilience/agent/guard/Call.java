@@ -545,18 +545,13 @@ public final class Call implements CallView {
 
   /** The same as {@link #slowAt}, put off for as long as the request's body has kept moving. */
   public long latestSlowAt() {
-    return Math.max(
-        attempt.slowAt, Environment.after(Operations.remote(operation).movedAt(), plan.slowNanos));
+    return Operations.remote(operation).putOff(attempt.slowAt, plan.slowNanos);
   }
 
   /** The same as {@link #deadline}, put off likewise, but never past that of an outer call. */
   public long latestDeadline() {
-    long moved = Operations.remote(operation).movedAt();
-    return moved == Long.MIN_VALUE
-        ? attempt.deadline
-        : Math.max(
-            attempt.deadline,
-            Math.min(outerDeadline, Environment.after(moved, attempt.timeoutNanos(plan))));
+    long later = Operations.remote(operation).putOff(attempt.deadline, attempt.timeoutNanos(plan));
+    return Math.max(attempt.deadline, Math.min(outerDeadline, later));
   }
 
   public boolean holds(Bulkhead bulkhead) {

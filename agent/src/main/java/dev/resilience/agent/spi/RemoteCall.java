@@ -1,5 +1,6 @@
 package dev.resilience.agent.spi;
 
+import dev.resilience.agent.runtime.Environment;
 import org.jspecify.annotations.Nullable;
 
 /** An {@link Operation} whose client knows more of the exchange with a server than its outcome. */
@@ -10,6 +11,16 @@ public interface RemoteCall {
    */
   default long movedAt() {
     return Long.MIN_VALUE;
+  }
+
+  /**
+   * Puts off the time at which an attempt is late or slow, for as long as a body keeps moving.
+   *
+   * @param patienceNanos how long a body may stand still
+   */
+  default long putOff(long time, long patienceNanos) {
+    long moved = movedAt();
+    return moved == Long.MIN_VALUE ? time : Math.max(time, Environment.after(moved, patienceNanos));
   }
 
   /** How long the server asked to be left alone, or -1. */

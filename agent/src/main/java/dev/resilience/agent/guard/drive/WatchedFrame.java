@@ -6,7 +6,6 @@ import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Operations;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.StaticInitializers;
-import dev.resilience.agent.spi.Operation;
 import dev.resilience.agent.spi.Stoppable;
 import org.jspecify.annotations.Nullable;
 
@@ -115,12 +114,8 @@ class WatchedFrame extends Frame {
     long own = ownDeadline;
     if (owner != null && stoppable == owner.operation()) {
       own = Math.max(own, owner.latestDeadline());
-    } else if (timedBy != null && stoppable instanceof Operation) {
-      own =
-          Math.max(
-              own,
-              Environment.after(
-                  Operations.remote(stoppable).movedAt(), timedBy.plan().timeoutNanos));
+    } else if (timedBy != null) {
+      own = Operations.remote(stoppable).putOff(own, timedBy.plan().timeoutNanos);
     }
     return Math.max(deadline, parent == null ? own : Math.min(own, parent.latestDeadline()));
   }
