@@ -52,12 +52,12 @@ public final class Glob {
   }
 
   /** {@code *} stays within a path segment and {@code **} is any number of segments. */
-  static Glob ofPath(String pattern) {
+  public static Glob ofPath(String pattern) {
     return new Glob(pattern, '/');
   }
 
   /** {@code *} stays within a name and {@code **} crosses dots. A {@code $} reads as a dot. */
-  static Glob ofType(String pattern) {
+  public static Glob ofType(String pattern) {
     return new Glob(pattern.replace('$', '.'), '.');
   }
 
@@ -136,12 +136,12 @@ public final class Glob {
     return c == '$' && separator == '.' ? '.' : c;
   }
 
-  boolean isExact() {
+  public boolean isExact() {
     return head == tokens.length();
   }
 
   /** True only if this matches all that the other does. It may miss an intricate case. */
-  boolean covers(Glob other) {
+  public boolean covers(Glob other) {
     if (other.isExact()) {
       return matches(other.pattern);
     }

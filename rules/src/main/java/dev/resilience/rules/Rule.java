@@ -1,5 +1,7 @@
 package dev.resilience.rules;
 
+import dev.resilience.rules.kind.Kind;
+import dev.resilience.rules.kind.Selector;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -11,18 +13,8 @@ import org.jspecify.annotations.Nullable;
 /** One rule, with its policy, what that extends and the defaults merged in. */
 public final class Rule {
   public final String name;
-  public final Kind kind;
-  public final List<HttpPattern> http;
-  public final List<JdbcPattern> jdbc;
-  public final List<GrpcPattern> grpc;
-  public final List<InboundPattern> inbound;
-
-  /** On an HTTP or JDBC rule, the client APIs that the rule is narrowed to, or empty for all. */
-  public final List<MethodPattern> method;
-
-  /** What the rule leaves to later rules, although its selector matches. */
-  public final Patterns except;
-
+  public final Kind<?> kind;
+  public final Selector selector;
   public final Per per;
   public final Mode mode;
   public final @Nullable When when;
@@ -48,75 +40,32 @@ public final class Rule {
 
   public Rule(
       String name,
-      Kind kind,
-      List<HttpPattern> http,
-      List<JdbcPattern> jdbc,
-      List<GrpcPattern> grpc,
-      List<InboundPattern> inbound,
-      List<MethodPattern> method,
-      Patterns except,
-      Per per,
-      Mode mode,
-      @Nullable When when,
+      Selector selector,
       FailureSettings failures,
-      @Nullable BreakerSettings circuitBreaker,
-      @Nullable BulkheadSettings bulkhead,
-      @Nullable RetrySettings retry,
-      @Nullable HedgeSettings hedge,
-      @Nullable ShedSettings shed,
-      @Nullable RateLimiterSettings rateLimiter,
-      @Nullable Duration timeout,
-      @Nullable Duration idleTimeout,
-      boolean interruptOnTimeout,
-      boolean cancelRunningFuture,
-      boolean rejectBuffered,
-      @Nullable String throwClass,
-      List<FallbackSettings> fallback,
-      @Nullable InjectSettings inject,
+      Parts parts,
       Supplier<SortedMap<String, String>> effective) {
     this.name = name;
-    this.kind = kind;
-    this.http = Collections.unmodifiableList(new ArrayList<>(http));
-    this.jdbc = Collections.unmodifiableList(new ArrayList<>(jdbc));
-    this.grpc = Collections.unmodifiableList(new ArrayList<>(grpc));
-    this.inbound = Collections.unmodifiableList(new ArrayList<>(inbound));
-    this.method = Collections.unmodifiableList(new ArrayList<>(method));
-    this.except = except;
-    this.per = per;
-    this.mode = mode;
-    this.when = when;
+    this.selector = selector;
     this.failures = failures;
-    this.circuitBreaker = circuitBreaker;
-    this.bulkhead = bulkhead;
-    this.retry = retry;
-    this.hedge = hedge;
-    this.shed = shed;
-    this.rateLimiter = rateLimiter;
-    this.timeout = timeout;
-    this.idleTimeout = idleTimeout;
-    this.interruptOnTimeout = interruptOnTimeout;
-    this.cancelRunningFuture = cancelRunningFuture;
-    this.rejectBuffered = rejectBuffered;
-    this.throwClass = throwClass;
-    this.fallback = Collections.unmodifiableList(new ArrayList<>(fallback));
-    this.inject = inject;
     this.effective = effective;
-  }
-
-  /** The patterns of the rule's own kind. */
-  public List<?> patterns() {
-    switch (kind) {
-      case HTTP:
-        return http;
-      case JDBC:
-        return jdbc;
-      case GRPC:
-        return grpc;
-      case INBOUND:
-        return inbound;
-      default:
-        return method;
-    }
+    kind = selector.kind;
+    per = parts.per;
+    mode = parts.mode;
+    when = parts.when;
+    circuitBreaker = parts.circuitBreaker;
+    bulkhead = parts.bulkhead;
+    retry = parts.retry;
+    hedge = parts.hedge;
+    shed = parts.shed;
+    rateLimiter = parts.rateLimiter;
+    timeout = parts.timeout;
+    idleTimeout = parts.idleTimeout;
+    interruptOnTimeout = parts.interruptOnTimeout;
+    cancelRunningFuture = parts.cancelRunningFuture;
+    rejectBuffered = parts.rejectBuffered;
+    throwClass = parts.throwClass;
+    fallback = Collections.unmodifiableList(new ArrayList<>(parts.fallback));
+    inject = parts.inject;
   }
 
   /** Whether a drill is on. A shadow rule only counts the faults that it would inject. */
@@ -129,13 +78,25 @@ public final class Rule {
     return effective.get();
   }
 
-  /** What a rule guards. */
-  public enum Kind {
-    HTTP,
-    JDBC,
-    GRPC,
-    INBOUND,
-    METHOD
+  /** Collects the optional parts of a rule by name. A rule copies them, and keeps no reference. */
+  public static final class Parts {
+    public Per per = Per.RULE;
+    public Mode mode = Mode.ENFORCE;
+    public @Nullable When when;
+    public @Nullable BreakerSettings circuitBreaker;
+    public @Nullable BulkheadSettings bulkhead;
+    public @Nullable RetrySettings retry;
+    public @Nullable HedgeSettings hedge;
+    public @Nullable ShedSettings shed;
+    public @Nullable RateLimiterSettings rateLimiter;
+    public @Nullable Duration timeout;
+    public @Nullable Duration idleTimeout;
+    public boolean interruptOnTimeout;
+    public boolean cancelRunningFuture;
+    public boolean rejectBuffered;
+    public @Nullable String throwClass;
+    public List<FallbackSettings> fallback = Collections.emptyList();
+    public @Nullable InjectSettings inject;
   }
 
   /** Whether a rule keeps one set of state, or one for each target. */

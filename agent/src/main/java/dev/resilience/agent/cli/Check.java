@@ -1,8 +1,9 @@
 package dev.resilience.agent.cli;
 
-import dev.resilience.rules.MethodPattern;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.RulesFile;
+import dev.resilience.rules.kind.Kinds;
+import dev.resilience.rules.kind.MethodPattern;
 import dev.resilience.rules.read.InvalidRulesException;
 import dev.resilience.rules.read.RulesReader;
 import dev.resilience.rules.schema.Spelling;
@@ -43,7 +44,7 @@ final class Check implements Subcommand {
       for (Rule rule : rules.rules) {
         out.println(rule.name);
         rule.effective().forEach((key, value) -> out.println("  " + key + ": " + value));
-        if (woven != null && rule.kind == Rule.Kind.METHOD) {
+        if (woven != null && rule.kind.isApplicationCode()) {
           list(rule, woven, out, err);
         }
         out.println();
@@ -60,7 +61,7 @@ final class Check implements Subcommand {
     Set<String> methods = new TreeSet<>();
     Set<String> leftOut = new TreeSet<>();
     List<String> misses = new ArrayList<>();
-    for (MethodPattern pattern : rule.method) {
+    for (MethodPattern pattern : rule.selector.patterns(Kinds.METHOD)) {
       WovenMethods.Findings found = woven.of(pattern);
       methods.addAll(found.woven);
       leftOut.addAll(found.leftOut);

@@ -10,9 +10,10 @@ import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.agent.weave.Selection;
-import dev.resilience.rules.MethodPattern;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.RulesFile;
+import dev.resilience.rules.kind.Kinds;
+import dev.resilience.rules.kind.MethodPattern;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -51,9 +52,9 @@ final class WovenMethods {
       look(classPath.shape(name));
     }
     for (Rule rule : file.rules) {
-      for (MethodPattern pattern : rule.method) {
+      for (MethodPattern pattern : rule.selector.patterns(Kinds.METHOD)) {
         String type = pattern.exactType();
-        if (rule.kind == Rule.Kind.METHOD && type != null && ClassShape.hasJdkName(type)) {
+        if (rule.kind.isApplicationCode() && type != null && ClassShape.hasJdkName(type)) {
           look(new ClassShape(type, null, null, null));
         }
       }
@@ -127,7 +128,7 @@ final class WovenMethods {
     }
     if (classPath.names().stream().anyMatch(pattern::matchesType)) {
       return "no method of that name has a body, in the class or in a subtype"
-          + (rule.except.all.isEmpty() ? "" : ", or 'except' takes each out");
+          + (rule.selector.except.isEmpty() ? "" : ", or 'except' takes each out");
     }
     if (ClassShape.hasJdkName(pattern.typePrefix())) {
       return "of the JDK's own classes only one that is named in full is looked at, and the"

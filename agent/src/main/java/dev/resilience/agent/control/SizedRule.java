@@ -79,7 +79,7 @@ final class SizedRule {
 
   /** A section that the rule itself switches off stays off. */
   private boolean isWanted(Setting<?> setting, @Nullable Object inForce) {
-    return setting.appliesTo(rule.kind) && (inForce != null || draft.find(setting) == null);
+    return rule.kind.accepts(setting) && (inForce != null || draft.find(setting) == null);
   }
 
   /** A number that the user wrote and enforces may be all that the dependency can bear. */

@@ -2,6 +2,7 @@ package dev.resilience.agent.control;
 
 import dev.resilience.agent.guard.GuardedRule;
 import dev.resilience.rules.Rule;
+import dev.resilience.rules.kind.Kind;
 import dev.resilience.rules.read.InvalidRulesException;
 import dev.resilience.rules.read.WrittenFile;
 import dev.resilience.rules.schema.FileKeys;
@@ -12,11 +13,10 @@ import dev.resilience.rules.write.YamlTree;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +44,7 @@ final class Suggestion {
   private final List<YamlTree> suggested = new ArrayList<>();
 
   /** For each kind, a rule for one target that has been suggested in shadow mode. */
-  private final Map<Rule.Kind, String> stillInShadow = new EnumMap<>(Rule.Kind.class);
+  private final Map<Kind<?>, String> stillInShadow = new HashMap<>();
 
   private Suggestion(List<GuardedRule> rules, Evidence evidence) {
     this.rules = rules;
@@ -94,10 +94,7 @@ final class Suggestion {
         YamlTree own = draft.copy("");
         String name = newName(rule, seen.target);
         own.set(RuleKeys.NAME, Spelling.quoted(name), "");
-        own.set(
-            Objects.requireNonNull(RuleKeys.KEYS.find(Spelling.of(rule.kind))),
-            Spelling.quoted(seen.target),
-            "");
+        own.set(rule.kind.selector, Spelling.quoted(seen.target), "");
         if (!size(active, own, alone, "", null)) {
           stillInShadow.putIfAbsent(rule.kind, name);
         }
@@ -106,7 +103,7 @@ final class Suggestion {
     Selection selection = selections.get(active.position);
     String waitsFor = selection.isCatchAll() ? stillInShadow.get(rule.kind) : null;
     String scope = rest.size() < targets.size() ? "all other targets; " : "";
-    if (!size(active, draft, new Sizing(rest), scope, waitsFor) && selection.isOneTarget()) {
+    if (!size(active, draft, new Sizing(rest), scope, waitsFor) && selection.onlyTarget != null) {
       stillInShadow.putIfAbsent(rule.kind, rule.name);
     }
   }
@@ -143,9 +140,9 @@ final class Suggestion {
     return rule.per == Rule.Per.TARGET
         && isActing(rule)
         && rule.fallback.stream().noneMatch(entry -> entry.kind().equals("queue"))
-        && rule.method.isEmpty()
+        && !rule.selector.isNarrowedToClient()
         && selection.isCatchAll()
-        && selection.canName(target);
+        && rule.kind.patternOf(target) != null;
   }
 
   private static boolean isActing(Rule rule) {

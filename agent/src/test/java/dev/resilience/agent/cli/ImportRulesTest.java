@@ -8,6 +8,7 @@ import com.netflix.hystrix.contrib.javanica.annotation.HystrixCommand;
 import com.netflix.hystrix.contrib.javanica.annotation.HystrixProperty;
 import dev.resilience.rules.FallbackSettings;
 import dev.resilience.rules.Rule;
+import dev.resilience.rules.kind.Kinds;
 import dev.resilience.rules.read.RulesReader;
 import io.github.resilience4j.bulkhead.annotation.Bulkhead;
 import io.github.resilience4j.circuitbreaker.CallNotPermittedException;
@@ -173,7 +174,7 @@ class ImportRulesTest {
             Stock.class);
     assertThat(rules).containsOnlyKeys("prices", "prices-2", "orders", "stock", "slow");
     Rule prices = rules.get("prices");
-    assertThat(prices.method)
+    assertThat(prices.selector.patterns(Kinds.METHOD))
         .singleElement()
         .hasToString(Shop.class.getName() + ".price(String, int[])");
     assertThat(prices.retry.maxAttempts).isEqualTo(9);
@@ -183,7 +184,7 @@ class ImportRulesTest {
     assertThat(rules.get("prices-2").bulkhead.threadPool.maxThreadPoolSize).isEqualTo(3);
     assertThat(rules.get("prices-2").fallback).isEmpty();
     assertThat(rules.get("orders").retry).isNull();
-    assertThat(rules.get("stock").method)
+    assertThat(rules.get("stock").selector.patterns(Kinds.METHOD))
         .extracting(method -> method.name())
         .containsExactly("count", "list");
     assertThat(fallbacks(rules.get("stock"))).containsExactly("none");

@@ -12,6 +12,7 @@ import dev.resilience.agent.runtime.Clock;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.RulesFile;
+import dev.resilience.rules.kind.Kinds;
 import dev.resilience.rules.read.InvalidRulesException;
 import dev.resilience.rules.read.RulesReader;
 import java.time.Duration;
@@ -73,7 +74,7 @@ class SuggestionTest {
     assertThat(rule.circuitBreaker.slidingWindowSize).isEqualTo(100);
     assertThat(rule.mode).isEqualTo(Rule.Mode.ENFORCE);
     assertThat(rule.retry).isNull();
-    assertThat(rule.http).hasToString("[GET a.internal/x]");
+    assertThat(rule.selector.patterns(Kinds.HTTP)).hasToString("[GET a.internal/x]");
     assertThat(text())
         .contains("timeout: 30s  # median 600ms, p99 600ms", "auto  # 1 seen at once");
   }
@@ -124,7 +125,15 @@ class SuggestionTest {
     saw("rare:80", 3, 1, 9000);
 
     assertThat(suggested())
-        .extracting(rule -> rule.name + " " + rule.http + " " + rule.timeout + " " + rule.mode)
+        .extracting(
+            rule ->
+                rule.name
+                    + " "
+                    + rule.selector.patterns(Kinds.HTTP)
+                    + " "
+                    + rule.timeout
+                    + " "
+                    + rule.mode)
         .containsExactly(
             "all-fast-80 [fast:80] PT5S ENFORCE",
             "all-slow-443 [slow:443] PT30S ENFORCE",
@@ -138,7 +147,15 @@ class SuggestionTest {
     saw("fast:9090", 200, 1, 5);
 
     assertThat(suggested())
-        .extracting(rule -> rule.name + " " + rule.grpc + " " + rule.timeout + " " + rule.mode)
+        .extracting(
+            rule ->
+                rule.name
+                    + " "
+                    + rule.selector.patterns(Kinds.GRPC)
+                    + " "
+                    + rule.timeout
+                    + " "
+                    + rule.mode)
         .containsExactly("all-fast-9090 [fast:9090] PT5S ENFORCE", "all [*] PT10S SHADOW");
   }
 

@@ -1,5 +1,6 @@
 package dev.resilience.rules.importer;
 
+import dev.resilience.rules.kind.Kinds;
 import dev.resilience.rules.schema.FallbackKeys;
 import dev.resilience.rules.schema.FileKeys;
 import dev.resilience.rules.schema.PolicyKeys;
@@ -50,11 +51,11 @@ final class RulesText {
     String name = YamlText.scalar(names.fresh(draft.name));
     rule.set(RuleKeys.NAME, name, "");
     if (draft.methods.size() > 1) {
-      List<YamlTree> methods = rule.entry(RuleKeys.METHOD).items;
+      List<YamlTree> methods = rule.entry(Kinds.METHOD.selector).items;
       draft.methods.forEach(method -> methods.add(new YamlTree("", YamlText.scalar(method))));
     } else {
       String method = draft.methods.isEmpty() ? "FILL.IN.method" + ++blanks : draft.methods.get(0);
-      rule.set(RuleKeys.METHOD, YamlText.scalar(method), "");
+      rule.set(Kinds.METHOD.selector, YamlText.scalar(method), "");
     }
     YamlTree policy = draft.policy(name);
     String earlier = policyNamesByText.putIfAbsent(policy.toString(), name);

@@ -2,8 +2,8 @@ package dev.resilience.rules.read;
 
 import dev.resilience.rules.FailedResult;
 import dev.resilience.rules.FallbackSettings;
-import dev.resilience.rules.Rule;
 import dev.resilience.rules.Secret;
+import dev.resilience.rules.kind.Kind;
 import dev.resilience.rules.schema.RuleKeys;
 import dev.resilience.rules.schema.Setting;
 import dev.resilience.rules.schema.Spelling;
@@ -21,9 +21,9 @@ import org.jspecify.annotations.Nullable;
 /** Prints a rule's merged block, on demand, as dotted keys and values with no secrets. */
 final class EffectiveSettings implements Supplier<SortedMap<String, String>> {
   private final Block rule;
-  private final Rule.Kind kind;
+  private final Kind<?> kind;
 
-  EffectiveSettings(Block rule, Rule.Kind kind) {
+  EffectiveSettings(Block rule, Kind<?> kind) {
     this.rule = rule;
     this.kind = kind;
   }
@@ -42,7 +42,7 @@ final class EffectiveSettings implements Supplier<SortedMap<String, String>> {
       Object value = block.find(setting);
       Block.Entry entry = block.entries.get(setting);
       String key = prefix + setting.name;
-      if (!setting.appliesTo(kind)) {
+      if (!kind.accepts(setting)) {
         continue;
       }
       if (block.hasWord(setting)) {

@@ -1,9 +1,7 @@
 package dev.resilience.rules.read;
 
 import dev.resilience.rules.FallbackSettings;
-import dev.resilience.rules.HttpPattern;
-import dev.resilience.rules.MethodPattern;
-import dev.resilience.rules.Rule;
+import dev.resilience.rules.kind.Selector;
 import dev.resilience.rules.schema.FallbackKeys;
 import dev.resilience.rules.schema.PolicyKeys;
 import dev.resilience.rules.schema.RuleKeys;
@@ -16,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes a rule's fallbacks, and refuses those that could give a wrong answer for its selector. */
 final class Fallbacks {
-  private static final List<String> READS = Arrays.asList("GET", "HEAD", "OPTIONS", "TRACE");
   private static final List<String> RESERVED_HEADERS =
       Arrays.asList("content-length", "transfer-encoding", "resilience-fallback");
 
@@ -44,8 +41,9 @@ final class Fallbacks {
       if (fallback == null) {
         continue;
       }
-      if (entry.entries.keySet().iterator().next().appliesTo(selector.kind)) {
-        checkFit(fallback, selector, inherited ? rule.placeOf(RuleKeys.POLICY) : entry.place);
+      if (selector.kind.accepts(entry.entries.keySet().iterator().next())) {
+        Place place = inherited ? rule.placeOf(RuleKeys.POLICY) : entry.place;
+        selector.kind.checkFallback(fallback, selector, new RuleReport(problems, rule, place));
         fallbacks.add(fallback);
         kept.add(entry);
       } else {
@@ -120,54 +118,5 @@ final class Fallbacks {
       }
     }
     return new FallbackSettings.Response(status, block.get(FallbackKeys.HEADERS), body);
-  }
-
-  private void checkFit(FallbackSettings fallback, Selector selector, Place place) {
-    if (selector.kind == Rule.Kind.HTTP) {
-      checkHttpFit(fallback, selector.http, place);
-      return;
-    }
-    for (MethodPattern pattern : selector.method) {
-      if (!pattern.hasExactName() && !(fallback instanceof FallbackSettings.Method)) {
-        problems.error(
-            place,
-            "the fallback '"
-                + fallback.kind()
-                + "' needs a method name without *, or it could report a write as done");
-        break;
-      }
-    }
-    if (fallback instanceof FallbackSettings.LastGood
-        && !((FallbackSettings.LastGood) fallback).sameForAllCallers) {
-      problems.error(
-          place,
-          "a method may read its user from a thread local, so 'lastGood' needs 'sameForAllCallers: true' to say that this one does not");
-    }
-  }
-
-  private void checkHttpFit(FallbackSettings fallback, List<HttpPattern> patterns, Place place) {
-    boolean allNamed = true;
-    boolean anyGet = false;
-    boolean anyWrite = false;
-    boolean anyUnnamedWrite = false;
-    for (HttpPattern pattern : patterns) {
-      boolean write = !READS.containsAll(pattern.methods());
-      allNamed &= pattern.namesMethodAndHost();
-      anyGet |= pattern.methods().isEmpty() || pattern.methods().contains("GET");
-      anyWrite |= write;
-      anyUnnamedWrite |= write && !pattern.namesMethodAndHost();
-    }
-    if (fallback instanceof FallbackSettings.Queue && !(allNamed && anyWrite)) {
-      problems.error(
-          place,
-          "the fallback 'queue' needs a selector that names a write's HTTP method and its host, as in 'POST orders.internal/events'");
-    } else if (fallback instanceof FallbackSettings.LastGood && !anyGet) {
-      problems.error(
-          place, "the fallback 'lastGood' answers only GET requests, and this rule matches none");
-    } else if (fallback instanceof FallbackSettings.Response && anyUnnamedWrite) {
-      problems.warn(
-          place,
-          "the fallback 'response' answers a write only where the selector names its host without *");
-    }
   }
 }

@@ -6,12 +6,12 @@ import dev.resilience.rules.InjectSettings;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.StatusSet;
 import dev.resilience.rules.When;
+import dev.resilience.rules.kind.Selector;
 import dev.resilience.rules.schema.BulkheadKeys;
 import dev.resilience.rules.schema.FailureKeys;
 import dev.resilience.rules.schema.InjectKeys;
 import dev.resilience.rules.schema.PolicyKeys;
 import dev.resilience.rules.schema.RateLimiterKeys;
-import dev.resilience.rules.schema.RetryKeys;
 import dev.resilience.rules.schema.RuleKeys;
 import dev.resilience.rules.schema.Setting;
 import dev.resilience.rules.schema.WhenKeys;
@@ -63,53 +63,24 @@ final class RuleBuilder {
       problems.error(
           own.placeOf(RuleKeys.NAME), "the rule on line " + first.line + " has this name already");
     }
-    Selector selector = Selector.of(own, problems);
+    Selector selector = SelectorReader.read(own, problems);
     Block block = policies.apply(own);
     if (selector == null || block == null) {
       return null;
     }
     Applicability.enforce(block, own, selector.kind, problems);
-    if (!block.has(PolicyKeys.PER)) {
-      block.settle(
-          PolicyKeys.PER, selector.kind == Rule.Kind.METHOD ? Rule.Per.RULE : Rule.Per.TARGET);
-    }
-    Block retry = block.section(PolicyKeys.RETRY);
-    if (selector.kind == Rule.Kind.GRPC && retry != null && !retry.has(RetryKeys.STATUSES)) {
-      retry.settle(RetryKeys.STATUSES, RetryKeys.GRPC_STATUSES);
+    if (!selector.except.isEmpty()) {
+      block.replace(RuleKeys.EXCEPT, selector.except); // A pattern prints without its password.
     }
     Rule rule =
         new Rule(
             name == null ? "" : name,
-            selector.kind,
-            selector.http,
-            selector.jdbc,
-            selector.grpc,
-            selector.inbound,
-            selector.method,
-            selector.except(own, problems),
-            block.get(PolicyKeys.PER),
-            block.get(PolicyKeys.MODE),
-            when(block),
+            selector,
             failures(block),
-            sections.breaker(block),
-            sections.bulkhead(block),
-            sections.retry(block),
-            PolicySections.hedge(block),
-            PolicySections.shed(block),
-            sections.rateLimiter(block),
-            block.find(PolicyKeys.TIMEOUT),
-            block.find(PolicyKeys.IDLE_TIMEOUT),
-            block.get(PolicyKeys.INTERRUPT_ON_TIMEOUT),
-            block.get(PolicyKeys.CANCEL_RUNNING_FUTURE),
-            block.get(PolicyKeys.REJECT_BUFFERED),
-            block.find(PolicyKeys.THROW),
-            fallbacks.of(block, selector, !own.mentions(PolicyKeys.FALLBACK)),
-            inject(block),
+            parts(block, selector, own),
             new EffectiveSettings(block, selector.kind));
-    if (!rule.except.all.isEmpty()) {
-      block.settle(RuleKeys.EXCEPT, rule.except.printed()); // A JDBC URL may hold a password.
-    }
-    checkSafety(rule, own);
+    rule.kind.check(rule, new RuleReport(problems, own, own.place));
+    checkBreaker(rule, own);
     checkShared(block.section(PolicyKeys.BULKHEAD), BulkheadKeys.SHARED, sharedBulkheads);
     checkShared(block.section(PolicyKeys.RATE_LIMITER), RateLimiterKeys.SHARED, sharedLimiters);
     Place hider = hidden.hiderOf(rule, own.place);
@@ -123,34 +94,36 @@ final class RuleBuilder {
     return rule;
   }
 
-  private void checkSafety(Rule rule, Block own) {
-    if (rule.kind == Rule.Kind.METHOD && rule.retry != null && !rule.retry.idempotent) {
-      problems.error(
-          own.placeOf(PolicyKeys.RETRY),
-          "a retry runs the method again; write 'retry: {idempotent: true}' if that is safe, else 'retry: false'");
-    }
-    if (rule.kind == Rule.Kind.METHOD && rule.hedge != null && !rule.hedge.idempotent) {
-      problems.error(
-          own.placeOf(PolicyKeys.HEDGE),
-          "a hedge runs the method twice at once; write 'hedge: {idempotent: true}' if that is safe, else 'hedge: false'");
-    }
-    if (rule.kind == Rule.Kind.GRPC && rule.bulkhead != null && rule.bulkhead.threadPool != null) {
-      problems.warn(
-          own.placeOf(PolicyKeys.BULKHEAD),
-          "a gRPC call needs no thread, so the pool's size and queue only limit the calls in flight");
-    }
-    if (rule.kind != Rule.Kind.HTTP
+  private Rule.Parts parts(Block block, Selector selector, Block own) {
+    Rule.Parts parts = new Rule.Parts();
+    parts.per = block.get(PolicyKeys.PER);
+    parts.mode = block.get(PolicyKeys.MODE);
+    parts.when = when(block);
+    parts.circuitBreaker = sections.breaker(block);
+    parts.bulkhead = sections.bulkhead(block);
+    parts.retry = sections.retry(block);
+    parts.hedge = PolicySections.hedge(block);
+    parts.shed = PolicySections.shed(block);
+    parts.rateLimiter = sections.rateLimiter(block);
+    parts.timeout = block.find(PolicyKeys.TIMEOUT);
+    parts.idleTimeout = block.find(PolicyKeys.IDLE_TIMEOUT);
+    parts.interruptOnTimeout = block.get(PolicyKeys.INTERRUPT_ON_TIMEOUT);
+    parts.cancelRunningFuture = block.get(PolicyKeys.CANCEL_RUNNING_FUTURE);
+    parts.rejectBuffered = block.get(PolicyKeys.REJECT_BUFFERED);
+    parts.throwClass = block.find(PolicyKeys.THROW);
+    parts.fallback = fallbacks.of(block, selector, !own.mentions(PolicyKeys.FALLBACK));
+    parts.inject = inject(block);
+    return parts;
+  }
+
+  private void checkBreaker(Rule rule, Block own) {
+    if (!rule.kind.acceptsHealthCheckPath()
         && rule.circuitBreaker != null
         && rule.circuitBreaker.healthCheck != null
         && !rule.circuitBreaker.healthCheck.isAbsolute()) {
       problems.error(
           own.placeOf(PolicyKeys.CIRCUIT_BREAKER),
           "only an http rule has a host for the path in 'healthCheck'; write a whole URL, or 'healthCheck: false'");
-    }
-    if (rule.kind == Rule.Kind.JDBC && rule.bulkhead != null && rule.bulkhead.threadPool != null) {
-      problems.error(
-          own.placeOf(PolicyKeys.BULKHEAD),
-          "a JDBC call cannot move to a thread pool, since its connection and transaction belong to the caller's thread; use 'maxConcurrentCalls' with 'maxThreadPoolSize: false'");
     }
     if (rule.mode != Rule.Mode.OFF
         && rule.circuitBreaker != null

@@ -2,13 +2,9 @@ package dev.resilience.rules.read;
 
 import dev.resilience.rules.FailedResult;
 import dev.resilience.rules.FallbackSettings;
-import dev.resilience.rules.GrpcPattern;
-import dev.resilience.rules.HttpPattern;
-import dev.resilience.rules.InboundPattern;
 import dev.resilience.rules.JavaNames;
-import dev.resilience.rules.JdbcPattern;
-import dev.resilience.rules.MethodPattern;
 import dev.resilience.rules.StatusSet;
+import dev.resilience.rules.kind.Kinds;
 import dev.resilience.rules.schema.Setting;
 import dev.resilience.rules.schema.Spelling;
 import dev.resilience.rules.schema.ValueType;
@@ -18,8 +14,6 @@ import java.net.URISyntaxException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Collections;
-import java.util.EnumSet;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
@@ -33,16 +27,6 @@ import org.yaml.snakeyaml.nodes.ScalarNode;
 final class ValueReader {
   private static final int LONGEST_NAME = 200;
   private static final int LONGEST_PATTERN = 2000;
-
-  /** The types whose values are built of many objects. */
-  private static final Set<ValueType> PATTERNS =
-      EnumSet.of(
-          ValueType.GRPC_PATTERN,
-          ValueType.HTTP_PATTERN,
-          ValueType.INBOUND_PATTERN,
-          ValueType.JDBC_PATTERN,
-          ValueType.METHOD_PATTERN,
-          ValueType.URL);
 
   private final Path baseDirectory;
   private final Placeholders placeholders;
@@ -100,7 +84,8 @@ final class ValueReader {
     if (word != null && word.equalsIgnoreCase(text)) {
       return word;
     }
-    if (PATTERNS.contains(setting.type)) {
+    // A pattern or a URL is built of many objects.
+    if (setting.type == ValueType.SELECTOR || setting.type == ValueType.URL) {
       heap.takeForPattern(text);
     } else {
       heap.takeForText(text);
@@ -146,17 +131,9 @@ final class ValueReader {
         }
         return text;
       case PATTERN:
-        return text; // Selector reads it, once the kind of the rule is known.
-      case GRPC_PATTERN:
-        return GrpcPattern.parse(text);
-      case HTTP_PATTERN:
-        return HttpPattern.parse(text);
-      case INBOUND_PATTERN:
-        return InboundPattern.parse(text);
-      case JDBC_PATTERN:
-        return JdbcPattern.parse(text);
-      case METHOD_PATTERN:
-        return MethodPattern.parse(text);
+        return text; // SelectorReader reads it, once the kind of the rule is known.
+      case SELECTOR:
+        return Kinds.named(setting.name).parse(text);
       default:
         if (text.length() > LONGEST_NAME) {
           throw new IllegalArgumentException("a name has at most " + LONGEST_NAME + " characters");

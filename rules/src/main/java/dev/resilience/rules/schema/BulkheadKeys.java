@@ -5,7 +5,6 @@ import java.time.Duration;
 /** The keys of {@code bulkhead}. */
 public final class BulkheadKeys {
   public static final Section KEYS = new Section();
-  private static final String NO_POOL = "a request has to stay on the container's thread";
   public static final Setting<Integer> MAX_CALLS =
       KEYS.add(
           Setting.count(
@@ -35,34 +34,30 @@ public final class BulkheadKeys {
                   1,
                   10_000,
                   "Runs calls on a pool of this many threads. Not for JDBC.")
-              .removable()
-              .notInbound(NO_POOL));
+              .removable());
   public static final Setting<Integer> CORE_THREADS =
       KEYS.add(
           Setting.count(
-                  "coreThreadPoolSize",
-                  null,
-                  0,
-                  10_000,
-                  "The pool's core size. It is maxThreadPoolSize unless set.")
-              .notInbound(NO_POOL));
+              "coreThreadPoolSize",
+              null,
+              0,
+              10_000,
+              "The pool's core size. It is maxThreadPoolSize unless set."));
   public static final Setting<Integer> QUEUE =
       KEYS.add(
           Setting.count(
-                  "queueCapacity",
-                  0,
-                  0,
-                  1_000_000,
-                  "Calls that may wait for one of the pool's threads.")
-              .notInbound(NO_POOL));
+              "queueCapacity",
+              0,
+              0,
+              1_000_000,
+              "Calls that may wait for one of the pool's threads."));
   public static final Setting<Duration> KEEP_ALIVE =
       KEYS.add(
           Setting.duration(
-                  "keepAliveDuration",
-                  Duration.ofSeconds(60),
-                  1,
-                  "How long a spare thread stays idle before it ends.")
-              .notInbound(NO_POOL));
+              "keepAliveDuration",
+              Duration.ofSeconds(60),
+              1,
+              "How long a spare thread stays idle before it ends."));
 
   static {
     KEYS.tolerate(

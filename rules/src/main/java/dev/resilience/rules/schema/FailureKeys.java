@@ -1,6 +1,5 @@
 package dev.resilience.rules.schema;
 
-import dev.resilience.rules.Rule;
 import java.util.List;
 
 /** The keys that change what is a failure. They stand on a rule or under its breaker. */
@@ -24,14 +23,14 @@ public final class FailureKeys {
                   "recordStatuses",
                   ValueType.STATUS,
                   "The statuses that are failures, in place of the default ones.")
-              .only(Rule.Kind.HTTP, Rule.Kind.GRPC));
+              .kindSpecific());
   public static final Setting<List<String>> IGNORE_STATUSES =
       KEYS.add(
           Setting.<String>list(
                   "ignoreStatuses",
                   ValueType.STATUS,
                   "Statuses that go straight to the caller, unrecorded.")
-              .only(Rule.Kind.HTTP, Rule.Kind.GRPC));
+              .kindSpecific());
 
   private FailureKeys() {}
 }

@@ -1,7 +1,6 @@
 package dev.resilience.rules.schema;
 
 import dev.resilience.rules.FallbackSettings;
-import dev.resilience.rules.Rule;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -17,7 +16,7 @@ public final class FallbackKeys {
                   ValueType.CONSTANT,
                   null,
                   "A constant of the return type, null, or empty for an empty collection, array or Optional.")
-              .only(Rule.Kind.METHOD));
+              .kindSpecific());
   public static final Setting<FallbackSettings.Method> METHOD =
       KEYS.add(
           Setting.<FallbackSettings.Method>one(
@@ -25,11 +24,10 @@ public final class FallbackKeys {
                   ValueType.METHOD_NAME,
                   null,
                   "What another method returns. A bare name means the same object.")
-              .only(Rule.Kind.METHOD));
+              .kindSpecific());
 
   public static final Setting<Section> LAST_GOOD =
-      entry("lastGood", "The latest good answer to the same call.")
-          .only(Rule.Kind.METHOD, Rule.Kind.HTTP);
+      entry("lastGood", "The latest good answer to the same call.").kindSpecific();
   public static final Setting<Duration> LAST_GOOD_AGE =
       LAST_GOOD
           .keys()
@@ -50,7 +48,7 @@ public final class FallbackKeys {
                   "Declares that the answer does not depend on who asks. A method rule needs it."));
 
   public static final Setting<Section> RESPONSE =
-      entry("response", "A fixed response.").only(Rule.Kind.HTTP);
+      entry("response", "A fixed response.").kindSpecific();
   public static final Setting<Integer> STATUS =
       RESPONSE.keys().add(Setting.count("status", 200, 200, 599, "The response's status."));
   public static final Setting<Map<String, String>> HEADERS =
@@ -60,7 +58,7 @@ public final class FallbackKeys {
 
   public static final Setting<Section> ALTERNATE =
       entry("alternate", "The same request, sent to another server. The URL alone is enough.")
-          .only(Rule.Kind.HTTP);
+          .kindSpecific();
   public static final Setting<URI> URL =
       ALTERNATE
           .keys()
@@ -73,8 +71,7 @@ public final class FallbackKeys {
                   "forwardCredentials", false, "Sends the request's credentials there too."));
 
   public static final Setting<Section> QUEUE =
-      entry("queue", "Stores a write on disk, answers 202 and delivers it later.")
-          .only(Rule.Kind.HTTP);
+      entry("queue", "Stores a write on disk, answers 202 and delivers it later.").kindSpecific();
   public static final Setting<Path> DIRECTORY =
       QUEUE
           .keys()

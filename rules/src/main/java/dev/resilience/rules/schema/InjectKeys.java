@@ -1,6 +1,5 @@
 package dev.resilience.rules.schema;
 
-import dev.resilience.rules.Rule;
 import java.time.Duration;
 
 /** The keys of {@code inject}. */
@@ -13,7 +12,7 @@ public final class InjectKeys {
   public static final Setting<String> STATUS =
       KEYS.add(
           Setting.<String>one("status", ValueType.ANSWER, null, "Answers with this status.")
-              .only(Rule.Kind.HTTP, Rule.Kind.GRPC));
+              .kindSpecific());
   public static final Setting<String> EXCEPTION =
       KEYS.add(
           Setting.one(

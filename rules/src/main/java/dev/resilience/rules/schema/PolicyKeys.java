@@ -27,23 +27,19 @@ public final class PolicyKeys {
               "Shadow only logs and counts, forcedOpen rejects calls, and off leaves them unguarded."));
   public static final Setting<Section> CIRCUIT_BREAKER =
       section(
-              "circuitBreaker",
-              BreakerKeys.KEYS,
-              "Rejects calls for a while when too many fail or are slow.")
-          .notInbound(
-              "one client that provokes errors could close the path to all; put it on the calls that fail");
+          "circuitBreaker",
+          BreakerKeys.KEYS,
+          "Rejects calls for a while when too many fail or are slow.");
   public static final Setting<Section> BULKHEAD =
       section("bulkhead", BulkheadKeys.KEYS, "Limits the calls that run at once.");
   public static final Setting<Section> RETRY =
-      section("retry", RetryKeys.KEYS, "Repeats a failed call where that is safe.")
-          .notInbound("a request is read and answered only once");
+      section("retry", RetryKeys.KEYS, "Repeats a failed call where that is safe.");
   public static final Setting<Section> HEDGE =
       section(
               "hedge",
               HedgeKeys.KEYS,
               "Starts a second attempt beside one that is slow, and takes the first answer.")
-          .only(Rule.Kind.HTTP, Rule.Kind.GRPC, Rule.Kind.METHOD)
-          .notInbound("a request is read and answered only once");
+          .kindSpecific();
 
   public static final Setting<Section> SHED =
       section(
@@ -55,10 +51,7 @@ public final class PolicyKeys {
       section("rateLimiter", RateLimiterKeys.KEYS, "Limits the calls in each period.");
   public static final Setting<Duration> TIMEOUT =
       INHERITED.add(
-          Setting.duration("timeout", null, 1, "Stops an attempt that takes longer.")
-              .removable()
-              .notInbound(
-                  "a servlet cannot be stopped safely at any point; put it on the calls that hang"));
+          Setting.duration("timeout", null, 1, "Stops an attempt that takes longer.").removable());
   public static final Setting<Duration> IDLE_TIMEOUT =
       INHERITED.add(
           Setting.duration(
@@ -67,29 +60,25 @@ public final class PolicyKeys {
                   1,
                   "The longest silence while reading a body, fetching rows or committing.")
               .removable()
-              .only(Rule.Kind.HTTP, Rule.Kind.JDBC)
-              .notInbound("the container has its own timeouts for slow clients"));
+              .kindSpecific());
   public static final Setting<Boolean> INTERRUPT_ON_TIMEOUT =
       INHERITED.add(
           Setting.flag(
-                  "interruptOnTimeout",
-                  true,
-                  "Whether a timeout may interrupt a thread that waits.")
-              .notInbound("it has no timeout"));
+              "interruptOnTimeout", true, "Whether a timeout may interrupt a thread that waits."));
   public static final Setting<Boolean> CANCEL_RUNNING_FUTURE =
       INHERITED.add(
           Setting.flag(
                   "cancelRunningFuture",
                   false,
                   "Whether a timeout, or a hedge that wins, cancels the method's own future, which other callers may share.")
-              .only(Rule.Kind.METHOD));
+              .kindSpecific());
   public static final Setting<Boolean> REJECT_BUFFERED =
       INHERITED.add(
           Setting.flag(
                   "rejectBuffered",
                   false,
                   "Whether the policies act on a send that its client would buffer and deliver later.")
-              .only(Rule.Kind.METHOD));
+              .kindSpecific());
   public static final Setting<String> THROW =
       INHERITED.add(
           Setting.<String>one(
@@ -98,7 +87,7 @@ public final class PolicyKeys {
                   null,
                   "The exception class of a method's rejections and timeouts.")
               .removable()
-              .only(Rule.Kind.METHOD));
+              .kindSpecific());
   public static final Setting<Section> FALLBACK =
       INHERITED.add(
           Setting.section(
@@ -107,16 +96,14 @@ public final class PolicyKeys {
                   FallbackKeys.KEYS,
                   "What to answer after a failure or a rejection, tried in order.")
               .removable()
-              .atMost(20)
-              .notInbound("a request that is turned away gets 503 or 429"));
+              .atMost(20));
   public static final Setting<Section> INJECT =
-      section("inject", InjectKeys.KEYS, "A fault in place of the real answer, for drills.")
-          .notInbound("it stands in for a dependency; put it on a call that the servlet makes");
+      section("inject", InjectKeys.KEYS, "A fault in place of the real answer, for drills.");
   public static final Setting<List<FailedResult>> FAILED_RESULTS =
       INHERITED.add(
           Setting.<FailedResult>list(
                   "failedResults", ValueType.RESULT, "Return values that are failures.")
-              .only(Rule.Kind.METHOD));
+              .kindSpecific());
 
   static {
     INHERITED.include(FailureKeys.KEYS);

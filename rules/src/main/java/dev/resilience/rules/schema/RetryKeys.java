@@ -1,7 +1,6 @@
 package dev.resilience.rules.schema;
 
 import dev.resilience.rules.RetrySettings;
-import dev.resilience.rules.Rule;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
@@ -68,8 +67,7 @@ public final class RetryKeys {
                   ValueType.STATUS,
                   Collections.unmodifiableList(Arrays.asList("408", "429", "502", "503", "504")),
                   "The statuses to retry. For gRPC the default is UNAVAILABLE.")
-              .only(Rule.Kind.HTTP, Rule.Kind.GRPC));
-  public static final List<String> GRPC_STATUSES = Collections.singletonList("UNAVAILABLE");
+              .kindSpecific());
   public static final Setting<Double> BUDGET =
       KEYS.add(
           Setting.percent(

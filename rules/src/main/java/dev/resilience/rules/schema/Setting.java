@@ -1,6 +1,5 @@
 package dev.resilience.rules.schema;
 
-import dev.resilience.rules.Rule;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -35,8 +34,8 @@ public final class Setting<T> {
   private double max;
   private int maxEntries = 1000;
   private List<T> choices = Collections.emptyList();
-  private List<Rule.Kind> kinds = Arrays.asList(Rule.Kind.values());
-  private @Nullable String whyNotInbound;
+  private String description;
+  private boolean kindSpecific;
   private @Nullable Section section;
   private boolean removable;
   private boolean secret;
@@ -48,6 +47,7 @@ public final class Setting<T> {
     this.type = type;
     this.byDefault = byDefault;
     this.meaning = meaning;
+    description = type.description;
   }
 
   static <T> Setting<T> one(String name, ValueType type, @Nullable T byDefault, String meaning) {
@@ -56,6 +56,13 @@ public final class Setting<T> {
 
   static <T> Setting<List<T>> list(String name, ValueType type, String meaning) {
     return new Setting<>(name, Shape.LIST, type, Collections.<T>emptyList(), meaning);
+  }
+
+  /** Declares the key of a kind's selector. The syntax is what one of its patterns is called. */
+  public static <P> Setting<List<P>> selector(String name, String syntax, String meaning) {
+    Setting<List<P>> setting = list(name, ValueType.SELECTOR, meaning);
+    setting.description = syntax;
+    return setting;
   }
 
   static Setting<Map<String, String>> headers(String name, String meaning) {
@@ -111,22 +118,10 @@ public final class Setting<T> {
     return this;
   }
 
-  Setting<T> only(Rule.Kind... applicable) {
-    kinds = Arrays.asList(applicable);
+  /** Has the setting apply only to the kinds of call whose descriptors take it. */
+  Setting<T> kindSpecific() {
+    kindSpecific = true;
     return this;
-  }
-
-  /** Keeps it from inbound rules, for a reason that the user is told. */
-  Setting<T> notInbound(String reason) {
-    kinds = new ArrayList<>(kinds);
-    kinds.remove(Rule.Kind.INBOUND);
-    whyNotInbound = reason;
-    return this;
-  }
-
-  /** Null where the kind alone explains why the setting does not apply. */
-  public @Nullable String whyNot(Rule.Kind kind) {
-    return kind == Rule.Kind.INBOUND ? whyNotInbound : null;
   }
 
   Setting<T> removable() {
@@ -174,8 +169,8 @@ public final class Setting<T> {
     return Collections.unmodifiableList(choices);
   }
 
-  public boolean appliesTo(Rule.Kind kind) {
-    return kinds.contains(kind);
+  public boolean isKindSpecific() {
+    return kindSpecific;
   }
 
   /** The keys inside a setting of type {@link ValueType#SECTION}. */
@@ -194,7 +189,7 @@ public final class Setting<T> {
 
   /** What one value must be, in words. */
   public String expected() {
-    String words = type.description;
+    String words = description;
     if (type == ValueType.CHOICE) {
       List<String> names = new ArrayList<>();
       for (T choice : choices) {

@@ -19,11 +19,7 @@ public enum ValueType {
   ANSWER("an HTTP status from 200 to 599 or a gRPC code"),
   CONSTANT("a constant"),
   RESULT("a constant or {getter: constant}"),
-  HTTP_PATTERN("an HTTP pattern"),
-  JDBC_PATTERN("a JDBC pattern"),
-  GRPC_PATTERN("a gRPC pattern"),
-  INBOUND_PATTERN("a path pattern"),
-  METHOD_PATTERN("a method pattern"),
+  SELECTOR("a pattern"),
   PATTERN("a pattern in the selector's syntax"),
   SECTION("keys and values");
 

@@ -1,6 +1,5 @@
 package dev.resilience.rules.schema;
 
-import dev.resilience.rules.Rule;
 import java.util.Map;
 
 /** The keys of {@code when}. */
@@ -16,7 +15,7 @@ public final class WhenKeys {
   public static final Setting<Map<String, String>> HEADER =
       KEYS.add(
           Setting.headers("header", "Request headers and their values, where * matches anything.")
-              .only(Rule.Kind.HTTP, Rule.Kind.GRPC, Rule.Kind.INBOUND));
+              .kindSpecific());
 
   public static final Setting<String> SQL =
       KEYS.add(
@@ -25,7 +24,7 @@ public final class WhenKeys {
                   ValueType.TEXT,
                   null,
                   "A statement's text in any letter case, where * matches anything.")
-              .only(Rule.Kind.JDBC));
+              .kindSpecific());
 
   private WhenKeys() {}
 }

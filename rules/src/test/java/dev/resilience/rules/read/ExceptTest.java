@@ -20,7 +20,7 @@ class ExceptTest {
           """
           http: '*'                             | POST a.internal/x | HttpPattern
           jdbc: '*'                             | db.internal/shop  | JdbcPattern
-          grpc: '*'                             | a.internal/a.B/C  | GrpcPattern
+          grpc: '*'                             | a.internal/a.B/C  | AddressPattern
           inbound: /**                          | /health           | InboundPattern
           method: a.B.*                         | a.B.c             | MethodPattern
           method: java.net.http.HttpClient.send* | java.net.http.HttpClient.sendAsync | MethodPattern
@@ -28,7 +28,7 @@ class ExceptTest {
   void itIsReadInTheSelectorsSyntax(String selector, String except, String type) throws Exception {
     Rule rule = RulesReader.parse(file(selector, except)).rules.get(0);
 
-    assertThat(rule.except.all)
+    assertThat(rule.selector.except)
         .extracting(pattern -> pattern.getClass().getSimpleName())
         .containsExactly(type);
   }

@@ -3,9 +3,9 @@ package dev.resilience.rules.read;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.resilience.rules.GrpcPattern;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.Samples;
+import dev.resilience.rules.kind.Kinds;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,7 +23,7 @@ class GrpcRulesTest {
     "*/shop.Prices/Get, false"
   })
   void aPatternMatchesHostPortServiceAndMethod(String pattern, boolean matches) {
-    assertThat(GrpcPattern.parse(pattern).matches("prices.internal", 9090, "shop.Prices/GetAll"))
+    assertThat(Kinds.GRPC.parse(pattern).matches("prices.internal", 9090, "shop.Prices/GetAll"))
         .isEqualTo(matches);
   }
 

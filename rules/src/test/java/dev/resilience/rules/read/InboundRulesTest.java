@@ -3,9 +3,9 @@ package dev.resilience.rules.read;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.resilience.rules.InboundPattern;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.Samples;
+import dev.resilience.rules.kind.InboundPattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

@@ -14,6 +14,7 @@ import dev.resilience.rules.Rule;
 import dev.resilience.rules.RulesFile;
 import dev.resilience.rules.Samples;
 import dev.resilience.rules.StatusSet;
+import dev.resilience.rules.kind.Kinds;
 import java.math.BigDecimal;
 import java.net.URI;
 import java.nio.charset.Charset;
@@ -214,14 +215,16 @@ class ReadingTest {
     "javax.sql.DataSource#getConnection(), JDBC, TARGET",
     "java.sql.Statement.close, METHOD, RULE"
   })
-  void aClientsMethodMakesThatKindOfRule(String method, Rule.Kind kind, Rule.Per per)
+  void aClientsMethodMakesThatKindOfRule(String method, String kind, Rule.Per per)
       throws Exception {
     Rule rule = Samples.rule("method: " + method);
-    assertThat(rule.kind).isEqualTo(kind);
+    assertThat(rule.kind.key).isEqualToIgnoringCase(kind);
     assertThat(rule.per).isEqualTo(per);
-    assertThat(rule.method).hasToString("[" + method + "]");
-    assertThat(rule.http).hasToString(kind == Rule.Kind.HTTP ? "[*]" : "[]");
-    assertThat(rule.jdbc).hasToString(kind == Rule.Kind.JDBC ? "[*]" : "[]");
+    assertThat(rule.selector.patterns(Kinds.METHOD)).hasToString("[" + method + "]");
+    assertThat(rule.selector.patterns(Kinds.HTTP))
+        .hasToString(rule.kind == Kinds.HTTP ? "[*]" : "[]");
+    assertThat(rule.selector.patterns(Kinds.JDBC))
+        .hasToString(rule.kind == Kinds.JDBC ? "[*]" : "[]");
   }
 
   @ParameterizedTest

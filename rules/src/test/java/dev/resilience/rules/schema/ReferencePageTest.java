@@ -2,15 +2,16 @@ package dev.resilience.rules.schema;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.resilience.rules.Rule;
 import dev.resilience.rules.Samples;
+import dev.resilience.rules.kind.Kind;
+import dev.resilience.rules.kind.Kinds;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -77,28 +78,27 @@ class ReferencePageTest {
           keys.required().contains(setting)
               ? "required"
               : List.of("", "[]", "{}").contains(printed) ? "" : "`" + printed + "`";
-      List<String> kinds =
-          Arrays.stream(Rule.Kind.values())
-              .filter(setting::appliesTo)
-              .map(k -> "`" + Spelling.of(k) + "`")
-              .toList();
-      String only =
-          kinds.size() == Rule.Kind.values().length
-              ? ""
-              : setting.whyNot(Rule.Kind.INBOUND) != null
-                      && kinds.size() == Rule.Kind.values().length - 1
-                  ? " Not for `inbound` rules."
-                  : " For "
-                      + String.join(", ", kinds).replaceFirst(", (?=[^,]*$)", " and ")
-                      + " rules.";
       table.append(
           "| `%s` | %s | %s | %s |\n"
               .formatted(
                   setting.name,
                   shape + setting.expected(),
                   byDefault,
-                  setting.meaning.replace("*", "`*`") + only));
+                  setting.meaning.replace("*", "`*`") + whereItApplies(setting)));
     }
     return table + "\n";
+  }
+
+  private static String whereItApplies(Setting<?> setting) {
+    if (setting.isKindSpecific()) {
+      return " For " + kindsThat(kind -> kind.accepts(setting)) + " rules.";
+    }
+    String refusing = kindsThat(kind -> !kind.accepts(setting));
+    return refusing.isEmpty() ? "" : " Not for " + refusing + " rules.";
+  }
+
+  private static String kindsThat(Predicate<Kind<?>> test) {
+    List<String> keys = Kinds.ALL.stream().filter(test).map(kind -> "`" + kind + "`").toList();
+    return String.join(", ", keys).replaceFirst(", (?=[^,]*$)", " and ");
   }
 }

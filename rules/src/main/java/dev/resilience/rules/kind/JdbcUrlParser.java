@@ -1,4 +1,4 @@
-package dev.resilience.rules;
+package dev.resilience.rules.kind;
 
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,5 +1,6 @@
-package dev.resilience.rules;
+package dev.resilience.rules.kind;
 
+import dev.resilience.rules.Glob;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -8,7 +9,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** An {@code http} selector: {@code [GET,HEAD ][https://]host[:port][/path]}. */
-public final class HttpPattern {
+public final class HttpPattern implements CallPattern {
   private static final List<String> METHODS =
       Arrays.asList(
           "GET",
@@ -145,13 +146,29 @@ public final class HttpPattern {
     return Collections.unmodifiableList(methods);
   }
 
-  /** Whether the path is a lone slash, which is easily written where every path is meant. */
-  public boolean matchesOnlyRoot() {
-    return path != null && path.toString().equals("/");
+  @Override
+  public boolean mayReach(String target) {
+    return address.matchesLabel(target);
   }
 
-  /** True only if this matches every request that the other does. */
-  public boolean covers(HttpPattern other) {
+  @Override
+  public @Nullable String exactName() {
+    return exactHost();
+  }
+
+  @Override
+  public @Nullable String warning() {
+    return path != null && path.toString().equals("/")
+        ? "a pattern that ends in a lone / matches only the root path; leave the / out for every path"
+        : null;
+  }
+
+  @Override
+  public boolean covers(CallPattern pattern) {
+    if (!(pattern instanceof HttpPattern)) {
+      return false;
+    }
+    HttpPattern other = (HttpPattern) pattern;
     return (methods.isEmpty() || (!other.methods.isEmpty() && methods.containsAll(other.methods)))
         && (scheme == null || scheme.equals(other.scheme))
         && address.covers(other.address)

@@ -1,11 +1,13 @@
-package dev.resilience.rules;
+package dev.resilience.rules.kind;
 
+import dev.resilience.rules.Glob;
+import dev.resilience.rules.JavaNames;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A {@code method} selector: {@code com.acme.Client.fetch}, with wildcards and parameters. */
-public final class MethodPattern {
+public final class MethodPattern implements CallPattern {
   private final String text;
   private final Glob type;
   private final String typePrefix;
@@ -118,8 +120,22 @@ public final class MethodPattern {
     return name.isExact();
   }
 
-  /** True only if this matches every method that the other does. */
-  public boolean covers(MethodPattern other) {
+  @Override
+  public boolean mayReach(String target) {
+    return matchesName(target.substring(target.lastIndexOf('.') + 1));
+  }
+
+  @Override
+  public @Nullable String exactName() {
+    return exactType();
+  }
+
+  @Override
+  public boolean covers(CallPattern pattern) {
+    if (!(pattern instanceof MethodPattern)) {
+      return false;
+    }
+    MethodPattern other = (MethodPattern) pattern;
     return type.covers(other.type)
         && name.covers(other.name)
         && (parameters == null || parameters.equals(other.parameters));

@@ -1,10 +1,14 @@
-package dev.resilience.rules;
+package dev.resilience.rules.kind;
 
+import dev.resilience.rules.Glob;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code host[:port]} part of a selector. */
 final class Address {
+  /** This regular expression matches one host and one port, as a target's label gives them. */
+  static final String HOST_AND_PORT = "[a-z0-9._-]+:[1-9]\\d*";
+
   private static final int ANY_PORT = -1;
 
   private final Glob host;
@@ -63,6 +67,13 @@ final class Address {
 
   boolean matches(String otherHost, int otherPort) {
     return (port == ANY_PORT || port == otherPort) && host.matches(normal(otherHost));
+  }
+
+  /** Takes a target's label, which is a host with or without a port. */
+  boolean matchesLabel(String target) {
+    int colon = target.lastIndexOf(':');
+    int labelPort = colon < 0 ? -1 : port(target.substring(colon + 1));
+    return matches(labelPort < 0 ? target : target.substring(0, colon), labelPort);
   }
 
   boolean covers(Address other) {

@@ -1,10 +1,12 @@
-package dev.resilience.rules;
+package dev.resilience.rules.kind;
 
+import dev.resilience.rules.Glob;
+import dev.resilience.rules.Secret;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** A {@code jdbc} selector: {@code *}, {@code host[:port][/database]} or the start of a URL. */
-public final class JdbcPattern {
+public final class JdbcPattern implements CallPattern {
   private final String text;
   private final @Nullable Glob url;
   private final @Nullable Address address;
@@ -57,7 +59,7 @@ public final class JdbcPattern {
     return false;
   }
 
-  /** The length as written, which {@link #toString} may not show. */
+  @Override
   public int length() {
     return text.length();
   }
@@ -66,8 +68,19 @@ public final class JdbcPattern {
     return text.equals("*");
   }
 
-  /** True only if this matches every database that the other does. */
-  public boolean covers(JdbcPattern other) {
+  /** A target's label does not say which driver it has, so the start of a URL may match any. */
+  @Override
+  public boolean mayReach(String target) {
+    CallPattern whole = Kinds.JDBC.patternOf(target);
+    return url != null || whole == null || covers(whole);
+  }
+
+  @Override
+  public boolean covers(CallPattern pattern) {
+    if (!(pattern instanceof JdbcPattern)) {
+      return false;
+    }
+    JdbcPattern other = (JdbcPattern) pattern;
     if (url != null) {
       return other.url != null && url.covers(other.url);
     }

@@ -1,8 +1,10 @@
-package dev.resilience.rules;
+package dev.resilience.rules.kind;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import dev.resilience.rules.Glob;
+import dev.resilience.rules.StatusSet;
 import java.net.URI;
 import java.util.List;
 import java.util.stream.Collectors;

@@ -1,4 +1,4 @@
-package dev.resilience.rules;
+package dev.resilience.rules.kind;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,9 +1,10 @@
-package dev.resilience.rules;
+package dev.resilience.rules.kind;
 
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** An {@code inbound} selector: {@code [GET,POST ]/path}. */
-public final class InboundPattern {
+public final class InboundPattern implements CallPattern {
   private final String text;
   private final String path;
 
@@ -49,13 +50,25 @@ public final class InboundPattern {
     return anyHost.pathPrefix();
   }
 
-  /** Whether the path is the one that means every path in web.xml, but not here. */
-  public boolean isServletCatchAll() {
-    return path.equals("/*");
+  /** The label of an inbound target is the pattern that selected it. */
+  @Override
+  public boolean mayReach(String target) {
+    return text.equals(target);
   }
 
-  /** True only if this matches every request that the other does. */
-  public boolean covers(InboundPattern other) {
+  @Override
+  public @Nullable String warning() {
+    return path.equals("/*")
+        ? "unlike in web.xml, /* matches one segment only; write /** for every path"
+        : null;
+  }
+
+  @Override
+  public boolean covers(CallPattern pattern) {
+    if (!(pattern instanceof InboundPattern)) {
+      return false;
+    }
+    InboundPattern other = (InboundPattern) pattern;
     return anyHost.covers(other.anyHost);
   }
 
