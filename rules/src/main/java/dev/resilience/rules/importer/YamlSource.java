@@ -1,5 +1,6 @@
 package dev.resilience.rules.importer;
 
+import dev.resilience.rules.read.SyntaxHints;
 import dev.resilience.rules.read.BoundedParser;
 import dev.resilience.rules.read.NoBreakSpace;
 import java.util.ArrayList;
@@ -65,9 +66,11 @@ final class YamlSource {
       throw new ImportException(name, String.valueOf(e.getMessage()));
     } catch (MarkedYAMLException e) {
       Mark mark = e.getProblemMark();
+String problem = String.valueOf(e.getProblem());
+String stray = SyntaxHints.forStrayCharacter(problem);
       throw new ImportException(
           mark == null ? name : name + ":" + (mark.getLine() + 1),
-          "this is not valid YAML: " + Notes.quote(String.valueOf(e.getProblem())));
+          stray != null ? stray : "this is not valid YAML: " + Notes.quote(problem));
     } catch (YAMLException | IllegalArgumentException e) {
       throw String.valueOf(e.getMessage()).contains("Nesting Depth")
           ? tooDeep(name)

@@ -1,16 +1,27 @@
 package dev.resilience.rules.read;
 
+import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 
 /**
  * Words a YAML syntax error for its likely cause. It never shows the line, which may hold a secret.
  */
-final class SyntaxHints {
+public final class SyntaxHints {
   static final String NO_TAGS =
       "YAML tags are not supported; put text that starts with '!' in quotes";
 
   private SyntaxHints() {}
+
+  /** Explains SnakeYAML's complaint about a tab or a backtick, and returns null for any other. */
+  public static @Nullable String forStrayCharacter(String problem) {
+    if (problem.contains("TAB")) {
+      return "YAML does not allow a tab here; indent with spaces";
+    }
+    return problem.startsWith("found character '`'")
+        ? "YAML does not allow a ` here; remove Markdown's ``` lines, or put the value in quotes"
+        : null;
+  }
 
   static InvalidRulesException explain(MarkedYAMLException error, String text, Problems problems) {
     Mark mark = error.getProblemMark();
@@ -27,9 +38,10 @@ final class SyntaxHints {
     if (context.contains("quoted scalar") && !problem.contains("escape")) {
       return problems.refusal(Place.of(start), "this quote is never closed");
     }
+    String stray = forStrayCharacter(problem);
     String message;
-    if (problem.contains("TAB")) {
-      message = "YAML does not allow a tab here; indent with spaces";
+    if (stray != null) {
+      message = stray;
     } else if (problem.contains("tag")) {
       message = NO_TAGS;
     } else if (before.endsWith("$") && text.startsWith("{", at)) {

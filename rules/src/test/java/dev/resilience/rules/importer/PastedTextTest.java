@@ -70,6 +70,18 @@ class PastedTextTest {
   }
 
   @Test
+  void aMarkdownFenceAndATabAreNamedAsSuch() {
+    assertThat(Samples.errors("```yaml\nrules: []\n```\n"))
+        .singleElement()
+        .asString()
+        .contains("1:1", "remove Markdown's ``` lines");
+    assertThatThrownBy(() -> Imports.text(folder.resolve("a.yml"), "```\nresilience4j: {}\n```\n"))
+        .hasMessageContainingAll("a.yml:1", "remove Markdown's ``` lines");
+    assertThatThrownBy(() -> Imports.text(folder.resolve("a.yml"), "resilience4j:\n\tretry: {}\n"))
+        .hasMessageContainingAll("a.yml:2", "indent with spaces");
+  }
+
+  @Test
   void insideAValueOrACommentItIsJustText() throws Exception {
     String rules =
         """
