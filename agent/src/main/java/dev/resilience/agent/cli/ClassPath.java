@@ -12,17 +12,12 @@ import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.net.URI;
-import java.nio.file.FileSystemLoopException;
-import java.nio.file.FileVisitOption;
-import java.nio.file.FileVisitResult;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
-import java.nio.file.SimpleFileVisitor;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -135,27 +130,7 @@ final class ClassPath implements Closeable {
   /** Its own classes come before those of its libraries, as in an unpacked WAR. */
   private void addFolder(Path folder, boolean onlyArchives) throws Failure, IOException {
     List<Path> found = new ArrayList<>();
-    Files.walkFileTree(
-        folder,
-        EnumSet.of(FileVisitOption.FOLLOW_LINKS),
-        onlyArchives ? 1 : Integer.MAX_VALUE,
-        new SimpleFileVisitor<Path>() {
-          @Override
-          public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-            if (attributes.isRegularFile()) {
-              found.add(file);
-            }
-            return FileVisitResult.CONTINUE;
-          }
-
-          @Override
-          public FileVisitResult visitFileFailed(Path file, IOException problem)
-              throws IOException {
-            return problem instanceof FileSystemLoopException
-                ? FileVisitResult.CONTINUE
-                : super.visitFileFailed(file, problem);
-          }
-        });
+    listFiles(folder, !onlyArchives, found);
     Collections.sort(found);
     for (Path file : found) {
       if (!onlyArchives && isClass(file.toString())) {
@@ -165,6 +140,22 @@ final class ClassPath implements Closeable {
     for (Path file : found) {
       if (isArchive(file.toString()) && !addArchive(file)) {
         warnUnreadable(file);
+      }
+    }
+  }
+
+  /** Links are followed, but no folder is entered twice, so a link that loops does no harm. */
+  private void listFiles(Path folder, boolean deep, List<Path> found) throws IOException {
+    if (deep) {
+      visited.add(folder.toRealPath());
+    }
+    try (DirectoryStream<Path> children = Files.newDirectoryStream(folder)) {
+      for (Path child : children) {
+        if (Files.isRegularFile(child)) {
+          found.add(child);
+        } else if (deep && Files.isDirectory(child) && !visited.contains(child.toRealPath())) {
+          listFiles(child, true, found);
+        }
       }
     }
   }
@@ -196,7 +187,7 @@ final class ClassPath implements Closeable {
     } catch (IllegalArgumentException malformed) {
       return;
     }
-    if (Files.isDirectory(entry) && visited.add(entry.toRealPath())) {
+    if (Files.isDirectory(entry) && !visited.contains(entry.toRealPath())) {
       addFolder(entry, false);
     } else if (Files.isRegularFile(entry) && !addArchive(entry)) {
       warnUnreadable(entry);

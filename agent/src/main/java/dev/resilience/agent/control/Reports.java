@@ -67,14 +67,9 @@ public final class Reports {
     if (current == null) {
       return "unprotected: " + refusal;
     }
-    int count = current.rules.size();
-    return "protecting with "
-        + count
-        + (count == 1 ? " rule" : " rules")
-        + " from "
-        + current.file
-        + "\n"
-        + (refusal.isEmpty() ? "" : "these are the last good rules: " + refusal);
+    String count = current.rules.size() + (current.rules.size() == 1 ? " rule" : " rules");
+    String stale = refusal.isEmpty() ? "" : "these are the last good rules: " + refusal;
+    return "protecting with " + count + " from " + current.file + "\n" + stale;
   }
 
   /** Call several times a second, from one thread. */

@@ -9,37 +9,37 @@ import dev.resilience.agent.spi.Verdict;
 
 /** One target's traffic up to a moment. It is a value, and refers to no guard. */
 final class Seen {
-  /** About what one takes in the heap. */
+  /** One of these takes about this many bytes of heap. */
   static final int BYTES = 1500;
 
   final String target;
 
-  /** Attempts that have ended. */
+  /** An attempt counts once it has ended. */
   final long attempts;
 
   final long failed;
   final long timeouts;
   final long injected;
 
-  /** Calls that a shadow rule's rate limit or shedding would have rejected. */
+  /** A shadow rule's rate limit or shedding would have rejected this many calls. */
   final long wouldHaveThrottled;
 
-  /** Calls that a shadow rule's bulkhead would have rejected. */
+  /** A shadow rule's bulkhead would have rejected this many calls. */
   final long wouldHaveFoundFull;
 
   final long peakPerSecond;
   final int peakInFlight;
   final long watchedNanos;
 
-  /** The age of the oldest call that had not ended; 0 if there was none. */
+  /** This is the age of the oldest call that had not ended, or 0 if there was none. */
   final long unfinishedNanos;
 
-  /** Nanoseconds, of attempts with the given verdicts; below 0 if there was none. */
+  /** Latencies are in nanoseconds, and below 0 if no attempt had one of the given verdicts. */
   final long median;
 
   final long p99;
 
-  /** The longest of those attempts, or the longest upload. */
+  /** The slowest is the longest of those attempts, or the longest upload. */
   final long slowest;
 
   private final long[] latencies = new long[Histogram.BUCKETS];
@@ -71,7 +71,7 @@ final class Seen {
     p99 = quantile(0.99, longest);
   }
 
-  /** The traffic that a rule has seen itself, added to what it took over at a reload. */
+  /** Adds the traffic that a rule has seen itself to what it took over at a reload. */
   Seen(Seen earlier, Seen later) {
     target = later.target;
     attempts = earlier.attempts + later.attempts;
@@ -92,7 +92,7 @@ final class Seen {
     p99 = quantile(0.99, slowest);
   }
 
-  /** Only the extremes of some traffic, which can be added to counts that may already hold it. */
+  /** Keeps only the extremes, which can be added to counts that may already hold this traffic. */
   Seen(Seen whole) {
     target = whole.target;
     attempts = 0;

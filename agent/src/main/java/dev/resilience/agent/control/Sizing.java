@@ -63,15 +63,13 @@ final class Sizing {
   String summary() {
     long injected = sum(seen -> seen.injected);
     long unfinished = most(seen -> seen.unfinishedNanos).unfinishedNanos;
-    return "sized from "
-        + sum(seen -> seen.attempts)
-        + " calls"
-        + (targets.size() > 1 ? " to " + targets.size() + " targets" : "")
-        + ", of which "
-        + sum(seen -> seen.failed)
-        + " failed"
-        + (injected > 0 ? " and " + injected + " had a fault injected" : "")
-        + (unfinished > 0 ? ", and from calls still in flight" : "");
+    return String.format(
+        "sized from %s calls%s, of which %s failed%s%s",
+        sum(seen -> seen.attempts),
+        targets.size() > 1 ? " to " + targets.size() + " targets" : "",
+        sum(seen -> seen.failed),
+        injected > 0 ? " and " + injected + " had a fault injected" : "",
+        unfinished > 0 ? ", and from calls still in flight" : "");
   }
 
   /** Why this traffic may not show all that is healthy, or null if it is enough to act on. */

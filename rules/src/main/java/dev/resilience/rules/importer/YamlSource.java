@@ -1,8 +1,8 @@
 package dev.resilience.rules.importer;
 
-import dev.resilience.rules.read.SyntaxHints;
 import dev.resilience.rules.read.BoundedParser;
 import dev.resilience.rules.read.NoBreakSpace;
+import dev.resilience.rules.read.SyntaxHints;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -66,8 +66,8 @@ final class YamlSource {
       throw new ImportException(name, String.valueOf(e.getMessage()));
     } catch (MarkedYAMLException e) {
       Mark mark = e.getProblemMark();
-String problem = String.valueOf(e.getProblem());
-String stray = SyntaxHints.forStrayCharacter(problem);
+      String problem = String.valueOf(e.getProblem());
+      String stray = SyntaxHints.forStrayCharacter(problem);
       throw new ImportException(
           mark == null ? name : name + ":" + (mark.getLine() + 1),
           stray != null ? stray : "this is not valid YAML: " + Notes.quote(problem));
