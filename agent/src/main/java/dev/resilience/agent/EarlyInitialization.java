@@ -4,6 +4,7 @@ import dev.resilience.agent.boot.AgentJar;
 import dev.resilience.agent.runtime.HeapBudget;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.RulesFile;
+import dev.resilience.rules.kind.Kinds;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -67,11 +68,11 @@ final class EarlyInitialization {
           "agent/weave/",
           "agent/control/",
           "agent/clients/blocking/");
-      if (rule.kind == Rule.Kind.METHOD) {
+      if (rule.kind == Kinds.METHOD) {
         folders.add("agent/clients/method/");
-      } else if (rule.kind == Rule.Kind.JDBC) {
+      } else if (rule.kind == Kinds.JDBC) {
         folders.add("agent/clients/jdbc/");
-      } else if (rule.kind == Rule.Kind.HTTP) {
+      } else if (rule.kind == Kinds.HTTP) {
         Collections.addAll(folders, "agent/clients/http/", "agent/outbound/");
       }
     }

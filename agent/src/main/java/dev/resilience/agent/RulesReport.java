@@ -7,7 +7,6 @@ import dev.resilience.rules.Problem;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.RulesFile;
 import dev.resilience.rules.read.InvalidRulesException;
-import dev.resilience.rules.schema.Spelling;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -109,10 +108,6 @@ final class RulesReport {
 
   /** The selector, and the names of the sections that are on. */
   private static String outline(Rule rule) {
-    String selector =
-        !rule.method.isEmpty()
-            ? "method " + rule.method
-            : Spelling.of(rule.kind) + " " + rule.patterns();
     Set<String> sections = new LinkedHashSet<>();
     for (String key : rule.effective().keySet()) {
       int end = key.replace('[', '.').indexOf('.');
@@ -121,7 +116,7 @@ final class RulesReport {
       }
     }
     String mode = rule.mode == Rule.Mode.ENFORCE ? "" : ", mode " + rule.effective().get("mode");
-    return selector
+    return rule.selector
         + (sections.isEmpty() ? ", only measured" : " with " + String.join(", ", sections))
         + mode;
   }

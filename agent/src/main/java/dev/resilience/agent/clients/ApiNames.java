@@ -1,7 +1,8 @@
 package dev.resilience.agent.clients;
 
-import dev.resilience.rules.MethodPattern;
 import dev.resilience.rules.Rule;
+import dev.resilience.rules.kind.Kinds;
+import dev.resilience.rules.kind.MethodPattern;
 import java.util.Arrays;
 import java.util.List;
 
@@ -17,7 +18,9 @@ public final class ApiNames {
 
   /** False if the rule is narrowed to other clients or methods. */
   public boolean areCoveredBy(Rule rule) {
-    return rule.method.isEmpty() || (areAmong(rule.method) && !areAmong(rule.except.method));
+    return rule.selector.patterns(Kinds.METHOD).isEmpty()
+        || (areAmong(rule.selector.patterns(Kinds.METHOD))
+            && !areAmong(rule.selector.except(Kinds.METHOD)));
   }
 
   private boolean areAmong(List<MethodPattern> patterns) {

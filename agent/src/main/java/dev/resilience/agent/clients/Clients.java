@@ -18,7 +18,7 @@ import dev.resilience.agent.clients.webclient.WebClients;
 import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.Pointcut;
-import dev.resilience.rules.Rule;
+import dev.resilience.rules.kind.Kinds;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -36,7 +36,7 @@ public final class Clients {
 
   public static List<Pointcut> pointcuts(ActiveRules rules, Events events) {
     List<Pointcut> all = new ArrayList<>();
-    if (!rules.of(Rule.Kind.METHOD).isEmpty()) {
+    if (!rules.of(Kinds.METHOD).isEmpty()) {
       all.add(new MethodPointcut(rules, events));
       all.add(ObjectPools.pointcut());
     }
@@ -44,7 +44,7 @@ public final class Clients {
       all.add(PeriodicTasks.pointcut());
     }
     // A method that times out is best stopped by the client that it is blocked in.
-    if (!rules.of(Rule.Kind.HTTP).isEmpty() || rules.stopsMethods) {
+    if (!rules.of(Kinds.HTTP).isEmpty() || rules.stopsMethods) {
       all.add(Apache.pointcut());
       all.add(JdkHttp.pointcut());
       all.add(OkHttp.pointcut());
@@ -54,14 +54,14 @@ public final class Clients {
     if (rules.stopsCalls) {
       all.add(Addresses.pointcut());
     }
-    if (!rules.of(Rule.Kind.GRPC).isEmpty()) {
+    if (!rules.of(Kinds.GRPC).isEmpty()) {
       all.add(Grpc.pointcut());
     }
-    if (!rules.of(Rule.Kind.HTTP).isEmpty()) {
+    if (!rules.of(Kinds.HTTP).isEmpty()) {
       all.add(new RenamedClients(events));
     }
     boolean needsJdbc =
-        !rules.of(Rule.Kind.JDBC).isEmpty()
+        !rules.of(Kinds.JDBC).isEmpty()
             || rules.stopsMethods
             || rules.followsTransactionsWithoutConsumers
             || (rules.followsTransactions && Consumers.arePresent());
@@ -69,14 +69,14 @@ public final class Clients {
     if (needsJdbc) {
       all.addAll(Jdbc.pointcuts(rules));
     }
-    if (!rules.of(Rule.Kind.INBOUND).isEmpty()) {
+    if (!rules.of(Kinds.INBOUND).isEmpty()) {
       all.add(Servlets.pointcut());
     }
-    if (rules.all.size() > rules.of(Rule.Kind.INBOUND).size()) {
+    if (rules.all.size() > rules.of(Kinds.INBOUND).size()) {
       all.add(new Consumers());
     }
     // A breaker may stop an HTTP probe early, even where the rule has no timeout.
-    if (rules.stopsCalls || !rules.of(Rule.Kind.HTTP).isEmpty()) {
+    if (rules.stopsCalls || !rules.of(Kinds.HTTP).isEmpty()) {
       all.add(Blocking.pointcut());
       all.add(InterruptPoints.pointcut());
     }

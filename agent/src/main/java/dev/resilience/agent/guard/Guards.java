@@ -56,7 +56,7 @@ final class Guards {
           new Guard(
               environment,
               rule,
-              rule.per == Rule.Per.TARGET ? key : labelOfAll(rule),
+              rule.per == Rule.Per.TARGET ? key : rule.selector.labelOfAll(),
               shared,
               answers);
       if (retired) {
@@ -68,12 +68,6 @@ final class Guards {
       bytes = bytes + GuardBudget.sizeOf(guard);
     }
     return guard;
-  }
-
-  private static String labelOfAll(Rule rule) {
-    return rule.kind == Rule.Kind.METHOD && rule.method.size() == 1
-        ? rule.method.get(0).toString()
-        : "all targets";
   }
 
   long bytes() {

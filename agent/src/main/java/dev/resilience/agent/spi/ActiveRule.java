@@ -29,7 +29,7 @@ public abstract class ActiveRule {
   public boolean stopsCalls() {
     // A breaker that watches for hangs may stop an HTTP read that is its probe.
     boolean stopsProbes =
-        rule.kind == Rule.Kind.HTTP
+        rule.kind.mayStopProbes()
             && rule.circuitBreaker != null
             && rule.circuitBreaker.waitDurationInOpenState == null
             && rule.circuitBreaker.slowCallDurationThreshold != null;

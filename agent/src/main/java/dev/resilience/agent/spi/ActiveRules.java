@@ -1,6 +1,8 @@
 package dev.resilience.agent.spi;
 
 import dev.resilience.rules.Rule;
+import dev.resilience.rules.kind.Kind;
+import dev.resilience.rules.kind.Kinds;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -29,7 +31,7 @@ public final class ActiveRules {
 
   private final Map<Class<?>, Object> derived = new ConcurrentHashMap<>();
 
-  private final Map<Rule.Kind, List<ActiveRule>> byKind = new HashMap<>();
+  private final Map<Kind<?>, List<ActiveRule>> byKind = new HashMap<>();
 
   public ActiveRules(List<? extends ActiveRule> rules, List<Path> fallbackJars) {
     all = Collections.unmodifiableList(rules);
@@ -40,13 +42,13 @@ public final class ActiveRules {
     }
     this.fallbackJars = fallbackJars;
     stopsCalls = anyStopsCalls(all);
-    stopsMethods = anyStopsCalls(of(Rule.Kind.METHOD));
+    stopsMethods = anyStopsCalls(of(Kinds.METHOD));
     followsTransactions = anyDependsOnTransactions(all, true);
     followsTransactionsWithoutConsumers = anyDependsOnTransactions(all, false);
   }
 
   /** The rules for one kind of call, in the order of the file. */
-  public List<ActiveRule> of(Rule.Kind kind) {
+  public List<ActiveRule> of(Kind<?> kind) {
     return byKind.getOrDefault(kind, Collections.emptyList());
   }
 
@@ -57,7 +59,7 @@ public final class ActiveRules {
         known != null ? known : derived.computeIfAbsent(type, key -> build.apply(this)));
   }
 
-  private static List<ActiveRule> ofKind(List<ActiveRule> all, Rule.Kind kind) {
+  private static List<ActiveRule> ofKind(List<ActiveRule> all, Kind<?> kind) {
     List<ActiveRule> found = new ArrayList<>();
     for (ActiveRule active : all) {
       if (active.rule.kind == kind) {
@@ -80,7 +82,7 @@ public final class ActiveRules {
 
   /** Any of these policies may repeat a method, hide its failure or move it to another thread. */
   private static boolean takesOverMethod(Rule rule) {
-    return rule.kind == Rule.Kind.METHOD
+    return rule.kind.isApplicationCode()
         && (rule.retry != null
             || rule.hedge != null
             || !rule.fallback.isEmpty()

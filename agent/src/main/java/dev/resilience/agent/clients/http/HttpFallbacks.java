@@ -7,6 +7,7 @@ import dev.resilience.agent.spi.Verdict;
 import dev.resilience.rules.FallbackSettings;
 import dev.resilience.rules.RetrySettings;
 import dev.resilience.rules.Rule;
+import dev.resilience.rules.kind.Kinds;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
@@ -114,7 +115,7 @@ final class HttpFallbacks {
 
   /** So that a catch-all rule cannot report a payment as made. */
   static boolean isNamed(HttpOperation request, Rule rule) {
-    return rule.http.stream()
+    return rule.selector.patterns(Kinds.HTTP).stream()
         .anyMatch(pattern -> pattern.namesMethodAndHost() && request.line.matches(pattern));
   }
 

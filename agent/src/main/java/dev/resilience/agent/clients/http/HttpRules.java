@@ -3,8 +3,9 @@ package dev.resilience.agent.clients.http;
 import dev.resilience.agent.clients.ApiNames;
 import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.spi.ActiveRules;
-import dev.resilience.rules.HttpPattern;
 import dev.resilience.rules.Rule;
+import dev.resilience.rules.kind.HttpPattern;
+import dev.resilience.rules.kind.Kinds;
 import java.util.AbstractMap;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -37,8 +38,8 @@ final class HttpRules {
 
   HttpRules(ActiveRules rules) {
     int longest = 0;
-    for (ActiveRule active : rules.of(Rule.Kind.HTTP)) {
-      for (HttpPattern pattern : active.rule.http) {
+    for (ActiveRule active : rules.of(Kinds.HTTP)) {
+      for (HttpPattern pattern : active.rule.selector.patterns(Kinds.HTTP)) {
         longest = Math.max(longest, pattern.hostSuffix().length());
         Node node = byHostSuffix.child(pattern.hostSuffix()).child(pattern.port());
         for (String segment : pattern.pathPrefix()) {
@@ -83,7 +84,8 @@ final class HttpRules {
   }
 
   private static boolean isExcepted(RequestLine request, Rule rule) {
-    return !rule.except.http.isEmpty() && rule.except.http.stream().anyMatch(request::matches);
+    return !rule.selector.except(Kinds.HTTP).isEmpty()
+        && rule.selector.except(Kinds.HTTP).stream().anyMatch(request::matches);
   }
 
   private static void descend(

@@ -2,7 +2,7 @@ package dev.resilience.agent.clients.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.resilience.rules.HttpPattern;
+import dev.resilience.rules.kind.HttpPattern;
 import java.net.URI;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;

@@ -9,7 +9,7 @@ import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
-import dev.resilience.rules.Rule;
+import dev.resilience.rules.kind.Kinds;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -22,7 +22,7 @@ public final class Jdbc {
   public static List<Pointcut> pointcuts(ActiveRules rules) {
     boolean retries = false;
     boolean stops = rules.stopsMethods;
-    for (ActiveRule active : rules.of(Rule.Kind.JDBC)) {
+    for (ActiveRule active : rules.of(Kinds.JDBC)) {
       retries |= active.rule.retry != null;
       stops |= active.stopsCalls();
     }
@@ -34,7 +34,7 @@ public final class Jdbc {
     if (stops) {
       all.add(failover());
     }
-    if (rules.followsTransactions && !rules.of(Rule.Kind.METHOD).isEmpty()) {
+    if (rules.followsTransactions && !rules.of(Kinds.METHOD).isEmpty()) {
       all.add(Transactions.ofFrameworks());
       all.add(Transactions.ofBrokers());
     }
@@ -42,8 +42,8 @@ public final class Jdbc {
   }
 
   static boolean hasIdleTimeout(ActiveRules rules) {
-    for (int i = 0; i < rules.of(Rule.Kind.JDBC).size(); i++) {
-      if (rules.of(Rule.Kind.JDBC).get(i).rule.idleTimeout != null) {
+    for (int i = 0; i < rules.of(Kinds.JDBC).size(); i++) {
+      if (rules.of(Kinds.JDBC).get(i).rule.idleTimeout != null) {
         return true;
       }
     }

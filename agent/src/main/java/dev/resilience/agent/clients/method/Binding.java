@@ -8,6 +8,7 @@ import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;
+import dev.resilience.rules.kind.Kinds;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
@@ -69,14 +70,16 @@ final class Binding {
   }
 
   private static boolean anyNeedsArguments(ActiveRules rules, MethodShape method) {
-    for (ActiveRule active : rules.of(Rule.Kind.METHOD)) {
+    for (ActiveRule active : rules.of(Kinds.METHOD)) {
       Rule rule = active.rule;
       boolean needs =
           LastGood.settingsOf(rule) != null
               || !rule.failures.failedResults.isEmpty()
               || rule.inject != null
               || (rule.bulkhead != null && rule.bulkhead.threadPool != null);
-      if (needs && rule.method.stream().anyMatch(pattern -> pattern.matchesName(method.name))) {
+      if (needs
+          && rule.selector.patterns(Kinds.METHOD).stream()
+              .anyMatch(pattern -> pattern.matchesName(method.name))) {
         return true;
       }
     }

@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.method;
 
 import dev.resilience.agent.weave.MethodShape;
-import dev.resilience.rules.MethodPattern;
+import dev.resilience.rules.kind.MethodPattern;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;

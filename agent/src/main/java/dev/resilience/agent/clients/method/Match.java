@@ -3,7 +3,8 @@ package dev.resilience.agent.clients.method;
 import dev.resilience.agent.clients.method.MethodSelectors.Selector;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodShape;
-import dev.resilience.rules.MethodPattern;
+import dev.resilience.rules.kind.Kinds;
+import dev.resilience.rules.kind.MethodPattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,7 +49,7 @@ public final class Match {
   }
 
   private boolean isExcepted(ClassShape declaring, MethodShape method) {
-    for (MethodPattern pattern : selector.rule.rule.except.method) {
+    for (MethodPattern pattern : selector.rule.rule.selector.except(Kinds.METHOD)) {
       for (ClassShape type : receiver.hierarchy()) {
         if (pattern.matchesType(type.name) && fits(pattern, type, declaring, method)) {
           return true;

@@ -5,8 +5,8 @@ import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.agent.weave.Sieve;
-import dev.resilience.rules.MethodPattern;
-import dev.resilience.rules.Rule;
+import dev.resilience.rules.kind.Kinds;
+import dev.resilience.rules.kind.MethodPattern;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -21,8 +21,8 @@ final class MethodClues {
   private final List<MethodPattern> withWildcards = new ArrayList<>();
 
   MethodClues(ActiveRules rules) {
-    for (ActiveRule active : rules.of(Rule.Kind.METHOD)) {
-      for (MethodPattern pattern : active.rule.method) {
+    for (ActiveRule active : rules.of(Kinds.METHOD)) {
+      for (MethodPattern pattern : active.rule.selector.patterns(Kinds.METHOD)) {
         patterns.add(pattern);
         if (pattern.exactType() == null || !pattern.hasExactName()) {
           withWildcards.add(pattern);

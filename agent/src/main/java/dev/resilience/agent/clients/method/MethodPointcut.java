@@ -13,7 +13,7 @@ import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.agent.weave.Selection;
 import dev.resilience.agent.weave.Sieve;
 import dev.resilience.agent.weave.Site;
-import dev.resilience.rules.Rule;
+import dev.resilience.rules.kind.Kinds;
 import java.lang.reflect.Modifier;
 import java.util.List;
 import java.util.Set;
@@ -37,9 +37,12 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
   @Override
   public String key() {
     StringBuilder key = new StringBuilder("method");
-    for (ActiveRule active : rules.of(Rule.Kind.METHOD)) {
-      key.append(' ').append(active.rule.name).append(active.rule.per).append(active.rule.method);
-      key.append(active.rule.except.method).append(active.rule.rejectBuffered);
+    for (ActiveRule active : rules.of(Kinds.METHOD)) {
+      key.append(' ')
+          .append(active.rule.name)
+          .append(active.rule.per)
+          .append(active.rule.selector.patterns(Kinds.METHOD));
+      key.append(active.rule.selector.except(Kinds.METHOD)).append(active.rule.rejectBuffered);
     }
     return key.toString();
   }

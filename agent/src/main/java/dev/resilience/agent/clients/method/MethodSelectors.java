@@ -5,8 +5,8 @@ import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodNames;
 import dev.resilience.agent.weave.MethodShape;
-import dev.resilience.rules.MethodPattern;
-import dev.resilience.rules.Rule;
+import dev.resilience.rules.kind.Kinds;
+import dev.resilience.rules.kind.MethodPattern;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -51,8 +51,8 @@ public final class MethodSelectors {
   final MethodNames names = new MethodNames();
 
   private MethodSelectors(ActiveRules rules) {
-    for (ActiveRule rule : rules.of(Rule.Kind.METHOD)) {
-      for (MethodPattern pattern : rule.rule.method) {
+    for (ActiveRule rule : rules.of(Kinds.METHOD)) {
+      for (MethodPattern pattern : rule.rule.selector.patterns(Kinds.METHOD)) {
         String type = pattern.exactType();
         if (type == null) {
           withWildcards.add(new Selector(rule, pattern));

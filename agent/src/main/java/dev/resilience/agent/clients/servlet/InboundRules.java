@@ -3,8 +3,8 @@ package dev.resilience.agent.clients.servlet;
 import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.spi.Route;
-import dev.resilience.rules.InboundPattern;
-import dev.resilience.rules.Rule;
+import dev.resilience.rules.kind.InboundPattern;
+import dev.resilience.rules.kind.Kinds;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -28,8 +28,8 @@ final class InboundRules {
   private final Node root = new Node();
 
   InboundRules(ActiveRules rules) {
-    for (ActiveRule active : rules.of(Rule.Kind.INBOUND)) {
-      for (InboundPattern pattern : active.rule.inbound) {
+    for (ActiveRule active : rules.of(Kinds.INBOUND)) {
+      for (InboundPattern pattern : active.rule.selector.patterns(Kinds.INBOUND)) {
         Node node = root;
         for (String segment : pattern.pathPrefix()) {
           node = node.children.computeIfAbsent(segment, absent -> new Node());
@@ -46,8 +46,8 @@ final class InboundRules {
     int at = 1;
     for (Node node = root; node != null; ) {
       for (ActiveRule active : node.rules) {
-        if (firstMatch(active.rule.inbound, method, path) != null
-            && firstMatch(active.rule.except.inbound, method, path) == null) {
+        if (firstMatch(active.rule.selector.patterns(Kinds.INBOUND), method, path) != null
+            && firstMatch(active.rule.selector.except(Kinds.INBOUND), method, path) == null) {
           found.put(active.position, active);
         }
       }
@@ -58,7 +58,8 @@ final class InboundRules {
     }
     return Route.of(
         new ArrayList<>(found.values()),
-        active -> String.valueOf(firstMatch(active.rule.inbound, method, path)),
+        active ->
+            String.valueOf(firstMatch(active.rule.selector.patterns(Kinds.INBOUND), method, path)),
         headers,
         null);
   }

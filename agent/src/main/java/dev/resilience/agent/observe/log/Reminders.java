@@ -6,6 +6,7 @@ import dev.resilience.agent.runtime.Event;
 import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.rules.LogSettings.Level;
 import dev.resilience.rules.Rule;
+import dev.resilience.rules.kind.Kinds;
 
 /** Warns of what is easily forgotten: a drill that is still on, and a rule that found no class. */
 public final class Reminders {
@@ -49,7 +50,7 @@ public final class Reminders {
   }
 
   public void warnOfUnmatchedRules() {
-    for (ActiveRule active : rulebook.current().of(Rule.Kind.METHOD)) {
+    for (ActiveRule active : rulebook.current().of(Kinds.METHOD)) {
       if (!active.isWoven() && active.rule.mode != Rule.Mode.OFF) {
         rulebook.environment.events.emitOnce(
             Event.of(
@@ -57,7 +58,7 @@ public final class Reminders {
                 "no-effect",
                 active.rule,
                 "has had no effect so far: no class that has loaded has a method that matches "
-                    + active.rule.method));
+                    + active.rule.selector.patterns(Kinds.METHOD)));
       }
     }
   }

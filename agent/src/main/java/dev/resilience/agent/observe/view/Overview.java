@@ -97,7 +97,7 @@ public final class Overview {
     Json json =
         new Json()
             .add("name", rule.name)
-            .add("kind", Counts.word(rule.kind))
+            .add("kind", rule.kind.key)
             .add("mode", Counts.word(rule.mode))
             .add("injecting", rule.injectsFaults())
             .add("matched", active.guards().stream().anyMatch(Overview::hasSeenACall));
@@ -105,7 +105,7 @@ public final class Overview {
     if (queue != null) {
       json.add("queued", queue.waiting).add("setAside", queue.setAside);
     }
-    return rule.kind == Rule.Kind.METHOD ? json.add("woven", active.isWoven()) : json;
+    return rule.kind.isApplicationCode() ? json.add("woven", active.isWoven()) : json;
   }
 
   private static boolean hasSeenACall(Guard guard) {

@@ -70,7 +70,7 @@ final class Row {
         new Json()
             .add("rule", guard.name)
             .add("target", guard.target)
-            .add("kind", Counts.word(plan.rule.kind))
+            .add("kind", plan.rule.kind.key)
             .add("mode", Counts.word(plan.rule.mode))
             .add("condition", Counts.word(condition))
             .add("state", standing.name())

@@ -7,7 +7,7 @@ import dev.resilience.agent.guard.Rulebook;
 import dev.resilience.agent.runtime.Clock;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.ActiveRule;
-import dev.resilience.rules.Rule;
+import dev.resilience.rules.kind.Kinds;
 import dev.resilience.rules.read.RulesReader;
 import java.util.List;
 import java.util.Random;
@@ -41,8 +41,8 @@ class HttpRulesTest {
       String path = any("", "/", "/p", "/p/", "/p/q", "/px/q", "/p//q", "/z/y/q", "//p");
       RequestLine request = new RequestLine("GET", "http", host, 80 + random.nextInt(3), path);
       List<ActiveRule> expected =
-          rulebook.current().of(Rule.Kind.HTTP).stream()
-              .filter(active -> request.matches(active.rule.http.get(0)))
+          rulebook.current().of(Kinds.HTTP).stream()
+              .filter(active -> request.matches(active.rule.selector.patterns(Kinds.HTTP).get(0)))
               .toList();
       assertThat(index.matching(request, new ApiNames(List.of())))
           .as(host + path)

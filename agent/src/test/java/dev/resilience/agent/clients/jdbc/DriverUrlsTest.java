@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.mysql.cj.conf.ConnectionUrl;
-import dev.resilience.rules.JdbcUrl;
+import dev.resilience.rules.kind.JdbcUrl;
 import java.sql.SQLException;
 import java.util.Properties;
 import java.util.stream.IntStream;

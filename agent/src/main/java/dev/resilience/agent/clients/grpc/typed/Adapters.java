@@ -6,8 +6,8 @@ import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
-import dev.resilience.rules.GrpcPattern;
-import dev.resilience.rules.Rule;
+import dev.resilience.rules.kind.AddressPattern;
+import dev.resilience.rules.kind.Kinds;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.MethodDescriptor;
@@ -19,7 +19,6 @@ import java.util.function.Predicate;
 
 /** Puts a call of its own in place of each that a rule may match. */
 public final class Adapters implements Adapter.Factory {
-  private static final int DEFAULT_PORT = 443;
 
   @Override
   @SuppressWarnings("unchecked") // Messages are only passed along.
@@ -55,18 +54,17 @@ public final class Adapters implements Adapter.Factory {
             && !port.isEmpty()
             && port.length() <= 5
             && port.chars().allMatch(c -> c >= '0' && c <= '9');
-    return hasPort ? address : address + ":" + DEFAULT_PORT;
+    return hasPort ? address : address + ":" + Kinds.GRPC.defaultPort;
   }
 
   private static List<ActiveRule> matching(ActiveRules rules, String target, String method) {
     int colon = target.lastIndexOf(':');
     String host = target.substring(0, colon);
     int port = Integer.parseInt(target.substring(colon + 1));
-    Predicate<GrpcPattern> selects = pattern -> pattern.matches(host, port, method);
+    Predicate<AddressPattern> selects = pattern -> pattern.matches(host, port, method);
     List<ActiveRule> found = new ArrayList<>(2);
-    for (ActiveRule active : rules.of(Rule.Kind.GRPC)) {
-      if (active.rule.grpc.stream().anyMatch(selects)
-          && active.rule.except.grpc.stream().noneMatch(selects)) {
+    for (ActiveRule active : rules.of(Kinds.GRPC)) {
+      if (active.rule.selector.matches(Kinds.GRPC, selects)) {
         found.add(active);
       }
     }

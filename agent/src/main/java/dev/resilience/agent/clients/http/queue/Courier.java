@@ -7,6 +7,7 @@ import dev.resilience.agent.spi.LimitsView;
 import dev.resilience.agent.spi.RulebookView;
 import dev.resilience.rules.LogSettings.Level;
 import dev.resilience.rules.Rule;
+import dev.resilience.rules.kind.Kinds;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.Collections;
@@ -290,7 +291,7 @@ final class Courier implements Runnable {
 
   private boolean hasSettled(StoredRequest request) {
     return environment.now() > (request.isSecure() ? SETTLE_TLS_NANOS : SETTLE_NANOS)
-        || rulebook.current().of(Rule.Kind.HTTP).stream().anyMatch(active -> active.hasGuards());
+        || rulebook.current().of(Kinds.HTTP).stream().anyMatch(active -> active.hasGuards());
   }
 
   private List<QueueRule> rules() {

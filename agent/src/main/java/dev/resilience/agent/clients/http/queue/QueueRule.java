@@ -7,9 +7,10 @@ import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.spi.LimitsView;
 import dev.resilience.rules.FallbackSettings;
-import dev.resilience.rules.HttpPattern;
 import dev.resilience.rules.LogSettings.Level;
 import dev.resilience.rules.Rule;
+import dev.resilience.rules.kind.HttpPattern;
+import dev.resilience.rules.kind.Kinds;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -34,7 +35,7 @@ final class QueueRule {
   /** By directory, each list in the order of the file. */
   static Map<Path, List<QueueRule>> byDirectory(ActiveRules rules) {
     Map<Path, List<QueueRule>> found = new LinkedHashMap<>();
-    for (ActiveRule active : rules.of(Rule.Kind.HTTP)) {
+    for (ActiveRule active : rules.of(Kinds.HTTP)) {
       for (FallbackSettings fallback : active.rule.fallback) {
         if (fallback instanceof FallbackSettings.Queue) {
           FallbackSettings.Queue queue = (FallbackSettings.Queue) fallback;
@@ -56,7 +57,8 @@ final class QueueRule {
     return candidates.stream()
         .filter(
             candidate ->
-                candidate.rule.http.stream().anyMatch(pattern -> namesHost(pattern, request)))
+                candidate.rule.selector.patterns(Kinds.HTTP).stream()
+                    .anyMatch(pattern -> namesHost(pattern, request)))
         .min(
             Comparator.comparingInt(
                 candidate ->
@@ -68,7 +70,7 @@ final class QueueRule {
 
   /** Not unless it enforces, nor where a rule above it has shut the target off. */
   boolean mayDeliver(StoredRequest request, ActiveRules rules) {
-    for (ActiveRule above : rules.of(Rule.Kind.HTTP)) {
+    for (ActiveRule above : rules.of(Kinds.HTTP)) {
       Rule first = above.rule;
       if (first.name.equals(rule.name)) {
         break;
@@ -126,7 +128,8 @@ final class QueueRule {
   }
 
   private static boolean matches(Rule rule, StoredRequest request) {
-    return rule.http.stream().anyMatch(pattern -> matches(pattern, request));
+    return rule.selector.patterns(Kinds.HTTP).stream()
+        .anyMatch(pattern -> matches(pattern, request));
   }
 
   private static boolean matches(HttpPattern pattern, StoredRequest request) {

@@ -7,9 +7,9 @@ import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.spi.Routes;
 import dev.resilience.agent.weave.WeakIdentityMap;
-import dev.resilience.rules.JdbcPattern;
-import dev.resilience.rules.JdbcUrl;
-import dev.resilience.rules.Rule;
+import dev.resilience.rules.kind.JdbcPattern;
+import dev.resilience.rules.kind.JdbcUrl;
+import dev.resilience.rules.kind.Kinds;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -105,10 +105,10 @@ public final class Database {
     private Routes match(Database database, ApiNames api) {
       List<ActiveRule> matching = new ArrayList<>();
       JdbcUrl url = database.url;
-      for (ActiveRule active : rules.of(Rule.Kind.JDBC)) {
+      for (ActiveRule active : rules.of(Kinds.JDBC)) {
         if (api.areCoveredBy(active.rule)
-            && isAmong(active.rule.jdbc, url)
-            && !isExcepted(active.rule.except.jdbc, url)) {
+            && isAmong(active.rule.selector.patterns(Kinds.JDBC), url)
+            && !isExcepted(active.rule.selector.except(Kinds.JDBC), url)) {
           matching.add(active);
         }
       }
