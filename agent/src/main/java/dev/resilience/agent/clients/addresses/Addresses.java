@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.addresses;
 
 import dev.resilience.agent.clients.Fields;
 import dev.resilience.agent.clients.Returning;
+import dev.resilience.agent.protocols.addresses.HungAddresses;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.NamedMethods;

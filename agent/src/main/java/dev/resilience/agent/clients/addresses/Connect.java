@@ -1,5 +1,7 @@
 package dev.resilience.agent.clients.addresses;
 
+import dev.resilience.agent.protocols.addresses.HungAddresses;
+import dev.resilience.agent.protocols.addresses.TriesEachAddress;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.ConnectStoppedException;

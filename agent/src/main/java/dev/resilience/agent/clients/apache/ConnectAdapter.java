@@ -1,8 +1,8 @@
 package dev.resilience.agent.clients.apache;
 
 import dev.resilience.agent.clients.Fields;
-import dev.resilience.agent.clients.addresses.HungAddresses;
 import dev.resilience.agent.clients.http.ResendingRequest;
+import dev.resilience.agent.protocols.addresses.HungAddresses;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.Adapter;

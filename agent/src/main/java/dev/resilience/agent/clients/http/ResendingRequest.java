@@ -1,8 +1,8 @@
 package dev.resilience.agent.clients.http;
 
 import dev.resilience.agent.clients.IoFailures;
-import dev.resilience.agent.clients.addresses.HungAddresses;
-import dev.resilience.agent.clients.addresses.TriesEachAddress;
+import dev.resilience.agent.protocols.addresses.HungAddresses;
+import dev.resilience.agent.protocols.addresses.TriesEachAddress;
 import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.CallStack;

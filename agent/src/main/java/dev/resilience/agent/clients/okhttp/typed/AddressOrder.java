@@ -2,8 +2,8 @@ package dev.resilience.agent.clients.okhttp.typed;
 
 import dev.resilience.agent.clients.Fields;
 import dev.resilience.agent.clients.PrivateField;
-import dev.resilience.agent.clients.addresses.HungAddresses;
 import dev.resilience.agent.clients.http.ResendingRequest;
+import dev.resilience.agent.protocols.addresses.HungAddresses;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

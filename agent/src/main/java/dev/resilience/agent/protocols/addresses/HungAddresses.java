@@ -1,4 +1,4 @@
-package dev.resilience.agent.clients.addresses;
+package dev.resilience.agent.protocols.addresses;
 
 import dev.resilience.agent.runtime.HeapBudget;
 import java.net.InetAddress;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class HungAddresses {
   /** A connect that takes this long counts as hung, unless it succeeds in the end. */
-  static final long PATIENCE_NANOS = 200_000_000;
+  public static final long PATIENCE_NANOS = 200_000_000;
 
   private static final long MEMORY_NANOS = 60_000_000_000L;
   private static final int MAX_ADDRESSES = HeapBudget.SMALL_CACHE.count(512, 1024);
@@ -50,7 +50,7 @@ public final class HungAddresses {
     }
   }
 
-  static void answered(@Nullable Object peer) {
+  public static void answered(@Nullable Object peer) {
     InetAddress address = addressOf(peer);
     if (address != null) {
       forget(address);
@@ -58,7 +58,7 @@ public final class HungAddresses {
   }
 
   /** A stand-in that refuses connections is no better, so the usual address gets its place back. */
-  static void refused(@Nullable Object peer) {
+  public static void refused(@Nullable Object peer) {
     InetAddress address = addressOf(peer);
     InetAddress usual = address == null ? null : STANDS_IN_FOR.get(address);
     if (usual != null) {
@@ -105,7 +105,7 @@ public final class HungAddresses {
    * The same for a caller that may use the first address alone. The first keeps its family, since a
    * name often has an IPv6 address that the machine has no route to.
    */
-  static InetAddress[] bestFirst(InetAddress[] addresses) {
+  public static InetAddress[] bestFirst(InetAddress[] addresses) {
     if (addresses.length < 2) {
       return addresses;
     }
@@ -136,7 +136,7 @@ public final class HungAddresses {
     return ordered;
   }
 
-  static @Nullable InetAddress addressOf(@Nullable Object peer) {
+  public static @Nullable InetAddress addressOf(@Nullable Object peer) {
     if (peer instanceof InetSocketAddress) {
       return ((InetSocketAddress) peer).getAddress();
     }

@@ -1,4 +1,4 @@
-package dev.resilience.agent.clients.addresses;
+package dev.resilience.agent.protocols.addresses;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
