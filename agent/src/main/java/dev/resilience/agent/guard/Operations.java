@@ -7,6 +7,7 @@ import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.FallbackAnswers;
 import dev.resilience.agent.spi.Operation;
 import dev.resilience.agent.spi.RemoteCall;
+import dev.resilience.agent.spi.Repeatable;
 import dev.resilience.agent.spi.Stoppable;
 import dev.resilience.agent.spi.TimedOut;
 import dev.resilience.rules.FallbackSettings;
@@ -41,6 +42,12 @@ public final class Operations {
 
   public static FallbackAnswers answers(Operation operation) {
     return operation instanceof FallbackAnswers ? (FallbackAnswers) operation : PLAIN;
+  }
+
+  /** Whether an async call changes nothing, so that the timeout of an outer call may cancel it. */
+  public static boolean onlyReads(Operation operation, @Nullable Object[] arguments) {
+    return !(operation instanceof ApplicationCode)
+        && operation.repeatableAtOnce(arguments) == Repeatable.SAFE;
   }
 
   /** Whether an outcome that may be an artefact of being stopped gives way to a timeout. */

@@ -23,6 +23,11 @@ public interface ApplicationCode {
     return false;
   }
 
+  /** Whether a pool's thread waits for a lock of the current thread, which waits for it in turn. */
+  default boolean waitsForCaller(CallView call, Thread pooled) {
+    return false;
+  }
+
   /** Is told that an attempt has changed data in a transaction that its caller was to end. */
   default void wroteInCallersTransaction() {}
 }

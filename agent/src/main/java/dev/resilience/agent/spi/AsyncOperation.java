@@ -25,6 +25,11 @@ public interface AsyncOperation {
     return true;
   }
 
+  /** Whether the caller gets what the body returned on its thread, in place of {@link #promise}. */
+  default boolean handsOver(CallView call, Object returned) {
+    return false;
+  }
+
   /** Whether this object copes with attempts that overlap, as those of a hedge do. */
   default boolean runsSideBySide() {
     return false;

@@ -46,9 +46,7 @@ public interface CallStack {
   /** Whether that time has come, so that the work may begin nothing more. */
   boolean isLate();
 
-  /**
-   * Has unguarded async work cancelled if the calls that the thread is in time out before it ends.
-   */
+  /** Has an unguarded async read cancelled if a timeout finds no other way to wake this thread. */
   void cancelOnTimeout(CompletionStage<?> end, Runnable cancel);
 
   /**
@@ -56,6 +54,9 @@ public interface CallStack {
    * thread's calls are neither rejected nor counted. They keep their timeouts.
    */
   ResilienceCall beginExemption();
+
+  /** Whether the thread is inside a method that gives something back. */
+  boolean isExempt();
 
   /** Notes that the thread holds one more lock, pooled connection or transaction. */
   Hold hold();

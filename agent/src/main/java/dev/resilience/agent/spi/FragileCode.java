@@ -21,8 +21,15 @@ public final class FragileCode {
 
   public final Harm harm;
   private final String classPrefix;
+  private final String methodPrefix;
 
   public FragileCode(String name, String classPrefix, Harm harm) {
+    this(name, classPrefix, "", harm);
+  }
+
+  /** Describes code of which only the methods with this prefix are fragile. */
+  public FragileCode(String name, String classPrefix, String methodPrefix, Harm harm) {
+    this.methodPrefix = methodPrefix;
     this.name = name;
     this.classPrefix = classPrefix;
     this.harm = harm;
@@ -36,7 +43,8 @@ public final class FragileCode {
   /** The library that a frame belongs to, also where it has been moved under another package. */
   public static @Nullable FragileCode at(StackTraceElement frame) {
     for (FragileCode library : declared) {
-      if (frame.getClassName().contains(library.classPrefix)) {
+      if (frame.getClassName().contains(library.classPrefix)
+          && frame.getMethodName().startsWith(library.methodPrefix)) {
         return library;
       }
     }

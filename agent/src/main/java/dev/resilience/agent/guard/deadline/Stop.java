@@ -18,7 +18,7 @@ public final class Stop {
     /** Is told just before the work is disturbed, so that its thread cannot see that first. */
     void beforeDisturbing(long now);
 
-    /** Cancels the async calls that the work began, and returns whether there were any. */
+    /** Cancels the async reads that the work began, and returns whether there were any. */
     boolean cancelStartedCalls(long now);
 
     /** Whether the rules let its thread be interrupted. */
@@ -80,10 +80,13 @@ public final class Stop {
     }
     boolean interrupts =
         work.stoppedBy().interrupts && target.allowsInterrupt(now) && position.isInterruptible();
-    boolean woken = position.awaitsAnotherThread() && target.cancelStartedCalls(now);
+    boolean woken;
     if (interrupts) {
       target.beforeDisturbing(now);
-      woken |= Interrupts.send(thread, this);
+      woken = Interrupts.send(thread, this);
+    } else {
+      // This is the last resort, since the thread may be waiting for something else.
+      woken = position.awaitsAnotherThread() && target.cancelStartedCalls(now);
     }
     disturbed |= woken;
     return woken ? now + RESPITE_NANOS : nextLook(now);

@@ -16,6 +16,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt of an async call. Its completion and its deadline race; the first settles it. */
@@ -102,6 +103,19 @@ final class AsyncAttempt implements Watch.Watched {
       settled.accept(this, outcome);
     }
     return first;
+  }
+
+  /** Applies a caller's own completion to the future that the body returned. */
+  @SuppressWarnings("unchecked") // The caller completes it with the type that the method declares.
+  void complete(Consumer<CompletableFuture<@Nullable Object>> completion) {
+    Object future = returned;
+    try {
+      if (future instanceof CompletableFuture) {
+        completion.accept((CompletableFuture<@Nullable Object>) future);
+      }
+    } catch (UnsupportedOperationException minimalStage) {
+      // Such a stage gives its callers a copy to complete, so it never learns of this.
+    }
   }
 
   /** Stops the attempt because its caller cancelled it or it ran out of time. */

@@ -93,7 +93,7 @@ final class AsyncCall implements Started {
 
   /** Runs the first attempt in place if it is let in at once. */
   ResilienceCall enter(FrameStack stack) {
-    if (stack.top != null) {
+    if (stack.top != null && Operations.onlyReads(operation, call.arguments())) {
       stack.top.adopt(this);
     }
     // Not where the caller is free to change its request once the method has returned.
@@ -117,7 +117,7 @@ final class AsyncCall implements Started {
 
   /** The same for {@link StartsAttempts}. */
   void start(FrameStack stack) {
-    if (stack.top != null) {
+    if (stack.top != null && Operations.onlyReads(operation, call.arguments())) {
       stack.top.adopt(this);
     }
     ((StartsAttempts) operation).follow(promise);
@@ -327,7 +327,7 @@ final class AsyncCall implements Started {
   }
 
   private void deliver() {
-    if (promise.isDone()) {
+    if (promise.isDone() && !promise.wasGiven(call.result())) {
       call.discardResult();
     }
     CompletableFuture<?> delivery = promise.isDone() ? null : operation.deliver(call);
@@ -348,9 +348,8 @@ final class AsyncCall implements Started {
   private void complete() {
     Throwable thrown = call.thrown();
     if (thrown != null) {
-      promise.completeExceptionally(
-          thrown == lastCause && lastFailure != null ? lastFailure : thrown);
-    } else if (!promise.complete(call.result())) {
+      promise.fail(thrown == lastCause && lastFailure != null ? lastFailure : thrown);
+    } else if (!promise.answer(call.result()) && !promise.wasGiven(call.result())) {
       call.discardResult();
     }
   }
@@ -378,6 +377,16 @@ final class AsyncCall implements Started {
     mayInterrupt = interrupt;
     cancelled = true;
     reachWork(false, interrupt);
+  }
+
+  /** The caller has completed its future by hand, which the method's own future has to learn. */
+  void completeOwnFuture(Consumer<CompletableFuture<@Nullable Object>> completion) {
+    AsyncAttempt running = attempt;
+    if (running != null
+        && operation instanceof ApplicationCode
+        && !(operation instanceof StartsAttempts)) {
+      running.complete(completion);
+    }
   }
 
   @Override
@@ -455,7 +464,8 @@ final class AsyncCall implements Started {
       // A method that threw or returned null does so still, unless a policy had more to say.
       boolean unchanged =
           result == null && promise.isDone() && !call.isReplaced() && call.attempts() == 1;
-      return unchanged ? KEEP : Operations.async(operation).promise(promise);
+      boolean handsOver = result != null && Operations.async(operation).handsOver(call, result);
+      return unchanged || handsOver ? KEEP : Operations.async(operation).promise(promise);
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.resilience.agent.guard.drive;
 
 import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.Operations;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.Admission;
@@ -103,7 +104,7 @@ public final class Drivers implements Calls {
       return outer != null
               && outer.deadline != Environment.NEVER
               && (route.isEmpty() || isOverdue(stack))
-              && !(operation instanceof ApplicationCode)
+              && Operations.onlyReads(operation, arguments)
           ? Adopted.atExit(outer, operation)
           : null;
     }
@@ -138,7 +139,7 @@ public final class Drivers implements Calls {
         top != null
                 && top.deadline != Environment.NEVER
                 && (route.guard == null || isOverdue(stack))
-                && !(operation instanceof ApplicationCode)
+                && Operations.onlyReads(operation, arguments)
             ? top
             : null;
     if (timed == null && ahead.shadows.isEmpty()) {

@@ -132,8 +132,8 @@ final class FrameStack implements CallStack {
     return holds.get() > 0;
   }
 
-  /** Whether the thread is inside a method that gives something back. */
-  boolean isExempt() {
+  @Override
+  public boolean isExempt() {
     while (exemption != null && exemption.left) {
       exemption = exemption.outer;
     }

@@ -2,6 +2,7 @@ package dev.resilience.agent.guard.drive;
 
 import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.guard.Expiry;
+import dev.resilience.agent.guard.Operations;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.Operation;
 import dev.resilience.agent.spi.PatientCaller;
@@ -19,6 +20,9 @@ final class PooledAttempt implements Runnable {
   /** Lets work that could be stopped end first, so that it can be retried. */
   private static final long STOP_NANOS = 50_000_000;
 
+  /** How often the caller looks whether the work waits for one of the caller's own locks. */
+  private static final long LOCK_CHECK_NANOS = 250_000_000;
+
   /** Describes the call to inner ones. The caller's own is reused once it has walked away. */
   private final Call copy;
 
@@ -31,6 +35,9 @@ final class PooledAttempt implements Runnable {
   private final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
 
   private final CompletableFuture<@Nullable Void> ended = new CompletableFuture<>();
+
+  private volatile @Nullable Thread worker;
+  private boolean deadlocked;
 
   private PooledAttempt(Call call, AttemptRecord record) {
     this.copy = call.snapshot();
@@ -59,6 +66,10 @@ final class PooledAttempt implements Runnable {
       return attempt.outcome.join();
     }
     Future<?> unused = attempt.ended.thenRun(call.handOverPermit());
+    if (attempt.deadlocked && !interrupted) {
+      String message = call.guard().says("left the call: it waits for a lock of its caller's");
+      return new Outcome(null, call.operation().timeout(message, null), Expiry.IN_TIME, true);
+    }
     return interrupted
         ? null
         : new Outcome(
@@ -68,12 +79,17 @@ final class PooledAttempt implements Runnable {
   /** The time is asked for again after each wait, since progress or a pause may have moved it. */
   private boolean endsBy(LongSupplier time) throws InterruptedException {
     Environment environment = copy.guard().environment;
-    for (long now = environment.now(); now < time.getAsLong(); now = environment.now()) {
+    for (long now = environment.now();
+        now < time.getAsLong() && !deadlocked;
+        now = environment.now()) {
       try {
-        outcome.get(time.getAsLong() - now, TimeUnit.NANOSECONDS);
+        outcome.get(Math.min(LOCK_CHECK_NANOS, time.getAsLong() - now), TimeUnit.NANOSECONDS);
         return true;
       } catch (TimeoutException | ExecutionException notYet) {
         // The loop decides whether the time is really up.
+        Thread pooled = worker;
+        deadlocked =
+            pooled != null && Operations.code(copy.operation()).waitsForCaller(copy, pooled);
       }
     }
     return outcome.isDone();
@@ -82,6 +98,7 @@ final class PooledAttempt implements Runnable {
   @Override
   public void run() {
     Operation operation = copy.operation();
+    worker = Thread.currentThread();
     PatientCaller.replace(message);
     try {
       if (!outcome.isDone()) {
