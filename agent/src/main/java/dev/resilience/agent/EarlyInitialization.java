@@ -1,10 +1,10 @@
 package dev.resilience.agent;
 
 import dev.resilience.agent.boot.AgentJar;
+import dev.resilience.agent.clients.Clients;
 import dev.resilience.agent.runtime.HeapBudget;
-import dev.resilience.rules.Rule;
+import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.rules.RulesFile;
-import dev.resilience.rules.kind.Kinds;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
@@ -33,8 +33,8 @@ final class EarlyInitialization {
   private final Set<String> done = new HashSet<>();
 
   /** Initializes what these rules need. Returns false if the heap is too full for that now. */
-  boolean tryFor(RulesFile rules) {
-    Set<String> folders = foldersFor(rules);
+  boolean tryFor(RulesFile rules, ActiveRules active) {
+    Set<String> folders = foldersFor(rules, active);
     folders.removeAll(done);
     if (folders.isEmpty()) {
       return true;
@@ -55,10 +55,10 @@ final class EarlyInitialization {
     return true;
   }
 
-  private static Set<String> foldersFor(RulesFile rules) {
+  private static Set<String> foldersFor(RulesFile rules, ActiveRules active) {
     Set<String> folders = new HashSet<>();
     Collections.addAll(folders, "rules/read/", "agent/source/", "agent/observe/log/");
-    for (Rule rule : rules.rules) {
+    if (!rules.rules.isEmpty()) {
       Collections.addAll(
           folders,
           "agent/guard/",
@@ -66,15 +66,10 @@ final class EarlyInitialization {
           "agent/spi/",
           "agent/policy/",
           "agent/weave/",
-          "agent/control/",
-          "agent/clients/blocking/");
-      if (rule.kind == Kinds.METHOD) {
-        folders.add("agent/clients/method/");
-      } else if (rule.kind == Kinds.JDBC) {
-        folders.add("agent/clients/jdbc/");
-      } else if (rule.kind == Kinds.HTTP) {
-        Collections.addAll(folders, "agent/clients/http/", "agent/outbound/");
-      }
+          "agent/control/");
+    }
+    for (String folder : Clients.foldersToInitialize(active)) {
+      folders.add("agent/" + folder + "/");
     }
     if (rules.admin != null) {
       Collections.addAll(folders, "agent/observe/admin/", "agent/observe/view/");

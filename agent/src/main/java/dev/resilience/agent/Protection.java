@@ -284,7 +284,7 @@ final class Protection {
       if (initialization == null) {
         initialization = new EarlyInitialization();
       }
-      initializedFor = initialization.tryFor(rules) ? rules : null;
+      initializedFor = initialization.tryFor(rules, rulebook.current()) ? rules : null;
     }
   }
 

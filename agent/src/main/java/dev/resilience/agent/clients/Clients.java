@@ -8,78 +8,80 @@ import dev.resilience.agent.clients.grpc.Grpc;
 import dev.resilience.agent.clients.interrupts.InterruptPoints;
 import dev.resilience.agent.clients.jdbc.Jdbc;
 import dev.resilience.agent.clients.jdkhttp.JdkHttp;
-import dev.resilience.agent.clients.method.MethodPointcut;
-import dev.resilience.agent.clients.method.ObjectPools;
+import dev.resilience.agent.clients.method.MethodClient;
 import dev.resilience.agent.clients.okhttp.OkHttp;
 import dev.resilience.agent.clients.periodic.PeriodicTasks;
 import dev.resilience.agent.clients.servlet.Servlets;
+import dev.resilience.agent.clients.transactions.Transactions;
 import dev.resilience.agent.clients.urlconnection.UrlConnections;
 import dev.resilience.agent.clients.webclient.WebClients;
 import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.Pointcut;
-import dev.resilience.rules.kind.Kinds;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** The list of supported clients. Only what the rules need is woven. */
+/** The list of supported clients. Only those that the rules need are woven. */
 public final class Clients {
-  /** Whether the last list left out JDBC, which it would need if there were message consumers. */
-  private static volatile boolean awaitsConsumers;
+  /** Where two of them weave one method, the advice of the earlier one is the outer. */
+  private static final Client[] ALL = {
+    new MethodClient(),
+    new PeriodicTasks(),
+    new Apache(),
+    new JdkHttp(),
+    new OkHttp(),
+    new UrlConnections(),
+    new WebClients(),
+    new Addresses(),
+    new Grpc(),
+    new RenamedClients(),
+    new Jdbc(),
+    new Transactions(),
+    new Servlets(),
+    new Consumers(),
+    new Blocking(),
+    new InterruptPoints(),
+  };
+
+  /** The rules that pointcuts were last made for, and the clients that they needed then. */
+  private static @Nullable ActiveRules wovenFor;
+
+  private static List<Client> woven = Collections.emptyList();
 
   private Clients() {}
 
-  /** Whether {@link #pointcuts} would now give more for the same rules. */
-  public static boolean areOutdated() {
-    return awaitsConsumers && Consumers.arePresent();
-  }
-
-  public static List<Pointcut> pointcuts(ActiveRules rules, Events events) {
+  public static synchronized List<Pointcut> pointcuts(ActiveRules rules, Events events) {
+    wovenFor = rules;
+    woven = neededBy(rules);
     List<Pointcut> all = new ArrayList<>();
-    if (!rules.of(Kinds.METHOD).isEmpty()) {
-      all.add(new MethodPointcut(rules, events));
-      all.add(ObjectPools.pointcut());
-    }
-    if (!rules.all.isEmpty()) {
-      all.add(PeriodicTasks.pointcut());
-    }
-    // A method that times out is best stopped by the client that it is blocked in.
-    if (!rules.of(Kinds.HTTP).isEmpty() || rules.stopsMethods) {
-      all.add(Apache.pointcut());
-      all.add(JdkHttp.pointcut());
-      all.add(OkHttp.pointcut());
-      all.add(UrlConnections.pointcut());
-      all.add(WebClients.pointcut());
-    }
-    if (rules.stopsCalls) {
-      all.add(Addresses.pointcut());
-    }
-    if (!rules.of(Kinds.GRPC).isEmpty()) {
-      all.add(Grpc.pointcut());
-    }
-    if (!rules.of(Kinds.HTTP).isEmpty()) {
-      all.add(new RenamedClients(events));
-    }
-    boolean needsJdbc =
-        !rules.of(Kinds.JDBC).isEmpty()
-            || rules.stopsMethods
-            || rules.followsTransactionsWithoutConsumers
-            || (rules.followsTransactions && Consumers.arePresent());
-    awaitsConsumers = !needsJdbc && rules.followsTransactions;
-    if (needsJdbc) {
-      all.addAll(Jdbc.pointcuts(rules));
-    }
-    if (!rules.of(Kinds.INBOUND).isEmpty()) {
-      all.add(Servlets.pointcut());
-    }
-    if (rules.all.size() > rules.of(Kinds.INBOUND).size()) {
-      all.add(new Consumers());
-    }
-    // A breaker may stop an HTTP probe early, even where the rule has no timeout.
-    if (rules.stopsCalls || !rules.of(Kinds.HTTP).isEmpty()) {
-      all.add(Blocking.pointcut());
-      all.add(InterruptPoints.pointcut());
+    for (Client client : woven) {
+      all.addAll(client.pointcuts(rules, events));
     }
     return all;
+  }
+
+  /** Whether the same rules now need other clients, since the application has loaded a library. */
+  public static synchronized boolean areOutdated() {
+    return wovenFor != null && !woven.equals(neededBy(wovenFor));
+  }
+
+  public static List<String> foldersToInitialize(ActiveRules rules) {
+    List<String> all = new ArrayList<>();
+    for (Client client : neededBy(rules)) {
+      all.addAll(client.foldersToInitialize(rules));
+    }
+    return all;
+  }
+
+  private static List<Client> neededBy(ActiveRules rules) {
+    List<Client> needed = new ArrayList<>();
+    for (Client client : ALL) {
+      if (client.isNeeded(rules)) {
+        needed.add(client);
+      }
+    }
+    return needed;
   }
 }

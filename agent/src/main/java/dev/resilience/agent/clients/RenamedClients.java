@@ -1,14 +1,18 @@
 package dev.resilience.agent.clients;
 
 import dev.resilience.agent.runtime.Events;
+import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.agent.weave.Relocation;
 import dev.resilience.agent.weave.Selection;
 import dev.resilience.agent.weave.Sieve;
+import dev.resilience.rules.kind.Kinds;
+import java.util.Collections;
+import java.util.List;
 
 /** Weaves nothing. It warns of a shaded copy of a client that no {@code http} rule can reach. */
-final class RenamedClients implements Pointcut {
+final class RenamedClients implements Client {
   /** Each client's own package, and the rest of the name of a class that it has. */
   private static final String[][] CLIENTS = {
     {"org.apache.http", ".impl.client.InternalHttpClient"},
@@ -17,41 +21,53 @@ final class RenamedClients implements Pointcut {
     {"okhttp3", ".internal.http.RetryAndFollowUpInterceptor"}
   };
 
-  private final Events events;
-
-  RenamedClients(Events events) {
-    this.events = events;
+  @Override
+  public boolean isNeeded(ActiveRules rules) {
+    return !rules.of(Kinds.HTTP).isEmpty();
   }
 
   @Override
-  public String key() {
-    return "renamed clients";
+  public List<Pointcut> pointcuts(ActiveRules rules, Events events) {
+    return Collections.singletonList(new Search(events));
   }
 
-  @Override
-  public boolean giveClues(Sieve sieve) {
-    for (String[] client : CLIENTS) {
-      sieve.addClass(client[1]);
+  static final class Search implements Pointcut {
+    private final Events events;
+
+    Search(Events events) {
+      this.events = events;
     }
-    return true;
-  }
 
-  @Override
-  public boolean mayMatch(ClassShape type) {
-    for (String[] client : CLIENTS) {
-      if (isRenamed(type.name, client[0], client[1])) {
-        return true;
+    @Override
+    public String key() {
+      return "renamed clients";
+    }
+
+    @Override
+    public boolean giveClues(Sieve sieve) {
+      for (String[] client : CLIENTS) {
+        sieve.addClass(client[1]);
       }
+      return true;
     }
-    return false;
-  }
 
-  @Override
-  public void select(ClassShape type, Selection selection) {
-    events.warnOfNoEffect(
-        type.name
-            + " belongs to a renamed copy of an HTTP client, which http rules do not cover;"
-            + " name the code that calls it in a method rule");
+    @Override
+    public boolean mayMatch(ClassShape type) {
+      for (String[] client : CLIENTS) {
+        if (isRenamed(type.name, client[0], client[1])) {
+          return true;
+        }
+      }
+      return false;
+    }
+
+    @Override
+    public void select(ClassShape type, Selection selection) {
+      events.warnOfNoEffect(
+          type.name
+              + " belongs to a renamed copy of an HTTP client, which http rules do not cover;"
+              + " name the code that calls it in a method rule");
+    }
   }
 
   private static boolean isRenamed(String className, String home, String ending) {

@@ -39,7 +39,7 @@ class RenamedClientsTest {
     List<String> warnings = new ArrayList<>();
     Events events = new Events();
     events.listen(event -> warnings.add(event.toString()));
-    RenamedClients pointcut = new RenamedClients(events);
+    RenamedClients.Search pointcut = new RenamedClients.Search(events);
     ClassShape type = new ClassShape(className, null, null, null);
     for (int load = 0; load < 2 && pointcut.mayMatch(type); load++) {
       pointcut.select(type, new Selection());

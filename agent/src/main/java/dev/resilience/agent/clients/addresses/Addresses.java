@@ -1,16 +1,20 @@
 package dev.resilience.agent.clients.addresses;
 
-import dev.resilience.agent.clients.Fields;
+import dev.resilience.agent.clients.Client;
 import dev.resilience.agent.clients.Returning;
 import dev.resilience.agent.protocols.addresses.HungAddresses;
 import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.runtime.Events;
+import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.agent.weave.Site;
 import java.net.InetAddress;
 import java.net.SocketException;
 import java.nio.channels.SocketChannel;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Future;
@@ -19,10 +23,19 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The places where a name is looked up, and where a connect begins or ends. */
-public final class Addresses {
-  private Addresses() {}
+public final class Addresses implements Client {
 
-  public static Pointcut pointcut() {
+  @Override
+  public boolean isNeeded(ActiveRules rules) {
+    return rules.stopsCalls;
+  }
+
+  @Override
+  public List<Pointcut> pointcuts(ActiveRules rules, Events events) {
+    return Collections.singletonList(pointcut());
+  }
+
+  private static Pointcut pointcut() {
     String channel = "sun.nio.ch.SocketChannelImpl";
     return new NamedMethods("timeouts of connects")
         .add("java.net.InetAddress", site -> Addresses::lookUp, "getAllByName(Ljava/lang/String;)")

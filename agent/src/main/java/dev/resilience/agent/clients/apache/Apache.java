@@ -1,20 +1,20 @@
 package dev.resilience.agent.clients.apache;
 
+import dev.resilience.agent.clients.HttpLibrary;
 import dev.resilience.agent.clients.TypedAdapters;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
 
 /** Selects the method that all of a client's overloads lead to, and its layers that re-send. */
-public final class Apache {
+public final class Apache extends HttpLibrary {
   private static final String V3 = "org.apache.commons.httpclient.";
   private static final String V4 = "org.apache.http.impl.";
   private static final String V5 = "org.apache.hc.client5.http.impl.";
   private static final String OURS = "dev.resilience.agent.clients.apache.";
 
-  private Apache() {}
-
-  public static Pointcut pointcut() {
+  @Override
+  protected Pointcut pointcut() {
     TypedAdapters v3 =
         new TypedAdapters("Commons HttpClient", V3 + "HttpClient", OURS + "v3.Adapters");
     TypedAdapters v4 =

@@ -1,11 +1,11 @@
 package dev.resilience.agent.clients.apache;
 
-import dev.resilience.agent.clients.Fields;
 import dev.resilience.agent.clients.http.ResendingRequest;
 import dev.resilience.agent.protocols.addresses.HungAddresses;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.Fields;
 import java.lang.reflect.Method;
 import java.net.InetAddress;
 import java.util.Arrays;

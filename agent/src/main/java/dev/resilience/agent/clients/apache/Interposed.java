@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.apache;
 
 import dev.resilience.agent.boot.Privileged;
-import dev.resilience.agent.clients.PrivateField;
+import dev.resilience.agent.weave.PrivateField;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;

@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.apache;
 
-import dev.resilience.agent.clients.Fields;
-import dev.resilience.agent.clients.PrivateField;
+import dev.resilience.agent.weave.Fields;
+import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Relocation;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,8 +1,8 @@
 package dev.resilience.agent.clients.apache;
 
-import dev.resilience.agent.clients.PrivateField;
 import dev.resilience.agent.clients.http.ResendingRequest;
 import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.PrivateField;
 import java.lang.reflect.Method;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package dev.resilience.agent.clients.apache;
 
-import dev.resilience.agent.clients.Fields;
 import dev.resilience.agent.clients.http.Proxies;
 import dev.resilience.agent.clients.http.RequestLine;
+import dev.resilience.agent.weave.Fields;
 import java.net.ProxySelector;
 import java.util.Arrays;
 import java.util.List;

@@ -1,14 +1,35 @@
 package dev.resilience.agent.clients.blocking;
 
+import dev.resilience.agent.clients.Client;
+import dev.resilience.agent.runtime.Events;
+import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
+import dev.resilience.rules.kind.Kinds;
+import java.util.Collections;
+import java.util.List;
 
 /** The places in the JDK where a thread blocks on a socket. */
-public final class Blocking {
-  private Blocking() {}
+public final class Blocking implements Client {
 
-  public static Pointcut pointcut() {
+  /** A breaker may stop an HTTP probe early, even where the rule has no timeout. */
+  @Override
+  public boolean isNeeded(ActiveRules rules) {
+    return rules.stopsCalls || !rules.of(Kinds.HTTP).isEmpty();
+  }
+
+  @Override
+  public List<Pointcut> pointcuts(ActiveRules rules, Events events) {
+    return Collections.singletonList(pointcut());
+  }
+
+  @Override
+  public List<String> foldersToInitialize(ActiveRules rules) {
+    return Collections.singletonList("clients/blocking");
+  }
+
+  private static Pointcut pointcut() {
     Adapter.Factory socket = SocketAdapter::ofSocket;
     Adapter.Factory stream = SocketAdapter::ofStream;
     Adapter.Factory channel = SocketAdapter::ofChannel;

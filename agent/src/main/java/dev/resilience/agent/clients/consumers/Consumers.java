@@ -1,7 +1,11 @@
 package dev.resilience.agent.clients.consumers;
 
+import dev.resilience.agent.clients.Client;
 import dev.resilience.agent.clients.TypedAdapters;
 import dev.resilience.agent.clients.consumers.jms.JmsPointcut;
+import dev.resilience.agent.protocols.transactions.TransactionFollowing;
+import dev.resilience.agent.runtime.Events;
+import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.NamedMethods;
@@ -9,44 +13,57 @@ import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.agent.weave.Selection;
 import dev.resilience.agent.weave.Sieve;
 import dev.resilience.agent.weave.Site;
+import dev.resilience.rules.kind.Kinds;
+import java.util.Arrays;
+import java.util.List;
 
 /** Selects the methods in which consumers are given messages, and those that stop them. */
-public final class Consumers implements Pointcut {
+public final class Consumers implements Client {
   private static final String PACKAGE = "dev.resilience.agent.clients.consumers.";
   private static final String KAFKA = "org.apache.kafka.clients.";
   private static final String RABBIT = "com.rabbitmq.client.impl.";
   private static final String SPRING_JMS = "org.springframework.jms.listener.";
   private static final String SPRING_RABBIT = "org.springframework.amqp.rabbit.listener.";
 
-  private static volatile boolean present;
-
-  private final Pointcut named = namedMethods();
-  private final Pointcut jms = new JmsPointcut();
-
-  /** Whether the application has loaded a broker's client. */
-  public static boolean arePresent() {
-    return present;
+  /** A consumer may have to wait for any call that it makes. */
+  @Override
+  public boolean isNeeded(ActiveRules rules) {
+    return rules.all.size() > rules.of(Kinds.INBOUND).size();
   }
 
   @Override
-  public String key() {
-    return named.key();
+  public List<Pointcut> pointcuts(ActiveRules rules, Events events) {
+    return Arrays.asList(new OfBrokers(namedMethods()), new OfBrokers(new JmsPointcut()));
   }
 
-  @Override
-  public boolean giveClues(Sieve sieve) {
-    return named.giveClues(sieve) && jms.giveClues(sieve);
-  }
+  /** Selects what another pointcut does, and takes a match to show that there are consumers. */
+  private static final class OfBrokers implements Pointcut {
+    private final Pointcut methods;
 
-  @Override
-  public boolean mayMatch(ClassShape type) {
-    return named.mayMatch(type) || jms.mayMatch(type);
-  }
+    OfBrokers(Pointcut methods) {
+      this.methods = methods;
+    }
 
-  @Override
-  public void select(ClassShape type, Selection selection) {
-    present = true;
-    (named.mayMatch(type) ? named : jms).select(type, selection);
+    @Override
+    public String key() {
+      return methods.key();
+    }
+
+    @Override
+    public boolean giveClues(Sieve sieve) {
+      return methods.giveClues(sieve);
+    }
+
+    @Override
+    public boolean mayMatch(ClassShape type) {
+      return methods.mayMatch(type);
+    }
+
+    @Override
+    public void select(ClassShape type, Selection selection) {
+      TransactionFollowing.consumersHaveAppeared();
+      methods.select(type, selection);
+    }
   }
 
   private static Pointcut namedMethods() {

@@ -2,7 +2,7 @@ package dev.resilience.agent.clients.consumers;
 
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.boot.Privileged;
-import dev.resilience.agent.clients.PrivateField;
+import dev.resilience.agent.weave.PrivateField;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
 import java.util.Map;

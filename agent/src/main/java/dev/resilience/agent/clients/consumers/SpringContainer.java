@@ -1,8 +1,8 @@
 package dev.resilience.agent.clients.consumers;
 
-import dev.resilience.agent.clients.PrivateField;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Site;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;

@@ -1,9 +1,9 @@
 package dev.resilience.agent.clients.consumers;
 
-import dev.resilience.agent.clients.PrivateField;
 import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.agent.weave.WeakIdentityMap;
 import java.util.Objects;

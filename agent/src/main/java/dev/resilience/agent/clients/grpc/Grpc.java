@@ -1,14 +1,29 @@
 package dev.resilience.agent.clients.grpc;
 
+import dev.resilience.agent.clients.Client;
 import dev.resilience.agent.clients.TypedAdapters;
+import dev.resilience.agent.runtime.Events;
+import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
+import dev.resilience.rules.kind.Kinds;
+import java.util.Collections;
+import java.util.List;
 
 /** Selects where a channel makes its calls, below the application's interceptors. */
-public final class Grpc {
-  private Grpc() {}
+public final class Grpc implements Client {
 
-  public static Pointcut pointcut() {
+  @Override
+  public boolean isNeeded(ActiveRules rules) {
+    return !rules.of(Kinds.GRPC).isEmpty();
+  }
+
+  @Override
+  public List<Pointcut> pointcuts(ActiveRules rules, Events events) {
+    return Collections.singletonList(pointcut());
+  }
+
+  private static Pointcut pointcut() {
     return new NamedMethods("grpc")
         .add(
             "io.grpc.internal.ManagedChannelImpl$RealChannel",

@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.http;
 
 import dev.resilience.agent.boot.Privileged;
-import dev.resilience.agent.clients.Fields;
+import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.Relocation;
 import java.io.InputStream;
 import java.io.Reader;

@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.http;
 
-import dev.resilience.agent.clients.IoFailures;
+import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.spi.GuardView;
 import dev.resilience.agent.spi.Stoppable;

@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.http;
 
 import dev.resilience.agent.boot.Privileged;
-import dev.resilience.agent.clients.PrivateField;
+import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Relocation;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;

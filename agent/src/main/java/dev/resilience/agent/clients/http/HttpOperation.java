@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.http;
 
-import dev.resilience.agent.clients.ApiNames;
-import dev.resilience.agent.clients.IoFailures;
+import dev.resilience.agent.protocols.ApiNames;
+import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.ActiveRule;

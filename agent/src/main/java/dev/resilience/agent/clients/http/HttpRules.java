@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.http;
 
-import dev.resilience.agent.clients.ApiNames;
+import dev.resilience.agent.protocols.ApiNames;
 import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.rules.Rule;

@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.http;
 
-import dev.resilience.agent.clients.IoFailures;
+import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.protocols.addresses.HungAddresses;
 import dev.resilience.agent.protocols.addresses.TriesEachAddress;
 import dev.resilience.agent.runtime.Causes;

@@ -1,19 +1,35 @@
 package dev.resilience.agent.clients.interrupts;
 
+import dev.resilience.agent.clients.Client;
 import dev.resilience.agent.clients.Skipped;
+import dev.resilience.agent.runtime.Events;
+import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.spi.FragileCode;
 import dev.resilience.agent.spi.Stopping;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
+import dev.resilience.rules.kind.Kinds;
+import java.util.Collections;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The places in the JDK where a thread is interrupted, or where an interrupt closes something. */
-public final class InterruptPoints {
-  private InterruptPoints() {}
+public final class InterruptPoints implements Client {
 
-  public static Pointcut pointcut() {
+  /** A breaker may stop an HTTP probe early, even where the rule has no timeout. */
+  @Override
+  public boolean isNeeded(ActiveRules rules) {
+    return rules.stopsCalls || !rules.of(Kinds.HTTP).isEmpty();
+  }
+
+  @Override
+  public List<Pointcut> pointcuts(ActiveRules rules, Events events) {
+    return Collections.singletonList(pointcut());
+  }
+
+  private static Pointcut pointcut() {
     FragileCode.declare(FragileLibraries.ALL);
     Adapter.Factory interrupt = site -> new Interrupting();
     return new NamedMethods("interrupts")

@@ -2,8 +2,9 @@ package dev.resilience.agent.clients.jdbc;
 
 import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.clients.jdbc.connection.Session;
-import dev.resilience.agent.clients.jdbc.sql.Dialect;
-import dev.resilience.agent.clients.jdbc.sql.Sql;
+import dev.resilience.agent.protocols.sql.Dialect;
+import dev.resilience.agent.protocols.sql.Sql;
+import dev.resilience.agent.protocols.sql.SqlFailures;
 import dev.resilience.agent.spi.CallStack;
 import java.sql.SQLException;
 import java.sql.Statement;

@@ -1,10 +1,11 @@
 package dev.resilience.agent.clients.jdbc;
 
 import dev.resilience.agent.clients.Afterwards;
-import dev.resilience.agent.clients.ApiNames;
 import dev.resilience.agent.clients.jdbc.connection.Database;
 import dev.resilience.agent.clients.jdbc.connection.Session;
-import dev.resilience.agent.clients.transactions.GlobalTransaction;
+import dev.resilience.agent.protocols.ApiNames;
+import dev.resilience.agent.protocols.sql.SqlStates;
+import dev.resilience.agent.protocols.transactions.GlobalTransaction;
 import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.Calls;

@@ -4,6 +4,7 @@ import dev.resilience.agent.clients.Afterwards;
 import dev.resilience.agent.clients.jdbc.connection.SeenSoFar;
 import dev.resilience.agent.clients.jdbc.connection.Session;
 import dev.resilience.agent.clients.jdbc.connection.SqlTransaction;
+import dev.resilience.agent.protocols.sql.SqlStates;
 import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.Calls;

@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.jdbc;
 
-import dev.resilience.agent.clients.ApiNames;
+import dev.resilience.agent.protocols.ApiNames;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;

@@ -1,9 +1,9 @@
 package dev.resilience.agent.clients.jdbc;
 
 import dev.resilience.agent.clients.Afterwards;
-import dev.resilience.agent.clients.ApiNames;
 import dev.resilience.agent.clients.jdbc.connection.Database;
 import dev.resilience.agent.clients.jdbc.connection.Session;
+import dev.resilience.agent.protocols.ApiNames;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.weave.Adapter;

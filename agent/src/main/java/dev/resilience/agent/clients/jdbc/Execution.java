@@ -1,9 +1,10 @@
 package dev.resilience.agent.clients.jdbc;
 
 import dev.resilience.agent.clients.jdbc.connection.Session;
-import dev.resilience.agent.clients.jdbc.sql.Dialect;
-import dev.resilience.agent.clients.jdbc.sql.SchemaChanges;
-import dev.resilience.agent.clients.jdbc.sql.SqlKind;
+import dev.resilience.agent.protocols.sql.Dialect;
+import dev.resilience.agent.protocols.sql.SchemaChanges;
+import dev.resilience.agent.protocols.sql.SqlKind;
+import dev.resilience.agent.protocols.sql.SqlStates;
 import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.spi.CallView;

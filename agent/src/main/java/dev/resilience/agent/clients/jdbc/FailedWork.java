@@ -3,6 +3,7 @@ package dev.resilience.agent.clients.jdbc;
 import dev.resilience.agent.clients.jdbc.connection.ServerStatus;
 import dev.resilience.agent.clients.jdbc.connection.Session;
 import dev.resilience.agent.clients.jdbc.connection.SqlTransaction;
+import dev.resilience.agent.protocols.sql.SqlStates;
 
 /** Decides what a failed or stopped call has done to its connection and to its transaction. */
 final class FailedWork {

@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.jdbc;
 
 import dev.resilience.agent.clients.Skipped;
+import dev.resilience.agent.protocols.sql.SqlFailures;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.WeakIdentityMap;

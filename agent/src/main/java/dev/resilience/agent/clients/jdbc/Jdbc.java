@@ -1,9 +1,11 @@
 package dev.resilience.agent.clients.jdbc;
 
+import dev.resilience.agent.clients.Client;
 import dev.resilience.agent.clients.jdbc.OtherWorkAdapter.Effect;
 import dev.resilience.agent.clients.jdbc.connection.SeenSoFar;
 import dev.resilience.agent.clients.transactions.Implementations;
-import dev.resilience.agent.clients.transactions.Transactions;
+import dev.resilience.agent.protocols.transactions.TransactionFollowing;
+import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.Adapter;
@@ -11,15 +13,31 @@ import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.rules.kind.Kinds;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 
 /**
  * The pointcuts that JDBC rules need. Making them loads nothing of java.sql, which may be absent.
  */
-public final class Jdbc {
-  private Jdbc() {}
+public final class Jdbc implements Client {
+  /** A method that times out is best stopped by cancelling the statement that it is blocked in. */
+  @Override
+  public boolean isNeeded(ActiveRules rules) {
+    return TransactionFollowing.isNeeded(rules)
+        || rules.stopsMethods
+        || !rules.of(Kinds.JDBC).isEmpty();
+  }
 
-  public static List<Pointcut> pointcuts(ActiveRules rules) {
+  @Override
+  public List<String> foldersToInitialize(ActiveRules rules) {
+    return rules.of(Kinds.JDBC).isEmpty()
+        ? Collections.emptyList()
+        : Arrays.asList("clients/jdbc", "protocols/sql");
+  }
+
+  @Override
+  public List<Pointcut> pointcuts(ActiveRules rules, Events events) {
     boolean retries = false;
     boolean stops = rules.stopsMethods;
     for (ActiveRule active : rules.of(Kinds.JDBC)) {
@@ -33,10 +51,6 @@ public final class Jdbc {
     all.add(otherWork());
     if (stops) {
       all.add(failover());
-    }
-    if (rules.followsTransactions && !rules.of(Kinds.METHOD).isEmpty()) {
-      all.add(Transactions.ofFrameworks());
-      all.add(Transactions.ofBrokers());
     }
     return all;
   }

@@ -1,5 +1,7 @@
 package dev.resilience.agent.clients.jdbc;
 
+import dev.resilience.agent.protocols.sql.SqlFailures;
+import dev.resilience.agent.protocols.sql.SqlStates;
 import dev.resilience.agent.spi.Operation;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;

@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.jdbc;
 
 import dev.resilience.agent.clients.jdbc.OtherWorkAdapter.Effect;
-import dev.resilience.agent.clients.jdbc.sql.Dialect;
+import dev.resilience.agent.protocols.sql.Dialect;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.Inherited;

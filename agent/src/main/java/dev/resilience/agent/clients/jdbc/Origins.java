@@ -3,7 +3,7 @@ package dev.resilience.agent.clients.jdbc;
 import dev.resilience.agent.clients.Afterwards;
 import dev.resilience.agent.clients.jdbc.connection.Replacement;
 import dev.resilience.agent.clients.jdbc.connection.Session;
-import dev.resilience.agent.clients.jdbc.sql.Dialect;
+import dev.resilience.agent.protocols.sql.Dialect;
 import dev.resilience.agent.weave.Adapter;
 import java.lang.ref.WeakReference;
 import java.sql.Connection;

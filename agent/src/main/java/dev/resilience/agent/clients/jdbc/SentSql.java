@@ -3,10 +3,10 @@ package dev.resilience.agent.clients.jdbc;
 import dev.resilience.agent.clients.jdbc.connection.ServerStatus;
 import dev.resilience.agent.clients.jdbc.connection.Session;
 import dev.resilience.agent.clients.jdbc.connection.SqlTransaction;
-import dev.resilience.agent.clients.jdbc.sql.Dialect;
-import dev.resilience.agent.clients.jdbc.sql.Sql;
-import dev.resilience.agent.clients.jdbc.sql.SqlKind;
-import dev.resilience.agent.clients.jdbc.sql.StateChange;
+import dev.resilience.agent.protocols.sql.Dialect;
+import dev.resilience.agent.protocols.sql.Sql;
+import dev.resilience.agent.protocols.sql.SqlKind;
+import dev.resilience.agent.protocols.sql.StateChange;
 import org.jspecify.annotations.Nullable;
 
 /** The SQL of one execution on one physical connection, and what its outcome does to that. */

@@ -1,11 +1,11 @@
 package dev.resilience.agent.clients.jdbc;
 
 import dev.resilience.agent.clients.Afterwards;
-import dev.resilience.agent.clients.ApiNames;
 import dev.resilience.agent.clients.jdbc.connection.Database;
 import dev.resilience.agent.clients.jdbc.connection.Session;
-import dev.resilience.agent.clients.jdbc.sql.SqlKind;
-import dev.resilience.agent.clients.jdbc.sql.StateChange;
+import dev.resilience.agent.protocols.ApiNames;
+import dev.resilience.agent.protocols.sql.SqlKind;
+import dev.resilience.agent.protocols.sql.StateChange;
 import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.Calls;

@@ -1,8 +1,8 @@
 package dev.resilience.agent.clients.jdbc;
 
 import dev.resilience.agent.clients.jdbc.connection.Session;
-import dev.resilience.agent.clients.jdbc.sql.Dialect;
-import dev.resilience.agent.clients.jdbc.sql.Sql;
+import dev.resilience.agent.protocols.sql.Dialect;
+import dev.resilience.agent.protocols.sql.Sql;
 import java.lang.ref.WeakReference;
 import org.jspecify.annotations.Nullable;
 

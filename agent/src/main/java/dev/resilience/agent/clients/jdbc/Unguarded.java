@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.jdbc;
 
 import dev.resilience.agent.clients.jdbc.connection.Session;
+import dev.resilience.agent.protocols.sql.SqlFailures;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.Calls;

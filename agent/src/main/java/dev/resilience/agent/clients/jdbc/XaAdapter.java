@@ -2,7 +2,8 @@ package dev.resilience.agent.clients.jdbc;
 
 import dev.resilience.agent.clients.Afterwards;
 import dev.resilience.agent.clients.jdbc.connection.Session;
-import dev.resilience.agent.clients.transactions.GlobalTransaction;
+import dev.resilience.agent.protocols.sql.SqlFailures;
+import dev.resilience.agent.protocols.transactions.GlobalTransaction;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.weave.Adapter;

@@ -1,18 +1,18 @@
 package dev.resilience.agent.clients.jdkhttp;
 
+import dev.resilience.agent.clients.HttpLibrary;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.agent.weave.Site;
 
 /** Selects the client's two public entries; its facade and other overloads lead to them. */
-public final class JdkHttp {
+public final class JdkHttp extends HttpLibrary {
   private static final String EXCHANGE = "jdk.internal.net.http.MultiExchange";
   private static final String JAVA11 = "dev.resilience.agent.clients.jdkhttp.java11.";
 
-  private JdkHttp() {}
-
-  public static Pointcut pointcut() {
+  @Override
+  protected Pointcut pointcut() {
     Adapter.Factory adapter =
         site ->
             Class.forName(JAVA11 + "JdkHttpAdapter")

@@ -2,8 +2,8 @@ package dev.resilience.agent.clients.method;
 
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.boot.Privileged;
-import dev.resilience.agent.clients.IoFailures;
-import dev.resilience.agent.clients.jdbc.SqlFailures;
+import dev.resilience.agent.protocols.IoFailures;
+import dev.resilience.agent.protocols.sql.SqlFailures;
 import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodShape;

@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.method;
 
-import dev.resilience.agent.clients.jdbc.SqlFailures;
-import dev.resilience.agent.clients.jdbc.SqlStates;
+import dev.resilience.agent.protocols.sql.SqlFailures;
+import dev.resilience.agent.protocols.sql.SqlStates;
 import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.runtime.Event;
 import dev.resilience.agent.runtime.Events;

@@ -1,15 +1,16 @@
 package dev.resilience.agent.clients.okhttp;
 
+import dev.resilience.agent.clients.HttpLibrary;
 import dev.resilience.agent.clients.TypedAdapters;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
 
 /** Selects the interceptor that follows redirects, and the one that writes to the connection. */
-public final class OkHttp {
-  private OkHttp() {}
+public final class OkHttp extends HttpLibrary {
 
-  public static Pointcut pointcut() {
+  @Override
+  protected Pointcut pointcut() {
     TypedAdapters typed =
         new TypedAdapters(
             "OkHttp", "okhttp3.OkHttpClient", "dev.resilience.agent.clients.okhttp.typed.Adapters");

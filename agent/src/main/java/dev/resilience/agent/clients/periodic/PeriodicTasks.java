@@ -1,9 +1,11 @@
 package dev.resilience.agent.clients.periodic;
 
-import dev.resilience.agent.clients.PrivateField;
+import dev.resilience.agent.clients.Client;
 import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.runtime.Event;
+import dev.resilience.agent.runtime.Events;
+import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.spi.Injected;
 import dev.resilience.agent.spi.Rejected;
 import dev.resilience.agent.spi.TimedOut;
@@ -11,9 +13,11 @@ import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
+import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.LogSettings;
 import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.RunnableScheduledFuture;
 import java.util.function.Function;
@@ -23,13 +27,21 @@ import org.jspecify.annotations.Nullable;
  * The schedulers that never run a periodic task again once it has thrown. After an exception of the
  * agent's, the task is to run at its next time, when the dependency may be well again.
  */
-public final class PeriodicTasks {
+public final class PeriodicTasks implements Client {
   /** The task whose failure the current thread has just kept from its future. */
   private static final ThreadLocal<Future<?>> SPARED = new ThreadLocal<>();
 
-  private PeriodicTasks() {}
+  @Override
+  public boolean isNeeded(ActiveRules rules) {
+    return !rules.all.isEmpty();
+  }
 
-  public static Pointcut pointcut() {
+  @Override
+  public List<Pointcut> pointcuts(ActiveRules rules, Events events) {
+    return Collections.singletonList(pointcut());
+  }
+
+  private static Pointcut pointcut() {
     return new NamedMethods("periodic tasks")
         .add("java.util.concurrent.FutureTask", site -> failingFuture(site), "setException")
         .add("java.util.concurrent.FutureTask", site -> runningFuture(), "runAndReset")

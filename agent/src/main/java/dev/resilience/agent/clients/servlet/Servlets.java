@@ -1,22 +1,32 @@
 package dev.resilience.agent.clients.servlet;
 
+import dev.resilience.agent.clients.Client;
+import dev.resilience.agent.runtime.Events;
+import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.agent.weave.Selection;
 import dev.resilience.agent.weave.Sieve;
+import dev.resilience.rules.kind.Kinds;
+import java.util.Collections;
+import java.util.List;
 
 /**
  * Selects every filter chain and servlet. Whichever a request meets first guards it: the
  * container's own chain, ahead of all filters, or the servlet where there is no chain.
  */
-public final class Servlets implements Pointcut {
+public final class Servlets implements Client, Pointcut {
   private static final String[] PACKAGES = {"javax.servlet.", "jakarta.servlet."};
 
-  private Servlets() {}
+  @Override
+  public boolean isNeeded(ActiveRules rules) {
+    return !rules.of(Kinds.INBOUND).isEmpty();
+  }
 
-  public static Pointcut pointcut() {
-    return new Servlets();
+  @Override
+  public List<Pointcut> pointcuts(ActiveRules rules, Events events) {
+    return Collections.singletonList(this);
   }
 
   @Override

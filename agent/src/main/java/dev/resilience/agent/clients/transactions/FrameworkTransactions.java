@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.transactions;
 
 import dev.resilience.agent.clients.Afterwards;
+import dev.resilience.agent.protocols.transactions.OpenOnThread;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.Transaction;
 import dev.resilience.agent.weave.Adapter;

@@ -1,12 +1,19 @@
 package dev.resilience.agent.clients.transactions;
 
+import dev.resilience.agent.clients.Client;
 import dev.resilience.agent.clients.transactions.FrameworkTransactions.KnownBy;
+import dev.resilience.agent.protocols.transactions.TransactionFollowing;
+import dev.resilience.agent.runtime.Events;
+import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.agent.weave.Site;
+import dev.resilience.rules.kind.Kinds;
+import java.util.Arrays;
+import java.util.List;
 
 /** The tables of the methods that begin, change and end the transactions of each library. */
-public final class Transactions {
+public final class Transactions implements Client {
   /** What a method does. It is an enum because each lambda would lengthen the agent's start. */
   private enum Role implements Adapter.Factory {
     BEGINS,
@@ -53,9 +60,17 @@ public final class Transactions {
     }
   }
 
-  private Transactions() {}
+  @Override
+  public boolean isNeeded(ActiveRules rules) {
+    return TransactionFollowing.isNeeded(rules) && !rules.of(Kinds.METHOD).isEmpty();
+  }
 
-  public static Pointcut ofFrameworks() {
+  @Override
+  public List<Pointcut> pointcuts(ActiveRules rules, Events events) {
+    return Arrays.asList(ofFrameworks(), ofBrokers());
+  }
+
+  private static Pointcut ofFrameworks() {
     String spring = "org.springframework.transaction.support.AbstractPlatformTransactionManager";
     String mark = "setRollbackOnly()";
     return new Implementations("frameworks' transactions")
@@ -80,7 +95,7 @@ public final class Transactions {
         .add("org.hibernate.Session", Role.CHANGES, "save", "saveOrUpdate", "update", "delete");
   }
 
-  public static Pointcut ofBrokers() {
+  private static Pointcut ofBrokers() {
     String[] jmsMakers = {
       "createProducer",
       "createSender",

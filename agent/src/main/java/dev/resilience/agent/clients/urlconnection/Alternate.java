@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.urlconnection;
 
-import dev.resilience.agent.clients.Fields;
+import dev.resilience.agent.weave.Fields;
 import java.io.IOException;
 import java.net.HttpURLConnection;
 import java.net.Proxy;

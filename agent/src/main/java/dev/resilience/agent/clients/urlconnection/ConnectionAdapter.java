@@ -1,8 +1,8 @@
 package dev.resilience.agent.clients.urlconnection;
 
-import dev.resilience.agent.clients.ApiNames;
 import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.clients.urlconnection.UrlRequest.Part;
+import dev.resilience.agent.protocols.ApiNames;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.weave.Adapter;

@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.urlconnection;
 
 import dev.resilience.agent.boot.Access;
-import dev.resilience.agent.clients.PrivateField;
+import dev.resilience.agent.weave.PrivateField;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;

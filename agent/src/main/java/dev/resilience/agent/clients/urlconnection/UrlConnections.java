@@ -1,18 +1,18 @@
 package dev.resilience.agent.clients.urlconnection;
 
+import dev.resilience.agent.clients.HttpLibrary;
 import dev.resilience.agent.clients.TypedAdapters;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
 
 /** Selects the methods that touch the network. The header getters lead to getInputStream. */
-public final class UrlConnections {
+public final class UrlConnections extends HttpLibrary {
   static final String CONNECTION = "sun.net.www.protocol.http.HttpURLConnection";
   static final String TRANSPORT = "sun.net.www.http.HttpClient";
 
-  private UrlConnections() {}
-
-  public static Pointcut pointcut() {
+  @Override
+  protected Pointcut pointcut() {
     Adapter.Factory adapter =
         site -> {
           try {

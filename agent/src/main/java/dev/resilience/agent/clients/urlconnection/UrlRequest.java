@@ -1,6 +1,5 @@
 package dev.resilience.agent.clients.urlconnection;
 
-import dev.resilience.agent.clients.IoFailures;
 import dev.resilience.agent.clients.http.HeaderMaps;
 import dev.resilience.agent.clients.http.PlainResponse;
 import dev.resilience.agent.clients.http.Proxies;
@@ -9,6 +8,7 @@ import dev.resilience.agent.clients.http.ResendingRequest;
 import dev.resilience.agent.clients.http.TlsSettings;
 import dev.resilience.agent.clients.http.Tokens;
 import dev.resilience.agent.clients.http.Upload;
+import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.Calls;

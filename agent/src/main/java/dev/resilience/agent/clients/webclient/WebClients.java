@@ -1,17 +1,17 @@
 package dev.resilience.agent.clients.webclient;
 
+import dev.resilience.agent.clients.HttpLibrary;
 import dev.resilience.agent.clients.TypedAdapters;
 import dev.resilience.agent.clients.reactor.Publishers;
 import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
 
 /** Selects the exchange function, which lies below the application's filters. */
-public final class WebClients {
+public final class WebClients extends HttpLibrary {
   private static final String PACKAGE = "org.springframework.web.reactive.function.client.";
 
-  private WebClients() {}
-
-  public static Pointcut pointcut() {
+  @Override
+  protected Pointcut pointcut() {
     return new NamedMethods("WebClient")
         .add(
             PACKAGE + "ExchangeFunctions$DefaultExchangeFunction",

@@ -2,8 +2,8 @@ package dev.resilience.agent.clients.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.resilience.agent.clients.ApiNames;
 import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.agent.protocols.ApiNames;
 import dev.resilience.agent.runtime.Clock;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.ActiveRule;

@@ -1,6 +1,5 @@
 package dev.resilience.agent.clients.apache.v4;
 
-import dev.resilience.agent.clients.Fields;
 import dev.resilience.agent.clients.apache.Entities;
 import dev.resilience.agent.clients.apache.Pipeline;
 import dev.resilience.agent.clients.apache.RequestTarget;
@@ -12,6 +11,7 @@ import dev.resilience.agent.clients.http.PlainResponse;
 import dev.resilience.agent.clients.http.RequestLine;
 import dev.resilience.agent.clients.http.ResendingRequest;
 import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;
 import java.io.IOException;

@@ -1,13 +1,13 @@
 package dev.resilience.agent.clients.apache.v5;
 
-import dev.resilience.agent.clients.ApiNames;
-import dev.resilience.agent.clients.PrivateField;
 import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.clients.apache.ResendGate;
 import dev.resilience.agent.clients.http.RequestLine;
 import dev.resilience.agent.clients.http.ResendingRequest;
+import dev.resilience.agent.protocols.ApiNames;
 import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Site;
 import java.io.InterruptedIOException;
 import java.util.Arrays;

@@ -2,7 +2,6 @@ package dev.resilience.agent.clients.consumers.rabbit;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Envelope;
-import dev.resilience.agent.clients.PrivateField;
 import dev.resilience.agent.clients.consumers.ConsumerPause;
 import dev.resilience.agent.clients.consumers.MessageInHand;
 import dev.resilience.agent.clients.consumers.OnExit;
@@ -10,6 +9,7 @@ import dev.resilience.agent.clients.consumers.Reflection;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.PatientCaller;
 import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.agent.weave.WeakIdentityMap;
 import java.util.Objects;

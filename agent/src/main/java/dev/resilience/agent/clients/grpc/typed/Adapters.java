@@ -1,10 +1,10 @@
 package dev.resilience.agent.clients.grpc.typed;
 
-import dev.resilience.agent.clients.PrivateField;
 import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.kind.AddressPattern;
 import dev.resilience.rules.kind.Kinds;

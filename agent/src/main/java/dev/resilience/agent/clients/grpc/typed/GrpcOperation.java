@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.grpc.typed;
 
-import dev.resilience.agent.clients.IoFailures;
+import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.CallView;

@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.jdbc.connection;
 
+import dev.resilience.agent.protocols.sql.SqlStates;
 import dev.resilience.agent.spi.CallStack;
-import dev.resilience.agent.weave.WeakIdentityMap;
 import java.lang.ref.WeakReference;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -20,17 +20,10 @@ public final class LockConflicts {
   private static final int INCOMPLETE_ROLLBACK = 1196;
   private static final int DEADLOCK = 1213;
 
-  private static final WeakIdentityMap<Throwable, Boolean> NOT_UNDONE = new WeakIdentityMap<>();
-
   /** The conflict of the open transaction, which its rollback has yet to tell about. */
   private volatile @Nullable WeakReference<SQLException> awaitingRollback;
 
   LockConflicts() {}
-
-  /** Whether some of the work that failed with this error is, or may be, still there. */
-  public static boolean mayHaveLeftWork(Throwable error) {
-    return !NOT_UNDONE.isEmpty() && NOT_UNDONE.get(error) != null;
-  }
 
   /** Is called right after the failure, before the connection runs anything else. */
   public void lost(Connection physical, SQLException error, boolean inTransaction) {
@@ -41,7 +34,7 @@ public final class LockConflicts {
             || !codes.contains(error.getErrorCode())
             || codes.contains(INCOMPLETE_ROLLBACK);
     if (keptWork || (inTransaction && error.getErrorCode() != DEADLOCK)) {
-      NOT_UNDONE.putIfAbsent(error, true);
+      SqlStates.mayHaveLeftWork(error);
     }
     awaitingRollback = inTransaction && !keptWork ? new WeakReference<>(error) : null;
   }
@@ -57,9 +50,9 @@ public final class LockConflicts {
     if (error != null && !committed) {
       Set<Integer> codes = warnings(physical);
       if (codes == null || codes.contains(INCOMPLETE_ROLLBACK)) {
-        NOT_UNDONE.putIfAbsent(error, true);
+        SqlStates.mayHaveLeftWork(error);
       } else {
-        NOT_UNDONE.remove(error);
+        SqlStates.hasLeftNoWork(error);
       }
     }
   }

@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.jdbc.connection;
 
 import dev.resilience.agent.clients.Skipped;
-import dev.resilience.agent.clients.jdbc.sql.Dialect;
+import dev.resilience.agent.protocols.sql.Dialect;
 import dev.resilience.agent.weave.Adapter;
 import java.sql.Connection;
 import java.sql.ResultSet;

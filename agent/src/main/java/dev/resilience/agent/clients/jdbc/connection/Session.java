@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.jdbc.connection;
 
-import dev.resilience.agent.clients.ApiNames;
-import dev.resilience.agent.clients.jdbc.sql.Dialect;
+import dev.resilience.agent.protocols.ApiNames;
+import dev.resilience.agent.protocols.sql.Dialect;
 import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.spi.GuardView;
 import dev.resilience.agent.weave.WeakIdentityMap;

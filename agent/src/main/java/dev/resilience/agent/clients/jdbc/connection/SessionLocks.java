@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.jdbc.connection;
 
-import dev.resilience.agent.clients.jdbc.sql.LockUse;
+import dev.resilience.agent.protocols.sql.LockUse;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.Hold;
 import org.jspecify.annotations.Nullable;

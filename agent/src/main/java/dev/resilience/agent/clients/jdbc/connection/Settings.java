@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.jdbc.connection;
 
-import dev.resilience.agent.clients.jdbc.sql.StateChange;
+import dev.resilience.agent.protocols.sql.StateChange;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.sql.Connection;

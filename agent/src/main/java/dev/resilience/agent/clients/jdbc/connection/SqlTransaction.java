@@ -1,9 +1,9 @@
 package dev.resilience.agent.clients.jdbc.connection;
 
-import dev.resilience.agent.clients.jdbc.sql.Dialect;
-import dev.resilience.agent.clients.jdbc.sql.Sql;
-import dev.resilience.agent.clients.jdbc.sql.SqlKind;
-import dev.resilience.agent.clients.transactions.GlobalTransaction;
+import dev.resilience.agent.protocols.sql.Dialect;
+import dev.resilience.agent.protocols.sql.Sql;
+import dev.resilience.agent.protocols.sql.SqlKind;
+import dev.resilience.agent.protocols.transactions.GlobalTransaction;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.Hold;
 import dev.resilience.agent.spi.Transaction;

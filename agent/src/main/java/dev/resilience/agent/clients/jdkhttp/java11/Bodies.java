@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.jdkhttp.java11;
 
-import dev.resilience.agent.clients.IoFailures;
+import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.spi.TimedOut;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,10 +1,10 @@
 package dev.resilience.agent.clients.jdkhttp.java11;
 
 import dev.resilience.agent.boot.Access;
-import dev.resilience.agent.clients.Fields;
 import dev.resilience.agent.clients.http.SendQueues;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.GuardView;
+import dev.resilience.agent.weave.Fields;
 import java.io.IOException;
 import java.lang.invoke.MethodType;
 import java.net.http.HttpTimeoutException;

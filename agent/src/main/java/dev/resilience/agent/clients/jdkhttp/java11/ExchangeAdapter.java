@@ -1,8 +1,8 @@
 package dev.resilience.agent.clients.jdkhttp.java11;
 
-import dev.resilience.agent.clients.Fields;
 import dev.resilience.agent.clients.Returning;
 import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.Fields;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.jdkhttp.java11;
 
-import dev.resilience.agent.clients.ApiNames;
+import dev.resilience.agent.protocols.ApiNames;
 import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.weave.Adapter;

@@ -1,6 +1,5 @@
 package dev.resilience.agent.clients.jdkhttp.java11;
 
-import dev.resilience.agent.clients.Fields;
 import dev.resilience.agent.clients.http.HeaderMaps;
 import dev.resilience.agent.clients.http.HttpOperation;
 import dev.resilience.agent.clients.http.PlainResponse;
@@ -17,6 +16,7 @@ import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.spi.Repeatable;
 import dev.resilience.agent.spi.TimedOut;
 import dev.resilience.agent.spi.Verdict;
+import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.RetrySettings;
 import dev.resilience.rules.Rule;

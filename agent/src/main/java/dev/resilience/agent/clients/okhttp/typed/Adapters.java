@@ -1,13 +1,13 @@
 package dev.resilience.agent.clients.okhttp.typed;
 
-import dev.resilience.agent.clients.ApiNames;
-import dev.resilience.agent.clients.Fields;
-import dev.resilience.agent.clients.PrivateField;
 import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.clients.consumers.MessageInHand;
 import dev.resilience.agent.clients.consumers.OnExit;
 import dev.resilience.agent.clients.http.ResendingRequest;
+import dev.resilience.agent.protocols.ApiNames;
 import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.Fields;
+import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.agent.weave.WeakIdentityMap;
 import java.io.IOException;

@@ -1,9 +1,9 @@
 package dev.resilience.agent.clients.okhttp.typed;
 
-import dev.resilience.agent.clients.Fields;
-import dev.resilience.agent.clients.PrivateField;
 import dev.resilience.agent.clients.http.ResendingRequest;
 import dev.resilience.agent.protocols.addresses.HungAddresses;
+import dev.resilience.agent.weave.Fields;
+import dev.resilience.agent.weave.PrivateField;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,9 +1,9 @@
 package dev.resilience.agent.clients.webclient.typed;
 
-import dev.resilience.agent.clients.ApiNames;
 import dev.resilience.agent.clients.Returning;
 import dev.resilience.agent.clients.reactor.typed.Contexts;
 import dev.resilience.agent.clients.reactor.typed.GuardedMono;
+import dev.resilience.agent.protocols.ApiNames;
 import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;

@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.webclient.typed;
 
-import dev.resilience.agent.clients.PrivateField;
+import dev.resilience.agent.weave.PrivateField;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;

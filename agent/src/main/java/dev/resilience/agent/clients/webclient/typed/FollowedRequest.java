@@ -1,9 +1,9 @@
 package dev.resilience.agent.clients.webclient.typed;
 
 import dev.resilience.agent.boot.Privileged;
-import dev.resilience.agent.clients.Fields;
 import dev.resilience.agent.clients.http.SendQueues;
 import dev.resilience.agent.clients.http.Upload;
+import dev.resilience.agent.weave.Fields;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;

@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.webclient.typed;
 
 import dev.resilience.agent.boot.Access;
-import dev.resilience.agent.clients.PrivateField;
+import dev.resilience.agent.weave.PrivateField;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.reflect.Method;

@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.webclient.typed;
 
-import dev.resilience.agent.clients.IoFailures;
+import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.GuardView;
 import java.time.Duration;

@@ -1,4 +1,4 @@
-package dev.resilience.agent.clients.jdbc.sql;
+package dev.resilience.agent.protocols.sql;
 
 import java.util.Arrays;
 import java.util.HashSet;

@@ -1,4 +1,4 @@
-package dev.resilience.agent.clients;
+package dev.resilience.agent.weave;
 
 import dev.resilience.agent.boot.Access;
 import java.util.Map;

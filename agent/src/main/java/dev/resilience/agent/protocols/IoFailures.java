@@ -1,4 +1,4 @@
-package dev.resilience.agent.clients;
+package dev.resilience.agent.protocols;
 
 import dev.resilience.agent.spi.Rejected;
 import dev.resilience.agent.spi.TimedOut;

@@ -1,4 +1,4 @@
-package dev.resilience.agent.clients;
+package dev.resilience.agent.protocols;
 
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.kind.Kinds;

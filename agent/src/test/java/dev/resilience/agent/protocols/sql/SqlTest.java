@@ -1,4 +1,4 @@
-package dev.resilience.agent.clients.jdbc.sql;
+package dev.resilience.agent.protocols.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package dev.resilience.agent.clients.jdbc;
+package dev.resilience.agent.protocols.sql;
 
 import dev.resilience.agent.spi.Rejected;
 import dev.resilience.agent.spi.TimedOut;
@@ -36,7 +36,7 @@ public final class SqlFailures {
   }
 
   /** For a commit, or further work, in a transaction that a stop has aborted. */
-  static SQLException aborted() {
+  public static SQLException aborted() {
     return new SQLTransactionRollbackException(
         "resilience: a timeout has aborted this transaction, so it can only be rolled back",
         ABORTED);

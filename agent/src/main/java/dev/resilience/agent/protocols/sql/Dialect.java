@@ -1,4 +1,4 @@
-package dev.resilience.agent.clients.jdbc.sql;
+package dev.resilience.agent.protocols.sql;
 
 /** A family of databases whose SQL and transactions behave alike. */
 public enum Dialect {

@@ -1,10 +1,10 @@
-package dev.resilience.agent.clients.jdbc;
+package dev.resilience.agent.protocols.sql;
 
-import dev.resilience.agent.clients.jdbc.connection.LockConflicts;
 import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.spi.Rejected;
 import dev.resilience.agent.spi.TimedOut;
 import dev.resilience.agent.weave.ClassShape;
+import dev.resilience.agent.weave.WeakIdentityMap;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.net.SocketException;
@@ -104,7 +104,20 @@ public final class SqlStates {
           "com.mchange.v2.resourcepool.ResourcePoolException",
           "com.mchange.v2.resourcepool.TimeoutException");
 
+  /** The lock conflicts after which some of the work is, or may be, still there. */
+  private static final WeakIdentityMap<Throwable, Boolean> NOT_UNDONE = new WeakIdentityMap<>();
+
   private SqlStates() {}
+
+  /** Notes that the server has not undone all the work that lost this conflict, or not yet. */
+  public static void mayHaveLeftWork(SQLException conflict) {
+    NOT_UNDONE.putIfAbsent(conflict, true);
+  }
+
+  /** Notes that a rollback has undone the rest of that work. */
+  public static void hasLeftNoWork(SQLException conflict) {
+    NOT_UNDONE.remove(conflict);
+  }
 
   /** Whether an exception that JDBC threw means that the database is unwell. */
   public static boolean isFailure(Throwable thrown) {
@@ -142,11 +155,11 @@ public final class SqlStates {
   /** Whether the database undid all the work that lost a deadlock, or a wait for a lock. */
   public static boolean wasRolledBack(Throwable thrown) {
     return isLockConflict(thrown)
-        && Causes.of(thrown).stream().noneMatch(LockConflicts::mayHaveLeftWork);
+        && Causes.of(thrown).stream().allMatch(cause -> NOT_UNDONE.get(cause) == null);
   }
 
   /** Whether the error is one after which a server may have rolled back the whole transaction. */
-  static boolean mayHaveEndedTransaction(Throwable thrown) {
+  public static boolean mayHaveEndedTransaction(Throwable thrown) {
     for (Throwable cause : Causes.of(thrown)) {
       String stateClass = cause instanceof SQLException ? stateClass((SQLException) cause) : "";
       if (cause instanceof IOException || isLockConflict(cause) || has(" 08 25 40 ", stateClass)) {
@@ -157,7 +170,7 @@ public final class SqlStates {
   }
 
   /** Whether the call failed because a stop closed its socket, or kept it from opening one. */
-  static boolean isSocketClosedByStop(Throwable thrown) {
+  public static boolean isSocketClosedByStop(Throwable thrown) {
     for (Throwable cause : Causes.of(thrown)) {
       if (cause instanceof TimedOut
           || (cause instanceof SocketException
@@ -169,14 +182,14 @@ public final class SqlStates {
   }
 
   /** Whether the error is a deadlock, a serialization failure or too long a wait for a lock. */
-  static boolean isLockConflict(Throwable thrown) {
+  public static boolean isLockConflict(Throwable thrown) {
     return thrown instanceof SQLException
         && ("40001".equals(((SQLException) thrown).getSQLState())
             || lists(vendorOf(thrown).rolledBack, (SQLException) thrown));
   }
 
   /** Whether a failed connect may succeed in a moment. A pool has waited long enough already. */
-  static boolean mayConnectAgain(Throwable thrown) {
+  public static boolean mayConnectAgain(Throwable thrown) {
     if (isPoolExhausted(thrown)) {
       return false;
     }
@@ -202,7 +215,7 @@ public final class SqlStates {
   }
 
   /** For the log. A state is five letters or digits, so it cannot quote the statement. */
-  static String describe(Throwable thrown) {
+  public static String describe(Throwable thrown) {
     String state = thrown instanceof SQLException ? ((SQLException) thrown).getSQLState() : null;
     boolean wellFormed =
         state != null && state.length() == 5 && state.chars().allMatch(Character::isLetterOrDigit);

@@ -1,4 +1,4 @@
-package dev.resilience.agent.clients.transactions;
+package dev.resilience.agent.protocols.transactions;
 
 import dev.resilience.agent.runtime.HeapBudget;
 import dev.resilience.agent.spi.CallStack;
