@@ -6,7 +6,8 @@ import dev.resilience.agent.control.Reports;
 import dev.resilience.agent.fleet.FleetPart;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.IsolationPool;
-import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.agent.guard.drive.LostCalls;
+import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.agent.health.HealthChecks;
 import dev.resilience.agent.observe.Observatory;
 import dev.resilience.agent.observe.log.Flapping;
@@ -238,6 +239,7 @@ final class Protection {
     environment.keepHouse();
     rulebook.tick();
     if (tick % TICKS_A_SECOND == 0) {
+      LostCalls.ALL.sweep();
       summaries.report(false);
       reminders.tick();
       flapping.tick();

@@ -4,7 +4,7 @@ import dev.resilience.agent.clients.method.Match;
 import dev.resilience.agent.clients.method.MethodPointcut;
 import dev.resilience.agent.clients.method.MethodSelectors;
 import dev.resilience.agent.clients.method.NotFollowed;
-import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.agent.runtime.Clock;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.weave.ClassShape;

@@ -2,11 +2,11 @@ package dev.resilience.agent.clients;
 
 import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.spi.ActiveRules;
+import dev.resilience.agent.weave.ClassFilter;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.agent.weave.Relocation;
 import dev.resilience.agent.weave.Selection;
-import dev.resilience.agent.weave.Sieve;
 import dev.resilience.rules.kind.Kinds;
 import java.util.Collections;
 import java.util.List;
@@ -44,9 +44,9 @@ final class RenamedClients implements Client {
     }
 
     @Override
-    public boolean giveClues(Sieve sieve) {
+    public boolean giveClues(ClassFilter classFilter) {
       for (String[] client : CLIENTS) {
-        sieve.addClass(client[1]);
+        classFilter.addClass(client[1]);
       }
       return true;
     }

@@ -1,7 +1,7 @@
 package dev.resilience.agent.control;
 
 import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.GuardedRule;
+import dev.resilience.agent.guard.route.GuardedRule;
 import dev.resilience.agent.runtime.HeapBudget;
 import dev.resilience.agent.spi.Verdict;
 import dev.resilience.rules.Rule;

@@ -1,7 +1,7 @@
 package dev.resilience.agent.control;
 
-import dev.resilience.agent.guard.GuardedRule;
-import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.agent.guard.route.GuardedRule;
+import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.rules.read.InvalidRulesException;
 import dev.resilience.rules.read.RulesReader;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.resilience.agent.control;
 
-import dev.resilience.agent.guard.Count;
 import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.Histogram;
-import dev.resilience.agent.guard.Traffic;
+import dev.resilience.agent.guard.stats.Count;
+import dev.resilience.agent.guard.stats.Histogram;
+import dev.resilience.agent.guard.stats.Traffic;
 import dev.resilience.agent.runtime.Durations;
 import dev.resilience.agent.spi.Verdict;
 

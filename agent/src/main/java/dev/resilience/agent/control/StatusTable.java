@@ -1,12 +1,12 @@
 package dev.resilience.agent.control;
 
-import dev.resilience.agent.guard.Count;
-import dev.resilience.agent.guard.Counters;
 import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.GuardedRule;
 import dev.resilience.agent.guard.Plan;
-import dev.resilience.agent.guard.Rulebook;
 import dev.resilience.agent.guard.Waiters.Waiter;
+import dev.resilience.agent.guard.route.GuardedRule;
+import dev.resilience.agent.guard.route.Rulebook;
+import dev.resilience.agent.guard.stats.Count;
+import dev.resilience.agent.guard.stats.Counters;
 import dev.resilience.agent.observe.view.Counts;
 import dev.resilience.agent.policy.breaker.Snapshot;
 import dev.resilience.agent.policy.bulkhead.AdaptiveLimit;

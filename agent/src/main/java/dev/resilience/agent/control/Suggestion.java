@@ -1,6 +1,6 @@
 package dev.resilience.agent.control;
 
-import dev.resilience.agent.guard.GuardedRule;
+import dev.resilience.agent.guard.route.GuardedRule;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.kind.Kind;
 import dev.resilience.rules.read.InvalidRulesException;

@@ -1,6 +1,6 @@
 package dev.resilience.agent.fleet;
 
-import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.agent.runtime.Part;
 import dev.resilience.agent.runtime.Threads;
 import dev.resilience.rules.FleetSettings;

@@ -2,7 +2,7 @@ package dev.resilience.agent.fleet;
 
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Plan;
-import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.agent.outbound.Exchange;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.Event;

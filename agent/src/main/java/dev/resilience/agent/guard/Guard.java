@@ -1,5 +1,11 @@
 package dev.resilience.agent.guard;
 
+import dev.resilience.agent.guard.stats.Count;
+import dev.resilience.agent.guard.stats.Counters;
+import dev.resilience.agent.guard.stats.Histogram;
+import dev.resilience.agent.guard.stats.Traffic;
+import dev.resilience.agent.guard.stats.TransitionEvent;
+import dev.resilience.agent.guard.stats.Transitions;
 import dev.resilience.agent.policy.breaker.BreakerListener;
 import dev.resilience.agent.policy.breaker.CircuitBreaker;
 import dev.resilience.agent.policy.breaker.State;
@@ -35,12 +41,12 @@ public final class Guard implements GuardView, BreakerListener {
   public final Waiters waiters = new Waiters(this);
   public final Recovery recovery;
   public final Transitions transitions;
-  public final FallbackGate fallbackGate = new FallbackGate();
+  public final FallbackLimit fallbackLimit = new FallbackLimit();
 
   private final LastGood answers;
 
-  final HungCalls hungCalls = new HungCalls();
-  final HungCalls hungBorrows = new HungCalls();
+  public final HungCalls hungCalls = new HungCalls();
+  public final HungCalls hungConnecting = new HungCalls();
 
   private final String preamble;
   private volatile Plan plan;
@@ -53,7 +59,8 @@ public final class Guard implements GuardView, BreakerListener {
   private long activeAt;
 
   @SuppressWarnings("NullAway") // The plan only keeps this guard, to report to later.
-  Guard(Environment environment, Rule rule, String target, Shared shared, LastGood answers) {
+  public Guard(
+      Environment environment, Rule rule, String target, SharedLimits shared, LastGood answers) {
     this.answers = answers;
     this.environment = environment;
     this.recovery = new Recovery(environment.clock);
@@ -134,7 +141,7 @@ public final class Guard implements GuardView, BreakerListener {
     outcomes().execute(task);
   }
 
-  void configure(Rule rule, Shared shared) {
+  public void configure(Rule rule, SharedLimits shared) {
     plan = new Plan(this, rule, plan, shared);
     if (rule.circuitBreaker == null) {
       transitions.breakerRemoved(environment.now());
@@ -146,12 +153,12 @@ public final class Guard implements GuardView, BreakerListener {
     return retired;
   }
 
-  void retire() {
+  public void retire() {
     retired = true;
   }
 
   /** When it was last seen in use, to within a tick. */
-  long activeAt(long now) {
+  public long activeAt(long now) {
     long activity = counters.attempts() + counters.rejections();
     if (activity != activitySeen || traffic.inFlight() > 0) {
       activitySeen = activity;
@@ -160,7 +167,7 @@ public final class Guard implements GuardView, BreakerListener {
     return activeAt;
   }
 
-  void tick(long now, long nanosSinceLastTick) {
+  public void tick(long now, long nanosSinceLastTick) {
     Plan current = plan;
     if (current.budget != null) {
       current.budget.tick();
@@ -178,7 +185,7 @@ public final class Guard implements GuardView, BreakerListener {
     recordLateFailure("idle timeout");
   }
 
-  void recordLateFailure(String what) {
+  public void recordLateFailure(String what) {
     CircuitBreaker breaker = plan.breaker;
     if (breaker != null) {
       breaker.observe().record(true, false, what);
@@ -198,7 +205,7 @@ public final class Guard implements GuardView, BreakerListener {
       openedAt = environment.now();
     } else if (transition.to == State.CLOSED) {
       hungCalls.targetRecovered();
-      hungBorrows.targetRecovered();
+      hungConnecting.targetRecovered();
       waiters.circuitClosed();
     }
     String text =
@@ -207,7 +214,7 @@ public final class Guard implements GuardView, BreakerListener {
             : transition.toString();
     Level level =
         transition.routine ? Level.DEBUG : transition.to == State.OPEN ? Level.WARN : Level.INFO;
-    environment.events.emit(new TransitionEvent(level, this, text, transition));
+    environment.events.emit(new TransitionEvent(level, name, target, text, transition));
   }
 
   @Override
@@ -215,7 +222,7 @@ public final class Guard implements GuardView, BreakerListener {
     return preamble.concat(what);
   }
 
-  String saysRejected(String reason) {
+  public String saysRejected(String reason) {
     return says("rejected the call: ".concat(reason));
   }
 

@@ -10,7 +10,7 @@ import java.util.concurrent.atomic.AtomicInteger;
  * Counts a guard's attempts that have passed the slow threshold and still hold their permit. They
  * open the breaker when they fill the bulkhead, but must not keep it open once the target is well.
  */
-final class HungCalls {
+public final class HungCalls {
   private final AtomicInteger count = new AtomicInteger();
 
   /**
@@ -19,11 +19,11 @@ final class HungCalls {
    */
   private volatile int leftOver;
 
-  void add() {
+  public void add() {
     count.incrementAndGet();
   }
 
-  synchronized void remove() {
+  public synchronized void remove() {
     leftOver = Math.min(leftOver, count.decrementAndGet());
   }
 
@@ -32,7 +32,7 @@ final class HungCalls {
   }
 
   /** A full bulkhead admits no more calls, so the window might never reach its minimum. */
-  void tripIfAllHang(Plan plan, Bulkhead bulkhead) {
+  public void tripIfAllHang(Plan plan, Bulkhead bulkhead) {
     int hung = count.get();
     if (plan.breaker != null
         && hung > 0
@@ -47,7 +47,7 @@ final class HungCalls {
   }
 
   /** Takes a permit of a full bulkhead for a probe, or in place of a left-over call, if it may. */
-  boolean tryAcquireOverLimit(Plan plan, Bulkhead bulkhead, boolean isProbe) {
+  public boolean tryAcquireOverLimit(Plan plan, Bulkhead bulkhead, boolean isProbe) {
     if (isProbe && hasRoomForProbe(plan, bulkhead)) {
       bulkhead.forceAcquire();
       return true;

@@ -11,6 +11,7 @@ import dev.resilience.rules.BreakerSettings;
 import dev.resilience.rules.BulkheadSettings;
 import dev.resilience.rules.RateLimiterSettings;
 import dev.resilience.rules.Rule;
+import dev.resilience.rules.schema.RetryKeys;
 import java.net.URI;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class Plan implements LimitsView {
   public final Rule rule;
   public final @Nullable CircuitBreaker breaker;
-  public final @Nullable Limits bulkhead;
+  public final @Nullable Bulkheads bulkhead;
   public final @Nullable IsolationPool pool;
   public final @Nullable RateLimiter limiter;
   public final @Nullable RetryBudget budget;
@@ -31,21 +32,21 @@ public final class Plan implements LimitsView {
 
   public final long idleNanos;
   public final long slowNanos;
-  final long bulkheadWaitNanos;
-  final long limiterWaitNanos;
-  final @Nullable URI healthCheck;
-  final @Nullable AdaptiveLimit adaptive;
+  public final long bulkheadWaitNanos;
+  public final long limiterWaitNanos;
+  public final @Nullable URI healthCheck;
+  public final @Nullable AdaptiveLimit adaptive;
   public final @Nullable CpuShedding shedding;
 
   /** Whether there is anything for {@link Gates} to decide, apart from a ramp-up. */
-  final boolean gated;
+  public final boolean gated;
 
   /** Whether every attempt needs the time at which it began. */
-  final boolean timed;
+  public final boolean timed;
 
   public final boolean hasFallback;
 
-  Plan(Guard guard, Rule rule, @Nullable Plan previous, Shared shared) {
+  Plan(Guard guard, Rule rule, @Nullable Plan previous, SharedLimits shared) {
     this.rule = rule;
     breaker = breaker(guard, rule.circuitBreaker, previous == null ? null : previous.breaker);
     bulkhead = bulkhead(guard, rule, previous, shared);
@@ -86,13 +87,13 @@ public final class Plan implements LimitsView {
     return kept;
   }
 
-  private static @Nullable Limits bulkhead(
-      Guard guard, Rule rule, @Nullable Plan previous, Shared shared) {
+  private static @Nullable Bulkheads bulkhead(
+      Guard guard, Rule rule, @Nullable Plan previous, SharedLimits shared) {
     BulkheadSettings settings = rule.bulkhead;
     if (settings == null) {
       return null;
     }
-    Limits limits;
+    Bulkheads limits;
     if (settings.shared != null) {
       limits = shared.bulkhead(rule, settings.shared, settings);
     } else if (previous != null
@@ -101,14 +102,14 @@ public final class Plan implements LimitsView {
         && previous.rule.bulkhead.shared == null) {
       limits = previous.bulkhead;
     } else {
-      limits = new Limits(rule.name, settings, guard.environment.clock);
+      limits = new Bulkheads(rule.name, settings, guard.environment.clock);
     }
     limits.configure(settings);
     return limits;
   }
 
   private static @Nullable RateLimiter limiter(
-      Guard guard, Rule rule, @Nullable Plan previous, Shared shared) {
+      Guard guard, Rule rule, @Nullable Plan previous, SharedLimits shared) {
     RateLimiterSettings settings = rule.rateLimiter;
     if (settings == null) {
       return null;
@@ -133,7 +134,7 @@ public final class Plan implements LimitsView {
   }
 
   private static @Nullable RetryBudget budget(Guard guard, Rule rule, @Nullable RetryBudget kept) {
-    if (Retries.budgetPercent(rule) == null) {
+    if (budgetPercent(rule) == null) {
       return null;
     }
     return kept != null ? kept : new RetryBudget(guard.environment.clock, guard.counters::calls);
@@ -157,5 +158,18 @@ public final class Plan implements LimitsView {
   @Override
   public long nanosUntilPermit() {
     return limiter == null ? 0 : limiter.nanosUntilPermit();
+  }
+
+  /** A rule that hedges but does not retry has the default budget. */
+  public static @Nullable Double budgetPercent(Rule rule) {
+    if (rule.retry != null) {
+      return rule.retry.budget;
+    }
+    return rule.hedge == null ? null : RetryKeys.BUDGET.byDefault();
+  }
+
+  /** Whether the rule acts on calls, and does not only watch them. */
+  public boolean isEnforced() {
+    return rule.mode == Rule.Mode.ENFORCE || rule.mode == Rule.Mode.FORCED_OPEN;
   }
 }

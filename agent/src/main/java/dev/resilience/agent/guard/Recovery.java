@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** How one guard's target is brought back: by a health check, and then by a growing share. */
 public final class Recovery {
-  final RampUp rampUp;
+  public final RampUp rampUp;
 
   /** The ramp-up that the breaker asked for when it last closed. */
   private volatile long autoRampUpNanos;
@@ -40,7 +40,7 @@ public final class Recovery {
   /**
    * The share of calls to admit, from 0 to 1. A rule's own {@code rampUp} overrules the breaker.
    */
-  double admittedShare(Plan plan) {
+  public double admittedShare(Plan plan) {
     BreakerSettings settings = plan.rule.circuitBreaker;
     return rampUp.admitted(
         settings == null
@@ -48,7 +48,7 @@ public final class Recovery {
             : settings.rampUp == null ? autoRampUpNanos : Environment.nanos(settings.rampUp));
   }
 
-  void failedAt(@Nullable String address) {
+  public void failedAt(@Nullable String address) {
     checkOnLastServer = address;
   }
 

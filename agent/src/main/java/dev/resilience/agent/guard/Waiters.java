@@ -30,7 +30,7 @@ public final class Waiters implements WaitingList {
     /** When the wait began, by {@link Environment#now}. */
     public final long since;
 
-    Waiter(String who, boolean isConsumer, long since) {
+    public Waiter(String who, boolean isConsumer, long since) {
       this.who = who;
       this.isConsumer = isConsumer;
       this.since = since;
@@ -69,7 +69,7 @@ public final class Waiters implements WaitingList {
   }
 
   /** Adds the waiter, or changes what it waits for. */
-  void add(Object caller, Waiter waiter, Refusal awaited) {
+  public void add(Object caller, Waiter waiter, Refusal awaited) {
     boolean changed = waiter.awaited != awaited;
     waiter.awaited = awaited;
     if ((waiting.put(caller, waiter) == null || changed) && isNews(waiter)) {
@@ -92,7 +92,7 @@ public final class Waiters implements WaitingList {
   @Override
   public long limitNanos() {
     Rule rule = guard.rule();
-    return AdmissionWait.isEnforced(rule) && rule.fallback.isEmpty()
+    return guard.plan().isEnforced() && rule.fallback.isEmpty()
         ? PatientCaller.waitLimitNanos(rule, true)
         : 0;
   }

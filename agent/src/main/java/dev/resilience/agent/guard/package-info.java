@@ -1,5 +1,5 @@
 /**
- * Rule to target to guard, and one call's way through a guard's policies. Depends on the policies
- * and the rules; knows no client, no weaving and no metrics library.
+ * One rule's state for one target: its breaker, permits and waiting calls, and the plan that joins
+ * them to the rule's settings. No class here or below names a kind of call or a client.
  */
 package dev.resilience.agent.guard;

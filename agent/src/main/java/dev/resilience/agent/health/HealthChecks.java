@@ -2,9 +2,9 @@ package dev.resilience.agent.health;
 
 import dev.resilience.agent.clients.http.RetryAfter;
 import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.GuardedRule;
 import dev.resilience.agent.guard.Plan;
-import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.agent.guard.route.GuardedRule;
+import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.agent.outbound.Exchange;
 import dev.resilience.agent.outbound.Reply;
 import dev.resilience.agent.policy.breaker.CircuitBreaker;

@@ -38,9 +38,9 @@ public final class NamedMethods implements Pointcut {
   }
 
   @Override
-  public boolean giveClues(Sieve sieve) {
+  public boolean giveClues(ClassFilter classFilter) {
     for (String className : byType.keySet()) {
-      sieve.addClass(className);
+      classFilter.addClass(className);
     }
     return true;
   }

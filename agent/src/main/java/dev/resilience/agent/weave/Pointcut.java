@@ -9,10 +9,10 @@ public interface Pointcut {
    * Says what a class file must hold to be of interest. Returns false if any class may be. An
    * interface that matches becomes a clue by itself.
    */
-  boolean giveClues(Sieve sieve);
+  boolean giveClues(ClassFilter classFilter);
 
   /** A second chance to give clues, for the classes of one loader, of which this is the first. */
-  default boolean giveCluesBeside(ClassShape first, Sieve sieve) {
+  default boolean giveCluesBeside(ClassShape first, ClassFilter classFilter) {
     return false;
   }
 

@@ -31,8 +31,9 @@ final class Transformer implements ClassFileTransformer {
   /** Whether classes have loaded since it was last cleared. */
   final AtomicBoolean busy = new AtomicBoolean();
 
-  private final Sieve sieve = new Sieve();
-  private volatile Audience audience = new Audience(Collections.emptyList(), sieve);
+  private final ClassFilter classFilter = new ClassFilter();
+  private volatile ActivePointcuts activePointcuts =
+      new ActivePointcuts(Collections.emptyList(), classFilter);
 
   Transformer(Sites sites, Events events) {
     this.sites = sites;
@@ -40,11 +41,11 @@ final class Transformer implements ClassFileTransformer {
   }
 
   List<Pointcut> pointcuts() {
-    return audience.all;
+    return activePointcuts.all;
   }
 
   void use(List<Pointcut> next) {
-    audience = new Audience(next, sieve);
+    activePointcuts = new ActivePointcuts(next, classFilter);
   }
 
   /** Ours, and the accessors that reflection generates. */
@@ -69,14 +70,15 @@ final class Transformer implements ClassFileTransformer {
     if (loaded == null && !busy.get()) {
       busy.set(true);
     }
-    List<Pointcut> asked = loaded != null ? pointcuts() : audience.of(loader, internalName, bytes);
+    List<Pointcut> asked =
+        loaded != null ? pointcuts() : activePointcuts.of(loader, internalName, bytes);
     return asked.isEmpty() ? null : offer(asked, loader, internalName, loaded, bytes);
   }
 
   /** Loads what {@link #transform} needs for every class, which must not happen inside it. */
   void prepare() {
     String name = "java/lang/Object";
-    offer(audience.of(null, name, new byte[0]), null, name, null, new byte[0]);
+    offer(activePointcuts.of(null, name, new byte[0]), null, name, null, new byte[0]);
   }
 
   private byte @Nullable [] offer(
@@ -127,7 +129,7 @@ final class Transformer implements ClassFileTransformer {
     }
     if (selection != null) {
       for (String supertype : selection.revisits) {
-        sieve.addClass(supertype);
+        classFilter.addClass(supertype);
         revisits.add(supertype);
       }
       if (type.isInterface()) {
@@ -139,7 +141,7 @@ final class Transformer implements ClassFileTransformer {
 
   /** Those that implement the interface may need methods of a superclass that is about to load. */
   private void selectOverlooked(ClassShape matchingInterface) {
-    for (ClassShape overlooked : sieve.addLate(matchingInterface.name)) {
+    for (ClassShape overlooked : classFilter.addLate(matchingInterface.name)) {
       boolean due = !isOffLimits(overlooked.loader, overlooked.name) && !wasOffered(overlooked);
       Selection late = due ? select(pointcuts(), overlooked) : null;
       if (late != null && !late.choices.isEmpty()) {

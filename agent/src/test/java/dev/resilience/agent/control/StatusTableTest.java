@@ -23,7 +23,7 @@ class StatusTableTest {
   @Test
   void aBulkheadThatIsFullOfWaitsForAConnectionShowsAsFull() throws Exception {
     Watched watched = new Watched("rules: [{name: a, jdbc: a, bulkhead: {maxConcurrentCalls: 1}}]");
-    watched.guard("a:5432/shop").plan().bulkhead.borrows.forceAcquire();
+    watched.guard("a:5432/shop").plan().bulkhead.connecting.forceAcquire();
     assertThat(StatusTable.of(watched.rulebook)).contains(" 1/1 ");
   }
 }

@@ -3,11 +3,11 @@ package dev.resilience.agent.control;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.resilience.agent.guard.Count;
 import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.GuardedRule;
-import dev.resilience.agent.guard.PastTraffic;
-import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.agent.guard.route.GuardedRule;
+import dev.resilience.agent.guard.route.Rulebook;
+import dev.resilience.agent.guard.stats.Count;
+import dev.resilience.agent.guard.stats.PastTraffic;
 import dev.resilience.agent.runtime.Clock;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.rules.Rule;

@@ -1,7 +1,7 @@
 package dev.resilience.agent.observe;
 
 import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.agent.observe.view.Journal;
 import dev.resilience.agent.policy.FakeClock;
 import dev.resilience.agent.policy.breaker.CircuitBreaker;

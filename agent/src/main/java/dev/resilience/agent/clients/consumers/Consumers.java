@@ -7,11 +7,11 @@ import dev.resilience.agent.protocols.transactions.TransactionFollowing;
 import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.ClassFilter;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.agent.weave.Selection;
-import dev.resilience.agent.weave.Sieve;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.kind.Kinds;
 import java.util.Arrays;
@@ -50,8 +50,8 @@ public final class Consumers implements Client {
     }
 
     @Override
-    public boolean giveClues(Sieve sieve) {
-      return methods.giveClues(sieve);
+    public boolean giveClues(ClassFilter classFilter) {
+      return methods.giveClues(classFilter);
     }
 
     @Override

@@ -3,13 +3,13 @@ package dev.resilience.agent.clients.jdbc;
 import dev.resilience.agent.clients.jdbc.OtherWorkAdapter.Effect;
 import dev.resilience.agent.protocols.sql.Dialect;
 import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.ClassFilter;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.Inherited;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.agent.weave.Selection;
 import dev.resilience.agent.weave.Shorthands;
-import dev.resilience.agent.weave.Sieve;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -88,9 +88,9 @@ final class JdbcPointcut implements Pointcut {
   }
 
   @Override
-  public boolean giveClues(Sieve sieve) {
+  public boolean giveClues(ClassFilter classFilter) {
     for (String clue : CLUES) {
-      sieve.addConstant(clue);
+      classFilter.addConstant(clue);
     }
     return true;
   }

@@ -2,9 +2,9 @@ package dev.resilience.agent.clients.method;
 
 import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.spi.ActiveRules;
+import dev.resilience.agent.weave.ClassFilter;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodShape;
-import dev.resilience.agent.weave.Sieve;
 import dev.resilience.rules.kind.Kinds;
 import dev.resilience.rules.kind.MethodPattern;
 import java.util.ArrayList;
@@ -32,15 +32,15 @@ final class MethodClues {
   }
 
   /** Returns whether those are all that it takes. */
-  boolean giveExact(Sieve sieve) {
+  boolean giveExact(ClassFilter classFilter) {
     for (MethodPattern pattern : patterns) {
       String type = pattern.exactType();
       if (type != null) {
-        sieve.addClass(type);
-        sieve.addConstant(type);
+        classFilter.addClass(type);
+        classFilter.addConstant(type);
       }
       if (pattern.hasExactName()) {
-        sieve.addConstant(pattern.name());
+        classFilter.addConstant(pattern.name());
       }
     }
     return withWildcards.isEmpty();
@@ -50,7 +50,7 @@ final class MethodClues {
    * In a subtype, a wildcard covers only methods that the named type has, so its file tells their
    * names. Returns false unless the loader of this class has each such file.
    */
-  boolean giveFromFiles(ClassShape first, Sieve sieve) {
+  boolean giveFromFiles(ClassShape first, ClassFilter classFilter) {
     if (withWildcards.size() > MAX_TO_READ) {
       return false;
     }
@@ -63,7 +63,7 @@ final class MethodClues {
       for (ClassShape declaring : named.hierarchy()) {
         for (MethodShape method : declaring.methods()) {
           if (pattern.matchesName(method.name)) {
-            sieve.addConstant(method.name);
+            classFilter.addConstant(method.name);
           }
         }
       }

@@ -6,12 +6,12 @@ import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.ClassFilter;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.Inherited;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.agent.weave.Selection;
-import dev.resilience.agent.weave.Sieve;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.kind.Kinds;
 import java.lang.reflect.Modifier;
@@ -48,13 +48,13 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
   }
 
   @Override
-  public boolean giveClues(Sieve sieve) {
-    return clues.giveExact(sieve);
+  public boolean giveClues(ClassFilter classFilter) {
+    return clues.giveExact(classFilter);
   }
 
   @Override
-  public boolean giveCluesBeside(ClassShape first, Sieve sieve) {
-    return clues.giveFromFiles(first, sieve);
+  public boolean giveCluesBeside(ClassShape first, ClassFilter classFilter) {
+    return clues.giveFromFiles(first, classFilter);
   }
 
   @Override

@@ -3,11 +3,11 @@ package dev.resilience.agent.clients.servlet;
 import dev.resilience.agent.clients.Client;
 import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.spi.ActiveRules;
+import dev.resilience.agent.weave.ClassFilter;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.agent.weave.Selection;
-import dev.resilience.agent.weave.Sieve;
 import dev.resilience.rules.kind.Kinds;
 import java.util.Collections;
 import java.util.List;
@@ -35,9 +35,9 @@ public final class Servlets implements Client, Pointcut {
   }
 
   @Override
-  public boolean giveClues(Sieve sieve) {
+  public boolean giveClues(ClassFilter classFilter) {
     for (String api : PACKAGES) {
-      sieve.addConstant(descriptorIn(api));
+      classFilter.addConstant(descriptorIn(api));
     }
     return true;
   }

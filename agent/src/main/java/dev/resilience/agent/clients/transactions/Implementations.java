@@ -1,12 +1,12 @@
 package dev.resilience.agent.clients.transactions;
 
 import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.ClassFilter;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodNames;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.agent.weave.Selection;
-import dev.resilience.agent.weave.Sieve;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -70,9 +70,9 @@ public final class Implementations implements Pointcut {
   }
 
   @Override
-  public boolean giveClues(Sieve sieve) {
+  public boolean giveClues(ClassFilter classFilter) {
     for (String clue : clues) {
-      sieve.addConstant(clue);
+      classFilter.addConstant(clue);
     }
     return true;
   }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * The stopping of one attempt that has passed its deadline: by the client's own abort, else by
  * closing the socket that the thread is blocked on, else by interrupting it if it waits. A thread
  * that runs is left to run, and so is one inside a static initializer. The watchdog calls {@link
- * #press} under its claim.
+ * #escalate} under its claim.
  */
 public final class Stop {
   /** The attempt that is being stopped. */
@@ -49,7 +49,7 @@ public final class Stop {
   }
 
   /** Does the next thing that may stop the work, and returns when to try again. */
-  public long press(Environment environment, long now) {
+  public long escalate(Environment environment, long now) {
     ThreadPosition position = new ThreadPosition(thread, work);
     if (position.isInStaticInitializer()) {
       return nextLook(now);

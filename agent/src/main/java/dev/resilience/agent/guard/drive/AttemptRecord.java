@@ -1,8 +1,8 @@
 package dev.resilience.agent.guard.drive;
 
-import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.Remedies;
+import dev.resilience.agent.guard.call.Call;
+import dev.resilience.agent.guard.call.Remedies;
 import dev.resilience.agent.policy.bulkhead.Bulkhead;
 import dev.resilience.agent.spi.ApplicationCode;
 import dev.resilience.agent.spi.EnclosingAttempt;
@@ -42,7 +42,8 @@ final class AttemptRecord implements EnclosingAttempt {
    * @param call the call that it belongs to, if a guard enforces
    * @param shadows the shadow rules that it has passed
    */
-  AttemptRecord(@Nullable AttemptRecord outer, @Nullable Call call, @Nullable Shadows shadows) {
+  AttemptRecord(
+      @Nullable AttemptRecord outer, @Nullable Call call, @Nullable ShadowDriver shadows) {
     this.outer = outer == null || outer.depth < MAX_DEPTH ? outer : outer.outer;
     depth = this.outer == null ? 1 : this.outer.depth + 1;
     if (call != null) {

@@ -1,9 +1,9 @@
 package dev.resilience.agent.guard.drive;
 
-import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.Operations;
 import dev.resilience.agent.guard.Plan;
+import dev.resilience.agent.guard.call.Call;
+import dev.resilience.agent.guard.call.Operations;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.spi.ApplicationCode;
@@ -43,7 +43,7 @@ public final class Drivers implements Calls {
     }
     if (guard != null && !isOverdue(stack)) {
       Plan plan = guard.plan();
-      if (enforces(plan)) {
+      if (plan.isEnforced()) {
         return stack.nextFrame().enter(ahead, guard, plan, operation, receiver, arguments);
       }
     }
@@ -55,7 +55,7 @@ public final class Drivers implements Calls {
    */
   private static @Nullable ResilienceCall exempt(
       FrameStack stack, @Nullable Guard guard, Operation operation, @Nullable Object receiver) {
-    if (guard == null || !enforces(guard.plan())) {
+    if (guard == null || !guard.plan().isEnforced()) {
       return !(operation instanceof ApplicationCode)
           ? underOuterDeadline(stack, operation, receiver)
           : null;
@@ -77,7 +77,7 @@ public final class Drivers implements Calls {
           ? underOuterDeadline(stack, operation, receiver)
           : null;
     }
-    Shadows shadows = Shadows.start(stack, route.shadows, operation, receiver, arguments);
+    ShadowDriver shadows = ShadowDriver.start(stack, route.shadows, operation, receiver, arguments);
     WatchedFrame frame =
         new WatchedFrame(stack, route.shadows.get(0).environment(), operation, null);
     frame.shadows = shadows;
@@ -95,8 +95,8 @@ public final class Drivers implements Calls {
     Route ahead = stack.unpassed(route, operation, null);
     Guard guard = (Guard) ahead.guard;
     Plan plan = guard == null ? null : guard.plan();
-    if (guard != null && plan != null && enforces(plan) && !isOverdue(stack)) {
-      return new AsyncCall(stack, ahead, guard, plan, operation, receiver, arguments, null)
+    if (guard != null && plan != null && plan.isEnforced() && !isOverdue(stack)) {
+      return new AsyncDriver(stack, ahead, guard, plan, operation, receiver, arguments, null)
           .enter(stack);
     }
     if (ahead.shadows.isEmpty()) {
@@ -105,10 +105,10 @@ public final class Drivers implements Calls {
               && outer.deadline != Environment.NEVER
               && (route.isEmpty() || isOverdue(stack))
               && Operations.onlyReads(operation, arguments)
-          ? Adopted.atExit(outer, operation)
+          ? UnguardedAsyncWork.atExit(outer, operation)
           : null;
     }
-    Shadows shadows = Shadows.start(stack, ahead.shadows, operation, receiver, arguments);
+    ShadowDriver shadows = ShadowDriver.start(stack, ahead.shadows, operation, receiver, arguments);
     ShadowedFuture frame = new ShadowedFuture(stack, ahead.shadows.get(0).environment(), operation);
     frame.shadows = shadows;
     frame.start(Environment.NEVER);
@@ -130,8 +130,9 @@ public final class Drivers implements Calls {
     Route ahead = stack.unpassed(route, operation, outer);
     Guard guard = (Guard) ahead.guard;
     Plan plan = guard == null ? null : guard.plan();
-    if (guard != null && plan != null && enforces(plan) && !isOverdue(stack)) {
-      new AsyncCall(stack, ahead, guard, plan, operation, receiver, arguments, outer).start(stack);
+    if (guard != null && plan != null && plan.isEnforced() && !isOverdue(stack)) {
+      new AsyncDriver(stack, ahead, guard, plan, operation, receiver, arguments, outer)
+          .start(stack);
       return true;
     }
     Frame top = stack.top;
@@ -145,12 +146,12 @@ public final class Drivers implements Calls {
     if (timed == null && ahead.shadows.isEmpty()) {
       return false;
     }
-    Shadows shadows = Shadows.start(stack, ahead.shadows, operation, receiver, arguments);
+    ShadowDriver shadows = ShadowDriver.start(stack, ahead.shadows, operation, receiver, arguments);
     Environment environment =
         timed != null ? timed.environment : ahead.shadows.get(0).environment();
-    Object outcome = SoleAttempt.run(stack, shadows, environment, operation, outer);
+    Object outcome = UnenforcedAttempt.run(stack, shadows, environment, operation, outer);
     if (timed != null) {
-      Adopted.by(timed, operation, outcome);
+      UnguardedAsyncWork.by(timed, operation, outcome);
     }
     return true;
   }
@@ -174,7 +175,7 @@ public final class Drivers implements Calls {
 
   @Override
   public boolean isEnforcing(ResilienceCall token) {
-    return token instanceof GuardedFrame;
+    return token instanceof BlockingDriver;
   }
 
   private static @Nullable ResilienceCall underOuterDeadline(
@@ -192,11 +193,6 @@ public final class Drivers implements Calls {
   private static boolean isOverdue(FrameStack stack) {
     Frame top = stack.top;
     return top != null && top.deadline != Environment.NEVER && top.isOverdue(top.environment.now());
-  }
-
-  /** A reload may have come since the route was found. */
-  private static boolean enforces(Plan plan) {
-    return plan.rule.mode == Rule.Mode.ENFORCE || plan.rule.mode == Rule.Mode.FORCED_OPEN;
   }
 
   /** Runs an attempt from outside the woven method. */

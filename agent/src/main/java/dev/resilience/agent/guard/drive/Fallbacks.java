@@ -1,9 +1,9 @@
 package dev.resilience.agent.guard.drive;
 
-import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.Count;
-import dev.resilience.agent.guard.Expiry;
-import dev.resilience.agent.guard.Operations;
+import dev.resilience.agent.guard.call.Call;
+import dev.resilience.agent.guard.call.Expiry;
+import dev.resilience.agent.guard.call.Operations;
+import dev.resilience.agent.guard.stats.Count;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.ApplicationCode;
 import dev.resilience.agent.spi.Operation;
@@ -42,7 +42,7 @@ final class Fallbacks {
   @Nullable CompletableFuture<?> next() {
     while (!answered && !failureStands && entries.hasNext()) {
       FallbackSettings entry = entries.next();
-      if (callsOut(entry) && !call.guard().fallbackGate.tryEnter(call.guard().environment.now())) {
+      if (callsOut(entry) && !call.guard().fallbackLimit.tryEnter(call.guard().environment.now())) {
         continue;
       }
       trying = entry;
@@ -114,7 +114,7 @@ final class Fallbacks {
 
   private void end(FallbackSettings entry, @Nullable Throwable failure, boolean well) {
     if (callsOut(entry)) {
-      call.guard().fallbackGate.leave(call.guard().environment.now(), well);
+      call.guard().fallbackLimit.leave(call.guard().environment.now(), well);
     }
     // A class that the fallback lacks is the rule's mistake, and no error of the application.
     if (failure instanceof Error && !(failure instanceof LinkageError)) {

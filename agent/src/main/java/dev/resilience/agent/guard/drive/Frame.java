@@ -1,8 +1,8 @@
 package dev.resilience.agent.guard.drive;
 
-import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.Expiry;
 import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.call.Call;
+import dev.resilience.agent.guard.call.Expiry;
 import dev.resilience.agent.guard.deadline.Interrupts;
 import dev.resilience.agent.guard.deadline.Stop;
 import dev.resilience.agent.guard.deadline.Watch;
@@ -29,7 +29,7 @@ abstract class Frame extends ResilienceCall implements Watch.Watched, Stop.Targe
   Environment environment;
   @Nullable Frame parent;
   @Nullable Stoppable work;
-  @Nullable Shadows shadows;
+  @Nullable ShadowDriver shadows;
 
   /** Made when first needed, or given by a call that began on another thread. */
   @Nullable AttemptRecord record;
@@ -49,7 +49,7 @@ abstract class Frame extends ResilienceCall implements Watch.Watched, Stop.Targe
   private volatile @Nullable Stop stop;
 
   /** Async calls that the attempt began. They are cancelled if it times out while it waits. */
-  private volatile @Nullable Set<Started> started;
+  private volatile @Nullable Set<StartedWork> started;
 
   /** Makes a frame for the place just above the stack's top. */
   Frame(FrameStack stack) {
@@ -206,15 +206,15 @@ abstract class Frame extends ResilienceCall implements Watch.Watched, Stop.Targe
       begun = new Stop(stack.thread, stack.socket, stoppable, this);
       stop = begun;
     }
-    return begun.press(environment, now);
+    return begun.escalate(environment, now);
   }
 
   /** Notes an async call, to be stopped if this frame or one that it is inside times out. */
-  final void adopt(Started async) {
+  final void adopt(StartedWork async) {
     for (Frame frame = this;
         frame != null && frame.deadline != Environment.NEVER;
         frame = frame.parent) {
-      Set<Started> calls = frame.started;
+      Set<StartedWork> calls = frame.started;
       if (calls == null) {
         calls = ConcurrentHashMap.newKeySet();
         frame.started = calls;
@@ -230,11 +230,11 @@ abstract class Frame extends ResilienceCall implements Watch.Watched, Stop.Targe
   public final boolean cancelStartedCalls(long now) {
     boolean any = false;
     for (Frame frame = this; frame != null && frame.isOverdue(now); frame = frame.parent) {
-      Set<Started> calls = frame.started;
+      Set<StartedWork> calls = frame.started;
       Call call = frame.call();
       if (calls != null) {
-        for (Iterator<Started> each = calls.iterator(); each.hasNext(); ) {
-          Started async = each.next();
+        for (Iterator<StartedWork> each = calls.iterator(); each.hasNext(); ) {
+          StartedWork async = each.next();
           each.remove();
           beforeDisturbing(now);
           any |= async.expire(call == null ? null : call.guard());
@@ -270,7 +270,7 @@ abstract class Frame extends ResilienceCall implements Watch.Watched, Stop.Targe
       @Nullable Object result,
       @Nullable Throwable thrown,
       @Nullable Object @Nullable [] arguments) {
-    Shadows seen = shadows;
+    ShadowDriver seen = shadows;
     if (seen != null) {
       shadows = null;
       seen.end(result, thrown, arguments);
@@ -278,7 +278,7 @@ abstract class Frame extends ResilienceCall implements Watch.Watched, Stop.Targe
   }
 
   final void abandonShadows() {
-    Shadows seen = shadows;
+    ShadowDriver seen = shadows;
     if (seen != null) {
       shadows = null;
       seen.abandon();

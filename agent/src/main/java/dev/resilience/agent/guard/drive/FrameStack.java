@@ -1,7 +1,7 @@
 package dev.resilience.agent.guard.drive;
 
-import dev.resilience.agent.guard.Call;
 import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.call.Call;
 import dev.resilience.agent.guard.deadline.SocketSlot;
 import dev.resilience.agent.guard.deadline.Watch;
 import dev.resilience.agent.policy.bulkhead.Bulkhead;
@@ -40,7 +40,7 @@ final class FrameStack implements CallStack {
   /** The frame that looked lost at the last sweep. This object's monitor guards it. */
   @Nullable Frame suspectedLost;
 
-  private @Nullable GuardedFrame outermost;
+  private @Nullable BlockingDriver outermost;
 
   /** By depth. Frames share them, so that a read of each row or byte does not schedule a timer. */
   private final List<Watch> watches = new ArrayList<>(2);
@@ -161,15 +161,15 @@ final class FrameStack implements CallStack {
   }
 
   /** The frame for the next guarded call, reused so that a healthy call allocates nothing. */
-  GuardedFrame nextFrame() {
-    if (top instanceof GuardedFrame) {
-      return ((GuardedFrame) top).inner();
+  BlockingDriver nextFrame() {
+    if (top instanceof BlockingDriver) {
+      return ((BlockingDriver) top).inner();
     }
     if (top != null) {
-      return new GuardedFrame(this);
+      return new BlockingDriver(this);
     }
     if (outermost == null) {
-      outermost = new GuardedFrame(this);
+      outermost = new BlockingDriver(this);
     }
     return outermost;
   }
@@ -220,7 +220,7 @@ final class FrameStack implements CallStack {
   @Override
   public void cancelOnTimeout(CompletionStage<?> end, Runnable cancel) {
     if (top != null && !isInOwnCall() && !isExempt()) {
-      top.adopt(new Adopted(top.environment, end, cancel));
+      top.adopt(new UnguardedAsyncWork(top.environment, end, cancel));
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.resilience.agent.guard.drive;
 
-import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.Expiry;
+import dev.resilience.agent.guard.call.Call;
+import dev.resilience.agent.guard.call.Expiry;
 import dev.resilience.agent.runtime.Causes;
 import java.io.InterruptedIOException;
 import java.util.concurrent.CancellationException;

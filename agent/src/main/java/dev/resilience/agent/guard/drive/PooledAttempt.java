@@ -1,8 +1,8 @@
 package dev.resilience.agent.guard.drive;
 
-import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.Expiry;
-import dev.resilience.agent.guard.Operations;
+import dev.resilience.agent.guard.call.Call;
+import dev.resilience.agent.guard.call.Expiry;
+import dev.resilience.agent.guard.call.Operations;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.Operation;
 import dev.resilience.agent.spi.PatientCaller;

@@ -8,12 +8,12 @@ import org.jspecify.annotations.Nullable;
  * flight, so the driver completes it through {@link #answer} and {@link #fail}.
  */
 final class Promise<T> extends CompletableFuture<T> {
-  private final AsyncCall call;
+  private final AsyncDriver call;
 
   /** The value that the caller itself has completed this future with. */
   private volatile @Nullable Object given;
 
-  Promise(AsyncCall call) {
+  Promise(AsyncDriver call) {
     this.call = call;
   }
 

@@ -1,6 +1,6 @@
 package dev.resilience.agent.guard.drive;
 
-import dev.resilience.agent.guard.Operations;
+import dev.resilience.agent.guard.call.Operations;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.Operation;
 import org.jspecify.annotations.Nullable;

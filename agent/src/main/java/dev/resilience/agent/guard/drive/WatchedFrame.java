@@ -1,9 +1,9 @@
 package dev.resilience.agent.guard.drive;
 
-import dev.resilience.agent.guard.Call;
-import dev.resilience.agent.guard.Expiry;
 import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.Operations;
+import dev.resilience.agent.guard.call.Call;
+import dev.resilience.agent.guard.call.Expiry;
+import dev.resilience.agent.guard.call.Operations;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.StaticInitializers;
 import dev.resilience.agent.spi.Stoppable;
@@ -56,7 +56,7 @@ class WatchedFrame extends Frame {
   }
 
   /** Runs the work in this frame. The shadows are those that it has passed, and outlive it. */
-  final Outcome run(long stopAt, @Nullable Shadows passed, Body body) {
+  final Outcome run(long stopAt, @Nullable ShadowDriver passed, Body body) {
     shadows = passed;
     start(stopAt);
     Object result = null;

@@ -1,6 +1,6 @@
 package dev.resilience.agent.observe.admin;
 
-import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.agent.observe.metrics.Meters;
 import dev.resilience.agent.observe.view.Journal;
 import dev.resilience.agent.observe.view.Overview;

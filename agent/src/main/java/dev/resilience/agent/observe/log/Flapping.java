@@ -1,8 +1,8 @@
 package dev.resilience.agent.observe.log;
 
 import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.Rulebook;
-import dev.resilience.agent.guard.Transitions;
+import dev.resilience.agent.guard.route.Rulebook;
+import dev.resilience.agent.guard.stats.Transitions;
 import dev.resilience.agent.runtime.Durations;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.Event;

@@ -1,7 +1,7 @@
 package dev.resilience.agent.observe.log;
 
-import dev.resilience.agent.guard.GuardedRule;
-import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.agent.guard.route.GuardedRule;
+import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.agent.runtime.Event;
 import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.rules.LogSettings.Level;

@@ -1,9 +1,9 @@
 package dev.resilience.agent.observe.log;
 
-import dev.resilience.agent.guard.Count;
-import dev.resilience.agent.guard.Counters;
 import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.agent.guard.route.Rulebook;
+import dev.resilience.agent.guard.stats.Count;
+import dev.resilience.agent.guard.stats.Counters;
 import dev.resilience.agent.runtime.Event;
 import dev.resilience.rules.LogSettings.Level;
 import java.util.HashMap;

@@ -1,9 +1,9 @@
 package dev.resilience.agent.observe.metrics;
 
-import dev.resilience.agent.guard.Count;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Plan;
-import dev.resilience.agent.guard.Transitions;
+import dev.resilience.agent.guard.stats.Count;
+import dev.resilience.agent.guard.stats.Transitions;
 import dev.resilience.agent.observe.view.Counts;
 import dev.resilience.agent.observe.view.Standing;
 import dev.resilience.agent.policy.breaker.Snapshot;

@@ -1,10 +1,10 @@
 package dev.resilience.agent.observe.metrics;
 
-import dev.resilience.agent.guard.Count;
+import dev.resilience.agent.guard.Bulkheads;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.IsolationPool;
-import dev.resilience.agent.guard.Limits;
 import dev.resilience.agent.guard.Plan;
+import dev.resilience.agent.guard.stats.Count;
 import dev.resilience.agent.observe.view.Counts;
 import dev.resilience.agent.policy.ratelimit.RateLimiter;
 import dev.resilience.agent.spi.Verdict;
@@ -130,7 +130,7 @@ final class GuardMeters {
     group.counter(name, meaning, () -> get(Count.TIMEOUTS), "kind", "timeout");
   }
 
-  private void bulkhead(Limits bulkhead) {
+  private void bulkhead(Bulkheads bulkhead) {
     group.gauge(
         "resilience4j.bulkhead.available.concurrent.calls",
         "Free permits",

@@ -1,8 +1,8 @@
 package dev.resilience.agent.observe.metrics;
 
-import dev.resilience.agent.guard.Count;
 import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.Histogram;
+import dev.resilience.agent.guard.stats.Count;
+import dev.resilience.agent.guard.stats.Histogram;
 import dev.resilience.agent.observe.view.RecentLatency;
 import dev.resilience.agent.spi.Verdict;
 import io.micrometer.core.instrument.distribution.CountAtBucket;

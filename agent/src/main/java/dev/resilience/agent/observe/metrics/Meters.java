@@ -1,8 +1,8 @@
 package dev.resilience.agent.observe.metrics;
 
-import dev.resilience.agent.guard.Count;
 import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.agent.guard.route.Rulebook;
+import dev.resilience.agent.guard.stats.Count;
 import dev.resilience.agent.observe.view.Journal;
 import dev.resilience.agent.runtime.Backlogs;
 import dev.resilience.agent.runtime.Event;

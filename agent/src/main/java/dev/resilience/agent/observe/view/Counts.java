@@ -1,7 +1,7 @@
 package dev.resilience.agent.observe.view;
 
-import dev.resilience.agent.guard.Count;
-import dev.resilience.agent.guard.Counters;
+import dev.resilience.agent.guard.stats.Count;
+import dev.resilience.agent.guard.stats.Counters;
 import dev.resilience.agent.observe.log.Json;
 import java.util.Collections;
 import java.util.EnumSet;

@@ -1,7 +1,7 @@
 package dev.resilience.agent.observe.view;
 
-import dev.resilience.agent.guard.Count;
-import dev.resilience.agent.guard.Counters;
+import dev.resilience.agent.guard.stats.Count;
+import dev.resilience.agent.guard.stats.Counters;
 
 /** The counts that a trend follows over time. */
 enum Flow {

@@ -1,6 +1,6 @@
 package dev.resilience.agent.observe.view;
 
-import dev.resilience.agent.guard.TransitionEvent;
+import dev.resilience.agent.guard.stats.TransitionEvent;
 import dev.resilience.agent.policy.breaker.Transition;
 import dev.resilience.agent.runtime.Event;
 import dev.resilience.agent.runtime.HeapBudget;

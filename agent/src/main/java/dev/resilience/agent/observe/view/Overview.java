@@ -1,10 +1,10 @@
 package dev.resilience.agent.observe.view;
 
 import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.GuardedRule;
 import dev.resilience.agent.guard.Plan;
-import dev.resilience.agent.guard.Rulebook;
-import dev.resilience.agent.guard.Transitions;
+import dev.resilience.agent.guard.route.GuardedRule;
+import dev.resilience.agent.guard.route.Rulebook;
+import dev.resilience.agent.guard.stats.Transitions;
 import dev.resilience.agent.observe.log.Json;
 import dev.resilience.agent.observe.log.Lines;
 import dev.resilience.agent.runtime.Backlogs;

@@ -1,6 +1,6 @@
 package dev.resilience.agent.observe.view;
 
-import dev.resilience.agent.guard.Histogram;
+import dev.resilience.agent.guard.stats.Histogram;
 import java.util.Arrays;
 
 /** The part of an ever-growing histogram that came in the last one to two periods. */

@@ -89,7 +89,7 @@ final class Row {
           "bulkhead",
           new Json()
               .add("limit", AdaptiveLimit.isNone(plan.rule.bulkhead, limit) ? Double.NaN : limit)
-              .add("waiting", plan.bulkhead.calls.waiting() + plan.bulkhead.borrows.waiting()));
+              .add("waiting", plan.bulkhead.calls.waiting() + plan.bulkhead.connecting.waiting()));
     }
     if (plan.limiter != null) {
       json.add(

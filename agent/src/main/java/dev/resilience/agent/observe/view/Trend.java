@@ -1,9 +1,9 @@
 package dev.resilience.agent.observe.view;
 
+import dev.resilience.agent.guard.Bulkheads;
 import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.Histogram;
-import dev.resilience.agent.guard.Limits;
-import dev.resilience.agent.guard.Transitions;
+import dev.resilience.agent.guard.stats.Histogram;
+import dev.resilience.agent.guard.stats.Transitions;
 import dev.resilience.agent.observe.log.Json;
 import dev.resilience.agent.policy.breaker.CircuitBreaker;
 import dev.resilience.agent.spi.Verdict;
@@ -98,7 +98,7 @@ final class Trend {
 
   /** Permits in use where there is a bulkhead, which may be shared. */
   static int inFlight(Guard guard) {
-    Limits bulkhead = guard.plan().bulkhead;
+    Bulkheads bulkhead = guard.plan().bulkhead;
     return bulkhead == null ? guard.traffic.inFlight() : bulkhead.inUse();
   }
 

@@ -25,12 +25,12 @@ public final class CircuitBreaker {
   /** The source of the auto wait's jitter. */
   final Random random;
 
-  /** Held to change the stay or the settings. Taken before a window's monitor, never after. */
+  /** Held to change the phase or the settings. Taken before a window's monitor, never after. */
   final Object lock = new Object();
 
   private final BreakerListener listener;
   private volatile BreakerSettings settings;
-  private volatile Stay stay;
+  private volatile Phase phase;
 
   public CircuitBreaker(BreakerSettings settings, Clock clock, BreakerListener listener) {
     this(settings, clock, listener, new Random());
@@ -41,7 +41,7 @@ public final class CircuitBreaker {
     this.settings = settings;
     this.clock = clock;
     this.listener = listener;
-    this.stay = new Closed(this, clock.nanoTime(), null);
+    this.phase = new Closed(this, clock.nanoTime(), null);
   }
 
   /** Admits a call, as a probe if half-open. Null is a rejection. */
@@ -62,16 +62,16 @@ public final class CircuitBreaker {
    * Admits like {@link #admit()}, but a refusal is not counted, since the caller will ask again.
    */
   public @Nullable Ticket admitWaiting() {
-    return stay.admit(true);
+    return phase.admit(true);
   }
 
   private @Nullable Ticket admit(boolean asProbe) {
-    Stay current = stay;
+    Phase current = phase;
     // Spelt out so that the healthy path stays inlined once other states have been seen.
     return current instanceof Closed ? (Closed) current : admitOrCount(current, asProbe);
   }
 
-  private @Nullable Ticket admitOrCount(Stay current, boolean asProbe) {
+  private @Nullable Ticket admitOrCount(Phase current, boolean asProbe) {
     Ticket ticket = current.admit(asProbe);
     if (ticket == null) {
       current.countRejection();
@@ -81,13 +81,13 @@ public final class CircuitBreaker {
 
   /** For a call that must run whatever the state. It is recorded only if the breaker is closed. */
   public Ticket observe() {
-    Stay current = stay;
+    Phase current = phase;
     return current instanceof Closed ? (Closed) current : UNRECORDED;
   }
 
   /** Adds a call that was turned away without asking to those that the outage has cost. */
   public void countRejection() {
-    stay.countRejection();
+    phase.countRejection();
   }
 
   /**
@@ -96,27 +96,27 @@ public final class CircuitBreaker {
    */
   public void trip(String reason) {
     synchronized (lock) {
-      stay.trip(reason);
+      phase.trip(reason);
     }
   }
 
   /** Does what time alone brings about: the automatic transition, and the expiry of probes. */
   public void tick() {
-    stay.tick();
+    phase.tick();
   }
 
   public State state() {
-    return stay.state;
+    return phase.state;
   }
 
   /** The time until the next probe is due. At 0 it may still have to wait for a slot. */
   public long nanosUntilProbe() {
-    return stay.nanosUntilProbe();
+    return phase.nanosUntilProbe();
   }
 
   public Snapshot snapshot() {
     synchronized (lock) {
-      return new Snapshot(stay.state, clock.nanoTime() - stay.since, stay.tally());
+      return new Snapshot(phase.state, clock.nanoTime() - phase.since, phase.tally());
     }
   }
 
@@ -133,26 +133,26 @@ public final class CircuitBreaker {
     synchronized (lock) {
       BreakerSettings previous = settings;
       settings = newSettings;
-      stay.reconfigured(previous);
+      phase.reconfigured(previous);
     }
   }
 
-  boolean isIn(Stay candidate) {
-    return stay == candidate;
+  boolean isIn(Phase candidate) {
+    return phase == candidate;
   }
 
-  Stay stay() {
-    return stay;
+  Phase phase() {
+    return phase;
   }
 
   /** Needs the lock. */
-  void enter(Stay next, Transition transition) {
-    stay = next;
+  void enter(Phase next, Transition transition) {
+    phase = next;
     listener.onTransition(transition);
   }
 
   /** Starts the present state afresh, with no transition. Needs the lock. */
-  void replace(Stay next) {
-    stay = next;
+  void replace(Phase next) {
+    phase = next;
   }
 }

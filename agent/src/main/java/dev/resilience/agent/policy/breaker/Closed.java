@@ -4,11 +4,11 @@ import dev.resilience.rules.BreakerSettings;
 import org.jspecify.annotations.Nullable;
 
 /** Admits every call, as its own ticket, and opens when the window reaches a threshold. */
-final class Closed extends Stay implements Ticket {
+final class Closed extends Phase implements Ticket {
   private volatile Window window;
   private volatile @Nullable String lastFailure;
 
-  /** The outage that ended as this stay began, if one did. */
+  /** The outage that ended as this phase began, if one did. */
   private final @Nullable Outage previousOutage;
 
   /** When the last failure's {@code Retry-After} ends. It lies in the past if there was none. */

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * One round of probes, whose rates close the breaker or open it again. A subclass decides which
  * calls are the probes. The breaker's lock guards both.
  */
-abstract class HalfOpen extends Stay {
+abstract class HalfOpen extends Phase {
   final Outage outage;
 
   /** The ticket of calls that can show that the target is ill, but not that it is well. */
@@ -35,7 +35,7 @@ abstract class HalfOpen extends Stay {
     HalfOpen round = of(breaker, now, outage, auto && !outage.reportsRound(now));
     int probes = auto ? 1 : round.permitted();
     String reason = "letting " + probes + (probes == 1 ? " probe" : " probes") + " through";
-    breaker.enter(round, new Transition(breaker.stay(), round, reason, 0, 0, round.routine));
+    breaker.enter(round, new Transition(breaker.phase(), round, reason, 0, 0, round.routine));
   }
 
   private static HalfOpen of(CircuitBreaker breaker, long since, Outage outage, boolean routine) {
@@ -66,7 +66,7 @@ abstract class HalfOpen extends Stay {
         return takeSlot(asProbe);
       }
     }
-    return breaker.stay().admit(asProbe);
+    return breaker.phase().admit(asProbe);
   }
 
   @Override

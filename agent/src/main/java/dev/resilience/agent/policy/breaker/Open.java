@@ -6,7 +6,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Rejects every call, without a lock, until the wait is over. */
-final class Open extends Stay {
+final class Open extends Phase {
   private final Outage outage;
   private final Tally cause;
 
@@ -26,7 +26,7 @@ final class Open extends Stay {
   /** Needs the breaker's lock. */
   void enter(String reason, boolean routine) {
     String text = reason + "; next probe in " + Durations.text(waitNanos);
-    breaker.enter(this, new Transition(breaker.stay(), this, text, 0, 0, routine));
+    breaker.enter(this, new Transition(breaker.phase(), this, text, 0, 0, routine));
   }
 
   private long waitUnder(BreakerSettings settings) {
@@ -53,7 +53,7 @@ final class Open extends Stay {
       return null;
     }
     halfOpen();
-    return breaker.stay().admit(asProbe);
+    return breaker.phase().admit(asProbe);
   }
 
   @Override

@@ -20,7 +20,7 @@ public final class Transition {
   public final boolean routine;
 
   Transition(
-      Stay left, Stay entered, String reason, long nanosDown, long rampUpNanos, boolean routine) {
+      Phase left, Phase entered, String reason, long nanosDown, long rampUpNanos, boolean routine) {
     this.from = left.state;
     this.to = entered.state;
     this.reason = reason;

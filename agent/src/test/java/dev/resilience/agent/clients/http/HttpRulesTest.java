@@ -2,7 +2,7 @@ package dev.resilience.agent.clients.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.agent.protocols.ApiNames;
 import dev.resilience.agent.runtime.Clock;
 import dev.resilience.agent.runtime.Environment;

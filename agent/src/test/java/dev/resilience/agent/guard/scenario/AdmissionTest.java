@@ -5,7 +5,7 @@ import static dev.resilience.agent.guard.scenario.Reply.fails;
 import static dev.resilience.agent.guard.scenario.Reply.hangs;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.resilience.agent.guard.Count;
+import dev.resilience.agent.guard.stats.Count;
 import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.Hold;

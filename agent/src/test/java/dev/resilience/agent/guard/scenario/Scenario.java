@@ -3,8 +3,8 @@ package dev.resilience.agent.guard.scenario;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.GuardedRule;
-import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.agent.guard.route.GuardedRule;
+import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.Event;
 import dev.resilience.rules.read.InvalidRulesException;

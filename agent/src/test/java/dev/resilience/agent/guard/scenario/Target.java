@@ -1,7 +1,7 @@
 package dev.resilience.agent.guard.scenario;
 
-import dev.resilience.agent.guard.Count;
 import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.stats.Count;
 import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.spi.ApplicationCode;
 import dev.resilience.agent.spi.AsyncOperation;

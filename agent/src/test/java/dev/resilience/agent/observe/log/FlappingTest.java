@@ -3,7 +3,7 @@ package dev.resilience.agent.observe.log;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.TransitionEvent;
+import dev.resilience.agent.guard.stats.TransitionEvent;
 import dev.resilience.agent.observe.Watched;
 import dev.resilience.agent.policy.breaker.CircuitBreaker;
 import dev.resilience.agent.policy.breaker.State;

@@ -3,8 +3,8 @@ package dev.resilience.agent.observe.metrics;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.resilience.agent.guard.Count;
 import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.stats.Count;
 import dev.resilience.agent.observe.Watched;
 import dev.resilience.agent.runtime.Backlogs;
 import dev.resilience.rules.read.InvalidRulesException;

@@ -2,8 +2,8 @@ package dev.resilience.agent.observe.view;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.resilience.agent.guard.Count;
 import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.stats.Count;
 import dev.resilience.agent.observe.Watched;
 import dev.resilience.agent.runtime.Event;
 import dev.resilience.rules.LogSettings;

@@ -1,11 +1,11 @@
 package dev.resilience.agent.clients.consumers.jms;
 
 import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.ClassFilter;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.agent.weave.Selection;
-import dev.resilience.agent.weave.Sieve;
 import dev.resilience.agent.weave.Site;
 
 /** Selects any provider's connections, sessions and consumers, and any class of listener. */
@@ -21,14 +21,14 @@ public final class JmsPointcut implements Pointcut, Adapter.Factory {
   }
 
   @Override
-  public boolean giveClues(Sieve sieve) {
+  public boolean giveClues(ClassFilter classFilter) {
     for (String api : PACKAGES) {
       String path = api.replace('.', '/');
-      sieve.addConstant("(L" + path + "Message;)V");
-      sieve.addConstant("()L" + path + "Message;");
-      sieve.addConstant("(ZI)L" + path + "Session;");
-      sieve.addConstant("(L" + path + "Destination;)L" + path + "MessageConsumer;");
-      sieve.addConstant("(L" + path + "Destination;)L" + path + "JMSConsumer;");
+      classFilter.addConstant("(L" + path + "Message;)V");
+      classFilter.addConstant("()L" + path + "Message;");
+      classFilter.addConstant("(ZI)L" + path + "Session;");
+      classFilter.addConstant("(L" + path + "Destination;)L" + path + "MessageConsumer;");
+      classFilter.addConstant("(L" + path + "Destination;)L" + path + "JMSConsumer;");
     }
     return true;
   }

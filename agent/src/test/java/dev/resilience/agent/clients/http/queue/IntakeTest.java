@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.Rulebook;
+import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.agent.runtime.Clock;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.rules.FallbackSettings;

@@ -1,0 +1,240 @@
+package dev.resilience.agent.guard.call;
+
+import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.HungCalls;
+import dev.resilience.agent.guard.Plan;
+import dev.resilience.agent.guard.stats.Count;
+import dev.resilience.agent.policy.breaker.Ticket;
+import dev.resilience.agent.policy.bulkhead.AdaptiveLimit;
+import dev.resilience.agent.policy.bulkhead.Bulkhead;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.Verdict;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one attempt holds and owes: its ticket from the breaker, its permit, and its measurement.
+ * The call's driver owns it, but for {@link #hung}, which a watch keeps apart from the rest.
+ */
+final class Attempt {
+  private @Nullable Ticket ticket;
+  private @Nullable Bulkhead permit;
+  private @Nullable HungCalls countedAsHanging;
+  private int dice = ThreadLocalRandom.current().nextInt();
+  private int weight;
+  private AdaptiveLimit.@Nullable Round round;
+  private long startedAt;
+
+  long slowAt;
+  long deadline;
+
+  /** {@link Environment#NEVER} unless the breaker has shortened the rule's timeout. */
+  private long probeTimeoutNanos = Environment.NEVER;
+
+  /** {@link Environment#NEVER} unless the driver has read the clock as the attempt ended. */
+  long endedAt = Environment.NEVER;
+
+  void take(@Nullable Ticket given) {
+    ticket = given;
+  }
+
+  void take(Bulkhead given) {
+    permit = given;
+  }
+
+  boolean holds(Bulkhead bulkhead) {
+    return permit == bulkhead;
+  }
+
+  void start(Guard guard, Plan plan, long outerDeadline) {
+    dice =
+        dice * 1_664_525 + 1_013_904_223; // Its high bits are random enough, for a multiplication.
+    weight = guard.traffic.start(dice);
+    slowAt = Environment.NEVER;
+    deadline = outerDeadline;
+    probeTimeoutNanos = Environment.NEVER;
+    endedAt = Environment.NEVER;
+    if (isTimed(plan)) {
+      if (plan.adaptive != null && plan.bulkhead != null && permit == plan.bulkhead.calls) {
+        round = plan.adaptive.begin(plan.bulkhead.calls.inUse());
+      }
+      startedAt = guard.environment.now();
+      slowAt = Environment.after(startedAt, plan.slowNanos);
+      deadline = Math.min(outerDeadline, Environment.after(startedAt, plan.timeoutNanos));
+    }
+  }
+
+  boolean isProbe() {
+    return ticket != null && ticket.isProbe();
+  }
+
+  /** Just after {@link #start}: lets the breaker stop a probe that would keep later probes out. */
+  void limitProbe(Guard guard, Plan plan, boolean mayStopEarly) {
+    long nanos =
+        ticket == null ? plan.timeoutNanos : ticket.timeout(plan.timeoutNanos, mayStopEarly);
+    if (nanos < plan.timeoutNanos) {
+      probeTimeoutNanos = nanos;
+      deadline = Math.min(deadline, guard.environment.now() + nanos);
+    }
+  }
+
+  /** Passes a failure's {@code Retry-After} to the breaker. Must come before {@link #end}. */
+  void retryAfter(long nanos) {
+    if (ticket != null) {
+      ticket.retryAfter(nanos);
+    }
+  }
+
+  private boolean isTimed(Plan plan) {
+    return weight > 0 || plan.timed;
+  }
+
+  /** Just after {@link #start}: the time, from the clock only if that has not read it. */
+  long justStartedAt(Guard guard, Plan plan) {
+    return isTimed(plan) ? startedAt : guard.environment.now();
+  }
+
+  /** Gives all that it holds to the attempt that continues it. */
+  void moveTo(Attempt heir) {
+    heir.ticket = ticket;
+    heir.permit = permit;
+    heir.countedAsHanging = countedAsHanging;
+    heir.weight = weight;
+    heir.startedAt = startedAt;
+    heir.probeTimeoutNanos = probeTimeoutNanos;
+    heir.round = round;
+    round = null;
+    ticket = null;
+    permit = null;
+    countedAsHanging = null;
+    weight = 0;
+  }
+
+  /** Times the next part of an attempt. The application's pause before it is not the target's. */
+  void goOn(Guard guard, Plan plan, long outerDeadline) {
+    long now = guard.environment.now();
+    endedAt = Environment.NEVER;
+    slowAt = countedAsHanging != null ? Environment.NEVER : Environment.after(now, plan.slowNanos);
+    deadline = Math.min(outerDeadline, Environment.after(now, timeoutNanos(plan)));
+  }
+
+  long timeoutNanos(Plan plan) {
+    return Math.min(plan.timeoutNanos, probeTimeoutNanos);
+  }
+
+  /** Records the attempt as slow while it still hangs. Its outcome will not be recorded. */
+  void hung(Plan plan, HungCalls hanging) {
+    slowAt = Environment.NEVER;
+    Ticket held = ticket;
+    ticket = null;
+    if (held != null) {
+      ticket = held.recordHang();
+    }
+    if (permit != null) {
+      countedAsHanging = hanging;
+      hanging.add();
+      hanging.tripIfAllHang(plan, permit);
+    }
+  }
+
+  /** Records a failure and gives back the permit, but goes on measuring. */
+  void failEarly(String what) {
+    Ticket held = ticket;
+    ticket = null;
+    if (held != null) {
+      held.record(true, false, what);
+    }
+    releasePermit();
+  }
+
+  /**
+   * Records the outcome and gives everything back.
+   *
+   * @param isEvidence false if success says nothing about the target
+   */
+  void end(Guard guard, Verdict verdict, @Nullable String what, boolean isEvidence) {
+    boolean slow = false;
+    if (weight > 0 || slowAt != Environment.NEVER) {
+      long now = endedAt != Environment.NEVER ? endedAt : guard.environment.now();
+      slow = now >= slowAt;
+      if (weight > 0) {
+        guard.traffic.end(weight, verdict, now - startedAt);
+        weight = 0;
+      }
+    }
+    boolean failed = verdict == Verdict.FAILURE;
+    guard.counters.add(
+        verdict == Verdict.HEALTHY ? Count.SUCCESSFUL : failed ? Count.FAILED : Count.IGNORED);
+    Ticket held = ticket;
+    if (held != null && verdict != Verdict.IGNORED && (isEvidence || failed || slow)) {
+      ticket = null;
+      held.record(failed, slow, what);
+    }
+    release(guard);
+  }
+
+  /** Tells an {@code auto} limit how long the attempt took. Must come before {@link #end}. */
+  void tellOfLoad(long now) {
+    endRound(now - startedAt);
+  }
+
+  private void endRound(long nanos) {
+    AdaptiveLimit.Round begun = round;
+    if (begun != null) {
+      round = null;
+      begun.end(nanos);
+    }
+  }
+
+  /** Gives back whatever is still held. Each is forgotten first, so none is given back twice. */
+  void release(Guard guard) {
+    endRound(-1);
+    if (weight > 0) {
+      int measured = weight;
+      weight = 0;
+      guard.traffic.end(measured, Verdict.IGNORED, guard.environment.now() - startedAt);
+    }
+    Ticket held = ticket;
+    if (held != null) {
+      ticket = null;
+      held.release();
+    }
+    releasePermit();
+  }
+
+  private void stopHanging() {
+    if (countedAsHanging != null) {
+      countedAsHanging.remove();
+      countedAsHanging = null;
+    }
+  }
+
+  /** For a stream that has begun to answer: it hangs no longer, but keeps its permit. */
+  Runnable keepPermit() {
+    stopHanging();
+    return handOverPermit();
+  }
+
+  private void releasePermit() {
+    stopHanging();
+    Bulkhead held = permit;
+    if (held != null) {
+      // In two steps, so that an overflow of the stack neither loses the permit nor doubles it.
+      boolean isAwaited = held.giveBack();
+      permit = null;
+      if (isAwaited) {
+        held.handOver();
+      }
+    }
+  }
+
+  /** For work that outlives its attempt: the permit is held until the returned task is run. */
+  Runnable handOverPermit() {
+    Attempt heir = new Attempt();
+    heir.permit = permit;
+    heir.countedAsHanging = countedAsHanging;
+    permit = null;
+    countedAsHanging = null;
+    return heir::releasePermit;
+  }
+}

@@ -1,0 +1,637 @@
+package dev.resilience.agent.guard.call;
+
+import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.HungCalls;
+import dev.resilience.agent.guard.Plan;
+import dev.resilience.agent.guard.stats.Count;
+import dev.resilience.agent.policy.bulkhead.Bulkhead;
+import dev.resilience.agent.runtime.Causes;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.runtime.StaticInitializers;
+import dev.resilience.agent.spi.Admission;
+import dev.resilience.agent.spi.ApplicationCode;
+import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.MultiPart;
+import dev.resilience.agent.spi.OpenStream;
+import dev.resilience.agent.spi.Operation;
+import dev.resilience.agent.spi.Refusal;
+import dev.resilience.agent.spi.TimedOut;
+import dev.resilience.agent.spi.Verdict;
+import dev.resilience.rules.HedgeSettings;
+import dev.resilience.rules.RetrySettings;
+import dev.resilience.rules.Rule;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call's way through a guard, as a step machine that never blocks. Blocking, async and shadow
+ * drivers all run it: they ask {@link #admit}, do as the {@link Step} says, and report each {@link
+ * #outcome}. One thread at a time drives it, and a thread reuses its own.
+ */
+@SuppressWarnings("NullAway.Init") // begin() sets what is never null.
+public final class Call implements CallView {
+  private static final Object[] NO_ARGUMENTS = {};
+
+  /** A breaker with a fixed wait has a round of probes, which one call must not use up at once. */
+  private static final long AFTER_FAILED_PROBE_NANOS = 250_000_000;
+
+  private final Attempt attempt = new Attempt();
+  private final Admitter admitter = new Admitter(this, attempt);
+  Guard guard;
+  Plan plan;
+  Operation operation;
+  Admission admission;
+  private @Nullable Object receiver;
+  private @Nullable Object @Nullable [] arguments;
+  boolean shadow;
+  long outerDeadline;
+
+  private long retryWaitNanos;
+  int attempts;
+  private boolean spentRetries;
+
+  private Verdict verdict;
+  private @Nullable Object result;
+  private @Nullable Throwable thrown;
+  private @Nullable Refusal refusal;
+
+  /**
+   * Its exception is made only when asked for, from a shallow stack: the trace is most of the cost.
+   */
+  private @Nullable String rejectionReason;
+
+  private boolean replaced;
+
+  /** Is set on a {@link #snapshot} alone. */
+  private boolean mayOutlastProbe;
+
+  /** For an async call: the thread that began it, and the future that gave the result. */
+  private @Nullable Thread caller;
+
+  private @Nullable Object resultFuture;
+
+  /** Whether no attempt may run on another thread than the caller's. */
+  boolean staysOnThread;
+
+  public void begin(
+      Guard guard,
+      Plan plan,
+      Operation operation,
+      @Nullable Object receiver,
+      @Nullable Object @Nullable [] arguments) {
+    if (this.plan != plan) { // Storing a reference costs a write barrier, and a plan has one guard.
+      this.guard = guard;
+      this.plan = plan;
+      shadow = plan.rule.mode == Rule.Mode.SHADOW;
+    }
+    this.operation = operation;
+    this.receiver = receiver;
+    this.arguments = arguments;
+    Admission way = operation.admission();
+    if (admission != way) {
+      admission = way;
+    }
+    outerDeadline = Environment.NEVER;
+    admitter.begin();
+    attempts = 0;
+    retryWaitNanos = 0;
+    spentRetries = false;
+    refusal = null;
+    replaced = false;
+  }
+
+  @Override
+  public Call snapshot() {
+    Call copy = new Call();
+    copy.begin(guard, plan, operation, receiver, arguments);
+    copy.attempt.deadline = attempt.deadline;
+    copy.mayOutlastProbe = admitter.mayOutlastProbe();
+    return copy;
+  }
+
+  /**
+   * Is called on the caller's thread, for an async call.
+   *
+   * @param callerHoldsSomething whether that thread has a transaction, a lock or a connection,
+   *     which an attempt of the application's code on another thread would run outside of
+   */
+  public void goAsync(boolean callerHoldsSomething) {
+    caller = Thread.currentThread();
+    staysOnThread = callerHoldsSomething;
+    admitter.goAsync();
+  }
+
+  /** After {@link Step#WAIT} for an async call: whether its caller, a consumer, should block. */
+  public boolean blocksConsumer() {
+    return admitter.blocksConsumer();
+  }
+
+  @Override
+  public boolean mayReplaceFailure() {
+    return plan.rule.retry != null || plan.hasFallback || mayOutlastProbe;
+  }
+
+  /** A call that waits takes on the new settings, unless it has begun to use the old ones' pool. */
+  void followReload() {
+    Plan latest = guard.plan();
+    if (latest.isEnforced() && (attempts == 0 || latest.pool == plan.pool)) {
+      plan = latest;
+    }
+  }
+
+  /** Whether its caller is inside a static initializer, where no policy may make it fail. */
+  public boolean isInStaticInitializer() {
+    return caller == null
+        ? StaticInitializers.areRunningHere()
+        : StaticInitializers.areAwaitingOn(caller);
+  }
+
+  /** Whether an attempt may begin on one of the agent's threads. */
+  public boolean mayLeaveThread() {
+    // Another thread would wait for the class that is being initialized, and that class for it.
+    return !staysOnThread && !isInStaticInitializer();
+  }
+
+  /** Tells of the guarded calls that this one is inside. */
+  public void inside(long deadline, boolean holdingSameBulkhead) {
+    outerDeadline = deadline;
+    admitter.permitHeldOutside = holdingSameBulkhead;
+  }
+
+  /** Asks for an attempt to be let in, at first and after each {@link Step#WAIT}. */
+  public Step admit() {
+    return admitter.admit();
+  }
+
+  /** On a {@link #snapshot}: lets it in as a hedge, if the guard has room for one at once. */
+  public boolean admitHedge() {
+    return admitter.admitHedge();
+  }
+
+  /** The bulkhead that this call takes a permit from. */
+  public @Nullable Bulkhead bulkhead() {
+    return admitter.bulkhead();
+  }
+
+  /** Whether the rule would hedge this call. Says so once if its client cannot. */
+  public boolean hedges(boolean async) {
+    HedgeSettings settings = plan.rule.hedge;
+    if (settings == null || !operation.repeatableAtOnce(arguments()).allows(settings.idempotent)) {
+      return false;
+    }
+    if (!async || !Operations.async(operation).runsSideBySide()) {
+      warnOnce(
+          "hedge has no effect on " + operation.woven + ", which cannot run two attempts at once");
+      return false;
+    }
+    return true;
+  }
+
+  /** Takes the outcome of the hedge that won. */
+  public void adopt(Call winner) {
+    discardResult();
+    result = winner.result;
+    thrown = winner.thrown;
+    verdict = winner.verdict;
+    replaced = true;
+    count(Count.HEDGES_WON);
+  }
+
+  /** Hands this failed call to its next part, which runs the fallbacks. */
+  public void postponeFallbacks() {
+    ((MultiPart) operation).pause(new PausedAttempt(guard, attempts, refusal, result, thrown()));
+  }
+
+  boolean getsConnection() {
+    return admission == Admission.CONNECT || admission == Admission.BORROW;
+  }
+
+  HungCalls hanging() {
+    return getsConnection() ? guard.hungConnecting : guard.hungCalls;
+  }
+
+  /** A retry that is turned away leaves the caller with the last real outcome. */
+  Step refused(Refusal cause, String reason) {
+    if (attempts > 0) {
+      spentRetries = true;
+      return finish(Remedies.ALL);
+    }
+    turnAway(cause, reason);
+    return plan.hasFallback ? Step.FALL_BACK : Step.DONE;
+  }
+
+  /** For a shadow rule: the call would wait or be let through, so it needs no fallback. */
+  Step wouldNotRunNow(Refusal cause, String reason) {
+    turnAway(cause, reason);
+    return Step.DONE;
+  }
+
+  /** The next attempt has been let in, so the last one's outcome is no longer needed. */
+  void retrying() {
+    count(Count.RETRIES);
+    discardResult();
+    thrown = null;
+    replaced = false;
+  }
+
+  Step injected(@Nullable Object answer, @Nullable Throwable fault) {
+    replaced = true;
+    return outcome(answer, fault, Expiry.IN_TIME, Remedies.ALL);
+  }
+
+  /** Takes over the failure of an earlier part of the call. */
+  Step resumeFailed(PausedAttempt paused) {
+    attempts = paused.attempts;
+    refusal = paused.refusal;
+    result = paused.result;
+    thrown = paused.thrown;
+    replaced = true;
+    verdict = Verdict.FAILURE;
+    return Step.FALL_BACK;
+  }
+
+  private void turnAway(Refusal cause, String reason) {
+    refusal = cause;
+    replaced = true;
+    verdict = Verdict.FAILURE;
+    rejectionReason = reason;
+  }
+
+  /** For a shadow rule: measures an attempt that it would have rejected. */
+  public void runAnyway() {
+    attempt.start(guard, plan, Environment.NEVER);
+  }
+
+  /** For a shadow rule: the attempt would be stopped now, and would give up its permit. */
+  public void wouldTimeOut() {
+    count(Count.TIMEOUTS);
+    beforeEnding(Verdict.FAILURE, true);
+    attempt.failEarly("timeout");
+  }
+
+  /** For a shadow rule: ends an attempt that it would have rejected or stopped. */
+  public void measure(@Nullable Object returned, @Nullable Throwable failure) {
+    attempt.end(guard, operation.judge(plan.rule, returned, failure), null, false);
+  }
+
+  /** Spares the {@link #outcome} that follows a read of the clock. */
+  public void attemptEndedAt(long now) {
+    attempt.endedAt = now;
+  }
+
+  /** The attempt has passed the slow threshold, and goes on. */
+  public void hung() {
+    attempt.hung(plan, hanging());
+  }
+
+  /** Takes the outcome of an attempt. */
+  public Step outcome(
+      @Nullable Object returned, @Nullable Throwable failure, Expiry expiry, Remedies remedies) {
+    if (failure == null
+        && expiry != Expiry.STOPPED
+        && !replaced
+        && operation instanceof MultiPart
+        && ((MultiPart) operation).continuesLater()) {
+      result = returned;
+      verdict = Verdict.HEALTHY;
+      ((MultiPart) operation).pause(new PausedAttempt(guard, attempts, attempt));
+      return Step.DONE;
+    }
+    record(returned, failure, expiry);
+    return decide(remedies);
+  }
+
+  /** The first half of {@link #outcome}: judges the attempt, and gives back what it held. */
+  public void record(@Nullable Object returned, @Nullable Throwable failure, Expiry expiry) {
+    result = returned;
+    thrown = failure;
+    if (attempt.slowAt != Environment.NEVER) {
+      attempt.slowAt = latestSlowAt();
+    }
+    if (returned instanceof OpenStream) {
+      holdUntilEnd((OpenStream) returned, attempt.keepPermit());
+    }
+    if (expiry != Expiry.IN_TIME) {
+      timedOut(expiry);
+    } else {
+      verdict = operation.judge(plan.rule, returned, failure);
+      beforeEnding(verdict, verdict == Verdict.HEALTHY || Causes.include(failure, TimedOut.class));
+      attempt.end(
+          guard,
+          verdict,
+          verdict == Verdict.FAILURE ? operation.describe(returned, failure) : null,
+          admission != Admission.BORROW);
+    }
+    attempts++;
+  }
+
+  private void beforeEnding(Verdict recorded, boolean tellsOfLoad) {
+    if (plan.adaptive != null && tellsOfLoad) {
+      attempt.tellOfLoad(guard.environment.now());
+    }
+    if (plan.breaker != null && recorded == Verdict.FAILURE) {
+      attempt.retryAfter(Operations.remote(operation).retryAfterNanos(result, thrown));
+    }
+    if (plan.healthCheck != null && recorded == Verdict.FAILURE) {
+      guard.recovery.failedAt(Operations.remote(operation).addressOf(plan.healthCheck.toString()));
+    }
+  }
+
+  /** The second half of {@link #outcome}. */
+  public Step decide(Remedies remedies) {
+    if (verdict == Verdict.HEALTHY && thrown == null && attempts == 1) {
+      return Step.DONE;
+    }
+    if (Causes.include(thrown, Error.class)) {
+      return finish(Remedies.NONE);
+    }
+    if (verdict == Verdict.FAILURE && admitter.waitsOnAfterFailure(mayRunAgain(remedies))) {
+      return againAfter(AFTER_FAILED_PROBE_NANOS);
+    }
+    RetrySettings retry = plan.rule.retry;
+    if (retry != null && verdict != Verdict.IGNORED && mayRunAgain(remedies)) {
+      attempts += Operations.remote(operation).ownResends();
+      long wait = Retries.waitAfter(this, retry, retryWaitNanos, outerDeadline);
+      spentRetries = wait == Retries.SPENT;
+      if (wait >= 0) {
+        retryWaitNanos = wait;
+        return againAfter(wait);
+      }
+    }
+    return finish(remedies);
+  }
+
+  private boolean mayRunAgain(Remedies remedies) {
+    return remedies == Remedies.ALL && (caller == null || mayLeaveThread());
+  }
+
+  private Step againAfter(long nanos) {
+    if (result != null && !shadow) {
+      operation.keepDuringWait(result);
+    }
+    return admitter.againAfter(nanos);
+  }
+
+  /** A timeout always counts against the target, but a genuine late answer is still the answer. */
+  private void timedOut(Expiry expiry) {
+    count(Count.TIMEOUTS);
+    if (Operations.isCutShort(operation, expiry, thrown)) {
+      boolean isOwn = latestDeadline() != outerDeadline;
+      discardResult();
+      String message =
+          isOwn
+              ? guard.saysTimedOut(attempt.timeoutNanos(plan))
+              : guard.says("stopped the call: an outer timeout passed");
+      fail(
+          Operations.code(operation)
+              .asRuleThrows(plan.rule, Operations.timedOut(operation, message, thrown)));
+      verdict = Verdict.FAILURE;
+    } else {
+      verdict = operation.judge(plan.rule, result, thrown);
+    }
+    beforeEnding(Verdict.FAILURE, true);
+    attempt.end(guard, Verdict.FAILURE, "timeout", true);
+  }
+
+  private Step finish(Remedies remedies) {
+    boolean failed = verdict == Verdict.FAILURE;
+    if (failed) {
+      guard.counters.add(attempts > 1 ? Count.FAILED_WITH_RETRY : Count.FAILED_WITHOUT_RETRY);
+    } else if (attempts > 1) {
+      guard.counters.add(Count.SUCCESSFUL_WITH_RETRY);
+    }
+    return failed && plan.hasFallback && remedies != Remedies.NONE && !isInStaticInitializer()
+        ? Step.FALL_BACK
+        : Step.DONE;
+  }
+
+  /**
+   * Ends the call early, holding nothing, because its caller gave up or the agent failed. The last
+   * outcome stands; with none, the call was rejected for this reason.
+   */
+  public void giveUp(String reason) {
+    admitter.abandonWait();
+    release();
+    if (thrown == null && result == null && (attempts == 0 || admitter.isInjecting())) {
+      turnAway(Refusal.GIVEN_UP, reason);
+    }
+  }
+
+  /** Gives back whatever the call holds of its guard. */
+  public void release() {
+    admitter.endWait();
+    admitter.stopAwaitingPermit();
+    attempt.release(guard);
+  }
+
+  /** Lets go of the application's objects, which an idle thread must not keep alive. */
+  @SuppressWarnings("NullAway")
+  public void clear() {
+    admitter.clear();
+    operation = null;
+    receiver = null;
+    arguments = null;
+    rejectionReason = null;
+    result = null;
+    thrown = null;
+  }
+
+  /** For work that outlives its attempt: the permit is held until the returned task is run. */
+  public Runnable handOverPermit() {
+    return attempt.handOverPermit();
+  }
+
+  public void discardResult() {
+    Object dropped = result;
+    if (dropped != null) {
+      result = null;
+      discard(dropped, resultFuture);
+    }
+  }
+
+  /** Releases a result that the caller will never see, unless somebody else may be using it. */
+  public void discard(Object dropped, @Nullable Object future) {
+    for (Object argument : arguments()) {
+      if (argument == dropped && (operation instanceof ApplicationCode)) {
+        return;
+      }
+    }
+    if (!Operations.code(operation).isShared(receiver, dropped, future)) {
+      operation.discard(dropped);
+    }
+  }
+
+  /** For an async call: names the future whose outcome is about to be recorded. */
+  public void outcomeComesFrom(@Nullable Object future) {
+    resultFuture = future;
+  }
+
+  /** Replaces the outcome. */
+  public void answer(@Nullable Object replacement) {
+    result = replacement;
+    thrown = null;
+    rejectionReason = null;
+    replaced = true;
+  }
+
+  /** Replaces the outcome. */
+  public void fail(Throwable replacement) {
+    result = null;
+    thrown = replacement;
+    rejectionReason = null;
+    replaced = true;
+  }
+
+  /** Counts something that the rule did or, in shadow mode, would have done. */
+  public void count(Count count) {
+    (shadow ? guard.wouldHave : guard.counters).add(count);
+  }
+
+  @Override
+  public void warnOnce(String message) {
+    guard.environment.events.warnOfNoEffect(plan.rule, message);
+  }
+
+  /** Woven code builds the array only once something has gone wrong. */
+  public void supplyArguments(@Nullable Object @Nullable [] late) {
+    if (arguments == null) {
+      arguments = late;
+    }
+  }
+
+  @Override
+  public Guard guard() {
+    return guard;
+  }
+
+  public Plan plan() {
+    return plan;
+  }
+
+  public Operation operation() {
+    return operation;
+  }
+
+  @Override
+  public @Nullable Object receiver() {
+    return receiver;
+  }
+
+  @Override
+  public @Nullable Object[] arguments() {
+    return arguments == null ? NO_ARGUMENTS : arguments;
+  }
+
+  /** How long to wait at most, after {@link Step#WAIT}. */
+  public long waitNanos() {
+    return admitter.waitNanos;
+  }
+
+  /** What ends that wait early, if anything does. */
+  public @Nullable CompletableFuture<Void> awaitedPermit() {
+    return admitter.awaitedPermit;
+  }
+
+  @Override
+  public long admittedAt() {
+    return attempt.justStartedAt(guard, plan);
+  }
+
+  /** When the running attempt becomes slow. */
+  public long slowAt() {
+    return attempt.slowAt;
+  }
+
+  /** When the running attempt is to be stopped. */
+  public long deadline() {
+    return attempt.deadline;
+  }
+
+  /** The same as {@link #slowAt}, put off for as long as the request's body has kept moving. */
+  public long latestSlowAt() {
+    return Operations.remote(operation).putOff(attempt.slowAt, plan.slowNanos);
+  }
+
+  /** The same as {@link #deadline}, put off likewise, but never past that of an outer call. */
+  public long latestDeadline() {
+    long later = Operations.remote(operation).putOff(attempt.deadline, attempt.timeoutNanos(plan));
+    return Math.max(attempt.deadline, Math.min(outerDeadline, later));
+  }
+
+  public boolean holds(Bulkhead bulkhead) {
+    return attempt.holds(bulkhead);
+  }
+
+  @Override
+  public int attempts() {
+    return attempts;
+  }
+
+  public boolean hasSpentRetries() {
+    return spentRetries;
+  }
+
+  @Override
+  public Verdict verdict() {
+    return verdict;
+  }
+
+  @Override
+  public @Nullable Object result() {
+    return result;
+  }
+
+  @Override
+  public @Nullable Throwable thrown() {
+    if (rejectionReason != null) {
+      fail(
+          Operations.code(operation)
+              .asRuleThrows(plan.rule, operation.rejection(guard.saysRejected(rejectionReason))));
+    }
+    return thrown;
+  }
+
+  @Override
+  public @Nullable Refusal refusal() {
+    return refusal;
+  }
+
+  @Override
+  public Rule rule() {
+    return plan.rule;
+  }
+
+  @Override
+  public long timeoutNanos() {
+    return plan.timeoutNanos;
+  }
+
+  @Override
+  public long idleNanos() {
+    return plan.idleNanos;
+  }
+
+  @Override
+  public long stopsAt() {
+    return plan.timeoutNanos == Environment.NEVER ? deadline() : latestDeadline();
+  }
+
+  @Override
+  public boolean isReplaced() {
+    return replaced;
+  }
+
+  /**
+   * A stream keeps its permit until it ends, and a failure after its first answer counts by itself.
+   */
+  private void holdUntilEnd(OpenStream stream, Runnable permit) {
+    stream.onEnd(
+        failure -> {
+          permit.run();
+          if (failure != null && operation.judge(plan.rule, null, failure) == Verdict.FAILURE) {
+            guard.counters.add(Count.FAILED);
+            guard.recordLateFailure(operation.describe(null, failure));
+          }
+        });
+  }
+}

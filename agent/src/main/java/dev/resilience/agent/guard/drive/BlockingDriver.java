@@ -1,0 +1,273 @@
+package dev.resilience.agent.guard.drive;
+
+import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.Plan;
+import dev.resilience.agent.guard.call.Call;
+import dev.resilience.agent.guard.call.Expiry;
+import dev.resilience.agent.guard.call.Operations;
+import dev.resilience.agent.guard.call.Remedies;
+import dev.resilience.agent.guard.call.Step;
+import dev.resilience.agent.spi.ApplicationCode;
+import dev.resilience.agent.spi.MultiPart;
+import dev.resilience.agent.spi.Operation;
+import dev.resilience.agent.spi.Route;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** The blocking driver: runs a call's steps on the caller's own thread. A thread reuses it. */
+final class BlockingDriver extends Frame {
+  private final Call call = new Call();
+  private @Nullable BlockingDriver inner;
+
+  /** For a skipped body, what remains to be done. */
+  private Step pending = Step.DONE;
+
+  private boolean awaitsArguments;
+
+  /** What a method returned although it was stopped, until its arguments have come. */
+  private @Nullable Object stoppedResult;
+
+  BlockingDriver(FrameStack stack) {
+    super(stack);
+  }
+
+  BlockingDriver inner() {
+    if (inner == null) {
+      inner = new BlockingDriver(stack);
+    }
+    return inner;
+  }
+
+  @Override
+  Call call() {
+    return call;
+  }
+
+  @Nullable BlockingDriver enter(
+      Route route,
+      Guard guard,
+      Plan plan,
+      Operation operation,
+      @Nullable Object receiver,
+      @Nullable Object @Nullable [] arguments) {
+    call.begin(guard, plan, operation, receiver, arguments);
+    if (stack.top != null) {
+      stack.enclose(call, stack.deadline());
+    }
+    push(guard.environment, operation);
+    try {
+      left = false;
+      Step step = waitOut(call.admit());
+      Plan admitted = call.plan(); // A reload may have come during the wait.
+      wantsResult = Operations.code(operation).needsResult(admitted.rule);
+      if (admitted.rule.hedge != null) {
+        call.hedges(false);
+      }
+      if (step == Step.RUN && !route.shadows.isEmpty()) {
+        shadows = ShadowDriver.start(stack, route.shadows, operation, receiver, arguments);
+        wantsResult = true;
+      }
+      skip = step != Step.RUN || (admitted.pool != null && mayUsePool());
+      if (skip) {
+        pending = step;
+      } else {
+        launch();
+      }
+      return this;
+    } catch (Throwable fault) {
+      left = true;
+      abandon();
+      guard.environment.events.fault(guard, fault);
+      return null;
+    }
+  }
+
+  /** On a pool the work would run outside whatever transaction or lock its caller has. */
+  private boolean mayUsePool() {
+    return call.operation().mayChangeThread() && !stack.holdsAnything() && call.mayLeaveThread();
+  }
+
+  private void launch() {
+    replacements = call.operation().beforeAttempt(call);
+    startWatch(call.slowAt(), call.deadline());
+  }
+
+  @Override
+  public @Nullable Object exit(
+      @Nullable Object result, @Nullable Throwable thrown, @Nullable Object @Nullable [] arguments)
+      throws Throwable {
+    boolean replaced = skip || awaitsArguments;
+    try {
+      left = false;
+      unwind();
+      call.supplyArguments(arguments);
+      Expiry expiry = skip ? Expiry.IN_TIME : awaitsArguments ? Expiry.STOPPED : endWatch();
+      // A method that swallowed its timeout has failed, and retry and fallback need its arguments.
+      awaitsArguments =
+          expiry == Expiry.STOPPED
+              && arguments == null
+              && call.operation() instanceof ApplicationCode;
+      if (awaitsArguments) {
+        stoppedResult = result;
+        return WITH_ARGUMENTS;
+      }
+      if (stoppedResult != null) {
+        call.discard(stoppedResult, null);
+        stoppedResult = null;
+      }
+      Step step = skip ? runOnPool() : waitOut(endAttempt(result, thrown, expiry));
+      if (step == Step.RUN) {
+        replaced = true;
+        launch();
+        return AGAIN;
+      }
+      finish(step);
+      if (!replaced && !call.isReplaced()) {
+        leave(); // The attempt ran and has ended, so nothing is watched or held.
+        return KEEP;
+      }
+    } catch (Throwable fault) {
+      left = true;
+      releaseHoldings();
+      environment.events.fault(call.guard(), fault);
+      if (replaced && call.result() == null && call.thrown() == null) {
+        call.fail(fault); // There is no outcome to give, and a second run could repeat an effect.
+      }
+    }
+    left = true;
+    replaced |= call.isReplaced();
+    Object answer = call.result();
+    Throwable failure = call.thrown();
+    abandon();
+    if (!replaced) {
+      return KEEP;
+    }
+    if (failure != null) {
+      throw failure;
+    }
+    return answer;
+  }
+
+  private Step endAttempt(@Nullable Object result, @Nullable Throwable thrown, Expiry expiry) {
+    endShadows(result, thrown, call.arguments());
+    AttemptRecord ended = record;
+    if (ended == null) {
+      return call.outcome(result, thrown, expiry, Remedies.ALL);
+    }
+    record = null;
+    return call.outcome(result, thrown, expiry, ended.remedies(call.operation()));
+  }
+
+  private Step runOnPool() {
+    Step step = pending;
+    while (step == Step.RUN) {
+      Outcome outcome = PooledAttempt.run(call, record());
+      if (outcome == null) {
+        return interrupted();
+      }
+      if (outcome.stillRuns) {
+        record().spendRetries();
+      }
+      step = waitOut(endAttempt(outcome.result, outcome.thrown, outcome.expiry));
+    }
+    return step;
+  }
+
+  private Step waitOut(Step first) {
+    Step step = first;
+    while (step == Step.WAIT) {
+      try {
+        sleep(call);
+      } catch (InterruptedException e) {
+        return interrupted();
+      }
+      step = call.admit();
+    }
+    return step;
+  }
+
+  /** Blocks for as long as a call has asked to wait. */
+  static void sleep(Call call) throws InterruptedException {
+    CompletableFuture<Void> permit = call.awaitedPermit();
+    call.guard()
+        .environment
+        .tasks
+        .await(permit != null ? permit : new CompletableFuture<>(), call.waitNanos());
+  }
+
+  private Step interrupted() {
+    call.giveUp("its thread was interrupted while it waited");
+    if (call.operation().mayThrow(InterruptedException.class)) {
+      call.discardResult();
+      call.fail(new InterruptedException());
+    } else {
+      Thread.currentThread().interrupt();
+    }
+    return Step.DONE;
+  }
+
+  private void finish(Step step) {
+    if (parent != null && call.hasSpentRetries()) {
+      parent.record().spendRetries();
+    }
+    if (step == Step.FALL_BACK
+        && call.operation() instanceof MultiPart
+        && ((MultiPart) call.operation()).postponesFallbacks()) {
+      call.postponeFallbacks();
+    } else if (step == Step.FALL_BACK) {
+      Fallbacks fallbacks = new Fallbacks(call, parent == null ? null : parent.record());
+      for (CompletableFuture<?> answer = fallbacks.next();
+          answer != null;
+          answer = fallbacks.next()) {
+        fallbacks.settle(Outcome.await(answer));
+      }
+    }
+    CompletableFuture<?> delivery = call.operation().deliver(call);
+    if (delivery != null) {
+      Outcome.await(delivery).replace(call);
+    }
+  }
+
+  @Override
+  void abandon() {
+    awaitsArguments = false;
+    stoppedResult = null;
+    unwind();
+    endWatch();
+    releaseHoldings();
+    leave();
+  }
+
+  @Override
+  void releaseHoldings() {
+    synchronized (stack) {
+      abandonShadows();
+      call.release();
+    }
+  }
+
+  @Override
+  long latestDeadline() {
+    return Math.max(deadline, call.latestDeadline());
+  }
+
+  @Override
+  public long laterSlowAt() {
+    return call.latestSlowAt();
+  }
+
+  private void leave() {
+    pop();
+    call.clear();
+  }
+
+  @Override
+  void endedInTime(long now) {
+    call.attemptEndedAt(now);
+  }
+
+  @Override
+  public void onSlow() {
+    call.hung();
+  }
+}

@@ -1,0 +1,43 @@
+package dev.resilience.agent.guard.stats;
+
+import java.util.concurrent.atomic.AtomicLongArray;
+import java.util.concurrent.atomic.LongAdder;
+
+/** Exact running counts. They only grow. */
+@SuppressWarnings("EnumOrdinal")
+public final class Counters {
+  /** Apart from the rest, so that threads do not contend for it while all is well. */
+  private final LongAdder successful = new LongAdder();
+
+  private final AtomicLongArray others = new AtomicLongArray(Count.values().length);
+
+  public void add(Count count) {
+    if (count == Count.SUCCESSFUL) {
+      successful.increment();
+    } else {
+      others.incrementAndGet(count.ordinal());
+    }
+  }
+
+  public long get(Count count) {
+    return count == Count.SUCCESSFUL ? successful.sum() : others.get(count.ordinal());
+  }
+
+  /** Attempts that have ended. */
+  public long attempts() {
+    return get(Count.SUCCESSFUL) + get(Count.FAILED) + get(Count.IGNORED);
+  }
+
+  public long rejections() {
+    return get(Count.REJECTED_OPEN)
+        + get(Count.REJECTED_BULKHEAD)
+        + get(Count.REJECTED_RATE)
+        + get(Count.REJECTED_SHED)
+        + get(Count.REJECTED_RAMP_UP);
+  }
+
+  /** Calls that were admitted, each once however many attempts it took. */
+  public long calls() {
+    return attempts() - get(Count.RETRIES) - get(Count.HEDGES);
+  }
+}

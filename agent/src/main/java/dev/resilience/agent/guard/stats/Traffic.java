@@ -1,0 +1,170 @@
+package dev.resilience.agent.guard.stats;
+
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.Verdict;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How long a guard's attempts take, and how many come at once. Reading the clock twice costs more
+ * than the rest of a call through a guard, so once a thousand attempts in a row have been very
+ * fast, one in {@value #SAMPLING} stands for the rest.
+ */
+@SuppressWarnings("EnumOrdinal")
+public final class Traffic {
+  private static final int SAMPLING = 64;
+  private static final int FAST_STREAK = 1000;
+  private static final long FAST_NANOS = 20_000;
+
+  /** Longer than a fast call that lost its processor for a moment. */
+  private static final long SLOW_NANOS = 5_000_000;
+
+  private final AtomicReferenceArray<@Nullable Histogram> latencies =
+      new AtomicReferenceArray<>(Verdict.values().length);
+  private final InFlight inFlight = new InFlight();
+  private final AtomicLong longestUploadNanos = new AtomicLong();
+  private final AtomicInteger peakInFlight = new AtomicInteger();
+
+  /** Threads race for it; a lost update only moves the moment when sampling starts. */
+  private int fastStreak;
+
+  private final AtomicLong peakPerSecond = new AtomicLong();
+
+  // Only the ticking thread writes the fields below.
+  private volatile long watchedNanos;
+  private volatile long recentP95Nanos = Environment.NEVER;
+  private volatile long callsAtLastTick;
+  private long @Nullable [] countsAtLastP95;
+
+  /** A mark to give to {@link #end}, or 0 if the attempt's random dice say not to measure it. */
+  public int start(int dice) {
+    if (fastStreak >= FAST_STREAK) {
+      return Integer.compareUnsigned(dice, (int) ((1L << 32) / SAMPLING)) < 0 ? SAMPLING : 0;
+    }
+    return enter();
+  }
+
+  private int enter() {
+    int mark = 1 + inFlight.enter();
+    int now = inFlight.count();
+    if (now > peakInFlight.get()) {
+      peakInFlight.accumulateAndGet(now, Math::max);
+    }
+    return mark;
+  }
+
+  /**
+   * Counts a request as in flight while it is sent, for a client whose attempt is measured only
+   * from when it asks for the response. Returns a mark to give to {@link #endUpload}.
+   */
+  public int startUpload() {
+    return enter();
+  }
+
+  public void endUpload(int mark, long nanos) {
+    inFlight.leave(mark - 1);
+    longestUploadNanos.accumulateAndGet(nanos, Math::max);
+  }
+
+  public void end(int mark, Verdict verdict, long nanos) {
+    int weight = mark == SAMPLING ? SAMPLING : 1;
+    if (weight == 1) {
+      inFlight.leave(mark - 1);
+    }
+    if (weight == 1 && nanos < FAST_NANOS) {
+      fastStreak++;
+    } else if (fastStreak != 0 && (weight == 1 || nanos > SLOW_NANOS)) {
+      fastStreak = 0; // Not written while it is 0, or threads on a remote target would contend.
+    }
+    Histogram histogram = latencies.get(verdict.ordinal());
+    while (histogram == null) {
+      latencies.compareAndSet(verdict.ordinal(), null, new Histogram());
+      histogram = latencies.get(verdict.ordinal());
+    }
+    histogram.record(nanos, weight);
+  }
+
+  @SuppressWarnings("NonAtomicVolatileUpdate") // Only the ticking thread writes.
+  public void tick(long calls, long nanosSinceLastTick) {
+    long perSecond =
+        (long)
+            Math.ceil(
+                (calls - callsAtLastTick) * 1e9 / Math.max(1_000_000_000, nanosSinceLastTick));
+    callsAtLastTick = calls;
+    if (perSecond > peakPerSecond.get()) {
+      peakPerSecond.accumulateAndGet(perSecond, Math::max);
+    }
+    watchedNanos += nanosSinceLastTick;
+    inFlight.tick(nanosSinceLastTick);
+  }
+
+  /** Takes the percentile anew once there are enough healthy attempts since the last time. */
+  public void tickP95() {
+    Histogram healthy = latency(Verdict.HEALTHY);
+    if (healthy == null) {
+      return;
+    }
+    long[] counts = healthy.counts();
+    long[] recent = counts.clone();
+    long total = 0;
+    for (int i = 0; i < recent.length; i++) {
+      recent[i] -= countsAtLastP95 == null ? 0 : countsAtLastP95[i];
+      total += recent[i];
+    }
+    if (total >= (countsAtLastP95 == null ? 20 : 200)) {
+      recentP95Nanos = Histogram.quantileNanos(recent, 0.95);
+      countsAtLastP95 = counts;
+    }
+  }
+
+  /** For a rule that hedges; {@link Environment#NEVER} until it has seen enough. */
+  public long recentP95Nanos() {
+    return recentP95Nanos;
+  }
+
+  /** Null until an attempt has ended with that verdict. */
+  public @Nullable Histogram latency(Verdict verdict) {
+    return latencies.get(verdict.ordinal());
+  }
+
+  /** Of those that are measured one by one. */
+  public int inFlight() {
+    return inFlight.count();
+  }
+
+  /** For how long the oldest call in flight has run, up to a second too low; 0 if there is none. */
+  public long oldestInFlightNanos() {
+    return inFlight.oldestNanos();
+  }
+
+  public long longestUploadNanos() {
+    return longestUploadNanos.get();
+  }
+
+  /** The time since the guard's first call, to within a second. */
+  public long watchedNanos() {
+    return watchedNanos;
+  }
+
+  /** Negative until an attempt has succeeded. */
+  public long healthyP99Nanos() {
+    Histogram healthy = latency(Verdict.HEALTHY);
+    return healthy == null ? -1 : Histogram.quantileNanos(healthy.counts(), 0.99);
+  }
+
+  public int peakInFlight() {
+    return peakInFlight.get();
+  }
+
+  /**
+   * The calls in the busiest second, the one that is still running included. A later reading is
+   * never lower.
+   *
+   * @param calls the running count that {@link #tick} is given
+   */
+  public long peakPerSecond(long calls) {
+    return peakPerSecond.accumulateAndGet(calls - callsAtLastTick, Math::max);
+  }
+}

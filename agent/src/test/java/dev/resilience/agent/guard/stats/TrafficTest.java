@@ -1,0 +1,91 @@
+package dev.resilience.agent.guard.stats;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.resilience.agent.spi.Verdict;
+import java.util.Arrays;
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.Test;
+
+/** When latency is sampled, as docs/benchmarks.md gives it. */
+class TrafficTest {
+  private static final long FAST = 19_999;
+  private static final int PICKED = 0;
+  private static final int PASSED_OVER = -1;
+
+  private final Traffic traffic = new Traffic();
+
+  @Test
+  void samplingStartsAfterAThousandFastAttempts() {
+    attempts(999, FAST);
+    assertThat(attempt(PASSED_OVER, FAST)).isEqualTo(1);
+
+    assertThat(attempt(PASSED_OVER, FAST)).isZero();
+    assertThat(attempt(PICKED, FAST)).isEqualTo(64);
+    assertThat(traffic.inFlight()).isZero();
+  }
+
+  @Test
+  void oneAttemptOfTwentyMicrosecondsStartsTheCountAgain() {
+    attempts(999, FAST);
+    attempts(1, FAST + 1);
+    attempts(999, FAST);
+
+    assertThat(attempt(PASSED_OVER, FAST)).isEqualTo(1);
+  }
+
+  @Test
+  void samplingEndsOnlyWhenATimedAttemptTakesOverFiveMilliseconds() {
+    attempts(1000, FAST);
+
+    attempt(PICKED, 5_000_000);
+    assertThat(attempt(PASSED_OVER, FAST)).isZero();
+
+    attempt(PICKED, 5_000_001);
+    assertThat(attempt(PASSED_OVER, FAST)).isEqualTo(1);
+  }
+
+  @Test
+  void theSamplesStandForAllAttempts() {
+    SplittableRandom dice = new SplittableRandom(7);
+    for (int i = 0; i < 1_000_000; i++) {
+      attempt(dice.nextInt(), FAST);
+    }
+
+    assertThat(Arrays.stream(traffic.latency(Verdict.HEALTHY).counts()).sum())
+        .isBetween(970_000L, 1_030_000L);
+  }
+
+  @Test
+  void theOldestCallInFlightIsKnownWhileOthersComeAndGo() {
+    long second = 1_000_000_000;
+    int oldest = traffic.start(PICKED);
+    int previous = traffic.start(PICKED);
+    for (int tick = 0; tick <= 30; tick++) {
+      traffic.tick(0, second);
+      int next = traffic.start(PICKED);
+      traffic.end(previous, Verdict.HEALTHY, second);
+      previous = next;
+    }
+    assertThat(traffic.oldestInFlightNanos()).isEqualTo(30 * second);
+    assertThat(traffic.inFlight()).isEqualTo(2);
+
+    traffic.end(oldest, Verdict.HEALTHY, 31 * second);
+    assertThat(traffic.oldestInFlightNanos()).isZero();
+  }
+
+  private void attempts(int count, long nanos) {
+    for (int i = 0; i < count; i++) {
+      attempt(PASSED_OVER, nanos);
+    }
+  }
+
+  /** Returns how many attempts it stood for. */
+  private int attempt(int dice, long nanos) {
+    int weight = traffic.start(dice);
+    if (weight > 0) {
+      traffic.end(weight, Verdict.HEALTHY, nanos);
+    }
+    return weight;
+  }
+}
