@@ -1,7 +1,6 @@
 package dev.resilience.agent;
 
 import dev.resilience.agent.clients.Clients;
-import dev.resilience.agent.clients.http.queue.QueuePart;
 import dev.resilience.agent.control.Reports;
 import dev.resilience.agent.fleet.FleetPart;
 import dev.resilience.agent.guard.Guard;
@@ -14,6 +13,7 @@ import dev.resilience.agent.observe.log.Flapping;
 import dev.resilience.agent.observe.log.Log;
 import dev.resilience.agent.observe.log.Reminders;
 import dev.resilience.agent.observe.log.Summaries;
+import dev.resilience.agent.protocols.http.queue.QueuePart;
 import dev.resilience.agent.runtime.Clock;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.Event;

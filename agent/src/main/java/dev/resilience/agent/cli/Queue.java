@@ -1,9 +1,9 @@
 package dev.resilience.agent.cli;
 
-import dev.resilience.agent.clients.http.queue.Entry;
-import dev.resilience.agent.clients.http.queue.RequestFormat;
-import dev.resilience.agent.clients.http.queue.Store;
-import dev.resilience.agent.clients.http.queue.StoredRequest;
+import dev.resilience.agent.protocols.http.queue.Entry;
+import dev.resilience.agent.protocols.http.queue.RequestFormat;
+import dev.resilience.agent.protocols.http.queue.Store;
+import dev.resilience.agent.protocols.http.queue.StoredRequest;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;

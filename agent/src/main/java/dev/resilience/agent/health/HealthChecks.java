@@ -1,6 +1,5 @@
 package dev.resilience.agent.health;
 
-import dev.resilience.agent.clients.http.RetryAfter;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.route.GuardedRule;
@@ -10,6 +9,7 @@ import dev.resilience.agent.outbound.Reply;
 import dev.resilience.agent.policy.breaker.CircuitBreaker;
 import dev.resilience.agent.policy.breaker.State;
 import dev.resilience.agent.policy.breaker.Ticket;
+import dev.resilience.agent.protocols.http.RetryAfter;
 import dev.resilience.agent.runtime.Event;
 import dev.resilience.agent.runtime.Part;
 import dev.resilience.agent.spi.CallStack;

@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.apache;
 
-import dev.resilience.agent.clients.http.ResendingRequest;
 import dev.resilience.agent.protocols.addresses.HungAddresses;
+import dev.resilience.agent.protocols.http.ResendingRequest;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.Adapter;

@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.apache;
 
 import dev.resilience.agent.boot.Access;
-import dev.resilience.agent.clients.http.BodyParts;
+import dev.resilience.agent.protocols.http.BodyParts;
 import dev.resilience.agent.weave.Relocation;
 import java.lang.reflect.Method;
 import org.jspecify.annotations.Nullable;

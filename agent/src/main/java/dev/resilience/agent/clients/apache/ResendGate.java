@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.apache;
 
-import dev.resilience.agent.clients.http.ResendingRequest;
+import dev.resilience.agent.protocols.http.ResendingRequest;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.PrivateField;
 import java.lang.reflect.Method;

@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.apache;
 
-import dev.resilience.agent.clients.http.Proxies;
-import dev.resilience.agent.clients.http.RequestLine;
+import dev.resilience.agent.protocols.http.Proxies;
+import dev.resilience.agent.protocols.http.RequestLine;
 import dev.resilience.agent.weave.Fields;
 import java.net.ProxySelector;
 import java.util.Arrays;

@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.urlconnection;
 
-import dev.resilience.agent.clients.http.Upload;
+import dev.resilience.agent.protocols.http.Upload;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.GuardView;
 import dev.resilience.agent.spi.PausedCall;

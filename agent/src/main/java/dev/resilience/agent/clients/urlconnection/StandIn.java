@@ -1,8 +1,8 @@
 package dev.resilience.agent.clients.urlconnection;
 
-import dev.resilience.agent.clients.http.HeaderMaps;
-import dev.resilience.agent.clients.http.HttpOperation;
-import dev.resilience.agent.clients.http.PlainResponse;
+import dev.resilience.agent.protocols.http.HeaderMaps;
+import dev.resilience.agent.protocols.http.HttpOperation;
+import dev.resilience.agent.protocols.http.PlainResponse;
 import java.io.ByteArrayInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.urlconnection;
 
-import dev.resilience.agent.clients.http.Tokens;
+import dev.resilience.agent.protocols.http.Tokens;
 import dev.resilience.agent.spi.GuardView;
 import dev.resilience.agent.spi.Route;
 import java.io.IOException;

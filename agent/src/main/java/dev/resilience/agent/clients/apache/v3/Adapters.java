@@ -1,9 +1,9 @@
 package dev.resilience.agent.clients.apache.v3;
 
 import dev.resilience.agent.clients.apache.ResendGate;
-import dev.resilience.agent.clients.http.RequestLine;
-import dev.resilience.agent.clients.http.ResendingRequest;
 import dev.resilience.agent.protocols.ApiNames;
+import dev.resilience.agent.protocols.http.RequestLine;
+import dev.resilience.agent.protocols.http.ResendingRequest;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import java.io.IOException;

@@ -1,13 +1,13 @@
 package dev.resilience.agent.clients.apache.v3;
 
 import dev.resilience.agent.clients.apache.Entities;
-import dev.resilience.agent.clients.http.BoundedBytes;
-import dev.resilience.agent.clients.http.HeaderMaps;
-import dev.resilience.agent.clients.http.KeptBody;
-import dev.resilience.agent.clients.http.PlainResponse;
-import dev.resilience.agent.clients.http.Proxies;
-import dev.resilience.agent.clients.http.RequestLine;
-import dev.resilience.agent.clients.http.ResendingRequest;
+import dev.resilience.agent.protocols.http.BoundedBytes;
+import dev.resilience.agent.protocols.http.HeaderMaps;
+import dev.resilience.agent.protocols.http.KeptBody;
+import dev.resilience.agent.protocols.http.PlainResponse;
+import dev.resilience.agent.protocols.http.Proxies;
+import dev.resilience.agent.protocols.http.RequestLine;
+import dev.resilience.agent.protocols.http.ResendingRequest;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.weave.Relocation;
 import dev.resilience.agent.weave.Site;

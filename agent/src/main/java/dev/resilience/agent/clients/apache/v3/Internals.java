@@ -1,9 +1,9 @@
 package dev.resilience.agent.clients.apache.v3;
 
-import dev.resilience.agent.clients.http.HeaderMaps;
-import dev.resilience.agent.clients.http.HttpOperation;
-import dev.resilience.agent.clients.http.PlainResponse;
-import dev.resilience.agent.clients.http.RequestLine;
+import dev.resilience.agent.protocols.http.HeaderMaps;
+import dev.resilience.agent.protocols.http.HttpOperation;
+import dev.resilience.agent.protocols.http.PlainResponse;
+import dev.resilience.agent.protocols.http.RequestLine;
 import dev.resilience.agent.weave.PrivateField;
 import java.io.InputStream;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package dev.resilience.agent.clients.apache.v4;
 
 import dev.resilience.agent.clients.apache.ResendGate;
-import dev.resilience.agent.clients.http.ResendingRequest;
 import dev.resilience.agent.protocols.ApiNames;
+import dev.resilience.agent.protocols.http.ResendingRequest;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import java.util.Arrays;

@@ -2,9 +2,9 @@ package dev.resilience.agent.clients.apache.v5;
 
 import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.clients.apache.ResendGate;
-import dev.resilience.agent.clients.http.RequestLine;
-import dev.resilience.agent.clients.http.ResendingRequest;
 import dev.resilience.agent.protocols.ApiNames;
+import dev.resilience.agent.protocols.http.RequestLine;
+import dev.resilience.agent.protocols.http.ResendingRequest;
 import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.PrivateField;

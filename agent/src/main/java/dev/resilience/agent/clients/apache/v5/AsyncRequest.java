@@ -1,11 +1,11 @@
 package dev.resilience.agent.clients.apache.v5;
 
 import dev.resilience.agent.clients.apache.Entities;
-import dev.resilience.agent.clients.http.BoundedBytes;
-import dev.resilience.agent.clients.http.HeaderMaps;
-import dev.resilience.agent.clients.http.PlainResponse;
-import dev.resilience.agent.clients.http.Recording;
-import dev.resilience.agent.clients.http.RequestLine;
+import dev.resilience.agent.protocols.http.BoundedBytes;
+import dev.resilience.agent.protocols.http.HeaderMaps;
+import dev.resilience.agent.protocols.http.PlainResponse;
+import dev.resilience.agent.protocols.http.Recording;
+import dev.resilience.agent.protocols.http.RequestLine;
 import dev.resilience.agent.spi.AsyncOperation;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.Repeatable;

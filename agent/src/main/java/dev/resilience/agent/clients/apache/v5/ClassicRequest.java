@@ -2,11 +2,11 @@ package dev.resilience.agent.clients.apache.v5;
 
 import dev.resilience.agent.clients.apache.Entities;
 import dev.resilience.agent.clients.apache.Pipeline;
-import dev.resilience.agent.clients.http.BoundedBytes;
-import dev.resilience.agent.clients.http.HeaderMaps;
-import dev.resilience.agent.clients.http.KeptBody;
-import dev.resilience.agent.clients.http.PlainResponse;
-import dev.resilience.agent.clients.http.RequestLine;
+import dev.resilience.agent.protocols.http.BoundedBytes;
+import dev.resilience.agent.protocols.http.HeaderMaps;
+import dev.resilience.agent.protocols.http.KeptBody;
+import dev.resilience.agent.protocols.http.PlainResponse;
+import dev.resilience.agent.protocols.http.RequestLine;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;

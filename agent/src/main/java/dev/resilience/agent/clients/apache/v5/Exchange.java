@@ -1,10 +1,10 @@
 package dev.resilience.agent.clients.apache.v5;
 
-import dev.resilience.agent.clients.http.BodyCopy;
-import dev.resilience.agent.clients.http.HttpOperation;
-import dev.resilience.agent.clients.http.KeptBody;
-import dev.resilience.agent.clients.http.Recording;
 import dev.resilience.agent.protocols.IoFailures;
+import dev.resilience.agent.protocols.http.BodyCopy;
+import dev.resilience.agent.protocols.http.HttpOperation;
+import dev.resilience.agent.protocols.http.KeptBody;
+import dev.resilience.agent.protocols.http.Recording;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.weave.WeakIdentityMap;

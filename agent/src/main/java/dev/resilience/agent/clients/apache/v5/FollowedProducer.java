@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.apache.v5;
 
-import dev.resilience.agent.clients.http.SendQueues;
-import dev.resilience.agent.clients.http.Upload;
+import dev.resilience.agent.protocols.http.SendQueues;
+import dev.resilience.agent.protocols.http.Upload;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.apache.v5;
 
-import dev.resilience.agent.clients.http.BoundedBytes;
+import dev.resilience.agent.protocols.http.BoundedBytes;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

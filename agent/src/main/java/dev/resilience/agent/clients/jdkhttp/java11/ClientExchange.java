@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.jdkhttp.java11;
 
 import dev.resilience.agent.boot.Access;
-import dev.resilience.agent.clients.http.SendQueues;
+import dev.resilience.agent.protocols.http.SendQueues;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.GuardView;
 import dev.resilience.agent.weave.Fields;

@@ -1,14 +1,14 @@
 package dev.resilience.agent.clients.jdkhttp.java11;
 
-import dev.resilience.agent.clients.http.HeaderMaps;
-import dev.resilience.agent.clients.http.HttpOperation;
-import dev.resilience.agent.clients.http.PlainResponse;
-import dev.resilience.agent.clients.http.Proxies;
-import dev.resilience.agent.clients.http.Recording;
-import dev.resilience.agent.clients.http.RequestLine;
-import dev.resilience.agent.clients.http.TlsSettings;
-import dev.resilience.agent.clients.http.Tokens;
-import dev.resilience.agent.clients.http.Upload;
+import dev.resilience.agent.protocols.http.HeaderMaps;
+import dev.resilience.agent.protocols.http.HttpOperation;
+import dev.resilience.agent.protocols.http.PlainResponse;
+import dev.resilience.agent.protocols.http.Proxies;
+import dev.resilience.agent.protocols.http.Recording;
+import dev.resilience.agent.protocols.http.RequestLine;
+import dev.resilience.agent.protocols.http.TlsSettings;
+import dev.resilience.agent.protocols.http.Tokens;
+import dev.resilience.agent.protocols.http.Upload;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.AsyncOperation;
 import dev.resilience.agent.spi.CallView;

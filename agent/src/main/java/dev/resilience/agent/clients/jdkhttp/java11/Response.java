@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.jdkhttp.java11;
 
-import dev.resilience.agent.clients.http.PlainResponse;
+import dev.resilience.agent.protocols.http.PlainResponse;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpHeaders;

@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.jdkhttp.java11;
 
-import dev.resilience.agent.clients.http.Recording;
+import dev.resilience.agent.protocols.http.Recording;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.GuardView;
 import java.net.http.HttpResponse.BodySubscriber;

@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.okhttp.typed;
 
-import dev.resilience.agent.clients.http.ResendingRequest;
 import dev.resilience.agent.protocols.addresses.HungAddresses;
+import dev.resilience.agent.protocols.http.ResendingRequest;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.PrivateField;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.okhttp.typed;
 
-import dev.resilience.agent.clients.http.BodyParts;
+import dev.resilience.agent.protocols.http.BodyParts;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.concurrent.TimeUnit;

@@ -1,8 +1,8 @@
 package dev.resilience.agent.clients.webclient.typed;
 
 import dev.resilience.agent.boot.Privileged;
-import dev.resilience.agent.clients.http.SendQueues;
-import dev.resilience.agent.clients.http.Upload;
+import dev.resilience.agent.protocols.http.SendQueues;
+import dev.resilience.agent.protocols.http.Upload;
 import dev.resilience.agent.weave.Fields;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;

@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.webclient.typed;
 
-import dev.resilience.agent.clients.http.BodyCopy;
-import dev.resilience.agent.clients.http.Recording;
+import dev.resilience.agent.protocols.http.BodyCopy;
+import dev.resilience.agent.protocols.http.Recording;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;

@@ -1,12 +1,12 @@
 package dev.resilience.agent.clients.webclient.typed;
 
-import dev.resilience.agent.clients.http.HeaderMaps;
-import dev.resilience.agent.clients.http.HttpOperation;
-import dev.resilience.agent.clients.http.PlainResponse;
-import dev.resilience.agent.clients.http.Recording;
-import dev.resilience.agent.clients.http.RequestLine;
 import dev.resilience.agent.clients.reactor.typed.MonoSubscription;
 import dev.resilience.agent.protocols.IoFailures;
+import dev.resilience.agent.protocols.http.HeaderMaps;
+import dev.resilience.agent.protocols.http.HttpOperation;
+import dev.resilience.agent.protocols.http.PlainResponse;
+import dev.resilience.agent.protocols.http.Recording;
+import dev.resilience.agent.protocols.http.RequestLine;
 import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.CallView;

@@ -1,0 +1,101 @@
+package dev.resilience.agent.protocols.http;
+
+import dev.resilience.agent.runtime.Causes;
+import dev.resilience.agent.spi.Rejected;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The servers that one logical call has gone to, and what became of it at each alternate. The
+ * request to an alternate shares this object with the request that it stands in for, on whichever
+ * threads they run.
+ */
+final class Destinations {
+  /** Holds the alternate that the current thread is handing to a client. */
+  private static final ThreadLocal<Visit> STARTING = new ThreadLocal<>();
+
+  private final RequestLine first;
+  private final List<Visit> visits = new CopyOnWriteArrayList<>();
+
+  Destinations(RequestLine first) {
+    this.first = first;
+  }
+
+  /** The call's destinations if this new request is the one to an alternate, and otherwise null. */
+  static @Nullable Destinations joinedBy(HttpOperation request, RequestLine line) {
+    Visit visit = STARTING.get();
+    if (visit == null || !visit.line.target().equals(line.target())) {
+      return null;
+    }
+    visit.request = request;
+    return visit.destinations();
+  }
+
+  /** Whether the call has gone to this server, with a path that begins as the given one does. */
+  boolean include(RequestLine base) {
+    return isBelow(first, base) || visits.stream().anyMatch(visit -> isBelow(visit.line, base));
+  }
+
+  private static boolean isBelow(RequestLine line, RequestLine base) {
+    return line.target().equals(base.target()) && line.path.startsWith(base.path);
+  }
+
+  /** The worst that has become of the call at an alternate, other than the asking request's own. */
+  Delivery worstBesides(HttpOperation asking) {
+    Delivery worst = Delivery.NEVER_LEFT;
+    for (Visit visit : visits) {
+      worst = visit.request == asking ? worst : worst.orWorse(visit.delivery());
+    }
+    return worst;
+  }
+
+  /** Notes the request to an alternate, which the current thread is about to start. */
+  Visit begin(RequestLine line) {
+    Visit visit = new Visit(line, STARTING.get());
+    visits.add(visit);
+    STARTING.set(visit);
+    return visit;
+  }
+
+  /** The request to one alternate. */
+  final class Visit {
+    private final RequestLine line;
+    private final @Nullable Visit outer;
+    private volatile @Nullable HttpOperation request;
+    private volatile Delivery delivery = Delivery.MAY_BE_RUNNING;
+
+    private Visit(RequestLine line, @Nullable Visit outer) {
+      this.line = line;
+      this.outer = outer;
+    }
+
+    private Destinations destinations() {
+      return Destinations.this;
+    }
+
+    /** A request whose own fallbacks have begun knows its outcome before its caller does. */
+    private Delivery delivery() {
+      HttpOperation sent = request;
+      Delivery known = sent == null ? null : sent.finalDelivery;
+      return known != null ? known : delivery;
+    }
+
+    /** The client has returned, with a response or with the future of one. */
+    void started() {
+      STARTING.set(outer);
+    }
+
+    void ended(Delivery how) {
+      delivery = how;
+    }
+
+    void failed(Throwable failure) {
+      HttpOperation sent = request;
+      Throwable cause = Causes.unwrap(failure);
+      if (Causes.include(cause, Rejected.class) || (sent != null && sent.neverLeft(cause))) {
+        delivery = Delivery.NEVER_LEFT;
+      }
+    }
+  }
+}

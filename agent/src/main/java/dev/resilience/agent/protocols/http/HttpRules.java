@@ -1,0 +1,115 @@
+package dev.resilience.agent.protocols.http;
+
+import dev.resilience.agent.protocols.ApiNames;
+import dev.resilience.agent.spi.ActiveRule;
+import dev.resilience.agent.spi.ActiveRules;
+import dev.resilience.rules.Rule;
+import dev.resilience.rules.kind.HttpPattern;
+import dev.resilience.rules.kind.Kinds;
+import java.util.AbstractMap;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The {@code http} rules in a tree of host labels, port and path segments, so that a request meets
+ * only those that could match it, however many there are.
+ */
+final class HttpRules {
+  private static final int ANY_PORT = -1;
+
+  /** Is filled once, and then only read. */
+  private static final class Node {
+    final Map<Object, Node> children = new HashMap<>(2);
+    final List<Map.Entry<HttpPattern, ActiveRule>> patterns = new ArrayList<>(0);
+
+    Node child(Object key) {
+      return children.computeIfAbsent(key, absent -> new Node());
+    }
+  }
+
+  private final Node byHostSuffix = new Node();
+
+  private final int longestSuffix;
+
+  HttpRules(ActiveRules rules) {
+    int longest = 0;
+    for (ActiveRule active : rules.of(Kinds.HTTP)) {
+      for (HttpPattern pattern : active.rule.selector.patterns(Kinds.HTTP)) {
+        longest = Math.max(longest, pattern.hostSuffix().length());
+        Node node = byHostSuffix.child(pattern.hostSuffix()).child(pattern.port());
+        for (String segment : pattern.pathPrefix()) {
+          node = node.child(segment);
+        }
+        node.patterns.add(new AbstractMap.SimpleImmutableEntry<>(pattern, active));
+      }
+    }
+    longestSuffix = longest;
+  }
+
+  /** In the order of the file. */
+  List<ActiveRule> matching(RequestLine request, ApiNames client) {
+    List<ActiveRule> found = new ArrayList<>(2);
+    String host = request.host;
+    for (int from = 0; from <= host.length(); from = afterLabel(host, from)) {
+      Node ports =
+          host.length() - from > longestSuffix
+              ? null
+              : byHostSuffix.children.get(host.substring(from));
+      if (ports != null) {
+        descend(ports.children.get(request.port), request, client, found);
+        descend(ports.children.get(ANY_PORT), request, client, found);
+      }
+    }
+    return found.size() < 2 ? found : inOrder(found);
+  }
+
+  /** After the last label comes the empty suffix, and after that nothing. */
+  private static int afterLabel(String host, int from) {
+    int dot = host.indexOf('.', from);
+    return dot >= 0 ? dot + 1 : Math.max(host.length(), from + 1);
+  }
+
+  /** Each once, however many of its patterns have matched. */
+  private static List<ActiveRule> inOrder(List<ActiveRule> found) {
+    SortedMap<Integer, ActiveRule> sorted = new TreeMap<>();
+    for (ActiveRule active : found) {
+      sorted.put(active.position, active);
+    }
+    return new ArrayList<>(sorted.values());
+  }
+
+  private static boolean isExcepted(RequestLine request, Rule rule) {
+    return !rule.selector.except(Kinds.HTTP).isEmpty()
+        && rule.selector.except(Kinds.HTTP).stream().anyMatch(request::matches);
+  }
+
+  private static void descend(
+      @Nullable Node top, RequestLine request, ApiNames client, List<ActiveRule> found) {
+    String path = request.path;
+    int at = 0;
+    for (Node node = top; node != null; ) {
+      for (Map.Entry<HttpPattern, ActiveRule> candidate : node.patterns) {
+        Rule rule = candidate.getValue().rule;
+        if (request.matches(candidate.getKey())
+            && client.areCoveredBy(rule)
+            && !isExcepted(request, rule)) {
+          found.add(candidate.getValue());
+        }
+      }
+      if (node.children.isEmpty()) {
+        return;
+      }
+      while (path.startsWith("/", at)) {
+        at++;
+      }
+      int end = path.indexOf('/', at) < 0 ? path.length() : path.indexOf('/', at);
+      node = node.children.get(path.substring(at, end));
+      at = end;
+    }
+  }
+}

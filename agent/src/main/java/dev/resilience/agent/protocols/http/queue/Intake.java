@@ -1,0 +1,141 @@
+package dev.resilience.agent.protocols.http.queue;
+
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.rules.FallbackSettings;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stores requests. The work is done on threads of the agent's, so that a caller's interrupt cannot
+ * break it off half way, and a caller can leave a disk that hangs.
+ */
+public final class Intake {
+  /** Callers are turned away at once when this many writes have made no progress for a while. */
+  private static final int STUCK_WRITES = 10;
+
+  private static final long STUCK_NANOS = 1_000_000_000;
+
+  /** A write that is to be stored. */
+  public interface Source {
+    /** A copy of the body; null if it is longer than the limit. This may be asked several times. */
+    byte @Nullable [] body(int limit) throws NotQueuedException;
+
+    /** The rest of the request. This is asked after the body, which can add to the headers. */
+    StoredRequest request(int bodyLength) throws NotQueuedException;
+  }
+
+  private final Store store;
+  private final Ledger ledger;
+  private final long maxSize;
+  private final Executor writers;
+
+  /** Only the agent's threads change these two, so a caller that dies cannot leave them wrong. */
+  private final AtomicInteger writing = new AtomicInteger();
+
+  private volatile long progressAt;
+
+  public Intake(Environment environment, FallbackSettings.Queue settings) {
+    store = new Store(settings.directory);
+    ledger = new Ledger(store, settings.maxEntries, settings.maxSize);
+    maxSize = settings.maxSize;
+    writers = environment.threads.group("queue " + settings.directory);
+  }
+
+  /** Returns once the request is on disk. If it throws, the request will never be delivered. */
+  public Receipt add(Source source, HoldTime hold) throws NotQueuedException {
+    if (writing.get() >= STUCK_WRITES && System.nanoTime() - progressAt > STUCK_NANOS) {
+      throw stalled();
+    }
+    Submission submission = new Submission();
+    try {
+      StoredRequest request = source.request(submission.copyBody(source, maxSize));
+      writers.execute(() -> write(submission, request, hold));
+      return submission.await();
+    } finally {
+      submission.leave();
+    }
+  }
+
+  private void write(Submission submission, StoredRequest request, HoldTime hold) {
+    if (writing.get() == 0) {
+      progressAt = System.nanoTime();
+    }
+    writing.incrementAndGet();
+    try {
+      byte[] body = submission.body();
+      if (body != null) {
+        store(submission, request, RequestFormat.encode(request, body), hold);
+      }
+    } catch (IOException e) {
+      submission.setRefusal(reason(e));
+    } finally {
+      progressAt = System.nanoTime();
+      writing.decrementAndGet();
+      submission.end();
+    }
+  }
+
+  /** Without the draft's name, which would make each log line a new one. */
+  private static String reason(IOException failure) {
+    return OwnFiles.describe(failure).replaceAll("[0-9a-f]+\\.draft", "");
+  }
+
+  private void store(Submission submission, StoredRequest request, byte[][] content, HoldTime hold)
+      throws IOException {
+    String lane = Store.lane(request.target());
+    Path line = store.folder(lane, Entry.State.WAITING);
+    OwnFiles.createDirectories(line);
+    OwnFiles.createDirectories(History.folder(store));
+    // Made now, since a disk that has filled up must not keep the line from draining.
+    OwnFiles.createDirectories(store.folder(lane, Entry.State.REFUSED));
+    if (!store.root.resolve(lane + ".lock").toFile().exists()) {
+      Optional.ofNullable(store.tryLockLane(lane)).ifPresent(LockedFile::close);
+    }
+    int size = Arrays.stream(content).mapToInt(part -> part.length).sum();
+    String tag = Entry.tag(request.rule);
+    Path draft = Drafts.write(store, content);
+    TargetStatus target = TargetStatus.read(store, lane);
+    Receipt inLine = null;
+    boolean durable = false;
+    try {
+      try (LockedFile lock = store.lockLedger()) {
+        long number = ledger.reserve(lock.content, size);
+        Entry entry =
+            new Entry(line, lane, number, System.currentTimeMillis(), tag, Entry.State.WAITING);
+        CallSpan span = hold.span(target, System.nanoTime());
+        History.record(store, entry, span);
+        Receipt receipt = new Receipt(store, entry, span);
+        if (!submission.tryDecide()) {
+          throw stalled();
+        }
+        Files.move(draft, entry.file, StandardCopyOption.ATOMIC_MOVE);
+        inLine = receipt;
+      }
+      OwnFiles.sync(line);
+      durable = true;
+    } finally {
+      // A request that cannot be taken back is on its way, and its caller must not be told
+      // otherwise.
+      if (inLine != null && (durable || !inLine.withdraw())) {
+        submission.setReceipt(inLine);
+      }
+      if (inLine == null) {
+        draft.toFile().delete();
+      }
+    }
+    if (target == TargetStatus.UNKNOWN) {
+      Deliveries.wake();
+    }
+  }
+
+  static NotQueuedException stalled() {
+    return new NotQueuedException("the disk does not keep up");
+  }
+}

@@ -1,0 +1,139 @@
+package dev.resilience.agent.protocols.http.queue;
+
+import dev.resilience.agent.protocols.http.Repeats;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.runtime.Event;
+import dev.resilience.agent.spi.ActiveRule;
+import dev.resilience.agent.spi.ActiveRules;
+import dev.resilience.agent.spi.LimitsView;
+import dev.resilience.rules.FallbackSettings;
+import dev.resilience.rules.LogSettings.Level;
+import dev.resilience.rules.Rule;
+import dev.resilience.rules.kind.HttpPattern;
+import dev.resilience.rules.kind.Kinds;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A rule with one of its {@code queue} entries. */
+final class QueueRule {
+  final Rule rule;
+  final FallbackSettings.Queue settings;
+
+  private final ActiveRule active;
+
+  private QueueRule(ActiveRule active, FallbackSettings.Queue settings) {
+    this.active = active;
+    this.rule = active.rule;
+    this.settings = settings;
+  }
+
+  /** By directory, each list in the order of the file. */
+  static Map<Path, List<QueueRule>> byDirectory(ActiveRules rules) {
+    Map<Path, List<QueueRule>> found = new LinkedHashMap<>();
+    for (ActiveRule active : rules.of(Kinds.HTTP)) {
+      for (FallbackSettings fallback : active.rule.fallback) {
+        if (fallback instanceof FallbackSettings.Queue) {
+          FallbackSettings.Queue queue = (FallbackSettings.Queue) fallback;
+          found
+              .computeIfAbsent(
+                  queue.directory.toAbsolutePath().normalize(), key -> new ArrayList<>())
+              .add(new QueueRule(active, queue));
+        }
+      }
+    }
+    return found;
+  }
+
+  /**
+   * The rule that answers for a stored request. Its own may have been renamed or narrowed since the
+   * 202; but nothing goes to a host that no rule of the directory names.
+   */
+  static @Nullable QueueRule inChargeOf(StoredRequest request, List<QueueRule> candidates) {
+    return candidates.stream()
+        .filter(
+            candidate ->
+                candidate.rule.selector.patterns(Kinds.HTTP).stream()
+                    .anyMatch(pattern -> namesHost(pattern, request)))
+        .min(
+            Comparator.comparingInt(
+                candidate ->
+                    candidate.rule.name.equals(request.rule)
+                        ? 0
+                        : matches(candidate.rule, request) ? 1 : 2))
+        .orElse(null);
+  }
+
+  /** Not unless it enforces, nor where a rule above it has shut the target off. */
+  boolean mayDeliver(StoredRequest request, ActiveRules rules) {
+    for (ActiveRule above : rules.of(Kinds.HTTP)) {
+      Rule first = above.rule;
+      if (first.name.equals(rule.name)) {
+        break;
+      }
+      if (first.mode != Rule.Mode.SHADOW && first.when == null && matches(first, request)) {
+        return first.mode == Rule.Mode.ENFORCE && rule.mode == Rule.Mode.ENFORCE;
+      }
+    }
+    return rule.mode == Rule.Mode.ENFORCE;
+  }
+
+  /** The limits that the rule's direct calls to this target have; null if it has none. */
+  @Nullable LimitsView limits(StoredRequest request) {
+    return rule.rateLimiter == null && rule.bulkhead == null
+        ? null
+        : active.guardFor(request.target()).limits();
+  }
+
+  /** How many calls the rule lets run at once. */
+  int maxConcurrentCalls(StoredRequest request) {
+    LimitsView limits = limits(request);
+    return limits == null ? Integer.MAX_VALUE : limits.maxConcurrentCalls();
+  }
+
+  /**
+   * Whether the request may be sent while an earlier try of it could still be running. Release
+   * 0.1.0 marked every PUT and DELETE as safe to repeat, so for those the mark alone is not enough.
+   */
+  boolean toleratesLateArrival(StoredRequest request) {
+    boolean declared = rule.retry != null && rule.retry.idempotent;
+    return request.safeToRepeat
+        && (!Repeats.isIdempotent(request.method)
+            || Repeats.toleratesLateArrival(request.method, request::header, declared));
+  }
+
+  /** Whether the rule takes this status for a failure of the target. */
+  boolean isFailure(int status) {
+    if (rule.failures.ignoreStatuses != null && rule.failures.ignoreStatuses.contains(status)) {
+      return false;
+    }
+    return rule.failures.recordStatuses != null
+        ? rule.failures.recordStatuses.contains(status)
+        : status >= 500 && status != 501 && status != 505;
+  }
+
+  /** Logs news of the queue under the rule's name. */
+  void say(Environment environment, Level level, String message) {
+    environment.events.emit(Event.of(level, "queue", rule, "queue " + message));
+  }
+
+  private static boolean namesHost(HttpPattern pattern, StoredRequest request) {
+    String host = pattern.exactHost();
+    return matches(pattern, request)
+        || (host != null && (host.equals(request.host) || request.host.equals("[" + host + "]")));
+  }
+
+  private static boolean matches(Rule rule, StoredRequest request) {
+    return rule.selector.patterns(Kinds.HTTP).stream()
+        .anyMatch(pattern -> matches(pattern, request));
+  }
+
+  private static boolean matches(HttpPattern pattern, StoredRequest request) {
+    return pattern.matches(
+        request.method, request.scheme, request.host, request.port, request.path());
+  }
+}

@@ -1,0 +1,38 @@
+package dev.resilience.agent.protocols.http.queue;
+
+import java.io.File;
+
+/** A request that is on disk, and whose writer has not been answered yet. */
+public final class Receipt {
+  private final Store store;
+  private final Entry entry;
+  private final CallSpan span;
+
+  /** Made beforehand, since withdrawing has to work when the heap is full. */
+  private final File file;
+
+  Receipt(Store store, Entry entry, CallSpan span) {
+    this.store = store;
+    this.entry = entry;
+    this.span = span;
+    this.file = entry.file.toFile();
+  }
+
+  /** How much longer the 202 has to be held. Other deliveries rely on its not coming sooner. */
+  long holdNanos() {
+    return span.endNanos - System.nanoTime();
+  }
+
+  /**
+   * Records that the writer stops waiting now. If this returns false, the 202 has to be held still.
+   */
+  boolean endHold() {
+    return holdNanos() <= 0
+        || History.record(store, entry, CallSpan.between(span.startNanos, System.nanoTime()));
+  }
+
+  /** Takes the request out of the line. Returns false if its delivery has begun. */
+  public boolean withdraw() {
+    return file.delete();
+  }
+}

@@ -1,0 +1,177 @@
+package dev.resilience.agent.protocols.http.queue;
+
+import dev.resilience.agent.protocols.http.Repeats;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.rules.LogSettings.Level;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides what follows each delivery of one lane: whether its request is done with, tried again or
+ * set aside. One courier owns an instance.
+ */
+final class Results {
+  /**
+   * A request that keeps making its server fail must not hold up the line until it expires. It is
+   * set aside after this many tries, once they have also gone on for this long.
+   */
+  private static final int MAX_SERVER_ERRORS = 10;
+
+  private static final long SERVER_ERRORS_NANOS = 60_000_000_000L;
+
+  private final Environment environment;
+  private final Store store;
+  private final Pace pace;
+  private final Connections connections;
+
+  /** After one request has been lost to a sick target, the next is not risked on it. */
+  private boolean lostOne;
+
+  private boolean probeAnswered;
+  private boolean complained;
+
+  Results(Environment environment, Store store, Pace pace, Connections connections) {
+    this.environment = environment;
+    this.store = store;
+    this.pace = pace;
+    this.connections = connections;
+  }
+
+  /** Whether the target has to answer a probe before it gets a request that cannot be repeated. */
+  boolean needsProbe() {
+    return lostOne && !probeAnswered;
+  }
+
+  /**
+   * Returns the request's entry if it is still in line.
+   *
+   * @param inFlight how many deliveries were in flight when this one ended, itself included
+   */
+  @Nullable Entry settle(Delivery delivery, int inFlight) throws IOException {
+    if (delivery.diskFailure instanceof NoSuchFileException) {
+      return null; // Somebody has deleted the request.
+    }
+    if (delivery.result == null) {
+      throw delivery.diskFailure != null
+          ? delivery.diskFailure
+          : new NotQueuedException(
+              "an error in the JVM, such as a full heap, broke a delivery off");
+    }
+    switch (delivery.result) {
+      case DELIVERED:
+        lostOne = false;
+        answered(delivery, inFlight);
+        return null;
+      case REFUSED:
+        return isStillAtWork(delivery) ? failed(delivery, inFlight) : refused(delivery, inFlight);
+      case PROBE_ANSWERED:
+        probeAnswered = true;
+        return delivery.entry;
+      case NOT_ACTED_ON:
+        return again(delivery);
+      case FAILED:
+        return failed(delivery, inFlight);
+      case UNKNOWN:
+        return unknown(delivery);
+    }
+    throw new AssertionError();
+  }
+
+  /** A server answers 409 to an Idempotency-Key whose first request it is still working on. */
+  private static boolean isStillAtWork(Delivery delivery) {
+    return delivery.status == 409
+        && delivery.place.mayBeRunning
+        && delivery.request.header("Idempotency-Key") != null;
+  }
+
+  private @Nullable Entry failed(Delivery delivery, int inFlight) throws IOException {
+    if (!delivery.request.safeToRepeat && !Repeats.isIdempotent(delivery.request.method)) {
+      if (delivery.status == 503) {
+        pace.overloaded(inFlight);
+      }
+      return uncertain(delivery);
+    }
+    Line.Place place = delivery.place;
+    if (!Delivery.isDown(delivery.status) && place.serverErrors++ == 0) {
+      place.firstServerErrorAt = delivery.beganAt;
+    }
+    return place.serverErrors >= MAX_SERVER_ERRORS
+            && delivery.beganAt - place.firstServerErrorAt >= SERVER_ERRORS_NANOS
+        ? refused(delivery, inFlight)
+        : again(delivery);
+  }
+
+  private @Nullable Entry unknown(Delivery delivery) throws IOException {
+    if (!delivery.owner.toleratesLateArrival(delivery.request)) {
+      if (delivery.brokeOnReuse) {
+        connections.distrust();
+      }
+      return uncertain(delivery);
+    }
+    delivery.place.mayBeRunning = true;
+    if (!delivery.brokeOnReuse) {
+      return again(delivery);
+    }
+    connections.close(); // The next try gets a new connection, and needs no wait.
+    return delivery.entry;
+  }
+
+  private void answered(Delivery delivery, int inFlight) {
+    complained = false;
+    pace.answered(
+        delivery.tookNanos,
+        delivery.place.delayNanos,
+        inFlight,
+        delivery.timeoutNanos,
+        System.nanoTime());
+  }
+
+  private @Nullable Entry refused(Delivery delivery, int inFlight) throws IOException {
+    answered(delivery, inFlight);
+    setAside(
+        delivery.entry,
+        delivery.owner,
+        Entry.State.REFUSED,
+        "the target answered " + delivery.cause);
+    return null;
+  }
+
+  private Entry again(Delivery delivery) throws IOException {
+    backOff(delivery, false);
+    delivery.place.delayNanos += delivery.tookNanos;
+    return delivery.entry.state == Entry.State.WAITING
+        ? delivery.entry
+        : store.move(delivery.entry, Entry.State.WAITING);
+  }
+
+  private @Nullable Entry uncertain(Delivery delivery) throws IOException {
+    backOff(delivery, true);
+    lostOne = true;
+    setAside(
+        delivery.entry,
+        delivery.owner,
+        Entry.State.UNCERTAIN,
+        "it may have arrived (" + delivery.cause + "), and is not safe to repeat");
+    return null;
+  }
+
+  private void backOff(Delivery delivery, boolean costly) {
+    probeAnswered = false;
+    pace.failed(delivery.beganAt, costly, delivery.retryAfterNanos, System.nanoTime());
+    if (pace.isFailing() && !complained) {
+      complained = true;
+      delivery.owner.say(
+          environment,
+          Level.WARN,
+          "cannot deliver to "
+              + delivery.request.target()
+              + " yet, and keeps trying: "
+              + delivery.cause);
+    }
+  }
+
+  void setAside(Entry entry, QueueRule owner, Entry.State state, String why) throws IOException {
+    owner.say(environment, Level.ERROR, "set aside " + store.move(entry, state).file + ": " + why);
+  }
+}

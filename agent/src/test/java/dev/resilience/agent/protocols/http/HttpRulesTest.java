@@ -1,0 +1,54 @@
+package dev.resilience.agent.protocols.http;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.resilience.agent.guard.route.Rulebook;
+import dev.resilience.agent.protocols.ApiNames;
+import dev.resilience.agent.runtime.Clock;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.ActiveRule;
+import dev.resilience.rules.kind.Kinds;
+import dev.resilience.rules.read.RulesReader;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+class HttpRulesTest {
+  private final Random random = new Random(1);
+
+  private String any(String... choices) {
+    return choices[random.nextInt(choices.length)];
+  }
+
+  @Test
+  void theIndexFindsWhatTryingEveryRuleFindsInTheSameOrder() throws Exception {
+    StringBuilder file = new StringBuilder("rules:\n");
+    for (int i = 0; i < 400; i++) {
+      String host =
+          any("*", "a", "a.b", "*.b", "a.*", "x*a.b", "*b", "a.*.c", "b.c", "[::1]", "A.B");
+      String path =
+          any("", "/", "/p", "/p/", "/p/**", "/p/*", "/p*/q", "/*/q", "/p/q", "/p//q", "/**/q");
+      file.append(
+          "- {name: r%d, http: '%s%s%s'}\n".formatted(i, host, any("", ":80", ":81"), path));
+    }
+    Rulebook rulebook = new Rulebook(new Environment(Clock.SYSTEM));
+    rulebook.apply(RulesReader.parse(file.toString()).rules, List.of());
+    HttpRules index = new HttpRules(rulebook.current());
+
+    int matches = 0;
+    for (int i = 0; i < 2000; i++) {
+      String host = any("a", "a.b", "xa.b", "z.a.b", "a.b.c", "b.c", "ab", "[::1]", "::1", "a.b.");
+      String path = any("", "/", "/p", "/p/", "/p/q", "/px/q", "/p//q", "/z/y/q", "//p");
+      RequestLine request = new RequestLine("GET", "http", host, 80 + random.nextInt(3), path);
+      List<ActiveRule> expected =
+          rulebook.current().of(Kinds.HTTP).stream()
+              .filter(active -> request.matches(active.rule.selector.patterns(Kinds.HTTP).get(0)))
+              .toList();
+      assertThat(index.matching(request, new ApiNames(List.of())))
+          .as(host + path)
+          .isEqualTo(expected);
+      matches += expected.size();
+    }
+    assertThat(matches).isGreaterThan(2000);
+  }
+}
