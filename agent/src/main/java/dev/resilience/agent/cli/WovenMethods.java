@@ -1,9 +1,9 @@
 package dev.resilience.agent.cli;
 
-import dev.resilience.agent.clients.method.Match;
 import dev.resilience.agent.clients.method.MethodPointcut;
-import dev.resilience.agent.clients.method.MethodSelectors;
-import dev.resilience.agent.clients.method.NotFollowed;
+import dev.resilience.agent.clients.method.select.Match;
+import dev.resilience.agent.clients.method.select.MethodSelectors;
+import dev.resilience.agent.clients.method.select.NotFollowed;
 import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.agent.runtime.Clock;
 import dev.resilience.agent.runtime.Environment;

@@ -1,5 +1,8 @@
 package dev.resilience.agent.clients.method;
 
+import dev.resilience.agent.clients.method.select.Match;
+import dev.resilience.agent.clients.method.select.MethodSelectors;
+import dev.resilience.agent.clients.method.select.ProxyAnnotations;
 import dev.resilience.agent.runtime.LastGood;
 import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.spi.ActiveRules;

@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.method;
 
 import dev.resilience.agent.boot.Access;
+import dev.resilience.agent.clients.method.objects.Methods;
 import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.rules.FailedResult;

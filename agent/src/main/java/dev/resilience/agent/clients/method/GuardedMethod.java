@@ -1,5 +1,7 @@
 package dev.resilience.agent.clients.method;
 
+import dev.resilience.agent.clients.method.fallback.MethodFallbacks;
+import dev.resilience.agent.clients.method.select.NotFollowed;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.Site;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.method;
 
 import dev.resilience.agent.clients.Client;
+import dev.resilience.agent.clients.method.objects.ObjectPools;
 import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.Pointcut;

@@ -1,5 +1,9 @@
 package dev.resilience.agent.clients.method;
 
+import dev.resilience.agent.clients.method.fallback.CallKey;
+import dev.resilience.agent.clients.method.fallback.MethodFallbacks;
+import dev.resilience.agent.clients.method.objects.DroppedResults;
+import dev.resilience.agent.clients.method.objects.OneShot;
 import dev.resilience.agent.protocols.sql.SqlFailures;
 import dev.resilience.agent.protocols.sql.SqlStates;
 import dev.resilience.agent.runtime.Causes;
@@ -73,11 +77,11 @@ public class MethodOperation extends Operation
     return Modifier.isSynchronized(method.access) && !returnsPublisher(method);
   }
 
-  static boolean returnsPublisher(MethodShape method) {
+  public static boolean returnsPublisher(MethodShape method) {
     return returnsFlux(method) || method.returnType().equals("reactor.core.publisher.Mono");
   }
 
-  static boolean returnsFlux(MethodShape method) {
+  public static boolean returnsFlux(MethodShape method) {
     return method.returnType().equals("reactor.core.publisher.Flux");
   }
 
@@ -86,7 +90,7 @@ public class MethodOperation extends Operation
     return new MethodOperation(guarded, proxied, CallKey.of(receiver, arguments));
   }
 
-  static boolean returnsFuture(MethodShape method) {
+  public static boolean returnsFuture(MethodShape method) {
     return method.returnType().equals(CompletableFuture.class.getName())
         || method.returnType().equals(CompletionStage.class.getName());
   }

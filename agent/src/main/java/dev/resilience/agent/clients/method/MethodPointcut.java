@@ -1,6 +1,9 @@
 package dev.resilience.agent.clients.method;
 
-import dev.resilience.agent.clients.method.MethodSelectors.Selector;
+import dev.resilience.agent.clients.method.select.Match;
+import dev.resilience.agent.clients.method.select.MethodClues;
+import dev.resilience.agent.clients.method.select.MethodSelectors;
+import dev.resilience.agent.clients.method.select.MethodSelectors.Selector;
 import dev.resilience.agent.clients.reactor.Publishers;
 import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.spi.ActiveRule;

@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.reactor.typed;
 
-import dev.resilience.agent.clients.method.Footprint;
+import dev.resilience.agent.clients.method.objects.Footprint;
 import dev.resilience.agent.runtime.HeapBudget;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.resilience.agent.clients.method;
+package dev.resilience.agent.clients.method.select;
 
 import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.spi.ActiveRules;
@@ -48,7 +48,7 @@ public final class MethodSelectors {
   private final Map<String, List<Selector>> byExactType = new HashMap<>();
   private final List<Selector> withWildcards = new ArrayList<>();
 
-  final MethodNames names = new MethodNames();
+  public final MethodNames names = new MethodNames();
 
   private MethodSelectors(ActiveRules rules) {
     for (ActiveRule rule : rules.of(Kinds.METHOD)) {
@@ -73,7 +73,7 @@ public final class MethodSelectors {
     return rules.derive(MethodSelectors.class, MethodSelectors::new);
   }
 
-  static boolean isCore(String className) {
+  public static boolean isCore(String className) {
     for (String core : CORE_PACKAGES) {
       if (className.startsWith(core)) {
         return true;
@@ -83,12 +83,12 @@ public final class MethodSelectors {
   }
 
   /** The selectors that give a class's name in full. */
-  List<Selector> namingExactly(String className) {
+  public List<Selector> namingExactly(String className) {
     return byExactType.getOrDefault(className.replace('$', '.'), Collections.emptyList());
   }
 
   /** A wildcard reaches the JDK's types only if it begins with one of the JDK's packages. */
-  List<Selector> naming(ClassShape type) {
+  public List<Selector> naming(ClassShape type) {
     List<Selector> found = namingExactly(type.name);
     for (int i = 0; i < withWildcards.size(); i++) {
       MethodPattern pattern = withWildcards.get(i).pattern;
@@ -115,7 +115,7 @@ public final class MethodSelectors {
   }
 
   /** Whether a class that is loading has a method by a name that some pattern gives. */
-  boolean mayDeclareAny(ClassShape type) {
+  public boolean mayDeclareAny(ClassShape type) {
     if (names.areAll()) {
       return true;
     }

@@ -1,5 +1,9 @@
-package dev.resilience.agent.clients.method;
+package dev.resilience.agent.clients.method.fallback;
 
+import dev.resilience.agent.clients.method.MethodOperation;
+import dev.resilience.agent.clients.method.objects.Footprint;
+import dev.resilience.agent.clients.method.objects.Methods;
+import dev.resilience.agent.clients.method.objects.OneShot;
 import dev.resilience.agent.runtime.LastGood;
 import dev.resilience.agent.runtime.LastGoodBudget;
 import dev.resilience.agent.spi.CallView;
@@ -25,7 +29,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** The fallbacks of one woven method: {@code value}, {@code method} and {@code lastGood}. */
-final class MethodFallbacks {
+public final class MethodFallbacks {
   /** Kept with the woven class, whose loader is the parent. */
   private static final ClassValue<Map<List<Path>, ClassLoader>> JAR_LOADERS =
       new ClassValue<Map<List<Path>, ClassLoader>>() {
@@ -54,13 +58,13 @@ final class MethodFallbacks {
   private final LastGood answers = new LastGood();
   private final WeakIdentityMap<FallbackSettings, Substitute> substitutes = new WeakIdentityMap<>();
 
-  MethodFallbacks(Site site) {
+  public MethodFallbacks(Site site) {
     this.site = site;
     this.async = MethodOperation.returnsFuture(site.method);
   }
 
   /** For the log: the rule's fallbacks that cannot work on this method, and why. */
-  List<String> problems(Rule rule, Class<?> receiverType) {
+  public List<String> problems(Rule rule, Class<?> receiverType) {
     List<String> problems = new ArrayList<>();
     for (FallbackSettings fallback : rule.fallback) {
       String intro = "cannot use its " + fallback.kind() + " fallback, which does not fit: ";
@@ -83,7 +87,7 @@ final class MethodFallbacks {
   }
 
   /** Null if the fallback has no answer, or does not fit, which has been logged. */
-  @Nullable CompletableFuture<?> start(
+  public @Nullable CompletableFuture<?> start(
       CallView call, FallbackSettings fallback, @Nullable Object key) throws Throwable {
     if (fallback instanceof FallbackSettings.LastGood) {
       LastGood.Answer answer =
@@ -118,7 +122,7 @@ final class MethodFallbacks {
     return substitute.call(call, async);
   }
 
-  void remember(CallView call, @Nullable Object key, @Nullable Object result) {
+  public void remember(CallView call, @Nullable Object key, @Nullable Object result) {
     FallbackSettings.LastGood settings = LastGood.settingsOf(call.rule());
     if (settings == null) {
       return;
@@ -166,7 +170,7 @@ final class MethodFallbacks {
     }
   }
 
-  void forget(@Nullable Object key) {
+  public void forget(@Nullable Object key) {
     if (key != null) {
       answers.forget(key);
     }

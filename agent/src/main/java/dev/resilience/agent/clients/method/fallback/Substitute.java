@@ -1,6 +1,7 @@
-package dev.resilience.agent.clients.method;
+package dev.resilience.agent.clients.method.fallback;
 
 import dev.resilience.agent.boot.Access;
+import dev.resilience.agent.clients.method.objects.Methods;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.weave.Site;
 import java.lang.invoke.MethodType;

@@ -1,4 +1,4 @@
-package dev.resilience.agent.clients.method;
+package dev.resilience.agent.clients.method.select;
 
 import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.spi.ActiveRules;
@@ -13,14 +13,14 @@ import java.util.List;
 /**
  * What a class file must hold to concern a {@code method} rule: a named type, or a method's name.
  */
-final class MethodClues {
+public final class MethodClues {
   /** Each costs every new loader a few reads. */
   private static final int MAX_TO_READ = 32;
 
   private final List<MethodPattern> patterns = new ArrayList<>();
   private final List<MethodPattern> withWildcards = new ArrayList<>();
 
-  MethodClues(ActiveRules rules) {
+  public MethodClues(ActiveRules rules) {
     for (ActiveRule active : rules.of(Kinds.METHOD)) {
       for (MethodPattern pattern : active.rule.selector.patterns(Kinds.METHOD)) {
         patterns.add(pattern);
@@ -32,7 +32,7 @@ final class MethodClues {
   }
 
   /** Returns whether those are all that it takes. */
-  boolean giveExact(ClassFilter classFilter) {
+  public boolean giveExact(ClassFilter classFilter) {
     for (MethodPattern pattern : patterns) {
       String type = pattern.exactType();
       if (type != null) {
@@ -50,7 +50,7 @@ final class MethodClues {
    * In a subtype, a wildcard covers only methods that the named type has, so its file tells their
    * names. Returns false unless the loader of this class has each such file.
    */
-  boolean giveFromFiles(ClassShape first, ClassFilter classFilter) {
+  public boolean giveFromFiles(ClassShape first, ClassFilter classFilter) {
     if (withWildcards.size() > MAX_TO_READ) {
       return false;
     }

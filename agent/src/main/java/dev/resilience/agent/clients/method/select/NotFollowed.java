@@ -1,5 +1,6 @@
-package dev.resilience.agent.clients.method;
+package dev.resilience.agent.clients.method.select;
 
+import dev.resilience.agent.clients.method.MethodOperation;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.rules.Rule;

@@ -1,6 +1,6 @@
-package dev.resilience.agent.clients.method;
+package dev.resilience.agent.clients.method.select;
 
-import dev.resilience.agent.clients.method.MethodSelectors.Selector;
+import dev.resilience.agent.clients.method.select.MethodSelectors.Selector;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.rules.kind.Kinds;
@@ -60,7 +60,7 @@ public final class Match {
   }
 
   /** Whether the pattern fits the method, whatever then becomes of it. */
-  boolean fits(ClassShape declaring, MethodShape method) {
+  public boolean fits(ClassShape declaring, MethodShape method) {
     return fits(selector.pattern, named, declaring, method);
   }
 

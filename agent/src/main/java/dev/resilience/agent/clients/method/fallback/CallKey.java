@@ -1,4 +1,4 @@
-package dev.resilience.agent.clients.method;
+package dev.resilience.agent.clients.method.fallback;
 
 import dev.resilience.agent.weave.WeakIdentityMap;
 import java.lang.reflect.Array;
@@ -13,13 +13,13 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Tells whether two calls of a method are the same: the very receiver, and equal arguments. */
-final class CallKey {
+public final class CallKey {
   private final List<@Nullable Object> parts = new ArrayList<>();
 
   private CallKey() {}
 
   /** Null if an argument cannot be compared, so that another user's call might look the same. */
-  static @Nullable Object of(@Nullable Object receiver, @Nullable Object[] arguments) {
+  public static @Nullable Object of(@Nullable Object receiver, @Nullable Object[] arguments) {
     CallKey key = new CallKey();
     key.parts.add(receiver == null ? null : new WeakIdentityMap.Identity(receiver));
     try {

@@ -1,4 +1,4 @@
-package dev.resilience.agent.clients.method;
+package dev.resilience.agent.clients.method.select;
 
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodShape;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * Finds an annotation whose proxy would commit half the work of a failed attempt, or cache a
  * fallback. Following the connections cannot show that: an ORM may not have flushed the work yet.
  */
-final class ProxyAnnotations {
+public final class ProxyAnnotations {
   /** These count in any package. */
   private static final List<String> SIMPLE_NAMES =
       Arrays.asList(
@@ -39,7 +39,7 @@ final class ProxyAnnotations {
   /**
    * The simple name of one on the method, its class, what they inherit or what those are made of.
    */
-  static @Nullable String find(ClassShape receiver, MethodShape method) {
+  public static @Nullable String find(ClassShape receiver, MethodShape method) {
     List<String> annotations = new ArrayList<>(method.annotations);
     for (ClassShape type : receiver.hierarchy()) {
       if (!type.isJdk() && method.isInheritable()) {

@@ -1,4 +1,4 @@
-package dev.resilience.agent.clients.method;
+package dev.resilience.agent.clients.method.objects;
 
 import dev.resilience.agent.boot.Privileged;
 import java.lang.reflect.Method;
@@ -7,11 +7,11 @@ import java.util.Arrays;
 import java.util.List;
 
 /** Finds the application's methods by name. */
-final class Methods {
+public final class Methods {
   private Methods() {}
 
   /** Of any access, the class's own first. */
-  static List<Method> named(Class<?> type, String name) {
+  public static List<Method> named(Class<?> type, String name) {
     List<Method> found = new ArrayList<>();
     for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
       found.addAll(Arrays.asList(Privileged.get(owner::getDeclaredMethods)));

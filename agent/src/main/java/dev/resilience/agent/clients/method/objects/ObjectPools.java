@@ -1,4 +1,4 @@
-package dev.resilience.agent.clients.method;
+package dev.resilience.agent.clients.method.objects;
 
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.Adapter;

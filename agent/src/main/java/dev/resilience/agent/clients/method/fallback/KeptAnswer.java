@@ -1,5 +1,6 @@
-package dev.resilience.agent.clients.method;
+package dev.resilience.agent.clients.method.fallback;
 
+import dev.resilience.agent.clients.method.objects.OneShot;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,4 +1,4 @@
-package dev.resilience.agent.clients.method;
+package dev.resilience.agent.clients.method.objects;
 
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -13,10 +13,10 @@ import java.util.stream.BaseStream;
 import org.jspecify.annotations.Nullable;
 
 /** Values that using uses up, so that they serve neither a second attempt nor a second caller. */
-final class OneShot {
+public final class OneShot {
   private OneShot() {}
 
-  static boolean is(@Nullable Object value) {
+  public static boolean is(@Nullable Object value) {
     if (value instanceof Object[]) {
       return Arrays.stream((Object[]) value).anyMatch(OneShot::isItself);
     }

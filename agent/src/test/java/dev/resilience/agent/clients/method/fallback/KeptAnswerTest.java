@@ -1,4 +1,4 @@
-package dev.resilience.agent.clients.method;
+package dev.resilience.agent.clients.method.fallback;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

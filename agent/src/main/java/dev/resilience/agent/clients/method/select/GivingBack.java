@@ -1,4 +1,4 @@
-package dev.resilience.agent.clients.method;
+package dev.resilience.agent.clients.method.select;
 
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.rules.kind.MethodPattern;

@@ -1,4 +1,4 @@
-package dev.resilience.agent.clients.method;
+package dev.resilience.agent.clients.method.fallback;
 
 import dev.resilience.rules.FallbackSettings;
 import java.lang.invoke.MethodType;

@@ -1,4 +1,4 @@
-package dev.resilience.agent.clients.method;
+package dev.resilience.agent.clients.method.objects;
 
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.boot.Privileged;

@@ -1,4 +1,4 @@
-package dev.resilience.agent.clients.method;
+package dev.resilience.agent.clients.method.objects;
 
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.boot.Privileged;
@@ -15,7 +15,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** Closes a method's result that its caller will never see, unless others may be using it. */
-final class DroppedResults {
+public final class DroppedResults {
   /** These have a {@code close} method, but are older than {@link AutoCloseable}. */
   private static final List<String> OLD_CLOSEABLES =
       Arrays.asList(
@@ -39,7 +39,7 @@ final class DroppedResults {
             .anyMatch(type -> OLD_CLOSEABLES.contains(type.name));
   }
 
-  static void close(Object result) {
+  public static void close(Object result) {
     if (!isCloseable(result)) {
       return;
     }
@@ -59,7 +59,7 @@ final class DroppedResults {
    * Whether the method's object or class keeps the result, or the future that gave it: in a field,
    * or in a reference or a map there. Such a result is handed to other callers too.
    */
-  static boolean isKept(
+  public static boolean isKept(
       Class<?> declaring, @Nullable Object receiver, Object result, @Nullable Object future) {
     if (result == receiver || !isCloseable(result)) {
       return result == receiver;
