@@ -60,6 +60,7 @@ public final class Setup implements Serializable {
   public final Database database;
   public final Pool pool;
   public final int poolSize;
+  public final int poolWaitMillis;
   public final Demarcation demarcation;
   public final HttpLibrary http;
   public final Container container;
@@ -69,6 +70,7 @@ public final class Setup implements Serializable {
       Database database,
       Pool pool,
       int poolSize,
+      int poolWaitMillis,
       Demarcation demarcation,
       HttpLibrary http,
       Container container,
@@ -76,6 +78,7 @@ public final class Setup implements Serializable {
     this.database = database;
     this.pool = pool;
     this.poolSize = poolSize;
+    this.poolWaitMillis = poolWaitMillis;
     this.demarcation = demarcation;
     this.http = http;
     this.container = container;

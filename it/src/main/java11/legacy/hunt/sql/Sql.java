@@ -39,7 +39,7 @@ public final class Sql implements Client {
             .steps()
             .anyMatch(step -> step.kind.area == Area.SQL && step.fault.breaksConnections());
     String url = program.addressesOf(Area.SQL).get(0);
-    pool = ConnectionPool.open(program.setup, url, mayBreak, program.roots.size() > 1);
+    pool = ConnectionPool.open(program.setup, url, mayBreak);
   }
 
   @Override

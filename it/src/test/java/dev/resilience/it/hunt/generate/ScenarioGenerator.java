@@ -19,6 +19,12 @@ final class ScenarioGenerator {
   private static final List<Pool> POOLS_WITHOUT_JTA =
       Stream.of(Pool.values()).filter(pool -> pool != Pool.MANAGED_DBCP).toList();
 
+  /** Several pools may wake no waiting thread when they drop a broken connection. */
+  private static final int POOL_WAIT_MILLIS = 2000;
+
+  /** A slow machine must not change the outcome of a scenario whose two runs are compared. */
+  private static final int ENDLESS_POOL_WAIT_MILLIS = 3_600_000;
+
   private final long seed;
   private final Dice dice;
 
@@ -30,7 +36,7 @@ final class ScenarioGenerator {
   Scenario generate() {
     Strictness strictness =
         dice.chance(86) ? Strictness.TIGHT : dice.oneOf(Strictness.SHADOW, Strictness.UNREACHED);
-    Setup setup = setup();
+    Setup setup = setup(strictness);
     Set<Kind> kinds = kinds(setup, strictness);
     int workers = strictness.changesNothing() ? 1 : dice.oneOf(1, 1, 2, 2, 3);
     List<Step> steps = new StepGenerator(dice, setup, kinds).roots(workers);
@@ -39,12 +45,13 @@ final class ScenarioGenerator {
     return scenario.withRules(new RuleGenerator(dice, scenario).rules());
   }
 
-  private Setup setup() {
+  private Setup setup(Strictness strictness) {
     Demarcation demarcation = dice.oneOf(Demarcation.values());
     return new Setup(
         dice.oneOf(Database.values()),
         demarcation == Demarcation.JTA ? Pool.MANAGED_DBCP : dice.oneOf(POOLS_WITHOUT_JTA),
         dice.between(1, 3),
+        strictness.changesNothing() ? ENDLESS_POOL_WAIT_MILLIS : POOL_WAIT_MILLIS,
         demarcation,
         dice.oneOf(HttpLibrary.values()),
         dice.oneOf(Container.values()),
