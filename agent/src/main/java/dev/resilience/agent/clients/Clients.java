@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
 public final class Clients {
   /** Where two of them weave one method, the advice of the earlier one is the outer. */
   private static final Client[] ALL = {
-    new MethodClient(),
     new PeriodicTasks(),
+    new MethodClient(),
     new Apache(),
     new JdkHttp(),
     new OkHttp(),

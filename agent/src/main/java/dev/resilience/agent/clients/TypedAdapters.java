@@ -1,13 +1,13 @@
 package dev.resilience.agent.clients;
 
 import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.MapPerClass;
 import dev.resilience.agent.weave.Relocation;
 import dev.resilience.agent.weave.Site;
 import java.lang.reflect.InvocationTargetException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * The adapters of one client that are compiled against it. They are linked, all or none, once for
@@ -16,13 +16,7 @@ import java.util.concurrent.ConcurrentHashMap;
  */
 public final class TypedAdapters implements Adapter.Factory {
   /** Kept by a class of the client, so that a redeployed application takes them along. */
-  private static final ClassValue<Map<String, Adapter.Factory>> LINKED =
-      new ClassValue<Map<String, Adapter.Factory>>() {
-        @Override
-        protected Map<String, Adapter.Factory> computeValue(Class<?> type) {
-          return new ConcurrentHashMap<>();
-        }
-      };
+  private static final ClassValue<Map<String, Adapter.Factory>> LINKED = new MapPerClass<>();
 
   private final String client;
   private final String anchor;

@@ -4,7 +4,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns one woven method's entry into a call that the guards understand. */
 public interface Adapter {
-  /** Makes a site's adapter, at the method's first call. One class of factory, one adapter. */
+  /**
+   * Makes a site's adapter, at the method's first call. Two factories for one method must differ in
+   * their class, or be two constants of an enum.
+   */
   interface Factory {
     Adapter create(Site site) throws ReflectiveOperationException;
   }

@@ -1,20 +1,20 @@
 package dev.resilience.agent.weave;
 
 import dev.resilience.agent.boot.Access;
+import dev.resilience.agent.boot.Privileged;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodType;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** Reads private fields that only some versions of a client have. Each is looked up once. */
+/** Reads private fields and getters by name, where versions differ. Each is looked up once. */
 public final class Fields {
   private static final ClassValue<Map<String, Optional<PrivateField<Object>>>> FOUND =
-      new ClassValue<Map<String, Optional<PrivateField<Object>>>>() {
-        @Override
-        protected Map<String, Optional<PrivateField<Object>>> computeValue(Class<?> type) {
-          return new ConcurrentHashMap<>();
-        }
-      };
+      new MapPerClass<>();
+
+  /** Getters by name, kept by their own class so that its loader can be collected. */
+  private static final ClassValue<Map<String, MethodHandle>> GETTERS = new MapPerClass<>();
 
   private Fields() {}
 
@@ -24,13 +24,46 @@ public final class Fields {
     return owner == null || field == null ? null : field.get(owner);
   }
 
-  /** What a public method without parameters returns, or null if there is no owner or it fails. */
+  /** Follows a chain of fields, through any {@link Optional}. Null if one is absent or empty. */
+  public static @Nullable Object follow(@Nullable Object start, String... names) {
+    Object value = start;
+    for (String name : names) {
+      value = read(value, name);
+      value = value instanceof Optional ? ((Optional<?>) value).orElse(null) : value;
+    }
+    return value;
+  }
+
+  /** Calls a public method that has no parameters. What it throws becomes the cause. */
+  public static @Nullable Object call(Object owner, String name) {
+    try {
+      Map<String, MethodHandle> known = GETTERS.get(owner.getClass());
+      MethodHandle getter = known.get(name);
+      if (getter == null) {
+        getter =
+            Access.lookup()
+                .unreflect(Privileged.get(() -> owner.getClass().getMethod(name)))
+                .asType(MethodType.genericMethodType(1));
+        known.put(name, getter);
+      }
+      return (Object) getter.invokeExact(owner);
+    } catch (Error error) {
+      throw error;
+    } catch (Throwable failure) {
+      throw new IllegalStateException(failure);
+    }
+  }
+
+  /** Does the same for a method that returns a boolean. */
+  public static boolean is(Object owner, String name) {
+    return Boolean.TRUE.equals(call(owner, name));
+  }
+
+  /** Does the same, but returns null if there is no owner or the call fails. */
   public static @Nullable Object get(@Nullable Object owner, String getter) {
     try {
-      return owner == null
-          ? null
-          : Access.lookup().unreflect(owner.getClass().getMethod(getter)).invoke(owner);
-    } catch (Throwable absentOrFailed) {
+      return owner == null ? null : call(owner, getter);
+    } catch (IllegalStateException | LinkageError absentOrFailed) {
       return null;
     }
   }

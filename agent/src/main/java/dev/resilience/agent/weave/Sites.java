@@ -31,7 +31,8 @@ final class Sites extends ResilienceHook {
             + " "
             + choice.method.name
             + choice.method.descriptor
-            + choice.adapter.getClass().getName();
+            + choice.adapter.getClass().getName()
+            + (choice.adapter instanceof Enum ? choice.adapter : "");
     Site site = known.get(key);
     if (site == null) {
       site = new Site(rulebook, type, choice.method, choice.adapter);

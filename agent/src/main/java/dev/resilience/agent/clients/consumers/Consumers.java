@@ -1,8 +1,9 @@
 package dev.resilience.agent.clients.consumers;
 
 import dev.resilience.agent.clients.Client;
+import dev.resilience.agent.clients.Implementations;
 import dev.resilience.agent.clients.TypedAdapters;
-import dev.resilience.agent.clients.consumers.jms.JmsPointcut;
+import dev.resilience.agent.clients.consumers.jms.JmsAdapters;
 import dev.resilience.agent.protocols.transactions.TransactionFollowing;
 import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.spi.ActiveRules;
@@ -33,7 +34,7 @@ public final class Consumers implements Client {
 
   @Override
   public List<Pointcut> pointcuts(ActiveRules rules, Events events) {
-    return Arrays.asList(new OfBrokers(namedMethods()), new OfBrokers(new JmsPointcut()));
+    return Arrays.asList(new OfBrokers(namedMethods()), new OfBrokers(jmsMethods()));
   }
 
   /** Selects what another pointcut does, and takes a match to show that there are consumers. */
@@ -72,7 +73,7 @@ public final class Consumers implements Client {
             "Kafka's consumer", KAFKA + "consumer.KafkaConsumer", PACKAGE + "kafka.Adapters");
     Adapter.Factory rabbit =
         new TypedAdapters("RabbitMQ's client", RABBIT + "ChannelN", PACKAGE + "rabbit.Adapters");
-    Adapter.Factory spring = new SpringAdapters();
+    Adapter.Factory spring = new UntypedAdapters();
     return new NamedMethods("message consumers")
         .add(
             KAFKA + "consumer.KafkaConsumer",
@@ -112,14 +113,45 @@ public final class Consumers implements Client {
             "pollAndInvoke");
   }
 
+  /** Selects any provider's connections, sessions and consumers, and any class of listener. */
+  private static Pointcut jmsMethods() {
+    Adapter.Factory jms = new UntypedAdapters();
+    String[] ofOwners =
+        ("close() stop() createSession createQueueSession createTopicSession createXASession"
+                + " createXAQueueSession createXATopicSession createConsumer createReceiver"
+                + " createSubscriber createDurableSubscriber createDurableConsumer"
+                + " createSharedConsumer createSharedDurableConsumer")
+            .split(" ", -1);
+    String[] ofConsumers =
+        ("close() stop() receive() receive(J) receiveNoWait() receiveBody receiveBodyNoWait"
+                + " setMessageListener(Ljavax/jms/MessageListener;) getMessageListener()")
+            .split(" ", -1);
+    return new Implementations("JMS consumers")
+        .foundBy("(Ljavax/jms/Message;)V", "()Ljavax/jms/Message;", "(ZI)Ljavax/jms/Session;")
+        .foundBy("(Ljavax/jms/Destination;)Ljavax/jms/MessageConsumer;")
+        .foundBy("(Ljavax/jms/Destination;)Ljavax/jms/JMSConsumer;", "javax.jms.JMSException")
+        .add("javax.jms.Connection", jms, ofOwners)
+        .add("javax.jms.Session", jms, ofOwners)
+        .add("javax.jms.JMSContext", jms, ofOwners)
+        .add("javax.jms.MessageConsumer", jms, ofConsumers)
+        .add("javax.jms.JMSConsumer", jms, ofConsumers)
+        .add("javax.jms.MessageListener", jms, "onMessage(Ljavax/jms/Message;)");
+  }
+
   /** This is no lambda, since linking one would slow the start of every application. */
-  private static final class SpringAdapters implements Adapter.Factory {
+  private static final class UntypedAdapters implements Adapter.Factory {
     @Override
     public Adapter create(Site site) {
       try {
-        return site.name().equals("pollAndInvoke")
-            ? SpringContainer.ofKafka(site)
-            : new SpringJmsAdapter(site);
+        switch (site.name()) {
+          case "pollAndInvoke":
+            return SpringContainer.ofKafka(site);
+          case "receiveAndExecute":
+          case "invokeListener":
+            return new SpringJmsAdapter(site);
+          default:
+            return JmsAdapters.of(site);
+        }
       } catch (ReflectiveOperationException unknownVersion) {
         return TypedAdapters.leaveAlone(site, "Spring's container", unknownVersion.toString());
       }

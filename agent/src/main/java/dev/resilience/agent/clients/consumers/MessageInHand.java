@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.consumers;
 
+import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.runtime.CallingThread;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.GuardView;
@@ -31,6 +32,12 @@ public abstract class MessageInHand extends PatientCaller {
   public static @Nullable MessageInHand current() {
     PatientCaller caller = PatientCaller.current();
     return caller instanceof MessageInHand ? (MessageInHand) caller : null;
+  }
+
+  /** Has the current thread handle this message until the woven method ends. */
+  public final ResilienceCall handleUntilExit() {
+    PatientCaller previous = PatientCaller.replace(this);
+    return new OnExit(null, (result, thrown) -> PatientCaller.replace(previous));
   }
 
   /** Tells of a transaction around the message that times out after this long. */

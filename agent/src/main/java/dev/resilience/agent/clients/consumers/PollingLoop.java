@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.consumers;
 
+import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.PatientCaller;
@@ -69,7 +70,7 @@ public final class PollingLoop extends MessageInHand {
       return null; // The thread asks another source as a part of handling its message.
     }
     POLLING.set(true);
-    return new OnExit(
+    return OnExit.withResult(
         environment,
         message -> {
           POLLING.remove();

@@ -1,5 +1,7 @@
 package dev.resilience.agent.clients.consumers;
 
+import dev.resilience.agent.weave.Fields;
+
 /**
  * A RabbitMQ channel that is polled with {@code basicGet}. This class stays with the polling
  * thread, so it is not compiled against the client.
@@ -17,7 +19,7 @@ public enum RabbitChannels implements PollingLoop.Broker {
 
   @Override
   public boolean isOpen(Object channel) {
-    return Reflection.is(channel, "isOpen");
+    return Fields.is(channel, "isOpen");
   }
 
   @Override

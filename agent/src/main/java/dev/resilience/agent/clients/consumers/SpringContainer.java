@@ -1,10 +1,11 @@
 package dev.resilience.agent.clients.consumers;
 
+import dev.resilience.agent.clients.InstanceAdapter;
+import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.runtime.Environment;
-import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Site;
-import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -24,13 +25,13 @@ public final class SpringContainer {
   }
 
   /** For the method in which Spring Kafka polls once and calls its listener. */
-  static Adapter ofKafka(Site site) throws ReflectiveOperationException {
+  static InstanceAdapter ofKafka(Site site) throws ReflectiveOperationException {
     Environment environment = site.rulebook.environment;
     PrivateField<Object> outer = new PrivateField<>(site.type(), "this$0");
     return (receiver, arguments) -> {
-      Object container = outer.require(Objects.requireNonNull(receiver));
-      STOPPING.set(() -> !Reflection.is(container, "isRunning"));
-      return new OnExit(environment, result -> STOPPING.remove());
+      Object container = outer.require(receiver);
+      STOPPING.set(() -> !Fields.is(container, "isRunning"));
+      return OnExit.withResult(environment, result -> STOPPING.remove());
     };
   }
 }

@@ -1,8 +1,9 @@
 package dev.resilience.agent.clients.consumers;
 
+import dev.resilience.agent.clients.InstanceAdapter;
 import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.runtime.Environment;
-import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.agent.weave.WeakIdentityMap;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * One round of a Spring JMS container. The default container waits before it begins its transaction
  * and receives. The simple one is given its messages, and waits just before it calls the listener.
  */
-final class SpringJmsAdapter implements Adapter {
+final class SpringJmsAdapter implements InstanceAdapter {
   /** Spring does not know JTA's default timeout. That of Atomikos is the shortest in common use. */
   private static final int ASSUMED_JTA_TIMEOUT_SECONDS = 10;
 
@@ -37,19 +38,15 @@ final class SpringJmsAdapter implements Adapter {
   }
 
   @Override
-  public @Nullable ResilienceCall enter(
-      @Nullable Object container, @Nullable Object @Nullable [] arguments) {
-    if (container == null
-        || arguments == null
-        || arguments[0] == null
-        || MessageInHand.current() instanceof PushedMessage) {
+  public @Nullable ResilienceCall on(Object container, @Nullable Object[] arguments) {
+    if (arguments[0] == null || MessageInHand.current() instanceof PushedMessage) {
       return null;
     }
     ConsumerPause pause = pauses.get(arguments[0]);
     if (pause == null) {
       pause = pauses.putIfAbsent(arguments[0], new ConsumerPause(environment, "JMS consumer"));
     }
-    BooleanSupplier isStopping = () -> !Reflection.is(container, "isRunning");
+    BooleanSupplier isStopping = () -> !Fields.is(container, "isRunning");
     boolean resumed = pause.await(Environment.NEVER, isStopping);
     if (!resumed && transactionManager != null && isStopping.getAsBoolean()) {
       return Skipped.returning(false);
@@ -59,7 +56,7 @@ final class SpringJmsAdapter implements Adapter {
     if (seconds > 0) {
       message.transactionBegan(TimeUnit.SECONDS.toNanos(seconds));
     }
-    return OnExit.handling(message);
+    return message.handleUntilExit();
   }
 
   /** Returns a negative number if there is no transaction, or it has no timeout. */
@@ -78,7 +75,7 @@ final class SpringJmsAdapter implements Adapter {
   }
 
   private static int number(Object owner, String getter) {
-    return (Integer) Objects.requireNonNull(Reflection.call(owner, getter));
+    return (Integer) Objects.requireNonNull(Fields.call(owner, getter));
   }
 
   private static boolean isA(Object instance, String simpleName) {

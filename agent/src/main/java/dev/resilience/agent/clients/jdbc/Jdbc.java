@@ -1,14 +1,18 @@
 package dev.resilience.agent.clients.jdbc;
 
+import static dev.resilience.agent.clients.jdbc.JdbcAdapter.FAILOVER;
+import static dev.resilience.agent.clients.jdbc.JdbcAdapter.OTHER_WORK;
+import static dev.resilience.agent.clients.jdbc.JdbcAdapter.POOL_MAINTENANCE;
+import static dev.resilience.agent.clients.jdbc.JdbcAdapter.XA_BRANCH;
+import static dev.resilience.agent.clients.jdbc.JdbcAdapter.XA_LINK;
+
 import dev.resilience.agent.clients.Client;
-import dev.resilience.agent.clients.jdbc.OtherWorkAdapter.Effect;
-import dev.resilience.agent.clients.jdbc.connection.SeenSoFar;
-import dev.resilience.agent.clients.transactions.Implementations;
+import dev.resilience.agent.clients.Implementations;
+import dev.resilience.agent.clients.jdbc.session.Replacement;
 import dev.resilience.agent.protocols.transactions.TransactionFollowing;
 import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.spi.ActiveRules;
-import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.rules.kind.Kinds;
@@ -46,7 +50,7 @@ public final class Jdbc implements Client {
     }
     List<Pointcut> all = new ArrayList<>();
     // A connection that has been replaced needs its substitute under any later rules too.
-    all.add(new JdbcPointcut(retries, stops || SeenSoFar.replaceableConnectionClosed()));
+    all.add(new JdbcPointcut(retries, stops || Replacement.wasAnyDue()));
     all.add(poolMaintenance());
     all.add(otherWork());
     if (stops) {
@@ -55,18 +59,8 @@ public final class Jdbc implements Client {
     return all;
   }
 
-  static boolean hasIdleTimeout(ActiveRules rules) {
-    for (int i = 0; i < rules.of(Kinds.JDBC).size(); i++) {
-      if (rules.of(Kinds.JDBC).get(i).rule.idleTimeout != null) {
-        return true;
-      }
-    }
-    return false;
-  }
-
   /** Where a transaction gets work, or is ended, without a statement or a connection's methods. */
   private static Pointcut otherWork() {
-    Adapter.Factory links = site -> XaAdapter.linking();
     String xid = "(Ljavax/transaction/xa/Xid;";
     String[] lobWrites = {
       "setBytes", "setString", "setBinaryStream", "setAsciiStream", "setCharacterStream", "truncate"
@@ -75,47 +69,44 @@ public final class Jdbc implements Client {
         .foundBy(xid + "Z)V", "getXAResource")
         .add(
             "javax.transaction.xa.XAResource",
-            site -> new XaAdapter(site),
+            XA_BRANCH,
             "start" + xid + "I)",
             "end" + xid + "I)",
             "prepare" + xid + ")",
             "commit" + xid + "Z)",
             "rollback" + xid + ")",
             "forget" + xid + ")")
-        .add("javax.sql.XAConnection", links, "getConnection()", "getXAResource()")
-        .add("javax.sql.PooledConnection", links, "getConnection()")
-        .add("java.sql.Blob", Effect.WRITES, lobWrites)
-        .add("java.sql.Clob", Effect.WRITES, lobWrites)
-        .add("org.postgresql.copy.CopyManager", Effect.WRITES, "copyIn", "copyOut", "copyDual")
+        .add("javax.sql.XAConnection", XA_LINK, "getConnection()", "getXAResource()")
+        .add("javax.sql.PooledConnection", XA_LINK, "getConnection()")
+        .add("java.sql.Blob", OTHER_WORK, lobWrites)
+        .add("java.sql.Clob", OTHER_WORK, lobWrites)
+        .add("org.postgresql.copy.CopyManager", OTHER_WORK, "copyIn", "copyOut", "copyDual")
         .add(
             "org.postgresql.fastpath.Fastpath",
-            Effect.CALLS_FUNCTION,
+            OTHER_WORK,
             "fastpath(Ljava/lang/String;[Lorg/postgresql/fastpath/FastpathArg;)")
-        .add("com.microsoft.sqlserver.jdbc.SQLServerBulkCopy", Effect.WRITES, "writeToServer");
+        .add("com.microsoft.sqlserver.jdbc.SQLServerBulkCopy", OTHER_WORK, "writeToServer");
   }
 
   private static Pointcut failover() {
-    Adapter.Factory skipsSearch = site -> Failover.skippingSearch();
-    Adapter.Factory refusesSearch = site -> Failover.refusingSearch();
-    Adapter.Factory refusesHost = site -> Failover.refusingHost();
     NamedMethods methods = new NamedMethods("a driver's failover");
     for (String mysql : new String[] {"com.mysql.cj.jdbc.ha.", "com.mysql.jdbc."}) {
       methods
-          .add(mysql + "FailoverConnectionProxy", skipsSearch, "pickNewConnection")
-          .add(mysql + "LoadBalancedConnectionProxy", skipsSearch, "pickNewConnection")
-          .add(mysql + "LoadBalancedConnectionProxy", refusesHost, "createConnectionForHost")
-          .add(mysql + "MultiHostConnectionProxy", refusesHost, "createConnectionForHost");
+          .add(mysql + "FailoverConnectionProxy", FAILOVER, "pickNewConnection")
+          .add(mysql + "LoadBalancedConnectionProxy", FAILOVER, "pickNewConnection")
+          .add(mysql + "LoadBalancedConnectionProxy", FAILOVER, "createConnectionForHost")
+          .add(mysql + "MultiHostConnectionProxy", FAILOVER, "createConnectionForHost");
     }
     String mariaDb = "org.mariadb.jdbc.client.impl.";
     return methods
-        .add(mariaDb + "MultiPrimaryClient", refusesSearch, "reConnect")
-        .add(mariaDb + "MultiPrimaryReplicaClient", refusesSearch, "reConnect")
-        .add(mariaDb + "ConnectionHelper", refusesHost, "connectSocket");
+        .add(mariaDb + "MultiPrimaryClient", FAILOVER, "reConnect")
+        .add(mariaDb + "MultiPrimaryReplicaClient", FAILOVER, "reConnect")
+        .add(mariaDb + "ConnectionHelper", FAILOVER, "connectSocket");
   }
 
   /** Where pools open, test, reset and close their connections. */
   private static Pointcut poolMaintenance() {
-    Adapter.Factory adapter = site -> new MaintenanceAdapter(site);
+    String tomcat = "org.apache.tomcat.jdbc.pool.PooledConnection";
     String[] dbcp = {
       "makeObject",
       "validateObject",
@@ -127,37 +118,33 @@ public final class Jdbc implements Client {
     return new NamedMethods("a pool's maintenance")
         .add(
             "com.zaxxer.hikari.pool.PoolBase",
-            adapter,
+            POOL_MAINTENANCE,
             "newConnection",
             "isConnectionDead",
             "isConnectionAlive",
             "resetConnectionState",
             "quietlyCloseConnection")
-        .add("org.apache.commons.dbcp.PoolableConnectionFactory", adapter, dbcp)
-        .add("org.apache.commons.dbcp2.PoolableConnectionFactory", adapter, dbcp)
-        .add("org.apache.tomcat.dbcp.dbcp.PoolableConnectionFactory", adapter, dbcp)
-        .add("org.apache.tomcat.dbcp.dbcp2.PoolableConnectionFactory", adapter, dbcp)
+        .add("org.apache.commons.dbcp.PoolableConnectionFactory", POOL_MAINTENANCE, dbcp)
+        .add("org.apache.commons.dbcp2.PoolableConnectionFactory", POOL_MAINTENANCE, dbcp)
+        .add("org.apache.tomcat.dbcp.dbcp.PoolableConnectionFactory", POOL_MAINTENANCE, dbcp)
+        .add("org.apache.tomcat.dbcp.dbcp2.PoolableConnectionFactory", POOL_MAINTENANCE, dbcp)
         .add(
             "com.alibaba.druid.pool.DruidAbstractDataSource",
-            adapter,
+            POOL_MAINTENANCE,
             "createPhysicalConnection",
             "validateConnection",
             "testConnectionInternal")
-        .add("io.agroal.pool.ConnectionFactory", adapter, "createConnection")
-        .add("org.apache.tomcat.jdbc.pool.PooledConnection", adapter, "connect", "disconnect")
-        .add(
-            "org.apache.tomcat.jdbc.pool.PooledConnection",
-            site -> DeadConnections.inTomcat(site),
-            "validate(ILjava/lang/String;)")
-        .add("com.zaxxer.hikari.pool.HikariPool", site -> DeadConnections.inHikari(site), "recycle")
+        .add("io.agroal.pool.ConnectionFactory", POOL_MAINTENANCE, "createConnection")
+        .add(tomcat, POOL_MAINTENANCE, "connect", "disconnect", "validate(ILjava/lang/String;)")
+        .add("com.zaxxer.hikari.pool.HikariPool", POOL_MAINTENANCE, "recycle")
         .add(
             "com.mchange.v2.c3p0.impl.C3P0PooledConnectionPool$1PooledConnectionResourcePoolManager",
-            adapter,
+            POOL_MAINTENANCE,
             "acquireResource",
             "refurbishResourceOnCheckout",
             "refurbishResourceOnCheckin",
             "refurbishIdleResource",
             "destroyResource")
-        .add("com.mchange.v2.c3p0.impl.NewPooledConnection", adapter, "handleThrowable");
+        .add("com.mchange.v2.c3p0.impl.NewPooledConnection", POOL_MAINTENANCE, "handleThrowable");
   }
 }

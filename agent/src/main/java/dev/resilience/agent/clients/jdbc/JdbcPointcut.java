@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.jdbc;
 
-import dev.resilience.agent.clients.jdbc.OtherWorkAdapter.Effect;
+import dev.resilience.agent.clients.jdbc.JdbcMethods.Api;
 import dev.resilience.agent.protocols.sql.Dialect;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.ClassFilter;
@@ -11,7 +11,6 @@ import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.agent.weave.Selection;
 import dev.resilience.agent.weave.Shorthands;
 import java.lang.reflect.Modifier;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -23,25 +22,6 @@ import org.jspecify.annotations.Nullable;
 /** Selects JDBC's own methods, by their exact signatures, in whatever implements them. */
 final class JdbcPointcut implements Pointcut {
   private static final String STRING = "Ljava/lang/String;";
-  private static final List<String> EXECUTES =
-      Arrays.asList(
-          "execute",
-          "executeQuery",
-          "executeUpdate",
-          "executeLargeUpdate",
-          "executeBatch",
-          "executeLargeBatch");
-  private static final List<String> EXECUTE_PARAMETERS =
-      Arrays.asList(
-          "()",
-          "(" + STRING + ")",
-          "(" + STRING + "I)",
-          "(" + STRING + "[I)",
-          "(" + STRING + "[" + STRING + ")");
-  private static final List<String> ROW_CHANGES =
-      Arrays.asList("insertRow()", "updateRow()", "deleteRow()");
-  private static final List<String> BORROWS =
-      Arrays.asList("getConnection()", "getConnection(" + STRING + STRING + ")");
 
   /** The types, and for a compiler that writes no throws clause, what their methods look like. */
   private static final String[] CLUES = {
@@ -62,29 +42,26 @@ final class JdbcPointcut implements Pointcut {
     "prepareStatement"
   };
 
-  private enum Role {
-    STATEMENT,
-    CONNECTION,
-    RESULT_SET,
-    DATA_SOURCE,
-    DRIVER
-  }
+  /** These packages hold no physical connections, so the start is spared weaving them fully. */
+  private static final String[] POOLS = {
+    "com.zaxxer.hikari.", ".dbcp", "com.mchange.", "com.alibaba.druid.", "io.agroal."
+  };
 
-  private final boolean notesParameters;
-  private final boolean stopsCalls;
+  private final String key;
+  private final JdbcMethods methods;
   private final Inherited inherited = new Inherited();
 
-  /** The role of each class that is woven only for a subclass's sake. */
-  private final Map<String, Role> inheritedRoles = new ConcurrentHashMap<>();
+  /** The interface of each class that is woven only for a subclass's sake. */
+  private final Map<String, Api> inheritedApis = new ConcurrentHashMap<>();
 
-  JdbcPointcut(boolean notesParameters, boolean stopsCalls) {
-    this.notesParameters = notesParameters;
-    this.stopsCalls = stopsCalls;
+  JdbcPointcut(boolean retries, boolean stopsCalls) {
+    key = "jdbc " + retries + " " + stopsCalls;
+    methods = new JdbcMethods(retries, stopsCalls);
   }
 
   @Override
   public String key() {
-    return "jdbc " + notesParameters + " " + stopsCalls;
+    return key;
   }
 
   @Override
@@ -98,12 +75,12 @@ final class JdbcPointcut implements Pointcut {
   @Override
   public boolean mayMatch(ClassShape type) {
     if (isDynamicProxy(type.name)) {
-      return type.mayMention("/sql/") && roleOf(type) == Role.CONNECTION;
+      return type.mayMention("/sql/") && apiOf(type) == Api.CONNECTION;
     }
     if (type.isJdk() || isPassThrough(type.name)) {
       return false;
     }
-    return inherited.includes(type) || (type.mayMention("/sql/") && roleOf(type) != null);
+    return inherited.includes(type) || (type.mayMention("/sql/") && apiOf(type) != null);
   }
 
   /** Dynamic proxies and Spring's data sources hand on to what is woven, some of them lazily. */
@@ -115,21 +92,21 @@ final class JdbcPointcut implements Pointcut {
     return name.contains(".$Proxy") || name.startsWith("$Proxy");
   }
 
-  private @Nullable Role roleOf(ClassShape type) {
+  private @Nullable Api apiOf(ClassShape type) {
     for (ClassShape supertype : type.hierarchy()) {
       switch (supertype.name) {
         case "java.sql.Statement":
         case "java.sql.PreparedStatement":
         case "java.sql.CallableStatement":
-          return Role.STATEMENT;
+          return Api.STATEMENT;
         case "java.sql.Connection":
-          return Role.CONNECTION;
+          return Api.CONNECTION;
         case "javax.sql.DataSource":
-          return Role.DATA_SOURCE;
+          return Api.DATA_SOURCE;
         case "java.sql.Driver":
-          return Role.DRIVER;
+          return Api.DRIVER;
         case "java.sql.ResultSet":
-          return Role.RESULT_SET;
+          return Api.RESULT_SET;
         default:
           break;
       }
@@ -139,18 +116,18 @@ final class JdbcPointcut implements Pointcut {
 
   @Override
   public void select(ClassShape type, Selection selection) {
-    Role own = roleOf(type);
-    Role role = own != null ? own : inheritedRoles.get(type.name);
-    if (role == null) {
+    Api own = apiOf(type);
+    Api api = own != null ? own : inheritedApis.get(type.name);
+    if (api == null) {
       return;
     }
     Set<MethodShape> shorthands =
-        role == Role.CONNECTION && !isDynamicProxy(type.name)
+        api == Api.CONNECTION && !isDynamicProxy(type.name)
             ? Shorthands.among(type, JdbcPointcut::makesStatement)
             : Collections.emptySet();
     for (MethodShape method : type.methods()) {
       for (Adapter.Factory adapter :
-          adaptersFor(role, type.name, method, shorthands.contains(method))) {
+          adaptersFor(api, type.name, method, shorthands.contains(method))) {
         selection.weave(method, "jdbc", adapter);
       }
     }
@@ -159,10 +136,10 @@ final class JdbcPointcut implements Pointcut {
           && !supertype.isJdk()
           && !ClassShape.hasJdkName(supertype.name)
           && !isPassThrough(supertype.name)
-          && roleOf(supertype) == null) {
+          && apiOf(supertype) == null) {
         for (MethodShape method : supertype.methods()) {
-          if (method.isWeavable() && !adaptersFor(role, supertype.name, method, false).isEmpty()) {
-            inheritedRoles.put(supertype.name, role);
+          if (method.isWeavable() && !adaptersFor(api, supertype.name, method, false).isEmpty()) {
+            inheritedApis.put(supertype.name, api);
             inherited.add(supertype, method, selection);
           }
         }
@@ -170,49 +147,37 @@ final class JdbcPointcut implements Pointcut {
     }
   }
 
-  /** The adapters of one method, with the outermost first. */
-  private List<Adapter.Factory> adaptersFor(
-      Role role, String className, MethodShape method, boolean isShorthand) {
-    List<Adapter.Factory> adapters = new ArrayList<>(0);
-    if (!Modifier.isPublic(method.access) || Modifier.isStatic(method.access)) {
+  /**
+   * The adapters of one method, with the outermost first, less those that its class cannot need.
+   */
+  private List<JdbcAdapter> adaptersFor(
+      Api api, String className, MethodShape method, boolean isShorthand) {
+    List<JdbcAdapter> adapters = methods.adaptersOf(api, method);
+    if (adapters.isEmpty()) {
       return adapters;
     }
-    String signature = method.signature();
-    if (role == Role.STATEMENT) {
-      addForStatement(method.name, signature.substring(method.name.length()), adapters);
-    } else if (role == Role.CONNECTION) {
-      if (signature.equals("close()") || method.name.equals("abort")) {
-        adapters.add(site -> Loans.closing());
-      }
-      if (!isDynamicProxy(className)) {
-        ConnectionMethods.addAdapters(className, signature, stopsCalls, adapters);
-        if (makesStatement(method) && !isShorthand) {
-          adapters.add(site -> Noting.ofMaking());
-        }
-      }
-    } else if (role == Role.RESULT_SET) {
-      addForResultSet(signature, adapters);
-    } else if (role == Role.DATA_SOURCE && BORROWS.contains(signature)) {
-      adapters.add(site -> new DataSourceAdapter(site));
-      if (Dialect.ofDriver(className) != Dialect.OTHER) {
-        adapters.add(site -> Origins.ofDataSource());
-      }
-    } else if (role == Role.DRIVER
-        && signature.equals("connect(" + STRING + "Ljava/util/Properties;)")) {
-      adapters.add(site -> new DriverAdapter(site));
-      adapters.add(site -> Origins.ofDriver());
+    if (isDynamicProxy(className)) {
+      adapters.retainAll(Collections.singleton(JdbcAdapter.LOAN));
+    }
+    if (isOfPool(className)) {
+      adapters.removeAll(Arrays.asList(JdbcAdapter.REPLACEMENT, JdbcAdapter.CONNECTION_USE));
+    }
+    if (api == Api.CONNECTION && (isShorthand || !makesStatement(method))) {
+      adapters.remove(JdbcAdapter.STATEMENT_LIFE);
+    }
+    if (api == Api.DATA_SOURCE && Dialect.ofDriver(className) == Dialect.OTHER) {
+      adapters.remove(JdbcAdapter.ORIGIN);
     }
     return adapters;
   }
 
-  private void addForResultSet(String signature, List<Adapter.Factory> adapters) {
-    if (signature.equals("next()")) {
-      adapters.add(site -> new FetchAdapter(site));
-    } else if (ROW_CHANGES.contains(signature)) {
-      adapters.add(Effect.WRITES);
-    } else if (stopsCalls && signature.equals("close()")) {
-      adapters.add(Effect.DRAINS);
+  private static boolean isOfPool(String className) {
+    for (String pool : POOLS) {
+      if (className.contains(pool)) {
+        return true;
+      }
     }
+    return false;
   }
 
   private static boolean makesStatement(MethodShape method) {
@@ -222,29 +187,5 @@ final class JdbcPointcut implements Pointcut {
             || ((method.name.equals("prepareStatement") || method.name.equals("prepareCall"))
                 && method.descriptor.startsWith("(" + STRING)))
         && method.descriptor.endsWith(";");
-  }
-
-  private void addForStatement(String name, String parameters, List<Adapter.Factory> adapters) {
-    boolean mayBeStream =
-        name.equals("setObject")
-            || name.endsWith("Stream")
-            || name.endsWith("lob")
-            || name.equals("setSQLXML");
-    String signature = name + parameters;
-    if (EXECUTES.contains(name) && EXECUTE_PARAMETERS.contains(parameters)) {
-      adapters.add(site -> new StatementAdapter(site));
-      adapters.add(site -> new LayerAdapter());
-    } else if (signature.equals("addBatch(" + STRING + ")")) {
-      adapters.add(site -> Noting.ofBatching());
-    } else if (signature.equals("cancel()")) {
-      adapters.add(site -> Noting.ofCancelling());
-    } else if (signature.equals("close()")) {
-      adapters.add(site -> Noting.ofClosing());
-    } else if (notesParameters && name.startsWith("set") && mayBeStream) {
-      adapters.add(site -> Noting.ofParameters());
-    }
-    if (stopsCalls && (signature.equals("close()") || name.equals("getMoreResults"))) {
-      adapters.add(Effect.DRAINS);
-    }
   }
 }

@@ -1,6 +1,5 @@
 /**
- * JDBC, for any driver and pool: statements, getting a connection, and the transactions between.
- * The adapters here read SQL with the package sql, and keep what they learn in the package
- * connection.
+ * JDBC, for any driver and pool. This package says which methods are woven, and its subpackages
+ * hold their adapters, one for each job.
  */
 package dev.resilience.agent.clients.jdbc;

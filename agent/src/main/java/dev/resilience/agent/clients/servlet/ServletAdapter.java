@@ -27,11 +27,12 @@ final class ServletAdapter implements Adapter {
     this.api = api;
   }
 
-  static Adapter of(Site site, String apiPackage) {
+  static Adapter of(Site site) {
     try {
       // A web application may bundle an API of its own, so the method's own types decide.
-      ClassLoader loader = site.methodType().parameterType(0).getClassLoader();
-      return new ServletAdapter(site, new ServletApi(loader, apiPackage));
+      Class<?> request = site.methodType().parameterType(0);
+      String apiPackage = request.getName().replace("ServletRequest", "");
+      return new ServletAdapter(site, new ServletApi(request.getClassLoader(), apiPackage));
     } catch (ReflectiveOperationException tooOld) {
       return TypedAdapters.leaveAlone(site, "the Servlet API", "3.0 or later is needed");
     }

@@ -1,15 +1,10 @@
 package dev.resilience.agent.clients.transactions;
 
-import dev.resilience.agent.boot.Access;
-import dev.resilience.agent.clients.Afterwards;
 import dev.resilience.agent.protocols.transactions.GlobalTransaction;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.Transaction;
-import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.WeakIdentityMap;
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodType;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,70 +25,22 @@ final class BrokerTransactions {
     this.mayBeXa = mayBeXa;
   }
 
-  private static @Nullable BrokerTransactions of(@Nullable Object owner) {
-    return owner == null || TRANSACTED.isEmpty() ? null : TRANSACTED.get(owner);
+  private static @Nullable BrokerTransactions of(Object owner) {
+    return TRANSACTED.isEmpty() ? null : TRANSACTED.get(owner);
   }
 
-  private static BrokerTransactions follow(@Nullable Object owner, boolean mayBeXa) {
-    return TRANSACTED.putIfAbsent(Objects.requireNonNull(owner), new BrokerTransactions(mayBeXa));
+  static BrokerTransactions follow(Object owner, boolean mayBeXa) {
+    return TRANSACTED.putIfAbsent(owner, new BrokerTransactions(mayBeXa));
   }
 
-  /** For the method that begins a transaction, or after which all work is in transactions. */
-  static Adapter enabling() {
-    return (owner, arguments) ->
-        new Afterwards(
-            null,
-            (result, thrown) -> {
-              if (thrown == null) {
-                follow(owner, false);
-              }
-            });
-  }
-
-  /** For the methods with which a JMS session makes a producer or a consumer. */
-  static Adapter making(Class<?> sessionType) throws ReflectiveOperationException {
-    MethodHandle getTransacted =
-        Access.lookup()
-            .findVirtual(sessionType, "getTransacted", MethodType.methodType(boolean.class));
-    return (session, arguments) ->
-        new Afterwards(
-            null,
-            (made, thrown) -> {
-              if (made != null && hasOwnTransactions(session, getTransacted)) {
-                TRANSACTED.putIfAbsent(made, follow(session, true));
-              }
-            });
-  }
-
-  private static boolean hasOwnTransactions(@Nullable Object session, MethodHandle getTransacted) {
-    try {
-      return of(session) != null || (boolean) getTransacted.invoke(session);
-    } catch (Throwable closed) {
-      return false;
+  /** Is called when a JMS session has made a producer or a consumer. */
+  static void made(Object session, Object made) {
+    if (of(session) != null || Boolean.TRUE.equals(Fields.get(session, "getTransacted"))) {
+      TRANSACTED.putIfAbsent(made, follow(session, true));
     }
   }
 
-  /** For the methods that send or acknowledge. */
-  static Adapter sending() {
-    return (owner, arguments) -> {
-      changed(owner);
-      return null;
-    };
-  }
-
-  /** For the methods that return a message, which the commit takes from its queue for good. */
-  static Adapter receiving() {
-    return (owner, arguments) ->
-        new Afterwards(
-            null,
-            (message, thrown) -> {
-              if (message != null) {
-                changed(owner);
-              }
-            });
-  }
-
-  private static void changed(@Nullable Object owner) {
+  static void changed(Object owner) {
     BrokerTransactions own = of(owner);
     GlobalTransaction global = GlobalTransaction.current();
     if (global != null) {
@@ -106,12 +53,12 @@ final class BrokerTransactions {
     }
   }
 
-  /** For commit, rollback and close. */
-  static Adapter ending() {
-    return (owner, arguments) -> {
-      BrokerTransactions own = of(owner);
-      return own == null ? null : new Afterwards(null, (result, thrown) -> own.end());
-    };
+  /** Is called after a commit, a rollback or a close. */
+  static void settled(Object owner) {
+    BrokerTransactions own = of(owner);
+    if (own != null) {
+      own.end();
+    }
   }
 
   private synchronized Transaction current() {

@@ -17,6 +17,15 @@ public enum Dialect {
     this.driverPackages = driverPackages;
   }
 
+  /**
+   * Whether a failed statement is sure to leave its transaction whole. SQLite rolls everything back
+   * when a change is interrupted, SQL Server does so under XACT_ABORT, and of others nothing is
+   * known.
+   */
+  public boolean undoesOnlyTheStatement(boolean mayWrite) {
+    return this == MYSQL || this == ORACLE || this == H2 || (this == SQLITE && !mayWrite);
+  }
+
   /** The dialect of the driver that a class belongs to, also where that is a shaded copy. */
   public static Dialect ofDriver(String className) {
     for (Dialect dialect : values()) {

@@ -23,80 +23,59 @@ import org.jspecify.annotations.Nullable;
  * last, and anything unlisted is a healthy answer.
  */
 public final class SqlStates {
-  private enum Vendor {
-    POSTGRESQL(
-        "org.postgresql.",
-        " 53 57P01 57P02 57P03 57014 58 ",
-        "",
-        " 40P01 55P03 ",
-        " 08001 57P03 53300 ",
-        " 08004 "),
-    MYSQL(
-        "com.mysql.",
-        " 70100 ",
-        " 1040 1053 1037 1041 1114 1135 1203 1226 3024 ",
-        " 1213 1205 ",
-        " 08S01 08001 1040 1203 ",
-        " 1153 "),
-    MARIADB(
-        "org.mariadb.",
-        " 70100 ",
-        " 1040 1053 1037 1041 1114 1135 1203 1226 3024 ",
-        " 1213 1205 ",
-        " 08000 1040 1203 ",
-        " 1153 "),
-    H2(
-        "org.h2.",
-        " 57014 ",
-        " 90067 90098 90121 90108 90028 90031 ",
-        " 50200 90131 ",
-        " 90067 90020 90135 ",
-        ""),
-    SQLITE("org.sqlite.", "", " 7 10 11 13 14 ", " 5 6 ", " 5 ", ""),
-    SQL_SERVER(
-        "com.microsoft.sqlserver.",
-        " HY008 ",
-        " 40197 40501 40613 10928 10929 49918 49919 49920 ",
-        " 1205 ",
-        " 08S01 40197 40501 40613 10928 10929 49918 49919 49920 ",
-        " 18456 "),
-    ORACLE(
-        "oracle.",
-        "",
-        " 3113 3114 1033 1034 1089 1090 17002 17008 17410 18 20 1013 4031 12170 12514 12516 12519 12520 12528 12541 ",
-        " 60 8177 ",
-        " 1033 1034 17002 12516 12519 12520 12528 12541 ",
-        " 1017 "),
-    OTHER("", "", "", "", "", "");
-
-    final String driverPackage;
-
-    /** Each is a list between spaces. A failing state may be a class of two characters. */
-    final String failingStates;
-
-    final String failingCodes;
-
-    /** These three hold states and codes alike, which no vendor's lists confuse. */
-    final String rolledBack;
-
-    final String connectAgain;
-    final String callersFault;
-
-    Vendor(
-        String driverPackage,
-        String failingStates,
-        String failingCodes,
-        String rolledBack,
-        String connectAgain,
-        String callersFault) {
-      this.driverPackage = driverPackage;
-      this.failingStates = failingStates;
-      this.failingCodes = failingCodes;
-      this.rolledBack = rolledBack;
-      this.connectAgain = connectAgain;
-      this.callersFault = callersFault;
-    }
+  /** What a state or a code can mean. */
+  private enum Meaning {
+    /** The state, which may be a class of two characters, is a failure. */
+    FAILING_STATE,
+    FAILING_CODE,
+    /** From here on a list holds states and codes alike, which no driver's lists confuse. */
+    LOCK_CONFLICT,
+    CONNECT_AGAIN,
+    CALLERS_FAULT
   }
+
+  private static final String MYSQL_FAILURES = "1040 1053 1037 1041 1114 1135 1203 1226 3024";
+  private static final String AZURE_FAILURES = "40197 40501 40613 10928 10929 49918 49919 49920";
+
+  /** Each row is a driver's package, and then a list for each {@link Meaning} in turn. */
+  private static final String[][] DRIVERS = {
+    {
+      "org.postgresql.",
+      "53 57P01 57P02 57P03 57014 58",
+      "",
+      "40P01 55P03",
+      "08001 57P03 53300",
+      "08004"
+    },
+    {"com.mysql.", "70100", MYSQL_FAILURES, "1213 1205", "08S01 08001 1040 1203", "1153"},
+    {"org.mariadb.", "70100", MYSQL_FAILURES, "1213 1205", "08000 1040 1203", "1153"},
+    {
+      "org.h2.",
+      "57014",
+      "90067 90098 90121 90108 90028 90031",
+      "50200 90131",
+      "90067 90020 90135",
+      ""
+    },
+    {"org.sqlite.", "", "7 10 11 13 14", "5 6", "5", ""},
+    {
+      "com.microsoft.sqlserver.",
+      "HY008",
+      AZURE_FAILURES,
+      "1205",
+      "08S01 " + AZURE_FAILURES,
+      "18456"
+    },
+    {
+      "oracle.",
+      "",
+      "3113 3114 1033 1034 1089 1090 17002 17008 17410 18 20 1013 4031 12170 12514 12516 12519"
+          + " 12520 12528 12541",
+      "60 8177",
+      "1033 1034 17002 12516 12519 12520 12528 12541",
+      "1017"
+    }
+  };
 
   private static final List<String> POOL_EXHAUSTION =
       Arrays.asList(
@@ -133,16 +112,14 @@ public final class SqlStates {
       }
       if (cause instanceof SQLException) {
         SQLException error = (SQLException) cause;
-        Vendor vendor = vendorOf(error);
-        if (lists(vendor.callersFault, error)
+        if (means(Meaning.CALLERS_FAULT, error)
             || isLockConflict(error)
             || stateClass(error).equals("28")) {
           return false;
         }
         if (stateClass(error).equals("08")
-            || has(vendor.failingStates, error.getSQLState())
-            || has(vendor.failingStates, stateClass(error))
-            || has(vendor.failingCodes, Integer.toString(error.getErrorCode()))
+            || means(Meaning.FAILING_STATE, error)
+            || means(Meaning.FAILING_CODE, error)
             || error instanceof SQLRecoverableException
             || error instanceof SQLTimeoutException) {
           return true;
@@ -162,7 +139,7 @@ public final class SqlStates {
   public static boolean mayHaveEndedTransaction(Throwable thrown) {
     for (Throwable cause : Causes.of(thrown)) {
       String stateClass = cause instanceof SQLException ? stateClass((SQLException) cause) : "";
-      if (cause instanceof IOException || isLockConflict(cause) || has(" 08 25 40 ", stateClass)) {
+      if (cause instanceof IOException || isLockConflict(cause) || has("08 25 40", stateClass)) {
         return true;
       }
     }
@@ -185,7 +162,7 @@ public final class SqlStates {
   public static boolean isLockConflict(Throwable thrown) {
     return thrown instanceof SQLException
         && ("40001".equals(((SQLException) thrown).getSQLState())
-            || lists(vendorOf(thrown).rolledBack, (SQLException) thrown));
+            || means(Meaning.LOCK_CONFLICT, (SQLException) thrown));
   }
 
   /** Whether a failed connect may succeed in a moment. A pool has waited long enough already. */
@@ -196,9 +173,8 @@ public final class SqlStates {
     for (Throwable cause : Causes.of(thrown)) {
       if (cause instanceof SQLException) {
         SQLException error = (SQLException) cause;
-        Vendor vendor = vendorOf(error);
-        if (!lists(vendor.callersFault, error)
-            && (lists(vendor.connectAgain, error)
+        if (!means(Meaning.CALLERS_FAULT, error)
+            && (means(Meaning.CONNECT_AGAIN, error)
                 || (stateClass(error).equals("08") && Causes.include(error, IOException.class)))) {
           return true;
         }
@@ -227,24 +203,30 @@ public final class SqlStates {
     return state == null || state.length() < 2 ? "" : state.substring(0, 2);
   }
 
-  private static boolean lists(String list, SQLException error) {
-    return has(list, error.getSQLState()) || has(list, Integer.toString(error.getErrorCode()));
+  private static boolean means(Meaning meaning, SQLException error) {
+    String list = listOf(meaning, error);
+    if (meaning == Meaning.FAILING_STATE) {
+      return has(list, error.getSQLState()) || has(list, stateClass(error));
+    }
+    return has(list, Integer.toString(error.getErrorCode()))
+        || (meaning != Meaning.FAILING_CODE && has(list, error.getSQLState()));
   }
 
   private static boolean has(String list, @Nullable String item) {
-    return item != null && !item.isEmpty() && list.contains(" " + item + " ");
+    return item != null && !item.isEmpty() && (" " + list + " ").contains(" " + item + " ");
   }
 
   /** Several drivers throw JDBC's own classes, so the place that made the exception tells too. */
-  private static Vendor vendorOf(Throwable error) {
+  @SuppressWarnings("EnumOrdinal")
+  private static String listOf(Meaning meaning, Throwable error) {
     String type = error.getClass().getName();
     String maker = type.startsWith("java.") ? origin(error) : type;
-    for (Vendor vendor : Vendor.values()) {
-      if (maker.contains(vendor.driverPackage)) {
-        return vendor;
+    for (String[] driver : DRIVERS) {
+      if (maker.contains(driver[0])) {
+        return driver[1 + meaning.ordinal()];
       }
     }
-    return Vendor.OTHER;
+    return "";
   }
 
   private static String origin(Throwable thrown) {

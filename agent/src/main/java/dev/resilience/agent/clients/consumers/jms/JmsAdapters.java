@@ -1,21 +1,20 @@
 package dev.resilience.agent.clients.consumers.jms;
 
+import dev.resilience.agent.clients.InstanceAdapter;
+import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.clients.Returning;
 import dev.resilience.agent.clients.consumers.ConsumerPause;
 import dev.resilience.agent.clients.consumers.MessageInHand;
-import dev.resilience.agent.clients.consumers.OnExit;
 import dev.resilience.agent.clients.consumers.PollingLoop;
 import dev.resilience.agent.clients.consumers.PushedMessage;
 import dev.resilience.agent.clients.consumers.Replacing;
 import dev.resilience.agent.runtime.Environment;
-import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import java.time.Duration;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the adapter of each method that {@link JmsPointcut} selects. */
-final class JmsAdapters {
+/** Makes the adapter of each method of a JMS connection, session, consumer or listener. */
+public final class JmsAdapters {
   /**
    * An application server may have a transaction around its listener. A minute is a usual limit.
    */
@@ -23,7 +22,7 @@ final class JmsAdapters {
 
   private JmsAdapters() {}
 
-  static Adapter of(Site site) {
+  public static InstanceAdapter of(Site site) {
     Environment environment = site.rulebook.environment;
     String name = site.name();
     if (name.startsWith("receive")) {
@@ -31,28 +30,23 @@ final class JmsAdapters {
           PollingLoop.poll(
               environment,
               ReceivingConsumers.JMS,
-              Objects.requireNonNull(consumer),
-              name.endsWith("NoWait") ? 0 : timeoutNanos(Objects.requireNonNull(arguments)));
+              consumer,
+              name.endsWith("NoWait") ? 0 : timeoutNanos(arguments));
     }
     if (name.startsWith("create")) {
       return (owner, arguments) ->
-          new OnExit(environment, made -> Stops.noteOwner(made, Objects.requireNonNull(owner)));
+          OnExit.withResult(environment, made -> Stops.noteOwner(made, owner));
     }
     switch (name) {
       case "setMessageListener":
         Class<?> api = site.methodType().parameterType(0);
-        return (consumer, arguments) ->
-            setListener(
-                environment,
-                api,
-                Objects.requireNonNull(consumer),
-                Objects.requireNonNull(arguments)[0]);
+        return (consumer, arguments) -> setListener(environment, api, consumer, arguments[0]);
       case "getMessageListener":
         return (consumer, arguments) -> new Returning(WaitingListener::unwrap);
       case "onMessage":
         return (listener, arguments) -> onMessage(environment);
       default:
-        return (stopped, arguments) -> stop(environment, Objects.requireNonNull(stopped));
+        return (stopped, arguments) -> stop(environment, stopped);
     }
   }
 
@@ -88,12 +82,12 @@ final class JmsAdapters {
             new ConsumerPause(environment, ReceivingConsumers.JMS.consumerKind()),
             () -> Stops.isAnyBlocked(environment.now()));
     message.transactionBegan(ASSUMED_TRANSACTION_NANOS);
-    return OnExit.handling(message);
+    return message.handleUntilExit();
   }
 
   private static ResilienceCall stop(Environment environment, Object stopped) {
     Runnable ended = Stops.begin(stopped, environment.now());
-    return new OnExit(
+    return OnExit.withResult(
         environment,
         result -> {
           ended.run();

@@ -1,8 +1,8 @@
 package dev.resilience.agent.clients.consumers.jms;
 
 import dev.resilience.agent.clients.consumers.PollingLoop;
-import dev.resilience.agent.clients.consumers.Reflection;
 import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.weave.Fields;
 
 /** What JMS's own API tells about a {@code MessageConsumer} or a {@code JMSConsumer}. */
 enum ReceivingConsumers implements PollingLoop.Broker {
@@ -17,7 +17,7 @@ enum ReceivingConsumers implements PollingLoop.Broker {
   @Override
   public boolean isOpen(Object consumer) {
     try {
-      Reflection.call(consumer, "getMessageSelector");
+      Fields.call(consumer, "getMessageSelector");
       return true;
     } catch (IllegalStateException closed) {
       return false;
@@ -27,11 +27,11 @@ enum ReceivingConsumers implements PollingLoop.Broker {
   @Override
   public boolean isReply(Object consumer, Object message) {
     try {
-      Object selector = Reflection.call(consumer, "getMessageSelector");
+      Object selector = Fields.call(consumer, "getMessageSelector");
       if (String.valueOf(selector).contains("JMSCorrelationID")) {
         return true;
       }
-      Object destination = Reflection.call(message, "getJMSDestination");
+      Object destination = Fields.call(message, "getJMSDestination");
       return destination != null && isTemporary(destination.getClass());
     } catch (IllegalStateException closedOrOnlyABody) {
       return false;

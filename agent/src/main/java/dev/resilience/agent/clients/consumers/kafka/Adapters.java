@@ -1,19 +1,19 @@
 package dev.resilience.agent.clients.consumers.kafka;
 
+import dev.resilience.agent.clients.InstanceAdapter;
+import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.clients.Returning;
 import dev.resilience.agent.clients.consumers.MessageInHand;
-import dev.resilience.agent.clients.consumers.OnExit;
-import dev.resilience.agent.clients.consumers.Reflection;
 import dev.resilience.agent.clients.consumers.Replacing;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.PatientCaller;
 import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.agent.weave.WeakIdentityMap;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.Map;
-import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -22,18 +22,12 @@ import org.jspecify.annotations.Nullable;
 public final class Adapters implements Adapter.Factory {
   private final WeakIdentityMap<Object, PolledRecords> consumers = new WeakIdentityMap<>();
 
-  public Adapters() {}
-
   @Override
-  public Adapter create(Site site) {
+  public InstanceAdapter create(Site site) {
     Environment environment = site.rulebook.environment;
     switch (site.name()) {
       case "poll":
-        return (consumer, arguments) ->
-            poll(
-                environment,
-                (Consumer<?, ?>) Objects.requireNonNull(consumer),
-                Objects.requireNonNull(arguments)[0]);
+        return (consumer, arguments) -> poll(environment, (Consumer<?, ?>) consumer, arguments[0]);
       case "iterator":
         return (records, arguments) -> iterate(records);
       case "beginTransaction":
@@ -44,8 +38,7 @@ public final class Adapters implements Adapter.Factory {
       case "sendOffsetsToTransaction":
         return (producer, arguments) -> commit(PolledRecords.ofThread(), arguments);
       default:
-        return (consumer, arguments) ->
-            onConsumer(site, Objects.requireNonNull(consumer), Objects.requireNonNull(arguments));
+        return (consumer, arguments) -> onConsumer(site, consumer, arguments);
     }
   }
 
@@ -74,7 +67,7 @@ public final class Adapters implements Adapter.Factory {
       case "close":
         // The consumer may commit from a rebalance listener as it closes.
         polled.wakeUp();
-        return new OnExit(
+        return OnExit.withResult(
             site.rulebook.environment,
             result -> {
               consumers.remove(consumer);
@@ -96,8 +89,8 @@ public final class Adapters implements Adapter.Factory {
   }
 
   private static @Nullable ResilienceCall commit(
-      @Nullable PolledRecords polled, @Nullable Object @Nullable [] arguments) {
-    if (polled == null || arguments == null || arguments.length == 0) {
+      @Nullable PolledRecords polled, @Nullable Object[] arguments) {
+    if (polled == null || arguments.length == 0) {
       return null;
     }
     Object offsets = arguments[0];
@@ -111,7 +104,7 @@ public final class Adapters implements Adapter.Factory {
     Object millis =
         message == null
             ? null
-            : Reflection.follow(producer, "transactionManager", "transactionTimeoutMs");
+            : Fields.follow(producer, "transactionManager", "transactionTimeoutMs");
     if (message != null && millis instanceof Integer) {
       message.transactionBegan(TimeUnit.MILLISECONDS.toNanos((Integer) millis));
     }

@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.consumers.kafka;
 
-import dev.resilience.agent.clients.consumers.Reflection;
 import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.weave.Fields;
 import java.lang.ref.WeakReference;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.consumer.internals.ConsumerCoordinator;
@@ -55,8 +55,8 @@ final class PollTimer {
     if (elapsed() < intervalNanos() / RESTARTS_PER_INTERVAL) {
       return;
     }
-    Object coordinator = Reflection.follow(implementation(), "coordinator");
-    Object heartbeat = Reflection.follow(coordinator, "heartbeat");
+    Object coordinator = Fields.follow(implementation(), "coordinator");
+    Object heartbeat = Fields.follow(coordinator, "heartbeat");
     if (coordinator instanceof ConsumerCoordinator && heartbeat instanceof Heartbeat) {
       synchronized (coordinator) {
         if (!((ConsumerCoordinator) coordinator).rejoinNeededOrPending()) {
@@ -70,7 +70,7 @@ final class PollTimer {
   /** From version 3.7, {@code KafkaConsumer} hands all work to one of two classes. */
   private @Nullable Object implementation() {
     Object known = consumer.get();
-    Object delegate = Reflection.follow(known, "delegate");
+    Object delegate = Fields.follow(known, "delegate");
     return delegate != null ? delegate : known;
   }
 
@@ -78,15 +78,15 @@ final class PollTimer {
     if (intervalNanos == 0) {
       Object client = implementation();
       Object requests =
-          Reflection.follow(client, "applicationEventHandler", "networkThread", "requestManagers");
+          Fields.follow(client, "applicationEventHandler", "networkThread", "requestManagers");
       Object[] owners = {
-        Reflection.follow(client, "coordinator", "heartbeat"),
-        Reflection.follow(requests, "consumerHeartbeatRequestManager"),
-        Reflection.follow(requests, "heartbeatRequestManager")
+        Fields.follow(client, "coordinator", "heartbeat"),
+        Fields.follow(requests, "consumerHeartbeatRequestManager"),
+        Fields.follow(requests, "heartbeatRequestManager")
       };
       int millis = DEFAULT_INTERVAL_MILLIS;
       for (Object owner : owners) {
-        Object setting = Reflection.follow(owner, "maxPollIntervalMs");
+        Object setting = Fields.follow(owner, "maxPollIntervalMs");
         millis = setting instanceof Integer ? (Integer) setting : millis;
       }
       intervalNanos = TimeUnit.MILLISECONDS.toNanos(millis);

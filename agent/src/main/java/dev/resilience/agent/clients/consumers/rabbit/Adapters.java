@@ -3,8 +3,9 @@ package dev.resilience.agent.clients.consumers.rabbit;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Consumer;
 import com.rabbitmq.client.Envelope;
+import dev.resilience.agent.clients.InstanceAdapter;
+import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.clients.TypedAdapters;
-import dev.resilience.agent.clients.consumers.OnExit;
 import dev.resilience.agent.clients.consumers.PollingLoop;
 import dev.resilience.agent.clients.consumers.RabbitChannels;
 import dev.resilience.agent.clients.consumers.Replacing;
@@ -25,8 +26,6 @@ public final class Adapters implements Adapter.Factory {
   private final AckTimeouts timeouts = new AckTimeouts();
   private final SpringQueue springQueue = new SpringQueue();
 
-  public Adapters() {}
-
   @Override
   public Adapter create(Site site) {
     try {
@@ -36,24 +35,19 @@ public final class Adapters implements Adapter.Factory {
     }
   }
 
-  private Adapter adapterFor(Site site, Environment environment)
+  private InstanceAdapter adapterFor(Site site, Environment environment)
       throws ReflectiveOperationException {
     switch (site.name()) {
       case "handleDelivery":
         PrivateField<Channel> channelOf = new PrivateField<>(site.type(), "channel");
         return (dispatcher, arguments) ->
-            deliver(
-                environment,
-                channelOf.require(Objects.requireNonNull(dispatcher)),
-                Objects.requireNonNull(arguments));
+            deliver(environment, channelOf.require(dispatcher), arguments);
       case "receiveAndExecute":
         return springQueue.roundAdapter(site);
       case "handle":
         return springQueue.takeAdapter();
       default:
-        return (channel, arguments) ->
-            onChannel(
-                site, (Channel) Objects.requireNonNull(channel), Objects.requireNonNull(arguments));
+        return (channel, arguments) -> onChannel(site, (Channel) channel, arguments);
     }
   }
 
@@ -80,7 +74,7 @@ public final class Adapters implements Adapter.Factory {
                 timeouts.nanosFor((String) arguments[0], arguments[5]));
         // Deliveries may come before the method has returned the consumer's tag.
         state.subscribing = subscription;
-        return new OnExit(environment, tag -> state.subscribed((String) tag, subscription));
+        return OnExit.withResult(environment, tag -> state.subscribed((String) tag, subscription));
     }
   }
 

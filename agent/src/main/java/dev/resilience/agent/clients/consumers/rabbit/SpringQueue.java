@@ -2,13 +2,13 @@ package dev.resilience.agent.clients.consumers.rabbit;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Envelope;
+import dev.resilience.agent.clients.InstanceAdapter;
+import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.clients.consumers.ConsumerPause;
 import dev.resilience.agent.clients.consumers.MessageInHand;
-import dev.resilience.agent.clients.consumers.OnExit;
-import dev.resilience.agent.clients.consumers.Reflection;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.PatientCaller;
-import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.agent.weave.WeakIdentityMap;
@@ -36,7 +36,7 @@ final class SpringQueue {
 
   /** Returns what is known of one of Spring's own delivery objects, once if it is taken. */
   private @Nullable Delivery find(@Nullable Object springs, boolean isTaken) {
-    Object envelope = springs == null ? null : Reflection.call(springs, "getEnvelope");
+    Object envelope = springs == null ? null : Fields.call(springs, "getEnvelope");
     Delivery delivery = envelope == null ? null : byEnvelope.get(envelope);
     if (envelope != null && isTaken) {
       byEnvelope.remove(envelope);
@@ -45,17 +45,16 @@ final class SpringQueue {
   }
 
   /** For the method in which the container takes its next messages and calls the listener. */
-  Adapter roundAdapter(Site site) throws ReflectiveOperationException {
+  InstanceAdapter roundAdapter(Site site) throws ReflectiveOperationException {
     PrivateField<Queue<?>> queueOf =
         new PrivateField<>(site.methodType().parameterType(0), "queue");
     return (container, arguments) -> {
-      BooleanSupplier isStopping =
-          () -> !Reflection.is(Objects.requireNonNull(container), "isActive");
-      Object consumer = Objects.requireNonNull(Objects.requireNonNull(arguments)[0]);
+      BooleanSupplier isStopping = () -> !Fields.is(container, "isActive");
+      Object consumer = Objects.requireNonNull(arguments[0]);
       awaitTurn(consumer, queueOf.require(consumer), isStopping);
       ROUND.set(isStopping);
       PatientCaller previous = PatientCaller.replace(null);
-      return new OnExit(
+      return OnExit.withResult(
           site.rulebook.environment,
           result -> {
             ROUND.remove();
@@ -68,7 +67,7 @@ final class SpringQueue {
     while (true) {
       ConsumerPause pause = pauses.get(consumer);
       if (pause != null && pause.mayBeNeeded() && queue.isEmpty()) {
-        Channel channel = (Channel) Objects.requireNonNull(Reflection.call(consumer, "getChannel"));
+        Channel channel = (Channel) Objects.requireNonNull(Fields.call(consumer, "getChannel"));
         pause.await(
             Environment.NEVER,
             () -> !queue.isEmpty() || isStopping.getAsBoolean() || !channel.isOpen());
@@ -87,14 +86,14 @@ final class SpringQueue {
   }
 
   /** For the method that turns a delivery into Spring's message. A round's first is its oldest. */
-  Adapter takeAdapter() {
+  InstanceAdapter takeAdapter() {
     return (consumer, arguments) -> {
-      Delivery delivery = find(Objects.requireNonNull(arguments)[0], true);
+      Delivery delivery = find(arguments[0], true);
       BooleanSupplier isStopping = ROUND.get();
       if (delivery != null && isStopping != null && MessageInHand.current() == null) {
         delivery.containerIsStopping = isStopping;
         PatientCaller.replace(delivery);
-        if (pauses.get(Objects.requireNonNull(consumer)) == null) {
+        if (pauses.get(consumer) == null) {
           pauses.putIfAbsent(consumer, delivery.pause);
         }
       }

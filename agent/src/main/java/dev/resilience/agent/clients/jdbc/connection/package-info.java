@@ -1,5 +1,5 @@
 /**
- * What is known of each physical JDBC connection: its database, its transaction, its locks, and how
- * to replace it. The adapters in the package above report to it.
+ * The methods of a connection and of an XA resource: ending transactions, settings, and passing
+ * calls on to a substitute.
  */
 package dev.resilience.agent.clients.jdbc.connection;

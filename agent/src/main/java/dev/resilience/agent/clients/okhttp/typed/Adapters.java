@@ -2,7 +2,6 @@ package dev.resilience.agent.clients.okhttp.typed;
 
 import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.clients.consumers.MessageInHand;
-import dev.resilience.agent.clients.consumers.OnExit;
 import dev.resilience.agent.protocols.ApiNames;
 import dev.resilience.agent.protocols.http.ResendingRequest;
 import dev.resilience.agent.weave.Adapter;
@@ -71,7 +70,7 @@ public final class Adapters implements Adapter.Factory {
       return (dispatched, arguments) -> {
         Object call = Fields.read(dispatched, "this$0");
         MessageInHand message = call == null ? null : messages.get(call);
-        return message == null ? null : OnExit.handling(message);
+        return message == null ? null : message.handleUntilExit();
       };
     }
     if (site.name().equals("enqueue")) {

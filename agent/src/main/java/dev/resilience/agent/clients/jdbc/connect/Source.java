@@ -1,0 +1,72 @@
+package dev.resilience.agent.clients.jdbc.connect;
+
+import dev.resilience.agent.boot.Access;
+import dev.resilience.agent.clients.jdbc.session.Database;
+import dev.resilience.agent.clients.jdbc.session.Session;
+import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.weave.WeakIdentityMap;
+import java.lang.invoke.MethodType;
+import java.sql.Connection;
+import org.jspecify.annotations.Nullable;
+
+/** What is known of one {@code DataSource}, which has no standard way to tell its URL. */
+final class Source {
+  private static final WeakIdentityMap<Object, Source> ALL = new WeakIdentityMap<>();
+  private static final String[] URL_GETTERS = {"getJdbcUrl", "getUrl", "getURL"};
+
+  final boolean statesItsUrl;
+
+  /** Whether it is a driver's own, and so has no pool. */
+  final boolean opensEachConnection;
+
+  private volatile Database database;
+
+  /** Whether it only hands on to other data sources, which are then the ones to guard. */
+  volatile boolean delegates;
+
+  private Source(Object dataSource) {
+    String url = statedUrl(dataSource);
+    opensEachConnection = OriginAdapter.opensEachConnection(dataSource);
+    statesItsUrl = url != null;
+    database = url == null ? Database.behind(dataSource) : Database.at(url);
+  }
+
+  static Source of(Object dataSource) {
+    Source known = ALL.get(dataSource);
+    return known != null ? known : ALL.putIfAbsent(dataSource, new Source(dataSource));
+  }
+
+  /** If no getter tells, the first connection does. */
+  private static @Nullable String statedUrl(Object dataSource) {
+    for (String getter : URL_GETTERS) {
+      try {
+        Object url =
+            Access.lookup()
+                .findVirtual(dataSource.getClass(), getter, MethodType.methodType(String.class))
+                .invoke(dataSource);
+        if (url != null && ((String) url).startsWith("jdbc:")) {
+          return (String) url;
+        }
+      } catch (Throwable noSuchGetter) {
+        // The next may be there.
+      }
+    }
+    return null;
+  }
+
+  Database database() {
+    return database;
+  }
+
+  void learnFrom(Connection connection, Session session) {
+    if (!delegates && !database.hasUrl()) {
+      CallStack stack = CallStack.beginOwnCalls();
+      try {
+        Database learnt = session.database(connection);
+        database = learnt.hasUrl() ? learnt : database;
+      } finally {
+        stack.endOwnCalls();
+      }
+    }
+  }
+}

@@ -1,0 +1,143 @@
+package dev.resilience.agent.clients.jdbc.session;
+
+import dev.resilience.agent.protocols.ApiNames;
+import dev.resilience.agent.runtime.HeapBudget;
+import dev.resilience.agent.spi.ActiveRule;
+import dev.resilience.agent.spi.ActiveRules;
+import dev.resilience.agent.spi.Route;
+import dev.resilience.agent.spi.Routes;
+import dev.resilience.agent.weave.WeakIdentityMap;
+import dev.resilience.rules.kind.JdbcPattern;
+import dev.resilience.rules.kind.JdbcUrl;
+import dev.resilience.rules.kind.Kinds;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** One JDBC URL, and the rules that match it. */
+public final class Database {
+  private static final int MAX_KNOWN = HeapBudget.SMALL_CACHE.count(2048, 2000);
+  private static final Map<String, Database> BY_URL = new ConcurrentHashMap<>();
+
+  /** How many threads wait on pools whose database is not known yet. */
+  private static final LongAdder BORROWERS_OF_UNKNOWN = new LongAdder();
+
+  /** How many threads wait on its pools. */
+  public final LongAdder borrowers;
+
+  /** Null while all that is known is a data source's class. */
+  private final @Nullable JdbcUrl url;
+
+  private final String target;
+
+  private Database(@Nullable JdbcUrl url, String target) {
+    this.url = url;
+    borrowers = url == null ? BORROWERS_OF_UNKNOWN : new LongAdder();
+    this.target = target;
+  }
+
+  public static Database at(String url) {
+    Database known = BY_URL.get(url);
+    if (known == null) {
+      JdbcUrl parsed = JdbcUrl.parse(url);
+      known = new Database(parsed, parsed.target());
+      if (BY_URL.size() >= MAX_KNOWN) {
+        BY_URL.clear();
+      }
+      BY_URL.put(url, known);
+    }
+    return known;
+  }
+
+  /** Stands in for a database until its URL is known. */
+  public static Database behind(Object source) {
+    return new Database(null, source.getClass().getName());
+  }
+
+  /** Asks the connection, which runs no query in any known driver. */
+  static Database of(Connection connection) {
+    try {
+      String url = connection.getMetaData().getURL();
+      return url == null ? behind(connection) : at(url);
+    } catch (SQLException | RuntimeException closed) {
+      return behind(connection);
+    }
+  }
+
+  /** Whether a thread waits on a pool that may be opening a connection to this database. */
+  public boolean mayHaveBorrowers() {
+    return borrowers.sum() > 0 || BORROWERS_OF_UNKNOWN.sum() > 0;
+  }
+
+  public boolean hasUrl() {
+    return url != null;
+  }
+
+  public Route route(ActiveRules rules, ApiNames api) {
+    return routes(rules, api).route();
+  }
+
+  public Routes routes(ActiveRules rules, ApiNames api) {
+    return rules.derive(Matches.class, Matches::new).routes(this, api);
+  }
+
+  /** Whether any rule bounds the wait for a row or a commit. */
+  public static boolean anyHasIdleTimeout(ActiveRules rules) {
+    List<ActiveRule> all = rules.of(Kinds.JDBC);
+    for (int i = 0; i < all.size(); i++) {
+      if (all.get(i).rule.idleTimeout != null) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** The matching rules for each database and kind of call, under one rules file. */
+  private static final class Matches {
+    private final ActiveRules rules;
+    private final WeakIdentityMap<Database, Map<ApiNames, Routes>> known = new WeakIdentityMap<>();
+
+    Matches(ActiveRules rules) {
+      this.rules = rules;
+    }
+
+    Routes routes(Database database, ApiNames api) {
+      Map<ApiNames, Routes> byApi = known.get(database);
+      byApi = byApi != null ? byApi : known.putIfAbsent(database, new ConcurrentHashMap<>());
+      Routes routes = byApi.get(api);
+      if (routes == null) {
+        routes = match(database, api);
+        byApi.put(api, routes);
+      }
+      return routes;
+    }
+
+    private Routes match(Database database, ApiNames api) {
+      List<ActiveRule> matching = new ArrayList<>();
+      JdbcUrl url = database.url;
+      for (ActiveRule active : rules.of(Kinds.JDBC)) {
+        if (api.areCoveredBy(active.rule)
+            && isAmong(active.rule.selector.patterns(Kinds.JDBC), url)
+            && !isExcepted(active.rule.selector.except(Kinds.JDBC), url)) {
+          matching.add(active);
+        }
+      }
+      return new Routes(rules, matching, database.target);
+    }
+
+    private static boolean isAmong(List<JdbcPattern> patterns, @Nullable JdbcUrl url) {
+      return patterns.stream()
+          .anyMatch(pattern -> url == null ? pattern.matchesAll() : pattern.matches(url));
+    }
+
+    /** A database whose URL is not known yet may be one of the exceptions. */
+    private static boolean isExcepted(List<JdbcPattern> patterns, @Nullable JdbcUrl url) {
+      return url == null ? !patterns.isEmpty() : isAmong(patterns, url);
+    }
+  }
+}

@@ -1,0 +1,117 @@
+package dev.resilience.agent.clients.jdbc.session;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts a new connection in the place of one that a stop has closed. A pool that tests nothing would
+ * lend the closed one for ever, although the database has long been well again. The new connection
+ * is opened when the old one is next used, and the old one passes its calls on from then.
+ */
+public final class Replacement {
+  /** Opens a connection in the way that the first was opened. */
+  public interface Origin {
+    /** Null if the driver or data source is gone. */
+    @Nullable Connection open() throws SQLException;
+  }
+
+  private static volatile boolean anyWasDue;
+
+  private final Session session;
+  public final Settings settings = new Settings();
+
+  /** Null if the connection is not to be replaced. */
+  private volatile @Nullable Origin origin;
+
+  private volatile boolean due;
+  private volatile @Nullable Connection substitute;
+
+  Replacement(Session session) {
+    this.session = session;
+  }
+
+  /** Whether a stop has closed any replaceable connection. Until then, no adapter looks for one. */
+  public static boolean wasAnyDue() {
+    return anyWasDue;
+  }
+
+  /** The first to tell is the driver itself, and not a wrapper around it. */
+  public void cameFrom(Origin opener) {
+    if (origin == null) {
+      origin = opener;
+      settings.startRecording();
+    }
+  }
+
+  /** Is called after a stop, and makes the connection due for replacement if the stop closed it. */
+  public void afterStop() {
+    if (origin != null && settings.areKnown() && session.isClosed()) {
+      due = true;
+      anyWasDue = true;
+    }
+  }
+
+  /** Whether the connection is closed and has no substitute yet. */
+  public boolean isDue() {
+    return due;
+  }
+
+  boolean hasSubstitute() {
+    return substitute != null;
+  }
+
+  /** The connection that now does this one's work, if there is one. */
+  public @Nullable Connection substitute() {
+    Connection known = substitute;
+    Session its = known == null ? null : Session.ifPhysical(known);
+    Connection later = its == null ? null : its.replacement.substitute;
+    if (later == null) {
+      return known;
+    }
+    substitute = later; // The substitute was replaced in turn, and must not stay as a link.
+    return later;
+  }
+
+  /** Opens the substitute. Returns null if that has become impossible. */
+  public @Nullable Connection replace() throws SQLException {
+    Origin opener = origin;
+    Connection fresh = opener == null || !settings.areKnown() ? null : opener.open();
+    if (fresh == null) {
+      giveUp();
+      return null;
+    }
+    boolean ready = false;
+    try {
+      settings.applyTo(fresh);
+      Session next = Session.behind(fresh);
+      if (next != null) {
+        next.succeed(session);
+      }
+      ready = takeOver(fresh);
+    } finally {
+      if (!ready) {
+        fresh.close();
+      }
+    }
+    return substitute;
+  }
+
+  /** Returns false if another thread has closed or replaced the connection meanwhile. */
+  private synchronized boolean takeOver(Connection fresh) {
+    if (!due) {
+      return false;
+    }
+    substitute = fresh;
+    due = false;
+    return true;
+  }
+
+  /** Leaves the connection closed for good. */
+  public synchronized void giveUp() {
+    origin = null;
+    due = false;
+    substitute = null;
+    settings.forget();
+  }
+}

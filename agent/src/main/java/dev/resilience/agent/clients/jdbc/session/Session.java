@@ -1,0 +1,216 @@
+package dev.resilience.agent.clients.jdbc.session;
+
+import dev.resilience.agent.protocols.ApiNames;
+import dev.resilience.agent.protocols.sql.Dialect;
+import dev.resilience.agent.protocols.sql.SessionLocks;
+import dev.resilience.agent.protocols.sql.SqlStates;
+import dev.resilience.agent.protocols.sql.SqlTransaction;
+import dev.resilience.agent.spi.ActiveRules;
+import dev.resilience.agent.spi.GuardView;
+import dev.resilience.agent.weave.WeakIdentityMap;
+import dev.resilience.rules.Rule;
+import java.lang.ref.WeakReference;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is known of one physical connection, whichever handles lead to it. A connection is used by
+ * one thread at a time.
+ */
+public final class Session {
+  private static final ApiNames ANY_STATEMENT =
+      new ApiNames(Collections.singletonList("java.sql.Statement"), "execute");
+
+  private static final WeakIdentityMap<Connection, Session> ALL = new WeakIdentityMap<>();
+
+  /** Whether a class has had a physical connection. That spares hashing each new handle. */
+  private static final ClassValue<AtomicBoolean> IS_PHYSICAL =
+      new ClassValue<AtomicBoolean>() {
+        @Override
+        protected AtomicBoolean computeValue(Class<?> type) {
+          return new AtomicBoolean();
+        }
+      };
+
+  public final Dialect dialect;
+  public final SessionLocks locks = new SessionLocks();
+  public final LockConflicts conflicts = new LockConflicts();
+  public final Replacement replacement = new Replacement(this);
+  private final WeakReference<Connection> connection;
+
+  /** Changes only when this connection takes over from one that a stop has closed. */
+  private volatile SqlTransaction transaction;
+
+  private volatile @Nullable Database database;
+
+  /** When it was opened or last ran a statement. Only the thread that has the connection asks. */
+  private long usedAt = Long.MIN_VALUE;
+
+  /** The guard of the last statement, whose idle timeout covers its rows and its commit. */
+  private volatile @Nullable GuardView guard;
+
+  /** The rule that the guard had at that time. A reload gives it another, or retires it. */
+  private volatile @Nullable Rule guardsRule;
+
+  private Session(Connection physical) {
+    connection = new WeakReference<>(physical);
+    dialect = Dialect.ofDriver(physical.getClass().getName());
+    transaction = new SqlTransaction(dialect);
+  }
+
+  /** The session that a handle leads to just now. Null for a handle that is closed. */
+  public static @Nullable Session behind(Connection handle) {
+    Session own = ifPhysical(handle);
+    if (own != null && own.dialect != Dialect.OTHER && !own.replacement.hasSubstitute()) {
+      return own;
+    }
+    Connection physical = PhysicalConnections.behind(handle);
+    if (physical == null) {
+      return null;
+    }
+    Session known = ALL.get(physical);
+    if (known != null) {
+      return known;
+    }
+    IS_PHYSICAL.get(physical.getClass()).set(true);
+    return ALL.putIfAbsent(physical, new Session(physical));
+  }
+
+  /** Null for a wrapper, and for a connection that the agent has not met. */
+  public static @Nullable Session ifPhysical(Connection connection) {
+    return IS_PHYSICAL.get(connection.getClass()).get() ? ALL.get(connection) : null;
+  }
+
+  /** The driver's own connection, unless that has been collected. */
+  public @Nullable Connection physical() {
+    return connection.get();
+  }
+
+  public boolean isClosed() {
+    Connection physical = physical();
+    return physical == null || PhysicalConnections.isClosed(physical);
+  }
+
+  public SqlTransaction transaction() {
+    return transaction;
+  }
+
+  /** Takes over from a closed connection, whose aborted transaction must still be rolled back. */
+  void succeed(Session closed) {
+    transaction.ended();
+    transaction = closed.transaction;
+    database = closed.database;
+  }
+
+  public Database database(Connection handle) {
+    Database known = database;
+    if (known == null || !known.hasUrl()) {
+      known = Database.of(handle);
+      database = known;
+    }
+    return known;
+  }
+
+  public void leadsTo(Database known) {
+    if (database != known) {
+      database = known;
+    }
+  }
+
+  /**
+   * The enforcing guard of its last statement. If the rules have changed since, or there was none,
+   * it is the guard that a statement would meet now.
+   */
+  public @Nullable GuardView guard(ActiveRules rules) {
+    GuardView last = guard;
+    if (last != null && !last.isRetired() && last.rule() == guardsRule) {
+      return last;
+    }
+    Database known = database;
+    return known == null ? null : known.route(rules, ANY_STATEMENT).guard;
+  }
+
+  public void passed(@Nullable GuardView latest) {
+    Rule rule = latest == null ? null : latest.rule();
+    if (guard != latest || guardsRule != rule) {
+      guard = latest;
+      guardsRule = rule;
+    }
+  }
+
+  /** Returns when it was used before. */
+  public long use(long now) {
+    long before = usedAt;
+    usedAt = now;
+    return before;
+  }
+
+  /** Is called after a commit or a rollback has succeeded, however it was sent. */
+  public void transactionEnded(boolean committed) {
+    replacement.settings.transactionEnded(committed);
+    Connection physical = physical();
+    if (physical != null) {
+      conflicts.transactionEnded(physical, committed);
+    }
+  }
+
+  /** Notes what a failed or stopped call has done to the connection and to its transaction. */
+  public void failed(Throwable thrown, boolean stopped, boolean mayWrite) {
+    if (transaction.isOpen() && !leavesTransactionWhole(thrown, mayWrite)) {
+      transaction.decided();
+      if (stopped) {
+        transaction.abort();
+      }
+    }
+    if (stopped) {
+      replacement.afterStop();
+    }
+  }
+
+  /**
+   * Does the same for a call that has no cancel, which only a socket's closing can have stopped.
+   */
+  public void failedWithoutCancel(Throwable thrown, boolean mayWrite) {
+    failed(thrown, SqlStates.isSocketClosedByStop(thrown), mayWrite);
+  }
+
+  /** Whether the server is known to have undone no more than the one statement. */
+  private boolean leavesTransactionWhole(Throwable thrown, boolean mayWrite) {
+    if (isClosed() || SqlStates.mayHaveEndedTransaction(thrown)) {
+      return false;
+    }
+    return dialect == Dialect.POSTGRESQL
+        ? ServerStatus.isInSoundTransaction(this)
+        : dialect.undoesOnlyTheStatement(mayWrite);
+  }
+
+  /** Is called after work that did not fail, although a stop may have closed the connection. */
+  public void noteIfClosedByStop() {
+    if (isClosed()) {
+      transaction.abort();
+      replacement.afterStop();
+    }
+  }
+
+  /** Is called before work other than a statement is sent, such as a savepoint or a changed row. */
+  public void startWork(boolean writes) {
+    Connection physical = physical();
+    try {
+      boolean autoCommit = physical == null || physical.getAutoCommit();
+      transaction.asked(autoCommit, writes);
+      transaction.starting(autoCommit);
+    } catch (SQLException closed) {
+      // The work is about to say so itself.
+    }
+  }
+
+  /** Is called when the application or its pool has closed the physical connection. */
+  public void closed() {
+    transaction.ended();
+    locks.releaseAll();
+    replacement.giveUp();
+  }
+}

@@ -1,0 +1,321 @@
+package dev.resilience.agent.clients.jdbc.statement;
+
+import dev.resilience.agent.clients.jdbc.session.Session;
+import dev.resilience.agent.clients.jdbc.work.Cancel;
+import dev.resilience.agent.clients.jdbc.work.JdbcOperation;
+import dev.resilience.agent.protocols.sql.Dialect;
+import dev.resilience.agent.protocols.sql.SchemaChanges;
+import dev.resilience.agent.protocols.sql.SqlKind;
+import dev.resilience.agent.protocols.sql.SqlStates;
+import dev.resilience.agent.runtime.Causes;
+import dev.resilience.agent.spi.Admission;
+import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.GuardView;
+import dev.resilience.agent.spi.RemoteCall;
+import dev.resilience.agent.spi.Repeatable;
+import dev.resilience.agent.spi.Route;
+import dev.resilience.agent.spi.RulebookView;
+import dev.resilience.agent.spi.SocketObserver;
+import dev.resilience.agent.spi.Verdict;
+import dev.resilience.agent.weave.Site;
+import dev.resilience.rules.RetrySettings;
+import dev.resilience.rules.Rule;
+import dev.resilience.rules.When;
+import java.sql.CallableStatement;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** One {@code execute*} on the outermost layer of a statement. */
+public final class Execution extends JdbcOperation implements RemoteCall, SocketObserver {
+  final Statement statement;
+  final SentSql sent;
+  final Route route;
+
+  /** Whether it continues a transaction, or the work under a lock that its connection holds. */
+  final boolean isUnderWay;
+
+  /** Whether it is a schema change that its rule does not single out. */
+  final boolean isUnstoppable;
+
+  /** Whether it gives something back or waits for a lock, so that no guard rejects or counts it. */
+  boolean isExempt;
+
+  private final RulebookView rulebook;
+
+  /** The same SQL on other connections, as below a driver that shards. The watchdog reads it. */
+  private volatile List<SentSql> handedOn = Collections.emptyList();
+
+  /**
+   * The deepest layer that the execution has reached, which is the one to cancel. A failover proxy
+   * above it would keep a cancel waiting until the statement had ended.
+   */
+  private volatile Statement innermost;
+
+  private boolean repeatable;
+  private boolean reachedDriver;
+  private boolean failureExamined;
+  private long startedAt;
+  private volatile long movedAt = Long.MIN_VALUE;
+
+  /** When the connection was used before this. */
+  private long usedBefore;
+
+  /** Set by the watchdog. */
+  private volatile @Nullable Cancel cancel;
+
+  Execution(Site site, Statement statement, SentSql sent, Route route) {
+    super(site);
+    this.rulebook = site.rulebook;
+    this.statement = statement;
+    this.innermost = statement;
+    this.sent = sent;
+    this.route = route;
+    Session session = sent.session;
+    isUnderWay = session.transaction().isUnderWay(sent.autoCommit) || session.locks.areHeld();
+    isUnstoppable = sent.sql.changesSchema && !singlesOutSchemaChanges(route.guard);
+    // Every driver empties a batch even when it fails, so a second run would report success.
+    repeatable =
+        sent.commitsEach() && !sent.isBatch && !sent.notes.hasStream && sent.sql.locks.isNone();
+    sent.notes.session = session;
+    if (sent.notes.cancelled) {
+      sent.notes.cancelled = false;
+    }
+  }
+
+  private static boolean singlesOutSchemaChanges(@Nullable GuardView guard) {
+    When when = guard == null ? null : guard.rule().when;
+    return when != null && when.sql != null && SchemaChanges.areNamedBy(when.sql.toString());
+  }
+
+  /** Is called, under the deadline, as the execution enters each layer of the statement. */
+  void reached(Statement layer) throws SQLException {
+    if (!reachedDriver) {
+      reachedDriver = true;
+      AbortedTransactions.makeWayFor(sent);
+    }
+    if (layer == innermost || layer == statement) {
+      return;
+    }
+    innermost = layer;
+    if (sent.session.dialect == Dialect.OTHER) {
+      follow(layer.getConnection());
+    }
+  }
+
+  /** What was taken for the physical connection may be a wrapper that hides one or several. */
+  private void follow(@Nullable Connection connection) throws SQLException {
+    Session inner = connection == null ? null : Session.behind(connection);
+    if (connection == null
+        || inner == null
+        || inner == sent.session
+        || handedOn.stream().anyMatch(known -> known.session == inner)) {
+      return;
+    }
+    SentSql below = new SentSql(sent, inner, connection.getAutoCommit());
+    List<SentSql> all = new ArrayList<>(handedOn);
+    all.add(below);
+    handedOn = all;
+    repeatable &= below.commitsEach();
+    below.asked();
+    below.starting();
+  }
+
+  /**
+   * Is called as an exception leaves each layer, so first while the server's warnings are fresh.
+   */
+  void failedIn(SQLException error) {
+    if (failureExamined) {
+      return;
+    }
+    failureExamined = true;
+    List<SentSql> below = handedOn;
+    SentSql last = below.isEmpty() ? sent : below.get(below.size() - 1);
+    Connection physical = last.session.physical();
+    if (physical != null
+        && last.session.dialect == Dialect.MYSQL
+        && SqlStates.isLockConflict(error)
+        && rulebook.current().all.stream().anyMatch(active -> active.rule.retry != null)) {
+      last.session.conflicts.lost(physical, error, !last.commitsEach());
+    }
+  }
+
+  @Override
+  public Admission admission() {
+    if (isExempt) {
+      return Admission.EXEMPT;
+    }
+    return isUnderWay ? Admission.UNDER_WAY : isUnstoppable ? Admission.STREAM : Admission.ORDINARY;
+  }
+
+  @Override
+  public WhenLate whenLate() {
+    return sent.sql.kind.isCleanUp() || sent.sql.givesBack() ? WhenLate.GRACE : WhenLate.REFUSE;
+  }
+
+  /** Is called before each attempt, whether or not a rule guards it. */
+  void starting(long now) {
+    sent.notes.running = true;
+    failureExamined = false;
+    startedAt = now;
+    usedBefore = sent.session.use(startedAt);
+    sent.starting();
+  }
+
+  /** Is called after a statement that was started. */
+  void ended(@Nullable Throwable thrown) {
+    sent.notes.running = false;
+    // A lock that was granted at the last moment has to be known before the cancel is settled.
+    boolean stopped = thrown != null && settleCancel();
+    List<SentSql> below = handedOn;
+    for (int i = -1; i < below.size(); i++) {
+      SentSql each = i < 0 ? sent : below.get(i);
+      if (thrown != null) {
+        each.failed(thrown, stopped);
+      } else {
+        each.succeeded();
+      }
+    }
+    settleAfterAnswer();
+    if (thrown == null && sent.sql.locks.answersWithGrant()) {
+      LockGrants.await(innermost, sent.session);
+    }
+  }
+
+  @Override
+  public boolean wasCancelledByTimeout() {
+    return cancel != null;
+  }
+
+  @Override
+  public boolean runsOn(Session session) {
+    return sent.session == session;
+  }
+
+  /** Returns whether a stop has begun. */
+  private boolean settleCancel() {
+    Cancel request = cancel;
+    if (request != null) {
+      cancel = null;
+      request.settle();
+    }
+    return request != null;
+  }
+
+  private void settleAfterAnswer() {
+    Cancel request = cancel;
+    if (request != null && settleCancel()) {
+      request.noteIfClosed();
+    }
+  }
+
+  @Override
+  public @Nullable Object @Nullable [] beforeAttempt(CallView call) {
+    settleAfterAnswer();
+    starting(call.admittedAt());
+    return null;
+  }
+
+  @Override
+  public @Nullable CompletableFuture<?> deliver(CallView call) {
+    if (!call.wasRejected() && reachedDriver) {
+      ended(call.thrown());
+    }
+    return null;
+  }
+
+  /** A large parameter or a long batch does not hang for as long as the server takes more of it. */
+  @Override
+  public void wroteToSocket() {
+    if (cancel == null) {
+      movedAt = rulebook.environment.now();
+    }
+  }
+
+  @Override
+  public long movedAt() {
+    return movedAt;
+  }
+
+  /**
+   * A pool may hold many connections that died in an outage. Finding one out says nothing of the
+   * database now, and were it a failed probe, each would cost another wait of the breaker.
+   */
+  @Override
+  public Verdict judge(Rule rule, @Nullable Object result, @Nullable Throwable thrown) {
+    Verdict verdict = super.judge(rule, result, thrown);
+    return verdict == Verdict.FAILURE && predatesOutage(rule) && sent.session.isClosed()
+        ? Verdict.IGNORED
+        : verdict;
+  }
+
+  private boolean predatesOutage(Rule rule) {
+    GuardView guard = route.guard;
+    for (GuardView shadow : route.shadows) {
+      guard = shadow.rule().name.equals(rule.name) ? shadow : guard;
+    }
+    return guard != null && guard.hasOpenedSince(usedBefore) && !guard.hasOpenedSince(startedAt);
+  }
+
+  /** A driver's own query timeout may cancel too, and that is a failure. */
+  @Override
+  protected boolean isCancellation(Throwable thrown) {
+    try {
+      return super.isCancellation(thrown)
+          || (sent.notes.cancelled && statement.getQueryTimeout() == 0);
+    } catch (SQLException closed) {
+      return true;
+    }
+  }
+
+  @Override
+  public boolean isWorthRetrying(
+      RetrySettings retry, Verdict verdict, @Nullable Object result, @Nullable Throwable thrown) {
+    if (thrown == null) {
+      return false;
+    }
+    if (retry.retryExceptions.isEmpty()) {
+      return SqlStates.isLockConflict(thrown);
+    }
+    return (verdict == Verdict.FAILURE || SqlStates.isLockConflict(thrown))
+        && Causes.includeAny(thrown, retry.retryExceptions);
+  }
+
+  @Override
+  public Repeatable repeatable(CallView call) {
+    Throwable thrown = call.thrown();
+    SqlKind kind = sent.sql.kind;
+    if (!repeatable || thrown == null || (kind != SqlKind.PLAIN && kind != SqlKind.OTHER)) {
+      return Repeatable.NEVER;
+    }
+    return Repeatable.safeIf(
+        kind == SqlKind.PLAIN
+            && !(statement instanceof CallableStatement)
+            && SqlStates.wasRolledBack(thrown));
+  }
+
+  @Override
+  public @Nullable Abort abort() {
+    if (isUnstoppable) {
+      return null;
+    }
+    List<SentSql> below = handedOn;
+    Cancel request =
+        below.size() > 1
+            ? new Cancel(statement, sent.session)
+            : new Cancel(innermost, below.isEmpty() ? sent.session : below.get(0).session);
+    cancel = request;
+    return request;
+  }
+
+  /** The server would free the connection's locks while their holder works on. */
+  @Override
+  public StoppedBy stoppedBy() {
+    return isUnstoppable || sent.session.locks.areHeld() ? StoppedBy.NOTHING : StoppedBy.SOCKET;
+  }
+}

@@ -1,0 +1,151 @@
+package dev.resilience.agent.clients.jdbc.statement;
+
+import dev.resilience.agent.spi.Stopping;
+import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.Site;
+import java.io.InputStream;
+import java.io.Reader;
+import java.lang.reflect.Proxy;
+import java.sql.Blob;
+import java.sql.Clob;
+import java.sql.SQLXML;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the notes of each statement, from its making to its closing. */
+public final class StatementLife implements Adapter {
+  private static final NotesTable TABLE = new NotesTable();
+
+  private enum Step {
+    MAKE,
+    ADD_TO_BATCH,
+    SET_PARAMETER,
+    CANCEL,
+    CLOSE
+  }
+
+  private final Step step;
+
+  private StatementLife(Step step) {
+    this.step = step;
+  }
+
+  public static Adapter at(Site site) {
+    switch (site.name()) {
+      case "addBatch":
+        return new StatementLife(Step.ADD_TO_BATCH);
+      case "cancel":
+        return new StatementLife(Step.CANCEL);
+      case "close":
+        return new StatementLife(Step.CLOSE);
+      default:
+        return new StatementLife(site.name().startsWith("set") ? Step.SET_PARAMETER : Step.MAKE);
+    }
+  }
+
+  static StatementNotes notesOf(Object statement) {
+    StatementNotes known = TABLE.anywhere(statement);
+    return known != null ? known : TABLE.add(statement);
+  }
+
+  static @Nullable StatementNotes notesIfNear(Object statement) {
+    return TABLE.near(statement);
+  }
+
+  @Override
+  public boolean wantsArguments() {
+    return step != Step.CANCEL && step != Step.CLOSE;
+  }
+
+  @Override
+  public @Nullable ResilienceCall enter(
+      @Nullable Object receiver, @Nullable Object @Nullable [] arguments) {
+    Object first = arguments == null || arguments.length == 0 ? null : arguments[0];
+    if (step == Step.MAKE) {
+      return new Making(first instanceof String ? (String) first : null);
+    }
+    if (receiver == null) {
+      return null;
+    }
+    if (!wantsArguments()) {
+      return cancelOrClose(receiver);
+    }
+    if (step == Step.ADD_TO_BATCH && first != null) {
+      notesOf(receiver).batched((String) first);
+    } else if (arguments != null && arguments.length > 1 && mayBeUsedUp(arguments[1])) {
+      notesOf(receiver); // One that was made before the agent was there has none yet.
+      for (StatementNotes notes : TABLE.all(receiver)) {
+        notes.hasStream = true;
+      }
+    }
+    return null;
+  }
+
+  private static boolean mayBeUsedUp(@Nullable Object value) {
+    return value instanceof InputStream
+        || value instanceof Reader
+        || value instanceof Blob
+        || value instanceof Clob
+        || value instanceof SQLXML;
+  }
+
+  private @Nullable ResilienceCall cancelOrClose(Object statement) {
+    StatementNotes near = TABLE.near(statement);
+    if (near != null && near.closing) {
+      return null; // PostgreSQL's driver cancels every statement that it closes.
+    }
+    if (step == Step.CLOSE) {
+      if (near == null || near.running) {
+        return null;
+      }
+      near.closing = true;
+      return new Closing(statement, near);
+    }
+    if (!Stopping.get().isInAbort()) {
+      for (StatementNotes notes : TABLE.all(statement)) {
+        notes.cancelled = true;
+      }
+    }
+    return null;
+  }
+
+  private static final class Making extends ResilienceCall {
+    private final @Nullable String sql;
+
+    Making(@Nullable String sql) {
+      this.sql = sql;
+    }
+
+    @Override
+    public Object exit(
+        @Nullable Object statement,
+        @Nullable Throwable thrown,
+        @Nullable Object @Nullable [] arguments) {
+      // A dynamic proxy is not woven, so the layer below it is the one that is guarded.
+      if (statement != null && !(statement instanceof Proxy)) {
+        StatementNotes known = TABLE.near(statement);
+        (known != null ? known : TABLE.add(statement)).madeFrom(sql);
+      }
+      return KEEP;
+    }
+  }
+
+  private static final class Closing extends ResilienceCall {
+    private final Object statement;
+    private final StatementNotes notes;
+
+    Closing(Object statement, StatementNotes notes) {
+      this.statement = statement;
+      this.notes = notes;
+    }
+
+    @Override
+    public Object exit(
+        @Nullable Object result,
+        @Nullable Throwable thrown,
+        @Nullable Object @Nullable [] arguments) {
+      notes.closing = false; // A cache may hand it out again on the thread that made the notes.
+      TABLE.remove(statement, notes);
+      return KEEP;
+    }
+  }
+}
