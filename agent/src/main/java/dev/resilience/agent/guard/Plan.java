@@ -1,5 +1,6 @@
 package dev.resilience.agent.guard;
 
+import dev.resilience.agent.guard.call.Policies;
 import dev.resilience.agent.policy.breaker.CircuitBreaker;
 import dev.resilience.agent.policy.bulkhead.AdaptiveLimit;
 import dev.resilience.agent.policy.ratelimit.RateLimiter;
@@ -38,13 +39,11 @@ public final class Plan implements LimitsView {
   public final @Nullable AdaptiveLimit adaptive;
   public final @Nullable CpuShedding shedding;
 
-  /** Whether there is anything for {@link Gates} to decide, apart from a ramp-up. */
-  public final boolean gated;
-
   /** Whether every attempt needs the time at which it began. */
   public final boolean timed;
 
   public final boolean hasFallback;
+  public final Policies policies;
 
   Plan(Guard guard, Rule rule, @Nullable Plan previous, SharedLimits shared) {
     this.rule = rule;
@@ -70,9 +69,9 @@ public final class Plan implements LimitsView {
         rule.shed == null
             ? null
             : previous != null && previous.shedding != null ? previous.shedding : new CpuShedding();
-    gated = rule.mode == Rule.Mode.FORCED_OPEN || shedding != null || healthCheck != null;
     timed = timeoutNanos != Environment.NEVER || slowNanos != Environment.NEVER || adaptive != null;
     hasFallback = !rule.fallback.isEmpty();
+    policies = new Policies(this);
   }
 
   private static @Nullable CircuitBreaker breaker(
@@ -161,7 +160,7 @@ public final class Plan implements LimitsView {
   }
 
   /** A rule that hedges but does not retry has the default budget. */
-  public static @Nullable Double budgetPercent(Rule rule) {
+  private static @Nullable Double budgetPercent(Rule rule) {
     if (rule.retry != null) {
       return rule.retry.budget;
     }
@@ -171,5 +170,11 @@ public final class Plan implements LimitsView {
   /** Whether the rule acts on calls, and does not only watch them. */
   public boolean isEnforced() {
     return rule.mode == Rule.Mode.ENFORCE || rule.mode == Rule.Mode.FORCED_OPEN;
+  }
+
+  /** Takes one retry or hedge from the budget, and returns whether there was one left. */
+  public boolean drawOnBudget() {
+    Double percent = budgetPercent(rule);
+    return budget == null || percent == null || budget.tryRetry(percent);
   }
 }

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** How one guard's target is brought back: by a health check, and then by a growing share. */
 public final class Recovery {
-  public final RampUp rampUp;
+  private final RampUp rampUp;
 
   /** The ramp-up that the breaker asked for when it last closed. */
   private volatile long autoRampUpNanos;
@@ -35,6 +35,10 @@ public final class Recovery {
     } else {
       rampUp.stop();
     }
+  }
+
+  public boolean isRampingUp() {
+    return rampUp.isUnderWay();
   }
 
   /**

@@ -24,15 +24,15 @@ public final class Waiters implements WaitingList {
   /** One call or consumer that waits. */
   public static final class Waiter {
     private final String who;
-    private final boolean isConsumer;
+    private final boolean isPatient;
     private volatile Refusal awaited = Refusal.CIRCUIT;
 
     /** When the wait began, by {@link Environment#now}. */
     public final long since;
 
-    public Waiter(String who, boolean isConsumer, long since) {
+    public Waiter(String who, boolean isPatient, long since) {
       this.who = who;
-      this.isConsumer = isConsumer;
+      this.isPatient = isPatient;
       this.since = since;
     }
 
@@ -74,7 +74,7 @@ public final class Waiters implements WaitingList {
     waiter.awaited = awaited;
     if ((waiting.put(caller, waiter) == null || changed) && isNews(waiter)) {
       String advice =
-          waiter.isConsumer
+          waiter.isPatient
               ? "; if the consumer can do without this dependency, set waitWhileOpen: false under"
                   + " the rule's circuitBreaker"
               : "";
@@ -141,7 +141,7 @@ public final class Waiters implements WaitingList {
   /** Each kind of wait is logged once a minute, and again in the next outage. */
   private synchronized boolean isNews(Waiter waiter) {
     long now = guard.environment.now();
-    String kind = waiter.awaited + " " + waiter.isConsumer;
+    String kind = waiter.awaited + " " + waiter.isPatient;
     Long last = loggedAt.get(kind);
     if (last != null && now - last < LOG_INTERVAL_NANOS) {
       return false;

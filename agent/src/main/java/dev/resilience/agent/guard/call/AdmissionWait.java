@@ -14,11 +14,12 @@ import dev.resilience.rules.Rule;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One call's wait for a guard that would reject it, under {@code waitWhileOpen} or for a message
- * consumer. The call asks again in short steps, and so notices a reload, a stop or a shutdown.
+ * One call's wait for a guard that would reject it, under {@code waitWhileOpen} or for a {@link
+ * PatientCaller}. The call asks again in short steps, and so notices a reload, a stop or a
+ * shutdown.
  */
 final class AdmissionWait {
-  static final long STEP_NANOS = 50_000_000;
+  private static final long STEP_NANOS = 50_000_000;
 
   /** Each waiter lengthens the steps by this much, which bounds the work of all together. */
   private static final long STEP_NANOS_PER_WAITER = 100_000;
@@ -26,22 +27,20 @@ final class AdmissionWait {
   /** Async waiters hold no thread, so nothing else would bound their memory. */
   private static final int MAX_WAITERS = 10_000;
 
-  /** A message whose call has failed this many probes may itself be the cause. */
+  /** Work whose call has failed this many probes may itself be the cause. */
   private static final int MAX_FAILED_PROBES = 3;
 
-  /** How long a consumer that holds something waits for a permit. It never waits for a circuit. */
+  /** How long a caller that holds something waits for a permit. It never waits for a circuit. */
   private static final long HOLDERS_PERMIT_WAIT_NANOS = 1_000_000_000;
 
-  /** The permits of a bulkhead may all be held by consumers that wait for a second one. */
+  /** The permits of a bulkhead may all be held by callers that wait for a second one. */
   private static final long BULKHEAD_WAIT_NANOS = 60_000_000_000L;
 
   /** What becomes of a call that a policy has refused. */
   enum Decision {
     WAIT,
     REJECT,
-    /**
-     * The call is made as it would be without the agent, since a rejection could lose a message.
-     */
+    /** The call is made as it would be without the agent, since a rejection could lose work. */
     LET_THROUGH
   }
 
@@ -53,7 +52,7 @@ final class AdmissionWait {
   /** Half way to the deadline of the call that this one is inside. */
   private final long outerLimit;
 
-  private @Nullable PatientCaller message;
+  private @Nullable PatientCaller patient;
   private boolean examined;
   private boolean onEventLoop;
   private @Nullable Waiter waiter;
@@ -61,9 +60,9 @@ final class AdmissionWait {
   private long awaitedSince;
   private int failedProbes;
 
-  private AdmissionWait(Call call, @Nullable PatientCaller message, boolean isAsync) {
+  private AdmissionWait(Call call, @Nullable PatientCaller patient, boolean isAsync) {
     this.call = call;
-    this.message = message;
+    this.patient = patient;
     this.isAsync = isAsync;
     CallStack stack = CallStack.current();
     holdsSomething = stack.holdsAnything() || call.admission == Admission.INSIDE_LOCK;
@@ -73,10 +72,10 @@ final class AdmissionWait {
 
   /** Is called on the caller's thread. Returns null for a call that has no reason to wait. */
   static @Nullable AdmissionWait of(Call call, boolean isAsync) {
-    PatientCaller message = PatientCaller.current();
-    return PatientCaller.waitLimitNanos(call.plan.rule, message != null) == 0
+    PatientCaller patient = PatientCaller.current();
+    return PatientCaller.waitLimitNanos(call.plan.rule, patient != null) == 0
         ? null
-        : new AdmissionWait(call, message, isAsync);
+        : new AdmissionWait(call, patient, isAsync);
   }
 
   /** Whether the call has waited at all. */
@@ -84,23 +83,19 @@ final class AdmissionWait {
     return waiter != null;
   }
 
-  /** Whether the wait of an async call should block, so that its consumer goes no further. */
-  boolean blocksConsumer() {
-    return waiter != null && message != null && !onEventLoop && thread == Thread.currentThread();
+  /** Whether the wait of an async call should block, so that its caller goes no further. */
+  boolean blocksCaller() {
+    return waiter != null && patient != null && !onEventLoop && thread == Thread.currentThread();
   }
 
-  Decision onRefusal(Count cause) {
+  Decision onRefusal(Refusal next) {
     Guard guard = call.guard;
     Rule rule = guard.plan().rule;
     if (waiter != null && isRuleGone()) {
       return Decision.LET_THROUGH;
     }
-    Refusal next = awaitedAfter(cause);
     if (!appliesTo(next)) {
       return Decision.REJECT;
-    }
-    if (call.shadow) {
-      return mayBlockFor(next) ? Decision.WAIT : decideWithoutWaiting(rule);
     }
     if (next != awaited) {
       awaited = next;
@@ -109,43 +104,37 @@ final class AdmissionWait {
     if (mustEnd() && handBack()) {
       return Decision.REJECT;
     }
-    if (hasTimeLeft(rule) && !mustEnd() && mayBlockFor(next)) {
+    if (hasTimeLeft() && !mustEnd() && mayBlockFor(next)) {
       list(next);
       return Decision.WAIT;
     }
-    if (message != null) {
-      message.met(PatientCaller.Trouble.COULD_NOT_WAIT, guard);
+    if (patient != null) {
+      patient.met(PatientCaller.Trouble.COULD_NOT_WAIT, guard);
     }
     return decideWithoutWaiting(rule);
+  }
+
+  /** Says what {@link #onRefusal} would decide at first, and tells nobody of it. */
+  Decision predict(Refusal next) {
+    if (!appliesTo(next)) {
+      return Decision.REJECT;
+    }
+    awaitedSince = now();
+    return mayBlockFor(next) ? Decision.WAIT : decideWithoutWaiting(call.guard.rule());
   }
 
   private boolean isRuleGone() {
     return call.guard.isRetired() || !call.guard.plan().isEnforced();
   }
 
-  static Refusal awaitedAfter(Count cause) {
-    switch (cause) {
-      case REJECTED_BULKHEAD:
-        return Refusal.BULKHEAD;
-      case REJECTED_RATE:
-        return Refusal.RATE_LIMIT;
-      case REJECTED_SHED:
-        return Refusal.CPU;
-      case REJECTED_RAMP_UP:
-        return Refusal.RAMP_UP;
-      default:
-        return Refusal.CIRCUIT;
-    }
-  }
-
   /** Calls that have waited for a circuit come back together, so they wait for permits too. */
   private boolean appliesTo(Refusal next) {
     examineThread();
-    if (PatientCaller.waitLimitNanos(call.guard.plan().rule, message != null) == 0) {
+    if (limitNanos() == 0) {
       return false;
     }
     boolean isOfTheBreaker = next == Refusal.CIRCUIT || next == Refusal.RAMP_UP;
-    return waiter != null || (call.attempts == 0 && (message != null || isOfTheBreaker));
+    return waiter != null || (call.attempts == 0 && (patient != null || isOfTheBreaker));
   }
 
   /** Reads the thread's stack, which is too dear for a call that is let in at once. */
@@ -153,71 +142,74 @@ final class AdmissionWait {
     if (!examined && thread == Thread.currentThread()) {
       examined = true;
       onEventLoop = CallingThread.isEventLoop();
-      if (message != null && !message.isStillHandled()) {
-        message = null;
+      if (patient != null && !patient.isStillHandled()) {
+        patient = null;
       }
     }
   }
 
-  private boolean hasTimeLeft(Rule rule) {
-    return waiter == null
-        || now() - waiter.since < PatientCaller.waitLimitNanos(rule, message != null);
+  private boolean hasTimeLeft() {
+    return waiter == null || now() - waiter.since < limitNanos();
+  }
+
+  private long limitNanos() {
+    return PatientCaller.waitLimitNanos(call.guard.rule(), patient != null);
   }
 
   private boolean mustEnd() {
-    return CallingThread.isToldToEnd() || (message != null && !message.mayBeKept());
+    return CallingThread.isToldToEnd() || (patient != null && !patient.mayBeKept());
   }
 
-  /** Has the message delivered again if its broker can, after a wait that ended early. */
+  /** Has the caller's work come again if it can, after a wait that ended early. */
   boolean handBack() {
-    if (message == null) {
+    if (patient == null) {
       return false;
     }
-    message.met(PatientCaller.Trouble.COULD_NOT_WAIT, call.guard);
-    return message.handBack();
+    patient.met(PatientCaller.Trouble.COULD_NOT_WAIT, call.guard);
+    return patient.handBack();
   }
 
   private boolean mayBlockFor(Refusal next) {
     boolean isForPermit = next == Refusal.BULKHEAD || next == Refusal.RATE_LIMIT;
-    long waited = call.shadow ? 0 : now() - awaitedSince;
-    if (holdsSomething && !(message != null && isForPermit && waited < HOLDERS_PERMIT_WAIT_NANOS)) {
+    long waited = now() - awaitedSince;
+    if (holdsSomething && !(patient != null && isForPermit && waited < HOLDERS_PERMIT_WAIT_NANOS)) {
       return false;
     }
-    if (message != null && next == Refusal.BULKHEAD && waited >= BULKHEAD_WAIT_NANOS) {
+    if (patient != null && next == Refusal.BULKHEAD && waited >= BULKHEAD_WAIT_NANOS) {
       return false;
     }
     return (isAsync || !onEventLoop)
         && !call.staysOnThread
         && call.admission != Admission.STREAM
         && now() < outerLimit
-        && (message == null || message.transactionAllowsWait())
-        && (waiter != null || message != null || call.guard.waiters.count() < MAX_WAITERS);
+        && (patient == null || patient.transactionAllowsWait())
+        && (waiter != null || patient != null || call.guard.waiters.count() < MAX_WAITERS);
   }
 
   private Decision decideWithoutWaiting(Rule rule) {
-    boolean sparesMessage =
-        message != null
+    boolean sparesWork =
+        patient != null
             && call.attempts == 0
             && rule.mode != Rule.Mode.FORCED_OPEN
             && rule.fallback.isEmpty()
-            && hasTimeLeft(rule)
+            && hasTimeLeft()
             && !Thread.currentThread().isInterrupted();
-    return sparesMessage ? Decision.LET_THROUGH : Decision.REJECT;
+    return sparesWork ? Decision.LET_THROUGH : Decision.REJECT;
   }
 
   private void list(Refusal next) {
     if (waiter == null) {
       String who =
-          message != null
-              ? message.nameOn(thread)
+          patient != null
+              ? patient.nameOn(thread)
               : "a call from thread \"" + thread.getName() + "\"";
-      waiter = new Waiter(who, message != null, now());
+      waiter = new Waiter(who, patient != null, now());
       call.count(Count.WAITED);
     }
     call.guard.waiters.add(waiter, waiter, next);
-    if (message != null) {
-      message.extendDeadline();
-      message.met(
+    if (patient != null) {
+      patient.extendDeadline();
+      patient.met(
           next == Refusal.CIRCUIT
               ? PatientCaller.Trouble.WAITS_FOR_CIRCUIT
               : PatientCaller.Trouble.WAITS_FOR_PERMIT,
@@ -238,22 +230,21 @@ final class AdmissionWait {
     return due > 0 ? Math.min(step, due) : step;
   }
 
-  /** Tells the consumer, if there is one, that an attempt has failed. */
+  /** Tells the patient caller, if there is one, that an attempt has failed. */
   void attemptFailed() {
-    if (message != null) {
-      message.met(PatientCaller.Trouble.ATTEMPT_FAILED, call.guard);
+    if (patient != null) {
+      patient.met(PatientCaller.Trouble.ATTEMPT_FAILED, call.guard);
     }
   }
 
   /** Whether the call goes on waiting after it has failed as a probe, and is safe to repeat. */
   boolean outlastsFailedProbe() {
     examineThread();
-    Rule rule = call.guard.plan().rule;
     if (isRuleGone()
-        || PatientCaller.waitLimitNanos(rule, message != null) == 0
-        || !hasTimeLeft(rule)
+        || limitNanos() == 0
+        || !hasTimeLeft()
         || !mayBlockFor(Refusal.CIRCUIT)
-        || (message != null && ++failedProbes >= MAX_FAILED_PROBES)) {
+        || (patient != null && ++failedProbes >= MAX_FAILED_PROBES)) {
       return false;
     }
     if (mustEnd()) {

@@ -1,5 +1,6 @@
 package dev.resilience.agent.guard.call;
 
+import dev.resilience.agent.guard.Bulkheads;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.HungCalls;
 import dev.resilience.agent.guard.Plan;
@@ -18,9 +19,9 @@ import dev.resilience.agent.spi.Refusal;
 import dev.resilience.agent.spi.TimedOut;
 import dev.resilience.agent.spi.Verdict;
 import dev.resilience.rules.HedgeSettings;
-import dev.resilience.rules.RetrySettings;
 import dev.resilience.rules.Rule;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,26 +30,27 @@ import org.jspecify.annotations.Nullable;
  * #outcome}. One thread at a time drives it, and a thread reuses its own.
  */
 @SuppressWarnings("NullAway.Init") // begin() sets what is never null.
-public final class Call implements CallView {
+public class Call implements CallView {
   private static final Object[] NO_ARGUMENTS = {};
 
-  /** A breaker with a fixed wait has a round of probes, which one call must not use up at once. */
-  private static final long AFTER_FAILED_PROBE_NANOS = 250_000_000;
-
-  private final Attempt attempt = new Attempt();
-  private final Admitter admitter = new Admitter(this, attempt);
+  final Attempt attempt;
+  final Admitter admitter;
   Guard guard;
   Plan plan;
   Operation operation;
   Admission admission;
   private @Nullable Object receiver;
   private @Nullable Object @Nullable [] arguments;
-  boolean shadow;
   long outerDeadline;
 
-  private long retryWaitNanos;
+  long injectedDelayEnd;
+  long retryWaitNanos;
   int attempts;
-  private boolean spentRetries;
+  private boolean permitHeldOutside;
+  private Remedies remedies;
+
+  /** Whether the call may have no more retries. Nor then may the calls that it is inside. */
+  boolean spentRetries;
 
   private Verdict verdict;
   private @Nullable Object result;
@@ -56,13 +58,14 @@ public final class Call implements CallView {
   private @Nullable Refusal refusal;
 
   /**
-   * Its exception is made only when asked for, from a shallow stack: the trace is most of the cost.
+   * A rejection's exception is made only when asked for, from a shallow stack: the trace is most of
+   * the cost.
    */
   private @Nullable String rejectionReason;
 
   private boolean replaced;
 
-  /** Is set on a {@link #snapshot} alone. */
+  /** On a snapshot: whether the attempt is a probe whose call may wait on, and so run again. */
   private boolean mayOutlastProbe;
 
   /** For an async call: the thread that began it, and the future that gave the result. */
@@ -73,6 +76,16 @@ public final class Call implements CallView {
   /** Whether no attempt may run on another thread than the caller's. */
   boolean staysOnThread;
 
+  public Call() {
+    this(new Admitter());
+  }
+
+  Call(Admitter admitter) {
+    this.admitter = admitter;
+    this.attempt = admitter.attempt;
+    admitter.call = this;
+  }
+
   public void begin(
       Guard guard,
       Plan plan,
@@ -82,7 +95,6 @@ public final class Call implements CallView {
     if (this.plan != plan) { // Storing a reference costs a write barrier, and a plan has one guard.
       this.guard = guard;
       this.plan = plan;
-      shadow = plan.rule.mode == Rule.Mode.SHADOW;
     }
     this.operation = operation;
     this.receiver = receiver;
@@ -93,6 +105,7 @@ public final class Call implements CallView {
     }
     outerDeadline = Environment.NEVER;
     admitter.begin();
+    permitHeldOutside = false;
     attempts = 0;
     retryWaitNanos = 0;
     spentRetries = false;
@@ -105,7 +118,7 @@ public final class Call implements CallView {
     Call copy = new Call();
     copy.begin(guard, plan, operation, receiver, arguments);
     copy.attempt.deadline = attempt.deadline;
-    copy.mayOutlastProbe = admitter.mayOutlastProbe();
+    copy.mayOutlastProbe = admitter.probing && admitter.admissionWait() != null;
     return copy;
   }
 
@@ -121,9 +134,9 @@ public final class Call implements CallView {
     admitter.goAsync();
   }
 
-  /** After {@link Step#WAIT} for an async call: whether its caller, a consumer, should block. */
-  public boolean blocksConsumer() {
-    return admitter.blocksConsumer();
+  /** After {@link Step#WAIT} for an async call: whether its caller should block. */
+  public boolean blocksCaller() {
+    return admitter.blocksCaller();
   }
 
   @Override
@@ -152,10 +165,18 @@ public final class Call implements CallView {
     return !staysOnThread && !isInStaticInitializer();
   }
 
+  /**
+   * The thread-pool bulkhead that the attempts are to run on; null if there is none or they may
+   * not.
+   */
+  public @Nullable Executor pool() {
+    return plan.pool != null && operation.mayChangeThread() && mayLeaveThread() ? plan.pool : null;
+  }
+
   /** Tells of the guarded calls that this one is inside. */
   public void inside(long deadline, boolean holdingSameBulkhead) {
     outerDeadline = deadline;
-    admitter.permitHeldOutside = holdingSameBulkhead;
+    permitHeldOutside = holdingSameBulkhead;
   }
 
   /** Asks for an attempt to be let in, at first and after each {@link Step#WAIT}. */
@@ -165,12 +186,20 @@ public final class Call implements CallView {
 
   /** On a {@link #snapshot}: lets it in as a hedge, if the guard has room for one at once. */
   public boolean admitHedge() {
-    return admitter.admitHedge();
+    boolean admitted = admitter.admitHedge();
+    if (admitted) {
+      count(Count.HEDGES);
+    }
+    return admitted;
   }
 
   /** The bulkhead that this call takes a permit from. */
   public @Nullable Bulkhead bulkhead() {
-    return admitter.bulkhead();
+    Bulkheads permits = plan.bulkhead;
+    if (permits == null || permitHeldOutside || admission == Admission.INSIDE_LOCK) {
+      return null;
+    }
+    return getsConnection() ? permits.connecting : permits.calls;
   }
 
   /** Whether the rule would hedge this call. Says so once if its client cannot. */
@@ -220,12 +249,6 @@ public final class Call implements CallView {
     return plan.hasFallback ? Step.FALL_BACK : Step.DONE;
   }
 
-  /** For a shadow rule: the call would wait or be let through, so it needs no fallback. */
-  Step wouldNotRunNow(Refusal cause, String reason) {
-    turnAway(cause, reason);
-    return Step.DONE;
-  }
-
   /** The next attempt has been let in, so the last one's outcome is no longer needed. */
   void retrying() {
     count(Count.RETRIES);
@@ -250,28 +273,11 @@ public final class Call implements CallView {
     return Step.FALL_BACK;
   }
 
-  private void turnAway(Refusal cause, String reason) {
+  void turnAway(Refusal cause, String reason) {
     refusal = cause;
     replaced = true;
     verdict = Verdict.FAILURE;
     rejectionReason = reason;
-  }
-
-  /** For a shadow rule: measures an attempt that it would have rejected. */
-  public void runAnyway() {
-    attempt.start(guard, plan, Environment.NEVER);
-  }
-
-  /** For a shadow rule: the attempt would be stopped now, and would give up its permit. */
-  public void wouldTimeOut() {
-    count(Count.TIMEOUTS);
-    beforeEnding(Verdict.FAILURE, true);
-    attempt.failEarly("timeout");
-  }
-
-  /** For a shadow rule: ends an attempt that it would have rejected or stopped. */
-  public void measure(@Nullable Object returned, @Nullable Throwable failure) {
-    attempt.end(guard, operation.judge(plan.rule, returned, failure), null, false);
   }
 
   /** Spares the {@link #outcome} that follows a read of the clock. */
@@ -325,7 +331,7 @@ public final class Call implements CallView {
     attempts++;
   }
 
-  private void beforeEnding(Verdict recorded, boolean tellsOfLoad) {
+  void beforeEnding(Verdict recorded, boolean tellsOfLoad) {
     if (plan.adaptive != null && tellsOfLoad) {
       attempt.tellOfLoad(guard.environment.now());
     }
@@ -338,38 +344,35 @@ public final class Call implements CallView {
   }
 
   /** The second half of {@link #outcome}. */
-  public Step decide(Remedies remedies) {
+  public Step decide(Remedies allowed) {
     if (verdict == Verdict.HEALTHY && thrown == null && attempts == 1) {
       return Step.DONE;
     }
     if (Causes.include(thrown, Error.class)) {
       return finish(Remedies.NONE);
     }
-    if (verdict == Verdict.FAILURE && admitter.waitsOnAfterFailure(mayRunAgain(remedies))) {
-      return againAfter(AFTER_FAILED_PROBE_NANOS);
-    }
-    RetrySettings retry = plan.rule.retry;
-    if (retry != null && verdict != Verdict.IGNORED && mayRunAgain(remedies)) {
-      attempts += Operations.remote(operation).ownResends();
-      long wait = Retries.waitAfter(this, retry, retryWaitNanos, outerDeadline);
-      spentRetries = wait == Retries.SPENT;
-      if (wait >= 0) {
-        retryWaitNanos = wait;
-        return againAfter(wait);
+    remedies = allowed;
+    for (Policy policy : plan.policies.afterAttempt) {
+      Step step = policy.apply(this);
+      if (step != null) {
+        return step;
       }
     }
-    return finish(remedies);
+    return finish(allowed);
   }
 
-  private boolean mayRunAgain(Remedies remedies) {
+  /** Whether anything but the policies themselves rules out another attempt. */
+  boolean mayRunAgain() {
     return remedies == Remedies.ALL && (caller == null || mayLeaveThread());
   }
 
-  private Step againAfter(long nanos) {
-    if (result != null && !shadow) {
-      operation.keepDuringWait(result);
+  /** Takes one retry or hedge from the guard's budget, if it has one left. */
+  boolean drawOnBudget() {
+    boolean drawn = plan.drawOnBudget();
+    if (!drawn) {
+      count(Count.RETRIES_OVER_BUDGET);
     }
-    return admitter.againAfter(nanos);
+    return drawn;
   }
 
   /** A timeout always counts against the target, but a genuine late answer is still the answer. */
@@ -452,7 +455,7 @@ public final class Call implements CallView {
   /** Releases a result that the caller will never see, unless somebody else may be using it. */
   public void discard(Object dropped, @Nullable Object future) {
     for (Object argument : arguments()) {
-      if (argument == dropped && (operation instanceof ApplicationCode)) {
+      if (argument == dropped && operation instanceof ApplicationCode) {
         return;
       }
     }
@@ -482,9 +485,9 @@ public final class Call implements CallView {
     replaced = true;
   }
 
-  /** Counts something that the rule did or, in shadow mode, would have done. */
+  /** Counts something that the rule did. */
   public void count(Count count) {
-    (shadow ? guard.wouldHave : guard.counters).add(count);
+    guard.counters.add(count);
   }
 
   @Override

@@ -13,7 +13,6 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -142,10 +141,7 @@ final class AsyncAttempt implements Watch.Watched {
         }
       } finally {
         settled.accept(
-            this,
-            timedOut
-                ? new Outcome(null, new TimeoutException(), Expiry.STOPPED, false)
-                : Outcome.of(null, new CancellationException()));
+            this, timedOut ? Outcome.timedOut() : Outcome.of(null, new CancellationException()));
       }
     }
   }

@@ -3,11 +3,9 @@ package dev.resilience.agent.guard.drive;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.call.Call;
-import dev.resilience.agent.guard.call.Expiry;
 import dev.resilience.agent.guard.call.Operations;
 import dev.resilience.agent.guard.call.Remedies;
 import dev.resilience.agent.guard.call.Step;
-import dev.resilience.agent.policy.bulkhead.Bulkhead;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.ApplicationCode;
 import dev.resilience.agent.spi.GuardView;
@@ -22,7 +20,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -76,19 +73,12 @@ final class AsyncDriver implements StartedWork {
     this.shadowGuards = route.shadows;
     call.begin(guard, plan, operation, receiver, arguments);
     // It may outlive the call that starts it, so it takes on no deadline from there.
-    stack.enclose(call, Environment.NEVER);
-    Bulkhead bulkhead = call.bulkhead();
-    if (elsewhere != null && bulkhead != null && elsewhere.holds(bulkhead)) {
-      call.inside(Environment.NEVER, true);
-    }
+    stack.enclose(call, Environment.NEVER, elsewhere);
     call.goAsync(
-        (operation instanceof ApplicationCode)
+        operation instanceof ApplicationCode
             && !(operation instanceof StartsAttempts)
             && stack.holdsAnything());
-    pool =
-        plan.pool != null && operation.mayChangeThread() && call.mayLeaveThread()
-            ? plan.pool
-            : null;
+    pool = call.pool();
   }
 
   /** Runs the first attempt in place if it is let in at once. */
@@ -97,7 +87,7 @@ final class AsyncDriver implements StartedWork {
       stack.top.adopt(this);
     }
     // Not where the caller is free to change its request once the method has returned.
-    if (admissionReadsDisk() && operation.mayChangeThread()) {
+    if (admissionMayBlock() && operation.mayChangeThread()) {
       return new Deferred(this::admitOnWorker);
     }
     Step step = admitFirst();
@@ -121,7 +111,7 @@ final class AsyncDriver implements StartedWork {
       stack.top.adopt(this);
     }
     ((StartsAttempts) operation).follow(promise);
-    if (admissionReadsDisk()) {
+    if (admissionMayBlock()) {
       admitOnWorker();
     } else {
       step(this::admitAndRun);
@@ -129,12 +119,12 @@ final class AsyncDriver implements StartedWork {
   }
 
   /**
-   * A consumer's thread blocks until its call is let in. It would otherwise acknowledge its whole
-   * backlog, and leave the calls waiting in memory.
+   * A patient caller's thread blocks until its call is let in. It would otherwise acknowledge its
+   * whole backlog, and leave the calls waiting in memory.
    */
   private Step admitFirst() {
     Step step = call.admit();
-    while (step == Step.WAIT && call.blocksConsumer()) {
+    while (step == Step.WAIT && call.blocksCaller()) {
       try {
         BlockingDriver.sleep(call);
       } catch (InterruptedException e) {
@@ -146,7 +136,7 @@ final class AsyncDriver implements StartedWork {
     return step;
   }
 
-  private boolean admissionReadsDisk() {
+  private boolean admissionMayBlock() {
     return call.plan().hasFallback
         && Operations.answers(operation).blocksToDivert(call.plan().rule);
   }
@@ -174,7 +164,7 @@ final class AsyncDriver implements StartedWork {
     HedgeSettings hedge = call.plan().rule.hedge;
     HedgedAttempts hedged =
         hedge != null && call.hedges(true)
-            ? new HedgedAttempts(call, outer, hedge, this::continueOn, this::decide)
+            ? new HedgedAttempts(call, outer, hedge, this::continueAsAttempt, this::decide)
             : null;
     hedges = hedged;
     AsyncAttempt begun =
@@ -217,13 +207,13 @@ final class AsyncDriver implements StartedWork {
     if (step == Step.WAIT) {
       await();
     } else if (step == Step.RUN) {
-      continueOn(pool != null ? pool : call.guard().attempts(), this::runAttempt);
+      continueAsAttempt(this::runAttempt);
     } else {
       if (outer != null && call.hasSpentRetries()) {
         outer.spendRetries();
       }
       if (step == Step.FALL_BACK && !isOver()) {
-        fallBackOnWorker(new Fallbacks(call, outer));
+        new AsyncFallbacks().proceed();
       } else {
         deliver();
       }
@@ -255,8 +245,7 @@ final class AsyncDriver implements StartedWork {
               call.guard().outcomes(),
               () -> {
                 if (timer != null) {
-                  timer.cancel(
-                      false); // It takes the watchdog's lock, so not on the caller's event loop.
+                  timer.cancel(false);
                 }
                 next.accept(Outcome.of(result, thrown));
               });
@@ -274,13 +263,7 @@ final class AsyncDriver implements StartedWork {
       return;
     }
     AsyncAttempt begun = beginAttempt(FrameStack.current());
-    if (environment.now() >= call.deadline()) { // It waited too long for a thread.
-      bodyEnded(begun, new Outcome(null, new TimeoutException(), Expiry.STOPPED, false));
-      return;
-    }
-    WatchedFrame frame = new WatchedFrame(FrameStack.current(), environment, operation, call);
-    frame.record = begun.record;
-    Outcome body = frame.run(call.deadline(), shadows, () -> Drivers.reenter(call));
+    Outcome body = DetachedAttempt.run(call, begun.record);
     bodyEnded(begun, body);
     if (body.result != null && operation instanceof StartsAttempts) {
       ((StartsAttempts) operation).listening(body.result);
@@ -296,35 +279,6 @@ final class AsyncDriver implements StartedWork {
     if (cancelled || expired) { // That came too early to reach the attempt.
       begun.stop(expired, mayInterrupt || expired);
     }
-  }
-
-  /** A fallback may hang, so it runs apart from the threads that deliver outcomes. */
-  private void fallBackOnWorker(Fallbacks fallbacks) {
-    continueOn(call.guard().fallbacks(), () -> fallBack(fallbacks));
-  }
-
-  private void fallBack(Fallbacks fallbacks) {
-    CompletableFuture<?> answer = isOver() ? null : fallbacks.next();
-    if (answer == null) {
-      deliver();
-      return;
-    }
-    long timeout = fallbacks.timeoutNanos();
-    Future<?> timer =
-        timeout == Environment.NEVER
-            ? null
-            : environment.schedule(timeout, () -> call.guard().onWorker(() -> answer.cancel(true)));
-    follow(
-        answer,
-        timer,
-        outcome -> {
-          fallbacks.settle(outcome);
-          if (outcome.thrown == null) {
-            deliver();
-          } else {
-            fallBackOnWorker(fallbacks);
-          }
-        });
   }
 
   private void deliver() {
@@ -353,6 +307,10 @@ final class AsyncDriver implements StartedWork {
     } else if (!promise.answer(call.result()) && !promise.wasGiven(call.result())) {
       call.discardResult();
     }
+  }
+
+  private void continueAsAttempt(Runnable attempt) {
+    continueOn(pool != null ? pool : call.guard().attempts(), attempt);
   }
 
   private void continueOn(Executor executor, Runnable next) {
@@ -422,6 +380,38 @@ final class AsyncDriver implements StartedWork {
             calls.remove(this);
           }
         });
+  }
+
+  /** A fallback may hang, so it runs apart from the threads that deliver outcomes. */
+  private final class AsyncFallbacks extends Fallbacks {
+    AsyncFallbacks() {
+      super(AsyncDriver.this.call, AsyncDriver.this.outer);
+    }
+
+    @Override
+    boolean isCallOver() {
+      return isOver();
+    }
+
+    @Override
+    void proceed() {
+      continueOn(call.guard().fallbacks(), this::run);
+    }
+
+    @Override
+    void follow(CompletableFuture<?> answer, long timeoutNanos) {
+      Future<?> timer =
+          timeoutNanos == Environment.NEVER
+              ? null
+              : environment.schedule(
+                  timeoutNanos, () -> call.guard().onWorker(() -> answer.cancel(true)));
+      AsyncDriver.this.follow(answer, timer, this::answered);
+    }
+
+    @Override
+    void ended() {
+      deliver();
+    }
   }
 
   /** The token of a call whose body does not run in place. */

@@ -52,7 +52,7 @@ final class BlockingDriver extends Frame {
       @Nullable Object @Nullable [] arguments) {
     call.begin(guard, plan, operation, receiver, arguments);
     if (stack.top != null) {
-      stack.enclose(call, stack.deadline());
+      stack.enclose(call, stack.deadline(), null);
     }
     push(guard.environment, operation);
     try {
@@ -84,7 +84,7 @@ final class BlockingDriver extends Frame {
 
   /** On a pool the work would run outside whatever transaction or lock its caller has. */
   private boolean mayUsePool() {
-    return call.operation().mayChangeThread() && !stack.holdsAnything() && call.mayLeaveThread();
+    return !stack.holdsAnything() && call.pool() != null;
   }
 
   private void launch() {
@@ -215,12 +215,7 @@ final class BlockingDriver extends Frame {
         && ((MultiPart) call.operation()).postponesFallbacks()) {
       call.postponeFallbacks();
     } else if (step == Step.FALL_BACK) {
-      Fallbacks fallbacks = new Fallbacks(call, parent == null ? null : parent.record());
-      for (CompletableFuture<?> answer = fallbacks.next();
-          answer != null;
-          answer = fallbacks.next()) {
-        fallbacks.settle(Outcome.await(answer));
-      }
+      new Fallbacks(call, parent == null ? null : parent.record()).run();
     }
     CompletableFuture<?> delivery = call.operation().deliver(call);
     if (delivery != null) {

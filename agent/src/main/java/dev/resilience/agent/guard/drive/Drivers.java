@@ -2,7 +2,6 @@ package dev.resilience.agent.guard.drive;
 
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Plan;
-import dev.resilience.agent.guard.call.Call;
 import dev.resilience.agent.guard.call.Operations;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.Admission;
@@ -41,11 +40,9 @@ public final class Drivers implements Calls {
     if (stack.isExempt()) {
       return exempt(stack, guard, operation, receiver);
     }
-    if (guard != null && !isOverdue(stack)) {
-      Plan plan = guard.plan();
-      if (plan.isEnforced()) {
-        return stack.nextFrame().enter(ahead, guard, plan, operation, receiver, arguments);
-      }
+    Plan plan = enforcedPlan(stack, guard);
+    if (guard != null && plan != null) {
+      return stack.nextFrame().enter(ahead, guard, plan, operation, receiver, arguments);
     }
     return unenforced(stack, ahead, operation, receiver, arguments);
   }
@@ -56,9 +53,9 @@ public final class Drivers implements Calls {
   private static @Nullable ResilienceCall exempt(
       FrameStack stack, @Nullable Guard guard, Operation operation, @Nullable Object receiver) {
     if (guard == null || !guard.plan().isEnforced()) {
-      return !(operation instanceof ApplicationCode)
-          ? underOuterDeadline(stack, operation, receiver)
-          : null;
+      return operation instanceof ApplicationCode
+          ? null
+          : underOuterDeadline(stack, operation, receiver);
     }
     WatchedFrame frame = new WatchedFrame(stack, guard.environment, operation, null);
     frame.receiver = receiver;
@@ -94,19 +91,14 @@ public final class Drivers implements Calls {
     }
     Route ahead = stack.unpassed(route, operation, null);
     Guard guard = (Guard) ahead.guard;
-    Plan plan = guard == null ? null : guard.plan();
-    if (guard != null && plan != null && plan.isEnforced() && !isOverdue(stack)) {
+    Plan plan = enforcedPlan(stack, guard);
+    if (guard != null && plan != null) {
       return new AsyncDriver(stack, ahead, guard, plan, operation, receiver, arguments, null)
           .enter(stack);
     }
     if (ahead.shadows.isEmpty()) {
-      Frame outer = stack.top;
-      return outer != null
-              && outer.deadline != Environment.NEVER
-              && (route.isEmpty() || isOverdue(stack))
-              && Operations.onlyReads(operation, arguments)
-          ? UnguardedAsyncWork.atExit(outer, operation)
-          : null;
+      Frame timed = frameToCancel(stack, route.isEmpty(), operation, arguments);
+      return timed == null ? null : UnguardedAsyncWork.atExit(timed, operation);
     }
     ShadowDriver shadows = ShadowDriver.start(stack, ahead.shadows, operation, receiver, arguments);
     ShadowedFuture frame = new ShadowedFuture(stack, ahead.shadows.get(0).environment(), operation);
@@ -129,20 +121,13 @@ public final class Drivers implements Calls {
     }
     Route ahead = stack.unpassed(route, operation, outer);
     Guard guard = (Guard) ahead.guard;
-    Plan plan = guard == null ? null : guard.plan();
-    if (guard != null && plan != null && plan.isEnforced() && !isOverdue(stack)) {
+    Plan plan = enforcedPlan(stack, guard);
+    if (guard != null && plan != null) {
       new AsyncDriver(stack, ahead, guard, plan, operation, receiver, arguments, outer)
           .start(stack);
       return true;
     }
-    Frame top = stack.top;
-    Frame timed =
-        top != null
-                && top.deadline != Environment.NEVER
-                && (route.guard == null || isOverdue(stack))
-                && Operations.onlyReads(operation, arguments)
-            ? top
-            : null;
+    Frame timed = frameToCancel(stack, route.guard == null, operation, arguments);
     if (timed == null && ahead.shadows.isEmpty()) {
       return false;
     }
@@ -195,15 +180,26 @@ public final class Drivers implements Calls {
     return top != null && top.deadline != Environment.NEVER && top.isOverdue(top.environment.now());
   }
 
-  /** Runs an attempt from outside the woven method. */
-  @SuppressWarnings("FutureReturnValueIgnored") // The driver follows what an attempt returns.
-  static @Nullable Object reenter(Call call) throws Throwable {
-    @Nullable Object[] replacements = call.operation().beforeAttempt(call);
-    if (call.operation() instanceof StartsAttempts) {
-      return ((StartsAttempts) call.operation()).attempt(call.deadline());
-    }
-    return call.operation()
-        .woven
-        .invoke(call.receiver(), replacements != null ? replacements : call.arguments());
+  /**
+   * The guard's plan, if it is to act on this call. A reload may have come since the route was
+   * found.
+   */
+  private static @Nullable Plan enforcedPlan(FrameStack stack, @Nullable Guard guard) {
+    Plan plan = guard == null ? null : guard.plan();
+    return plan != null && plan.isEnforced() && !isOverdue(stack) ? plan : null;
+  }
+
+  /**
+   * The call whose timeout is to cancel an async read that no guard acts on; null if there is none.
+   */
+  private static @Nullable Frame frameToCancel(
+      FrameStack stack, boolean hasNoGuard, Operation operation, @Nullable Object[] arguments) {
+    Frame top = stack.top;
+    return top != null
+            && top.deadline != Environment.NEVER
+            && (hasNoGuard || isOverdue(stack))
+            && Operations.onlyReads(operation, arguments)
+        ? top
+        : null;
   }
 }

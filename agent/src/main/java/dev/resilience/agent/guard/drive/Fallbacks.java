@@ -16,12 +16,14 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** Goes through a rule's fallbacks for one call, until one answers. Both drivers use it. */
-final class Fallbacks {
+/**
+ * Goes through a rule's fallbacks for one call, until one answers. It blocks meanwhile, unless the
+ * async driver overrides how it waits.
+ */
+class Fallbacks {
   private final Call call;
   private final Iterator<FallbackSettings> entries;
   private @Nullable FallbackSettings trying;
-  private boolean answered;
 
   /** The attempt that the call began inside. */
   private final @Nullable AttemptRecord outer;
@@ -38,9 +40,47 @@ final class Fallbacks {
     this.entries = call.plan().rule.fallback.iterator();
   }
 
-  /** Starts the next that applies, whose end {@link #settle} must be told. Null if none is left. */
-  @Nullable CompletableFuture<?> next() {
-    while (!answered && !failureStands && entries.hasNext()) {
+  /** Tries one fallback after another, and then ends the call. */
+  final void run() {
+    CompletableFuture<?> answer = isCallOver() ? null : startNext();
+    if (answer == null) {
+      ended();
+      return;
+    }
+    follow(answer, timeoutNanos());
+  }
+
+  /** Takes the outcome of the fallback that was started last. */
+  final void answered(Outcome outcome) {
+    settle(outcome);
+    if (outcome.thrown == null) {
+      ended();
+    } else {
+      proceed();
+    }
+  }
+
+  /** Whether nobody waits for an answer any longer. */
+  boolean isCallOver() {
+    return false;
+  }
+
+  /** Goes on to the next fallback, on a thread that it may block. */
+  void proceed() {
+    run();
+  }
+
+  /** Has {@link #answered} told of a fallback's end. Its start has already had the timeout. */
+  void follow(CompletableFuture<?> answer, long timeoutNanos) {
+    answered(Outcome.await(answer));
+  }
+
+  /** Is called once, when a fallback has answered or none is left. */
+  void ended() {}
+
+  /** Starts the next fallback that applies. Returns null if none is left. */
+  private @Nullable CompletableFuture<?> startNext() {
+    while (!failureStands && entries.hasNext()) {
       FallbackSettings entry = entries.next();
       if (callsOut(entry) && !call.guard().fallbackLimit.tryEnter(call.guard().environment.now())) {
         continue;
@@ -52,18 +92,19 @@ final class Fallbacks {
       }
       end(entry, started.thrown, false);
     }
-    if (!answered) {
-      call.count(Count.FALLBACK_NONE);
-    }
+    call.count(Count.FALLBACK_NONE);
     return null;
   }
 
   /** How long the fallback that was just started may take. */
-  long timeoutNanos() {
+  private long timeoutNanos() {
     return trying != null && callsOut(trying) ? call.plan().timeoutNanos : Environment.NEVER;
   }
 
-  /** The others are the agent's own, and cutting a queue's write short would lose its answer. */
+  /**
+   * The other fallbacks are the agent's own, and cutting one short that stores the call would lose
+   * its answer.
+   */
   private static boolean callsOut(FallbackSettings entry) {
     return entry instanceof FallbackSettings.Method || entry instanceof FallbackSettings.Alternate;
   }
@@ -101,9 +142,9 @@ final class Fallbacks {
     }
   }
 
-  void settle(Outcome outcome) {
+  private void settle(Outcome outcome) {
     FallbackSettings entry = Objects.requireNonNull(trying);
-    answered = outcome.thrown == null;
+    boolean answered = outcome.thrown == null;
     end(entry, outcome.thrown, answered);
     if (answered) {
       call.discardResult();

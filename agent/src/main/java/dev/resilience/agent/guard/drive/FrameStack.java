@@ -203,9 +203,9 @@ final class FrameStack implements CallStack {
   }
 
   /** Tells a call that has just begun about the calls that it is inside. */
-  void enclose(Call call, long deadline) {
+  void enclose(Call call, long deadline, @Nullable AttemptRecord elsewhere) {
     Bulkhead bulkhead = call.bulkhead();
-    boolean held = false;
+    boolean held = bulkhead != null && elsewhere != null && elsewhere.holds(bulkhead);
     for (Frame frame = top; bulkhead != null && frame != null; frame = frame.parent) {
       held |= frame.holds(bulkhead);
     }

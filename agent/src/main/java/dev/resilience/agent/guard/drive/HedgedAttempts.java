@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
-import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +23,7 @@ final class HedgedAttempts {
   private final Call first;
   private final @Nullable AttemptRecord outer;
   private final HedgeSettings settings;
-  private final BiConsumer<Executor, Runnable> continueOn;
+  private final Executor attempts;
   private final Runnable decided;
 
   /** This object's monitor guards the rest. */
@@ -38,21 +37,21 @@ final class HedgedAttempts {
   private boolean over;
 
   /**
-   * Makes the race of one attempt.
+   * Prepares the hedges of one attempt.
    *
-   * @param continueOn runs a task in the caller's context
+   * @param attempts runs a hedge in the caller's context
    * @param decided is run once the first call holds the outcome
    */
   HedgedAttempts(
       Call first,
       @Nullable AttemptRecord outer,
       HedgeSettings settings,
-      BiConsumer<Executor, Runnable> continueOn,
+      Executor attempts,
       Runnable decided) {
     this.first = first;
     this.outer = outer;
     this.settings = settings;
-    this.continueOn = continueOn;
+    this.attempts = attempts;
     this.decided = decided;
   }
 
@@ -76,12 +75,7 @@ final class HedgedAttempts {
     Guard guard = template.guard();
     long delay = delayNanos(settings, guard);
     if (delay != Environment.NEVER && started < settings.maxAttempts) {
-      Executor pool = template.operation().mayChangeThread() ? template.plan().pool : null;
-      timer =
-          guard.environment.schedule(
-              delay,
-              () ->
-                  continueOn.accept(pool != null ? pool : guard.attempts(), () -> hedge(template)));
+      timer = guard.environment.schedule(delay, () -> attempts.execute(() -> hedge(template)));
     }
   }
 
@@ -105,9 +99,7 @@ final class HedgedAttempts {
       scheduleHedge(template);
     }
     attempt.start();
-    attempt.bodyEnded(
-        WatchedFrame.run(
-            call, call.operation(), call.deadline(), attempt.record, () -> Drivers.reenter(call)));
+    attempt.bodyEnded(DetachedAttempt.run(call, attempt.record));
     if (isLost()) { // That came too early to reach it.
       attempt.lose();
     }

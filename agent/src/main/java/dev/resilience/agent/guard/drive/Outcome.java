@@ -7,6 +7,7 @@ import java.io.InterruptedIOException;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** How a piece of work ended. */
@@ -29,6 +30,10 @@ final class Outcome {
   static Outcome of(@Nullable Object result, @Nullable Throwable thrown) {
     return new Outcome(
         result, thrown == null ? null : Causes.unwrap(thrown), Expiry.IN_TIME, false);
+  }
+
+  static Outcome timedOut() {
+    return new Outcome(null, new TimeoutException(), Expiry.STOPPED, false);
   }
 
   /** An interrupt cancels the future, and stays on the thread. */

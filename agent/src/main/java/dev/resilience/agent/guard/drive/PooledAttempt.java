@@ -4,7 +4,6 @@ import dev.resilience.agent.guard.call.Call;
 import dev.resilience.agent.guard.call.Expiry;
 import dev.resilience.agent.guard.call.Operations;
 import dev.resilience.agent.runtime.Environment;
-import dev.resilience.agent.spi.Operation;
 import dev.resilience.agent.spi.PatientCaller;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -28,8 +27,8 @@ final class PooledAttempt implements Runnable {
 
   private final AttemptRecord record;
 
-  /** The caller blocks meanwhile, so its message stays in hand on the pool's thread. */
-  private final @Nullable PatientCaller message = PatientCaller.current();
+  /** The caller blocks meanwhile, so its patience holds on the pool's thread. */
+  private final @Nullable PatientCaller patient = PatientCaller.current();
 
   /** The work's outcome; cancelled when the caller has walked away. */
   private final CompletableFuture<Outcome> outcome = new CompletableFuture<>();
@@ -97,13 +96,11 @@ final class PooledAttempt implements Runnable {
 
   @Override
   public void run() {
-    Operation operation = copy.operation();
     worker = Thread.currentThread();
-    PatientCaller.replace(message);
+    PatientCaller.replace(patient);
     try {
       if (!outcome.isDone()) {
-        Outcome own =
-            WatchedFrame.run(copy, operation, copy.deadline(), record, () -> Drivers.reenter(copy));
+        Outcome own = DetachedAttempt.run(copy, record);
         if (!outcome.complete(own) && own.result != null) {
           copy.discard(own.result, null);
         }

@@ -2,10 +2,10 @@ package dev.resilience.agent.guard.drive;
 
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Plan;
-import dev.resilience.agent.guard.call.Call;
 import dev.resilience.agent.guard.call.Expiry;
 import dev.resilience.agent.guard.call.Operations;
 import dev.resilience.agent.guard.call.Remedies;
+import dev.resilience.agent.guard.call.ShadowCall;
 import dev.resilience.agent.guard.call.Step;
 import dev.resilience.agent.guard.deadline.Watch;
 import dev.resilience.agent.guard.stats.Count;
@@ -39,7 +39,7 @@ final class ShadowDriver {
       if (plan.rule.mode == Rule.Mode.SHADOW) { // A reload may have come since the route was found.
         Shadow shadow = new Shadow();
         shadow.call.begin(guard, plan, operation, receiver, arguments);
-        stack.enclose(shadow.call, Environment.NEVER);
+        stack.enclose(shadow.call, Environment.NEVER, null);
         shadows.all.add(shadow);
         shadow.start();
       }
@@ -64,7 +64,7 @@ final class ShadowDriver {
     }
   }
 
-  List<Call> calls() {
+  List<ShadowCall> calls() {
     return all.stream().map(shadow -> shadow.call).collect(Collectors.toList());
   }
 
@@ -77,7 +77,7 @@ final class ShadowDriver {
   }
 
   private static final class Shadow implements Watch.Watched {
-    final Call call = new Call();
+    final ShadowCall call = new ShadowCall();
     final Watch watch = new Watch();
 
     /** Set by the watchdog, under its claim. */

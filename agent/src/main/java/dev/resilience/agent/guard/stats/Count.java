@@ -1,5 +1,6 @@
 package dev.resilience.agent.guard.stats;
 
+import dev.resilience.agent.spi.Refusal;
 import dev.resilience.rules.FallbackSettings;
 
 /** What a guard counts. */
@@ -62,6 +63,22 @@ public enum Count {
         return FALLBACK_QUEUE;
       default:
         throw new IllegalArgumentException(fallback.kind());
+    }
+  }
+
+  /** What a rejection for this reason is counted as. */
+  public static Count of(Refusal cause) {
+    switch (cause) {
+      case BULKHEAD:
+        return REJECTED_BULKHEAD;
+      case RATE_LIMIT:
+        return REJECTED_RATE;
+      case CPU:
+        return REJECTED_SHED;
+      case RAMP_UP:
+        return REJECTED_RAMP_UP;
+      default:
+        return REJECTED_OPEN;
     }
   }
 }

@@ -1,0 +1,22 @@
+package dev.resilience.agent.guard.call;
+
+import java.util.concurrent.ThreadLocalRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One policy's part in a call. {@link Policies} says when each is asked. A policy lets the call go
+ * on to the next by returning null, and otherwise returns what the driver is to do.
+ */
+abstract class Policy {
+  abstract @Nullable Step apply(Call call);
+
+  /** Goes on after a wait that this policy has asked for with {@link Admitter#waitAt}. */
+  @Nullable Step afterWait(Call call) {
+    return null;
+  }
+
+  /** Draws whether a call is among a share of all calls, from 0 to 1. */
+  static boolean isAmong(double share) {
+    return share >= 1 || ThreadLocalRandom.current().nextDouble() < share;
+  }
+}
