@@ -81,6 +81,7 @@ final class Protection {
   private boolean weavingBrokeOff;
 
   Protection(Instrumentation instrumentation, String location) {
+    environment.transactionCoverage.set(false);
     this.weaver = new Weaver(instrumentation, rulebook);
     this.source = RulesSource.at(location, environment);
     this.parts =
@@ -147,6 +148,7 @@ final class Protection {
   synchronized void stop() {
     stopped = true;
     Runtime.getRuntime().removeShutdownHook(exit);
+    environment.transactionCoverage.set(false);
     weaver.uninstall();
     environment.events.emit(
         Event.of(Level.INFO, "stop", "detached; the application is unprotected"));
@@ -267,12 +269,17 @@ final class Protection {
   }
 
   private synchronized void weave() {
+    boolean follows = rulebook.current().takesOverMethods;
+    if (weavingBrokeOff || !follows) {
+      environment.transactionCoverage.set(false);
+    }
     if (weavingBrokeOff) {
       weaver.apply(Collections.emptyList());
     }
     weavingBrokeOff = true;
     weaver.apply(Clients.pointcuts(rulebook.current(), environment.events));
     weavingBrokeOff = false;
+    environment.transactionCoverage.set(follows);
   }
 
   private synchronized @Nullable RulesFile inForce() {

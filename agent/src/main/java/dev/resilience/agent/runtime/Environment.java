@@ -16,6 +16,7 @@ public final class Environment implements Scheduler {
   public final Events events = new Events();
   public final Threads threads = new Threads(events);
   public final Backlogs backlogs = new Backlogs();
+  public final TransactionCoverage transactionCoverage = new TransactionCoverage();
   public final Tasks tasks;
   private final RunningTime time;
 

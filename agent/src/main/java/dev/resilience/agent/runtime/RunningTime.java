@@ -64,9 +64,15 @@ final class RunningTime {
     if (now == ceiling) {
       origin = clock.nanoTime() - now;
     }
-    ceiling = Environment.NEVER; // If no timer can be set, the clock has to run freely.
-    if (now < beatsUntil) {
-      scheduleBeat(now);
+    long next = Environment.NEVER; // If no timer can be set, the clock has to run freely.
+    try {
+      if (now < beatsUntil) {
+        scheduleBeat(now);
+        next = ceiling;
+      }
+    } finally {
+      ceiling =
+          next; // Lifting it any earlier would let another thread read a time that is taken back.
     }
   }
 

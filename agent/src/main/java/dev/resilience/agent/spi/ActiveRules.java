@@ -1,8 +1,8 @@
 package dev.resilience.agent.spi;
 
 import dev.resilience.rules.Rule;
+import dev.resilience.rules.kind.CallPattern;
 import dev.resilience.rules.kind.Kind;
-import dev.resilience.rules.kind.Kinds;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** The rules in force. Immutable, so whatever is derived from them can be cached by identity. */
 public final class ActiveRules {
@@ -22,6 +23,9 @@ public final class ActiveRules {
 
   /** Whether an application's method can be, so that the clients which it calls must be known. */
   public final boolean stopsMethods;
+
+  /** Whether some policy may repeat an application's method, hide its failure or move it. */
+  public final boolean takesOverMethods;
 
   /** Whether some policy has to know which transactions and connections a caller has. */
   public final boolean followsTransactions;
@@ -41,15 +45,42 @@ public final class ActiveRules {
       }
     }
     this.fallbackJars = fallbackJars;
-    stopsCalls = anyStopsCalls(all);
-    stopsMethods = anyStopsCalls(of(Kinds.METHOD));
-    followsTransactions = anyDependsOnTransactions(all, true);
-    followsTransactionsWithoutConsumers = anyDependsOnTransactions(all, false);
+    boolean stops = false;
+    boolean stopsCode = false;
+    boolean takesOver = false;
+    boolean consumersWait = false;
+    boolean callsWait = false;
+    for (ActiveRule active : all) {
+      Rule rule = active.rule;
+      stops |= active.stopsCalls();
+      stopsCode |= active.stopsCalls() && rule.kind.isApplicationCode();
+      if (rule.mode != Rule.Mode.OFF) {
+        takesOver |= takesOverMethod(rule);
+        consumersWait |= hasCallsWait(rule, true);
+        callsWait |= hasCallsWait(rule, false);
+      }
+    }
+    stopsCalls = stops;
+    stopsMethods = stopsCode;
+    takesOverMethods = takesOver;
+    followsTransactions = takesOver || consumersWait;
+    followsTransactionsWithoutConsumers = takesOver || callsWait;
   }
 
   /** The rules for one kind of call, in the order of the file. */
   public List<ActiveRule> of(Kind<?> kind) {
     return byKind.getOrDefault(kind, Collections.emptyList());
+  }
+
+  /** The rules of this kind that select a call, in the order of the file. */
+  public <P extends CallPattern> List<ActiveRule> matching(Kind<P> kind, Predicate<P> matchesCall) {
+    List<ActiveRule> found = new ArrayList<>(2);
+    for (ActiveRule active : of(kind)) {
+      if (active.rule.selector.matches(kind, matchesCall)) {
+        found.add(active);
+      }
+    }
+    return found;
   }
 
   /** A client's index of these rules, built when it is first asked for. */
@@ -67,17 +98,6 @@ public final class ActiveRules {
       }
     }
     return Collections.unmodifiableList(found);
-  }
-
-  private static boolean anyDependsOnTransactions(List<ActiveRule> rules, boolean forConsumers) {
-    for (ActiveRule active : rules) {
-      Rule rule = active.rule;
-      if (rule.mode != Rule.Mode.OFF
-          && (takesOverMethod(rule) || hasCallsWait(rule, forConsumers))) {
-        return true;
-      }
-    }
-    return false;
   }
 
   /** Any of these policies may repeat a method, hide its failure or move it to another thread. */
@@ -98,14 +118,5 @@ public final class ActiveRules {
             || rule.shed != null
             || rule.mode == Rule.Mode.FORCED_OPEN;
     return mayReject && PatientCaller.waitLimitNanos(rule, forConsumers) > 0;
-  }
-
-  private static boolean anyStopsCalls(List<ActiveRule> rules) {
-    for (ActiveRule active : rules) {
-      if (active.stopsCalls()) {
-        return true;
-      }
-    }
-    return false;
   }
 }

@@ -15,6 +15,7 @@ class RunningTimeTest implements Scheduler {
   private final FakeClock clock = new FakeClock();
   private final Queue<Runnable> timers = new ArrayDeque<>();
   private final RunningTime time = new RunningTime(clock, this);
+  private Runnable whileScheduling = () -> {};
 
   @Override
   public long now() {
@@ -23,6 +24,7 @@ class RunningTimeTest implements Scheduler {
 
   @Override
   public Future<?> schedule(long delayNanos, Runnable task) {
+    whileScheduling.run();
     timers.add(task);
     return new CompletableFuture<>();
   }
@@ -63,5 +65,19 @@ class RunningTimeTest implements Scheduler {
 
     assertThat(timers).isEmpty();
     assertThat(now()).isEqualTo(6400 * MILLI);
+  }
+
+  @Test
+  void theTimeDoesNotStepBackAfterAPauseInTheMiddleOfABeat() {
+    time.leaveOutPausesUntil(5000 * MILLI);
+    long[] readMeanwhile = new long[1];
+    whileScheduling =
+        () -> {
+          clock.advanceMillis(6000);
+          readMeanwhile[0] = now();
+        };
+    runFor(1);
+
+    assertThat(now()).isGreaterThanOrEqualTo(readMeanwhile[0]);
   }
 }

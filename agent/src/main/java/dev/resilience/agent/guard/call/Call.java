@@ -48,6 +48,7 @@ public class Call implements CallView {
   int attempts;
   private boolean permitHeldOutside;
   private Remedies remedies;
+  private int coverageStamp;
 
   /** Whether the call may have no more retries. Nor then may the calls that it is inside. */
   boolean spentRetries;
@@ -106,6 +107,7 @@ public class Call implements CallView {
     outerDeadline = Environment.NEVER;
     admitter.begin();
     permitHeldOutside = false;
+    coverageStamp = guard.environment.transactionCoverage.stamp();
     attempts = 0;
     retryWaitNanos = 0;
     spentRetries = false;
@@ -348,7 +350,7 @@ public class Call implements CallView {
     if (verdict == Verdict.HEALTHY && thrown == null && attempts == 1) {
       return Step.DONE;
     }
-    if (Causes.include(thrown, Error.class)) {
+    if (Causes.include(thrown, Error.class) || mayHaveUnseenTransaction()) {
       return finish(Remedies.NONE);
     }
     remedies = allowed;
@@ -359,6 +361,12 @@ public class Call implements CallView {
       }
     }
     return finish(allowed);
+  }
+
+  /** Whether the application's code may have changed or harmed a transaction without being seen. */
+  public boolean mayHaveUnseenTransaction() {
+    return operation instanceof ApplicationCode
+        && !guard.environment.transactionCoverage.hasLastedSince(coverageStamp);
   }
 
   /** Whether anything but the policies themselves rules out another attempt. */

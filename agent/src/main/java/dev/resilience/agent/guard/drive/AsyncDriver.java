@@ -6,6 +6,7 @@ import dev.resilience.agent.guard.call.Call;
 import dev.resilience.agent.guard.call.Operations;
 import dev.resilience.agent.guard.call.Remedies;
 import dev.resilience.agent.guard.call.Step;
+import dev.resilience.agent.runtime.CallerContext;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.ApplicationCode;
 import dev.resilience.agent.spi.GuardView;

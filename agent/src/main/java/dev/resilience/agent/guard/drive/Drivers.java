@@ -2,6 +2,7 @@ package dev.resilience.agent.guard.drive;
 
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Plan;
+import dev.resilience.agent.guard.call.Call;
 import dev.resilience.agent.guard.call.Operations;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.Admission;
@@ -37,12 +38,12 @@ public final class Drivers implements Calls {
     }
     Route ahead = stack.unpassed(route, operation, null);
     Guard guard = (Guard) ahead.guard;
-    if (stack.isExempt()) {
-      return exempt(stack, guard, operation, receiver);
-    }
-    Plan plan = enforcedPlan(stack, guard);
+    Plan plan = enforcedPlan(stack, guard, operation);
     if (guard != null && plan != null) {
       return stack.nextFrame().enter(ahead, guard, plan, operation, receiver, arguments);
+    }
+    if (stack.isExempt()) {
+      return exempt(stack, guard, operation, receiver);
     }
     return unenforced(stack, ahead, operation, receiver, arguments);
   }
@@ -86,15 +87,18 @@ public final class Drivers implements Calls {
   public <T extends Operation & AsyncOperation> @Nullable ResilienceCall async(
       Route route, T operation, @Nullable Object receiver, @Nullable Object[] arguments) {
     FrameStack stack = FrameStack.current();
-    if (stack.isInOwnCall() || stack.isExempt()) {
+    if (stack.isInOwnCall()) {
       return null;
     }
     Route ahead = stack.unpassed(route, operation, null);
     Guard guard = (Guard) ahead.guard;
-    Plan plan = enforcedPlan(stack, guard);
+    Plan plan = enforcedPlan(stack, guard, operation);
     if (guard != null && plan != null) {
       return new AsyncDriver(stack, ahead, guard, plan, operation, receiver, arguments, null)
           .enter(stack);
+    }
+    if (stack.isExempt()) {
+      return null;
     }
     if (ahead.shadows.isEmpty()) {
       Frame timed = frameToCancel(stack, route.isEmpty(), operation, arguments);
@@ -116,16 +120,19 @@ public final class Drivers implements Calls {
       @Nullable EnclosingAttempt enclosing) {
     AttemptRecord outer = (AttemptRecord) enclosing;
     FrameStack stack = FrameStack.current();
-    if (stack.isInOwnCall() || stack.isExempt()) {
+    if (stack.isInOwnCall()) {
       return false;
     }
     Route ahead = stack.unpassed(route, operation, outer);
     Guard guard = (Guard) ahead.guard;
-    Plan plan = enforcedPlan(stack, guard);
+    Plan plan = enforcedPlan(stack, guard, operation);
     if (guard != null && plan != null) {
       new AsyncDriver(stack, ahead, guard, plan, operation, receiver, arguments, outer)
           .start(stack);
       return true;
+    }
+    if (stack.isExempt()) {
+      return false;
     }
     Frame timed = frameToCancel(stack, route.guard == null, operation, arguments);
     if (timed == null && ahead.shadows.isEmpty()) {
@@ -181,12 +188,27 @@ public final class Drivers implements Calls {
   }
 
   /**
-   * The guard's plan, if it is to act on this call. A reload may have come since the route was
-   * found.
+   * The guard's plan, if it is to act on this call. It leaves alone a call that may be cleaning up,
+   * unless the client diverts that call, which could otherwise overtake earlier ones.
    */
-  private static @Nullable Plan enforcedPlan(FrameStack stack, @Nullable Guard guard) {
+  private static @Nullable Plan enforcedPlan(
+      FrameStack stack, @Nullable Guard guard, Operation operation) {
     Plan plan = guard == null ? null : guard.plan();
-    return plan != null && plan.isEnforced() && !isOverdue(stack) ? plan : null;
+    if (guard == null || plan == null || !plan.isEnforced()) {
+      return null; // A reload may have come since the route was found.
+    }
+    return (stack.isExempt() || isOverdue(stack)) && !isDiverted(guard, plan, operation)
+        ? null
+        : plan;
+  }
+
+  private static boolean isDiverted(Guard guard, Plan plan, Operation operation) {
+    if (!plan.hasFallback) {
+      return false;
+    }
+    Call call = new Call();
+    call.begin(guard, plan, operation, null, null);
+    return Operations.answers(operation).reasonToDivert(call) != null;
   }
 
   /**

@@ -150,7 +150,9 @@ abstract class Frame extends ResilienceCall implements Watch.Watched, Stop.Targe
 
   private Expiry endDeadline() {
     long now = environment.now();
-    boolean late = isOverdue(now);
+    // Progress may have put the deadline off after a stop began, which still has to be finished.
+    boolean overdue = isOverdue(now);
+    boolean late = overdue || stop != null || innerStopped;
     deadline = parent == null ? Environment.NEVER : parent.deadline;
     if (!late) {
       if (started != null) {
@@ -170,7 +172,7 @@ abstract class Frame extends ResilienceCall implements Watch.Watched, Stop.Targe
     started = null;
     innerStopped = false;
     innerHungAddress = null;
-    return stopped ? Expiry.STOPPED : Expiry.LATE;
+    return stopped ? Expiry.STOPPED : overdue ? Expiry.LATE : Expiry.IN_TIME;
   }
 
   final void innerStopped(@Nullable Object address) {

@@ -80,7 +80,7 @@ final class HedgedAttempts {
   }
 
   private void hedge(Call template) {
-    if (!first.mayLeaveThread()) {
+    if (!first.mayLeaveThread() || first.mayHaveUnseenTransaction()) {
       return;
     }
     Call call = template.snapshot();

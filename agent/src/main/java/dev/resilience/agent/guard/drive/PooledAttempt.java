@@ -3,6 +3,7 @@ package dev.resilience.agent.guard.drive;
 import dev.resilience.agent.guard.call.Call;
 import dev.resilience.agent.guard.call.Expiry;
 import dev.resilience.agent.guard.call.Operations;
+import dev.resilience.agent.runtime.CallerContext;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.PatientCaller;
 import java.util.Objects;

@@ -6,6 +6,7 @@ import static dev.resilience.agent.guard.scenario.Reply.hangs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.resilience.agent.guard.stats.Count;
+import dev.resilience.agent.runtime.TransactionCoverage;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.Transaction;
 import java.util.ArrayList;
@@ -133,6 +134,54 @@ class NestingTest {
       assertThat(outer.call()).endsWith("timeout of 2s passed");
       assertThat(outcomes).singleElement().asString().endsWith("an outer timeout passed");
       assertThat(scenario.millis()).isEqualTo(2_000);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"BLOCKING", "ASYNC"})
+  void aCallThatItsClientDivertsIsDivertedWhileItsThreadGivesSomethingBack(Driver driver) {
+    try (Scenario scenario = new Scenario(driver)) {
+      Target orders = scenario.target("orders", "fallback: {value: any}");
+      orders.diverts = true;
+
+      assertThat(Advice.exempt(orders::call)).isEqualTo("fallback");
+      assertThat(orders.attempts).isEmpty();
+    }
+  }
+
+  @Test
+  void aCallThatItsClientDivertsIsDivertedAfterAnOuterDeadlineHasPassed() {
+    try (Scenario scenario = new Scenario(Driver.BLOCKING)) {
+      Target orders = scenario.target("orders", "fallback: {value: any}");
+      orders.diverts = true;
+      List<String> outcomes = new ArrayList<>();
+      Runnable lateWrite =
+          () -> {
+            scenario.tasks.clock.advanceMillis(60);
+            outcomes.add(orders.call());
+          };
+      scenario.target("outer", "timeout: 50ms").will(answers("done").doing(lateWrite)).call();
+
+      assertThat(outcomes).containsExactly("fallback");
+      assertThat(orders.attempts).isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"BLOCKING", "ASYNC"})
+  void anAttemptDuringWhichTransactionsWentUnseenGetsNoRetryAndNoFallback(Driver driver) {
+    try (Scenario scenario = new Scenario(driver)) {
+      TransactionCoverage coverage = scenario.environment.transactionCoverage;
+      Target stock = scenario.target("stock", REMEDIES);
+      stock.will(
+          fails().doing(() -> coverage.set(false)),
+          fails().doing(() -> coverage.set(true)),
+          fails());
+
+      assertThat(stock.call()).as("during a detach").isEqualTo("failed");
+      assertThat(stock.call()).as("during an attach").isEqualTo("failed");
+      assertThat(stock.call()).as("after it").isEqualTo("ok");
+      assertThat(stock.attempts).hasSize(4);
     }
   }
 }

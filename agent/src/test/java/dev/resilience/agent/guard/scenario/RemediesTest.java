@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.resilience.agent.guard.stats.Count;
 import dev.resilience.agent.spi.Repeatable;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -173,6 +174,18 @@ class RemediesTest {
       scenario.pass(5_000);
       assertThat(stock.attempts).hasSize(1);
       assertThat(stock.counted(Count.HEDGES)).isZero();
+    }
+  }
+
+  @Test
+  void anAttemptThatWasStoppedHasTimedOutEvenIfItsRequestMovedAfterwards() {
+    try (Scenario scenario = new Scenario(Driver.BLOCKING)) {
+      Target stock =
+          scenario.target("stock", "timeout: 2s").will(hangs(), answers("next").after(1_000));
+      stock.movesOnceStopped = true;
+
+      assertThat(stock.call()).endsWith("timeout of 2s passed");
+      assertThat(stock.call()).isEqualTo("next");
     }
   }
 }

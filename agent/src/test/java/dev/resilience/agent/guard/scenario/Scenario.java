@@ -22,7 +22,7 @@ import java.util.concurrent.TimeUnit;
 final class Scenario implements AutoCloseable {
   final Driver driver;
   final FakeTasks tasks = new FakeTasks();
-  private final Environment environment = new Environment(tasks.clock, tasks);
+  final Environment environment = new Environment(tasks.clock, tasks);
   private final Rulebook rulebook = new Rulebook(environment);
   private final Map<String, String> policies = new LinkedHashMap<>();
   private final List<Event> faults = new ArrayList<>();

@@ -9,6 +9,7 @@ import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.FallbackAnswers;
 import dev.resilience.agent.spi.Operation;
 import dev.resilience.agent.spi.Rejected;
+import dev.resilience.agent.spi.RemoteCall;
 import dev.resilience.agent.spi.Repeatable;
 import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.spi.TimedOut;
@@ -36,6 +37,12 @@ final class Target implements WovenMethod {
   final List<Long> attempts = new ArrayList<>();
 
   int stopped;
+  boolean diverts;
+
+  /** Whether a little more of the request leaves just after its attempt has been stopped. */
+  boolean movesOnceStopped;
+
+  private long movedAt = Long.MIN_VALUE;
   Repeatable repeatable = Repeatable.SAFE;
   Admission admission = Admission.ORDINARY;
   private CompletableFuture<Object> running;
@@ -153,7 +160,7 @@ final class Target implements WovenMethod {
 
   /** The made-up client's description of a call. */
   private final class Invocation extends Operation
-      implements ApplicationCode, AsyncOperation, FallbackAnswers {
+      implements RemoteCall, ApplicationCode, AsyncOperation, FallbackAnswers {
     Invocation() {
       super(Target.this);
     }
@@ -205,7 +212,20 @@ final class Target implements WovenMethod {
 
     @Override
     public Abort abort() {
-      return () -> stop(running);
+      return () -> {
+        stop(running);
+        movedAt = movesOnceStopped ? scenario.environment.now() : movedAt;
+      };
+    }
+
+    @Override
+    public long movedAt() {
+      return movedAt;
+    }
+
+    @Override
+    public String reasonToDivert(CallView call) {
+      return diverts ? "earlier calls are still to be made" : null;
     }
 
     @Override

@@ -1,4 +1,4 @@
-package dev.resilience.agent.guard.drive;
+package dev.resilience.agent.runtime;
 
 import dev.resilience.agent.boot.Privileged;
 import java.lang.reflect.Method;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * What a call takes along to another thread: the context class loader, the log's MDC, and its
  * permissions.
  */
-final class CallerContext {
+public final class CallerContext {
   /** Class, then its static methods to copy the context, put one entry, and clear it. */
   private static final String[][] LOG_CONTEXTS = {
     {"org.slf4j.MDC", "getCopyOfContextMap", "put", "clear"},
@@ -53,7 +53,7 @@ final class CallerContext {
   private final IdentityHashMap<Method[], Map<?, ?>> logContexts = new IdentityHashMap<>(4);
 
   /** Takes the current thread's, as far as the woven class can see it. */
-  CallerContext(Class<?> woven) {
+  public CallerContext(Class<?> woven) {
     for (Method[] api : Privileged.get(() -> VISIBLE.get(woven))) {
       Map<?, ?> entries = (Map<?, ?>) invoke(api[0]);
       logContexts.put(api, entries == null ? Collections.emptyMap() : new HashMap<>(entries));
@@ -61,7 +61,7 @@ final class CallerContext {
   }
 
   /** For a thread of the agent's, which has no context of its own to lose. */
-  Runnable around(Runnable task) {
+  public Runnable around(Runnable task) {
     return () -> {
       Thread thread = Thread.currentThread();
       ClassLoader own = thread.getContextClassLoader();
