@@ -1,12 +1,9 @@
 package dev.resilience.it.harness;
 
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 
 /** Where Maven left things. */
 public final class Build {
@@ -23,11 +20,16 @@ public final class Build {
 
   /** The jars of a library set. */
   public static List<Path> libs(String name) {
-    try (Stream<Path> jars = Files.list(librariesFolder().resolve(name))) {
-      return jars.sorted().toList();
-    } catch (IOException e) {
-      throw new UncheckedIOException("it/pom.xml has no library set " + name, e);
-    }
+    return Libraries.jars(name);
+  }
+
+  /** The home of the Maven that a test runs under the agent. */
+  public static Path mavenUnderTest() {
+    return librariesFolder().resolve("maven/apache-maven-3.9.9");
+  }
+
+  static Path localRepository() {
+    return property("it.repository");
   }
 
   static Path librariesFolder() {

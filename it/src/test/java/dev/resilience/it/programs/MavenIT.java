@@ -20,7 +20,7 @@ class MavenIT extends ResolverSuite {
   /** As bin/mvn starts it. The one settings file stands for the user's and the global one. */
   @Override
   Jvm resolve(Launch launch, Repository repository) {
-    Path home = Build.libs("maven").get(0);
+    Path home = Build.mavenUnderTest();
     return launch
         .file(
             "settings.xml",
