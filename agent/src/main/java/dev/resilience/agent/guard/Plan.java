@@ -43,6 +43,10 @@ public final class Plan implements LimitsView {
   public final boolean timed;
 
   public final boolean hasFallback;
+
+  /** Whether the result of an application's method matters, so that a primitive has to be boxed. */
+  public final boolean looksAtResults;
+
   public final Policies policies;
 
   Plan(Guard guard, Rule rule, @Nullable Plan previous, SharedLimits shared) {
@@ -71,6 +75,7 @@ public final class Plan implements LimitsView {
             : previous != null && previous.shedding != null ? previous.shedding : new CpuShedding();
     timed = timeoutNanos != Environment.NEVER || slowNanos != Environment.NEVER || adaptive != null;
     hasFallback = !rule.fallback.isEmpty();
+    looksAtResults = hasFallback || !rule.failures.failedResults.isEmpty();
     policies = new Policies(this);
   }
 

@@ -44,6 +44,17 @@ public final class StaticInitializers {
     /** Takes a class, and returns whether its initialization has yet to end. */
     private static final MethodHandle IS_UNINITIALIZED = findTest();
 
+    /**
+     * Remembers the classes whose initialization has ended, which spares a native call for each.
+     */
+    private static final ClassValue<boolean[]> INITIALIZED =
+        new ClassValue<boolean[]>() {
+          @Override
+          protected boolean[] computeValue(Class<?> type) {
+            return new boolean[1];
+          }
+        };
+
     private static MethodHandle findTest() {
       for (String name : new String[] {"jdk.internal.misc.Unsafe", "sun.misc.Unsafe"}) {
         try {
@@ -63,8 +74,14 @@ public final class StaticInitializers {
     static boolean mayBeInitializing() {
       Class<?> previous = null;
       for (Class<?> type : READER.getClassContext()) {
-        if (type != previous && isUninitialized(type)) {
-          return true;
+        if (type != previous) {
+          boolean[] known = INITIALIZED.get(type);
+          if (!known[0]) {
+            if (isUninitialized(type)) {
+              return true;
+            }
+            known[0] = true;
+          }
         }
         previous = type;
       }

@@ -5,8 +5,11 @@ package dev.resilience.agent.runtime;
  * is not during an attach or a detach, nor during a reload that begins or ceases to follow them.
  */
 public final class TransactionCoverage {
-  /** The stamp is odd while transactions may go unseen. It changes under this object's monitor. */
-  private volatile int stamp;
+  /**
+   * The stamp is odd while transactions may go unseen, and only grows. This object's monitor guards
+   * it, but a call reads it without: a stale stamp can only deny that call its remedies.
+   */
+  private int stamp;
 
   public synchronized void set(boolean isComplete) {
     if (isComplete != (stamp % 2 == 0)) {
@@ -19,7 +22,7 @@ public final class TransactionCoverage {
     return stamp;
   }
 
-  public boolean hasLastedSince(int earlier) {
+  public synchronized boolean hasLastedSince(int earlier) {
     return earlier % 2 == 0 && earlier == stamp;
   }
 }

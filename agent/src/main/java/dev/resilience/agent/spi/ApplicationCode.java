@@ -8,10 +8,6 @@ import org.jspecify.annotations.Nullable;
  * blocks, makes calls of its own, and can be stopped no better than the call that it is inside.
  */
 public interface ApplicationCode {
-  /** Whether a primitive result has to be boxed for this rule. */
-  default boolean needsResult(Rule rule) {
-    return true;
-  }
 
   /** Turns a rejection or a timeout of ours into the exception that the rule asks for, if any. */
   default Throwable asRuleThrows(Rule rule, Throwable ours) {

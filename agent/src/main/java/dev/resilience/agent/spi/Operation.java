@@ -19,6 +19,13 @@ public abstract class Operation extends Stoppable {
   /** The method in which the call began. */
   public final WovenMethod woven;
 
+  /**
+   * Every call is tested for these two interfaces, and a field is quicker than {@code instanceof}.
+   */
+  public final boolean isMultiPart = this instanceof MultiPart;
+
+  public final boolean isApplicationCode = this instanceof ApplicationCode;
+
   protected Operation(WovenMethod woven) {
     this.woven = woven;
   }

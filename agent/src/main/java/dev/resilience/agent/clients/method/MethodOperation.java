@@ -117,11 +117,6 @@ public class MethodOperation extends Operation
   }
 
   @Override
-  public boolean needsResult(Rule rule) {
-    return !rule.failures.failedResults.isEmpty() || !rule.fallback.isEmpty();
-  }
-
-  @Override
   public Verdict judge(Rule rule, @Nullable Object result, @Nullable Throwable thrown) {
     if (thrown != null) {
       return super.judge(rule, result, thrown);

@@ -8,7 +8,6 @@ import dev.resilience.agent.policy.breaker.Ticket;
 import dev.resilience.agent.policy.bulkhead.Bulkhead;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.Admission;
-import dev.resilience.agent.spi.ApplicationCode;
 import dev.resilience.agent.spi.MultiPart;
 import dev.resilience.agent.spi.PatientCaller;
 import dev.resilience.agent.spi.Refusal;
@@ -34,9 +33,6 @@ class Admitter {
 
   long waitNanos;
   @Nullable CompletableFuture<Void> awaitedPermit;
-
-  /** The place, among the policies before an attempt, of the one that is being asked. */
-  private int position;
 
   /** The policy that goes on after the present wait; null if the attempt starts over then. */
   private @Nullable Policy waitingAt;
@@ -64,7 +60,7 @@ class Admitter {
     if (waitingAt != null) {
       return afterWait(waitingAt);
     }
-    Step resumed = call.operation instanceof MultiPart ? resume((MultiPart) call.operation) : null;
+    Step resumed = call.operation.isMultiPart ? resume((MultiPart) call.operation) : null;
     if (resumed != null) {
       return resumed;
     }
@@ -75,27 +71,27 @@ class Admitter {
       return admitAnyway(null);
     }
     probing = false;
-    return passFrom(0);
+    return passFrom(call.plan.policies.beforeAttempt);
   }
 
   /** Lets the call in as a hedge, if the guard has room for one at once. */
   final boolean admitHedge() {
     isHedge = true;
     boolean isClosed = call.plan.breaker == null || call.plan.breaker.state() == State.CLOSED;
-    return isClosed && call.drawOnBudget() && passFrom(0) == Step.RUN;
+    return isClosed
+        && call.drawOnBudget()
+        && passFrom(call.plan.policies.beforeAttempt) == Step.RUN;
   }
 
   private Step afterWait(Policy policy) {
     waitingAt = null;
     Step step = policy.afterWait(call);
-    return step != null ? step : passFrom(position + 1);
+    return step != null ? step : passFrom(policy.next);
   }
 
-  private Step passFrom(int first) {
-    Policy[] policies = call.plan.policies.beforeAttempt;
-    for (int i = first; i < policies.length; i++) {
-      position = i;
-      Step step = policies[i].apply(call);
+  private Step passFrom(@Nullable Policy first) {
+    for (Policy policy = first; policy != null; policy = policy.next) {
+      Step step = policy.apply(call);
       if (step != null) {
         return step;
       }
@@ -115,7 +111,7 @@ class Admitter {
     } else if (attempt.isProbe()) {
       attempt.limitProbe(call.guard, call.plan, mayStopEarly());
     }
-    for (Policy policy : call.plan.policies.inAttempt) {
+    for (Policy policy = call.plan.policies.inAttempt; policy != null; policy = policy.next) {
       Step step = policy.apply(call);
       if (step != null) {
         return step;
@@ -131,8 +127,7 @@ class Admitter {
   private boolean mayStopEarly() {
     Rule rule = call.plan.rule;
     boolean watchesForHangs = call.plan.slowNanos != Environment.NEVER;
-    return (rule.timeout != null
-            || (watchesForHangs && !(call.operation instanceof ApplicationCode)))
+    return (rule.timeout != null || (watchesForHangs && !call.operation.isApplicationCode))
         && call.operation.repeatableAtOnce(call.arguments()).allowsUnder(rule);
   }
 
@@ -203,10 +198,10 @@ class Admitter {
     return waitAt(null, nanos);
   }
 
-  /** Waits for a permit of the bulkhead, whose policy is the one being asked. */
+  /** Waits for a permit of the bulkhead. */
   @Nullable Step awaitPermit(Bulkhead bulkhead, long nanos) {
     awaitedPermit = bulkhead.enqueue();
-    return waitAt(call.plan.policies.beforeAttempt[position], nanos);
+    return waitAt(call.plan.policies.bulkhead, nanos);
   }
 
   /** Returns whether the permit came. */

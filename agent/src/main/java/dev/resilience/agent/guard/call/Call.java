@@ -10,7 +10,6 @@ import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.StaticInitializers;
 import dev.resilience.agent.spi.Admission;
-import dev.resilience.agent.spi.ApplicationCode;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.MultiPart;
 import dev.resilience.agent.spi.OpenStream;
@@ -298,7 +297,7 @@ public class Call implements CallView {
     if (failure == null
         && expiry != Expiry.STOPPED
         && !replaced
-        && operation instanceof MultiPart
+        && operation.isMultiPart
         && ((MultiPart) operation).continuesLater()) {
       result = returned;
       verdict = Verdict.HEALTHY;
@@ -354,7 +353,7 @@ public class Call implements CallView {
       return finish(Remedies.NONE);
     }
     remedies = allowed;
-    for (Policy policy : plan.policies.afterAttempt) {
+    for (Policy policy = plan.policies.afterAttempt; policy != null; policy = policy.next) {
       Step step = policy.apply(this);
       if (step != null) {
         return step;
@@ -365,7 +364,7 @@ public class Call implements CallView {
 
   /** Whether the application's code may have changed or harmed a transaction without being seen. */
   public boolean mayHaveUnseenTransaction() {
-    return operation instanceof ApplicationCode
+    return operation.isApplicationCode
         && !guard.environment.transactionCoverage.hasLastedSince(coverageStamp);
   }
 
@@ -463,7 +462,7 @@ public class Call implements CallView {
   /** Releases a result that the caller will never see, unless somebody else may be using it. */
   public void discard(Object dropped, @Nullable Object future) {
     for (Object argument : arguments()) {
-      if (argument == dropped && operation instanceof ApplicationCode) {
+      if (argument == dropped && operation.isApplicationCode) {
         return;
       }
     }

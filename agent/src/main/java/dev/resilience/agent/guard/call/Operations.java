@@ -46,8 +46,7 @@ public final class Operations {
 
   /** Whether an async call changes nothing, so that the timeout of an outer call may cancel it. */
   public static boolean onlyReads(Operation operation, @Nullable Object[] arguments) {
-    return !(operation instanceof ApplicationCode)
-        && operation.repeatableAtOnce(arguments) == Repeatable.SAFE;
+    return !operation.isApplicationCode && operation.repeatableAtOnce(arguments) == Repeatable.SAFE;
   }
 
   /** Whether an outcome that may be an artefact of being stopped gives way to a timeout. */

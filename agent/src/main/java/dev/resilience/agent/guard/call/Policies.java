@@ -4,17 +4,24 @@ import dev.resilience.agent.guard.Plan;
 import dev.resilience.rules.Rule;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** The policies of one plan, in the order in which a call meets them. */
+/**
+ * The policies of one plan, in the order in which a call meets them. They form three linked lists,
+ * and each field holds the first of one.
+ */
 public final class Policies {
   /** These decide whether an attempt is let in. */
-  final Policy[] beforeAttempt;
+  final @Nullable Policy beforeAttempt;
 
   /** These act once the attempt's time has begun to run, before its work does. */
-  final Policy[] inAttempt;
+  final @Nullable Policy inAttempt;
 
   /** These may ask for another attempt, after one that was not plainly healthy. */
-  final Policy[] afterAttempt;
+  final @Nullable Policy afterAttempt;
+
+  /** A call that waits for a permit goes on here. */
+  final Policy bulkhead = new BulkheadPolicy();
 
   /** Leaves out, for a shadow rule, the policies that would do more than decide. */
   public Policies(Plan plan) {
@@ -36,14 +43,14 @@ public final class Policies {
       list.add(new RateLimitPolicy(plan.limiter));
     }
     if (plan.bulkhead != null) {
-      list.add(new BulkheadPolicy());
+      list.add(bulkhead);
     }
-    beforeAttempt = drain(list);
+    beforeAttempt = link(list);
 
     if (rule.inject != null && plan.isEnforced()) {
       list.add(new InjectionPolicy(rule.inject));
     }
-    inAttempt = drain(list);
+    inAttempt = link(list);
 
     if (plan.isEnforced()) {
       list.add(new WaitingPolicy());
@@ -51,12 +58,17 @@ public final class Policies {
     if (rule.retry != null) {
       list.add(new RetryPolicy(rule.retry));
     }
-    afterAttempt = drain(list);
+    afterAttempt = link(list);
   }
 
-  private static Policy[] drain(List<Policy> list) {
-    Policy[] policies = list.toArray(new Policy[0]);
-    list.clear();
-    return policies;
+  /** Empties the list, and returns its first policy, linked to the others. */
+  private static @Nullable Policy link(List<Policy> list) {
+    Policy first = null;
+    while (!list.isEmpty()) {
+      Policy last = list.remove(list.size() - 1);
+      last.next = first;
+      first = last;
+    }
+    return first;
   }
 }

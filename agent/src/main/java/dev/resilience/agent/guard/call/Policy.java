@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
  * on to the next by returning null, and otherwise returns what the driver is to do.
  */
 abstract class Policy {
+  /** The policy that is asked after this one. It is set once, before the plan is in force. */
+  @Nullable Policy next;
+
   abstract @Nullable Step apply(Call call);
 
   /** Goes on after a wait that this policy has asked for with {@link Admitter#waitAt}. */

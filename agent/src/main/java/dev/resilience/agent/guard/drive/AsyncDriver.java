@@ -8,7 +8,6 @@ import dev.resilience.agent.guard.call.Remedies;
 import dev.resilience.agent.guard.call.Step;
 import dev.resilience.agent.runtime.CallerContext;
 import dev.resilience.agent.runtime.Environment;
-import dev.resilience.agent.spi.ApplicationCode;
 import dev.resilience.agent.spi.GuardView;
 import dev.resilience.agent.spi.Operation;
 import dev.resilience.agent.spi.Route;
@@ -76,7 +75,7 @@ final class AsyncDriver implements StartedWork {
     // It may outlive the call that starts it, so it takes on no deadline from there.
     stack.enclose(call, Environment.NEVER, elsewhere);
     call.goAsync(
-        operation instanceof ApplicationCode
+        operation.isApplicationCode
             && !(operation instanceof StartsAttempts)
             && stack.holdsAnything());
     pool = call.pool();
@@ -342,9 +341,7 @@ final class AsyncDriver implements StartedWork {
   /** The caller has completed its future by hand, which the method's own future has to learn. */
   void completeOwnFuture(Consumer<CompletableFuture<@Nullable Object>> completion) {
     AsyncAttempt running = attempt;
-    if (running != null
-        && operation instanceof ApplicationCode
-        && !(operation instanceof StartsAttempts)) {
+    if (running != null && operation.isApplicationCode && !(operation instanceof StartsAttempts)) {
       running.complete(completion);
     }
   }

@@ -83,7 +83,7 @@ final class AttemptRecord implements EnclosingAttempt {
   }
 
   private static @Nullable String methodOf(Call call) {
-    return (call.operation() instanceof ApplicationCode) ? call.operation().woven.name() : null;
+    return call.operation().isApplicationCode ? call.operation().woven.name() : null;
   }
 
   /** Whether this attempt, or one around it, was given a permit of the bulkhead. */

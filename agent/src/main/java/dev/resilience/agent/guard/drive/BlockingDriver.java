@@ -4,10 +4,8 @@ import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.call.Call;
 import dev.resilience.agent.guard.call.Expiry;
-import dev.resilience.agent.guard.call.Operations;
 import dev.resilience.agent.guard.call.Remedies;
 import dev.resilience.agent.guard.call.Step;
-import dev.resilience.agent.spi.ApplicationCode;
 import dev.resilience.agent.spi.MultiPart;
 import dev.resilience.agent.spi.Operation;
 import dev.resilience.agent.spi.Route;
@@ -59,7 +57,7 @@ final class BlockingDriver extends Frame {
       left = false;
       Step step = waitOut(call.admit());
       Plan admitted = call.plan(); // A reload may have come during the wait.
-      wantsResult = Operations.code(operation).needsResult(admitted.rule);
+      wantsResult = admitted.looksAtResults || !operation.isApplicationCode;
       if (admitted.rule.hedge != null) {
         call.hedges(false);
       }
@@ -104,9 +102,7 @@ final class BlockingDriver extends Frame {
       Expiry expiry = skip ? Expiry.IN_TIME : awaitsArguments ? Expiry.STOPPED : endWatch();
       // A method that swallowed its timeout has failed, and retry and fallback need its arguments.
       awaitsArguments =
-          expiry == Expiry.STOPPED
-              && arguments == null
-              && call.operation() instanceof ApplicationCode;
+          expiry == Expiry.STOPPED && arguments == null && call.operation().isApplicationCode;
       if (awaitsArguments) {
         stoppedResult = result;
         return WITH_ARGUMENTS;

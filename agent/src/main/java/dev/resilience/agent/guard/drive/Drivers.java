@@ -6,7 +6,6 @@ import dev.resilience.agent.guard.call.Call;
 import dev.resilience.agent.guard.call.Operations;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.Admission;
-import dev.resilience.agent.spi.ApplicationCode;
 import dev.resilience.agent.spi.AsyncOperation;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.Calls;
@@ -54,9 +53,7 @@ public final class Drivers implements Calls {
   private static @Nullable ResilienceCall exempt(
       FrameStack stack, @Nullable Guard guard, Operation operation, @Nullable Object receiver) {
     if (guard == null || !guard.plan().isEnforced()) {
-      return operation instanceof ApplicationCode
-          ? null
-          : underOuterDeadline(stack, operation, receiver);
+      return operation.isApplicationCode ? null : underOuterDeadline(stack, operation, receiver);
     }
     WatchedFrame frame = new WatchedFrame(stack, guard.environment, operation, null);
     frame.receiver = receiver;
@@ -71,7 +68,7 @@ public final class Drivers implements Calls {
       @Nullable Object receiver,
       @Nullable Object @Nullable [] arguments) {
     if (route.shadows.isEmpty()) {
-      return route.guard != null || !(operation instanceof ApplicationCode)
+      return route.guard != null || !operation.isApplicationCode
           ? underOuterDeadline(stack, operation, receiver)
           : null;
     }
