@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** One attempt of an async call. Its completion and its deadline race; the first settles it. */
 final class AsyncAttempt implements Watch.Watched {
   /** A future that runs on after its timeout keeps its permit for this many timeouts in all. */
-  private static final int MAX_TIMEOUTS_HELD = 10;
+  static final int MAX_TIMEOUTS_HELD = 10;
 
   final AttemptRecord record;
 

@@ -14,6 +14,7 @@ import dev.resilience.agent.spi.Stoppable;
 import java.util.Iterator;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -167,12 +168,31 @@ abstract class Frame extends ResilienceCall implements Watch.Watched, Stop.Targe
       parent.innerStopped(hungAddress());
       parent.beforeDisturbing(now);
     }
+    if (stopped) {
+      cancelStartedCallsLater();
+    }
     respiteEnd = NO_RESPITE;
     stop = null;
     started = null;
     innerStopped = false;
     innerHungAddress = null;
     return stopped ? Expiry.STOPPED : overdue ? Expiry.LATE : Expiry.IN_TIME;
+  }
+
+  /** Others may wait for the reads that a stopped attempt began, but none may hang for ever. */
+  private void cancelStartedCallsLater() {
+    Set<StartedWork> calls = started;
+    Call call = call();
+    if (calls != null && !calls.isEmpty() && call != null) {
+      Guard guard = call.guard();
+      long timeout = call.plan().timeoutNanos;
+      if (timeout <= Environment.NEVER / AsyncAttempt.MAX_TIMEOUTS_HELD) {
+        Future<?> unused =
+            environment.schedule(
+                (AsyncAttempt.MAX_TIMEOUTS_HELD - 1) * timeout,
+                () -> calls.forEach(async -> async.expire(guard)));
+      }
+    }
   }
 
   final void innerStopped(@Nullable Object address) {
