@@ -41,6 +41,8 @@
       <resources refid="jars"/>
       <!-- JarContentIT checks that nothing which the agent uses is left out. -->
       <patternset excludes="META-INF/** module-info.class **/package-info.class">
+        <exclude name="com/fasterxml/jackson/core/filter/**"/>
+        <exclude name="com/fasterxml/jackson/core/internal/**"/>
         <exclude name="io/micrometer/core/aop/**"/>
         <exclude name="io/micrometer/core/instrument/binder/*/**"/>
         <exclude name="io/micrometer/core/instrument/dropwizard/**"/>
@@ -55,6 +57,17 @@
         <exclude name="net/bytebuddy/implementation/bytecode/*/*.class"/>
         <exclude name="net/bytebuddy/implementation/bytecode/assign/**"/>
         <exclude name="net/bytebuddy/pool/**"/>
+        <exclude name="org/apache/hc/core5/concurrent/**"/>
+        <exclude name="org/apache/hc/core5/http/**/nio/**"/>
+        <exclude name="org/apache/hc/core5/http/**/ssl/**"/>
+        <exclude name="org/apache/hc/core5/http/impl/bootstrap/**"/>
+        <exclude name="org/apache/hc/core5/http/impl/routing/**"/>
+        <exclude name="org/apache/hc/core5/http/io/support/**"/>
+        <exclude name="org/apache/hc/core5/http/protocol/Re*"/>
+        <exclude name="org/apache/hc/core5/http/support/**"/>
+        <exclude name="org/apache/hc/core5/pool/**"/>
+        <exclude name="org/apache/hc/core5/reactor/**"/>
+        <exclude name="org/apache/hc/core5/ssl/**"/>
         <exclude name="picocli/AutoComplete*"/>
         <exclude name="win32-*/**"/>
       </patternset>
@@ -76,6 +89,8 @@
     <take from="byte-buddy" to="${licenses}/byte-buddy"/>
     <take from="byte-buddy" files="META-INF/licenses/ASM" to="${licenses}/asm"/>
     <take from="commons-pool2" to="${licenses}/commons-pool"/>
+    <take from="httpcore5" to="${licenses}/httpcore"/>
+    <take from="jackson-core" files="META-INF/LICENSE META-INF/NOTICE META-INF/Schubfach-LICENSE" to="${licenses}/jackson"/>
     <take from="micrometer-core" to="${licenses}/micrometer"/>
     <take from="prometheus-metrics-core" to="${licenses}/prometheus"/>
     <take from="uplot" to="${licenses}/uplot"/>

@@ -1,7 +1,8 @@
 package dev.resilience.agent.outbound;
 
+import static java.util.Collections.singletonList;
+
 import dev.resilience.agent.runtime.Environment;
-import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.DataInputStream;
@@ -18,7 +19,6 @@ import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.security.GeneralSecurityException;
 import java.util.Base64;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -27,6 +27,10 @@ import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
+import org.apache.hc.core5.http.ClassicHttpRequest;
+import org.apache.hc.core5.http.HttpException;
+import org.apache.hc.core5.http.io.entity.EntityTemplate;
+import org.apache.hc.core5.http.message.BasicClassicHttpRequest;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,14 +58,14 @@ public final class Exchange implements Closeable {
   private final int port;
   private final Proxy proxy;
   private volatile Socket tcp;
-  private Socket socket;
+  private final HttpConnection http;
   private @Nullable Future<?> timer;
   private volatile boolean timedOut;
+  private boolean wasRequestWhole;
 
-  /** The answer to the last request, if all of that request was written. */
-  private @Nullable Reply unfinished;
-
-  private Exchange(Environment environment, String scheme, String host, int port, Via via) {
+  private Exchange(
+      Environment environment, String scheme, String host, int port, Via via, long timeoutNanos)
+      throws IOException {
     this.environment = environment;
     this.secure = scheme.equalsIgnoreCase("https");
     this.host = host;
@@ -71,31 +75,29 @@ public final class Exchange implements Closeable {
             ? proxyFor(scheme + "://" + host + ":" + this.port + "/")
             : Proxy.NO_PROXY;
     this.tcp = new Socket(isForwarded() ? Proxy.NO_PROXY : proxy);
-    this.socket = tcp;
+    boolean connected = false;
+    try {
+      closeAfter(timeoutNanos);
+      http = new HttpConnection(open(via, timeoutNanos));
+      closeAfter(Environment.NEVER);
+      if (tcp.isClosed()) {
+        throw new SocketTimeoutException();
+      }
+      connected = true;
+    } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
+      throw explain(e instanceof IOException ? (IOException) e : new IOException(e));
+    } finally {
+      if (!connected) {
+        close();
+      }
+    }
   }
 
   /** If it throws, nothing of a request has left. A port below 1 means the scheme's own. */
   public static Exchange connect(
       Environment environment, String scheme, String host, int port, Via via, long timeoutNanos)
       throws IOException {
-    Exchange exchange = new Exchange(environment, scheme, host, port, via);
-    boolean connected = false;
-    try {
-      exchange.closeAfter(timeoutNanos);
-      exchange.open(via, timeoutNanos);
-      exchange.closeAfter(Environment.NEVER);
-      if (exchange.tcp.isClosed()) {
-        throw new SocketTimeoutException();
-      }
-      connected = true;
-      return exchange;
-    } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
-      throw exchange.explain(e instanceof IOException ? (IOException) e : new IOException(e));
-    } finally {
-      if (!connected) {
-        exchange.close();
-      }
-    }
+    return new Exchange(environment, scheme, host, port, via, timeoutNanos);
   }
 
   /** One whole request, whose answer's body is read if it is wanted. A URL's user logs in. */
@@ -112,28 +114,18 @@ public final class Exchange implements Closeable {
     URI url = URI.create(address.toASCIIString());
     Map<String, List<String>> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     if (url.getUserInfo() != null) {
-      all.put(
-          "Authorization",
-          Collections.singletonList(
-              "Basic "
-                  + Base64.getEncoder()
-                      .encodeToString(url.getUserInfo().getBytes(StandardCharsets.UTF_8))));
+      byte[] user = url.getUserInfo().getBytes(StandardCharsets.UTF_8);
+      all.put("Authorization", singletonList("Basic " + Base64.getEncoder().encodeToString(user)));
     }
-    headers.forEach((name, value) -> all.put(name, Collections.singletonList(value)));
-    all.put("Connection", Collections.singletonList("close"));
+    headers.forEach((name, value) -> all.put(name, singletonList(value)));
+    all.put("Connection", singletonList("close"));
     String resource =
         (url.getRawPath().isEmpty() ? "/" : url.getRawPath())
             + (url.getRawQuery() == null ? "" : "?" + url.getRawQuery());
     try (Exchange exchange =
         connect(environment, url.getScheme(), url.getHost(), url.getPort(), via, timeoutNanos)) {
-      return exchange.send(
-          method,
-          resource,
-          all,
-          new ByteArrayInputStream(body),
-          body.length,
-          maxAnswerBytes,
-          timeoutNanos);
+      InputStream in = new ByteArrayInputStream(body);
+      return exchange.send(method, resource, all, in, body.length, maxAnswerBytes, timeoutNanos);
     }
   }
 
@@ -151,7 +143,7 @@ public final class Exchange implements Closeable {
     return proxy.type() == Proxy.Type.HTTP && !secure;
   }
 
-  private void open(Via via, long timeoutNanos) throws IOException, GeneralSecurityException {
+  private Socket open(Via via, long timeoutNanos) throws IOException, GeneralSecurityException {
     String name = host.replace("[", "").replace("]", "");
     InetSocketAddress peer =
         isForwarded()
@@ -163,17 +155,16 @@ public final class Exchange implements Closeable {
     } else {
       connectToAny(InetAddress.getAllByName(peer.getHostString()), peer.getPort(), timeoutNanos);
     }
-    socket = tcp;
     tcp.setTcpNoDelay(true);
-    if (secure) {
-      SSLSocket tls =
-          (SSLSocket) context(via).getSocketFactory().createSocket(tcp, name, port, true);
-      SSLParameters parameters = tls.getSSLParameters();
-      parameters.setEndpointIdentificationAlgorithm("HTTPS");
-      tls.setSSLParameters(parameters);
-      tls.startHandshake();
-      socket = tls;
+    if (!secure) {
+      return tcp;
     }
+    SSLSocket tls = (SSLSocket) context(via).getSocketFactory().createSocket(tcp, name, port, true);
+    SSLParameters parameters = tls.getSSLParameters();
+    parameters.setEndpointIdentificationAlgorithm("HTTPS");
+    tls.setSSLParameters(parameters);
+    tls.startHandshake();
+    return tls;
   }
 
   /** Tries a host's addresses in turn. Each but the last gets an equal share of the timeout. */
@@ -221,22 +212,23 @@ public final class Exchange implements Closeable {
       int maxAnswerBytes,
       long timeoutNanos)
       throws IOException {
-    unfinished = null;
+    ClassicHttpRequest request = head(method, resource, headers, length);
+    request.setEntity(
+        new EntityTemplate(length, null, null, out -> copy(body, length, out, timeoutNanos)));
+    wasRequestWhole = false;
     closeAfter(timeoutNanos);
-    boolean whole = false;
     try {
-      try {
-        OutputStream out = new BufferedOutputStream(socket.getOutputStream(), PIECE);
-        out.write(head(method, resource, headers, length).getBytes(StandardCharsets.ISO_8859_1));
-        copy(body, length, out, timeoutNanos);
-        out.flush();
-        whole = true;
-      } catch (IOException perhapsRefusedEarly) {
-        // A server may answer 413 and hang up before it has read the body.
+      http.sendRequestHeader(request);
+      if (length > 0) {
+        http.sendRequestEntity(request);
       }
-      Reply reply = Reply.read(socket.getInputStream(), maxAnswerBytes);
-      unfinished = whole && maxAnswerBytes == 0 ? reply : null;
-      return reply;
+      http.flush();
+      wasRequestWhole = true;
+    } catch (IOException | HttpException perhapsRefusedEarly) {
+      // A server may answer 413 and hang up before it has read the body.
+    }
+    try {
+      return http.receive(maxAnswerBytes);
     } catch (IOException e) {
       throw explain(e);
     }
@@ -260,10 +252,8 @@ public final class Exchange implements Closeable {
    * another request.
    */
   public boolean finishAnswer(long timeoutNanos) {
-    Reply reply = unfinished;
-    unfinished = null;
     closeAfter(timeoutNanos);
-    boolean usable = reply != null && reply.skipBody();
+    boolean usable = wasRequestWhole && http.skipBody();
     closeAfter(Environment.NEVER);
     return usable && !tcp.isClosed();
   }
@@ -273,35 +263,25 @@ public final class Exchange implements Closeable {
    * closed it, or has sent something that no request asked for.
    */
   public boolean staysQuiet(int millis) {
-    try {
-      socket.setSoTimeout(Math.max(1, millis));
-      try {
-        int unused = socket.getInputStream().read();
-        return false;
-      } catch (SocketTimeoutException quiet) {
-        socket.setSoTimeout(0);
-        return true;
-      }
-    } catch (IOException broken) {
-      return false;
-    }
+    return http.staysQuiet(millis);
   }
 
-  private String head(
+  private ClassicHttpRequest head(
       String method, String resource, Map<String, List<String>> headers, int length) {
     String name = host.indexOf(':') >= 0 && !host.startsWith("[") ? "[" + host + "]" : host;
     String authority = port == (secure ? 443 : 80) ? name : name + ":" + port;
-    StringBuilder head = new StringBuilder(method).append(' ');
-    head.append(isForwarded() ? "http://" + authority : "")
-        .append(resource)
-        .append(" HTTP/1.1\r\n");
+    // This constructor, unlike the shorter ones, sends the path exactly as it is given.
+    ClassicHttpRequest request =
+        new BasicClassicHttpRequest(
+            method, null, null, isForwarded() ? "http://" + authority + resource : resource);
     if (headers.keySet().stream().noneMatch("Host"::equalsIgnoreCase)) {
-      head.append("Host: ").append(authority).append("\r\n");
+      request.addHeader("Host", authority);
     }
-    headers.forEach(
-        (header, values) ->
-            values.forEach(value -> head.append(header).append(": ").append(value).append("\r\n")));
-    return head + (method.equals("GET") ? "" : "Content-Length: " + length + "\r\n") + "\r\n";
+    headers.forEach((header, values) -> values.forEach(value -> request.addHeader(header, value)));
+    if (length > 0 || !method.equals("GET")) {
+      request.setHeader("Content-Length", length);
+    }
+    return request;
   }
 
   /** A write has no timeout of its own, and a read's starts anew with every byte. */

@@ -11,6 +11,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.net.ProtocolException;
+import java.net.Socket;
+import java.net.SocketTimeoutException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -23,25 +25,72 @@ class ReplyTest {
   private static final String SIZED =
       "HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nhello";
   private static final String CHUNKED =
-      "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2;a=b\r\nhe\r\n3\r\nllo\r\n0\r\n";
+      "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2;a=b\r\nhe\r\n3\r\nllo\r\n0\r\n\r\n";
 
   private static InputStream bytes(String text) {
     return new ByteArrayInputStream(text.getBytes(ISO_8859_1));
   }
 
+  /** Stands for a server that keeps its connection open after the answer. */
+  private static InputStream thenSilence(String answer) {
+    return new SequenceInputStream(
+        bytes(answer),
+        new InputStream() {
+          @Override
+          public int read() throws IOException {
+            throw new SocketTimeoutException();
+          }
+
+          @Override
+          public int read(byte[] into, int offset, int length) throws IOException {
+            return read();
+          }
+        });
+  }
+
+  private static HttpConnection connection(InputStream answer) throws IOException {
+    return new HttpConnection(
+        new Socket() {
+          @Override
+          public InputStream getInputStream() {
+            return answer;
+          }
+
+          @Override
+          public int getSoTimeout() {
+            return 0;
+          }
+
+          @Override
+          public void setSoTimeout(int millis) {}
+        });
+  }
+
+  private static Reply read(InputStream answer, int limit) throws IOException {
+    return connection(answer).receive(limit);
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {SIZED, CHUNKED})
   void anAnswerThatIsCutOffAnywhereIsNotTakenForWhole(String answer) throws IOException {
-    assertThat(Reply.read(bytes(answer), LIMIT).body()).asString(ISO_8859_1).isEqualTo("hello");
+    assertThat(read(bytes(answer), LIMIT).body()).asString(ISO_8859_1).isEqualTo("hello");
     for (int length = 0; length < answer.length(); length++) {
       InputStream part = bytes(answer.substring(0, length));
-      assertThatThrownBy(() -> Reply.read(part, LIMIT)).isInstanceOf(EOFException.class);
+      assertThatThrownBy(() -> read(part, LIMIT)).isInstanceOf(EOFException.class);
     }
   }
 
   @Test
-  void aBodyThatOnlyTheConnectionsEndDelimitsIsRefused() {
-    assertThatThrownBy(() -> Reply.read(bytes("HTTP/1.0 200 OK\r\n\r\nhello"), LIMIT))
+  void aMalformedHeaderLineDoesNotHideTheStatusOrTheOtherHeaders() throws IOException {
+    Reply reply = read(bytes("HTTP/1.1 429 \r\nno colon\r\nRetry-After: 7\r\n\r\n"), 0);
+    assertThat(reply.status()).isEqualTo(429);
+    assertThat(reply.header("retry-after")).isEqualTo("7");
+  }
+
+  @Test
+  void aBodyThatOnlyTheConnectionsEndDelimitsIsRefusedOnlyWhereItIsWanted() throws IOException {
+    assertThat(read(bytes("HTTP/1.0 200 OK\r\n\r\nhello"), 0).status()).isEqualTo(200);
+    assertThatThrownBy(() -> read(bytes("HTTP/1.0 200 OK\r\n\r\nhello"), LIMIT))
         .hasMessageContaining("no Content-Length");
   }
 
@@ -52,7 +101,7 @@ class ReplyTest {
     int refused = 0;
     for (int seed = 0; seed < 5000; seed++) {
       try {
-        Reply reply = Reply.read(bytes(Damage.to(answer, seed)), LIMIT);
+        Reply reply = read(bytes(Damage.to(answer, seed)), LIMIT);
         assertThat(reply.status()).as("seed %d", seed).isBetween(200, 999);
         assertThat(reply.body().length).as("seed %d", seed).isLessThanOrEqualTo(LIMIT);
         read++;
@@ -79,7 +128,9 @@ class ReplyTest {
   })
   void aConnectionCanBeUsedAgainOnlyAfterAnAnswerThatEndsExactly(boolean usable, String answer)
       throws IOException {
-    assertThat(Reply.read(bytes(answer.replace("|", "\r\n")), 0).skipBody()).isEqualTo(usable);
+    HttpConnection connection = connection(thenSilence(answer.replace("|", "\r\n")));
+    connection.receive(0);
+    assertThat(connection.skipBody() && connection.staysQuiet(1)).isEqualTo(usable);
   }
 
   /** A bar ends a line. */
@@ -88,6 +139,7 @@ class ReplyTest {
     "'', H",
     "'', HTTP/1.1 100 Continue||",
     "HTTP/1.1 200 OK|, A: b|",
+    "HTTP/1.1 200 OK|Transfer-Encoding: chunked||0|, A: b|",
     "HTTP/1.1 200 OK||, x",
     "HTTP/1.1 200 OK|Transfer-Encoding: chunked||, 1|x|",
     "HTTP/1.1 200 OK|Transfer-Encoding: chunked||, 0"
@@ -110,6 +162,6 @@ class ReplyTest {
           }
         };
     InputStream answer = new SequenceInputStream(bytes(start.replace('|', '\n')), endless);
-    assertThatThrownBy(() -> Reply.read(answer, LIMIT)).isInstanceOf(ProtocolException.class);
+    assertThatThrownBy(() -> read(answer, LIMIT)).isInstanceOf(ProtocolException.class);
   }
 }

@@ -54,9 +54,13 @@ class JarContentIT {
           .map(name -> "net/bytebuddy/" + name)
           .collect(toSet());
 
-  /** Annotations that only tools read, and Prometheus's exemplars, which need a tracer. */
+  /**
+   * Jackson's parsers of numbers, since the agent only writes JSON; annotations that only tools
+   * read; and Prometheus's exemplars, which need a tracer.
+   */
   private static final List<String> NEVER_LOADED =
       List.of(
+          "com/fasterxml/jackson/core/internal/shaded/fdp/",
           "net/bytebuddy/build/",
           "io/prometheus/metrics/annotations/",
           "io/prometheus/metrics/tracer/initializer/");
@@ -175,7 +179,10 @@ class JarContentIT {
     while (!open.isEmpty()) {
       String next = open.pop();
       if (bundled.containsKey(next) && !SAME_PATH_EVERY_TIME.contains(next)) {
+        // The adapters for Apache's client are linked to the application's copy of HttpCore.
+        boolean isAdapter = next.startsWith("dev/resilience/agent/clients/apache/");
         namedBy(bundled.get(next)).stream()
+            .filter(name -> !(isAdapter && name.startsWith("org/apache/hc/")))
             .filter(name -> folders.stream().anyMatch(name::startsWith))
             .filter(name -> NEVER_LOADED.stream().noneMatch(name::startsWith))
             .filter(reached::add)

@@ -1,6 +1,6 @@
 package dev.resilience.agent.observe.admin;
 
-import dev.resilience.agent.observe.log.Json;
+import dev.resilience.agent.observe.json.Json;
 import dev.resilience.agent.observe.metrics.Meters;
 import dev.resilience.agent.observe.view.Overview;
 import dev.resilience.agent.runtime.Events;

@@ -1,6 +1,7 @@
 package dev.resilience.agent.observe.log;
 
 import dev.resilience.agent.guard.stats.TransitionEvent;
+import dev.resilience.agent.observe.json.Json;
 import dev.resilience.agent.policy.breaker.Transition;
 import dev.resilience.agent.runtime.Event;
 import dev.resilience.rules.LogSettings;
@@ -53,15 +54,11 @@ public final class Lines {
           || type == Character.FORMAT
           || type == Character.LINE_SEPARATOR
           || type == Character.PARAGRAPH_SEPARATOR) {
-        line.append(escape(c));
+        line.append("\\u").append(Integer.toHexString(0x10000 | c), 1, 5);
       } else {
         line.append(c);
       }
     }
     return line.toString();
-  }
-
-  static String escape(char c) {
-    return "\\u" + Integer.toHexString(0x10000 | c).substring(1);
   }
 }

@@ -2,7 +2,7 @@ package dev.resilience.agent.observe.view;
 
 import dev.resilience.agent.guard.stats.Count;
 import dev.resilience.agent.guard.stats.Counters;
-import dev.resilience.agent.observe.log.Json;
+import dev.resilience.agent.observe.json.Json;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.Locale;
@@ -52,7 +52,7 @@ public final class Counts {
     for (Count count : Count.values()) {
       long value = counters.get(count);
       if (value > 0) {
-        json.add(word(count), (double) value);
+        json.add(word(count), value);
       }
     }
     return json;

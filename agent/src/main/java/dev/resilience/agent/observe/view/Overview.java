@@ -5,7 +5,7 @@ import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.route.GuardedRule;
 import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.agent.guard.stats.Transitions;
-import dev.resilience.agent.observe.log.Json;
+import dev.resilience.agent.observe.json.Json;
 import dev.resilience.agent.observe.log.Lines;
 import dev.resilience.agent.runtime.Backlogs;
 import dev.resilience.agent.runtime.Event;
@@ -83,11 +83,11 @@ public final class Overview {
     List<Json> rules = new ArrayList<>();
     rulebook.rules().forEach(active -> rules.add(rule(active)));
     return new Json()
-        .add("epochMillis", (double) System.currentTimeMillis())
+        .add("epochMillis", System.currentTimeMillis())
         .add("uptimeSeconds", now / 1e9)
         .add("slotSeconds", Transitions.SLOT_NANOS / 1e9)
         .add("rulesFileRejected", journal.isRulesFileRejected())
-        .add("agentFaults", (double) rulebook.environment.events.faults())
+        .add("agentFaults", rulebook.environment.events.faults())
         .add("rules", rules)
         .add("guards", guards);
   }
@@ -134,6 +134,6 @@ public final class Overview {
   }
 
   public static Json event(long id, Event event) {
-    return Lines.json(event).add("id", (double) id);
+    return Lines.json(event).add("id", id);
   }
 }

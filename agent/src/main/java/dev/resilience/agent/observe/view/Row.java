@@ -2,7 +2,7 @@ package dev.resilience.agent.observe.view;
 
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Plan;
-import dev.resilience.agent.observe.log.Json;
+import dev.resilience.agent.observe.json.Json;
 import dev.resilience.agent.policy.breaker.CircuitBreaker;
 import dev.resilience.agent.policy.breaker.Snapshot;
 import dev.resilience.agent.policy.breaker.State;

@@ -4,11 +4,13 @@ import dev.resilience.agent.guard.Bulkheads;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.stats.Histogram;
 import dev.resilience.agent.guard.stats.Transitions;
-import dev.resilience.agent.observe.log.Json;
+import dev.resilience.agent.observe.json.Json;
 import dev.resilience.agent.policy.breaker.CircuitBreaker;
 import dev.resilience.agent.spi.Verdict;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 
@@ -41,14 +43,12 @@ final class Trend {
       next = (next + 1) % values.length;
     }
 
-    double[] last(int count) {
-      double[] last = new double[count];
-      Arrays.setAll(
-          last,
-          i ->
-              count - i > values.length
-                  ? Double.NaN
-                  : values[(next + values.length - count + i) % values.length]);
+    List<Double> last(int count) {
+      List<Double> last = new ArrayList<>();
+      for (int age = count; age > 0; age--) {
+        last.add(
+            age > values.length ? Double.NaN : values[Math.floorMod(next - age, values.length)]);
+      }
       return last;
     }
   }
@@ -113,7 +113,7 @@ final class Trend {
   Json lastMinute() {
     Json json = new Json();
     for (Flow flow : Flow.values()) {
-      json.add(Counts.word(flow), (double) lastMinute(flow));
+      json.add(Counts.word(flow), lastMinute(flow));
     }
     long[] counts = recent.update(latencies(), guard.environment.now());
     for (int percentile : PERCENTILES) {
