@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
  * The round of probes after the {@code auto} wait. One probe goes first, and the others follow once
  * a probe has succeeded. Until then another goes whenever the newest has hung for a whole wait.
  *
+ * <p>After a quiet spell the failures that opened the breaker are out of date. Calls may then wait
+ * briefly for the first probe, and its success alone closes the breaker.
+ *
  * <p>Waits for a pooled connection are paced in the same way, but apart from the calls. A borrower
  * would otherwise take the turn of the statement for which an earlier borrower got its connection.
  */
@@ -14,6 +17,15 @@ final class AutoRound extends HalfOpen {
   /** Probes that are further apart than this cannot find a recovery within two seconds. */
   private static final long WIDEST_SPACING = TimeUnit.MILLISECONDS.toNanos(1800);
 
+  /** A quiet spell is at least this long, counted from when a probe could have gone. */
+  private static final long QUIET_SPELL = TimeUnit.SECONDS.toNanos(3);
+
+  private static final long LONGEST_WAIT_FOR_PROBE = TimeUnit.SECONDS.toNanos(2);
+
+  /** When the round was due or, once it has had probes, when a call last came or a probe ended. */
+  private long activeAt;
+
+  private long quietEndedAt;
   private long admitted;
   private @Nullable Probe newestCall;
   private @Nullable Probe newestBorrow;
@@ -23,17 +35,23 @@ final class AutoRound extends HalfOpen {
   /** The earliest time for the next round, going by the probes that have failed. */
   private long nextRoundAt;
 
-  AutoRound(CircuitBreaker breaker, long since, Outage outage, boolean routine) {
+  AutoRound(CircuitBreaker breaker, long since, long dueAt, Outage outage, boolean routine) {
     super(breaker, since, outage, routine);
     nextRoundAt = since;
+    activeAt = dueAt;
   }
 
   @Override
   @Nullable Ticket takeSlot(boolean asProbe) {
+    long now = breaker.clock.nanoTime();
+    if (now - activeAt >= QUIET_SPELL && outage.calls.size() + outage.borrows.size() == 0) {
+      quietNanos = now - activeAt;
+      quietEndedAt = now;
+    }
+    activeAt = now;
     if (!asProbe && firstSuccess != null) {
       return bystander;
     }
-    long now = breaker.clock.nanoTime();
     if (!hasTurn(outage.calls, newestCall, now)
         || (!asProbe && !hasTurn(outage.borrows, newestBorrow, now))) {
       return null;
@@ -62,6 +80,14 @@ final class AutoRound extends HalfOpen {
   long nanosUntilProbe() {
     synchronized (breaker.lock) {
       return nanosUntilTurn(newestCall, breaker.clock.nanoTime());
+    }
+  }
+
+  @Override
+  long nanosToFollowProbe() {
+    synchronized (breaker.lock) {
+      long waited = breaker.clock.nanoTime() - quietEndedAt;
+      return quietNanos == 0 ? 0 : Math.max(0, LONGEST_WAIT_FOR_PROBE - waited);
     }
   }
 
@@ -182,6 +208,7 @@ final class AutoRound extends HalfOpen {
       }
       judged = true;
       long now = breaker.clock.nanoTime();
+      activeAt = now;
       if (failed || slow) {
         boolean stoppedEarly = now - admittedAt >= stoppedAfterNanos;
         if (retryAfterNanos > 0 || !(stoppedEarly || isOutdated())) {
@@ -194,7 +221,7 @@ final class AutoRound extends HalfOpen {
       } else if (!borrows) {
         firstSuccess = firstSuccess == null ? this : firstSuccess;
         slowestSuccessNanos = Math.max(slowestSuccessNanos, now - admittedAt);
-        count(false, false, null, false);
+        count(false, false, null, quietNanos > 0);
       }
     }
 

@@ -114,6 +114,29 @@ public final class CircuitBreaker {
     return phase.nanosUntilProbe();
   }
 
+  /**
+   * How long a call that was not admitted may wait for the probe in flight. It is 0 unless that
+   * probe is the first call after a quiet spell, in which the target may well have recovered.
+   */
+  public long nanosToFollowProbe() {
+    return phase.nanosToFollowProbe();
+  }
+
+  /**
+   * Notes that a probe has just failed in a way that its own request may have caused, as with a
+   * 500. Such probes of one call or message lengthen the {@code auto} wait only once.
+   *
+   * @param work equal for all probes of one call, or of all deliveries of one message
+   * @return how many such probes the work has failed in this outage, or 0 if so many others have
+   *     failed too that the target is to blame
+   */
+  public int suspect(Object work) {
+    synchronized (lock) {
+      Outage outage = phase.outage();
+      return outage == null ? 0 : outage.suspect(work, clock.nanoTime());
+    }
+  }
+
   public Snapshot snapshot() {
     synchronized (lock) {
       return new Snapshot(phase.state, clock.nanoTime() - phase.since, phase.tally());

@@ -17,6 +17,9 @@ abstract class HalfOpen extends Phase {
   /** Whether the round repeats one that was reported a short while ago. */
   private final boolean routine;
 
+  /** How long no call came before the latest probes, if that was long enough to matter; else 0. */
+  long quietNanos;
+
   private final BadOutcomes bad = new BadOutcomes();
   private int outcomes;
   private int succeeded;
@@ -28,19 +31,23 @@ abstract class HalfOpen extends Phase {
     this.routine = routine;
   }
 
-  /** Needs the breaker's lock. */
-  static void enter(CircuitBreaker breaker, Outage outage) {
+  /**
+   * Needs the breaker's lock.
+   *
+   * @param dueAt when the wait for this round ended
+   */
+  static void enter(CircuitBreaker breaker, Outage outage, long dueAt) {
     long now = breaker.clock.nanoTime();
     boolean auto = isAuto(breaker.settings());
-    HalfOpen round = of(breaker, now, outage, auto && !outage.reportsRound(now));
+    HalfOpen round = of(breaker, now, dueAt, outage, auto && !outage.reportsRound(now));
     int probes = auto ? 1 : round.permitted();
     String reason = "letting " + probes + (probes == 1 ? " probe" : " probes") + " through";
     breaker.enter(round, new Transition(breaker.phase(), round, reason, 0, 0, round.routine));
   }
 
-  private static HalfOpen of(CircuitBreaker breaker, long since, Outage outage, boolean routine) {
+  private static HalfOpen of(CircuitBreaker breaker, long since, long dueAt, Outage outage, boolean routine) {
     return isAuto(breaker.settings())
-        ? new AutoRound(breaker, since, outage, routine)
+        ? new AutoRound(breaker, since, dueAt, outage, routine)
         : new FixedRound(breaker, since, outage);
   }
 
@@ -82,6 +89,11 @@ abstract class HalfOpen extends Phase {
   }
 
   @Override
+  final Outage outage() {
+    return outage;
+  }
+
+  @Override
   final Tally tally() {
     return tally(Math.min(breaker.settings().minimumNumberOfCalls, permitted()));
   }
@@ -104,7 +116,7 @@ abstract class HalfOpen extends Phase {
   @Override
   final void reconfigured(BreakerSettings previous) {
     if (isAuto(previous) != isAuto(breaker.settings())) {
-      breaker.replace(of(breaker, since, outage, false));
+      breaker.replace(of(breaker, since, breaker.clock.nanoTime(), outage, false));
     } else {
       // A round that has shrunk may be complete, and then no further probe would come to end it.
       decide(tally());
@@ -142,10 +154,12 @@ abstract class HalfOpen extends Phase {
     long now = breaker.clock.nanoTime();
     long down = now - outage.since;
     long rejected = outage.rejected.sum();
+    outage.leaveOut(quietNanos);
     long rampUp = isAuto(breaker.settings()) ? outage.autoRampUp(now) : 0;
     String probes = succeeded + " of " + outcomes + " probes succeeded";
+    String quiet = quietNanos > 0 ? " after " + Durations.text(quietNanos) + " without calls" : "";
     String cost = rejected + (rejected == 1 ? " call" : " calls") + " rejected";
-    String reason = probes + "; was down " + Durations.text(down) + ", " + cost;
+    String reason = probes + quiet + "; was down " + Durations.text(down) + ", " + cost;
     Closed closed = new Closed(breaker, now, outage);
     breaker.enter(closed, new Transition(this, closed, reason, down, rampUp, false));
   }

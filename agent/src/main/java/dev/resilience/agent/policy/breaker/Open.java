@@ -69,6 +69,11 @@ final class Open extends Phase {
   }
 
   @Override
+  Outage outage() {
+    return outage;
+  }
+
+  @Override
   Tally tally() {
     return cause;
   }
@@ -84,7 +89,7 @@ final class Open extends Phase {
   private void halfOpen() {
     synchronized (breaker.lock) {
       if (breaker.isIn(this)) {
-        HalfOpen.enter(breaker, outage);
+        HalfOpen.enter(breaker, outage, since + waitNanos);
       }
     }
   }

@@ -1,5 +1,7 @@
 package dev.resilience.agent.policy.breaker;
 
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
@@ -21,6 +23,9 @@ final class Outage {
   /** A breaker that opens within this time of closing continues its outage. */
   private static final long RELAPSE = TimeUnit.SECONDS.toNanos(10);
 
+  /** Once this many different calls or messages have failed as probes, the target is to blame. */
+  private static final int MAX_SUSPECTS = 10;
+
   private static final long REPORT_INTERVAL = TimeUnit.MINUTES.toNanos(1);
 
   /** When the breaker was last closed. */
@@ -37,6 +42,15 @@ final class Outage {
 
   /** How long the earlier parts of a continued outage lasted. */
   private final long earlierNanos;
+
+  /** The time that showed nothing about the target, and so does not lengthen the wait. */
+  private long uncountedNanos;
+
+  /** How many probes each call or message has failed in a way that may be its own fault. */
+  private final Map<Object, Integer> suspects = new HashMap<>();
+
+  private long repeatedSuspicions;
+  private long lastSuspectedAt;
 
   private final boolean continued;
   private long nextReportAt;
@@ -56,7 +70,7 @@ final class Outage {
   Outage next(long closedAt, long now) {
     return now - closedAt > RELAPSE
         ? new Outage(now)
-        : new Outage(now, earlierNanos + (closedAt - since), true, nextReportAt);
+        : new Outage(now, nanosSoFar(closedAt), true, nextReportAt);
   }
 
   /** A tenth of the outage so far, within its bounds, less the jitter. */
@@ -67,7 +81,30 @@ final class Outage {
   }
 
   private long longestAutoWait(long now) {
-    return Math.max(SHORTEST_WAIT, Math.min(LONGEST_WAIT, (earlierNanos + (now - since)) / 10));
+    return Math.max(SHORTEST_WAIT, Math.min(LONGEST_WAIT, nanosSoFar(now) / 10));
+  }
+
+  private long nanosSoFar(long now) {
+    return earlierNanos + (now - since) - uncountedNanos;
+  }
+
+  void leaveOut(long nanos) {
+    uncountedNanos += nanos;
+  }
+
+  /** See {@link CircuitBreaker#suspect}. */
+  int suspect(Object work, long now) {
+    boolean isRepeat = suspects.containsKey(work);
+    if (failedRounds - repeatedSuspicions > MAX_SUSPECTS + 1
+        || (!isRepeat && suspects.size() >= MAX_SUSPECTS)) {
+      return 0;
+    }
+    if (isRepeat) {
+      repeatedSuspicions++;
+      leaveOut(now - lastSuspectedAt);
+    }
+    lastSuspectedAt = now;
+    return suspects.merge(work, 1, Integer::sum);
   }
 
   /** How long a breaker that closes now ramps up for. A failure on the ramp is still a relapse. */

@@ -29,11 +29,20 @@ abstract class Phase {
     return 0;
   }
 
+  long nanosToFollowProbe() {
+    return 0;
+  }
+
   static boolean isAuto(BreakerSettings settings) {
     return settings.waitDurationInOpenState == null;
   }
 
   // The methods below need the breaker's lock.
+
+  /** Returns null while the breaker is closed. */
+  @Nullable Outage outage() {
+    return null;
+  }
 
   abstract Tally tally();
 

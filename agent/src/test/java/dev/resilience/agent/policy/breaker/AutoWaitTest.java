@@ -179,6 +179,58 @@ class AutoWaitTest extends BreakerFixture {
   }
 
   @Test
+  void afterAQuietSpellCallsMayFollowTheProbeAndItsSuccessClosesTheBreaker() {
+    waitForProbe();
+    clock.advanceMillis(7000);
+    Ticket probe = breaker.admit();
+    clock.advanceMillis(500);
+    assertThat(breaker.admit()).isNull();
+    assertThat(breaker.nanosToFollowProbe()).isEqualTo(SECOND * 3 / 2);
+
+    probe.record(false, false, null);
+    assertThat(lastTransition().reason)
+        .startsWith("1 of 1 probes succeeded after 7s without calls");
+  }
+
+  @Test
+  void callsDoNotFollowAProbeUnderSteadyTrafficNorOneThatHangsOrHasFailed() {
+    Ticket probe = nextProbe();
+    assertThat(breaker.nanosToFollowProbe()).isZero();
+    probe.record(true, false, "HTTP 503");
+
+    clock.advanceMillis(7000);
+    breaker.admit().record(true, false, "HTTP 503");
+    assertThat(breaker.nanosToFollowProbe()).isZero();
+
+    clock.advanceMillis(7000);
+    nextProbe();
+    clock.advanceMillis(5000);
+    nextProbe();
+    assertThat(breaker.nanosToFollowProbe()).isZero();
+  }
+
+  @Test
+  void aQuietSpellIsNoPartOfAnOutageThatContinues() {
+    clock.advanceMillis(3_600_000);
+    succeedCalls(1);
+    failCalls(10);
+    assertThat(breaker.nanosUntilProbe()).isBetween(SECOND * 8 / 10, SECOND);
+  }
+
+  @Test
+  void probesThatOneRequestKeepsFailingDoNotLengthenTheWaitUntilManyOthersFailToo() {
+    for (int probe = 1; probe <= 100; probe++) {
+      nextProbe().record(true, false, "HTTP 500");
+      assertThat(breaker.suspect("poison")).isEqualTo(probe);
+    }
+    assertThat(breaker.nanosUntilProbe()).isLessThanOrEqualTo(SECOND);
+
+    failFor(40);
+    assertThat(breaker.suspect("poison")).isZero();
+    assertThat(breaker.nanosUntilProbe()).isGreaterThan(SECOND * 3 / 2);
+  }
+
+  @Test
   void oneRoundAMinuteIsReported() {
     failFor(100);
     recover();
