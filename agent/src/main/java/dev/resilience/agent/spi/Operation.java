@@ -82,6 +82,14 @@ public abstract class Operation extends Stoppable {
     return thrown == null ? "a failed result" : thrown.getClass().getName();
   }
 
+  /**
+   * Whether a failure may be the fault of this one request, since the target did answer it, as with
+   * a 500. A refusal, a timeout or a 503 is not.
+   */
+  public boolean mayBeFaultOfRequest(@Nullable Object result, @Nullable Throwable thrown) {
+    return false;
+  }
+
   /** Whether another attempt could do better than this one. */
   public boolean isWorthRetrying(
       RetrySettings retry, Verdict verdict, @Nullable Object result, @Nullable Throwable thrown) {

@@ -45,7 +45,8 @@ abstract class HalfOpen extends Phase {
     breaker.enter(round, new Transition(breaker.phase(), round, reason, 0, 0, round.routine));
   }
 
-  private static HalfOpen of(CircuitBreaker breaker, long since, long dueAt, Outage outage, boolean routine) {
+  private static HalfOpen of(
+      CircuitBreaker breaker, long since, long dueAt, Outage outage, boolean routine) {
     return isAuto(breaker.settings())
         ? new AutoRound(breaker, since, dueAt, outage, routine)
         : new FixedRound(breaker, since, outage);
