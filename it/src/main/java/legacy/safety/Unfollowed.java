@@ -1,6 +1,8 @@
 package legacy.safety;
 
 import java.util.concurrent.FutureTask;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import kotlin.coroutines.Continuation;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +26,23 @@ public final class Unfollowed {
 
   static FutureTask<String> submitted() {
     return new FutureTask<>(() -> "later");
+  }
+
+  static <T> T hiddenFuture(T result) {
+    return result;
+  }
+
+  static Stream<String> lazyRows() {
+    return Stream.of("row");
+  }
+
+  static void laterCallback(Consumer<String> callback) {
+    callback.accept("answer");
+  }
+
+  public static boolean callEach() {
+    laterCallback(answer -> lazyRows().close());
+    return hiddenFuture(submitted()).isDone();
   }
 
   public static boolean submit() {

@@ -30,12 +30,20 @@ class ExceptionsIT {
         - {name: declared, method: [legacy.safety.Failing.remote, legacy.safety.Failing.messaging, legacy.safety.Failing.directory, legacy.safety.Failing.business], policy: old}
         - {name: breaking, method: [legacy.safety.Failing.breaks, legacy.safety.Failing.breaksLater, legacy.safety.Failing.breaksOnceStopped], timeout: 1s, retry: {idempotent: true, waitDuration: 1ms}, fallback: [{value: stand-in}]}
         - {name: drill, method: legacy.safety.Periodic.drilled, inject: {exception: java.lang.IllegalStateException}}
+        - {name: iteration, method: legacy.safety.Periodic.NamedService.runOneIteration, timeout: 50ms}
         - {name: poll, method: legacy.safety.Periodic.poll, mode: forcedOpen}
       """;
 
   @AutoClose
   static final App app =
-      App.withRules(RULES).libraries("javax.jms:javax.jms-api:2.0.1").libs("webflux5").start();
+      App.withRules(RULES)
+          .libraries(
+              "javax.jms:javax.jms-api:2.0.1",
+              "com.google.guava:guava:33.3.1-jre",
+              "io.reactivex.rxjava2:rxjava:2.2.21",
+              "io.reactivex.rxjava3:rxjava:3.1.8")
+          .libs("webflux5")
+          .start();
 
   @ParameterizedTest
   @CsvSource({
@@ -102,9 +110,26 @@ class ExceptionsIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"executor", "timer", "netty"})
+  @ValueSource(
+      strings = {
+        "executor",
+        "timer",
+        "netty",
+        "guava",
+        "rx2-io",
+        "rx3-io",
+        "rx3-single",
+        "rx3-computation"
+      })
   void aRejectionDoesNotEndAPeriodicTask(String scheduler) {
     assertRunsOn(app, scheduler);
+  }
+
+  @Test
+  void theTimeoutOfAnIterationItselfDoesNotEndAGuavaService() {
+    app.call(Periodic.class, "schedule", "guavaUnderRule").value();
+    Eventually.until(
+        "a third run", () -> app.call(Tally.class, "of", "guavaUnderRule").number() >= 3);
   }
 
   @Test

@@ -23,6 +23,7 @@ class LeftAloneIT {
       rules:
         - {name: kotlin, method: [legacy.safety.Unfollowed.susp*, legacy.safety.Unfollowed.invoke*], mode: forcedOpen}
         - {name: future, method: legacy.safety.Unfollowed.submitted, circuitBreaker: true, timeout: 1m}
+        - {name: later, method: [legacy.safety.Unfollowed.hidden*, legacy.safety.Unfollowed.lazy*, legacy.safety.Unfollowed.later*], timeout: 1m}
         - {name: annotated, method: legacy.safety.Annotated.Plain.run, fallback: [{value: stand-in}]}
       """;
 
@@ -41,7 +42,15 @@ class LeftAloneIT {
   }
 
   @Test
-  void checkNamesBothAndFailsTheRuleThatGuardsNothing(@TempDir Path desk) throws IOException {
+  void soAreAFutureBehindATypeVariableALazyStreamAndACallback() {
+    app.call(Unfollowed.class, "callEach").value();
+    app.awaitLog("WARN", "Unfollowed.hiddenFuture returns a java.util.concurrent.FutureTask");
+    app.awaitLog("WARN", "Unfollowed.lazyRows returns a java.util.stream.Stream");
+    app.awaitLog("WARN", "Unfollowed.laterCallback takes a java.util.function.Consumer");
+  }
+
+  @Test
+  void checkNamesEachAndFailsTheRuleThatGuardsNothing(@TempDir Path desk) throws IOException {
     Files.writeString(desk.resolve("rules.yml"), RULES);
     String said =
         Cli.in(desk, "check", "rules.yml", "--classpath", Build.applicationClasses()).failed();
@@ -49,6 +58,8 @@ class LeftAloneIT {
     assertThat(said)
         .containsPattern("warning: kotlin: .*Unfollowed.suspending.* Kotlin suspend function")
         .containsPattern("warning: future: .*Unfollowed.submitted.* cannot follow")
+        .containsPattern("warning: later: .*Unfollowed.lazyRows.* cannot follow")
+        .containsPattern("warning: later: .*Unfollowed.laterCallback.* cannot follow")
         .containsPattern("kotlin: .* all that it fits is left unguarded");
   }
 

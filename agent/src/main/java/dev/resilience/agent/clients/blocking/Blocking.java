@@ -34,6 +34,7 @@ public final class Blocking implements Client {
     Adapter.Factory stream = SocketAdapter::ofStream;
     Adapter.Factory channel = SocketAdapter::ofChannel;
     return new NamedMethods("timeouts")
+        .add("java.net.Socket", PlainSockets::isClosed, "isClosed")
         // Up to Java 12, and on request up to 17.
         .add("java.net.AbstractPlainSocketImpl", socket, "connect(Ljava/net/SocketAddress;I)")
         .add("java.net.SocketInputStream", stream, "read([BIII)")

@@ -1,18 +1,13 @@
 package dev.resilience.agent.clients.blocking;
 
-import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.spi.BlockedSocket;
 import dev.resilience.agent.spi.BlockedSocket.Use;
 import dev.resilience.agent.spi.SocketObserver;
 import dev.resilience.agent.spi.Stopping;
 import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Site;
 import java.io.IOException;
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodType;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.SocketImpl;
 import java.nio.channels.SocketChannel;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -48,16 +43,13 @@ final class SocketAdapter implements Adapter {
   }
 
   static Adapter ofSocket(Site site) throws ReflectiveOperationException {
-    return new SocketAdapter(site, plainSockets());
+    return new SocketAdapter(site, new PlainSockets()::blocked);
   }
 
   static Adapter ofStream(Site site) throws ReflectiveOperationException {
-    MethodHandle socket =
-        Access.lookup()
-            .findGetter(site.type(), "impl", Class.forName("java.net.AbstractPlainSocketImpl"));
-    Finder plain = plainSockets();
-    return new SocketAdapter(
-        site, (receiver, connectingTo) -> plain.find(socket.invoke(receiver), null));
+    PrivateField<Object> socket = new PrivateField<>(site.type(), "impl");
+    PlainSockets plain = new PlainSockets();
+    return new SocketAdapter(site, (stream, none) -> plain.blocked(socket.require(stream), null));
   }
 
   static Adapter ofChannel(Site site) {
@@ -71,49 +63,6 @@ final class SocketAdapter implements Adapter {
           }
           return blocked(connectingTo != null ? connectingTo : channel.getRemoteAddress(), channel);
         });
-  }
-
-  private static Finder plainSockets() throws ReflectiveOperationException {
-    MethodHandle address =
-        Access.lookup().findGetter(SocketImpl.class, "address", InetAddress.class);
-    MethodHandle port = Access.lookup().findGetter(SocketImpl.class, "port", int.class);
-    MethodHandle localPort = Access.lookup().findGetter(SocketImpl.class, "localport", int.class);
-    MethodHandle close =
-        Access.lookup().findVirtual(SocketImpl.class, "close", MethodType.methodType(void.class));
-    return (receiver, connectingTo) ->
-        new BlockedSocket() {
-          /** Read only once a call has hung, which spares every healthy read and write. */
-          @Override
-          public @Nullable Object address() {
-            SocketImpl socket = (SocketImpl) receiver;
-            try {
-              return connectingTo != null
-                  ? connectingTo
-                  : new InetSocketAddress(
-                      (InetAddress) address.invokeExact(socket), (int) port.invokeExact(socket));
-            } catch (Throwable e) {
-              throw new IllegalStateException(e);
-            }
-          }
-
-          @Override
-          public int localPort() {
-            try {
-              return (int) localPort.invokeExact((SocketImpl) receiver);
-            } catch (Throwable e) {
-              throw new IllegalStateException(e);
-            }
-          }
-
-          @Override
-          public void close() {
-            try {
-              close.invokeExact((SocketImpl) receiver);
-            } catch (Throwable alreadyBroken) {
-              // Then its thread is awake too.
-            }
-          }
-        };
   }
 
   private static BlockedSocket blocked(@Nullable Object peer, SocketChannel socket) {

@@ -25,7 +25,13 @@ final class FragileLibraries {
           sharesConnection("TIBCO EMS", "com.tibco.tibjms."),
           sharesConnection("RabbitMQ", "com.rabbitmq.client."),
           sharesConnection("JSch", "com.jcraft.jsch."),
-          sharesConnection("Kafka's producer", "org.apache.kafka.clients.producer."));
+          sharesConnection("Kafka's producer", "org.apache.kafka.clients.producer."),
+          // It remembers its outcome, so all who share it would get the stop's exception.
+          new FragileCode(
+              "FutureTask.run",
+              "java.util.concurrent.FutureTask",
+              "run",
+              FragileCode.Harm.INTERRUPT_OR_CLOSED_SOCKET));
 
   private FragileLibraries() {}
 

@@ -1,5 +1,8 @@
 package dev.resilience.agent.clients.method;
 
+import dev.resilience.agent.clients.method.fallback.CallKey;
+import dev.resilience.agent.clients.method.objects.HeldLocks;
+import dev.resilience.agent.clients.method.select.GivingBack;
 import dev.resilience.agent.clients.method.select.Match;
 import dev.resilience.agent.clients.method.select.MethodSelectors;
 import dev.resilience.agent.clients.method.select.ProxyAnnotations;
@@ -16,28 +19,33 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What one rules file means for one method, when called on one class. Immutable. */
 final class Binding {
   final Class<?> type;
   final Routes routes;
-  final MethodOperation operation;
 
-  /** Whether they are needed from the start, not just after a failure. It holds for any class. */
+  /** Whether the arguments are needed from the start, not just after a failure, on any class. */
   final boolean needsArguments;
-
-  final boolean keepsAnswers;
 
   /** Whether a wildcard has left the method out, and an enforcing rule must spare what it calls. */
   final boolean givesBack;
 
+  private final GuardedMethod guarded;
+  private final MethodOperation shared;
+  private final boolean isProxied;
+  private final boolean keepsAnswers;
+  private final boolean hasPool;
+
   Binding(GuardedMethod guarded, Class<?> type, ActiveRules rules) {
     Site site = guarded.site;
     boolean leftOut = false;
+    this.guarded = guarded;
     this.type = type;
     ClassShape receiver = ClassShape.of(type);
-    ClassShape declaring = ClassShape.of(site.type());
+    ClassShape declaring = ClassShape.of(guarded.declaring);
     SortedMap<Integer, ActiveRule> matching = new TreeMap<>();
     String owner = site.className;
     for (Match match : MethodSelectors.of(rules).matches(receiver)) {
@@ -52,20 +60,37 @@ final class Binding {
     givesBack = leftOut;
     routes = new Routes(rules, new ArrayList<>(matching.values()), owner + "." + site.method.name);
     String proxied = matching.isEmpty() ? null : ProxyAnnotations.find(receiver, site.method);
-    operation = new MethodOperation(guarded, proxied != null, null);
-    keepsAnswers =
-        matching.values().stream()
-            .anyMatch(
-                active ->
-                    active.rule.mode != Rule.Mode.SHADOW
-                        && LastGood.settingsOf(active.rule) != null);
-    needsArguments = operation.isAsync || anyNeedsArguments(rules, site.method);
+    isProxied = proxied != null;
+    shared = new MethodOperation(guarded, isProxied, null, false);
+    keepsAnswers = anyEnforces(rule -> LastGood.settingsOf(rule) != null);
+    hasPool = anyEnforces(Binding::hasPool);
+    needsArguments = guarded.future != null || anyNeedsArguments(rules, site.method);
     for (ActiveRule active : matching.values()) {
-      for (String problem : problems(active.rule, guarded, proxied)) {
-        site.rulebook.environment.events.warnOfNoEffect(
-            active.rule, owner + "." + site.method.name + " " + problem);
+      for (String problem : problems(active.rule, proxied)) {
+        guarded.events.warnOfNoEffect(active.rule, owner + "." + site.method.name + " " + problem);
       }
     }
+  }
+
+  /** The key is taken before the body runs, since that may change its arguments. */
+  MethodOperation operation(@Nullable Object receiver, @Nullable Object @Nullable [] arguments) {
+    if (arguments == null || (!keepsAnswers && !hasPool)) {
+      return shared;
+    }
+    return new MethodOperation(
+        guarded,
+        isProxied,
+        keepsAnswers ? CallKey.of(receiver, arguments) : null,
+        hasPool && HeldLocks.areNear(guarded.declaring, receiver, arguments));
+  }
+
+  private boolean anyEnforces(Predicate<Rule> setting) {
+    return routes.matching.stream()
+        .anyMatch(active -> active.rule.mode != Rule.Mode.SHADOW && setting.test(active.rule));
+  }
+
+  private static boolean hasPool(Rule rule) {
+    return rule.bulkhead != null && rule.bulkhead.threadPool != null;
   }
 
   private static boolean isGenerated(String className) {
@@ -79,7 +104,7 @@ final class Binding {
           LastGood.settingsOf(rule) != null
               || !rule.failures.failedResults.isEmpty()
               || rule.inject != null
-              || (rule.bulkhead != null && rule.bulkhead.threadPool != null);
+              || hasPool(rule);
       if (needs
           && rule.selector.patterns(Kinds.METHOD).stream()
               .anyMatch(pattern -> pattern.matchesName(method.name))) {
@@ -89,7 +114,7 @@ final class Binding {
     return false;
   }
 
-  private List<String> problems(Rule rule, GuardedMethod guarded, @Nullable String proxied) {
+  private List<String> problems(Rule rule, @Nullable String proxied) {
     List<String> problems = new ArrayList<>();
     if (guarded.unfollowedResult != null) {
       problems.add(guarded.unfollowedResult);
@@ -102,12 +127,15 @@ final class Binding {
     boolean waits =
         rule.retry != null
             || (rule.rateLimiter != null && !rule.rateLimiter.timeoutDuration.isZero());
-    if (MethodOperation.runsInsideLock(guarded.site.method) && (rule.bulkhead != null || waits)) {
+    if (guarded.runsInsideLock && (rule.bulkhead != null || waits)) {
       problems.add(
           "is synchronized, and its guard runs inside the lock, so the bulkhead, its thread pool and all waiting are left off; name its caller instead");
     }
-    boolean pooled = rule.bulkhead != null && rule.bulkhead.threadPool != null;
-    if (proxied != null && (rule.retry != null || !rule.fallback.isEmpty() || pooled)) {
+    if (hasPool(rule) && GivingBack.isOwedAfter(guarded.site.method)) {
+      problems.add(
+          "takes a lock or a permit for its caller, so it does not run on the thread pool");
+    }
+    if (proxied != null && (rule.retry != null || !rule.fallback.isEmpty() || hasPool(rule))) {
       problems.add(
           "is @"
               + proxied

@@ -1,27 +1,99 @@
 package dev.resilience.agent.clients.method;
 
 import dev.resilience.agent.clients.method.fallback.MethodFallbacks;
+import dev.resilience.agent.clients.method.select.GivingBack;
 import dev.resilience.agent.clients.method.select.NotFollowed;
+import dev.resilience.agent.clients.results.FutureType;
+import dev.resilience.agent.clients.results.ResultTypes;
+import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.weave.ClassShape;
+import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.agent.weave.Site;
+import dev.resilience.rules.Rule;
+import java.lang.reflect.Modifier;
 import org.jspecify.annotations.Nullable;
 
 /** What all calls of one woven method share, under every rules file and on every class. */
 final class GuardedMethod {
+  /** Whether a class's instances stand for work that goes on, as futures and streams do. */
+  private static final ClassValue<Boolean> COMES_LATER =
+      new ClassValue<Boolean>() {
+        @Override
+        protected Boolean computeValue(Class<?> type) {
+          return NotFollowed.comesLater(ClassShape.of(type));
+        }
+      };
+
   final Site site;
+  final Class<?> declaring;
+  final Events events;
   final MethodFallbacks fallbacks;
   final MethodFailures failures;
+
+  /** Null unless the method returns a future that the agent follows. */
+  final @Nullable FutureType future;
+
+  final boolean isVoid;
+
+  /** Whether its guard runs inside its monitor. A publisher is subscribed to outside it. */
+  final boolean runsInsideLock;
 
   /** For the log, if the method's outcome comes later in a form that the agent cannot follow. */
   final @Nullable String unfollowedResult;
 
+  /** Whether it returns Object, or a type variable, so that only a result shows what it is. */
+  private final boolean hidesResultType;
+
   /** Whether a call has been seen to change data in a transaction that its caller was to end. */
   volatile boolean writesInCallersTransaction;
 
+  /** Whether it takes a lock for its caller, or has been seen to need one that its caller has. */
+  volatile boolean needsCallersThread;
+
+  /** Spares later calls the making of a warning about the class of a result. */
+  private volatile boolean warnedOfResult;
+
   GuardedMethod(Site site) {
+    MethodShape method = site.method;
     this.site = site;
+    declaring = site.type();
+    events = site.rulebook.environment.events;
     fallbacks = new MethodFallbacks(site);
     failures = new MethodFailures(site);
-    unfollowedResult = NotFollowed.laterResult(ClassShape.of(site.type()), site.method);
+    future = ResultTypes.futureOf(method);
+    isVoid = method.returnType().equals("void");
+    runsInsideLock =
+        Modifier.isSynchronized(method.access) && ResultTypes.publisherOf(method) == null;
+    unfollowedResult = NotFollowed.laterResult(ClassShape.of(declaring), method);
+    hidesResultType = method.returnType().equals(Object.class.getName());
+    needsCallersThread = GivingBack.isOwedAfter(method);
+  }
+
+  /**
+   * Whether a result is a future or the like, although the signature does not say so. Warns once.
+   */
+  boolean hidesLaterResult(Rule rule, @Nullable Object result) {
+    if (!hidesResultType || result == null || !COMES_LATER.get(result.getClass())) {
+      return false;
+    }
+    if (!warnedOfResult) {
+      warnedOfResult = true;
+      events.warnOfNoEffect(
+          rule, site + " " + NotFollowed.saysReturns(result.getClass().getName()));
+    }
+    return true;
+  }
+
+  /** Warns once that a caller gets the agent's future in place of one of a special class. */
+  void warnOfReplacing(Object returned) {
+    if (!warnedOfResult && future != null && future.isSpecial(returned)) {
+      warnedOfResult = true;
+      events.warnOfNoEffect(
+          site
+              + " returns a "
+              + returned.getClass().getName()
+              + ", but under a timeout, retry, hedge, fallback or thread pool its caller gets"
+              + " a plain future, which cannot be cast to that");
+    }
   }
 }

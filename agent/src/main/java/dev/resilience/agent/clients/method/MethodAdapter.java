@@ -4,11 +4,13 @@ import dev.resilience.agent.boot.Privileged;
 import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.Calls;
+import dev.resilience.agent.spi.EnclosingAttempt;
 import dev.resilience.agent.spi.Route;
+import dev.resilience.agent.spi.StartsAttempts;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.BiPredicate;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the rules for a method, once for each class that it is called on and each rules file. */
@@ -59,11 +61,8 @@ public final class MethodAdapter implements Adapter {
     if (binding == null || route.isEmpty()) {
       return binding != null && binding.givesBack ? CallStack.current().beginExemption() : null;
     }
-    MethodOperation operation =
-        binding.keepsAnswers && arguments != null
-            ? binding.operation.keyed(receiver, arguments)
-            : binding.operation;
-    if (operation.isAsync) {
+    MethodOperation operation = binding.operation(receiver, arguments);
+    if (guarded.future != null) {
       return arguments == null ? null : Calls.get().async(route, operation, receiver, arguments);
     }
     return Calls.get().blocking(route, operation, receiver, arguments);
@@ -75,20 +74,27 @@ public final class MethodAdapter implements Adapter {
     return binding != null && !binding.routes.matching.isEmpty();
   }
 
+  /** Whether a wildcard has left the method out, since it gives something back. */
+  public boolean givesBack(@Nullable Object receiver) {
+    Binding binding = binding(receiver, true);
+    return binding != null && binding.givesBack;
+  }
+
   /**
-   * For a call that begins after its method has returned. False if {@code start} did not start it.
+   * Starts a call that begins after its method has returned, as a subscription does. Returns false,
+   * having done nothing, if it passes no guard.
    */
-  public boolean withRoute(
+  public <T extends MethodOperation & StartsAttempts> boolean start(
       @Nullable Object receiver,
       @Nullable Object[] arguments,
-      BiPredicate<Route, MethodOperation> start) {
+      @Nullable EnclosingAttempt outer,
+      Function<MethodOperation, T> call) {
     Binding binding = binding(receiver, true);
-    return binding != null
-        && start.test(
-            binding.routes.route(),
-            binding.keepsAnswers
-                ? binding.operation.keyed(receiver, arguments)
-                : binding.operation);
+    if (binding == null) {
+      return false;
+    }
+    T operation = call.apply(binding.operation(receiver, arguments));
+    return Calls.get().start(binding.routes.route(), operation, receiver, arguments, outer);
   }
 
   private @Nullable Binding binding(@Nullable Object receiver, boolean hasArguments) {

@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.method;
 
 import dev.resilience.agent.clients.Client;
 import dev.resilience.agent.clients.method.objects.ObjectPools;
+import dev.resilience.agent.clients.reactor.SharedFutures;
 import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.Pointcut;
@@ -19,7 +20,8 @@ public final class MethodClient implements Client {
 
   @Override
   public List<Pointcut> pointcuts(ActiveRules rules, Events events) {
-    return Arrays.asList(new MethodPointcut(rules, events), ObjectPools.pointcut());
+    return Arrays.asList(
+        new MethodPointcut(rules, events), ObjectPools.pointcut(), SharedFutures.pointcut());
   }
 
   @Override

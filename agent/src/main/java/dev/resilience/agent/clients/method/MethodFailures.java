@@ -2,10 +2,11 @@ package dev.resilience.agent.clients.method;
 
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.boot.Privileged;
+import dev.resilience.agent.clients.method.objects.Methods;
+import dev.resilience.agent.clients.results.ResultTypes;
 import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.protocols.sql.SqlFailures;
 import dev.resilience.agent.runtime.Causes;
-import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.agent.weave.Site;
 import java.lang.invoke.MethodHandle;
@@ -74,8 +75,7 @@ public final class MethodFailures {
     {"java.net.SocketException"},
     {"java.net.SocketTimeoutException"},
     {"java.io.InterruptedIOException"},
-    {"java.util.concurrent.TimeoutException"},
-    {"java.util.concurrent.ExecutionException"}
+    {"java.util.concurrent.TimeoutException"}
   };
 
   private final Site site;
@@ -161,10 +161,8 @@ public final class MethodFailures {
   private Class<?> load(String className) throws ClassNotFoundException {
     Class<?> known = loaded.get(className);
     if (known == null) {
-      ClassShape type = ClassShape.of(site.type()).neighbour(className);
-      String name = type == null ? className : type.name;
       try {
-        known = Privileged.get(() -> Class.forName(name, false, site.type().getClassLoader()));
+        known = Privileged.get(() -> Methods.load(className, site.type().getClassLoader()));
       } catch (ClassNotFoundException e) {
         throw new ClassNotFoundException("there is no such class", e);
       }
@@ -204,8 +202,7 @@ public final class MethodFailures {
     boolean fits =
         lineage.contains(RuntimeException.class.getName())
             || !Collections.disjoint(lineage, method.exceptions)
-            || MethodOperation.returnsFuture(method)
-            || MethodOperation.returnsPublisher(method);
+            || ResultTypes.include(method);
     return fits ? null : "it is checked, and the method does not declare it";
   }
 }

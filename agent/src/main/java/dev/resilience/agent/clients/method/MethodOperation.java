@@ -1,14 +1,13 @@
 package dev.resilience.agent.clients.method;
 
-import dev.resilience.agent.clients.method.fallback.CallKey;
-import dev.resilience.agent.clients.method.fallback.MethodFallbacks;
 import dev.resilience.agent.clients.method.objects.DroppedResults;
+import dev.resilience.agent.clients.method.objects.HeldLocks;
 import dev.resilience.agent.clients.method.objects.OneShot;
+import dev.resilience.agent.clients.results.ResultTypes;
 import dev.resilience.agent.protocols.sql.SqlFailures;
 import dev.resilience.agent.protocols.sql.SqlStates;
 import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.runtime.Event;
-import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.runtime.LastGood;
 import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.spi.ApplicationCode;
@@ -20,89 +19,97 @@ import dev.resilience.agent.spi.Operation;
 import dev.resilience.agent.spi.Rejected;
 import dev.resilience.agent.spi.Repeatable;
 import dev.resilience.agent.spi.Verdict;
-import dev.resilience.agent.weave.MethodShape;
-import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.FallbackSettings;
 import dev.resilience.rules.LogSettings;
 import dev.resilience.rules.RetrySettings;
 import dev.resilience.rules.Rule;
 import java.io.IOException;
-import java.lang.reflect.Modifier;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** A call of an application's method. One serves every call, but for {@code lastGood}. */
+/**
+ * A call of an application's method. One serves every call, unless the rule has {@code lastGood} or
+ * a thread pool.
+ */
 public class MethodOperation extends Operation
     implements ApplicationCode, AsyncOperation, FallbackAnswers {
   private static final String SQL = "java.sql.SQLException";
 
-  final boolean isAsync;
-  private final Site site;
-  private final MethodShape method;
   private final GuardedMethod guarded;
-  private final MethodFallbacks fallbacks;
-  private final MethodFailures failures;
+
+  /**
+   * Whether a proxy around the method has a transaction or a cache. See {@link ProxyAnnotations}.
+   */
   private final boolean proxied;
-  private final boolean isVoid;
-  private final Admission admission;
-  private final Events events;
 
   /** What {@code lastGood} knows the call by; null if nothing. */
   private final @Nullable Object key;
 
-  MethodOperation(GuardedMethod guarded, boolean proxied, @Nullable Object key) {
+  /** Whether the caller has a lock that the method may take too. */
+  private final boolean callerHasLock;
+
+  MethodOperation(
+      GuardedMethod guarded, boolean proxied, @Nullable Object key, boolean callerHasLock) {
     super(guarded.site);
     this.guarded = guarded;
-    this.site = guarded.site;
-    this.method = site.method;
-    this.fallbacks = guarded.fallbacks;
-    this.failures = guarded.failures;
     this.proxied = proxied;
     this.key = key;
-    this.events = site.rulebook.environment.events;
-    isAsync = returnsFuture(method);
-    isVoid = method.returnType().equals("void");
-    admission = runsInsideLock(method) ? Admission.INSIDE_LOCK : Admission.ORDINARY;
+    this.callerHasLock = callerHasLock;
   }
 
   /** For a subclass that serves one call. */
   protected MethodOperation(MethodOperation same) {
-    this(same.guarded, same.proxied, same.key);
-  }
-
-  /** A publisher is subscribed to after its method has let go of the lock. */
-  static boolean runsInsideLock(MethodShape method) {
-    return Modifier.isSynchronized(method.access) && !returnsPublisher(method);
-  }
-
-  public static boolean returnsPublisher(MethodShape method) {
-    return returnsFlux(method) || method.returnType().equals("reactor.core.publisher.Mono");
-  }
-
-  public static boolean returnsFlux(MethodShape method) {
-    return method.returnType().equals("reactor.core.publisher.Flux");
-  }
-
-  /** For one call. The key is taken before the body runs, since that may change its arguments. */
-  MethodOperation keyed(@Nullable Object receiver, @Nullable Object[] arguments) {
-    return new MethodOperation(guarded, proxied, CallKey.of(receiver, arguments));
-  }
-
-  public static boolean returnsFuture(MethodShape method) {
-    return method.returnType().equals(CompletableFuture.class.getName())
-        || method.returnType().equals(CompletionStage.class.getName());
+    this(same.guarded, same.proxied, same.key, same.callerHasLock);
   }
 
   @Override
   public Admission admission() {
-    return admission;
+    return guarded.runsInsideLock ? Admission.INSIDE_LOCK : Admission.ORDINARY;
   }
 
   @Override
   public boolean mayChangeThread() {
-    return admission == Admission.ORDINARY && !proxied;
+    return !guarded.runsInsideLock && !proxied && !callerHasLock && !guarded.needsCallersThread;
+  }
+
+  @Override
+  public boolean waitsForCaller(CallView call, Thread pooled) {
+    if (!HeldLocks.areAwaitedBy(pooled)) {
+      return false;
+    }
+    guarded.needsCallersThread = true;
+    call.warnOnce(
+        woven
+            + " waited on its pool for a lock that its caller has, so from now on it runs on its callers' threads");
+    return true;
+  }
+
+  @Override
+  public CompletionStage<?> eventual(Object returned) {
+    return guarded.future == null
+        ? (CompletionStage<?>) returned
+        : guarded.future.eventual(returned);
+  }
+
+  @Override
+  public Object promise(CompletableFuture<@Nullable Object> outcome) {
+    return guarded.future == null ? outcome : guarded.future.promise(outcome);
+  }
+
+  /** Only a rule that can change a call's outcome needs a future of the agent's. */
+  @Override
+  public boolean handsOver(CallView call, Object returned) {
+    Rule rule = call.rule();
+    if (rule.timeout != null
+        || rule.retry != null
+        || rule.hedge != null
+        || !rule.fallback.isEmpty()) {
+      guarded.warnOfReplacing(returned);
+      return false;
+    }
+    return guarded.future != null && guarded.future.isSpecial(returned);
   }
 
   @Override
@@ -121,9 +128,10 @@ public class MethodOperation extends Operation
     if (thrown != null) {
       return super.judge(rule, result, thrown);
     }
+    guarded.hidesLaterResult(rule, result);
     return !rule.failures.failedResults.isEmpty()
-            && !isVoid
-            && FailedResults.include(rule, result, events)
+            && !guarded.isVoid
+            && FailedResults.include(rule, result, guarded.events)
         ? Verdict.FAILURE
         : Verdict.HEALTHY;
   }
@@ -136,7 +144,7 @@ public class MethodOperation extends Operation
           "takes "
               + thrown.getClass().getName()
               + " for a healthy answer; to count it as a failure, list it under recordExceptions";
-      events.emitOnce(Event.of(LogSettings.Level.INFO, "healthy-exception", rule, text));
+      guarded.events.emitOnce(Event.of(LogSettings.Level.INFO, "healthy-exception", rule, text));
     }
     return failed;
   }
@@ -171,58 +179,57 @@ public class MethodOperation extends Operation
     if (proxied || !Repeatable.IF_DECLARED.allowsUnder(call.rule())) {
       return Repeatable.NEVER;
     }
-    for (Object argument : call.arguments()) {
-      if (OneShot.is(argument)) {
-        call.warnOnce(woven + " is not retried, since an argument is a stream, reader or iterator");
-        return Repeatable.NEVER;
-      }
+    String usedUp = OneShot.among(call.arguments());
+    if (usedUp != null) {
+      call.warnOnce(woven + " is not retried, since an argument is or holds " + usedUp);
+      return Repeatable.NEVER;
     }
     return Repeatable.IF_DECLARED;
   }
 
   @Override
   public Repeatable repeatableAtOnce(@Nullable Object[] arguments) {
-    return proxied || OneShot.is(arguments) ? Repeatable.NEVER : Repeatable.IF_DECLARED;
+    return proxied || OneShot.among(arguments) != null ? Repeatable.NEVER : Repeatable.IF_DECLARED;
   }
 
   @Override
   public boolean runsSideBySide() {
-    return isAsync;
+    return guarded.future != null;
   }
 
   @Override
   public boolean mayThrow(Class<? extends Throwable> checked) {
     for (Class<?> type = checked; type != null; type = type.getSuperclass()) {
-      if (method.exceptions.contains(type.getName())) {
+      if (guarded.site.method.exceptions.contains(type.getName())) {
         return true;
       }
     }
-    return isAsync || returnsPublisher(method);
+    return ResultTypes.include(guarded.site.method);
   }
 
   @Override
   public Throwable rejection(String message) {
-    return failures.rejection(message);
+    return guarded.failures.rejection(message);
   }
 
   @Override
   public Throwable timeout(String message, @Nullable Throwable cause) {
-    return failures.timeout(message, cause);
+    return guarded.failures.timeout(message, cause);
   }
 
   @Override
   public Throwable asRuleThrows(Rule rule, Throwable ours) {
-    return rule.throwClass == null ? ours : failures.as(rule.throwClass, ours);
+    return rule.throwClass == null ? ours : guarded.failures.as(rule.throwClass, ours);
   }
 
   @Override
   public void discard(Object result) {
-    DroppedResults.close(result);
+    DroppedResults.release(result);
   }
 
   @Override
   public boolean isShared(@Nullable Object receiver, Object result, @Nullable Object future) {
-    return DroppedResults.isKept(site.type(), receiver, result, future);
+    return DroppedResults.isShared(guarded.declaring, receiver, result, future);
   }
 
   @Override
@@ -240,14 +247,14 @@ public class MethodOperation extends Operation
           woven + " gets no fallback inside a transaction, which would commit without its changes");
       return null;
     }
-    return proxied ? null : fallbacks.start(call, fallback, key);
+    return proxied ? null : guarded.fallbacks.start(call, fallback, key);
   }
 
   /** In place of {@link #deliver}, for a good answer that {@code lastGood} cannot keep. */
   protected final void keepNoAnswer(CallView call, String which) {
     if (LastGood.settingsOf(call.rule()) != null) {
       call.warnOnce("lastGood keeps no answer of " + woven + " " + which);
-      fallbacks.forget(key);
+      guarded.fallbacks.forget(key);
     }
   }
 
@@ -263,8 +270,9 @@ public class MethodOperation extends Operation
 
   /** Keeps a good answer for {@code lastGood}, if the rule has that fallback. */
   protected final void keepAnswer(CallView call, @Nullable Object answer) {
-    if (guarded.unfollowedResult == null) {
-      fallbacks.remember(call, key, answer);
+    if ((guarded.unfollowedResult == null || guarded.isVoid)
+        && !guarded.hidesLaterResult(call.rule(), answer)) {
+      guarded.fallbacks.remember(call, key, answer);
     }
   }
 

@@ -1,10 +1,10 @@
 package dev.resilience.agent.clients.method;
 
 import dev.resilience.agent.clients.method.select.Match;
-import dev.resilience.agent.clients.method.select.MethodClues;
 import dev.resilience.agent.clients.method.select.MethodSelectors;
 import dev.resilience.agent.clients.method.select.MethodSelectors.Selector;
-import dev.resilience.agent.clients.reactor.Publishers;
+import dev.resilience.agent.clients.results.PublisherType;
+import dev.resilience.agent.clients.results.ResultTypes;
 import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.spi.ActiveRules;
@@ -26,14 +26,12 @@ import java.util.TreeSet;
 public final class MethodPointcut implements Pointcut, Adapter.Factory {
   private final ActiveRules rules;
   private final MethodSelectors selectors;
-  private final MethodClues clues;
   private final Events events;
   private final Inherited inherited = new Inherited();
 
   public MethodPointcut(ActiveRules rules, Events events) {
     this.rules = rules;
     this.selectors = MethodSelectors.of(rules);
-    this.clues = new MethodClues(rules);
     this.events = events;
   }
 
@@ -52,12 +50,12 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
 
   @Override
   public boolean giveClues(ClassFilter classFilter) {
-    return clues.giveExact(classFilter);
+    return selectors.giveExactClues(classFilter);
   }
 
   @Override
   public boolean giveCluesBeside(ClassShape first, ClassFilter classFilter) {
-    return clues.giveFromFiles(first, classFilter);
+    return selectors.giveCluesFromFiles(first, classFilter);
   }
 
   @Override
@@ -206,8 +204,7 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
 
   @Override
   public Adapter create(Site site) throws ReflectiveOperationException {
-    return MethodOperation.returnsPublisher(site.method)
-        ? Publishers.adapter(site)
-        : new MethodAdapter(site);
+    PublisherType publisher = ResultTypes.publisherOf(site.method);
+    return publisher != null ? publisher.adapters.create(site) : new MethodAdapter(site);
   }
 }

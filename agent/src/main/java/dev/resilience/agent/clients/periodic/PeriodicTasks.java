@@ -16,6 +16,7 @@ import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.LogSettings;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -28,6 +29,20 @@ import org.jspecify.annotations.Nullable;
  * agent's, the task is to run at its next time, when the dependency may be well again.
  */
 public final class PeriodicTasks implements Client {
+  /** RxJava's other schedulers hand a periodic task to one of these. */
+  private static final String[] RX_SCHEDULERS = {
+    "io.reactivex.Scheduler$Worker",
+    "io.reactivex.Scheduler",
+    "io.reactivex.internal.schedulers.ExecutorScheduler",
+    "io.reactivex.internal.schedulers.NewThreadWorker",
+    "io.reactivex.internal.schedulers.SingleScheduler",
+    "io.reactivex.rxjava3.core.Scheduler$Worker",
+    "io.reactivex.rxjava3.core.Scheduler",
+    "io.reactivex.rxjava3.internal.schedulers.ExecutorScheduler",
+    "io.reactivex.rxjava3.internal.schedulers.NewThreadWorker",
+    "io.reactivex.rxjava3.internal.schedulers.SingleScheduler"
+  };
+
   /** The task whose failure the current thread has just kept from its future. */
   private static final ThreadLocal<Future<?>> SPARED = new ThreadLocal<>();
 
@@ -38,11 +53,16 @@ public final class PeriodicTasks implements Client {
 
   @Override
   public List<Pointcut> pointcuts(ActiveRules rules, Events events) {
-    return Collections.singletonList(pointcut());
+    return Arrays.asList(schedulers(), new GuavaServices());
   }
 
-  private static Pointcut pointcut() {
-    return new NamedMethods("periodic tasks")
+  private static Pointcut schedulers() {
+    NamedMethods methods = new NamedMethods("periodic tasks");
+    Adapter.Factory wrapping = site -> wrappingTask(site);
+    for (String scheduler : RX_SCHEDULERS) {
+      methods.add(scheduler, wrapping, "schedulePeriodically", "schedulePeriodicallyDirect");
+    }
+    return methods
         .add("java.util.concurrent.FutureTask", site -> failingFuture(site), "setException")
         .add("java.util.concurrent.FutureTask", site -> runningFuture(), "runAndReset")
         .add("java.util.TimerThread", site -> timerLoop(site), "mainLoop")
@@ -87,6 +107,31 @@ public final class PeriodicTasks implements Client {
         new AfterRun(thrown -> survives(site, thrown) ? ResilienceCall.AGAIN : ResilienceCall.KEEP);
   }
 
+  /**
+   * RxJava disposes of a task inside the method that runs it, so the task itself must not throw.
+   */
+  private static Adapter wrappingTask(Site site) {
+    return (scheduler, arguments) -> {
+      if (arguments == null || !(arguments[0] instanceof Runnable)) {
+        return null;
+      }
+      Runnable task = (Runnable) arguments[0];
+      Runnable surviving =
+          () -> {
+            try {
+              task.run();
+            } catch (Throwable thrown) {
+              if (!survives(site, thrown)) {
+                throw thrown;
+              }
+            }
+          };
+      ResilienceCall token = new AfterRun(thrown -> ResilienceCall.KEEP);
+      token.replacements = new Object[] {surviving, arguments[1], arguments[2], arguments[3]};
+      return token;
+    };
+  }
+
   /** For a task object that has its period in a field, which is 0 if it runs only once. */
   private static Adapter taskWithPeriod(Site site, String field) {
     return (task, arguments) ->
@@ -103,7 +148,7 @@ public final class PeriodicTasks implements Client {
   }
 
   /** Whether the exception is ours, or was caused by ours. The log then says what became of it. */
-  private static boolean survives(Site site, @Nullable Throwable thrown) {
+  static boolean survives(Site site, @Nullable Throwable thrown) {
     for (Throwable cause :
         thrown == null ? Collections.<Throwable>emptyList() : Causes.of(thrown)) {
       if (cause instanceof Rejected || cause instanceof TimedOut || Injected.marks(cause)) {
@@ -130,7 +175,7 @@ public final class PeriodicTasks implements Client {
   }
 
   /** The token of a method whose outcome is decided from what it threw. */
-  private static final class AfterRun extends ResilienceCall {
+  static final class AfterRun extends ResilienceCall {
     private final Function<@Nullable Throwable, @Nullable Object> outcome;
 
     AfterRun(Function<@Nullable Throwable, @Nullable Object> outcome) {

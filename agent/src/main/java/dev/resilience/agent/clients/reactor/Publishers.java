@@ -2,7 +2,6 @@ package dev.resilience.agent.clients.reactor;
 
 import dev.resilience.agent.clients.TypedAdapters;
 import dev.resilience.agent.weave.Adapter;
-import dev.resilience.agent.weave.Site;
 
 /** Knows the methods whose calls are subscriptions to what they return. */
 public final class Publishers {
@@ -10,8 +9,7 @@ public final class Publishers {
 
   private Publishers() {}
 
-  public static Adapter adapter(Site site) throws ReflectiveOperationException {
-    return new TypedAdapters("Reactor", "reactor.core.publisher.Mono", TYPED + "Adapters")
-        .create(site);
+  public static Adapter.Factory adapters() {
+    return new TypedAdapters("Reactor", "reactor.core.publisher.Mono", TYPED + "Adapters");
   }
 }

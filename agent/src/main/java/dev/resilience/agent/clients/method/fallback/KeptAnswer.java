@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.method.fallback;
 
 import dev.resilience.agent.clients.method.objects.OneShot;
+import dev.resilience.agent.clients.method.objects.Parts;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +20,7 @@ final class KeptAnswer {
 
   /** Whether it is, or directly holds, a stream or something that its caller has to close. */
   static boolean isUsableOnce(@Nullable Object answer) {
-    for (Object part : Unchanged.partsOf(answer, 2)) {
+    for (Object part : Parts.of(answer, 2)) {
       if (OneShot.is(part) || part instanceof AutoCloseable) {
         return true;
       }

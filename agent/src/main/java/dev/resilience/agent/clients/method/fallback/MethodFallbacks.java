@@ -1,9 +1,10 @@
 package dev.resilience.agent.clients.method.fallback;
 
-import dev.resilience.agent.clients.method.MethodOperation;
 import dev.resilience.agent.clients.method.objects.Footprint;
 import dev.resilience.agent.clients.method.objects.Methods;
 import dev.resilience.agent.clients.method.objects.OneShot;
+import dev.resilience.agent.clients.results.PublisherType;
+import dev.resilience.agent.clients.results.ResultTypes;
 import dev.resilience.agent.runtime.LastGood;
 import dev.resilience.agent.runtime.LastGoodBudget;
 import dev.resilience.agent.spi.CallView;
@@ -54,13 +55,13 @@ public final class MethodFallbacks {
   private volatile long restUntil;
 
   private final Site site;
-  private final boolean async;
+  private final @Nullable PublisherType publisher;
   private final LastGood answers = new LastGood();
   private final WeakIdentityMap<FallbackSettings, Substitute> substitutes = new WeakIdentityMap<>();
 
   public MethodFallbacks(Site site) {
     this.site = site;
-    this.async = MethodOperation.returnsFuture(site.method);
+    this.publisher = ResultTypes.publisherOf(site.method);
   }
 
   /** For the log: the rule's fallbacks that cannot work on this method, and why. */
@@ -112,14 +113,17 @@ public final class MethodFallbacks {
     } catch (IllegalArgumentException | ReflectiveOperationException | LinkageError doesNotFit) {
       return null;
     }
-    if (!call.wasRejected() && Arrays.stream(call.arguments()).anyMatch(OneShot::is)) {
+    String usedUp = call.wasRejected() ? null : OneShot.among(call.arguments());
+    if (usedUp != null) {
       call.warnOnce(
           "the method fallback answers only rejected calls of "
               + site
-              + ", since an attempt may have used up a stream, reader or iterator among the arguments");
+              + ", since an attempt may have used up "
+              + usedUp
+              + " among the arguments");
       return null;
     }
-    return substitute.call(call, async);
+    return substitute.call(call);
   }
 
   public void remember(CallView call, @Nullable Object key, @Nullable Object result) {
@@ -179,11 +183,11 @@ public final class MethodFallbacks {
   /** Null stands for an empty publisher: any Flux's, or a Mono's whose type has no empty value. */
   private @Nullable Object constant(FallbackSettings.Value value) {
     try {
-      return value.empty && MethodOperation.returnsFlux(site.method)
+      return value.empty && publisher != null && publisher.hasManyValues
           ? null
           : Constants.of(value, answerType());
     } catch (IllegalArgumentException e) {
-      if (value.empty && MethodOperation.returnsPublisher(site.method)) {
+      if (value.empty && publisher != null) {
         return null;
       }
       throw e;
@@ -212,10 +216,9 @@ public final class MethodFallbacks {
 
   private Substitute substituteIn(Class<?> owner, FallbackSettings.Method fallback)
       throws NoSuchMethodException {
-    return new Substitute(owner, fallback.methodName, site, async, answerType());
+    return new Substitute(owner, fallback.methodName, site, answerType());
   }
 
-  /** A nested class may be written with a dot. */
   private Class<?> load(String className) throws ClassNotFoundException {
     ClassLoader application = site.type().getClassLoader();
     List<Path> jars = site.rulebook.current().fallbackJars;
@@ -230,18 +233,7 @@ public final class MethodFallbacks {
                         new URLClassLoader(
                             jars.stream().map(MethodFallbacks::url).toArray(URL[]::new),
                             application));
-    for (StringBuilder name = new StringBuilder(className);
-        ;
-        name.setCharAt(name.lastIndexOf("."), '$')) {
-      try {
-        return Class.forName(
-            name.toString(), false, loader == null ? ClassLoader.getSystemClassLoader() : loader);
-      } catch (ClassNotFoundException e) {
-        if (name.indexOf(".") < 0) {
-          throw new ClassNotFoundException(className, e);
-        }
-      }
-    }
+    return Methods.load(className, loader == null ? ClassLoader.getSystemClassLoader() : loader);
   }
 
   private static URL url(Path jar) {
@@ -255,7 +247,7 @@ public final class MethodFallbacks {
   /** What the method returns or, for a future or a publisher, what that holds. */
   private Class<?> answerType() {
     MethodType type = site.methodType();
-    if (!async && !MethodOperation.returnsPublisher(site.method)) {
+    if (!ResultTypes.include(site.method)) {
       return type.returnType();
     }
     for (Method method : Methods.named(site.type(), site.name())) {

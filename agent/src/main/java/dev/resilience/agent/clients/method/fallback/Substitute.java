@@ -2,6 +2,8 @@ package dev.resilience.agent.clients.method.fallback;
 
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.clients.method.objects.Methods;
+import dev.resilience.agent.clients.results.FutureType;
+import dev.resilience.agent.clients.results.ResultTypes;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.weave.Site;
 import java.lang.invoke.MethodType;
@@ -20,6 +22,8 @@ final class Substitute {
   private final Class<?> owner;
   private final int parameterCount;
   private final Class<?> answerType;
+  private final Class<?> returnType;
+  private final @Nullable FutureType future;
 
   /** For a method of another class that is not static. Threads race to make it. */
   private volatile @Nullable Object instance;
@@ -29,18 +33,20 @@ final class Substitute {
    *
    * @param answerType what the guarded method returns, or its future holds
    */
-  Substitute(Class<?> owner, String name, Site site, boolean guardedIsAsync, Class<?> answerType)
+  Substitute(Class<?> owner, String name, Site site, Class<?> answerType)
       throws NoSuchMethodException {
     MethodType guarded = site.methodType();
     this.owner = owner;
     this.parameterCount = guarded.parameterCount();
     this.answerType = answerType;
+    this.returnType = guarded.returnType();
+    this.future = ResultTypes.futureOf(site.method);
     for (Method method : Methods.named(owner, name)) {
       Class<?> returned = method.getReturnType();
       boolean answers =
           answerType == void.class
               || boxed(answerType).isAssignableFrom(boxed(returned))
-              || (guardedIsAsync && CompletionStage.class.isAssignableFrom(returned))
+              || (future != null && CompletionStage.class.isAssignableFrom(returned))
               || guarded.returnType().isAssignableFrom(returned);
       // Inside its own call it would pass no guard, and repeat whatever it had done.
       boolean isItself =
@@ -77,7 +83,7 @@ final class Substitute {
   }
 
   /** Null if the only candidates take another type of exception. */
-  @Nullable CompletableFuture<?> call(CallView call, boolean async) throws Throwable {
+  @Nullable CompletableFuture<?> call(CallView call) throws Throwable {
     Method method = choose(call.thrown());
     if (method == null) {
       return null;
@@ -91,18 +97,17 @@ final class Substitute {
       arguments.add(call.thrown());
     }
     Object answer = Access.lookup().unreflect(method).asFixedArity().invokeWithArguments(arguments);
-    if (async && answer instanceof CompletionStage) {
-      return follow((CompletionStage<?>) answer);
+    if (future != null && answer != null && returnType.isInstance(answer)) {
+      answer = future.eventual(answer);
+    }
+    if (future != null && answer instanceof CompletionStage) {
+      // It is copied, since the fallback's own future may be shared and ours may be cancelled.
+      return ((CompletionStage<?>) answer).thenApply(value -> value).toCompletableFuture();
     }
     if (answer == null && answerType.isPrimitive() && answerType != void.class) {
       throw new NullPointerException();
     }
     return CompletableFuture.completedFuture(answer);
-  }
-
-  /** A copy, since the fallback's own future may be shared and ours may be cancelled. */
-  private static CompletableFuture<?> follow(CompletionStage<?> stage) {
-    return stage.thenApply(value -> value).toCompletableFuture();
   }
 
   /** The one with the most specific exception parameter, else the one with none. */

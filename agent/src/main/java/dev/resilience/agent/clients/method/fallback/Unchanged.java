@@ -1,25 +1,14 @@
 package dev.resilience.agent.clients.method.fallback;
 
-import dev.resilience.agent.boot.Access;
-import dev.resilience.agent.boot.Privileged;
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodType;
-import java.lang.reflect.Array;
-import java.lang.reflect.Field;
-import java.lang.reflect.Modifier;
+import dev.resilience.agent.clients.method.objects.Parts;
 import java.net.URI;
 import java.net.URL;
 import java.security.Principal;
-import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Date;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,15 +18,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class Unchanged {
   private static final int MAX_DEPTH = 6;
-  private static final int MAX_VALUES = 2000;
-
-  private static final ClassValue<List<MethodHandle>> GETTERS =
-      new ClassValue<List<MethodHandle>>() {
-        @Override
-        protected List<MethodHandle> computeValue(Class<?> type) {
-          return Privileged.get(() -> gettersOf(type));
-        }
-      };
 
   private final Object value;
   private final int hash;
@@ -50,7 +30,7 @@ final class Unchanged {
     this.content = contentOf(value);
   }
 
-  /** Of what the fields hold now. It runs none of the application's code. */
+  /** A hash of what the fields hold now. It runs none of the application's code. */
   static long fingerprint(@Nullable Object root) {
     long sum = 0;
     for (Object part : contentOf(root)) {
@@ -60,27 +40,11 @@ final class Unchanged {
   }
 
   private static List<@Nullable Object> contentOf(@Nullable Object root) {
-    List<@Nullable Object> content = partsOf(root, MAX_DEPTH);
+    List<@Nullable Object> content = Parts.of(root, MAX_DEPTH);
     for (int i = 0; i < content.size(); i++) {
       content.set(i, describe(content.get(i)));
     }
     return content;
-  }
-
-  /** Breadth first, so that the bounds leave out only what lies far from the root. */
-  static List<@Nullable Object> partsOf(@Nullable Object root, int maxDepth) {
-    List<@Nullable Object> parts = new ArrayList<>();
-    parts.add(root);
-    int next = 0;
-    for (int depth = 0; depth < maxDepth; depth++) {
-      for (int levelEnd = parts.size(); next < levelEnd && parts.size() < MAX_VALUES; next++) {
-        Object part = parts.get(next);
-        if (part != null) {
-          addInsides(part, parts);
-        }
-      }
-    }
-    return parts;
   }
 
   /** A value is described by its text, and any other object by its identity, as an Integer. */
@@ -102,57 +66,9 @@ final class Unchanged {
             || part instanceof Locale
             || part instanceof Principal
             || part.getClass().getName().startsWith("java.time.");
-    return isValue && isJdk(part.getClass()) ? part.toString() : System.identityHashCode(part);
-  }
-
-  private static void addInsides(Object part, List<@Nullable Object> next) {
-    if (part.getClass().isArray()) {
-      for (int i = 0; i < Math.min(MAX_VALUES, Array.getLength(part)); i++) {
-        next.add(Array.get(part, i));
-      }
-    } else if (part instanceof Optional) {
-      next.add(((Optional<?>) part).orElse(null));
-    } else if (part instanceof AtomicReference) {
-      next.add(((AtomicReference<?>) part).get());
-    } else if (isJdk(part.getClass()) && part instanceof Collection) {
-      addInsides(((Collection<?>) part).toArray(), next);
-    } else if (isJdk(part.getClass()) && part instanceof Map) {
-      addInsides(((Map<?, ?>) part).keySet().toArray(), next);
-      addInsides(((Map<?, ?>) part).values().toArray(), next);
-    }
-    for (MethodHandle getter : GETTERS.get(part.getClass())) {
-      try {
-        next.add((Object) getter.invokeExact(part));
-      } catch (Error e) {
-        throw e;
-      } catch (Throwable e) {
-        throw new IllegalStateException(e);
-      }
-    }
-  }
-
-  /** Through the agent's own lookup, which neither a module nor a security manager stops. */
-  private static List<MethodHandle> gettersOf(Class<?> own) {
-    List<MethodHandle> getters = new ArrayList<>();
-    try {
-      for (Class<?> type = own;
-          !isJdk(type) && !own.isArray() && !Enum.class.isAssignableFrom(own);
-          type = type.getSuperclass()) {
-        for (Field field : type.getDeclaredFields()) {
-          if (!Modifier.isStatic(field.getModifiers())) {
-            getters.add(
-                Access.lookup().unreflectGetter(field).asType(MethodType.genericMethodType(1)));
-          }
-        }
-      }
-    } catch (IllegalAccessException | LinkageError e) {
-      throw new IllegalStateException(e);
-    }
-    return getters;
-  }
-
-  private static boolean isJdk(Class<?> type) {
-    return type.getName().startsWith("java.") || Privileged.loaderOf(type) == null;
+    return isValue && Parts.isJdk(part.getClass())
+        ? part.toString()
+        : System.identityHashCode(part);
   }
 
   private boolean holds() {

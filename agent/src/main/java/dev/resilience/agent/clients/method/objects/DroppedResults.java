@@ -1,20 +1,14 @@
 package dev.resilience.agent.clients.method.objects;
 
 import dev.resilience.agent.boot.Access;
-import dev.resilience.agent.boot.Privileged;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.ClassShape;
-import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
-import java.lang.reflect.Field;
-import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** Closes a method's result that its caller will never see, unless others may be using it. */
+/** Releases a method's result that its caller will never see, unless others may be using it. */
 public final class DroppedResults {
   /** These have a {@code close} method, but are older than {@link AutoCloseable}. */
   private static final List<String> OLD_CLOSEABLES =
@@ -29,8 +23,6 @@ public final class DroppedResults {
           "javax.persistence.EntityManager",
           "javax.ws.rs.core.Response");
 
-  private static final int MAX_MAP_ENTRIES = 10_000;
-
   private DroppedResults() {}
 
   private static boolean isCloseable(Object result) {
@@ -39,15 +31,22 @@ public final class DroppedResults {
             .anyMatch(type -> OLD_CLOSEABLES.contains(type.name));
   }
 
-  public static void close(Object result) {
-    if (!isCloseable(result)) {
+  /** Gives the result back to the pool that has just lent it, or else closes it if it can be. */
+  public static void release(Object result) {
+    Object pool = ObjectPools.lenderOf(result);
+    if (pool == null && !isCloseable(result)) {
       return;
     }
     ResilienceCall exemption = CallStack.current().beginExemption();
     try {
-      Access.lookup()
-          .findVirtual(result.getClass(), "close", MethodType.methodType(void.class))
-          .invoke(result);
+      MethodType action = MethodType.methodType(void.class);
+      if (pool == null) {
+        Access.lookup().bind(result, "close", action).invoke();
+      } else {
+        Access.lookup()
+            .bind(pool, "returnObject", action.appendParameterTypes(Object.class))
+            .invoke(result);
+      }
     } catch (Throwable alreadyBroken) {
       // The caller has an outcome of its own to get.
     } finally {
@@ -55,47 +54,11 @@ public final class DroppedResults {
     }
   }
 
-  /**
-   * Whether the method's object or class keeps the result, or the future that gave it: in a field,
-   * or in a reference or a map there. Such a result is handed to other callers too.
-   */
-  public static boolean isKept(
+  /** Whether the application hands a result that {@link #release} would act on to others too. */
+  public static boolean isShared(
       Class<?> declaring, @Nullable Object receiver, Object result, @Nullable Object future) {
-    if (result == receiver || !isCloseable(result)) {
-      return result == receiver;
-    }
-    try {
-      Class<?> type = receiver == null ? declaring : receiver.getClass();
-      for (; type != null; type = type.getSuperclass()) {
-        for (Field field : Privileged.get(type::getDeclaredFields)) {
-          Object value = read(field, receiver);
-          if (holds(value, result) || (future != null && holds(value, future))) {
-            return true;
-          }
-        }
-      }
-      return false;
-    } catch (Throwable unreadable) {
-      return true; // Closing what others use would be worse than a leak.
-    }
-  }
-
-  private static @Nullable Object read(Field field, @Nullable Object receiver) throws Throwable {
-    MethodHandle getter = Access.lookup().unreflectGetter(field);
-    if (Modifier.isStatic(field.getModifiers())) {
-      return getter.invoke();
-    }
-    return receiver == null ? null : getter.invoke(receiver);
-  }
-
-  private static boolean holds(@Nullable Object value, Object wanted) {
-    if (value instanceof AtomicReference) {
-      return ((AtomicReference<?>) value).get() == wanted;
-    }
-    if (value instanceof Map && value.getClass().getName().startsWith("java.")) {
-      return ((Map<?, ?>) value).size() > MAX_MAP_ENTRIES
-          || ((Map<?, ?>) value).values().stream().anyMatch(each -> each == wanted);
-    }
-    return value == wanted;
+    return result == receiver
+        || ((isCloseable(result) || ObjectPools.lenderOf(result) != null)
+            && KeptResults.include(declaring, receiver, result, future));
   }
 }

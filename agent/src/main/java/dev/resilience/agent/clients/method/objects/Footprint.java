@@ -1,29 +1,16 @@
 package dev.resilience.agent.clients.method.objects;
 
-import dev.resilience.agent.boot.Access;
-import dev.resilience.agent.boot.Privileged;
 import dev.resilience.agent.runtime.HeapBudget;
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodType;
 import java.lang.ref.Reference;
 import java.lang.reflect.Array;
-import java.lang.reflect.Field;
-import java.lang.reflect.Modifier;
 import java.nio.ByteBuffer;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Deque;
-import java.util.IdentityHashMap;
-import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Estimates how many bytes an object keeps alive, by following its fields. It runs none of the
  * application's code, and it errs on the high side.
  */
-public final class Footprint {
+public final class Footprint extends ObjectWalk {
   /** The answer for an object that is past the limit. */
   public static final long TOO_LARGE = Long.MAX_VALUE;
 
@@ -39,16 +26,6 @@ public final class Footprint {
   /** A shorter string is counted wherever it occurs, which is quicker than remembering it. */
   private static final int SHORT_STRING = 64;
 
-  private static final ClassValue<Layout> LAYOUTS =
-      new ClassValue<Layout>() {
-        @Override
-        protected Layout computeValue(Class<?> type) {
-          return Privileged.get(() -> new Layout(type));
-        }
-      };
-
-  private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>(16));
-  private final Deque<Object> unvisited = new ArrayDeque<>();
   private final long limit;
   private long bytes;
 
@@ -60,98 +37,51 @@ public final class Footprint {
   public static long of(@Nullable Object root, long limit) {
     Footprint search = new Footprint(limit);
     search.reach(root);
-    while (!search.unvisited.isEmpty() && search.isWithinLimits()) {
-      search.visit(search.unvisited.remove());
-    }
-    return search.isWithinLimits() ? search.bytes : TOO_LARGE;
+    search.walk(Integer.MAX_VALUE);
+    return search.isOver() ? TOO_LARGE : search.bytes;
   }
 
-  private boolean isWithinLimits() {
-    return bytes <= limit && seen.size() <= Math.min(MOST_OBJECTS, limit / SEARCH_BYTES);
+  @Override
+  boolean isOver() {
+    return bytes > limit || seen.size() > Math.min(MOST_OBJECTS, limit / SEARCH_BYTES);
   }
 
-  private void reach(@Nullable Object object) {
-    if (object == null || livesAnyway(object)) {
-      return;
+  @Override
+  boolean visit(@Nullable Object value) {
+    if (value instanceof String) {
+      String text = (String) value;
+      bytes += text.length() <= SHORT_STRING || isNew(text) ? HeapBudget.sizeOf(text) : 0;
+      return false;
     }
-    if (object instanceof String) {
-      String text = (String) object;
-      bytes += text.length() <= SHORT_STRING || seen.add(text) ? HeapBudget.sizeOf(text) : 0;
-    } else if (object instanceof Integer || object instanceof Long || object instanceof Byte) {
+    if (value instanceof Integer || value instanceof Long || value instanceof Byte) {
       bytes += HEADER + SLOT;
-    } else if (seen.add(object)) {
-      unvisited.add(object);
+      return false;
     }
+    return value != null && !(value instanceof Enum) && !livesAnyway(value) && isNew(value);
   }
 
-  private static boolean livesAnyway(Object object) {
-    return object instanceof Class
-        || object instanceof Enum
-        || object instanceof ClassLoader
-        || object instanceof Thread;
-  }
-
-  private void visit(Object object) {
-    Layout layout = LAYOUTS.get(object.getClass());
-    bytes += layout.bytes;
+  @Override
+  void open(Object object) {
+    ClassFields fields = ClassFields.of(object.getClass());
+    bytes += HEADER + (long) SLOT * fields.count;
     if (object.getClass().isArray()) {
-      bytes += (long) layout.elementBytes * Array.getLength(object);
-    }
-    if (object instanceof Object[]) {
-      Object[] elements = (Object[]) object;
-      for (int i = 0; i < elements.length && isWithinLimits(); i++) {
-        reach(elements[i]);
-      }
+      bytes += (long) elementBytes(object) * Array.getLength(object);
     } else if (object instanceof ByteBuffer && ((ByteBuffer) object).isDirect()) {
       bytes += ((ByteBuffer) object).capacity();
     }
-    for (MethodHandle getter : layout.references) {
-      try {
-        reach((Object) getter.invokeExact(object));
-      } catch (Error e) {
-        throw e;
-      } catch (Throwable e) {
-        throw new IllegalStateException(e);
-      }
+    if (object instanceof Object[]) {
+      reachElements((Object[]) object);
+    } else if (!(object instanceof Reference)) { // A weak or soft reference keeps nothing alive.
+      reachFields(object, fields.references);
     }
   }
 
-  /** The size of one class's instances, and their fields that refer to other objects. */
-  private static final class Layout {
-    final List<MethodHandle> references = new ArrayList<>();
-    final int elementBytes;
-    int bytes = HEADER;
-
-    Layout(Class<?> own) {
-      Class<?> element = own.getComponentType();
-      elementBytes =
-          element == byte.class || element == boolean.class
-              ? 1
-              : element == char.class || element == short.class
-                  ? 2
-                  : element == int.class || element == float.class ? 4 : SLOT;
-      // A weak or soft reference keeps nothing alive.
-      for (Class<?> type = own;
-          type != null && !Reference.class.isAssignableFrom(own);
-          type = type.getSuperclass()) {
-        addFieldsOf(type);
-      }
+  private static int elementBytes(Object array) {
+    if (array instanceof byte[] || array instanceof boolean[]) {
+      return 1;
+    } else if (array instanceof char[] || array instanceof short[]) {
+      return 2;
     }
-
-    private void addFieldsOf(Class<?> type) {
-      try {
-        for (Field field : type.getDeclaredFields()) {
-          if (!Modifier.isStatic(field.getModifiers())) {
-            bytes += SLOT;
-            if (!field.getType().isPrimitive()) {
-              references.add(
-                  Access.lookup().unreflectGetter(field).asType(MethodType.genericMethodType(1)));
-            }
-          }
-        }
-      } catch (IllegalAccessException | LinkageError aFieldsClassIsMissing) {
-        // What these fields hold goes uncounted.
-      }
-    }
+    return array instanceof int[] || array instanceof float[] ? 4 : SLOT;
   }
 }

@@ -5,12 +5,29 @@ import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** Finds the application's methods by name. */
+/** Finds the application's classes and methods by the names that rules give. */
 public final class Methods {
   private Methods() {}
 
-  /** Of any access, the class's own first. */
+  /** Loads a class, in whose name a nested class may follow a dot. */
+  public static Class<?> load(String className, @Nullable ClassLoader loader)
+      throws ClassNotFoundException {
+    StringBuilder name = new StringBuilder(className);
+    while (true) {
+      try {
+        return Class.forName(name.toString(), false, loader);
+      } catch (ClassNotFoundException e) {
+        if (name.indexOf(".") < 0) {
+          throw new ClassNotFoundException(className, e);
+        }
+        name.setCharAt(name.lastIndexOf("."), '$');
+      }
+    }
+  }
+
+  /** Finds the methods of any access, the class's own first. */
   public static List<Method> named(Class<?> type, String name) {
     List<Method> found = new ArrayList<>();
     for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {

@@ -6,12 +6,13 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /**
  * The methods that a wildcard never means. Rejecting one would leak what it was to give back, or
  * break collections and logging.
  */
-final class GivingBack {
+public final class GivingBack {
   private static final Set<String> NAMES =
       new HashSet<>(
           Arrays.asList(
@@ -28,7 +29,17 @@ final class GivingBack {
       Arrays.asList(
           "toString()", "hashCode()", "equals(Ljava/lang/Object;)", "finalize()", "clone()");
 
+  /** A method that takes a lock or a permit, which its caller is to give back. */
+  private static final Pattern TAKES =
+      Pattern.compile(
+          "(acquire|tryAcquire|lock|tryLock)(Interruptibly|Uninterruptibly|Lock|Permit)?");
+
   private GivingBack() {}
+
+  /** On a pool, such a method would lock for the wrong thread, or after its caller has left. */
+  public static boolean isOwedAfter(MethodShape method) {
+    return TAKES.matcher(method.name).matches();
+  }
 
   static boolean isLeftOut(MethodPattern pattern, MethodShape method) {
     return !pattern.hasExactName()

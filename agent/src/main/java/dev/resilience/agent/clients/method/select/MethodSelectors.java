@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.method.select;
 
 import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.spi.ActiveRules;
+import dev.resilience.agent.weave.ClassFilter;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodNames;
 import dev.resilience.agent.weave.MethodShape;
@@ -34,6 +35,9 @@ public final class MethodSelectors {
     "sun.launcher."
   };
 
+  /** Each of these patterns costs every new loader a few reads of class files. */
+  private static final int MAX_INEXACT_TO_READ = 32;
+
   /** One pattern of one rule. */
   public static final class Selector {
     public final ActiveRule rule;
@@ -47,6 +51,10 @@ public final class MethodSelectors {
 
   private final Map<String, List<Selector>> byExactType = new HashMap<>();
   private final List<Selector> withWildcards = new ArrayList<>();
+  private final List<MethodPattern> patterns = new ArrayList<>();
+
+  /** The patterns that have a wildcard in their type or in their method's name. */
+  private final List<MethodPattern> inexact = new ArrayList<>();
 
   public final MethodNames names = new MethodNames();
 
@@ -54,6 +62,10 @@ public final class MethodSelectors {
     for (ActiveRule rule : rules.of(Kinds.METHOD)) {
       for (MethodPattern pattern : rule.rule.selector.patterns(Kinds.METHOD)) {
         String type = pattern.exactType();
+        patterns.add(pattern);
+        if (type == null || !pattern.hasExactName()) {
+          inexact.add(pattern);
+        }
         if (type == null) {
           withWildcards.add(new Selector(rule, pattern));
         } else {
@@ -80,6 +92,46 @@ public final class MethodSelectors {
       }
     }
     return false;
+  }
+
+  /** Gives the filter the types and methods that are named in full, and returns whether all are. */
+  public boolean giveExactClues(ClassFilter filter) {
+    for (MethodPattern pattern : patterns) {
+      String type = pattern.exactType();
+      if (type != null) {
+        filter.addClass(type);
+        filter.addConstant(type);
+      }
+      if (pattern.hasExactName()) {
+        filter.addConstant(pattern.name());
+      }
+    }
+    return inexact.isEmpty();
+  }
+
+  /**
+   * In a subtype, a wildcard covers only methods that the named type has, so its file tells their
+   * names. Returns false unless the loader of this class has each such file.
+   */
+  public boolean giveCluesFromFiles(ClassShape first, ClassFilter filter) {
+    if (inexact.size() > MAX_INEXACT_TO_READ) {
+      return false;
+    }
+    for (MethodPattern pattern : inexact) {
+      String type = pattern.exactType();
+      ClassShape named = type == null ? null : first.neighbour(type);
+      if (named == null) {
+        return false;
+      }
+      for (ClassShape declaring : named.hierarchy()) {
+        for (MethodShape method : declaring.methods()) {
+          if (pattern.matchesName(method.name)) {
+            filter.addConstant(method.name);
+          }
+        }
+      }
+    }
+    return true;
   }
 
   /** The selectors that give a class's name in full. */

@@ -1,11 +1,12 @@
 package dev.resilience.agent.clients.method.select;
 
-import dev.resilience.agent.clients.method.MethodOperation;
+import dev.resilience.agent.clients.results.ResultTypes;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.rules.Rule;
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +24,10 @@ public final class NotFollowed {
           "java.util.concurrent.CompletableFuture",
           "java.util.concurrent.CompletionStage",
           "java.util.concurrent.Flow$Publisher",
+          "java.util.stream.Stream",
+          "java.util.stream.IntStream",
+          "java.util.stream.LongStream",
+          "java.util.stream.DoubleStream",
           "org.reactivestreams.Publisher",
           "io.reactivex.",
           "rx.",
@@ -38,6 +43,16 @@ public final class NotFollowed {
       Arrays.asList(
           "org.apache.kafka.clients.producer.Producer",
           "org.springframework.kafka.core.KafkaOperations");
+
+  /** The names of the parameter types through which a method may report after it has returned. */
+  private static final Pattern CALLBACK =
+      Pattern.compile(".*(Callback|Consumer|Handler|Listener|Observer|Subscriber|Future)");
+
+  /**
+   * The names of the methods that only store such a parameter, or have used it when they return.
+   */
+  private static final Pattern NO_CALL_BACK =
+      Pattern.compile("(add|set|remove|register|forEach).*");
 
   private NotFollowed() {}
 
@@ -59,23 +74,45 @@ public final class NotFollowed {
     return null;
   }
 
-  /** What to say of a method whose outcome comes later in a form that is not followed, or null. */
+  /** What to say of a method whose signature shows an outcome that is not followed, or null. */
   public static @Nullable String laterResult(ClassShape declaring, MethodShape method) {
     String returned = method.returnType();
-    if (MethodOperation.returnsFuture(method)
-        || MethodOperation.returnsPublisher(method)
-        || returned.indexOf('.') < 0
-        || returned.endsWith("[]")) {
-      return null;
+    if (returned.equals("void")) {
+      return callback(method);
     }
-    for (ClassShape type : declaring.supertype(returned).hierarchy()) {
+    boolean isClass = returned.indexOf('.') >= 0 && !returned.endsWith("[]");
+    return isClass && !ResultTypes.include(method) && comesLater(declaring.supertype(returned))
+        ? saysReturns(returned)
+        : null;
+  }
+
+  /** Whether a result of this type stands for work that may end after its method has returned. */
+  public static boolean comesLater(ClassShape result) {
+    for (ClassShape type : result.hierarchy()) {
       for (String later : LATER_RESULTS) {
         if (later.endsWith(".") ? type.name.startsWith(later) : type.name.equals(later)) {
-          return "returns a "
-              + returned
-              + ", whose outcome the agent cannot follow, so the rule covers only the time until"
-              + " it returns and lastGood is left off; name the code that does the work instead";
+          return true;
         }
+      }
+    }
+    return false;
+  }
+
+  /** What to say of a method that returns such a result. */
+  public static String saysReturns(String result) {
+    return "returns a "
+        + result
+        + ", whose outcome the agent cannot follow, so the rule covers only the time until"
+        + " it returns and lastGood is left off; name the code that does the work instead";
+  }
+
+  private static @Nullable String callback(MethodShape method) {
+    for (String parameter : method.parameterTypes()) {
+      if (CALLBACK.matcher(parameter).matches() && !NO_CALL_BACK.matcher(method.name).matches()) {
+        return "takes a "
+            + parameter
+            + ", which the agent cannot follow, so the rule covers only the time until it returns;"
+            + " if it calls back later, name the code that does the work instead";
       }
     }
     return null;

@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.reactor.typed;
 
 import dev.resilience.agent.clients.method.objects.Footprint;
+import dev.resilience.agent.clients.method.objects.OneShot;
 import dev.resilience.agent.runtime.HeapBudget;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,10 +22,7 @@ final class Elements {
   }
 
   void add(Object element) {
-    if (all != null
-        && all.size() < MOST
-        && !PublisherCall.isUsedUp(element)
-        && hasRoomFor(element)) {
+    if (all != null && all.size() < MOST && !OneShot.is(element) && hasRoomFor(element)) {
       all.add(element);
     } else {
       all = null;

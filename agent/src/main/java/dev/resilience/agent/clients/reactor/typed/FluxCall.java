@@ -21,9 +21,8 @@ import reactor.core.publisher.Flux;
 final class FluxCall extends PublisherCall {
   private final FluxSubscription subscription;
 
-  FluxCall(
-      MethodOperation method, Invocation invocation, CoreSubscriber<? super Object> subscriber) {
-    super(method, invocation, subscriber.currentContext());
+  FluxCall(MethodOperation method, Publisher<?> source, CoreSubscriber<? super Object> subscriber) {
+    super(method, source, subscriber.currentContext());
     subscription = new FluxSubscription(subscriber);
   }
 
@@ -40,8 +39,13 @@ final class FluxCall extends PublisherCall {
   @Override
   public void listening(Object attempt) {
     if (!((FluxAttempt) attempt).isDone()) {
-      invocation.source.subscribe((FluxAttempt) attempt);
+      source.subscribe((FluxAttempt) attempt);
     }
+  }
+
+  @Override
+  boolean isCancelled() {
+    return subscription.cancelled;
   }
 
   @Override

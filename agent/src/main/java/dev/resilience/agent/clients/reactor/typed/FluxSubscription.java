@@ -15,7 +15,7 @@ import reactor.util.context.Context;
 @SuppressWarnings("FutureReturnValueIgnored")
 final class FluxSubscription implements CoreSubscriber<Object>, Subscription {
   private final CoreSubscriber<? super Object> actual;
-  private volatile boolean cancelled;
+  volatile boolean cancelled;
   private volatile @Nullable CompletableFuture<?> outcome;
   private volatile @Nullable OpenStream winner;
   private volatile @Nullable Elements copy;

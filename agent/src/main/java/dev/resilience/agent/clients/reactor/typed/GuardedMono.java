@@ -18,7 +18,9 @@ public final class GuardedMono extends Mono<Object> {
 
   @Override
   public void subscribe(CoreSubscriber<? super Object> subscriber) {
-    if (!start.test(new MonoSubscription(subscriber))) {
+    if (Exempt.includes(subscriber)) {
+      Exempt.subscribe(source, subscriber);
+    } else if (!start.test(new MonoSubscription(subscriber))) {
       source.subscribe(subscriber);
     }
   }

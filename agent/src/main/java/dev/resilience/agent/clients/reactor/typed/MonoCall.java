@@ -1,7 +1,6 @@
 package dev.resilience.agent.clients.reactor.typed;
 
 import dev.resilience.agent.clients.method.MethodOperation;
-import dev.resilience.agent.spi.CallView;
 import dev.resilience.rules.FallbackSettings;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -12,8 +11,8 @@ import reactor.core.publisher.Mono;
 final class MonoCall extends PublisherCall {
   private final MonoSubscription subscription;
 
-  MonoCall(MethodOperation method, Invocation invocation, MonoSubscription subscription) {
-    super(method, invocation, subscription.currentContext());
+  MonoCall(MethodOperation method, Publisher<?> source, MonoSubscription subscription) {
+    super(method, source, subscription.currentContext());
     this.subscription = subscription;
   }
 
@@ -24,7 +23,12 @@ final class MonoCall extends PublisherCall {
 
   @Override
   public CompletableFuture<?> attempt(long deadline) {
-    return subscription.subscribeTo(invocation.source, Contexts.inside(context));
+    return subscription.subscribeTo(source, Contexts.inside(context));
+  }
+
+  @Override
+  boolean isCancelled() {
+    return subscription.isCancelled();
   }
 
   @Override
@@ -37,14 +41,5 @@ final class MonoCall extends PublisherCall {
     return answer instanceof Publisher
         ? subscription.subscribeTo(Mono.from((Publisher<?>) answer), Contexts.inside(context))
         : CompletableFuture.completedFuture(answer);
-  }
-
-  @Override
-  public @Nullable CompletableFuture<?> deliver(CallView call) {
-    if (!call.rule().fallback.isEmpty() && isUsedUp(call.result())) {
-      keepNoAnswer(call, "that can be used only once");
-      return null;
-    }
-    return super.deliver(call);
   }
 }

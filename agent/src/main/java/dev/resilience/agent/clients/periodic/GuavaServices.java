@@ -1,0 +1,65 @@
+package dev.resilience.agent.clients.periodic;
+
+import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.ClassFilter;
+import dev.resilience.agent.weave.ClassShape;
+import dev.resilience.agent.weave.MethodShape;
+import dev.resilience.agent.weave.Pointcut;
+import dev.resilience.agent.weave.Selection;
+import dev.resilience.agent.weave.Site;
+
+/**
+ * Selects the iterations of Guava's scheduled services. Guava shuts a service down for good as soon
+ * as one throws, so the agent's exception has to end inside the application's own method.
+ */
+final class GuavaServices implements Pointcut, Adapter.Factory {
+  private static final String SERVICE =
+      "com.google.common.util.concurrent.AbstractScheduledService";
+  private static final String ITERATION = "runOneIteration";
+
+  @Override
+  public String key() {
+    return "Guava's scheduled services";
+  }
+
+  @Override
+  public boolean giveClues(ClassFilter filter) {
+    filter.addConstant(ITERATION);
+    return true;
+  }
+
+  @Override
+  public boolean mayMatch(ClassShape type) {
+    return !type.isJdk() && type.mayMention(ITERATION) && type.isA(SERVICE);
+  }
+
+  @Override
+  public void select(ClassShape type, Selection selection) {
+    for (MethodShape method : type.methods()) {
+      if (method.signature().equals(ITERATION + "()")) {
+        selection.weave(method, "periodic tasks", this);
+      }
+    }
+  }
+
+  @Override
+  public Adapter create(Site site) {
+    return (service, arguments) ->
+        new PeriodicTasks.AfterRun(
+            thrown ->
+                thrown != null && isCalledByGuava() && PeriodicTasks.survives(site, thrown)
+                    ? null
+                    : ResilienceCall.KEEP);
+  }
+
+  /** Any other caller, such as a subclass, has to see the exception. */
+  private static boolean isCalledByGuava() {
+    StackTraceElement[] trace = new Throwable().getStackTrace();
+    for (int i = 0; i + 1 < trace.length; i++) {
+      if (trace[i].getMethodName().equals(ITERATION)) {
+        return trace[i + 1].getClassName().startsWith(SERVICE);
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,60 @@
+package dev.resilience.agent.clients.reactor.typed;
+
+import dev.resilience.agent.spi.CallStack;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import org.reactivestreams.Subscriber;
+import reactor.core.CoreSubscriber;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/**
+ * Publishers that are part of giving something back. No rule rejects or counts what a subscription
+ * to one begins: neither calls on the subscribing thread, nor the publishers inside it on any
+ * thread.
+ */
+final class Exempt {
+  /** This key of a context is no class, since each client's loader has its own copy of this one. */
+  private static final String KEY = "dev.resilience.exempt";
+
+  private Exempt() {}
+
+  /** Returns the token of a method that gives something back, and returns a publisher. */
+  static ResilienceCall enterMethod() {
+    ResilienceCall exemption = CallStack.current().beginExemption();
+    return new ResilienceCall() {
+      @Override
+      public Object exit(
+          @Nullable Object result,
+          @Nullable Throwable thrown,
+          @Nullable Object @Nullable [] arguments) {
+        exemption.left = true;
+        return result == null ? KEEP : publisher((Publisher<?>) result);
+      }
+    };
+  }
+
+  /** Returns a Flux for a Flux, and a Mono for a Mono. */
+  static Publisher<?> publisher(Publisher<?> source) {
+    Publisher<Object> exempt = subscriber -> subscribe(source, subscriber);
+    return source instanceof Flux ? Flux.from(exempt) : Mono.fromDirect(exempt);
+  }
+
+  static boolean includes(CoreSubscriber<?> subscriber) {
+    return subscriber.currentContext().hasKey(KEY);
+  }
+
+  /** The exemption ends at the first signal, so that the subscriber's own calls are guarded. */
+  static void subscribe(Publisher<?> source, Subscriber<? super Object> subscriber) {
+    ResilienceCall exemption = CallStack.current().beginExemption();
+    try {
+      Flux.<Object>from(source)
+          .hide()
+          .doOnEach(signal -> exemption.left = true)
+          .contextWrite(context -> context.put(KEY, true))
+          .subscribe(subscriber);
+    } finally {
+      exemption.left = true;
+    }
+  }
+}
