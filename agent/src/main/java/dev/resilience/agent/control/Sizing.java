@@ -132,7 +132,7 @@ final class Sizing {
     Seen seen = most(target -> target.peakInFlight);
     String evidence =
         String.format(
-            "%s seen at once%s; no limit while calls are answered in time, and %s while they hang",
+            "%s seen at once%s; no limit while answers keep coming, and %s while they hang",
             seen.peakInFlight, at(seen), TargetWatch.HUNG_LIMIT);
     bulkhead.set(BulkheadKeys.MAX_CALLS, "auto", evidence);
   }

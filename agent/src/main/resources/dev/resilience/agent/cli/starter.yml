@@ -26,7 +26,7 @@ rules:
     mode: shadow         # 'enforce' makes it act
     timeout: 10s         # for each attempt
     circuitBreaker: {failureRateThreshold: 50%}
-    bulkhead: {maxConcurrentCalls: auto}   # no limit while calls are answered in time; 100 while they hang
+    bulkhead: {maxConcurrentCalls: auto}   # no limit while answers keep coming; 100 while they hang
 
   - name: database
     jdbc: "*"            # every statement and connection; each database has its own
