@@ -42,12 +42,7 @@ public final class Tally implements Client {
     String host = (String) arguments[0];
     int port = (Integer) arguments[1];
     String counter = (String) arguments[2];
-    List<ActiveRule> matching = new ArrayList<>();
-    for (ActiveRule active : site.rulebook.current().of(Kinds.TALLY)) {
-      if (active.rule.selector.matches(Kinds.TALLY, each -> each.matches(host, port, counter))) {
-        matching.add(active);
-      }
-    }
+    List<ActiveRule> matching = site.rulebook.current().matching(Kinds.TALLY, each -> each.matches(host, port, counter));
     return Route.of(matching, host + ":" + port, null);
   }
 }
