@@ -11,7 +11,6 @@ import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.kind.Kinds;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
@@ -42,7 +41,8 @@ public final class Tally implements Client {
     String host = (String) arguments[0];
     int port = (Integer) arguments[1];
     String counter = (String) arguments[2];
-    List<ActiveRule> matching = site.rulebook.current().matching(Kinds.TALLY, each -> each.matches(host, port, counter));
+    List<ActiveRule> matching =
+        site.rulebook.current().matching(Kinds.TALLY, each -> each.matches(host, port, counter));
     return Route.of(matching, host + ":" + port, null);
   }
 }

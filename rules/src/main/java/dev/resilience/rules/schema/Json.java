@@ -1,6 +1,13 @@
 package dev.resilience.rules.schema;
 
-import java.util.ArrayList;
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.util.DefaultIndenter;
+import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
+import com.fasterxml.jackson.core.util.Separators;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 
@@ -9,24 +16,40 @@ final class Json {
   private Json() {}
 
   static String write(Object value) {
-    return write(value, "\n") + "\n";
+    DefaultIndenter indenter = new DefaultIndenter("  ", "\n");
+    Separators separators =
+        Separators.createDefaultInstance().withObjectFieldValueSpacing(Separators.Spacing.AFTER);
+    StringWriter text = new StringWriter();
+    try (JsonGenerator json = new JsonFactory().createGenerator(text)) {
+      json.setPrettyPrinter(
+          new DefaultPrettyPrinter(separators)
+              .withObjectIndenter(indenter)
+              .withArrayIndenter(indenter));
+      write(value, json);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return text + "\n";
   }
 
-  private static String write(Object value, String indent) {
-    String inner = indent + "  ";
-    List<String> parts = new ArrayList<>();
+  private static void write(Object value, JsonGenerator json) throws IOException {
     if (value instanceof Map) {
+      json.writeStartObject();
       for (Map.Entry<?, ?> entry : ((Map<?, ?>) value).entrySet()) {
-        parts.add(write(entry.getKey(), inner) + ": " + write(entry.getValue(), inner));
+        json.writeFieldName(entry.getKey().toString());
+        write(entry.getValue(), json);
       }
-      return "{" + inner + String.join("," + inner, parts) + indent + "}";
-    }
-    if (value instanceof List) {
+      json.writeEndObject();
+    } else if (value instanceof List) {
+      json.writeStartArray();
       for (Object item : (List<?>) value) {
-        parts.add(write(item, inner));
+        write(item, json);
       }
-      return "[" + inner + String.join("," + inner, parts) + indent + "]";
+      json.writeEndArray();
+    } else if (value instanceof Double) {
+      json.writeNumber(Spelling.of(value)); // Jackson would write a million as 1000000.0.
+    } else {
+      json.writeObject(value);
     }
-    return value instanceof String ? Spelling.quoted((String) value) : Spelling.of(value);
   }
 }
