@@ -18,6 +18,7 @@ import dev.resilience.agent.spi.FallbackAnswers;
 import dev.resilience.agent.spi.Operation;
 import dev.resilience.agent.spi.Rejected;
 import dev.resilience.agent.spi.Repeatable;
+import dev.resilience.agent.spi.TimedOut;
 import dev.resilience.agent.spi.Verdict;
 import dev.resilience.rules.FallbackSettings;
 import dev.resilience.rules.LogSettings;
@@ -151,9 +152,7 @@ public class MethodOperation extends Operation
 
   private static boolean isFailure(Throwable thrown) {
     for (Throwable cause : Causes.of(thrown)) {
-      if (cause instanceof Rejected
-          || cause instanceof IOException
-          || cause instanceof TimeoutException) {
+      if (isUnreachable(cause)) {
         return true;
       }
       if (Causes.isA(cause, SQL)) {
@@ -162,6 +161,22 @@ public class MethodOperation extends Operation
     }
     return (thrown instanceof RuntimeException || thrown instanceof Error)
         && !(thrown instanceof IllegalArgumentException);
+  }
+
+  /** A failed result or the method's own exception may be due to its arguments. */
+  @Override
+  public boolean mayBeFaultOfRequest(@Nullable Object result, @Nullable Throwable thrown) {
+    return thrown == null
+        || Causes.of(thrown).stream()
+            .noneMatch(
+                cause ->
+                    isUnreachable(cause) || cause instanceof TimedOut || Causes.isA(cause, SQL));
+  }
+
+  private static boolean isUnreachable(Throwable cause) {
+    return cause instanceof Rejected
+        || cause instanceof IOException
+        || cause instanceof TimeoutException;
   }
 
   @Override
