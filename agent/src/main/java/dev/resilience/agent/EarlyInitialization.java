@@ -4,6 +4,9 @@ import dev.resilience.agent.boot.AgentJar;
 import dev.resilience.agent.clients.Clients;
 import dev.resilience.agent.runtime.HeapBudget;
 import dev.resilience.agent.spi.ActiveRules;
+import dev.resilience.rules.FallbackSettings;
+import dev.resilience.rules.LogSettings;
+import dev.resilience.rules.Rule;
 import dev.resilience.rules.RulesFile;
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -74,13 +77,25 @@ final class EarlyInitialization {
     if (rules.admin != null) {
       Collections.addAll(folders, "agent/observe/admin/", "agent/observe/view/");
     }
+    if (rules.admin != null || rules.log.format == LogSettings.Format.JSON) {
+      folders.add("agent/observe/json/");
+    }
+    if (rules.otlp != null
+        || rules.rules.stream().anyMatch(EarlyInitialization::sendsOwnRequests)) {
+      folders.add("org/apache/hc/");
+    }
     return folders;
   }
 
+  private static boolean sendsOwnRequests(Rule rule) {
+    return (rule.circuitBreaker != null && rule.circuitBreaker.healthCheck != null)
+        || rule.fallback.stream().anyMatch(FallbackSettings.Queue.class::isInstance);
+  }
+
   private static boolean isClassIn(Set<String> folders, String entry) {
-    if (entry.startsWith(ROOT) && entry.endsWith(SUFFIX)) {
+    if (entry.endsWith(SUFFIX)) {
       for (String folder : folders) {
-        if (entry.startsWith(folder, ROOT.length())) {
+        if (entry.startsWith(ROOT + folder) || entry.startsWith(FOLDER + folder)) {
           return true;
         }
       }

@@ -146,6 +146,12 @@ final class BlockingDriver extends Frame {
 
   private Step endAttempt(@Nullable Object result, @Nullable Throwable thrown, Expiry expiry) {
     endShadows(result, thrown, call.arguments());
+    if (touchedElsewhere && call.operation().isApplicationCode) {
+      record().touchedOuterTransaction = true;
+      if (changedElsewhere) {
+        record().changedData = true;
+      }
+    }
     AttemptRecord ended = record;
     if (ended == null) {
       return call.outcome(result, thrown, expiry, Remedies.ALL);

@@ -11,6 +11,9 @@ final class FollowedTransaction implements Transaction {
   /** The innermost attempt that was running when the transaction began. */
   private final @Nullable AttemptRecord begunIn;
 
+  /** The stack of the thread that began the transaction; null once it has ended. */
+  private volatile @Nullable FrameStack begunOn;
+
   private final @Nullable Hold hold;
 
   /** The attempts that count this transaction as unfinished. The monitor guards it. */
@@ -18,8 +21,9 @@ final class FollowedTransaction implements Transaction {
 
   private boolean ended;
 
-  FollowedTransaction(@Nullable AttemptRecord begunIn, @Nullable Hold hold) {
-    this.begunIn = begunIn;
+  FollowedTransaction(FrameStack stack, @Nullable Hold hold) {
+    this.begunIn = stack.applicationAttempt();
+    this.begunOn = stack;
     this.hold = hold;
   }
 
@@ -34,9 +38,34 @@ final class FollowedTransaction implements Transaction {
   }
 
   private void touch(boolean changes) {
-    for (AttemptRecord attempt = FrameStack.current().applicationAttempt();
-        attempt != null;
-        attempt = attempt.outer) {
+    FrameStack stack = FrameStack.current();
+    touch(stack.applicationAttempt(), changes);
+    FrameStack owner = begunOn;
+    if (owner != null && owner != stack) {
+      touchFromElsewhere(owner, changes);
+    }
+  }
+
+  /**
+   * A method may hand its caller's connection to another thread. This reads the method's stack
+   * without a lock, since handing the work over orders the two threads, and a mark too many only
+   * costs a retry.
+   */
+  private void touchFromElsewhere(FrameStack owner, boolean changes) {
+    for (Frame frame = owner.top; frame != null; frame = frame.parent) {
+      AttemptRecord record = frame.record;
+      if (record != null) {
+        touch(record, changes);
+        return;
+      }
+      // An attempt in which the transaction began would have a record.
+      frame.touchedElsewhere = true;
+      frame.changedElsewhere |= changes;
+    }
+  }
+
+  private void touch(@Nullable AttemptRecord innermost, boolean changes) {
+    for (AttemptRecord attempt = innermost; attempt != null; attempt = attempt.outer) {
       if (changes) {
         attempt.changedData = true;
       }
@@ -58,6 +87,7 @@ final class FollowedTransaction implements Transaction {
   @Override
   public synchronized void end() {
     ended = true;
+    begunOn = null;
     for (int i = 0; i < countedIn.size(); i++) {
       countedIn.get(i).unfinishedTransactions.decrementAndGet();
     }

@@ -35,6 +35,14 @@ abstract class Frame extends ResilienceCall implements Watch.Watched, Stop.Targe
   /** Made when first needed, or given by a call that began on another thread. */
   @Nullable AttemptRecord record;
 
+  /**
+   * Another thread has worked in an outer transaction of this frame, which had no record to tell.
+   */
+  boolean touchedElsewhere;
+
+  /** That work may have changed data. */
+  boolean changedElsewhere;
+
   long deadline = Environment.NEVER;
 
   private final int depth;
@@ -79,6 +87,8 @@ abstract class Frame extends ResilienceCall implements Watch.Watched, Stop.Targe
       this.environment = environment;
     }
     this.work = work;
+    touchedElsewhere = false;
+    changedElsewhere = false;
     parent = stack.top;
     deadline = stack.deadline();
     // Until it is handed to woven code, an overflow of the stack must leave it marked as over.

@@ -236,7 +236,7 @@ final class FrameStack implements CallStack {
 
   @Override
   public Transaction beginTransaction(@Nullable Hold untilItsEnd) {
-    return new FollowedTransaction(applicationAttempt(), untilItsEnd);
+    return new FollowedTransaction(this, untilItsEnd);
   }
 
   @Override

@@ -11,6 +11,7 @@ import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.Transaction;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -182,6 +183,23 @@ class NestingTest {
       assertThat(stock.call()).as("during an attach").isEqualTo("failed");
       assertThat(stock.call()).as("after it").isEqualTo("ok");
       assertThat(stock.attempts).hasSize(4);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"BLOCKING", "ASYNC"})
+  void aChangeThatAnAttemptHandsToAnotherThreadCountsForThatAttempt(Driver driver) {
+    try (Scenario scenario = new Scenario(driver)) {
+      Transaction callers = CallStack.current().beginTransaction(null);
+      Runnable elsewhere =
+          () ->
+              CompletableFuture.runAsync(callers::changed, task -> new Thread(task).start()).join();
+      Target stock = scenario.target("stock", REMEDIES).will(fails().doing(elsewhere), fails());
+
+      assertThat(stock.call()).isEqualTo("failed");
+      callers.end();
+      assertThat(stock.call()).isEqualTo("ok");
+      assertThat(stock.attempts).hasSize(3);
     }
   }
 }
