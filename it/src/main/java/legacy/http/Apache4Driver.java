@@ -6,6 +6,7 @@ import org.apache.http.Header;
 import org.apache.http.HttpHost;
 import org.apache.http.HttpRequestInterceptor;
 import org.apache.http.HttpResponse;
+import org.apache.http.HttpResponseInterceptor;
 import org.apache.http.auth.AuthScope;
 import org.apache.http.auth.UsernamePasswordCredentials;
 import org.apache.http.client.CookieStore;
@@ -18,6 +19,7 @@ import org.apache.http.client.methods.HttpPut;
 import org.apache.http.client.methods.HttpRequestBase;
 import org.apache.http.client.methods.HttpUriRequest;
 import org.apache.http.conn.EofSensorInputStream;
+import org.apache.http.entity.BufferedHttpEntity;
 import org.apache.http.entity.ByteArrayEntity;
 import org.apache.http.entity.EntityTemplate;
 import org.apache.http.entity.InputStreamEntity;
@@ -39,6 +41,9 @@ public abstract class Apache4Driver extends Driver<HttpClient> {
   private static final HttpRequestInterceptor LOGIN =
       (request, context) -> request.setHeader("X-User", user);
 
+  private static final HttpResponseInterceptor BUFFER =
+      (response, context) -> response.setEntity(new BufferedHttpEntity(response.getEntity()));
+
   /** From the builder of 4.3. */
   public static final class Built extends Apache4Driver {
     @Override
@@ -48,6 +53,9 @@ public abstract class Apache4Driver extends Driver<HttpClient> {
       client.setServiceUnavailableRetryStrategy(new DefaultServiceUnavailableRetryStrategy(1, 1));
       if (ask.via == Ask.Via.INTERCEPTOR) {
         client.addInterceptorLast(LOGIN);
+      }
+      if (ask.buffers) {
+        client.addInterceptorLast(BUFFER);
       }
       return client
           .setProxy(ask.proxyPort == 0 ? null : new HttpHost("127.0.0.1", ask.proxyPort))
@@ -65,6 +73,9 @@ public abstract class Apache4Driver extends Driver<HttpClient> {
       DefaultHttpClient client = new DefaultHttpClient(pool);
       if (ask.via == Ask.Via.INTERCEPTOR) {
         client.addRequestInterceptor(LOGIN);
+      }
+      if (ask.buffers) {
+        client.addResponseInterceptor(BUFFER);
       }
       if (ask.proxyPort != 0) {
         client

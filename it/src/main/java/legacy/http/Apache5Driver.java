@@ -16,12 +16,15 @@ import org.apache.hc.client5.http.impl.classic.HttpClients;
 import org.apache.hc.client5.http.impl.cookie.BasicClientCookie;
 import org.apache.hc.client5.http.impl.io.PoolingHttpClientConnectionManagerBuilder;
 import org.apache.hc.client5.http.protocol.HttpClientContext;
+import org.apache.hc.core5.http.ClassicHttpResponse;
 import org.apache.hc.core5.http.ContentType;
 import org.apache.hc.core5.http.Header;
+import org.apache.hc.core5.http.HttpEntity;
 import org.apache.hc.core5.http.HttpHost;
 import org.apache.hc.core5.http.HttpRequestInterceptor;
 import org.apache.hc.core5.http.HttpResponse;
 import org.apache.hc.core5.http.io.EofSensorInputStream;
+import org.apache.hc.core5.http.io.entity.BufferedHttpEntity;
 import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
 import org.apache.hc.core5.http.io.entity.EntityTemplate;
 import org.apache.hc.core5.http.io.entity.InputStreamEntity;
@@ -43,6 +46,12 @@ public final class Apache5Driver extends Driver<CloseableHttpClient> {
                     .build());
     if (ask.via == Ask.Via.INTERCEPTOR) {
       client.addRequestInterceptorLast(LOGIN);
+    }
+    if (ask.buffers) {
+      client.addResponseInterceptorLast(
+          (response, entity, context) ->
+              ((ClassicHttpResponse) response)
+                  .setEntity(new BufferedHttpEntity((HttpEntity) entity)));
     }
     return client.setProxy(proxy(ask)).build();
   }

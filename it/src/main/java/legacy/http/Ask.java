@@ -33,6 +33,7 @@ public final class Ask implements java.io.Serializable {
   public boolean streamed;
   public boolean wrapped;
   public boolean casts;
+  public boolean buffers;
   public int ownProxyPort;
   public boolean poolOfOne;
   public int proxyPort;
@@ -89,6 +90,12 @@ public final class Ask implements java.io.Serializable {
     return this;
   }
 
+  /** The client reads the whole response before its call returns, if it can be made to. */
+  public Ask buffering() {
+    buffers = true;
+    return this;
+  }
+
   /** This request goes through a proxy, though its client object is shared with others. */
   public Ask proxyOfItsOwn(int port) {
     ownProxyPort = port;
@@ -118,7 +125,7 @@ public final class Ask implements java.io.Serializable {
 
   /** Equal for requests that share a client object. */
   String setup() {
-    return poolOfOne + " " + proxyPort + " " + via + " " + (ownProxyPort != 0);
+    return poolOfOne + " " + proxyPort + " " + via + " " + (ownProxyPort != 0) + " " + buffers;
   }
 
   int poolSize() {

@@ -80,6 +80,14 @@ public class OkHttpDriver extends Driver<OkHttpClient> {
   final OkHttpClient newClient(Ask ask) {
     OkHttpClient.Builder client =
         ask.ownProxyPort != 0 ? builder().proxySelector(BY_USER) : builder().proxy(ask.proxy());
+    if (ask.buffers) {
+      client.addNetworkInterceptor(
+          chain -> {
+            Response response = chain.proceed(chain.request());
+            Objects.requireNonNull(response.body()).source().request(Long.MAX_VALUE);
+            return response;
+          });
+    }
     if (ask.via == Ask.Via.INTERCEPTOR) {
       client.addNetworkInterceptor(
           chain -> chain.proceed(chain.request().newBuilder().header("X-User", user).build()));

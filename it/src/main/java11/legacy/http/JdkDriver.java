@@ -32,9 +32,9 @@ public class JdkDriver extends Driver<HttpClient> {
     return client.send(request, handler(ask));
   }
 
-  /** Events go to a subscriber, with which the call returns only at the end of the body. */
+  /** With a subscriber that collects the body, the call returns only at its end. */
   static HttpResponse.BodyHandler<InputStream> handler(Ask ask) {
-    return ask.headers.containsValue("text/event-stream")
+    return ask.buffers || ask.headers.containsValue("text/event-stream")
         ? info ->
             HttpResponse.BodySubscribers.mapping(
                 HttpResponse.BodySubscribers.ofByteArray(), ByteArrayInputStream::new)

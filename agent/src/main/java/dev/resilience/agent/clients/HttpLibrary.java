@@ -27,6 +27,6 @@ public abstract class HttpLibrary implements Client {
   public final List<String> foldersToInitialize(ActiveRules rules) {
     return rules.of(Kinds.HTTP).isEmpty()
         ? Collections.emptyList()
-        : Arrays.asList("protocols/http", "protocols/http", "outbound");
+        : Arrays.asList("protocols/http", "outbound");
   }
 }

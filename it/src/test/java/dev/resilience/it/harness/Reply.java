@@ -29,6 +29,7 @@ public final class Reply {
   private byte[] body = {};
   private boolean chunked;
   private Duration delay = Duration.ZERO;
+  private Duration pausePerByte = Duration.ZERO;
   private @Nullable Gate beforeHead;
   private @Nullable Gate midBody;
 
@@ -110,6 +111,12 @@ public final class Reply {
     return this;
   }
 
+  /** Waits this long before each byte of the body. */
+  public Reply trickling(Duration pause) {
+    pausePerByte = pause;
+    return this;
+  }
+
   /** Closes the connection after half of the body. */
   public Reply cutMidBody() {
     return ending(Ending.CUT_MID_BODY);
@@ -138,6 +145,12 @@ public final class Reply {
     whole.write(content);
     byte[] bytes = whole.toByteArray();
     int sent = 0;
+    for (int left = pausePerByte.isZero() ? 0 : content.length; left > 0; left--) {
+      peer.out().write(bytes, sent, bytes.length - left - sent);
+      sent = bytes.length - left;
+      long nextDue = System.nanoTime() + pausePerByte.toNanos();
+      peer.waitUntil(() -> System.nanoTime() - nextDue >= 0);
+    }
     if (midBody != null) {
       peer.out().write(bytes, 0, middle);
       sent = middle;

@@ -80,6 +80,11 @@ class ApacheIT {
       super("org.apache.commons.httpclient.HttpClient.executeMethod");
       use(Apache3Driver.class, "apache3");
     }
+
+    @Override
+    boolean canBuffer() {
+      return false;
+    }
   }
 
   @Nested

@@ -183,9 +183,10 @@ public abstract class ClientCore {
           send(each == server ? post(each.url("/timeout/a"), "pay") : get(each.url("/timeout/a")));
       assertTimedOut(outcome);
       assertThat(outcome.leftInterrupted()).isFalse();
+      each.awaitRequests("/timeout/a", 1);
       Eventually.until("the client has left", () -> each.inFlight("/timeout/a") == 0);
       assertThat(text(get(each.url("/retry/after")))).isEqualTo("200 ok");
-      assertThat(each.requests("/timeout/a")).hasSizeLessThan(2);
+      assertThat(each.requests("/timeout/a")).hasSize(1);
     }
   }
 

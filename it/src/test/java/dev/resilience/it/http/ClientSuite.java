@@ -185,7 +185,8 @@ abstract class ClientSuite extends HealthyServerSuite {
         store.on("/late/a", reply, Reply.ok("twice"));
         assertThat(send(put(store.url("/late/a"), "v1").header("If-Match", "*")).toString())
             .doesNotContain("twice");
-        assertThat(store.requests()).hasSizeLessThan(2);
+        store.awaitRequests("/late/a", 1);
+        assertThat(store.requests()).hasSize(1);
       }
     }
     assertThat(backup.requests("/backup/late/a")).isEmpty();
@@ -383,9 +384,10 @@ abstract class ClientSuite extends HealthyServerSuite {
     Outcome outcome =
         app.call(Driver.class, "sendInMethod", driver, get(server.url("/unguarded/inside")));
     assertThat(outcome.thrown().message()).contains("timeout");
+    server.awaitRequests("/unguarded/inside", 1);
     Eventually.until("the client has left", () -> server.inFlight("/unguarded/inside") == 0);
     assertThat(text(get(server.url("/retry/after")))).isEqualTo("200 ok");
-    assertThat(server.requests("/unguarded/inside")).hasSizeLessThan(2);
+    assertThat(server.requests("/unguarded/inside")).hasSize(1);
   }
 
   @Test

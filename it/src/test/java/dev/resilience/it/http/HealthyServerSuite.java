@@ -17,6 +17,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import legacy.http.Driver;
@@ -35,10 +36,18 @@ abstract class HealthyServerSuite extends ClientCore {
     return false;
   }
 
+  /** Whether the client can be made to read a response's body before its call returns. */
+  boolean canBuffer() {
+    return true;
+  }
+
   @Override
   String moreRules() {
     return """
         - {name: steady, http: "127.0.0.1/steady/**", timeout: 1s}
+        - name: sluggish
+          http: 127.0.0.1/sluggish/**
+          circuitBreaker: {slidingWindowSize: 1, minimumNumberOfCalls: 1, slowCallDurationThreshold: 200ms, waitDurationInOpenState: 1h}
         - {name: oneAttempt, http: two.test/once, timeout: 1s}
         - {name: addresses, http: two.test, timeout: 1s, policy: retries}
         - {name: cleanUp, method: legacy.http.Driver.sendAndCleanUp, timeout: 500ms}
@@ -86,6 +95,29 @@ abstract class HealthyServerSuite extends ClientCore {
           .extracting(request -> request.body().length())
           .containsExactly(small, small);
     }
+  }
+
+  @Test
+  void aDownloadThatKeepsMovingOutlastsTheTimeoutAndOneThatStopsDoesNot() {
+    assumeTrue(runsSlowTests());
+    String body = "x".repeat(16);
+    server.on("/steady/download", Reply.ok(body).trickling(Duration.ofMillis(100)));
+    server.on("/steady/stalls", Reply.ok(body).stallMidBody(new Gate()));
+    Running download = start(get(server.url("/steady/download")).buffering());
+    if (canBuffer()) {
+      Outcome stalled = send(get(server.url("/steady/stalls")).buffering());
+      assertThat(stalled.thrown().toString()).contains("timeout of 1s passed");
+    }
+    assertThat(download.await().text()).isEqualTo("200 " + body);
+    assertThat(server.requests("/steady/download")).hasSize(1);
+  }
+
+  @Test
+  void anAnswerWhoseHeadComesLateIsSlowHoweverQuicklyItsBodyMoves() {
+    assumeTrue(runsSlowTests());
+    server.on("/sluggish/a", Reply.ok("late").after(Duration.ofMillis(400)));
+    assertThat(text(get(server.url("/sluggish/a")).buffering())).isEqualTo("200 late");
+    assertThat(send(get(server.url("/sluggish/a"))).rejected()).isTrue();
   }
 
   @Test

@@ -22,6 +22,11 @@ import org.junit.jupiter.api.Test;
 class UrlConnectionIT {
   abstract static class Suite extends ClientSuite {
     @Override
+    boolean canBuffer() {
+      return false;
+    }
+
+    @Override
     String api() {
       return "java.net.HttpURLConnection.getInputStream";
     }

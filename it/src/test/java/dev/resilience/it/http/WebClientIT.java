@@ -30,6 +30,11 @@ class WebClientIT {
     }
 
     @Override
+    boolean canBuffer() {
+      return false;
+    }
+
+    @Override
     boolean hasBoundedPool() {
       return true;
     }

@@ -2,9 +2,11 @@ package dev.resilience.agent.clients.apache;
 
 import dev.resilience.agent.clients.HttpLibrary;
 import dev.resilience.agent.clients.TypedAdapters;
+import dev.resilience.agent.protocols.http.BodyReads;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
+import java.util.Arrays;
 
 /** Selects the method that all of a client's overloads lead to, and its layers that re-send. */
 public final class Apache extends HttpLibrary {
@@ -28,9 +30,16 @@ public final class Apache extends HttpLibrary {
             "Apache HttpClient 5",
             V5 + "async.CloseableHttpAsyncClient",
             OURS + "v5.AsyncAdapters");
+    Adapter.Factory reads = site -> new BodyReads();
     Adapter.Factory connecting = site -> new ConnectAdapter();
-    return new NamedMethods("Apache HttpClient")
-        .relocatedToo()
+    NamedMethods methods = new NamedMethods("Apache HttpClient").relocatedToo();
+    for (String streams : Arrays.asList(V4 + "io.", "org.apache.hc.core5.http.impl.io.")) {
+      for (String framing : Arrays.asList("ContentLength", "Chunked", "Identity")) {
+        methods.add(streams + framing + "InputStream", reads, "read([BII)");
+      }
+    }
+    return methods
+        .add(V3 + "AutoCloseInputStream", reads, "read([B)", "read([BII)")
         .add(
             V3 + "HttpClient",
             v3,

@@ -1,12 +1,13 @@
 package dev.resilience.agent.clients.apache;
 
 import dev.resilience.agent.protocols.addresses.HungAddresses;
-import dev.resilience.agent.protocols.http.ResendingRequest;
+import dev.resilience.agent.protocols.http.HttpCall;
+import dev.resilience.agent.protocols.http.TypedRequest;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Fields;
-import java.lang.reflect.Method;
+import dev.resilience.agent.weave.PrivateField;
 import java.net.InetAddress;
 import java.util.Arrays;
 import java.util.List;
@@ -18,43 +19,25 @@ import org.jspecify.annotations.Nullable;
  */
 final class ConnectAdapter implements Adapter {
   @Override
-  public boolean wantsArguments() {
-    return false;
-  }
-
-  @Override
   public @Nullable ResilienceCall enter(
       @Nullable Object operator, @Nullable Object @Nullable [] arguments) {
-    ResendingRequest request = ResendingRequest.current(ResendingRequest.class);
+    TypedRequest<?> request = TypedRequest.current(TypedRequest.class);
     if (request != null) {
-      request.sendsOnNewConnection(true);
+      request.sends.onNewConnection = true;
     }
     boolean hasDeadline = request != null && CallStack.current().deadline() != Environment.NEVER;
     if (operator != null && (hasDeadline || HungAddresses.areAny())) {
-      Interposed.before(
-          operator,
-          Fields.find(operator, "dnsResolver"),
-          OrderedResolver.class,
-          OrderedResolver::new);
+      PrivateField<Object> resolver = Fields.find(operator, "dnsResolver");
+      Interposed.inField(operator, resolver, (method, asked, own) -> sorted(own.call()));
     }
     return null;
   }
 
-  private static final class OrderedResolver extends Interposed {
-    OrderedResolver(Object own) {
-      super(own);
+  private static @Nullable Object sorted(@Nullable Object found) {
+    if (found instanceof InetAddress[]) {
+      return HttpCall.hungLast(Arrays.asList((InetAddress[]) found), true)
+          .toArray(new InetAddress[0]);
     }
-
-    @Override
-    public @Nullable Object invoke(Object proxy, Method method, @Nullable Object[] arguments)
-        throws Throwable {
-      Object found = ask(method, arguments);
-      ResendingRequest request = ResendingRequest.current(ResendingRequest.class);
-      if (found instanceof InetAddress[]) {
-        return HungAddresses.inTurnFor(request, Arrays.asList((InetAddress[]) found))
-            .toArray(new InetAddress[0]);
-      }
-      return found instanceof List ? HungAddresses.inTurnFor(request, (List<?>) found) : found;
-    }
+    return found instanceof List ? HttpCall.hungLast((List<?>) found, true) : found;
   }
 }

@@ -2,23 +2,51 @@ package dev.resilience.agent.clients.apache;
 
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.protocols.http.BodyParts;
+import dev.resilience.agent.protocols.http.IncomingBodies;
+import dev.resilience.agent.weave.Fields;
+import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Relocation;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Tells whether an entity of any version can be sent again, with all that it wraps. */
-public final class Entities {
-  private static final BodyParts PARTS =
+/**
+ * Handles the bodies of a classic client. Versions 4 and 5 treat them alike, under other types.
+ *
+ * @param <E> the version's HttpEntity
+ */
+public final class Entities<E> {
+  /** Tells whether a request's entity of any version can be sent again, with all that it wraps. */
+  public static final BodyParts PARTS =
       new BodyParts(
           Entities::vouchesForItself,
           "org.apache.commons.httpclient.",
           "org.apache.http.",
           "org.apache.hc.");
 
-  private Entities() {}
+  private static final List<String> CONNECTION_HOLDERS =
+      Arrays.asList("ResponseEntityProxy", "ResponseEntityWrapper", "BasicManagedEntity");
 
-  public static boolean canStartOver(@Nullable Object entity) {
-    return PARTS.canStartOver(entity);
+  /** Opens an entity's content. */
+  public interface Opener<E> {
+    InputStream open(E entity) throws IOException;
+  }
+
+  private final Class<E> type;
+  private final Opener<E> opener;
+  private final Predicate<E> isRepeatable;
+
+  public Entities(Class<E> type, Opener<E> opener, Predicate<E> isRepeatable) {
+    this.type = type;
+    this.opener = opener;
+    this.isRepeatable = isRepeatable;
   }
 
   /**
@@ -28,12 +56,106 @@ public final class Entities {
   private static boolean vouchesForItself(Object part) {
     Class<?> type = part.getClass();
     try {
-      Method repeatable = type.getMethod("isRepeatable");
-      return (Boolean) Access.lookup().unreflect(repeatable).invoke(part);
+      return (Boolean) Access.lookup().unreflect(type.getMethod("isRepeatable")).invoke(part);
     } catch (NoSuchMethodException cannotSay) {
       return Relocation.originalName(type.getName()).startsWith("org.apache.");
     } catch (Throwable failed) {
       return false;
+    }
+  }
+
+  /** Reads a failed response's entity into memory, and returns the one to put in its place. */
+  public @Nullable E kept(IncomingBodies<?> bodies, Object response, @Nullable E entity) {
+    return entity != null
+            && bodies.keep(response, () -> opener.open(entity), () -> dropConnection(entity))
+        ? withContent(entity, bodies::openKept)
+        : entity;
+  }
+
+  /**
+   * Returns an entity whose content is read through a wrapper. That goes inside the client's own
+   * holder of the connection, so the application still gets the entity and stream types that it may
+   * cast to.
+   */
+  public @Nullable E wrapped(@Nullable E entity, @Nullable UnaryOperator<InputStream> wrap) {
+    if (entity == null || wrap == null) {
+      return entity;
+    }
+    PrivateField<Object> held =
+        holdsConnection(entity) ? Fields.find(entity, "wrappedEntity") : null;
+    E own = held == null ? entity : type.cast(held.require(entity));
+    E wrapped = withContent(own, () -> wrap.apply(opener.open(own)));
+    if (held == null) {
+      return wrapped;
+    }
+    held.set(entity, wrapped);
+    return entity;
+  }
+
+  private static boolean holdsConnection(Object entity) {
+    return CONNECTION_HOLDERS.contains(entity.getClass().getSimpleName());
+  }
+
+  /** Closes the connection, if the entity still holds it, without waiting for the body. */
+  public static void dropConnection(@Nullable Object entity) {
+    if (entity == null) {
+      return;
+    }
+    if (!holdsConnection(entity)) {
+      Object own = Interposed.behind(entity);
+      dropConnection(own != null ? own : Pipeline.read(entity, "wrappedEntity"));
+      return;
+    }
+    try {
+      Method abort = entity.getClass().getMethod("streamAbort", InputStream.class);
+      Access.lookup().unreflect(abort).invoke(entity, (InputStream) null);
+    } catch (Throwable alreadyBroken) {
+      // The connection is given back all the same.
+    }
+  }
+
+  private E withContent(E own, IncomingBodies.Source source) {
+    return Interposed.before(own, type, new Content(own, source));
+  }
+
+  /** Gives an entity other content. */
+  private final class Content implements Interposed.Handler {
+    private final E entity;
+    private final IncomingBodies.Source source;
+    private @Nullable InputStream opened;
+
+    Content(E entity, IncomingBodies.Source source) {
+      this.entity = entity;
+      this.source = source;
+    }
+
+    @Override
+    public @Nullable Object handle(String method, @Nullable Object[] arguments, Interposed.Own own)
+        throws Throwable {
+      switch (method) {
+        case "getContent":
+          return open();
+        case "writeTo":
+          IncomingBodies.copy(open(), (OutputStream) Objects.requireNonNull(arguments[0]));
+          return null;
+        case "close":
+          try {
+            open().close(); // The client reads the rest of the body here, which may stall too.
+          } finally {
+            dropConnection(entity);
+          }
+          return null;
+        default:
+          return own.call();
+      }
+    }
+
+    /** A body that can be read only once is one stream, however often it is asked for. */
+    private InputStream open() throws IOException {
+      if (opened == null || isRepeatable.test(entity)) {
+        opened = source.open();
+      }
+      return opened;
     }
   }
 }

@@ -7,43 +7,60 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.Objects;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Stands before a part of a client that lies in a private field, such as its retry strategy. */
-abstract class Interposed implements InvocationHandler {
+/** Stands before a part of a client, such as its retry strategy, in any version of the client. */
+public final class Interposed implements InvocationHandler {
+  /** Answers a call of one of the part's methods. */
+  public interface Handler {
+    @Nullable Object handle(String method, @Nullable Object[] arguments, Own own) throws Throwable;
+  }
+
+  /** Passes that call on to the part itself. */
+  public interface Own {
+    @Nullable Object call() throws Throwable;
+  }
+
   private final Object own;
+  private final Handler handler;
 
-  Interposed(Object own) {
+  private Interposed(Object own, Handler handler) {
     this.own = own;
+    this.handler = handler;
   }
 
-  /**
-   * Puts a handler before the field's value, unless the field is absent, null or has one already.
-   */
-  static <T extends Interposed> void before(
-      Object owner,
-      @Nullable PrivateField<Object> field,
-      Class<T> kind,
-      Function<Object, T> handler) {
-    Object own = field == null ? null : field.get(owner);
-    if (field == null
-        || own == null
-        || (Proxy.isProxyClass(own.getClass())
-            && kind.isInstance(Privileged.get(() -> Proxy.getInvocationHandler(own))))) {
-      return;
-    }
-    Class<?> type = field.type();
-    field.set(
-        owner,
+  /** Returns a proxy with this interface, which the part need not have. */
+  public static <T> T before(Object own, Class<T> type, Handler handler) {
+    return type.cast(
         Proxy.newProxyInstance(
-            Privileged.loaderOf(type), new Class<?>[] {type}, handler.apply(own)));
+            Privileged.loaderOf(type), new Class<?>[] {type}, new Interposed(own, handler)));
   }
 
-  /** Passes a call on to the client's own part. */
-  final @Nullable Object ask(Method method, @Nullable Object[] arguments) throws Throwable {
+  /** Puts a proxy before the field's value, unless the field is absent, null or has one already. */
+  static void inField(Object owner, @Nullable PrivateField<Object> field, Handler handler) {
+    Object own = field == null ? null : field.get(owner);
+    if (field != null && own != null && behind(own) == null) {
+      field.set(owner, before(own, field.type(), handler));
+    }
+  }
+
+  /** Returns the part behind one of these proxies, or null for any other object. */
+  static @Nullable Object behind(Object proxy) {
+    Object handler =
+        Proxy.isProxyClass(proxy.getClass())
+            ? Privileged.get(() -> Proxy.getInvocationHandler(proxy))
+            : null;
+    return handler instanceof Interposed ? ((Interposed) handler).own : null;
+  }
+
+  @Override
+  public @Nullable Object invoke(Object proxy, Method method, @Nullable Object[] arguments)
+      throws Throwable {
+    if (method.getName().equals("equals")) {
+      return proxy == arguments[0];
+    }
     try {
-      return method.invoke(own, arguments);
+      return handler.handle(method.getName(), arguments, () -> method.invoke(own, arguments));
     } catch (InvocationTargetException e) {
       throw Objects.requireNonNull(e.getCause());
     }

@@ -15,23 +15,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Hands {@code connect}, {@code getOutputStream} or {@code getInputStream} to the guards. */
 final class ConnectionAdapter implements Adapter {
-  private static final ApiNames NAMES =
-      new ApiNames(
-          Arrays.asList("java.net.URLConnection", "java.net.HttpURLConnection"),
-          "getInputStream",
-          "getResponseCode",
-          "connect",
-          "getOutputStream");
+  private static final String ANY = "java.net.URLConnection";
+  private static final String HTTP = "java.net.HttpURLConnection";
+  private static final String[] METHODS = {
+    "getInputStream", "getResponseCode", "connect", "getOutputStream"
+  };
+  private static final ApiNames NAMES = new ApiNames(Arrays.asList(ANY, HTTP), METHODS);
   private static final ApiNames HTTPS_NAMES =
-      new ApiNames(
-          Arrays.asList(
-              "java.net.URLConnection",
-              "java.net.HttpURLConnection",
-              "javax.net.ssl.HttpsURLConnection"),
-          "getInputStream",
-          "getResponseCode",
-          "connect",
-          "getOutputStream");
+      new ApiNames(Arrays.asList(ANY, HTTP, "javax.net.ssl.HttpsURLConnection"), METHODS);
   private static final WeakIdentityMap<HttpURLConnection, Progress> CALLS = new WeakIdentityMap<>();
 
   private final Site site;
@@ -60,7 +51,7 @@ final class ConnectionAdapter implements Adapter {
       if (progress != null) {
         progress.disconnects.incrementAndGet();
         progress.release();
-        progress.upload.end();
+        progress.shadowed.end();
       }
       return null;
     }
@@ -92,7 +83,7 @@ final class ConnectionAdapter implements Adapter {
     if (awaitsFallbacks && part != Part.RESPONSE) {
       return Skipped.returning(part == Part.OUTPUT ? request.holdOutput() : null);
     }
-    Route route = request.route(request.line.scheme.equals("https") ? HTTPS_NAMES : NAMES);
+    Route route = request.call.route(request.line.isSecure() ? HTTPS_NAMES : NAMES, null);
     if (progress == null && !route.isEmpty()) {
       if (isLoadingClasses()) {
         route = Route.NONE;

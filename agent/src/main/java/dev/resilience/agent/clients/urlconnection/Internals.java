@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.urlconnection;
 
 import dev.resilience.agent.boot.Access;
+import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.PrivateField;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -12,10 +13,10 @@ import java.net.Authenticator;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URL;
-import java.net.URLConnection;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import javax.net.ssl.HttpsURLConnection;
 import org.jspecify.annotations.Nullable;
 
 /** The private state of a connection, in Java 8 to 25. */
@@ -24,21 +25,20 @@ final class Internals {
 
   private final Class<?> type = Class.forName(UrlConnections.CONNECTION);
 
-  final PrivateField<URL> url = new PrivateField<>(URLConnection.class, "url");
-  final PrivateField<Boolean> connected = new PrivateField<>(URLConnection.class, "connected");
-  final PrivateField<String> method = new PrivateField<>(HttpURLConnection.class, "method");
-  final PrivateField<Integer> status = new PrivateField<>(HttpURLConnection.class, "responseCode");
-  final PrivateField<String> reason =
-      new PrivateField<>(HttpURLConnection.class, "responseMessage");
-  final PrivateField<InputStream> inputStream = new PrivateField<>(type, "inputStream");
-  final PrivateField<InputStream> errorStream = new PrivateField<>(type, "errorStream");
-  final PrivateField<InputStream> cachedStream = new PrivateField<>(type, "cachedInputStream");
-  final PrivateField<ByteArrayOutputStream> poster = new PrivateField<>(type, "poster");
-  final PrivateField<OutputStream> streamedBody = new PrivateField<>(type, "strOutputStream");
-  final PrivateField<Exception> failure = new PrivateField<>(type, "rememberedException");
-  final PrivateField<Proxy> proxy = new PrivateField<>(type, "instProxy");
-  final PrivateField<Object> requests = new PrivateField<>(type, "requests");
-  final PrivateField<Object> responses = new PrivateField<>(type, "responses");
+  final PrivateField<URL> url = field("url");
+  final PrivateField<Boolean> connected = field("connected");
+  final PrivateField<String> method = field("method");
+  final PrivateField<Integer> status = field("responseCode");
+  final PrivateField<String> reason = field("responseMessage");
+  final PrivateField<InputStream> inputStream = field("inputStream");
+  final PrivateField<InputStream> errorStream = field("errorStream");
+  final PrivateField<InputStream> cachedStream = field("cachedInputStream");
+  final PrivateField<ByteArrayOutputStream> poster = field("poster");
+  final PrivateField<OutputStream> streamedBody = field("strOutputStream");
+  final PrivateField<Exception> failure = field("rememberedException");
+  final PrivateField<Proxy> proxy = field("instProxy");
+  final PrivateField<Object> requests = field("requests");
+  final PrivateField<Object> responses = field("responses");
   final PrivateField<Boolean> hasResent =
       new PrivateField<>(Class.forName(UrlConnections.TRANSPORT), "failedOnce");
   final PrivateField<Boolean> wasPooled =
@@ -46,19 +46,15 @@ final class Internals {
   final @Nullable PrivateField<Exception> outputFailure =
       PrivateField.ifAny(type, "rememberedExceptionOut");
 
-  private final PrivateField<Integer> chunk =
-      new PrivateField<>(HttpURLConnection.class, "chunkLength");
-  private final PrivateField<Integer> length =
-      new PrivateField<>(HttpURLConnection.class, "fixedContentLength");
-  private final PrivateField<Long> longLength =
-      new PrivateField<>(HttpURLConnection.class, "fixedContentLengthLong");
-  private final PrivateField<Object> filteredHeaders = new PrivateField<>(type, "filteredHeaders");
-  private final PrivateField<String> requestUri = new PrivateField<>(type, "requestURI");
-  private final PrivateField<Boolean> headersSet = new PrivateField<>(type, "setRequests");
-  private final PrivateField<Boolean> cookiesUnread = new PrivateField<>(type, "setUserCookies");
-  private final PrivateField<Object> cookieHandler = new PrivateField<>(type, "cookieHandler");
-  private final PrivateField<Object> credentials =
-      new PrivateField<>(type, "currentServerCredentials");
+  private final PrivateField<Integer> chunk = field("chunkLength");
+  private final PrivateField<Integer> length = field("fixedContentLength");
+  private final PrivateField<Long> longLength = field("fixedContentLengthLong");
+  private final PrivateField<Object> filteredHeaders = field("filteredHeaders");
+  private final PrivateField<String> requestUri = field("requestURI");
+  private final PrivateField<Boolean> headersSet = field("setRequests");
+  private final PrivateField<Boolean> cookiesUnread = field("setUserCookies");
+  private final PrivateField<Object> cookieHandler = field("cookieHandler");
+  private final PrivateField<Object> credentials = field("currentServerCredentials");
   private final PrivateField<Object> sharedAuthenticator =
       new PrivateField<>(Authenticator.class, "theAuthenticator");
   private final @Nullable PrivateField<Object> authenticator =
@@ -70,6 +66,14 @@ final class Internals {
       Access.lookup().findVirtual(type, "disconnectInternal", MethodType.methodType(void.class));
 
   private Internals() throws ReflectiveOperationException {}
+
+  private <T> PrivateField<T> field(String name) throws NoSuchFieldException {
+    PrivateField<T> field = PrivateField.inherited(type, name);
+    if (field == null) {
+      throw new NoSuchFieldException(name);
+    }
+    return field;
+  }
 
   static Internals get() throws ReflectiveOperationException {
     Internals known = found;
@@ -101,13 +105,35 @@ final class Internals {
         || (authenticator != null && authenticator.get(connection) != null);
   }
 
-  /** Gives another connection this one's own authenticator, if it has one. */
-  void copyAuthenticator(HttpURLConnection from, HttpURLConnection to)
-      throws ReflectiveOperationException {
-    Object own = authenticator == null ? null : authenticator.get(from);
-    if (own != null) {
-      HttpURLConnection.class.getMethod("setAuthenticator", Authenticator.class).invoke(to, own);
+  /** Opens a connection to another address, with the settings of the application's own. */
+  HttpURLConnection openLike(HttpURLConnection own, URL address)
+      throws IOException, ReflectiveOperationException {
+    Proxy through = proxy.get(own);
+    HttpURLConnection other =
+        (HttpURLConnection)
+            (through == null ? address.openConnection() : address.openConnection(through));
+    other.setConnectTimeout(own.getConnectTimeout());
+    other.setReadTimeout(own.getReadTimeout());
+    other.setInstanceFollowRedirects(own.getInstanceFollowRedirects());
+    other.setUseCaches(own.getUseCaches());
+    Object login = authenticator == null ? null : authenticator.get(own);
+    if (login != null) {
+      HttpURLConnection.class
+          .getMethod("setAuthenticator", Authenticator.class)
+          .invoke(other, login);
     }
+    HttpsURLConnection secure = secureFace(own);
+    if (secure != null && other instanceof HttpsURLConnection) {
+      ((HttpsURLConnection) other).setSSLSocketFactory(secure.getSSLSocketFactory());
+      ((HttpsURLConnection) other).setHostnameVerifier(secure.getHostnameVerifier());
+    }
+    return other;
+  }
+
+  /** Returns the object that the application holds of an HTTPS connection. */
+  static @Nullable HttpsURLConnection secureFace(HttpURLConnection delegate) {
+    Object face = Fields.read(delegate, "httpsURLConnection");
+    return face instanceof HttpsURLConnection ? (HttpsURLConnection) face : null;
   }
 
   /** The lines of {@link #requests} or {@link #responses}, each a name and a value. */

@@ -1,12 +1,13 @@
 package dev.resilience.agent.clients.urlconnection;
 
+import dev.resilience.agent.protocols.http.Tokens;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.GuardView;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.concurrent.Future;
 import java.util.function.LongConsumer;
 
 /**
@@ -15,30 +16,25 @@ import java.util.function.LongConsumer;
  * apply to them. This object's monitor guards it.
  */
 final class ShadowedUpload {
-  /** An application that pauses for this long may have dropped the connection. */
-  private static final long LAPSE_NANOS = 1_000_000_000;
-
-  private static final LongConsumer[] NO_MARKS = {};
-
   private final Environment environment;
+  private final Lapse lapse;
   private List<GuardView> shadows = Collections.emptyList();
 
-  /** For each shadow, what takes the duration; empty while nothing is being measured. */
-  private LongConsumer[] marks = NO_MARKS;
+  /** Each shadow's mark takes the duration. There are none while nothing is being measured. */
+  private final List<LongConsumer> marks = new ArrayList<>(0);
 
   private boolean inPart;
   private boolean ended;
   private long startedAt;
-  private long pausedAt;
-  private boolean watched;
 
   ShadowedUpload(Environment environment) {
     this.environment = environment;
+    lapse = new Lapse(environment, this, this::lapsed);
   }
 
-  /** A part of the request begins, under these shadow rules. */
+  /** Notes that a part of the request begins, under these shadow rules. */
   synchronized void beginPart(List<GuardView> guards) {
-    if (marks.length == 0) {
+    if (marks.isEmpty()) {
       shadows = guards;
     }
     ended = false;
@@ -47,88 +43,47 @@ final class ShadowedUpload {
 
   private synchronized void resume() {
     inPart = true;
-    if (marks.length == 0 && !ended && !shadows.isEmpty()) {
+    if (marks.isEmpty() && !ended && !shadows.isEmpty()) {
       startedAt = environment.now();
-      marks = new LongConsumer[shadows.size()];
-      for (int i = 0; i < marks.length; i++) {
-        marks[i] = shadows.get(i).startUpload();
-      }
+      shadows.forEach(shadow -> marks.add(shadow.startUpload()));
     }
   }
 
   synchronized void endPart() {
     inPart = false;
-    if (marks.length > 0) {
-      pausedAt = environment.now();
-      if (!watched) {
-        watch(LAPSE_NANOS);
-      }
+    if (!marks.isEmpty()) {
+      lapse.pauseBegins();
     }
   }
 
-  /** The application has asked for the response, has failed to connect, or has disconnected. */
+  /**
+   * Notes that the application has asked for the response, has failed to connect, or has
+   * disconnected.
+   */
   synchronized void end() {
     ended = true;
     record();
   }
 
-  private void record() {
-    for (int i = 0; i < marks.length; i++) {
-      long endedAt = inPart ? environment.now() : pausedAt;
-      marks[i].accept(endedAt - startedAt);
-    }
-    marks = NO_MARKS;
-  }
-
-  private void watch(long nanos) {
-    watched = true;
-    Future<?> unused = environment.schedule(nanos, this::lapse);
-  }
-
-  private synchronized void lapse() {
-    watched = false;
-    if (inPart || marks.length == 0) {
-      return;
-    }
-    long left = pausedAt + LAPSE_NANOS - environment.now();
-    if (left > 0) {
-      watch(left);
-    } else {
+  private void lapsed() {
+    if (!inPart) {
       record();
     }
   }
 
-  private interface Write {
-    void run() throws IOException;
+  private void record() {
+    marks.forEach(mark -> mark.accept((inPart ? environment.now() : lapse.pausedAt) - startedAt));
+    marks.clear();
   }
 
-  /** The same body, with each write measured as a part. */
+  /** Returns the same body, with each write measured as a part. */
   synchronized OutputStream measuring(OutputStream body) {
     if (shadows.isEmpty()) {
       return body;
     }
-    return new OutputStream() {
+    return new OutputInParts(body) {
       @Override
-      public void write(int single) throws IOException {
-        asPart(() -> body.write(single));
-      }
-
-      @Override
-      public void write(byte[] bytes, int offset, int count) throws IOException {
-        asPart(() -> body.write(bytes, offset, count));
-      }
-
-      @Override
-      public void flush() throws IOException {
-        asPart(body::flush);
-      }
-
-      @Override
-      public void close() throws IOException {
-        asPart(body::close);
-      }
-
-      private void asPart(Write write) throws IOException {
+      void asPart(Tokens.Transfer write, int count) throws IOException {
         resume();
         try {
           write.run();

@@ -1,44 +1,32 @@
 package dev.resilience.agent.clients.urlconnection;
 
-import dev.resilience.agent.protocols.http.HeaderMaps;
-import dev.resilience.agent.protocols.http.HttpOperation;
-import dev.resilience.agent.protocols.http.PlainResponse;
+import dev.resilience.agent.protocols.http.HeaderMap;
 import java.io.ByteArrayInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A response that is not the connection's own, to be put in its place. */
 final class StandIn {
   final int status;
-  final Map<String, List<String>> headers = HeaderMaps.create();
+  final HeaderMap headers;
   final InputStream body;
 
-  StandIn(PlainResponse response) {
-    status = response.status;
-    headers.putAll(response.headers);
-    body = new ByteArrayInputStream(response.body());
+  StandIn(int status, HeaderMap headers, @Nullable InputStream body) {
+    this.status = status;
+    this.headers = headers;
+    this.body = body != null ? body : new ByteArrayInputStream(new byte[0]);
   }
 
-  /** Waits for the alternate's response. */
-  StandIn(HttpURLConnection alternate) throws IOException {
-    status = alternate.getResponseCode();
-    InputStream stream = status < 400 ? alternate.getInputStream() : alternate.getErrorStream();
-    body = stream != null ? stream : new ByteArrayInputStream(new byte[0]);
-    alternate
-        .getHeaderFields()
-        .forEach(
-            (name, values) -> {
-              if (name != null) {
-                headers.put(name, values);
-              }
-            });
-    headers.putIfAbsent(HttpOperation.FALLBACK_HEADER, Collections.singletonList("alternate"));
+  /** Waits for the response of a connection to an alternate. */
+  static StandIn from(HttpURLConnection other) throws IOException {
+    int status = other.getResponseCode();
+    InputStream body = status < 400 ? other.getInputStream() : other.getErrorStream();
+    return new StandIn(status, HeaderMap.copyOf(other.getHeaderFields()), body);
   }
 
   /** Leaves the connection as if it had read this response, a status from 400 up as an error. */
@@ -46,22 +34,18 @@ final class StandIn {
     internals.forgetOutcome(connection);
     List<String[]> lines = new ArrayList<>();
     lines.add(new String[] {null, "HTTP/1.1 " + status + " "});
-    HeaderMaps.forEach(headers, (name, value) -> lines.add(new String[] {name, value}));
+    headers.forEachValue((name, value) -> lines.add(new String[] {name, value}));
     internals.setLines(internals.responses.require(connection), lines);
     internals.status.set(connection, status);
     internals.reason.set(connection, "");
     internals.inputStream.set(connection, body);
     internals.connected.set(connection, true);
+    String url = connection.getURL().toString();
     if (status == 404 || status == 410) {
-      internals.failure.set(connection, new FileNotFoundException(connection.getURL().toString()));
+      internals.failure.set(connection, new FileNotFoundException(url));
     } else if (status >= 400) {
-      internals.failure.set(
-          connection,
-          new IOException(
-              "Server returned HTTP response code: "
-                  + status
-                  + " for URL: "
-                  + connection.getURL()));
+      String message = "Server returned HTTP response code: " + status + " for URL: " + url;
+      internals.failure.set(connection, new IOException(message));
     }
   }
 }

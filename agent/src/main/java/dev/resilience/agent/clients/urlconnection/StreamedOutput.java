@@ -7,17 +7,11 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Collections;
 
-/** A body that goes straight to the socket. Each write is a part of the call, under its timeout. */
-final class StreamedOutput extends OutputStream {
-  private interface Write {
-    void run() throws IOException;
-  }
-
-  private final OutputStream body;
+/** A body that goes straight to the socket. Each write is under the call's timeout. */
+final class StreamedOutput extends OutputInParts {
   private final UrlRequest writing;
-  private final Route route;
-
   private final GuardView guard;
+  private final Route route;
 
   /**
    * How many bytes of the announced length are still to come. It is negative for a chunked body.
@@ -25,54 +19,21 @@ final class StreamedOutput extends OutputStream {
   private long left;
 
   StreamedOutput(OutputStream body, UrlRequest writing, GuardView guard, long length) {
-    this.guard = guard;
-    this.left = length;
-    this.body = body;
+    super(body);
     this.writing = writing;
+    this.guard = guard;
     this.route = new Route(guard, Collections.emptyList());
+    this.left = length;
   }
 
   @Override
-  public void write(int single) throws IOException {
-    guarded(() -> body.write(single));
-    wrote(1);
-  }
-
-  @Override
-  public void write(byte[] bytes, int offset, int count) throws IOException {
-    guarded(() -> body.write(bytes, offset, count));
-    wrote(count);
-  }
-
-  @Override
-  public void flush() throws IOException {
-    guarded(body::flush);
-  }
-
-  @Override
-  public void close() throws IOException {
-    guarded(body::close);
-    writing.progress.bodyIsComplete(guard);
-  }
-
-  private void wrote(int count) {
-    left -= count;
-    if (left == 0) {
-      writing.progress.bodyIsComplete(guard);
+  void asPart(Tokens.Transfer write, int count) throws IOException {
+    Progress progress = writing.progress;
+    Tokens.around(
+        progress.done ? null : writing.call.enter(route, writing.connection, null), write);
+    left -= Math.max(0, count);
+    if (count < 0 || (count > 0 && left == 0)) {
+      progress.bodyIsComplete(guard);
     }
-  }
-
-  private void guarded(Write write) throws IOException {
-    ResilienceCall token =
-        writing.progress.done ? null : writing.enter(route, writing.connection, null);
-    try {
-      if (token == null || !token.skip) {
-        write.run();
-      }
-    } catch (IOException | RuntimeException | Error failure) {
-      Tokens.exit(token, failure);
-      throw failure;
-    }
-    Tokens.exit(token, null);
   }
 }

@@ -32,16 +32,17 @@ final class TransportAdapter implements Adapter {
       return null;
     }
     if (awaitsAnswer) {
-      request.markSent();
+      request.sends.markSent();
       request.awaited = transport;
-      request.sendsOnNewConnection(!internals.wasPooled.require(transport));
-      if (request.isRetriedByRule() && !request.mayResend()) {
+      request.sends.onNewConnection = !internals.wasPooled.require(transport);
+      if (request.sends.areRetriedByRule() && !request.sends.mayResend()) {
         internals.hasResent.set(transport, true);
       }
       return null;
     }
     // Any other transport is a new one, for a first send or a redirect.
-    boolean refused = transport == request.awaited ? !request.allowResend() : request.isLate();
+    boolean refused =
+        transport == request.awaited ? !request.sends.allowResend() : request.sends.areOver();
     return refused
         ? Skipped.throwing(new SocketException("resilience: the request is not sent again"))
         : null;

@@ -1,14 +1,17 @@
 package dev.resilience.agent.clients.urlconnection;
 
 import dev.resilience.agent.protocols.IoFailures;
-import dev.resilience.agent.protocols.http.HeaderMaps;
+import dev.resilience.agent.protocols.http.Alternate;
+import dev.resilience.agent.protocols.http.HeaderMap;
+import dev.resilience.agent.protocols.http.HttpCall;
+import dev.resilience.agent.protocols.http.OutgoingBody;
 import dev.resilience.agent.protocols.http.PlainResponse;
 import dev.resilience.agent.protocols.http.Proxies;
 import dev.resilience.agent.protocols.http.RequestLine;
-import dev.resilience.agent.protocols.http.ResendingRequest;
+import dev.resilience.agent.protocols.http.ResponseHead;
 import dev.resilience.agent.protocols.http.TlsSettings;
 import dev.resilience.agent.protocols.http.Tokens;
-import dev.resilience.agent.protocols.http.Upload;
+import dev.resilience.agent.protocols.http.TypedRequest;
 import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.Calls;
@@ -21,6 +24,7 @@ import dev.resilience.agent.spi.TimedOut;
 import dev.resilience.agent.spi.Verdict;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -30,18 +34,20 @@ import java.net.HttpURLConnection;
 import java.net.ProtocolException;
 import java.net.Proxy;
 import java.net.SocketException;
-import java.net.URI;
 import java.net.URL;
 import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLSocketFactory;
 import org.jspecify.annotations.Nullable;
 
-/** One part of a request through HttpURLConnection. The connection itself holds the outcome. */
-final class UrlRequest extends ResendingRequest implements MultiPart {
+/**
+ * One part of a request through HttpURLConnection. The connection itself holds the outcome, unless
+ * the result is a {@link StandIn}.
+ */
+final class UrlRequest extends TypedRequest<Object> {
   /** What the application has asked for. All but the last open the call. */
   enum Part {
     CONNECT,
@@ -50,13 +56,13 @@ final class UrlRequest extends ResendingRequest implements MultiPart {
     RESPONSE
   }
 
+  final Call call = new Call();
   final HttpURLConnection connection;
   final Progress progress;
 
   /** The transport that last waited for an answer. */
   @Nullable Object awaited;
 
-  private final Site site;
   private final Internals internals;
   private final Part part;
   private final int disconnects;
@@ -71,8 +77,7 @@ final class UrlRequest extends ResendingRequest implements MultiPart {
 
   UrlRequest(
       Site site, Internals internals, HttpURLConnection connection, Progress progress, Part part) {
-    super(site, lineOf(connection, part));
-    this.site = site;
+    super(site, lineOf(connection, part), identityOf(connection), progress.upload);
     this.internals = internals;
     this.connection = connection;
     this.progress = progress;
@@ -86,19 +91,22 @@ final class UrlRequest extends ResendingRequest implements MultiPart {
 
   private static RequestLine lineOf(HttpURLConnection connection, Part part) {
     URL url = connection.getURL();
-    String method = connection.getRequestMethod();
+    String asked = connection.getRequestMethod();
+    String method = part == Part.OUTPUT && asked.equals("GET") ? "POST" : asked;
     return new RequestLine(
-        part == Part.OUTPUT && method.equals("GET") ? "POST" : method,
-        url.getProtocol(),
-        url.getHost(),
-        url.getPort(),
-        url.getPath());
+        method, url.getProtocol(), url.getHost(), url.getPort(), url.getPath(), url.getQuery());
+  }
+
+  /** A client certificate comes with the socket factory. */
+  private static Object identityOf(HttpURLConnection connection) {
+    HttpsURLConnection secure = Internals.secureFace(connection);
+    return secure == null ? HttpURLConnection.class : secure.getSSLSocketFactory();
   }
 
   @Nullable ResilienceCall begin(Route route) {
     if (part == Part.RESPONSE) {
-      progress.upload.end();
-      ResilienceCall token = enter(route, connection, null);
+      progress.shadowed.end();
+      ResilienceCall token = call.enter(route, connection, null);
       progress.done = true;
       if (token == null || !Calls.get().isEnforcing(token)) {
         progress.release();
@@ -107,8 +115,9 @@ final class UrlRequest extends ResendingRequest implements MultiPart {
       return token;
     }
     shadows = route.shadows;
-    progress.upload.beginPart(shadows);
-    ResilienceCall token = enter(new Route(route.guard, Collections.emptyList()), connection, null);
+    progress.shadowed.beginPart(shadows);
+    ResilienceCall token =
+        call.enter(new Route(route.guard, Collections.emptyList()), connection, null);
     return token == null || shadows.isEmpty() || Calls.get().isEnforcing(token)
         ? token
         : new ShadowedOpening(token, this);
@@ -127,27 +136,24 @@ final class UrlRequest extends ResendingRequest implements MultiPart {
 
   /** Ends a part that comes before the response. Returns its result, a streamed body measured. */
   @Nullable Object endPart(@Nullable Object result) {
-    progress.upload.endPart();
+    progress.shadowed.endPart();
     return result instanceof OutputStream && internals.isStreaming(connection)
-        ? progress.upload.measuring((OutputStream) result)
+        ? progress.shadowed.measuring((OutputStream) result)
         : result;
   }
 
   void tellShadows(Throwable thrown) {
-    progress.upload.end();
-    if (!shadows.isEmpty() && !isLate()) {
-      environment
-          .contained(
-              () -> {
-                try {
-                  Tokens.exit(
-                      Calls.get().blocking(new Route(null, shadows), this, connection, null),
-                      thrown);
-                } catch (IOException outerTimeout) {
-                  // The caller has its own failure.
-                }
-              })
-          .run();
+    progress.shadowed.end();
+    if (!shadows.isEmpty() && !sends.areOver()) {
+      site.rulebook.environment.contained(() -> failInShadows(thrown)).run();
+    }
+  }
+
+  private void failInShadows(Throwable thrown) {
+    try {
+      Tokens.exit(Calls.get().blocking(new Route(null, shadows), call, connection, null), thrown);
+    } catch (IOException outerTimeout) {
+      // The caller has its own failure.
     }
   }
 
@@ -157,93 +163,54 @@ final class UrlRequest extends ResendingRequest implements MultiPart {
   }
 
   @Override
-  public Admission admission() {
-    return wasStreamed ? Admission.UNDER_WAY : Admission.ORDINARY;
+  protected HeaderMap headers() {
+    return mapOf(headers);
   }
 
   @Override
-  public boolean continuesLater() {
-    return part != Part.RESPONSE;
+  protected HeaderMap headersAsSent() {
+    boolean isForm = bytes() != null && !line.method.equals("PUT");
+    return headers().orImplied("Content-Type", isForm ? "application/x-www-form-urlencoded" : null);
   }
 
-  @Override
-  public void pause(PausedCall opening) {
-    if (part != Part.WRITE || !opening.hasFailed()) {
-      progress.keep(opening);
-    }
-  }
-
-  @Override
-  public @Nullable PausedCall resume() {
-    return progress.take();
-  }
-
-  /** Until its body is written, a request is not whole, and may yet turn from a GET to a POST. */
-  @Override
-  public boolean postponesFallbacks() {
-    return continuesLater() && connection.getDoOutput();
-  }
-
-  @Override
-  protected URI uri() {
-    return line.uri(url.getQuery());
-  }
-
-  @Override
-  protected Map<String, List<String>> requestHeaders() {
-    return byName(headers);
-  }
-
-  @Override
-  protected Map<String, List<String>> headersAsSent() {
-    Map<String, List<String>> sent = requestHeaders();
-    if (body() != null && !line.method.equals("PUT") && !sent.containsKey("Content-Type")) {
-      HeaderMaps.add(sent, "Content-Type", "application/x-www-form-urlencoded");
-    }
-    return sent;
-  }
-
-  @Override
-  protected boolean hasOwnTransport() {
-    Proxy proxy = internals.proxy.get(connection);
-    HttpsURLConnection secure = Alternate.secureFace(connection);
-    return (proxy != null && proxy.type() != Proxy.Type.DIRECT)
-        || (secure != null
-            && !(TlsSettings.areTheDefault(secure.getSSLSocketFactory())
-                && secure.getHostnameVerifier().getClass().getName().startsWith("javax.net.ssl.")));
-  }
-
-  private Map<String, List<String>> responseHeaders() {
-    return byName(internals.lines(internals.responses.require(connection)));
+  private HeaderMap responseHeaders() {
+    return mapOf(internals.lines(internals.responses.require(connection)));
   }
 
   /** The request line has no value, and the status line no name. */
-  private static Map<String, List<String>> byName(List<String[]> lines) {
-    Map<String, List<String>> headers = HeaderMaps.create();
+  private static HeaderMap mapOf(List<String[]> lines) {
+    HeaderMap headers = new HeaderMap();
     for (String[] header : lines) {
       if (header[0] != null && header[1] != null) {
-        HeaderMaps.add(headers, header[0], header[1]);
+        headers.add(header[0], header[1]);
       }
     }
     return headers;
   }
 
-  /** While it opens, nothing of the body has been written. */
   @Override
-  protected boolean isBodyReplayable() {
-    return !wasStreamed
-        && !progress.heldIsPartial
-        && (continuesLater() || progress.held != null || !internals.isStreaming(connection));
+  protected OutgoingBody body() {
+    boolean exists =
+        connection.getDoOutput() && !line.method.equals("GET"); // Writing turns a GET into a POST.
+    return new OutgoingBody(exists ? -1 : 0, this::isBodyReplayable, this::writeBody);
   }
 
-  private @Nullable ByteArrayOutputStream body() {
+  /** While the call opens, nothing of the body has been written. */
+  private boolean isBodyReplayable() {
+    return !wasStreamed
+        && !progress.heldIsPartial
+        && (part != Part.RESPONSE || progress.held != null || !internals.isStreaming(connection));
+  }
+
+  private @Nullable ByteArrayOutputStream bytes() {
     return progress.held != null ? progress.held : poster;
   }
 
-  @Override
-  protected byte @Nullable [] requestBody(int limit) {
-    ByteArrayOutputStream body = body();
-    return body == null ? new byte[0] : body.size() > limit ? null : body.toByteArray();
+  private void writeBody(OutputStream out) throws IOException {
+    ByteArrayOutputStream bytes = bytes();
+    if (bytes != null) {
+      bytes.writeTo(out);
+    }
   }
 
   @Override
@@ -255,71 +222,27 @@ final class UrlRequest extends ResendingRequest implements MultiPart {
   }
 
   @Override
-  protected int status(@Nullable Object result, @Nullable Throwable thrown) {
-    if (result instanceof StandIn) {
-      return ((StandIn) result).status;
-    }
-    if (thrown instanceof HttpRetryException) {
-      return ((HttpRetryException) thrown).responseCode(); // A 401 or a redirect, while streaming.
-    }
-    boolean isOwn =
-        thrown == null
-            || thrown == internals.failure.get(connection)
-            || (thrown instanceof ProtocolException && part == Part.OUTPUT);
-    return isOwn ? internals.status.require(connection) : -1;
-  }
-
-  @Override
-  protected @Nullable String responseHeader(@Nullable Object result, String name) {
-    return HeaderMaps.first(
-        result instanceof StandIn ? ((StandIn) result).headers : responseHeaders(), name);
-  }
-
-  /** Writing more or less than was announced is the application's mistake. */
-  @Override
-  public Verdict judge(Rule rule, @Nullable Object result, @Nullable Throwable thrown) {
-    boolean isMisuse =
-        part == Part.WRITE
-            && thrown != null
-            && !(thrown instanceof TimedOut)
-            && !String.valueOf(thrown.getMessage()).startsWith("Error writing");
-    return isMisuse ? Verdict.IGNORED : super.judge(rule, result, thrown);
-  }
-
-  @Override
   protected boolean mayAddCredentials() {
     return internals.mayAddCredentials(connection);
   }
 
-  /**
-   * The parts of a request share it, since a streamed body drains while the response is awaited.
-   */
-  @Override
-  protected Upload upload() {
-    return progress.body;
-  }
-
-  @Override
-  protected boolean hasBody() {
-    return connection.getDoOutput()
-        && !line.method.equals("GET"); // Writing turns a GET into a POST.
-  }
-
   @Override
   protected @Nullable Object networkRoute() {
-    HttpsURLConnection secure = Alternate.secureFace(connection);
-    if (secure != null && !TlsSettings.showOneIdentity(secure.getSSLSocketFactory())) {
+    if (identity instanceof SSLSocketFactory && !TlsSettings.showOneIdentity(identity)) {
       return null;
     }
     Proxy proxy = internals.proxy.get(connection);
     return proxy != null ? proxy.toString() : Proxies.chosenByDefault(line);
   }
 
-  /** A client certificate comes with the socket factory. */
   @Override
-  protected Object identity() {
-    HttpsURLConnection secure = Alternate.secureFace(connection);
-    return secure == null ? HttpURLConnection.class : secure.getSSLSocketFactory();
+  protected boolean hasOwnTransport() {
+    Proxy proxy = internals.proxy.get(connection);
+    HttpsURLConnection secure = Internals.secureFace(connection);
+    return (proxy != null && proxy.type() != Proxy.Type.DIRECT)
+        || (secure != null
+            && !(TlsSettings.areTheDefault(identity)
+                && secure.getHostnameVerifier().getClass().getName().startsWith("javax.net.ssl.")));
   }
 
   @Override
@@ -328,12 +251,7 @@ final class UrlRequest extends ResendingRequest implements MultiPart {
   }
 
   @Override
-  public boolean isLate() {
-    return super.isLate() || (isRetriedByRule() && isCancelled());
-  }
-
-  @Override
-  protected @Nullable Object @Nullable [] prepare(CallView call) {
+  protected @Nullable Object @Nullable [] prepare(CallView guarded) {
     awaited = null;
     if (hasRun && part != Part.WRITE) {
       internals.forgetOutcome(connection);
@@ -352,7 +270,58 @@ final class UrlRequest extends ResendingRequest implements MultiPart {
   }
 
   @Override
-  public void discard(Object result) {
+  protected ResponseHead head(Object result) {
+    return result instanceof StandIn
+        ? new ResponseHead(((StandIn) result).status, () -> ((StandIn) result).headers)
+        : new ResponseHead(internals.status.require(connection), this::responseHeaders);
+  }
+
+  /** The connection throws for every status from 400 up. */
+  @Override
+  protected @Nullable ResponseHead head(@Nullable Object result, @Nullable Throwable thrown) {
+    if (thrown instanceof HttpRetryException) { // A 401 or a redirect has come while streaming.
+      return new ResponseHead(((HttpRetryException) thrown).responseCode(), this::responseHeaders);
+    }
+    boolean isOwn =
+        thrown == null
+            || thrown == internals.failure.get(connection)
+            || (thrown instanceof ProtocolException && part == Part.OUTPUT);
+    ResponseHead head = head(result != null ? result : connection);
+    return isOwn && head.status >= 0 ? head : null;
+  }
+
+  @Override
+  protected Object withHeader(Object standIn, String name, String value) {
+    ((StandIn) standIn).headers.add(name, value);
+    return standIn;
+  }
+
+  @Override
+  protected CompletableFuture<StandIn> respond(PlainResponse plain) {
+    InputStream body = new ByteArrayInputStream(plain.body());
+    return CompletableFuture.completedFuture(new StandIn(plain.status, plain.headers(), body));
+  }
+
+  @Override
+  protected @Nullable CompletableFuture<StandIn> sendTo(Alternate to)
+      throws IOException, ReflectiveOperationException {
+    if (!to.forwardCredentials && mayAddCredentials()) {
+      return null;
+    }
+    HttpURLConnection other = internals.openLike(connection, to.uri.toURL());
+    other.setRequestMethod(line.method);
+    to.headers.forEachValue(other::addRequestProperty);
+    if (bytes() != null) {
+      other.setDoOutput(true);
+      try (OutputStream out = other.getOutputStream()) {
+        writeBody(out);
+      }
+    }
+    return CompletableFuture.completedFuture(StandIn.from(other));
+  }
+
+  @Override
+  protected void discard(Object result) {
     if (result instanceof StandIn) {
       try {
         ((StandIn) result).body.close();
@@ -363,35 +332,16 @@ final class UrlRequest extends ResendingRequest implements MultiPart {
   }
 
   @Override
-  protected CompletableFuture<?> respond(PlainResponse response) {
-    return CompletableFuture.completedFuture(new StandIn(response));
+  protected @Nullable CompletableFuture<?> deliverWithoutResponse(CallView guarded) {
+    return deliver(guarded, null);
   }
 
   @Override
-  protected @Nullable CompletableFuture<?> sendTo(
-      URI uri, Map<String, List<String>> headers, boolean forwardCredentials, Rule rule)
-      throws IOException, ReflectiveOperationException {
-    if (!forwardCredentials && mayAddCredentials()) {
-      return null;
-    }
-    HttpURLConnection other = Alternate.open(internals, connection, uri);
-    other.setRequestMethod(line.method);
-    HeaderMaps.forEach(headers, other::addRequestProperty);
-    ByteArrayOutputStream body = body();
-    if (body != null) {
-      other.setDoOutput(true);
-      try (OutputStream out = other.getOutputStream()) {
-        body.writeTo(out);
-      }
-    }
-    return CompletableFuture.completedFuture(new StandIn(other));
-  }
-
-  @Override
-  public @Nullable CompletableFuture<?> deliver(CallView call) {
-    Object result = continuesLater() ? endPart(call.result()) : call.result();
-    Throwable thrown = call.thrown();
-    if (thrown != null && continuesLater() && !call.wasRejected()) {
+  protected @Nullable CompletableFuture<?> deliver(CallView guarded, @Nullable Object given) {
+    boolean opens = part != Part.RESPONSE;
+    Object result = opens ? endPart(given) : given;
+    Throwable thrown = guarded.thrown();
+    if (thrown != null && opens && !guarded.wasRejected()) {
       tellShadows(thrown);
     }
     if (progress.awaitsFallbacks()) {
@@ -402,26 +352,25 @@ final class UrlRequest extends ResendingRequest implements MultiPart {
     if (result instanceof StandIn) {
       progress.done = true;
       ((StandIn) result).install(internals, connection);
-      if (postponesFallbacks()) {
+      if (call.postponesFallbacks()) {
         progress.held = new ByteArrayOutputStream(); // The application has yet to write its body.
       }
-      return continuesLater() ? opened() : response(call);
+      return opens ? opened() : response(guarded);
     }
-    if (status(result, thrown) >= 0 && part == Part.RESPONSE) {
-      return response(call);
+    if (!opens && head(result, thrown) != null) {
+      return response(guarded);
     }
     if (thrown != null) {
-      remember(thrown, call.isReplaced());
+      remember(thrown, guarded.isReplaced());
       return null;
     }
-    return part == Part.OUTPUT && internals.isStreaming(connection) && result != null
-        ? CompletableFuture.completedFuture(
-            new StreamedOutput(
-                (OutputStream) result,
-                new UrlRequest(site, internals, connection, progress, Part.WRITE),
-                call.guard(),
-                internals.fixedLength(connection)))
-        : null;
+    if (part != Part.OUTPUT || !internals.isStreaming(connection) || result == null) {
+      return null;
+    }
+    UrlRequest writing = new UrlRequest(site, internals, connection, progress, Part.WRITE);
+    long length = internals.fixedLength(connection);
+    return CompletableFuture.completedFuture(
+        new StreamedOutput((OutputStream) result, writing, guarded.guard(), length));
   }
 
   private CompletableFuture<?> opened() {
@@ -433,27 +382,23 @@ final class UrlRequest extends ResendingRequest implements MultiPart {
     if (isOurs) {
       internals.forgetOutcome(connection);
     }
-    if (thrown instanceof Exception && (isOurs || status(null, thrown) < 0)) {
+    if (thrown instanceof Exception && (isOurs || head(null, thrown) == null)) {
       internals.failure.set(connection, (Exception) thrown);
     }
     progress.done = true;
-    progress.mayOpenAgain = !wasStreamed && continuesLater() && neverLeftOrRejected(thrown);
+    boolean isUnsent = thrown instanceof Rejected || neverLeft(thrown);
+    progress.mayOpenAgain = !wasStreamed && part != Part.RESPONSE && isUnsent;
   }
 
-  private boolean neverLeftOrRejected(Throwable thrown) {
-    return thrown instanceof Rejected || neverLeft(thrown);
-  }
-
-  private @Nullable CompletableFuture<?> response(CallView call) {
+  private @Nullable CompletableFuture<?> response(CallView guarded) {
     InputStream body = internals.inputStream.get(connection);
     if (body == null) {
       return null;
     }
-    int status = internals.status.require(connection);
-    boolean empty = status == HttpURLConnection.HTTP_NO_CONTENT;
-    Function<InputStream, InputStream> watch =
-        bodyWatch(call, status, this::responseHeaders, empty ? 0 : declaredLength(), false);
-    if (watch == null && !(call.result() instanceof StandIn)) {
+    ResponseHead head = head(connection);
+    long length = head.status == HttpURLConnection.HTTP_NO_CONTENT ? 0 : declaredLength();
+    UnaryOperator<InputStream> watch = bodies.watcherOf(guarded, head, length, false);
+    if (watch == null && !(guarded.result() instanceof StandIn)) {
       return null;
     }
     InputStream watched = watch == null ? body : watch.apply(body);
@@ -463,12 +408,58 @@ final class UrlRequest extends ResendingRequest implements MultiPart {
   }
 
   private long declaredLength() {
-    Map<String, List<String>> answered = responseHeaders();
-    List<String> length = answered.get("Content-Length");
+    HeaderMap answered = responseHeaders();
+    String length = answered.first("Content-Length");
     return length == null
             || answered.containsKey("Transfer-Encoding")
-            || !length.get(0).matches("\\d{1,18}")
+            || !length.matches("\\d{1,18}")
         ? -1
-        : Long.parseLong(length.get(0));
+        : Long.parseLong(length);
+  }
+
+  /** The request as one part of a call that the application spreads over several methods. */
+  final class Call extends HttpCall<Object> implements MultiPart {
+    Call() {
+      super(UrlRequest.this);
+    }
+
+    @Override
+    public Admission admission() {
+      return wasStreamed ? Admission.UNDER_WAY : Admission.ORDINARY;
+    }
+
+    @Override
+    public boolean continuesLater() {
+      return part != Part.RESPONSE;
+    }
+
+    @Override
+    public void pause(PausedCall paused) {
+      if (part != Part.WRITE || !paused.hasFailed()) {
+        progress.keep(paused);
+      }
+    }
+
+    @Override
+    public @Nullable PausedCall resume() {
+      return progress.take();
+    }
+
+    /** Until its body is written, a request is not whole, and may yet turn from a GET to a POST. */
+    @Override
+    public boolean postponesFallbacks() {
+      return continuesLater() && connection.getDoOutput();
+    }
+
+    /** Writing more or less than was announced is the application's mistake. */
+    @Override
+    public Verdict judge(Rule rule, @Nullable Object result, @Nullable Throwable thrown) {
+      boolean isMisuse =
+          part == Part.WRITE
+              && thrown != null
+              && !(thrown instanceof TimedOut)
+              && !String.valueOf(thrown.getMessage()).startsWith("Error writing");
+      return isMisuse ? Verdict.IGNORED : super.judge(rule, result, thrown);
+    }
   }
 }

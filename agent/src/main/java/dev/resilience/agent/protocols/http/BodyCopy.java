@@ -4,7 +4,6 @@ import dev.resilience.agent.runtime.HeapBudget;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +35,20 @@ public final class BodyCopy {
     return true;
   }
 
+  /**
+   * Adds a whole stream and closes it. If there is no room, this returns false and leaves it open.
+   */
+  boolean tryAddAll(InputStream in) throws IOException {
+    byte[] buffer = new byte[4096];
+    for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
+      if (!tryAdd(buffer, 0, count)) {
+        return false;
+      }
+    }
+    in.close();
+    return true;
+  }
+
   /** Returns whether that many more bytes can now be added. */
   public boolean tryMakeRoom(long count) {
     if (count > limit - size) {
@@ -64,10 +77,6 @@ public final class BodyCopy {
 
   public byte[] toByteArray() {
     return Arrays.copyOf(bytes, size);
-  }
-
-  public void writeTo(OutputStream out) throws IOException {
-    out.write(bytes, 0, size);
   }
 
   /** Reads the bytes without copying them. Closing the stream releases the copy. */

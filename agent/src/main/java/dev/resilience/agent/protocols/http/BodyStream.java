@@ -13,10 +13,6 @@ import org.jspecify.annotations.Nullable;
 final class BodyStream extends FilterInputStream {
   private static final int BUFFER = 8192;
 
-  private interface Read {
-    int run() throws IOException;
-  }
-
   private final GuardView guard;
   private final Stoppable reading;
   private final long length;
@@ -24,6 +20,7 @@ final class BodyStream extends FilterInputStream {
   private final byte[] one = new byte[1];
   private volatile @Nullable Recording recording;
   private long count;
+  private int lastRead;
 
   /** A length below 0 is unknown. */
   BodyStream(
@@ -64,9 +61,15 @@ final class BodyStream extends FilterInputStream {
 
   @Override
   public int read(byte[] bytes, int offset, int most) throws IOException {
-    int read = watched(() -> in.read(bytes, offset, most));
-    record(bytes, offset, read);
-    return read;
+    try {
+      Tokens.around(
+          Calls.get().afterwards(guard, reading), () -> lastRead = in.read(bytes, offset, most));
+    } catch (IOException | RuntimeException | Error failure) {
+      stopRecording();
+      throw failure;
+    }
+    record(bytes, offset, lastRead);
+    return lastRead;
   }
 
   @Override
@@ -91,11 +94,7 @@ final class BodyStream extends FilterInputStream {
       // The application has not asked for the rest.
     } finally {
       stopRecording();
-      watched(
-          () -> {
-            in.close();
-            return 0;
-          });
+      Tokens.around(Calls.get().afterwards(guard, reading), in::close);
     }
   }
 
@@ -121,24 +120,5 @@ final class BodyStream extends FilterInputStream {
       recording = null;
       copy.complete();
     }
-  }
-
-  private int watched(Read read) throws IOException {
-    ResilienceCall token = Calls.get().afterwards(guard, reading);
-    int result;
-    try {
-      result = read.run();
-    } catch (IOException | RuntimeException | Error failure) {
-      stopRecording();
-      Tokens.exit(token, failure);
-      throw failure;
-    }
-    try {
-      Tokens.exit(token, null);
-    } catch (IOException timeout) {
-      stopRecording();
-      throw timeout;
-    }
-    return result;
   }
 }

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * Searches an Apache or OkHttp client for a proxy, TLS settings or default headers of its own. Each
  * version keeps them somewhere else, and no API tells.
  */
-final class ClientSettings {
+public final class ClientSettings {
   private static final int MAX_PARTS = 5000;
 
   /** These hold connections and calls, not settings. */
@@ -53,8 +53,9 @@ final class ClientSettings {
     this.secure = secure;
   }
 
-  static boolean areOwn(@Nullable Object[] settings, boolean secure) {
-    ClientSettings search = new ClientSettings(secure);
+  /** Takes the client's objects that hold settings. */
+  public static boolean areOwn(RequestLine line, @Nullable Object... settings) {
+    ClientSettings search = new ClientSettings(line.isSecure());
     boolean found = search.holdsOwn(settings);
     while (!found && !search.ahead.isEmpty()) {
       found = search.holdsOwn(search.ahead.remove());

@@ -23,12 +23,12 @@ final class Destinations {
   }
 
   /** The call's destinations if this new request is the one to an alternate, and otherwise null. */
-  static @Nullable Destinations joinedBy(HttpOperation request, RequestLine line) {
+  static @Nullable Destinations joinedBy(HttpCall<?> call) {
     Visit visit = STARTING.get();
-    if (visit == null || !visit.line.target().equals(line.target())) {
+    if (visit == null || !visit.line.target().equals(call.request.line.target())) {
       return null;
     }
-    visit.request = request;
+    visit.call = call;
     return visit.destinations();
   }
 
@@ -42,10 +42,10 @@ final class Destinations {
   }
 
   /** The worst that has become of the call at an alternate, other than the asking request's own. */
-  Delivery worstBesides(HttpOperation asking) {
+  Delivery worstBesides(HttpCall<?> asking) {
     Delivery worst = Delivery.NEVER_LEFT;
     for (Visit visit : visits) {
-      worst = visit.request == asking ? worst : worst.orWorse(visit.delivery());
+      worst = visit.call == asking ? worst : worst.orWorse(visit.delivery());
     }
     return worst;
   }
@@ -62,7 +62,7 @@ final class Destinations {
   final class Visit {
     private final RequestLine line;
     private final @Nullable Visit outer;
-    private volatile @Nullable HttpOperation request;
+    private volatile @Nullable HttpCall<?> call;
     private volatile Delivery delivery = Delivery.MAY_BE_RUNNING;
 
     private Visit(RequestLine line, @Nullable Visit outer) {
@@ -76,7 +76,7 @@ final class Destinations {
 
     /** A request whose own fallbacks have begun knows its outcome before its caller does. */
     private Delivery delivery() {
-      HttpOperation sent = request;
+      HttpCall<?> sent = call;
       Delivery known = sent == null ? null : sent.finalDelivery;
       return known != null ? known : delivery;
     }
@@ -91,9 +91,10 @@ final class Destinations {
     }
 
     void failed(Throwable failure) {
-      HttpOperation sent = request;
+      HttpCall<?> sent = call;
       Throwable cause = Causes.unwrap(failure);
-      if (Causes.include(cause, Rejected.class) || (sent != null && sent.neverLeft(cause))) {
+      if (Causes.include(cause, Rejected.class)
+          || (sent != null && sent.request.neverLeft(cause))) {
         delivery = Delivery.NEVER_LEFT;
       }
     }

@@ -1,42 +1,42 @@
 package dev.resilience.agent.protocols.http;
 
-import java.util.Collections;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-
-/** A response that the agent makes or has kept, for an adapter to spell in its client's types. */
+/** A response that the agent makes or has kept, for an adapter to build in its client's types. */
 public final class PlainResponse {
+  /** Marks every response that is not the target's own. Its value is the kind of fallback. */
+  public static final String FALLBACK_HEADER = "Resilience-Fallback";
+
+  /** Marks the response of a drill. */
+  public static final String INJECTED_HEADER = "Resilience-Injected";
+
   public final int status;
-
-  /** By name, in any letter case. */
-  public final Map<String, List<String>> headers;
-
+  private final HeaderMap headers;
   private final byte[] body;
 
-  public PlainResponse(int status, Map<String, List<String>> headers, byte[] body) {
-    Map<String, List<String>> own = HeaderMaps.create();
-    own.putAll(headers);
-    own.remove("Transfer-Encoding");
-    own.put("Content-Length", Collections.singletonList(Integer.toString(body.length)));
+  PlainResponse(int status, HeaderMap headers, byte[] body) {
     this.status = status;
-    this.headers = Collections.unmodifiableMap(own);
+    this.headers = headers.withoutFraming();
+    this.headers.add("Content-Length", Integer.toString(body.length));
     this.body = body;
   }
 
-  /** What {@code inject: {status: ...}} answers. */
+  static PlainResponse empty(int status) {
+    return new PlainResponse(status, new HeaderMap(), new byte[0]);
+  }
+
+  /** Returns what {@code inject: {status: ...}} answers. */
   public static PlainResponse injected(int status) {
-    return new PlainResponse(status, Collections.emptyMap(), new byte[0])
-        .with(HttpOperation.INJECTED_HEADER, "true");
+    return empty(status).with(INJECTED_HEADER, "true");
   }
 
-  public PlainResponse with(String header, String value) {
-    Map<String, List<String>> more = new LinkedHashMap<>(headers);
-    more.put(header, Collections.singletonList(value));
-    return new PlainResponse(status, more, body);
+  PlainResponse with(String header, String value) {
+    return new PlainResponse(status, headers().with(header, value), body);
   }
 
-  /** A copy, since a client may hand its array to the application. */
+  /** Returns a copy, as {@link #body} does, since a client may hand it to the application. */
+  public HeaderMap headers() {
+    return HeaderMap.copyOf(headers);
+  }
+
   public byte[] body() {
     return body.clone();
   }

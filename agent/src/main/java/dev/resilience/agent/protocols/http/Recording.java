@@ -7,53 +7,52 @@ import dev.resilience.agent.spi.GuardView;
 import dev.resilience.agent.spi.Verdict;
 import dev.resilience.agent.weave.WeakIdentityMap;
 import dev.resilience.rules.FallbackSettings;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
-import java.util.function.Supplier;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The copy of a good response that {@code lastGood} keeps, once its body has been read whole. */
-public final class Recording {
+final class Recording {
   private static final int MAX_BODY = 1 << 20;
 
   /** About what the maps and lists around one header take in the heap. */
   private static final int BYTES_PER_HEADER = 200;
 
+  /** These headers differ on every request and name no user. */
+  private static final Pattern TRACING =
+      Pattern.compile("traceparent|tracestate|b3|x-b3-.*|x-request-id|x-correlation-id");
+
   private final GuardView guard;
   private final FallbackSettings.LastGood settings;
   private final Object key;
-  private final int requestHeaders;
   private final int status;
-  private final Map<String, List<String>> headers = HeaderMaps.create();
+  private final HeaderMap headers;
+  private int headerCount;
   private @Nullable BodyCopy body = new BodyCopy(MAX_BODY);
 
   private Recording(
-      GuardView guard,
-      FallbackSettings.LastGood settings,
-      Object key,
-      int requestHeaders,
-      int status) {
+      GuardView guard, FallbackSettings.LastGood settings, Object key, ResponseHead head) {
     this.guard = guard;
     this.settings = settings;
     this.key = key;
-    this.requestHeaders = requestHeaders;
-    this.status = status;
+    this.status = head.status;
+    this.headers = head.headers();
+    headers.remove("Set-Cookie");
   }
 
-  static @Nullable Recording start(
-      HttpOperation request,
-      CallView call,
-      int status,
-      Supplier<Map<String, List<String>>> headers) {
+  /** Returns where the body of this response is to be copied, or null if it is not to be kept. */
+  static @Nullable Recording start(TypedRequest<?> request, CallView call, ResponseHead head) {
     FallbackSettings.LastGood settings = LastGood.settingsOf(call.rule());
     if (settings == null
-        || !request.mayHaveLastGood()
-        || status == 304
-        || request.judgeStatus(call.rule(), status, null) != Verdict.HEALTHY) {
+        || !mayBeKept(request)
+        || head.status == 304
+        || Statuses.judge(call.rule(), head.status, () -> false) != Verdict.HEALTHY) {
       return null;
     }
     Object key = key(request, settings);
@@ -62,53 +61,57 @@ public final class Recording {
           "lastGood keeps no answer, since the client may add credentials or cookies, or choose a proxy, of its own; if all callers get the same answer, say sameForAllCallers: true");
       return null;
     }
-    Recording recording =
-        new Recording(call.guard(), settings, key, request.requestHeaders().size(), status);
-    recording.headers.putAll(headers.get());
-    recording.headers.remove("Set-Cookie");
-    if (HttpOperation.isEventStream(HeaderMaps.first(recording.headers, "Content-Type"))
-        || status < 200
-        || status > 299
-        || String.valueOf(recording.headers.get("Cache-Control"))
-            .toLowerCase(Locale.ROOT)
-            .contains("no-store")) {
+    Recording recording = new Recording(call.guard(), settings, key, head);
+    recording.headerCount = request.headers().size() + recording.headers.size();
+    if (!recording.mayBeServedAgain()) {
       recording.giveUp(); // After a 403 or a 404, the earlier answer is no longer this caller's.
       return null;
     }
     return recording;
   }
 
-  /** The same client object, route, address and headers. Null if more may tell users apart. */
-  static @Nullable Object key(HttpOperation request, FallbackSettings.LastGood settings) {
-    Object client = request.client(settings.sameForAllCallers);
+  private boolean mayBeServedAgain() {
+    String caching = String.valueOf(headers.get("Cache-Control")).toLowerCase(Locale.ROOT);
+    return status / 100 == 2
+        && !caching.contains("no-store")
+        && !ResponseHead.isEventStream(headers.first("Content-Type"));
+  }
+
+  /** Returns the answer that is kept for this request, with its age, or null if there is none. */
+  static @Nullable PlainResponse find(
+      TypedRequest<?> request, GuardView guard, FallbackSettings.LastGood settings) {
+    Object key = mayBeKept(request) ? key(request, settings) : null;
+    long now = guard.environment().now();
+    LastGood.Answer answer = key == null ? null : guard.answers().get(key, now, settings);
+    if (answer == null) {
+      return null;
+    }
+    return ((PlainResponse) Objects.requireNonNull(answer.value))
+        .with("Age", Long.toString(TimeUnit.NANOSECONDS.toSeconds(now - answer.givenAt)));
+  }
+
+  /** The key of an answer holds no body, so two searches that differ only there would share one. */
+  private static boolean mayBeKept(TypedRequest<?> request) {
+    return request.line.method.equals("GET") && !request.body().exists && !request.isUpgrade();
+  }
+
+  /**
+   * The key has the client object, route, address and headers. It is null if more may tell users
+   * apart.
+   */
+  private static @Nullable Object key(TypedRequest<?> request, FallbackSettings.LastGood settings) {
     Object route = settings.sameForAllCallers ? "" : request.networkRoute();
-    if (client == null || route == null) {
+    if (route == null || (!settings.sameForAllCallers && request.sends.mayHideCredentials())) {
       return null;
     }
     Map<String, List<String>> headers = new TreeMap<>();
-    request
-        .requestHeaders()
-        .forEach(
-            (name, values) ->
-                headers
-                    .computeIfAbsent(name.toLowerCase(Locale.ROOT), key -> new ArrayList<>())
-                    .addAll(values));
-    headers.keySet().removeIf(Recording::isTracing);
-    return Arrays.asList(
-        new WeakIdentityMap.Identity(client), route, request.uri().toString(), headers);
+    request.headers().forEach((name, values) -> headers.put(name.toLowerCase(Locale.ROOT), values));
+    headers.keySet().removeIf(name -> TRACING.matcher(name).matches());
+    Object client = new WeakIdentityMap.Identity(request.identity);
+    return Arrays.asList(client, route, request.line.uri().toString(), headers);
   }
 
-  /** These differ on every request and name no user. */
-  private static boolean isTracing(String name) {
-    return name.equals("traceparent")
-        || name.equals("tracestate")
-        || name.equals("b3")
-        || name.startsWith("x-b3-")
-        || name.equals("x-request-id")
-        || name.equals("x-correlation-id");
-  }
-
-  public synchronized void append(byte[] bytes, int offset, int length) {
+  synchronized void append(byte[] bytes, int offset, int length) {
     if (body != null && !body.tryAdd(bytes, offset, length)) {
       giveUp();
     }
@@ -120,27 +123,22 @@ public final class Recording {
   }
 
   /** Drops the copy of a body that will not be read to its end. */
-  public synchronized void abandon() {
+  synchronized void abandon() {
     if (body != null) {
       body.release();
       body = null;
     }
   }
 
-  public synchronized void complete() {
+  synchronized void complete() {
     if (body != null) {
       PlainResponse response = new PlainResponse(status, headers, body.toByteArray());
-      guard
-          .answers()
-          .put(
-              key,
-              new LastGood.Answer(
-                  response,
-                  guard.environment().now(),
-                  body.size()
-                      + (int) HeapBudget.sizeOf(key.toString() + headers)
-                      + BYTES_PER_HEADER * (requestHeaders + headers.size())),
-              settings);
+      long size =
+          body.size()
+              + HeapBudget.sizeOf(key.toString() + headers)
+              + (long) BYTES_PER_HEADER * headerCount;
+      LastGood.Answer answer = new LastGood.Answer(response, guard.environment().now(), size);
+      guard.answers().put(key, answer, settings);
       abandon();
     }
   }

@@ -39,7 +39,8 @@ class HttpRulesTest {
     for (int i = 0; i < 2000; i++) {
       String host = any("a", "a.b", "xa.b", "z.a.b", "a.b.c", "b.c", "ab", "[::1]", "::1", "a.b.");
       String path = any("", "/", "/p", "/p/", "/p/q", "/px/q", "/p//q", "/z/y/q", "//p");
-      RequestLine request = new RequestLine("GET", "http", host, 80 + random.nextInt(3), path);
+      RequestLine request =
+          new RequestLine("GET", "http", host, 80 + random.nextInt(3), path, null);
       List<ActiveRule> expected =
           rulebook.current().of(Kinds.HTTP).stream()
               .filter(active -> request.matches(active.rule.selector.patterns(Kinds.HTTP).get(0)))

@@ -1,32 +1,29 @@
 package dev.resilience.agent.clients.apache.v3;
 
 import dev.resilience.agent.clients.apache.Entities;
-import dev.resilience.agent.protocols.http.BoundedBytes;
-import dev.resilience.agent.protocols.http.HeaderMaps;
-import dev.resilience.agent.protocols.http.KeptBody;
+import dev.resilience.agent.protocols.http.Alternate;
+import dev.resilience.agent.protocols.http.ClientSettings;
+import dev.resilience.agent.protocols.http.HeaderMap;
+import dev.resilience.agent.protocols.http.OutgoingBody;
 import dev.resilience.agent.protocols.http.PlainResponse;
 import dev.resilience.agent.protocols.http.Proxies;
 import dev.resilience.agent.protocols.http.RequestLine;
-import dev.resilience.agent.protocols.http.ResendingRequest;
+import dev.resilience.agent.protocols.http.ResponseHead;
+import dev.resilience.agent.protocols.http.TypedRequest;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.weave.Relocation;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.agent.weave.WeakIdentityMap;
-import dev.resilience.rules.Rule;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
-import java.net.URI;
 import java.util.Arrays;
-import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.commons.httpclient.Header;
 import org.apache.commons.httpclient.HostConfiguration;
 import org.apache.commons.httpclient.HttpClient;
 import org.apache.commons.httpclient.HttpConnection;
-import org.apache.commons.httpclient.HttpException;
 import org.apache.commons.httpclient.HttpHost;
 import org.apache.commons.httpclient.HttpMethodBase;
 import org.apache.commons.httpclient.HttpState;
@@ -43,11 +40,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One request through Commons HttpClient 3.1. A result is the status of the method's own response,
- * or else stands in for it: a {@link PlainResponse}, or the method that the alternate answered.
+ * or else another method, which holds the response of a fallback.
  */
-final class Apache3Request extends ResendingRequest {
+final class Apache3Request extends TypedRequest<Object> {
   final HttpMethodBase method;
-
   private final Internals internals;
   private final HttpClient client;
   private final HostConfiguration host;
@@ -67,22 +63,17 @@ final class Apache3Request extends ResendingRequest {
       HttpClient client,
       HostConfiguration host,
       HttpMethodBase method,
-      @Nullable HttpState state) {
-    super(site, line);
+      HttpState state) {
+    super(site, line, client);
     this.internals = internals;
     this.client = client;
     this.host = (HostConfiguration) host.clone();
     this.method = method;
-    this.state = state != null ? state : client.getState();
+    this.state = state;
     ownHost = internals.host.get(method);
     path = method.getPath();
     query = method.getQueryString();
     headers = method.getRequestHeaders();
-  }
-
-  @Override
-  protected URI uri() {
-    return line.uri(query);
   }
 
   private @Nullable RequestEntity entity() {
@@ -92,62 +83,30 @@ final class Apache3Request extends ResendingRequest {
   }
 
   @Override
-  protected Map<String, List<String>> requestHeaders() {
-    Map<String, List<String>> all = byName(headers);
-    RequestEntity entity = all.containsKey("Content-Type") ? null : entity();
-    if (entity != null && entity.getContentType() != null) {
-      HeaderMaps.add(all, "Content-Type", entity.getContentType());
-    }
-    return all;
+  protected HeaderMap headers() {
+    RequestEntity entity = entity();
+    return mapOf(headers)
+        .orImplied("Content-Type", entity == null ? null : entity.getContentType());
   }
 
-  private static Map<String, List<String>> byName(Header[] headers) {
-    Map<String, List<String>> all = HeaderMaps.create();
-    for (Header header : headers) {
-      HeaderMaps.add(all, header.getName(), header.getValue());
-    }
-    return all;
+  private static HeaderMap mapOf(Header[] headers) {
+    return HeaderMap.of(headers, Header::getName, Header::getValue);
   }
 
   /** The deprecated multipart method has a body, but no entity to ask. */
   @Override
-  protected boolean isBodyReplayable() {
+  protected OutgoingBody body() {
     RequestEntity entity = entity();
-    return entity != null
-        ? Entities.canStartOver(entity)
-        : !method.getClass().getName().contains("Multipart");
-  }
-
-  @Override
-  protected byte @Nullable [] requestBody(int limit) throws IOException {
-    RequestEntity entity = entity();
-    return entity == null ? new byte[0] : BoundedBytes.of(entity::writeRequest, limit);
+    if (entity != null || !(method instanceof ExpectContinueMethod)) {
+      return OutgoingBody.of(entity, Entities.PARTS, RequestEntity::writeRequest);
+    }
+    return new OutgoingBody(
+        -1, () -> !method.getClass().getName().contains("Multipart"), out -> {});
   }
 
   @Override
   protected boolean neverLeft(Throwable thrown) {
     return super.neverLeft(thrown) && !method.isRequestSent();
-  }
-
-  @Override
-  protected int status(@Nullable Object result, @Nullable Throwable thrown) {
-    if (result instanceof PlainResponse) {
-      return ((PlainResponse) result).status;
-    }
-    return result == null ? -1 : holder(result).getStatusCode();
-  }
-
-  private HttpMethodBase holder(@Nullable Object result) {
-    return result instanceof HttpMethodBase ? (HttpMethodBase) result : method;
-  }
-
-  @Override
-  protected @Nullable String responseHeader(@Nullable Object result, String name) {
-    return HeaderMaps.first(
-        result instanceof PlainResponse
-            ? ((PlainResponse) result).headers
-            : byName(holder(result).getResponseHeaders()),
-        name);
   }
 
   @Override
@@ -158,46 +117,11 @@ final class Apache3Request extends ResendingRequest {
         || !internals.proxyCredentials.require(state).isEmpty()
         || !Relocation.originalName(method.getClass().getName())
             .startsWith("org.apache.commons.httpclient.")
-        || isConfigured(CredentialsProvider.PROVIDER)
-        || isConfigured(HostParams.DEFAULT_HEADERS);
+        || mayAddCredentialsAnywhere();
   }
 
-  @Override
-  protected boolean hasBody() {
-    return method instanceof ExpectContinueMethod;
-  }
-
-  /** A protocol's socket factory brings the client certificate. */
-  @Override
-  protected @Nullable Object networkRoute() {
-    String socks = Proxies.chosenByDefault(line);
-    return socks == null
-        ? null
-        : Arrays.asList(
-            socks,
-            host.getProxyHost(),
-            host.getProxyPort(),
-            host.getLocalAddress(),
-            method.getParams().getVirtualHost(),
-            host.getParams().getVirtualHost(),
-            factoryOf(ownHost != null ? Protocol.getProtocol(line.scheme) : host.getProtocol()));
-  }
-
-  private static Object factoryOf(Protocol protocol) {
-    return new WeakIdentityMap.Identity(protocol.getSocketFactory());
-  }
-
-  @Override
-  protected boolean hasOwnTransport() {
-    return holdOwnTransport(client, host)
-        || hasOwnTls(host.getProtocol())
-        || hasOwnTls(Protocol.getProtocol(line.scheme));
-  }
-
-  private static boolean hasOwnTls(@Nullable Protocol protocol) {
-    return protocol != null
-        && protocol.isSecure()
-        && protocol.getSocketFactory().getClass() != SSLProtocolSocketFactory.class;
+  private boolean mayAddCredentialsAnywhere() {
+    return isConfigured(CredentialsProvider.PROVIDER) || isConfigured(HostParams.DEFAULT_HEADERS);
   }
 
   private boolean isConfigured(String name) {
@@ -206,9 +130,35 @@ final class Apache3Request extends ResendingRequest {
         || client.getParams().getParameter(name) != null;
   }
 
+  /** A protocol's socket factory brings the client certificate. */
   @Override
-  protected Object identity() {
-    return client;
+  protected @Nullable Object networkRoute() {
+    String socks = Proxies.chosenByDefault(line);
+    if (socks == null) {
+      return null;
+    }
+    Protocol protocol = ownHost != null ? Protocol.getProtocol(line.scheme) : host.getProtocol();
+    return Arrays.asList(
+        socks,
+        host.getProxyHost(),
+        host.getProxyPort(),
+        host.getLocalAddress(),
+        method.getParams().getVirtualHost(),
+        host.getParams().getVirtualHost(),
+        new WeakIdentityMap.Identity(protocol.getSocketFactory()));
+  }
+
+  @Override
+  protected boolean hasOwnTransport() {
+    return ClientSettings.areOwn(line, client, host)
+        || hasOwnTls(host.getProtocol())
+        || hasOwnTls(Protocol.getProtocol(line.scheme));
+  }
+
+  private static boolean hasOwnTls(@Nullable Protocol protocol) {
+    return protocol != null
+        && protocol.isSecure()
+        && protocol.getSocketFactory().getClass() != SSLProtocolSocketFactory.class;
   }
 
   @Override
@@ -233,47 +183,36 @@ final class Apache3Request extends ResendingRequest {
     return new Object[] {host.clone(), method, state};
   }
 
-  @Override
-  public void keepDuringWait(Object result) {
-    InputStream body = result instanceof Integer ? internals.stream.get(method) : null;
-    HttpConnection connection = internals.connection.get(method);
-    if (body != null && connection != null) {
-      KeptBody kept = keep(() -> body, connection::close);
-      if (internals.connection.get(method) != null) {
-        connection.setLastResponseInputStream(null);
-        connection.releaseConnection();
-        internals.connection.set(method, null);
-      }
-      internals.stream.set(method, kept.open());
-    }
+  private HttpMethodBase holder(Object result) {
+    return result instanceof HttpMethodBase ? (HttpMethodBase) result : method;
   }
 
   @Override
-  public void discard(Object result) {
-    if (!(result instanceof PlainResponse)) {
-      internals.dropResponse(holder(result));
-    }
+  protected ResponseHead head(Object result) {
+    HttpMethodBase holder = holder(result);
+    return new ResponseHead(holder.getStatusCode(), () -> mapOf(holder.getResponseHeaders()));
   }
 
   @Override
-  protected CompletableFuture<?> respond(PlainResponse response) {
-    return CompletableFuture.completedFuture(response);
+  protected Object withHeader(Object result, String name, String value) {
+    internals.addHeader(holder(result), name, value);
+    return result;
   }
 
   @Override
-  protected @Nullable CompletableFuture<?> sendTo(
-      URI uri, Map<String, List<String>> headers, boolean forwardCredentials, Rule rule)
-      throws IOException {
-    if (!forwardCredentials
-        && (isConfigured(CredentialsProvider.PROVIDER)
-            || isConfigured(HostParams.DEFAULT_HEADERS))) {
+  protected CompletableFuture<Object> respond(PlainResponse plain) throws IOException {
+    return CompletableFuture.completedFuture(internals.holding(plain));
+  }
+
+  @Override
+  protected @Nullable CompletableFuture<Object> sendTo(Alternate to) throws IOException {
+    if (!to.forwardCredentials && mayAddCredentialsAnywhere()) {
       return null;
     }
-    HttpMethodBase elsewhere = like(uri.toASCIIString());
+    HttpMethodBase elsewhere = like(to.uri.toASCIIString());
     elsewhere.getParams().setSoTimeout(method.getParams().getSoTimeout());
-    HeaderMaps.removeFraming(headers);
-    HeaderMaps.forEach(headers, elsewhere::addRequestHeader);
-    client.executeMethod(host, elsewhere, forwardCredentials ? state : new HttpState());
+    to.headers.withoutFraming().forEachValue(elsewhere::addRequestHeader);
+    client.executeMethod(host, elsewhere, to.forwardCredentials ? state : new HttpState());
     return CompletableFuture.completedFuture(elsewhere);
   }
 
@@ -295,35 +234,40 @@ final class Apache3Request extends ResendingRequest {
   }
 
   @Override
-  public @Nullable CompletableFuture<?> deliver(CallView call) {
-    Object result = call.result();
-    if (result == null) {
-      // Aborted between attempts, which the client would take for a misuse.
-      return isCancelled() && call.attempts() > 1 && call.thrown() instanceof IllegalStateException
-          ? failed(new InterruptedIOException("Method has been aborted"))
-          : null;
+  protected void keep(Object result) {
+    InputStream body = result instanceof Integer ? internals.stream.get(method) : null;
+    HttpConnection connection = internals.connection.get(method);
+    if (body != null && connection != null && bodies.keep(result, () -> body, connection::close)) {
+      internals.releaseConnection(method);
+      internals.stream.set(method, bodies.openKept());
     }
-    try {
-      if (result instanceof PlainResponse) {
-        internals.install(method, (PlainResponse) result);
-      } else if (result instanceof HttpMethodBase) {
-        internals.install(method, (HttpMethodBase) result);
-      }
-    } catch (HttpException badStatus) {
-      return failed(badStatus);
+  }
+
+  @Override
+  protected void discard(Object result) {
+    internals.dropResponse(holder(result));
+  }
+
+  /** The client takes an abort between two attempts for a misuse. */
+  @Override
+  protected @Nullable CompletableFuture<?> deliverWithoutResponse(CallView call) {
+    return isCancelled() && call.attempts() > 1 && call.thrown() instanceof IllegalStateException
+        ? failed(new InterruptedIOException("Method has been aborted"))
+        : null;
+  }
+
+  @Override
+  protected CompletableFuture<?> deliver(CallView call, Object result) {
+    if (result instanceof HttpMethodBase) {
+      internals.install(method, (HttpMethodBase) result);
     }
     InputStream body = internals.stream.get(method);
     long length =
         method.getResponseHeader("Transfer-Encoding") != null
             ? -1
             : method.getResponseContentLength();
-    Function<InputStream, InputStream> watch =
-        bodyWatch(
-            call,
-            method.getStatusCode(),
-            () -> byName(method.getResponseHeaders()),
-            body == null ? 0 : length,
-            true);
+    UnaryOperator<InputStream> watch =
+        bodies.watcherOf(call, head(method), body == null ? 0 : length, true);
     if (watch != null && body != null) {
       internals.stream.set(method, watch.apply(body));
     }

@@ -1,27 +1,25 @@
 package dev.resilience.agent.clients.apache.v4;
 
 import dev.resilience.agent.clients.apache.Entities;
+import dev.resilience.agent.clients.apache.Interposed;
 import dev.resilience.agent.clients.apache.Pipeline;
 import dev.resilience.agent.clients.apache.RequestTarget;
 import dev.resilience.agent.clients.apache.Routes;
-import dev.resilience.agent.protocols.http.BoundedBytes;
-import dev.resilience.agent.protocols.http.HeaderMaps;
-import dev.resilience.agent.protocols.http.KeptBody;
+import dev.resilience.agent.protocols.http.Alternate;
+import dev.resilience.agent.protocols.http.ClientSettings;
+import dev.resilience.agent.protocols.http.HeaderMap;
+import dev.resilience.agent.protocols.http.OutgoingBody;
 import dev.resilience.agent.protocols.http.PlainResponse;
 import dev.resilience.agent.protocols.http.RequestLine;
-import dev.resilience.agent.protocols.http.ResendingRequest;
+import dev.resilience.agent.protocols.http.ResponseHead;
+import dev.resilience.agent.protocols.http.TypedRequest;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.Site;
-import dev.resilience.rules.Rule;
 import java.io.IOException;
-import java.io.InputStream;
-import java.net.URI;
-import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
-import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.http.Header;
 import org.apache.http.HttpEntity;
 import org.apache.http.HttpEntityEnclosingRequest;
@@ -29,35 +27,39 @@ import org.apache.http.HttpHost;
 import org.apache.http.HttpMessage;
 import org.apache.http.HttpRequest;
 import org.apache.http.HttpResponse;
+import org.apache.http.HttpVersion;
 import org.apache.http.auth.AuthState;
 import org.apache.http.client.HttpClient;
 import org.apache.http.client.methods.HttpUriRequest;
+import org.apache.http.entity.ByteArrayEntity;
 import org.apache.http.impl.client.AbstractHttpClient;
 import org.apache.http.impl.client.BasicCookieStore;
 import org.apache.http.impl.client.BasicCredentialsProvider;
 import org.apache.http.message.BasicHttpEntityEnclosingRequest;
 import org.apache.http.message.BasicHttpRequest;
+import org.apache.http.message.BasicHttpResponse;
 import org.apache.http.protocol.BasicHttpContext;
 import org.apache.http.protocol.HttpContext;
 import org.jspecify.annotations.Nullable;
 
 /** One request through Apache HttpClient 4. */
 @SuppressWarnings("deprecation") // Old applications configure through parameters.
-final class Apache4Request extends ResendingRequest {
+final class Apache4Request extends TypedRequest<HttpResponse> {
   private static final String COOKIES = "http.cookie-store";
   private static final String CREDENTIALS = "http.auth.credentials-provider";
   private static final String RESPONSE = "http.response";
   private static final String CONFIG = "http.request-config";
   private static final String DEFAULT_HEADERS = "http.default-headers";
+  private static final Entities<HttpEntity> ENTITIES =
+      new Entities<>(HttpEntity.class, HttpEntity::getContent, HttpEntity::isRepeatable);
 
-  private final Site site;
   private final HttpClient client;
   private final HttpHost host;
   private final HttpRequest request;
-  private final RequestTarget target;
+  private final @Nullable HttpEntity entity;
   private final @Nullable HttpContext given;
 
-  /** The running attempt's, and the response that it held before. */
+  /** The running attempt's context, and the response that it held before the attempt. */
   private @Nullable HttpContext context;
 
   private @Nullable Object earlierResponse;
@@ -68,146 +70,112 @@ final class Apache4Request extends ResendingRequest {
       HttpHost host,
       HttpRequest request,
       @Nullable HttpContext given) {
-    this(site, client, host, request, new RequestTarget(request.getRequestLine().getUri()), given);
-  }
-
-  private Apache4Request(
-      Site site,
-      HttpClient client,
-      HttpHost host,
-      HttpRequest request,
-      RequestTarget target,
-      @Nullable HttpContext given) {
-    super(
-        site,
-        new RequestLine(
-            request.getRequestLine().getMethod(),
-            host.getSchemeName(),
-            host.getHostName(),
-            host.getPort(),
-            target.path));
-    this.site = site;
+    super(site, lineOf(host, request.getRequestLine()), client);
     this.client = client;
     this.host = host;
     this.request = request;
-    this.target = target;
     this.given = given;
+    entity =
+        request instanceof HttpEntityEnclosingRequest
+            ? ((HttpEntityEnclosingRequest) request).getEntity()
+            : null;
+  }
+
+  private static RequestLine lineOf(HttpHost host, org.apache.http.RequestLine own) {
+    return RequestTarget.lineOf(
+        own.getMethod(), host.getSchemeName(), host.getHostName(), host.getPort(), own.getUri());
+  }
+
+  /**
+   * Returns the request's parameter, or else the client's. The newer clients throw when asked for
+   * theirs.
+   */
+  static @Nullable Object parameter(Object client, HttpRequest request, String name) {
+    Object own = request.getParams().getParameter(name);
+    return own == null && client instanceof AbstractHttpClient
+        ? ((AbstractHttpClient) client).getParams().getParameter(name)
+        : own;
+  }
+
+  private @Nullable Object attribute(String name) {
+    return given == null ? null : given.getAttribute(name);
   }
 
   @Override
-  protected URI uri() {
-    return line.uri(target.query);
-  }
-
-  private @Nullable HttpEntity entity() {
-    return request instanceof HttpEntityEnclosingRequest
-        ? ((HttpEntityEnclosingRequest) request).getEntity()
-        : null;
-  }
-
-  @Override
-  protected Map<String, List<String>> requestHeaders() {
-    HttpEntity entity = entity();
-    Map<String, List<String>> headers = headersOf(request);
-    for (Header implied :
-        entity == null
-            ? new Header[0]
-            : new Header[] {entity.getContentType(), entity.getContentEncoding()}) {
-      if (implied != null && !request.containsHeader(implied.getName())) {
-        HeaderMaps.add(headers, implied.getName(), implied.getValue());
-      }
+  protected HeaderMap headers() {
+    HeaderMap headers = mapOf(request);
+    if (entity != null) {
+      Stream.of(entity.getContentType(), entity.getContentEncoding())
+          .filter(Objects::nonNull)
+          .forEach(implied -> headers.orImplied(implied.getName(), implied.getValue()));
     }
     return headers;
   }
 
-  private static Map<String, List<String>> headersOf(HttpMessage message) {
-    Map<String, List<String>> headers = HeaderMaps.create();
-    for (Header header : message.getAllHeaders()) {
-      HeaderMaps.add(headers, header.getName(), header.getValue());
-    }
-    return headers;
+  private static HeaderMap mapOf(HttpMessage message) {
+    return HeaderMap.of(message.getAllHeaders(), Header::getName, Header::getValue);
   }
 
   @Override
-  protected boolean isBodyReplayable() {
-    return Entities.canStartOver(entity());
-  }
-
-  @Override
-  protected boolean hasBody() {
-    return entity() != null;
-  }
-
-  @Override
-  protected byte @Nullable [] requestBody(int limit) throws IOException {
-    HttpEntity entity = entity();
-    return entity == null ? new byte[0] : BoundedBytes.of(entity::writeTo, limit);
+  protected OutgoingBody body() {
+    return OutgoingBody.of(entity, Entities.PARTS, HttpEntity::writeTo);
   }
 
   /** A response in the context is a redirect or a challenge, so the request did arrive. */
   @Override
   @SuppressWarnings("ReferenceEquality")
   protected boolean neverLeft(Throwable thrown) {
-    HttpContext used = context != null ? context : given;
-    return super.neverLeft(thrown)
-        && (used == null || used.getAttribute(RESPONSE) == earlierResponse);
-  }
-
-  @Override
-  protected int status(@Nullable Object result, @Nullable Throwable thrown) {
-    return result == null ? -1 : ((HttpResponse) result).getStatusLine().getStatusCode();
-  }
-
-  @Override
-  protected @Nullable String responseHeader(@Nullable Object result, String name) {
-    Header header = result == null ? null : ((HttpResponse) result).getFirstHeader(name);
-    return header == null ? null : header.getValue();
+    Object response = context != null ? context.getAttribute(RESPONSE) : attribute(RESPONSE);
+    return super.neverLeft(thrown) && response == earlierResponse;
   }
 
   @Override
   protected boolean mayAddCredentials() {
-    if (target.namesUser
+    return RequestTarget.namesUser(request.getRequestLine().getUri())
         || pipeline().mayAddCredentials()
-        || Adapters.parameter(client, request, DEFAULT_HEADERS) != null) {
-      return true;
-    }
-    if (given == null) {
-      return false;
-    }
-
-    return !Pipeline.isEmpty(given.getAttribute(COOKIES))
-        || !Pipeline.isEmpty(given.getAttribute(CREDENTIALS))
-        || given.getAttribute("http.user-token") != null
-        || given.getAttribute("http.auth.auth-cache") != null
-        || holdsCredentials(given.getAttribute("http.auth.target-scope"))
-        || holdsCredentials(given.getAttribute("http.auth.proxy-scope"));
+        || parameter(client, request, DEFAULT_HEADERS) != null
+        || !Pipeline.isEmpty(attribute(COOKIES))
+        || !Pipeline.isEmpty(attribute(CREDENTIALS))
+        || attribute("http.user-token") != null
+        || attribute("http.auth.auth-cache") != null
+        || holdsCredentials(attribute("http.auth.target-scope"))
+        || holdsCredentials(attribute("http.auth.proxy-scope"));
   }
 
   private static boolean holdsCredentials(@Nullable Object state) {
     return state instanceof AuthState && ((AuthState) state).getCredentials() != null;
   }
 
-  @Override
-  protected @Nullable Object networkRoute() {
-    try {
-      return Routes.of(
-          client,
-          line,
-          config(),
-          given,
-          Fields.read(host, "address"),
-          Adapters.parameter(client, request, "http.route.default-proxy"),
-          Adapters.parameter(client, request, "http.route.local-address"),
-          Adapters.parameter(client, request, "http.route.forced-route"),
-          Adapters.parameter(client, request, "http.virtual-host"));
-    } catch (ReflectiveOperationException unreadable) {
-      return null;
+  private Pipeline pipeline() {
+    if (client instanceof AbstractHttpClient) {
+      ((AbstractHttpClient) client).getRequestInterceptorCount(); // It makes them on first use.
     }
+    return new Pipeline(client);
   }
 
   @Override
-  protected Object identity() {
-    return client;
+  protected @Nullable Object networkRoute() {
+    return Routes.of(
+        client,
+        line,
+        config(),
+        given,
+        Fields.read(host, "address"),
+        parameter(client, request, "http.route.default-proxy"),
+        parameter(client, request, "http.route.local-address"),
+        parameter(client, request, "http.route.forced-route"),
+        parameter(client, request, "http.virtual-host"));
+  }
+
+  @Override
+  protected boolean hasOwnTransport() {
+    return ClientSettings.areOwn(line, client, config(), request.getParams());
+  }
+
+  /** Returns the request's timeouts and proxy. Before 4.3 they are among its parameters. */
+  private @Nullable Object config() {
+    Object own = Fields.get(request, "getConfig");
+    return own != null ? own : attribute(CONFIG);
   }
 
   @Override
@@ -226,111 +194,73 @@ final class Apache4Request extends ResendingRequest {
   }
 
   @Override
-  public void keepDuringWait(Object result) {
-    HttpResponse response = (HttpResponse) result;
-    HttpEntity entity = response.getEntity();
-    if (entity != null && !(entity instanceof Responses.Replaced)) {
-      KeptBody kept = keep(entity::getContent, () -> Responses.dropConnection(entity));
-      response.setEntity(new Responses.Replaced(entity, kept::open));
-    }
+  protected ResponseHead head(HttpResponse response) {
+    return new ResponseHead(response.getStatusLine().getStatusCode(), () -> mapOf(response));
   }
 
   @Override
-  public void discard(Object result) {
-    Responses.dropConnection(((HttpResponse) result).getEntity());
+  protected HttpResponse withHeader(HttpResponse response, String name, String value) {
+    response.addHeader(name, value);
+    return response;
   }
 
+  /** The response has the type that the woven method returns, which from 4.3 can be closed. */
   @Override
-  protected CompletableFuture<?> respond(PlainResponse response) {
+  protected CompletableFuture<HttpResponse> respond(PlainResponse plain) {
+    HttpResponse response = new BasicHttpResponse(HttpVersion.HTTP_1_1, plain.status, "");
+    plain.headers().forEachValue(response::addHeader);
+    ByteArrayEntity body = new ByteArrayEntity(plain.body());
+    body.setContentType(response.getFirstHeader("Content-Type"));
+    body.setContentEncoding(response.getFirstHeader("Content-Encoding"));
+    response.setEntity(body);
+    Class<? extends HttpResponse> type =
+        site.methodType().returnType().asSubclass(HttpResponse.class);
+    Interposed.Handler closeable =
+        (method, arguments, own) -> method.equals("close") ? null : own.call();
     return CompletableFuture.completedFuture(
-        Responses.make(response, site.methodType().returnType()));
+        type.isInstance(response) ? response : Interposed.before(response, type, closeable));
   }
 
   @Override
-  protected @Nullable CompletableFuture<?> sendTo(
-      URI uri, Map<String, List<String>> headers, boolean forwardCredentials, Rule rule)
-      throws IOException, ReflectiveOperationException {
-    if (!forwardCredentials
+  protected @Nullable CompletableFuture<HttpResponse> sendTo(Alternate to) throws IOException {
+    boolean forwards = to.forwardCredentials;
+    if (!forwards
         && (pipeline().mayAddCredentialsAnywhere()
-            || Adapters.parameter(client, request, DEFAULT_HEADERS) != null)) {
+            || parameter(client, request, DEFAULT_HEADERS) != null)) {
       return null;
     }
     HttpContext own = new BasicHttpContext();
-    own.setAttribute(COOKIES, forwardCredentials ? attribute(COOKIES) : new BasicCookieStore());
+    own.setAttribute(COOKIES, forwards ? attribute(COOKIES) : new BasicCookieStore());
     own.setAttribute(
-        CREDENTIALS, forwardCredentials ? attribute(CREDENTIALS) : new BasicCredentialsProvider());
+        CREDENTIALS, forwards ? attribute(CREDENTIALS) : new BasicCredentialsProvider());
     own.setAttribute(CONFIG, config());
-    HttpRequest elsewhere = new BasicHttpRequest(line.method, uri.toASCIIString());
-    if (entity() != null) {
-      BasicHttpEntityEnclosingRequest enclosing =
-          new BasicHttpEntityEnclosingRequest(elsewhere.getRequestLine());
-      enclosing.setEntity(entity());
-      elsewhere = enclosing;
+    HttpRequest elsewhere = new BasicHttpRequest(line.method, to.uri.toASCIIString());
+    if (entity != null) {
+      elsewhere = new BasicHttpEntityEnclosingRequest(elsewhere.getRequestLine());
+      ((HttpEntityEnclosingRequest) elsewhere).setEntity(entity);
     }
     elsewhere.setParams(request.getParams());
-    HeaderMaps.removeFraming(headers);
-    HeaderMaps.forEach(headers, elsewhere::addHeader);
-    HttpResponse response =
-        client.execute(new HttpHost(uri.getHost(), uri.getPort(), uri.getScheme()), elsewhere, own);
-    if (!response.containsHeader(FALLBACK_HEADER)) {
-      response.addHeader(FALLBACK_HEADER, "alternate");
-    }
-    return CompletableFuture.completedFuture(response);
-  }
-
-  private Pipeline pipeline() {
-    if (client instanceof AbstractHttpClient) {
-      ((AbstractHttpClient) client).getRequestInterceptorCount(); // It makes them on first use.
-    }
-    return new Pipeline(client);
-  }
-
-  private @Nullable Object attribute(String name) {
-    return given == null ? null : given.getAttribute(name);
+    to.headers.withoutFraming().forEachValue(elsewhere::addHeader);
+    HttpHost other = new HttpHost(to.uri.getHost(), to.uri.getPort(), to.uri.getScheme());
+    return CompletableFuture.completedFuture(client.execute(other, elsewhere, own));
   }
 
   @Override
-  protected boolean hasOwnTransport() {
-    try {
-      return holdOwnTransport(client, config(), request.getParams());
-    } catch (ReflectiveOperationException unreadable) {
-      return true;
-    }
-  }
-
-  /** The request's timeouts and proxy. Before 4.3 they are among its parameters. */
-  private @Nullable Object config() throws ReflectiveOperationException {
-    try {
-      Object own = request.getClass().getMethod("getConfig").invoke(request);
-      return own != null ? own : attribute(CONFIG);
-    } catch (NoSuchMethodException notConfigurable) {
-      return attribute(CONFIG);
-    }
+  protected void keep(HttpResponse response) {
+    response.setEntity(ENTITIES.kept(bodies, response, response.getEntity()));
   }
 
   @Override
-  public @Nullable CompletableFuture<?> deliver(CallView call) {
-    HttpResponse response = (HttpResponse) call.result();
-    if (response == null) {
-      return null;
-    }
-    HttpEntity entity = response.getEntity();
-    Function<InputStream, InputStream> watch =
-        bodyWatch(
-            call,
-            status(response, null),
-            () -> headersOf(response),
-            entity == null ? 0 : entity.getContentLength(),
-            true);
-    if (watch != null && entity != null) {
-      UnaryOperator<Object> watched =
-          own ->
-              new Responses.Replaced(
-                  (HttpEntity) own, () -> watch.apply(((HttpEntity) own).getContent()));
-      if (!Pipeline.rewrap(entity, watched)) {
-        response.setEntity((HttpEntity) watched.apply(entity));
-      }
-    }
+  protected void discard(HttpResponse response) {
+    Entities.dropConnection(response.getEntity());
+  }
+
+  @Override
+  protected @Nullable CompletableFuture<?> deliver(CallView call, HttpResponse response) {
+    HttpEntity body = response.getEntity();
+    long length = body == null ? 0 : body.getContentLength();
+    response.setEntity(
+        ENTITIES.wrapped(body, bodies.watcherOf(call, head(response), length, true)));
     return null;
   }
 }

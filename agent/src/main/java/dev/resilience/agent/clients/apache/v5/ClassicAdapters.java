@@ -1,20 +1,21 @@
 package dev.resilience.agent.clients.apache.v5;
 
 import dev.resilience.agent.boot.Access;
+import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.clients.apache.ResendGate;
 import dev.resilience.agent.protocols.ApiNames;
-import dev.resilience.agent.protocols.http.RequestLine;
-import dev.resilience.agent.protocols.http.ResendingRequest;
+import dev.resilience.agent.protocols.http.Hooks;
+import dev.resilience.agent.protocols.http.HttpCall;
+import dev.resilience.agent.protocols.http.Sends;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodType;
 import java.util.Arrays;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpResponse;
+import org.apache.hc.core5.concurrent.Cancellable;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.ClassicHttpResponse;
-import org.apache.hc.core5.http.HttpHost;
-import org.apache.hc.core5.http.protocol.HttpContext;
+import org.jspecify.annotations.Nullable;
 
 /** Guards a classic client's {@code doExecute}, and gates the layer below it that sends again. */
 public final class ClassicAdapters implements Adapter.Factory {
@@ -25,49 +26,43 @@ public final class ClassicAdapters implements Adapter.Factory {
               "org.apache.hc.client5.http.impl.classic.CloseableHttpClient"),
           "execute");
 
-  /** Public only in later versions. */
+  /** This method is public only in later versions. */
   private final MethodHandle adapt;
 
   public ClassicAdapters() throws ReflectiveOperationException {
-    adapt =
-        Access.lookup()
-            .findStatic(
-                CloseableHttpResponse.class,
-                "adapt",
-                MethodType.methodType(CloseableHttpResponse.class, ClassicHttpResponse.class));
+    Class<?> type = CloseableHttpResponse.class;
+    adapt = Access.lookup().unreflect(type.getDeclaredMethod("adapt", ClassicHttpResponse.class));
   }
 
   @Override
   public Adapter create(Site site) throws ReflectiveOperationException {
-    if (site.name().equals("lease")) {
-      return (pool, arguments) -> {
-        ClassicRequest request = ResendingRequest.current(ClassicRequest.class);
-        return request != null && request.isControlled() ? request.new Leasing() : null;
-      };
+    switch (site.name()) {
+      case "doExecute":
+        return Hooks.on((client, arguments) -> guard(site, client, arguments));
+      case "lease":
+        return Hooks.inRequest(ClassicRequest.class, (request, arguments) -> lease(request.sends));
+      default:
+        return ResendGate.of(site.type(), ClassicRequest.class);
     }
-    if (!site.name().equals("doExecute")) {
-      return new ResendGate(
-          site.type(), arguments -> ResendingRequest.current(ClassicRequest.class));
+  }
+
+  private @Nullable ResilienceCall guard(Site site, Object client, Object[] arguments) {
+    ClassicHttpRequest request = (ClassicHttpRequest) arguments[1];
+    if (!Apache5Request.namesHost(arguments[0], request)) {
+      return null;
     }
-    return (client, arguments) -> {
-      if (client == null || arguments == null || arguments[1] == null) {
-        return null;
-      }
-      ClassicHttpRequest request = (ClassicHttpRequest) arguments[1];
-      RequestLine line = Apache5Request.lineOf((HttpHost) arguments[0], request);
-      if (line == null) {
-        return null;
-      }
-      ClassicRequest operation =
-          new ClassicRequest(
-              site,
-              line,
-              client,
-              (HttpHost) arguments[0],
-              request,
-              (HttpContext) arguments[2],
-              adapt);
-      return operation.enter(operation.route(NAMES), client, arguments);
-    };
+    HttpCall<?> call = new HttpCall<>(new ClassicRequest(site, client, request, arguments, adapt));
+    return call.enter(call.route(NAMES, null), client, arguments);
+  }
+
+  /** An interrupt would leave the wait in the pool, and 5.1 then loses a connection to it. */
+  private static @Nullable ResilienceCall lease(Sends sends) {
+    if (!sends.areControlled()) {
+      return null;
+    }
+    return new OnExit(
+        null,
+        (lease, thrown) ->
+            sends.cancelLease = lease == null ? null : ((Cancellable) lease)::cancel);
   }
 }

@@ -1,26 +1,17 @@
 package dev.resilience.agent.clients.apache.v5;
 
 import dev.resilience.agent.clients.apache.Entities;
-import dev.resilience.agent.clients.apache.Pipeline;
-import dev.resilience.agent.protocols.http.BoundedBytes;
-import dev.resilience.agent.protocols.http.HeaderMaps;
-import dev.resilience.agent.protocols.http.KeptBody;
+import dev.resilience.agent.protocols.http.Alternate;
+import dev.resilience.agent.protocols.http.HeaderMap;
+import dev.resilience.agent.protocols.http.OutgoingBody;
 import dev.resilience.agent.protocols.http.PlainResponse;
-import dev.resilience.agent.protocols.http.RequestLine;
+import dev.resilience.agent.protocols.http.ResponseHead;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.weave.Site;
-import dev.resilience.rules.Rule;
 import java.io.IOException;
-import java.io.InputStream;
 import java.lang.invoke.MethodHandle;
-import java.net.URI;
-import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
-import java.util.function.UnaryOperator;
 import org.apache.hc.client5.http.classic.HttpClient;
-import org.apache.hc.core5.concurrent.Cancellable;
 import org.apache.hc.core5.concurrent.CancellableDependency;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.ClassicHttpResponse;
@@ -28,7 +19,6 @@ import org.apache.hc.core5.http.ContentType;
 import org.apache.hc.core5.http.HttpEntity;
 import org.apache.hc.core5.http.HttpHost;
 import org.apache.hc.core5.http.HttpResponse;
-import org.apache.hc.core5.http.HttpVersion;
 import org.apache.hc.core5.http.io.entity.ByteArrayEntity;
 import org.apache.hc.core5.http.message.BasicClassicHttpRequest;
 import org.apache.hc.core5.http.message.BasicClassicHttpResponse;
@@ -36,68 +26,34 @@ import org.apache.hc.core5.http.protocol.HttpContext;
 import org.jspecify.annotations.Nullable;
 
 /** One request through the classic client. */
-final class ClassicRequest extends Apache5Request {
+final class ClassicRequest extends Apache5Request<ClassicHttpResponse> {
+  private static final Entities<HttpEntity> ENTITIES =
+      new Entities<>(HttpEntity.class, HttpEntity::getContent, HttpEntity::isRepeatable);
+
   private final ClassicHttpRequest request;
   private final MethodHandle adapt;
 
-  /** The latest wait for the pool, until it has been cancelled. */
-  private volatile @Nullable Cancellable lease;
-
-  /** Takes note of the wait that the pool returns. */
-  final class Leasing extends ResilienceCall {
-    @Override
-    public Object exit(
-        @Nullable Object result,
-        @Nullable Throwable thrown,
-        @Nullable Object @Nullable [] arguments) {
-      lease = (Cancellable) result;
-      return KEEP;
-    }
-  }
-
+  /** The arguments are those of {@code doExecute}. */
   ClassicRequest(
       Site site,
-      RequestLine line,
       Object client,
-      @Nullable HttpHost host,
       ClassicHttpRequest request,
-      @Nullable HttpContext given,
+      Object[] arguments,
       MethodHandle adapt) {
-    super(site, line, client, host, request, given);
+    super(
+        site,
+        client,
+        (HttpHost) arguments[0],
+        request,
+        request.getEntity(),
+        (HttpContext) arguments[2]);
     this.request = request;
     this.adapt = adapt;
   }
 
   @Override
-  @Nullable String contentType() {
-    return request.getEntity() == null ? null : request.getEntity().getContentType();
-  }
-
-  @Override
-  @Nullable String contentEncoding() {
-    return request.getEntity() == null ? null : request.getEntity().getContentEncoding();
-  }
-
-  @Override
-  HttpResponse headOf(Object result) {
-    return (HttpResponse) result;
-  }
-
-  @Override
-  protected boolean isBodyReplayable() {
-    return Entities.canStartOver(request.getEntity());
-  }
-
-  @Override
-  protected boolean hasBody() {
-    return request.getEntity() != null;
-  }
-
-  @Override
-  protected byte @Nullable [] requestBody(int limit) throws IOException {
-    return request.getEntity() == null
-        ? new byte[0]
-        : BoundedBytes.of(request.getEntity()::writeTo, limit);
+  protected OutgoingBody body() {
+    return OutgoingBody.of(request.getEntity(), Entities.PARTS, HttpEntity::writeTo);
   }
 
   @Override
@@ -106,93 +62,61 @@ final class ClassicRequest extends Apache5Request {
         && ((CancellableDependency) request).isCancelled();
   }
 
-  /** An interrupt would leave the wait in the pool, and 5.1 then loses a connection to it. */
-  @Override
-  public @Nullable Abort abort() {
-    Cancellable waiting = lease;
-    return waiting == null
-        ? null
-        : () -> {
-          waiting.cancel();
-          lease = null;
-        };
-  }
-
-  @Override
-  public StoppedBy stoppedBy() {
-    return lease == null ? StoppedBy.SOCKET_OR_INTERRUPT : StoppedBy.SOCKET;
-  }
-
   @Override
   protected @Nullable Object[] prepare(CallView call) {
     return new @Nullable Object[] {call.arguments()[0], request, nextContext()};
   }
 
   @Override
-  public void keepDuringWait(Object result) {
-    ClassicHttpResponse response = (ClassicHttpResponse) result;
-    HttpEntity entity = response.getEntity();
-    if (entity != null && !(entity instanceof ReplacedEntity)) {
-      KeptBody kept = keep(entity::getContent, () -> ReplacedEntity.dropConnection(entity));
-      response.setEntity(new ReplacedEntity(entity, kept::open));
-    }
+  protected ResponseHead head(ClassicHttpResponse response) {
+    return headOf(response);
   }
 
   @Override
-  public void discard(Object result) {
-    ReplacedEntity.dropConnection(((ClassicHttpResponse) result).getEntity());
+  protected ClassicHttpResponse withHeader(
+      ClassicHttpResponse response, String name, String value) {
+    response.addHeader(name, value);
+    return response;
   }
 
   @Override
-  protected CompletableFuture<?> respond(PlainResponse plain) throws Throwable {
-    ClassicHttpResponse response = new BasicClassicHttpResponse(plain.status);
-    response.setVersion(HttpVersion.HTTP_1_1);
-    HeaderMaps.forEach(plain.headers, response::addHeader);
-    response.setEntity(
-        new ByteArrayEntity(
-            plain.body(),
-            ContentType.parseLenient(header(response, "Content-Type")),
-            header(response, "Content-Encoding")));
-    return CompletableFuture.completedFuture(adapt.invoke(response));
+  protected CompletableFuture<ClassicHttpResponse> respond(PlainResponse plain) throws Throwable {
+    ClassicHttpResponse response = filled(new BasicClassicHttpResponse(plain.status), plain);
+    HeaderMap headers = plain.headers();
+    ContentType type = ContentType.parseLenient(headers.first("Content-Type"));
+    response.setEntity(new ByteArrayEntity(plain.body(), type, headers.first("Content-Encoding")));
+    return CompletableFuture.completedFuture((ClassicHttpResponse) adapt.invoke(response));
   }
 
   @Override
-  protected @Nullable CompletableFuture<?> sendTo(
-      URI uri, Map<String, List<String>> headers, boolean forwardCredentials, Rule rule)
+  protected @Nullable CompletableFuture<ClassicHttpResponse> sendTo(Alternate to)
       throws IOException {
-    ClassicHttpRequest elsewhere = new BasicClassicHttpRequest(line.method, uri);
+    ClassicHttpRequest elsewhere = new BasicClassicHttpRequest(line.method, to.uri);
     elsewhere.setEntity(request.getEntity());
-    HttpContext context = readdress(elsewhere, headers, forwardCredentials);
+    HttpContext context = readdress(elsewhere, to);
     if (context == null) {
       return null;
     }
-    HttpResponse response = ((HttpClient) client).execute(elsewhere, context);
-    markAsAlternate(response);
-    return CompletableFuture.completedFuture(response);
+    HttpResponse response = ((HttpClient) identity).execute(elsewhere, context);
+    return CompletableFuture.completedFuture((ClassicHttpResponse) response);
   }
 
   @Override
-  public @Nullable CompletableFuture<?> deliver(CallView call) {
-    ClassicHttpResponse response = (ClassicHttpResponse) call.result();
-    HttpEntity entity = response == null ? null : response.getEntity();
-    if (response != null) {
-      Function<InputStream, InputStream> watch =
-          bodyWatch(
-              call,
-              response.getCode(),
-              () -> headersOf(response),
-              entity == null ? 0 : entity.getContentLength(),
-              true);
-      if (watch != null && entity != null) {
-        UnaryOperator<Object> watched =
-            own ->
-                new ReplacedEntity(
-                    (HttpEntity) own, () -> watch.apply(((HttpEntity) own).getContent()));
-        if (!Pipeline.rewrap(entity, watched)) {
-          response.setEntity((HttpEntity) watched.apply(entity));
-        }
-      }
-    }
+  protected void keep(ClassicHttpResponse response) {
+    response.setEntity(ENTITIES.kept(bodies, response, response.getEntity()));
+  }
+
+  @Override
+  protected void discard(ClassicHttpResponse response) {
+    Entities.dropConnection(response.getEntity());
+  }
+
+  @Override
+  protected @Nullable CompletableFuture<?> deliver(CallView call, ClassicHttpResponse response) {
+    HttpEntity body = response.getEntity();
+    long length = body == null ? 0 : body.getContentLength();
+    response.setEntity(
+        ENTITIES.wrapped(body, bodies.watcherOf(call, head(response), length, true)));
     return null;
   }
 }

@@ -2,11 +2,12 @@ package dev.resilience.agent.clients.apache.v5;
 
 import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.protocols.http.BodyCopy;
-import dev.resilience.agent.protocols.http.HttpOperation;
-import dev.resilience.agent.protocols.http.KeptBody;
-import dev.resilience.agent.protocols.http.Recording;
-import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.protocols.http.BodyWatch;
+import dev.resilience.agent.protocols.http.IncomingBodies;
+import dev.resilience.agent.protocols.http.ResponseHead;
+import dev.resilience.agent.protocols.http.TypedRequest;
 import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.GuardView;
 import dev.resilience.agent.weave.WeakIdentityMap;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -14,9 +15,7 @@ import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Future;
 import java.util.function.Predicate;
 import org.apache.hc.client5.http.async.AsyncExecRuntime;
 import org.apache.hc.core5.concurrent.FutureCallback;
@@ -35,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Each continuation only completes another future.
 final class Exchange implements AsyncResponseConsumer<@Nullable Object> {
-  /** Where the layers of the client find it in the context. */
+  /** The layers of the client find the exchange in the context, under this name. */
   static final String ATTRIBUTE = "dev.resilience.exchange";
 
   /** The runtimes of stopped attempts. Their context may by now belong to a later attempt. */
@@ -49,12 +48,12 @@ final class Exchange implements AsyncResponseConsumer<@Nullable Object> {
   final AsyncRequest request;
   final CompletableFuture<Reply> outcome = new CompletableFuture<>();
   final Completing callback = new Completing();
-  private volatile @Nullable AsyncExecRuntime runtime;
 
-  /** Null if no rule acts on the call. */
+  /** It is null if no rule acts on the call. */
   private final @Nullable CallView call;
 
-  private final Predicate<HttpResponse> holdsBack;
+  private final @Nullable Predicate<HttpResponse> holdsBack;
+  private volatile @Nullable AsyncExecRuntime runtime;
   private volatile @Nullable HttpResponse head;
   private volatile @Nullable BodyCopy held;
   private volatile boolean passesOn;
@@ -67,34 +66,34 @@ final class Exchange implements AsyncResponseConsumer<@Nullable Object> {
 
   private @Nullable Handover handover;
   private @Nullable FutureCallback<@Nullable Object> whenRead;
-  private @Nullable Recording recording;
+  private @Nullable BodyWatch watch;
 
-  /** When the body was last heard of; never while the consumer itself wants no more. */
-  private volatile long heardAt = Environment.NEVER;
-
-  Exchange(AsyncRequest request, @Nullable CallView call, Predicate<HttpResponse> holdsBack) {
+  /** An exchange that can hold nothing back passes even a failure on to the caller's consumer. */
+  Exchange(
+      AsyncRequest request, @Nullable CallView call, @Nullable Predicate<HttpResponse> holdsBack) {
     this.request = request;
     this.call = call;
     this.holdsBack = holdsBack;
-    this.passesOn = call == null;
-    callback.future.whenComplete(
-        (value, thrown) -> {
-          HttpResponse answered = head;
-          BodyCopy body = held;
-          if (thrown != null || answered == null) {
-            outcome.completeExceptionally(thrown != null ? thrown : new IOException("no response"));
-          } else {
-            outcome.complete(new Reply(answered, value, body == null ? null : body.toByteArray()));
-          }
-          if (body != null) {
-            body.release();
-          }
-        });
+    this.passesOn = holdsBack == null;
+    callback.future.whenComplete((value, thrown) -> finish(thrown));
   }
 
-  /** For the alternate, whose failure is not the caller's. */
-  void passNothingOnYet() {
-    passesOn = false;
+  private void finish(@Nullable Throwable thrown) {
+    HttpResponse answered = head;
+    BodyCopy body = held;
+    if (thrown != null || answered == null) {
+      outcome.completeExceptionally(thrown != null ? thrown : new IOException("no response"));
+    } else {
+      outcome.complete(
+          new Reply(answered, callback.future, body == null ? null : body.toByteArray()));
+    }
+    if (body != null) {
+      body.release();
+    }
+  }
+
+  boolean isOver() {
+    return outcome.isDone();
   }
 
   /** Cancelling the client's future does not reach an exchange on a pooled connection. */
@@ -117,14 +116,13 @@ final class Exchange implements AsyncResponseConsumer<@Nullable Object> {
    */
   static boolean mayLeave(@Nullable Exchange current, AsyncExecRuntime running) {
     if (current != null && running.equals(current.runtime)) {
-      // Set first, so that either this thread sees the stop, or the stopping thread sees the
-      // request.
+      // This comes first, so that either this thread sees the stop or the stopping thread sees it.
       current.left = true;
     }
     return STOPPED.get(running) == null;
   }
 
-  /** For an attempt that has been stopped: whether nothing of it was sent, or ever will be. */
+  /** Whether nothing of a stopped attempt was sent, or ever will be. */
   boolean neverLeft() {
     return runtime != null && !left;
   }
@@ -147,115 +145,90 @@ final class Exchange implements AsyncResponseConsumer<@Nullable Object> {
       HttpContext context,
       FutureCallback<@Nullable Object> result)
       throws HttpException, IOException {
-    if (outcome.isDone() && call != null) {
+    if (isOver() && call != null) {
       throw new InterruptedIOException("the attempt was given up");
     }
     head = response;
     whenRead = result;
     handover = () -> request.consumer.consumeResponse(response, entity, context, result);
-    boolean isHeldBack = holdsBack.test(response);
+    boolean isHeldBack = holdsBack != null && holdsBack.test(response);
     boolean streams =
         call != null
             && !isHeldBack
             && entity != null
-            && HttpOperation.isEventStream(entity.getContentType());
+            && ResponseHead.isEventStream(entity.getContentType());
     if (streams) {
-      wanted = eventsToTheirEnd();
+      wanted = callback.future;
+      TypedRequest.onCancel(wanted, this::dropConnection);
     }
     if (call != null) {
-      recording = request.recordingOf(call, response);
-      if (entity != null && call.idleNanos() != Environment.NEVER) {
-        heard();
-        watchSilence(call);
-      }
+      watchBody(call, response);
     }
     if (isHeldBack) {
-      held = new BodyCopy(KeptBody.MAX_BYTES);
+      held = new BodyCopy(IncomingBodies.MAX_KEPT_BYTES);
     } else {
       passOn();
     }
     if (entity == null) {
       end();
-    } else if (streams && !outcome.complete(new Reply(response, wanted))) {
+    } else if (streams && !outcome.complete(new Reply(response, wanted, null))) {
       wanted.cancel(true);
     }
   }
 
-  private CompletableFuture<?> eventsToTheirEnd() {
-    callback.future.whenComplete(
-        (value, thrown) -> {
-          if (thrown instanceof CancellationException) {
-            dropConnection();
-          }
-        });
-    return callback.future;
+  private void watchBody(CallView guarded, HttpResponse response) {
+    GuardView guard = guarded.guard();
+    long idle = guarded.idleNanos();
+    BodyWatch body = request.bodies.watchPushed(guarded, AsyncRequest.headOf(response), idle);
+    body.asked(Long.MAX_VALUE);
+    body.onStall(guard, () -> stop(IoFailures.timeout(guard.saysStalled(idle), null)));
+    wanted.whenComplete((reply, thrown) -> body.end(false));
+    watch = body;
   }
 
-  private void passOn() throws IOException {
+  private void passOn() throws HttpException, IOException {
     held = null;
     passesOn = true;
-    request.consumerHasBegun = true;
-    try {
-      Objects.requireNonNull(handover).run();
-    } catch (HttpException e) {
-      throw new IOException(e);
-    }
-  }
-
-  private void heard() {
-    heardAt = call == null ? Environment.NEVER : call.guard().environment().now();
-  }
-
-  private void watchSilence(CallView watched) {
-    Environment environment = watched.guard().environment();
-    long idle = watched.idleNanos();
-    long last = heardAt;
-    long left = last == Environment.NEVER ? idle : last + idle - environment.now();
-    if (left <= 0) {
-      watched
-          .guard()
-          .onWorker(() -> stop(IoFailures.timeout(watched.guard().saysStalled(idle), null)));
-    } else if (!wanted.isDone()) {
-      Future<?> timer = environment.schedule(left, () -> watchSilence(watched));
-      wanted.whenComplete((reply, thrown) -> timer.cancel(false));
-    }
+    request.answerHasBegun = true;
+    Objects.requireNonNull(handover).run();
   }
 
   @Override
   public void updateCapacity(CapacityChannel channel) throws IOException {
+    BodyWatch body = watch;
     if (!passesOn) {
       channel.update(Integer.MAX_VALUE);
-      return;
+    } else if (body == null) {
+      request.consumer.updateCapacity(channel);
+    } else {
+      body.readerIsFull();
+      request.consumer.updateCapacity(
+          increment -> {
+            body.asked(Long.MAX_VALUE);
+            channel.update(increment);
+          });
     }
-    heardAt = Environment.NEVER;
-    request.consumer.updateCapacity(
-        increment -> {
-          heard();
-          channel.update(increment);
-        });
   }
 
   @Override
   public void consume(ByteBuffer data) throws IOException {
-    if (heardAt != Environment.NEVER) {
-      heard();
+    if (watch != null) {
+      watch.copy(() -> BodyWatch.bytesOf(data));
+      watch.passedOn();
     }
     BodyCopy body = held;
-    Recording copy = recording;
-    if (body != null || copy != null) {
-      byte[] bytes = new byte[data.remaining()];
-      data.duplicate().get(bytes);
-      if (body != null && body.tryAdd(bytes, 0, bytes.length)) {
-        ((Buffer) data).position(data.limit()); // Java 8 has this method only in Buffer.
-        return;
-      }
-      if (body != null) {
+    if (body != null && body.tryAdd(BodyWatch.bytesOf(data), 0, data.remaining())) {
+      ((Buffer) data).position(data.limit()); // Java 8 has this method only in Buffer.
+      return;
+    }
+    if (body != null) {
+      try {
         passOn();
-        request.consumer.consume(ByteBuffer.wrap(body.toByteArray()));
-        body.release();
-      } else if (copy != null) {
-        copy.append(bytes, 0, bytes.length);
+      } catch (HttpException e) {
+        throw new IOException(e);
       }
+      request.consumer.consume(ByteBuffer.wrap(body.toByteArray()));
+      body.release();
     }
     request.consumer.consume(data);
   }
@@ -270,9 +243,8 @@ final class Exchange implements AsyncResponseConsumer<@Nullable Object> {
   }
 
   private void end() {
-    heardAt = Environment.NEVER;
-    if (recording != null) {
-      recording.complete();
+    if (watch != null) {
+      watch.end(true);
     }
     if (!passesOn) {
       Objects.requireNonNull(whenRead).completed(null);

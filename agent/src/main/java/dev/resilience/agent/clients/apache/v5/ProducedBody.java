@@ -1,7 +1,5 @@
 package dev.resilience.agent.clients.apache.v5;
 
-import dev.resilience.agent.protocols.http.BoundedBytes;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -12,26 +10,23 @@ import org.apache.hc.core5.http.nio.DataStreamChannel;
 import org.jspecify.annotations.Nullable;
 
 /** Has an async request's repeatable body produced once more, into a stream. */
-final class ProducedBody implements BoundedBytes.Body, DataStreamChannel {
-  private final AsyncEntityProducer body;
-  private final ByteArrayOutputStream produced = new ByteArrayOutputStream();
+final class ProducedBody implements DataStreamChannel {
+  private final OutputStream out;
+  private boolean hasMoved;
   private boolean ended;
 
-  ProducedBody(AsyncEntityProducer body) {
-    this.body = body;
+  private ProducedBody(OutputStream out) {
+    this.out = out;
   }
 
-  @Override
-  public void writeTo(OutputStream out) throws IOException {
+  static void write(AsyncEntityProducer body, OutputStream out) throws IOException {
     body.releaseResources(); // Rewinds it.
     try {
-      while (!ended) {
-        body.produce(this);
-        if (!ended && produced.size() == 0) {
+      for (ProducedBody channel = new ProducedBody(out); !channel.ended; channel.hasMoved = false) {
+        body.produce(channel);
+        if (!channel.ended && !channel.hasMoved) {
           throw new IOException("the body is not at hand");
         }
-        produced.writeTo(out);
-        produced.reset();
       }
     } finally {
       body.releaseResources();
@@ -39,10 +34,11 @@ final class ProducedBody implements BoundedBytes.Body, DataStreamChannel {
   }
 
   @Override
-  public int write(ByteBuffer data) {
+  public int write(ByteBuffer data) throws IOException {
     byte[] bytes = new byte[data.remaining()];
     data.get(bytes);
-    produced.write(bytes, 0, bytes.length);
+    out.write(bytes);
+    hasMoved |= bytes.length > 0;
     return bytes.length;
   }
 

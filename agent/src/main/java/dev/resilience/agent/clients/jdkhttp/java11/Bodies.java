@@ -24,9 +24,14 @@ final class Bodies {
 
   /** Whether a second attempt can be given a fresh one, with no trace of a body cut short. */
   static boolean startsOver(BodySubscriber<?> subscriber) {
-    Class<?> type = subscriber.getClass();
+    return isOneOf(COLLECTING, subscriber);
+  }
+
+  /** Whether the object's class is one of the client's own, with one of these simple names. */
+  static boolean isOneOf(List<String> names, Object object) {
+    Class<?> type = object.getClass();
     return type.getName().startsWith("jdk.internal.net.http.")
-        && COLLECTING.contains(type.getSimpleName());
+        && names.contains(type.getSimpleName());
   }
 
   static CompletableFuture<?> feed(

@@ -1,24 +1,18 @@
 package dev.resilience.agent.clients.jdkhttp.java11;
 
 import java.io.IOException;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs {@code send} as {@code sendAsync}, whose attempts can overlap, and waits for it. */
 final class HedgedSend extends ResilienceCall {
-  private final HttpClient client;
-  private final HttpRequest request;
-  private final HttpResponse.BodyHandler<Object> handler;
+  private final Supplier<Future<?>> sendAsync;
 
-  HedgedSend(HttpClient client, HttpRequest request, HttpResponse.BodyHandler<Object> handler) {
-    this.client = client;
-    this.request = request;
-    this.handler = handler;
+  HedgedSend(Supplier<Future<?>> sendAsync) {
+    this.sendAsync = sendAsync;
     skip = true;
   }
 
@@ -29,7 +23,7 @@ final class HedgedSend extends ResilienceCall {
     if (Thread.interrupted()) {
       throw new InterruptedException();
     }
-    CompletableFuture<?> response = client.sendAsync(request, handler);
+    Future<?> response = sendAsync.get();
     try {
       return response.get();
     } catch (InterruptedException e) {

@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.jdkhttp.java11;
 
+import dev.resilience.agent.protocols.http.HeaderMap;
 import dev.resilience.agent.protocols.http.PlainResponse;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -30,8 +31,12 @@ final class Response implements HttpResponse<Object>, HttpResponse.ResponseInfo 
     this.real = null;
     this.request = request;
     this.status = plain.status;
-    this.headers = HttpHeaders.of(plain.headers, (name, value) -> true);
+    this.headers = headersOf(plain.headers());
     this.body = body;
+  }
+
+  static HttpHeaders headersOf(HeaderMap headers) {
+    return HttpHeaders.of(headers, (name, value) -> true);
   }
 
   @Override

@@ -1,7 +1,6 @@
 package dev.resilience.agent.clients.jdkhttp.java11;
 
-import dev.resilience.agent.protocols.http.Recording;
-import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.protocols.http.BodyWatch;
 import dev.resilience.agent.spi.GuardView;
 import java.net.http.HttpResponse.BodySubscriber;
 import java.nio.ByteBuffer;
@@ -9,34 +8,21 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Flow;
-import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The caller's subscriber, under an idle timeout and with a copy for {@code lastGood}. Silence
- * counts only while the caller has asked for more: a slow reader is no stall.
+ * Stands before the caller's subscriber, and reports the body's progress to a {@link BodyWatch}.
  */
 final class WatchedBody<T> implements BodySubscriber<T>, Flow.Subscription {
   private final BodySubscriber<T> caller;
   private final GuardView guard;
-  private final long idleNanos;
-  private final @Nullable Recording recording;
+  private final BodyWatch watch;
+  private volatile Flow.@Nullable Subscription upstream;
 
-  /** This object's monitor guards the rest. It is never held while calling out. */
-  private Flow.@Nullable Subscription subscription;
-
-  private @Nullable Future<?> timer;
-  private long demand;
-  private long silentSince;
-  private boolean delivering;
-  private boolean over;
-
-  WatchedBody(
-      BodySubscriber<T> caller, GuardView guard, long idleNanos, @Nullable Recording recording) {
+  WatchedBody(BodySubscriber<T> caller, GuardView guard, BodyWatch watch) {
     this.caller = caller;
     this.guard = guard;
-    this.idleNanos = idleNanos;
-    this.recording = recording;
+    this.watch = watch;
   }
 
   @Override
@@ -46,114 +32,47 @@ final class WatchedBody<T> implements BodySubscriber<T>, Flow.Subscription {
 
   @Override
   public void onSubscribe(Flow.Subscription given) {
-    synchronized (this) {
-      subscription = given;
-      lookAfter(idleNanos);
-    }
+    upstream = given;
+    watch.onStall(guard, this::stalled);
     caller.onSubscribe(this);
   }
 
   @Override
   public void request(long count) {
-    synchronized (this) {
-      if (demand == 0) {
-        silentSince = guard.environment().now();
-      }
-      demand = count < 0 || demand + count < 0 ? Long.MAX_VALUE : demand + count;
-    }
-    upstream().request(count);
-  }
-
-  @Override
-  public void cancel() {
-    end();
-    abandonRecording();
-    upstream().cancel();
-  }
-
-  private synchronized Flow.Subscription upstream() {
-    return Objects.requireNonNull(subscription);
+    watch.asked(count);
+    Objects.requireNonNull(upstream).request(count);
   }
 
   /** Frees the connection, if the body has begun. */
-  void abort() {
-    synchronized (this) {
-      if (subscription == null) {
-        return;
-      }
+  @Override
+  public void cancel() {
+    Flow.Subscription begun = upstream;
+    if (begun != null) {
+      watch.end(false);
+      begun.cancel();
     }
-    cancel();
   }
 
   @Override
   public void onNext(List<ByteBuffer> buffers) {
-    synchronized (this) {
-      if (over) {
-        return;
-      }
-      demand--;
-      delivering = true;
-    }
-    if (recording != null) {
-      for (ByteBuffer buffer : buffers) {
-        byte[] bytes = new byte[buffer.remaining()];
-        buffer.duplicate().get(bytes);
-        recording.append(bytes, 0, bytes.length);
-      }
-    }
-    caller.onNext(buffers);
-    synchronized (this) {
-      delivering = false;
-      silentSince = guard.environment().now();
+    if (watch.arrived()) {
+      buffers.forEach(buffer -> watch.copy(() -> BodyWatch.bytesOf(buffer)));
+      caller.onNext(buffers);
+      watch.passedOn();
     }
   }
 
   @Override
   public void onError(Throwable failure) {
-    abandonRecording();
-    if (end()) {
+    if (watch.end(false)) {
       caller.onError(failure);
-    }
-  }
-
-  private void abandonRecording() {
-    if (recording != null) {
-      recording.abandon();
     }
   }
 
   @Override
   public void onComplete() {
-    if (end()) {
-      if (recording != null) {
-        recording.complete();
-      }
+    if (watch.end(true)) {
       caller.onComplete();
-    }
-  }
-
-  /** Returns whether this is what ended the body. */
-  private synchronized boolean end() {
-    boolean first = !over;
-    over = true;
-    if (timer != null) {
-      timer.cancel(false);
-    }
-    return first;
-  }
-
-  private synchronized void lookAfter(long nanos) {
-    if (!over && nanos != Environment.NEVER) {
-      timer = guard.environment().schedule(nanos, this::look);
-    }
-  }
-
-  private synchronized void look() {
-    long silence = demand == 0 || delivering ? 0 : guard.environment().now() - silentSince;
-    if (silence < idleNanos) {
-      lookAfter(idleNanos - silence);
-    } else if (end()) {
-      guard.onWorker(this::stalled);
     }
   }
 
@@ -162,7 +81,7 @@ final class WatchedBody<T> implements BodySubscriber<T>, Flow.Subscription {
     if (caller.getBody().toCompletableFuture().isDone()) {
       guard.recordStall();
     }
-    caller.onError(Bodies.timeout(guard.saysStalled(idleNanos), null));
-    upstream().cancel();
+    caller.onError(Bodies.timeout(guard.saysStalled(watch.idleNanos), null));
+    cancel();
   }
 }

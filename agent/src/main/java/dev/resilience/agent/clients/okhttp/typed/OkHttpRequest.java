@@ -1,25 +1,26 @@
 package dev.resilience.agent.clients.okhttp.typed;
 
-import dev.resilience.agent.protocols.http.BoundedBytes;
-import dev.resilience.agent.protocols.http.HeaderMaps;
-import dev.resilience.agent.protocols.http.KeptBody;
+import dev.resilience.agent.protocols.http.Alternate;
+import dev.resilience.agent.protocols.http.BodyParts;
+import dev.resilience.agent.protocols.http.HeaderMap;
+import dev.resilience.agent.protocols.http.IncomingBodies;
+import dev.resilience.agent.protocols.http.OutgoingBody;
 import dev.resilience.agent.protocols.http.PlainResponse;
 import dev.resilience.agent.protocols.http.Proxies;
 import dev.resilience.agent.protocols.http.RequestLine;
-import dev.resilience.agent.protocols.http.ResendingRequest;
+import dev.resilience.agent.protocols.http.ResponseHead;
 import dev.resilience.agent.protocols.http.TlsSettings;
+import dev.resilience.agent.protocols.http.TypedRequest;
 import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.Site;
-import dev.resilience.rules.Rule;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.URI;
-import java.util.Collections;
-import java.util.List;
-import java.util.Map;
+import java.io.OutputStream;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import javax.net.SocketFactory;
 import okhttp3.Authenticator;
 import okhttp3.CookieJar;
@@ -34,104 +35,73 @@ import okhttp3.RequestBody;
 import okhttp3.Response;
 import okhttp3.ResponseBody;
 import okio.BufferedSink;
+import okio.BufferedSource;
+import okio.ForwardingSource;
 import okio.Okio;
+import okio.Timeout;
 import org.jspecify.annotations.Nullable;
 
 /** One request through OkHttp, as the application's interceptors have left it. */
-final class OkHttpRequest extends ResendingRequest {
+final class OkHttpRequest extends TypedRequest<Response> {
+  /** The client itself waits this long for the rest of a body that is closed. */
+  private static final long DRAIN_MILLIS = 100;
+
+  private static final BodyParts PARTS = new BodyParts(OkHttpRequest::startsOver, "okhttp3.");
+
+  final OkHttpClient client;
+  private final Interceptor.Chain chain;
+  private final Request request;
+
   /** Whether the request has been handed to a connection since the client last decided to go on. */
   boolean isOnWire;
 
-  /** HTTP/2 is stopped by an interrupt, which resets only its stream. */
-  volatile boolean sharesSocket;
-
-  private final OkHttpClient client;
-  private final Interceptor.Chain chain;
-  private final Request request;
-  private final @Nullable String enqueuedBy;
-
-  /** A failed response, and its copy that holds no connection. */
-  private @Nullable Response released;
-
-  private @Nullable Response kept;
-
-  OkHttpRequest(
-      Site site, OkHttpClient client, Interceptor.Chain chain, @Nullable String enqueuedBy) {
-    super(site, lineOf(chain.request()));
+  OkHttpRequest(Site site, OkHttpClient client, Interceptor.Chain chain) {
+    super(site, lineOf(chain.request().method(), chain.request().url()), client);
     this.client = client;
     this.chain = chain;
-    this.enqueuedBy = enqueuedBy;
     this.request = chain.request();
   }
 
-  private static RequestLine lineOf(Request request) {
-    HttpUrl url = request.url();
+  private static RequestLine lineOf(String method, HttpUrl url) {
     return new RequestLine(
-        request.method(), url.scheme(), url.host(), url.port(), url.encodedPath());
+        method, url.scheme(), url.host(), url.port(), url.encodedPath(), url.encodedQuery());
   }
 
   @Override
-  protected @Nullable String callerName() {
-    return enqueuedBy;
+  protected HeaderMap headers() {
+    MediaType type = request.body() == null ? null : request.body().contentType();
+    HeaderMap headers = mapOf(request.headers());
+    return type == null ? headers : headers.with("Content-Type", type.toString());
   }
 
-  @Override
-  protected URI uri() {
-    return line.uri(request.url().encodedQuery());
-  }
-
-  @Override
-  protected Map<String, List<String>> requestHeaders() {
-    Map<String, List<String>> headers = byName(request.headers());
-    RequestBody body = request.body();
-    if (body != null && body.contentType() != null) {
-      headers.put("Content-Type", Collections.singletonList(String.valueOf(body.contentType())));
-    }
-    return headers;
-  }
-
-  private static Map<String, List<String>> byName(Headers headers) {
-    Map<String, List<String>> all = HeaderMaps.create();
-    for (int i = 0; i < headers.size(); i++) {
-      HeaderMaps.add(all, headers.name(i), headers.value(i));
-    }
-    return all;
+  private static HeaderMap mapOf(Headers headers) {
+    return HeaderMap.of(headers.size(), headers::name, headers::value);
   }
 
   /** The client itself would refuse a header that it has received, if it is not ASCII. */
-  private static Headers toHeaders(Map<String, List<String>> headers) {
-    Headers.Builder all = new Headers.Builder();
-    HeaderMaps.forEach(headers, (name, value) -> all.add(name, value.replaceAll("[^\\t -~]", "?")));
-    return all.build();
+  private static Headers headersOf(HeaderMap map) {
+    Headers.Builder headers = new Headers.Builder();
+    map.forEachValue((name, value) -> headers.add(name, value.replaceAll("[^\\t -~]", "?")));
+    return headers.build();
   }
 
   @Override
-  protected boolean isBodyReplayable() {
-    return Bodies.isReplayable(request.body());
+  protected OutgoingBody body() {
+    return OutgoingBody.of(request.body(), PARTS, OkHttpRequest::write);
   }
 
-  @Override
-  protected byte @Nullable [] requestBody(int limit) throws IOException {
-    RequestBody body = request.body();
-    return body == null
-        ? new byte[0]
-        : BoundedBytes.of(
-            out -> {
-              try (BufferedSink sink = Okio.buffer(Okio.sink(out))) {
-                body.writeTo(sink);
-              }
-            },
-            limit);
+  private static void write(RequestBody body, OutputStream out) throws IOException {
+    try (BufferedSink sink = Okio.buffer(Okio.sink(out))) {
+      body.writeTo(sink);
+    }
   }
 
-  @Override
-  protected int status(@Nullable Object result, @Nullable Throwable thrown) {
-    return result == null ? -1 : ((Response) result).code();
-  }
-
-  @Override
-  protected @Nullable String responseHeader(@Nullable Object result, String name) {
-    return result == null ? null : ((Response) result).header(name);
+  /** A body that is not the client's own claims to start over, whatever it reads from. */
+  private static boolean startsOver(Object part) {
+    String type = part.getClass().getName();
+    boolean isClients = type.startsWith("okhttp3.") || type.startsWith("retrofit2.RequestBuilder$");
+    return !(part instanceof RequestBody)
+        || (isClients && !Objects.equals(Fields.get(part, "isOneShot"), true));
   }
 
   @Override
@@ -141,30 +111,14 @@ final class OkHttpRequest extends ResendingRequest {
         || !client.networkInterceptors().isEmpty();
   }
 
-  boolean triesNextAddress() {
-    return client.retryOnConnectionFailure();
-  }
-
-  @Override
-  protected boolean hasBody() {
-    return request.body() != null;
-  }
-
   @Override
   protected @Nullable Object networkRoute() {
-    boolean choosesForEachCall =
-        !client.proxyAuthenticator().equals(Authenticator.NONE)
-            || !client.socketFactory().equals(SocketFactory.getDefault())
-            || (request.isHttps() && !TlsSettings.showOneIdentity(client.sslSocketFactory()));
-    if (choosesForEachCall) {
+    if (!client.proxyAuthenticator().equals(Authenticator.NONE)
+        || !client.socketFactory().equals(SocketFactory.getDefault())
+        || (request.isHttps() && !TlsSettings.showOneIdentity(client.sslSocketFactory()))) {
       return null;
     }
     return client.proxy() != null ? "" : Proxies.chosenBy(client.proxySelector(), line);
-  }
-
-  @Override
-  protected Object identity() {
-    return client;
   }
 
   @Override
@@ -173,102 +127,89 @@ final class OkHttpRequest extends ResendingRequest {
   }
 
   @Override
-  public StoppedBy stoppedBy() {
-    return sharesSocket ? StoppedBy.INTERRUPT : StoppedBy.SOCKET_OR_INTERRUPT;
+  protected ResponseHead head(Response response) {
+    return new ResponseHead(response.code(), () -> mapOf(response.headers()));
   }
 
   @Override
-  protected @Nullable Object @Nullable [] prepare(CallView call) {
-    isOnWire = false;
-    sharesSocket = false;
-    return null;
+  protected Response withHeader(Response response, String name, String value) {
+    return response.newBuilder().header(name, value).build();
   }
 
   @Override
-  @SuppressWarnings("ReferenceEquality")
-  public void keepDuringWait(Object result) {
-    Response response = (Response) result;
-    ResponseBody body = response.body();
-    if (body != null && response != released) {
-      body.source().timeout().deadline(KeptBody.PATIENCE_NANOS, TimeUnit.NANOSECONDS);
-      KeptBody read = keep(body::byteStream, () -> {});
-      body.close();
-      released = response;
-      kept =
-          response
-              .newBuilder()
-              .body(
-                  ResponseBody.create(
-                      body.contentType(),
-                      body.contentLength(),
-                      Okio.buffer(Okio.source(read.open()))))
-              .build();
-    }
-  }
-
-  @Override
-  public void discard(Object result) {
-    ((Response) result).close();
-  }
-
-  @Override
-  protected CompletableFuture<?> respond(PlainResponse plain) {
-    Headers headers = toHeaders(plain.headers);
-    String type = headers.get("Content-Type");
-    long now = System.currentTimeMillis();
+  protected CompletableFuture<Response> respond(PlainResponse plain) {
+    String type = plain.headers().first("Content-Type");
     return CompletableFuture.completedFuture(
         new Response.Builder()
             .request(request)
             .protocol(Protocol.HTTP_1_1)
             .code(plain.status)
             .message("")
-            .headers(headers)
+            .headers(headersOf(plain.headers()))
             .body(ResponseBody.create(type == null ? null : MediaType.parse(type), plain.body()))
-            .sentRequestAtMillis(now)
-            .receivedResponseAtMillis(now)
+            .sentRequestAtMillis(System.currentTimeMillis())
+            .receivedResponseAtMillis(System.currentTimeMillis())
             .build());
   }
 
   @Override
-  protected @Nullable CompletableFuture<?> sendTo(
-      URI uri, Map<String, List<String>> headers, boolean forwardCredentials, Rule rule)
-      throws IOException {
+  protected @Nullable CompletableFuture<Response> sendTo(Alternate to) throws IOException {
+    if (!to.forwardCredentials && !client.networkInterceptors().isEmpty()) {
+      return null;
+    }
     OkHttpClient.Builder sender = client.newBuilder();
     sender.interceptors().clear(); // They have had their turn.
-    if (!forwardCredentials) {
-      if (!client.networkInterceptors().isEmpty()) {
-        return null;
-      }
+    if (!to.forwardCredentials) {
       sender.cookieJar(CookieJar.NO_COOKIES).authenticator(Authenticator.NONE);
     }
-    Response response =
-        sender
-            .build()
-            .newCall(request.newBuilder().url(uri.toString()).headers(toHeaders(headers)).build())
-            .execute();
-    return CompletableFuture.completedFuture(
-        response.header(FALLBACK_HEADER) != null
-            ? response
-            : response.newBuilder().header(FALLBACK_HEADER, "alternate").build());
+    Request elsewhere =
+        request.newBuilder().url(to.uri.toString()).headers(headersOf(to.headers)).build();
+    return CompletableFuture.completedFuture(sender.build().newCall(elsewhere).execute());
   }
 
   @Override
-  @SuppressWarnings("ReferenceEquality")
-  public @Nullable CompletableFuture<?> deliver(CallView call) {
-    Response response = (Response) call.result();
-    ResponseBody body = response == null ? null : response.body();
-    if (response == null || body == null || response.code() == 101) {
+  protected void keep(Response response) {
+    ResponseBody body = Objects.requireNonNull(response.body());
+    body.source().timeout().deadline(IncomingBodies.KEEP_NANOS, TimeUnit.NANOSECONDS);
+    bodies.keep(response, body::byteStream, () -> {});
+    body.close();
+  }
+
+  @Override
+  protected void discard(Response response) {
+    response.close();
+  }
+
+  @Override
+  protected @Nullable CompletableFuture<?> deliver(CallView call, Response response) {
+    ResponseBody body = response.code() == 101 ? null : response.body();
+    if (body == null) {
       return null;
     }
-    if (response == released) {
-      return CompletableFuture.completedFuture(kept);
+    UnaryOperator<InputStream> wrap = bodies.wrapperOf(call, response, body.contentLength());
+    if (wrap == null) {
+      return null;
     }
-    Function<InputStream, InputStream> watch =
-        bodyWatch(
-            call, response.code(), () -> byName(response.headers()), body.contentLength(), true);
-    return watch == null
-        ? null
-        : CompletableFuture.completedFuture(
-            Bodies.replace(response, body, watch.apply(body.byteStream())));
+    BufferedSource source = readThrough(wrap.apply(body.byteStream()), body.source().timeout());
+    ResponseBody wrapped = ResponseBody.create(body.contentType(), body.contentLength(), source);
+    return CompletableFuture.completedFuture(response.newBuilder().body(wrapped).build());
+  }
+
+  private static BufferedSource readThrough(InputStream content, Timeout own) {
+    return Okio.buffer(
+        new ForwardingSource(Okio.source(content)) {
+          @Override
+          public Timeout timeout() {
+            return own;
+          }
+
+          @Override
+          public void close() throws IOException {
+            if (!own.hasDeadline()) {
+              own.deadline(DRAIN_MILLIS, TimeUnit.MILLISECONDS);
+            }
+            super.close();
+          }
+        });
   }
 }

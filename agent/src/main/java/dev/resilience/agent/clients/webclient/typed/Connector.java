@@ -1,5 +1,7 @@
 package dev.resilience.agent.clients.webclient.typed;
 
+import dev.resilience.agent.boot.Privileged;
+import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.PrivateField;
 import java.util.Arrays;
 import java.util.List;
@@ -7,6 +9,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * Netty need not be there. Whatever it does not recognise may add anything.
  */
 final class Connector {
+  private static final String REACTOR_NETTY =
+      "org.springframework.http.client.reactive.ReactorClientHttpConnector";
   private static final List<String> HOOKS =
       Arrays.asList(
           "connector",
@@ -28,89 +33,61 @@ final class Connector {
   private static final List<String> HARMLESS_HEADERS =
       Arrays.asList("accept", "accept-encoding", "user-agent");
 
-  /** By class and name. Only Spring's connector and Reactor Netty's classes are read. */
-  private static final Map<List<Object>, PrivateField<?>> FIELDS = new ConcurrentHashMap<>();
+  /** Holds the fields with the values that Reactor Netty gives to hooks that do nothing. */
+  private static final Map<String, PrivateField<Object>> IDLE_HOOKS = new ConcurrentHashMap<>();
 
-  private final Object connector;
+  private final String type;
+
+  /** It is null unless the connector is Reactor Netty's. */
+  private final @Nullable Object config;
 
   Connector(Object connector) {
-    this.connector = connector;
+    type = connector.getClass().getName();
+    config =
+        type.equals(REACTOR_NETTY)
+            ? Fields.read(Fields.read(connector, "httpClient"), "config")
+            : null;
   }
 
   /**
    * Spring's other connectors hand a request to a client that has an adapter of its own, or none.
    */
   boolean isAnotherClients() {
-    return connector.getClass().getName().startsWith("org.springframework.") && !isReactorNetty();
-  }
-
-  private boolean isReactorNetty() {
-    return connector
-        .getClass()
-        .getName()
-        .equals("org.springframework.http.client.reactive.ReactorClientHttpConnector");
+    return type.startsWith("org.springframework.") && !type.equals(REACTOR_NETTY);
   }
 
   boolean mayAddCredentials() {
-    try {
-      Object config = config();
-      Class<?> netty =
-          Class.forName("reactor.netty.ReactorNetty", false, config.getClass().getClassLoader());
-      List<@Nullable Object> idle =
-          Arrays.asList(
-              null, read(netty, netty, "NOOP_LISTENER"), read(netty, netty, "NOOP_CONFIGURER"));
-      for (String hook : HOOKS) {
-        if (!idle.contains(read(config, hook))) {
-          return true;
-        }
-      }
-      for (Object header : (Iterable<?>) Objects.requireNonNull(read(config, "headers"))) {
-        String name = String.valueOf(((Map.Entry<?, ?>) header).getKey());
-        if (!HARMLESS_HEADERS.contains(name.toLowerCase(Locale.ROOT))) {
-          return true;
-        }
-      }
-      return false;
-    } catch (ReflectiveOperationException unknown) {
+    Object headers = Fields.read(config, "headers");
+    if (headers == null || HOOKS.stream().anyMatch(hook -> has(hook) && !isIdle(hook))) {
       return true;
+    }
+    for (Object header : (Iterable<?>) headers) {
+      String name = String.valueOf(((Map.Entry<?, ?>) header).getKey());
+      if (!HARMLESS_HEADERS.contains(name.toLowerCase(Locale.ROOT))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean isIdle(String hook) {
+    try {
+      ClassLoader loader = Privileged.loaderOf(Objects.requireNonNull(config).getClass());
+      Class<?> netty = Class.forName("reactor.netty.ReactorNetty", false, loader);
+      return Stream.of("NOOP_LISTENER", "NOOP_CONFIGURER")
+          .map(name -> IDLE_HOOKS.computeIfAbsent(name, absent -> PrivateField.ifAny(netty, name)))
+          .anyMatch(idle -> idle != null && idle.require(netty) == Fields.read(config, hook));
+    } catch (ClassNotFoundException unknown) {
+      return false;
     }
   }
 
   /** Whether it has any of these settings, or may have. */
   boolean has(String... settings) {
-    try {
-      for (String setting : settings) {
-        if (read(config(), setting) != null) {
-          return true;
-        }
-      }
-      return false;
-    } catch (ReflectiveOperationException unknown) {
-      return true;
-    }
-  }
-
-  private Object config() throws ReflectiveOperationException {
-    Object client = isReactorNetty() ? read(connector, "httpClient") : null;
-    Object config = client == null ? null : read(client, "config");
-    if (config == null) {
-      throw new NoSuchFieldException("config");
-    }
-    return config;
-  }
-
-  private static @Nullable Object read(Object owner, String name) throws NoSuchFieldException {
-    return read(owner.getClass(), owner, name);
-  }
-
-  private static @Nullable Object read(Class<?> type, Object owner, String name)
-      throws NoSuchFieldException {
-    PrivateField<?> field =
-        FIELDS.computeIfAbsent(
-            Arrays.<Object>asList(type, name), key -> PrivateField.inherited(type, name));
-    if (field == null) {
-      throw new NoSuchFieldException(name);
-    }
-    return field.get(owner);
+    return config == null
+        || Arrays.stream(settings)
+            .anyMatch(
+                setting ->
+                    Fields.find(config, setting) == null || Fields.read(config, setting) != null);
   }
 }

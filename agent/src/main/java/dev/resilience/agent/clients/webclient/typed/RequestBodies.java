@@ -1,13 +1,14 @@
 package dev.resilience.agent.clients.webclient.typed;
 
-import dev.resilience.agent.weave.PrivateField;
-import java.io.ByteArrayOutputStream;
+import dev.resilience.agent.weave.Fields;
 import java.io.IOException;
-import java.lang.reflect.Field;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.nio.Buffer;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.concurrent.Callable;
@@ -47,16 +48,8 @@ final class RequestBodies {
     if (!isSprings(body) || body instanceof BodyInserters.MultipartInserter) {
       return false;
     }
-    try {
-      for (Field field : body.getClass().getDeclaredFields()) {
-        if (!isValue(new PrivateField<>(body.getClass(), field.getName()).get(body))) {
-          return false;
-        }
-      }
-      return true;
-    } catch (ReflectiveOperationException unknown) {
-      return false;
-    }
+    return Arrays.stream(body.getClass().getDeclaredFields())
+        .allMatch(field -> isValue(Fields.read(body, field.getName())));
   }
 
   private static boolean isValue(@Nullable Object held) {
@@ -90,15 +83,12 @@ final class RequestBodies {
   }
 
   /**
-   * Writes a request as its connector would have it written. Null if there are more bytes than the
-   * limit.
-   *
-   * @param headers takes those of the request, and those that its codec adds
+   * Writes a request as its connector would have it written. Returns its headers, with those that
+   * its codec adds.
    */
-  static byte @Nullable [] write(
-      ClientRequest request, ExchangeStrategies strategies, HttpHeaders headers, int limit)
+  static HttpHeaders write(ClientRequest request, ExchangeStrategies strategies, OutputStream bytes)
       throws IOException {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    HttpHeaders headers = new HttpHeaders();
     InvocationHandler sink =
         (proxy, method, arguments) -> {
           switch (method.getName()) {
@@ -118,8 +108,7 @@ final class RequestBodies {
               return Mono.empty();
             case "writeWith":
               return Flux.from((Publisher<?>) arguments[0])
-                  .doOnNext(buffer -> ResponseBodies.copy((DataBuffer) buffer, bytes::write))
-                  .takeUntil(buffer -> bytes.size() > limit)
+                  .doOnNext(buffer -> copy((DataBuffer) buffer, bytes))
                   .then();
             default:
               throw new UnsupportedOperationException(method.getName());
@@ -135,6 +124,14 @@ final class RequestBodies {
     } catch (RuntimeException e) {
       throw new IOException(e);
     }
-    return bytes.size() > limit ? null : bytes.toByteArray();
+    return headers;
+  }
+
+  private static void copy(DataBuffer buffer, OutputStream out) {
+    try {
+      out.write(ResponseBodies.bytesOf(buffer));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

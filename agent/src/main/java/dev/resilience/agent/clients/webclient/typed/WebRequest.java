@@ -2,21 +2,22 @@ package dev.resilience.agent.clients.webclient.typed;
 
 import dev.resilience.agent.clients.reactor.typed.MonoSubscription;
 import dev.resilience.agent.protocols.IoFailures;
-import dev.resilience.agent.protocols.http.HeaderMaps;
-import dev.resilience.agent.protocols.http.HttpOperation;
+import dev.resilience.agent.protocols.http.Alternate;
+import dev.resilience.agent.protocols.http.BodyWatch;
+import dev.resilience.agent.protocols.http.HeaderMap;
+import dev.resilience.agent.protocols.http.HttpCall;
+import dev.resilience.agent.protocols.http.OutgoingBody;
 import dev.resilience.agent.protocols.http.PlainResponse;
-import dev.resilience.agent.protocols.http.Recording;
 import dev.resilience.agent.protocols.http.RequestLine;
+import dev.resilience.agent.protocols.http.ResponseHead;
+import dev.resilience.agent.protocols.http.TypedRequest;
 import dev.resilience.agent.runtime.Causes;
-import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.StartsAttempts;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.net.URI;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -24,11 +25,13 @@ import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.core.io.buffer.DataBuffer;
 import org.springframework.http.HttpHeaders;
+import org.springframework.http.client.reactive.ClientHttpRequest;
+import org.springframework.web.reactive.function.BodyInserter;
 import org.springframework.web.reactive.function.BodyInserters;
 import org.springframework.web.reactive.function.client.ClientRequest;
 import org.springframework.web.reactive.function.client.ClientResponse;
@@ -39,7 +42,7 @@ import reactor.core.publisher.Mono;
 
 /** One subscription to an exchange. An attempt ends at the response's head. */
 @SuppressWarnings("FutureReturnValueIgnored")
-final class WebRequest extends HttpOperation implements StartsAttempts {
+final class WebRequest extends TypedRequest<ClientResponse> {
   /** Reactor Netty's failures that are not I/O errors. */
   private static final List<String> FAILURES =
       Arrays.asList(
@@ -63,7 +66,7 @@ final class WebRequest extends HttpOperation implements StartsAttempts {
 
   private volatile @Nullable CompletableFuture<byte[]> keptBody;
 
-  /** With those that the codec adds, once the body has been written for the queue. */
+  /** The headers with those that the codec adds, once the body has been written for the queue. */
   private @Nullable HttpHeaders written;
 
   WebRequest(
@@ -72,86 +75,45 @@ final class WebRequest extends HttpOperation implements StartsAttempts {
       ExchangeFunction function,
       ClientRequest request,
       MonoSubscription subscription) {
-    super(site, lineOf(request));
+    super(site, new RequestLine(request.method().name(), request.url()), function);
     this.internals = internals;
     this.function = function;
     this.request = request;
     this.subscription = subscription;
   }
 
-  private static RequestLine lineOf(ClientRequest request) {
-    URI uri = request.url();
-    return new RequestLine(
-        request.method().name(), uri.getScheme(), uri.getHost(), uri.getPort(), uri.getRawPath());
+  @SuppressWarnings("unchecked") // The Mono of an exchange gives a response.
+  private CompletableFuture<ClientResponse> subscribeTo(@Nullable Object exchange) {
+    Publisher<?> mono = (Publisher<?>) Objects.requireNonNull(exchange);
+    CompletableFuture<?> response = subscription.subscribeTo(mono, subscription.currentContext());
+    return (CompletableFuture<ClientResponse>) response;
   }
 
   @Override
-  public void follow(CompletableFuture<@Nullable Object> outcome) {
-    subscription.follow(outcome, this::discard);
-  }
-
-  /** Each has a Mono of its own, since the connector's keeps its response in a field. */
-  @Override
-  public CompletableFuture<?> attempt(long deadline) throws Throwable {
-    attempted = true;
-    AtomicBoolean over = new AtomicBoolean();
-    ClientRequest watched =
-        ClientRequest.from(request)
-            .body(
-                (out, context) -> {
-                  // Set first, so that either this thread sees a stop, or the stopping thread sees
-                  // this.
-                  connected = true;
-                  return over.get()
-                      ? Mono.error(new InterruptedIOException("the attempt was given up"))
-                      : request
-                          .body()
-                          .insert(hasBody() ? FollowedRequest.around(out, upload()) : out, context);
-                })
-            .build();
-    CompletableFuture<?> response =
-        subscribeTo(
-            (Publisher<?>) Objects.requireNonNull(woven.invoke(function, new Object[] {watched})));
-    response.whenComplete((answer, failure) -> over.set(failure != null));
-    return response;
-  }
-
-  private CompletableFuture<?> subscribeTo(Publisher<?> exchange) {
-    return subscription.subscribeTo(exchange, subscription.currentContext());
-  }
-
-  @Override
-  public boolean runsSideBySide() {
-    return true;
-  }
-
-  @Override
-  protected URI uri() {
-    return request.url();
-  }
-
-  @Override
-  protected Map<String, List<String>> requestHeaders() {
-    Map<String, List<String>> headers = mapOf(written != null ? written : request.headers());
+  protected HeaderMap headers() {
+    HeaderMap headers = mapOf(written != null ? written : request.headers());
     StringJoiner cookies = new StringJoiner("; ");
     request
         .cookies()
         .forEach((name, values) -> values.forEach(value -> cookies.add(name + "=" + value)));
     if (cookies.length() > 0) {
-      HeaderMaps.add(headers, "Cookie", cookies.toString());
+      headers.add("Cookie", cookies.toString());
     }
     return headers;
   }
 
-  private static Map<String, List<String>> mapOf(HttpHeaders headers) {
-    Map<String, List<String>> map = HeaderMaps.create();
-    headers.forEach((name, values) -> map.put(name, new ArrayList<>(values)));
+  private static HeaderMap mapOf(HttpHeaders headers) {
+    HeaderMap map = new HeaderMap();
+    headers.forEach(map::addAll);
     return map;
   }
 
   @Override
-  protected boolean isBodyReplayable() {
-    return RequestBodies.isReplayable(request.body());
+  protected OutgoingBody body() {
+    return new OutgoingBody(
+        request.body().equals(BodyInserters.empty()) ? 0 : -1,
+        () -> RequestBodies.isReplayable(request.body()),
+        out -> written = RequestBodies.write(request, internals.strategies(function), out));
   }
 
   @Override
@@ -160,56 +122,16 @@ final class WebRequest extends HttpOperation implements StartsAttempts {
   }
 
   @Override
-  protected byte @Nullable [] requestBody(int limit) throws IOException {
-    HttpHeaders headers = new HttpHeaders();
-    byte[] body = RequestBodies.write(request, internals.strategies(function), headers, limit);
-    written = headers;
-    return body;
-  }
-
-  @Override
   protected boolean neverLeft(Throwable thrown) {
     return attempted ? !connected : IoFailures.neverConnected(thrown);
   }
 
-  @Override
-  protected boolean isFailure(Rule rule, Throwable thrown) {
-    return super.isFailure(rule, thrown) || Causes.includeAny(thrown, FAILURES);
-  }
-
-  @Override
-  public String describe(@Nullable Object result, @Nullable Throwable thrown) {
-    return super.describe(
-        result, thrown instanceof WebClientRequestException ? thrown.getCause() : thrown);
-  }
-
-  @Override
-  protected int status(@Nullable Object result, @Nullable Throwable thrown) {
-    return result == null ? -1 : internals.status((ClientResponse) result);
-  }
-
-  @Override
-  protected @Nullable String responseHeader(@Nullable Object result, String name) {
-    return result == null
-        ? null
-        : ((ClientResponse) result).headers().asHttpHeaders().getFirst(name);
-  }
-
   /** What filters add is in the request by now, but not what its callback or connector adds. */
   @Override
-  protected @Nullable Object client(boolean evenSo) {
-    return evenSo || !mayGainCredentials() ? function : null;
-  }
-
-  private boolean mayGainCredentials() {
+  protected boolean mayAddCredentials() {
     return request.httpRequest() != null
         || !RequestBodies.isSprings(request.body())
         || internals.connector(function).mayAddCredentials();
-  }
-
-  @Override
-  protected boolean hasBody() {
-    return !request.body().equals(BodyInserters.empty());
   }
 
   /** A connector's settings are the same for all of its requests. */
@@ -224,73 +146,48 @@ final class WebRequest extends HttpOperation implements StartsAttempts {
   }
 
   @Override
-  protected CompletableFuture<?> respond(PlainResponse response) {
+  protected ResponseHead head(ClientResponse response) {
+    return new ResponseHead(
+        internals.status(response), () -> mapOf(response.headers().asHttpHeaders()));
+  }
+
+  @Override
+  protected ClientResponse withHeader(ClientResponse response, String name, String value) {
+    return response.mutate().header(name, value).build();
+  }
+
+  @Override
+  protected CompletableFuture<ClientResponse> respond(PlainResponse plain) {
     return CompletableFuture.completedFuture(
-        ClientResponse.create(response.status, internals.strategies(function))
-            .headers(headers -> response.headers.forEach(headers::addAll))
-            .body(unused -> ResponseBodies.of(response.body()))
+        ClientResponse.create(plain.status, internals.strategies(function))
+            .headers(headers -> plain.headers().forEach(headers::addAll))
+            .body(unused -> ResponseBodies.of(plain.body()))
             .build());
   }
 
   @Override
-  protected @Nullable CompletableFuture<?> sendTo(
-      URI uri, Map<String, List<String>> headers, boolean forwardCredentials, Rule rule) {
-    if (!forwardCredentials
-        && (mayGainCredentials() || internals.connector(function).has("sslProvider"))) {
+  protected @Nullable CompletableFuture<ClientResponse> sendTo(Alternate to) {
+    if (!to.forwardCredentials
+        && (mayAddCredentials() || internals.connector(function).has("sslProvider"))) {
       return null;
     }
-    ClientRequest elsewhere =
-        ClientRequest.from(request)
-            .url(uri)
-            .cookies(Map::clear)
-            .headers(
-                own -> {
-                  own.clear();
-                  headers.forEach(own::addAll);
-                })
-            .build();
-    return subscribeTo(
-        function
-            .exchange(elsewhere)
-            .map(
-                response ->
-                    response
-                        .mutate()
-                        .headers(
-                            own ->
-                                own.set(
-                                    FALLBACK_HEADER,
-                                    response.headers().header(FALLBACK_HEADER).stream()
-                                        .findFirst()
-                                        .orElse("alternate")))
-                        .build()));
+    ClientRequest.Builder elsewhere =
+        ClientRequest.from(request).url(to.uri).cookies(Map::clear).headers(HttpHeaders::clear);
+    to.headers.forEachValue(elsewhere::header);
+    return subscribeTo(function.exchange(elsewhere.build()));
   }
 
   @Override
-  public Throwable rejection(String message) {
-    return wrap(super.rejection(message));
+  protected void keep(ClientResponse response) {
+    keptBody = ResponseBodies.readAhead(response);
+    kept = response;
   }
 
   @Override
-  public Throwable timeout(String message, @Nullable Throwable cause) {
-    return wrap(super.timeout(message, cause));
-  }
-
-  private Throwable wrap(Throwable cause) {
-    return new WebClientRequestException(cause, request.method(), request.url(), request.headers());
-  }
-
-  @Override
-  public void keepDuringWait(Object result) {
-    keptBody = ResponseBodies.readAhead((ClientResponse) result);
-    kept = result;
-  }
-
-  @Override
-  public void discard(Object result) {
-    CompletableFuture<byte[]> body = result == kept ? keptBody : null;
+  protected void discard(ClientResponse response) {
+    CompletableFuture<byte[]> body = response == kept ? keptBody : null;
     if (body == null) {
-      ResponseBodies.release((ClientResponse) result);
+      response.releaseBody().timeout(ResponseBodies.DRAIN).subscribe(null, alreadyGone -> {});
     } else {
       Mono.fromFuture(body)
           .timeout(ResponseBodies.DRAIN)
@@ -298,35 +195,96 @@ final class WebRequest extends HttpOperation implements StartsAttempts {
     }
   }
 
+  /** Only a drill gives a bare I/O error. */
   @Override
-  public @Nullable CompletableFuture<?> deliver(CallView call) {
+  protected @Nullable CompletableFuture<?> deliverWithoutResponse(CallView call) {
     Throwable thrown = call.thrown();
-    if (thrown instanceof IOException) { // An injected one.
-      CompletableFuture<?> wrapped = new CompletableFuture<>();
-      wrapped.completeExceptionally(wrap(thrown));
-      return wrapped;
-    }
-    ClientResponse response = (ClientResponse) call.result();
-    if (response == null
-        || responseHeader(response, FALLBACK_HEADER) != null
-        || responseHeader(response, INJECTED_HEADER) != null) {
+    return thrown instanceof IOException ? failed(wrap(thrown)) : null;
+  }
+
+  private Throwable wrap(Throwable cause) {
+    return new WebClientRequestException(cause, request.method(), request.url(), request.headers());
+  }
+
+  @Override
+  protected @Nullable CompletableFuture<?> deliver(CallView call, ClientResponse response) {
+    HttpHeaders headers = response.headers().asHttpHeaders();
+    if (headers.getFirst(PlainResponse.FALLBACK_HEADER) != null
+        || headers.getFirst(PlainResponse.INJECTED_HEADER) != null) {
       return null;
     }
     CompletableFuture<byte[]> readAhead = response == kept ? keptBody : null;
-    Recording recording =
-        recording(
-            call, internals.status(response), () -> mapOf(response.headers().asHttpHeaders()));
-    long idle = call.idleNanos();
-    if (readAhead == null && recording == null && idle == Environment.NEVER) {
+    BodyWatch watch = bodies.watchPushed(call, head(response), call.idleNanos());
+    if (readAhead == null && !watch.hasWork()) {
       return null;
     }
-    Function<Flux<DataBuffer>, Flux<DataBuffer>> watch =
+    UnaryOperator<Flux<DataBuffer>> wrap =
         own -> {
           Flux<DataBuffer> body =
               readAhead == null ? own : Mono.fromFuture(readAhead).flatMapMany(ResponseBodies::of);
-          body = recording == null ? body : ResponseBodies.recorded(body, recording);
-          return idle == Environment.NEVER ? body : Silence.bounded(body, call.guard(), idle);
+          return ResponseBodies.watched(body, watch, call.guard());
         };
-    return CompletableFuture.completedFuture(response.mutate().body(watch).build());
+    return CompletableFuture.completedFuture(response.mutate().body(wrap).build());
+  }
+
+  /** The request as a call whose attempts are subscriptions. */
+  final class Call extends HttpCall<ClientResponse> implements StartsAttempts {
+    Call() {
+      super(WebRequest.this);
+    }
+
+    @Override
+    public void follow(CompletableFuture<@Nullable Object> outcome) {
+      subscription.follow(outcome, this::discard);
+    }
+
+    /** Each attempt has a Mono of its own, since the connector's keeps its response in a field. */
+    @Override
+    public CompletableFuture<?> attempt(long deadline) throws Throwable {
+      attempted = true;
+      AtomicBoolean over = new AtomicBoolean();
+      BodyInserter<Object, ClientHttpRequest> followed =
+          (out, context) -> {
+            // This comes first, so that either this thread sees a stop or the stopping thread sees
+            // it.
+            connected = true;
+            if (over.get()) {
+              return Mono.error(new InterruptedIOException("the attempt was given up"));
+            }
+            return request
+                .body()
+                .insert(body().exists ? FollowedRequest.around(out, upload) : out, context);
+          };
+      Object[] arguments = {ClientRequest.from(request).body(followed).build()};
+      CompletableFuture<?> response = subscribeTo(woven.invoke(function, arguments));
+      response.whenComplete((answer, failure) -> over.set(failure != null));
+      return response;
+    }
+
+    @Override
+    public boolean runsSideBySide() {
+      return true;
+    }
+
+    @Override
+    protected boolean isFailure(Rule rule, Throwable thrown) {
+      return super.isFailure(rule, thrown) || Causes.includeAny(thrown, FAILURES);
+    }
+
+    @Override
+    public String describe(@Nullable Object result, @Nullable Throwable thrown) {
+      return super.describe(
+          result, thrown instanceof WebClientRequestException ? thrown.getCause() : thrown);
+    }
+
+    @Override
+    public Throwable rejection(String message) {
+      return wrap(super.rejection(message));
+    }
+
+    @Override
+    public Throwable timeout(String message, @Nullable Throwable cause) {
+      return wrap(super.timeout(message, cause));
+    }
   }
 }

@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,13 +23,12 @@ public final class Intake {
 
   private static final long STUCK_NANOS = 1_000_000_000;
 
-  /** A write that is to be stored. */
-  public interface Source {
-    /** A copy of the body; null if it is longer than the limit. This may be asked several times. */
-    byte @Nullable [] body(int limit) throws NotQueuedException;
-
-    /** The rest of the request. This is asked after the body, which can add to the headers. */
-    StoredRequest request(int bodyLength) throws NotQueuedException;
+  /**
+   * Copies a write's body, or returns null if it is longer than the limit. It may be asked several
+   * times.
+   */
+  public interface Body {
+    byte @Nullable [] copy(int limit) throws IOException;
   }
 
   private final Store store;
@@ -48,16 +48,23 @@ public final class Intake {
     writers = environment.threads.group("queue " + settings.directory);
   }
 
-  /** Returns once the request is on disk. If it throws, the request will never be delivered. */
-  public Receipt add(Source source, HoldTime hold) throws NotQueuedException {
+  /**
+   * Returns once the request is on disk. If it throws, the request will never be delivered.
+   *
+   * @param rest makes the request from its body's length. Writing the body can add to the headers.
+   */
+  public Receipt add(Body body, IntFunction<StoredRequest> rest, HoldTime hold)
+      throws NotQueuedException {
     if (writing.get() >= STUCK_WRITES && System.nanoTime() - progressAt > STUCK_NANOS) {
       throw stalled();
     }
     Submission submission = new Submission();
     try {
-      StoredRequest request = source.request(submission.copyBody(source, maxSize));
+      StoredRequest request = rest.apply(submission.copyBody(body, maxSize));
       writers.execute(() -> write(submission, request, hold));
       return submission.await();
+    } catch (IllegalArgumentException invalid) {
+      throw new NotQueuedException("it is not a valid HTTP/1.1 request");
     } finally {
       submission.leave();
     }

@@ -1,6 +1,7 @@
 package dev.resilience.agent.protocols.http.queue;
 
 import dev.resilience.agent.runtime.HeapBudget;
+import java.io.IOException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -37,13 +38,13 @@ final class Submission {
    * Copies the body, with room in the heap reserved beforehand. A client does not always know a
    * body's length, so this tries growing limits. Returns the length.
    */
-  int copyBody(Intake.Source source, long maxSize) throws NotQueuedException {
+  int copyBody(Intake.Body source, long maxSize) throws NotQueuedException {
     long configured = Math.min(maxSize, StoredRequest.MAX_BODY);
     long largest = Math.min(configured, HeapBudget.BODIES.bytes / COPIES);
     for (long limit = FIRST_LIMIT; ; limit *= 8) {
       limit = Math.min(limit, largest);
       reserve(COPIES * limit);
-      byte[] copy = source.body((int) limit);
+      byte[] copy = copy(source, (int) limit);
       if (copy != null) {
         body = copy;
         return copy.length;
@@ -55,6 +56,14 @@ final class Submission {
                 ? "its body is larger than maxSize or 16 MB"
                 : "its body is larger than a 32nd of the heap");
       }
+    }
+  }
+
+  private static byte @Nullable [] copy(Intake.Body source, int limit) throws NotQueuedException {
+    try {
+      return source.copy(limit);
+    } catch (IOException | IllegalArgumentException e) {
+      throw new NotQueuedException("its body cannot be read");
     }
   }
 

@@ -21,7 +21,6 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -44,18 +43,9 @@ class IntakeTest {
       throws NotQueuedException {
     long now = System.nanoTime();
     return intake.add(
-        new Intake.Source() {
-          @Override
-          public byte @Nullable [] body(int limit) {
-            return size > limit ? null : new byte[size];
-          }
-
-          @Override
-          public StoredRequest request(int bodyLength) {
-            return new StoredRequest(
-                rule, false, "POST", "http", "localhost", 1, "/", Map.of(), bodyLength);
-          }
-        },
+        limit -> size > limit ? null : new byte[size],
+        length ->
+            new StoredRequest(rule, false, "POST", "http", "localhost", 1, "/", Map.of(), length),
         new HoldTime(now, now + hold.toNanos(), hold.toNanos()));
   }
 

@@ -1,0 +1,73 @@
+package dev.resilience.agent.clients.jdkhttp.java11;
+
+import dev.resilience.agent.protocols.ApiNames;
+import dev.resilience.agent.protocols.http.Hooks;
+import dev.resilience.agent.spi.Calls;
+import dev.resilience.agent.spi.Route;
+import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.Fields;
+import dev.resilience.agent.weave.Site;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse.BodyHandler;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Guards {@code send} and {@code sendAsync}, and follows the client's exchange for each attempt.
+ */
+public final class Adapters implements Adapter.Factory {
+  private static final ApiNames SEND = new ApiNames(List.of("java.net.http.HttpClient"), "send");
+  private static final ApiNames ASYNC =
+      new ApiNames(List.of("java.net.http.HttpClient"), "sendAsync");
+
+  @Override
+  public Adapter create(Site site) {
+    switch (site.name()) {
+      case "responseAsync":
+        return inAttempt((attempt, exchange, arguments) -> attempt.runsOn(exchange));
+      case "retryOnFailure":
+        return inAttempt((attempt, exchange, arguments) -> attempt.failed(exchange, arguments[0]));
+      default:
+        return Hooks.on((client, arguments) -> guard(site, (HttpClient) client, arguments));
+    }
+  }
+
+  private interface ExchangeHook {
+    @Nullable ResilienceCall enter(Attempt attempt, Object exchange, Object[] arguments);
+  }
+
+  private static Adapter inAttempt(ExchangeHook hook) {
+    return Hooks.on(
+        (exchange, arguments) -> {
+          Object handler = Fields.read(exchange, "responseHandler");
+          return handler instanceof Attempt
+              ? hook.enter((Attempt) handler, exchange, arguments)
+              : null;
+        });
+  }
+
+  private static @Nullable ResilienceCall guard(Site site, HttpClient client, Object[] arguments) {
+    HttpRequest request = (HttpRequest) arguments[0];
+    @SuppressWarnings("unchecked") // The body is only ever handed back to the caller.
+    BodyHandler<Object> handler = (BodyHandler<Object>) arguments[1];
+    URI uri = request == null || handler == null ? null : request.uri();
+    if (uri == null || uri.getScheme() == null || uri.getHost() == null) {
+      return null; // The client has its own words for that.
+    }
+    boolean async = site.name().equals("sendAsync");
+    JdkRequest.Call call = new JdkRequest(site, client, request, handler, async).call;
+    Route route = call.route(async ? ASYNC : SEND, null);
+    if (async) {
+      return Calls.get().async(route, call, client, arguments);
+    }
+    boolean isHedged =
+        route.guard != null
+            && call.isHedgedBy(route.guard.rule())
+            && call.route(ASYNC, null).guard == route.guard;
+    return isHedged
+        ? new HedgedSend(() -> client.sendAsync(request, handler))
+        : Calls.get().blocking(route, call, client, arguments);
+  }
+}

@@ -1,0 +1,323 @@
+package dev.resilience.agent.protocols.http;
+
+import dev.resilience.agent.protocols.ApiNames;
+import dev.resilience.agent.protocols.IoFailures;
+import dev.resilience.agent.protocols.addresses.HungAddresses;
+import dev.resilience.agent.protocols.addresses.TriesEachAddress;
+import dev.resilience.agent.runtime.Causes;
+import dev.resilience.agent.spi.ActiveRule;
+import dev.resilience.agent.spi.BlockedSocket;
+import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.Calls;
+import dev.resilience.agent.spi.FallbackAnswers;
+import dev.resilience.agent.spi.Operation;
+import dev.resilience.agent.spi.RemoteCall;
+import dev.resilience.agent.spi.Repeatable;
+import dev.resilience.agent.spi.Route;
+import dev.resilience.agent.spi.SocketObserver;
+import dev.resilience.agent.spi.Verdict;
+import dev.resilience.rules.FallbackSettings;
+import dev.resilience.rules.RetrySettings;
+import dev.resilience.rules.Rule;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One HTTP request as the guards see it, whatever its client. A client whose calls are async, or
+ * spread over several methods, extends this class to add that interface.
+ *
+ * @param <R> the client's response
+ */
+public class HttpCall<R> extends Operation
+    implements SocketObserver, RemoteCall, FallbackAnswers, TriesEachAddress {
+  /** The request is the client's part of the call. */
+  final TypedRequest<R> request;
+
+  /** When a write began, or a little later, by {@link System#nanoTime}. The queue needs it. */
+  final long beganNanos;
+
+  /** What became of the last attempt. It is null until the request's fallbacks begin. */
+  volatile @Nullable Delivery finalDelivery;
+
+  /** It is null until the call goes to an alternate. */
+  private volatile @Nullable Destinations destinations;
+
+  /** The host's addresses, if the client goes on to the next when one does not answer. */
+  private volatile List<InetAddress> addresses = Collections.emptyList();
+
+  public HttpCall(TypedRequest<R> request) {
+    super(request.site);
+    this.request = request;
+    beganNanos = request.line.isSafe() ? 0 : System.nanoTime();
+    destinations = Destinations.joinedBy(this);
+  }
+
+  /**
+   * Finds the guards that the request passes. The caller is the name of the thread that asked for
+   * it, or null for the current thread.
+   */
+  public final Route route(ApiNames client, @Nullable String caller) {
+    HttpRules rules = request.site.rulebook.current().derive(HttpRules.class, HttpRules::new);
+    List<ActiveRule> matching = rules.matching(request.line, client);
+    return matching.isEmpty()
+        ? Route.NONE
+        : Route.of(matching, request.line.target(), name -> request.headers().first(name), caller);
+  }
+
+  /** Hands a blocking call to its guards. With none it is still marked, for its client's hooks. */
+  public final @Nullable ResilienceCall enter(
+      Route route, @Nullable Object receiver, @Nullable Object @Nullable [] arguments) {
+    if (CallStack.current().isInOwnCall()) {
+      return null;
+    }
+    ResilienceCall token = Calls.get().blocking(route, this, receiver, arguments);
+    return token != null ? token : Calls.get().marked(request.site.rulebook.environment, this);
+  }
+
+  @SuppressWarnings("unchecked") // The woven method and the fallbacks give only the client's type.
+  private R typed(Object result) {
+    return (R) result;
+  }
+
+  private @Nullable ResponseHead head(@Nullable Object result, @Nullable Throwable thrown) {
+    return request.head(result == null ? null : typed(result), thrown);
+  }
+
+  @Override
+  public Verdict judge(Rule rule, @Nullable Object result, @Nullable Throwable thrown) {
+    ResponseHead head = head(result, thrown);
+    return head == null ? super.judge(rule, result, thrown) : request.judge(rule, head);
+  }
+
+  @Override
+  protected boolean isFailure(Rule rule, Throwable thrown) {
+    return Causes.include(thrown, IOException.class);
+  }
+
+  @Override
+  protected final boolean isCancellation(Throwable thrown) {
+    return request.isCancelled() || super.isCancellation(thrown);
+  }
+
+  @Override
+  public String describe(@Nullable Object result, @Nullable Throwable thrown) {
+    ResponseHead head = head(result, thrown);
+    return head == null ? super.describe(result, thrown) : "HTTP " + head.status;
+  }
+
+  @Override
+  public final boolean isWorthRetrying(
+      RetrySettings retry, Verdict verdict, @Nullable Object result, @Nullable Throwable thrown) {
+    ResponseHead head = head(result, thrown);
+    return head == null
+        ? super.isWorthRetrying(retry, verdict, result, thrown)
+        : verdict == Verdict.FAILURE && retry.retryStatuses.contains(head.status);
+  }
+
+  @Override
+  public final long retryAfterNanos(@Nullable Object result, @Nullable Throwable thrown) {
+    ResponseHead head = head(result, thrown);
+    return head == null
+        ? -1
+        : RetryAfter.nanos(head.headers().first("Retry-After"), System.currentTimeMillis());
+  }
+
+  @Override
+  public final Repeatable repeatable(CallView call) {
+    Delivery worst = deliveryOf(call);
+    Destinations others = destinations;
+    if (others != null) {
+      worst = worst.orWorse(others.worstBesides(this));
+    }
+    boolean neverLeft = worst == Delivery.NEVER_LEFT;
+    boolean hasWholeBody =
+        (neverLeft && request.leavesUnsentBodyWhole()) || request.body().isReplayable();
+    if (request.answerHasBegun || !hasWholeBody) {
+      return Repeatable.NEVER;
+    }
+    return Repeatable.safeIf(
+        neverLeft
+            || request.toleratesLateArrival(false)
+            || (worst == Delivery.FINISHED && Repeats.isIdempotent(request.line.method)));
+  }
+
+  /** The last attempt alone decides, since each earlier one has already been found repeatable. */
+  private Delivery deliveryOf(CallView call) {
+    Throwable thrown = call.thrown();
+    if (call.wasRejected() || (thrown != null && request.neverLeft(thrown))) {
+      return Delivery.NEVER_LEFT;
+    }
+    ResponseHead head = head(call.result(), thrown);
+    return head == null || request.sends.wasResent
+        ? Delivery.MAY_BE_RUNNING
+        : Delivery.ofStatus(head.status);
+  }
+
+  /** Of two DELETEs, or two POSTs with one key, the second may fail quickly and so win. */
+  @Override
+  public final Repeatable repeatableAtOnce(@Nullable Object[] arguments) {
+    return request.body().isReplayable() && !request.isUpgrade()
+        ? Repeatable.safeIf(request.line.isSafe())
+        : Repeatable.NEVER;
+  }
+
+  @Override
+  public final @Nullable Object @Nullable [] beforeAttempt(CallView call) {
+    request.sends.beginAttempt(call);
+    request.bodies.beginAttempt(call);
+    request.upload.pause();
+    return request.prepare(call);
+  }
+
+  @Override
+  public final int ownResends() {
+    return request.sends.takeResends();
+  }
+
+  @Override
+  public final long putOff(long time, long patienceNanos) {
+    return request.bodies.putOff(RemoteCall.super.putOff(time, patienceNanos), patienceNanos);
+  }
+
+  @Override
+  public final long movedAt() {
+    return request.upload.movedAt();
+  }
+
+  @Override
+  public final boolean followsWrites() {
+    return request.body().exists;
+  }
+
+  @Override
+  public final void wrote(int bytes, BlockedSocket socket) {
+    IntSupplier ports =
+        () -> stoppedBy().closesSocket ? SendQueues.key(socket.localPort(), socket.address()) : 0;
+    request.upload.moved(bytes, ports);
+  }
+
+  @Override
+  public final @Nullable Abort abort() {
+    return request.sends.abort();
+  }
+
+  @Override
+  public final StoppedBy stoppedBy() {
+    return request.sends.stoppedBy();
+  }
+
+  @Override
+  public final void wasStoppedOn(@Nullable Object peer) {
+    request.sends.wasStopped = true;
+    HungAddresses.hung(peer);
+  }
+
+  @Override
+  public final void willTry(List<InetAddress> inOrder) {
+    addresses = inOrder;
+  }
+
+  @Override
+  public final List<InetAddress> addresses() {
+    return addresses;
+  }
+
+  /**
+   * Puts the addresses that hung last. If the client tries each in turn, the current thread's call
+   * is told of them.
+   */
+  public static <T> List<T> hungLast(List<T> addresses, boolean triesEach) {
+    return HungAddresses.inTurnFor(triesEach ? current() : null, addresses);
+  }
+
+  static @Nullable HttpCall<?> current() {
+    CallStack stack = CallStack.current();
+    return stack.isInOwnCall() ? null : stack.enclosing(HttpCall.class);
+  }
+
+  @Override
+  public final String addressOf(String path) {
+    return request.line.scheme + "://" + request.line.target() + path;
+  }
+
+  @Override
+  public boolean mayThrow(Class<? extends Throwable> checked) {
+    return IOException.class.isAssignableFrom(checked);
+  }
+
+  @Override
+  public Throwable rejection(String message) {
+    return IoFailures.rejection(message);
+  }
+
+  @Override
+  public Throwable timeout(String message, @Nullable Throwable cause) {
+    return IoFailures.timeout(message, cause);
+  }
+
+  @Override
+  public Object injectedStatus(CallView call, int status) throws Throwable {
+    return respond(PlainResponse.injected(status)).get();
+  }
+
+  final CompletableFuture<? extends R> respond(PlainResponse plain) throws Throwable {
+    if (request.answerHasBegun) {
+      throw new IOException("the caller has had a part of another response");
+    }
+    return request.respond(plain);
+  }
+
+  @Override
+  public final @Nullable String reasonToDivert(CallView call) {
+    return QueuedWrites.backlogAhead(request.line, call.rule()) == null
+        ? null
+        : "earlier writes are still queued, and it may not overtake them";
+  }
+
+  @Override
+  public final boolean blocksToDivert(Rule rule) {
+    return QueuedWrites.mayTake(request.line, rule);
+  }
+
+  @Override
+  public final @Nullable CompletableFuture<?> fallBack(CallView call, FallbackSettings fallback)
+      throws Throwable {
+    if (finalDelivery == null && !request.line.isSafe()) {
+      finalDelivery = deliveryOf(call);
+    }
+    return HttpFallbacks.start(this, call, fallback);
+  }
+
+  final Destinations destinations() {
+    Destinations known = destinations;
+    if (known == null) {
+      known = new Destinations(request.line);
+      destinations = known;
+    }
+    return known;
+  }
+
+  @Override
+  public final void keepDuringWait(Object result) {
+    request.keep(typed(result));
+  }
+
+  @Override
+  public final void discard(Object result) {
+    request.discard(typed(result));
+  }
+
+  @Override
+  public final @Nullable CompletableFuture<?> deliver(CallView call) {
+    Object result = call.result();
+    return result == null
+        ? request.deliverWithoutResponse(call)
+        : request.deliver(call, typed(result));
+  }
+}

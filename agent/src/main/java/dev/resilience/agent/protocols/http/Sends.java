@@ -1,0 +1,177 @@
+package dev.resilience.agent.protocols.http;
+
+import dev.resilience.agent.protocols.IoFailures;
+import dev.resilience.agent.runtime.Causes;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.ConnectStoppedException;
+import dev.resilience.agent.spi.Stoppable;
+import dev.resilience.rules.RetrySettings;
+import java.net.SocketTimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a client does on the wire during one attempt. Its adapter reports each send, and asks {@link
+ * #allowResend} before the client sends the request again by itself. Under a rule with {@code
+ * retry}, such a re-send uses up an attempt.
+ */
+public final class Sends {
+  /** Whether the latest send has a connection that was opened for it, and not a pooled one. */
+  public volatile boolean onNewConnection;
+
+  /**
+   * Whether that connection carries other calls too, as with HTTP/2. Then a stop only interrupts.
+   */
+  public volatile boolean sharesSocket;
+
+  /**
+   * Cancels the latest wait for a pooled connection, in a client whose pool an interrupt would
+   * harm.
+   */
+  public volatile @Nullable Runnable cancelLease;
+
+  /** Whether the client has sent the request again after it lost a connection, in any attempt. */
+  volatile boolean wasResent;
+
+  /** Whether the agent has closed the attempt's socket, which its client takes for a broken one. */
+  volatile boolean wasStopped;
+
+  /** Is noted before each attempt, since a response may end the session that its request used. */
+  private volatile boolean hadHiddenCredentials;
+
+  private final TypedRequest<?> request;
+  private final AtomicInteger resends = new AtomicInteger();
+
+  /** How many attempts are left after the running one; -1 unless a rule with retry enforces. */
+  private volatile int spareAttempts = -1;
+
+  private volatile boolean declaredIdempotent;
+  private volatile boolean enforced;
+
+  /** Whether the client has sent the request in this attempt, whatever it has tried since. */
+  private volatile boolean sent;
+
+  Sends(TypedRequest<?> request) {
+    this.request = request;
+  }
+
+  void beginAttempt(CallView call) {
+    enforced = true;
+    sent = false;
+    wasStopped = false;
+    onNewConnection = false;
+    sharesSocket = false;
+    resends.set(0);
+    hadHiddenCredentials |= !call.rule().fallback.isEmpty() && request.mayAddCredentials();
+    RetrySettings retry = call.rule().retry;
+    if (retry != null) {
+      declaredIdempotent = retry.idempotent;
+      spareAttempts = Math.max(0, retry.maxAttempts - call.attempts() - 1);
+    }
+  }
+
+  /** Whether any send may carry credentials that the request's headers do not show. */
+  boolean mayHideCredentials() {
+    return hadHiddenCredentials || request.mayAddCredentials();
+  }
+
+  /** Whether a rule acts on this request, or it runs against a deadline. */
+  public boolean areControlled() {
+    return enforced || CallStack.current().deadline() != Environment.NEVER;
+  }
+
+  /** Whether a rule's retry takes the place of the client's own for statuses such as 503. */
+  public boolean areRetriedByRule() {
+    return spareAttempts >= 0;
+  }
+
+  /** Whether nothing more may be sent, since the call has run out of time or has been cancelled. */
+  public boolean areOver() {
+    return wasStopped
+        || CallStack.current().isLate()
+        || (areRetriedByRule() && request.isCancelled());
+  }
+
+  /** From now on a failure to connect no longer shows that the request never left. */
+  public void markSent() {
+    sent = true;
+  }
+
+  /**
+   * Under retry a re-send is an attempt, and has to be as safe as any other. The exception is a
+   * pooled connection, which a healthy server may have closed: there the client recovers as it
+   * would without the agent.
+   */
+  public boolean mayResend() {
+    if (areOver()) {
+      return false;
+    }
+    return !areRetriedByRule()
+        || !onNewConnection
+        || (resends.get() < spareAttempts
+            && request.toleratesLateArrival(declaredIdempotent)
+            && request.body().isReplayable());
+  }
+
+  /** Counts a re-send if it may be made. */
+  public boolean allowResend() {
+    boolean allowed = mayResend();
+    if (allowed) {
+      resends.incrementAndGet();
+      wasResent |= sent;
+      onNewConnection = false;
+    }
+    return allowed;
+  }
+
+  /**
+   * Whether the client's own retry strategy may be asked. The failure is null if a response has
+   * come.
+   */
+  public boolean mayAskStrategy(@Nullable Throwable failure) {
+    if (failure == null || !neverConnected(failure)) {
+      markSent();
+    }
+    return mayResend() && (failure != null || !areRetriedByRule());
+  }
+
+  int takeResends() {
+    return resends.getAndSet(0);
+  }
+
+  boolean neverLeft(Throwable thrown) {
+    return !sent && neverConnected(thrown);
+  }
+
+  /** A connect and a read that time out share a class in some clients, but not a message. */
+  private static boolean neverConnected(Throwable thrown) {
+    String type = thrown.getClass().getSimpleName();
+    return IoFailures.neverConnected(thrown)
+        || Causes.include(thrown, ConnectStoppedException.class)
+        || type.equals("ConnectTimeoutException")
+        || type.equals("ConnectionPoolTimeoutException")
+        || type.equals("ConnectionRequestTimeoutException")
+        || (thrown instanceof SocketTimeoutException
+            && "connect timed out".equalsIgnoreCase(thrown.getMessage()));
+  }
+
+  Stoppable.@Nullable Abort abort() {
+    Runnable cancel = cancelLease;
+    if (cancel == null) {
+      return null;
+    }
+    return () -> {
+      cancel.run();
+      cancelLease = null;
+    };
+  }
+
+  Stoppable.StoppedBy stoppedBy() {
+    if (cancelLease != null) {
+      return Stoppable.StoppedBy.SOCKET;
+    }
+    return sharesSocket ? Stoppable.StoppedBy.INTERRUPT : Stoppable.StoppedBy.SOCKET_OR_INTERRUPT;
+  }
+}
