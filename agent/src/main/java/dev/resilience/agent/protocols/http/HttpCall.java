@@ -112,6 +112,12 @@ public class HttpCall<R> extends Operation
   }
 
   @Override
+  public final boolean mayBeFaultOfRequest(@Nullable Object result, @Nullable Throwable thrown) {
+    ResponseHead head = head(result, thrown);
+    return head != null && !Statuses.meansUnavailable(head.status);
+  }
+
+  @Override
   public final boolean isWorthRetrying(
       RetrySettings retry, Verdict verdict, @Nullable Object result, @Nullable Throwable thrown) {
     ResponseHead head = head(result, thrown);

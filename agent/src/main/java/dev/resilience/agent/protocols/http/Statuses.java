@@ -29,6 +29,11 @@ public final class Statuses {
         || (status >= 500 && status < 600 && status != 501 && status != 505);
   }
 
+  /** Whether the status says that the target is down or busy, and so nothing about the request. */
+  public static boolean meansUnavailable(int status) {
+    return status == 408 || status == 429 || (status >= 502 && status <= 504);
+  }
+
   /** A SOAP fault comes in XML, or in MTOM's wrapping of it. */
   static boolean isSoapFault(HeaderMap request, HeaderMap response) {
     String answered = contentType(response);
