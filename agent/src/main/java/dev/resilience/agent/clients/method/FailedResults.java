@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.method;
 
 import dev.resilience.agent.boot.Access;
-import dev.resilience.agent.clients.method.objects.Methods;
+import dev.resilience.agent.clients.method.objects.ByName;
 import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.rules.FailedResult;
@@ -56,7 +56,7 @@ final class FailedResults {
         .computeIfAbsent(
             name,
             key ->
-                Methods.named(type, key).stream()
+                ByName.named(type, key).stream()
                     .filter(
                         method ->
                             method.getParameterCount() == 0

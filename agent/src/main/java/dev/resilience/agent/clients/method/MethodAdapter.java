@@ -20,16 +20,16 @@ public final class MethodAdapter implements Adapter {
   private final GuardedMethod guarded;
 
   /**
-   * The binding of the first class seen, which for most methods is the only one. Immutable, so
-   * threads may race.
+   * The rules matched for the first class seen, which for most methods is the only one. Immutable,
+   * so threads may race.
    */
-  private @Nullable Binding usual;
+  private @Nullable MatchedRules usual;
 
   /** Kept with each class, which may belong to a loader that goes before this method's does. */
-  private final ClassValue<AtomicReference<@Nullable Binding>> others =
-      new ClassValue<AtomicReference<@Nullable Binding>>() {
+  private final ClassValue<AtomicReference<@Nullable MatchedRules>> others =
+      new ClassValue<AtomicReference<@Nullable MatchedRules>>() {
         @Override
-        protected AtomicReference<@Nullable Binding> computeValue(Class<?> type) {
+        protected AtomicReference<@Nullable MatchedRules> computeValue(Class<?> type) {
           return new AtomicReference<>();
         }
       };
@@ -47,21 +47,21 @@ public final class MethodAdapter implements Adapter {
 
   @Override
   public boolean wantsArguments() {
-    Binding binding = usual;
-    return binding == null
-        || binding.needsArguments
-        || binding.routes.rules != site.rulebook.current();
+    MatchedRules matched = usual;
+    return matched == null
+        || matched.needsArguments
+        || matched.routes.rules != site.rulebook.current();
   }
 
   @Override
   public @Nullable ResilienceCall enter(
       @Nullable Object receiver, @Nullable Object @Nullable [] arguments) {
-    Binding binding = binding(receiver, arguments != null);
-    Route route = binding == null ? Route.NONE : binding.routes.route();
-    if (binding == null || route.isEmpty()) {
-      return binding != null && binding.givesBack ? CallStack.current().beginExemption() : null;
+    MatchedRules matched = match(receiver, arguments != null);
+    Route route = matched == null ? Route.NONE : matched.routes.route();
+    if (matched == null || route.isEmpty()) {
+      return matched != null && matched.givesBack ? CallStack.current().beginExemption() : null;
     }
-    MethodOperation operation = binding.operation(receiver, arguments);
+    MethodOperation operation = matched.operation(receiver, arguments);
     if (guarded.future != null) {
       return arguments == null ? null : Calls.get().async(route, operation, receiver, arguments);
     }
@@ -70,14 +70,14 @@ public final class MethodAdapter implements Adapter {
 
   /** Whether a rule names the method, when it is called on this receiver. */
   public boolean isSelected(@Nullable Object receiver) {
-    Binding binding = binding(receiver, true);
-    return binding != null && !binding.routes.matching.isEmpty();
+    MatchedRules matched = match(receiver, true);
+    return matched != null && !matched.routes.matching.isEmpty();
   }
 
   /** Whether a wildcard has left the method out, since it gives something back. */
   public boolean givesBack(@Nullable Object receiver) {
-    Binding binding = binding(receiver, true);
-    return binding != null && binding.givesBack;
+    MatchedRules matched = match(receiver, true);
+    return matched != null && matched.givesBack;
   }
 
   /**
@@ -89,48 +89,48 @@ public final class MethodAdapter implements Adapter {
       @Nullable Object[] arguments,
       @Nullable EnclosingAttempt outer,
       Function<MethodOperation, T> call) {
-    Binding binding = binding(receiver, true);
-    if (binding == null) {
+    MatchedRules matched = match(receiver, true);
+    if (matched == null) {
       return false;
     }
-    T operation = call.apply(binding.operation(receiver, arguments));
-    return Calls.get().start(binding.routes.route(), operation, receiver, arguments, outer);
+    T operation = call.apply(matched.operation(receiver, arguments));
+    return Calls.get().start(matched.routes.route(), operation, receiver, arguments, outer);
   }
 
-  private @Nullable Binding binding(@Nullable Object receiver, boolean hasArguments) {
+  private @Nullable MatchedRules match(@Nullable Object receiver, boolean hasArguments) {
     Class<?> type = receiver == null ? declaring : receiver.getClass();
-    Binding binding = usual;
-    return binding != null
-            && binding.type == type
-            && binding.routes.rules == site.rulebook.current()
-        ? binding
-        : bindingFor(type, hasArguments);
+    MatchedRules matched = usual;
+    return matched != null
+            && matched.type == type
+            && matched.routes.rules == site.rulebook.current()
+        ? matched
+        : matchAnew(type, hasArguments);
   }
 
-  private @Nullable Binding bindingFor(Class<?> type, boolean hasArguments) {
+  private @Nullable MatchedRules matchAnew(Class<?> type, boolean hasArguments) {
     ActiveRules rules = site.rulebook.current();
-    AtomicReference<@Nullable Binding> slot = others.get(type);
-    Binding binding = slot.get();
-    if (binding != null && binding.routes.rules == rules) {
-      return binding;
+    AtomicReference<@Nullable MatchedRules> slot = others.get(type);
+    MatchedRules matched = slot.get();
+    if (matched != null && matched.routes.rules == rules) {
+      return matched;
     }
-    Binding stale = binding;
+    MatchedRules stale = matched;
     CallStack stack = CallStack.beginOwnCalls();
     try {
       if (stack.isInNestedOwnCall()) {
         return null;
       }
-      binding = Privileged.get(() -> new Binding(guarded, type, rules));
+      matched = Privileged.get(() -> new MatchedRules(guarded, type, rules));
     } finally {
       stack.endOwnCalls();
     }
-    slot.set(binding);
-    Binding first = usual;
+    slot.set(matched);
+    MatchedRules first = usual;
     if ((first == null || first.routes.rules != rules)
         && Privileged.loaderOf(type) == Privileged.loaderOf(declaring)) {
-      usual = binding;
+      usual = matched;
     }
     // A reload came between the woven code's question and its call.
-    return binding.needsArguments && !hasArguments ? stale : binding;
+    return matched.needsArguments && !hasArguments ? stale : matched;
   }
 }

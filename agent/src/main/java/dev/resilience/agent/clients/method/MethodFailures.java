@@ -2,7 +2,7 @@ package dev.resilience.agent.clients.method;
 
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.boot.Privileged;
-import dev.resilience.agent.clients.method.objects.Methods;
+import dev.resilience.agent.clients.method.objects.ByName;
 import dev.resilience.agent.clients.results.ResultTypes;
 import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.protocols.sql.SqlFailures;
@@ -162,7 +162,7 @@ public final class MethodFailures {
     Class<?> known = loaded.get(className);
     if (known == null) {
       try {
-        known = Privileged.get(() -> Methods.load(className, site.type().getClassLoader()));
+        known = Privileged.get(() -> ByName.load(className, site.type().getClassLoader()));
       } catch (ClassNotFoundException e) {
         throw new ClassNotFoundException("there is no such class", e);
       }

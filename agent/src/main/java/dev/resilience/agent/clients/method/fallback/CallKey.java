@@ -71,6 +71,7 @@ public final class CallKey {
             && add(((Map<?, ?>) value).values(), depth + 1);
       }
     }
-    return value.hashCode() != System.identityHashCode(value) && parts.add(new Unchanged(value));
+    return value.hashCode() != System.identityHashCode(value)
+        && parts.add(new ArgumentSnapshot(value));
   }
 }

@@ -15,7 +15,7 @@ final class KeptAnswer {
   /** Throws an unchecked exception if it is being changed, or its fields cannot be read. */
   KeptAnswer(@Nullable Object given) {
     value = Copies.of(given);
-    fingerprint = Unchanged.fingerprint(value);
+    fingerprint = ArgumentSnapshot.fingerprint(value);
   }
 
   /** Whether it is, or directly holds, a stream or something that its caller has to close. */
@@ -30,7 +30,7 @@ final class KeptAnswer {
 
   boolean isAsGiven() {
     try {
-      return Unchanged.fingerprint(value) == fingerprint;
+      return ArgumentSnapshot.fingerprint(value) == fingerprint;
     } catch (RuntimeException beingChanged) {
       return false;
     }

@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.method.fallback;
 
+import dev.resilience.agent.clients.method.objects.ByName;
 import dev.resilience.agent.clients.method.objects.Footprint;
-import dev.resilience.agent.clients.method.objects.Methods;
 import dev.resilience.agent.clients.method.objects.OneShot;
 import dev.resilience.agent.clients.results.PublisherType;
 import dev.resilience.agent.clients.results.ResultTypes;
@@ -57,7 +57,8 @@ public final class MethodFallbacks {
   private final Site site;
   private final @Nullable PublisherType publisher;
   private final LastGood answers = new LastGood();
-  private final WeakIdentityMap<FallbackSettings, Substitute> substitutes = new WeakIdentityMap<>();
+  private final WeakIdentityMap<FallbackSettings, FallbackMethod> substitutes =
+      new WeakIdentityMap<>();
 
   public MethodFallbacks(Site site) {
     this.site = site;
@@ -100,7 +101,7 @@ public final class MethodFallbacks {
       }
       return kept == null ? null : CompletableFuture.completedFuture(kept.copy());
     }
-    Substitute substitute;
+    FallbackMethod substitute;
     try {
       if (fallback instanceof FallbackSettings.Value) {
         return CompletableFuture.completedFuture(constant((FallbackSettings.Value) fallback));
@@ -198,9 +199,9 @@ public final class MethodFallbacks {
     return site.rulebook.environment.now();
   }
 
-  private Substitute substitute(FallbackSettings.Method fallback, Class<?> receiverType)
+  private FallbackMethod substitute(FallbackSettings.Method fallback, Class<?> receiverType)
       throws ClassNotFoundException, NoSuchMethodException {
-    Substitute known = substitutes.get(fallback);
+    FallbackMethod known = substitutes.get(fallback);
     if (known != null) {
       return known;
     }
@@ -214,9 +215,9 @@ public final class MethodFallbacks {
     }
   }
 
-  private Substitute substituteIn(Class<?> owner, FallbackSettings.Method fallback)
+  private FallbackMethod substituteIn(Class<?> owner, FallbackSettings.Method fallback)
       throws NoSuchMethodException {
-    return new Substitute(owner, fallback.methodName, site, answerType());
+    return new FallbackMethod(owner, fallback.methodName, site, answerType());
   }
 
   private Class<?> load(String className) throws ClassNotFoundException {
@@ -233,7 +234,7 @@ public final class MethodFallbacks {
                         new URLClassLoader(
                             jars.stream().map(MethodFallbacks::url).toArray(URL[]::new),
                             application));
-    return Methods.load(className, loader == null ? ClassLoader.getSystemClassLoader() : loader);
+    return ByName.load(className, loader == null ? ClassLoader.getSystemClassLoader() : loader);
   }
 
   private static URL url(Path jar) {
@@ -250,7 +251,7 @@ public final class MethodFallbacks {
     if (!ResultTypes.include(site.method)) {
       return type.returnType();
     }
-    for (Method method : Methods.named(site.type(), site.name())) {
+    for (Method method : ByName.named(site.type(), site.name())) {
       if (Arrays.equals(method.getParameterTypes(), type.parameterArray())
           && method.getGenericReturnType() instanceof ParameterizedType) {
         Object held =

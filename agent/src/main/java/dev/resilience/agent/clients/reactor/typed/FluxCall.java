@@ -61,7 +61,7 @@ final class FluxCall extends PublisherCall {
   @Override
   CompletableFuture<?> answerWith(@Nullable Object answer, FallbackSettings fallback) {
     if (answer instanceof Publisher) {
-      return StandIn.subscribe((Publisher<?>) answer, Contexts.inside(context));
+      return FallbackStream.subscribe((Publisher<?>) answer, Contexts.inside(context));
     }
     if (answer == null) {
       return CompletableFuture.completedFuture(null);
@@ -77,7 +77,7 @@ final class FluxCall extends PublisherCall {
     if (call.verdict() == Verdict.HEALTHY
         && call.thrown() == null
         && LastGood.settingsOf(call.rule()) != null) {
-      subscription.copyTo(new Elements(elements -> keep(call, elements)));
+      subscription.copyTo(new StreamCopy(elements -> keep(call, elements)));
     }
     return null;
   }
@@ -87,7 +87,7 @@ final class FluxCall extends PublisherCall {
       keepNoAnswer(
           call,
           "with over "
-              + Elements.MOST
+              + StreamCopy.MOST
               + " elements, or with any that is too large or can be used only once");
     } else {
       keepAnswer(call, elements);
@@ -98,8 +98,8 @@ final class FluxCall extends PublisherCall {
   public void discard(Object result) {
     if (result instanceof OpenStream) {
       ((OpenStream) result).end(null);
-    } else if (result instanceof StandIn) {
-      ((StandIn) result).drop();
+    } else if (result instanceof FallbackStream) {
+      ((FallbackStream) result).drop();
     }
   }
 }

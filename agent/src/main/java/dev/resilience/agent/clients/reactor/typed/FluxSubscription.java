@@ -18,7 +18,7 @@ final class FluxSubscription implements CoreSubscriber<Object>, Subscription {
   volatile boolean cancelled;
   private volatile @Nullable CompletableFuture<?> outcome;
   private volatile @Nullable OpenStream winner;
-  private volatile @Nullable Elements copy;
+  private volatile @Nullable StreamCopy copy;
 
   /** The monitor guards both. Only the last source emits, so each is owed all demand so far. */
   private @Nullable Subscription source;
@@ -54,7 +54,7 @@ final class FluxSubscription implements CoreSubscriber<Object>, Subscription {
     return winner == stream;
   }
 
-  void copyTo(Elements elements) {
+  void copyTo(StreamCopy elements) {
     copy = elements;
   }
 
@@ -101,7 +101,7 @@ final class FluxSubscription implements CoreSubscriber<Object>, Subscription {
 
   @Override
   public void onNext(Object element) {
-    Elements elements = copy;
+    StreamCopy elements = copy;
     if (elements != null) {
       elements.add(element);
     }
@@ -117,7 +117,7 @@ final class FluxSubscription implements CoreSubscriber<Object>, Subscription {
   @Override
   public void onComplete() {
     end(null);
-    Elements elements = copy;
+    StreamCopy elements = copy;
     if (elements != null) {
       elements.complete();
     }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * itself, so this equals another only while its fields still hold what they held. An argument's own
  * {@code equals} may leave out the field that names the user, so the fields must be alike too.
  */
-final class Unchanged {
+final class ArgumentSnapshot {
   private static final int MAX_DEPTH = 6;
 
   private final Object value;
@@ -24,7 +24,7 @@ final class Unchanged {
   private final List<@Nullable Object> content;
 
   /** Throws an unchecked exception if the fields cannot be read. */
-  Unchanged(Object value) {
+  ArgumentSnapshot(Object value) {
     this.value = value;
     this.hash = value.hashCode(); // First, since it may store itself in a field.
     this.content = contentOf(value);
@@ -79,7 +79,7 @@ final class Unchanged {
     }
   }
 
-  private boolean hasTheValuesOf(Unchanged other) {
+  private boolean hasTheValuesOf(ArgumentSnapshot other) {
     if (content.size() != other.content.size()) {
       return false;
     }
@@ -100,11 +100,11 @@ final class Unchanged {
   @Override
   public boolean equals(@Nullable Object other) {
     return other == this
-        || (other instanceof Unchanged
-            && hasTheValuesOf((Unchanged) other)
+        || (other instanceof ArgumentSnapshot
+            && hasTheValuesOf((ArgumentSnapshot) other)
             && holds()
-            && ((Unchanged) other).holds()
-            && value.equals(((Unchanged) other).value));
+            && ((ArgumentSnapshot) other).holds()
+            && value.equals(((ArgumentSnapshot) other).value));
   }
 
   @Override

@@ -12,15 +12,15 @@ import reactor.util.context.Context;
 
 /** A fallback's stream, which counts as an answer once its first signal is no error. */
 @SuppressWarnings("FutureReturnValueIgnored")
-final class StandIn implements Publisher<Object> {
+final class FallbackStream implements Publisher<Object> {
   private final Flux<?> whole;
 
-  private StandIn(Flux<?> whole) {
+  private FallbackStream(Flux<?> whole) {
     this.whole = whole;
   }
 
   static CompletableFuture<?> subscribe(Publisher<?> fallback, Context context) {
-    CompletableFuture<@Nullable StandIn> first = new CompletableFuture<>();
+    CompletableFuture<@Nullable FallbackStream> first = new CompletableFuture<>();
     Disposable subscription =
         Flux.from(fallback)
             .switchOnFirst(
@@ -28,7 +28,7 @@ final class StandIn implements Publisher<Object> {
                   if (!signal.hasValue()) {
                     return whole;
                   }
-                  first.complete(new StandIn(whole));
+                  first.complete(new FallbackStream(whole));
                   return Mono.never();
                 })
             .contextWrite(context)

@@ -9,7 +9,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The copy of a stream that {@code lastGood} keeps, once it is complete. */
-final class Elements {
+final class StreamCopy {
   static final int MOST = 1000;
 
   private final Consumer<@Nullable List<Object>> keep;
@@ -17,7 +17,7 @@ final class Elements {
   private @Nullable List<Object> all = new ArrayList<>();
 
   /** {@code keep} gets null for a stream that cannot be kept. */
-  Elements(Consumer<@Nullable List<Object>> keep) {
+  StreamCopy(Consumer<@Nullable List<Object>> keep) {
     this.keep = keep;
   }
 

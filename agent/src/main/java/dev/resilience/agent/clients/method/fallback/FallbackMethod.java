@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.method.fallback;
 
 import dev.resilience.agent.boot.Access;
-import dev.resilience.agent.clients.method.objects.Methods;
+import dev.resilience.agent.clients.method.objects.ByName;
 import dev.resilience.agent.clients.results.FutureType;
 import dev.resilience.agent.clients.results.ResultTypes;
 import dev.resilience.agent.spi.CallView;
@@ -17,7 +17,7 @@ import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /** The method that a {@code method} fallback calls, found and checked against the guarded one. */
-final class Substitute {
+final class FallbackMethod {
   private final List<Method> candidates = new ArrayList<>();
   private final Class<?> owner;
   private final int parameterCount;
@@ -33,7 +33,7 @@ final class Substitute {
    *
    * @param answerType what the guarded method returns, or its future holds
    */
-  Substitute(Class<?> owner, String name, Site site, Class<?> answerType)
+  FallbackMethod(Class<?> owner, String name, Site site, Class<?> answerType)
       throws NoSuchMethodException {
     MethodType guarded = site.methodType();
     this.owner = owner;
@@ -41,7 +41,7 @@ final class Substitute {
     this.answerType = answerType;
     this.returnType = guarded.returnType();
     this.future = ResultTypes.futureOf(site.method);
-    for (Method method : Methods.named(owner, name)) {
+    for (Method method : ByName.named(owner, name)) {
       Class<?> returned = method.getReturnType();
       boolean answers =
           answerType == void.class

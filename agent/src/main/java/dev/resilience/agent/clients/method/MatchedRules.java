@@ -23,7 +23,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What one rules file means for one method, when called on one class. Immutable. */
-final class Binding {
+final class MatchedRules {
   final Class<?> type;
   final Routes routes;
 
@@ -39,7 +39,7 @@ final class Binding {
   private final boolean keepsAnswers;
   private final boolean hasPool;
 
-  Binding(GuardedMethod guarded, Class<?> type, ActiveRules rules) {
+  MatchedRules(GuardedMethod guarded, Class<?> type, ActiveRules rules) {
     Site site = guarded.site;
     boolean leftOut = false;
     this.guarded = guarded;
@@ -63,7 +63,7 @@ final class Binding {
     isProxied = proxied != null;
     shared = new MethodOperation(guarded, isProxied, null, false);
     keepsAnswers = anyEnforces(rule -> LastGood.settingsOf(rule) != null);
-    hasPool = anyEnforces(Binding::hasPool);
+    hasPool = anyEnforces(MatchedRules::hasPool);
     needsArguments = guarded.future != null || anyNeedsArguments(rules, site.method);
     for (ActiveRule active : matching.values()) {
       for (String problem : problems(active.rule, proxied)) {

@@ -8,8 +8,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the application's classes and methods by the names that rules give. */
-public final class Methods {
-  private Methods() {}
+public final class ByName {
+  private ByName() {}
 
   /** Loads a class, in whose name a nested class may follow a dot. */
   public static Class<?> load(String className, @Nullable ClassLoader loader)
