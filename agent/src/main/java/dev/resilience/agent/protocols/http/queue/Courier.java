@@ -72,7 +72,8 @@ final class Courier implements Runnable {
     this.lane = lane;
     this.connections = new Connections(environment);
     this.senders = new Senders(environment, lane);
-    this.results = new Results(environment, store, pace, connections);
+    this.results =
+        new Results(environment, store, pace, connections, deliveries.serverErrors(store, lane));
   }
 
   @Override

@@ -40,6 +40,7 @@ final class Deliveries {
   private final Environment environment;
   private volatile boolean closed;
   private final Map<Path, Thread> couriers = new ConcurrentHashMap<>();
+  private final Map<Path, ServerErrors> serverErrors = new ConcurrentHashMap<>();
   private final Census census;
 
   private Deliveries(RulebookView rulebook) {
@@ -111,6 +112,14 @@ final class Deliveries {
     return closed
         ? Collections.emptyMap()
         : rulebook.current().derive(Directories.class, Directories::new).rules;
+  }
+
+  /** Returns what is known of a lane's target. That outlasts each backlog and its courier. */
+  ServerErrors serverErrors(Store store, String lane) {
+    if (serverErrors.size() > MAX_COURIERS) {
+      serverErrors.clear();
+    }
+    return serverErrors.computeIfAbsent(store.root.resolve(lane), absent -> new ServerErrors());
   }
 
   /** How many requests of its line each courier may keep in memory. */

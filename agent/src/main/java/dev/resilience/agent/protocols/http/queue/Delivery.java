@@ -85,6 +85,11 @@ final class Delivery {
     return status >= 502 && status <= 504;
   }
 
+  /** Whether the try has failed in a way that the request itself cannot explain. */
+  boolean meetsOutage() {
+    return result == Result.NOT_ACTED_ON || result == Result.UNKNOWN || isDown(status);
+  }
+
   void run() {
     beganAt = System.nanoTime();
     try {

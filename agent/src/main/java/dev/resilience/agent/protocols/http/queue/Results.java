@@ -12,18 +12,12 @@ import org.jspecify.annotations.Nullable;
  * set aside. One courier owns an instance.
  */
 final class Results {
-  /**
-   * A request that keeps making its server fail must not hold up the line until it expires. It is
-   * set aside after this many tries, once they have also gone on for this long.
-   */
-  private static final int MAX_SERVER_ERRORS = 10;
-
-  private static final long SERVER_ERRORS_NANOS = 60_000_000_000L;
 
   private final Environment environment;
   private final Store store;
   private final Pace pace;
   private final Connections connections;
+  private final ServerErrors serverErrors;
 
   /** After one request has been lost to a sick target, the next is not risked on it. */
   private boolean lostOne;
@@ -31,11 +25,17 @@ final class Results {
   private boolean probeAnswered;
   private boolean complained;
 
-  Results(Environment environment, Store store, Pace pace, Connections connections) {
+  Results(
+      Environment environment,
+      Store store,
+      Pace pace,
+      Connections connections,
+      ServerErrors serverErrors) {
     this.environment = environment;
     this.store = store;
     this.pace = pace;
     this.connections = connections;
+    this.serverErrors = serverErrors;
   }
 
   /** Whether the target has to answer a probe before it gets a request that cannot be repeated. */
@@ -58,9 +58,13 @@ final class Results {
           : new NotQueuedException(
               "an error in the JVM, such as a full heap, broke a delivery off");
     }
+    if (delivery.meetsOutage() || isStillAtWork(delivery)) {
+      serverErrors.failedOtherwise();
+    }
     switch (delivery.result) {
       case DELIVERED:
         lostOne = false;
+        serverErrors.delivered();
         answered(delivery, inFlight);
         return null;
       case REFUSED:
@@ -93,11 +97,13 @@ final class Results {
       return uncertain(delivery);
     }
     Line.Place place = delivery.place;
-    if (!Delivery.isDown(delivery.status) && place.serverErrors++ == 0) {
+    if (Delivery.isDown(delivery.status)) {
+      return again(delivery);
+    }
+    if (place.serverErrors++ == 0) {
       place.firstServerErrorAt = delivery.beganAt;
     }
-    return place.serverErrors >= MAX_SERVER_ERRORS
-            && delivery.beganAt - place.firstServerErrorAt >= SERVER_ERRORS_NANOS
+    return serverErrors.givesUp(place.serverErrors, delivery.beganAt - place.firstServerErrorAt)
         ? refused(delivery, inFlight)
         : again(delivery);
   }
