@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.addresses;
 
 import dev.resilience.agent.clients.Client;
+import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.clients.Returning;
 import dev.resilience.agent.protocols.addresses.HungAddresses;
 import dev.resilience.agent.runtime.Environment;
@@ -32,18 +33,21 @@ public final class Addresses implements Client {
 
   @Override
   public List<Pointcut> pointcuts(ActiveRules rules, Events events) {
-    return Collections.singletonList(pointcut());
-  }
-
-  private static Pointcut pointcut() {
     String channel = "sun.nio.ch.SocketChannelImpl";
-    return new NamedMethods("timeouts of connects")
-        .add("java.net.InetAddress", site -> Addresses::lookUp, "getAllByName(Ljava/lang/String;)")
-        .add("java.net.Socket", Addresses::socketConnects, "connect(Ljava/net/SocketAddress;I)")
-        .add(channel, Addresses::channelConnects, "connect", "blockingConnect")
-        .add(channel, site -> Addresses::finishConnect, "finishConnect")
-        // Reactor Netty has a resolver of its own, and on Linux sockets of its own.
-        .add("reactor.netty.transport.TransportConnector", Addresses::nettyConnects, "doConnect");
+    return Collections.singletonList(
+        new NamedMethods("timeouts of connects")
+            .add(
+                "java.net.InetAddress",
+                site -> Addresses::lookUp,
+                "getAllByName(Ljava/lang/String;)")
+            .add("java.net.Socket", Addresses::socketConnects, "connect(Ljava/net/SocketAddress;I)")
+            .add(channel, Addresses::channelConnects, "connect", "blockingConnect")
+            .add(channel, site -> Addresses::finishConnect, "finishConnect")
+            // Reactor Netty has a resolver of its own, and on Linux sockets of its own.
+            .add(
+                "reactor.netty.transport.TransportConnector",
+                Addresses::nettyConnects,
+                "doConnect"));
   }
 
   private static @Nullable ResilienceCall lookUp(
@@ -82,20 +86,15 @@ public final class Addresses implements Client {
     }
     Object peer = Fields.read(channel, "remoteAddress");
     ResilienceCall token =
-        new ResilienceCall() {
-          @Override
-          public Object exit(
-              @Nullable Object result,
-              @Nullable Throwable thrown,
-              @Nullable Object @Nullable [] unused) {
-            if (Boolean.TRUE.equals(result)) {
-              HungAddresses.answered(peer);
-            } else if (thrown instanceof SocketException) {
-              HungAddresses.refused(peer);
-            }
-            return KEEP;
-          }
-        };
+        new OnExit(
+            null,
+            (connected, thrown) -> {
+              if (Boolean.TRUE.equals(connected)) {
+                HungAddresses.answered(peer);
+              } else if (thrown instanceof SocketException) {
+                HungAddresses.refused(peer);
+              }
+            });
     token.wantsResult = true;
     return token;
   }

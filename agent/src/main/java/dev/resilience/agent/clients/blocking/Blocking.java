@@ -21,39 +21,36 @@ public final class Blocking implements Client {
 
   @Override
   public List<Pointcut> pointcuts(ActiveRules rules, Events events) {
-    return Collections.singletonList(pointcut());
+    Adapter.Factory socket = SocketAdapter::ofSocket;
+    Adapter.Factory stream = SocketAdapter::ofStream;
+    Adapter.Factory channel = SocketAdapter::ofChannel;
+    return Collections.singletonList(
+        new NamedMethods("timeouts")
+            .add("java.net.Socket", PlainSockets::isClosed, "isClosed")
+            // Up to Java 12, and on request up to 17.
+            .add("java.net.AbstractPlainSocketImpl", socket, "connect(Ljava/net/SocketAddress;I)")
+            .add("java.net.SocketInputStream", stream, "read([BIII)")
+            .add("java.net.SocketOutputStream", stream, "socketWrite")
+            // From Java 13.
+            .add(
+                "sun.nio.ch.NioSocketImpl",
+                socket,
+                "connect(Ljava/net/SocketAddress;I)",
+                "read([BII)",
+                "write([BII)")
+            .add(
+                "sun.nio.ch.SocketChannelImpl",
+                channel,
+                "connect",
+                "read",
+                "write",
+                "blockingConnect",
+                "blockingRead",
+                "blockingWriteFully"));
   }
 
   @Override
   public List<String> foldersToInitialize(ActiveRules rules) {
     return Collections.singletonList("clients/blocking");
-  }
-
-  private static Pointcut pointcut() {
-    Adapter.Factory socket = SocketAdapter::ofSocket;
-    Adapter.Factory stream = SocketAdapter::ofStream;
-    Adapter.Factory channel = SocketAdapter::ofChannel;
-    return new NamedMethods("timeouts")
-        .add("java.net.Socket", PlainSockets::isClosed, "isClosed")
-        // Up to Java 12, and on request up to 17.
-        .add("java.net.AbstractPlainSocketImpl", socket, "connect(Ljava/net/SocketAddress;I)")
-        .add("java.net.SocketInputStream", stream, "read([BIII)")
-        .add("java.net.SocketOutputStream", stream, "socketWrite")
-        // From Java 13.
-        .add(
-            "sun.nio.ch.NioSocketImpl",
-            socket,
-            "connect(Ljava/net/SocketAddress;I)",
-            "read([BII)",
-            "write([BII)")
-        .add(
-            "sun.nio.ch.SocketChannelImpl",
-            channel,
-            "connect",
-            "read",
-            "write",
-            "blockingConnect",
-            "blockingRead",
-            "blockingWriteFully");
   }
 }

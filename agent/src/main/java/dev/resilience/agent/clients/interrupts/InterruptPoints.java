@@ -26,19 +26,16 @@ public final class InterruptPoints implements Client {
 
   @Override
   public List<Pointcut> pointcuts(ActiveRules rules, Events events) {
-    return Collections.singletonList(pointcut());
-  }
-
-  private static Pointcut pointcut() {
     FragileCode.declare(FragileLibraries.ALL);
     Adapter.Factory interrupt = site -> new Interrupting();
-    return new NamedMethods("interrupts")
-        .add("java.lang.Thread", interrupt, "interrupt()")
-        .add("java.lang.VirtualThread", interrupt, "interrupt()")
-        .add(
-            "java.nio.channels.spi.AbstractInterruptibleChannel",
-            site -> new UsingChannel(),
-            "begin()");
+    return Collections.singletonList(
+        new NamedMethods("interrupts")
+            .add("java.lang.Thread", interrupt, "interrupt()")
+            .add("java.lang.VirtualThread", interrupt, "interrupt()")
+            .add(
+                "java.nio.channels.spi.AbstractInterruptibleChannel",
+                site -> new UsingChannel(),
+                "begin()"));
   }
 
   private static final class Interrupting implements Adapter {

@@ -4,6 +4,7 @@ import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.clients.method.objects.ByName;
 import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.weave.MapPerClass;
 import dev.resilience.rules.FailedResult;
 import dev.resilience.rules.Rule;
 import java.lang.reflect.Method;
@@ -11,18 +12,11 @@ import java.lang.reflect.Modifier;
 import java.math.BigDecimal;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Return values that a rule calls failures, for code that swallows its errors. */
 final class FailedResults {
-  private static final ClassValue<Map<String, Optional<Method>>> GETTERS =
-      new ClassValue<Map<String, Optional<Method>>>() {
-        @Override
-        protected Map<String, Optional<Method>> computeValue(Class<?> type) {
-          return new ConcurrentHashMap<>();
-        }
-      };
+  private static final ClassValue<Map<String, Optional<Method>>> GETTERS = new MapPerClass<>();
 
   private FailedResults() {}
 

@@ -50,6 +50,9 @@ final class GuardedMethod {
   /** Whether it takes a lock for its caller, or has been seen to need one that its caller has. */
   volatile boolean needsCallersThread;
 
+  /** Whether the rules that it was last matched with have a thread pool. */
+  volatile boolean hasPool;
+
   /** Spares later calls the making of a warning about the class of a result. */
   private volatile boolean warnedOfResult;
 

@@ -22,7 +22,7 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** What one rules file means for one method, when called on one class. Immutable. */
+/** What one rules file means for one method, when called on one class. It is immutable. */
 final class MatchedRules {
   final Class<?> type;
   final Routes routes;
@@ -64,6 +64,7 @@ final class MatchedRules {
     shared = new MethodOperation(guarded, isProxied, null, false);
     keepsAnswers = anyEnforces(rule -> LastGood.settingsOf(rule) != null);
     hasPool = anyEnforces(MatchedRules::hasPool);
+    guarded.hasPool = hasPool;
     needsArguments = guarded.future != null || anyNeedsArguments(rules, site.method);
     for (ActiveRule active : matching.values()) {
       for (String problem : problems(active.rule, proxied)) {

@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
 /** Finds the rules for a method, once for each class that it is called on and each rules file. */
 public final class MethodAdapter implements Adapter {
   private final Site site;
-  private final Class<?> declaring;
   private final GuardedMethod guarded;
 
   /**
@@ -25,7 +24,9 @@ public final class MethodAdapter implements Adapter {
    */
   private @Nullable MatchedRules usual;
 
-  /** Kept with each class, which may belong to a loader that goes before this method's does. */
+  /**
+   * Each is kept with its class, which may belong to a loader that goes before this method's does.
+   */
   private final ClassValue<AtomicReference<@Nullable MatchedRules>> others =
       new ClassValue<AtomicReference<@Nullable MatchedRules>>() {
         @Override
@@ -36,7 +37,6 @@ public final class MethodAdapter implements Adapter {
 
   public MethodAdapter(Site site) {
     this.site = site;
-    this.declaring = site.type();
     this.guarded = new GuardedMethod(site);
   }
 
@@ -98,7 +98,7 @@ public final class MethodAdapter implements Adapter {
   }
 
   private @Nullable MatchedRules match(@Nullable Object receiver, boolean hasArguments) {
-    Class<?> type = receiver == null ? declaring : receiver.getClass();
+    Class<?> type = receiver == null ? guarded.declaring : receiver.getClass();
     MatchedRules matched = usual;
     return matched != null
             && matched.type == type
@@ -127,7 +127,7 @@ public final class MethodAdapter implements Adapter {
     slot.set(matched);
     MatchedRules first = usual;
     if ((first == null || first.routes.rules != rules)
-        && Privileged.loaderOf(type) == Privileged.loaderOf(declaring)) {
+        && Privileged.loaderOf(type) == Privileged.loaderOf(guarded.declaring)) {
       usual = matched;
     }
     // A reload came between the woven code's question and its call.

@@ -60,7 +60,7 @@ public class MethodOperation extends Operation
     this.callerHasLock = callerHasLock;
   }
 
-  /** For a subclass that serves one call. */
+  /** Copies an operation, for a subclass that serves one call. */
   protected MethodOperation(MethodOperation same) {
     this(same.guarded, same.proxied, same.key, same.callerHasLock);
   }
@@ -89,6 +89,9 @@ public class MethodOperation extends Operation
 
   @Override
   public CompletionStage<?> eventual(Object returned) {
+    if (guarded.hasPool && mayChangeThread()) {
+      guarded.warnOfReplacing(returned);
+    }
     return guarded.future == null
         ? (CompletionStage<?>) returned
         : guarded.future.eventual(returned);
@@ -265,11 +268,11 @@ public class MethodOperation extends Operation
     return proxied ? null : guarded.fallbacks.start(call, fallback, key);
   }
 
-  /** In place of {@link #deliver}, for a good answer that {@code lastGood} cannot keep. */
+  /** Forgets the kept answer, when a newer one is good but {@code lastGood} cannot keep it. */
   protected final void keepNoAnswer(CallView call, String which) {
     if (LastGood.settingsOf(call.rule()) != null) {
       call.warnOnce("lastGood keeps no answer of " + woven + " " + which);
-      guarded.fallbacks.forget(key);
+      guarded.fallbacks.lastGood.forget(key);
     }
   }
 
@@ -287,7 +290,7 @@ public class MethodOperation extends Operation
   protected final void keepAnswer(CallView call, @Nullable Object answer) {
     if ((guarded.unfollowedResult == null || guarded.isVoid)
         && !guarded.hidesLaterResult(call.rule(), answer)) {
-      guarded.fallbacks.remember(call, key, answer);
+      guarded.fallbacks.lastGood.remember(call, key, answer);
     }
   }
 

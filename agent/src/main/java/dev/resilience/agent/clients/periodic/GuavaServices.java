@@ -1,49 +1,28 @@
 package dev.resilience.agent.clients.periodic;
 
+import dev.resilience.agent.clients.Implementations;
 import dev.resilience.agent.weave.Adapter;
-import dev.resilience.agent.weave.ClassFilter;
-import dev.resilience.agent.weave.ClassShape;
-import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.agent.weave.Pointcut;
-import dev.resilience.agent.weave.Selection;
 import dev.resilience.agent.weave.Site;
 
 /**
  * Selects the iterations of Guava's scheduled services. Guava shuts a service down for good as soon
  * as one throws, so the agent's exception has to end inside the application's own method.
  */
-final class GuavaServices implements Pointcut, Adapter.Factory {
+final class GuavaServices {
   private static final String SERVICE =
       "com.google.common.util.concurrent.AbstractScheduledService";
   private static final String ITERATION = "runOneIteration";
 
-  @Override
-  public String key() {
-    return "Guava's scheduled services";
+  private GuavaServices() {}
+
+  static Pointcut pointcut() {
+    return new Implementations("Guava's scheduled services")
+        .add(SERVICE, GuavaServices::iteration, ITERATION + "()")
+        .foundBy(ITERATION);
   }
 
-  @Override
-  public boolean giveClues(ClassFilter filter) {
-    filter.addConstant(ITERATION);
-    return true;
-  }
-
-  @Override
-  public boolean mayMatch(ClassShape type) {
-    return !type.isJdk() && type.mayMention(ITERATION) && type.isA(SERVICE);
-  }
-
-  @Override
-  public void select(ClassShape type, Selection selection) {
-    for (MethodShape method : type.methods()) {
-      if (method.signature().equals(ITERATION + "()")) {
-        selection.weave(method, "periodic tasks", this);
-      }
-    }
-  }
-
-  @Override
-  public Adapter create(Site site) {
+  private static Adapter iteration(Site site) {
     return (service, arguments) ->
         new PeriodicTasks.AfterRun(
             thrown ->

@@ -53,7 +53,7 @@ public final class PeriodicTasks implements Client {
 
   @Override
   public List<Pointcut> pointcuts(ActiveRules rules, Events events) {
-    return Arrays.asList(schedulers(), new GuavaServices());
+    return Arrays.asList(schedulers(), GuavaServices.pointcut());
   }
 
   private static Pointcut schedulers() {

@@ -26,7 +26,7 @@ final class ArgumentSnapshot {
   /** Throws an unchecked exception if the fields cannot be read. */
   ArgumentSnapshot(Object value) {
     this.value = value;
-    this.hash = value.hashCode(); // First, since it may store itself in a field.
+    this.hash = value.hashCode(); // This comes first, since it may set a field.
     this.content = contentOf(value);
   }
 

@@ -25,7 +25,7 @@ final class FallbackMethod {
   private final Class<?> returnType;
   private final @Nullable FutureType future;
 
-  /** For a method of another class that is not static. Threads race to make it. */
+  /** The receiver for a method of another class that is not static. Threads race to make it. */
   private volatile @Nullable Object instance;
 
   /**

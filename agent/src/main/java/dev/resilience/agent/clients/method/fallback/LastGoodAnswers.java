@@ -1,0 +1,105 @@
+package dev.resilience.agent.clients.method.fallback;
+
+import dev.resilience.agent.clients.method.objects.Footprint;
+import dev.resilience.agent.runtime.LastGood;
+import dev.resilience.agent.runtime.LastGoodBudget;
+import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.weave.Site;
+import dev.resilience.rules.FallbackSettings;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** The answers that {@code lastGood} keeps for one woven method, each under its call's key. */
+public final class LastGoodAnswers {
+  private static final String TOO_LARGE =
+      "takes more than a 32nd of the heap, or refers to more than 100,000 objects";
+
+  /**
+   * After this many answers in a row that were too large, measuring rests for {@link #REST_FACTOR}
+   * times as long as it last took. So such a method spends little of its time being measured.
+   */
+  private static final int PATIENCE = 10;
+
+  private static final int REST_FACTOR = 50;
+
+  private final AtomicInteger tooLargeInARow = new AtomicInteger();
+  private volatile long restUntil;
+
+  private final Site site;
+  private final LastGood answers = new LastGood();
+
+  LastGoodAnswers(Site site) {
+    this.site = site;
+  }
+
+  /** Null if there is no answer that may be given. */
+  @Nullable CompletableFuture<?> answer(
+      CallView call, @Nullable Object key, FallbackSettings.LastGood settings) {
+    LastGood.Answer answer = key == null ? null : answers.get(key, now(), settings);
+    KeptAnswer kept = answer == null ? null : (KeptAnswer) answer.value;
+    if (kept != null && !kept.isAsGiven()) {
+      call.warnOnce("lastGood gives no answer of " + site + " that has since been changed");
+      return null;
+    }
+    return kept == null ? null : CompletableFuture.completedFuture(kept.copy());
+  }
+
+  public void remember(CallView call, @Nullable Object key, @Nullable Object result) {
+    FallbackSettings.LastGood settings = LastGood.settingsOf(call.rule());
+    if (settings == null) {
+      return;
+    }
+    if (key == null) {
+      call.warnOnce(
+          "lastGood keeps no answer of "
+              + site
+              + " for arguments that have no equals and hashCode of their own");
+    } else {
+      String refusal = tryToKeep(key, result, settings);
+      if (refusal != null) {
+        call.warnOnce("lastGood keeps no answer of " + site + " that " + refusal);
+        answers.forget(key);
+      }
+    }
+  }
+
+  /** Returns null if the answer is kept, and otherwise the reason, for the log. */
+  private @Nullable String tryToKeep(
+      Object key, @Nullable Object result, FallbackSettings.LastGood settings) {
+    long began = now();
+    if (began < restUntil) {
+      return TOO_LARGE;
+    }
+    try {
+      if (KeptAnswer.isUsableOnce(result)) {
+        return "can be used only once";
+      }
+      // Measured first, so that an answer that is too large is not copied.
+      long size = Footprint.of(new Object[] {key, result}, LastGoodBudget.SHARED.largestAnswer());
+      if (size == Footprint.TOO_LARGE) {
+        if (tooLargeInARow.incrementAndGet() >= PATIENCE) {
+          restUntil = now() + REST_FACTOR * (now() - began);
+        }
+        return TOO_LARGE;
+      }
+      tooLargeInARow.set(0);
+      answers.put(key, new LastGood.Answer(new KeptAnswer(result), now(), size), settings);
+      return null;
+    } catch (RuntimeException unreadable) {
+      return "is being changed, or whose fields a module hides";
+    } catch (OutOfMemoryError noRoomForTheCopy) {
+      return TOO_LARGE;
+    }
+  }
+
+  public void forget(@Nullable Object key) {
+    if (key != null) {
+      answers.forget(key);
+    }
+  }
+
+  private long now() {
+    return site.rulebook.environment.now();
+  }
+}
