@@ -5,6 +5,7 @@ import dev.resilience.agent.boot.Privileged;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells whether a thread is inside a class's static initializer. A class whose initializer fails is
@@ -13,9 +14,17 @@ import java.lang.invoke.MethodType;
 public final class StaticInitializers {
   private StaticInitializers() {}
 
-  /** Whether the current thread is inside one. Every rejection asks, so it is made to be quick. */
+  /** Whether the current thread is inside one. Rejections ask, so it is made to be quick. */
   public static boolean areRunningHere() {
     return CallerClasses.mayBeInitializing() && areIn(new Throwable().getStackTrace());
+  }
+
+  /**
+   * Answers the same, given an exception that the thread has just made, without a new stack walk.
+   */
+  public static boolean areRunningAt(Throwable justMade) {
+    Object[] frames = CallerClasses.framesOf(justMade);
+    return (frames == null || CallerClasses.anyIsUninitialized(frames)) && areRunningHere();
   }
 
   /** Whether a thread is inside one, where it may be waiting for an async call that it began. */
@@ -55,6 +64,32 @@ public final class StaticInitializers {
           }
         };
 
+    /**
+     * Reads the arrays in which HotSpot keeps an exception's frames. It gives null on other JVMs.
+     */
+    private static final MethodHandle BACKTRACE = findBacktrace();
+
+    private static MethodHandle findBacktrace() {
+      try {
+        return Access.lookup().findGetter(Throwable.class, "backtrace", Object.class);
+      } catch (ReflectiveOperationException | RuntimeException otherJvm) {
+        return MethodHandles.dropArguments(
+            MethodHandles.constant(Object.class, null), 0, Throwable.class);
+      }
+    }
+
+    /**
+     * Returns nested arrays that hold the frames' classes, or null if they are not in that form.
+     */
+    static Object @Nullable [] framesOf(Throwable thrown) {
+      try {
+        Object[] parts = (Object[]) (Object) BACKTRACE.invokeExact(thrown);
+        return parts != null && ((Object[]) parts[2])[0] instanceof Class ? parts : null;
+      } catch (Throwable otherForm) {
+        return null;
+      }
+    }
+
     private static MethodHandle findTest() {
       for (String name : new String[] {"jdk.internal.misc.Unsafe", "sun.misc.Unsafe"}) {
         try {
@@ -72,25 +107,30 @@ public final class StaticInitializers {
     }
 
     static boolean mayBeInitializing() {
-      Class<?> previous = null;
-      for (Class<?> type : READER.getClassContext()) {
-        if (type != previous) {
-          boolean[] known = INITIALIZED.get(type);
-          if (!known[0]) {
-            if (isUninitialized(type)) {
-              return true;
-            }
-            known[0] = true;
-          }
+      return anyIsUninitialized(READER.getClassContext());
+    }
+
+    static boolean anyIsUninitialized(Object[] frames) {
+      Object previous = null;
+      for (Object each : frames) {
+        if (each != previous && each instanceof Class && isUninitialized((Class<?>) each)) {
+          return true;
         }
-        previous = type;
+        if (each instanceof Object[] && anyIsUninitialized((Object[]) each)) {
+          return true;
+        }
+        previous = each;
       }
       return false;
     }
 
     private static boolean isUninitialized(Class<?> type) {
+      boolean[] known = INITIALIZED.get(type);
       try {
-        return (boolean) IS_UNINITIALIZED.invokeExact(type);
+        if (!known[0] && !(boolean) IS_UNINITIALIZED.invokeExact(type)) {
+          known[0] = true;
+        }
+        return !known[0];
       } catch (Throwable unknown) {
         return true;
       }

@@ -7,6 +7,7 @@ import dev.resilience.agent.policy.breaker.State;
 import dev.resilience.agent.policy.breaker.Ticket;
 import dev.resilience.agent.policy.bulkhead.Bulkhead;
 import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.runtime.StaticInitializers;
 import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.spi.MultiPart;
 import dev.resilience.agent.spi.PatientCaller;
@@ -37,6 +38,9 @@ class Admitter {
   /** The policy that goes on after the present wait; null if the attempt starts over then. */
   private @Nullable Policy waitingAt;
 
+  /** The cause of a rejection that {@link #confirmRejection} has yet to count. */
+  private @Nullable Refusal unconfirmed;
+
   /** Null until the call meets trouble, and after that if the call has no reason to wait. */
   private @Nullable AdmissionWait admissionWait;
 
@@ -44,6 +48,7 @@ class Admitter {
   private boolean isAsync;
 
   void begin() {
+    unconfirmed = null;
     waitingAt = null;
     isAsync = false;
     probing = false;
@@ -264,16 +269,42 @@ class Admitter {
 
   final Step reject(Refusal cause, String reason) {
     // A diverted write must not overtake the earlier ones, wherever it comes from.
-    if (cause != Refusal.DIVERTED) {
-      if (call.attempts == 0 && call.isInStaticInitializer()) {
+    if (cause != Refusal.DIVERTED && call.attempts == 0) {
+      if (call.confirmsRejection && !call.plan.hasFallback) {
+        call.turnAway(cause, reason);
+        unconfirmed = cause;
+        return Step.DONE;
+      }
+      if (call.isInStaticInitializer()) {
         return admitAnyway(null);
       }
+    }
+    countRejection(cause);
+    return call.refused(cause, reason);
+  }
+
+  /** Makes a rejection final, unless its exception shows that a static initializer is running. */
+  final Step confirmRejection() {
+    Refusal cause = unconfirmed;
+    if (cause == null) {
+      return Step.DONE;
+    }
+    unconfirmed = null;
+    if (StaticInitializers.areRunningAt(Objects.requireNonNull(call.thrown()))) {
+      call.withdrawRejection();
+      return admitAnyway(null);
+    }
+    countRejection(cause);
+    return Step.DONE;
+  }
+
+  private void countRejection(Refusal cause) {
+    if (cause != Refusal.DIVERTED) {
       call.count(Count.of(cause));
     }
     if (cause == Refusal.CIRCUIT && probing && call.plan.breaker != null) {
       call.plan.breaker.countRejection();
     }
-    return call.refused(cause, reason);
   }
 
   /** A call that waits for the bulkhead keeps its rate permit, until the circuit opens. */

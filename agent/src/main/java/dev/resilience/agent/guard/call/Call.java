@@ -45,6 +45,13 @@ public class Call implements CallView {
   long injectedDelayEnd;
   long retryWaitNanos;
   int attempts;
+
+  /**
+   * Whether the driver calls {@link #confirmRejection} before it hands over a rejection. The stack
+   * is then read once, for the exception, and not a second time to look for a static initializer.
+   */
+  public boolean confirmsRejection;
+
   private boolean permitHeldOutside;
   private Remedies remedies;
   private int coverageStamp;
@@ -279,6 +286,17 @@ public class Call implements CallView {
     replaced = true;
     verdict = Verdict.FAILURE;
     rejectionReason = reason;
+  }
+
+  /** Returns {@link Step#RUN} if a call that was turned away has to run after all. */
+  public Step confirmRejection() {
+    return admitter.confirmRejection();
+  }
+
+  void withdrawRejection() {
+    refusal = null;
+    thrown = null;
+    replaced = false;
   }
 
   /** Spares the {@link #outcome} that follows a read of the clock. */

@@ -52,6 +52,7 @@ final class BlockingDriver extends Frame {
     if (stack.top != null) {
       stack.enclose(call, stack.deadline(), null);
     }
+    call.confirmsRejection = operation.isApplicationCode;
     push(guard.environment, operation);
     try {
       left = false;
@@ -112,6 +113,10 @@ final class BlockingDriver extends Frame {
         stoppedResult = null;
       }
       Step step = skip ? runOnPool() : waitOut(endAttempt(result, thrown, expiry));
+      if (skip && step == Step.DONE) {
+        step = call.confirmRejection();
+        skip = step != Step.RUN;
+      }
       if (step == Step.RUN) {
         replaced = true;
         launch();

@@ -11,6 +11,7 @@ import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.Hold;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -237,6 +238,34 @@ class AdmissionTest {
       assertThat(stock.call()).isEqualTo("first");
       assertThat(meanwhile).containsExactly("ok");
       assertThat(stock.counted(Count.REJECTED_BULKHEAD)).isZero();
+    }
+  }
+
+  /** Its initializer makes a call, from below more frames than one of the JVM's arrays holds. */
+  private static final class Initializing {
+    static final String OUTCOME = callAtDepth(100);
+  }
+
+  private static String callAtDepth(int depth) {
+    return depth == 0 ? calledByInitializer.call() : callAtDepth(depth - 1);
+  }
+
+  private static Target calledByInitializer;
+
+  @Test
+  void aCallInsideAStaticInitializerIsNeitherRejectedNorCountedAsRejected() {
+    try (Scenario scenario = new Scenario(Driver.BLOCKING)) {
+      Target stock =
+          scenario
+              .target("stock", BREAKER.formatted("") + ", bulkhead: true")
+              .will(fails(), fails());
+      stock.calls(2);
+      calledByInitializer = stock;
+
+      assertThat(Initializing.OUTCOME).isEqualTo("ok");
+      assertThat(stock.counted(Count.REJECTED_OPEN)).isZero();
+      assertThat(stock.call()).contains("circuit is open");
+      assertThat(stock.counted(Count.REJECTED_OPEN)).isOne();
     }
   }
 }
