@@ -50,6 +50,12 @@ public interface CallView {
   /** The rule's idle timeout, or {@link Environment#NEVER}. */
   long idleNanos();
 
+  /**
+   * Whether the thread that made the call is in a static initializer, and may be waiting for it. A
+   * client's own timer must not stop the call meanwhile. Asking may take a stack trace.
+   */
+  boolean isInStaticInitializer();
+
   /** Copies the call's rule, arguments and deadline, for use on any thread and at any time. */
   CallView snapshot();
 

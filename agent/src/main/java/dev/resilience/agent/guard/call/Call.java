@@ -125,6 +125,7 @@ public class Call implements CallView {
   public Call snapshot() {
     Call copy = new Call();
     copy.begin(guard, plan, operation, receiver, arguments);
+    copy.caller = caller != null ? caller : Thread.currentThread();
     copy.attempt.deadline = attempt.deadline;
     copy.mayOutlastProbe = admitter.probing && admitter.admissionWait() != null;
     return copy;
@@ -160,7 +161,7 @@ public class Call implements CallView {
     }
   }
 
-  /** Whether its caller is inside a static initializer, where no policy may make it fail. */
+  @Override
   public boolean isInStaticInitializer() {
     return caller == null
         ? StaticInitializers.areRunningHere()
