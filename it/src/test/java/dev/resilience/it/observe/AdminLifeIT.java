@@ -1,5 +1,8 @@
 package dev.resilience.it.observe;
 
+import java.nio.file.Files;
+import legacy.limits.OwnHosts;
+import dev.resilience.it.harness.Jvm;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -45,6 +48,18 @@ class AdminLifeIT {
       Eventually.passes(
           () -> assertThat(app.threads()).doesNotContain("resilience-admin", "resilience-otlp"));
       assertThatThrownBy(() -> admin.open("")).isInstanceOf(ConnectException.class);
+    }
+  }
+
+  @Test
+  void thePortOpensAfterTheApplicationHasMadeItsNetworkSettings() throws Exception {
+    try (Jvm app = App.withRules(RULES + "admin: {port: 0}").run(OwnHosts.class.getName())) {
+      app.awaitLog("dashboard at");
+      Files.writeString(app.folder().resolve("hosts"), "127.0.0.9 localhost");
+      Files.createFile(app.folder().resolve("go"));
+
+      assertThat(app.awaitExit()).isZero();
+      assertThat(app.stdout()).isEqualTo("127.0.0.9");
     }
   }
 
