@@ -101,17 +101,12 @@ final class Leasing implements Runnable {
       for (int i = 0; i < asked.size(); i++) {
         asked.get(i).take(((Number) granted.get(i + 1)).intValue());
       }
-      report(true, Level.INFO, "sharing rate limits through Redis at " + settings.server());
+      report(true, "sharing rate limits through Redis at " + settings.server());
     } catch (JedisException | GeneralSecurityException e) {
       disconnect();
-      report(
-          false,
-          Level.WARN,
-          "cannot reach Redis at "
-              + settings.server()
-              + " ("
-              + e.getClass().getSimpleName()
-              + "), so this JVM keeps to its last share of each rate limit");
+      String problem =
+          "cannot reach Redis at " + settings.server() + " (" + e.getClass().getSimpleName() + ")";
+      report(false, problem + ", so this JVM keeps to its last share of each rate limit");
     } catch (Error halfway) {
       disconnect(); // A reply that is left unread would be taken for the next request's.
       throw halfway;
@@ -163,10 +158,10 @@ final class Leasing implements Runnable {
     return new ArrayList<>(current.values());
   }
 
-  private void report(boolean now, Level level, String message) {
+  private void report(boolean now, String message) {
     if (reachable == null || reachable != now) {
       reachable = now;
-      environment.events.emit(Event.of(level, "fleet", message));
+      environment.events.emit(Event.of(now ? Level.INFO : Level.WARN, "fleet", message));
     }
   }
 

@@ -6,6 +6,8 @@ import dev.resilience.agent.observe.metrics.Meters;
 import dev.resilience.agent.observe.otlp.OtlpPush;
 import dev.resilience.agent.observe.view.Journal;
 import dev.resilience.agent.runtime.Part;
+import dev.resilience.rules.AdminSettings;
+import dev.resilience.rules.OtlpSettings;
 import dev.resilience.rules.RulesFile;
 import org.jspecify.annotations.Nullable;
 
@@ -28,21 +30,35 @@ public final class Observatory implements Part {
   @Override
   public void configure(RulesFile rules) {
     journal.rulesAccepted();
-    if (rules.admin == null) {
-      closeAdmin();
-    } else if (admin == null) {
-      admin = new AdminServer(rulebook, journal, this::meters, rules.admin);
+    follow(rules.admin, rules.otlp);
+  }
+
+  @Override
+  public void close() {
+    follow(null, null);
+  }
+
+  private void follow(@Nullable AdminSettings served, @Nullable OtlpSettings pushed) {
+    if (admin == null && served != null) {
+      admin = new AdminServer(rulebook, journal, this::meters, served);
       admin.start();
-    } else {
-      admin.configure(rules.admin);
+    } else if (admin != null && served != null) {
+      admin.configure(served);
+    } else if (admin != null) {
+      admin.close();
+      admin = null;
     }
-    if (rules.otlp == null) {
-      closePush();
-    } else if (push == null) {
-      push = new OtlpPush(rulebook.environment, this::meters, rules.otlp);
+    if (push == null && pushed != null) {
+      push = new OtlpPush(rulebook.environment, this::meters, pushed);
       push.start();
-    } else {
-      push.configure(rules.otlp);
+    } else if (push != null && pushed != null) {
+      push.configure(pushed);
+    } else if (push != null) {
+      push.close();
+      push = null;
+    }
+    if (admin == null && push == null) {
+      forgetMeters();
     }
   }
 
@@ -54,31 +70,7 @@ public final class Observatory implements Part {
     return meters;
   }
 
-  @Override
-  public void close() {
-    closeAdmin();
-    closePush();
-  }
-
-  private void closeAdmin() {
-    if (admin != null) {
-      admin.close();
-      admin = null;
-      forgetUnusedMeters();
-    }
-  }
-
-  private void closePush() {
-    if (push != null) {
-      push.close();
-      push = null;
-      forgetUnusedMeters();
-    }
-  }
-
-  private synchronized void forgetUnusedMeters() {
-    if (admin == null && push == null) {
-      meters = null;
-    }
+  private synchronized void forgetMeters() {
+    meters = null;
   }
 }

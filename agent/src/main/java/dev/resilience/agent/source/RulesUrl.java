@@ -236,12 +236,9 @@ public final class RulesUrl implements RulesSource {
 
   private byte[] contentOf(Reply reply) throws ProtocolException {
     if (reply.status() != 200) {
+      String hint = "; redirects are not followed, so give the final URL";
       throw new ProtocolException(
-          "HTTP "
-              + reply.status()
-              + (reply.status() / 100 == 3
-                  ? "; redirects are not followed, so give the final URL"
-                  : ""));
+          "HTTP " + reply.status() + (reply.status() / 100 == 3 ? hint : ""));
     }
     byte[] body = reply.body(); // First, so that a full heap does not leave the new tag alone.
     etag = reply.header("ETag");

@@ -1,16 +1,16 @@
 package dev.resilience.it.observe;
 
-import java.nio.file.Files;
-import legacy.limits.OwnHosts;
-import dev.resilience.it.harness.Jvm;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.resilience.it.harness.App;
 import dev.resilience.it.harness.Eventually;
+import dev.resilience.it.harness.Jvm;
 import dev.resilience.it.harness.Server;
 import java.net.ConnectException;
+import java.nio.file.Files;
 import java.util.List;
+import legacy.limits.OwnHosts;
 import legacy.startup.Greeter;
 import legacy.startup.Surroundings;
 import org.junit.jupiter.api.Test;

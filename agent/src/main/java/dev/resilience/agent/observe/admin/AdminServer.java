@@ -1,6 +1,5 @@
 package dev.resilience.agent.observe.admin;
 
-import java.util.concurrent.locks.LockSupport;
 import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.agent.observe.metrics.Meters;
 import dev.resilience.agent.observe.view.Journal;
@@ -13,6 +12,7 @@ import dev.resilience.rules.AdminSettings;
 import dev.resilience.rules.LogSettings;
 import java.io.IOException;
 import java.nio.channels.Selector;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 

@@ -61,7 +61,7 @@ final class Connection {
       goesOn =
           isOpen() && environment.now() - stageBeganAt < PATIENCE_NANOS && advance(pages, journal);
     } catch (IOException clientLeft) {
-      // That is its own affair.
+      // The connection is closed below.
     } finally {
       if (!goesOn) {
         close();

@@ -3,7 +3,7 @@ package dev.resilience.agent.observe.admin;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.Event;
 import dev.resilience.rules.AdminSettings;
-import dev.resilience.rules.LogSettings;
+import dev.resilience.rules.LogSettings.Level;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -60,33 +60,22 @@ final class Port implements Closeable {
       opened.bind(new InetSocketAddress(address, port), BACKLOG);
       opened.configureBlocking(false).register(selector, SelectionKey.OP_ACCEPT);
       complained = false;
-      say(
-          LogSettings.Level.INFO,
-          "dashboard at http://"
-              + (address.isAnyLocalAddress() ? "localhost" : host)
-              + ":"
-              + opened.socket().getLocalPort()
-              + "/"
-              + (address.isLoopbackAddress()
-                  ? ""
-                  : " (listening on " + host + ", with no password)"));
+      String shown = address.isAnyLocalAddress() ? "localhost" : host;
+      String url = "http://" + shown + ":" + opened.socket().getLocalPort() + "/";
+      String warning = " (listening on " + host + ", with no password)";
+      say(Level.INFO, "dashboard at " + url + (address.isLoopbackAddress() ? "" : warning));
     } catch (IOException | IllegalArgumentException e) {
       close();
       nextTryAt = environment.now() + RETRY_NANOS;
       if (!complained) {
         complained = true;
-        say(
-            LogSettings.Level.ERROR,
-            "cannot open the admin port "
-                + wanted
-                + ": "
-                + e
-                + "; calls are still protected, and the agent keeps trying");
+        String problem = "cannot open the admin port " + wanted + ": " + e;
+        say(Level.ERROR, problem + "; calls are still protected, and the agent keeps trying");
       }
     }
   }
 
-  private void say(LogSettings.Level level, String message) {
+  private void say(Level level, String message) {
     environment.events.emit(Event.of(level, "admin", message));
   }
 

@@ -19,7 +19,7 @@ import java.util.Map;
 public final class Flapping {
   private final Rulebook rulebook;
 
-  /** The ticking thread's alone. */
+  /** Only the thread that calls {@link #tick} uses this. */
   private final Map<Guard, Long> warnedAt = new HashMap<>();
 
   public Flapping(Rulebook rulebook) {

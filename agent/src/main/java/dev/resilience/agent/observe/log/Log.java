@@ -47,7 +47,7 @@ public final class Log implements Consumer<Event>, Runnable {
   /** Only the writer uses this. Its events stay here until written, even through a full heap. */
   private final List<Event> batch = new ArrayList<>();
 
-  /** The writer's alone: the file that it last failed to write to. */
+  /** Only the writer uses this. It is the file that the writer last failed to write to. */
   private @Nullable Path failing;
 
   public void configure(LogSettings next) {
@@ -94,8 +94,7 @@ public final class Log implements Consumer<Event>, Runnable {
     for (boolean ended = false; !ended; ) {
       try {
         if (batch.isEmpty()) {
-          // An untimed wait would start the common ForkJoinPool before the application configures
-          // it.
+          // An untimed wait would size the common ForkJoinPool before the application can.
           Event first = backlog.poll(1, TimeUnit.HOURS);
           if (first == null) {
             continue;
@@ -138,14 +137,8 @@ public final class Log implements Consumer<Event>, Runnable {
         return;
       } catch (IOException e) {
         if (!file.equals(failing)) {
-          lines.add(
-              0,
-              line(
-                  Event.of(
-                      Level.ERROR,
-                      "log",
-                      "cannot write the log file, so the log goes here: " + e.getMessage()),
-                  current));
+          String text = "cannot write the log file, so the log goes here: " + e.getMessage();
+          lines.add(0, line(Event.of(Level.ERROR, "log", text), current));
         }
         failing = file;
       }

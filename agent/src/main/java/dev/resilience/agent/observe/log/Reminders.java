@@ -25,21 +25,15 @@ public final class Reminders {
     for (GuardedRule active : rulebook.rules()) {
       Rule rule = active.rule;
       if (rule.injectsFaults()) {
-        rulebook.environment.events.emit(
-            Event.of(
-                Level.WARN,
-                "inject",
-                rule,
-                "fault injection is on; remove 'inject' to end the drill"));
+        warn("inject", rule, "fault injection is on; remove 'inject' to end the drill");
       } else if (rule.mode == Rule.Mode.FORCED_OPEN) {
-        rulebook.environment.events.emit(
-            Event.of(
-                Level.WARN,
-                "forced-open",
-                rule,
-                "forced open: its calls are rejected until its mode changes"));
+        warn("forced-open", rule, "forced open: its calls are rejected until its mode changes");
       }
     }
+  }
+
+  private void warn(String type, Rule rule, String message) {
+    rulebook.environment.events.emit(Event.of(Level.WARN, type, rule, message));
   }
 
   public synchronized void tick() {
@@ -52,13 +46,10 @@ public final class Reminders {
   public void warnOfUnmatchedRules() {
     for (ActiveRule active : rulebook.current().of(Kinds.METHOD)) {
       if (!active.isWoven() && active.rule.mode != Rule.Mode.OFF) {
-        rulebook.environment.events.emitOnce(
-            Event.of(
-                Level.WARN,
-                "no-effect",
-                active.rule,
-                "has had no effect so far: no class that has loaded has a method that matches "
-                    + active.rule.selector.patterns(Kinds.METHOD)));
+        rulebook.environment.events.warnOfNoEffect(
+            active.rule,
+            "has had no effect so far: no class that has loaded has a method that matches "
+                + active.rule.selector.patterns(Kinds.METHOD));
       }
     }
   }

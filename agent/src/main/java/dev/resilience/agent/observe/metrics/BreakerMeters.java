@@ -4,6 +4,7 @@ import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.stats.Count;
 import dev.resilience.agent.guard.stats.Transitions;
+import dev.resilience.agent.observe.metrics.MeterGroup.Family;
 import dev.resilience.agent.observe.view.Counts;
 import dev.resilience.agent.observe.view.Standing;
 import dev.resilience.agent.policy.breaker.Snapshot;
@@ -14,6 +15,7 @@ import io.micrometer.core.instrument.distribution.CountAtBucket;
 import io.micrometer.core.instrument.distribution.HistogramSnapshot;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.function.DoubleSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A breaker's meters. All read one snapshot, so that an export never shows two states at once. */
@@ -32,20 +34,14 @@ final class BreakerMeters {
     this.guard = guard;
     this.plan = plan;
     if (plan.breaker != null || plan.rule.mode == Rule.Mode.FORCED_OPEN) {
+      Family<DoubleSupplier> states =
+          group.gauges(THEIRS + "state", "1 for the state that the breaker is in", "state");
       for (Standing standing : Standing.values()) {
-        group.gauge(
-            THEIRS + "state",
-            "1 for the state that the breaker is in",
-            () -> standing() == standing ? 1 : 0,
-            "state",
-            Counts.word(standing));
+        states.add(Counts.word(standing), () -> standing() == standing ? 1 : 0);
       }
-      group.counter(
-          THEIRS + "not.permitted.calls",
-          "Attempts rejected by the open circuit",
-          () -> guard.counters.get(Count.REJECTED_OPEN),
-          "kind",
-          "not_permitted");
+      group
+          .counters(THEIRS + "not.permitted.calls", "Attempts rejected by the open circuit", "kind")
+          .add("not_permitted", () -> guard.counters.get(Count.REJECTED_OPEN));
     }
     if (plan.breaker != null) {
       window(plan.breaker.settings());
@@ -69,24 +65,14 @@ final class BreakerMeters {
   }
 
   private void window(BreakerSettings settings) {
-    String buffered = "Calls in the window";
-    group.gauge(
-        THEIRS + "buffered.calls", buffered, () -> (double) read().failedCalls, "kind", "failed");
-    group.gauge(
-        THEIRS + "buffered.calls",
-        buffered,
-        () -> (double) (read().bufferedCalls - read().failedCalls),
-        "kind",
-        "successful");
-    String slow = "Slow calls in the window";
-    group.gauge(
-        THEIRS + "slow.calls", slow, () -> (double) read().slowFailedCalls, "kind", "failed");
-    group.gauge(
-        THEIRS + "slow.calls",
-        slow,
-        () -> (double) (read().slowCalls - read().slowFailedCalls),
-        "kind",
-        "successful");
+    group
+        .gauges(THEIRS + "buffered.calls", "Calls in the window", "kind")
+        .add("failed", () -> (double) read().failedCalls)
+        .add("successful", () -> (double) (read().bufferedCalls - read().failedCalls));
+    group
+        .gauges(THEIRS + "slow.calls", "Slow calls in the window", "kind")
+        .add("failed", () -> (double) read().slowFailedCalls)
+        .add("successful", () -> (double) (read().slowCalls - read().slowFailedCalls));
     group.gauge(
         THEIRS + "failure.rate",
         "Percent of the window that failed; -1 with too few calls",
@@ -116,14 +102,9 @@ final class BreakerMeters {
   }
 
   private void transition(State from, State to) {
-    group.counter(
-        OURS + "transitions",
-        "Changes of state",
-        () -> guard.transitions.count(from, to),
-        "from",
-        Counts.word(from),
-        "to",
-        Counts.word(to));
+    group
+        .tagged("from", Counts.word(from), "to", Counts.word(to))
+        .counter(OURS + "transitions", "Changes of state", () -> guard.transitions.count(from, to));
   }
 
   private HistogramSnapshot recoveries() {

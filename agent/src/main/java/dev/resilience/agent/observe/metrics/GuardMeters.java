@@ -5,6 +5,7 @@ import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.IsolationPool;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.stats.Count;
+import dev.resilience.agent.observe.metrics.MeterGroup.Family;
 import dev.resilience.agent.observe.view.Counts;
 import dev.resilience.agent.policy.ratelimit.RateLimiter;
 import dev.resilience.agent.spi.Verdict;
@@ -14,6 +15,7 @@ import dev.resilience.rules.ThreadPoolSettings;
 import io.micrometer.core.instrument.Tags;
 import java.util.EnumSet;
 import java.util.Set;
+import java.util.function.LongSupplier;
 
 /** The meters of one guard, for the policies that one plan of it has. */
 final class GuardMeters {
@@ -61,12 +63,10 @@ final class GuardMeters {
   }
 
   private void calls(Verdict verdict, Count count) {
-    group.timer(
-        "resilience4j.circuitbreaker.calls",
-        "Attempts that have ended",
-        new Latencies(guard, verdict, count),
-        "kind",
-        Counts.word(count));
+    Latencies latencies = new Latencies(guard, verdict, count);
+    group
+        .tagged("kind", Counts.word(count))
+        .timer("resilience4j.circuitbreaker.calls", "Attempts that have ended", latencies);
   }
 
   /** Each is there from 0, since a rate misses the first rise of a series that appears with it. */
@@ -76,58 +76,50 @@ final class GuardMeters {
       fallbacks.add(Count.of(fallback));
       fallbacks.add(Count.FALLBACK_NONE);
     }
+    Family<LongSupplier> rejections =
+        group.counters("resilience.rejections", "Attempts turned away", "cause");
+    Family<LongSupplier> answers =
+        group.counters("resilience.fallbacks", "Calls that went to the fallbacks", "kind");
+    Family<LongSupplier> verdicts =
+        group.counters(
+            "resilience.shadow.verdicts", "What a shadow rule would have done", "verdict");
     for (Count count : Counts.ACTIONS) {
       String word = Counts.word(count);
       String rest = word.substring(word.indexOf('_') + 1);
       if (Counts.isRejection(count)) {
-        group.counter(
-            "resilience.rejections", "Attempts turned away", () -> get(count), "cause", rest);
+        rejections.add(rest, () -> get(count));
       } else if (!Counts.isFallback(count)) {
         group.counter(
             "resilience." + word.replace('_', '.'), "Calls " + count.words, () -> get(count));
       } else if (fallbacks.contains(count)) {
-        group.counter(
-            "resilience.fallbacks",
-            "Calls that went to the fallbacks",
-            () -> get(count),
-            "kind",
-            rest);
+        answers.add(rest, () -> get(count));
       } else {
         continue;
       }
       if (plan.rule.mode == Rule.Mode.SHADOW) {
-        group.counter(
-            "resilience.shadow.verdicts",
-            "What a shadow rule would have done",
-            () -> guard.wouldHave.get(count),
-            "verdict",
-            word);
+        verdicts.add(word, () -> guard.wouldHave.get(count));
       }
     }
   }
 
   private void retry() {
-    String name = "resilience4j.retry.calls";
-    String meaning = "Calls, by how they ended before any fallback";
-    group.counter(
-        name,
-        meaning,
-        () -> get(Count.SUCCESSFUL) - get(Count.SUCCESSFUL_WITH_RETRY),
-        "kind",
-        "successful_without_retry");
-    for (Count count :
-        EnumSet.of(
-            Count.SUCCESSFUL_WITH_RETRY, Count.FAILED_WITH_RETRY, Count.FAILED_WITHOUT_RETRY)) {
-      group.counter(name, meaning, () -> get(count), "kind", Counts.word(count));
-    }
+    group
+        .counters(
+            "resilience4j.retry.calls", "Calls, by how they ended before any fallback", "kind")
+        .add(
+            "successful_without_retry",
+            () -> get(Count.SUCCESSFUL) - get(Count.SUCCESSFUL_WITH_RETRY))
+        .add("successful_with_retry", () -> get(Count.SUCCESSFUL_WITH_RETRY))
+        .add("failed_with_retry", () -> get(Count.FAILED_WITH_RETRY))
+        .add("failed_without_retry", () -> get(Count.FAILED_WITHOUT_RETRY));
   }
 
   private void timeLimiter() {
-    String name = "resilience4j.timelimiter.calls";
-    String meaning = "Attempts under a timeout";
-    group.counter(name, meaning, () -> get(Count.SUCCESSFUL), "kind", "successful");
-    group.counter(name, meaning, () -> get(Count.FAILED) - get(Count.TIMEOUTS), "kind", "failed");
-    group.counter(name, meaning, () -> get(Count.TIMEOUTS), "kind", "timeout");
+    group
+        .counters("resilience4j.timelimiter.calls", "Attempts under a timeout", "kind")
+        .add("successful", () -> get(Count.SUCCESSFUL))
+        .add("failed", () -> get(Count.FAILED) - get(Count.TIMEOUTS))
+        .add("timeout", () -> get(Count.TIMEOUTS));
   }
 
   private void bulkhead(Bulkheads bulkhead) {

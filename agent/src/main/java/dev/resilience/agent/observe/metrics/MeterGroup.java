@@ -11,15 +11,26 @@ import java.util.List;
 import java.util.function.DoubleSupplier;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** Meters that have some tags in common, and go together. Further tags are keys and values. */
+/** Meters that have some tags in common, and are removed together. */
 final class MeterGroup {
   private final Registry registry;
   private final Tags tags;
-  private final List<Meter> meters = new ArrayList<>();
+  private final List<Meter> meters;
 
-  /** Micrometer holds what a counter reads only weakly. */
-  private final List<Rising> counts = new ArrayList<>();
+  /** Micrometer holds what a gauge or a counter reads only weakly. */
+  private final List<Object> sources;
+
+  /** Meters with one name, which differ in the value of one tag. */
+  interface Family<T> {
+    void register(String tagValue, T source);
+
+    default Family<T> add(String tagValue, T source) {
+      register(tagValue, source);
+      return this;
+    }
+  }
 
   /** A difference of two counts can dip while a call ends, which would read as a restart. */
   private static final class Rising {
@@ -37,44 +48,55 @@ final class MeterGroup {
   }
 
   MeterGroup(Registry registry, Tags tags) {
-    this.registry = registry;
-    this.tags = tags;
+    this(registry, tags, new ArrayList<>(), new ArrayList<>());
   }
 
-  void gauge(String name, String meaning, DoubleSupplier value, String... more) {
-    meters.add(gaugeOf(name, meaning, value).tags(more).register(registry));
+  private MeterGroup(Registry registry, Tags tags, List<Meter> meters, List<Object> sources) {
+    this.registry = registry;
+    this.tags = tags;
+    this.meters = meters;
+    this.sources = sources;
+  }
+
+  /**
+   * Meters that are made through the result have these keys and values too, and join this group.
+   */
+  MeterGroup tagged(String... more) {
+    return new MeterGroup(registry, tags.and(more), meters, sources);
+  }
+
+  void gauge(String name, String meaning, DoubleSupplier value) {
+    gauge(name, meaning, value, null);
   }
 
   void seconds(String name, String meaning, LongSupplier nanos) {
-    meters.add(
-        gaugeOf(name, meaning, () -> nanos.getAsLong() / 1e9)
-            .baseUnit("seconds")
-            .register(registry));
+    gauge(name, meaning, () -> nanos.getAsLong() / 1e9, "seconds");
   }
 
-  private Gauge.Builder<DoubleSupplier> gaugeOf(String name, String meaning, DoubleSupplier value) {
-    return Gauge.builder(name, value, DoubleSupplier::getAsDouble)
-        .strongReference(true)
-        .description(meaning)
-        .tags(tags);
+  private void gauge(String name, String meaning, DoubleSupplier value, @Nullable String unit) {
+    Gauge.Builder<?> gauge = Gauge.builder(name, value, DoubleSupplier::getAsDouble).baseUnit(unit);
+    meters.add(gauge.description(meaning).tags(tags).register(registry));
+    sources.add(value);
   }
 
-  void counter(String name, String meaning, LongSupplier value, String... more) {
+  Family<DoubleSupplier> gauges(String name, String meaning, String tag) {
+    return (tagValue, value) -> tagged(tag, tagValue).gauge(name, meaning, value);
+  }
+
+  void counter(String name, String meaning, LongSupplier value) {
     Rising count = new Rising(value);
-    counts.add(count);
-    meters.add(
-        FunctionCounter.builder(name, count, Rising::value)
-            .description(meaning)
-            .tags(tags)
-            .tags(more)
-            .register(registry));
+    FunctionCounter.Builder<?> counter = FunctionCounter.builder(name, count, Rising::value);
+    meters.add(counter.description(meaning).tags(tags).register(registry));
+    sources.add(count);
   }
 
-  void timer(String name, String meaning, Supplier<HistogramSnapshot> histogram, String... more) {
-    ReadTimer timer =
-        (ReadTimer)
-            Timer.builder(name).description(meaning).tags(tags).tags(more).register(registry);
-    timer.readFrom(histogram);
+  Family<LongSupplier> counters(String name, String meaning, String tag) {
+    return (tagValue, value) -> tagged(tag, tagValue).counter(name, meaning, value);
+  }
+
+  void timer(String name, String meaning, Supplier<HistogramSnapshot> histogram) {
+    Timer timer = Timer.builder(name).description(meaning).tags(tags).register(registry);
+    ((ReadTimer) timer).readFrom(histogram);
     meters.add(timer);
   }
 

@@ -5,11 +5,9 @@ import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.agent.guard.stats.Count;
 import dev.resilience.agent.observe.view.Journal;
 import dev.resilience.agent.runtime.Backlogs;
-import dev.resilience.agent.runtime.Event;
 import dev.resilience.agent.runtime.HeapBudget;
 import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.spi.ActiveRules;
-import dev.resilience.rules.LogSettings;
 import dev.resilience.rules.Rule;
 import io.micrometer.common.util.internal.logging.InternalLoggerFactory;
 import io.micrometer.core.instrument.Meter;
@@ -44,9 +42,10 @@ public final class Meters {
     startEpochMillis = System.currentTimeMillis() - rulebook.environment.now() / 1_000_000;
     rules = new MeterGroup(registry, Tags.empty());
     agent = new MeterGroup(registry, Tags.empty());
-    String reloads = "Changes to the rules file";
-    agent.counter("resilience.reloads", reloads, journal::reloads, "result", "applied");
-    agent.counter("resilience.reloads", reloads, journal::rejectedFiles, "result", "rejected");
+    agent
+        .counters("resilience.reloads", "Changes to the rules file", "result")
+        .add("applied", journal::reloads)
+        .add("rejected", journal::rejectedFiles);
     agent.gauge(
         "resilience.rules.rejected",
         "1 while the rules file is invalid and earlier rules are in force",
@@ -91,13 +90,10 @@ public final class Meters {
       if (guards.size() < MAX_GUARDS || guards.containsKey(guard)) {
         guards.computeIfAbsent(guard, fresh -> new GuardMeters(registry, fresh)).refresh();
       } else {
-        rulebook.environment.events.emitOnce(
-            Event.of(
-                LogSettings.Level.WARN,
-                "no-effect",
-                "only "
-                    + MAX_GUARDS
-                    + " guards have metrics, since the heap is too small for more; raise -Xmx, or use 'per: rule'"));
+        rulebook.environment.events.warnOfNoEffect(
+            "only "
+                + MAX_GUARDS
+                + " guards have metrics, since the heap is too small for more; raise -Xmx, or use 'per: rule'");
       }
     }
     ActiveRules current = rulebook.current();
@@ -113,26 +109,16 @@ public final class Meters {
 
   /** These do not wait for a guard, which comes only with a call. */
   private void describe(Rule rule) {
+    MeterGroup group = rules.tagged("name", rule.name);
     int injecting = rule.injectsFaults() ? 1 : 0;
-    rules.gauge(
-        "resilience.injection.enabled",
-        "1 while a rule injects faults",
-        () -> injecting,
-        "name",
-        rule.name);
+    group.gauge("resilience.injection.enabled", "1 while a rule injects faults", () -> injecting);
     if (rule.fallback.stream().anyMatch(fallback -> Count.of(fallback) == Count.FALLBACK_QUEUE)) {
-      rules.gauge(
-          "resilience.queue.depth",
-          "Requests that wait on disk",
-          () -> depth(rule).waiting,
-          "name",
-          rule.name);
-      rules.gauge(
+      group.gauge(
+          "resilience.queue.depth", "Requests that wait on disk", () -> depth(rule).waiting);
+      group.gauge(
           "resilience.queue.set.aside",
           "Requests on disk that will not be sent",
-          () -> depth(rule).setAside,
-          "name",
-          rule.name);
+          () -> depth(rule).setAside);
     }
   }
 

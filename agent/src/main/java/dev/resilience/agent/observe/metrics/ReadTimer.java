@@ -3,10 +3,11 @@ package dev.resilience.agent.observe.metrics;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.distribution.HistogramSnapshot;
 import io.micrometer.core.instrument.noop.NoopTimer;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
-/** A timer that records nothing and reads a histogram kept elsewhere, which Micrometer lacks. */
+/**
+ * A timer that records nothing. Exporters take its snapshot, which is a histogram kept elsewhere.
+ */
 final class ReadTimer extends NoopTimer {
   private Supplier<HistogramSnapshot> source = () -> HistogramSnapshot.empty(0, 0, 0);
 
@@ -22,20 +23,5 @@ final class ReadTimer extends NoopTimer {
   @Override
   public HistogramSnapshot takeSnapshot() {
     return source.get();
-  }
-
-  @Override
-  public long count() {
-    return takeSnapshot().count();
-  }
-
-  @Override
-  public double totalTime(TimeUnit unit) {
-    return takeSnapshot().total(unit);
-  }
-
-  @Override
-  public double max(TimeUnit unit) {
-    return takeSnapshot().max(unit);
   }
 }

@@ -6,7 +6,7 @@ import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.Event;
 import dev.resilience.agent.runtime.Threads;
 import dev.resilience.agent.spi.CallStack;
-import dev.resilience.rules.LogSettings;
+import dev.resilience.rules.LogSettings.Level;
 import dev.resilience.rules.OtlpSettings;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -42,7 +42,7 @@ public final class OtlpPush {
   private volatile OtlpSettings settings;
   private volatile boolean closed;
 
-  /** The thread's alone: why the last push failed. */
+  /** Only the pushing thread uses this. It says why the last push failed. */
   private @Nullable String trouble;
 
   public OtlpPush(Environment environment, Supplier<Meters> meters, OtlpSettings settings) {
@@ -104,17 +104,11 @@ public final class OtlpPush {
     if (!Objects.equals(problem, trouble)) {
       String receiver =
           current.url.getHost() + (current.url.getPort() < 0 ? "" : ":" + current.url.getPort());
+      String failure = "cannot push metrics to " + receiver + ": " + problem;
       environment.events.emit(
           problem == null
-              ? Event.of(LogSettings.Level.INFO, "otlp", "metrics reach " + receiver + " again")
-              : Event.of(
-                  LogSettings.Level.WARN,
-                  "otlp",
-                  "cannot push metrics to "
-                      + receiver
-                      + ": "
-                      + problem
-                      + "; trying again at each step"));
+              ? Event.of(Level.INFO, "otlp", "metrics reach " + receiver + " again")
+              : Event.of(Level.WARN, "otlp", failure + "; trying again at each step"));
     }
     trouble = problem;
   }

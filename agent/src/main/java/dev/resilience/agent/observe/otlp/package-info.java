@@ -1,5 +1,5 @@
 /**
- * Pushes the meters over OTLP/HTTP. Micrometer's own OTLP registry is not used because it starts
- * {@code java.util.logging}, which is the application's to set up.
+ * Pushes the meters over OTLP/HTTP. Micrometer's own OTLP registry is not used, because it cannot
+ * export a timer that reads a histogram kept elsewhere, and spells units and scopes differently.
  */
 package dev.resilience.agent.observe.otlp;
