@@ -66,6 +66,11 @@
       <groupId>net.bytebuddy</groupId>
       <artifactId>byte-buddy</artifactId>
     </dependency>
+    <dependency>
+      <groupId>com.blogspot.mydailyjava</groupId>
+      <artifactId>weak-lock-free</artifactId>
+      <version>0.18</version>
+    </dependency>
     <!-- For the exceptions that they make. -->
     <dependency><groupId>com.h2database</groupId><artifactId>h2</artifactId><version>${h2.version}</version><scope>test</scope></dependency>
     <dependency><groupId>com.microsoft.sqlserver</groupId><artifactId>mssql-jdbc</artifactId><version>12.10.0.jre8</version><scope>test</scope></dependency>
