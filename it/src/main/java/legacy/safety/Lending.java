@@ -67,6 +67,16 @@ public final class Lending {
     }
   }
 
+  public static String borrowFromOwnPool() {
+    return new ClientPool().getResource();
+  }
+
+  private static final class ClientPool {
+    String getResource() {
+      return new Client().ping();
+    }
+  }
+
   private static final class Factory extends BasePooledObjectFactory<Client> {
     @Override
     public Client create() {

@@ -95,12 +95,19 @@ final class Evidence {
       Selection among = new Selection(active.rule);
       String name = staying.contains(active.rule.name) ? active.rule.name : null;
       of(active).forEach(seen -> sources.add(new Kept(among, seen, name)));
-      keepTheBusiest(sources);
+      trim(sources);
     }
+    keepTheBusiest(sources);
+    // A rule that stays can inherit only from one that has gone.
+    List<Kept> orphans = new ArrayList<>(sources);
+    orphans.removeIf(source -> source.rule != null);
     Set<Kept> handedOn = new HashSet<>();
     for (GuardedRule active : after) {
-      handOn(sources, active, staying.contains(active.rule.name), next, handedOn);
-      keepTheBusiest(next);
+      boolean stays = staying.contains(active.rule.name);
+      if (!stays || !orphans.isEmpty()) {
+        handOn(stays ? orphans : sources, active, stays, next, handedOn);
+        trim(next);
+      }
     }
     sources.removeIf(source -> source.rule != null || handedOn.contains(source));
     next.addAll(sources);
@@ -135,7 +142,6 @@ final class Evidence {
       String target = source.seen.target;
       if (source.among.kind != selection.kind
           || source.among.per != selection.per
-          || (stays && source.rule != null)
           || (selection.per == Rule.Per.TARGET && !selection.mayReach(target))) {
         continue;
       }
@@ -149,6 +155,13 @@ final class Evidence {
       if (takesOver) {
         handedOn.add(source);
       }
+    }
+  }
+
+  /** Bounds a list that is still growing, without sorting it at every step. */
+  private static void trim(List<Kept> all) {
+    if (all.size() > 2 * MOST_KEPT) {
+      keepTheBusiest(all);
     }
   }
 

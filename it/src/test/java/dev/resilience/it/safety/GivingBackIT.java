@@ -60,6 +60,7 @@ class GivingBackIT {
   @Test
   void whatAPoolCallsWhileLendingAndTakingBackIsNotRejected() {
     assertThat(app.call(Lending.class, "clientsMade").number()).isOne();
+    assertThat(app.call(Lending.class, "borrowFromOwnPool").text()).isEqualTo("pong");
   }
 
   @Test

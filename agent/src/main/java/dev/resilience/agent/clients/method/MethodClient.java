@@ -2,12 +2,15 @@ package dev.resilience.agent.clients.method;
 
 import dev.resilience.agent.clients.Client;
 import dev.resilience.agent.clients.method.objects.ObjectPools;
+import dev.resilience.agent.clients.method.objects.OtherPools;
 import dev.resilience.agent.clients.reactor.SharedFutures;
 import dev.resilience.agent.runtime.Events;
+import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.rules.kind.Kinds;
-import java.util.Arrays;
+import dev.resilience.rules.kind.MethodPattern;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
@@ -20,8 +23,25 @@ public final class MethodClient implements Client {
 
   @Override
   public List<Pointcut> pointcuts(ActiveRules rules, Events events) {
-    return Arrays.asList(
-        new MethodPointcut(rules, events), ObjectPools.pointcut(), SharedFutures.pointcut());
+    List<Pointcut> all = new ArrayList<>();
+    all.add(new MethodPointcut(rules, events));
+    all.add(ObjectPools.pointcut());
+    all.add(SharedFutures.pointcut());
+    if (hasWildcardInAName(rules)) {
+      all.add(new OtherPools());
+    }
+    return all;
+  }
+
+  private static boolean hasWildcardInAName(ActiveRules rules) {
+    for (ActiveRule active : rules.of(Kinds.METHOD)) {
+      for (MethodPattern pattern : active.rule.selector.patterns(Kinds.METHOD)) {
+        if (!pattern.hasExactName()) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   @Override
