@@ -26,9 +26,9 @@ final class HuntOptions {
 
   static final Duration SHRINKING = Duration.ofSeconds(Integer.getInteger("hunt.shrink", 60));
   static final @Nullable String JAR = System.getProperty("hunt.jar");
-  static final List<String> SEEDS = list("hunt.seed");
+  static final List<String> SEEDS = list(System.getProperty("hunt.seed"));
 
-  private static final List<String> CUTS = list("hunt.cuts");
+  private static final List<String> CUTS = list(System.getProperty("hunt.cuts"));
   private static final long FIRST_SEED = Long.getLong("hunt.from", 0);
 
   /** Timing differs from run to run, so one seed is repeated as this many runs side by side. */
@@ -57,9 +57,7 @@ final class HuntOptions {
     return (seed / Disturbance.BLOCK + 1) * Disturbance.BLOCK;
   }
 
-  private static List<String> list(String property) {
-    return Stream.ofNullable(System.getProperty(property))
-        .flatMap(text -> Stream.of(text.split(",", -1)))
-        .toList();
+  private static List<String> list(@Nullable String withCommas) {
+    return Stream.ofNullable(withCommas).flatMap(text -> Stream.of(text.split(",", -1))).toList();
   }
 }
