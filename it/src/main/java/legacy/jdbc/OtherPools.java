@@ -5,6 +5,7 @@ import io.agroal.api.AgroalDataSource;
 import io.agroal.api.configuration.supplier.AgroalDataSourceConfigurationSupplier;
 import java.sql.SQLException;
 import javax.sql.DataSource;
+import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 
 /** Pools of one connection that the agent knows nothing of. */
 public final class OtherPools {
@@ -21,6 +22,20 @@ public final class OtherPools {
     Pools.register(
         url,
         kind == Kind.AGROAL ? agroal(url) : kind == Kind.DRUID ? druid(url) : new SimplePool(url));
+  }
+
+  /** These two check that their connection is open, and fail if it is not. */
+  @SuppressWarnings("deprecation")
+  public static void openOneThatOnlyChecks(String url, boolean springs) {
+    if (springs) {
+      Pools.register(url, new SingleConnectionDataSource(url, true));
+      return;
+    }
+    org.postgresql.ds.PGPoolingDataSource pool = new org.postgresql.ds.PGPoolingDataSource();
+    pool.setUrl(url);
+    pool.setDataSourceName(url);
+    pool.setMaxConnections(1);
+    Pools.register(url, pool);
   }
 
   private static DataSource agroal(String url) throws SQLException {

@@ -55,7 +55,7 @@ public final class Pools {
     DataSource pool = POOLS.remove(url);
     if (pool instanceof AutoCloseable) {
       ((AutoCloseable) pool).close();
-    } else if (pool != null) {
+    } else if (pool instanceof org.apache.tomcat.jdbc.pool.DataSource) {
       ((org.apache.tomcat.jdbc.pool.DataSource) pool).close(true);
     }
   }

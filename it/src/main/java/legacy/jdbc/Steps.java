@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import org.postgresql.PGConnection;
@@ -90,6 +91,15 @@ public final class Steps {
         return withTimeout(url, rest);
       case "orRollBack":
         return orRollBack(url, rest);
+      case "elsewhere":
+        FutureTask<String> task = new FutureTask<>(() -> take(url, rest));
+        new Thread(task).start();
+        return task.get();
+      case "connect":
+        Sql.execute(url, rest);
+        return "ok";
+      case "migrate":
+        return Migrating.run(url, rest);
       case "onPool":
         return String.valueOf(!threadName().equals(Thread.currentThread().getName()));
       case "giveBack":
@@ -150,6 +160,16 @@ public final class Steps {
         break;
       case "upload()":
         upload(connection, rest);
+        break;
+      case "addBatch()":
+        try (PreparedStatement statement = connection.prepareStatement(rest)) {
+          statement.addBatch();
+        }
+        break;
+      case "describe()":
+        try (PreparedStatement statement = connection.prepareStatement(rest)) {
+          statement.getParameterMetaData();
+        }
         break;
       case "batch()":
         try (Statement statement = connection.createStatement()) {

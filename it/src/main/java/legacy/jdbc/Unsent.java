@@ -14,12 +14,15 @@ import org.hibernate.SessionFactory;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionStatus;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /** Transactions that are changed, or marked for rollback, with no SQL being sent. */
 public final class Unsent {
   /** The libraries whose transactions an application may have. */
   public enum Library {
     SPRING,
+    SPRING_SYNCHRONIZATION,
     JTA,
     JPA,
     JMS,
@@ -48,12 +51,17 @@ public final class Unsent {
   public static String run(String url, Library library, Inside inside) throws Exception {
     switch (library) {
       case SPRING:
+      case SPRING_SYNCHRONIZATION:
         PlatformTransactionManager spring = new DataSourceTransactionManager(Pools.of(url));
         TransactionStatus[] status = new TransactionStatus[1];
         return run(
             inside,
             () -> status[0] = spring.getTransaction(null),
-            () -> spring.rollback(spring.getTransaction(null)),
+            library == Library.SPRING
+                ? () -> spring.rollback(spring.getTransaction(null))
+                : () ->
+                    TransactionSynchronizationManager.registerSynchronization(
+                        new TransactionSynchronization() {}),
             () -> spring.rollback(status[0]));
       case JTA:
         TransactionManager jta = new TransactionManagerImpl();

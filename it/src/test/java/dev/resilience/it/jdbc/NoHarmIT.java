@@ -37,6 +37,8 @@ class NoHarmIT {
         - {name: refusing, jdbc: "*", except: "*/spared*", when: {thread: refused}, mode: forcedOpen}
         - {name: hurried, jdbc: "*", when: {thread: hurried}, timeout: 300ms}
         - {name: indexes, jdbc: "*", when: {thread: indexing, sql: "CREATE index*"}, timeout: 300ms}
+        - {name: naps, jdbc: "*", when: {thread: migrating, sql: "*sleep(*"}, timeout: 300ms}
+        - {name: connects, jdbc: "*", when: {thread: connecting}, timeout: 2s}
         - {name: reports, jdbc: "*", when: {sql: "*FROM report*"}, mode: forcedOpen}
         - {name: limited, jdbc: "*/permit*", bulkhead: {maxConcurrentCalls: 1}}
         - name: narrow
@@ -73,6 +75,7 @@ class NoHarmIT {
             .libraries(
                 "io.agroal:agroal-pool:2.5",
                 "com.alibaba:druid:1.2.24",
+                "org.flywaydb:flyway-core:7.15.0",
                 "org.apache.geronimo.components:geronimo-transaction:3.1.5",
                 "org.apache.activemq:activemq-broker:5.16.7",
                 "org.apache.kafka:kafka-clients:2.8.2")
@@ -120,6 +123,8 @@ class NoHarmIT {
               "with gone as (delete from account returning id) select count(*) from gone",
               "select pay()",
               "batch() " + INSERT,
+              "addBatch() " + INSERT,
+              "elsewhere " + INSERT,
               "copy() copy ledger from stdin",
               "largeObject()",
               "updateRow() select * from account",
@@ -129,6 +134,21 @@ class NoHarmIT {
             .as(work)
             .containsExactly("1", FAILED, "ok");
       }
+    }
+
+    @Test
+    void getsNoFallbackAfterAnErrorInACallThatIsNoStatement() {
+      Db db = open(Driver.POSTGRESQL, "described");
+      assertThat(db.steps("manual()", INSERT, "withFallback describe() select * from missing"))
+          .containsExactly("ok", "ok", "!42P01");
+    }
+
+    @Test
+    void getsNoFallbackAfterSettingAVariableWithAFunctionThatWrites() {
+      Db db = open(Driver.MARIADB, "variable");
+      db.direct("create function pay() returns int begin " + INSERT + "; return 1; end");
+      assertThat(db.steps("manual()", COUNT, "withFallback set @a = pay() | fail"))
+          .containsExactly("ok", "0", FAILED);
     }
 
     @Test
@@ -345,6 +365,58 @@ class NoHarmIT {
       assertThat(db.steps(HELD, UNLOCK)).containsExactly("1", "t");
     }
 
+    @ParameterizedTest
+    @CsvSource(
+        delimiter = '|',
+        quoteCharacter = '~',
+        value = {
+          "MARIADB | select get_lock('job', 600)",
+          "MYSQL | do get_lock('job', 600)",
+          "MARIADB | select get_lock(concat('j', 'ob'), 600)"
+        })
+    void whoseWaitWasCancelledEndsInATimeout(Driver driver, String lock) throws SQLException {
+      Db db = databases.create(app, driver, "wait").pooled(Kind.HIKARI, 1).keep(true);
+      try (Connection holder = db.connect()) {
+        Deadlock.run(holder, "do get_lock('job', 600)");
+        assertThat(db.steps("hurried: " + lock, "borrow", "refused: select 1"))
+            .containsExactly(TIMED_OUT, "ok", REJECTED);
+      }
+    }
+
+    @Test
+    void thatWasGrantedBeforeTheCancelIsGivenBack() {
+      Db db = open(Driver.MARIADB, "granted");
+      assertThat(db.steps("hurried: do get_lock('early', 0), sleep(600)"))
+          .containsExactly(TIMED_OUT);
+      Eventually.until(
+          "the lock is free", () -> db.direct("select is_free_lock('early')").equals(List.of("1")));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+        delimiter = '|',
+        quoteCharacter = '~',
+        textBlock =
+            """
+    POSTGRESQL | select pg_advisory_lock(k) from (values (1), (2)) v (k) | select pg_advisory_unlock(1)
+    MARIADB    | select get_lock('mine', 0)                              | select release_lock('other')
+    """)
+    void isStillHeldAfterAReleaseOfAnother(Driver driver, String lock, String unlock) {
+      assertThat(last(open(driver, "several").steps(lock, unlock, "refused: select 7")))
+          .isEqualTo("7");
+    }
+
+    @Test
+    void isNotNeededForATemporaryTableToBeDropped() {
+      assertThat(
+              open(Driver.POSTGRESQL, "temporary")
+                  .steps(
+                      "refused: drop table ledger",
+                      "create temp table t (a int)",
+                      "refused: drop table t"))
+          .containsExactly(REJECTED, "ok", "ok");
+    }
+
     @Test
     void isGivenBackInATransactionThatAStopAborted() {
       Db db = open(Driver.POSTGRESQL, "finally");
@@ -375,6 +447,14 @@ class NoHarmIT {
       db.steps(way + SLOW);
 
       assertThat(db.direct("select a from slow")).containsExactly("1");
+    }
+
+    @Test
+    void isNotLeftHalfMadeByAStopOfAnotherStatementInItsMigration() {
+      Db db = databases.create(app, Driver.MARIADB, "flyway");
+      db.steps(
+          "migrating: migrate alter table ledger add a int; insert into ledger select 1, 0, sleep(0.6); alter table ledger add b int default 7;");
+      assertThat(db.direct("select b from ledger")).containsExactly("7");
     }
 
     @Test
@@ -441,15 +521,37 @@ class NoHarmIT {
           .containsExactly(ABORTED, ABORTED, "ok", "ok", "0");
     }
 
-    @Test
-    void staysClosedIfItHadStateThatCannotBeSetAgain() {
-      Db db = databases.createBehindRelay(app, Driver.POSTGRESQL, "state");
-      app.call(OtherPools.class, "open", db.url, OtherPools.Kind.HOME_MADE).value();
-      db.steps("borrow", "create temp table ledger (entry int, amount int)");
-
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void isReplacedInADataSourceThatOnlyChecksWhetherItIsClosed(boolean springs) {
+      Db db = databases.createBehindRelay(app, Driver.POSTGRESQL, "checked");
+      app.call(OtherPools.class, "openOneThatOnlyChecks", db.url, springs).value();
       timeOutInSilence(List.of(db), "select 1");
+      assertThat(db.steps("borrow", "select 7")).containsExactly("ok", "7");
+    }
 
-      assertThat(db.steps(INSERT)).containsExactly("!08003");
+    @Test
+    void givesNoWrongAnswerAboutTheLastKey() {
+      Db db = databases.createBehindRelay(app, Driver.MARIADB, "key");
+      db.direct("create table keyed (id int auto_increment primary key)");
+      app.call(OtherPools.class, "open", db.url, OtherPools.Kind.HOME_MADE).value();
+      String insert = "insert into keyed values ()";
+      db.steps("borrow", insert);
+      timeOutInSilence(List.of(db), "select 1");
+      assertThat(db.steps("select last_insert_id()", insert, "select last_insert_id()"))
+          .containsExactly(REJECTED, "ok", "2");
+    }
+
+    @Test
+    void isReplacedOnlyForTheNextBorrowerAfterCodeHasRunOnIt() {
+      Db db = databases.createBehindRelay(app, Driver.POSTGRESQL, "code");
+      app.call(OtherPools.class, "open", db.url, OtherPools.Kind.HOME_MADE).value();
+      db.steps("borrow", "do $$ begin set search_path = other; end $$");
+      db.relay().silence();
+      assertThat(db.steps("hurried: select 1")).containsExactly(TIMED_OUT);
+      db.relay().resume();
+      assertThat(db.steps("show search_path", "borrow", "select 7"))
+          .containsExactly("!08006", "ok", "7");
     }
 
     private void timeOutInSilence(List<Db> all, String sql) {
@@ -465,6 +567,50 @@ class NoHarmIT {
 
   @Nested
   class ADriverWithSeveralHosts {
+    @ParameterizedTest
+    @CsvSource({
+      "mysql:, manual(), commit()",
+      "mysql:loadbalance:, manual(), commit()",
+      "mysql:, begin, commit"
+    })
+    void doesNotCommitTheRestOfALostTransactionOnItsNextHost(
+        String scheme, String begin, String commit) {
+      Db single = databases.createBehindRelay(app, Driver.MARIADB, "lost");
+      String host = "127.0.0.1:" + single.relay().port();
+      String url =
+          single
+              .url
+              .replace("mariadb:", scheme)
+              .replace(host, host + ",localhost:" + single.relay().port());
+      Db db = single.at(url + "&failOverReadOnly=false").keep(true);
+      db.steps(begin, INSERT);
+      db.relay().silence();
+      assertThat(db.steps("hurried: " + INSERT)).containsExactly(TIMED_OUT);
+      db.relay().resume();
+
+      assertThat(db.steps(INSERT, INSERT, commit))
+          .allMatch(outcome -> outcome.startsWith("!"))
+          .endsWith(ABORTED);
+      assertThat(db.direct(COUNT)).containsExactly("0");
+      assertThat(db.steps(begin, INSERT, commit, COUNT)).containsExactly("ok", "ok", "ok", "1");
+      db.close();
+    }
+
+    @Test
+    void reachesItsSecondHostWhileTheFirstIsSilent() {
+      Db single = databases.createBehindRelay(app, Driver.MYSQL, "second");
+      String first = "127.0.0.1:" + single.relay().port();
+      Db db =
+          single.at(
+              single.url.replace(
+                  first, first + ",127.0.0.1:" + databases.server(Driver.MYSQL).port()));
+      single.steps("connect select 1");
+      db.relay().silence();
+
+      assertThat(db.steps("connecting: connect select 1", "connecting: connect select 1"))
+          .containsExactly(TIMED_OUT, "ok");
+    }
+
     @ParameterizedTest
     @ValueSource(
         strings = {"mysql:", "mysql:loadbalance:", "mysql:replication:", "mariadb:sequential:"})
@@ -486,6 +632,42 @@ class NoHarmIT {
   }
 
   @Nested
+  class AConnectionWithStateThatCannotBeSetAgain {
+    @ParameterizedTest
+    @CsvSource(
+        delimiter = '|',
+        quoteCharacter = '~',
+        textBlock =
+            """
+      AGROAL    | select set_config('app.tenant', '7', false)   | show app.tenant
+      HOME_MADE | create temp table kept as select 7 as tenant | select tenant from kept
+      """)
+    void staysOpenInAPoolThatWouldNotDropIt(OtherPools.Kind kind, String set, String ask) {
+      Db db = databases.createBehindRelay(app, Driver.POSTGRESQL, "state");
+      app.call(OtherPools.class, "open", db.url, kind).value();
+      db.steps("borrow", set);
+      db.relay().silence();
+      Running late = db.startSteps("hurried: select 1");
+      Eventually.until("the cancel is sent", () -> db.relay().acceptedConnections() == 2);
+      Eventually.until("the cancel is given up", () -> db.relay().openConnections() <= 1);
+      db.relay().resume();
+      late.await();
+
+      assertThat(db.steps("borrow", ask)).containsExactly("ok", "7");
+    }
+
+    @Test
+    void isClosedInAPoolThatDropsIt() {
+      Db db = databases.createBehindRelay(app, Driver.POSTGRESQL, "state").pooled(Kind.HIKARI, 1);
+      db.steps("borrow", "create temp table kept (a int)");
+      db.relay().silence();
+      assertThat(db.steps("hurried: select 1")).containsExactly(TIMED_OUT);
+      db.relay().resume();
+      assertThat(db.steps("borrow", "select 7")).containsExactly("ok", "7");
+    }
+  }
+
+  @Nested
   class AWriteToATableWithoutTransactions {
     private static final String COPY = "insert into history select id from account";
 
@@ -501,6 +683,18 @@ class NoHarmIT {
       Db db = afterALostWait(driver, prefix, "MyISAM", mode, step);
 
       assertThat(db.direct("select id from history")).containsExactly("1", "2");
+    }
+
+    @Test
+    void isLikeOneThatAssignsToAVariable() throws SQLException {
+      Db db =
+          afterALostWait(
+              Driver.MARIADB,
+              "retry",
+              "InnoDB",
+              "set @n = 0",
+              "update account set n = (@n := @n + 1)");
+      assertThat(db.steps("select @n")).containsExactly("2");
     }
 
     @Test

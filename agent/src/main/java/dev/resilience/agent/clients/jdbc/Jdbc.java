@@ -53,6 +53,17 @@ public final class Jdbc implements Client {
     all.add(new JdbcPointcut(retries, stops || Replacement.wasAnyDue()));
     all.add(poolMaintenance());
     all.add(otherWork());
+    all.add(
+        new NamedMethods("migrations")
+            .add("org.flywaydb.core.Flyway", JdbcAdapter.MIGRATION, "migrate", "undo")
+            .add("com.googlecode.flyway.core.Flyway", JdbcAdapter.MIGRATION, "migrate")
+            .add("liquibase.changelog.ChangeSet", JdbcAdapter.MIGRATION, "execute", "rollback"));
+    all.add(
+        new NamedMethods("PostgreSQL's errors")
+            .add(
+                "org.postgresql.core.v3.QueryExecutorImpl",
+                JdbcAdapter.POSTGRES_ERROR,
+                "receiveErrorResponse"));
     if (stops) {
       all.add(failover());
     }

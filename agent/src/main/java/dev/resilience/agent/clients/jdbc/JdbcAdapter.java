@@ -13,7 +13,9 @@ import dev.resilience.agent.clients.jdbc.connection.XaAdapter;
 import dev.resilience.agent.clients.jdbc.session.PhysicalConnections;
 import dev.resilience.agent.clients.jdbc.statement.FetchAdapter;
 import dev.resilience.agent.clients.jdbc.statement.LayerAdapter;
+import dev.resilience.agent.clients.jdbc.statement.Migrations;
 import dev.resilience.agent.clients.jdbc.statement.OtherWorkAdapter;
+import dev.resilience.agent.clients.jdbc.statement.PostgresErrorAdapter;
 import dev.resilience.agent.clients.jdbc.statement.StatementAdapter;
 import dev.resilience.agent.clients.jdbc.statement.StatementLife;
 import dev.resilience.agent.weave.Adapter;
@@ -40,7 +42,9 @@ enum JdbcAdapter implements Adapter.Factory {
   FETCH,
   OTHER_WORK,
   POOL_MAINTENANCE,
-  FAILOVER;
+  FAILOVER,
+  MIGRATION,
+  POSTGRES_ERROR;
 
   @Override
   public Adapter create(Site site) throws ReflectiveOperationException {
@@ -77,6 +81,10 @@ enum JdbcAdapter implements Adapter.Factory {
         return new OtherWorkAdapter(site);
       case POOL_MAINTENANCE:
         return PoolMaintenance.at(site);
+      case MIGRATION:
+        return new Migrations();
+      case POSTGRES_ERROR:
+        return new PostgresErrorAdapter();
       case FAILOVER:
         return new Failover(site);
     }

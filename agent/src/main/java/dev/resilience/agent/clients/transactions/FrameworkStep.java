@@ -22,7 +22,9 @@ enum FrameworkStep implements Adapter.Factory, InstanceAdapter {
   BEGINS_ARGUMENT,
   ENDS_ARGUMENT,
   MARKS,
-  CHANGES;
+  CHANGES,
+  /** It is static, and registers its argument to run as the transaction ends. */
+  REGISTERS;
 
   private static final ThreadLocal<OpenOnThread<Transaction>> ON_THREAD =
       ThreadLocal.withInitial(OpenOnThread::new);
@@ -30,6 +32,22 @@ enum FrameworkStep implements Adapter.Factory, InstanceAdapter {
   @Override
   public Adapter create(Site site) {
     return this;
+  }
+
+  @Override
+  public @Nullable ResilienceCall enter(
+      @Nullable Object receiver, @Nullable Object @Nullable [] arguments) throws Throwable {
+    if (this == REGISTERS && arguments != null && mayWrite(arguments[0])) {
+      report(ON_THREAD.get().latest());
+    }
+    return InstanceAdapter.super.enter(receiver, arguments);
+  }
+
+  /** Spring and MyBatis register their own for reads too, only to release what they have opened. */
+  private static boolean mayWrite(@Nullable Object synchronization) {
+    String name = synchronization == null ? "" : synchronization.getClass().getName();
+    return name.startsWith("org.springframework.transaction.event.")
+        || !(name.startsWith("org.springframework.") || name.startsWith("org.mybatis."));
   }
 
   @Override

@@ -18,6 +18,7 @@ import dev.resilience.agent.protocols.transactions.TransactionFollowing;
 import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.spi.ActiveRules;
+import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.kind.Kinds;
@@ -48,7 +49,7 @@ public final class Transactions implements Client {
   @Override
   public List<Pointcut> pointcuts(ActiveRules rules, Events events) {
     return repeatsOrAnswersForMethods(rules)
-        ? Arrays.asList(ofFrameworks(), ofBrokers())
+        ? Arrays.asList(ofFrameworks(), ofSynchronizations(), ofBrokers())
         : Collections.singletonList(ofBrokers());
   }
 
@@ -75,6 +76,14 @@ public final class Transactions implements Client {
         .add("javax.persistence.EntityTransaction", MARKS, mark, "markRollbackOnly()")
         .add("javax.persistence.EntityManager", CHANGES, "persist", "merge", "remove")
         .add("org.hibernate.Session", CHANGES, "save", "saveOrUpdate", "update", "delete");
+  }
+
+  private static Pointcut ofSynchronizations() {
+    return new NamedMethods("Spring's synchronizations")
+        .add(
+            "org.springframework.transaction.support.TransactionSynchronizationManager",
+            FrameworkStep.REGISTERS,
+            "registerSynchronization");
   }
 
   private static Pointcut ofBrokers() {

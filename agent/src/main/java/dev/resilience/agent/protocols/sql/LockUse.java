@@ -1,11 +1,24 @@
 package dev.resilience.agent.protocols.sql;
 
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** What some SQL does with the locks that a connection keeps beyond its transactions. */
 public final class LockUse {
+  /** Stands for the name of one lock that the text does not give. */
+  public static final String UNKNOWN_NAME = "?";
+
+  /** Stands for any number of locks, as when a query asks for one in each of its rows. */
+  static final String MANY = "*";
+
   static final LockUse NONE = new LockUse();
+
+  private static final Pattern QUOTED_NAME =
+      Pattern.compile("\\s*\\(\\s*('[^'\\\\]{0,200}')\\s*[,)]");
+  private static final Pattern NUMBERS = Pattern.compile("\\s*\\(([-\\d\\s,]{1,50})\\)");
 
   private static final int LONGEST_SIMPLE_REQUEST = 300;
   private static final Pattern SIMPLE_REQUEST =
@@ -14,8 +27,8 @@ public final class LockUse {
               + "\\s*\\(([^()]++|\\([^()]*+\\))*+\\)(\\s*(as\\s+)?\\w+)?[\\s;]*");
 
   // The fields are written only while the text is read, before any other thread can see them.
-  private int taken;
-  private int released;
+  private final List<String> taken = new ArrayList<>(0);
+  private final List<String> released = new ArrayList<>(0);
   private boolean releasesAll;
   private boolean locksTables;
   private boolean unlocksTables;
@@ -31,7 +44,7 @@ public final class LockUse {
       String verb = words.peek();
       while (words.hasMore()) {
         String word = words.next();
-        use.readCall(previous, word, text);
+        use.readCall(previous, word, words, text);
         if (previous.equals(verb) || word.equals("LOCK")) {
           use.readCommand(verb, word, words, dialect);
         }
@@ -39,28 +52,30 @@ public final class LockUse {
       }
     }
     use.answersWithGrant =
-        use.taken == 1
+        use.taken.size() == 1
             && text.length() <= LONGEST_SIMPLE_REQUEST
             && SIMPLE_REQUEST.matcher(text).matches();
-    return use.waits || use.taken > 0 || use.locksTables || use.releases() ? use : NONE;
+    return use.waits || !use.taken.isEmpty() || use.locksTables || use.releases() ? use : NONE;
   }
 
-  private void readCall(String previous, String word, String text) {
+  private void readCall(String previous, String word, SqlWords rest, String text) {
     switch (previous.equals("DBMS_LOCK") ? previous + "." + word : word) {
       case "PG_ADVISORY_LOCK":
       case "PG_ADVISORY_LOCK_SHARED":
       case "GET_LOCK":
       case "DBMS_LOCK.REQUEST":
         waits = true;
-        taken++;
+        taken.add(nameIn(word, rest));
         break;
       case "PG_TRY_ADVISORY_LOCK":
       case "PG_TRY_ADVISORY_LOCK_SHARED":
-        taken++;
+        taken.add(nameIn(word, rest));
         break;
       case "SP_GETAPPLOCK":
         waits = true;
-        taken += mayNameSessionAsOwner(text) ? 1 : 0;
+        if (mayNameSessionAsOwner(text)) {
+          taken.add(UNKNOWN_NAME);
+        }
         break;
       case "PG_ADVISORY_XACT_LOCK":
       case "PG_ADVISORY_XACT_LOCK_SHARED":
@@ -71,16 +86,32 @@ public final class LockUse {
       case "RELEASE_LOCK":
       case "SP_RELEASEAPPLOCK":
       case "DBMS_LOCK.RELEASE":
-        released++;
+        released.add(nameIn(word, rest));
         break;
       case "PG_ADVISORY_UNLOCK_ALL":
       case "RELEASE_ALL_LOCKS":
       case "SP_RESET_CONNECTION":
         releasesAll = true;
         break;
+      case "FROM":
+        Collections.fill(taken, MANY);
+        Collections.fill(released, MANY);
+        break;
       default:
         break;
     }
+  }
+
+  /** The lock's name as it is written, if that is a constant. A shared lock has its own name. */
+  private static String nameIn(String function, SqlWords rest) {
+    if (!function.startsWith("PG_")) {
+      String name = rest.following(QUOTED_NAME);
+      return name != null ? name : UNKNOWN_NAME;
+    }
+    String numbers = rest.following(NUMBERS);
+    return numbers == null
+        ? UNKNOWN_NAME
+        : numbers.replaceAll("\\s", "") + (function.endsWith("_SHARED") ? " shared" : "");
   }
 
   /** SQL Server's lock belongs to the transaction, unless its third parameter says otherwise. */
@@ -106,13 +137,13 @@ public final class LockUse {
     }
   }
 
-  /** How many named locks it asks for. */
-  public int taken() {
+  /** The names of the locks that it asks for. */
+  public List<String> taken() {
     return taken;
   }
 
-  /** How many named locks it gives back, if not all. */
-  public int released() {
+  /** The names of those that it gives back, if not all. */
+  List<String> released() {
     return released;
   }
 
@@ -139,7 +170,7 @@ public final class LockUse {
   }
 
   public boolean releases() {
-    return released > 0 || releasesAll || unlocksTables;
+    return !released.isEmpty() || releasesAll || unlocksTables;
   }
 
   public boolean isNone() {

@@ -14,8 +14,7 @@ public final class SchemaChanges {
   private static final Set<String> OF_THE_SESSION = SqlWords.setOf("SESSION TEMP TEMPORARY");
 
   /** The verbs of procedural code, which often holds its statements in quotes. */
-  private static final Set<String> CODE =
-      SqlWords.setOf("DO BEGIN DECLARE IF EXEC EXECUTE CALL PREPARE");
+  static final Set<String> CODE = SqlWords.setOf("DO BEGIN DECLARE IF EXEC EXECUTE CALL PREPARE");
 
   private static final Pattern IN_CODE =
       Pattern.compile(
@@ -27,13 +26,29 @@ public final class SchemaChanges {
   static boolean areIn(String text, Dialect dialect) {
     boolean hasCode = dialect == Dialect.SQL_SERVER; // Its statements need no semicolon between.
     for (SqlWords words = new SqlWords(text, 0); words != null; words = words.nextStatement()) {
-      String verb = words.next();
+      String verb = verbOf(words);
+      // MySQL's EXECUTE runs a text that is not in sight, and migrations use it for their changes.
+      if (dialect == Dialect.MYSQL && verb.equals("EXECUTE")) {
+        return true;
+      }
       if (VERBS.contains(verb) && !OF_THE_SESSION.contains(words.next())) {
         return true;
       }
       hasCode |= CODE.contains(verb);
     }
     return hasCode && IN_CODE.matcher(text).find();
+  }
+
+  /** Reads past MariaDB's {@code SET STATEMENT ... FOR}. */
+  private static String verbOf(SqlWords words) {
+    String verb = words.next();
+    if (!verb.equals("SET") || !words.peek().equals("STATEMENT")) {
+      return verb;
+    }
+    while (words.hasMore() && !verb.equals("FOR")) {
+      verb = words.next();
+    }
+    return words.next();
   }
 
   /** Whether a pattern for statement text names schema changes, as {@code create index*} does. */

@@ -2,16 +2,25 @@ package dev.resilience.agent.protocols.sql;
 
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.Hold;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The locks that one connection keeps until it gives them back or is closed. They are counted, not
- * named, since a name is often a parameter. This object's monitor guards the counts.
+ * The locks that one connection keeps until it gives them back or is closed. Where the SQL does not
+ * name them, they are counted. This object's monitor guards the changes.
  */
 public final class SessionLocks {
   private static volatile boolean anyWereUsed;
 
-  private int named;
+  private static final int MOST_NAMES = 64;
+
+  /** In the order in which they were asked for. */
+  private final List<String> named = new ArrayList<>(0);
+
+  /** Whether a release was counted that may have been for another lock. */
+  private volatile boolean inDoubt;
+
   private boolean tables;
 
   /** Not null while any lock is held. The watchdog reads it too. */
@@ -26,6 +35,11 @@ public final class SessionLocks {
     return hold != null;
   }
 
+  /** Is also true where the count says that none is held, but the names do not prove it. */
+  public boolean mayBeHeld() {
+    return areHeld() || inDoubt;
+  }
+
   /** Is called after a statement has succeeded. */
   public void apply(LockUse use) {
     if (use.isNone()) {
@@ -33,27 +47,53 @@ public final class SessionLocks {
     }
     anyWereUsed = true;
     synchronized (this) {
-      named = use.releasesAll() ? 0 : Math.max(0, named + use.taken() - use.released());
+      named.addAll(use.taken());
+      use.released().forEach(this::release);
+      if (use.releasesAll()) {
+        named.clear();
+        inDoubt = false;
+      } else if (named.size() > MOST_NAMES) {
+        named.clear();
+        named.add(LockUse.MANY);
+      }
       tables = (tables || use.locksTables()) && !use.unlocksTables();
       updateHold();
     }
   }
 
-  /** Takes back the count of a lock that the server turned out not to grant. */
+  private void release(String name) {
+    if (named.isEmpty()) {
+      return;
+    }
+    if (name.equals(LockUse.MANY)) {
+      named.clear();
+      inDoubt = true;
+    } else if (!name.equals(LockUse.UNKNOWN_NAME)) {
+      inDoubt |= !named.remove(name) && named.remove(LockUse.UNKNOWN_NAME);
+    } else if (!named.contains(LockUse.MANY)) {
+      named.remove(named.size() - 1);
+      inDoubt = true;
+    }
+  }
+
+  /** Takes back the last lock, which the server turned out not to grant. */
   public synchronized void refused() {
-    named = Math.max(0, named - 1);
+    if (!named.isEmpty() && !named.contains(LockUse.MANY)) {
+      named.remove(named.size() - 1);
+    }
     updateHold();
   }
 
   public synchronized void releaseAll() {
-    named = 0;
+    named.clear();
+    inDoubt = false;
     tables = false;
     updateHold();
   }
 
   private void updateHold() {
     Hold held = hold;
-    if (named > 0 || tables) {
+    if (!named.isEmpty() || tables) {
       hold = held != null ? held : CallStack.current().hold();
     } else if (held != null) {
       hold = null;

@@ -1,6 +1,7 @@
 package dev.resilience.agent.protocols.sql;
 
 import java.lang.ref.WeakReference;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** What the text of one execution says about it. Where the text leaves doubt, it may write. */
@@ -18,7 +19,18 @@ public final class Sql {
   /** Whether it may change data, or lock rows so that they can be changed. */
   public final boolean mayWrite;
 
+  /** Whether it may do so beyond giving something back. */
+  public final boolean changesData;
+
   public final boolean changesSchema;
+  public final boolean makesTemporaryTable;
+  public final boolean dropsTable;
+
+  /** Whether it assigns to a user variable on the way, so that a second run would differ. */
+  public final boolean assignsVariables;
+
+  /** Whether it runs a procedure or a block of code, which may leave anything on the connection. */
+  public final boolean runsCode;
 
   /** Whether it begins by undoing the transaction, or the part after a savepoint. */
   public final boolean rollsBack;
@@ -57,17 +69,28 @@ public final class Sql {
                 || second.equals("PREPARE"));
     boolean plainChange = own == SqlKind.PLAIN && Writes.VERBS.contains(verb);
     boolean plainQuery = own == SqlKind.PLAIN && !plainChange;
-    boolean queryMayWrite = plainQuery && Writes.mayBeIn(text, own);
+    boolean queryMayWrite = plainQuery && Writes.mayBeIn(text, own, dialect);
     // A query takes a lock or sets something only with a function that may write, or with INTO.
     boolean leavesNothing = plainChange || (plainQuery && !queryMayWrite);
     locks = leavesNothing ? LockUse.NONE : LockUse.in(text, dialect);
-    state = leavesNothing ? StateChange.NONE : StateChange.in(text, dialect, amongOthers);
+    StateChange stated =
+        leavesNothing ? StateChange.NONE : StateChange.in(text, dialect, amongOthers);
+    assignsVariables =
+        (dialect == Dialect.MYSQL || dialect == Dialect.H2 || dialect == Dialect.OTHER)
+            && text.indexOf('@') >= 0
+            && SessionValues.areAssignedIn(text);
+    state = assignsVariables && stated == StateChange.NONE ? StateChange.OTHER : stated;
+    runsCode = own == SqlKind.OTHER && locks.isNone() && SchemaChanges.CODE.contains(verb);
+    makesTemporaryTable =
+        stated == StateChange.OTHER && text.toUpperCase(Locale.ROOT).contains("TEMP");
+    dropsTable = verb.equals("DROP") && second.equals("TABLE");
     changesSchema = own != SqlKind.PLAIN && SchemaChanges.areIn(text, dialect);
     mayWrite =
         amongOthers
             || plainChange
             || queryMayWrite
-            || (!plainQuery && !own.isCleanUp() && Writes.mayBeIn(text, own));
+            || (!plainQuery && !own.isCleanUp() && Writes.mayBeIn(text, own, dialect));
+    changesData = mayWrite && (!givesBack() || verb.equals("SET"));
   }
 
   public static Sql read(String text, Dialect dialect) {

@@ -42,6 +42,12 @@ public final class SqlFailures {
         ABORTED);
   }
 
+  /** For a question that only a connection which a stop has closed could have answered. */
+  public static SQLException lostWithConnection() {
+    return new SQLException(
+        "resilience: a timeout has closed the connection that knew the answer", REJECTED);
+  }
+
   private static final class CallRejectedException extends SQLTransientConnectionException
       implements Rejected {
     private static final long serialVersionUID = 1;

@@ -143,6 +143,16 @@ public final class SqlTransaction {
     }
   }
 
+  /** Takes over a transaction that a stop has aborted on another physical connection. */
+  public void resumeAborted(boolean autoCommit) {
+    if (commitsEach(autoCommit)) {
+      begun = 1;
+    }
+    starting(autoCommit);
+    reported();
+    abort();
+  }
+
   /** A rollback to a savepoint succeeds only if the work before that savepoint is whole. */
   public void rolledBackToSavepoint() {
     GlobalTransaction global = abortedIn;

@@ -4,6 +4,8 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The words of one statement in some SQL, without comments, quoted text and punctuation. */
@@ -14,6 +16,7 @@ final class SqlWords {
   private int at;
   private boolean started;
   private boolean passedQuotedCall;
+  private boolean passedUnsureComment;
 
   SqlWords(String sql, int from) {
     this.sql = sql;
@@ -27,6 +30,7 @@ final class SqlWords {
       if (c == ' ' || c == ',') {
         at++; // These are by far the most common, and begin nothing.
       } else if (sql.startsWith("--", at) || (c == '#' && !started)) {
+        passedUnsureComment |= started && at + 2 < sql.length() && sql.charAt(at + 2) > ' ';
         skipPast("\n", at);
       } else if (sql.startsWith("/*!", at)) {
         at += 3; // MySQL runs what such a comment holds after its version number.
@@ -41,6 +45,7 @@ final class SqlWords {
         skipPast(String.valueOf(c), at + 1);
         passedQuotedCall |= c != '\'' && isBeforeParenthesis();
       } else {
+        passedUnsureComment |= c == '#';
         at++;
       }
     }
@@ -82,7 +87,15 @@ final class SqlWords {
   @Nullable String nextIfCalled() {
     int start = at;
     skipWord();
-    return isBeforeParenthesis() ? sql.substring(start, at).toUpperCase(Locale.ROOT) : null;
+    if (!isBeforeParenthesis()) {
+      return null;
+    }
+    // A schema's own function may have the name of a built-in one.
+    boolean isQualified =
+        start > 0
+            && sql.charAt(start - 1) == '.'
+            && !sql.startsWith("pg_catalog.", start - "pg_catalog.".length());
+    return sql.substring(isQualified ? start - 1 : start, at).toUpperCase(Locale.ROOT);
   }
 
   private boolean isBeforeParenthesis() {
@@ -91,12 +104,44 @@ final class SqlWords {
         && (Character.isWhitespace(sql.charAt(next)) || sql.charAt(next) == ']')) {
       next++;
     }
+    if (sql.startsWith("/*", next) || sql.startsWith("--", next)) {
+      SqlWords after = new SqlWords(sql, next);
+      after.skipComments();
+      next = after.at;
+    }
     return next < sql.length() && sql.charAt(next) == '(';
+  }
+
+  private void skipComments() {
+    while (at < sql.length()) {
+      if (sql.startsWith("/*", at)) {
+        skipPast("*/", at + 2);
+      } else if (sql.startsWith("--", at)) {
+        skipPast("\n", at);
+      } else if (Character.isWhitespace(sql.charAt(at))) {
+        at++;
+      } else {
+        return;
+      }
+    }
   }
 
   /** Whether a quoted name, which is not among the words, stood before a parenthesis. */
   boolean hasPassedQuotedCall() {
     return passedQuotedCall;
+  }
+
+  /**
+   * Whether it has passed a {@code #}, or {@code --} with no space, which MySQL reads otherwise.
+   */
+  boolean hasPassedUnsureComment() {
+    return passedUnsureComment;
+  }
+
+  /** The first group of a pattern that matches right after the last word, or null. */
+  @Nullable String following(Pattern pattern) {
+    Matcher matcher = pattern.matcher(sql).region(at, sql.length());
+    return matcher.lookingAt() ? matcher.group(1) : null;
   }
 
   /** Makes a set of the words in a text, which has a space between each two. */

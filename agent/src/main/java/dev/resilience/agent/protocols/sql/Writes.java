@@ -63,13 +63,15 @@ final class Writes {
 
   private Writes() {}
 
-  static boolean mayBeIn(String text, SqlKind kind) {
+  static boolean mayBeIn(String text, SqlKind kind, Dialect dialect) {
     // Dialects differ on whether a backslash keeps a quote open, so the words after one are unsure.
     if (text.contains("\\'")) {
       return true;
     }
     for (SqlWords words = new SqlWords(text, 0); words != null; words = words.nextStatement()) {
-      if (words.hasMore() && mayBeIn(words, kind)) {
+      if (words.hasMore()
+          && (mayBeIn(words, kind)
+              || (dialect == Dialect.MYSQL && words.hasPassedUnsureComment()))) {
         return true;
       }
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SqlTest {
   @ParameterizedTest
@@ -26,7 +27,10 @@ class SqlTest {
       with x as (update t set a = 1 returning a) select * from x  | true
       select * from final table (insert into t values (1))        | true
       explain analyze delete from t                               | true
-      select pay(1)                                               | true
+      select pg_catalog.lower(a) from t                           | false
+          select app.lower(a) from t                                  | true
+          select pay /* now */ (1)                                    | true
+          select pay(1)                                               | true
       select * from "Pay" (1)                                     | true
       select [dbo].[pay](1)                                       | true
       select 'it\\'s', pay(1), 'a'                                | true
@@ -103,7 +107,7 @@ class SqlTest {
     LockUse use = Sql.read(text, dialect).locks;
 
     assertThat(use.waits()).isEqualTo(waits);
-    assertThat(use.taken() > 0 || use.locksTables()).isEqualTo(outlasts);
+    assertThat(!use.taken().isEmpty() || use.locksTables()).isEqualTo(outlasts);
   }
 
   @ParameterizedTest
@@ -118,12 +122,27 @@ class SqlTest {
       OTHER      | begin execute immediate 'create unique index i on t (a)'; end; | true
       SQL_SERVER | if object_id('t') is null create table t (a int)           | true
       SQL_SERVER | exec sp_rename 't', 'u'                                    | true
-      OTHER      | create temporary table t as select * from u                | false
+      MYSQL      | set statement lock_wait_timeout = 1 for alter table t add a int | true
+          MYSQL      | execute prepared_earlier                                   | true
+          OTHER      | create temporary table t as select * from u                | false
       OTHER      | alter session set current_schema = app                     | false
       OTHER      | insert into log values ('drop table t')                    | false
       """)
   void aSchemaChangeIsFoundInScriptsAndProceduralCodeToo(
       Dialect dialect, String text, boolean changesSchema) {
     assertThat(Sql.read(text, dialect).changesSchema).isEqualTo(changesSchema);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"select 1--1, pay()", "select 1 # it's\n, pay()"})
+  void aCallIsNotHiddenByWhatMySqlAloneTakesOrDoesNotTakeForAComment(String text) {
+    assertThat(Sql.read(text, Dialect.MYSQL).mayWrite).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"select 7 into @tenant", "select @tenant := 7", "update t set a = (@n := @n + 1)"})
+  void anAssignmentToAVariableLeavesStateThatCannotBeSetAgain(String text) {
+    assertThat(Sql.read(text, Dialect.MYSQL).state).isEqualTo(StateChange.OTHER);
   }
 }

@@ -22,7 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** Getting a connection: a new one from a driver, or whatever a data source has. */
-final class Connecting extends JdbcOperation {
+public final class Connecting extends JdbcOperation {
   /** Null for a driver. */
   final @Nullable Source source;
 
@@ -109,6 +109,12 @@ final class Connecting extends JdbcOperation {
       session.use(rulebook.environment.now());
     } else if (rulebook.current().followsTransactions || rulebook.current().stopsMethods) {
       Loans.lent((Connection) connection, session);
+    }
+    if (source != null && session.physical() != connection) {
+      session.replacement.lent();
+      if (source.dropsClosedConnections) {
+        session.willBeDroppedOnceClosed();
+      }
     }
     if (source == null || source.statesItsUrl) {
       session.leadsTo(database);

@@ -4,6 +4,7 @@ import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.clients.InstanceAdapter;
 import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.clients.jdbc.session.PhysicalConnections;
+import dev.resilience.agent.clients.jdbc.session.Replacement;
 import dev.resilience.agent.clients.jdbc.session.Session;
 import dev.resilience.agent.clients.jdbc.work.Unguarded;
 import dev.resilience.agent.spi.ActiveRules;
@@ -68,7 +69,10 @@ public final class PoolMaintenance implements Adapter {
 
   /** False where no rule enforces, since a shadow rule changes nothing. */
   private static boolean isDead(@Nullable Connection connection, RulebookView rulebook) {
-    if (connection == null || !PhysicalConnections.isClosed(connection)) {
+    Session due =
+        connection != null && Replacement.wasAnyDue() ? Session.ifPhysical(connection) : null;
+    if (connection == null
+        || !(due != null ? due.isClosed() : PhysicalConnections.isClosed(connection))) {
       return false;
     }
     ActiveRules rules = rulebook.current();

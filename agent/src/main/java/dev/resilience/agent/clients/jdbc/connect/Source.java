@@ -14,7 +14,15 @@ final class Source {
   private static final WeakIdentityMap<Object, Source> ALL = new WeakIdentityMap<>();
   private static final String[] URL_GETTERS = {"getJdbcUrl", "getUrl", "getURL"};
 
+  /**
+   * The packages of the pools that drop a closed connection, by themselves or through the agent.
+   */
+  private static final String[] DROPPING_POOLS = {
+    "com.zaxxer.hikari.", ".dbcp", "com.mchange.", "com.alibaba.druid.", ".tomcat.jdbc.pool."
+  };
+
   final boolean statesItsUrl;
+  final boolean dropsClosedConnections;
 
   /** Whether it is a driver's own, and so has no pool. */
   final boolean opensEachConnection;
@@ -28,7 +36,17 @@ final class Source {
     String url = statedUrl(dataSource);
     opensEachConnection = OriginAdapter.opensEachConnection(dataSource);
     statesItsUrl = url != null;
+    dropsClosedConnections = dropsClosedConnections(dataSource.getClass());
     database = url == null ? Database.behind(dataSource) : Database.at(url);
+  }
+
+  private static boolean dropsClosedConnections(Class<?> type) {
+    for (String pool : DROPPING_POOLS) {
+      if (type.getName().contains(pool)) {
+        return true;
+      }
+    }
+    return type.getSuperclass() != null && dropsClosedConnections(type.getSuperclass());
   }
 
   static Source of(Object dataSource) {

@@ -4,11 +4,12 @@ import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.clients.jdbc.session.Database;
 import dev.resilience.agent.clients.jdbc.session.Session;
 import dev.resilience.agent.clients.jdbc.statement.AbortedTransactions;
+import dev.resilience.agent.clients.jdbc.statement.Execution;
 import dev.resilience.agent.clients.jdbc.work.JdbcWork;
 import dev.resilience.agent.clients.jdbc.work.Unguarded;
-import dev.resilience.agent.protocols.sql.SessionLocks;
 import dev.resilience.agent.protocols.sql.SqlStates;
 import dev.resilience.agent.protocols.sql.SqlTransaction;
+import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.Calls;
@@ -58,11 +59,18 @@ public final class ConnectionAdapter implements Adapter {
     JdbcWork outer = stack.enclosing(JdbcWork.class);
     Connection connection = (Connection) receiver;
     Session session = Session.ifPhysical(connection);
+    boolean turnsOn = setsAutoCommit && Boolean.TRUE.equals(arguments[0]);
+    boolean ends = isCommit || turnsOn || rollsBack || closes;
+    if (ends
+        && !(outer instanceof Execution)
+        && AbortedTransactions.endOnHandle(connection)
+        && (isCommit || turnsOn)) {
+      return AbortedTransactions.failingCommit(null, () -> rollBack(connection, null));
+    }
     // A driver that closes a broken connection has not ended the application's transaction.
     if (session == null || (closes && outer != null && outer.runsOn(session))) {
       return outer == null ? frame(connection) : null;
     }
-    boolean turnsOn = setsAutoCommit && Boolean.TRUE.equals(arguments[0]);
     SqlTransaction transaction = session.transaction();
     // Where auto-commit is on already, turning it on ends nothing that SQL began.
     boolean commits = isCommit || (turnsOn && !transaction.isBegunOnlyInSql());
@@ -85,22 +93,28 @@ public final class ConnectionAdapter implements Adapter {
 
   private ResilienceCall frame(Connection handle) {
     ActiveRules rules = rulebook.current();
-    boolean matters = !aborts && (Database.anyHasIdleTimeout(rules) || SessionLocks.wereAnyUsed());
+    boolean mayHaveToStayOpen =
+        Session.anyHadToStayOpen() && CallStack.current().deadline() != Environment.NEVER;
+    boolean matters = !aborts && (mayHaveToStayOpen || Database.anyHasIdleTimeout(rules));
     Session session = matters ? Session.behind(handle) : Session.ifPhysical(handle);
     if (tests) { // It has a time limit of its own.
       return Calls.get().marked(rulebook.environment, new Unguarded(WhenLate.RUN, session, null));
     }
-    Unguarded work = Unguarded.cleanUp(session);
+    Unguarded work =
+        Unguarded.cleanUp(
+            closes && session != null && session.physical() == handle ? null : session);
     ResilienceCall token =
         Calls.get().afterwards(matters && session != null ? session.guard(rules) : null, work);
     return token != null ? token : Calls.get().marked(rulebook.environment, work);
   }
 
-  private void rollBack(Connection connection, Session session) throws SQLException {
+  private void rollBack(Connection connection, @Nullable Session session) throws SQLException {
     try {
       connection.rollback();
     } finally {
-      session.transaction().ended();
+      if (session != null) {
+        session.transaction().ended();
+      }
     }
     if (setsAutoCommit) {
       connection.setAutoCommit(true);

@@ -54,7 +54,7 @@ public final class ConnectionUseAdapter implements Adapter {
       session.startWork(false);
     }
     return new OnExit(
-        outer == null ? Unguarded.keepingLocks(environment, stack, session) : null,
+        outer == null ? Unguarded.keepingOpen(environment, stack, session) : null,
         (result, thrown) -> {
           if (thrown != null && (setsSavepoint || session.isClosed())) {
             session.failedWithoutCancel(thrown, false);

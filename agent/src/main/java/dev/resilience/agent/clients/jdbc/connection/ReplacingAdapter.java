@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.jdbc.connection;
 
 import dev.resilience.agent.clients.Instead;
 import dev.resilience.agent.clients.Skipped;
+import dev.resilience.agent.clients.jdbc.connect.Connecting;
 import dev.resilience.agent.clients.jdbc.session.Replacement;
 import dev.resilience.agent.clients.jdbc.session.Session;
 import dev.resilience.agent.clients.jdbc.session.Settings;
@@ -19,15 +20,14 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Answers the calls of a physical connection that a stop has closed. Until the connection is used
- * for new work it reports itself as closed, so that a pool which looks drops it. Then it gets its
- * {@link Replacement}, to which all further calls go.
+ * Answers the calls of a physical connection that a stop has closed. A pool that is sure to drop it
+ * is told that it is closed. Otherwise, when it is used for new work, it gets its {@link
+ * Replacement}, to which all further calls go.
  */
 public final class ReplacingAdapter implements Adapter {
   /** These tell the truth about the closed connection, or fail as the driver has them fail. */
   private static final List<String> LEFT_TO_THE_DRIVER =
-      Arrays.asList(
-          "isClosed", "isValid", "close", "abort", "commit", "getHoldability", "releaseSavepoint");
+      Arrays.asList("isValid", "close", "abort", "commit", "getHoldability", "releaseSavepoint");
 
   private final Site site;
   private final String name;
@@ -89,6 +89,10 @@ public final class ReplacingAdapter implements Adapter {
     }
     Settings settings = session.replacement.settings;
     switch (name) {
+      case "isClosed":
+        // Some data sources check this before each call, and then fail without opening another.
+        boolean isAskedByDriver = outer != null && !(outer instanceof Connecting);
+        return session.isDroppedOnceClosed() || isAskedByDriver ? null : Skipped.returning(false);
       case "rollback":
         if (arguments.length > 0) {
           return null;
@@ -114,6 +118,9 @@ public final class ReplacingAdapter implements Adapter {
     if (name.startsWith("set") && !name.equals("setSavepoint")) {
       settings.called(method, arguments);
       return Skipped.returning(null);
+    }
+    if (session.replacement.awaitsNextBorrower()) {
+      return null;
     }
     return new Instead(
         () -> {

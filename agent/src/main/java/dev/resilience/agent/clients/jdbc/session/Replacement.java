@@ -25,6 +25,11 @@ public final class Replacement {
   private volatile @Nullable Origin origin;
 
   private volatile boolean due;
+  private volatile boolean pooled;
+
+  /** Whether a procedure may have left state that the present borrower counts on. */
+  private volatile boolean ranCode;
+
   private volatile @Nullable Connection substitute;
 
   Replacement(Session session) {
@@ -44,9 +49,35 @@ public final class Replacement {
     }
   }
 
+  /** Whether it could be replaced, at once or when it is next lent. */
+  boolean isPossible() {
+    return origin != null && settings.areKnown() && (pooled || !ranCode);
+  }
+
+  boolean isPooled() {
+    return pooled;
+  }
+
+  /** Is called when a pool has lent the connection. */
+  public void lent() {
+    if (!pooled || ranCode) {
+      pooled = true;
+      ranCode = false;
+    }
+  }
+
+  public void ranCode() {
+    ranCode = true;
+  }
+
+  /** Whether the substitute has to wait until the connection is lent again. */
+  public boolean awaitsNextBorrower() {
+    return ranCode;
+  }
+
   /** Is called after a stop, and makes the connection due for replacement if the stop closed it. */
   public void afterStop() {
-    if (origin != null && settings.areKnown() && session.isClosed()) {
+    if (origin != null && settings.areKnown() && !session.locks.mayBeHeld() && session.isClosed()) {
       due = true;
       anyWasDue = true;
     }

@@ -7,6 +7,7 @@ import dev.resilience.agent.protocols.sql.SqlStates;
 import dev.resilience.agent.protocols.sql.SqlTransaction;
 import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.spi.GuardView;
+import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.WeakIdentityMap;
 import dev.resilience.rules.Rule;
 import java.lang.ref.WeakReference;
@@ -26,6 +27,9 @@ public final class Session {
 
   private static final WeakIdentityMap<Connection, Session> ALL = new WeakIdentityMap<>();
 
+  /** The sessions of PostgreSQL's driver, by the object that reads their server's answers. */
+  private static final WeakIdentityMap<Object, Session> BY_EXECUTOR = new WeakIdentityMap<>();
+
   /** Whether a class has had a physical connection. That spares hashing each new handle. */
   private static final ClassValue<AtomicBoolean> IS_PHYSICAL =
       new ClassValue<AtomicBoolean>() {
@@ -35,11 +39,22 @@ public final class Session {
         }
       };
 
+  private static volatile boolean anyHadToStayOpen;
+
   public final Dialect dialect;
   public final SessionLocks locks = new SessionLocks();
   public final LockConflicts conflicts = new LockConflicts();
   public final Replacement replacement = new Replacement(this);
   private final WeakReference<Connection> connection;
+
+  /** Whether its pool, or its driver with several hosts, is sure to drop it once it is closed. */
+  private volatile boolean isDroppedOnceClosed;
+
+  /** Whether it has made a temporary table, so that dropping a table may be clean-up. */
+  public volatile boolean hasTemporaryTable;
+
+  /** Whether it is a substitute that has written nothing, and so knows no last key. */
+  public volatile boolean lacksEarlierResults;
 
   /** Changes only when this connection takes over from one that a stop has closed. */
   private volatile SqlTransaction transaction;
@@ -76,7 +91,14 @@ public final class Session {
       return known;
     }
     IS_PHYSICAL.get(physical.getClass()).set(true);
-    return ALL.putIfAbsent(physical, new Session(physical));
+    Session made = ALL.putIfAbsent(physical, new Session(physical));
+    Object executor =
+        made.dialect == Dialect.POSTGRESQL ? Fields.get(physical, "getQueryExecutor") : null;
+    return executor == null ? made : BY_EXECUTOR.putIfAbsent(executor, made);
+  }
+
+  public static @Nullable Session ofQueryExecutor(Object executor) {
+    return BY_EXECUTOR.get(executor);
   }
 
   /** Null for a wrapper, and for a connection that the agent has not met. */
@@ -91,7 +113,37 @@ public final class Session {
 
   public boolean isClosed() {
     Connection physical = physical();
-    return physical == null || PhysicalConnections.isClosed(physical);
+    return physical == null || replacement.isDue() || PhysicalConnections.isClosed(physical);
+  }
+
+  /**
+   * Whether a stop may close it. The server would free its locks while their holder works on, and a
+   * connection that is neither dropped nor replaced would fail for good.
+   */
+  public boolean mayBeClosedByStop() {
+    return !locks.mayBeHeld() && (isDroppedOnceClosed || replacement.isPossible());
+  }
+
+  /** Is called after each statement, which may have left a lock or some state. */
+  public void noteIfItHasToStayOpen() {
+    if (!anyHadToStayOpen && !mayBeClosedByStop()) {
+      anyHadToStayOpen = true;
+    }
+  }
+
+  /** Until one connection has had to, a close or a commit need not look for its session. */
+  public static boolean anyHadToStayOpen() {
+    return anyHadToStayOpen;
+  }
+
+  public boolean isDroppedOnceClosed() {
+    return isDroppedOnceClosed;
+  }
+
+  public void willBeDroppedOnceClosed() {
+    if (!isDroppedOnceClosed) {
+      isDroppedOnceClosed = true;
+    }
   }
 
   public SqlTransaction transaction() {
@@ -103,6 +155,10 @@ public final class Session {
     transaction.ended();
     transaction = closed.transaction;
     database = closed.database;
+    lacksEarlierResults = true;
+    if (closed.replacement.isPooled()) {
+      replacement.lent();
+    }
   }
 
   public Database database(Connection handle) {
@@ -197,13 +253,22 @@ public final class Session {
 
   /** Is called before work other than a statement is sent, such as a savepoint or a changed row. */
   public void startWork(boolean writes) {
+    boolean autoCommit = isInAutoCommit();
+    transaction.asked(autoCommit, writes);
+    transaction.starting(autoCommit);
+  }
+
+  /** Is called when a write is put aside, to be sent later. */
+  public void queuedWrite() {
+    transaction.asked(isInAutoCommit(), true);
+  }
+
+  private boolean isInAutoCommit() {
     Connection physical = physical();
     try {
-      boolean autoCommit = physical == null || physical.getAutoCommit();
-      transaction.asked(autoCommit, writes);
-      transaction.starting(autoCommit);
+      return physical == null || physical.getAutoCommit();
     } catch (SQLException closed) {
-      // The work is about to say so itself.
+      return true; // The work is about to say so itself.
     }
   }
 

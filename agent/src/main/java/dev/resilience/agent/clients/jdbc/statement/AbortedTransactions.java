@@ -6,7 +6,10 @@ import dev.resilience.agent.clients.jdbc.session.Session;
 import dev.resilience.agent.protocols.sql.Dialect;
 import dev.resilience.agent.protocols.sql.Sql;
 import dev.resilience.agent.protocols.sql.SqlFailures;
+import dev.resilience.agent.protocols.transactions.GlobalTransaction;
 import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.weave.WeakIdentityMap;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Objects;
@@ -22,12 +25,41 @@ public final class AbortedTransactions {
     void run() throws SQLException;
   }
 
+  /**
+   * The handles whose transaction was lost with the physical connection. A driver with several
+   * hosts may put another connection behind such a handle, which knows nothing of the loss.
+   */
+  private static final WeakIdentityMap<Connection, Boolean> LOST = new WeakIdentityMap<>();
+
   private AbortedTransactions() {}
 
+  /** Is called after a statement from this handle was stopped. */
+  static void afterStop(Connection handle, Session session) {
+    if (session.physical() != handle
+        && session.transaction().isAborted()
+        && session.isClosed()
+        && !session.replacement.isDue()
+        && GlobalTransaction.current() == null) {
+      LOST.putIfAbsent(handle, true);
+    }
+  }
+
+  /** Returns whether the handle's transaction was lost, and forgets that. */
+  public static boolean endOnHandle(Connection handle) {
+    if (LOST.isEmpty() || LOST.get(handle) == null) {
+      return false;
+    }
+    LOST.remove(handle);
+    return true;
+  }
+
   /** The token that fails a statement, or null if the statement may run. */
-  static @Nullable ResilienceCall refusalOf(SentSql sent) {
+  static @Nullable ResilienceCall refusalOf(Connection handle, SentSql sent) {
     Session session = sent.session;
     Sql sql = sent.sql;
+    if (!LOST.isEmpty() && (sql.rollsBack || !session.isClosed()) && endOnHandle(handle)) {
+      session.transaction().resumeAborted(sent.autoCommit);
+    }
     if (!session.transaction().isAborted() || sql.rollsBack) {
       return null;
     }
@@ -39,11 +71,15 @@ public final class AbortedTransactions {
   }
 
   /** The token of a commit that rolls back and throws. */
-  public static ResilienceCall failingCommit(Session session, Rollback rollback) {
+  public static ResilienceCall failingCommit(@Nullable Session session, Rollback rollback) {
     return new Instead(
         () -> {
           SQLException failure = SqlFailures.aborted();
-          session.transaction().decided();
+          if (session != null) {
+            session.transaction().decided();
+          } else {
+            CallStack.current().failUnknownTransaction();
+          }
           try {
             rollback.run();
           } catch (SQLException broken) {

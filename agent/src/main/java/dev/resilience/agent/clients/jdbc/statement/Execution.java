@@ -5,6 +5,7 @@ import dev.resilience.agent.clients.jdbc.work.Cancel;
 import dev.resilience.agent.clients.jdbc.work.JdbcOperation;
 import dev.resilience.agent.protocols.sql.Dialect;
 import dev.resilience.agent.protocols.sql.SchemaChanges;
+import dev.resilience.agent.protocols.sql.SessionValues;
 import dev.resilience.agent.protocols.sql.SqlKind;
 import dev.resilience.agent.protocols.sql.SqlStates;
 import dev.resilience.agent.runtime.Causes;
@@ -40,13 +41,14 @@ public final class Execution extends JdbcOperation implements RemoteCall, Socket
   /** Whether it continues a transaction, or the work under a lock that its connection holds. */
   final boolean isUnderWay;
 
-  /** Whether it is a schema change that its rule does not single out. */
+  /** Whether it is a schema change, or a part of a migration, that its rule does not single out. */
   final boolean isUnstoppable;
 
   /** Whether it gives something back or waits for a lock, so that no guard rejects or counts it. */
   boolean isExempt;
 
   private final RulebookView rulebook;
+  private final Connection handle;
 
   /** The same SQL on other connections, as below a driver that shards. The watchdog reads it. */
   private volatile List<SentSql> handedOn = Collections.emptyList();
@@ -69,19 +71,26 @@ public final class Execution extends JdbcOperation implements RemoteCall, Socket
   /** Set by the watchdog. */
   private volatile @Nullable Cancel cancel;
 
-  Execution(Site site, Statement statement, SentSql sent, Route route) {
+  Execution(Site site, Connection handle, Statement statement, SentSql sent, Route route) {
     super(site);
     this.rulebook = site.rulebook;
+    this.handle = handle;
     this.statement = statement;
     this.innermost = statement;
     this.sent = sent;
     this.route = route;
     Session session = sent.session;
-    isUnderWay = session.transaction().isUnderWay(sent.autoCommit) || session.locks.areHeld();
-    isUnstoppable = sent.sql.changesSchema && !singlesOutSchemaChanges(route.guard);
+    boolean migrates = Migrations.runHere();
+    isUnderWay =
+        migrates || session.transaction().isUnderWay(sent.autoCommit) || session.locks.areHeld();
+    isUnstoppable = (migrates || sent.sql.changesSchema) && !singlesOutSchemaChanges(route.guard);
     // Every driver empties a batch even when it fails, so a second run would report success.
     repeatable =
-        sent.commitsEach() && !sent.isBatch && !sent.notes.hasStream && sent.sql.locks.isNone();
+        sent.commitsEach()
+            && !sent.isBatch
+            && !sent.notes.hasStream
+            && sent.sql.locks.isNone()
+            && !sent.sql.assignsVariables;
     sent.notes.session = session;
     if (sent.notes.cancelled) {
       sent.notes.cancelled = false;
@@ -134,6 +143,10 @@ public final class Execution extends JdbcOperation implements RemoteCall, Socket
       return;
     }
     failureExamined = true;
+    if (sent.sql.assignsVariables) {
+      SqlStates.mayHaveLeftWork(error);
+      return;
+    }
     List<SentSql> below = handedOn;
     SentSql last = below.isEmpty() ? sent : below.get(below.size() - 1);
     Connection physical = last.session.physical();
@@ -142,6 +155,23 @@ public final class Execution extends JdbcOperation implements RemoteCall, Socket
         && SqlStates.isLockConflict(error)
         && rulebook.current().all.stream().anyMatch(active -> active.rule.retry != null)) {
       last.session.conflicts.lost(physical, error, !last.commitsEach());
+    }
+  }
+
+  /**
+   * Is called as each layer returns. MySQL answers the cancel of a wait with a value and no error,
+   * so the caller would go on as if it had the lock.
+   */
+  void returned() throws SQLException {
+    Cancel request = cancel;
+    if (request != null
+        && request.wasSent()
+        && sent.session.dialect == Dialect.MYSQL
+        && (sent.sql.locks.waits() || !sent.sql.changesData || sent.sql.runsCode)
+        && sent.text != null
+        && SessionValues.mayHideCancel(sent.text)) {
+      LockGrants.giveBackIfGranted(innermost, sent);
+      throw new SQLException("the wait was cancelled", "70100");
     }
   }
 
@@ -180,6 +210,9 @@ public final class Execution extends JdbcOperation implements RemoteCall, Socket
       } else {
         each.succeeded();
       }
+    }
+    if (stopped) {
+      AbortedTransactions.afterStop(handle, sent.session);
     }
     settleAfterAnswer();
     if (thrown == null && sent.sql.locks.answersWithGrant()) {
@@ -313,9 +346,10 @@ public final class Execution extends JdbcOperation implements RemoteCall, Socket
     return request;
   }
 
-  /** The server would free the connection's locks while their holder works on. */
   @Override
   public StoppedBy stoppedBy() {
-    return isUnstoppable || sent.session.locks.areHeld() ? StoppedBy.NOTHING : StoppedBy.SOCKET;
+    return isUnstoppable || !sent.session.mayBeClosedByStop()
+        ? StoppedBy.NOTHING
+        : StoppedBy.SOCKET;
   }
 }

@@ -49,6 +49,9 @@ public final class LayerAdapter implements Adapter {
         @Nullable Throwable thrown,
         @Nullable Object @Nullable [] arguments)
         throws SQLException {
+      if (thrown == null && work instanceof Execution) {
+        ((Execution) work).returned();
+      }
       if (!(thrown instanceof SQLException)) {
         return KEEP;
       }

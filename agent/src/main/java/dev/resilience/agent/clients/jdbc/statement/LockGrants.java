@@ -1,7 +1,9 @@
 package dev.resilience.agent.clients.jdbc.statement;
 
 import dev.resilience.agent.clients.jdbc.session.Session;
+import dev.resilience.agent.protocols.sql.LockUse;
 import dev.resilience.agent.protocols.sql.SessionLocks;
+import dev.resilience.agent.spi.CallStack;
 import java.lang.ref.WeakReference;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -36,6 +38,34 @@ final class LockGrants extends ResilienceCall {
 
   static void await(Statement innermost, Session session) {
     AWAITED.set(new Request(innermost, session));
+  }
+
+  /** Is called when MySQL has answered a request whose caller is about to get a timeout. */
+  static void giveBackIfGranted(Statement asked, SentSql sent) {
+    LockUse use = sent.sql.locks;
+    if (use.taken().isEmpty()) {
+      return;
+    }
+    CallStack stack = CallStack.beginOwnCalls();
+    try (ResultSet answer = asked.getResultSet();
+        Statement release = asked.getConnection().createStatement()) {
+      if (use.answersWithGrant() && answer != null && answer.next() && !answer.getBoolean(1)) {
+        return;
+      }
+      if (use.taken().stream().allMatch(name -> name.startsWith("'"))) {
+        for (String name : use.taken()) {
+          release.execute("DO RELEASE_LOCK(" + name + ")");
+        }
+      } else if (sent.session.locks.mayBeHeld()) {
+        sent.session.locks.apply(use); // Without its name, it cannot be told from the others.
+      } else {
+        release.execute("DO RELEASE_ALL_LOCKS()");
+      }
+    } catch (SQLException | RuntimeException notGivenBack) {
+      sent.session.locks.apply(use);
+    } finally {
+      stack.endOwnCalls();
+    }
   }
 
   /** The adapter for {@code ResultSet.next}. */

@@ -4,7 +4,6 @@ import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.clients.jdbc.session.Session;
 import dev.resilience.agent.clients.jdbc.work.JdbcWork;
 import dev.resilience.agent.clients.jdbc.work.Unguarded;
-import dev.resilience.agent.protocols.sql.SessionLocks;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.Adapter;
@@ -52,7 +51,7 @@ public final class OtherWorkAdapter implements Adapter {
         || stack.enclosing(JdbcWork.class) != null) {
       return null;
     }
-    if (drains && !SessionLocks.wereAnyUsed()) {
+    if (drains && !Session.anyHadToStayOpen()) {
       return noting(null, receiver, false);
     }
     Session session = Sessions.of(receiver);
@@ -64,7 +63,7 @@ public final class OtherWorkAdapter implements Adapter {
     if (!drains) {
       session.startWork(writes);
     }
-    return noting(Unguarded.keepingLocks(environment, stack, session), receiver, writes);
+    return noting(Unguarded.keepingOpen(environment, stack, session), receiver, writes);
   }
 
   private static ResilienceCall noting(

@@ -3,6 +3,7 @@ package dev.resilience.agent.clients.jdbc.statement;
 import dev.resilience.agent.clients.jdbc.session.ServerStatus;
 import dev.resilience.agent.clients.jdbc.session.Session;
 import dev.resilience.agent.protocols.sql.Dialect;
+import dev.resilience.agent.protocols.sql.SessionValues;
 import dev.resilience.agent.protocols.sql.Sql;
 import dev.resilience.agent.protocols.sql.SqlKind;
 import dev.resilience.agent.protocols.sql.SqlTransaction;
@@ -59,11 +60,14 @@ final class SentSql {
 
   /** Is called before a guard may reject the statement. */
   void asked() {
-    session.transaction().asked(autoCommit, sql.mayWrite && !sql.givesBack());
+    session.transaction().asked(autoCommit, sql.changesData);
   }
 
   void starting() {
     SqlTransaction transaction = session.transaction();
+    if (sql.runsCode) {
+      session.replacement.ranCode();
+    }
     if (sql.commits || sql.rollsBack) {
       transaction.decided();
     }
@@ -83,23 +87,42 @@ final class SentSql {
     if (sql.kind.endsTransaction() || sql.rollsBack) {
       session.transactionEnded(!sql.rollsBack);
     }
+    if (sql.changesData && session.lacksEarlierResults) {
+      session.lacksEarlierResults = false;
+    }
     leftOnConnection();
+  }
+
+  /** Whether nothing may reject it. */
+  boolean givesBack() {
+    return sql.givesBack() || (sql.dropsTable && session.hasTemporaryTable);
+  }
+
+  /**
+   * Whether it asks a substitute for what only the closed connection knew, such as the last key.
+   */
+  boolean asksForLostResult() {
+    return session.lacksEarlierResults && text != null && SessionValues.asksForEarlierResult(text);
   }
 
   /** Notes the locks and settings that the statement has left. */
   void leftOnConnection() {
     session.locks.apply(sql.locks);
+    if (sql.makesTemporaryTable) {
+      session.hasTemporaryTable = true;
+    }
     if (sql.state != StateChange.NONE) {
       boolean mayBeRolledBack = session.dialect == Dialect.POSTGRESQL && !commitsEach();
       session.replacement.settings.ran(sql.state, text, mayBeRolledBack);
     }
+    session.noteIfItHasToStayOpen();
   }
 
   void failed(Throwable thrown, boolean stopped) {
     if (autoCommit && sql.kind.mayBegin()) {
       session.transaction().isOpenAfter(sql, true);
     }
-    if (sql.locks.taken() > 0 && sql.kind != SqlKind.PLAIN && !stopped) {
+    if (!sql.locks.taken().isEmpty() && sql.kind != SqlKind.PLAIN && !stopped) {
       session.locks.apply(sql.locks); // A script may have got its lock before it failed.
     }
     if (sql.commits && session.isClosed()) {

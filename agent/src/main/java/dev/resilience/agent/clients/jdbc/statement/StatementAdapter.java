@@ -1,11 +1,13 @@
 package dev.resilience.agent.clients.jdbc.statement;
 
 import dev.resilience.agent.clients.OnExit;
+import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.clients.jdbc.connection.XaAdapter;
 import dev.resilience.agent.clients.jdbc.session.Database;
 import dev.resilience.agent.clients.jdbc.session.Session;
 import dev.resilience.agent.clients.jdbc.work.JdbcWork;
 import dev.resilience.agent.protocols.ApiNames;
+import dev.resilience.agent.protocols.sql.SqlFailures;
 import dev.resilience.agent.protocols.sql.SqlKind;
 import dev.resilience.agent.protocols.sql.StateChange;
 import dev.resilience.agent.spi.ActiveRules;
@@ -108,6 +110,7 @@ public final class StatementAdapter implements Adapter {
       execution =
           new Execution(
               site,
+              connection,
               statement,
               sent,
               sent.sql.kind.isCleanUp() ? Route.NONE : routes.route(sent.text));
@@ -116,7 +119,10 @@ public final class StatementAdapter implements Adapter {
     } finally {
       stack.endOwnCalls();
     }
-    ResilienceCall refusal = AbortedTransactions.refusalOf(execution.sent);
+    if (execution.sent.asksForLostResult()) {
+      return Skipped.throwing(SqlFailures.lostWithConnection());
+    }
+    ResilienceCall refusal = AbortedTransactions.refusalOf(connection, execution.sent);
     return refusal != null ? refusal : admit(stack, execution, arguments);
   }
 
@@ -148,7 +154,7 @@ public final class StatementAdapter implements Adapter {
     if (execution.isUnstoppable && execution.isUnderWay) {
       return following(execution, null); // No guard may reject it, and none may time it.
     }
-    execution.isExempt = sent.sql.givesBack() || isLockWaitToLetIn(execution);
+    execution.isExempt = sent.givesBack() || isLockWaitToLetIn(execution);
     ResilienceCall token =
         Calls.get().blocking(stack, route, execution, execution.statement, arguments);
     return token != null && Calls.get().isEnforcing(token) ? token : following(execution, token);

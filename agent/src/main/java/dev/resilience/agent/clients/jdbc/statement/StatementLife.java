@@ -1,5 +1,8 @@
 package dev.resilience.agent.clients.jdbc.statement;
 
+import dev.resilience.agent.clients.jdbc.session.Session;
+import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.spi.Stoppable;
 import dev.resilience.agent.spi.Stopping;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
@@ -69,8 +72,8 @@ public final class StatementLife implements Adapter {
     if (!wantsArguments()) {
       return cancelOrClose(receiver);
     }
-    if (step == Step.ADD_TO_BATCH && first != null) {
-      notesOf(receiver).batched((String) first);
+    if (step == Step.ADD_TO_BATCH) {
+      addToBatch(receiver, (String) first);
     } else if (arguments != null && arguments.length > 1 && mayBeUsedUp(arguments[1])) {
       notesOf(receiver); // One that was made before the agent was there has none yet.
       for (StatementNotes notes : TABLE.all(receiver)) {
@@ -78,6 +81,18 @@ public final class StatementLife implements Adapter {
       }
     }
     return null;
+  }
+
+  /** A batch may be sent only at the commit, long after the attempt that added to it has failed. */
+  private static void addToBatch(Object statement, @Nullable String text) {
+    if (text != null) {
+      notesOf(statement).batched(text);
+    }
+    boolean isInAttempt = CallStack.current().enclosing(Stoppable.class) != null;
+    Session session = isInAttempt ? Sessions.of(statement) : null;
+    if (session != null) {
+      session.queuedWrite();
+    }
   }
 
   private static boolean mayBeUsedUp(@Nullable Object value) {

@@ -53,10 +53,10 @@ public final class Cancel implements Stoppable.Abort {
   /**
    * Is called by the statement's thread, before it has the connection back. A server cancels
    * whatever a connection runs when the request arrives, so one with a request under way is closed,
-   * unless that would free a lock.
+   * where a stop may do that.
    */
   public void settle() {
-    Connection connection = unanswered && !session.locks.areHeld() ? session.physical() : null;
+    Connection connection = unanswered && session.mayBeClosedByStop() ? session.physical() : null;
     if (connection == null) {
       return;
     }

@@ -36,12 +36,12 @@ public class Unguarded extends Stoppable implements JdbcWork {
   }
 
   /**
-   * The token that keeps an outer timeout from closing the socket of a connection which holds a
-   * lock. Null if there is no such danger.
+   * The token that keeps an outer timeout from closing the socket of a connection that has to stay
+   * open. Null if there is no such danger.
    */
-  public static @Nullable ResilienceCall keepingLocks(
+  public static @Nullable ResilienceCall keepingOpen(
       Environment environment, CallStack stack, Session session) {
-    return session.locks.areHeld() && stack.deadline() != Environment.NEVER
+    return stack.deadline() != Environment.NEVER && !session.mayBeClosedByStop()
         ? Calls.get().marked(environment, new Unguarded(WhenLate.RUN, session, null))
         : null;
   }
@@ -77,7 +77,7 @@ public class Unguarded extends Stoppable implements JdbcWork {
     if (this == AWAITING_LOGIN) {
       return StoppedBy.SOCKET_OR_INTERRUPT;
     }
-    return session != null && session.locks.areHeld() ? StoppedBy.NOTHING : StoppedBy.SOCKET;
+    return session != null && !session.mayBeClosedByStop() ? StoppedBy.NOTHING : StoppedBy.SOCKET;
   }
 
   @Override
