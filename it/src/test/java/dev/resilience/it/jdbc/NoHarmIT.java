@@ -531,6 +531,14 @@ class NoHarmIT {
     }
 
     @Test
+    void saysThatItIsClosedWhileItsSubstituteIsRefused() {
+      Db db = databases.createBehindRelay(app, Driver.MARIADB, "waiting");
+      app.call(OtherPools.class, "open", db.url, OtherPools.Kind.HOME_MADE).value();
+      timeOutInSilence(List.of(db), "select 1");
+      assertThat(db.steps("refused: rollback", "select 7")).containsExactly("!08003", "7");
+    }
+
+    @Test
     void givesNoWrongAnswerAboutTheLastKey() {
       Db db = databases.createBehindRelay(app, Driver.MARIADB, "key");
       db.direct("create table keyed (id int auto_increment primary key)");

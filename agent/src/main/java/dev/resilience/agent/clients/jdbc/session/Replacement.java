@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.jdbc.session;
 
+import dev.resilience.agent.spi.Rejected;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
@@ -107,7 +108,7 @@ public final class Replacement {
   /** Opens the substitute. Returns null if that has become impossible. */
   public @Nullable Connection replace() throws SQLException {
     Origin opener = origin;
-    Connection fresh = opener == null || !settings.areKnown() ? null : opener.open();
+    Connection fresh = opener == null || !settings.areKnown() ? null : open(opener);
     if (fresh == null) {
       giveUp();
       return null;
@@ -126,6 +127,19 @@ public final class Replacement {
       }
     }
     return substitute;
+  }
+
+  /**
+   * The caller may only want to roll back, which is never rejected, so it is told what is amiss.
+   */
+  private static @Nullable Connection open(Origin opener) throws SQLException {
+    try {
+      return opener.open();
+    } catch (SQLException failure) {
+      throw failure instanceof Rejected
+          ? new SQLException("resilience: a timeout has closed this connection", "08003")
+          : failure;
+    }
   }
 
   /** Returns false if another thread has closed or replaced the connection meanwhile. */
