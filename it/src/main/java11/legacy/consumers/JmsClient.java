@@ -61,6 +61,8 @@ public final class JmsClient implements BrokerClient {
     MessageConsumer consumer = session.createConsumer(session.createQueue(queue));
     if (style.equals("insideRequest")) {
       ApplicationServer.serveRequest(() -> handler.tryToHandle(text(consumer.receive())));
+    } else if (style.equals("drain")) {
+      return Consumers.loop(() -> drain(consumer, handler), connection::close);
     } else if (transacted) {
       long timeout = style.equals("receive") ? 0 : 100;
       return Consumers.loop(() -> receive(session, consumer, timeout, handler), connection::close);
@@ -82,6 +84,13 @@ public final class JmsClient implements BrokerClient {
       } else if (message != null) {
         session.rollback();
       }
+    }
+  }
+
+  /** Takes "no message" for the end of its work, once it has had a first one. */
+  private static void drain(MessageConsumer consumer, Handler handler) throws JMSException {
+    for (Message message = consumer.receive(); message != null; message = consumer.receive(300)) {
+      handler.tryToHandle(text(message));
     }
   }
 

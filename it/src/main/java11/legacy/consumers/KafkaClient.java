@@ -1,6 +1,7 @@
 package legacy.consumers;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -35,8 +36,8 @@ public final class KafkaClient implements BrokerClient {
   }
 
   /**
-   * The style is "spring", "transaction", "seek", "skip" or "skipAndCommitOffsets". It may end in
-   * "Briefly", for a short poll interval, and before that in "NewProtocol".
+   * The style is "spring", "transaction", "seek", "copy", "skip" or "skipAndCommitOffsets". It may
+   * end in "Briefly", for a short poll interval, and before that in "NewProtocol".
    */
   @Override
   public AutoCloseable consume(String address, String topic, String style, Handler handler) {
@@ -64,7 +65,8 @@ public final class KafkaClient implements BrokerClient {
     return Consumers.loop(() -> poll(consumer, style, handler), consumer::wakeup);
   }
 
-  private static void poll(Consumer<String, String> consumer, String style, Handler handler) {
+  private static void poll(Consumer<String, String> consumer, String style, Handler handler)
+      throws InterruptedException {
     Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
     try (consumer) {
       try {
@@ -72,6 +74,10 @@ public final class KafkaClient implements BrokerClient {
           ConsumerRecords<String, String> records = consumer.poll(Duration.ofHours(1));
           if (!consumer.paused().isEmpty()) {
             handler.note("found a partition paused");
+          }
+          if (style.equals("copy")) {
+            handleSlowly(records, handler);
+            continue;
           }
           for (ConsumerRecord<String, String> record : records) {
             TopicPartition partition = new TopicPartition(record.topic(), record.partition());
@@ -86,6 +92,18 @@ public final class KafkaClient implements BrokerClient {
         if (style.startsWith("skipAndCommitOffsets")) {
           consumer.commitSync(offsets);
         }
+      }
+    }
+  }
+
+  /** Copies the batch, and after a failure pauses for longer than the "medium" circuit is open. */
+  private static void handleSlowly(ConsumerRecords<String, String> records, Handler handler)
+      throws InterruptedException {
+    List<String> bodies = new ArrayList<>();
+    records.forEach(record -> bodies.add(record.value()));
+    for (String body : bodies) {
+      if (!handler.tryToHandle(body) && body.equals("m0")) {
+        Thread.sleep(3000);
       }
     }
   }

@@ -49,6 +49,9 @@ public final class Waiters implements WaitingList {
   /** When each kind of wait was last logged. The monitor guards this and the turn. */
   private final Map<String, Long> loggedAt = new HashMap<>();
 
+  /** Spares the calls of all other guards a look at their thread's patient caller. */
+  private volatile boolean hasHandedWorkBack;
+
   private @Nullable Object turnHolder;
   private long turnEndsAt;
 
@@ -87,6 +90,21 @@ public final class Waiters implements WaitingList {
   @Override
   public void remove(Object caller) {
     waiting.remove(caller);
+  }
+
+  /** Has the caller's work come again if it can, and returns whether it will. */
+  public boolean handBack(PatientCaller caller) {
+    hasHandedWorkBack = true;
+    return caller.handBack(guard);
+  }
+
+  /**
+   * Whether the current thread goes on with work that it has handed back. A call for that work
+   * would overtake the one that was rejected, and would be made again with the next delivery.
+   */
+  public boolean isCallOfWorkHandedBack() {
+    PatientCaller caller = hasHandedWorkBack ? PatientCaller.current() : null;
+    return caller != null && caller.wasHandedBackAt(guard) && caller.isStillHandled();
   }
 
   @Override

@@ -57,9 +57,13 @@ public abstract class PatientCaller {
    * Is called when a wait ends early. Returns whether the work is now sure to come again, whatever
    * the application makes of a rejection.
    */
-  public boolean handBack() {
-    return false;
-  }
+  public abstract boolean handBack(GuardView guard);
+
+  /** Whether the work that is being done now was handed back during a wait for this guard. */
+  public abstract boolean wasHandedBackAt(GuardView guard);
+
+  /** Returns a value that is equal for each delivery of the present work, or null if unknown. */
+  public abstract @Nullable Object workId();
 
   /** How long the rule lets a call wait for admission, with or without a patient caller. */
   public static long waitLimitNanos(Rule rule, boolean isPatient) {

@@ -35,6 +35,7 @@ abstract class ConsumerContract {
         - {name: held, http: 127.0.0.1/held, policy: small}
         - {name: brief, http: 127.0.0.1/brief, policy: small, circuitBreaker: {waitDurationInOpenState: 700ms}}
         - {name: hasty, http: 127.0.0.1/hasty, policy: small, circuitBreaker: {waitDurationInOpenState: 10ms}}
+        - {name: medium, http: 127.0.0.1/medium, policy: small, circuitBreaker: {waitDurationInOpenState: 3s}}
         - {name: long, http: 127.0.0.1/long, policy: small, circuitBreaker: {waitDurationInOpenState: 6s}}
         - {name: longer, http: 127.0.0.1/longer, policy: small, circuitBreaker: {waitDurationInOpenState: 11s}}
         - name: bounded

@@ -8,7 +8,8 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /**
- * The service that consumers call. It always fails the message "poison", and all while it is down.
+ * The service that consumers call. It answers 503 to the message "poison", and to all while it is
+ * down. It answers 500 to the message "malformed".
  */
 final class Dependency implements AutoCloseable {
   final Server server = Server.start();
@@ -30,9 +31,9 @@ final class Dependency implements AutoCloseable {
 
   private Reply answer(Request request) {
     String message = request.header("Message");
-    boolean fails = down || "poison".equals(message);
-    (fails ? failed : served).add(message);
-    return Reply.status(fails ? 503 : 200).after(latency);
+    int status = down || "poison".equals(message) ? 503 : "malformed".equals(message) ? 500 : 200;
+    (status == 200 ? served : failed).add(message);
+    return Reply.status(status).after(latency);
   }
 
   @Override

@@ -83,12 +83,40 @@ class JmsIT extends ConsumerContract {
     // Two deliveries open the circuit, and each of the other five fails three probes.
     assertThat(dependency.failed).hasSize(2 + 5 * 3);
     assertThat(queue.failures()).hasSize(7).allMatch(failure -> failure.contains("HTTP 503"));
+    emptyDeadLetterQueue("poison");
+  }
+
+  private static void emptyDeadLetterQueue(String expected) {
     try (Dependency deadLetters = new Dependency()) {
       String url = deadLetters.urlUnder("shadowed");
       app.call(Consumers.class, "start", "ActiveMQ.DLQ", "springAutoAcknowledge", url, "blocking");
-      Eventually.passes(() -> assertThat(deadLetters.failed).containsExactly("poison"));
+      Eventually.passes(() -> assertThat(deadLetters.failed).containsExactly(expected));
       app.call(Consumers.class, "stop", "ActiveMQ.DLQ").value();
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"listener", "timedReceive", "spring", "springSimple"})
+  void aMessageThatIsAnswered500HasOneProbeForEachDeliveryAfterItsFirstThree(String style) {
+    queue.send(List.of("malformed", "next"));
+
+    queue.start(style, "hasty", "blocking");
+
+    queue.awaitServed(List.of("next"));
+    assertThat(dependency.failed).hasSize(2 + 3 + 4);
+    emptyDeadLetterQueue("malformed");
+  }
+
+  @Test
+  void aJobThatEndsAtTheFirstEmptyReceiveGetsAllItsMessages() {
+    dependency.down = true;
+    queue.send(MESSAGES);
+    queue.start("drain", "brief", "inTransaction");
+    Eventually.until("a probe has failed", () -> dependency.failed.size() >= 3);
+
+    dependency.down = false;
+
+    Eventually.passes(() -> assertThat(dependency.served).contains("m11"));
   }
 
   @Test

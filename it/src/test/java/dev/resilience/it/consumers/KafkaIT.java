@@ -64,6 +64,29 @@ class KafkaIT extends ConsumerContract {
   }
 
   @Test
+  void theRestOfABatchThatWasHandedBackIsNotSentEvenIfAProbeFallsDue() {
+    queue.send(MESSAGES);
+    queue.openCircuit("medium");
+    queue.start("copy", "medium", "blocking");
+    queue.awaitLog("\" waits for the circuit");
+
+    queue.stop();
+    queue.start("skip", "shadowed", "blocking");
+
+    queue.awaitServed(MESSAGES);
+  }
+
+  @Test
+  void aRecordThatIsAnswered500HasOneProbeForEachDeliveryAfterItsFirstThree() {
+    queue.send(List.of("malformed", "next"));
+
+    queue.start("spring", "hasty", "blocking");
+
+    queue.awaitServed(List.of("next"));
+    assertThat(dependency.failed).hasSize(2 + 3 + 7); // Spring delivers a record ten times.
+  }
+
+  @Test
   void aWaitingConsumerLetsAnotherJoinItsGroup() {
     queue.send(MESSAGES);
     queue.openCircuit("held");

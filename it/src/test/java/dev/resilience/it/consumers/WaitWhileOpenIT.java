@@ -137,6 +137,15 @@ class WaitWhileOpenIT {
   }
 
   @Test
+  void aReadThatIsAnswered500GetsThatAnswerAfterThreeProbes() {
+    String url = open(app, "/brief");
+    server.on("/brief", Reply.status(500));
+
+    assertThat(app.call(JdkHttp.class, "get", url).text()).isEqualTo("500");
+    assertThat(server.requests()).hasSize(2 + 3);
+  }
+
+  @Test
   void aWriteThatFailsAsTheProbeIsNotSentAgain() {
     String url = open(app, "/brief");
 

@@ -5,6 +5,9 @@ import dev.resilience.agent.runtime.CallingThread;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.GuardView;
 import dev.resilience.agent.spi.PatientCaller;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +27,9 @@ public abstract class MessageInHand extends PatientCaller {
 
   /** When half the timeout of the broker's or the container's transaction has passed. */
   private volatile long transactionDeadline = Environment.NEVER;
+
+  /** The guards during whose waits the message was handed back. */
+  private volatile List<GuardView> handedBackAt = Collections.emptyList();
 
   protected MessageInHand(ConsumerPause pause) {
     this.pause = pause;
@@ -62,6 +68,32 @@ public abstract class MessageInHand extends PatientCaller {
   @Override
   public final void met(Trouble trouble, GuardView guard) {
     pause.met(trouble, guard);
+  }
+
+  @Override
+  public final boolean handBack(GuardView guard) {
+    if (!returnToBroker()) {
+      return false;
+    }
+    List<GuardView> guards = new ArrayList<>(handedBackAt);
+    guards.add(guard);
+    handedBackAt = guards;
+    return true;
+  }
+
+  /** Returns whether the broker is now sure to deliver the message again. */
+  protected boolean returnToBroker() {
+    return false;
+  }
+
+  @Override
+  public final boolean wasHandedBackAt(GuardView guard) {
+    return handedBackAt.contains(guard);
+  }
+
+  /** Is called by a subclass whose one instance stands for one batch after another. */
+  protected final void forgetHandBacks() {
+    handedBackAt = Collections.emptyList();
   }
 
   /** Whether the thread is answering an HTTP or gRPC request. */

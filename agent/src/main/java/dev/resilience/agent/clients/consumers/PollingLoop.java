@@ -1,8 +1,9 @@
 package dev.resilience.agent.clients.consumers;
 
 import dev.resilience.agent.clients.OnExit;
-import dev.resilience.agent.clients.Skipped;
+import dev.resilience.agent.runtime.CallingThread;
 import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.PatientCaller;
 import java.lang.ref.WeakReference;
 import org.jspecify.annotations.Nullable;
@@ -32,12 +33,16 @@ public final class PollingLoop extends MessageInHand {
     /** Whether the message answers a request of this thread's, which is then no consumer. */
     boolean isReply(Object source, Object message);
 
+    /** Returns a value that is equal for each delivery of the message, or null if unknown. */
+    @Nullable Object idOf(@Nullable Object message);
+
     /** How long a message may be kept waiting. */
     long limitNanos();
   }
 
   private final Broker broker;
   private final WeakReference<Object> source;
+  private volatile WeakReference<Object> message = new WeakReference<>(null);
   private volatile long receivedAt;
   private volatile boolean inHand;
   private volatile boolean closedByOwnThread;
@@ -63,9 +68,7 @@ public final class PollingLoop extends MessageInHand {
     }
     if (loop != null && isSameSource) {
       loop.inHand = false;
-      if (!loop.awaitNext(timeoutNanos)) {
-        return Skipped.returning(null);
-      }
+      loop.awaitNext(timeoutNanos);
     } else if (loop != null && loop.inHand && !loop.closedByOwnThread && loop.isSourceOpen()) {
       return null; // The thread asks another source as a part of handling its message.
     }
@@ -75,34 +78,35 @@ public final class PollingLoop extends MessageInHand {
         message -> {
           POLLING.remove();
           if (message != null && loop != null && isSameSource) {
-            loop.received();
+            loop.received(message);
           } else if (message != null && !broker.isReply(source, message)) {
             PollingLoop begun = new PollingLoop(environment, broker, source);
-            begun.received();
+            begun.received(message);
             PatientCaller.replace(begun);
           }
         });
   }
 
-  private void received() {
+  private void received(Object next) {
+    message = new WeakReference<>(next);
     receivedAt = pause.environment.now();
     closedByOwnThread = false;
     inHand = true;
   }
 
   /**
-   * Returns false if the poll is to answer that there is no message. A job may take that for the
-   * end of its work, so a poll with a timeout waits here only if its calls cannot wait.
+   * A job may take "no message" for the end of its work, so the poll is always made after the wait.
+   * A poll with a timeout waits here only if its calls cannot wait. It waits no longer than that
+   * timeout while its thread holds something, or the JVM shuts down.
    */
-  private boolean awaitNext(long timeoutNanos) {
-    boolean isEndless = timeoutNanos == Environment.NEVER;
-    if (!isEndless && !pause.isTheOnlyPlaceToWait()) {
-      return true;
+  private void awaitNext(long timeoutNanos) {
+    if (timeoutNanos != Environment.NEVER && !pause.isTheOnlyPlaceToWait()) {
+      return;
     }
-    return pause.await(Math.max(timeoutNanos, SHORTEST_PAUSE_NANOS), () -> !isSourceOpen())
-        || isEndless
-        || !isSourceOpen()
-        || Thread.currentThread().isInterrupted();
+    if (!pause.await(Math.max(timeoutNanos, SHORTEST_PAUSE_NANOS), () -> !isSourceOpen())
+        && !CallStack.current().holdsAnything()) {
+      pause.await(Environment.NEVER, () -> !isSourceOpen() || CallingThread.isToldToEnd());
+    }
   }
 
   /** Is called after the current thread has closed something, as Spring's template does at once. */
@@ -123,6 +127,11 @@ public final class PollingLoop extends MessageInHand {
 
   private long nanosInHand() {
     return pause.environment.now() - receivedAt;
+  }
+
+  @Override
+  public @Nullable Object workId() {
+    return broker.idOf(message.get());
   }
 
   @Override

@@ -1,6 +1,8 @@
 package dev.resilience.agent.clients.consumers;
 
 import dev.resilience.agent.weave.Fields;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A RabbitMQ channel that is polled with {@code basicGet}. This class stays with the polling
@@ -25,6 +27,11 @@ public enum RabbitChannels implements PollingLoop.Broker {
   @Override
   public boolean isReply(Object channel, Object response) {
     return false;
+  }
+
+  @Override
+  public @Nullable Object idOf(@Nullable Object response) {
+    return response == null ? null : Arrays.hashCode((byte[]) Fields.call(response, "getBody"));
   }
 
   @Override

@@ -39,7 +39,13 @@ final class SpringJmsAdapter implements InstanceAdapter {
 
   @Override
   public @Nullable ResilienceCall on(Object container, @Nullable Object[] arguments) {
-    if (arguments[0] == null || MessageInHand.current() instanceof PushedMessage) {
+    Object given = transactionManager == null ? arguments[1] : null;
+    MessageInHand current = MessageInHand.current();
+    if (current instanceof PushedMessage) {
+      ((PushedMessage) current).message = given;
+      return null;
+    }
+    if (arguments[0] == null) {
       return null;
     }
     ConsumerPause pause = pauses.get(arguments[0]);
@@ -51,7 +57,7 @@ final class SpringJmsAdapter implements InstanceAdapter {
     if (!resumed && transactionManager != null && isStopping.getAsBoolean()) {
       return Skipped.returning(false);
     }
-    MessageInHand message = new PushedMessage(pause, isStopping);
+    MessageInHand message = new PushedMessage(pause, given, isStopping);
     int seconds = transactionTimeoutSeconds(container);
     if (seconds > 0) {
       message.transactionBegan(TimeUnit.SECONDS.toNanos(seconds));

@@ -4,6 +4,7 @@ import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.Waiters.Waiter;
 import dev.resilience.agent.guard.stats.Count;
+import dev.resilience.agent.policy.breaker.CircuitBreaker;
 import dev.resilience.agent.runtime.CallingThread;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.Admission;
@@ -59,6 +60,12 @@ final class AdmissionWait {
   private @Nullable Refusal awaited;
   private long awaitedSince;
   private int failedProbes;
+
+  /** How many probes this call, or the message behind it, may have failed by its own fault. */
+  private int suspectProbes;
+
+  /** Stands for this call at the breaker, which must not keep the call itself. */
+  private @Nullable Object identity;
 
   private AdmissionWait(Call call, @Nullable PatientCaller patient, boolean isAsync) {
     this.call = call;
@@ -166,7 +173,7 @@ final class AdmissionWait {
       return false;
     }
     patient.met(PatientCaller.Trouble.COULD_NOT_WAIT, call.guard);
-    return patient.handBack();
+    return call.guard.waiters.handBack(patient);
   }
 
   private boolean mayBlockFor(Refusal next) {
@@ -237,6 +244,15 @@ final class AdmissionWait {
     }
   }
 
+  /** Notes that the call has failed as a probe, in a way that its request may have caused. */
+  void suspectRequest(CircuitBreaker breaker) {
+    if (identity == null) {
+      Object workId = patient != null ? patient.workId() : null;
+      identity = workId != null ? workId : new Object();
+    }
+    suspectProbes = Math.max(suspectProbes + 1, breaker.suspect(identity));
+  }
+
   /** Whether the call goes on waiting after it has failed as a probe, and is safe to repeat. */
   boolean outlastsFailedProbe() {
     examineThread();
@@ -244,6 +260,7 @@ final class AdmissionWait {
         || limitNanos() == 0
         || !hasTimeLeft()
         || !mayBlockFor(Refusal.CIRCUIT)
+        || suspectProbes >= MAX_FAILED_PROBES
         || (patient != null && ++failedProbes >= MAX_FAILED_PROBES)) {
       return false;
     }

@@ -6,9 +6,11 @@ import dev.resilience.agent.policy.breaker.CircuitBreaker;
 import dev.resilience.agent.policy.breaker.State;
 import dev.resilience.agent.policy.breaker.Ticket;
 import dev.resilience.agent.policy.bulkhead.Bulkhead;
+import dev.resilience.agent.runtime.CallingThread;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.StaticInitializers;
 import dev.resilience.agent.spi.Admission;
+import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.MultiPart;
 import dev.resilience.agent.spi.PatientCaller;
 import dev.resilience.agent.spi.Refusal;
@@ -24,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("NullAway.Init") // The call's constructor sets the call.
 class Admitter {
   private static final long LONGEST_DEBT_NANOS = 3_600_000_000_000L;
+
+  /** How often a call that waits for another's probe asks again. */
+  private static final long PROBE_STEP_NANOS = 20_000_000;
 
   final Attempt attempt = new Attempt();
   Call call;
@@ -76,6 +81,9 @@ class Admitter {
       return admitAnyway(null);
     }
     probing = false;
+    if (call.guard.waiters.isCallOfWorkHandedBack()) {
+      return reject(Refusal.CIRCUIT, "its message has been handed back, and will come again");
+    }
     return passFrom(call.plan.policies.beforeAttempt);
   }
 
@@ -261,10 +269,28 @@ class Admitter {
     }
     endWait();
     attempt.release(call.guard);
+    if (wait == null && mayFollowProbe(cause)) {
+      return waitAt(null, PROBE_STEP_NANOS);
+    }
     if (isHedge) {
       return Step.DONE; // A hedge that is not let in costs its caller nothing.
     }
     return decision == Decision.LET_THROUGH ? letThrough(cause) : reject(cause, reason);
+  }
+
+  /**
+   * Whether the call waits briefly for the first probe after a quiet spell, and then follows it.
+   */
+  final boolean mayFollowProbe(Refusal cause) {
+    CircuitBreaker breaker = call.plan.breaker;
+    if (cause != Refusal.CIRCUIT || breaker == null || breaker.settings().waitWhileOpen != null) {
+      return false;
+    }
+    long nanos = breaker.nanosToFollowProbe();
+    return nanos > 0
+        && call.plan.rule.mode != Rule.Mode.FORCED_OPEN
+        && patience(nanos) == nanos
+        && (isAsync || !(CallStack.current().holdsAnything() || CallingThread.isEventLoop()));
   }
 
   final Step reject(Refusal cause, String reason) {

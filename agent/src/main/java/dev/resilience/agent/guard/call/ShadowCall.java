@@ -70,6 +70,9 @@ public final class ShadowCall extends Call {
     Step refuse(Refusal cause, String reason) {
       AdmissionWait wait = admissionWait();
       Decision decision = wait == null ? Decision.REJECT : wait.predict(cause);
+      if (wait == null && mayFollowProbe(cause)) {
+        decision = Decision.WAIT;
+      }
       attempt.release(call.guard);
       if (decision == Decision.REJECT) {
         return reject(cause, reason);

@@ -15,6 +15,11 @@ final class WaitingPolicy extends Policy {
       return null;
     }
     wait.attemptFailed();
+    if (call.admitter.probing
+        && call.plan.breaker != null
+        && call.operation.mayBeFaultOfRequest(call.result(), call.thrown())) {
+      wait.suspectRequest(call.plan.breaker);
+    }
     boolean waitsOn =
         call.admitter.probing
             && call.mayRunAgain()

@@ -44,7 +44,7 @@ public final class JmsAdapters {
       case "getMessageListener":
         return (consumer, arguments) -> new Returning(WaitingListener::unwrap);
       case "onMessage":
-        return (listener, arguments) -> onMessage(environment);
+        return (listener, arguments) -> onMessage(environment, arguments[0]);
       default:
         return (stopped, arguments) -> stop(environment, stopped);
     }
@@ -73,13 +73,15 @@ public final class JmsAdapters {
   }
 
   /** Covers a message-driven bean, and a listener that was set before the agent was attached. */
-  private static @Nullable ResilienceCall onMessage(Environment environment) {
+  private static @Nullable ResilienceCall onMessage(
+      Environment environment, @Nullable Object given) {
     if (MessageInHand.current() != null) {
       return null;
     }
     MessageInHand message =
         new PushedMessage(
             new ConsumerPause(environment, ReceivingConsumers.JMS.consumerKind()),
+            given,
             () -> Stops.isAnyBlocked(environment.now()));
     message.transactionBegan(ASSUMED_TRANSACTION_NANOS);
     return message.handleUntilExit();

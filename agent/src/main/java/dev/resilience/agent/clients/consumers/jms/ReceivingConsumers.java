@@ -3,9 +3,10 @@ package dev.resilience.agent.clients.consumers.jms;
 import dev.resilience.agent.clients.consumers.PollingLoop;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.weave.Fields;
+import org.jspecify.annotations.Nullable;
 
 /** What JMS's own API tells about a {@code MessageConsumer} or a {@code JMSConsumer}. */
-enum ReceivingConsumers implements PollingLoop.Broker {
+public enum ReceivingConsumers implements PollingLoop.Broker {
   JMS;
 
   @Override
@@ -46,6 +47,11 @@ enum ReceivingConsumers implements PollingLoop.Broker {
     }
     return type.getName().contains(".jms.Temporary")
         || (type.getSuperclass() != null && isTemporary(type.getSuperclass()));
+  }
+
+  @Override
+  public @Nullable Object idOf(@Nullable Object message) {
+    return Fields.get(message, "getJMSMessageID");
   }
 
   @Override

@@ -50,7 +50,7 @@ final class WaitingListener implements InvocationHandler {
       // Even after a stop the listener gets its message, which the provider is about to
       // acknowledge.
       pause.await(Environment.NEVER, this::isStopping);
-      PatientCaller.replace(new PushedMessage(pause, this::isStopping));
+      PatientCaller.replace(new PushedMessage(pause, arguments[0], this::isStopping));
     }
     try {
       return method.invoke(listener, arguments);

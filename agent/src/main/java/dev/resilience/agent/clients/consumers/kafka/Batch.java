@@ -51,6 +51,19 @@ final class Batch {
     return timesEnded;
   }
 
+  /** Names the record that is being handled or, outside a loop, the batch's first. */
+  @Nullable String positionInHand() {
+    int index = recordsHandled();
+    for (TopicPartition partition : records.partitions()) {
+      List<? extends ConsumerRecord<?, ?>> ofPartition = records.records(partition);
+      if (index < ofPartition.size()) {
+        return partition + "@" + ofPartition.get(index).offset();
+      }
+      index -= ofPartition.size();
+    }
+    return null;
+  }
+
   /** Returns each partition's first offset among the records from this index on. */
   Map<TopicPartition, Long> offsetsFrom(int index) {
     Map<TopicPartition, Long> offsets = new HashMap<>();

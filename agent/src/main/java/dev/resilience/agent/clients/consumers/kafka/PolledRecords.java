@@ -59,6 +59,7 @@ final class PolledRecords extends MessageInHand {
   void pollBegan() {
     wokenUp = false; // If a wake-up is still pending, this poll throws for it.
     handedBack = false;
+    forgetHandBacks();
     batch = null;
     changesThreads = changesThreads || (pollingThread != null && !isOnPollingThread());
     pollingThread = Thread.currentThread();
@@ -145,8 +146,13 @@ final class PolledRecords extends MessageInHand {
   }
 
   @Override
-  public boolean handBack() {
+  protected boolean returnToBroker() {
     return batch != null && isOnPollingThread() && rewindTo(batch.recordsHandled());
+  }
+
+  @Override
+  public @Nullable Object workId() {
+    return batch != null && isOnPollingThread() ? batch.positionInHand() : null;
   }
 
   private boolean rewindTo(int index) {

@@ -90,7 +90,12 @@ public final class Adapters implements Adapter.Factory {
     Envelope envelope = (Envelope) Objects.requireNonNull(arguments[2]);
     Delivery delivery =
         stateOf(environment, channel)
-            .arrived(channel, String.valueOf(arguments[1]), envelope, arguments[3]);
+            .arrived(
+                channel,
+                String.valueOf(arguments[1]),
+                envelope,
+                arguments[3],
+                (byte[]) arguments[4]);
     if (consumer.getClass().getName().startsWith(SPRING_QUEUE)) {
       springQueue.arrived(envelope, delivery);
       return null;

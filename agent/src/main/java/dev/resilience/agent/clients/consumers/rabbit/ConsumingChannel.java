@@ -60,11 +60,17 @@ final class ConsumingChannel {
     return unknown;
   }
 
-  Delivery arrived(Channel channel, String tag, Envelope envelope, @Nullable Object properties) {
+  Delivery arrived(
+      Channel channel,
+      String tag,
+      Envelope envelope,
+      @Nullable Object properties,
+      byte @Nullable [] body) {
     lastTag = envelope.getDeliveryTag();
     Map<String, Object> headers =
         properties == null ? null : ((BasicProperties) properties).getHeaders();
     boolean isOfStream = headers != null && headers.containsKey("x-stream-offset");
-    return new Delivery(channel, this, subscriptionOf(tag), envelope.getDeliveryTag(), isOfStream);
+    return new Delivery(
+        channel, this, subscriptionOf(tag), envelope.getDeliveryTag(), body, isOfStream);
   }
 }

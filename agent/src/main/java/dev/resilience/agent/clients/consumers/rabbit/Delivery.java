@@ -5,7 +5,9 @@ import com.rabbitmq.client.ShutdownSignalException;
 import dev.resilience.agent.clients.consumers.MessageInHand;
 import dev.resilience.agent.runtime.Environment;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One message from its arrival on. The broker's time for its acknowledgement runs from then, also
@@ -17,6 +19,7 @@ final class Delivery extends MessageInHand {
   private final Subscription subscription;
   private final long tag;
   private final long arrivedAt;
+  private final byte @Nullable [] body;
 
   /** A stream never delivers a message again, and with automatic acknowledgement no queue does. */
   private final boolean canRequeue;
@@ -28,12 +31,14 @@ final class Delivery extends MessageInHand {
       ConsumingChannel state,
       Subscription subscription,
       long tag,
+      byte @Nullable [] body,
       boolean isOfStream) {
     super(state.pause);
     this.channel = channel;
     this.state = state;
     this.subscription = subscription;
     this.tag = tag;
+    this.body = body;
     this.arrivedAt = pause.environment.now();
     this.canRequeue = subscription.acknowledges && !isOfStream;
   }
@@ -79,13 +84,19 @@ final class Delivery extends MessageInHand {
     return pause.environment.now() - arrivedAt;
   }
 
+  /** RabbitMQ gives a message no identity that outlasts a requeue, so its body stands for it. */
+  @Override
+  public Object workId() {
+    return Arrays.hashCode(body);
+  }
+
   @Override
   public boolean mayBeKept() {
     return !isStopping() && !isHalfOfTimeoutGone();
   }
 
   @Override
-  public boolean handBack() {
+  protected boolean returnToBroker() {
     return canRequeue && !channel.isOpen();
   }
 }

@@ -33,6 +33,11 @@ abstract class GrpcOperation extends Operation implements StartsAttempts, Remote
           Status.Code.UNKNOWN,
           Status.Code.DATA_LOSS);
 
+  /** The codes that tell of the server's state, whatever the request was. */
+  private static final Set<Status.Code> OF_TARGET =
+      EnumSet.of(
+          Status.Code.UNAVAILABLE, Status.Code.DEADLINE_EXCEEDED, Status.Code.RESOURCE_EXHAUSTED);
+
   private static final Metadata.Key<String> PUSHBACK =
       Metadata.Key.of("grpc-retry-pushback-ms", Metadata.ASCII_STRING_MARSHALLER);
 
@@ -78,6 +83,13 @@ abstract class GrpcOperation extends Operation implements StartsAttempts, Remote
     return thrown instanceof Closing
         ? "gRPC " + ((Closing) thrown).status.getCode()
         : super.describe(result, thrown);
+  }
+
+  @Override
+  public final boolean mayBeFaultOfRequest(@Nullable Object result, @Nullable Throwable thrown) {
+    return thrown instanceof Closing
+        && !OF_TARGET.contains(((Closing) thrown).status.getCode())
+        && streams.allWereAnswered();
   }
 
   @Override
