@@ -4,6 +4,7 @@ import dev.resilience.agent.runtime.CallingThread;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.GuardView;
 import dev.resilience.agent.spi.PatientCaller.Trouble;
+import dev.resilience.rules.BreakerSettings;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.locks.LockSupport;
@@ -22,7 +23,7 @@ public final class ConsumerPause {
   public final Environment environment;
 
   /** Names the kind of consumer in the log, as in "JMS consumer". */
-  final String kind;
+  private final String kind;
 
   private final Set<GuardView> awaitedGuards = new CopyOnWriteArraySet<>();
   private volatile boolean callCouldNotWait;
@@ -37,15 +38,12 @@ public final class ConsumerPause {
     this.kind = kind;
   }
 
-  /**
-   * Takes note of a call's trouble. A call that waits on another thread holds its consumer back
-   * too.
-   */
+  /** Notes a call's trouble. A call that waits on another thread holds its consumer back too. */
   void met(Trouble trouble, GuardView guard) {
     if (trouble == Trouble.COULD_NOT_WAIT) {
       callCouldNotWait = true;
     } else if (trouble != Trouble.ATTEMPT_FAILED) {
-      isWaitingFor(guard);
+      noteWaitFor(guard);
     }
     if (trouble != Trouble.WAITS_FOR_PERMIT && guard.waitingList().limitNanos() > 0) {
       awaitedGuards.add(guard);
@@ -53,11 +51,10 @@ public final class ConsumerPause {
   }
 
   /** Notes that the consumer is waiting now, with or without a message in hand. */
-  private void isWaitingFor(GuardView guard) {
+  private void noteWaitFor(GuardView guard) {
     lastWaitedAt = environment.now();
-    configuredWaitNanos =
-        Environment.nanos(
-            guard.rule().circuitBreaker == null ? null : guard.rule().circuitBreaker.waitWhileOpen);
+    BreakerSettings breaker = guard.rule().circuitBreaker;
+    configuredWaitNanos = Environment.nanos(breaker == null ? null : breaker.waitWhileOpen);
   }
 
   /** Whether the last message gave a reason to wait. A healthy consumer asks nothing else. */
@@ -66,7 +63,7 @@ public final class ConsumerPause {
   }
 
   /** Whether a call could not wait with its message in hand, so that the next one will not. */
-  public boolean isTheOnlyPlaceToWait() {
+  public boolean callsCannotWait() {
     return callCouldNotWait && mayBeNeeded();
   }
 
@@ -86,15 +83,13 @@ public final class ConsumerPause {
    */
   public boolean tryResume() {
     for (GuardView guard : awaitedGuards) {
-      if (guard
-          .waitingList()
-          .mustWait(
-              this, nameOn(Thread.currentThread()) + ", between messages,", callCouldNotWait)) {
+      String who = nameOn(Thread.currentThread()) + ", between messages,";
+      if (guard.waitingList().mustWait(this, who, callCouldNotWait)) {
         if (listedAt != guard) {
           stopWaiting();
           listedAt = guard;
         }
-        isWaitingFor(guard);
+        noteWaitFor(guard);
         return false;
       }
     }
@@ -106,10 +101,6 @@ public final class ConsumerPause {
 
   String nameOn(Thread thread) {
     return kind + " on thread \"" + thread.getName() + "\"";
-  }
-
-  private long now() {
-    return environment.now();
   }
 
   /** Takes the consumer off the list of waiters. The reason to wait remains. */
@@ -129,9 +120,11 @@ public final class ConsumerPause {
       return true;
     }
     try {
-      long end = CallingThread.isEventLoop() ? now() : Environment.after(now(), nanos);
-      while (now() < end && !Thread.currentThread().isInterrupted() && !mustEnd.getAsBoolean()) {
-        LockSupport.parkNanos(this, Math.min(STEP_NANOS, end - now()));
+      long end = Environment.after(environment.now(), CallingThread.isEventLoop() ? 0 : nanos);
+      while (environment.now() < end
+          && !Thread.currentThread().isInterrupted()
+          && !mustEnd.getAsBoolean()) {
+        LockSupport.parkNanos(this, Math.min(STEP_NANOS, end - environment.now()));
         if (tryResume()) {
           return true;
         }

@@ -142,19 +142,7 @@ public final class Consumers implements Client {
   private static final class UntypedAdapters implements Adapter.Factory {
     @Override
     public Adapter create(Site site) {
-      try {
-        switch (site.name()) {
-          case "pollAndInvoke":
-            return SpringContainer.ofKafka(site);
-          case "receiveAndExecute":
-          case "invokeListener":
-            return new SpringJmsAdapter(site);
-          default:
-            return JmsAdapters.of(site);
-        }
-      } catch (ReflectiveOperationException unknownVersion) {
-        return TypedAdapters.leaveAlone(site, "Spring's container", unknownVersion.toString());
-      }
+      return site.name().equals("pollAndInvoke") ? SpringContainer.ofKafka() : JmsAdapters.of(site);
     }
   }
 }

@@ -97,7 +97,7 @@ public abstract class MessageInHand extends PatientCaller {
   }
 
   /** Whether the thread is answering an HTTP or gRPC request. */
-  public static boolean servesRequest() {
+  protected static boolean servesRequest() {
     return CallingThread.isInside(SERVER);
   }
 }

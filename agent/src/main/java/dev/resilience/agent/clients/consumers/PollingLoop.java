@@ -23,23 +23,6 @@ public final class PollingLoop extends MessageInHand {
   /** Is set while the thread is inside a poll, which may pass through several wrappers. */
   private static final ThreadLocal<Boolean> POLLING = new ThreadLocal<>();
 
-  /** What a loop needs to know about one broker's sources. */
-  public interface Broker {
-    /** Names the consumer in the log. */
-    String consumerKind();
-
-    boolean isOpen(Object source);
-
-    /** Whether the message answers a request of this thread's, which is then no consumer. */
-    boolean isReply(Object source, Object message);
-
-    /** Returns a value that is equal for each delivery of the message, or null if unknown. */
-    @Nullable Object idOf(@Nullable Object message);
-
-    /** How long a message may be kept waiting. */
-    long limitNanos();
-  }
-
   private final Broker broker;
   private final WeakReference<Object> source;
   private volatile WeakReference<Object> message = new WeakReference<>(null);
@@ -48,7 +31,7 @@ public final class PollingLoop extends MessageInHand {
   private volatile boolean closedByOwnThread;
 
   private PollingLoop(Environment environment, Broker broker, Object source) {
-    super(new ConsumerPause(environment, broker.consumerKind()));
+    super(new ConsumerPause(environment, broker.consumerName));
     this.broker = broker;
     this.source = new WeakReference<>(source);
   }
@@ -100,7 +83,7 @@ public final class PollingLoop extends MessageInHand {
    * timeout while its thread holds something, or the JVM shuts down.
    */
   private void awaitNext(long timeoutNanos) {
-    if (timeoutNanos != Environment.NEVER && !pause.isTheOnlyPlaceToWait()) {
+    if (timeoutNanos != Environment.NEVER && !pause.callsCannotWait()) {
       return;
     }
     if (!pause.await(Math.max(timeoutNanos, SHORTEST_PAUSE_NANOS), () -> !isSourceOpen())
@@ -140,11 +123,11 @@ public final class PollingLoop extends MessageInHand {
     boolean isRecent =
         nanosInHand() < AFTER_CLOSE_NANOS
             || pause.hasWaitedSince(pause.environment.now() - AFTER_CLOSE_NANOS);
-    return inHand && (isOpen || isRecent) && !MessageInHand.servesRequest();
+    return inHand && (isOpen || isRecent) && !servesRequest();
   }
 
   @Override
   public boolean mayBeKept() {
-    return (closedByOwnThread || isSourceOpen()) && nanosInHand() < broker.limitNanos();
+    return (closedByOwnThread || isSourceOpen()) && nanosInHand() < broker.ackTimeoutNanos / 2;
   }
 }

@@ -2,10 +2,8 @@ package dev.resilience.agent.clients.consumers;
 
 import dev.resilience.agent.clients.InstanceAdapter;
 import dev.resilience.agent.clients.OnExit;
-import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.weave.Fields;
-import dev.resilience.agent.weave.PrivateField;
-import dev.resilience.agent.weave.Site;
+import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -24,14 +22,12 @@ public final class SpringContainer {
     return signal != null ? signal : () -> false;
   }
 
-  /** For the method in which Spring Kafka polls once and calls its listener. */
-  static InstanceAdapter ofKafka(Site site) throws ReflectiveOperationException {
-    Environment environment = site.rulebook.environment;
-    PrivateField<Object> outer = new PrivateField<>(site.type(), "this$0");
-    return (receiver, arguments) -> {
-      Object container = outer.require(receiver);
+  /** Adapts the method in which Spring Kafka polls once and calls its listener. */
+  static InstanceAdapter ofKafka() {
+    return (consumer, arguments) -> {
+      Object container = Objects.requireNonNull(Fields.read(consumer, "this$0"));
       STOPPING.set(() -> !Fields.is(container, "isRunning"));
-      return OnExit.withResult(environment, result -> STOPPING.remove());
+      return new OnExit(null, (result, thrown) -> STOPPING.remove());
     };
   }
 }

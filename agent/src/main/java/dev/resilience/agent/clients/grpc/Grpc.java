@@ -12,7 +12,6 @@ import java.util.List;
 
 /** Selects where a channel makes its calls, below the application's interceptors. */
 public final class Grpc implements Client {
-
   @Override
   public boolean isNeeded(ActiveRules rules) {
     return !rules.of(Kinds.GRPC).isEmpty();
@@ -20,15 +19,10 @@ public final class Grpc implements Client {
 
   @Override
   public List<Pointcut> pointcuts(ActiveRules rules, Events events) {
-    return Collections.singletonList(pointcut());
-  }
-
-  private static Pointcut pointcut() {
-    return new NamedMethods("grpc")
-        .add(
-            "io.grpc.internal.ManagedChannelImpl$RealChannel",
-            new TypedAdapters(
-                "grpc-java", "io.grpc.Channel", "dev.resilience.agent.clients.grpc.typed.Adapters"),
-            "newCall");
+    TypedAdapters adapters =
+        new TypedAdapters(
+            "grpc-java", "io.grpc.Channel", "dev.resilience.agent.clients.grpc.typed.Adapters");
+    String channel = "io.grpc.internal.ManagedChannelImpl$RealChannel";
+    return Collections.singletonList(new NamedMethods("grpc").add(channel, adapters, "newCall"));
   }
 }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * could match it, however many there are.
  */
 final class InboundRules {
-  /** Is filled once, and then only read. */
+  /** A node is filled once, and then only read. */
   private static final class Node {
     final Map<String, Node> children = new HashMap<>(2);
     final List<ActiveRule> rules = new ArrayList<>(0);

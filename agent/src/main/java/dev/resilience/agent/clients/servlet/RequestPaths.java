@@ -11,8 +11,8 @@ final class RequestPaths {
   private RequestPaths() {}
 
   /**
-   * The path that the container mapped. A framework may go by the URI instead, and leave its dot
-   * segments in place, so a URI that has any gives a second path.
+   * Returns the path that the container mapped. A framework may go by the URI instead, and leave
+   * its dot segments in place, so a URI that has any gives a second path.
    */
   static List<String> of(String mapped, String uri) {
     String path = tidy(mapped);

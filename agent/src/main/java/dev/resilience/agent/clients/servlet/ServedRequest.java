@@ -14,6 +14,7 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +26,7 @@ final class ServedRequest extends Operation implements InvocationHandler, MultiP
   private final Object request;
   private final Object response;
 
-  /** Filled before the listener is added, and then only read. Each ends at most once. */
+  /** The list is filled before the listener is added. Each call in it ends at most once. */
   private final List<PausedCall> held = new ArrayList<>(0);
 
   private volatile boolean over;
@@ -44,7 +45,7 @@ final class ServedRequest extends Operation implements InvocationHandler, MultiP
   }
 
   private Verdict judgeStatus() {
-    int status = api.status(response);
+    int status = (Integer) Objects.requireNonNull(api.response.call(response, "getStatus"));
     return status >= 500 && status != 501 && status != 505 ? Verdict.FAILURE : Verdict.HEALTHY;
   }
 
@@ -58,25 +59,23 @@ final class ServedRequest extends Operation implements InvocationHandler, MultiP
     if (!call.wasRejected()) {
       return null;
     }
-    if (call.refusal() == Refusal.RATE_LIMIT) {
-      api.refuse(
-          response,
-          429,
-          TimeUnit.NANOSECONDS.toSeconds(call.guard().limits().nanosUntilPermit()) + 1);
-    } else {
-      api.refuse(response, 503, 1);
-    }
+    boolean isOverRate = call.refusal() == Refusal.RATE_LIMIT;
+    long nanos = isOverRate ? call.guard().limits().nanosUntilPermit() : 0;
+    String seconds = Long.toString(TimeUnit.NANOSECONDS.toSeconds(nanos) + 1);
+    // sendError would run the application's error page and its filters.
+    api.response.call(response, "setStatus", isOverRate ? 429 : 503);
+    api.response.call(response, "setHeader", "Retry-After", seconds);
     return CompletableFuture.completedFuture(null);
   }
 
   @Override
   public boolean continuesLater() {
-    return api.isAsync(request);
+    return api.request.is(request, "isAsyncStarted");
   }
 
   @Override
-  public void pause(PausedCall opening) {
-    held.add(opening);
+  public void pause(PausedCall paused) {
+    held.add(paused);
   }
 
   /** A container sends no event before the dispatch that went async has returned to it. */
@@ -85,14 +84,14 @@ final class ServedRequest extends Operation implements InvocationHandler, MultiP
       return;
     }
     try {
-      api.listen(request, this);
+      api.listen(api.request.call(request, "getAsyncContext"), this);
     } catch (RuntimeException | LinkageError fault) {
       held.forEach(PausedCall::release);
       environment.events.fault(woven, fault);
     }
   }
 
-  /** The request's {@code AsyncListener}. After an error, a container may send no other event. */
+  /** Acts as the {@code AsyncListener}. After an error, a container may send no other event. */
   @Override
   public @Nullable Object invoke(Object proxy, Method method, Object[] arguments)
       throws ReflectiveOperationException {
@@ -104,11 +103,12 @@ final class ServedRequest extends Operation implements InvocationHandler, MultiP
         return null;
       }
       if (method.getName().equals("onStartAsync")) {
-        api.listenAgain(arguments[0], proxy);
+        // A container forgets its listeners each time that a request goes async again.
+        api.listen(api.asyncEvent.call(arguments[0], "getAsyncContext"), this);
       } else {
         over = true;
         Verdict verdict = method.getName().equals("onComplete") ? judgeStatus() : Verdict.FAILURE;
-        held.forEach(opening -> opening.endAt(environment.now(), verdict));
+        held.forEach(paused -> paused.endAt(environment.now(), verdict));
       }
     } catch (RuntimeException fault) {
       held.forEach(PausedCall::release);

@@ -14,9 +14,7 @@ final class ServletAdapter implements Adapter {
   /** Tells that a request has passed, should a filter continue the chain on another thread. */
   private static final String PASSED = "dev.resilience.inbound";
 
-  /**
-   * Set while a thread serves a request, guarded or not, so that the rest of its chain is cheap.
-   */
+  /** Is set while a thread serves any request, so that the rest of its chain is cheap. */
   private static final ThreadLocal<Boolean> SERVING = new ThreadLocal<>();
 
   private final Site site;
@@ -60,10 +58,10 @@ final class ServletAdapter implements Adapter {
       return null;
     }
     Serving serving = new Serving(new ServedRequest(site, api, request, response));
-    if (!api.hasAttribute(request, PASSED)) {
+    if (api.request.call(request, "getAttribute", PASSED) == null) {
       List<Route> routes = routes(request);
       if (!routes.isEmpty()) {
-        api.setAttribute(request, PASSED);
+        api.request.call(request, "setAttribute", PASSED, true);
         serving.pass(routes);
       }
     }
@@ -74,8 +72,11 @@ final class ServletAdapter implements Adapter {
   private List<Route> routes(Object request) {
     InboundRules rules = site.rulebook.current().derive(InboundRules.class, InboundRules::new);
     List<Route> routes = new ArrayList<>(1);
-    for (String path : RequestPaths.of(api.mappedPath(request), api.uri(request))) {
-      Route route = rules.route(api.method(request), path, name -> api.header(request, name));
+    String method = api.request.text(request, "getMethod");
+    String uri = api.request.text(request, "getRequestURI");
+    for (String path : RequestPaths.of(api.mappedPath(request), uri)) {
+      Route route =
+          rules.route(method, path, name -> (String) api.request.call(request, "getHeader", name));
       if (!route.isEmpty()) {
         routes.add(route);
       }
@@ -86,7 +87,7 @@ final class ServletAdapter implements Adapter {
   /** The outermost chain or servlet of one request. */
   private static final class Serving extends ResilienceCall {
     private final ServedRequest request;
-    private final List<ResilienceCall> passages = new ArrayList<>(1);
+    private final List<ResilienceCall> guarded = new ArrayList<>(1);
 
     Serving(ServedRequest request) {
       this.request = request;
@@ -94,10 +95,10 @@ final class ServletAdapter implements Adapter {
 
     void pass(List<Route> routes) {
       for (Route route : routes) {
-        ResilienceCall passage = skip ? null : Calls.get().blocking(route, request, null, null);
-        if (passage != null) {
-          passages.add(passage);
-          skip = passage.skip;
+        ResilienceCall call = skip ? null : Calls.get().blocking(route, request, null, null);
+        if (call != null) {
+          guarded.add(call);
+          skip = call.skip;
         }
       }
     }
@@ -110,9 +111,9 @@ final class ServletAdapter implements Adapter {
         @Nullable Object @Nullable [] arguments)
         throws Throwable {
       SERVING.remove();
-      for (int i = passages.size() - 1; i >= 0; i--) {
-        passages.get(i).left = true;
-        passages.get(i).exit(null, thrown, arguments);
+      for (int i = guarded.size() - 1; i >= 0; i--) {
+        guarded.get(i).left = true;
+        guarded.get(i).exit(null, thrown, arguments);
       }
       request.awaitCompletion();
       return skip ? null : KEEP;

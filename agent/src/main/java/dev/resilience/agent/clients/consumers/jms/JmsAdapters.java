@@ -3,21 +3,21 @@ package dev.resilience.agent.clients.consumers.jms;
 import dev.resilience.agent.clients.InstanceAdapter;
 import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.clients.Returning;
+import dev.resilience.agent.clients.consumers.Broker;
 import dev.resilience.agent.clients.consumers.ConsumerPause;
 import dev.resilience.agent.clients.consumers.MessageInHand;
 import dev.resilience.agent.clients.consumers.PollingLoop;
-import dev.resilience.agent.clients.consumers.PushedMessage;
-import dev.resilience.agent.clients.consumers.Replacing;
+import dev.resilience.agent.clients.consumers.WithFirstArgument;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.weave.Site;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the adapter of each method of a JMS connection, session, consumer or listener. */
+/**
+ * Makes the adapter of each method of a JMS connection, session, consumer, listener or container.
+ */
 public final class JmsAdapters {
-  /**
-   * An application server may have a transaction around its listener. A minute is a usual limit.
-   */
+  /** An application server may have a transaction around its listener, often of a minute. */
   private static final long ASSUMED_TRANSACTION_NANOS = 60_000_000_000L;
 
   private JmsAdapters() {}
@@ -25,11 +25,14 @@ public final class JmsAdapters {
   public static InstanceAdapter of(Site site) {
     Environment environment = site.rulebook.environment;
     String name = site.name();
+    if (name.equals("receiveAndExecute") || name.equals("invokeListener")) {
+      return new SpringJmsAdapter(site);
+    }
     if (name.startsWith("receive")) {
       return (consumer, arguments) ->
           PollingLoop.poll(
               environment,
-              ReceivingConsumers.JMS,
+              Broker.JMS,
               consumer,
               name.endsWith("NoWait") ? 0 : timeoutNanos(arguments));
     }
@@ -69,7 +72,8 @@ public final class JmsAdapters {
         || listener.getClass().getName().startsWith("org.springframework.jms.listener.")) {
       return null;
     }
-    return new Replacing(new Object[1], WaitingListener.wrap(environment, api, consumer, listener));
+    return new WithFirstArgument(
+        new Object[1], WaitingListener.wrap(environment, api, consumer, listener));
   }
 
   /** Covers a message-driven bean, and a listener that was set before the agent was attached. */
@@ -79,8 +83,8 @@ public final class JmsAdapters {
       return null;
     }
     MessageInHand message =
-        new PushedMessage(
-            new ConsumerPause(environment, ReceivingConsumers.JMS.consumerKind()),
+        new JmsMessage(
+            new ConsumerPause(environment, Broker.JMS.consumerName),
             given,
             () -> Stops.isAnyBlocked(environment.now()));
     message.transactionBegan(ASSUMED_TRANSACTION_NANOS);

@@ -14,9 +14,7 @@ final class Stops {
   /** A stop that has taken this long is taken to be blocked by a listener. */
   private static final long BLOCKED_NANOS = 1_000_000_000;
 
-  /**
-   * The chain is consumer, session, connection. The bound is for wrappers that return themselves.
-   */
+  /** The chain is consumer, session, connection, but a wrapper may return itself. */
   private static final int LONGEST_CHAIN = 5;
 
   private static final WeakIdentityMap<Object, WeakReference<Object>> OWNERS =
@@ -46,7 +44,7 @@ final class Stops {
   }
 
   /** Whether the consumer, its session or its connection is being stopped. */
-  static boolean reach(Object consumer, long now) {
+  static boolean appliesTo(Object consumer, long now) {
     Object link = consumer;
     int length = 0;
     while (link != null && length < LONGEST_CHAIN) {
@@ -63,7 +61,7 @@ final class Stops {
     return !knowsConnection && isAnyBlocked(now);
   }
 
-  /** For a listener whose consumer, session or connection is not known. */
+  /** Answers for a listener whose consumer, session or connection is not known. */
   static boolean isAnyBlocked(long now) {
     return IN_PROGRESS.stream().anyMatch(stop -> now - stop.since >= BLOCKED_NANOS);
   }

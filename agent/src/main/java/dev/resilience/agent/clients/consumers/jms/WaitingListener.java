@@ -1,9 +1,9 @@
 package dev.resilience.agent.clients.consumers.jms;
 
 import dev.resilience.agent.boot.Privileged;
+import dev.resilience.agent.clients.consumers.Broker;
 import dev.resilience.agent.clients.consumers.ConsumerPause;
 import dev.resilience.agent.clients.consumers.MessageInHand;
-import dev.resilience.agent.clients.consumers.PushedMessage;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.PatientCaller;
 import java.lang.reflect.InvocationHandler;
@@ -21,7 +21,7 @@ final class WaitingListener implements InvocationHandler {
   private WaitingListener(Environment environment, Object consumer, Object listener) {
     this.consumer = consumer;
     this.listener = listener;
-    this.pause = new ConsumerPause(environment, ReceivingConsumers.JMS.consumerKind());
+    this.pause = new ConsumerPause(environment, Broker.JMS.consumerName);
   }
 
   /** A consumer that wraps another passes the listener on, and the innermost one counts. */
@@ -46,11 +46,11 @@ final class WaitingListener implements InvocationHandler {
       return proxy == arguments[0];
     }
     MessageInHand previous = MessageInHand.current();
-    if (method.getName().equals("onMessage") && !(previous instanceof PushedMessage)) {
+    if (method.getName().equals("onMessage") && !(previous instanceof JmsMessage)) {
       // Even after a stop the listener gets its message, which the provider is about to
       // acknowledge.
       pause.await(Environment.NEVER, this::isStopping);
-      PatientCaller.replace(new PushedMessage(pause, arguments[0], this::isStopping));
+      PatientCaller.replace(new JmsMessage(pause, arguments[0], this::isStopping));
     }
     try {
       return method.invoke(listener, arguments);
@@ -62,7 +62,6 @@ final class WaitingListener implements InvocationHandler {
   }
 
   private boolean isStopping() {
-    return Stops.reach(consumer, pause.environment.now())
-        || !ReceivingConsumers.JMS.isOpen(consumer);
+    return Stops.appliesTo(consumer, pause.environment.now()) || !Broker.JMS.isOpen(consumer);
   }
 }

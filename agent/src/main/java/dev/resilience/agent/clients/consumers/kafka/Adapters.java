@@ -2,17 +2,14 @@ package dev.resilience.agent.clients.consumers.kafka;
 
 import dev.resilience.agent.clients.InstanceAdapter;
 import dev.resilience.agent.clients.OnExit;
-import dev.resilience.agent.clients.Returning;
 import dev.resilience.agent.clients.consumers.MessageInHand;
-import dev.resilience.agent.clients.consumers.Replacing;
-import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.clients.consumers.WithFirstArgument;
 import dev.resilience.agent.spi.PatientCaller;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.agent.weave.WeakIdentityMap;
 import java.util.Collection;
-import java.util.Iterator;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -24,17 +21,18 @@ public final class Adapters implements Adapter.Factory {
 
   @Override
   public InstanceAdapter create(Site site) {
-    Environment environment = site.rulebook.environment;
     switch (site.name()) {
       case "poll":
-        return (consumer, arguments) -> poll(environment, (Consumer<?, ?>) consumer, arguments[0]);
+        return (consumer, arguments) -> poll(site, (Consumer<?, ?>) consumer, arguments[0]);
       case "iterator":
-        return (records, arguments) -> iterate(records);
+        return (records, arguments) -> {
+          PolledRecords polled = PolledRecords.ofThread();
+          return polled == null ? null : polled.iterate(records);
+        };
       case "beginTransaction":
-        return (producer, arguments) -> beginTransaction(producer);
       case "commitTransaction":
       case "abortTransaction":
-        return (producer, arguments) -> endTransaction();
+        return (producer, arguments) -> onTransaction(site, producer);
       case "sendOffsetsToTransaction":
         return (producer, arguments) -> commit(PolledRecords.ofThread(), arguments);
       default:
@@ -43,10 +41,11 @@ public final class Adapters implements Adapter.Factory {
   }
 
   private @Nullable ResilienceCall poll(
-      Environment environment, Consumer<?, ?> consumer, @Nullable Object timeout) {
+      Site site, Consumer<?, ?> consumer, @Nullable Object timeout) {
     PolledRecords polled = consumers.get(consumer);
     if (polled == null) {
-      polled = consumers.putIfAbsent(consumer, new PolledRecords(environment, consumer));
+      polled =
+          consumers.putIfAbsent(consumer, new PolledRecords(site.rulebook.environment, consumer));
     }
     return timeout == null ? null : new Poll(consumer, polled, timeout);
   }
@@ -80,40 +79,23 @@ public final class Adapters implements Adapter.Factory {
     }
   }
 
-  private static @Nullable ResilienceCall iterate(@Nullable Object records) {
-    PolledRecords polled = PolledRecords.ofThread();
-    Batch batch = polled == null ? null : polled.batch();
-    return polled != null && batch != null && batch.isOf(records)
-        ? new Returning(plain -> new WaitingIterator((Iterator<?>) plain, polled, batch))
-        : null;
-  }
-
   private static @Nullable ResilienceCall commit(
       @Nullable PolledRecords polled, @Nullable Object[] arguments) {
-    if (polled == null || arguments.length == 0) {
-      return null;
-    }
-    Object offsets = arguments[0];
-    return offsets instanceof Map && polled.rewinds.anyApply()
-        ? new Replacing(arguments, polled.rewinds.limit((Map<?, ?>) offsets))
+    Object offsets = arguments.length == 0 ? null : arguments[0];
+    return offsets instanceof Map && polled != null && polled.rewinds.anyApply()
+        ? new WithFirstArgument(arguments, polled.rewinds.limit((Map<?, ?>) offsets))
         : null;
   }
 
-  private static @Nullable ResilienceCall beginTransaction(@Nullable Object producer) {
+  private static @Nullable ResilienceCall onTransaction(Site site, Object producer) {
     MessageInHand message = MessageInHand.current();
-    Object millis =
-        message == null
-            ? null
-            : Fields.follow(producer, "transactionManager", "transactionTimeoutMs");
-    if (message != null && millis instanceof Integer) {
-      message.transactionBegan(TimeUnit.MILLISECONDS.toNanos((Integer) millis));
+    if (message == null) {
+      return null;
     }
-    return null;
-  }
-
-  private static @Nullable ResilienceCall endTransaction() {
-    MessageInHand message = MessageInHand.current();
-    if (message != null) {
+    Object millis = Fields.follow(producer, "transactionManager", "transactionTimeoutMs");
+    if (site.name().equals("beginTransaction") && millis instanceof Integer) {
+      message.transactionBegan(TimeUnit.MILLISECONDS.toNanos((Integer) millis));
+    } else {
       message.transactionEnded();
     }
     return null;

@@ -1,40 +1,24 @@
 package dev.resilience.agent.clients.consumers.kafka;
 
-import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 
 /** The records of one poll, and how far the application's loop has come through them. */
 final class Batch {
-  private final ConsumerRecords<?, ?> records;
+  final ConsumerRecords<?, ?> records;
 
   /** How many records the iterator in use has given out. It is 0 outside any loop. */
-  private int begun;
+  int begun;
 
   private int timesEnded;
 
   Batch(ConsumerRecords<?, ?> records) {
     this.records = records;
-  }
-
-  boolean isOf(@Nullable Object candidate) {
-    return records == candidate;
-  }
-
-  void reached(int count) {
-    begun = count;
-  }
-
-  boolean isBeingIterated() {
-    return begun > 0;
-  }
-
-  int recordsBegun() {
-    return begun;
   }
 
   /** Outside a loop the application may be working on any of the records, so none counts. */
@@ -47,26 +31,9 @@ final class Batch {
     timesEnded++;
   }
 
-  int timesEnded() {
-    return timesEnded;
-  }
-
-  /** Names the record that is being handled or, outside a loop, the batch's first. */
-  @Nullable String positionInHand() {
-    int index = recordsHandled();
-    for (TopicPartition partition : records.partitions()) {
-      List<? extends ConsumerRecord<?, ?>> ofPartition = records.records(partition);
-      if (index < ofPartition.size()) {
-        return partition + "@" + ofPartition.get(index).offset();
-      }
-      index -= ofPartition.size();
-    }
-    return null;
-  }
-
-  /** Returns each partition's first offset among the records from this index on. */
+  /** Returns each partition's first offset among the records from this index on, in their order. */
   Map<TopicPartition, Long> offsetsFrom(int index) {
-    Map<TopicPartition, Long> offsets = new HashMap<>();
+    Map<TopicPartition, Long> offsets = new LinkedHashMap<>();
     int skipped = index;
     for (TopicPartition partition : records.partitions()) {
       List<? extends ConsumerRecord<?, ?>> ofPartition = records.records(partition);
@@ -76,5 +43,34 @@ final class Batch {
       skipped = Math.max(0, skipped - ofPartition.size());
     }
     return offsets;
+  }
+
+  /** Returns an iterator that waits between records, and ends if the rest is handed back. */
+  Iterator<Object> follow(Iterator<?> plain, PolledRecords polled) {
+    int timesEndedAtStart = timesEnded;
+    return new Iterator<Object>() {
+      private int given;
+
+      @Override
+      public boolean hasNext() {
+        // A loop that begins after a hand-back only takes stock, as an error handler does.
+        if (given > 0 && timesEnded == 0 && plain.hasNext()) {
+          begun = given;
+          polled.awaitNextRecord(Batch.this);
+        }
+        boolean more = timesEnded == timesEndedAtStart && plain.hasNext();
+        if (!more) {
+          begun = 0;
+        }
+        return more;
+      }
+
+      @Override
+      public Object next() {
+        Object record = plain.next();
+        begun = ++given;
+        return record;
+      }
+    };
   }
 }

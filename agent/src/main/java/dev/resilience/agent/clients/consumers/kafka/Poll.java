@@ -58,6 +58,8 @@ final class Poll extends ResilienceCall {
   }
 
   private void resumeAll() {
+    // A pending interrupt makes the newer consumer refuse to resume.
+    boolean interrupted = Thread.interrupted();
     try {
       polled.pausedByAgent.retainAll(consumer.assignment());
       consumer.resume(polled.pausedByAgent);
@@ -65,6 +67,9 @@ final class Poll extends ResilienceCall {
       // There is nothing left to resume.
     } finally {
       polled.pausedByAgent.clear();
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
     }
   }
 
@@ -76,12 +81,7 @@ final class Poll extends ResilienceCall {
     ConsumerRecords<?, ?> records = (ConsumerRecords<?, ?>) result;
     try {
       if (paused) {
-        // A pending interrupt makes the newer consumer refuse to resume.
-        boolean interrupted = Thread.interrupted();
         resumeAll();
-        if (interrupted) {
-          Thread.currentThread().interrupt();
-        }
         if (records != null && records.isEmpty() && environment.now() < endsAt) {
           prepareStep();
           return AGAIN;

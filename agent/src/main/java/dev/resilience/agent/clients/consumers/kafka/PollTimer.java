@@ -22,7 +22,7 @@ final class PollTimer {
   private final WeakReference<?> consumer;
   private volatile long startedAt;
 
-  /** It is 0 until it is first needed. */
+  /** The interval is 0 until it is first needed. */
   private volatile long intervalNanos;
 
   PollTimer(Environment environment, WeakReference<?> consumer) {

@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.consumers.kafka;
 
+import dev.resilience.agent.clients.Returning;
 import dev.resilience.agent.clients.consumers.ConsumerPause;
 import dev.resilience.agent.clients.consumers.MessageInHand;
 import dev.resilience.agent.clients.consumers.PollingLoop;
@@ -11,6 +12,7 @@ import dev.resilience.agent.spi.PatientCaller;
 import java.lang.ref.WeakReference;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -51,8 +53,12 @@ final class PolledRecords extends MessageInHand {
     return current instanceof PolledRecords ? (PolledRecords) current : null;
   }
 
-  @Nullable Batch batch() {
-    return batch;
+  /** Has the iterator that is being made follow the records, if they are those in hand. */
+  @Nullable ResilienceCall iterate(Object records) {
+    Batch known = batch;
+    return known != null && known.records == records
+        ? new Returning(plain -> known.follow((Iterator<?>) plain, this))
+        : null;
   }
 
   /** The thread stays a consumer after an empty poll, since it may hold records of earlier ones. */
@@ -73,7 +79,7 @@ final class PolledRecords extends MessageInHand {
   private static boolean isHandlingAnotherMessage() {
     PolledRecords other = ofThread();
     if (other != null) {
-      return other.batch != null && other.batch.isBeingIterated();
+      return other.batch != null && other.batch.begun > 0;
     }
     return MessageInHand.current() != null && !(MessageInHand.current() instanceof PollingLoop);
   }
@@ -119,7 +125,7 @@ final class PolledRecords extends MessageInHand {
               return mustEnd() || !transactionAllowsWait();
             });
     if (!resumed && mustEnd()) {
-      rewindTo(iterated.recordsBegun());
+      rewindTo(iterated.begun);
     }
   }
 
@@ -129,9 +135,7 @@ final class PolledRecords extends MessageInHand {
 
   @Override
   public boolean isStillHandled() {
-    return (!changesThreads || isOnPollingThread())
-        && !timer.isLongOverdue()
-        && !MessageInHand.servesRequest();
+    return (!changesThreads || isOnPollingThread()) && !timer.isLongOverdue() && !servesRequest();
   }
 
   @Override
@@ -150,9 +154,12 @@ final class PolledRecords extends MessageInHand {
     return batch != null && isOnPollingThread() && rewindTo(batch.recordsHandled());
   }
 
+  /** Names the partition and offset of the first record that is not yet handled. */
   @Override
   public @Nullable Object workId() {
-    return batch != null && isOnPollingThread() ? batch.positionInHand() : null;
+    return batch != null && isOnPollingThread()
+        ? batch.offsetsFrom(batch.recordsHandled()).entrySet().iterator().next().toString()
+        : null;
   }
 
   private boolean rewindTo(int index) {

@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.consumers.rabbit;
 
-import dev.resilience.agent.clients.consumers.RabbitChannels;
+import dev.resilience.agent.clients.consumers.Broker;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -23,7 +23,7 @@ final class AckTimeouts {
     Long own = nanosIn(consumerArguments);
     return own != null
         ? own
-        : byQueue.getOrDefault(String.valueOf(queue), RabbitChannels.DEFAULT_TIMEOUT_NANOS);
+        : byQueue.getOrDefault(String.valueOf(queue), Broker.RABBIT_MQ.ackTimeoutNanos);
   }
 
   private static @Nullable Long nanosIn(@Nullable Object arguments) {

@@ -4,11 +4,10 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Consumer;
 import com.rabbitmq.client.Envelope;
 import dev.resilience.agent.clients.InstanceAdapter;
-import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.clients.TypedAdapters;
+import dev.resilience.agent.clients.consumers.Broker;
 import dev.resilience.agent.clients.consumers.PollingLoop;
-import dev.resilience.agent.clients.consumers.RabbitChannels;
-import dev.resilience.agent.clients.consumers.Replacing;
+import dev.resilience.agent.clients.consumers.WithFirstArgument;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.PrivateField;
@@ -56,7 +55,7 @@ public final class Adapters implements Adapter.Factory {
     Environment environment = site.rulebook.environment;
     switch (site.name()) {
       case "basicGet":
-        return PollingLoop.poll(environment, RabbitChannels.BASIC_GET, channel, 0);
+        return PollingLoop.poll(environment, Broker.RABBIT_MQ, channel, 0);
       case "queueDeclare":
         timeouts.declared((String) arguments[0], arguments[4]);
         return null;
@@ -67,14 +66,8 @@ public final class Adapters implements Adapter.Factory {
         stateOf(environment, channel).cancel(String.valueOf(arguments[0]));
         return null;
       default:
-        ConsumingChannel state = stateOf(environment, channel);
-        Subscription subscription =
-            new Subscription(
-                Boolean.FALSE.equals(arguments[1]),
-                timeouts.nanosFor((String) arguments[0], arguments[5]));
-        // Deliveries may come before the method has returned the consumer's tag.
-        state.subscribing = subscription;
-        return OnExit.withResult(environment, tag -> state.subscribed((String) tag, subscription));
+        long timeout = timeouts.nanosFor((String) arguments[0], arguments[5]);
+        return stateOf(environment, channel).subscribe(Boolean.FALSE.equals(arguments[1]), timeout);
     }
   }
 
@@ -100,6 +93,6 @@ public final class Adapters implements Adapter.Factory {
       springQueue.arrived(envelope, delivery);
       return null;
     }
-    return new Replacing(arguments, new WaitingConsumer(channel, consumer, delivery));
+    return new WithFirstArgument(arguments, new WaitingConsumer(channel, consumer, delivery));
   }
 }

@@ -3,8 +3,9 @@ package dev.resilience.agent.clients.consumers.rabbit;
 import com.rabbitmq.client.BasicProperties;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Envelope;
+import dev.resilience.agent.clients.OnExit;
+import dev.resilience.agent.clients.consumers.Broker;
 import dev.resilience.agent.clients.consumers.ConsumerPause;
-import dev.resilience.agent.clients.consumers.RabbitChannels;
 import dev.resilience.agent.runtime.Environment;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -17,7 +18,7 @@ final class ConsumingChannel {
 
   final ConsumerPause pause;
   volatile boolean transactional;
-  volatile @Nullable Subscription subscribing;
+  private volatile @Nullable Subscription subscribing;
   volatile long lastTag;
 
   /** The deliveries up to this tag go back together, so that they return in their order. */
@@ -25,12 +26,30 @@ final class ConsumingChannel {
 
   private final Map<String, Subscription> subscriptions = new ConcurrentHashMap<>();
 
+  /** One call of {@code basicConsume}. */
+  static final class Subscription {
+    /** Whether the broker keeps each message until it is acknowledged. */
+    boolean acknowledges;
+
+    long ackTimeoutNanos = Broker.RABBIT_MQ.ackTimeoutNanos;
+    volatile boolean cancelled;
+  }
+
   ConsumingChannel(Environment environment) {
-    pause = new ConsumerPause(environment, RabbitChannels.BASIC_GET.consumerKind());
+    pause = new ConsumerPause(environment, Broker.RABBIT_MQ.consumerName);
+  }
+
+  /** Notes a {@code basicConsume}, whose deliveries may come before it has returned its tag. */
+  ResilienceCall subscribe(boolean acknowledges, long ackTimeoutNanos) {
+    Subscription subscription = new Subscription();
+    subscription.acknowledges = acknowledges;
+    subscription.ackTimeoutNanos = ackTimeoutNanos;
+    subscribing = subscription;
+    return OnExit.withResult(pause.environment, tag -> subscribed((String) tag, subscription));
   }
 
   /** The tag is null if the broker refused. */
-  void subscribed(@Nullable String tag, Subscription subscription) {
+  private void subscribed(@Nullable String tag, Subscription subscription) {
     if (subscriptions.size() >= MAX_SUBSCRIPTIONS) {
       subscriptions.clear();
     }
@@ -45,19 +64,16 @@ final class ConsumingChannel {
     subscriptionOf(tag).cancelled = true;
   }
 
-  /** Of a consumer that began before the agent was attached, no message may be handed back. */
+  /** A consumer that began before the agent was attached has none of its messages handed back. */
   private Subscription subscriptionOf(String tag) {
     Subscription pending = subscribing; // It is read first, since it is cleared last.
     Subscription known = subscriptions.get(tag);
     if (known != null) {
       return known;
     }
-    if (pending != null) {
-      return pending;
-    }
-    Subscription unknown = new Subscription(false, RabbitChannels.DEFAULT_TIMEOUT_NANOS);
-    subscriptions.put(tag, unknown);
-    return unknown;
+    return pending != null
+        ? pending
+        : subscriptions.computeIfAbsent(tag, key -> new Subscription());
   }
 
   Delivery arrived(

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 final class Delivery extends MessageInHand {
   private final Channel channel;
   private final ConsumingChannel state;
-  private final Subscription subscription;
+  private final ConsumingChannel.Subscription subscription;
   private final long tag;
   private final long arrivedAt;
   private final byte @Nullable [] body;
@@ -29,7 +29,7 @@ final class Delivery extends MessageInHand {
   Delivery(
       Channel channel,
       ConsumingChannel state,
-      Subscription subscription,
+      ConsumingChannel.Subscription subscription,
       long tag,
       byte @Nullable [] body,
       boolean isOfStream) {

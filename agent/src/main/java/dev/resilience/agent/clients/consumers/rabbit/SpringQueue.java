@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class SpringQueue {
   private final WeakIdentityMap<Object, Delivery> byEnvelope = new WeakIdentityMap<>();
 
-  /** By Spring's consumer, which has to wait even while its queue is empty. */
+  /** The key is Spring's consumer, which has to wait even while its queue is empty. */
   private final WeakIdentityMap<Object, ConsumerPause> pauses = new WeakIdentityMap<>();
 
   /** While a round runs on the thread, this answers whether its container is being stopped. */
@@ -34,7 +34,7 @@ final class SpringQueue {
     byEnvelope.putIfAbsent(envelope, delivery);
   }
 
-  /** Returns what is known of one of Spring's own delivery objects, once if it is taken. */
+  /** Returns the delivery that Spring's own object stands for, and forgets one that is taken. */
   private @Nullable Delivery find(@Nullable Object springs, boolean isTaken) {
     Object envelope = springs == null ? null : Fields.call(springs, "getEnvelope");
     Delivery delivery = envelope == null ? null : byEnvelope.get(envelope);
@@ -44,7 +44,7 @@ final class SpringQueue {
     return delivery;
   }
 
-  /** For the method in which the container takes its next messages and calls the listener. */
+  /** Adapts the method in which the container takes its next messages and calls the listener. */
   InstanceAdapter roundAdapter(Site site) throws ReflectiveOperationException {
     PrivateField<Queue<?>> queueOf =
         new PrivateField<>(site.methodType().parameterType(0), "queue");
@@ -85,7 +85,9 @@ final class SpringQueue {
     }
   }
 
-  /** For the method that turns a delivery into Spring's message. A round's first is its oldest. */
+  /**
+   * Adapts the method that turns a delivery into Spring's message. A round's first is its oldest.
+   */
   InstanceAdapter takeAdapter() {
     return (consumer, arguments) -> {
       Delivery delivery = find(arguments[0], true);

@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.grpc.typed;
 
+import dev.resilience.agent.clients.InstanceAdapter;
 import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.spi.ActiveRules;
@@ -16,17 +17,19 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Executor;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 
 /** Puts a call of its own in place of each that a rule may match. */
 public final class Adapters implements Adapter.Factory {
+  private static final Pattern ENDS_IN_PORT = Pattern.compile(":[0-9]{1,5}$");
 
   @Override
   @SuppressWarnings("unchecked") // Messages are only passed along.
-  public Adapter create(Site site) throws ReflectiveOperationException {
+  public InstanceAdapter create(Site site) throws ReflectiveOperationException {
     PrivateField<Object> managed = new PrivateField<>(site.type(), "this$0");
     PrivateField<Executor> executor = new PrivateField<>(managed.type(), "executor");
     return (channel, arguments) -> {
-      if (channel == null || arguments == null || arguments[0] == null || arguments[1] == null) {
+      if (arguments[0] == null || arguments[1] == null) {
         return null;
       }
       MethodDescriptor<Object, Object> method = (MethodDescriptor<Object, Object>) arguments[0];
@@ -48,13 +51,7 @@ public final class Adapters implements Adapter.Factory {
 
   private static String targetOf(String authority) {
     String address = authority.substring(authority.lastIndexOf('@') + 1).toLowerCase(Locale.ROOT);
-    String port = address.substring(address.lastIndexOf(':') + 1);
-    boolean hasPort =
-        address.indexOf(':') >= 0
-            && !port.isEmpty()
-            && port.length() <= 5
-            && port.chars().allMatch(c -> c >= '0' && c <= '9');
-    return hasPort ? address : address + ":" + Kinds.GRPC.defaultPort;
+    return ENDS_IN_PORT.matcher(address).find() ? address : address + ":" + Kinds.GRPC.defaultPort;
   }
 
   private static List<ActiveRule> matching(ActiveRules rules, String target, String method) {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a gRPC call's status means, and when the call may be made again. */
 abstract class GrpcOperation extends Operation implements StartsAttempts, RemoteCall {
-  /** Those that stand for HTTP's 429 and 5xx, less UNIMPLEMENTED, which is 501. */
+  /** These codes stand for HTTP's 429 and 5xx, less UNIMPLEMENTED, which is 501. */
   private static final Set<Status.Code> FAILURES =
       EnumSet.of(
           Status.Code.UNAVAILABLE,
@@ -45,7 +45,7 @@ abstract class GrpcOperation extends Operation implements StartsAttempts, Remote
   private static final Pattern FROM_GATEWAY = Pattern.compile("HTTP status code 5|^upstream ");
 
   final Rpc rpc;
-  final Streams streams = new Streams();
+  final TransportStreams streams = new TransportStreams();
 
   GrpcOperation(Rpc rpc) {
     super(rpc.site);
@@ -54,10 +54,10 @@ abstract class GrpcOperation extends Operation implements StartsAttempts, Remote
 
   @Override
   public final Verdict judge(Rule rule, @Nullable Object result, @Nullable Throwable thrown) {
-    if (!(thrown instanceof Closing)) {
+    if (!(thrown instanceof RpcOutcome)) {
       return super.judge(rule, result, thrown);
     }
-    Status.Code code = ((Closing) thrown).status.getCode();
+    Status.Code code = ((RpcOutcome) thrown).status.getCode();
     FailureSettings failures = rule.failures;
     if ((failures.ignoreStatuses != null && failures.ignoreStatuses.contains(code.value()))
         || Causes.includeAny(thrown, failures.ignoreExceptions)) {
@@ -75,29 +75,29 @@ abstract class GrpcOperation extends Operation implements StartsAttempts, Remote
 
   @Override
   protected final boolean isFailure(Rule rule, Throwable thrown) {
-    return FAILURES.contains(Closing.of(thrown).status.getCode());
+    return FAILURES.contains(RpcOutcome.of(thrown).status.getCode());
   }
 
   @Override
   public final String describe(@Nullable Object result, @Nullable Throwable thrown) {
-    return thrown instanceof Closing
-        ? "gRPC " + ((Closing) thrown).status.getCode()
+    return thrown instanceof RpcOutcome
+        ? "gRPC " + ((RpcOutcome) thrown).status.getCode()
         : super.describe(result, thrown);
   }
 
   @Override
   public final boolean mayBeFaultOfRequest(@Nullable Object result, @Nullable Throwable thrown) {
-    return thrown instanceof Closing
-        && !OF_TARGET.contains(((Closing) thrown).status.getCode())
+    return thrown instanceof RpcOutcome
+        && !OF_TARGET.contains(((RpcOutcome) thrown).status.getCode())
         && streams.allWereAnswered();
   }
 
   @Override
   public final boolean isWorthRetrying(
       RetrySettings retry, Verdict verdict, @Nullable Object result, @Nullable Throwable thrown) {
-    return thrown instanceof Closing
+    return thrown instanceof RpcOutcome
         ? verdict == Verdict.FAILURE
-            && (retry.retryStatuses.contains(((Closing) thrown).status.getCode().value())
+            && (retry.retryStatuses.contains(((RpcOutcome) thrown).status.getCode().value())
                 || Causes.includeAny(thrown, retry.retryExceptions))
         : super.isWorthRetrying(retry, verdict, result, thrown);
   }
@@ -110,15 +110,15 @@ abstract class GrpcOperation extends Operation implements StartsAttempts, Remote
     return Repeatable.safeIf(
         rpc.method.isSafe()
             || (rpc.method.isIdempotent() && hasFinished(call.thrown()))
-            || (call.thrown() instanceof Closing && streams.neverLeft()));
+            || (call.thrown() instanceof RpcOutcome && streams.neverLeft()));
   }
 
   /** An idempotent write that is still running could take effect after the caller's next one. */
   private boolean hasFinished(@Nullable Throwable thrown) {
-    if (!(thrown instanceof Closing) || !streams.allWereAnswered()) {
+    if (!(thrown instanceof RpcOutcome) || !streams.allWereAnswered()) {
       return false;
     }
-    Status status = ((Closing) thrown).status;
+    Status status = ((RpcOutcome) thrown).status;
     return status.getCode() != Status.Code.DEADLINE_EXCEEDED
         && !FROM_GATEWAY.matcher(String.valueOf(status.getDescription())).find();
   }
@@ -145,7 +145,8 @@ abstract class GrpcOperation extends Operation implements StartsAttempts, Remote
   /** A pushback that is negative or no number asks for no retry at all. */
   @Override
   public final long retryAfterNanos(@Nullable Object result, @Nullable Throwable thrown) {
-    String pushback = thrown instanceof Closing ? ((Closing) thrown).trailers.get(PUSHBACK) : null;
+    String pushback =
+        thrown instanceof RpcOutcome ? ((RpcOutcome) thrown).trailers.get(PUSHBACK) : null;
     if (pushback == null) {
       return -1;
     }
@@ -175,8 +176,8 @@ abstract class GrpcOperation extends Operation implements StartsAttempts, Remote
   }
 
   @Override
-  public final Object injectedStatus(CallView call, int status) throws Closing {
-    throw new Closing(
+  public final Object injectedStatus(CallView call, int status) throws RpcOutcome {
+    throw new RpcOutcome(
         Status.fromCodeValue(status).withDescription(call.guard().says("injected this fault")));
   }
 }

@@ -22,7 +22,7 @@ final class GuardedCall extends ForwardingClientCall<Object, Object> {
     this.target = target;
   }
 
-  /** One that is used or cancelled before its start behaves as the channel's own does. */
+  /** A call that is used or cancelled before its start behaves as the channel's own does. */
   @Override
   protected ClientCall<Object, Object> delegate() {
     ClientCall<Object, Object> call = chosen;
@@ -56,9 +56,9 @@ final class GuardedCall extends ForwardingClientCall<Object, Object> {
     }
     Listener<Object> watched = listener;
     if (!route.isEmpty()) {
-      PassingCall passing = new PassingCall(rpc, listener);
-      chosen = passing.admit(route);
-      watched = passing.listener();
+      WatchedOperation operation = new WatchedOperation(rpc, listener);
+      chosen = operation.admit(route);
+      watched = operation.listener();
     }
     delegate().start(watched, headers);
   }

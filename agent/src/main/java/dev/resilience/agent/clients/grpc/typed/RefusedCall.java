@@ -20,8 +20,8 @@ final class RefusedCall extends ClientCall<Object, Object> {
   public void start(Listener<Object> listener, Metadata headers) {
     outcome.whenComplete(
         (none, failure) -> {
-          Closing closing = Closing.of(failure);
-          rpc.callBack(() -> listener.onClose(closing.status, closing.trailers));
+          RpcOutcome ending = RpcOutcome.of(failure);
+          rpc.callBack(() -> listener.onClose(ending.status, ending.trailers));
         });
   }
 

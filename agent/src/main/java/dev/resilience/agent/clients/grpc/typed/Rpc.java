@@ -36,7 +36,7 @@ final class Rpc {
     return method.getType() == MethodDescriptor.MethodType.UNARY;
   }
 
-  /** The channel's own call, unguarded. */
+  /** Makes the channel's own call, which is not guarded. */
   @SuppressWarnings("unchecked")
   ClientCall<Object, Object> newCall(CallOptions own) {
     Context previous = context.attach();
@@ -58,7 +58,7 @@ final class Rpc {
         .execute(context.wrap(task));
   }
 
-  /** The caller's own, from its options or its context. */
+  /** Returns the caller's own deadline, from its options or its context. */
   @Nullable Deadline deadline() {
     Deadline own = options.getDeadline();
     Deadline inherited = context.getDeadline();

@@ -7,42 +7,23 @@ import io.grpc.Status;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** One attempt of a unary call. As a future it gives a {@link Closing}, or fails with one. */
-@SuppressWarnings("FutureReturnValueIgnored")
+/** One attempt of a unary call. As a future it gives a {@link RpcOutcome}, or fails with one. */
 final class UnaryAttempt extends CompletableFuture<@Nullable Object> {
-  /** As the stubs do, so that they can tell of a server that sends more than one. */
+  /** The stubs ask for two messages too, to notice a server that sends more than one. */
   private static final int REQUESTED = 2;
 
   private final ClientCall<Object, Object> call;
   private final @Nullable Deadline timeout;
-  private final Runnable ended;
 
-  /**
-   * Makes an attempt.
-   *
-   * @param timeout the guard's deadline, if the call has that and not its caller's
-   * @param ended is run once the guard has taken the outcome
-   */
-  UnaryAttempt(ClientCall<Object, Object> call, @Nullable Deadline timeout, Runnable ended) {
+  /** The timeout is the guard's deadline, if the call has that and not its caller's. */
+  UnaryAttempt(ClientCall<Object, Object> call, @Nullable Deadline timeout) {
     this.call = call;
     this.timeout = timeout;
-    this.ended = ended;
   }
 
-  void send(
-      Metadata headers,
-      @Nullable Boolean compression,
-      List<Object> messages,
-      AtomicInteger inFlight) {
-    inFlight.incrementAndGet();
-    whenComplete(
-        (answer, failure) -> {
-          inFlight.decrementAndGet();
-          ended.run();
-        });
+  void send(Metadata headers, @Nullable Boolean compression, List<Object> messages) {
     try {
       call.start(new Answer(), headers);
       call.request(REQUESTED);
@@ -83,11 +64,11 @@ final class UnaryAttempt extends CompletableFuture<@Nullable Object> {
       if (!status.isOk() && timeout != null && timeout.isExpired()) {
         return; // The guard is about to stop it, and so takes it for its own timeout.
       }
-      Closing closing = new Closing(status, trailers);
-      closing.headers = headers;
-      closing.messages = messages;
-      closing.attributes = call.getAttributes();
-      closing.settle(UnaryAttempt.this);
+      RpcOutcome ending = new RpcOutcome(status, trailers);
+      ending.headers = headers;
+      ending.messages = messages;
+      ending.attributes = call.getAttributes();
+      ending.settle(UnaryAttempt.this);
     }
   }
 }

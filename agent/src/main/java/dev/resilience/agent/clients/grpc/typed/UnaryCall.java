@@ -20,13 +20,13 @@ final class UnaryCall extends ClientCall<Object, Object> {
   private final UnaryOperation operation;
   private final Context.CancellationListener onCancel;
 
-  /** The monitor guards these. */
-  private @Nullable Closing closing;
+  /** The monitor guards this field and the next two. */
+  private @Nullable RpcOutcome outcome;
 
   private boolean requested;
   private boolean delivered;
 
-  /** The caller's alone. */
+  /** Only the caller's thread uses this. */
   private boolean halfClosed;
 
   UnaryCall(Rpc rpc, Route route, Listener<Object> listener, Metadata headers) {
@@ -85,23 +85,23 @@ final class UnaryCall extends ClientCall<Object, Object> {
 
   @Override
   public synchronized Attributes getAttributes() {
-    return closing == null ? Attributes.EMPTY : closing.attributes;
+    return outcome == null ? Attributes.EMPTY : outcome.attributes;
   }
 
   /** The first ending stands, but for an answer that is cancelled before it has been asked for. */
-  private void close(Closing ending) {
+  private void close(RpcOutcome ending) {
     synchronized (this) {
-      if (closing == null || (!delivered && ending.messages.isEmpty())) {
-        closing = ending;
+      if (outcome == null || (!delivered && ending.messages.isEmpty())) {
+        outcome = ending;
       }
     }
     deliver();
   }
 
   private void deliver() {
-    Closing ending;
+    RpcOutcome ending;
     synchronized (this) {
-      ending = closing;
+      ending = outcome;
       if (ending == null || delivered || (!requested && !ending.messages.isEmpty())) {
         return;
       }
@@ -111,7 +111,7 @@ final class UnaryCall extends ClientCall<Object, Object> {
     rpc.callBack(() -> tell(ending));
   }
 
-  private void tell(Closing ending) {
+  private void tell(RpcOutcome ending) {
     try {
       if (ending.headers != null) {
         listener.onHeaders(ending.headers);

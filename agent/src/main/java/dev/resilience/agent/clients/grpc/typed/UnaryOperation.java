@@ -35,7 +35,7 @@ final class UnaryOperation extends GrpcOperation {
   @Nullable Boolean compression;
 
   private final Metadata headers = new Metadata();
-  private final Consumer<Closing> close;
+  private final Consumer<RpcOutcome> close;
   private final Environment environment;
   private final AtomicInteger inFlight = new AtomicInteger();
   private final AtomicBoolean timing = new AtomicBoolean();
@@ -43,7 +43,7 @@ final class UnaryOperation extends GrpcOperation {
   private volatile @Nullable Status givenUp;
   private volatile @Nullable GuardView guard;
 
-  UnaryOperation(Rpc rpc, Metadata headers, Consumer<Closing> close) {
+  UnaryOperation(Rpc rpc, Metadata headers, Consumer<RpcOutcome> close) {
     super(rpc);
     this.headers.merge(headers);
     this.close = close;
@@ -70,10 +70,10 @@ final class UnaryOperation extends GrpcOperation {
           Status status = givenUp;
           close.accept(
               status != null
-                  ? new Closing(status)
+                  ? new RpcOutcome(status)
                   : failure != null
-                      ? Closing.of(failure)
-                      : (Closing) Objects.requireNonNull(answer));
+                      ? RpcOutcome.of(failure)
+                      : (RpcOutcome) Objects.requireNonNull(answer));
         });
     if (givenUp != null) {
       call.cancel(true);
@@ -88,7 +88,7 @@ final class UnaryOperation extends GrpcOperation {
     givenUp = status;
     CompletableFuture<?> call = outcome;
     if (call == null || !call.cancel(true)) {
-      close.accept(new Closing(status));
+      close.accept(new RpcOutcome(status));
     }
   }
 
@@ -135,8 +135,14 @@ final class UnaryOperation extends GrpcOperation {
             executor == null ? options : options.withExecutor(task -> callBack(executor, task)));
     Metadata copy = new Metadata();
     copy.merge(headers);
-    UnaryAttempt attempt = new UnaryAttempt(call, own, this::watchDeadline);
-    attempt.send(copy, compression, messages, inFlight);
+    UnaryAttempt attempt = new UnaryAttempt(call, own);
+    inFlight.incrementAndGet();
+    attempt.whenComplete(
+        (answer, failure) -> {
+          inFlight.decrementAndGet();
+          watchDeadline();
+        });
+    attempt.send(copy, compression, messages);
     return attempt;
   }
 
@@ -150,7 +156,7 @@ final class UnaryOperation extends GrpcOperation {
     }
   }
 
-  /** A marshaller uses such a message up. */
+  /** A marshaller uses up a message that is a stream or a buffer. */
   private boolean isReplayable() {
     return messages.stream()
         .noneMatch(message -> message instanceof InputStream || message instanceof Buffer);

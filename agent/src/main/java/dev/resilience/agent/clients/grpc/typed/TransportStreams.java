@@ -9,7 +9,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 
 /** Watches the streams that gRPC opens for one call, those of its own retries too. */
-final class Streams {
+final class TransportStreams {
   private final AtomicInteger resends = new AtomicInteger();
   private volatile boolean attempted;
   private volatile boolean left;
@@ -18,7 +18,7 @@ final class Streams {
   private final AtomicInteger unanswered = new AtomicInteger();
 
   /**
-   * The options of one attempt.
+   * Returns the options of one attempt.
    *
    * @param ended takes a status after which gRPC tries no more, as soon as the transport has it
    */

@@ -11,42 +11,42 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** How a call ended. It is an exception so that the guard can take any code but OK for one. */
-final class Closing extends Exception {
+final class RpcOutcome extends Exception {
   private static final long serialVersionUID = 1;
 
   final transient Status status;
   final transient Metadata trailers;
 
-  /** What came before. */
+  /** The server sent these headers and the messages before it ended the call. */
   transient @Nullable Metadata headers;
 
   transient List<Object> messages = Collections.emptyList();
 
   transient Attributes attributes = Attributes.EMPTY;
 
-  Closing(Status status, Metadata trailers) {
+  RpcOutcome(Status status, Metadata trailers) {
     super(null, status.getCause(), false, false);
     this.status = status;
     this.trailers = trailers;
   }
 
-  Closing(Status status) {
+  RpcOutcome(Status status) {
     this(status, new Metadata());
   }
 
   /** Spells a call's failure as a status. The cause stays, so that outer guards know their kind. */
-  static Closing of(Throwable failure) {
-    if (failure instanceof Closing) {
-      return (Closing) failure;
+  static RpcOutcome of(Throwable failure) {
+    if (failure instanceof RpcOutcome) {
+      return (RpcOutcome) failure;
     }
     if (failure instanceof TimedOut || failure instanceof IOException) {
       Status status = failure instanceof TimedOut ? Status.DEADLINE_EXCEEDED : Status.UNAVAILABLE;
-      return new Closing(status.withDescription(failure.getMessage()).withCause(failure));
+      return new RpcOutcome(status.withDescription(failure.getMessage()).withCause(failure));
     }
-    return new Closing(Status.fromThrowable(failure));
+    return new RpcOutcome(Status.fromThrowable(failure));
   }
 
-  /** Ends the future of an attempt. False if it had ended. */
+  /** Ends the future of an attempt, and returns false if it had ended. */
   boolean settle(CompletableFuture<@Nullable Object> attempt) {
     return status.isOk() ? attempt.complete(this) : attempt.completeExceptionally(this);
   }

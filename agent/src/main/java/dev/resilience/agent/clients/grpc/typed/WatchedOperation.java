@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * then on only watched.
  */
 @SuppressWarnings("FutureReturnValueIgnored")
-final class PassingCall extends GrpcOperation {
+final class WatchedOperation extends GrpcOperation {
   private final ClientCall.Listener<Object> listener;
   private final CompletableFuture<@Nullable Object> attempt = new CompletableFuture<>();
   private final OpenStream stream = new OpenStream();
@@ -29,12 +29,12 @@ final class PassingCall extends GrpcOperation {
   private @Nullable CompletableFuture<?> outcome;
   private boolean admitted;
 
-  PassingCall(Rpc rpc, ClientCall.Listener<Object> listener) {
+  WatchedOperation(Rpc rpc, ClientCall.Listener<Object> listener) {
     super(rpc);
     this.listener = listener;
   }
 
-  /** The call to start, with {@link #listener}. */
+  /** Returns the call that is to be started with {@link #listener}. */
   ClientCall<Object, Object> admit(Route route) {
     if (!Calls.get().start(route, this, null, new Object[0], null)) {
       return rpc.newCall(rpc.options);
@@ -42,8 +42,7 @@ final class PassingCall extends GrpcOperation {
     if (!admitted) {
       return new RefusedCall(rpc, Objects.requireNonNull(outcome));
     }
-    // The listener of a blocking stub is called only while its iterator is, so the end is sought
-    // elsewhere too.
+    // A blocking stub calls its listener only while its iterator is used, so that may miss the end.
     ClientCall<Object, Object> own = rpc.newCall(streams.watch(rpc.options, this::end));
     rpc.context.addListener(onCancel, Runnable::run);
     return new ForwardingClientCall.SimpleForwardingClientCall<Object, Object>(own) {
@@ -94,9 +93,9 @@ final class PassingCall extends GrpcOperation {
 
   private void end(Status status) {
     rpc.context.removeListener(onCancel);
-    Closing closing = new Closing(status);
-    closing.settle(attempt);
-    stream.end(status.isOk() ? null : closing);
+    RpcOutcome ending = new RpcOutcome(status);
+    ending.settle(attempt);
+    stream.end(status.isOk() ? null : ending);
   }
 
   @Override
