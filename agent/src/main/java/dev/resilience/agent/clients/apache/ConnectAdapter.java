@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.apache;
 
 import dev.resilience.agent.protocols.addresses.HungAddresses;
 import dev.resilience.agent.protocols.http.HttpCall;
+import dev.resilience.agent.protocols.http.Interposed;
 import dev.resilience.agent.protocols.http.TypedRequest;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.CallStack;

@@ -3,6 +3,7 @@ package dev.resilience.agent.clients.apache;
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.protocols.http.BodyParts;
 import dev.resilience.agent.protocols.http.IncomingBodies;
+import dev.resilience.agent.protocols.http.Interposed;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Relocation;
@@ -54,14 +55,12 @@ public final class Entities<E> {
    * of a ContentProducer, a ContentBody or a PartSource, which have no way to say it.
    */
   private static boolean vouchesForItself(Object part) {
-    Class<?> type = part.getClass();
-    try {
-      return (Boolean) Access.lookup().unreflect(type.getMethod("isRepeatable")).invoke(part);
-    } catch (NoSuchMethodException cannotSay) {
-      return Relocation.originalName(type.getName()).startsWith("org.apache.");
-    } catch (Throwable failed) {
-      return false;
-    }
+    boolean canSay =
+        Arrays.stream(part.getClass().getMethods())
+            .anyMatch(method -> method.getName().equals("isRepeatable"));
+    return canSay
+        ? Boolean.TRUE.equals(Fields.get(part, "isRepeatable"))
+        : Relocation.originalName(part.getClass().getName()).startsWith("org.apache.");
   }
 
   /** Reads a failed response's entity into memory, and returns the one to put in its place. */

@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.apache;
 
 import dev.resilience.agent.protocols.http.Hooks;
+import dev.resilience.agent.protocols.http.Interposed;
 import dev.resilience.agent.protocols.http.TypedRequest;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.PrivateField;

@@ -10,12 +10,11 @@ import dev.resilience.agent.weave.Pointcut;
 /** Selects the interceptor that follows redirects, and the one that writes to the connection. */
 public final class OkHttp extends HttpLibrary {
   private static final String INTERNAL = "okhttp3.internal.";
+  private static final String ADAPTERS = "dev.resilience.agent.clients.okhttp.typed.Adapters";
 
   @Override
   protected Pointcut pointcut() {
-    TypedAdapters typed =
-        new TypedAdapters(
-            "OkHttp", "okhttp3.OkHttpClient", "dev.resilience.agent.clients.okhttp.typed.Adapters");
+    TypedAdapters typed = new TypedAdapters("OkHttp", "okhttp3.OkHttpClient", ADAPTERS);
     Adapter.Factory tooOld =
         site -> TypedAdapters.leaveAlone(site, "OkHttp", "it is older than 3.9");
     Adapter.Factory reads = site -> new BodyReads();

@@ -83,7 +83,7 @@ final class ConnectionAdapter implements Adapter {
     if (awaitsFallbacks && part != Part.RESPONSE) {
       return Skipped.returning(part == Part.OUTPUT ? request.holdOutput() : null);
     }
-    Route route = request.call.route(request.line.isSecure() ? HTTPS_NAMES : NAMES, null);
+    Route route = request.call.route(request.line.isSecure() ? HTTPS_NAMES : NAMES);
     if (progress == null && !route.isEmpty()) {
       if (isLoadingClasses()) {
         route = Route.NONE;

@@ -58,16 +58,21 @@ public class HttpCall<R> extends Operation
     destinations = Destinations.joinedBy(this);
   }
 
-  /**
-   * Finds the guards that the request passes. The caller is the name of the thread that asked for
-   * it, or null for the current thread.
-   */
-  public final Route route(ApiNames client, @Nullable String caller) {
+  /** Finds the guards that the request passes. */
+  public final Route route(ApiNames client) {
     HttpRules rules = request.site.rulebook.current().derive(HttpRules.class, HttpRules::new);
     List<ActiveRule> matching = rules.matching(request.line, client);
     return matching.isEmpty()
         ? Route.NONE
-        : Route.of(matching, request.line.target(), name -> request.headers().first(name), caller);
+        : Route.of(
+            matching, request.line.target(), name -> request.headers().first(name), request.caller);
+  }
+
+  /** Guards a blocking call, and returns the woven method's token. */
+  public static @Nullable ResilienceCall guard(
+      TypedRequest<?> request, ApiNames client, Object receiver, Object[] arguments) {
+    HttpCall<?> call = new HttpCall<>(request);
+    return call.enter(call.route(client), receiver, arguments);
   }
 
   /** Hands a blocking call to its guards. With none it is still marked, for its client's hooks. */

@@ -102,9 +102,12 @@ public final class IncomingBodies<R> {
    */
   @SuppressWarnings("ReferenceEquality")
   public @Nullable UnaryOperator<InputStream> wrapperOf(CallView call, R response, long length) {
-    return response == keptResponse
-        ? spent -> openKept()
-        : watcherOf(call, request.head(response), length, true);
+    if (response == keptResponse) {
+      return spent -> openKept();
+    }
+    ResponseHead head = request.head(response);
+    // After a 101 the connection is the caller's, and there is no body.
+    return head.status == 101 ? null : watcherOf(call, head, length, true);
   }
 
   /**

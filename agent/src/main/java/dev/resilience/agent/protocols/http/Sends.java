@@ -24,7 +24,7 @@ public final class Sends {
   /**
    * Whether that connection carries other calls too, as with HTTP/2. Then a stop only interrupts.
    */
-  public volatile boolean sharesSocket;
+  private volatile boolean sharesSocket;
 
   /**
    * Cancels the latest wait for a pooled connection, in a client whose pool an interrupt would
@@ -92,6 +92,13 @@ public final class Sends {
     return wasStopped
         || CallStack.current().isLate()
         || (areRetriedByRule() && request.isCancelled());
+  }
+
+  /** Notes that the client is handing the request to a connection. */
+  public void beginOn(boolean isNewConnection, boolean isShared) {
+    sent = true;
+    onNewConnection = isNewConnection;
+    sharesSocket = isShared;
   }
 
   /** From now on a failure to connect no longer shows that the request never left. */

@@ -27,6 +27,9 @@ public abstract class TypedRequest<R> {
   /** Whether the caller's own code has had a part of a response, and so cannot be given another. */
   public volatile boolean answerHasBegun;
 
+  /** The name of the thread that asked for the request, if another thread sends it. */
+  public @Nullable String caller;
+
   /** Takes the reports of the request body's progress. */
   public final Upload upload;
 

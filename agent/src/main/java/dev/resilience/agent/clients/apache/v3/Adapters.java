@@ -47,9 +47,8 @@ public final class Adapters implements Adapter.Factory {
       return null; // The client has its own words for that.
     }
     HttpState state = arguments[2] != null ? (HttpState) arguments[2] : client.getState();
-    HttpCall<?> call =
-        new HttpCall<>(new Apache3Request(site, line, internals, client, host, method, state));
-    return call.enter(call.route(NAMES, null), client, arguments);
+    Apache3Request request = new Apache3Request(site, line, internals, client, host, method, state);
+    return HttpCall.guard(request, NAMES, client, arguments);
   }
 
   /** Stands before the method's retry handler while the director runs. */

@@ -39,8 +39,7 @@ public final class Adapters implements Adapter.Factory {
       return null; // The client has its own words for that.
     }
     HttpContext context = (HttpContext) arguments[2];
-    HttpCall<?> call =
-        new HttpCall<>(new Apache4Request(site, client, (HttpHost) host, request, context));
-    return call.enter(call.route(NAMES, null), client, arguments);
+    Apache4Request typed = new Apache4Request(site, client, (HttpHost) host, request, context);
+    return HttpCall.guard(typed, NAMES, client, arguments);
   }
 }

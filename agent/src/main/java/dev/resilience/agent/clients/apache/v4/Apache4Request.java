@@ -1,13 +1,13 @@
 package dev.resilience.agent.clients.apache.v4;
 
 import dev.resilience.agent.clients.apache.Entities;
-import dev.resilience.agent.clients.apache.Interposed;
 import dev.resilience.agent.clients.apache.Pipeline;
 import dev.resilience.agent.clients.apache.RequestTarget;
 import dev.resilience.agent.clients.apache.Routes;
 import dev.resilience.agent.protocols.http.Alternate;
 import dev.resilience.agent.protocols.http.ClientSettings;
 import dev.resilience.agent.protocols.http.HeaderMap;
+import dev.resilience.agent.protocols.http.Interposed;
 import dev.resilience.agent.protocols.http.OutgoingBody;
 import dev.resilience.agent.protocols.http.PlainResponse;
 import dev.resilience.agent.protocols.http.RequestLine;

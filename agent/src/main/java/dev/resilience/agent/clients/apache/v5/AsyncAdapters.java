@@ -86,7 +86,7 @@ public final class AsyncAdapters implements Adapter.Factory {
     AsyncRequest request =
         new AsyncRequest(site, client, head.require(producer), body.get(producer), arguments);
     AsyncRequest.Call call = request.new Call();
-    ResilienceCall token = Calls.get().async(call.route(NAMES, null), call, client, arguments);
+    ResilienceCall token = Calls.get().async(call.route(NAMES), call, client, arguments);
     if (token != null && !token.skip && token.replacements == null) {
       token.replacements = request.observed();
     }

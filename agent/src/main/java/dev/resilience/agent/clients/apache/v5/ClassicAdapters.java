@@ -51,8 +51,8 @@ public final class ClassicAdapters implements Adapter.Factory {
     if (!Apache5Request.namesHost(arguments[0], request)) {
       return null;
     }
-    HttpCall<?> call = new HttpCall<>(new ClassicRequest(site, client, request, arguments, adapt));
-    return call.enter(call.route(NAMES, null), client, arguments);
+    ClassicRequest typed = new ClassicRequest(site, client, request, arguments, adapt);
+    return HttpCall.guard(typed, NAMES, client, arguments);
   }
 
   /** An interrupt would leave the wait in the pool, and 5.1 then loses a connection to it. */

@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.jdkhttp.java11;
 
+import dev.resilience.agent.clients.Instead;
 import dev.resilience.agent.protocols.ApiNames;
 import dev.resilience.agent.protocols.http.Hooks;
 import dev.resilience.agent.spi.Calls;
@@ -7,11 +8,15 @@ import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.Site;
+import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse.BodyHandler;
 import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,16 +63,38 @@ public final class Adapters implements Adapter.Factory {
     }
     boolean async = site.name().equals("sendAsync");
     JdkRequest.Call call = new JdkRequest(site, client, request, handler, async).call;
-    Route route = call.route(async ? ASYNC : SEND, null);
+    Route route = call.route(async ? ASYNC : SEND);
     if (async) {
       return Calls.get().async(route, call, client, arguments);
     }
     boolean isHedged =
         route.guard != null
             && call.isHedgedBy(route.guard.rule())
-            && call.route(ASYNC, null).guard == route.guard;
+            && call.route(ASYNC).guard == route.guard;
     return isHedged
-        ? new HedgedSend(() -> client.sendAsync(request, handler))
+        ? new Instead(() -> sendHedged(client, request, handler))
         : Calls.get().blocking(route, call, client, arguments);
+  }
+
+  /** Runs {@code send} as {@code sendAsync}, whose attempts can overlap, and waits for it. */
+  private static Object sendHedged(HttpClient client, HttpRequest request, BodyHandler<?> handler)
+      throws Exception {
+    if (Thread.interrupted()) {
+      throw new InterruptedException();
+    }
+    Future<?> response = client.sendAsync(request, handler);
+    try {
+      return response.get();
+    } catch (InterruptedException e) {
+      response.cancel(true);
+      throw e;
+    } catch (ExecutionException e) {
+      Throwable cause = Objects.requireNonNull(e.getCause());
+      boolean passes =
+          cause instanceof IOException
+              || cause instanceof IllegalArgumentException
+              || cause instanceof SecurityException;
+      throw passes ? (Exception) cause : new IOException(cause.getMessage(), cause);
+    }
   }
 }

@@ -132,7 +132,7 @@ final class Attempt implements BodyHandler<Object> {
   }
 
   private @Nullable Object protocolExchange() {
-    return Fields.read(Fields.read(exchange, "exchange"), "exchImpl");
+    return Fields.follow(exchange, "exchange", "exchImpl");
   }
 
   /** An HTTP/2 stream has no channel of its own. */

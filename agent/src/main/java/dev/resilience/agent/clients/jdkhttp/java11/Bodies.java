@@ -1,10 +1,12 @@
 package dev.resilience.agent.clients.jdkhttp.java11;
 
 import dev.resilience.agent.protocols.IoFailures;
+import dev.resilience.agent.protocols.http.Upload;
 import dev.resilience.agent.spi.TimedOut;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodySubscriber;
 import java.net.http.HttpTimeoutException;
@@ -12,6 +14,8 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Flow;
+import java.util.function.Function;
+import java.util.function.IntSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -42,18 +46,37 @@ final class Bodies {
 
   static Flow.Publisher<List<ByteBuffer>> publisher(byte[] bytes) {
     return subscriber ->
-        HttpRequest.BodyPublishers.ofByteArray(bytes).subscribe(new InLists(subscriber));
+        BodyPublishers.ofByteArray(bytes).subscribe(new Mapping<>(subscriber, List::of));
   }
 
   /** For a publisher that can start over, which also means that it delivers at once. */
   static byte[] read(HttpRequest.BodyPublisher publisher) throws IOException {
     BodySubscriber<byte[]> collector = HttpResponse.BodySubscribers.ofByteArray();
     try {
-      publisher.subscribe(new InLists(collector));
+      publisher.subscribe(new Mapping<>(collector, List::of));
       return collector.getBody().toCompletableFuture().join();
     } catch (RuntimeException e) {
       throw new IOException(e);
     }
+  }
+
+  /** Returns the caller's body, which reports each part that the client asks for. */
+  static HttpRequest.BodyPublisher followed(
+      HttpRequest.BodyPublisher own, Upload upload, IntSupplier ports) {
+    Function<ByteBuffer, ByteBuffer> report =
+        part -> {
+          upload.moved(part.remaining(), ports);
+          return part;
+        };
+    Flow.Publisher<ByteBuffer> parts =
+        client -> {
+          upload.pause();
+          own.subscribe(new Mapping<>(client, report));
+        };
+    long length = own.contentLength();
+    return length > 0
+        ? BodyPublishers.fromPublisher(parts, length)
+        : BodyPublishers.fromPublisher(parts);
   }
 
   /** Releases the connection behind a body that nobody will read. */
@@ -87,17 +110,19 @@ final class Bodies {
     }
   }
 
-  /** A request's publisher gives single buffers, and a response's subscriber takes lists. */
-  private static final class InLists implements Flow.Subscriber<ByteBuffer> {
-    private final Flow.Subscriber<? super List<ByteBuffer>> next;
+  /** Passes on each buffer of a request's publisher, as the next subscriber takes it. */
+  private static final class Mapping<T> implements Flow.Subscriber<ByteBuffer> {
+    private final Flow.Subscriber<? super T> next;
+    private final Function<ByteBuffer, T> map;
 
-    InLists(Flow.Subscriber<? super List<ByteBuffer>> next) {
+    Mapping(Flow.Subscriber<? super T> next, Function<ByteBuffer, T> map) {
       this.next = next;
+      this.map = map;
     }
 
     @Override
     public void onNext(ByteBuffer buffer) {
-      next.onNext(List.of(buffer));
+      next.onNext(map.apply(buffer));
     }
 
     @Override

@@ -130,7 +130,7 @@ final class JdkRequest extends TypedRequest<HttpResponse<?>> {
     @Nullable Object[] arguments = guarded.arguments().clone();
     long length = publisher.contentLength();
     if (length != 0 && (length > Upload.SMALL_BYTES || !Bodies.isOneOf(REPLAYABLE, publisher))) {
-      HttpRequest.BodyPublisher followed = new FollowedPublisher(publisher, upload, attempt::ports);
+      HttpRequest.BodyPublisher followed = Bodies.followed(publisher, upload, attempt::ports);
       arguments[0] = new Readdressed(request, request.uri(), request.headers(), followed);
     }
     arguments[1] = attempt;

@@ -51,8 +51,7 @@ public final class Adapters implements Adapter.Factory {
       case "followUpRequest":
         return Hooks.inRequest(OkHttpRequest.class, Adapters::followUp);
       case "resetNextInetSocketAddress":
-        return Hooks.on(
-            (selector, arguments) -> new OnExit(null, (none, thrown) -> sort(selector)));
+        return Hooks.on((routes, arguments) -> new OnExit(null, (none, thrown) -> sort(routes)));
       case "enqueue":
         return Hooks.on((call, arguments) -> Enqueued.enter(enqueued, call, arguments[0]));
       default:
@@ -60,20 +59,18 @@ public final class Adapters implements Adapter.Factory {
     }
   }
 
-  private @Nullable ResilienceCall guard(Site site, Object interceptor, Object[] arguments) {
+  private @Nullable ResilienceCall guard(Site site, Object receiver, Object[] arguments) {
     Interceptor.Chain chain = (Interceptor.Chain) arguments[0];
-    String caller = enqueued.threadOf(chain.call());
-    HttpCall<?> call = new HttpCall<>(new OkHttpRequest(site, client.require(interceptor), chain));
-    return call.enter(
-        call.route(caller == null ? EXECUTE : ENQUEUE, caller), interceptor, arguments);
+    OkHttpRequest request = new OkHttpRequest(site, client.require(receiver), chain);
+    request.caller = enqueued.threadOf(chain.call());
+    return HttpCall.guard(request, request.caller == null ? EXECUTE : ENQUEUE, receiver, arguments);
   }
 
   private static @Nullable ResilienceCall send(OkHttpRequest request, Object[] arguments) {
     Connection connection = Objects.requireNonNull(((Interceptor.Chain) arguments[0]).connection());
     request.isOnWire = true;
-    request.sends.markSent();
-    request.sends.onNewConnection = Objects.equals(Fields.read(connection, "successCount"), 0);
-    request.sends.sharesSocket = !connection.protocol().toString().startsWith("http/1.");
+    boolean isNew = Objects.equals(Fields.read(connection, "successCount"), 0);
+    request.sends.beginOn(isNew, !connection.protocol().toString().startsWith("http/1."));
     return null;
   }
 
@@ -93,13 +90,11 @@ public final class Adapters implements Adapter.Factory {
   private static @Nullable ResilienceCall followUp(OkHttpRequest request, Object[] arguments) {
     request.isOnWire = false;
     int status = ((Response) arguments[0]).code();
-    boolean mayRetry = !request.sends.areRetriedByRule() && !request.sends.areOver();
-    return (status == 408 || status == 503) && !mayRetry ? Skipped.returning(null) : null;
+    boolean wouldRetry = status == 408 || status == 503;
+    return wouldRetry && !request.sends.mayAskStrategy(null) ? Skipped.returning(null) : null;
   }
 
-  /**
-   * Has the client try last the addresses that hung, once its route selector has looked them up.
-   */
+  /** Puts last the addresses that hung, once the route selector has looked them up. */
   private static void sort(Object selector) {
     PrivateField<Object> field = Fields.find(selector, "inetSocketAddresses");
     OkHttpRequest request = TypedRequest.current(OkHttpRequest.class);

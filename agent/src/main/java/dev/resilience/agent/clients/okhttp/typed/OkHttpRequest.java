@@ -162,9 +162,9 @@ final class OkHttpRequest extends TypedRequest<Response> {
     if (!to.forwardCredentials) {
       sender.cookieJar(CookieJar.NO_COOKIES).authenticator(Authenticator.NONE);
     }
-    Request elsewhere =
-        request.newBuilder().url(to.uri.toString()).headers(headersOf(to.headers)).build();
-    return CompletableFuture.completedFuture(sender.build().newCall(elsewhere).execute());
+    Request.Builder elsewhere = request.newBuilder().url(to.uri.toString());
+    elsewhere.headers(headersOf(to.headers));
+    return CompletableFuture.completedFuture(sender.build().newCall(elsewhere.build()).execute());
   }
 
   @Override
@@ -182,10 +182,7 @@ final class OkHttpRequest extends TypedRequest<Response> {
 
   @Override
   protected @Nullable CompletableFuture<?> deliver(CallView call, Response response) {
-    ResponseBody body = response.code() == 101 ? null : response.body();
-    if (body == null) {
-      return null;
-    }
+    ResponseBody body = Objects.requireNonNull(response.body());
     UnaryOperator<InputStream> wrap = bodies.wrapperOf(call, response, body.contentLength());
     if (wrap == null) {
       return null;

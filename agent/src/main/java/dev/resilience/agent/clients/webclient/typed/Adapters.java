@@ -44,7 +44,7 @@ public final class Adapters implements Adapter.Factory {
               new WebRequest(site, internals, function, request, subscription).new Call();
           EnclosingAttempt outer = Contexts.enclosing(subscription.currentContext());
           return Calls.get()
-              .start(call.route(NAMES, null), call, function, new Object[] {request}, outer);
+              .start(call.route(NAMES), call, function, new Object[] {request}, outer);
         };
     return new Returning(source -> new GuardedMono((Publisher<?>) source, start));
   }

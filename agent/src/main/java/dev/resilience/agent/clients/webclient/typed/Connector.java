@@ -43,10 +43,7 @@ final class Connector {
 
   Connector(Object connector) {
     type = connector.getClass().getName();
-    config =
-        type.equals(REACTOR_NETTY)
-            ? Fields.read(Fields.read(connector, "httpClient"), "config")
-            : null;
+    config = type.equals(REACTOR_NETTY) ? Fields.follow(connector, "httpClient", "config") : null;
   }
 
   /**

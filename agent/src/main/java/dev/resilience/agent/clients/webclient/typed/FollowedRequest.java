@@ -1,13 +1,9 @@
 package dev.resilience.agent.clients.webclient.typed;
 
-import dev.resilience.agent.boot.Privileged;
+import dev.resilience.agent.protocols.http.Interposed;
 import dev.resilience.agent.protocols.http.SendQueues;
 import dev.resilience.agent.protocols.http.Upload;
 import dev.resilience.agent.weave.Fields;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +15,7 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Stands before the connector's request, and reports each part of the body that it takes. */
-final class FollowedRequest implements InvocationHandler {
+final class FollowedRequest implements Interposed.Handler {
   private final ClientHttpRequest own;
   private final Upload upload;
 
@@ -30,33 +26,26 @@ final class FollowedRequest implements InvocationHandler {
 
   /** Unlike Spring's decorator, the proxy lets a file still be sent without being copied. */
   static ClientHttpRequest around(ClientHttpRequest own, Upload upload) {
-    Class<?>[] types =
-        own instanceof ZeroCopyHttpOutputMessage
-            ? new Class<?>[] {ClientHttpRequest.class, ZeroCopyHttpOutputMessage.class}
-            : new Class<?>[] {ClientHttpRequest.class};
     upload.pause();
-    return (ClientHttpRequest)
-        Proxy.newProxyInstance(
-            Privileged.loaderOf(ClientHttpRequest.class), types, new FollowedRequest(own, upload));
+    FollowedRequest handler = new FollowedRequest(own, upload);
+    return own instanceof ZeroCopyHttpOutputMessage
+        ? Interposed.before(own, ClientHttpRequest.class, handler, ZeroCopyHttpOutputMessage.class)
+        : Interposed.before(own, ClientHttpRequest.class, handler);
   }
 
   @Override
-  public @Nullable Object invoke(Object proxy, Method method, @Nullable Object[] arguments)
-      throws Throwable {
-    if (method.getName().equals("writeAndFlushWith")) {
+  public @Nullable Object handle(
+      String method, @Nullable Object[] arguments, Interposed.Own connector) throws Throwable {
+    if (method.equals("writeAndFlushWith")) {
       arguments[0] =
           Flux.from((Publisher<?>) Objects.requireNonNull(arguments[0])).map(this::followed);
-    } else if (method.getName().equals("writeWith") && arguments.length == 1) {
+    } else if (method.equals("writeWith") && arguments.length == 1) {
       arguments[0] = followed(Objects.requireNonNull(arguments[0]));
-    } else if (method.getName().equals("writeWith")) {
-      upload.moved(
-          (Long) Objects.requireNonNull(arguments[2]), this::ports); // The count of a file's bytes.
+    } else if (method.equals("writeWith")) {
+      long fileBytes = (Long) Objects.requireNonNull(arguments[2]);
+      upload.moved(fileBytes, this::ports);
     }
-    try {
-      return method.invoke(own, arguments);
-    } catch (InvocationTargetException e) {
-      throw Objects.requireNonNull(e.getCause());
-    }
+    return connector.call();
   }
 
   /** A Mono stays one, since the connector sends that with its length and not in chunks. */

@@ -1,10 +1,8 @@
 package dev.resilience.agent.clients.webclient.typed;
 
-import dev.resilience.agent.boot.Access;
+import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.PrivateField;
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.reflect.Method;
+import java.util.Objects;
 import org.springframework.web.reactive.function.client.ClientResponse;
 import org.springframework.web.reactive.function.client.ExchangeStrategies;
 
@@ -12,22 +10,13 @@ import org.springframework.web.reactive.function.client.ExchangeStrategies;
 final class Internals {
   private final PrivateField<Object> connector;
   private final PrivateField<ExchangeStrategies> strategies;
-  private final MethodHandle status;
+  private final boolean hasStatusEnum;
 
   Internals(Class<?> exchangeFunction) throws ReflectiveOperationException {
     connector = new PrivateField<>(exchangeFunction, "connector");
     strategies = new PrivateField<>(exchangeFunction, "strategies");
-    status = statusGetter();
-  }
-
-  private static MethodHandle statusGetter() throws ReflectiveOperationException {
-    MethodHandles.Lookup lookup = Access.lookup();
-    Method code = ClientResponse.class.getMethod("statusCode");
     // Spring 5's enum refuses a status that it does not list.
-    return code.getReturnType().isEnum()
-        ? lookup.unreflect(ClientResponse.class.getMethod("rawStatusCode"))
-        : MethodHandles.filterReturnValue(
-            lookup.unreflect(code), lookup.unreflect(code.getReturnType().getMethod("value")));
+    hasStatusEnum = ClientResponse.class.getMethod("statusCode").getReturnType().isEnum();
   }
 
   Connector connector(Object function) {
@@ -39,10 +28,10 @@ final class Internals {
   }
 
   int status(ClientResponse response) {
-    try {
-      return (int) status.invokeExact(response);
-    } catch (Throwable e) {
-      throw new IllegalStateException(e);
-    }
+    Object code =
+        hasStatusEnum
+            ? Fields.call(response, "rawStatusCode")
+            : Fields.get(Fields.call(response, "statusCode"), "value");
+    return (Integer) Objects.requireNonNull(code);
   }
 }

@@ -1,16 +1,16 @@
 package dev.resilience.agent.clients.webclient.typed;
 
+import dev.resilience.agent.protocols.http.Interposed;
 import dev.resilience.agent.weave.Fields;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.Proxy;
 import java.nio.Buffer;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -89,9 +89,9 @@ final class RequestBodies {
   static HttpHeaders write(ClientRequest request, ExchangeStrategies strategies, OutputStream bytes)
       throws IOException {
     HttpHeaders headers = new HttpHeaders();
-    InvocationHandler sink =
-        (proxy, method, arguments) -> {
-          switch (method.getName()) {
+    Interposed.Handler sink =
+        (method, arguments, none) -> {
+          switch (method) {
             case "getHeaders":
               return headers;
             case "getCookies":
@@ -107,20 +107,16 @@ final class RequestBodies {
             case "setComplete":
               return Mono.empty();
             case "writeWith":
-              return Flux.from((Publisher<?>) arguments[0])
+              return Flux.from((Publisher<?>) Objects.requireNonNull(arguments[0]))
                   .doOnNext(buffer -> copy((DataBuffer) buffer, bytes))
                   .then();
             default:
-              throw new UnsupportedOperationException(method.getName());
+              throw new UnsupportedOperationException(method);
           }
         };
-    Object out =
-        Proxy.newProxyInstance(
-            ClientHttpRequest.class.getClassLoader(),
-            new Class<?>[] {ClientHttpRequest.class},
-            sink);
+    ClientHttpRequest out = Interposed.before(request, ClientHttpRequest.class, sink);
     try {
-      request.writeTo((ClientHttpRequest) out, strategies).block(Duration.ofSeconds(WRITE_SECONDS));
+      request.writeTo(out, strategies).block(Duration.ofSeconds(WRITE_SECONDS));
     } catch (RuntimeException e) {
       throw new IOException(e);
     }

@@ -10,6 +10,7 @@ import dev.resilience.rules.Rule;
 import dev.resilience.rules.kind.Kinds;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -269,25 +270,15 @@ final class Courier implements Runnable {
   private void sayEmpty() {
     List<QueueRule> rules = rules();
     if (settledAny && !rules.isEmpty()) {
-      rules
-          .get(0)
-          .say(
-              environment,
-              Level.INFO,
-              "is empty again: " + store.folder(lane, Entry.State.WAITING));
+      Path folder = store.folder(lane, Entry.State.WAITING);
+      rules.get(0).say(environment, Level.INFO, "is empty again: " + folder);
     }
   }
 
   private void sayOwnerless(StoredRequest request) {
-    environment.events.emitOnce(
-        Event.of(
-            Level.WARN,
-            "queue",
-            "queue leaves the requests for "
-                + request.target()
-                + " in "
-                + store.root
-                + " waiting, since no rule with that directory names their host"));
+    String what = "queue leaves the requests for " + request.target() + " in " + store.root;
+    String why = " waiting, since no rule with that directory names their host";
+    environment.events.emitOnce(Event.of(Level.WARN, "queue", what + why));
   }
 
   private boolean hasSettled(StoredRequest request) {

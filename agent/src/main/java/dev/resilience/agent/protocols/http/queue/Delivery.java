@@ -4,8 +4,10 @@ import dev.resilience.agent.outbound.Exchange;
 import dev.resilience.agent.outbound.Reply;
 import dev.resilience.agent.protocols.http.Repeats;
 import dev.resilience.agent.protocols.http.RetryAfter;
+import dev.resilience.agent.protocols.http.Statuses;
 import dev.resilience.agent.protocols.http.queue.Connections.Connection;
 import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.Verdict;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -176,16 +178,16 @@ final class Delivery {
       return Result.DELIVERED;
     }
     cause = "HTTP " + status;
-    String retryAfter = reply.header("Retry-After");
     retryAfterNanos =
-        retryAfter == null ? 0 : RetryAfter.nanos(retryAfter, System.currentTimeMillis());
+        Math.max(0, RetryAfter.nanos(reply.header("Retry-After"), System.currentTimeMillis()));
     if (status == 408 || status == 429) {
       return Result.NOT_ACTED_ON;
     }
     if (Repeats.mayStillBeRunning(status)) {
       return Result.UNKNOWN;
     }
-    return isDown(status) || owner.isFailure(status) ? Result.FAILED : Result.REFUSED;
+    boolean isFailure = Statuses.judge(owner.rule, status, () -> false) == Verdict.FAILURE;
+    return isDown(status) || isFailure ? Result.FAILED : Result.REFUSED;
   }
 
   private Reply send(Exchange exchange, StoredRequest what, InputStream body) throws IOException {

@@ -68,8 +68,7 @@ final class Line {
       return;
     }
     // A hold that ended early is on record before its writer's next request is in line. So the
-    // spans
-    // are read after the listing, and those in flight are read again.
+    // spans are read after the listing, and those in flight are read again.
     try (History history = new History(store)) {
       inFlight.forEach(place -> place.span = history.spanOf(place.entry));
       waiting.forEach(place -> place.span = history.spanOf(place.entry));

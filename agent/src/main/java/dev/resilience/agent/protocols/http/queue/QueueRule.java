@@ -55,16 +55,13 @@ final class QueueRule {
    */
   static @Nullable QueueRule inChargeOf(StoredRequest request, List<QueueRule> candidates) {
     return candidates.stream()
-        .filter(
-            candidate ->
-                candidate.rule.selector.patterns(Kinds.HTTP).stream()
-                    .anyMatch(pattern -> namesHost(pattern, request)))
+        .filter(candidate -> candidate.namesHostOf(request))
         .min(
             Comparator.comparingInt(
                 candidate ->
                     candidate.rule.name.equals(request.rule)
                         ? 0
-                        : matches(candidate.rule, request) ? 1 : 2))
+                        : request.matches(candidate.rule) ? 1 : 2))
         .orElse(null);
   }
 
@@ -75,7 +72,7 @@ final class QueueRule {
       if (first.name.equals(rule.name)) {
         break;
       }
-      if (first.mode != Rule.Mode.SHADOW && first.when == null && matches(first, request)) {
+      if (first.mode != Rule.Mode.SHADOW && first.when == null && request.matches(first)) {
         return first.mode == Rule.Mode.ENFORCE && rule.mode == Rule.Mode.ENFORCE;
       }
     }
@@ -103,17 +100,7 @@ final class QueueRule {
     boolean declared = rule.retry != null && rule.retry.idempotent;
     return request.safeToRepeat
         && (!Repeats.isIdempotent(request.method)
-            || Repeats.toleratesLateArrival(request.method, request::header, declared));
-  }
-
-  /** Whether the rule takes this status for a failure of the target. */
-  boolean isFailure(int status) {
-    if (rule.failures.ignoreStatuses != null && rule.failures.ignoreStatuses.contains(status)) {
-      return false;
-    }
-    return rule.failures.recordStatuses != null
-        ? rule.failures.recordStatuses.contains(status)
-        : status >= 500 && status != 501 && status != 505;
+            || Repeats.toleratesLateArrival(request.method, request.headers::first, declared));
   }
 
   /** Logs news of the queue under the rule's name. */
@@ -121,19 +108,10 @@ final class QueueRule {
     environment.events.emit(Event.of(level, "queue", rule, "queue " + message));
   }
 
-  private static boolean namesHost(HttpPattern pattern, StoredRequest request) {
-    String host = pattern.exactHost();
-    return matches(pattern, request)
-        || (host != null && (host.equals(request.host) || request.host.equals("[" + host + "]")));
-  }
-
-  private static boolean matches(Rule rule, StoredRequest request) {
-    return rule.selector.patterns(Kinds.HTTP).stream()
-        .anyMatch(pattern -> matches(pattern, request));
-  }
-
-  private static boolean matches(HttpPattern pattern, StoredRequest request) {
-    return pattern.matches(
-        request.method, request.scheme, request.host, request.port, request.path());
+  private boolean namesHostOf(StoredRequest request) {
+    return request.matches(rule)
+        || rule.selector.patterns(Kinds.HTTP).stream()
+            .map(HttpPattern::exactHost)
+            .anyMatch(host -> request.host.equals(host) || request.host.equals("[" + host + "]"));
   }
 }

@@ -1,5 +1,6 @@
 package dev.resilience.agent.protocols.http.queue;
 
+import dev.resilience.agent.protocols.http.HeaderMap;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
@@ -14,8 +15,6 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.zip.CRC32;
@@ -150,10 +149,10 @@ public final class RequestFormat {
     return request;
   }
 
-  private Map<String, List<String>> headers() throws IOException {
-    Map<String, List<String>> headers = new LinkedHashMap<>();
+  private HeaderMap headers() throws IOException {
+    HeaderMap headers = new HeaderMap();
     for (int left = in.readInt(); left > 0; left--) {
-      headers.computeIfAbsent(text(), name -> new ArrayList<>()).add(text());
+      headers.add(text(), text());
     }
     return headers;
   }

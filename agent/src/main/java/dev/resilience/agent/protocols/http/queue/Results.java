@@ -86,7 +86,7 @@ final class Results {
   private static boolean isStillAtWork(Delivery delivery) {
     return delivery.status == 409
         && delivery.place.mayBeRunning
-        && delivery.request.header("Idempotency-Key") != null;
+        && delivery.request.headers.containsKey("Idempotency-Key");
   }
 
   private @Nullable Entry failed(Delivery delivery, int inFlight) throws IOException {

@@ -1,13 +1,13 @@
 package dev.resilience.agent.protocols.http.queue;
 
+import dev.resilience.agent.protocols.http.HeaderMap;
 import dev.resilience.agent.runtime.HeapBudget;
-import java.util.ArrayList;
+import dev.resilience.rules.Rule;
+import dev.resilience.rules.kind.Kinds;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A write as it is kept, without its body, which stays on disk. Every instance can be sent as
@@ -41,7 +41,7 @@ public final class StoredRequest {
   /** The path and the query. */
   final String resource;
 
-  final Map<String, List<String>> headers = new LinkedHashMap<>();
+  final HeaderMap headers = new HeaderMap();
   final int bodyLength;
 
   /** Throws an IllegalArgumentException, which quotes nothing, if it could not be sent. */
@@ -70,7 +70,7 @@ public final class StoredRequest {
         (name, values) -> {
           values.forEach(value -> checked(value, VALUE));
           if (!HOP_BY_HOP.matcher(checked(name, TOKEN)).matches()) {
-            this.headers.put(name, new ArrayList<>(values));
+            this.headers.addAll(name, values);
           }
         });
   }
@@ -100,14 +100,10 @@ public final class StoredRequest {
     return query < 0 ? resource : resource.substring(0, query);
   }
 
-  /** The first value of a header, whose name may be in any letter case. */
-  @Nullable String header(String name) {
-    for (Map.Entry<String, List<String>> header : headers.entrySet()) {
-      if (header.getKey().equalsIgnoreCase(name) && !header.getValue().isEmpty()) {
-        return header.getValue().get(0);
-      }
-    }
-    return null;
+  /** Whether a pattern of the rule matches the request. */
+  boolean matches(Rule other) {
+    return other.selector.patterns(Kinds.HTTP).stream()
+        .anyMatch(pattern -> pattern.matches(method, scheme, host, port, path()));
   }
 
   /** About how much of the heap the address and the headers take. */

@@ -1,4 +1,4 @@
-package dev.resilience.agent.clients.apache;
+package dev.resilience.agent.protocols.http;
 
 import dev.resilience.agent.boot.Privileged;
 import dev.resilience.agent.weave.PrivateField;
@@ -6,6 +6,7 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -29,15 +30,16 @@ public final class Interposed implements InvocationHandler {
     this.handler = handler;
   }
 
-  /** Returns a proxy with this interface, which the part need not have. */
-  public static <T> T before(Object own, Class<T> type, Handler handler) {
+  /** Returns a proxy with these interfaces, which the part need not have. */
+  public static <T> T before(Object own, Class<T> type, Handler handler, Class<?>... more) {
+    Class<?>[] types = Arrays.copyOf(more, more.length + 1);
+    types[more.length] = type;
     return type.cast(
-        Proxy.newProxyInstance(
-            Privileged.loaderOf(type), new Class<?>[] {type}, new Interposed(own, handler)));
+        Proxy.newProxyInstance(Privileged.loaderOf(type), types, new Interposed(own, handler)));
   }
 
   /** Puts a proxy before the field's value, unless the field is absent, null or has one already. */
-  static void inField(Object owner, @Nullable PrivateField<Object> field, Handler handler) {
+  public static void inField(Object owner, @Nullable PrivateField<Object> field, Handler handler) {
     Object own = field == null ? null : field.get(owner);
     if (field != null && own != null && behind(own) == null) {
       field.set(owner, before(own, field.type(), handler));
@@ -45,7 +47,7 @@ public final class Interposed implements InvocationHandler {
   }
 
   /** Returns the part behind one of these proxies, or null for any other object. */
-  static @Nullable Object behind(Object proxy) {
+  public static @Nullable Object behind(Object proxy) {
     Object handler =
         Proxy.isProxyClass(proxy.getClass())
             ? Privileged.get(() -> Proxy.getInvocationHandler(proxy))
