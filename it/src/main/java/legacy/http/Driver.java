@@ -12,6 +12,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +33,7 @@ public abstract class Driver<C> {
   static volatile String user = "";
 
   private static volatile Proxy proxyOfUser = Proxy.NO_PROXY;
+  private static volatile @Nullable Callable<String> forInitializer;
 
   /** Chooses the proxy of the user who is logged in. */
   static final ProxySelector BY_USER =
@@ -81,6 +83,24 @@ public abstract class Driver<C> {
       return send(driver, work);
     } finally {
       send(driver, cleanUp);
+    }
+  }
+
+  /** Sends two requests from a static initializer. That can be done once in a JVM. */
+  public static String sendInInitializer(String driver, Ask first, Ask second) {
+    forInitializer = () -> send(driver, first) + ", " + send(driver, second);
+    return Initialized.ANSWERS;
+  }
+
+  private static final class Initialized {
+    static final String ANSWERS;
+
+    static {
+      try {
+        ANSWERS = Objects.requireNonNull(forInitializer).call();
+      } catch (Exception e) {
+        throw new IllegalStateException(e);
+      }
     }
   }
 

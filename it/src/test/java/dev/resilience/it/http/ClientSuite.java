@@ -88,6 +88,7 @@ abstract class ClientSuite extends HealthyServerSuite {
         - {name: alternate, http: "127.0.0.1/alternate/**", fallback: [{alternate: "%1$s"}]}
         - {name: trusted, http: "127.0.0.1/trusted/**", fallback: [{alternate: {url: "%1$s", forwardCredentials: true}}]}
         - {name: late, http: "127.0.0.1/late/**", policy: retries, timeout: 300ms, fallback: [{alternate: "%1$s"}]}
+        - {name: shut, http: "127.0.0.1/shut/**", mode: forcedOpen, timeout: 1s, fallback: [{alternate: "%1$s"}, {alternate: "%6$s/spare"}]}
         - {name: loop, http: "127.0.0.1/loop/**", fallback: [{alternate: "%4$s"}, {alternate: "%5$s"}, {alternate: "%6$s"}]}
         - {name: other-client, method: "%3$s", when: {header: {X-Api: "yes"}}, mode: forcedOpen}
         - {name: api, method: "%2$s", when: {header: {X-Api: "yes"}}, policy: retries}
@@ -232,11 +233,34 @@ abstract class ClientSuite extends HealthyServerSuite {
     try (Server down = Server.start()) {
       down.down();
       backup.on("/loop/post", Reply.status(500));
-      send(post(down.url("/loop/post"), "pay")).thrown(ConnectException.class);
+      assertThat(text(post(down.url("/loop/post"), "pay"))).isEqualTo("500 [alternate]");
       assertThat(backup.requests("/loop/post")).hasSize(1);
       assertThat(server.requests("/loop/post")).isEmpty();
       assertThat(third.requests("/loop/post")).isEmpty();
     }
+  }
+
+  @Test
+  void aRejectedWriteThatMayHaveReachedTheAlternateIsNotReportedAsUnsent() {
+    backup.on("/backup/shut/a", Reply.status(504).body("lost"));
+    assertThat(text(post(server.url("/shut/a"), "pay"))).isEqualTo("504 lost [alternate]");
+    assertThat(backup.requests("/backup/shut/a")).hasSize(1);
+
+    backup.on("/backup/shut/b", Reply.hang());
+    assertMayHaveArrived(send(post(server.url("/shut/b"), "pay")));
+    assertThat(backup.requests("/backup/shut/b")).hasSize(1);
+    assertThat(third.requests("/spare/shut/b")).isEmpty();
+
+    backup.on("/backup/shut/keyed", Reply.status(504));
+    third.on("/spare/shut/keyed", Reply.status(502));
+    Outcome keyed = send(post(server.url("/shut/keyed"), "pay").header("Idempotency-Key", "k"));
+    assertMayHaveArrived(keyed);
+    assertThat(keyed.thrown().toString()).contains("the alternate answered HTTP 502");
+  }
+
+  private static void assertMayHaveArrived(Outcome outcome) {
+    outcome.thrown(IOException.class);
+    assertThat(outcome.rejected()).isFalse();
   }
 
   @Test

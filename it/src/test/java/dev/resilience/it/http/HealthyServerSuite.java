@@ -48,6 +48,7 @@ abstract class HealthyServerSuite extends ClientCore {
         - name: sluggish
           http: 127.0.0.1/sluggish/**
           circuitBreaker: {slidingWindowSize: 1, minimumNumberOfCalls: 1, slowCallDurationThreshold: 200ms, waitDurationInOpenState: 1h}
+        - {name: quiet, http: "127.0.0.1/quiet/**", idleTimeout: 100ms}
         - {name: oneAttempt, http: two.test/once, timeout: 1s}
         - {name: addresses, http: two.test, timeout: 1s, policy: retries}
         - {name: cleanUp, method: legacy.http.Driver.sendAndCleanUp, timeout: 500ms}
@@ -165,6 +166,19 @@ abstract class HealthyServerSuite extends ClientCore {
             post(server.url("/retry/unlock"), "x"));
     assertThat(outcome.thrown().message()).contains("timeout");
     assertThat(server.requests("/retry/unlock")).hasSize(1);
+  }
+
+  @Test
+  void aStaticInitializersRequestIsNeitherRejectedNorStopped() {
+    server.on("/quiet/a", Reply.ok("x").trickling(Duration.ofMillis(400)));
+    Outcome outcome =
+        app.call(
+            Driver.class,
+            "sendInInitializer",
+            driver,
+            get(server.url("/except/initializer")),
+            get(server.url("/quiet/a")));
+    assertThat(outcome.text()).isEqualTo("200 ok, 200 x");
   }
 
   @Test

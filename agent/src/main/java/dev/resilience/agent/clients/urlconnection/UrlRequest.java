@@ -332,15 +332,22 @@ final class UrlRequest extends TypedRequest<Object> {
   }
 
   @Override
-  protected @Nullable CompletableFuture<?> deliverWithoutResponse(CallView guarded) {
-    return deliver(guarded, null);
+  protected @Nullable CompletableFuture<?> deliverWithoutResponse(
+      CallView guarded, @Nullable Throwable thrown) {
+    return finish(guarded, null, thrown);
   }
 
   @Override
-  protected @Nullable CompletableFuture<?> deliver(CallView guarded, @Nullable Object given) {
+  protected @Nullable CompletableFuture<?> deliver(CallView guarded, Object result) {
+    return finish(guarded, result, null);
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private @Nullable CompletableFuture<?> finish(
+      CallView guarded, @Nullable Object given, @Nullable Throwable thrown) {
     boolean opens = part != Part.RESPONSE;
     Object result = opens ? endPart(given) : given;
-    Throwable thrown = guarded.thrown();
+
     if (thrown != null && opens && !guarded.wasRejected()) {
       tellShadows(thrown);
     }
@@ -361,7 +368,7 @@ final class UrlRequest extends TypedRequest<Object> {
       return response(guarded);
     }
     if (thrown != null) {
-      remember(thrown, guarded.isReplaced());
+      remember(thrown, guarded.isReplaced() || thrown != guarded.thrown());
       return null;
     }
     if (part != Part.OUTPUT || !internals.isStreaming(connection) || result == null) {

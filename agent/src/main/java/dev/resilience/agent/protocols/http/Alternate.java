@@ -26,10 +26,15 @@ public final class Alternate {
   public final HeaderMap headers;
   public final boolean forwardCredentials;
 
-  /** The rule says which statuses are failures. Such a response will be discarded. */
-  public final Rule rule;
+  private final TypedRequest<?> request;
+  private final Rule rule;
 
-  private Alternate(TypedRequest<?> request, FallbackSettings.Alternate settings, Rule rule) {
+  /** Whether the caller would otherwise be told that its write was never sent. */
+  private final boolean isFirstToArrive;
+
+  private Alternate(HttpCall<?> http, FallbackSettings.Alternate settings, Rule rule) {
+    this.request = http.request;
+    this.isFirstToArrive = http.finalDelivery == Delivery.NEVER_LEFT;
     String base = settings.url.toString().replaceFirst("/$", "");
     String query = request.line.uri().getRawQuery();
     this.uri = URI.create(base + request.line.path + (query == null ? "" : "?" + query));
@@ -50,7 +55,7 @@ public final class Alternate {
         || http.destinations().include(new RequestLine(request.line.method, settings.url))) {
       return null;
     }
-    Alternate to = new Alternate(request, settings, call.rule());
+    Alternate to = new Alternate(http, settings, call.rule());
     Object failed = call.result();
     if (failed != null) {
       http.keepDuringWait(failed); // The alternate may need its place in the pool.
@@ -67,7 +72,7 @@ public final class Alternate {
       visit.started();
     }
     if (sent == null) {
-      visit.ended(Delivery.NEVER_LEFT);
+      visit.skipped();
       call.warnOnce(
           "the alternate fallback is not used, since the client may add credentials of its own; to let it, say forwardCredentials: true");
       return null;
@@ -75,12 +80,21 @@ public final class Alternate {
     return to.judged(request, sent, visit);
   }
 
-  /** An alternate that fails too is no answer. */
+  /**
+   * Whether a response is no answer, and will be discarded. A failure is the answer all the same if
+   * a write has arrived only here, and may not be repeated.
+   */
+  public boolean discards(ResponseHead head) {
+    return request.hasFailed(rule, head)
+        && (!isFirstToArrive
+            || request.repeatableAfter(Delivery.ofStatus(head.status)).allowsUnder(rule));
+  }
+
   private <R> CompletableFuture<?> judged(
-      TypedRequest<R> request, CompletableFuture<? extends R> sent, Destinations.Visit visit) {
+      TypedRequest<R> typed, CompletableFuture<? extends R> sent, Destinations.Visit visit) {
     CompletableFuture<Object> answer = new CompletableFuture<>();
     Future<?> unused =
-        sent.thenApply(request::markedAsAlternate)
+        sent.thenApply(typed::markedAsAlternate)
             .whenComplete(
                 (response, failure) -> {
                   if (failure != null) {
@@ -88,11 +102,11 @@ public final class Alternate {
                     answer.completeExceptionally(Causes.unwrap(failure));
                     return;
                   }
-                  ResponseHead head = request.head(response);
-                  visit.ended(Delivery.ofStatus(head.status));
-                  if (request.hasFailed(rule, head) || !answer.complete(response)) {
+                  ResponseHead head = typed.head(response);
+                  visit.answered(head.status);
+                  if (discards(head) || !answer.complete(response)) {
                     answer.completeExceptionally(new IOException("the alternate failed too"));
-                    request.discard(response);
+                    typed.discard(response);
                   }
                 });
     unused = answer.whenComplete((response, failure) -> sent.cancel(true));

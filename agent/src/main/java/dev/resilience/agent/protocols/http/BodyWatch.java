@@ -4,6 +4,7 @@ import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.GuardView;
 import java.nio.ByteBuffer;
 import java.util.concurrent.Future;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,7 @@ public final class BodyWatch {
   final long beganAt;
   private final Environment environment;
   private final @Nullable Recording recording;
+  private final BooleanSupplier isInStaticInitializer;
 
   /** This object's monitor guards the rest. It is never held while calling out. */
   private @Nullable Future<?> timer;
@@ -26,7 +28,12 @@ public final class BodyWatch {
   private boolean delivering;
   private boolean over;
 
-  BodyWatch(Environment environment, long idleNanos, @Nullable Recording recording) {
+  BodyWatch(
+      Environment environment,
+      long idleNanos,
+      @Nullable Recording recording,
+      BooleanSupplier isInStaticInitializer) {
+    this.isInStaticInitializer = isInStaticInitializer;
     this.environment = environment;
     this.idleNanos = idleNanos;
     this.recording = recording;
@@ -99,9 +106,13 @@ public final class BodyWatch {
     return !over && (demand == 0 || delivering) ? environment.now() : heardAt;
   }
 
-  /** Returns how much longer the server may be silent, which is 0 once the body has stalled. */
+  /**
+   * Returns how much longer the server may be silent, which is 0 once the body has stalled. A body
+   * that a static initializer waits for is never stopped, since that would break its class.
+   */
   public long nanosLeft() {
-    return Math.max(0, idleNanos - (environment.now() - silentSince()));
+    long left = Math.max(0, idleNanos - (environment.now() - silentSince()));
+    return left == 0 && isInStaticInitializer.getAsBoolean() ? idleNanos : left;
   }
 
   /**

@@ -2,7 +2,9 @@ package dev.resilience.agent.protocols.http;
 
 import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.spi.Rejected;
+import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
@@ -50,6 +52,24 @@ final class Destinations {
     return worst;
   }
 
+  /**
+   * Returns how the last alternate has failed that the call may have reached, or null if it has
+   * reached none. An alternate that the agent stopped has timed out.
+   */
+  @Nullable Throwable lastFailureBesides(HttpCall<?> asking) {
+    Throwable last = null;
+    for (Visit visit : visits) {
+      if (visit.call != asking && visit.delivery() != Delivery.NEVER_LEFT) {
+        Throwable failure = visit.failure;
+        boolean isOwn =
+            Causes.include(failure, IOException.class)
+                && !(failure instanceof CancellationException);
+        last = isOwn ? failure : asking.timeout("resilience: the alternate did not answer", null);
+      }
+    }
+    return last;
+  }
+
   /** Notes the request to an alternate, which the current thread is about to start. */
   Visit begin(RequestLine line) {
     Visit visit = new Visit(line, STARTING.get());
@@ -63,6 +83,7 @@ final class Destinations {
     private final RequestLine line;
     private final @Nullable Visit outer;
     private volatile @Nullable HttpCall<?> call;
+    private volatile @Nullable Throwable failure;
     private volatile Delivery delivery = Delivery.MAY_BE_RUNNING;
 
     private Visit(RequestLine line, @Nullable Visit outer) {
@@ -86,13 +107,19 @@ final class Destinations {
       STARTING.set(outer);
     }
 
-    void ended(Delivery how) {
-      delivery = how;
+    void skipped() {
+      delivery = Delivery.NEVER_LEFT;
     }
 
-    void failed(Throwable failure) {
+    void answered(int status) {
+      delivery = Delivery.ofStatus(status);
+      failure = new IOException("resilience: the alternate answered HTTP " + status);
+    }
+
+    void failed(Throwable thrown) {
       HttpCall<?> sent = call;
-      Throwable cause = Causes.unwrap(failure);
+      Throwable cause = Causes.unwrap(thrown);
+      failure = cause;
       if (Causes.include(cause, Rejected.class)
           || (sent != null && sent.request.neverLeft(cause))) {
         delivery = Delivery.NEVER_LEFT;

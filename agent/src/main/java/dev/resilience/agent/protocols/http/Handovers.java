@@ -1,6 +1,7 @@
 package dev.resilience.agent.protocols.http;
 
 import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.runtime.StaticInitializers;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.PatientCaller;
 import dev.resilience.agent.weave.WeakIdentityMap;
@@ -13,34 +14,41 @@ import org.jspecify.annotations.Nullable;
  * thread that asked for it, and may wait if that thread's calls may.
  */
 public final class Handovers {
-  private final WeakIdentityMap<Object, String> threads = new WeakIdentityMap<>();
-  private final WeakIdentityMap<Object, PatientCaller> patientCallers = new WeakIdentityMap<>();
+  /** What is known of the thread that hands a call over. */
+  private static final class Origin {
+    final String thread = Thread.currentThread().getName();
+    final @Nullable PatientCaller patientCaller = PatientCaller.current();
+    final boolean isStaticInitializer = StaticInitializers.areRunningHere();
+  }
+
+  private final WeakIdentityMap<Object, Origin> origins = new WeakIdentityMap<>();
 
   /**
    * Notes that the current thread hands over this call of the client's. Returns whether a timeout
    * around it is to cancel it. A write goes on, since the timeout would lose it.
    */
   public boolean note(Object call, String method) {
-    threads.putIfAbsent(call, Thread.currentThread().getName());
-    PatientCaller caller = PatientCaller.current();
-    if (caller != null) {
-      patientCallers.putIfAbsent(call, caller);
-    }
+    origins.putIfAbsent(call, new Origin());
     return Repeats.isSafe(method) && CallStack.current().deadline() != Environment.NEVER;
   }
 
-  /** Returns the name of the thread that handed the call over, or null if none did. */
-  public @Nullable String threadOf(Object call) {
-    return threads.get(call);
+  /** Tells a call's request who has asked for it. Returns false if the call was not handed over. */
+  public boolean explain(Object call, TypedRequest<?> request) {
+    Origin origin = origins.get(call);
+    if (origin != null) {
+      request.caller = origin.thread;
+      request.isForStaticInitializer = origin.isStaticInitializer;
+    }
+    return origin != null;
   }
 
   /** Has the current thread work for the call's {@link PatientCaller} until the token's exit. */
   public @Nullable ResilienceCall takeOver(@Nullable Object call) {
-    PatientCaller caller = call == null ? null : patientCallers.get(call);
-    if (caller == null) {
+    Origin origin = call == null ? null : origins.get(call);
+    if (origin == null || origin.patientCaller == null) {
       return null;
     }
-    PatientCaller previous = PatientCaller.replace(caller);
+    PatientCaller previous = PatientCaller.replace(origin.patientCaller);
     return onExit(returned -> PatientCaller.replace(previous));
   }
 

@@ -62,7 +62,7 @@ public class HttpCall<R> extends Operation
   public final Route route(ApiNames client) {
     HttpRules rules = request.site.rulebook.current().derive(HttpRules.class, HttpRules::new);
     List<ActiveRule> matching = rules.matching(request.line, client);
-    return matching.isEmpty()
+    return matching.isEmpty() || request.isForStaticInitializer
         ? Route.NONE
         : Route.of(
             matching, request.line.target(), name -> request.headers().first(name), request.caller);
@@ -141,21 +141,9 @@ public class HttpCall<R> extends Operation
 
   @Override
   public final Repeatable repeatable(CallView call) {
-    Delivery worst = deliveryOf(call);
+    Delivery own = deliveryOf(call);
     Destinations others = destinations;
-    if (others != null) {
-      worst = worst.orWorse(others.worstBesides(this));
-    }
-    boolean neverLeft = worst == Delivery.NEVER_LEFT;
-    boolean hasWholeBody =
-        (neverLeft && request.leavesUnsentBodyWhole()) || request.body().isReplayable();
-    if (request.answerHasBegun || !hasWholeBody) {
-      return Repeatable.NEVER;
-    }
-    return Repeatable.safeIf(
-        neverLeft
-            || request.toleratesLateArrival(false)
-            || (worst == Delivery.FINISHED && Repeats.isIdempotent(request.line.method)));
+    return request.repeatableAfter(others == null ? own : own.orWorse(others.worstBesides(this)));
   }
 
   /** The last attempt alone decides, since each earlier one has already been found repeatable. */
@@ -327,8 +315,23 @@ public class HttpCall<R> extends Operation
   @Override
   public final @Nullable CompletableFuture<?> deliver(CallView call) {
     Object result = call.result();
-    return result == null
-        ? request.deliverWithoutResponse(call)
-        : request.deliver(call, typed(result));
+    if (result != null) {
+      return request.deliver(call, typed(result));
+    }
+    Throwable atAlternate = failureAtAlternate(call);
+    CompletableFuture<?> own =
+        request.deliverWithoutResponse(call, atAlternate != null ? atAlternate : call.thrown());
+    return own != null || atAlternate == null ? own : TypedRequest.failed(atAlternate);
+  }
+
+  /**
+   * A rejection or a refused connection means "never sent", which is untrue of a write that may
+   * have reached an alternate.
+   */
+  private @Nullable Throwable failureAtAlternate(CallView call) {
+    Destinations others = destinations;
+    boolean saysNeverSent =
+        finalDelivery == Delivery.NEVER_LEFT && call.thrown() instanceof Exception;
+    return others != null && saysNeverSent ? others.lastFailureBesides(this) : null;
   }
 }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class HttpRules {
   private static final int ANY_PORT = -1;
 
-  /** Is filled once, and then only read. */
+  /** A node is filled once, and then only read. */
   private static final class Node {
     final Map<Object, Node> children = new HashMap<>(2);
     final List<Map.Entry<HttpPattern, ActiveRule>> patterns = new ArrayList<>(0);
@@ -51,7 +51,7 @@ final class HttpRules {
     longestSuffix = longest;
   }
 
-  /** In the order of the file. */
+  /** Returns the rules that match, in the order of the file. */
   List<ActiveRule> matching(RequestLine request, ApiNames client) {
     List<ActiveRule> found = new ArrayList<>(2);
     String host = request.host;
@@ -74,7 +74,7 @@ final class HttpRules {
     return dot >= 0 ? dot + 1 : Math.max(host.length(), from + 1);
   }
 
-  /** Each once, however many of its patterns have matched. */
+  /** Lists each rule once, however many of its patterns have matched. */
   private static List<ActiveRule> inOrder(List<ActiveRule> found) {
     SortedMap<Integer, ActiveRule> sorted = new TreeMap<>();
     for (ActiveRule active : found) {
@@ -84,8 +84,8 @@ final class HttpRules {
   }
 
   private static boolean isExcepted(RequestLine request, Rule rule) {
-    return !rule.selector.except(Kinds.HTTP).isEmpty()
-        && rule.selector.except(Kinds.HTTP).stream().anyMatch(request::matches);
+    List<HttpPattern> except = rule.selector.except(Kinds.HTTP);
+    return !except.isEmpty() && except.stream().anyMatch(request::matches);
   }
 
   private static void descend(

@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -139,8 +140,10 @@ public final class IncomingBodies<R> {
    * progress puts off the timeout.
    */
   public BodyWatch watchPushed(CallView call, ResponseHead head, long idleNanos) {
-    BodyWatch watch =
-        new BodyWatch(call.guard().environment(), idleNanos, Recording.start(request, call, head));
+    BooleanSupplier spared =
+        idleNanos == Environment.NEVER ? () -> false : call.snapshot()::isInStaticInitializer;
+    Recording recording = Recording.start(request, call, head);
+    BodyWatch watch = new BodyWatch(call.guard().environment(), idleNanos, recording, spared);
     inAttempt = watch;
     return watch;
   }
@@ -151,7 +154,8 @@ public final class IncomingBodies<R> {
   void readsInAttempt() {
     BodyWatch watch = inAttempt;
     if (watch == null) {
-      watch = new BodyWatch(request.site.rulebook.environment, Environment.NEVER, null);
+      watch =
+          new BodyWatch(request.site.rulebook.environment, Environment.NEVER, null, () -> false);
       watch.asked(Long.MAX_VALUE);
       inAttempt = watch;
     }

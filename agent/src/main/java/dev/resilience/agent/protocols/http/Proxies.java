@@ -18,7 +18,7 @@ public final class Proxies {
 
   private Proxies() {}
 
-  /** What the selector chooses, as text. Null if it may choose otherwise for each caller. */
+  /** Returns the selector's choice as text, or null if that may differ for each caller. */
   public static @Nullable String chosenBy(@Nullable ProxySelector selector, RequestLine line) {
     if (selector == null) {
       return "";
@@ -35,7 +35,7 @@ public final class Proxies {
     }
   }
 
-  /** The same for the JVM's selector, which every plain socket asks for a SOCKS proxy too. */
+  /** Asks the JVM's selector, which every plain socket asks for a SOCKS proxy too. */
   public static @Nullable String chosenByDefault(RequestLine line) {
     return chosenBy(Privileged.get(ProxySelector::getDefault), line);
   }

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class Recording {
   private static final int MAX_BODY = 1 << 20;
 
-  /** About what the maps and lists around one header take in the heap. */
+  /** The maps and lists around one header take about this much of the heap. */
   private static final int BYTES_PER_HEADER = 200;
 
   /** These headers differ on every request and name no user. */

@@ -48,7 +48,7 @@ public final class SendQueues {
         : 0;
   }
 
-  /** The same, given the socket's own address. */
+  /** Names a connection by the ports of its two addresses. */
   public static int keyOfAddresses(@Nullable Object local, @Nullable Object peer) {
     return key(
         local instanceof InetSocketAddress ? ((InetSocketAddress) local).getPort() : 0, peer);

@@ -38,7 +38,9 @@ public final class Sends {
   /** Whether the agent has closed the attempt's socket, which its client takes for a broken one. */
   volatile boolean wasStopped;
 
-  /** Is noted before each attempt, since a response may end the session that its request used. */
+  /**
+   * This is noted before each attempt, since a response may end the session that its request used.
+   */
   private volatile boolean hadHiddenCredentials;
 
   private final TypedRequest<?> request;

@@ -27,7 +27,9 @@ public final class TlsSettings {
     }
   }
 
-  /** False if code of the application's makes the sockets or chooses the client certificate. */
+  /**
+   * Returns false if the application's code makes the sockets or chooses the client certificate.
+   */
   public static boolean showOneIdentity(@Nullable Object socketFactory) {
     Object keys = read(read(socketFactory, "context"), "keyManager");
     // The JDK puts this wrapper around a key manager of the application's.

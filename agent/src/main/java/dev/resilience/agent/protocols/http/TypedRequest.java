@@ -1,6 +1,7 @@
 package dev.resilience.agent.protocols.http;
 
 import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.Repeatable;
 import dev.resilience.agent.spi.Verdict;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;
@@ -28,7 +29,13 @@ public abstract class TypedRequest<R> {
   public volatile boolean answerHasBegun;
 
   /** The name of the thread that asked for the request, if another thread sends it. */
-  public @Nullable String caller;
+  @Nullable String caller;
+
+  /**
+   * Whether that thread was in a static initializer. No guard acts then, since a failure would
+   * break the class.
+   */
+  boolean isForStaticInitializer;
 
   /** Takes the reports of the request body's progress. */
   public final Upload upload;
@@ -122,8 +129,11 @@ public abstract class TypedRequest<R> {
    */
   protected abstract @Nullable CompletableFuture<?> deliver(CallView call, R response);
 
-  /** Is the same step for any other outcome. */
-  protected @Nullable CompletableFuture<?> deliverWithoutResponse(CallView call) {
+  /**
+   * Does the same for any other outcome. The caller gets the given failure if this returns null.
+   */
+  protected @Nullable CompletableFuture<?> deliverWithoutResponse(
+      CallView call, @Nullable Throwable thrown) {
     return null;
   }
 
@@ -154,6 +164,19 @@ public abstract class TypedRequest<R> {
     return line.method.equals("CONNECT")
         || headers.containsKey("Upgrade")
         || headers.containsKey("Sec-WebSocket-Key");
+  }
+
+  /** Says whether the request may be sent again, given the worst that has become of it so far. */
+  final Repeatable repeatableAfter(Delivery worst) {
+    boolean neverLeft = worst == Delivery.NEVER_LEFT;
+    boolean hasWholeBody = (neverLeft && leavesUnsentBodyWhole()) || body().isReplayable();
+    if (answerHasBegun || !hasWholeBody) {
+      return Repeatable.NEVER;
+    }
+    return Repeatable.safeIf(
+        neverLeft
+            || toleratesLateArrival(false)
+            || (worst == Delivery.FINISHED && Repeats.isIdempotent(line.method)));
   }
 
   /** Whether the request may be sent again while an earlier copy is still running. */

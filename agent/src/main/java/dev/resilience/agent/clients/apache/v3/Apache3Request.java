@@ -250,8 +250,9 @@ final class Apache3Request extends TypedRequest<Object> {
 
   /** The client takes an abort between two attempts for a misuse. */
   @Override
-  protected @Nullable CompletableFuture<?> deliverWithoutResponse(CallView call) {
-    return isCancelled() && call.attempts() > 1 && call.thrown() instanceof IllegalStateException
+  protected @Nullable CompletableFuture<?> deliverWithoutResponse(
+      CallView call, @Nullable Throwable thrown) {
+    return isCancelled() && call.attempts() > 1 && thrown instanceof IllegalStateException
         ? failed(new InterruptedIOException("Method has been aborted"))
         : null;
   }

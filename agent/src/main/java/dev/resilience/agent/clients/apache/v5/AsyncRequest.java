@@ -155,8 +155,7 @@ final class AsyncRequest extends Apache5Request<Reply> {
             this,
             null,
             response ->
-                hasFailed(
-                    to.rule,
+                to.discards(
                     head(markedAsAlternate(new Reply(response, new CompletableFuture<>(), null)))));
     AsyncRequestProducer again = new BasicRequestProducer(elsewhere, body);
     Future<?> sent =

@@ -73,6 +73,9 @@ final class Attempt implements BodyHandler<Object> {
   private void cancelWhenLate() {
     Environment environment = call.guard().environment();
     long left = call.stopsAt() + MARGIN_NANOS - environment.now();
+    if (!answered && left <= 0 && call.isInStaticInitializer()) {
+      left = MARGIN_NANOS; // A stop waits until the initializer has returned.
+    }
     if (!answered && left > 0) {
       timer = environment.schedule(left, this::cancelWhenLate);
     } else if (!answered) {

@@ -49,7 +49,7 @@ final class Bodies {
         BodyPublishers.ofByteArray(bytes).subscribe(new Mapping<>(subscriber, List::of));
   }
 
-  /** For a publisher that can start over, which also means that it delivers at once. */
+  /** Reads a publisher that can start over, which also means that it delivers at once. */
   static byte[] read(HttpRequest.BodyPublisher publisher) throws IOException {
     BodySubscriber<byte[]> collector = HttpResponse.BodySubscribers.ofByteArray();
     try {

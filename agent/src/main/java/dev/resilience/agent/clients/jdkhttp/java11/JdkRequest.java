@@ -201,8 +201,7 @@ final class JdkRequest extends TypedRequest<HttpResponse<?>> {
         new Readdressed(
             request, to.uri, Response.headersOf(to.headers), request.bodyPublisher().orElse(null));
     BodyHandler<Object> unlessFailed =
-        info ->
-            hasFailed(to.rule, headOf(info)) ? BodySubscribers.replacing(null) : beginHandler(info);
+        info -> to.discards(headOf(info)) ? BodySubscribers.replacing(null) : beginHandler(info);
     return async
         ? client.sendAsync(elsewhere, unlessFailed)
         : CompletableFuture.completedFuture(client.send(elsewhere, unlessFailed));

@@ -62,8 +62,8 @@ public final class Adapters implements Adapter.Factory {
   private @Nullable ResilienceCall guard(Site site, Object receiver, Object[] arguments) {
     Interceptor.Chain chain = (Interceptor.Chain) arguments[0];
     OkHttpRequest request = new OkHttpRequest(site, client.require(receiver), chain);
-    request.caller = enqueued.threadOf(chain.call());
-    return HttpCall.guard(request, request.caller == null ? EXECUTE : ENQUEUE, receiver, arguments);
+    ApiNames names = enqueued.explain(chain.call(), request) ? ENQUEUE : EXECUTE;
+    return HttpCall.guard(request, names, receiver, arguments);
   }
 
   private static @Nullable ResilienceCall send(OkHttpRequest request, Object[] arguments) {

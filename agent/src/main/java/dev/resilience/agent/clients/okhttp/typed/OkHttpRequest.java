@@ -43,8 +43,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One request through OkHttp, as the application's interceptors have left it. */
 final class OkHttpRequest extends TypedRequest<Response> {
-  /** The client itself waits this long for the rest of a body that is closed. */
-  private static final long DRAIN_MILLIS = 100;
 
   private static final BodyParts PARTS = new BodyParts(OkHttpRequest::startsOver, "okhttp3.");
 
@@ -203,7 +201,7 @@ final class OkHttpRequest extends TypedRequest<Response> {
           @Override
           public void close() throws IOException {
             if (!own.hasDeadline()) {
-              own.deadline(DRAIN_MILLIS, TimeUnit.MILLISECONDS);
+              own.deadline(100, TimeUnit.MILLISECONDS); // The client waits as long for the rest.
             }
             super.close();
           }

@@ -195,10 +195,10 @@ final class WebRequest extends TypedRequest<ClientResponse> {
     }
   }
 
-  /** Only a drill gives a bare I/O error. */
+  /** A drill or an alternate may have left a bare I/O error. */
   @Override
-  protected @Nullable CompletableFuture<?> deliverWithoutResponse(CallView call) {
-    Throwable thrown = call.thrown();
+  protected @Nullable CompletableFuture<?> deliverWithoutResponse(
+      CallView call, @Nullable Throwable thrown) {
     return thrown instanceof IOException ? failed(wrap(thrown)) : null;
   }
 

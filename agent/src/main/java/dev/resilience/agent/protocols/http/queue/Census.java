@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 
-/** Counts each rule's requests for the metrics, and sweeps up on its round. One thread uses it. */
+/** Counts each rule's requests for the metrics, and deletes unused files. One thread uses it. */
 final class Census {
   private static final long INTERVAL_NANOS = 1_000_000_000;
 

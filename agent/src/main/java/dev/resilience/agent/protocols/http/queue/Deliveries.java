@@ -26,7 +26,7 @@ final class Deliveries {
   private static final long POLL_NANOS = 200_000_000;
   private static final int MAX_COURIERS = 256;
 
-  /** About how much of the heap a listed request takes. */
+  /** A listed request takes about this much of the heap. */
   private static final int LISTED_BYTES = 1024;
 
   private static final int MAX_LISTED = 1000;
@@ -49,7 +49,7 @@ final class Deliveries {
     this.census = new Census(environment);
   }
 
-  /** From then on it follows reloads by itself. */
+  /** Starts the watching thread, which follows reloads by itself. */
   static Deliveries start(RulebookView rulebook) {
     Deliveries deliveries = new Deliveries(rulebook);
     Thread thread = Threads.lasting("queue", deliveries::watch);
@@ -107,7 +107,7 @@ final class Deliveries {
         });
   }
 
-  /** None once it is closed. */
+  /** Returns the queues of the rules in force, or none once delivery has been closed. */
   Map<Path, List<QueueRule>> directories() {
     return closed
         ? Collections.emptyMap()

@@ -49,7 +49,7 @@ final class Delivery {
   /** The request's file as it is named now. */
   Entry entry;
 
-  /** Null if the disk or the JVM broke the try off. */
+  /** The result is null if the disk or the JVM broke the try off. */
   @Nullable Result result;
 
   @Nullable IOException diskFailure;

@@ -57,7 +57,7 @@ public final class Entry {
     this.state = state;
   }
 
-  /** Null for a file that is not the queue's. */
+  /** Returns null for a file that is not the queue's. */
   static @Nullable Entry parse(Path folder, String lane, String name) {
     Matcher parts = NAME.matcher(name);
     if (parts.matches()) {

@@ -89,7 +89,7 @@ public final class Intake {
     }
   }
 
-  /** Without the draft's name, which would make each log line a new one. */
+  /** The reason leaves out the draft's name, which would make each log line a new one. */
   private static String reason(IOException failure) {
     return OwnFiles.describe(failure).replaceAll("[0-9a-f]+\\.draft", "");
   }

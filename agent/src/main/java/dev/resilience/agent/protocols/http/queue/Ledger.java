@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 /**
  * Numbers requests and keeps a directory within its bounds, for all JVMs. The file only spares a
  * listing for each request: it counts what came and not what went, and is rebuilt from the files
- * whenever it says that the queue is full. Used under its file's lock alone.
+ * whenever it says that the queue is full. A ledger is used only under its file's lock.
  */
 final class Ledger {
   private static final int LENGTH = 3 * Long.BYTES;

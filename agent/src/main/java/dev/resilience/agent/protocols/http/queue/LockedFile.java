@@ -40,7 +40,7 @@ final class LockedFile implements Closeable {
     return locked;
   }
 
-  /** Null if another has it. */
+  /** Returns null if another thread or process holds the file. */
   static @Nullable LockedFile tryAcquire(Path directory, String name) throws IOException {
     return acquire(directory, name, 0);
   }

@@ -62,7 +62,7 @@ final class OwnFiles {
     }
   }
 
-  /** Through a stream: an interrupt would close a channel, which also keeps a copy off the heap. */
+  /** Writes a stream, since an interrupt closes a channel and a channel copies off the heap. */
   static void write(Path file, byte[]... parts) throws IOException {
     create(file);
     try (FileOutputStream out = new FileOutputStream(file.toFile())) {
@@ -97,7 +97,7 @@ final class OwnFiles {
     return path.getFileSystem().supportedFileAttributeViews().contains("posix");
   }
 
-  /** A disk's complaint, for the log. It names the queue's own files at most. */
+  /** Describes a failure for the log. The text names the queue's own files at most. */
   static String describe(IOException failure) {
     return failure instanceof NotQueuedException
         ? String.valueOf(failure.getMessage())

@@ -32,7 +32,7 @@ final class QueueRule {
     this.settings = settings;
   }
 
-  /** By directory, each list in the order of the file. */
+  /** Groups the queues by directory. Each list is in the order of the file. */
   static Map<Path, List<QueueRule>> byDirectory(ActiveRules rules) {
     Map<Path, List<QueueRule>> found = new LinkedHashMap<>();
     for (ActiveRule active : rules.of(Kinds.HTTP)) {
@@ -65,7 +65,7 @@ final class QueueRule {
         .orElse(null);
   }
 
-  /** Not unless it enforces, nor where a rule above it has shut the target off. */
+  /** Whether this rule enforces, and no rule above it has shut the target off. */
   boolean mayDeliver(StoredRequest request, ActiveRules rules) {
     for (ActiveRule above : rules.of(Kinds.HTTP)) {
       Rule first = above.rule;

@@ -8,7 +8,7 @@ public final class Receipt {
   private final Entry entry;
   private final CallSpan span;
 
-  /** Made beforehand, since withdrawing has to work when the heap is full. */
+  /** This is made beforehand, since withdrawing has to work when the heap is full. */
   private final File file;
 
   Receipt(Store store, Entry entry, CallSpan span) {

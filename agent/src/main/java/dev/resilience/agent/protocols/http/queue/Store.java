@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("try") // A lock is held for its block.
 public final class Store {
-  /** Far longer than storing a request takes. */
+  /** This is far longer than storing a request takes. */
   private static final long UNUSED_MILLIS = 60_000;
 
   final Path root;
@@ -32,7 +32,7 @@ public final class Store {
     this.root = root;
   }
 
-  /** A target's name as a folder. */
+  /** Returns a target's name as a folder's. */
   static String lane(String target) {
     return target.replaceAll("[^\\w.-]", "_");
   }
@@ -45,7 +45,7 @@ public final class Store {
     return LockedFile.acquire(root, "ledger");
   }
 
-  /** The right to deliver a lane; null if another JVM has it. */
+  /** Takes the right to deliver a lane. Returns null if another JVM has it. */
   @Nullable LockedFile tryLockLane(String lane) throws IOException {
     return LockedFile.tryAcquire(root, lane + ".lock");
   }
@@ -81,7 +81,7 @@ public final class Store {
     return lanes;
   }
 
-  /** The first requests of a line, in order. */
+  /** Returns the first requests of a line, in order. */
   Collection<Entry> front(String lane, int most) throws IOException {
     TreeSet<Entry> front = new TreeSet<>(Entry.IN_ORDER);
     try (LockedFile lock = lockLedger()) {
@@ -113,7 +113,7 @@ public final class Store {
     }
   }
 
-  /** Every request, in the order of arrival. */
+  /** Returns every request, in the order of arrival. */
   public List<Entry> entries() throws IOException {
     List<Entry> entries = new ArrayList<>();
     forEach(entries::add);

@@ -94,7 +94,7 @@ public final class StoredRequest {
     return host + ":" + port;
   }
 
-  /** Without the query, so it may be shown. */
+  /** The path has no query, so it may be shown. */
   public String path() {
     int query = resource.indexOf('?');
     return query < 0 ? resource : resource.substring(0, query);
@@ -106,7 +106,7 @@ public final class StoredRequest {
         .anyMatch(pattern -> pattern.matches(method, scheme, host, port, path()));
   }
 
-  /** About how much of the heap the address and the headers take. */
+  /** Estimates how much of the heap the address and the headers take. */
   long heapBytes() {
     long bytes = HeapBudget.sizeOf(resource);
     for (Map.Entry<String, List<String>> header : headers.entrySet()) {
@@ -117,7 +117,7 @@ public final class StoredRequest {
     return bytes;
   }
 
-  /** A request to the same server that changes nothing. */
+  /** Returns a request to the same server that changes nothing. */
   StoredRequest probe() {
     return new StoredRequest(
         rule, true, "OPTIONS", scheme, host, port, "/", Collections.emptyMap(), 0);

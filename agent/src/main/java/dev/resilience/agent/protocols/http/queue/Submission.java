@@ -23,9 +23,7 @@ final class Submission {
   private final long deadline = System.nanoTime() + PATIENCE_NANOS;
   private final HeapBudget.Reservation room = HeapBudget.BODIES.reserveFor(this);
 
-  /**
-   * Taken by whichever comes first: the writer to put the request in line, or the caller to leave.
-   */
+  /** The writer sets this to put the request in line, unless the caller has set it to leave. */
   private final AtomicBoolean decided = new AtomicBoolean();
 
   private volatile byte @Nullable [] body;
@@ -109,7 +107,7 @@ final class Submission {
     }
   }
 
-  /** Null if the caller has left. */
+  /** Returns null if the caller has left. */
   byte @Nullable [] body() {
     return body;
   }
