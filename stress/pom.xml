@@ -16,6 +16,8 @@
     <jcstress.version>0.16</jcstress.version>
     <stress.mode>quick</stress.mode>
     <stress.tests>dev.resilience</stress.tests>
+    <!-- More options for jcstress, such as those that narrow its JVMs to one. -->
+    <stress.options/>
   </properties>
 
   <dependencies>
@@ -57,15 +59,7 @@
             <configuration>
               <executable>${java.home}/bin/java</executable>
               <workingDirectory>${project.build.directory}</workingDirectory>
-              <arguments>
-                <argument>-classpath</argument>
-                <classpath/>
-                <argument>org.openjdk.jcstress.Main</argument>
-                <argument>-m</argument>
-                <argument>${stress.mode}</argument>
-                <argument>-t</argument>
-                <argument>${stress.tests}</argument>
-              </arguments>
+              <commandlineArgs>-classpath %classpath org.openjdk.jcstress.Main -m ${stress.mode} -t ${stress.tests} ${stress.options}</commandlineArgs>
             </configuration>
           </execution>
         </executions>

@@ -4,6 +4,7 @@ import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.Scheduler;
+import dev.resilience.agent.spi.BlockedSocket;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
@@ -129,7 +130,7 @@ public final class TimeoutRaces {
   @Outcome(id = "0, 0, 0", expect = ACCEPTABLE, desc = "back in its pool, open")
   @Outcome(id = "1, 1, 1", expect = ACCEPTABLE, desc = "closed")
   @State
-  public static class CloseOrLeave implements SocketSlot.Blocked {
+  public static class CloseOrLeave implements BlockedSocket {
     private final SocketSlot slot = new SocketSlot();
     private int closes;
 
@@ -140,6 +141,11 @@ public final class TimeoutRaces {
     @Override
     public Object address() {
       return slot;
+    }
+
+    @Override
+    public int localPort() {
+      return 0;
     }
 
     @Override
