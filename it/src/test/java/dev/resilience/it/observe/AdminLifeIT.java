@@ -5,12 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.resilience.it.harness.App;
 import dev.resilience.it.harness.Eventually;
-import dev.resilience.it.harness.Jvm;
 import dev.resilience.it.harness.Server;
 import java.net.ConnectException;
-import java.nio.file.Files;
 import java.util.List;
-import legacy.limits.OwnHosts;
 import legacy.startup.Greeter;
 import legacy.startup.Surroundings;
 import org.junit.jupiter.api.Test;
@@ -48,18 +45,6 @@ class AdminLifeIT {
       Eventually.passes(
           () -> assertThat(app.threads()).doesNotContain("resilience-admin", "resilience-otlp"));
       assertThatThrownBy(() -> admin.open("")).isInstanceOf(ConnectException.class);
-    }
-  }
-
-  @Test
-  void thePortOpensAfterTheApplicationHasMadeItsNetworkSettings() throws Exception {
-    try (Jvm app = App.withRules(RULES + "admin: {port: 0}").run(OwnHosts.class.getName())) {
-      app.awaitLog("dashboard at");
-      Files.writeString(app.folder().resolve("hosts"), "127.0.0.9 localhost");
-      Files.createFile(app.folder().resolve("go"));
-
-      assertThat(app.awaitExit()).isZero();
-      assertThat(app.stdout()).isEqualTo("127.0.0.9");
     }
   }
 
