@@ -137,12 +137,13 @@ class WaitWhileOpenIT {
   }
 
   @Test
-  void aReadThatIsAnswered500GetsThatAnswerAfterThreeProbes() {
+  void aReadGoesOnWaitingThroughAnOutageOf500s() {
     String url = open(app, "/brief");
-    server.on("/brief", Reply.status(500));
+    Reply error = Reply.status(500);
+    server.on("/brief", error, error, error, error, Reply.status(200));
 
-    assertThat(app.call(JdkHttp.class, "get", url).text()).isEqualTo("500");
-    assertThat(server.requests()).hasSize(2 + 3);
+    assertThat(app.call(JdkHttp.class, "get", url).text()).startsWith("200");
+    assertThat(server.requests()).hasSize(2 + 5);
   }
 
   @Test

@@ -260,8 +260,7 @@ final class AdmissionWait {
         || limitNanos() == 0
         || !hasTimeLeft()
         || !mayBlockFor(Refusal.CIRCUIT)
-        || suspectProbes >= MAX_FAILED_PROBES
-        || (patient != null && ++failedProbes >= MAX_FAILED_PROBES)) {
+        || (patient != null && Math.max(++failedProbes, suspectProbes) >= MAX_FAILED_PROBES)) {
       return false;
     }
     if (mustEnd()) {
