@@ -340,8 +340,14 @@ public class Call implements CallView {
     if (expiry != Expiry.IN_TIME) {
       timedOut(expiry);
     } else {
-      verdict = operation.judge(plan.rule, returned, failure);
-      beforeEnding(verdict, verdict == Verdict.HEALTHY || Causes.include(failure, TimedOut.class));
+      Verdict judged = operation.judge(plan.rule, returned, failure);
+      if (verdict != judged) { // Storing a reference costs a write barrier.
+        verdict = judged;
+      }
+      if (verdict != Verdict.HEALTHY || plan.adaptive != null) {
+        beforeEnding(
+            verdict, verdict == Verdict.HEALTHY || Causes.include(failure, TimedOut.class));
+      }
       attempt.end(
           guard,
           verdict,
@@ -523,7 +529,7 @@ public class Call implements CallView {
 
   /** Woven code builds the array only once something has gone wrong. */
   public void supplyArguments(@Nullable Object @Nullable [] late) {
-    if (arguments == null) {
+    if (late != null && arguments == null) {
       arguments = late;
     }
   }

@@ -17,6 +17,9 @@ final class InFlight {
   /** The group that new calls join. */
   private volatile int open;
 
+  /** Has a bit for the open group, and for each other that had calls at the last tick. */
+  private volatile int used = 1;
+
   /** Returns the call's group, to give to {@link #leave}. */
   int enter() {
     int group = open;
@@ -28,10 +31,11 @@ final class InFlight {
     counts.decrementAndGet(group);
   }
 
+  /** Every timed call asks, so this reads only the groups in use. That is nearly always one. */
   int count() {
     int count = 0;
-    for (int group = 0; group < GROUPS; group++) {
-      count += counts.get(group);
+    for (int groups = used; groups != 0; groups &= groups - 1) {
+      count += counts.get(Integer.numberOfTrailingZeros(groups));
     }
     return count;
   }
@@ -39,14 +43,16 @@ final class InFlight {
   /** If every group has calls, the open one stays open, which only makes its calls seem younger. */
   synchronized void tick(long nanosSinceLastTick) {
     int empty = -1;
+    int inUse = 1 << open;
     for (int group = 0; group < GROUPS; group++) {
       boolean isEmpty = counts.get(group) == 0;
       ageNanos[group] = isEmpty || group == open ? 0 : ageNanos[group] + nanosSinceLastTick;
       empty = isEmpty ? group : empty;
+      inUse |= isEmpty ? 0 : 1 << group;
     }
-    if (empty >= 0 && counts.get(open) > 0) {
-      open = empty;
-    }
+    int next = empty >= 0 && counts.get(open) > 0 ? empty : open;
+    used = inUse | 1 << next;
+    open = next;
   }
 
   /** The least that the oldest call has run; 0 if there is none. */
