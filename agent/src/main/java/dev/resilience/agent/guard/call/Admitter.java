@@ -52,13 +52,6 @@ class Admitter {
   /** Whether {@link #admissionWait} was settled on the caller's thread, for an async call. */
   private boolean isAsync;
 
-  void begin() {
-    unconfirmed = null;
-    waitingAt = null;
-    isAsync = false;
-    probing = false;
-  }
-
   /** Is called on the caller's thread, for a call that may meet its trouble on another. */
   void goAsync() {
     isAsync = true;
@@ -383,10 +376,13 @@ class Admitter {
     }
   }
 
-  /** Lets go of the patient caller, which an idle thread must not keep alive. */
+  /** Readies this object for the next call, and lets go of the patient caller. */
   final void clear() {
-    if (admissionWait != null) {
-      admissionWait.end();
+    probing = false;
+    if (waitingAt != null || unconfirmed != null || admissionWait != null) {
+      endWait();
+      waitingAt = null;
+      unconfirmed = null;
       admissionWait = null;
     }
   }

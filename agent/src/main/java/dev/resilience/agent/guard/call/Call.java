@@ -99,26 +99,28 @@ public class Call implements CallView {
       Operation operation,
       @Nullable Object receiver,
       @Nullable Object @Nullable [] arguments) {
+    if (this.operation != null) {
+      clear(); // The stack overflowed as the last call was being cleared.
+    }
     if (this.plan != plan) { // Storing a reference costs a write barrier, and a plan has one guard.
       this.guard = guard;
       this.plan = plan;
     }
     this.operation = operation;
     this.receiver = receiver;
-    this.arguments = arguments;
+    if (arguments != null) {
+      this.arguments = arguments;
+    }
     Admission way = operation.admission();
     if (admission != way) {
       admission = way;
     }
     outerDeadline = Environment.NEVER;
-    admitter.begin();
     permitHeldOutside = false;
     coverageStamp = guard.environment.transactionCoverage.stamp();
     attempts = 0;
     retryWaitNanos = 0;
     spentRetries = false;
-    refusal = null;
-    replaced = false;
   }
 
   @Override
@@ -330,7 +332,9 @@ public class Call implements CallView {
   /** The first half of {@link #outcome}: judges the attempt, and gives back what it held. */
   public void record(@Nullable Object returned, @Nullable Throwable failure, Expiry expiry) {
     result = returned;
-    thrown = failure;
+    if (thrown != failure) {
+      thrown = failure;
+    }
     if (attempt.slowAt != Environment.NEVER) {
       attempt.slowAt = latestSlowAt();
     }
@@ -459,16 +463,26 @@ public class Call implements CallView {
     attempt.release(guard);
   }
 
-  /** Lets go of the application's objects, which an idle thread must not keep alive. */
+  /**
+   * Readies the call for its next use, and lets go of the application's objects, which an idle
+   * thread must not keep alive. Storing even null costs a write barrier, so it stores only what has
+   * changed.
+   */
   @SuppressWarnings("NullAway")
   public void clear() {
     admitter.clear();
-    operation = null;
     receiver = null;
-    arguments = null;
-    rejectionReason = null;
     result = null;
-    thrown = null;
+    if (arguments != null) {
+      arguments = null;
+    }
+    if (replaced || thrown != null) {
+      replaced = false;
+      refusal = null;
+      rejectionReason = null;
+      thrown = null;
+    }
+    operation = null;
   }
 
   /** For work that outlives its attempt: the permit is held until the returned task is run. */

@@ -87,7 +87,10 @@ final class BlockingDriver extends Frame {
   }
 
   private void launch() {
-    replacements = call.operation().beforeAttempt(call);
+    @Nullable Object[] changed = call.operation().beforeAttempt(call);
+    if (changed != replacements) {
+      replacements = changed;
+    }
     startWatch(call.slowAt(), call.deadline());
   }
 

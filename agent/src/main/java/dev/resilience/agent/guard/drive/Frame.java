@@ -89,7 +89,9 @@ abstract class Frame extends ResilienceCall implements Watch.Watched, Stop.Targe
     this.work = work;
     touchedElsewhere = false;
     changedElsewhere = false;
-    parent = stack.top;
+    if (stack.top != null) {
+      parent = stack.top;
+    }
     deadline = stack.deadline();
     // Until it is handed to woven code, an overflow of the stack must leave it marked as over.
     left = true;
@@ -99,10 +101,12 @@ abstract class Frame extends ResilienceCall implements Watch.Watched, Stop.Targe
   final void pop() {
     unwind();
     stack.top = parent;
-    parent = null;
     work = null;
-    record = null;
-    replacements = null;
+    if (parent != null || record != null || replacements != null) { // Spares the write barriers.
+      parent = null;
+      record = null;
+      replacements = null;
+    }
   }
 
   /** Ends the inner calls whose exit never came. */
