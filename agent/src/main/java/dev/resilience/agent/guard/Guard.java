@@ -142,7 +142,11 @@ public final class Guard implements GuardView, BreakerListener {
   }
 
   public void configure(Rule rule, SharedLimits shared) {
-    plan = new Plan(this, rule, plan, shared);
+    Plan old = plan;
+    plan = new Plan(this, rule, old, shared);
+    if (plan.pool != old.pool) {
+      windDownOwnPool(old);
+    }
     if (rule.circuitBreaker == null) {
       transitions.breakerRemoved(environment.now());
     }
@@ -155,6 +159,14 @@ public final class Guard implements GuardView, BreakerListener {
 
   public void retire() {
     retired = true;
+    windDownOwnPool(plan);
+  }
+
+  /** A shared pool may serve other guards, and is wound down when no rule names it any longer. */
+  private static void windDownOwnPool(Plan old) {
+    if (old.pool != null && old.rule.bulkhead != null && old.rule.bulkhead.shared == null) {
+      old.pool.windDown();
+    }
   }
 
   /** When it was last seen in use, to within a tick. */

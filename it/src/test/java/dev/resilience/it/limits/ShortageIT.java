@@ -54,7 +54,8 @@ class ShortageIT {
   void classesAreInitializedAheadOfAFirstCallFromAFullStack() {
     try (App app =
         App.withRules(RULES).flags("-Xlog:class+init").tolerating("JPLISAgent.c").start()) {
-      for (String unused : List.of("guard/Injection", "clients/method/fallback/ArgumentSnapshot")) {
+      for (String unused :
+          List.of("guard/deadline/Interrupts", "clients/method/fallback/ArgumentSnapshot")) {
         String line = "Initializing 'dev/resilience/agent/" + unused + "'";
         Eventually.until(line, () -> app.stdout().contains(line));
       }

@@ -83,7 +83,9 @@ class ReloadUnderLoadIT {
                     "resilience-ask",
                     "resilience-housekeeper",
                     "resilience-log",
-                    "resilience-rules"));
+                    "resilience-rules",
+                    "resilience-watchdog",
+                    "resilience-worker"));
   }
 
   private static String timeout(int version) {

@@ -1,12 +1,15 @@
 package dev.resilience.agent.guard.route;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.IsolationPool;
 import dev.resilience.agent.runtime.Clock;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.rules.read.RulesReader;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -45,5 +48,21 @@ class GuardsTest {
     assertThat(rulebook.guards()).hasSizeBetween(100, 128);
     assertThat(few).noneMatch(Guard::isRetired);
     assertThat(rules.get(2).guards()).anyMatch(guard -> guard.target.equals("host499:80"));
+  }
+
+  @Test
+  void thePoolOfAGuardThatIsMadeAfterItsRuleHasGoneKeepsNoThread() throws Exception {
+    Rulebook rulebook = new Rulebook(new Environment(Clock.SYSTEM));
+    rulebook.apply(
+        RulesReader.parse(
+                "rules: [{name: gone, method: com.acme.Stock.get, bulkhead: {threadPool: {keepAliveDuration: 1h}}}]")
+            .rules,
+        List.of());
+    GuardedRule gone = rulebook.rules().get(0);
+    rulebook.apply(List.of(), List.of());
+
+    IsolationPool pool = gone.guardFor("target").plan().pool;
+    CompletableFuture.runAsync(() -> {}, pool).join();
+    await().until(() -> pool.threads() == 0);
   }
 }
