@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 public final class Bulkheads {
   public final Bulkhead calls;
 
-  /** For threads that wait for a connection, so that they cannot starve those that hold one. */
+  /** Threads that wait for a connection take these permits, and so cannot starve its holders. */
   public final Bulkhead connecting;
 
   private final String name;
@@ -108,7 +108,7 @@ public final class Bulkheads {
     connecting.setLimit(limit);
   }
 
-  /** Null unless the limit is {@code auto}. */
+  /** Returns null unless the limit is {@code auto}. */
   @Nullable AdaptiveLimit adaptive() {
     return adaptive;
   }

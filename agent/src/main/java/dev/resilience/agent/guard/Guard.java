@@ -26,12 +26,12 @@ import java.util.function.LongConsumer;
 public final class Guard implements GuardView, BreakerListener {
   public final Environment environment;
 
-  /** The rule's. */
+  /** The guard has the name of its rule. */
   public final String name;
 
   public final String target;
 
-  /** What happened. */
+  /** These count what has happened to calls. */
   public final Counters counters = new Counters();
 
   /** What the rule would have done in shadow mode: rejections, retries, timeouts, fallbacks. */
@@ -53,7 +53,7 @@ public final class Guard implements GuardView, BreakerListener {
   private volatile boolean retired;
   private volatile long openedAt = Long.MIN_VALUE;
 
-  /** Guarded by the monitor of the rule's {@link Guards}. */
+  /** The monitor of the rule's collection of guards protects these two fields. */
   private long activitySeen;
 
   private long activeAt;

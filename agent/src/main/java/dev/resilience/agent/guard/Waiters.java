@@ -64,7 +64,7 @@ public final class Waiters implements WaitingList {
     return waiting.size();
   }
 
-  /** Those that wait now, the longest first. */
+  /** Returns the callers that wait now, the longest first. */
   public List<Waiter> list() {
     List<Waiter> all = new ArrayList<>(waiting.values());
     all.sort(Comparator.comparingLong(waiter -> waiter.since));

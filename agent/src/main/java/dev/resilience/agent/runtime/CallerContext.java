@@ -60,7 +60,7 @@ public final class CallerContext {
     }
   }
 
-  /** For a thread of the agent's, which has no context of its own to lose. */
+  /** Wraps a task for one of the agent's threads, which has no context of its own to lose. */
   public Runnable around(Runnable task) {
     return () -> {
       Thread thread = Thread.currentThread();

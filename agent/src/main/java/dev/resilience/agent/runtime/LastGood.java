@@ -20,7 +20,7 @@ public final class LastGood {
 
   private final LastGoodBudget budget;
 
-  /** Null until the first answer is kept. */
+  /** This field is null until the first answer is kept. */
   private volatile @Nullable SoftReference<Entries> held;
 
   private volatile long freshUntil;
@@ -99,7 +99,7 @@ public final class LastGood {
     return bytes - before;
   }
 
-  /** For a call whose latest good answer cannot be kept: an earlier one is not the latest. */
+  /** Drops a call's earlier answer, for when its latest good answer cannot be kept. */
   public synchronized void forget(Object call) {
     Entries entries = entries();
     Answer old = entries == null ? null : entries.oldestFirst.remove(call);

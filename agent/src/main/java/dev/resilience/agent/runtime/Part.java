@@ -7,7 +7,9 @@ import dev.resilience.rules.RulesFile;
  * loads and starts nothing until a file asks for it. Its methods are called one at a time.
  */
 public interface Part {
-  /** For each good file, once its rules are in the rulebook and before classes are woven. */
+  /**
+   * Is called for each good file, once its rules are in the rulebook and before classes are woven.
+   */
   void configure(RulesFile rules);
 
   /** At a detach and at the JVM's exit, while the log still works. Ends its threads, promptly. */

@@ -11,10 +11,10 @@ public interface BlockedSocket {
     WRITE
   }
 
-  /** Its peer, for comparing. */
+  /** Returns the socket's peer, as an object that can be compared. */
   @Nullable Object address();
 
-  /** Its own port, or 0 if that is unknown. */
+  /** Returns the local port, or 0 if that is unknown. */
   int localPort();
 
   /** Wakes the thread. It does not block. */

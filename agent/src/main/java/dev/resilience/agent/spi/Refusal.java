@@ -9,6 +9,6 @@ public enum Refusal {
   CPU,
   RATE_LIMIT,
   BULKHEAD,
-  /** Its caller was interrupted, or cancelled it, while it waited. */
+  /** The caller was interrupted, or cancelled the call, while it waited. */
   GIVEN_UP
 }

@@ -46,7 +46,10 @@ class Admitter {
   /** The cause of a rejection that {@link #confirmRejection} has yet to count. */
   private @Nullable Refusal unconfirmed;
 
-  /** Null until the call meets trouble, and after that if the call has no reason to wait. */
+  /**
+   * This field is null until the call meets trouble, and after that if the call has no reason to
+   * wait.
+   */
   private @Nullable AdmissionWait admissionWait;
 
   /** Whether {@link #admissionWait} was settled on the caller's thread, for an async call. */

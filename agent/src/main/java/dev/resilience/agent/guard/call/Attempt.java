@@ -209,7 +209,7 @@ final class Attempt {
     }
   }
 
-  /** For a stream that has begun to answer: it hangs no longer, but keeps its permit. */
+  /** A stream that has begun to answer hangs no longer, but keeps its permit. */
   Runnable keepPermit() {
     stopHanging();
     return handOverPermit();
@@ -228,7 +228,7 @@ final class Attempt {
     }
   }
 
-  /** For work that outlives its attempt: the permit is held until the returned task is run. */
+  /** Keeps the permit for work that outlives its attempt, until the returned task is run. */
   Runnable handOverPermit() {
     Attempt heir = new Attempt();
     heir.permit = permit;

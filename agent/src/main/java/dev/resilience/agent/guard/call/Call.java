@@ -485,7 +485,7 @@ public class Call implements CallView {
     operation = null;
   }
 
-  /** For work that outlives its attempt: the permit is held until the returned task is run. */
+  /** Keeps the permit for work that outlives its attempt, until the returned task is run. */
   public Runnable handOverPermit() {
     return attempt.handOverPermit();
   }

@@ -31,7 +31,7 @@ public final class RunningAbort implements Runnable {
     this.action = action;
   }
 
-  /** Null if the client has no abort, or there is no thread to run it on. */
+  /** Returns null if the client has no abort, or there is no thread to run it on. */
   static @Nullable RunningAbort start(Environment environment, Stoppable work) {
     Stoppable.Abort action = work.abort();
     if (action == null) {

@@ -44,14 +44,14 @@ public final class Watch {
   private final AtomicInteger state = new AtomicInteger();
   private final AtomicReference<@Nullable Look> nextLook = new AtomicReference<>();
 
-  /** The owner's while idle, and the watchdog's while claimed. */
+  /** The owner writes these three fields while idle, and the watchdog while it has its claim. */
   private @Nullable Watched watched;
 
   private long slowAt;
 
   private long deadline;
 
-  /** The owner's alone. */
+  /** Only the thread that owns the watch uses this field. */
   private boolean armed;
 
   public void arm(Scheduler scheduler, Watched work, long slowAt, long deadline) {

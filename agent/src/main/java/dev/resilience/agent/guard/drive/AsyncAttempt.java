@@ -32,7 +32,7 @@ final class AsyncAttempt implements Watch.Watched {
   private final Watch watch = new Watch();
   private final AtomicBoolean over = new AtomicBoolean();
 
-  /** What that future failed with, wrapper and all. */
+  /** The body's future failed with this exception, which may still be in its wrapper. */
   volatile @Nullable Throwable failure;
 
   /** What the body returned. */

@@ -17,7 +17,7 @@ final class BlockingDriver extends Frame {
   private final Call call = new Call();
   private @Nullable BlockingDriver inner;
 
-  /** For a skipped body, what remains to be done. */
+  /** The exit takes this step if the body has been skipped. */
   private Step pending = Step.DONE;
 
   private boolean awaitsArguments;

@@ -54,7 +54,7 @@ abstract class Frame extends ResilienceCall implements Watch.Watched, Stop.Targe
   private boolean innerStopped;
   private @Nullable Object innerHungAddress;
 
-  /** Set by the watchdog, under its claim. */
+  /** The watchdog begins the stop, under its claim. */
   private volatile @Nullable Stop stop;
 
   /** Async calls that the attempt began. They are cancelled if it times out while it waits. */
@@ -136,7 +136,7 @@ abstract class Frame extends ResilienceCall implements Watch.Watched, Stop.Targe
     return Math.max(deadline, respiteEnd);
   }
 
-  /** For a frame that begins late. Its caller has had its second, so it gets none of its own. */
+  /** A frame that begins late shares its caller's second for cleaning up, and gets no other. */
   final void shareRespite() {
     if (parent != null) {
       respiteEnd = parent.respiteEnd;

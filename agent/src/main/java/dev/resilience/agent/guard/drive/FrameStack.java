@@ -50,7 +50,7 @@ final class FrameStack implements CallStack {
 
   private FrameStack() {}
 
-  /** The current thread's, without the calls whose exit overflowed the stack. */
+  /** Returns the current thread's stack, without the calls whose exit overflowed the stack. */
   static FrameStack current() {
     return ofThread().unwound();
   }
@@ -71,7 +71,7 @@ final class FrameStack implements CallStack {
     return stack;
   }
 
-  /** Null if the thread has never made a guarded call. */
+  /** Returns null if the thread has never made a guarded call. */
   static @Nullable FrameStack ifAny() {
     FrameStack stack = CURRENT.get();
     return stack == null ? null : stack.unwound();

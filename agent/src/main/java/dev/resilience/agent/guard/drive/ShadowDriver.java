@@ -80,7 +80,7 @@ final class ShadowDriver {
     final ShadowCall call = new ShadowCall();
     final Watch watch = new Watch();
 
-    /** Set by the watchdog, under its claim. */
+    /** The watchdog sets this field, under its claim. */
     private boolean timedOut;
 
     private long hedgeAt = Environment.NEVER;

@@ -30,7 +30,7 @@ final class SocketUse extends ResilienceCall {
     this.top = top;
   }
 
-  /** Null if nothing could want the current thread's socket closed. */
+  /** Returns null if nothing could want the current thread's socket closed. */
   static @Nullable SocketUse ifWatched() {
     RunningAbort abort = RunningAbort.current();
     if (abort != null) {

@@ -24,7 +24,7 @@ public final class Rulebook extends RulebookView {
   private final GuardBudget budget;
   private volatile List<GuardedRule> rules = Collections.emptyList();
 
-  /** The ticking thread's alone. */
+  /** Only the ticking thread uses these two fields. */
   private long lastSecondAt;
 
   private @Nullable ProcessCpu cpu;

@@ -119,17 +119,17 @@ public final class Traffic {
     }
   }
 
-  /** For a rule that hedges; {@link Environment#NEVER} until it has seen enough. */
+  /** Returns the delay of a hedge, or {@link Environment#NEVER} until enough calls have ended. */
   public long recentP95Nanos() {
     return recentP95Nanos;
   }
 
-  /** Null until an attempt has ended with that verdict. */
+  /** Returns null until an attempt has ended with that verdict. */
   public @Nullable Histogram latency(Verdict verdict) {
     return latencies.get(verdict.ordinal());
   }
 
-  /** Of those that are measured one by one. */
+  /** Counts the calls in flight, but for those so fast that they are only sampled. */
   public int inFlight() {
     return inFlight.count();
   }
@@ -148,7 +148,7 @@ public final class Traffic {
     return watchedNanos;
   }
 
-  /** Negative until an attempt has succeeded. */
+  /** Returns a negative number until an attempt has succeeded. */
   public long healthyP99Nanos() {
     Histogram healthy = latency(Verdict.HEALTHY);
     return healthy == null ? -1 : Histogram.quantileNanos(healthy.counts(), 0.99);
