@@ -55,7 +55,7 @@ class GuardsTest {
     Rulebook rulebook = new Rulebook(new Environment(Clock.SYSTEM));
     rulebook.apply(
         RulesReader.parse(
-                "rules: [{name: gone, method: com.acme.Stock.get, bulkhead: {threadPool: {keepAliveDuration: 1h}}}]")
+                "rules: [{name: gone, method: com.acme.Stock.get, bulkhead: {maxThreadPoolSize: 1, keepAliveDuration: 1h}}]")
             .rules,
         List.of());
     GuardedRule gone = rulebook.rules().get(0);
