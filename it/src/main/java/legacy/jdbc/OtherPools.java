@@ -38,6 +38,13 @@ public final class OtherPools {
     Pools.register(url, pool);
   }
 
+  /** The pool that comes with MariaDB's driver. */
+  public static void openMariaDbs(String url) throws ReflectiveOperationException {
+    Class<?> type = Class.forName("org.mariadb.jdbc.MariaDbPoolDataSource");
+    Pools.register(
+        url, (DataSource) type.getConstructor(String.class).newInstance(url + "&maxPoolSize=1"));
+  }
+
   private static DataSource agroal(String url) throws SQLException {
     return AgroalDataSource.from(
         new AgroalDataSourceConfigurationSupplier()

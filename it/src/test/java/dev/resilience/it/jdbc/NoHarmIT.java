@@ -539,6 +539,14 @@ class NoHarmIT {
     }
 
     @Test
+    void isDroppedByThePoolOfMariaDbsDriver() {
+      Db db = databases.createBehindRelay(app, Driver.MARIADB, "own");
+      app.call(OtherPools.class, "openMariaDbs", db.url).value();
+      timeOutInSilence(List.of(db), "select 1");
+      assertThat(db.steps("borrow", "select 7")).containsExactly("ok", "7");
+    }
+
+    @Test
     void givesNoWrongAnswerAboutTheLastKey() {
       Db db = databases.createBehindRelay(app, Driver.MARIADB, "key");
       db.direct("create table keyed (id int auto_increment primary key)");

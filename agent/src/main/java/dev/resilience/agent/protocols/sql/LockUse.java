@@ -94,8 +94,10 @@ public final class LockUse {
         releasesAll = true;
         break;
       case "FROM":
-        Collections.fill(taken, MANY);
-        Collections.fill(released, MANY);
+        if (!rest.peek().equals("DUAL")) {
+          Collections.fill(taken, MANY);
+          Collections.fill(released, MANY);
+        }
         break;
       default:
         break;

@@ -112,9 +112,9 @@ public final class Connecting extends JdbcOperation {
     }
     if (source != null && session.physical() != connection) {
       session.replacement.lent();
-      if (source.dropsClosedConnections) {
-        session.willBeDroppedOnceClosed();
-      }
+    }
+    if (source != null && source.dropsClosedConnections) {
+      session.willBeDroppedOnceClosed();
     }
     if (source == null || source.statesItsUrl) {
       session.leadsTo(database);

@@ -15,10 +15,16 @@ final class Source {
   private static final String[] URL_GETTERS = {"getJdbcUrl", "getUrl", "getURL"};
 
   /**
-   * The packages of the pools that drop a closed connection, by themselves or through the agent.
+   * Parts of the class names of the pools that drop a closed connection, by themselves or through
+   * the agent.
    */
   private static final String[] DROPPING_POOLS = {
-    "com.zaxxer.hikari.", ".dbcp", "com.mchange.", "com.alibaba.druid.", ".tomcat.jdbc.pool."
+    "com.zaxxer.hikari.",
+    ".dbcp",
+    "com.mchange.",
+    "com.alibaba.druid.",
+    ".tomcat.jdbc.pool.",
+    "org.mariadb.jdbc.MariaDbPoolDataSource"
   };
 
   final boolean statesItsUrl;
