@@ -137,10 +137,17 @@ class NoHarmIT {
     }
 
     @Test
-    void getsNoFallbackAfterAnErrorInACallThatIsNoStatement() {
+    void getsNoFallbackAfterAnErrorInACallThatIsNoStatement() throws SQLException {
       Db db = open(Driver.POSTGRESQL, "described");
-      assertThat(db.steps("manual()", INSERT, "withFallback describe() select * from missing"))
-          .containsExactly("ok", "ok", "!42P01");
+      Deadlock.createAccounts(db);
+      db.steps("manual()", INSERT, "set statement_timeout = 500");
+      try (Connection holder = db.connect()) {
+        holder.setAutoCommit(false);
+        Deadlock.run(holder, "lock table account");
+
+        assertThat(db.steps("withFallback describe() select * from account"))
+            .containsExactly("!57014");
+      }
     }
 
     @Test
