@@ -55,7 +55,7 @@ class ShortageIT {
     try (App app =
         App.withRules(RULES).flags("-Xlog:class+init").tolerating("JPLISAgent.c").start()) {
       for (String unused :
-          List.of("guard/deadline/Interrupts", "clients/method/fallback/LastGoodAnswers")) {
+          List.of("guard/deadline/Interrupts", "clients/method/fallback/MethodFallbacks")) {
         String line = "Initializing 'dev/resilience/agent/" + unused + "'";
         Eventually.until(line, () -> app.stdout().contains(line));
       }
