@@ -20,7 +20,6 @@ import java.io.IOException;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
-import org.apache.http.Header;
 import org.apache.http.HttpEntity;
 import org.apache.http.HttpEntityEnclosingRequest;
 import org.apache.http.HttpHost;
@@ -112,8 +111,9 @@ final class Apache4Request extends TypedRequest<HttpResponse> {
     return headers;
   }
 
+  /** A method reference would name NameValuePair, which Header extends only in later versions. */
   private static HeaderMap mapOf(HttpMessage message) {
-    return HeaderMap.of(message.getAllHeaders(), Header::getName, Header::getValue);
+    return HeaderMap.of(message.getAllHeaders(), each -> each.getName(), each -> each.getValue());
   }
 
   @Override
