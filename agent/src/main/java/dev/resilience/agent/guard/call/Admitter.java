@@ -99,13 +99,8 @@ class Admitter {
   }
 
   private Step passFrom(@Nullable Policy first) {
-    for (Policy policy = first; policy != null; policy = policy.next) {
-      Step step = policy.apply(call);
-      if (step != null) {
-        return step;
-      }
-    }
-    return start();
+    Step step = Policy.applyFrom(first, call);
+    return step != null ? step : start();
   }
 
   private Step start() {
@@ -120,13 +115,9 @@ class Admitter {
     } else if (attempt.isProbe()) {
       attempt.limitProbe(call.guard, call.plan, mayStopEarly());
     }
-    for (Policy policy = call.plan.policies.inAttempt; policy != null; policy = policy.next) {
-      Step step = policy.apply(call);
-      if (step != null) {
-        return step;
-      }
-    }
-    return Step.RUN;
+    Policy first = call.plan.policies.inAttempt;
+    Step step = first == null ? null : Policy.applyFrom(first, call);
+    return step != null ? step : Step.RUN;
   }
 
   /**

@@ -382,13 +382,8 @@ public class Call implements CallView {
       return finish(Remedies.NONE);
     }
     remedies = allowed;
-    for (Policy policy = plan.policies.afterAttempt; policy != null; policy = policy.next) {
-      Step step = policy.apply(this);
-      if (step != null) {
-        return step;
-      }
-    }
-    return finish(allowed);
+    Step step = Policy.applyFrom(plan.policies.afterAttempt, this);
+    return step != null ? step : finish(allowed);
   }
 
   /** Whether the application's code may have changed or harmed a transaction without being seen. */

@@ -13,6 +13,18 @@ abstract class Policy {
 
   abstract @Nullable Step apply(Call call);
 
+  /**
+   * Asks a policy and those after it, until one answers. This is no loop because the JIT compiler
+   * makes slower code of the whole healthy call around one.
+   */
+  static @Nullable Step applyFrom(@Nullable Policy first, Call call) {
+    if (first == null) {
+      return null;
+    }
+    Step step = first.apply(call);
+    return step != null || first.next == null ? step : applyFrom(first.next, call);
+  }
+
   /** Goes on after a wait that this policy has asked for with {@link Admitter#waitAt}. */
   @Nullable Step afterWait(Call call) {
     return null;
