@@ -73,7 +73,7 @@ public class OkHttpDriver extends Driver<OkHttpClient> {
   }
 
   OkHttpClient.Builder builder() {
-    return new OkHttpClient.Builder().readTimeout(1, TimeUnit.HOURS);
+    return new OkHttpClient.Builder().readTimeout(1, TimeUnit.HOURS).retryOnConnectionFailure(!Boolean.getBoolean("okhttp.sendsOnce"));
   }
 
   @Override

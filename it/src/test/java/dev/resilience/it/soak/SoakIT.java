@@ -36,6 +36,8 @@ class SoakIT {
           .flags("-XX:MarkSweepAlwaysCompactCount=1") // Or the heap after GC includes garbage.
           // A method handle gets a class of its own at its 128th use, for some after 15 minutes.
           .flags("-Djava.lang.invoke.MethodHandle.CUSTOMIZE_THRESHOLD=1")
+          // Left to themselves, these two clients send a POST again when its connection breaks.
+          .flags("-Dsun.net.http.retryPost=false", "-Dokhttp.sendsOnce=true")
           .libs("apache45", "apache55", "h2", "hikari4", "okhttp4")
           .start();
 

@@ -19,6 +19,10 @@ public final class Upload {
 
   private static final long SAMPLE_NANOS = 100_000_000;
   private static final long GIVE_UP_NANOS = 60_000_000_000L;
+
+  /** Empty queues prove nothing sooner, since a client may take a body long before it writes it. */
+  private static final long EMPTY_QUEUE_NANOS = 2_000_000_000;
+
   private static final long NOT_YET = Long.MIN_VALUE;
 
   private final Environment environment;
@@ -90,10 +94,10 @@ public final class Upload {
       }
       long before = queued;
       queued = SendQueues.bytesOnTheirWay(ports.getAsInt());
-      if (before > 0 && queued != before) {
+      if (queued != before) {
         drainedAt = now;
       }
-      if (queued > 0 && now - movedAt() < GIVE_UP_NANOS) {
+      if (now - movedAt() < (queued > 0 ? GIVE_UP_NANOS : EMPTY_QUEUE_NANOS)) {
         later();
       } else {
         sampler = null;
