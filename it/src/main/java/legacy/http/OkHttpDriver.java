@@ -73,7 +73,9 @@ public class OkHttpDriver extends Driver<OkHttpClient> {
   }
 
   OkHttpClient.Builder builder() {
-    return new OkHttpClient.Builder().readTimeout(1, TimeUnit.HOURS).retryOnConnectionFailure(!Boolean.getBoolean("okhttp.sendsOnce"));
+    return new OkHttpClient.Builder()
+        .readTimeout(1, TimeUnit.HOURS)
+        .retryOnConnectionFailure(!Boolean.getBoolean("okhttp.sendsOnce"));
   }
 
   @Override

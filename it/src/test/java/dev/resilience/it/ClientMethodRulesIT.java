@@ -30,7 +30,7 @@ class ClientMethodRulesIT {
         - {name: web, method: java.net.http.HttpClient.send, per: target, policy: small, retry: {waitDuration: 1ms}}
         - {name: database, method: java.sql.Statement.execute*, policy: small}
       """)
-          .libs("h2", "hikari6")
+          .jars("h2", "hikari6")
           .start();
 
   @AutoClose final Server server = Server.start();

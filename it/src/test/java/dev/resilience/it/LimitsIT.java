@@ -58,7 +58,7 @@ class LimitsIT {
       """;
 
   @AutoClose static final Server server = Server.start();
-  @AutoClose static final App app = App.withRules(RULES).libs("mdc").start();
+  @AutoClose static final App app = App.withRules(RULES).jars("mdc").start();
 
   /** Starting the loggers must not use up a pooled call's time. */
   @BeforeAll

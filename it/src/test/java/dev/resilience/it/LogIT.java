@@ -108,7 +108,7 @@ class LogIT {
     String url = h2.url(database) + ";USER=clerk;PASSWORD=" + SECRET;
     h2.execute(database, "create user clerk password '" + SECRET + "' admin");
     String failing = FailingDisk.install(h2, database) + ", '" + SECRET + "'";
-    try (App app = App.withRules(logSection + RULES).libs("h2", "hikari4").start()) {
+    try (App app = App.withRules(logSection + RULES).jars("h2", "hikari4").start()) {
       Eventually.until(
           "the pool is full", () -> app.call(HikariPools.class, "size", url).number() == 2);
       String payments = server.url("/pay?token=" + SECRET).replace("//", "//clerk:" + SECRET + "@");

@@ -37,7 +37,7 @@ class PooledJdbcIT {
           jdbc: "*"
           circuitBreaker: {slidingWindowSize: 4, failureRateThreshold: 100%, waitDurationInOpenState: 1h}
       """)
-          .libs("h2", "hikari4")
+          .jars("h2", "hikari4")
           .start();
 
   @AutoClose final Relay relay = Relay.to(h2.port());

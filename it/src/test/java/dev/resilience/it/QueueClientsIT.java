@@ -31,7 +31,7 @@ class QueueClientsIT {
   static final App app =
       App.withRules(
               "rules: [{name: sales, http: POST 127.0.0.1, fallback: [{queue: {directory: queue}}]}]")
-          .libs("apache3", "apache45", "apache55", "okhttp4")
+          .jars("apache3", "apache45", "apache55", "okhttp4")
           .trustingTestKey()
           .start();
 

@@ -127,7 +127,7 @@ class StartupIT {
           - {name: greeting, method: legacy.startup.Greeter.greet, policy: all}
         """)
             .jdk(jdk)
-            .libs("h2");
+            .jars("h2");
     try (Server server = Server.start()) {
       server.on("/", Reply.status(503), Reply.ok("one"), Reply.status(503), Reply.ok("two"));
       try (Jvm jvm = launch.run(NightlyJob.class.getName(), server.url("/"))) {

@@ -95,7 +95,7 @@ class RoundTripBenchmarkIT {
         launch
             .untuned()
             .flags("-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch")
-            .libs("jdbc-drivers")
+            .jars("jdbc-drivers")
             .start();
     app.call(Trips.class, "connect", url, MOST_CALLERS).value();
     return app;

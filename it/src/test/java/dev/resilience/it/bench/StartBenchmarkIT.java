@@ -3,8 +3,8 @@ package dev.resilience.it.bench;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.resilience.it.harness.App;
-import dev.resilience.it.harness.Build;
 import dev.resilience.it.harness.Launch;
+import dev.resilience.it.harness.Libraries;
 import dev.resilience.it.harness.Needs;
 import dev.resilience.it.harness.Server;
 import java.io.IOException;
@@ -81,7 +81,7 @@ class StartBenchmarkIT {
       Contestant agent = new Contestant(App.withRules(Everyday.RULES), HTTP, JDBC);
       Contestant peer = new Contestant(openTelemetry(), "opentelemetry-javaagent - version");
       List<Contestant> all = List.of(plain, agent, peer);
-      all.forEach(each -> each.launch.libs("h2").flags("-Dfirst.url=" + server.url("/")));
+      all.forEach(each -> each.launch.jars("h2").flags("-Dfirst.url=" + server.url("/")));
       int rounds = takeTurns(FirstCalls.class, all);
 
       // Only OpenTelemetry's own instrumentation adds this header.
@@ -169,7 +169,7 @@ class StartBenchmarkIT {
     all.forEach(
         each ->
             each.launch
-                .libs(libs.toArray(String[]::new))
+                .jars(libs.toArray(String[]::new))
                 .flags("-Dbank.database=jdbc:h2:mem:bank"));
     takeTurns(main, all);
 
@@ -213,7 +213,10 @@ class StartBenchmarkIT {
 
   private static Launch openTelemetry() {
     return App.plain()
-        .flags("-javaagent:" + Build.libs("opentelemetry-agent").get(0))
+        .flags(
+            "-javaagent:"
+                + Libraries.jars("io.opentelemetry.javaagent:opentelemetry-javaagent:2.34.0")
+                    .get(0))
         .env("OTEL_TRACES_EXPORTER", "none")
         .env("OTEL_METRICS_EXPORTER", "none")
         .env("OTEL_LOGS_EXPORTER", "none")

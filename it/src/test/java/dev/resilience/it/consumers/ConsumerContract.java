@@ -74,7 +74,7 @@ abstract class ConsumerContract {
     return App.withRules(RULES)
         .flags("-Dclient=" + client, "-Dbroker=" + broker)
         .libraries(libraries)
-        .libs("h2", "okhttp314");
+        .jars("h2", "okhttp314");
   }
 
   @BeforeEach

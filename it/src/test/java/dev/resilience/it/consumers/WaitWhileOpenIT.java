@@ -62,7 +62,7 @@ class WaitWhileOpenIT {
   @AutoClose
   static final App app =
       App.withRules(RULES)
-          .libs("h2", "apache3", "apache45", "apache55", "okhttp4", "webflux5")
+          .jars("h2", "apache3", "apache45", "apache55", "okhttp4", "webflux5")
           .start();
 
   @AutoClose final Server server = Server.start();
@@ -211,7 +211,7 @@ class WaitWhileOpenIT {
   @Test
   void anApplicationWithoutABrokerHasNothingWovenForConsumers() {
     String rules = "rules: [{name: web, http: '*', circuitBreaker: true}]";
-    App own = App.withRules(rules).libs("h2").start();
+    App own = App.withRules(rules).jars("h2").start();
     try (own) {
       own.call(BatchJob.class, "inTransaction", server.url("/")).value();
     }

@@ -2,7 +2,6 @@ package dev.resilience.it.harness;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Objects;
 
 /** Where Maven left things. */
@@ -16,11 +15,6 @@ public final class Build {
   /** The compiled {@code legacy.*} classes. */
   public static Path applicationClasses() {
     return property("it.target").resolve("classes");
-  }
-
-  /** The jars of a library set. */
-  public static List<Path> libs(String name) {
-    return Libraries.jars(name);
   }
 
   /** The home of the Maven that a test runs under the agent. */

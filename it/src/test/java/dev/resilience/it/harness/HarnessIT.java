@@ -14,7 +14,7 @@ import org.junit.jupiter.api.Test;
 /** The harness itself, with no agent: the other tests are only as good as these tools. */
 class HarnessIT {
   @AutoClose static final Server server = Server.start();
-  @AutoClose static final App app = App.plain().libs("h2").trustingTestKey().start();
+  @AutoClose static final App app = App.plain().jars("h2").trustingTestKey().start();
 
   @Test
   void repliesComeInTurnAndRequestsAreRecorded() {

@@ -52,9 +52,9 @@ public final class Launch {
     return this;
   }
 
-  /** Adds library sets, by their names in the pom, to the class path. */
-  public Launch libs(String... names) {
-    Arrays.stream(names).map(Build::libs).forEach(classPath::addAll);
+  /** Adds exactly these jars or sets of jars to the class path: see {@link Libraries#jars}. */
+  public Launch jars(String... names) {
+    Arrays.stream(names).map(Libraries::jars).forEach(classPath::addAll);
     return this;
   }
 

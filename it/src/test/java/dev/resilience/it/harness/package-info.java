@@ -15,7 +15,7 @@
  *   @AutoClose static final App app = App.withRules("""
  *       rules:
  *         - {name: flaky, http: "%s/flaky", retry: {waitDuration: 1ms}}
- *       """.formatted(server.address())).libs("h2").start();
+ *       """.formatted(server.address())).jars("h2").start();
  *
  *   @Test
  *   void aFailedGetIsSentAgain() {
@@ -27,7 +27,7 @@
  * }</pre>
  *
  * <p>A start that may skip, such as one on another JDK, belongs in {@code @BeforeAll}. Application
- * code is in {@code legacy.*} under {@code src/main}; library sets are listed in this module's pom.
- * Each JVM's rules, output and log stay in {@code target/apps}.
+ * code is in {@code legacy.*} under {@code src/main}; library sets are listed in {@code
+ * jar-sets.properties}. Each JVM's rules, output and log stay in {@code target/apps}.
  */
 package dev.resilience.it.harness;

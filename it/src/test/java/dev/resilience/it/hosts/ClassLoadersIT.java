@@ -57,7 +57,7 @@ class ClassLoadersIT {
             .write();
     try (App app =
         App.withRules(OrderRules.TEXT)
-            .libs("felix")
+            .jars("org.apache.felix:org.apache.felix.framework:7.0.5")
             .start(Osgi.class.getName(), bundle.toString(), REMOTE)) {
       assertThat(app.call(Libraries.class, "loaderOf", ORDERS).text())
           .contains("BundleClassLoader");
@@ -69,7 +69,7 @@ class ClassLoadersIT {
   @Test
   void anApplicationKeepsItsOwnOldCopiesOfTheAgentsLibraries() {
     try (App app =
-        App.withRules(OrderRules.ADMIN + OrderRules.TEXT).libs("old-libraries").start()) {
+        App.withRules(OrderRules.ADMIN + OrderRules.TEXT).jars("old-libraries").start()) {
       OrderRules.assertInForce(app);
       OrderRules.assertMetricsAreServed(app);
 
@@ -116,7 +116,7 @@ class ClassLoadersIT {
         insert into checked select sum(s) from (select sum(price) s from t group by name);
         """;
     try (App app =
-        App.withRules("rules: [{name: all, method: org.h2.**, per: target}]").libs("h2").start()) {
+        App.withRules("rules: [{name: all, method: org.h2.**, per: target}]").jars("h2").start()) {
       app.call(Sql.class, "execute", "jdbc:h2:mem:woven", check).value();
 
       assertThat(
@@ -139,7 +139,7 @@ class ClassLoadersIT {
         """;
     try (App app =
         App.withRules(rules)
-            .libs("hsqldb1")
+            .jars("hsqldb:hsqldb:1.8.0.10")
             .flags("-Djdbc.drivers=org.hsqldb.jdbcDriver")
             .start()) {
       String url = "jdbc:hsqldb:mem:old;user=sa";

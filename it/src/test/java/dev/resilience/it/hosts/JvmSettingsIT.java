@@ -98,7 +98,7 @@ class JvmSettingsIT {
         "grant codeBase \"%s\" { permission java.security.AllPermission; };"
             .formatted(Build.agentJar().toUri());
     try (H2 h2 = H2.start();
-        App app = secured(grant).libs("h2").start()) {
+        App app = secured(grant).jars("h2").start()) {
       OrderRules.assertInForce(app);
       app.call(Sql.class, "execute", h2.url("secured"), "select 1").value();
 

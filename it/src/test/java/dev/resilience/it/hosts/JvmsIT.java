@@ -50,7 +50,7 @@ class JvmsIT {
                 .flags(
                     "-Djdk.virtualThreadScheduler.parallelism=1",
                     "-Djdk.virtualThreadScheduler.maxPoolSize=1")
-                .libs("h2")
+                .jars("h2")
                 .start();
         Server server = Server.start()) {
       OrderRules.assertInForce(app);

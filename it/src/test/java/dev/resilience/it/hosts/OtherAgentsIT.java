@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.resilience.it.harness.App;
 import dev.resilience.it.harness.Build;
 import dev.resilience.it.harness.Launch;
+import dev.resilience.it.harness.Libraries;
 import dev.resilience.it.harness.Reply;
 import dev.resilience.it.harness.Server;
 import legacy.hosts.Orders;
@@ -18,8 +19,13 @@ class OtherAgentsIT {
   @ValueSource(booleans = {true, false})
   void openTelemetryJacocoAndTheAgentAllWorkInEitherOrder(boolean oursFirst) {
     String ours = "-javaagent:" + Build.agentJar() + "=rules.yml";
-    String telemetry = "-javaagent:" + Build.libs("opentelemetry-agent").get(0);
-    String coverage = "-javaagent:" + Build.libs("jacoco-agent").get(0) + "=includes=legacy.*";
+    String telemetry =
+        "-javaagent:"
+            + Libraries.jars("io.opentelemetry.javaagent:opentelemetry-javaagent:2.34.0").get(0);
+    String coverage =
+        "-javaagent:"
+            + Libraries.jars("org.jacoco:org.jacoco.agent:0.8.13:runtime").get(0)
+            + "=includes=legacy.*";
     Launch launch =
         App.plain()
             .file("rules.yml", OrderRules.TEXT)

@@ -3,8 +3,8 @@ package dev.resilience.it.hosts;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.resilience.it.harness.App;
-import dev.resilience.it.harness.Build;
 import dev.resilience.it.harness.H2;
+import dev.resilience.it.harness.Libraries;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -64,7 +64,7 @@ class SpringBootIT {
   }
 
   private static Path fatJar(String boot, String launcher) throws IOException {
-    List<Path> jars = Build.libs(boot);
+    List<Path> jars = Libraries.jars(boot);
     Path loader = jars.stream().filter(jar -> jar.toString().contains("-loader-")).findAny().get();
     Archive jar =
         new Archive("bank.jar")
@@ -74,7 +74,7 @@ class SpringBootIT {
             .unpacked(loader, "org")
             .applicationClasses("BOOT-INF/classes/")
             .jars("BOOT-INF/lib/", jars.stream().filter(other -> !other.equals(loader)).toList())
-            .jars("BOOT-INF/lib/", Build.libs("h2"));
+            .jars("BOOT-INF/lib/", Libraries.jars("h2"));
     return (boot.equals("boot3") ? jar.unpacked(loader, "META-INF/services") : jar).write();
   }
 }

@@ -3,9 +3,9 @@ package dev.resilience.it.hosts;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.resilience.it.harness.App;
-import dev.resilience.it.harness.Build;
 import dev.resilience.it.harness.Eventually;
 import dev.resilience.it.harness.H2;
+import dev.resilience.it.harness.Libraries;
 import dev.resilience.it.harness.Reply;
 import dev.resilience.it.harness.Server;
 import java.io.IOException;
@@ -45,14 +45,14 @@ class TomcatIT {
         new Archive("shop.war")
             .text("WEB-INF/web.xml", WEB_XML)
             .applicationClasses("WEB-INF/classes/")
-            .jars("WEB-INF/lib/", Build.libs("h2"))
+            .jars("WEB-INF/lib/", Libraries.jars("h2"))
             .write();
     try (H2 h2 = H2.start();
         Server server = Server.start();
         App app =
             App.withRules(RULES)
                 .jdk(jdk)
-                .libs("tomcat9")
+                .jars("tomcat9")
                 .tolerating("canonical file name cache")
                 .tolerating("Creation of SecureRandom instance")
                 .file("webapps/.keep", "")

@@ -62,7 +62,7 @@ public abstract class ClientCore {
   /** Names the client's driver and its library sets. */
   protected final ClientCore use(Class<?> driverType, String... libs) {
     driver = driverType.getName();
-    launch.libs(libs);
+    launch.jars(libs);
     return this;
   }
 

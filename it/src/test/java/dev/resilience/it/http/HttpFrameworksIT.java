@@ -30,7 +30,7 @@ class HttpFrameworksIT {
                   retry: {waitDuration: 1ms}
                   circuitBreaker: {slidingWindowSize: 6, minimumNumberOfCalls: 6, waitDurationInOpenState: 1h}
               """)
-          .libs("http-frameworks", "apache45", "okhttp314", "jaxws")
+          .jars("http-frameworks", "apache45", "okhttp314", "jaxws")
           .start();
 
   @AutoClose final Server server = Server.start();

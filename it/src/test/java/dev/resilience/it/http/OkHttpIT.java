@@ -122,7 +122,7 @@ class OkHttpIT {
     try (Server server = Server.start();
         App app =
             App.withRules("rules: [{name: all, http: '*', mode: forcedOpen}]")
-                .libs("okhttp38")
+                .jars("okhttp38")
                 .start()) {
       assertThat(
               app.repeat(

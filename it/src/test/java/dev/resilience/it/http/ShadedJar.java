@@ -1,6 +1,7 @@
 package dev.resilience.it.http;
 
 import dev.resilience.it.harness.Build;
+import dev.resilience.it.harness.Libraries;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystem;
@@ -27,7 +28,7 @@ final class ShadedJar extends Remapper {
     ShadedJar shaded = new ShadedJar();
     try {
       shaded.copy(Build.applicationClasses().resolve("legacy/http"));
-      for (Path jar : Build.libs(libs)) {
+      for (Path jar : Libraries.jars(libs)) {
         try (FileSystem files = FileSystems.newFileSystem(jar)) {
           shaded.copy(files.getPath("/org"));
         }

@@ -34,7 +34,7 @@ class WebSocketIT {
 
   @Test
   void okHttpsWebSocketGetsItsFirstMessage() {
-    assertConnects(App.withRules(RULES).libs("okhttp4"), OkHttpWebSocket.class);
+    assertConnects(App.withRules(RULES).jars("okhttp4"), OkHttpWebSocket.class);
   }
 
   private static void assertConnects(Launch launch, Class<?> client) {

@@ -9,7 +9,7 @@ class JettyIT extends ContainerSuite {
     String war = WebApplication.write("javax").toString();
     jvm =
         launch
-            .libs("jetty9")
+            .jars("org.eclipse.jetty:jetty-runner:9.4.57.v20241219")
             .flags("-Dorg.eclipse.jetty.util.log.class=org.eclipse.jetty.util.log.StdErrLog")
             .tolerating("jetty-runner is deprecated")
             .run(

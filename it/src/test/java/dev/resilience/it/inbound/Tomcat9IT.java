@@ -38,7 +38,11 @@ class Tomcat9IT extends ContainerSuite {
             "tomcat9")) {
       int idlePort = WebApplication.inTomcat(idle, "javax");
       assertThat(Visit.of(idlePort, "GET /shop/a").status()).isEqualTo(200);
-      assertThat(idle.stdout()).contains("agent.clients.Clients").doesNotContain("clients.servlet");
+      // The one class is the entry in the list of clients, which says that no rule needs it.
+      assertThat(idle.stdout().lines().filter(line -> line.contains("clients.servlet")))
+          .singleElement()
+          .asString()
+          .contains("clients.servlet.Servlets ");
       assertThat(idle.logLines("woven", "ApplicationFilterChain")).isEmpty();
 
       idle.rewriteRules("rules: [{name: all, inbound: /**, mode: forcedOpen}]");

@@ -67,7 +67,7 @@ public final class WebApplication {
 
   /** Starts a JVM with one of Tomcat's library sets, whose own warnings are no trouble. */
   public static App withTomcat(Launch launch, String libs) {
-    return launch.libs(libs).tolerating("Creation of SecureRandom").tolerating("leak").start();
+    return launch.jars(libs).tolerating("Creation of SecureRandom").tolerating("leak").start();
   }
 
   /** Starts Tomcat in the JVM with the application at /shop, and returns its port. */

@@ -28,7 +28,7 @@ class CancelIT {
     app =
         App.withRules(
                 "rules: [{name: db, jdbc: '*', circuitBreaker: {slidingWindowSize: 1, waitDurationInOpenState: 1h}}]")
-            .libs("jdbc-drivers")
+            .jars("jdbc-drivers")
             .start();
   }
 

@@ -25,7 +25,7 @@ final class Databases implements AutoCloseable {
   /** An application with every driver and pool, but for HikariCP, which is named. */
   static Launch application(String rules, String hikari) {
     return App.withRules(rules)
-        .libs("jdbc-drivers", "h2", "jdbc-pools", hikari)
+        .jars("jdbc-drivers", "h2", "jdbc-pools", hikari)
         // The libraries' own lines on standard error would pass for the JVM's warnings.
         .file("logging.properties", "")
         .flags(

@@ -32,8 +32,8 @@ class FrameworksIT {
   @BeforeAll
   static void start() {
     databases = new Databases();
-    spring5 = Databases.application(RULES, "hikari4").libs("spring-jdbc5", "hibernate5").start();
-    spring6 = Databases.application(RULES, "hikari6").libs("spring-jdbc6").start();
+    spring5 = Databases.application(RULES, "hikari4").jars("spring-jdbc5", "hibernate5").start();
+    spring6 = Databases.application(RULES, "hikari6").jars("spring-jdbc6").start();
   }
 
   @AfterEach

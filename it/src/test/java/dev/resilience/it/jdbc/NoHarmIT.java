@@ -71,7 +71,7 @@ class NoHarmIT {
     databases = new Databases();
     app =
         Databases.application(RULES, "hikari4")
-            .libs("spring-jdbc5", "hibernate5")
+            .jars("spring-jdbc5", "hibernate5")
             .libraries(
                 "io.agroal:agroal-pool:2.5",
                 "com.alibaba:druid:1.2.24",

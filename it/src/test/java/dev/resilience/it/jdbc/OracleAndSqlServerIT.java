@@ -29,7 +29,7 @@ class OracleAndSqlServerIT {
           jdbc: 127.0.0.1/sales
           circuitBreaker: {slidingWindowSize: 1, waitDurationInOpenState: 1h}
       """)
-          .libs("oracle-sqlserver")
+          .jars("oracle-sqlserver")
           .file("logging.properties", "")
           .flags("-Djava.util.logging.config.file=logging.properties")
           .start();

@@ -183,7 +183,7 @@ class AdminPortIT {
     String rules =
         "{admin: {port: 0}, rules: [{name: %s, jdbc: '*', circuitBreaker: true}]}"
             .formatted("long".repeat(40));
-    try (App crowded = App.withRules(rules).libs("h2").start()) {
+    try (App crowded = App.withRules(rules).jars("h2").start()) {
       crowded.call(Targets.class, "connectToMany", 500).value();
       Web port = Web.adminOf(crowded);
       try (Socket first = port.open("GET /metrics HTTP/1.1\r\n\r\n");
@@ -199,7 +199,7 @@ class AdminPortIT {
   @Test
   void aSmallHeapLimitsTheGuardsThatHaveMetrics() throws Exception {
     String rules = "{admin: {port: 0}, rules: [{name: db, jdbc: '*', circuitBreaker: true}]}";
-    try (App small = App.withRules(rules).libs("h2").flags("-Xmx40m").start()) {
+    try (App small = App.withRules(rules).jars("h2").flags("-Xmx40m").start()) {
       small.call(Targets.class, "connectToMany", 150).value();
       Web port = Web.adminOf(small);
       long metered =

@@ -98,7 +98,7 @@ class DashboardIT {
         """
             .formatted(Hostile.RULE_IN_YAML);
     try (Server server = Server.start();
-        App app = App.withRules(rules).libs("h2").start()) {
+        App app = App.withRules(rules).jars("h2").start()) {
       server.on("/%3Cimg%3E", Reply.status(503));
       app.call(JdkHttp.class, "get", server.url("/%3Cimg%3E"));
       app.call(Targets.class, "connect", "jdbc:h2:mem:<img\"src>");
@@ -127,7 +127,7 @@ class DashboardIT {
           - {name: databases, jdbc: "*", circuitBreaker: true, bulkhead: true}
         """;
     try (Server server = Server.start();
-        App app = App.withRules(rules).libs("h2").start()) {
+        App app = App.withRules(rules).jars("h2").start()) {
       app.call(Targets.class, "connectToMany", 999).value();
       server.on("/", Reply.status(503));
       app.call(JdkHttp.class, "get", server.url("/"));

@@ -48,7 +48,7 @@ class ModesIT {
 
   @AutoClose static final Server server = Server.start();
   @AutoClose static final H2 h2 = H2.start();
-  @AutoClose static final App app = App.withRules(rules()).libs("h2").start();
+  @AutoClose static final App app = App.withRules(rules()).jars("h2").start();
 
   enum Kind {
     METHOD,

@@ -27,7 +27,7 @@ class RolloutIT {
 
   @AutoClose final Server server = Server.start();
   @AutoClose final H2 h2 = H2.start();
-  @AutoClose final App app = App.plain().flags(Cli.ALLOW_ATTACH).libs("h2").start();
+  @AutoClose final App app = App.plain().flags(Cli.ALLOW_ATTACH).jars("h2").start();
   private final Path desk = Build.newFolder();
   private final Path rules = desk.resolve("rules.yml");
 

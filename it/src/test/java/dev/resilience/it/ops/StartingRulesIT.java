@@ -56,7 +56,7 @@ class StartingRulesIT {
   private static void tryOut(String rules) {
     try (Server server = Server.start();
         H2 h2 = H2.start();
-        App app = App.withRules(rules).libs("h2", "jdbc-pools", "hikari4").start()) {
+        App app = App.withRules(rules).jars("h2", "jdbc-pools", "hikari4").start()) {
       Gate gate = new Gate();
       server.on("/cold", Reply.ok("ok").after(gate));
       List<Running> cold = app.startMany(100, UrlHabits.class, "openStream", server.url("/cold"));
@@ -153,7 +153,7 @@ class StartingRulesIT {
   @Test
   void connectionsThatStillOpenDoNotHideStatementsThatHang() throws IOException {
     try (H2 h2 = H2.start();
-        App app = App.withRules(readmesRules()).libs("h2").start()) {
+        App app = App.withRules(readmesRules()).jars("h2").start()) {
       String url = h2.url("locked");
       h2.execute("locked", SLEEP);
       app.call(Callers.class, "query", 1, 20, url, "select 1").value();

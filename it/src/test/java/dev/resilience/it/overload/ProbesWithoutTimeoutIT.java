@@ -35,7 +35,7 @@ class ProbesWithoutTimeoutIT {
     try (Server first = Server.start();
         Server second = Server.start();
         Server third = Server.start();
-        App app = App.withRules(rules).libs("apache55", "okhttp314").start()) {
+        App app = App.withRules(rules).jars("apache55", "okhttp314").start()) {
       List<Client> clients =
           List.of(
               new Client(UrlConnectionDriver.class, first),

@@ -20,7 +20,7 @@ class IvyIT extends ResolverSuite {
   Jvm resolve(Launch launch, Repository repository) {
     repository.server.on("/test/acme/base/1/base-1.jar", Reply.status(404));
     return launch
-        .libs("ivy")
+        .jars("org.apache.ivy:ivy:2.5.3")
         .file(
             "settings.xml",
             """

@@ -69,7 +69,7 @@ class LiquibaseIT {
 
   private Jvm update(Launch launch, String database) {
     return launch
-        .libs("h2", "liquibase")
+        .jars("h2", "liquibase")
         .tolerating("License service not loaded")
         .file(
             "changes.sql",

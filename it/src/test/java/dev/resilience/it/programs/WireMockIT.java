@@ -85,7 +85,7 @@ class WireMockIT {
 
   private static Jvm proxy(Launch launch) {
     return launch
-        .libs("wiremock")
+        .jars("org.wiremock:wiremock-standalone:3.13.1")
         .run(
             "wiremock.Run",
             "--bind-address=127.0.0.1",

@@ -63,7 +63,7 @@ class GrpcIT {
     private int port;
 
     Suite(String libs) {
-      app = App.withRules(RULES).libs(libs).start();
+      app = App.withRules(RULES).jars(libs).start();
     }
 
     @BeforeAll

@@ -55,7 +55,7 @@ class HangBenchmarkIT {
 
   private List<String> web(String name, Launch launch) {
     try (Server server = Server.start();
-        App app = launch.libs("webflux6").start()) {
+        App app = launch.jars("webflux6").start()) {
       server.on("/hanging", Reply.hang());
       return row(
           name,
@@ -65,8 +65,8 @@ class HangBenchmarkIT {
   }
 
   private List<String> grpc(String name, Launch launch) {
-    try (App server = App.plain().libs("grpc172").start();
-        App app = launch.libs("grpc172").start()) {
+    try (App server = App.plain().jars("grpc172").start();
+        App app = launch.jars("grpc172").start()) {
       int port = server.call(Prices.class, "serve", 0).number();
       return row(name, app.call(Stubs.class, "load", port, SECONDS).texts());
     }

@@ -59,7 +59,7 @@ class ReactorIT {
   @AutoClose
   static final App app =
       App.withRules(RULES)
-          .libs("webflux6", "blockhound")
+          .jars("webflux6", "io.projectreactor.tools:blockhound:1.0.13.RELEASE")
           .flags(
               "-XX:+AllowRedefinitionToAddDeleteMethods",
               "-XX:+EnableDynamicAgentLoading",

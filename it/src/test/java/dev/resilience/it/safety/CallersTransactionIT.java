@@ -23,7 +23,7 @@ class CallersTransactionIT {
                 - {name: pooled, method: legacy.safety.Transacting.threadName, bulkhead: {maxThreadPoolSize: 1}}
                 - {name: later, method: legacy.safety.Transacting.later, retry: {idempotent: true, waitDuration: 1ms}}
               """)
-          .libs("h2")
+          .jars("h2")
           .start();
 
   private static Outcome inTransaction(String method) {

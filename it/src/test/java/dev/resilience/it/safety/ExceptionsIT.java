@@ -42,7 +42,7 @@ class ExceptionsIT {
               "com.google.guava:guava:33.3.1-jre",
               "io.reactivex.rxjava2:rxjava:2.2.21",
               "io.reactivex.rxjava3:rxjava:3.1.8")
-          .libs("webflux5")
+          .jars("webflux5")
           .start();
 
   @ParameterizedTest
@@ -141,7 +141,7 @@ class ExceptionsIT {
 
   @Test
   void aRejectionDoesNotEndAPeriodicTaskOnJava25() {
-    try (App newest = App.withRules(RULES).libs("webflux5").jdk(25).start()) {
+    try (App newest = App.withRules(RULES).jars("webflux5").jdk(25).start()) {
       for (String scheduler : List.of("executor", "timer", "forkJoin")) {
         assertRunsOn(newest, scheduler);
       }

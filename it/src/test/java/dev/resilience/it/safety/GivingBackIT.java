@@ -30,7 +30,7 @@ class GivingBackIT {
       """;
 
   @AutoClose static final Server server = Server.start();
-  @AutoClose static final App app = App.withRules(RULES).libs("jdbc-pools").start();
+  @AutoClose static final App app = App.withRules(RULES).jars("jdbc-pools").start();
 
   private static Outcome call(App in, String method, String path) {
     return in.call(Lending.class, "call", method, server.url(path));
@@ -84,7 +84,7 @@ class GivingBackIT {
           - {name: client, method: legacy.safety.Lending.Client.*, except: [legacy.safety.Lending.Client.h*, legacy.safety.Lending.Client.closeAccount], mode: forcedOpen}
           - {name: later, method: [legacy.safety.Lending.Client.closeAccount, legacy.safety.Lending.Client.unlock], mode: forcedOpen}
         """;
-    try (App other = App.withRules(rules).libs("jdbc-pools").start()) {
+    try (App other = App.withRules(rules).jars("jdbc-pools").start()) {
       assertThat(call(other, "health", "/").text()).isEqualTo("well");
       assertThat(call(other, "ping", "/").thrown().message()).startsWith("resilience: client");
       assertThat(call(other, "closeAccount", "/").thrown().message())

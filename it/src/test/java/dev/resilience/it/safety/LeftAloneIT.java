@@ -27,7 +27,7 @@ class LeftAloneIT {
         - {name: annotated, method: legacy.safety.Annotated.Plain.run, fallback: [{value: stand-in}]}
       """;
 
-  @AutoClose static final App app = App.withRules(RULES).libs("okhttp4", "spring-jdbc5").start();
+  @AutoClose static final App app = App.withRules(RULES).jars("okhttp4", "spring-jdbc5").start();
 
   @Test
   void aSuspendFunctionAndItsResumptionAreLeftAloneWithAWarning() {

@@ -44,7 +44,7 @@ class StopsIT {
                 - {name: hedged, method: legacy.safety.SharedThings.hedged, hedge: {delay: 10ms, idempotent: true}}
                 - {name: narrow, method: legacy.safety.SharedThings.narrow, timeout: 300ms, bulkhead: {maxConcurrentCalls: 1}}
               """)
-          .libs("h2")
+          .jars("h2")
           .start();
 
   @ParameterizedTest

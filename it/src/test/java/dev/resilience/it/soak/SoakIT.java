@@ -38,7 +38,7 @@ class SoakIT {
           .flags("-Djava.lang.invoke.MethodHandle.CUSTOMIZE_THRESHOLD=1")
           // Left to themselves, these two clients send a POST again when its connection breaks.
           .flags("-Dsun.net.http.retryPost=false", "-Dokhttp.sendsOnce=true")
-          .libs("apache45", "apache55", "h2", "hikari4", "okhttp4")
+          .jars("apache45", "apache55", "h2", "hikari4", "okhttp4")
           .start();
 
   private final URI metrics =

@@ -16,8 +16,8 @@ final class ApplicationJvm {
 
   static App start(Launch launch) {
     return launch
-        .libs("apache55", "apache45", "apache3", "okhttp4", "webflux5")
-        .libs("hikari4", "jdbc-pools", "jdbc-drivers", "h2", "spring-jdbc5")
+        .jars("apache55", "apache45", "apache3", "okhttp4", "webflux5")
+        .jars("hikari4", "jdbc-pools", "jdbc-drivers", "h2", "spring-jdbc5")
         .libraries(
             "org.apache.activemq:activemq-broker:5.16.7",
             "org.springframework:spring-jms:5.3.31",
