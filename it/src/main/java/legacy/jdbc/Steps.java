@@ -166,6 +166,11 @@ public final class Steps {
           statement.addBatch();
         }
         break;
+      case "prepared()":
+        try (PreparedStatement statement = connection.prepareStatement(rest)) {
+          statement.execute();
+        }
+        break;
       case "describe()":
         try (PreparedStatement statement = connection.prepareStatement(rest)) {
           statement.getParameterMetaData();

@@ -435,6 +435,14 @@ class NoHarmIT {
       assertThat(db.direct(HELD)).containsExactly("0");
     }
 
+    @Test
+    void isNotNeededForARollbackThatDruidPreparesByAskingForTheCatalog() {
+      Db db = open(Driver.POSTGRESQL, "catalog");
+      app.call(OtherPools.class, "open", db.url, OtherPools.Kind.DRUID).value();
+      assertThat(db.steps("borrow", "refused: prepared() rollback", "refused: prepared() select 1"))
+          .containsExactly("ok", "ok", REJECTED);
+    }
+
     @ParameterizedTest
     @CsvSource({"POSTGRESQL, reset role", "MYSQL, set foreign_key_checks = 1", "H2, set @a = null"})
     void isNotNeededForAResetToBeLetThrough(Driver driver, String reset) {

@@ -6,6 +6,7 @@ import dev.resilience.agent.clients.jdbc.connect.Failover;
 import dev.resilience.agent.clients.jdbc.connect.Loans;
 import dev.resilience.agent.clients.jdbc.connect.OriginAdapter;
 import dev.resilience.agent.clients.jdbc.connect.PoolMaintenance;
+import dev.resilience.agent.clients.jdbc.connection.CatalogAdapter;
 import dev.resilience.agent.clients.jdbc.connection.ConnectionAdapter;
 import dev.resilience.agent.clients.jdbc.connection.ConnectionUseAdapter;
 import dev.resilience.agent.clients.jdbc.connection.ReplacingAdapter;
@@ -32,6 +33,7 @@ enum JdbcAdapter implements Adapter.Factory {
   LOAN,
   TRANSACTION_END,
   CONNECTION_USE,
+  CATALOG,
   PHYSICAL_MARKER,
   REPLACEMENT,
   XA_BRANCH,
@@ -61,6 +63,8 @@ enum JdbcAdapter implements Adapter.Factory {
         return new ConnectionAdapter(site);
       case CONNECTION_USE:
         return new ConnectionUseAdapter(site);
+      case CATALOG:
+        return new CatalogAdapter();
       case PHYSICAL_MARKER:
         return new PhysicalConnections();
       case REPLACEMENT:

@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.jdbc;
 
+import static dev.resilience.agent.clients.jdbc.JdbcAdapter.CATALOG;
 import static dev.resilience.agent.clients.jdbc.JdbcAdapter.CONNECTION_USE;
 import static dev.resilience.agent.clients.jdbc.JdbcAdapter.DATA_SOURCE;
 import static dev.resilience.agent.clients.jdbc.JdbcAdapter.DRIVER;
@@ -80,6 +81,7 @@ final class JdbcMethods {
       add(Api.CONNECTION, REMOTE, CONNECTION_USE);
     }
     add(Api.CONNECTION, SETTERS, CONNECTION_USE);
+    add(Api.CONNECTION, "getCatalog() getSchema()", CATALOG);
     add(Api.CONNECTION, ENDINGS, TRANSACTION_END);
     add(Api.CONNECTION, "getHoldability()", PHYSICAL_MARKER);
     add(Api.CONNECTION, "createStatement prepareStatement prepareCall", STATEMENT_LIFE);

@@ -160,7 +160,8 @@ final class JdbcPointcut implements Pointcut {
       adapters.retainAll(Collections.singleton(JdbcAdapter.LOAN));
     }
     if (isOfPool(className)) {
-      adapters.removeAll(Arrays.asList(JdbcAdapter.REPLACEMENT, JdbcAdapter.CONNECTION_USE));
+      adapters.removeAll(
+          Arrays.asList(JdbcAdapter.REPLACEMENT, JdbcAdapter.CONNECTION_USE, JdbcAdapter.CATALOG));
     }
     if (api == Api.CONNECTION && (isShorthand || !makesStatement(method))) {
       adapters.remove(JdbcAdapter.STATEMENT_LIFE);

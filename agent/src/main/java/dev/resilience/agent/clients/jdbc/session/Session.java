@@ -53,6 +53,9 @@ public final class Session {
   /** Whether it has made a temporary table, so that dropping a table may be clean-up. */
   public volatile boolean hasTemporaryTable;
 
+  /** Whether the driver is inside {@code getCatalog} or {@code getSchema}. */
+  public volatile boolean looksUpCatalog;
+
   /** Whether it is a substitute that has written nothing, and so knows no last key. */
   public volatile boolean lacksEarlierResults;
 

@@ -38,7 +38,10 @@ public final class Execution extends JdbcOperation implements RemoteCall, Socket
   final SentSql sent;
   final Route route;
 
-  /** Whether it continues a transaction, or the work under a lock that its connection holds. */
+  /**
+   * Whether it continues a transaction, a migration, the preparing of another statement, or the
+   * work under a lock that its connection holds.
+   */
   final boolean isUnderWay;
 
   /** Whether it is a schema change, or a part of a migration, that its rule does not single out. */
@@ -82,7 +85,10 @@ public final class Execution extends JdbcOperation implements RemoteCall, Socket
     Session session = sent.session;
     boolean migrates = Migrations.runHere();
     isUnderWay =
-        migrates || session.transaction().isUnderWay(sent.autoCommit) || session.locks.areHeld();
+        migrates
+            || session.looksUpCatalog
+            || session.transaction().isUnderWay(sent.autoCommit)
+            || session.locks.areHeld();
     isUnstoppable = (migrates || sent.sql.changesSchema) && !singlesOutSchemaChanges(route.guard);
     // Every driver empties a batch even when it fails, so a second run would report success.
     repeatable =
