@@ -14,6 +14,9 @@ public interface Stopping {
   /** Enters one blocking operation on a socket. Returns null for a part of one that is entered. */
   @Nullable ResilienceCall enter(BlockedSocket socket, BlockedSocket.Use use);
 
+  /** Whether a stop ended the last operation that the current thread entered. */
+  boolean wasLastSocketStopped();
+
   /** The current thread's work, if it follows writes. That needs no deadline. */
   @Nullable SocketObserver followerOfWrites();
 

@@ -1,6 +1,7 @@
 package dev.resilience.it.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.resilience.it.harness.App;
 import dev.resilience.it.harness.Eventually;
@@ -518,6 +519,25 @@ class NoHarmIT {
         app.call(OtherPools.class, "open", url, OtherPools.Kind.AGROAL).value();
 
         timeOutInSilence(List.of(db), "select 1");
+
+        assertThat(db.steps("borrow", "select 7")).containsExactly("ok", "7");
+        db.close();
+      }
+    }
+
+    @Test
+    void isReplacedForH2WhenTheStopCameAsAStatementWasPrepared() {
+      try (H2 h2 = H2.start();
+          Relay relay = Relay.to(h2.port())) {
+        String url = h2.url("other", relay);
+        Db db = new Db(app, Driver.H2, "other", url, url, relay);
+        app.call(OtherPools.class, "open", url, OtherPools.Kind.AGROAL).value();
+        db.steps("borrow", "manual()", "select 1");
+
+        relay.silence();
+        assertThatThrownBy(() -> db.steps("withTimeout prepared() select 1"))
+            .hasMessageContaining("timeout of 300ms passed");
+        relay.resume();
 
         assertThat(db.steps("borrow", "select 7")).containsExactly("ok", "7");
         db.close();

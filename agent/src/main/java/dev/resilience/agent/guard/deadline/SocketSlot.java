@@ -17,6 +17,9 @@ public final class SocketSlot {
 
   private final AtomicReference<@Nullable Object> slot = new AtomicReference<>();
 
+  /** Whether a stop ended the thread's last operation. Only that thread reads and writes it. */
+  public boolean lastWasStopped;
+
   /** Returns false if the thread is already in an operation, of which this one is a part. */
   public boolean enter(BlockedSocket socket) {
     return slot.compareAndSet(null, socket);

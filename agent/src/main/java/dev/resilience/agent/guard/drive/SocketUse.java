@@ -69,7 +69,8 @@ final class SocketUse extends ResilienceCall {
       @Nullable Object result, @Nullable Throwable thrown, @Nullable Object @Nullable [] arguments)
       throws SocketException {
     // Also when the operation succeeded, or its client would take the socket for usable.
-    if (slot.leave() || skip) {
+    slot.lastWasStopped = slot.leave() || skip;
+    if (slot.lastWasStopped) {
       SocketObserver observer = observerOf(top);
       if (observer != null && socket != null) {
         observer.wasStoppedOn(socket.address());

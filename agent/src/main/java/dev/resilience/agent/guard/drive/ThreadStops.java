@@ -23,6 +23,12 @@ public final class ThreadStops implements Stopping {
   }
 
   @Override
+  public boolean wasLastSocketStopped() {
+    FrameStack stack = FrameStack.ifAny();
+    return stack != null && stack.socket.lastWasStopped;
+  }
+
+  @Override
   public @Nullable SocketObserver followerOfWrites() {
     FrameStack stack = FrameStack.ifAny();
     SocketObserver observer = stack == null ? null : SocketUse.observerOf(stack.top);

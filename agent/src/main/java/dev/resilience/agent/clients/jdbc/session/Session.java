@@ -7,6 +7,7 @@ import dev.resilience.agent.protocols.sql.SqlStates;
 import dev.resilience.agent.protocols.sql.SqlTransaction;
 import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.spi.GuardView;
+import dev.resilience.agent.spi.Stopping;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.WeakIdentityMap;
 import dev.resilience.rules.Rule;
@@ -233,7 +234,11 @@ public final class Session {
    * Does the same for a call that has no cancel, which only a socket's closing can have stopped.
    */
   public void failedWithoutCancel(Throwable thrown, boolean mayWrite) {
-    failed(thrown, SqlStates.isSocketClosedByStop(thrown), mayWrite);
+    // H2 reports only that its connection is broken, and drops the socket's exception.
+    boolean stopped =
+        SqlStates.isSocketClosedByStop(thrown)
+            || (Stopping.get().wasLastSocketStopped() && isClosed());
+    failed(thrown, stopped, mayWrite);
   }
 
   /** Whether the server is known to have undone no more than the one statement. */
