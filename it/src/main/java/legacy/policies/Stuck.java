@@ -218,4 +218,16 @@ public final class Stuck {
   private static InetSocketAddress address(int port) {
     return new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
   }
+
+  /** Tries again without a pause, as a pool does that tests connections until one works. */
+  public static void onReadUntilItWorks(int port) {
+    while (true) {
+      try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
+        socket.getInputStream().read();
+        return;
+      } catch (IOException e) {
+        // The next try may work.
+      }
+    }
+  }
 }

@@ -12,6 +12,7 @@ import dev.resilience.it.harness.Server;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.List;
@@ -100,6 +101,28 @@ class MethodTimeoutIT {
     assertTimedOut(
         app.call(Stuck.class, "onReadAndSwallow", silent.getLocalPort()), RuntimeException.class);
     assertThat(app.call(Script.class, "runs", "swallowed").number()).isEqualTo(5);
+  }
+
+  @Test
+  void aLoopThatTriesUntilItWorksEndsOnceTheServerAnswers() throws IOException {
+    silent.setSoTimeout(60_000);
+    Running call = app.start(Stuck.class, "onReadUntilItWorks", silent.getLocalPort());
+    try (Socket unanswered = silent.accept()) {
+      assertThat(unanswered.getInputStream().read()).isEqualTo(-1);
+    }
+    new Thread(this::hangUpOnEveryone).start();
+
+    assertTimedOut(call.await(), RuntimeException.class);
+  }
+
+  private void hangUpOnEveryone() {
+    try {
+      while (true) {
+        silent.accept().close();
+      }
+    } catch (IOException closed) {
+      // The test is over.
+    }
   }
 
   @Test

@@ -24,6 +24,10 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("NullAway.Init") // push() sets the environment.
 abstract class Frame extends ResilienceCall implements Watch.Watched, Stop.Target {
   private static final int MAX_STARTED = 1024;
+
+  /** More than any client tries by itself. Code that tries more often may try until it succeeds. */
+  private static final int MAX_REFUSALS = 32;
+
   private static final long NO_RESPITE = Long.MIN_VALUE;
 
   final FrameStack stack;
@@ -53,6 +57,7 @@ abstract class Frame extends ResilienceCall implements Watch.Watched, Stop.Targe
 
   private boolean innerStopped;
   private @Nullable Object innerHungAddress;
+  private int refusals;
 
   /** The watchdog begins the stop, under its claim. */
   private volatile @Nullable Stop stop;
@@ -190,6 +195,7 @@ abstract class Frame extends ResilienceCall implements Watch.Watched, Stop.Targe
     started = null;
     innerStopped = false;
     innerHungAddress = null;
+    refusals = 0;
     return stopped ? Expiry.STOPPED : overdue ? Expiry.LATE : Expiry.IN_TIME;
   }
 
@@ -216,8 +222,21 @@ abstract class Frame extends ResilienceCall implements Watch.Watched, Stop.Targe
     }
   }
 
-  /** The peer that hung past the deadline. Using it again would only hang, or repeat a request. */
-  final @Nullable Object hungAddress() {
+  /**
+   * Whether an operation on this peer is to fail at once, since the peer hung past the deadline.
+   * Using it again would only hang, or repeat a request. The refusals are limited, or a loop that
+   * tries until it succeeds would never end.
+   */
+  final boolean refuses(@Nullable Object address) {
+    Object hung = hungAddress();
+    if (hung == null || !hung.equals(address) || refusals == MAX_REFUSALS) {
+      return false;
+    }
+    refusals++;
+    return true;
+  }
+
+  private @Nullable Object hungAddress() {
     Stop begun = stop;
     Object own = begun == null ? null : begun.hungAddress();
     return own != null ? own : innerHungAddress;

@@ -56,11 +56,10 @@ final class SocketUse extends ResilienceCall {
       return null;
     }
     // Checked after entering, so that the watchdog either closes this socket or has said so here.
-    Object hung = top == null ? null : top.hungAddress();
     skip =
         abort != null
             ? abort.isCutShort()
-            : hung != null && hung.equals(socket.address()) && !StaticInitializers.areRunningHere();
+            : top != null && top.refuses(socket.address()) && !StaticInitializers.areRunningHere();
     return this;
   }
 
