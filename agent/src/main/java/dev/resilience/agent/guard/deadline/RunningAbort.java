@@ -86,7 +86,7 @@ public final class RunningAbort implements Runnable {
   void cutShort() {
     if (taken.get()) {
       cutShort = true;
-      socket.close(blocked -> {});
+      socket.closeIf(blocked -> true);
     }
   }
 

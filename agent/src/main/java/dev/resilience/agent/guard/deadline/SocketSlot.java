@@ -3,7 +3,7 @@ package dev.resilience.agent.guard.deadline;
 import dev.resilience.agent.spi.BlockedSocket;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,18 +36,24 @@ public final class SocketSlot {
     }
   }
 
-  /** Closes the socket if the thread is on one, after telling which it is. */
-  boolean close(Consumer<BlockedSocket> first) {
+  /**
+   * Closes the socket if the thread is on one and the caller agrees. The thread cannot leave the
+   * socket while the caller decides.
+   */
+  boolean closeIf(Predicate<BlockedSocket> agrees) {
     Object seen = slot.get();
     if (!(seen instanceof BlockedSocket) || !slot.compareAndSet(seen, CLOSING)) {
       return false;
     }
+    boolean closes = false;
     try {
-      first.accept((BlockedSocket) seen);
-      ((BlockedSocket) seen).close();
+      closes = agrees.test((BlockedSocket) seen);
+      if (closes) {
+        ((BlockedSocket) seen).close();
+      }
     } finally {
-      slot.set(CLOSED);
+      slot.set(closes ? CLOSED : seen);
     }
-    return true;
+    return closes;
   }
 }

@@ -73,7 +73,7 @@ public final class Stop {
               + ", since that would harm its other users; a thread-pool bulkhead lets the caller leave");
       return nextLook(now);
     }
-    if (work.stoppedBy().closesSocket && socket.close(blocked -> closing(blocked, now))) {
+    if (work.stoppedBy().closesSocket && socket.closeIf(blocked -> prepareToClose(blocked, now))) {
       disturbed = true;
       // A client may wait for its abort, which may be about to open another socket.
       return now + (abort != null && abort.isRunning() ? RETRY_NANOS : RESPITE_NANOS);
@@ -92,9 +92,15 @@ public final class Stop {
     return woken ? now + RESPITE_NANOS : nextLook(now);
   }
 
-  private void closing(BlockedSocket blocked, long now) {
+  /** The thread may have moved on since it was looked at, to a socket that has to stay open. */
+  private boolean prepareToClose(BlockedSocket blocked, long now) {
+    ThreadPosition onSocket = new ThreadPosition(thread, work);
+    if (onSocket.isInStaticInitializer() || onSocket.sharedConnection() != null) {
+      return false;
+    }
     hungAddress = blocked.address();
     target.beforeDisturbing(now);
+    return true;
   }
 
   /** Each look takes a stack trace, so work that cannot be stopped is asked ever less often. */

@@ -30,9 +30,13 @@ final class ThreadPosition {
   private final Stoppable work;
   private final StackTraceElement[] trace;
 
+  /** A wait that began only after the trace was taken may be anywhere. */
+  private final boolean wasWaiting;
+
   ThreadPosition(Thread thread, Stoppable work) {
     this.thread = thread;
     this.work = work;
+    this.wasWaiting = waits(thread);
     this.trace = thread.getStackTrace();
   }
 
@@ -72,7 +76,7 @@ final class ThreadPosition {
         return false;
       }
     }
-    return waits(thread) && !thread.isInterrupted();
+    return wasWaiting && waits(thread) && !thread.isInterrupted();
   }
 
   static boolean waits(Thread thread) {

@@ -1,0 +1,95 @@
+package dev.resilience.agent.guard.deadline;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.resilience.agent.spi.BlockedSocket;
+import dev.resilience.agent.spi.Stoppable;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+/** A stop looks where a thread is and then acts, and the thread may move on in between. */
+class StopTest {
+  private static final SocketSlot SLOT = new SocketSlot();
+  private static final FakeSocket SOCKET = new FakeSocket();
+  private static final CompletableFuture<Void> ON_SOCKET = new CompletableFuture<>();
+  private static final CompletableFuture<Void> ANSWER = new CompletableFuture<>();
+
+  @Test
+  void sparesASocketThatTheThreadHasEnteredInAnInitializerSinceItWasLookedAt() {
+    CompletableFuture<Void> lookedAt = new CompletableFuture<>();
+    CompletableFuture<Boolean> toldOfClosing = new CompletableFuture<>();
+    Thread thread =
+        new Thread(
+            () -> {
+              lookedAt.join();
+              toldOfClosing.complete(ReadsWhileInitialized.WAS_CLOSED);
+            });
+    thread.start();
+    Stoppable work =
+        new Stoppable() {
+          @Override
+          public Throwable timeout(String message, Throwable cause) {
+            return new IllegalStateException(message);
+          }
+
+          /** The stop asks for this just after it has looked at the thread. */
+          @Override
+          public Abort abort() {
+            lookedAt.complete(null);
+            ON_SOCKET.join();
+            return null;
+          }
+        };
+
+    new Stop(thread, SLOT, work, new IdleTarget()).escalate(null, 0);
+    ANSWER.complete(null);
+
+    assertThat(SOCKET.isClosed).isFalse();
+    assertThat(toldOfClosing.join()).isFalse();
+  }
+
+  private static final class ReadsWhileInitialized {
+    static final boolean WAS_CLOSED = read();
+
+    private static boolean read() {
+      SLOT.enter(SOCKET);
+      ON_SOCKET.complete(null);
+      ANSWER.join();
+      return SLOT.leave();
+    }
+  }
+
+  private static final class FakeSocket implements BlockedSocket {
+    volatile boolean isClosed;
+
+    @Override
+    public Object address() {
+      return "peer";
+    }
+
+    @Override
+    public int localPort() {
+      return 0;
+    }
+
+    @Override
+    public void close() {
+      isClosed = true;
+    }
+  }
+
+  private static final class IdleTarget implements Stop.Target {
+    @Override
+    public void beforeDisturbing(long now) {}
+
+    @Override
+    public boolean cancelStartedCalls(long now) {
+      return false;
+    }
+
+    @Override
+    public boolean allowsInterrupt(long now) {
+      return false;
+    }
+  }
+}
