@@ -179,6 +179,22 @@ class AttachIT {
     return Path.of("/tmp/.resilience_pid" + app.pid());
   }
 
+  @Test
+  void aPeriodicRunThatBeganBeforeTheAgentCameTellsItsFutureOfARejection() throws Exception {
+    Files.writeString(
+        desk.resolve("rules.yml"),
+        "rules: [{name: price, method: legacy.ops.Shop.price, mode: forcedOpen}]");
+    try (App app = App.plain().flags(Cli.ALLOW_ATTACH).start()) {
+      Running polling = app.start(Shop.class, "pollPrice");
+      Eventually.until("the run waits", () -> app.call(Shop.class, "held").number() == 1);
+      Cli.in(desk, "attach", app.pid()).succeeded();
+
+      app.call(Shop.class, "release");
+
+      assertThat(polling.await().text()).contains("rejected the call");
+    }
+  }
+
   private static String price(App app) {
     return app.call(Shop.class, "price").text();
   }

@@ -43,6 +43,12 @@ public final class PeriodicTasks implements Client {
     "io.reactivex.rxjava3.internal.schedulers.SingleScheduler"
   };
 
+  /**
+   * The task that the current thread runs. It is unknown if the run began before the agent was
+   * attached. Such a task cannot be scheduled again, so its future has to be told of the failure.
+   */
+  private static final ThreadLocal<Object> RUNNING = new ThreadLocal<>();
+
   /** The task whose failure the current thread has just kept from its future. */
   private static final ThreadLocal<Future<?>> SPARED = new ThreadLocal<>();
 
@@ -80,6 +86,7 @@ public final class PeriodicTasks implements Client {
   private static Adapter failingFuture(Site site) {
     return (future, arguments) -> {
       if (future instanceof RunnableScheduledFuture
+          && future == RUNNING.get()
           && ((RunnableScheduledFuture<?>) future).isPeriodic()
           && arguments != null
           && survives(site, (Throwable) arguments[0])) {
@@ -92,13 +99,16 @@ public final class PeriodicTasks implements Client {
 
   /** The executor schedules the next run only if this method returns true. */
   private static Adapter runningFuture() {
-    return (future, arguments) ->
-        new AfterRun(
-            thrown -> {
-              Future<?> spared = SPARED.get();
-              SPARED.remove();
-              return spared != null && spared == future ? !spared.isDone() : ResilienceCall.KEEP;
-            });
+    return (future, arguments) -> {
+      RUNNING.set(future);
+      return new AfterRun(
+          thrown -> {
+            Future<?> spared = SPARED.get();
+            SPARED.remove();
+            RUNNING.remove();
+            return spared != null && spared == future ? !spared.isDone() : ResilienceCall.KEEP;
+          });
+    };
   }
 
   /** An exception ends a timer's thread, and all its tasks. It has set their next times by then. */
