@@ -49,8 +49,11 @@ public final class Waiters implements WaitingList {
   /** When each kind of wait was last logged. The monitor guards this and the turn. */
   private final Map<String, Long> loggedAt = new HashMap<>();
 
-  /** Spares the calls of all other guards a look at their thread's patient caller. */
-  private volatile boolean hasHandedWorkBack;
+  /**
+   * Spares the calls of all other guards a look at their thread's patient caller. Only the thread
+   * that has set it needs to see it.
+   */
+  private boolean hasHandedWorkBack;
 
   private @Nullable Object turnHolder;
   private long turnEndsAt;

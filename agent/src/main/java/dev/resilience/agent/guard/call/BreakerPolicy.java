@@ -21,6 +21,15 @@ final class BreakerPolicy extends Policy {
 
   @Override
   @Nullable Step apply(Call call) {
+    Ticket ticket = breaker.admitIfClosed();
+    if (ticket == null || call.guard.recovery.isRampingUp()) {
+      return applyInTrouble(call);
+    }
+    call.attempt.take(ticket);
+    return null;
+  }
+
+  private @Nullable Step applyInTrouble(Call call) {
     boolean isClosed = breaker.state() == State.CLOSED;
     Recovery recovery = call.guard.recovery;
     if (!isClosed && recovery.healthCheck(call.plan) != null) {

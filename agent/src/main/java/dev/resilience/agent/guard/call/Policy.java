@@ -15,14 +15,20 @@ abstract class Policy {
 
   /**
    * Asks a policy and those after it, until one answers. This is no loop because the JIT compiler
-   * makes slower code of the whole healthy call around one.
+   * makes slower code of the whole healthy call around one. It takes two policies at a time, since
+   * the compiler inlines a recursive call only once.
    */
   static @Nullable Step applyFrom(@Nullable Policy first, Call call) {
     if (first == null) {
       return null;
     }
     Step step = first.apply(call);
-    return step != null || first.next == null ? step : applyFrom(first.next, call);
+    Policy second = first.next;
+    if (step != null || second == null) {
+      return step;
+    }
+    step = second.apply(call);
+    return step != null || second.next == null ? step : applyFrom(second.next, call);
   }
 
   /** Goes on after a wait that this policy has asked for with {@link Admitter#waitAt}. */

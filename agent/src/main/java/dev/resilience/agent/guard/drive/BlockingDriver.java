@@ -94,6 +94,7 @@ final class BlockingDriver extends Frame {
     startWatch(call.slowAt(), call.deadline());
   }
 
+  /** The JIT compiler inlines this only while it has under 325 bytes of code. */
   @Override
   public @Nullable Object exit(
       @Nullable Object result, @Nullable Throwable thrown, @Nullable Object @Nullable [] arguments)
@@ -132,14 +133,21 @@ final class BlockingDriver extends Frame {
       }
     } catch (Throwable fault) {
       left = true;
-      releaseHoldings();
-      environment.events.fault(call.guard(), fault);
-      if (replaced && call.result() == null && call.thrown() == null) {
-        call.fail(fault); // There is no outcome to give, and a second run could repeat an effect.
-      }
+      takeFault(fault, replaced);
     }
     left = true;
-    replaced |= call.isReplaced();
+    return leaveWithOutcome(replaced || call.isReplaced());
+  }
+
+  private void takeFault(Throwable fault, boolean replaced) {
+    releaseHoldings();
+    environment.events.fault(call.guard(), fault);
+    if (replaced && call.result() == null && call.thrown() == null) {
+      call.fail(fault); // There is no outcome to give, and a second run could repeat an effect.
+    }
+  }
+
+  private @Nullable Object leaveWithOutcome(boolean replaced) throws Throwable {
     Object answer = call.result();
     Throwable failure = call.thrown();
     abandon();

@@ -65,6 +65,12 @@ public final class CircuitBreaker {
     return phase.admit(true);
   }
 
+  /** Returns null, having changed nothing, unless the circuit is closed. */
+  public @Nullable Ticket admitIfClosed() {
+    Phase current = phase;
+    return current instanceof Closed ? (Closed) current : null;
+  }
+
   private @Nullable Ticket admit(boolean asProbe) {
     Phase current = phase;
     // Spelt out so that the healthy path stays inlined once other states have been seen.
