@@ -161,7 +161,7 @@ public final class TimeoutRaces {
 
     @Actor
     public void watchdog() {
-      slot.close(socket -> {});
+      slot.closeIf(socket -> true);
     }
 
     @Arbiter
