@@ -9,6 +9,7 @@ import dev.resilience.agent.guard.deadline.Watch;
 import dev.resilience.agent.policy.bulkhead.Bulkhead;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.ApplicationCode;
+import dev.resilience.agent.spi.BlockedSocket;
 import dev.resilience.agent.spi.Operation;
 import dev.resilience.agent.spi.Stoppable;
 import java.util.Iterator;
@@ -223,13 +224,13 @@ abstract class Frame extends ResilienceCall implements Watch.Watched, Stop.Targe
   }
 
   /**
-   * Whether an operation on this peer is to fail at once, since the peer hung past the deadline.
+   * Whether an operation on this socket is to fail at once, since its peer hung past the deadline.
    * Using it again would only hang, or repeat a request. The refusals are limited, or a loop that
    * tries until it succeeds would never end.
    */
-  final boolean refuses(@Nullable Object address) {
+  final boolean refuses(BlockedSocket socket) {
     Object hung = hungAddress();
-    if (hung == null || !hung.equals(address) || refusals == MAX_REFUSALS) {
+    if (hung == null || !hung.equals(socket.address()) || refusals == MAX_REFUSALS) {
       return false;
     }
     refusals++;

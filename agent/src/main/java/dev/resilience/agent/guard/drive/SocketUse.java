@@ -59,7 +59,7 @@ final class SocketUse extends ResilienceCall {
     skip =
         abort != null
             ? abort.isCutShort()
-            : top != null && top.refuses(socket.address()) && !StaticInitializers.areRunningHere();
+            : top != null && top.refuses(socket) && !StaticInitializers.areRunningHere();
     return this;
   }
 
