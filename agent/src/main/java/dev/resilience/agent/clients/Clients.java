@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients;
 
 import dev.resilience.agent.clients.addresses.Addresses;
+import dev.resilience.agent.clients.amqp.Amqp;
 import dev.resilience.agent.clients.apache.Apache;
 import dev.resilience.agent.clients.blocking.Blocking;
 import dev.resilience.agent.clients.consumers.Consumers;
@@ -8,10 +9,17 @@ import dev.resilience.agent.clients.grpc.Grpc;
 import dev.resilience.agent.clients.interrupts.InterruptPoints;
 import dev.resilience.agent.clients.jdbc.Jdbc;
 import dev.resilience.agent.clients.jdkhttp.JdkHttp;
+import dev.resilience.agent.clients.jms.Jms;
+import dev.resilience.agent.clients.kafka.Kafka;
+import dev.resilience.agent.clients.ldap.Ldap;
 import dev.resilience.agent.clients.method.MethodClient;
+import dev.resilience.agent.clients.mongodb.Mongodb;
 import dev.resilience.agent.clients.okhttp.OkHttp;
 import dev.resilience.agent.clients.periodic.PeriodicTasks;
+import dev.resilience.agent.clients.redis.Redis;
 import dev.resilience.agent.clients.servlet.Servlets;
+import dev.resilience.agent.clients.smtp.Smtp;
+import dev.resilience.agent.clients.tcp.Tcp;
 import dev.resilience.agent.clients.transactions.Transactions;
 import dev.resilience.agent.clients.urlconnection.UrlConnections;
 import dev.resilience.agent.clients.webclient.WebClients;
@@ -41,6 +49,14 @@ public final class Clients {
     new Transactions(),
     new Servlets(),
     new Consumers(),
+    new Redis(),
+    new Mongodb(),
+    new Kafka(),
+    new Jms(),
+    new Amqp(),
+    new Ldap(),
+    new Smtp(),
+    new Tcp(),
     new Blocking(),
     new InterruptPoints(),
   };

@@ -12,12 +12,20 @@ public final class Kinds {
   public static final Kind<HttpPattern> HTTP = add(new HttpKind());
   public static final Kind<JdbcPattern> JDBC = add(new JdbcKind());
   public static final Kind<AddressPattern> GRPC = add(new GrpcKind());
+  public static final RedisKind REDIS = add(new RedisKind());
+  public static final MongodbKind MONGODB = add(new MongodbKind());
+  public static final KafkaKind KAFKA = add(new KafkaKind());
+  public static final JmsKind JMS = add(new JmsKind());
+  public static final AmqpKind AMQP = add(new AmqpKind());
+  public static final LdapKind LDAP = add(new LdapKind());
+  public static final SmtpKind SMTP = add(new SmtpKind());
+  public static final TcpKind TCP = add(new TcpKind());
   public static final Kind<InboundPattern> INBOUND = add(new InboundKind());
   public static final Kind<MethodPattern> METHOD = add(new MethodKind());
 
   private Kinds() {}
 
-  private static <P extends CallPattern> Kind<P> add(Kind<P> kind) {
+  private static <K extends Kind<?>> K add(K kind) {
     DECLARED.add(kind);
     return kind;
   }

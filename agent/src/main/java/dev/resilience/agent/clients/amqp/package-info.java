@@ -1,0 +1,2 @@
+/** Connecting and publishing through RabbitMQ's client. */
+package dev.resilience.agent.clients.amqp;

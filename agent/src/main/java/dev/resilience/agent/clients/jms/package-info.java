@@ -1,0 +1,2 @@
+/** Connecting and sending through JMS. */
+package dev.resilience.agent.clients.jms;

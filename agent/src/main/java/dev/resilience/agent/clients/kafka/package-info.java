@@ -1,0 +1,2 @@
+/** The sends of Kafka's producer. */
+package dev.resilience.agent.clients.kafka;

@@ -1,0 +1,2 @@
+/** The operations of JNDI's LDAP provider. */
+package dev.resilience.agent.clients.ldap;

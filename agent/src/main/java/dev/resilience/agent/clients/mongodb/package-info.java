@@ -1,0 +1,2 @@
+/** Operations of MongoDB's synchronous driver. */
+package dev.resilience.agent.clients.mongodb;

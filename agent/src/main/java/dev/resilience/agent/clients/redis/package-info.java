@@ -1,0 +1,2 @@
+/** Redis commands through Jedis and Lettuce. */
+package dev.resilience.agent.clients.redis;

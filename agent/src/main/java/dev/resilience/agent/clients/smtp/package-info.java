@@ -1,0 +1,2 @@
+/** Sending mail through JavaMail and Jakarta Mail. */
+package dev.resilience.agent.clients.smtp;
