@@ -1,2 +1,2 @@
-/** Adds a made-up kind of call to the agent, as a contributor would, and uses it. */
+/** The suite that every kind of call passes, and a made-up kind added as a contributor would. */
 package dev.resilience.it.kinds;
