@@ -10,11 +10,13 @@ import dev.resilience.agent.policy.breaker.BreakerListener;
 import dev.resilience.agent.policy.breaker.CircuitBreaker;
 import dev.resilience.agent.policy.breaker.State;
 import dev.resilience.agent.policy.breaker.Transition;
+import dev.resilience.agent.runtime.Callers;
 import dev.resilience.agent.runtime.Durations;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.LastGood;
 import dev.resilience.agent.spi.GuardView;
 import dev.resilience.agent.spi.LimitsView;
+import dev.resilience.agent.spi.Operation;
 import dev.resilience.agent.spi.Verdict;
 import dev.resilience.agent.spi.WaitingList;
 import dev.resilience.rules.LogSettings.Level;
@@ -38,6 +40,7 @@ public final class Guard implements GuardView, BreakerListener {
   public final Counters wouldHave = new Counters();
 
   public final Traffic traffic = new Traffic();
+  public final Callers callers = new Callers();
   public final Waiters waiters = new Waiters(this);
   public final Recovery recovery;
   public final Transitions transitions;
@@ -169,6 +172,13 @@ public final class Guard implements GuardView, BreakerListener {
     }
   }
 
+  /** Is called on the caller's thread as a call begins. */
+  public void sampleCaller(Operation operation) {
+    if (callers.wantsSample()) {
+      callers.onCall(operation.woven.className());
+    }
+  }
+
   /** When it was last seen in use, to within a tick. */
   public long activeAt(long now) {
     long activity = counters.attempts() + counters.rejections();
@@ -188,6 +198,7 @@ public final class Guard implements GuardView, BreakerListener {
       traffic.tickP95();
     }
     activeAt(now);
+    callers.tick();
     traffic.tick(activitySeen, nanosSinceLastTick);
   }
 

@@ -58,13 +58,13 @@ final class ApplicationFrames extends SecurityManager {
   /**
    * Returns the innermost method of the application, or null if only libraries are on the stack.
    *
-   * @param called a class whose innermost frame, and all that this has called, is passed over
+   * @param called names a class whose innermost frame, and all that this has called, is passed over
    */
-  static @Nullable String innermostMethod(@Nullable Class<?> called) {
+  static @Nullable String innermostMethod(@Nullable String called) {
     Class<?>[] classes = READER.getClassContext();
     int first = 0;
     for (int i = 0; i < classes.length && first == 0; i++) {
-      first = classes[i] == called ? i + 1 : 0;
+      first = classes[i].getName().equals(called) ? i + 1 : 0;
     }
     Class<?> best = null;
     int bestOrigin = LIBRARY;
@@ -75,7 +75,7 @@ final class ApplicationFrames extends SecurityManager {
         bestOrigin = origin;
       }
     }
-    return best == null ? null : methodOf(best.getName(), best == called);
+    return best == null ? null : methodOf(best.getName(), best.getName().equals(called));
   }
 
   private static @Nullable String methodOf(String className, boolean skipsInnermost) {

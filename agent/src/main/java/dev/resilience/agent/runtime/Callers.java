@@ -75,9 +75,9 @@ public final class Callers {
   /**
    * Is called on the caller's thread as a call begins. It throws nothing.
    *
-   * @param called the class of the method that is called, which is not its own caller
+   * @param called the name of the class whose method is called, which is not its own caller
    */
-  public void onCall(@Nullable Class<?> called) {
+  public void onCall(@Nullable String called) {
     if (savedSamples > 0) {
       sample(called);
     }
@@ -93,6 +93,27 @@ public final class Callers {
     return found;
   }
 
+  /** Returns the methods alone, each once, the most frequent first. */
+  public List<String> methods() {
+    return distinct(true);
+  }
+
+  /** Returns the inbound paths alone, each once, the most frequent first. */
+  public List<String> paths() {
+    return distinct(false);
+  }
+
+  private List<String> distinct(boolean ofMethods) {
+    List<String> names = new ArrayList<>();
+    for (Caller each : found) {
+      String name = ofMethods ? each.method : each.path;
+      if (name != null && !names.contains(name)) {
+        names.add(name);
+      }
+    }
+    return names;
+  }
+
   /** Is called once a second. */
   public synchronized void tick() {
     savedSamples = Math.min(MOST_SAVED_SAMPLES, savedSamples + SAMPLES_A_SECOND);
@@ -103,7 +124,7 @@ public final class Callers {
     }
   }
 
-  private void sample(@Nullable Class<?> called) {
+  private void sample(@Nullable String called) {
     try {
       long start = System.nanoTime();
       if (takeTurn(start)) {

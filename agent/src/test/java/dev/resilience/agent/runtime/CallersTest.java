@@ -24,7 +24,7 @@ class CallersTest {
 
   @Test
   void aGuardedMethodIsNotItsOwnCaller() {
-    Checkout.payTwoLevelsDown(() -> callers.onCall(Checkout.class));
+    Checkout.payTwoLevelsDown(() -> callers.onCall(Checkout.class.getName()));
 
     assertThat(callers.list()).hasToString("[legacy.shop.Checkout.payTwoLevelsDown]");
   }
