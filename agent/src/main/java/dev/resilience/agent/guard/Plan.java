@@ -27,6 +27,7 @@ public final class Plan implements LimitsView {
   public final @Nullable IsolationPool pool;
   public final @Nullable RateLimiter limiter;
   public final @Nullable RetryBudget budget;
+  public final CancelledCalls cancelled;
 
   /** {@link Environment#NEVER} where the setting is off. */
   public final long timeoutNanos;
@@ -57,6 +58,7 @@ public final class Plan implements LimitsView {
     pool = bulkhead == null ? null : bulkhead.pool();
     limiter = limiter(guard, rule, previous, shared);
     budget = budget(guard, rule, previous == null ? null : previous.budget);
+    cancelled = previous == null ? new CancelledCalls() : previous.cancelled;
     timeoutNanos = Environment.nanos(rule.timeout);
     idleNanos = Environment.nanos(rule.idleTimeout);
     slowNanos =

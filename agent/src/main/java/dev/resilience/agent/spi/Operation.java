@@ -6,6 +6,8 @@ import dev.resilience.rules.RetrySettings;
 import dev.resilience.rules.Rule;
 import java.io.IOException;
 import java.nio.channels.ClosedByInterruptException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +53,7 @@ public abstract class Operation extends Stoppable {
     }
     if (thrown instanceof VirtualMachineError
         || thrown instanceof ThreadDeath
-        || isCancellation(thrown)
+        || (isCancellation(thrown) && !isSingledOut(thrown, failures.recordExceptions))
         || Causes.includeAny(thrown, failures.ignoreExceptions)) {
       return Verdict.IGNORED;
     }
@@ -60,6 +62,21 @@ public abstract class Operation extends Stoppable {
             ? isFailure(rule, thrown)
             : Causes.includeAny(thrown, failures.recordExceptions);
     return failed ? Verdict.FAILURE : Verdict.HEALTHY;
+  }
+
+  /** A list that names {@code Exception} or the like was not written with cancels in mind. */
+  private static boolean isSingledOut(Throwable thrown, List<String> classNames) {
+    List<String> specific = new ArrayList<>(classNames);
+    specific.removeIf(name -> name.matches("(java\\.\\w+\\.)?(Throwable|(Runtime|IO)?Exception)"));
+    return Causes.includeAny(thrown, specific);
+  }
+
+  /**
+   * Whether an ignored exception is the caller's cancel or interrupt, which the guard counts as a
+   * failure if the target seems to hang. The rule's {@code ignoreExceptions} prevents that.
+   */
+  public final boolean wasCancelled(Rule rule, Throwable thrown) {
+    return isCancellation(thrown) && !Causes.includeAny(thrown, rule.failures.ignoreExceptions);
   }
 
   /** Whether an exception is a failure when the rule does not say. */
@@ -90,13 +107,14 @@ public abstract class Operation extends Stoppable {
     return false;
   }
 
-  /** Whether another attempt could do better than this one. */
+  /**
+   * Whether another attempt could do better. A listed exception is, even with a healthy verdict.
+   */
   public boolean isWorthRetrying(
       RetrySettings retry, Verdict verdict, @Nullable Object result, @Nullable Throwable thrown) {
-    return verdict == Verdict.FAILURE
-        && (thrown == null
-            || retry.retryExceptions.isEmpty()
-            || Causes.includeAny(thrown, retry.retryExceptions));
+    return (thrown == null || retry.retryExceptions.isEmpty())
+        ? verdict == Verdict.FAILURE
+        : Causes.includeAny(thrown, retry.retryExceptions);
   }
 
   /** Whether the call may run again after its last outcome. */

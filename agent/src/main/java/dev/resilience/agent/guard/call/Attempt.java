@@ -147,6 +147,27 @@ final class Attempt {
     releasePermit();
   }
 
+  /** Notes that the caller has cancelled the attempt, and returns whether that shows a hang. */
+  boolean wasCancelledInHang(Guard guard, Plan plan) {
+    return isTimed(plan)
+        && plan.cancelled.showsHang(startedAt, now(guard), guard.traffic.latency(Verdict.HEALTHY));
+  }
+
+  /** Notes that the target has answered. Must come before {@link #end}. */
+  void wasAnswered(Guard guard, Plan plan) {
+    if (weight > 0) {
+      plan.cancelled.targetAnswered(now(guard));
+    }
+  }
+
+  /** Returns the time at which the attempt ended, and reads the clock at most once for it. */
+  private long now(Guard guard) {
+    if (endedAt == Environment.NEVER) {
+      endedAt = guard.environment.now();
+    }
+    return endedAt;
+  }
+
   /**
    * Records the outcome and gives everything back.
    *
@@ -155,7 +176,7 @@ final class Attempt {
   void end(Guard guard, Verdict verdict, @Nullable String what, boolean isEvidence) {
     boolean slow = false;
     if (weight > 0 || slowAt != Environment.NEVER) {
-      long now = endedAt != Environment.NEVER ? endedAt : guard.environment.now();
+      long now = now(guard);
       slow = now >= slowAt;
       if (weight > 0) {
         guard.traffic.end(weight, verdict, now - startedAt);

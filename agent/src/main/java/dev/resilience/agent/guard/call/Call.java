@@ -348,16 +348,45 @@ public class Call implements CallView {
       if (verdict != judged) { // Storing a reference costs a write barrier.
         verdict = judged;
       }
-      if (verdict != Verdict.HEALTHY || plan.adaptive != null) {
-        beforeEnding(
-            verdict, verdict == Verdict.HEALTHY || Causes.include(failure, TimedOut.class));
+      if (verdict == Verdict.HEALTHY) {
+        endAnswered(Verdict.HEALTHY);
+      } else {
+        endInTrouble();
       }
-      attempt.end(
-          guard,
-          verdict,
-          verdict == Verdict.FAILURE ? operation.describe(returned, failure) : null,
-          admission != Admission.BORROW);
     }
+    attempts++;
+  }
+
+  private void endAnswered(Verdict recorded) {
+    boolean isEvidence = admission != Admission.BORROW;
+    if (isEvidence) {
+      attempt.wasAnswered(guard, plan);
+    }
+    if (plan.adaptive != null) {
+      beforeEnding(recorded, recorded == Verdict.HEALTHY);
+    }
+    attempt.end(guard, recorded, null, isEvidence);
+  }
+
+  /** A cancel that shows a hang counts against the target, but gets no retry and no fallback. */
+  private void endInTrouble() {
+    if (verdict == Verdict.FAILURE) {
+      beforeEnding(verdict, Causes.include(thrown, TimedOut.class));
+      attempt.end(guard, verdict, operation.describe(result, thrown), true);
+    } else if (thrown == null || !operation.wasCancelled(plan.rule, thrown)) {
+      endAnswered(verdict);
+    } else if (admission != Admission.STREAM && attempt.wasCancelledInHang(guard, plan)) {
+      beforeEnding(Verdict.FAILURE, true);
+      attempt.end(guard, Verdict.FAILURE, "no answer before its caller gave up", true);
+    } else {
+      attempt.end(guard, verdict, null, false);
+    }
+  }
+
+  /** Ends an attempt that was cancelled because another one has answered for the call. */
+  public void recordLostRace() {
+    verdict = Verdict.IGNORED;
+    attempt.end(guard, verdict, null, false);
     attempts++;
   }
 

@@ -10,6 +10,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
@@ -115,7 +116,11 @@ final class HedgedAttempts {
     boolean decides;
     synchronized (this) {
       running.remove(attempt);
-      call.record(outcome.result, outcome.thrown, outcome.expiry);
+      if (winner != null && outcome.thrown instanceof CancellationException) {
+        call.recordLostRace();
+      } else {
+        call.record(outcome.result, outcome.thrown, outcome.expiry);
+      }
       firstEnded |= call == first;
       if (winner == null && !stopped && !over && call.verdict() != Verdict.FAILURE) {
         winner = call;

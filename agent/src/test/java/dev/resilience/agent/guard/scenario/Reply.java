@@ -1,18 +1,24 @@
 package dev.resilience.agent.guard.scenario;
 
+import java.io.IOException;
+
 /**
  * What the target does with one attempt.
  *
- * @param answer null for a failure
+ * @param answer the text to answer with, or the exception to fail with
  * @param inside runs on the attempt's thread as the attempt begins
  */
-record Reply(String answer, long millis, Runnable inside) {
+record Reply(Object answer, long millis, Runnable inside) {
   static Reply answers(String answer) {
     return new Reply(answer, 0, () -> {});
   }
 
   static Reply fails() {
-    return answers(null);
+    return throwing(new IOException("failed"));
+  }
+
+  static Reply throwing(Exception thrown) {
+    return new Reply(thrown, 0, () -> {});
   }
 
   /** Answers "late" after a minute, unless it is stopped. */

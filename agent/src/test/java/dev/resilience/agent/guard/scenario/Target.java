@@ -114,8 +114,8 @@ final class Target implements WovenMethod {
         scenario.tasks.schedule(
             TimeUnit.MILLISECONDS.toNanos(reply.millis()),
             () -> {
-              if (reply.answer() == null) {
-                future.completeExceptionally(new IOException("failed"));
+              if (reply.answer() instanceof Exception thrown) {
+                future.completeExceptionally(thrown);
               } else {
                 future.complete(reply.answer());
               }
@@ -177,7 +177,7 @@ final class Target implements WovenMethod {
 
     @Override
     protected boolean isFailure(Rule rule, Throwable thrown) {
-      return true;
+      return !(thrown instanceof IllegalArgumentException);
     }
 
     @Override
