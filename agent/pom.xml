@@ -100,6 +100,9 @@
     <!-- The oldest supported gRPC and Spring, for their typed adapters. The jar holds neither. -->
     <dependency><groupId>io.grpc</groupId><artifactId>grpc-api</artifactId><version>1.40.2</version><scope>provided</scope></dependency>
     <dependency><groupId>org.springframework</groupId><artifactId>spring-webflux</artifactId><version>5.3.31</version><scope>provided</scope></dependency>
+    <dependency><groupId>io.reactivex</groupId><artifactId>rxjava</artifactId><version>1.2.10</version><scope>provided</scope><exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions></dependency>
+    <dependency><groupId>org.jetbrains.kotlin</groupId><artifactId>kotlin-stdlib</artifactId><version>1.6.21</version><scope>provided</scope><exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions></dependency>
+    <dependency><groupId>org.jetbrains.kotlinx</groupId><artifactId>kotlinx-coroutines-core-jvm</artifactId><version>1.6.4</version><scope>provided</scope><exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions></dependency>
     <dependency>
       <groupId>redis.clients</groupId>
       <artifactId>jedis</artifactId>
