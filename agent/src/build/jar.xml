@@ -77,6 +77,16 @@
       <fileset dir="${project.build.outputDirectory}" excludes="${launcher} **/package-info.class"/>
       <mapper refid="hidden"/>
     </copy>
+    <!-- EarlyInitialization reads this list, which spares every start a search of the jar. -->
+    <pathconvert property="initializers" pathsep="&#10;" dirsep="/">
+      <sort>
+        <fileset dir="${isolated}" includes="dev/resilience/**/*.classdata org/apache/hc/**/*.classdata">
+          <contains text="&lt;clinit&gt;" encoding="ISO-8859-1"/>
+        </fileset>
+      </sort>
+      <globmapper from="${isolated}/*.classdata" to="*" handledirsep="true"/>
+    </pathconvert>
+    <echo file="${isolated}/initializers.txt" encoding="UTF-8" message="${initializers}&#10;"/>
     <take from="uplot" files="**/uPlot.iife.min.js **/uPlot.min.css" to="${isolated}/dev/resilience/agent/observe/admin/uplot"/>
   </target>
 

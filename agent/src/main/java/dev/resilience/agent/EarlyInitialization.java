@@ -1,6 +1,7 @@
 package dev.resilience.agent;
 
-import dev.resilience.agent.boot.AgentJar;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.resilience.agent.clients.Clients;
 import dev.resilience.agent.runtime.HeapBudget;
 import dev.resilience.agent.spi.ActiveRules;
@@ -8,14 +9,12 @@ import dev.resilience.rules.FallbackSettings;
 import dev.resilience.rules.LogSettings;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.RulesFile;
-import java.io.DataInputStream;
+import java.io.BufferedReader;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
+import java.io.InputStreamReader;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.Set;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipFile;
 
 /**
  * Runs the static initializers of the agent's classes ahead of need, in the background. A class
@@ -26,9 +25,10 @@ import java.util.zip.ZipFile;
  * <p>Only the thread that watches the rules uses this object.
  */
 final class EarlyInitialization {
-  private static final String FOLDER = "resilience-isolated/";
-  private static final String ROOT = FOLDER + "dev/resilience/";
-  private static final String SUFFIX = ".classdata";
+  /** The build lists there each class that has an initializer, as in {@code java/util/Locale}. */
+  private static final String INDEX = "/initializers.txt";
+
+  private static final String ROOT = "dev/resilience/";
 
   /** With less heap than this to spare, initializing could itself break a class. */
   private static final long ROOM_BYTES = 2 << 20;
@@ -42,17 +42,18 @@ final class EarlyInitialization {
     if (folders.isEmpty()) {
       return true;
     }
-    try (ZipFile jar = new ZipFile(AgentJar.path().toFile())) {
-      for (ZipEntry entry : Collections.list(jar.entries())) {
-        if (isClassIn(folders, entry.getName()) && hasInitializer(jar, entry)) {
+    try (BufferedReader index =
+        new BufferedReader(new InputStreamReader(getClass().getResourceAsStream(INDEX), UTF_8))) {
+      for (String name = index.readLine(); name != null; name = index.readLine()) {
+        if (isIn(folders, name)) {
           if (HeapBudget.freeHeap() < ROOM_BYTES) {
             return false;
           }
-          initialize(entry.getName());
+          initialize(name);
         }
       }
     } catch (IOException jarIsGone) {
-      // The classes are initialized when they are needed, from the copy that the loader has open.
+      // The classes are initialized when they are needed.
     }
     done.addAll(folders);
     return true;
@@ -92,27 +93,16 @@ final class EarlyInitialization {
         || rule.fallback.stream().anyMatch(FallbackSettings.Queue.class::isInstance);
   }
 
-  private static boolean isClassIn(Set<String> folders, String entry) {
-    if (entry.endsWith(SUFFIX)) {
-      for (String folder : folders) {
-        if (entry.startsWith(ROOT + folder) || entry.startsWith(FOLDER + folder)) {
-          return true;
-        }
+  private static boolean isIn(Set<String> folders, String name) {
+    for (String folder : folders) {
+      if (name.startsWith(folder, name.startsWith(ROOT) ? ROOT.length() : 0)) {
+        return true;
       }
     }
     return false;
   }
 
-  private static boolean hasInitializer(ZipFile jar, ZipEntry entry) throws IOException {
-    byte[] bytes = new byte[(int) entry.getSize()];
-    try (DataInputStream in = new DataInputStream(jar.getInputStream(entry))) {
-      in.readFully(bytes);
-    }
-    return new String(bytes, StandardCharsets.ISO_8859_1).contains("<clinit>");
-  }
-
-  private static void initialize(String entry) {
-    String name = entry.substring(FOLDER.length(), entry.length() - SUFFIX.length());
+  private static void initialize(String name) {
     try {
       Class.forName(name.replace('/', '.'));
     } catch (ClassNotFoundException | LinkageError needsWhatThisJvmLacks) {
