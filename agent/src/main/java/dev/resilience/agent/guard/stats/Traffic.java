@@ -25,6 +25,8 @@ public final class Traffic {
       new AtomicReferenceArray<>(Verdict.values().length);
   private final InFlight inFlight = new InFlight();
   private final AtomicLong longestUploadNanos = new AtomicLong();
+
+  /** The most calls in flight since the last tick. */
   private final AtomicInteger peakInFlight = new AtomicInteger();
 
   /** Threads race for it; a lost update only moves the moment when sampling starts. */
@@ -34,6 +36,8 @@ public final class Traffic {
 
   // Only the ticking thread writes the fields below.
   private volatile long watchedNanos;
+  private volatile int peakOfLastTick;
+  private volatile int peakOfAllTicks;
   private volatile long recentP95Nanos = Environment.NEVER;
   private volatile long callsAtLastTick;
   private long @Nullable [] countsAtLastP95;
@@ -46,13 +50,14 @@ public final class Traffic {
     return enter();
   }
 
+  /** The mark is odd, which tells it from that of a sample. */
   private int enter() {
-    int mark = 1 + inFlight.enter();
-    int now = inFlight.count();
+    long entry = inFlight.enter();
+    int now = InFlight.countOf(entry);
     if (now > peakInFlight.get()) {
       peakInFlight.accumulateAndGet(now, Math::max);
     }
-    return mark;
+    return InFlight.noteOf(entry) * 2 + 1;
   }
 
   /**
@@ -64,14 +69,14 @@ public final class Traffic {
   }
 
   public void endUpload(int mark, long nanos) {
-    inFlight.leave(mark - 1);
+    inFlight.leave(mark >> 1);
     longestUploadNanos.accumulateAndGet(nanos, Math::max);
   }
 
   public void end(int mark, Verdict verdict, long nanos) {
     int weight = mark == SAMPLING ? SAMPLING : 1;
     if (weight == 1) {
-      inFlight.leave(mark - 1);
+      inFlight.leave(mark >> 1);
     }
     if (weight == 1 && nanos < FAST_NANOS) {
       fastStreak++;
@@ -92,12 +97,18 @@ public final class Traffic {
         (long)
             Math.ceil(
                 (calls - callsAtLastTick) * 1e9 / Math.max(1_000_000_000, nanosSinceLastTick));
+    if (calls == callsAtLastTick && fastStreak != 0) {
+      fastStreak = 0; // The fast calls may have begun to hang, so the next ones are all counted.
+    }
     callsAtLastTick = calls;
     if (perSecond > peakPerSecond.get()) {
       peakPerSecond.accumulateAndGet(perSecond, Math::max);
     }
     watchedNanos += nanosSinceLastTick;
-    inFlight.tick(nanosSinceLastTick);
+    inFlight.tick(watchedNanos);
+    peakOfAllTicks = peakInFlight();
+    peakOfLastTick = peakInFlight.getAndSet(inFlight.count());
+    peakOfAllTicks = Math.max(peakOfAllTicks, peakOfLastTick);
   }
 
   /** Takes the percentile anew once there are enough healthy attempts since the last time. */
@@ -136,7 +147,17 @@ public final class Traffic {
 
   /** For how long the oldest call in flight has run, up to a second too low; 0 if there is none. */
   public long oldestInFlightNanos() {
-    return inFlight.oldestNanos();
+    return inFlight.oldestNanos(watchedNanos);
+  }
+
+  /** Counts the calls that had been in flight for at least this long at the last tick. */
+  public int inFlightFor(long nanos) {
+    return inFlight.countSince(watchedNanos - nanos);
+  }
+
+  /** The most calls that were in flight at once between the last two ticks. */
+  public int peakOfLastTick() {
+    return peakOfLastTick;
   }
 
   public long longestUploadNanos() {
@@ -155,7 +176,7 @@ public final class Traffic {
   }
 
   public int peakInFlight() {
-    return peakInFlight.get();
+    return Math.max(peakInFlight.get(), peakOfAllTicks);
   }
 
   /**

@@ -74,6 +74,47 @@ class TrafficTest {
     assertThat(traffic.oldestInFlightNanos()).isZero();
   }
 
+  @Test
+  void stuckCallsAreCountedByAgeHoweverLongTheyKeepComing() {
+    long second = 1_000_000_000;
+    int[] marks = new int[300];
+    for (int i = 0; i < marks.length; i++) {
+      marks[i] = traffic.start(PICKED);
+      traffic.tick(0, second);
+    }
+    assertThat(traffic.inFlightFor(5 * second)).isEqualTo(295);
+    assertThat(traffic.inFlightFor(100 * second)).isBetween(180, 200);
+    assertThat(traffic.oldestInFlightNanos()).isEqualTo(299 * second);
+
+    for (int i = 0; i < 290; i++) {
+      traffic.end(marks[i], Verdict.FAILURE, second);
+    }
+    assertThat(traffic.inFlightFor(5 * second)).isEqualTo(5);
+    assertThat(traffic.oldestInFlightNanos()).isEqualTo(9 * second);
+  }
+
+  @Test
+  void aBurstBetweenTwoTicksIsThatTicksPeak() {
+    int[] marks = {traffic.start(PICKED), traffic.start(PICKED), traffic.start(PICKED)};
+    Arrays.stream(marks).forEach(mark -> traffic.end(mark, Verdict.HEALTHY, FAST));
+    traffic.tick(3, 1);
+    assertThat(traffic.peakOfLastTick()).isEqualTo(3);
+
+    traffic.tick(3, 1);
+    assertThat(traffic.peakOfLastTick()).isZero();
+    assertThat(traffic.peakInFlight()).isEqualTo(3);
+  }
+
+  @Test
+  void samplingEndsWhenNoCallHasEndedForATick() {
+    attempts(1000, FAST);
+    traffic.tick(1000, 1);
+    assertThat(attempt(PASSED_OVER, FAST)).isZero();
+
+    traffic.tick(1000, 1);
+    assertThat(attempt(PASSED_OVER, FAST)).isEqualTo(1);
+  }
+
   private void attempts(int count, long nanos) {
     for (int i = 0; i < count; i++) {
       attempt(PASSED_OVER, nanos);
