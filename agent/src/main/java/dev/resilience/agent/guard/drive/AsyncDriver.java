@@ -71,6 +71,7 @@ final class AsyncDriver implements StartedWork {
     this.context = new CallerContext(operation.woven.type());
     this.outer = elsewhere != null || stack.top == null ? elsewhere : stack.top.record();
     this.shadowGuards = route.shadows;
+    guard.sampleCaller(operation);
     call.begin(guard, plan, operation, receiver, arguments);
     // It may outlive the call that starts it, so it takes on no deadline from there.
     stack.enclose(call, Environment.NEVER, elsewhere);

@@ -48,6 +48,7 @@ final class BlockingDriver extends Frame {
       Operation operation,
       @Nullable Object receiver,
       @Nullable Object @Nullable [] arguments) {
+    guard.sampleCaller(operation);
     call.begin(guard, plan, operation, receiver, arguments);
     if (stack.top != null) {
       stack.enclose(call, stack.deadline(), null);

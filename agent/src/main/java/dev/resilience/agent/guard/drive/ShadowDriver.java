@@ -38,6 +38,7 @@ final class ShadowDriver {
       Plan plan = guard.plan();
       if (plan.rule.mode == Rule.Mode.SHADOW) { // A reload may have come since the route was found.
         Shadow shadow = new Shadow();
+        guard.sampleCaller(operation);
         shadow.call.begin(guard, plan, operation, receiver, arguments);
         stack.enclose(shadow.call, Environment.NEVER, null);
         shadows.all.add(shadow);
