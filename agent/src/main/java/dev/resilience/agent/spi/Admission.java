@@ -13,6 +13,11 @@ public enum Admission {
   /** The call continues work that must not be left half done, so it is never rejected. */
   UNDER_WAY,
   /**
+   * The client would buffer the call and deliver it later. It is never rejected, but may be a
+   * probe. Under {@code rejectBuffered} it is an ordinary call.
+   */
+  BUFFERED,
+  /**
    * The call may stay silent for as long as it likes, so it is never slow or late. It cannot wait.
    */
   STREAM,

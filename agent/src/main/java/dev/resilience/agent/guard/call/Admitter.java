@@ -76,6 +76,9 @@ class Admitter {
     if (call.admission == Admission.UNDER_WAY) {
       return admitAnyway(null);
     }
+    if (call.admission == Admission.BUFFERED && !call.plan.rule.rejectBuffered) {
+      return admitBuffered();
+    }
     probing = false;
     if (call.guard.waiters.isCallOfWorkHandedBack()) {
       return reject(Refusal.CIRCUIT, "its message has been handed back, and will come again");
@@ -171,6 +174,14 @@ class Admitter {
     return call.admission == Admission.UNDER_WAY
         ? admitAnyway(call.plan.breaker == null ? null : call.plan.breaker.admit())
         : null;
+  }
+
+  /** A target that gets only buffered calls has no other probes that could close its circuit. */
+  private Step admitBuffered() {
+    CircuitBreaker breaker = call.plan.breaker;
+    boolean mayProbe =
+        !call.guard.isCircuitClosed() && call.guard.recovery.healthCheck(call.plan) == null;
+    return admitAnyway(breaker != null && mayProbe ? breaker.admitWaiting() : null);
   }
 
   private Step admitAnyway(@Nullable Ticket given) {
