@@ -32,15 +32,23 @@ final class IsolatedLoader extends ClassLoader {
   private final URL location;
   private final ProtectionDomain domain;
 
-  IsolatedLoader(URL location) throws IOException, URISyntaxException {
+  IsolatedLoader(URL codeSource) throws IOException, URISyntaxException {
     super(platformLoader());
-    this.location = location;
+    this.location = fileOf(codeSource);
     this.jar = new JarFile(new File(location.toURI()), false);
     Permissions permissions = new Permissions();
     permissions.add(new AllPermission());
     this.domain =
         new ProtectionDomain(
             new CodeSource(location, (java.security.cert.Certificate[]) null), permissions);
+  }
+
+  /** JBoss Modules names a jar by its root folder, as in {@code jar:file:/agent.jar!/}. */
+  private static URL fileOf(URL codeSource) throws MalformedURLException {
+    String path = codeSource.getFile();
+    return codeSource.getProtocol().equals("jar") && path.endsWith("!/")
+        ? new URL(path.substring(0, path.length() - 2))
+        : codeSource;
   }
 
   private static @Nullable ClassLoader platformLoader() {

@@ -66,6 +66,38 @@ class ClassLoadersIT {
     }
   }
 
+  /** WildFly's start script does the same for an agent in {@code MODULE_OPTS}. */
+  @Test
+  void jbossModulesMayLoadTheAgentWhichFindsTheRulesBesideItsJar() throws IOException {
+    Path modules =
+        dev.resilience.it.harness.Libraries.jars("org.jboss.modules:jboss-modules:2.1.5.Final")
+            .get(0);
+    Path agentFolder = Files.createDirectory(Build.newFolder().resolve("with spaces"));
+    Path agent = Files.copy(Build.agentJar(), agentFolder.resolve("agent.jar"));
+    Files.writeString(agentFolder.resolve("rules.yml"), OrderRules.ADMIN + OrderRules.TEXT);
+    String module =
+        """
+        <module xmlns="urn:jboss:module:1.9" name="shop">
+          <main-class name="%s"/>
+          <resources><resource-root path="%s"/></resources>
+          <dependencies><module name="java.se"/></dependencies>
+        </module>
+        """;
+    try (App app =
+        App.plain()
+            .file(
+                "modules/shop/main/module.xml",
+                module.formatted(REMOTE, Build.applicationClasses()))
+            .flags("-javaagent:" + modules)
+            .start("-jar", modules.toString(), "-javaagent:" + agent, "-mp", "modules", "shop")) {
+      assertThat(app.call(Libraries.class, "loaderOf", ORDERS).text())
+          .contains("ModuleClassLoader");
+
+      OrderRules.assertInForce(app);
+      OrderRules.assertMetricsAreServed(app);
+    }
+  }
+
   @Test
   void anApplicationKeepsItsOwnOldCopiesOfTheAgentsLibraries() {
     try (App app =
