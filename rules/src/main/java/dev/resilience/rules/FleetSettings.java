@@ -16,6 +16,6 @@ public final class FleetSettings {
 
   /** For the log. */
   public String server() {
-    return redis.getHost() + ":" + redis.getPort();
+    return Authority.of(redis).toString();
   }
 }

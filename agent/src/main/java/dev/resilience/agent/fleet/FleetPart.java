@@ -19,11 +19,15 @@ public final class FleetPart implements Part {
   @Override
   public void configure(RulesFile rules) {
     FleetSettings settings = rules.fleet;
+    boolean hasShares = leasing != null;
     if (leasing != null && (settings == null || !leasing.uses(settings))) {
       close();
     }
     if (leasing == null && settings != null) {
       Leasing started = new Leasing(rulebook, settings);
+      if (!hasShares) {
+        started.assumeSavedSize();
+      }
       Threads.start(Threads.lasting("fleet", started));
       leasing = started;
     }

@@ -3,16 +3,15 @@ package dev.resilience.agent.fleet;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.route.Rulebook;
-import dev.resilience.agent.outbound.Exchange;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.Event;
 import dev.resilience.agent.runtime.Threads;
 import dev.resilience.agent.spi.CallStack;
+import dev.resilience.rules.Authority;
 import dev.resilience.rules.FleetSettings;
 import dev.resilience.rules.LogSettings.Level;
 import dev.resilience.rules.RateLimiterSettings;
 import dev.resilience.rules.Rule;
-import java.security.GeneralSecurityException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -21,9 +20,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
-import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
-import redis.clients.jedis.Jedis;
+import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.exceptions.JedisException;
 
 /**
@@ -39,11 +37,10 @@ final class Leasing implements Runnable {
    */
   private static final long SET_UP_NANOS = 10_000_000_000L;
 
-  private static final int TIMEOUT_MILLIS = 1000;
-
   private final Rulebook rulebook;
   private final Environment environment;
   private final FleetSettings settings;
+  private final SavedFleetSize savedSize;
 
   /** Not UUID.randomUUID, which would start the security providers before the application can. */
   private final String member =
@@ -53,7 +50,13 @@ final class Leasing implements Runnable {
           .toString();
 
   private Map<String, Lease> leases = new HashMap<>();
-  private @Nullable Jedis redis;
+
+  /** Is made on the leasing thread, so that the JVM's start does not wait for Jedis to load. */
+  private @Nullable LeaseServer server;
+
+  /** Whether the shares rest on an assumed number of JVMs, and Redis has not been asked yet. */
+  private boolean isSizeAssumed;
+
   private @Nullable Boolean reachable;
   private volatile boolean stopped;
 
@@ -61,6 +64,20 @@ final class Leasing implements Runnable {
     this.rulebook = rulebook;
     this.environment = rulebook.environment;
     this.settings = settings;
+    this.savedSize = new SavedFleetSize(settings, environment.events);
+  }
+
+  /** Has the limits shared as when this fleet was last seen. Call it before the thread starts. */
+  void assumeSavedSize() {
+    isSizeAssumed = true;
+    shareEqually(savedSize.read());
+  }
+
+  private void shareEqually(int jvms) {
+    rulebook.setFleetSize(jvms);
+    for (Lease lease : gather()) {
+      lease.take(Math.max(1, lease.whole.limitForPeriod / jvms));
+    }
   }
 
   boolean uses(FleetSettings other) {
@@ -78,59 +95,68 @@ final class Leasing implements Runnable {
       environment.contained(this::renew).run();
       Threads.pause(INTERVAL_NANOS);
     }
-    disconnect();
+    if (server != null) {
+      server.disconnect();
+    }
   }
 
   private void renew() {
-    List<String> keys = new ArrayList<>(Collections.singletonList(key("members")));
-    List<String> arguments = new ArrayList<>(Collections.singletonList(member));
-    List<Lease> asked = gather();
-    if (asked.isEmpty() && environment.now() < SET_UP_NANOS && needsDnsOrTls()) {
+    if (environment.now() < SET_UP_NANOS && needsDnsOrTls() && gather().isEmpty()) {
       return;
     }
+    if (server == null) {
+      server = new LeaseServer(settings.redis);
+    }
+    try {
+      // After an outage Redis may not know of the others yet, so only a first try is believed.
+      if (isSizeAssumed) {
+        isSizeAssumed = false;
+        shareEqually(lease(server, Collections.emptyList()));
+      }
+      rulebook.setFleetSize(lease(server, gather()));
+      report(true, "sharing rate limits through Redis at " + settings.server());
+    } catch (JedisException e) {
+      report(false, describe(e) + ", so this JVM keeps to its last share of each rate limit");
+    }
+  }
+
+  /** Renews these leases, and returns the number of JVMs. */
+  private int lease(LeaseServer redis, List<Lease> asked) {
+    List<String> keys = new ArrayList<>(Collections.singletonList(key("members")));
+    List<String> arguments = new ArrayList<>(Collections.singletonList(member));
     for (Lease lease : asked) {
       keys.add(key(lease.name));
       lease.describe(environment.now(), arguments);
     }
-    try {
-      if (redis == null) {
-        redis = connect();
-      }
-      List<?> granted = (List<?>) redis.eval(LeaseScript.TEXT, keys, arguments);
-      rulebook.setFleetSize(((Number) granted.get(0)).intValue());
-      for (int i = 0; i < asked.size(); i++) {
-        asked.get(i).take(((Number) granted.get(i + 1)).intValue());
-      }
-      report(true, "sharing rate limits through Redis at " + settings.server());
-    } catch (JedisException | GeneralSecurityException e) {
-      disconnect();
-      String problem =
-          "cannot reach Redis at " + settings.server() + " (" + e.getClass().getSimpleName() + ")";
-      report(false, problem + ", so this JVM keeps to its last share of each rate limit");
-    } catch (Error halfway) {
-      disconnect(); // A reply that is left unread would be taken for the next request's.
-      throw halfway;
+    List<?> granted = redis.lease(keys, arguments);
+    for (int i = 0; i < asked.size(); i++) {
+      asked.get(i).take(((Number) granted.get(i + 1)).intValue());
     }
+    int jvms = ((Number) granted.get(0)).intValue();
+    savedSize.saw(jvms);
+    return jvms;
+  }
+
+  /** An error's first word is its code, such as WRONGPASS. The rest may quote the request. */
+  private String describe(JedisException failure) {
+    if (failure instanceof JedisDataException) {
+      String code = String.valueOf(failure.getMessage()).split(" ", 2)[0];
+      return "Redis at "
+          + settings.server()
+          + " answers with "
+          + (code.matches("[A-Z]{1,20}") ? code : "an error");
+    }
+    Throwable reason = failure.getCause() != null ? failure.getCause() : failure;
+    return "cannot reach Redis at "
+        + settings.server()
+        + " ("
+        + reason.getClass().getSimpleName()
+        + ")";
   }
 
   private boolean needsDnsOrTls() {
     return settings.redis.getScheme().equals("rediss")
-        || !String.valueOf(settings.redis.getHost()).matches("[0-9.]+|\\[.*");
-  }
-
-  /** Left to itself, Jedis would fix the default TLS context before the application sets it up. */
-  private Jedis connect() throws GeneralSecurityException {
-    if (!settings.redis.getScheme().equals("rediss")) {
-      return new Jedis(settings.redis, TIMEOUT_MILLIS);
-    }
-    SSLParameters checked = new SSLParameters();
-    checked.setEndpointIdentificationAlgorithm("HTTPS");
-    return new Jedis(
-        settings.redis,
-        TIMEOUT_MILLIS,
-        Exchange.context(Exchange.Via.AGENT).getSocketFactory(),
-        checked,
-        null);
+        || !Authority.of(settings.redis).host.matches("[0-9.]+|\\[.*");
   }
 
   /** The braces keep a fleet's keys in one slot. */
@@ -162,14 +188,6 @@ final class Leasing implements Runnable {
     if (reachable == null || reachable != now) {
       reachable = now;
       environment.events.emit(Event.of(now ? Level.INFO : Level.WARN, "fleet", message));
-    }
-  }
-
-  private void disconnect() {
-    try (Jedis broken = redis) {
-      redis = null;
-    } catch (JedisException alreadyGone) {
-      // Closing flushes, which fails on a dead connection.
     }
   }
 }

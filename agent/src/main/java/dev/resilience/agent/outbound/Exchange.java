@@ -3,6 +3,7 @@ package dev.resilience.agent.outbound;
 import static java.util.Collections.singletonList;
 
 import dev.resilience.agent.runtime.Environment;
+import dev.resilience.rules.Authority;
 import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.DataInputStream;
@@ -24,9 +25,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLParameters;
-import javax.net.ssl.SSLSocket;
 import org.apache.hc.core5.http.ClassicHttpRequest;
 import org.apache.hc.core5.http.HttpException;
 import org.apache.hc.core5.http.io.entity.EntityTemplate;
@@ -48,9 +46,6 @@ public final class Exchange implements Closeable {
   }
 
   private static final int PIECE = 8192;
-
-  /** Made once, since it reads the trust store. Threads may race for it. */
-  private static volatile @Nullable SSLContext ownTls;
 
   private final Environment environment;
   private final boolean secure;
@@ -113,8 +108,9 @@ public final class Exchange implements Closeable {
       throws IOException {
     URI url = URI.create(address.toASCIIString());
     Map<String, List<String>> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    if (url.getUserInfo() != null) {
-      byte[] user = url.getUserInfo().getBytes(StandardCharsets.UTF_8);
+    Authority server = Authority.of(url);
+    if (server.userInfo != null) {
+      byte[] user = server.userInfo.getBytes(StandardCharsets.UTF_8);
       all.put("Authorization", singletonList("Basic " + Base64.getEncoder().encodeToString(user)));
     }
     headers.forEach((name, value) -> all.put(name, singletonList(value)));
@@ -123,7 +119,7 @@ public final class Exchange implements Closeable {
         (url.getRawPath().isEmpty() ? "/" : url.getRawPath())
             + (url.getRawQuery() == null ? "" : "?" + url.getRawQuery());
     try (Exchange exchange =
-        connect(environment, url.getScheme(), url.getHost(), url.getPort(), via, timeoutNanos)) {
+        connect(environment, url.getScheme(), server.host, server.port, via, timeoutNanos)) {
       InputStream in = new ByteArrayInputStream(body);
       return exchange.send(method, resource, all, in, body.length, maxAnswerBytes, timeoutNanos);
     }
@@ -156,15 +152,7 @@ public final class Exchange implements Closeable {
       connectToAny(InetAddress.getAllByName(peer.getHostString()), peer.getPort(), timeoutNanos);
     }
     tcp.setTcpNoDelay(true);
-    if (!secure) {
-      return tcp;
-    }
-    SSLSocket tls = (SSLSocket) context(via).getSocketFactory().createSocket(tcp, name, port, true);
-    SSLParameters parameters = tls.getSSLParameters();
-    parameters.setEndpointIdentificationAlgorithm("HTTPS");
-    tls.setSSLParameters(parameters);
-    tls.startHandshake();
-    return tls;
+    return secure ? Tls.handshake(via, tcp, name, port) : tcp;
   }
 
   /** Tries a host's addresses in turn. Each but the last gets an equal share of the timeout. */
@@ -186,16 +174,6 @@ public final class Exchange implements Closeable {
       }
     }
     tcp.connect(new InetSocketAddress(addresses[addresses.length - 1], peerPort));
-  }
-
-  public static SSLContext context(Via via) throws GeneralSecurityException {
-    SSLContext context = via == Via.APPLICATION ? SSLContext.getDefault() : ownTls;
-    if (context == null) {
-      context = SSLContext.getInstance("TLS");
-      context.init(null, null, null);
-      ownTls = context;
-    }
-    return context;
   }
 
   /**

@@ -4,6 +4,7 @@ import dev.resilience.agent.outbound.Exchange;
 import dev.resilience.agent.outbound.Reply;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.Event;
+import dev.resilience.rules.Authority;
 import dev.resilience.rules.LogSettings.Level;
 import dev.resilience.rules.RulesFile;
 import dev.resilience.rules.Secret;
@@ -61,7 +62,7 @@ public final class RulesUrl implements RulesSource {
     this.environment = environment;
     this.location = location;
     this.name = withoutSecrets(location);
-    this.saved = new SavedCopy(location);
+    this.saved = new SavedCopy("rules-%s.yml", location);
   }
 
   /** Also for a malformed URL, such as one whose password has characters that are not escaped. */
@@ -103,16 +104,20 @@ public final class RulesUrl implements RulesSource {
   private URI checkedUrl() throws InvalidRulesException {
     URI url;
     try {
-      url = new URI(location).parseServerAuthority();
+      url = new URI(location);
     } catch (URISyntaxException quotesTheUrl) {
       throw RulesReader.unreadable(name, "this is not a valid URL");
     }
-    String host = String.valueOf(url.getHost());
+    Authority server = Authority.of(url);
+    if (!server.isValid()) {
+      throw RulesReader.unreadable(name, "this is not a valid URL");
+    }
+    String host = server.host;
     boolean loopback =
         host.equalsIgnoreCase("localhost")
             || host.equals("[::1]")
             || host.matches("127(\\.\\d{1,3}){3}");
-    if (url.getHost() == null || (!loopback && !url.getScheme().equalsIgnoreCase("https"))) {
+    if (!loopback && !url.getScheme().equalsIgnoreCase("https")) {
       throw RulesReader.unreadable(
           name,
           "rules can name code to run, so they need an https URL; plain http is for loopback alone");

@@ -23,12 +23,18 @@ import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
-/** The last good rules from one URL, on disk. Rules can name code, so only their owner's count. */
-final class SavedCopy {
+/**
+ * What a server last said, kept on disk for a start while that server is down. Rules can name code,
+ * so a copy counts only if nobody but its owner could have written it.
+ */
+public final class SavedCopy {
   private final Path folder;
+  private final String fileName;
   private final String url;
 
-  SavedCopy(String url) {
+  /** The file's name has {@code %s} where a hash of the URL goes. */
+  public SavedCopy(String fileName, String url) {
+    this.fileName = fileName;
     String chosen = System.getenv("RESILIENCE_CACHE");
     folder =
         chosen != null && !chosen.isEmpty()
@@ -41,7 +47,8 @@ final class SavedCopy {
     ByteBuffer hash = ByteBuffer.wrap(md5(url.getBytes(StandardCharsets.UTF_8)));
     // These bits mark a UUID as made from a name.
     hash.put(6, (byte) ((hash.get(6) & 0x0f) | 0x30)).put(8, (byte) ((hash.get(8) & 0x3f) | 0x80));
-    return folder.resolve("rules-" + new UUID(hash.getLong(), hash.getLong()) + ".yml");
+    return folder.resolve(
+        fileName.replace("%s", new UUID(hash.getLong(), hash.getLong()).toString()));
   }
 
   /**
@@ -72,7 +79,7 @@ final class SavedCopy {
   }
 
   /** Replaces the copy whole, so that JVMs which share it never read half of one. */
-  void write(byte[] content) throws IOException {
+  public void write(byte[] content) throws IOException {
     Path draft = draft();
     try {
       Files.write(draft, content, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
@@ -88,7 +95,7 @@ final class SavedCopy {
   private Path draft() throws IOException {
     Path draft =
         Files.createDirectories(folder)
-            .resolve("rules-" + Long.toHexString(ThreadLocalRandom.current().nextLong()) + ".tmp");
+            .resolve("draft-" + Long.toHexString(ThreadLocalRandom.current().nextLong()) + ".tmp");
     return isPosix()
         ? Files.createFile(
             draft,
@@ -101,7 +108,7 @@ final class SavedCopy {
   }
 
   /** Null if there is none, or another user could have written it. */
-  byte @Nullable [] read(long heapBytes) {
+  public byte @Nullable [] read(long heapBytes) {
     Path file = file();
     try {
       Path own = draft();

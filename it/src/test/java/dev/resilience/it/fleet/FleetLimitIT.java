@@ -4,10 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.resilience.it.harness.App;
 import dev.resilience.it.harness.Eventually;
+import dev.resilience.it.harness.Launch;
 import dev.resilience.it.harness.Redis;
 import java.io.IOException;
+import java.nio.file.Path;
 import legacy.fleet.Partner;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class FleetLimitIT {
   private static final String RULES =
@@ -17,12 +20,20 @@ class FleetLimitIT {
         - {name: quota, method: legacy.fleet.Partner.hourly, rateLimiter: {limitForPeriod: 100, limitRefreshPeriod: 1h, fleet: true}}
       """;
 
+  private static final String MEMBERS = "resilience:{default}:members";
+
+  @TempDir Path cache;
+
   private static int burst(App app, int calls) {
     return app.call(Partner.class, "burst", calls).number();
   }
 
-  private static App join(Redis redis) {
-    App app = App.withRules(RULES.formatted(redis.url())).start();
+  private Launch launch(String url) {
+    return App.withRules(RULES.formatted(url)).env("RESILIENCE_CACHE", cache.toString());
+  }
+
+  private App join(Redis redis) {
+    App app = launch(redis.url()).start();
     app.awaitLog("sharing rate limits through Redis");
     return app;
   }
@@ -41,7 +52,7 @@ class FleetLimitIT {
   }
 
   @Test
-  void withoutRedisAJvmKeepsToItsLastShareAndSaysSo() throws IOException {
+  void withoutRedisAJvmKeepsToItsLastShareAndOneThatStartsTakesOnlyAPart() throws IOException {
     try (Redis redis = new Redis();
         App first = join(redis);
         App second = join(redis)) {
@@ -49,10 +60,61 @@ class FleetLimitIT {
       second.awaitLog("WARN", "cannot reach Redis", "keeps to its last share");
       assertThat(burst(second, 1000)).isEqualTo(50);
 
+      try (App restarted = launch(redis.url()).start();
+          App unknown = launch(redis.url()).env("RESILIENCE_CACHE", "elsewhere").start()) {
+        assertThat(burst(restarted, 1000)).as("an equal part, as last seen").isEqualTo(50);
+        assertThat(burst(unknown, 1000)).as("a tenth, with nothing saved").isEqualTo(10);
+      }
+
       redis.start();
       first.awaitLogLines(2, "sharing rate limits through Redis");
       second.awaitLogLines(2, "sharing rate limits through Redis");
       assertThat(second.log()).doesNotContain(Redis.PASSWORD);
+    }
+  }
+
+  @Test
+  void aClustersRedirectionsAreFollowedAndALostNodeIsPassedOver() throws IOException {
+    try (RedisCluster cluster = new RedisCluster()) {
+      cluster.form();
+      RedisCluster.Node named = cluster.first;
+      RedisCluster.Node owner = cluster.second;
+      try (App app = launch("redis://127.0.0.1:" + named.port()).start()) {
+        app.awaitLog("sharing rate limits through Redis");
+        assertThat(burst(app, 1000)).isEqualTo(100);
+        assertThat(owner.ask("ZCARD " + MEMBERS)).isEqualTo("1");
+        assertThat(app.logLines("WARN", "Redis")).isEmpty();
+      }
+
+      // The next JVM's only address is that of the node which is about to be lost.
+      try (App app = launch("redis://127.0.0.1:" + owner.port()).start()) {
+        app.awaitLog("sharing rate limits through Redis");
+        owner.kill();
+        named.ask(
+            "CLUSTER SETSLOT "
+                + named.ask("CLUSTER KEYSLOT " + MEMBERS)
+                + " NODE "
+                + named.ask("CLUSTER MYID"));
+        app.awaitLogLines(2, "sharing rate limits through Redis");
+        assertThat(named.ask("ZCARD " + MEMBERS)).isEqualTo("1");
+      }
+    }
+  }
+
+  @Test
+  void aHostMayHaveAnUnderscoreAndAWrongPasswordIsNamedAsSuch() throws IOException {
+    try (Redis redis = new Redis()) {
+      String url = redis.url().replace("127.0.0.1", "shop_redis_1");
+      try (App app =
+          launch(url.replace(Redis.PASSWORD, "wrong"))
+              .file("hosts", "127.0.0.1 shop_redis_1\n")
+              .flags("-Djdk.net.hosts.file=hosts")
+              .start()) {
+        burst(app, 1);
+        app.awaitLog("WARN", "Redis at shop_redis_1:", "answers with WRONGPASS");
+        app.rewriteRules(RULES.formatted(url + "/2"));
+        app.awaitLog("sharing rate limits through Redis at shop_redis_1:");
+      }
     }
   }
 

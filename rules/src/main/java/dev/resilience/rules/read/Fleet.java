@@ -1,5 +1,6 @@
 package dev.resilience.rules.read;
 
+import dev.resilience.rules.Authority;
 import dev.resilience.rules.FleetSettings;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.schema.FileKeys;
@@ -43,12 +44,12 @@ final class Fleet {
   private static @Nullable URI redis(String text) {
     try {
       URI url = new URI(text);
+      Authority server = Authority.of(url);
       boolean fits =
           ("redis".equals(url.getScheme()) || "rediss".equals(url.getScheme()))
-              && url.getHost() != null
-              && url.getPort() > 0
-              && url.getPort() <= 65535
-              && (url.getUserInfo() == null || url.getUserInfo().contains(":"))
+              && server.isValid()
+              && server.port > 0
+              && (server.userInfo == null || server.userInfo.contains(":"))
               && url.getPath().matches("/?\\d{0,4}")
               && url.getQuery() == null;
       return fits ? url : null;

@@ -6,6 +6,7 @@ import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.Event;
 import dev.resilience.agent.runtime.Threads;
 import dev.resilience.agent.spi.CallStack;
+import dev.resilience.rules.Authority;
 import dev.resilience.rules.LogSettings.Level;
 import dev.resilience.rules.OtlpSettings;
 import java.io.ByteArrayOutputStream;
@@ -102,8 +103,7 @@ public final class OtlpPush {
       problem = e.getClass().getSimpleName();
     }
     if (!Objects.equals(problem, trouble)) {
-      String receiver =
-          current.url.getHost() + (current.url.getPort() < 0 ? "" : ":" + current.url.getPort());
+      Authority receiver = Authority.of(current.url);
       String failure = "cannot push metrics to " + receiver + ": " + problem;
       environment.events.emit(
           problem == null
