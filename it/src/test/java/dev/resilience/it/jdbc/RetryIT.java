@@ -6,8 +6,10 @@ import dev.resilience.it.harness.App;
 import dev.resilience.it.harness.Outcome;
 import dev.resilience.it.harness.Running;
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.Stream;
 import legacy.jdbc.Pools.Kind;
+import legacy.jdbc.Work;
 import legacy.jdbc.Work.Way;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
@@ -25,6 +27,9 @@ class RetryIT {
       rules:
         - {name: shadow, jdbc: "*/shadow*", mode: shadow, retry: {waitDuration: 1ms}}
         - {name: retry, jdbc: "*/retry*", retry: {waitDuration: 1ms, budget: false}}
+        - name: listed
+          jdbc: "*/listed*"
+          retry: {waitDuration: 1ms, budget: false, retryExceptions: [java.sql.SQLException]}
         - name: embedded
           jdbc: ["jdbc:h2:", "jdbc:sqlite:"]
           retry: {maxAttempts: 2, waitDuration: 1s, jitter: none}
@@ -57,6 +62,41 @@ class RetryIT {
 
   static Stream<Arguments> serversAndPools() {
     return Databases.eachPoolWith(Driver.ON_SERVERS);
+  }
+
+  /** A sequence counts the attempts, since no rollback takes its values back. */
+  @Test
+  void aListedExceptionIsRetriedOnlyWhereTheServerHasUndoneTheStatement() {
+    Db db = databases.create(app, Driver.POSTGRESQL, "listed").keep(true);
+    db.direct("create sequence attempts; create table late (n int check (n >= 3))");
+    String insert = "insert into late values (nextval('attempts'))";
+
+    assertThat(db.steps(insert)).containsExactly("ok");
+    assertThat(db.direct("select n from late")).containsExactly("3");
+
+    // The driver complains that there are no rows only after the server has committed.
+    app.call(Work.class, "countRows", "any", db.url, "insert into ledger values (1, 1)").thrown();
+    assertThat(db.direct("select entry from ledger")).containsExactly("1");
+
+    db.direct("alter sequence attempts restart");
+    assertThat(db.steps("begin", insert, "rollback")).contains("!23514");
+    assertThat(db.direct("select last_value from attempts")).containsExactly("1");
+  }
+
+  @Test
+  void aListedExceptionRepeatsAQueryButNoWriteThatMayHaveLeftRows() {
+    Db db = databases.create(app, Driver.MARIADB, "listed").keep(true);
+    db.direct("create table once (id int unique) engine = MyISAM");
+
+    String selects =
+        "select variable_value from information_schema.session_status where variable_name = 'COM_SELECT'";
+    int before = Integer.parseInt(db.steps(selects).get(0));
+
+    List<String> outcomes =
+        db.steps("insert into once values (null), (1), (1)", "select * from missing", selects);
+
+    assertThat(outcomes).containsExactly("!23000", "!42S02", String.valueOf(before + 3 + 1));
+    assertThat(db.direct("select count(*) from once")).containsExactly("2");
   }
 
   @ParameterizedTest

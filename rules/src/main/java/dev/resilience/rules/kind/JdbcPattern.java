@@ -15,7 +15,7 @@ public final class JdbcPattern implements CallPattern {
   private JdbcPattern(String text) {
     this.text = text;
     String lower = text.toLowerCase(Locale.ROOT);
-    boolean isUrl = lower.startsWith("jdbc:");
+    boolean isUrl = JdbcUrl.isUrl(lower);
     url = isUrl ? Glob.of(lower + "*") : null;
     if (isUrl || matchesAll()) {
       address = null;
@@ -43,7 +43,7 @@ public final class JdbcPattern implements CallPattern {
   /** Whether the database matches, in any letter case. One of several hosts is enough. */
   public boolean matches(JdbcUrl candidate) {
     if (url != null) {
-      return url.matches(candidate.lowerCaseText);
+      return candidate.lowerCaseTexts.stream().anyMatch(url::matches);
     }
     if (address == null) {
       return true;

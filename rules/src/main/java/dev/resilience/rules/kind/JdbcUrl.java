@@ -1,12 +1,16 @@
 package dev.resilience.rules.kind;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
 /** Which database a JDBC URL leads to. */
 public final class JdbcUrl {
-  /** May hold a password, so it is only ever matched against. */
-  final String lowerCaseText;
+  /**
+   * The URL as written, and as the driver inside any wrappers gets it. Either may hold a password,
+   * so they are only ever matched against.
+   */
+  final List<String> lowerCaseTexts = new ArrayList<>();
 
   final List<Server> servers;
   final String database;
@@ -27,8 +31,10 @@ public final class JdbcUrl {
     }
   }
 
-  JdbcUrl(String text, String driver, List<Server> servers, String database) {
-    this.lowerCaseText = text.toLowerCase(Locale.ROOT);
+  JdbcUrl(List<String> texts, String driver, List<Server> servers, String database) {
+    for (String text : texts) {
+      lowerCaseTexts.add(text.toLowerCase(Locale.ROOT));
+    }
     this.servers = servers;
     this.database = database;
     StringBuilder label = new StringBuilder(servers.isEmpty() ? driver : "");
@@ -45,6 +51,25 @@ public final class JdbcUrl {
   /** Never throws: of a URL that it cannot take apart safely, only the driver's name is kept. */
   public static JdbcUrl parse(String url) {
     return new JdbcUrlParser(url.trim()).parse();
+  }
+
+  /** Whether the text has the form of a URL. */
+  public static boolean isUrl(String text) {
+    String lower = text.toLowerCase(Locale.ROOT);
+    return lower.startsWith("jdbc:") || lower.startsWith("jdbc-secretsmanager:");
+  }
+
+  public boolean namesServers() {
+    return !servers.isEmpty();
+  }
+
+  /**
+   * The inner URL's database, which also matches the patterns that this wrapper's URL starts with.
+   */
+  public JdbcUrl around(JdbcUrl inner) {
+    List<String> texts = new ArrayList<>(lowerCaseTexts);
+    texts.addAll(inner.lowerCaseTexts);
+    return new JdbcUrl(texts, "", inner.servers, inner.database);
   }
 
   /** A label such as {@code db.internal:5432/orders}, with no user, password or properties. */

@@ -11,10 +11,27 @@ import java.util.regex.Pattern;
 
 /** Takes the drivers' URL forms apart. Only text that is known to be a host or a name is kept. */
 final class JdbcUrlParser {
+  /** These wrappers are known by name, since they may also wrap a driver that is not. */
+  private static final String WRAPPERS =
+      "(?:(?:p6spy|otel|log4jdbc|tracing|aws-wrapper|jtds):){0,3}";
+
+  /** Any words before one of these drivers are taken for wrappers. */
+  private static final String DRIVERS =
+      "postgresql|mysql|mariadb|sqlserver|oracle|db2|sybase|h2|sqlite|hsqldb|derby|duckdb";
+
   private static final Pattern DRIVER =
       Pattern.compile(
-          "(?i)jdbc:(?:(?:p6spy|otel|log4jdbc|tracing|aws-wrapper|jtds):){0,3}([\\w-]{1,40})(?::|$)");
-  private static final Pattern NETWORK = Pattern.compile("[\\w:+-]{0,40}//");
+          "(?i)jdbc(?:-secretsmanager)?:(?:(?:[\\w-]{1,40}:){0,3}?(?=(?:"
+              + DRIVERS
+              + ")[:+])|"
+              + WRAPPERS
+              + ")([\\w-]{1,40})(\\+srv)?(?::|$)");
+
+  private static final Pattern NETWORK = Pattern.compile("[\\w:.+-]{0,40}//");
+
+  /** Sybase's and Exasol's URLs have their host with no slashes before it. */
+  private static final Pattern BARE_NETWORK = Pattern.compile("(?i)sybase:tds:|exa:");
+
   private static final Pattern SERVER =
       Pattern.compile("(\\[[\\w:.%]+\\]|[\\w.-]*)(?:\\\\([\\w$-]+))?(?::(\\d{1,5}))?");
   private static final Pattern HOST_OR_PORT =
@@ -42,18 +59,27 @@ final class JdbcUrlParser {
   private String driver = "jdbc";
   private String database = "";
 
+  /** Whether the host names a DNS record that lists the servers and their ports. */
+  private boolean isServiceRecord;
+
   JdbcUrlParser(String url) {
     this.url = url;
   }
 
   JdbcUrl parse() {
     Matcher start = DRIVER.matcher(url);
+    String unwrapped = url;
     if (start.lookingAt()) {
       driver = start.group(1).toLowerCase(Locale.ROOT);
       String rest = url.substring(start.end());
+      unwrapped = "jdbc:" + url.substring(start.start(1));
+      isServiceRecord = start.group(2) != null;
       String network = leading(NETWORK, rest);
-      if (driver.equals("oracle")) {
+      String bare = leading(BARE_NETWORK, url.substring(start.start(1)));
+      if (driver.equals("oracle") && !rest.startsWith("//")) {
         readOracle(rest);
+      } else if (network.isEmpty() && !bare.isEmpty()) {
+        readNetwork(url.substring(start.start(1) + bare.length()));
       } else if (!network.isEmpty() && !driver.equals("sqlite") && !network.startsWith("file:")) {
         readNetwork(rest.substring(network.length()));
       } else if (EMBEDDED.contains(driver)) {
@@ -64,7 +90,7 @@ final class JdbcUrlParser {
         database = before(rest, "?;");
       }
     }
-    return new JdbcUrl(url, driver, servers, database);
+    return new JdbcUrl(Arrays.asList(url, unwrapped), driver, servers, database);
   }
 
   private void readNetwork(String text) {
@@ -77,6 +103,9 @@ final class JdbcUrlParser {
     }
     String named = leading(NAME, parameter(rest, driver.equals("mariadb") ? "database" : "dbname"));
     database = named.isEmpty() || !WITH_QUERY_STRING.contains(driver) ? database : named;
+    if (database.isEmpty() && driver.equals("sybase")) {
+      database = leading(NAME, parameter(rest, "(?i)ServiceName"));
+    }
     if (driver.equals("mysql") && HOST_LIST.matcher(hosts).matches()) {
       hosts = hosts.substring(1, hosts.length() - 1);
     } else if (driver.equals("postgresql") && !parameter(rest, "host").isEmpty()) {
@@ -177,6 +206,9 @@ final class JdbcUrlParser {
   }
 
   private int defaultPort() {
+    if (isServiceRecord) {
+      return -1;
+    }
     switch (driver) {
       case "postgresql":
         return 5432;

@@ -22,6 +22,23 @@ class JdbcUrlTest {
       jdbc:postgresql:orders?password=secret | localhost:5432/orders
       jdbc:postgresql:/ | localhost:5432
       jdbc:p6spy:postgresql://a/x | a:5432/x
+      jdbc:otel:p6spy:mysql://a/x | a:3306/x
+      jdbc:aws-wrapper:postgresql://a/x | a:5432/x
+      jdbc-secretsmanager:postgresql://a/x | a:5432/x
+      jdbc-secretsmanager:oracle:thin:@a:1:x | a:1/x
+      jdbc:any-wrapper:oracle:thin:u/secret@a:1:x | a:1/x
+      jdbc:tc:mysql:8.0.36://a/x | a:3306/x
+      jdbc:otel:clickhouse:http://a:8123/x | a:8123/x
+      jdbc:datadirect:oracle://a:1;password=secret | a:1
+      jdbc:h2:mem:mysql:x | h2:mem:mysql:x
+      jdbc:mysql:replication://a,b:2/x | a:3306,b:2/x
+      jdbc:mysql+srv://_mysql._tcp.a/x | _mysql._tcp.a/x
+      jdbc:mysql+srv:replication://u:secret@a,b/x | a,b/x
+      jdbc:sybase:Tds:a:5000/x?PASSWORD=secret | a:5000/x
+      jdbc:sybase:Tds:a:2638?ServiceName=x | a:2638/x
+      jdbc:jtds:sybase://a:7100/x | a:7100/x
+      jdbc:exa:a:8563;password=secret | a:8563
+      jdbc:postgresql://shop_db_1/x | shop_db_1:5432/x
       jdbc:mysql://root:sec/r@et@a/x | a:3306/x
       jdbc:mysql://root:secret==@a/x | a:3306/x
       jdbc:mysql://u:secret@a:1,v:secret@b:2/x | a:1,b:2/x
@@ -68,6 +85,9 @@ class JdbcUrlTest {
       a/x          | jdbc:sqlserver://a\\one;databaseName=x | true
       jdbc:H2:mem: | jdbc:h2:mem:test           | true
       jdbc:h2:mem: | jdbc:h2:file:test          | false
+      jdbc:mysql:  | jdbc:p6spy:mysql://a/x     | true
+      jdbc:p6spy:  | jdbc:p6spy:mysql://a/x     | true
+      jdbc-secretsmanager: | jdbc-secretsmanager:mysql://a/x | true
       localhost    | jdbc:h2:mem:test           | false
       """)
   void patternsMatchByHostPortAndDatabaseOrByPrefix(String pattern, String url, boolean matches) {
@@ -94,6 +114,8 @@ class JdbcUrlTest {
         "jdbc:oracle:thin:u/\"PASSWORD\"@a:1:x",
         "jdbc:oracle:thin:u/PASSWORD@a:1:x",
         "jdbc:db2://a:1/x:password=PASSWORD;",
+        "jdbc:sybase:Tds:a:1/x?PASSWORD=PASSWORD",
+        "jdbc-secretsmanager:mysql://u:PASSWORD@a/x",
         "jdbc:other:u/PASSWORD@a",
         "jdbc:other://u:PASSWORD@a");
   }

@@ -26,6 +26,15 @@ public enum Dialect {
     return this == MYSQL || this == ORACLE || this == H2 || (this == SQLITE && !mayWrite);
   }
 
+  /**
+   * Whether a statement that the server refuses halfway is sure to leave no row changed. MySQL
+   * keeps the rows of a table without transactions, and SQLite those of a statement with {@code OR
+   * FAIL}.
+   */
+  public boolean undoesRefusedWrites() {
+    return this == POSTGRESQL || this == ORACLE || this == H2;
+  }
+
   /** The dialect of the driver that a class belongs to, also where that is a shaded copy. */
   public static Dialect ofDriver(String className) {
     for (Dialect dialect : values()) {

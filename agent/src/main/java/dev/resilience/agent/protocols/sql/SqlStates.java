@@ -12,10 +12,6 @@ import java.net.UnknownHostException;
 import java.sql.SQLException;
 import java.sql.SQLRecoverableException;
 import java.sql.SQLTimeoutException;
-import java.sql.SQLTransientConnectionException;
-import java.util.Arrays;
-import java.util.List;
-import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,12 +73,6 @@ public final class SqlStates {
     }
   };
 
-  private static final List<String> POOL_EXHAUSTION =
-      Arrays.asList(
-          "org.apache.tomcat.jdbc.pool.PoolExhaustedException",
-          "com.mchange.v2.resourcepool.ResourcePoolException",
-          "com.mchange.v2.resourcepool.TimeoutException");
-
   /** The lock conflicts after which some of the work is, or may be, still there. */
   private static final WeakIdentityMap<Throwable, Boolean> NOT_UNDONE = new WeakIdentityMap<>();
 
@@ -100,7 +90,7 @@ public final class SqlStates {
 
   /** Whether an exception that JDBC threw means that the database is unwell. */
   public static boolean isFailure(Throwable thrown) {
-    if (isPoolExhausted(thrown)) {
+    if (ExhaustedPools.threw(thrown)) {
       return true;
     }
     for (Throwable cause : Causes.of(thrown)) {
@@ -167,7 +157,7 @@ public final class SqlStates {
 
   /** Whether a failed connect may succeed in a moment. A pool has waited long enough already. */
   public static boolean mayConnectAgain(Throwable thrown) {
-    if (isPoolExhausted(thrown)) {
+    if (ExhaustedPools.threw(thrown)) {
       return false;
     }
     for (Throwable cause : Causes.of(thrown)) {
@@ -183,11 +173,13 @@ public final class SqlStates {
     return false;
   }
 
-  private static boolean isPoolExhausted(Throwable thrown) {
-    return (thrown instanceof SQLTransientConnectionException
-            && origin(thrown).startsWith("com.zaxxer.hikari."))
-        || (thrown.getCause() instanceof NoSuchElementException && origin(thrown).contains(".dbcp"))
-        || Causes.includeAny(thrown, POOL_EXHAUSTION);
+  /**
+   * Whether the server itself refused the statement, as for a constraint, its syntax or a read-only
+   * database. A driver's own complaint, such as one about a missing result, may follow a commit.
+   */
+  public static boolean isRefusalByServer(Throwable thrown) {
+    return thrown instanceof SQLException
+        && has("23 25 42 55 P0", stateClass((SQLException) thrown));
   }
 
   /** For the log. A state is five letters or digits, so it cannot quote the statement. */
@@ -229,7 +221,8 @@ public final class SqlStates {
     return "";
   }
 
-  private static String origin(Throwable thrown) {
+  /** The first class outside the JDK on the stack where the exception was made. */
+  static String origin(Throwable thrown) {
     for (StackTraceElement frame : thrown.getStackTrace()) {
       if (!ClassShape.hasJdkName(frame.getClassName())) {
         return frame.getClassName();

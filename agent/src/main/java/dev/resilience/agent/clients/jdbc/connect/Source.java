@@ -5,6 +5,7 @@ import dev.resilience.agent.clients.jdbc.session.Database;
 import dev.resilience.agent.clients.jdbc.session.Session;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.WeakIdentityMap;
+import dev.resilience.rules.kind.JdbcUrl;
 import java.lang.invoke.MethodType;
 import java.sql.Connection;
 import org.jspecify.annotations.Nullable;
@@ -68,7 +69,7 @@ final class Source {
             Access.lookup()
                 .findVirtual(dataSource.getClass(), getter, MethodType.methodType(String.class))
                 .invoke(dataSource);
-        if (url != null && ((String) url).startsWith("jdbc:")) {
+        if (url != null && JdbcUrl.isUrl((String) url)) {
           return (String) url;
         }
       } catch (Throwable noSuchGetter) {

@@ -6,6 +6,7 @@ import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.spi.Routes;
+import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.WeakIdentityMap;
 import dev.resilience.rules.kind.JdbcPattern;
 import dev.resilience.rules.kind.JdbcUrl;
@@ -35,6 +36,9 @@ public final class Database {
 
   private final String target;
 
+  /** The last answer of {@link #around}, so that most connections share their matching rules. */
+  private volatile @Nullable Database lastWrapped;
+
   private Database(@Nullable JdbcUrl url, String target) {
     this.url = url;
     borrowers = url == null ? BORROWERS_OF_UNKNOWN : new LongAdder();
@@ -60,13 +64,36 @@ public final class Database {
   }
 
   /** Asks the connection, which runs no query in any known driver. */
-  static Database of(Connection connection) {
+  static Database of(Connection handle, @Nullable Connection physical) {
     try {
-      String url = connection.getMetaData().getURL();
-      return url == null ? behind(connection) : at(url);
+      // Under replication, MySQL's driver gives each of its connections a URL that names no host.
+      Object withAllHosts =
+          Fields.get(Fields.follow(physical, "realProxy", "connectionUrl"), "getDatabaseUrl");
+      String url = withAllHosts != null ? (String) withAllHosts : handle.getMetaData().getURL();
+      return url == null ? behind(handle) : at(url);
     } catch (SQLException | RuntimeException closed) {
-      return behind(connection);
+      return behind(handle);
     }
+  }
+
+  /**
+   * Where a connection leads that was asked for by this URL. A wrapper's URL may name no host,
+   * which the URL that it passed to the real driver then does.
+   */
+  Database around(@Nullable Database inner) {
+    if (url == null
+        || url.namesServers()
+        || inner == null
+        || inner.url == null
+        || !inner.url.namesServers()) {
+      return this;
+    }
+    Database last = lastWrapped;
+    if (last == null || !last.target.equals(inner.target)) {
+      last = new Database(url.around(inner.url), inner.target);
+      lastWrapped = last;
+    }
+    return last;
   }
 
   /** Whether a thread waits on a pool that may be opening a connection to this database. */

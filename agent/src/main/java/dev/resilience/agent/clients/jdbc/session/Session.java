@@ -168,7 +168,7 @@ public final class Session {
   public Database database(Connection handle) {
     Database known = database;
     if (known == null || !known.hasUrl()) {
-      known = Database.of(handle);
+      known = Database.of(handle, physical());
       database = known;
     }
     return known;
@@ -176,7 +176,7 @@ public final class Session {
 
   public void leadsTo(Database known) {
     if (database != known) {
-      database = known;
+      database = known.around(database);
     }
   }
 

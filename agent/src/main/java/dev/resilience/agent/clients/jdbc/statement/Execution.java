@@ -8,7 +8,6 @@ import dev.resilience.agent.protocols.sql.SchemaChanges;
 import dev.resilience.agent.protocols.sql.SessionValues;
 import dev.resilience.agent.protocols.sql.SqlKind;
 import dev.resilience.agent.protocols.sql.SqlStates;
-import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.GuardView;
@@ -315,14 +314,10 @@ public final class Execution extends JdbcOperation implements RemoteCall, Socket
   @Override
   public boolean isWorthRetrying(
       RetrySettings retry, Verdict verdict, @Nullable Object result, @Nullable Throwable thrown) {
-    if (thrown == null) {
-      return false;
-    }
-    if (retry.retryExceptions.isEmpty()) {
-      return SqlStates.isLockConflict(thrown);
-    }
-    return (verdict == Verdict.FAILURE || SqlStates.isLockConflict(thrown))
-        && Causes.includeAny(thrown, retry.retryExceptions);
+    return thrown != null
+        && (retry.retryExceptions.isEmpty()
+            ? SqlStates.isLockConflict(thrown)
+            : super.isWorthRetrying(retry, verdict, result, thrown));
   }
 
   @Override
@@ -335,7 +330,16 @@ public final class Execution extends JdbcOperation implements RemoteCall, Socket
     return Repeatable.safeIf(
         kind == SqlKind.PLAIN
             && !(statement instanceof CallableStatement)
-            && SqlStates.wasRolledBack(thrown));
+            && hasChangedNothing(thrown));
+  }
+
+  private boolean hasChangedNothing(Throwable thrown) {
+    if (SqlStates.isLockConflict(thrown)) {
+      return SqlStates.wasRolledBack(thrown);
+    }
+    // Another attempt on a closed connection would only hide the first error.
+    return (!sent.sql.mayWrite && !sent.session.isClosed())
+        || (sent.session.dialect.undoesRefusedWrites() && SqlStates.isRefusalByServer(thrown));
   }
 
   @Override
