@@ -3,6 +3,7 @@ package dev.resilience.agent.outbound;
 import static java.util.Collections.singletonList;
 
 import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.CallStack;
 import dev.resilience.rules.Authority;
 import java.io.ByteArrayInputStream;
 import java.io.Closeable;
@@ -92,7 +93,12 @@ public final class Exchange implements Closeable {
   public static Exchange connect(
       Environment environment, String scheme, String host, int port, Via via, long timeoutNanos)
       throws IOException {
-    return new Exchange(environment, scheme, host, port, via, timeoutNanos);
+    CallStack stack = CallStack.beginOwnCalls(); // No tcp rule covers the agent's own sockets.
+    try {
+      return new Exchange(environment, scheme, host, port, via, timeoutNanos);
+    } finally {
+      stack.endOwnCalls();
+    }
   }
 
   /** One whole request, whose answer's body is read if it is wanted. A URL's user logs in. */

@@ -20,7 +20,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** One request that the application serves. An async one keeps its permits until it is over. */
-final class ServedRequest extends Operation implements InvocationHandler, MultiPart {
+public final class ServedRequest extends Operation implements InvocationHandler, MultiPart {
   private final Environment environment;
   private final ServletApi api;
   private final Object request;
