@@ -116,7 +116,7 @@ public abstract class Apache4Driver extends Driver<HttpClient> {
         fallback == null ? null : fallback.getValue(),
         ask.casts
             ? EofSensorInputStream.class.cast(response.getEntity().getContent())
-            : response.getEntity().getContent());
+            : response.getEntity() == null ? null : response.getEntity().getContent());
   }
 
   private static @Nullable HttpContext context(Ask ask) {

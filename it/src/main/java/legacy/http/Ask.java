@@ -34,6 +34,7 @@ public final class Ask implements java.io.Serializable {
   public boolean wrapped;
   public boolean casts;
   public boolean buffers;
+  public int patienceMillis;
   public int ownProxyPort;
   public boolean poolOfOne;
   public int proxyPort;
@@ -102,6 +103,12 @@ public final class Ask implements java.io.Serializable {
     return this;
   }
 
+  /** The client itself gives the whole call up after this time, if it can be made to. */
+  public Ask givenUpAfter(int millis) {
+    patienceMillis = millis;
+    return this;
+  }
+
   public Ask poolOfOne() {
     poolOfOne = true;
     return this;
@@ -125,7 +132,17 @@ public final class Ask implements java.io.Serializable {
 
   /** Equal for requests that share a client object. */
   String setup() {
-    return poolOfOne + " " + proxyPort + " " + via + " " + (ownProxyPort != 0) + " " + buffers;
+    return poolOfOne
+        + " "
+        + proxyPort
+        + " "
+        + via
+        + " "
+        + (ownProxyPort != 0)
+        + " "
+        + buffers
+        + " "
+        + patienceMillis;
   }
 
   int poolSize() {

@@ -4,6 +4,8 @@ import feign.Feign;
 import feign.RequestLine;
 import feign.Retryer;
 import java.io.IOException;
+import java.util.Arrays;
+import java.util.Iterator;
 import java.util.Objects;
 import okhttp3.RequestBody;
 import okhttp3.ResponseBody;
@@ -55,6 +57,17 @@ public final class Frameworks {
 
   public static String feign(String base, boolean post) {
     FeignShop shop = Feign.builder().retryer(Retryer.NEVER_RETRY).target(FeignShop.class, base);
+    return post ? shop.write("pay") : shop.read();
+  }
+
+  /** With Feign's default of five attempts. A balancer gives each attempt to the next server. */
+  public static String feignRetrying(String base, String next, boolean post) {
+    Iterator<String> servers = Arrays.asList(base, next, next, next, next).iterator();
+    FeignShop shop =
+        Feign.builder()
+            .retryer(new Retryer.Default(1, 1, 5))
+            .requestInterceptor(request -> request.target(servers.next()))
+            .target(FeignShop.class, base.equals(next) ? base : "http://shop");
     return post ? shop.write("pay") : shop.read();
   }
 

@@ -13,6 +13,7 @@ import okhttp3.Cookie;
 import okhttp3.CookieJar;
 import okhttp3.Credentials;
 import okhttp3.HttpUrl;
+import okhttp3.Interceptor;
 import okhttp3.MediaType;
 import okhttp3.MultipartBody;
 import okhttp3.OkHttpClient;
@@ -55,6 +56,36 @@ public class OkHttpDriver extends Driver<OkHttpClient> {
     }
   }
 
+  /** An interceptor gives each call its user's cookies, as it can from version 5.4. */
+  public static final class WithCookiesOfCall extends OkHttpDriver {
+    @Override
+    OkHttpClient.Builder builder() {
+      return super.builder()
+          .addInterceptor(
+              chain -> {
+                try {
+                  Object own =
+                      Interceptor.Chain.class
+                          .getMethod("withCookieJar", CookieJar.class)
+                          .invoke(chain, new CookiesOfUser());
+                  return ((Interceptor.Chain) own).proceed(chain.request());
+                } catch (ReflectiveOperationException e) {
+                  throw new LinkageError("withCookieJar", e);
+                }
+              });
+    }
+  }
+
+  private static final class CookiesOfUser implements CookieJar {
+    @Override
+    public void saveFromResponse(HttpUrl url, List<Cookie> cookies) {}
+
+    @Override
+    public List<Cookie> loadForRequest(HttpUrl url) {
+      return Collections.singletonList(Cookie.parse(url, "user=" + user));
+    }
+  }
+
   /** Over HTTP/2 with no TLS. */
   public static final class Http2 extends OkHttpDriver {
     @Override
@@ -82,6 +113,9 @@ public class OkHttpDriver extends Driver<OkHttpClient> {
   final OkHttpClient newClient(Ask ask) {
     OkHttpClient.Builder client =
         ask.ownProxyPort != 0 ? builder().proxySelector(BY_USER) : builder().proxy(ask.proxy());
+    if (ask.patienceMillis > 0) {
+      client.callTimeout(ask.patienceMillis, TimeUnit.MILLISECONDS);
+    }
     if (ask.buffers) {
       client.addNetworkInterceptor(
           chain -> {
@@ -102,16 +136,7 @@ public class OkHttpDriver extends Driver<OkHttpClient> {
                   .header("Authorization", Credentials.basic(user, "secret"))
                   .build());
     } else if (ask.via == Ask.Via.COOKIE_STORE) {
-      client.cookieJar(
-          new CookieJar() {
-            @Override
-            public void saveFromResponse(HttpUrl url, List<Cookie> cookies) {}
-
-            @Override
-            public List<Cookie> loadForRequest(HttpUrl url) {
-              return Collections.singletonList(Cookie.parse(url, "user=" + user));
-            }
-          });
+      client.cookieJar(new CookiesOfUser());
     }
     return client.build();
   }

@@ -3,6 +3,7 @@ package legacy.http;
 import io.netty.channel.ChannelOption;
 import io.netty.resolver.DefaultAddressResolverGroup;
 import java.net.URI;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import org.springframework.http.HttpMethod;
@@ -12,6 +13,7 @@ import org.springframework.web.reactive.function.client.ClientRequest;
 import org.springframework.web.reactive.function.client.WebClient;
 import org.springframework.web.reactive.function.client.WebClientRequestException;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 import reactor.netty.http.client.HttpClient;
 import reactor.netty.resources.ConnectionProvider;
 import reactor.netty.transport.ProxyProvider;
@@ -56,10 +58,14 @@ public final class WebClientDriver extends Driver<WebClient> {
     } else if (ask.body != null) {
       request.bodyValue(ask.text());
     }
-    CompletableFuture<String> answer =
+    Mono<String> exchange =
         request
             .exchangeToMono(response -> response.toEntity(String.class))
-            .map(WebClientDriver::describe)
+            .map(WebClientDriver::describe);
+    CompletableFuture<String> answer =
+        (ask.patienceMillis == 0
+                ? exchange
+                : exchange.timeout(Duration.ofMillis(ask.patienceMillis)))
             .toFuture();
     cancelledBy(ask, () -> answer.cancel(true));
     try {

@@ -66,6 +66,16 @@ public abstract class ClientCore {
     return this;
   }
 
+  final void libraries(String... coordinates) {
+    launch.libraries(coordinates);
+  }
+
+  /** Uses a {@link CompiledDriver}. */
+  final void compile(String name, String... libraries) {
+    driver = "legacy.http." + name;
+    launch.classPath(CompiledDriver.of(name, libraries));
+  }
+
   /** Has the driver use a relocated copy of this library set. */
   final void shade(String libs) {
     driver = ShadedJar.driver(driver);

@@ -4,6 +4,7 @@ import static legacy.http.Ask.get;
 import static legacy.http.Ask.post;
 import static legacy.http.Ask.put;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.resilience.it.harness.Eventually;
 import dev.resilience.it.harness.Gate;
@@ -42,6 +43,11 @@ abstract class ClientSuite extends HealthyServerSuite {
 
   /** Whether a call ends at the response's head. If not, the body is a part of the attempt. */
   boolean answersAtHeaders() {
+    return true;
+  }
+
+  /** Whether the application can cancel a request. */
+  boolean canCancel() {
     return true;
   }
 
@@ -422,8 +428,48 @@ abstract class ClientSuite extends HealthyServerSuite {
     app.awaitLog("idle (" + secure.address(), "CLOSED -> OPEN");
   }
 
+  /** Is for a client that lets the agent tell its own timeout from a cancel. */
+  final void assertOwnTimeoutCountsAtOnce(Class<? extends Exception> thrown) {
+    try (Server hanging = Server.start()) {
+      send(get(hanging.url("/unguarded/pooled")).givenUpAfter(200));
+      hanging.on("/cancel/a", Reply.hang());
+      send(get(hanging.url("/cancel/a")).givenUpAfter(200)).thrown(thrown);
+      app.awaitLog(hanging.address(), "CLOSED -> OPEN, 1 of 1", "the client's own timeout");
+      assertThat(hanging.requests("/cancel/a")).hasSizeLessThan(2);
+    }
+  }
+
+  @Test
+  void callersWhoGiveUpOnAServerThatAnswersNobodyOpenTheBreaker() {
+    assumeTrue(runsSlowTests() && canCancel());
+    try (Server hanging = Server.start()) {
+      hanging.on("/cancel/a", Reply.hang());
+      giveUpOn(hanging, 1);
+      assertThat(text(get(hanging.url("/cancel/answers")))).isEqualTo("200 ok");
+      giveUpOn(hanging, 2);
+      assertThat(app.logLines(hanging.address(), "OPEN")).isEmpty();
+      giveUpOn(hanging, 3);
+      app.awaitLog(hanging.address(), "CLOSED -> OPEN", "before its caller gave up");
+      assertThat(hanging.requests("/cancel/a")).hasSize(3);
+    }
+  }
+
+  /**
+   * Cancels a request once it has waited for longer than the least wait that counts, and than any
+   * answer so far.
+   */
+  private void giveUpOn(Server hanging, int number) {
+    Running call = start(get(hanging.url("/cancel/a")));
+    long arrived = hanging.awaitRequests("/cancel/a", number).get(number - 1).nanoTime();
+    Eventually.until("it has waited", () -> System.nanoTime() - arrived > 300_000_000);
+    app.call(Driver.class, "cancel", hanging.url("/cancel/a")).value();
+    call.await().thrown();
+    Eventually.until("the client has left", () -> hanging.inFlight("/cancel/a") == 0);
+  }
+
   @Test
   void aCancelledCallStopsIsNotRetriedAndIsNoFailure() {
+    assumeTrue(canCancel());
     server.on("/cancel/a", Reply.hang(), Reply.ok("next"));
     Running call = start(get(server.url("/cancel/a")));
     server.awaitRequests("/cancel/a", 1);
@@ -436,6 +482,7 @@ abstract class ClientSuite extends HealthyServerSuite {
 
   @Test
   void cancellingBetweenAttemptsEndsTheRetries() {
+    assumeTrue(canCancel());
     server.on("/patient/cancelled", Reply.status(503));
     Running call = start(get(server.url("/patient/cancelled")));
     server.awaitRequests("/patient/cancelled", 2);

@@ -57,6 +57,34 @@ class HttpFrameworksIT {
         .containsExactly("GET", "GET", "POST", "POST", "POST", "GET");
   }
 
+  @Test
+  void feignsOwnRetriesShareTheRulesAttempts() {
+    String base = server.url("");
+    server.on("/order", Reply.status(503).header("Retry-After", "0"));
+    assertThat(app.call(Frameworks.class, "feignRetrying", base, base, false).thrown().type())
+        .isEqualTo("feign.RetryableException");
+    assertThat(server.requests()).hasSize(3);
+
+    // The rule does not retry a POST, so here each attempt is Feign's.
+    try (Server other = Server.start()) {
+      other.on("/order", Reply.status(503).header("Retry-After", "0"));
+      app.call(Frameworks.class, "feignRetrying", other.url(""), other.url(""), true).thrown();
+      assertThat(other.requests()).hasSize(3);
+    }
+  }
+
+  @Test
+  void feignStillRetriesOnAnotherServerBehindABalancer() {
+    try (Server next = Server.start()) {
+      server.on("/order", Reply.status(503).header("Retry-After", "0"));
+      assertThat(
+              app.call(Frameworks.class, "feignRetrying", server.url(""), next.url(""), false)
+                  .text())
+          .isEqualTo("ok");
+      assertThat(server.requests()).hasSize(3);
+    }
+  }
+
   private Outcome call(String library, boolean post) {
     return app.call(Frameworks.class, library, server.url(""), post);
   }

@@ -7,6 +7,7 @@ import dev.resilience.it.harness.Outcome;
 import dev.resilience.it.harness.Reply;
 import dev.resilience.it.harness.Running;
 import dev.resilience.it.harness.Server;
+import java.io.InterruptedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import legacy.http.Ask;
@@ -25,6 +26,11 @@ class OkHttpIT {
     @Override
     boolean reachesNextAddressInOneAttempt() {
       return true;
+    }
+
+    @Test
+    void theCallTimeoutCountsAtOnceAndGetsNoRetry() {
+      assertOwnTimeoutCountsAtOnce(InterruptedIOException.class);
     }
   }
 
@@ -55,7 +61,7 @@ class OkHttpIT {
   @Nested
   class Version5 extends Execute {
     {
-      use(OkHttpDriver.class, "okhttp5");
+      use(OkHttpDriver.class).libraries("com.squareup.okhttp3:okhttp-jvm:5.5.1");
     }
   }
 

@@ -23,7 +23,11 @@ class GrpcIT {
         two: {circuitBreaker: {slidingWindowSize: 2, minimumNumberOfCalls: 2, slowCallDurationThreshold: 1h, waitDurationInOpenState: 1h}}
       rules:
         - {name: retry, grpc: 127.0.0.1/retry, policy: again}
+        - {name: mixed, grpc: "*/own/Late", policy: again, timeout: 500ms, retry: {idempotent: true}}
         - {name: declared, grpc: ["*/declared", "*/own"], policy: again, retry: {idempotent: true}}
+        - {name: listed, grpc: "*/listed", policy: again, retry: {retryExceptions: [StatusRuntimeException]}}
+        - {name: recorded, grpc: "*/recorded", policy: two, recordExceptions: [io.grpc.StatusRuntimeException]}
+        - {name: left, grpc: "*/left", policy: two}
         - {name: down, grpc: "*/down", policy: again, circuitBreaker: {slidingWindowSize: 3, minimumNumberOfCalls: 3, slowCallDurationThreshold: 1h}}
         - {name: patient, grpc: "*/patient", retry: {waitDuration: 1h, jitter: none}}
         - {name: breaker, grpc: "*/breaker", policy: two}
@@ -141,6 +145,10 @@ class GrpcIT {
     void retriesMultiplyNeitherWithGrpcsOwnNorWithAMethods() {
       assertThat(call("own/Write", "own:UNAVAILABLE")).startsWith("UNAVAILABLE");
       assertThat(calls("own:UNAVAILABLE")).isEqualTo(3);
+      // The rule retries the timeout, and gRPC the others.
+      String mixed = "mixed:hang|UNAVAILABLE";
+      assertThat(call("own/Late", mixed)).startsWith("UNAVAILABLE");
+      assertThat(calls(mixed)).isEqualTo(3);
       app.call(Stubs.class, "quote", port, "retry/Read", "quote:UNAVAILABLE").thrown();
       assertThat(calls("quote:UNAVAILABLE")).isEqualTo(3);
     }
@@ -156,6 +164,29 @@ class GrpcIT {
                   + port
                   + ") rejected the call: circuit is open");
       assertThat(events("unsent:a")).isEmpty();
+    }
+
+    @Test
+    void aListedExceptionIsRetriedWhereThatIsSafeAndCountsWhateverItsCode() {
+      assertThat(call("listed/Read", "listed:NOT_FOUND|a")).isEqualTo("a");
+      assertThat(call("listed/Write", "listedWrite:NOT_FOUND|a")).startsWith("NOT_FOUND");
+      call("recorded/Write", "NOT_FOUND");
+      call("recorded/Write", "NOT_FOUND");
+      app.awaitLog("recorded (", "CLOSED -> OPEN, 2 of 2");
+    }
+
+    @Test
+    void callersWhoCancelOnAServerThatAnswersNobodyOpenTheBreaker() {
+      for (int i = 0; i < 3; i++) {
+        String script = "left" + i + ":hang";
+        Running open = async("left/Read", "UNARY", script);
+        awaitEvent(script, "call");
+        long arrived = System.nanoTime();
+        Eventually.until("it has waited", () -> System.nanoTime() - arrived > 300_000_000);
+        app.call(Stubs.class, "cancel", script).value();
+        assertThat(open.await().text()).contains("CANCELLED");
+      }
+      app.awaitLog("left (", "CLOSED -> OPEN, 2 of 2", "before its caller gave up");
     }
 
     @Test

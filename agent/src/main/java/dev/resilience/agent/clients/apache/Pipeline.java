@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What a client of version 4 or 5 may add to a request on its way. No API tells. */
 public final class Pipeline {
+  /** The attribute of a context in which the caching module says where a response came from. */
+  public static final String CACHE_STATUS = "http.cache.response.status";
+
   /** The fields that lead from a client through its layers to its interceptors. */
   private static final List<String> LINKS =
       Arrays.asList(
@@ -30,6 +33,7 @@ public final class Pipeline {
       Arrays.asList("cookieStore", "credentialsProvider", "credsProvider");
 
   private boolean hasInterceptors;
+  private boolean hasCache;
   private boolean hasOwnCode;
   private boolean hasDefaultHeaders;
   private boolean hasStoredCredentials;
@@ -47,6 +51,24 @@ public final class Pipeline {
   /** Whether it may add any even where the context has empty stores of its own. */
   public boolean mayAddCredentialsAnywhere() {
     return hasOwnCode || hasDefaultHeaders;
+  }
+
+  /** Whether the client has the caching module. */
+  public boolean hasCache() {
+    return hasCache;
+  }
+
+  /**
+   * Whether the caching module has answered without the server. It also makes up a 504 when it
+   * could not reach the server to validate an entry, and that one is a failure.
+   *
+   * @param noted the context's {@link #CACHE_STATUS}
+   */
+  public static boolean isCachesAnswer(
+      @Nullable Object context, @Nullable Object noted, int status) {
+    Object source = noted != null ? noted : Fields.read(context, "responseStatus");
+    String name = source instanceof Enum ? ((Enum<?>) source).name() : "";
+    return name.equals("CACHE_HIT") || (name.equals("CACHE_MODULE_RESPONSE") && status != 504);
   }
 
   /** Whether a cookie store or a credentials provider is known to hold nothing. */
@@ -68,6 +90,7 @@ public final class Pipeline {
     } else if (part != null && !isApaches(part.getClass())) {
       hasOwnCode = true;
     } else if (part != null) {
+      hasCache |= part.getClass().getSimpleName().endsWith("CachingExec");
       hasInterceptors |= Fields.read(part, "requestInterceptors") != null;
       Object headers = Fields.read(part, "defaultHeaders");
       hasDefaultHeaders |= headers instanceof Collection && !((Collection<?>) headers).isEmpty();

@@ -23,6 +23,9 @@ public final class Grpc implements Client {
         new TypedAdapters(
             "grpc-java", "io.grpc.Channel", "dev.resilience.agent.clients.grpc.typed.Adapters");
     String channel = "io.grpc.internal.ManagedChannelImpl$RealChannel";
-    return Collections.singletonList(new NamedMethods("grpc").add(channel, adapters, "newCall"));
+    return Collections.singletonList(
+        new NamedMethods("grpc")
+            .add(channel, adapters, "newCall")
+            .add("io.grpc.internal.RetriableStream$Sublistener", adapters, "makeRetryDecision"));
   }
 }

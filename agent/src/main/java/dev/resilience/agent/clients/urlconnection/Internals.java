@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.urlconnection;
 
 import dev.resilience.agent.boot.Access;
+import dev.resilience.agent.protocols.http.BodyCopy;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.PrivateField;
 import java.io.ByteArrayOutputStream;
@@ -90,6 +91,24 @@ final class Internals {
 
   long fixedLength(HttpURLConnection connection) {
     return Math.max(length.require(connection), longLength.require(connection));
+  }
+
+  /** Has the connection send this body from memory, where it has streamed it before. */
+  void buffer(HttpURLConnection connection, BodyCopy body) {
+    try {
+      ByteArrayOutputStream bytes =
+          (ByteArrayOutputStream)
+              Access.lookup()
+                  .findConstructor(poster.type(), MethodType.methodType(void.class))
+                  .invoke();
+      body.writeTo(bytes);
+      poster.set(connection, bytes);
+    } catch (Throwable e) {
+      throw new IllegalStateException(e);
+    }
+    chunk.set(connection, -1);
+    length.set(connection, -1);
+    longLength.set(connection, -1L);
   }
 
   boolean hasOutcome(HttpURLConnection connection) {

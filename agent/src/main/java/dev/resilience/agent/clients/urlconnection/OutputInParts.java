@@ -17,7 +17,7 @@ abstract class OutputInParts extends OutputStream {
 
   @Override
   public void write(int single) throws IOException {
-    asPart(() -> body.write(single), 1);
+    write(new byte[] {(byte) single}, 0, 1);
   }
 
   @Override

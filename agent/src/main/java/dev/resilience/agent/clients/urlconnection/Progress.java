@@ -1,11 +1,13 @@
 package dev.resilience.agent.clients.urlconnection;
 
+import dev.resilience.agent.protocols.http.StreamedCopy;
 import dev.resilience.agent.protocols.http.Upload;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.GuardView;
 import dev.resilience.agent.spi.PausedCall;
 import dev.resilience.agent.spi.Verdict;
 import java.io.ByteArrayOutputStream;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +23,12 @@ final class Progress {
   volatile @Nullable ByteArrayOutputStream held;
 
   volatile boolean heldIsPartial;
+
+  /** The copy of a streamed body, if one is made. */
+  volatile @Nullable StreamedCopy copy;
+
+  /** The headers of a request whose body is copied, from before the connection added its own. */
+  volatile @Nullable List<String[]> askedHeaders;
 
   /** Whether the failure to open came before anything was sent. */
   volatile boolean failedUnsent;

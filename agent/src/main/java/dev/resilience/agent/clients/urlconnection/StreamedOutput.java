@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.urlconnection;
 
+import dev.resilience.agent.protocols.http.StreamedCopy;
 import dev.resilience.agent.protocols.http.Tokens;
 import dev.resilience.agent.spi.GuardView;
 import dev.resilience.agent.spi.Route;
@@ -24,6 +25,24 @@ final class StreamedOutput extends OutputInParts {
     this.guard = guard;
     this.route = new Route(guard, Collections.emptyList());
     this.left = length;
+  }
+
+  @Override
+  public void write(byte[] bytes, int offset, int count) throws IOException {
+    super.write(bytes, offset, count);
+    StreamedCopy copy = writing.progress.copy;
+    if (copy != null) {
+      copy.add(bytes, offset, count);
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    super.close();
+    StreamedCopy copy = writing.progress.copy;
+    if (copy != null) {
+      copy.end();
+    }
   }
 
   @Override

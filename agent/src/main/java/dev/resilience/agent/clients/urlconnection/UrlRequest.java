@@ -1,7 +1,9 @@
 package dev.resilience.agent.clients.urlconnection;
 
+import dev.resilience.agent.clients.frameworks.SpringBodies;
 import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.protocols.http.Alternate;
+import dev.resilience.agent.protocols.http.BodyCopy;
 import dev.resilience.agent.protocols.http.HeaderMap;
 import dev.resilience.agent.protocols.http.HttpCall;
 import dev.resilience.agent.protocols.http.OutgoingBody;
@@ -9,6 +11,7 @@ import dev.resilience.agent.protocols.http.PlainResponse;
 import dev.resilience.agent.protocols.http.Proxies;
 import dev.resilience.agent.protocols.http.RequestLine;
 import dev.resilience.agent.protocols.http.ResponseHead;
+import dev.resilience.agent.protocols.http.StreamedCopy;
 import dev.resilience.agent.protocols.http.TlsSettings;
 import dev.resilience.agent.protocols.http.Tokens;
 import dev.resilience.agent.protocols.http.TypedRequest;
@@ -84,7 +87,8 @@ final class UrlRequest extends TypedRequest<Object> {
     this.part = part;
     disconnects = progress.disconnects.get();
     url = connection.getURL();
-    headers = internals.lines(internals.requests.require(connection));
+    List<String[]> asked = progress.askedHeaders;
+    headers = asked != null ? asked : internals.lines(internals.requests.require(connection));
     poster = internals.poster.get(connection);
     wasStreamed = internals.streamedBody.get(connection) != null;
   }
@@ -169,7 +173,7 @@ final class UrlRequest extends TypedRequest<Object> {
 
   @Override
   protected HeaderMap headersAsSent() {
-    boolean isForm = bytes() != null && !line.method.equals("PUT");
+    boolean isForm = hasBytes() && !line.method.equals("PUT");
     return headers().orImplied("Content-Type", isForm ? "application/x-www-form-urlencoded" : null);
   }
 
@@ -197,19 +201,34 @@ final class UrlRequest extends TypedRequest<Object> {
 
   /** While the call opens, nothing of the body has been written. */
   private boolean isBodyReplayable() {
+    if (part == Part.RESPONSE && copied() != null) {
+      return true;
+    }
     return !wasStreamed
         && !progress.heldIsPartial
         && (part != Part.RESPONSE || progress.held != null || !internals.isStreaming(connection));
+  }
+
+  private @Nullable BodyCopy copied() {
+    StreamedCopy copy = progress.copy;
+    return copy == null ? null : copy.whole();
   }
 
   private @Nullable ByteArrayOutputStream bytes() {
     return progress.held != null ? progress.held : poster;
   }
 
+  private boolean hasBytes() {
+    return bytes() != null || copied() != null;
+  }
+
   private void writeBody(OutputStream out) throws IOException {
     ByteArrayOutputStream bytes = bytes();
+    BodyCopy copy = copied();
     if (bytes != null) {
       bytes.writeTo(out);
+    } else if (copy != null) {
+      copy.writeTo(out);
     }
   }
 
@@ -260,6 +279,10 @@ final class UrlRequest extends TypedRequest<Object> {
       internals.method.set(connection, line.method);
       internals.poster.set(connection, poster);
       internals.streamedBody.set(connection, null);
+      BodyCopy copy = copied();
+      if (copy != null) {
+        internals.buffer(connection, copy);
+      }
       if (isCancelled()) {
         internals.failure.set(connection, new SocketException("Socket closed"));
       }
@@ -311,7 +334,7 @@ final class UrlRequest extends TypedRequest<Object> {
     HttpURLConnection other = internals.openLike(connection, to.uri.toURL());
     other.setRequestMethod(line.method);
     to.headers.forEachValue(other::addRequestProperty);
-    if (bytes() != null) {
+    if (hasBytes()) {
       other.setDoOutput(true);
       try (OutputStream out = other.getOutputStream()) {
         writeBody(out);
@@ -356,6 +379,10 @@ final class UrlRequest extends TypedRequest<Object> {
       internals.forgetOutcome(connection);
       return opened();
     }
+    StreamedCopy copy = progress.copy;
+    if (!opens && copy != null) {
+      copy.release();
+    }
     if (result instanceof StandIn) {
       progress.done = true;
       ((StandIn) result).install(internals, connection);
@@ -376,6 +403,10 @@ final class UrlRequest extends TypedRequest<Object> {
     }
     UrlRequest writing = new UrlRequest(site, internals, connection, progress, Part.WRITE);
     long length = internals.fixedLength(connection);
+    if (SpringBodies.isSendingOne() && guarded.snapshot().mayReplaceFailure()) {
+      progress.copy = new StreamedCopy(length);
+      progress.askedHeaders = headers;
+    }
     return CompletableFuture.completedFuture(
         new StreamedOutput((OutputStream) result, writing, guarded.guard(), length));
   }
@@ -458,7 +489,10 @@ final class UrlRequest extends TypedRequest<Object> {
       return continuesLater() && connection.getDoOutput();
     }
 
-    /** Writing more or less than was announced is the application's mistake. */
+    /**
+     * Writing more or less than was announced is the application's mistake, and an answer from a
+     * {@code ResponseCache} is not the server's.
+     */
     @Override
     public Verdict judge(Rule rule, @Nullable Object result, @Nullable Throwable thrown) {
       boolean isMisuse =
@@ -466,7 +500,8 @@ final class UrlRequest extends TypedRequest<Object> {
               && thrown != null
               && !(thrown instanceof TimedOut)
               && !String.valueOf(thrown.getMessage()).startsWith("Error writing");
-      return isMisuse ? Verdict.IGNORED : super.judge(rule, result, thrown);
+      boolean isCached = thrown == null && internals.cachedStream.get(connection) != null;
+      return isMisuse || isCached ? Verdict.IGNORED : super.judge(rule, result, thrown);
     }
   }
 }

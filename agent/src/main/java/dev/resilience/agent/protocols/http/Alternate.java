@@ -55,6 +55,11 @@ public final class Alternate {
         || http.destinations().include(new RequestLine(request.line.method, settings.url))) {
       return null;
     }
+    if (settings.url.getHost() == null && !request.reachesHostsWithUnderscores()) {
+      call.warnOnce(
+          "the alternate fallback is not used, since this client cannot call a host with an underscore");
+      return null;
+    }
     Alternate to = new Alternate(http, settings, call.rule());
     Object failed = call.result();
     if (failed != null) {

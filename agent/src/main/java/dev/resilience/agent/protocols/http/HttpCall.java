@@ -51,18 +51,24 @@ public class HttpCall<R> extends Operation
   /** The host's addresses, if the client goes on to the next when one does not answer. */
   private volatile List<InetAddress> addresses = Collections.emptyList();
 
+  /** The call of a library that retries by itself, if this request is made inside one. */
+  private final @Nullable LibraryCall library = LibraryCall.current();
+
   public HttpCall(TypedRequest<R> request) {
     super(request.site);
     this.request = request;
     beganNanos = request.line.isSafe() ? 0 : System.nanoTime();
     destinations = Destinations.joinedBy(this);
+    if (library != null) {
+      request.sends.earlierAttempts = library.next(request.line);
+    }
   }
 
   /** Finds the guards that the request passes. */
   public final Route route(ApiNames client) {
     HttpRules rules = request.site.rulebook.current().derive(HttpRules.class, HttpRules::new);
     List<ActiveRule> matching = rules.matching(request.line, client);
-    return matching.isEmpty() || request.isForStaticInitializer
+    return matching.isEmpty() || request.isForStaticInitializer || request.staysInClient()
         ? Route.NONE
         : Route.of(
             matching, request.line.target(), name -> request.headers().first(name), request.caller);
@@ -97,7 +103,26 @@ public class HttpCall<R> extends Operation
   @Override
   public Verdict judge(Rule rule, @Nullable Object result, @Nullable Throwable thrown) {
     ResponseHead head = head(result, thrown);
-    return head == null ? super.judge(rule, result, thrown) : request.judge(rule, head);
+    if (head == null) {
+      Throwable timeout = thrown == null ? null : request.ownTimeout(thrown);
+      return super.judge(rule, result, timeout != null ? timeout : thrown);
+    }
+    if (isListed(thrown, rule.failures.ignoreExceptions)) {
+      return Verdict.IGNORED;
+    }
+    return isListed(thrown, rule.failures.recordExceptions)
+        ? Verdict.FAILURE
+        : request.judge(rule, head);
+  }
+
+  /**
+   * Whether a list names the exception with which a client reports a status. A list that covers
+   * every {@code IOException} is meant for broken connections, and would take in each 404.
+   */
+  private static boolean isListed(@Nullable Throwable thrown, List<String> classNames) {
+    return thrown != null
+        && classNames.stream()
+            .anyMatch(name -> Causes.isA(thrown, name) && !Causes.isA(new IOException(), name));
   }
 
   @Override
@@ -107,13 +132,20 @@ public class HttpCall<R> extends Operation
 
   @Override
   protected final boolean isCancellation(Throwable thrown) {
-    return request.isCancelled() || super.isCancellation(thrown);
+    return request.isCancelled()
+        ? request.ownTimeout(thrown) == null
+        : super.isCancellation(thrown);
   }
 
   @Override
   public String describe(@Nullable Object result, @Nullable Throwable thrown) {
     ResponseHead head = head(result, thrown);
-    return head == null ? super.describe(result, thrown) : "HTTP " + head.status;
+    if (head != null) {
+      return "HTTP " + head.status;
+    }
+    return thrown != null && request.ownTimeout(thrown) != null
+        ? "the client's own timeout"
+        : super.describe(result, thrown);
   }
 
   @Override
@@ -128,7 +160,8 @@ public class HttpCall<R> extends Operation
     ResponseHead head = head(result, thrown);
     return head == null
         ? super.isWorthRetrying(retry, verdict, result, thrown)
-        : verdict == Verdict.FAILURE && retry.retryStatuses.contains(head.status);
+        : isListed(thrown, retry.retryExceptions)
+            || (verdict == Verdict.FAILURE && retry.retryStatuses.contains(head.status));
   }
 
   @Override
@@ -314,6 +347,9 @@ public class HttpCall<R> extends Operation
 
   @Override
   public final @Nullable CompletableFuture<?> deliver(CallView call) {
+    if (library != null) {
+      library.ended(request.line, call);
+    }
     Object result = call.result();
     if (result != null) {
       return request.deliver(call, typed(result));

@@ -18,6 +18,10 @@ final class HttpFallbacks {
     if (http.request.isUpgrade()) {
       return null; // Its caller needs the connection, which no other response can bring.
     }
+    if (http.request.isCancelled()) {
+      return null; // The client fails such a call whatever it is given, so a queued write would be
+      // reported as failed.
+    }
     if (call.refusal() == Refusal.DIVERTED && !keepsOrder(line, call.rule(), fallback)) {
       return null; // An alternate would overtake the backlog, and a response would hide the loss.
     }

@@ -12,9 +12,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The copy of a good response that {@code lastGood} keeps, once its body has been read whole. */
@@ -23,10 +21,6 @@ final class Recording {
 
   /** The maps and lists around one header take about this much of the heap. */
   private static final int BYTES_PER_HEADER = 200;
-
-  /** These headers differ on every request and name no user. */
-  private static final Pattern TRACING =
-      Pattern.compile("traceparent|tracestate|b3|x-b3-.*|x-request-id|x-correlation-id");
 
   private final GuardView guard;
   private final FallbackSettings.LastGood settings;
@@ -104,9 +98,7 @@ final class Recording {
     if (route == null || (!settings.sameForAllCallers && request.sends.mayHideCredentials())) {
       return null;
     }
-    Map<String, List<String>> headers = new TreeMap<>();
-    request.headers().forEach((name, values) -> headers.put(name.toLowerCase(Locale.ROOT), values));
-    headers.keySet().removeIf(name -> TRACING.matcher(name).matches());
+    Map<String, List<String>> headers = TraceHeaders.removedFrom(request.headers());
     Object client = new WeakIdentityMap.Identity(request.identity);
     return Arrays.asList(client, route, request.line.uri().toString(), headers);
   }

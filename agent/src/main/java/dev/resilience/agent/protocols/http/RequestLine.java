@@ -2,6 +2,7 @@ package dev.resilience.agent.protocols.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.resilience.rules.Authority;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.kind.HttpPattern;
 import dev.resilience.rules.kind.Kinds;
@@ -38,7 +39,11 @@ public final class RequestLine {
   }
 
   public RequestLine(String method, URI uri) {
-    this(method, uri.getScheme(), uri.getHost(), uri.getPort(), uri.getRawPath(), null);
+    this(method, uri, Authority.of(uri));
+  }
+
+  private RequestLine(String method, URI uri, Authority server) {
+    this(method, uri.getScheme(), server.host, server.port, uri.getRawPath(), null);
     given = uri;
   }
 

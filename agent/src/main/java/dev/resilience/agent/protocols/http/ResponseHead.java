@@ -9,10 +9,19 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ResponseHead {
   public final int status;
+
+  /** Whether the client has answered by itself, as from its cache, and no server has. */
+  final boolean isClientsOwn;
+
   private final Supplier<HeaderMap> headers;
 
   public ResponseHead(int status, Supplier<HeaderMap> headers) {
+    this(status, headers, false);
+  }
+
+  public ResponseHead(int status, Supplier<HeaderMap> headers, boolean isClientsOwn) {
     this.status = status;
+    this.isClientsOwn = isClientsOwn;
     this.headers = headers;
   }
 

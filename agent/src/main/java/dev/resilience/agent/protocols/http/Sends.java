@@ -43,6 +43,11 @@ public final class Sends {
    */
   private volatile boolean hadHiddenCredentials;
 
+  /**
+   * The attempts that a {@link LibraryCall} has used before this request, until they are counted.
+   */
+  volatile int earlierAttempts;
+
   private final TypedRequest<?> request;
   private final AtomicInteger resends = new AtomicInteger();
 
@@ -70,7 +75,7 @@ public final class Sends {
     RetrySettings retry = call.rule().retry;
     if (retry != null) {
       declaredIdempotent = retry.idempotent;
-      spareAttempts = Math.max(0, retry.maxAttempts - call.attempts() - 1);
+      spareAttempts = Math.max(0, retry.maxAttempts - earlierAttempts - call.attempts() - 1);
     }
   }
 
@@ -147,7 +152,9 @@ public final class Sends {
   }
 
   int takeResends() {
-    return resends.getAndSet(0);
+    int earlier = earlierAttempts;
+    earlierAttempts = 0;
+    return earlier + resends.getAndSet(0);
   }
 
   boolean neverLeft(Throwable thrown) {

@@ -5,6 +5,7 @@ import dev.resilience.agent.spi.Repeatable;
 import dev.resilience.agent.spi.Verdict;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;
+import java.util.Locale;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -84,7 +85,20 @@ public abstract class TypedRequest<R> {
     return ClientSettings.areOwn(line, identity);
   }
 
-  /** Whether the application has cancelled the request. */
+  /** Whether the client is sure to answer from its own cache, so that no guard applies. */
+  protected boolean staysInClient() {
+    return false;
+  }
+
+  /**
+   * Returns the exception that the caller will get if the client's own timeout for the whole call
+   * has cancelled the attempt, and otherwise null.
+   */
+  protected @Nullable Throwable ownTimeout(Throwable thrown) {
+    return null;
+  }
+
+  /** Whether the application, or the client's own timeout, has cancelled the request for good. */
   protected boolean isCancelled() {
     return false;
   }
@@ -118,6 +132,14 @@ public abstract class TypedRequest<R> {
    */
   protected abstract @Nullable CompletableFuture<? extends R> sendTo(Alternate to) throws Throwable;
 
+  /**
+   * Some clients take a host from {@link java.net.URI}, which has none if the name has an
+   * underscore.
+   */
+  protected boolean reachesHostsWithUnderscores() {
+    return true;
+  }
+
   /** Frees the connection of a failed response that the caller may yet get. */
   protected void keep(R response) {}
 
@@ -147,7 +169,17 @@ public abstract class TypedRequest<R> {
     return judge(rule, head) == Verdict.FAILURE;
   }
 
+  /** Whether the request asks for a stored answer or none. A cache that has none answers 504. */
+  protected final boolean asksOnlyCache() {
+    return String.valueOf(headers().get("Cache-Control"))
+        .toLowerCase(Locale.ROOT)
+        .contains("only-if-cached");
+  }
+
   final Verdict judge(Rule rule, ResponseHead head) {
+    if (head.isClientsOwn || (head.status == 504 && asksOnlyCache())) {
+      return Verdict.IGNORED;
+    }
     return Statuses.judge(rule, head.status, () -> Statuses.isSoapFault(headers(), head.headers()));
   }
 
@@ -170,7 +202,7 @@ public abstract class TypedRequest<R> {
   final Repeatable repeatableAfter(Delivery worst) {
     boolean neverLeft = worst == Delivery.NEVER_LEFT;
     boolean hasWholeBody = (neverLeft && leavesUnsentBodyWhole()) || body().isReplayable();
-    if (answerHasBegun || !hasWholeBody) {
+    if (answerHasBegun || !hasWholeBody || isCancelled()) {
       return Repeatable.NEVER;
     }
     return Repeatable.safeIf(

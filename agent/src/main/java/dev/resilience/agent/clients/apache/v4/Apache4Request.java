@@ -16,6 +16,7 @@ import dev.resilience.agent.protocols.http.TypedRequest;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.Site;
+import dev.resilience.rules.Authority;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -189,13 +190,25 @@ final class Apache4Request extends TypedRequest<HttpResponse> {
       context.removeAttribute("http.protocol.redirect-locations"); // Or a redirect looks circular.
     }
     context = given != null ? given : new BasicHttpContext();
+    context.removeAttribute(Pipeline.CACHE_STATUS);
     earlierResponse = context.getAttribute(RESPONSE);
     return new @Nullable Object[] {call.arguments()[0], request, context};
   }
 
   @Override
   protected ResponseHead head(HttpResponse response) {
-    return new ResponseHead(response.getStatusLine().getStatusCode(), () -> mapOf(response));
+    int status = response.getStatusLine().getStatusCode();
+    Object source =
+        context != null
+            ? context.getAttribute(Pipeline.CACHE_STATUS)
+            : attribute(Pipeline.CACHE_STATUS);
+    return new ResponseHead(
+        status, () -> mapOf(response), Pipeline.isCachesAnswer(null, source, status));
+  }
+
+  @Override
+  protected boolean staysInClient() {
+    return request.containsHeader("Cache-Control") && asksOnlyCache() && pipeline().hasCache();
   }
 
   @Override
@@ -241,7 +254,8 @@ final class Apache4Request extends TypedRequest<HttpResponse> {
     }
     elsewhere.setParams(request.getParams());
     to.headers.withoutFraming().forEachValue(elsewhere::addHeader);
-    HttpHost other = new HttpHost(to.uri.getHost(), to.uri.getPort(), to.uri.getScheme());
+    Authority server = Authority.of(to.uri);
+    HttpHost other = new HttpHost(server.host, server.port, to.uri.getScheme());
     return CompletableFuture.completedFuture(client.execute(other, elsewhere, own));
   }
 

@@ -84,8 +84,20 @@ abstract class Apache5Request<R> extends TypedRequest<R> {
     return HeaderMap.of(message.getHeaders(), Header::getName, Header::getValue);
   }
 
-  static ResponseHead headOf(HttpResponse response) {
-    return new ResponseHead(response.getCode(), () -> mapOf(response));
+  final ResponseHead headOf(HttpResponse response) {
+    HttpContext used = context != null ? context : given;
+    boolean isCached =
+        used != null
+            && Pipeline.isCachesAnswer(
+                used, used.getAttribute(Pipeline.CACHE_STATUS), response.getCode());
+    return new ResponseHead(response.getCode(), () -> mapOf(response), isCached);
+  }
+
+  @Override
+  protected final boolean staysInClient() {
+    return head.containsHeader("Cache-Control")
+        && asksOnlyCache()
+        && new Pipeline(identity).hasCache();
   }
 
   /** Gives a new response the version and the headers that callers count on. */
@@ -103,6 +115,7 @@ abstract class Apache5Request<R> extends TypedRequest<R> {
   /** Returns the context for the next attempt. */
   final HttpClientContext nextContext() {
     HttpClientContext next = callersContext();
+    next.removeAttribute(Pipeline.CACHE_STATUS);
     earlierResponse = next.getResponse();
     context = next;
     return next;

@@ -179,7 +179,7 @@ final class Exchange implements AsyncResponseConsumer<@Nullable Object> {
   private void watchBody(CallView guarded, HttpResponse response) {
     GuardView guard = guarded.guard();
     long idle = guarded.idleNanos();
-    BodyWatch body = request.bodies.watchPushed(guarded, AsyncRequest.headOf(response), idle);
+    BodyWatch body = request.bodies.watchPushed(guarded, request.headOf(response), idle);
     body.asked(Long.MAX_VALUE);
     body.onStall(guard, () -> stop(IoFailures.timeout(guard.saysStalled(idle), null)));
     wanted.whenComplete((reply, thrown) -> body.end(false));

@@ -26,6 +26,9 @@ public final class Adapters implements Adapter.Factory {
   @Override
   @SuppressWarnings("unchecked") // Messages are only passed along.
   public InstanceAdapter create(Site site) throws ReflectiveOperationException {
+    if (site.name().equals("makeRetryDecision")) {
+      return (listener, arguments) -> TransportStreams.limitRetry(listener);
+    }
     PrivateField<Object> managed = new PrivateField<>(site.type(), "this$0");
     PrivateField<Executor> executor = new PrivateField<>(managed.type(), "executor");
     return (channel, arguments) -> {

@@ -16,6 +16,7 @@ import dev.resilience.rules.Rule;
 import io.grpc.Metadata;
 import io.grpc.Status;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
@@ -60,17 +61,34 @@ abstract class GrpcOperation extends Operation implements StartsAttempts, Remote
     Status.Code code = ((RpcOutcome) thrown).status.getCode();
     FailureSettings failures = rule.failures;
     if ((failures.ignoreStatuses != null && failures.ignoreStatuses.contains(code.value()))
-        || Causes.includeAny(thrown, failures.ignoreExceptions)) {
+        || isListed(thrown, failures.ignoreExceptions)) {
       return Verdict.IGNORED;
     }
     boolean failed =
         failures.recordStatuses != null
             ? failures.recordStatuses.contains(code.value())
             : FAILURES.contains(code);
-    if (failed || Causes.includeAny(thrown, failures.recordExceptions)) {
+    if (failed || (isListed(thrown, failures.recordExceptions) && !isCancellation(thrown))) {
       return Verdict.FAILURE;
     }
     return code == Status.Code.CANCELLED ? Verdict.IGNORED : Verdict.HEALTHY;
+  }
+
+  /** A list may name the exception that a stub makes of a status, or the cause of the status. */
+  private static boolean isListed(Throwable outcome, List<String> classNames) {
+    Status status = ((RpcOutcome) outcome).status;
+    return !classNames.isEmpty()
+        && (Causes.includeAny(status.asRuntimeException(), classNames)
+            || Causes.includeAny(status.asException(), classNames));
+  }
+
+  /** A status that the server sent is an answer, whatever its code. */
+  @Override
+  protected final boolean isCancellation(Throwable thrown) {
+    return thrown instanceof RpcOutcome
+        ? ((RpcOutcome) thrown).status.getCode() == Status.Code.CANCELLED
+            && !streams.allWereAnswered()
+        : super.isCancellation(thrown);
   }
 
   @Override
@@ -96,9 +114,9 @@ abstract class GrpcOperation extends Operation implements StartsAttempts, Remote
   public final boolean isWorthRetrying(
       RetrySettings retry, Verdict verdict, @Nullable Object result, @Nullable Throwable thrown) {
     return thrown instanceof RpcOutcome
-        ? verdict == Verdict.FAILURE
-            && (retry.retryStatuses.contains(((RpcOutcome) thrown).status.getCode().value())
-                || Causes.includeAny(thrown, retry.retryExceptions))
+        ? (verdict == Verdict.FAILURE
+                && retry.retryStatuses.contains(((RpcOutcome) thrown).status.getCode().value()))
+            || isListed(thrown, retry.retryExceptions)
         : super.isWorthRetrying(retry, verdict, result, thrown);
   }
 
@@ -135,6 +153,10 @@ abstract class GrpcOperation extends Operation implements StartsAttempts, Remote
 
   @Override
   public final @Nullable Object @Nullable [] beforeAttempt(CallView call) {
+    RetrySettings retry = call.rule().retry;
+    if (retry != null && rpc.isUnary()) {
+      streams.spareAttempts = retry.maxAttempts - call.attempts() - 1;
+    }
     HedgeSettings hedge = call.rule().hedge;
     if (hedge != null && !repeatableAtOnce(call.arguments()).allows(hedge.idempotent)) {
       call.warnOnce("hedge has no effect on streams, nor on calls that are not marked idempotent");

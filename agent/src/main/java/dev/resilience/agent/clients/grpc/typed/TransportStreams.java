@@ -1,5 +1,8 @@
 package dev.resilience.agent.clients.grpc.typed;
 
+import dev.resilience.agent.clients.Returning;
+import dev.resilience.agent.weave.Fields;
+import dev.resilience.agent.weave.PrivateField;
 import io.grpc.Attributes;
 import io.grpc.CallOptions;
 import io.grpc.ClientStreamTracer;
@@ -7,9 +10,16 @@ import io.grpc.Metadata;
 import io.grpc.Status;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Watches the streams that gRPC opens for one call, those of its own retries too. */
 final class TransportStreams {
+  private static final CallOptions.Key<TransportStreams> OF_CALL =
+      CallOptions.Key.create("resilience streams");
+
+  /** How many of the rule's attempts are left after the running one. */
+  volatile int spareAttempts = Integer.MAX_VALUE;
+
   private final AtomicInteger resends = new AtomicInteger();
   private volatile boolean attempted;
   private volatile boolean left;
@@ -24,16 +34,37 @@ final class TransportStreams {
    */
   CallOptions watch(CallOptions options, Consumer<Status> ended) {
     attempted = true;
-    return options.withStreamTracerFactory(
-        new ClientStreamTracer.Factory() {
-          @Override
-          public ClientStreamTracer newClientStreamTracer(
-              ClientStreamTracer.StreamInfo info, Metadata headers) {
-            if (info.getPreviousAttempts() > 0 && !info.isTransparentRetry()) {
-              resends.incrementAndGet();
-            }
-            return new Tracer(ended);
+    return options
+        .withOption(OF_CALL, this)
+        .withStreamTracerFactory(
+            new ClientStreamTracer.Factory() {
+              @Override
+              public ClientStreamTracer newClientStreamTracer(
+                  ClientStreamTracer.StreamInfo info, Metadata headers) {
+                if (info.getPreviousAttempts() > 0 && !info.isTransparentRetry()) {
+                  resends.incrementAndGet();
+                }
+                return new Tracer(ended);
+              }
+            });
+  }
+
+  /**
+   * Returns the token that turns down a retry from a service config, if no attempt is left for it.
+   */
+  static @Nullable ResilienceCall limitRetry(Object listener) {
+    CallOptions options = (CallOptions) Fields.follow(listener, "this$0", "val$callOptions");
+    TransportStreams streams = options == null ? null : options.getOption(OF_CALL);
+    if (streams == null || streams.resends.get() < streams.spareAttempts) {
+      return null;
+    }
+    return new Returning(
+        plan -> {
+          PrivateField<Object> retries = Fields.find(plan, "shouldRetry");
+          if (retries != null) {
+            retries.set(plan, false);
           }
+          return plan;
         });
   }
 

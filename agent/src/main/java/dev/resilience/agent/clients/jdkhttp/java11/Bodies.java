@@ -111,7 +111,7 @@ final class Bodies {
   }
 
   /** Passes on each buffer of a request's publisher, as the next subscriber takes it. */
-  private static final class Mapping<T> implements Flow.Subscriber<ByteBuffer> {
+  static class Mapping<T> implements Flow.Subscriber<ByteBuffer> {
     private final Flow.Subscriber<? super T> next;
     private final Function<ByteBuffer, T> map;
 

@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.jdkhttp.java11;
 
+import dev.resilience.agent.clients.frameworks.SpringBodies;
 import dev.resilience.agent.protocols.http.Alternate;
 import dev.resilience.agent.protocols.http.BodyWatch;
 import dev.resilience.agent.protocols.http.HeaderMap;
@@ -70,7 +71,10 @@ final class JdkRequest extends TypedRequest<HttpResponse<?>> {
     super(site, new RequestLine(request.method(), request.uri()), client);
     this.client = client;
     this.request = request;
-    this.publisher = request.bodyPublisher().orElseGet(HttpRequest.BodyPublishers::noBody);
+    HttpRequest.BodyPublisher own =
+        request.bodyPublisher().orElseGet(HttpRequest.BodyPublishers::noBody);
+    this.publisher =
+        own.contentLength() != 0 && SpringBodies.isSendingOne() ? new CopiedBody(own) : own;
     this.handler = handler;
     this.async = async;
   }
@@ -84,7 +88,10 @@ final class JdkRequest extends TypedRequest<HttpResponse<?>> {
   protected OutgoingBody body() {
     return new OutgoingBody(
         publisher.contentLength(),
-        () -> Bodies.isOneOf(REPLAYABLE, publisher),
+        () ->
+            publisher instanceof CopiedBody
+                ? ((CopiedBody) publisher).startsOver()
+                : Bodies.isOneOf(REPLAYABLE, publisher),
         out -> out.write(Bodies.read(publisher)));
   }
 
@@ -98,6 +105,11 @@ final class JdkRequest extends TypedRequest<HttpResponse<?>> {
         && (client.followRedirects() == HttpClient.Redirect.NEVER
             || (thrown instanceof ConnectException && attempt != null && attempt.failedUnanswered))
         && System.getProperty(RESEND_ALL) == null;
+  }
+
+  @Override
+  protected boolean reachesHostsWithUnderscores() {
+    return false;
   }
 
   @Override
@@ -125,12 +137,18 @@ final class JdkRequest extends TypedRequest<HttpResponse<?>> {
     // The first attempt may always recover from a pooled connection that the server has closed.
     sends.onNewConnection = guarded.attempts() > 0;
     // The view is reused by its thread, and the handler may run after that has left the call.
-    Attempt attempt = new Attempt(this, guarded.snapshot());
+    CallView view = guarded.snapshot();
+    Attempt attempt = new Attempt(this, view);
     latest = attempt;
     @Nullable Object[] arguments = guarded.arguments().clone();
     long length = publisher.contentLength();
     if (length != 0 && (length > Upload.SMALL_BYTES || !Bodies.isOneOf(REPLAYABLE, publisher))) {
-      HttpRequest.BodyPublisher followed = Bodies.followed(publisher, upload, attempt::ports);
+      // A body is copied only if something could send it again.
+      HttpRequest.BodyPublisher sent =
+          view.mayReplaceFailure() || isHedged
+              ? publisher
+              : request.bodyPublisher().orElse(publisher);
+      HttpRequest.BodyPublisher followed = Bodies.followed(sent, upload, attempt::ports);
       arguments[0] = new Readdressed(request, request.uri(), request.headers(), followed);
     }
     arguments[1] = attempt;
@@ -199,7 +217,10 @@ final class JdkRequest extends TypedRequest<HttpResponse<?>> {
     }
     HttpRequest elsewhere =
         new Readdressed(
-            request, to.uri, Response.headersOf(to.headers), request.bodyPublisher().orElse(null));
+            request,
+            to.uri,
+            Response.headersOf(to.headers),
+            request.bodyPublisher().isPresent() ? publisher : null);
     BodyHandler<Object> unlessFailed =
         info -> to.discards(headOf(info)) ? BodySubscribers.replacing(null) : beginHandler(info);
     return async
@@ -213,7 +234,21 @@ final class JdkRequest extends TypedRequest<HttpResponse<?>> {
   }
 
   @Override
+  protected @Nullable CompletableFuture<?> deliverWithoutResponse(
+      CallView guarded, @Nullable Throwable thrown) {
+    releaseCopy();
+    return null;
+  }
+
+  private void releaseCopy() {
+    if (publisher instanceof CopiedBody) {
+      ((CopiedBody) publisher).release();
+    }
+  }
+
+  @Override
   protected @Nullable CompletableFuture<?> deliver(CallView guarded, HttpResponse<?> response) {
+    releaseCopy();
     if (!(response.body() instanceof HeldBody)) {
       return null;
     }

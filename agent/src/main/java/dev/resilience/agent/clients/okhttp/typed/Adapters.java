@@ -31,10 +31,9 @@ public final class Adapters implements Adapter.Factory {
   private static final ApiNames ENQUEUE = new ApiNames(Arrays.asList("okhttp3.Call"), "enqueue");
 
   private final Handovers enqueued = new Handovers();
-  private final PrivateField<OkHttpClient> client;
 
   public Adapters() throws ReflectiveOperationException {
-    client = new PrivateField<>(RetryAndFollowUpInterceptor.class, "client");
+
     Hooks.require(RetryAndFollowUpInterceptor.class, "recover", IOException.class);
     Hooks.require(RetryAndFollowUpInterceptor.class, "followUpRequest", Response.class);
   }
@@ -61,7 +60,9 @@ public final class Adapters implements Adapter.Factory {
 
   private @Nullable ResilienceCall guard(Site site, Object receiver, Object[] arguments) {
     Interceptor.Chain chain = (Interceptor.Chain) arguments[0];
-    OkHttpRequest request = new OkHttpRequest(site, client.require(receiver), chain);
+    OkHttpClient client =
+        (OkHttpClient) Objects.requireNonNull(Fields.read(chain.call(), "client"));
+    OkHttpRequest request = new OkHttpRequest(site, client, chain);
     ApiNames names = enqueued.explain(chain.call(), request) ? ENQUEUE : EXECUTE;
     return HttpCall.guard(request, names, receiver, arguments);
   }
@@ -98,7 +99,7 @@ public final class Adapters implements Adapter.Factory {
   private static void sort(Object selector) {
     PrivateField<Object> field = Fields.find(selector, "inetSocketAddresses");
     OkHttpRequest request = TypedRequest.current(OkHttpRequest.class);
-    boolean triesEach = request != null && request.client.retryOnConnectionFailure();
+    boolean triesEach = request != null && request.triesEachAddress();
     if (field != null) {
       field.set(selector, HttpCall.hungLast((List<?>) field.require(selector), triesEach));
     }

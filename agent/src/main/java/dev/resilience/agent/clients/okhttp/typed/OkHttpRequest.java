@@ -1,7 +1,9 @@
 package dev.resilience.agent.clients.okhttp.typed;
 
+import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.protocols.http.Alternate;
 import dev.resilience.agent.protocols.http.BodyParts;
+import dev.resilience.agent.protocols.http.ClientSettings;
 import dev.resilience.agent.protocols.http.HeaderMap;
 import dev.resilience.agent.protocols.http.IncomingBodies;
 import dev.resilience.agent.protocols.http.OutgoingBody;
@@ -16,6 +18,7 @@ import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.Site;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -46,18 +49,22 @@ final class OkHttpRequest extends TypedRequest<Response> {
 
   private static final BodyParts PARTS = new BodyParts(OkHttpRequest::startsOver, "okhttp3.");
 
-  final OkHttpClient client;
+  private final OkHttpClient client;
   private final Interceptor.Chain chain;
   private final Request request;
 
   /** Whether the request has been handed to a connection since the client last decided to go on. */
   boolean isOnWire;
 
+  /** A call that was over before its attempt began says nothing about the server. */
+  private boolean wasOverAtStart;
+
   OkHttpRequest(Site site, OkHttpClient client, Interceptor.Chain chain) {
     super(site, lineOf(chain.request().method(), chain.request().url()), client);
     this.client = client;
     this.chain = chain;
     this.request = chain.request();
+    wasOverAtStart = chain.call().isCanceled();
   }
 
   private static RequestLine lineOf(String method, HttpUrl url) {
@@ -97,26 +104,70 @@ final class OkHttpRequest extends TypedRequest<Response> {
   /** A body that is not the client's own claims to start over, whatever it reads from. */
   private static boolean startsOver(Object part) {
     String type = part.getClass().getName();
-    boolean isClients = type.startsWith("okhttp3.") || type.startsWith("retrofit2.RequestBuilder$");
+    boolean isClients =
+        type.startsWith("okhttp3.")
+            || type.startsWith("retrofit2.RequestBuilder$")
+            // Spring says whether its body is repeatable, and the client checks a known length.
+            || (type.startsWith("org.springframework.http.client.")
+                && !Objects.equals(Fields.get(part, "contentLength"), -1L));
     return !(part instanceof RequestBody)
         || (isClients && !Objects.equals(Fields.get(part, "isOneShot"), true));
   }
 
   @Override
   protected boolean mayAddCredentials() {
-    return !client.cookieJar().equals(CookieJar.NO_COOKIES)
-        || !client.authenticator().equals(Authenticator.NONE)
+    OkHttpClient settings = CallSettings.of(client, chain);
+    return !settings.cookieJar().equals(CookieJar.NO_COOKIES)
+        || !settings.authenticator().equals(Authenticator.NONE)
         || !client.networkInterceptors().isEmpty();
   }
 
   @Override
   protected @Nullable Object networkRoute() {
-    if (!client.proxyAuthenticator().equals(Authenticator.NONE)
+    if (!CallSettings.of(client, chain).equals(client)
+        || !client.proxyAuthenticator().equals(Authenticator.NONE)
         || !client.socketFactory().equals(SocketFactory.getDefault())
         || (request.isHttps() && !TlsSettings.showOneIdentity(client.sslSocketFactory()))) {
       return null;
     }
     return client.proxy() != null ? "" : Proxies.chosenBy(client.proxySelector(), line);
+  }
+
+  @Override
+  protected boolean hasOwnTransport() {
+    return ClientSettings.areOwn(line, CallSettings.of(client, chain));
+  }
+
+  boolean triesEachAddress() {
+    Object ofCall = Fields.read(chain, "retryOnConnectionFailure");
+    return ofCall != null ? (Boolean) ofCall : client.retryOnConnectionFailure();
+  }
+
+  @Override
+  protected boolean staysInClient() {
+    return request.cacheControl().onlyIfCached();
+  }
+
+  @Override
+  protected @Nullable Object @Nullable [] prepare(CallView call) {
+    wasOverAtStart = isCancelled();
+    return null;
+  }
+
+  /**
+   * The client's {@code callTimeout} only cancels the call, so its deadline tells the two apart.
+   */
+  @Override
+  protected @Nullable Throwable ownTimeout(Throwable thrown) {
+    Object deadline =
+        isCancelled() && !wasOverAtStart
+            ? Fields.read(Fields.get(chain.call(), "timeout"), "timeoutAt")
+            : null;
+    return deadline instanceof Long
+            && (Long) deadline != 0
+            && System.nanoTime() - (Long) deadline >= 0
+        ? IoFailures.withCause(new InterruptedIOException("timeout"), thrown)
+        : null;
   }
 
   @Override
@@ -126,7 +177,8 @@ final class OkHttpRequest extends TypedRequest<Response> {
 
   @Override
   protected ResponseHead head(Response response) {
-    return new ResponseHead(response.code(), () -> mapOf(response.headers()));
+    boolean isCached = response.cacheResponse() != null && response.networkResponse() == null;
+    return new ResponseHead(response.code(), () -> mapOf(response.headers()), isCached);
   }
 
   @Override
@@ -155,7 +207,7 @@ final class OkHttpRequest extends TypedRequest<Response> {
     if (!to.forwardCredentials && !client.networkInterceptors().isEmpty()) {
       return null;
     }
-    OkHttpClient.Builder sender = client.newBuilder();
+    OkHttpClient.Builder sender = CallSettings.of(client, chain).newBuilder();
     sender.interceptors().clear(); // They have had their turn.
     if (!to.forwardCredentials) {
       sender.cookieJar(CookieJar.NO_COOKIES).authenticator(Authenticator.NONE);

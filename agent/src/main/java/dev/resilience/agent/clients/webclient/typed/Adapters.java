@@ -4,12 +4,14 @@ import dev.resilience.agent.clients.Returning;
 import dev.resilience.agent.clients.reactor.typed.Contexts;
 import dev.resilience.agent.clients.reactor.typed.GuardedMono;
 import dev.resilience.agent.clients.reactor.typed.MonoSubscription;
+import dev.resilience.agent.guard.call.Call;
 import dev.resilience.agent.protocols.ApiNames;
 import dev.resilience.agent.protocols.http.Hooks;
 import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.spi.EnclosingAttempt;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
+import dev.resilience.rules.Authority;
 import java.util.Arrays;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -34,7 +36,7 @@ public final class Adapters implements Adapter.Factory {
       Site site, Internals internals, ExchangeFunction function, @Nullable ClientRequest request) {
     if (request == null
         || request.url().getScheme() == null
-        || request.url().getHost() == null
+        || !Authority.of(request.url()).isValid()
         || internals.connector(function).isAnotherClients()) {
       return null;
     }
