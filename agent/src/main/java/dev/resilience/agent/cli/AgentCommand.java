@@ -35,6 +35,11 @@ abstract class AgentCommand implements Subcommand {
     return null;
   }
 
+  /** Names the form that the answer is to have. It is empty for the usual text. */
+  String format() {
+    return "";
+  }
+
   @Override
   public void run(PrintWriter out, PrintWriter err) throws Failure, IOException {
     if (pid < 1) { // To kill(2), these mean whole groups of processes.
@@ -45,7 +50,7 @@ abstract class AgentCommand implements Subcommand {
     String question = UUID.randomUUID() + "." + spec.name();
     Runtime.getRuntime().addShutdownHook(new Thread(() -> mailbox.forget(question)));
     String details = detailsToAttachWith();
-    mailbox.ask(question, details == null ? "" : details);
+    mailbox.ask(question, details == null ? format() : details);
     if (details != null) {
       try {
         jvm.loadAgent(AgentJar.path(), question);

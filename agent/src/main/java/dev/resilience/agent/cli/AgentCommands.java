@@ -6,6 +6,7 @@ import java.nio.file.Files;
 import java.nio.file.Paths;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The commands that the agent in a running JVM answers. */
@@ -43,7 +44,25 @@ final class AgentCommands {
   @Command(
       name = "status",
       description = "Prints a table of a running JVM's guards: state, rates, latency, rejections.")
-  static final class Status extends AgentCommand {}
+  static final class Status extends Report {}
+
+  @Command(
+      name = "discover",
+      description =
+          "Lists every host and port that a running JVM talks to, with its callers and the rule"
+              + " that covers it, and prints rules for the rest.")
+  static final class Discover extends Report {}
+
+  /** A command whose answer a program can read too. */
+  abstract static class Report extends AgentCommand {
+    @Option(names = "--json", description = "Prints one JSON object in place of the table.")
+    private boolean json;
+
+    @Override
+    String format() {
+      return json ? "json" : "";
+    }
+  }
 
   @Command(
       name = "suggest",

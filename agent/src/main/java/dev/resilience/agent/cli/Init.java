@@ -39,5 +39,6 @@ final class Init implements Subcommand {
     }
     out.println("next: " + Main.NAME + " attach PID " + rules);
     out.println("  or: java -javaagent:resilience-agent.jar=" + rules + " -jar app.jar");
+    out.println("then: " + Main.NAME + " discover PID");
   }
 }

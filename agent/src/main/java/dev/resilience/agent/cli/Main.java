@@ -38,6 +38,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       Queue.class,
       Check.class,
       AgentCommands.Attach.class,
+      AgentCommands.Discover.class,
       AgentCommands.Status.class,
       AgentCommands.Suggest.class,
       AgentCommands.Detach.class,

@@ -7,7 +7,10 @@ import dev.resilience.rules.read.RulesReader;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Answers {@code status} and {@code suggest}. It takes no lock, so a reload never holds it up. */
+/**
+ * Answers {@code status}, {@code suggest} and {@code discover}. It takes no lock, so a reload never
+ * holds it up.
+ */
 public final class Reports {
   private final Rulebook rulebook;
   private volatile @Nullable Accepted accepted;
@@ -80,8 +83,15 @@ public final class Reports {
     for (String question : mailbox.questions()) {
       if (question.endsWith(".status") || question.endsWith(".suggest")) {
         mailbox.answer(question, nothing -> answer(question.endsWith(".status")));
+      } else if (question.endsWith(".discover")) {
+        mailbox.answer(question, this::discover);
       }
     }
+  }
+
+  private Answer discover(String format) {
+    DiscoverReport report = new DiscoverReport(rulebook);
+    return Answer.ok(format.equals("json") ? report.json() : report.text());
   }
 
   private Answer answer(boolean status) {

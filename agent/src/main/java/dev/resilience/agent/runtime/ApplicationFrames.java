@@ -4,10 +4,12 @@ import dev.resilience.agent.boot.Privileged;
 import java.io.File;
 import java.net.URL;
 import java.security.CodeSource;
+import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Tells the application's own methods on the current thread's stack from those of libraries. */
-final class ApplicationFrames extends SecurityManager {
+public final class ApplicationFrames extends SecurityManager {
   private static final int LONGEST_NAME = 200;
 
   /** The packages of the JDK, of the agent, and of well-known clients, pools and frameworks. */
@@ -29,7 +31,9 @@ final class ApplicationFrames extends SecurityManager {
               + " org.elasticsearch.client org.flywaydb org.glassfish org.h2 org.hibernate org.hsqldb"
               + " org.infinispan org.jboss org.jdbi org.jgroups org.jooq org.mariadb org.mybatis"
               + " org.opensearch.client org.postgresql org.quartz org.redisson org.slf4j"
-              + " org.springframework org.sqlite org.wildfly org.xnio")
+              + " com.informix com.ning com.novell com.sybase jodd net.rubyeye net.schmizz netscape"
+              + " net.sourceforge.jtds org.apache.derby org.apache.directory org.apache.sshd"
+              + " org.firebirdsql org.springframework org.sqlite org.wildfly org.xnio")
           .split(" ", -1);
 
   /** Parts of the names of generated proxies, and of libraries that were moved into another. */
@@ -55,6 +59,8 @@ final class ApplicationFrames extends SecurityManager {
 
   private static final ApplicationFrames READER = Privileged.get(ApplicationFrames::new);
 
+  private ApplicationFrames() {}
+
   /**
    * Returns the innermost method of the application, or null if only libraries are on the stack.
    *
@@ -76,6 +82,18 @@ final class ApplicationFrames extends SecurityManager {
       }
     }
     return best == null ? null : methodOf(best.getName(), best.getName().equals(called));
+  }
+
+  /**
+   * Returns the classes on the stack, from the innermost to the first that is no known library's.
+   */
+  public static List<Class<?>> calledByApplication() {
+    Class<?>[] classes = READER.getClassContext();
+    int last = 0;
+    while (last < classes.length - 1 && ORIGINS.get(classes[last]) == LIBRARY) {
+      last++;
+    }
+    return Arrays.asList(classes).subList(0, last + 1);
   }
 
   private static @Nullable String methodOf(String className, boolean skipsInnermost) {

@@ -95,17 +95,18 @@ public final class Callers {
 
   /** Returns the methods alone, each once, the most frequent first. */
   public List<String> methods() {
-    return distinct(true);
+    return distinct(found, true);
   }
 
   /** Returns the inbound paths alone, each once, the most frequent first. */
   public List<String> paths() {
-    return distinct(false);
+    return distinct(found, false);
   }
 
-  private List<String> distinct(boolean ofMethods) {
+  /** Returns the methods of these callers, or else their paths, each once. */
+  public static List<String> distinct(List<Caller> callers, boolean ofMethods) {
     List<String> names = new ArrayList<>();
-    for (Caller each : found) {
+    for (Caller each : callers) {
       String name = ofMethods ? each.method : each.path;
       if (name != null && !names.contains(name)) {
         names.add(name);

@@ -1,13 +1,52 @@
 package dev.resilience.rules.kind;
 
-/** Describes {@code tcp} rules. */
+import dev.resilience.rules.Rule;
+import dev.resilience.rules.schema.BulkheadKeys;
+import dev.resilience.rules.schema.PolicyKeys;
+
+/** Describes {@code tcp} rules, for which each connect of a blocking socket is a call. */
 public final class TcpKind extends Kind<AddressPattern> {
   TcpKind() {
-    super("tcp", NO_PORT, "a TCP pattern", "Selects plain sockets, as in mainframe.internal:3270.");
+    super(
+        "tcp",
+        NO_PORT,
+        "a TCP pattern",
+        "Selects blocking sockets outside other kinds of call, as in mainframe.internal:3270.");
+    takes(PolicyKeys.IDLE_TIMEOUT);
+    refuses("nothing can stand in for a connection", PolicyKeys.FALLBACK);
+    refuses(
+        "a connect has to stay on its caller's thread",
+        BulkheadKeys.MAX_THREADS,
+        BulkheadKeys.CORE_THREADS,
+        BulkheadKeys.QUEUE,
+        BulkheadKeys.KEEP_ALIVE);
   }
 
   @Override
   public AddressPattern parse(String text) {
+    if (text.indexOf('/') >= 0) {
+      throw new IllegalArgumentException("write host[:port], with no scheme and no path");
+    }
     return AddressPattern.parse(text);
+  }
+
+  @Override
+  public void check(Rule rule, Report report) {
+    for (CallPattern pattern : rule.selector.patterns) {
+      boolean isExact = pattern.exactName() != null && pattern.toString().matches(".*:\\d+");
+      if (rule.idleTimeout != null && !isExact) {
+        report
+            .at(PolicyKeys.IDLE_TIMEOUT)
+            .error(
+                "'idleTimeout' needs an exact host and port, since some healthy protocols wait for as long as they like");
+        break;
+      }
+    }
+    if (rule.retry != null) {
+      report
+          .at(PolicyKeys.RETRY)
+          .warn(
+              "'retry' has no effect on a tcp rule, since a failed connect closes its socket; put it on the method that opens the socket");
+    }
   }
 }

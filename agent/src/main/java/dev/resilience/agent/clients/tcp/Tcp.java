@@ -1,22 +1,54 @@
 package dev.resilience.agent.clients.tcp;
 
 import dev.resilience.agent.clients.Client;
+import dev.resilience.agent.peers.Coverage;
+import dev.resilience.agent.peers.Peers;
 import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.spi.ActiveRules;
+import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
-import dev.resilience.rules.kind.Kinds;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 
-/** Says where to weave for {@code tcp} rules. */
+/** The places where a connection is opened, written and read. */
 public final class Tcp implements Client {
   @Override
   public boolean isNeeded(ActiveRules rules) {
-    return !rules.of(Kinds.TCP).isEmpty();
+    return Coverage.needsSockets(rules);
   }
 
   @Override
   public List<Pointcut> pointcuts(ActiveRules rules, Events events) {
-    return Collections.emptyList();
+    Peers.ALL.beginWatching();
+    String connect = "connect(Ljava/net/SocketAddress;I)";
+    return Collections.singletonList(
+        new NamedMethods("connections")
+            // Up to Java 12, and on request up to 17.
+            .add("java.net.AbstractPlainSocketImpl", SocketMethod.CONNECT, connect)
+            .add("java.net.SocketInputStream", SocketMethod.READ, "read([BIII)")
+            .add("java.net.SocketOutputStream", SocketMethod.WRITE, "socketWrite")
+            // From Java 13.
+            .add("sun.nio.ch.NioSocketImpl", SocketMethod.CONNECT, connect)
+            .add("sun.nio.ch.NioSocketImpl", SocketMethod.READ, "read([BII)")
+            .add("sun.nio.ch.NioSocketImpl", SocketMethod.WRITE, "write([BII)")
+            .add("sun.nio.ch.SocketChannelImpl", SocketMethod.CONNECT, "connect", "blockingConnect")
+            .add("sun.nio.ch.SocketChannelImpl", SocketMethod.READ, "read", "blockingRead")
+            .add("sun.nio.ch.SocketChannelImpl", SocketMethod.WRITE, "write", "blockingWriteFully")
+            .add(
+                "sun.nio.ch.UnixAsynchronousSocketChannelImpl", SocketMethod.CONNECT, "implConnect")
+            // Netty has sockets of its own on Linux. Its callers are not on the event loop's stack.
+            .add("io.netty.channel.unix.Socket", SocketMethod.CONNECT, "connect")
+            .add("io.netty.bootstrap.Bootstrap", SocketMethod.NETTY_CONNECT, "doResolveAndConnect")
+            .add(
+                "io.netty.channel.AbstractChannel",
+                SocketMethod.NETTY_WRITE,
+                "write",
+                "writeAndFlush"));
+  }
+
+  @Override
+  public List<String> foldersToInitialize(ActiveRules rules) {
+    return Arrays.asList("clients/tcp", "peers");
   }
 }

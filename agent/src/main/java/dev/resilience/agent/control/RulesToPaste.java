@@ -1,0 +1,118 @@
+package dev.resilience.agent.control;
+
+import dev.resilience.agent.discovery.Dependency;
+import dev.resilience.agent.peers.Coverage;
+import dev.resilience.rules.kind.Kind;
+import dev.resilience.rules.kind.Kinds;
+import dev.resilience.rules.schema.Spelling;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Writes a first rule for each unguarded dependency, to be added at the end of the file. */
+final class RulesToPaste {
+  private final StringBuilder rules = new StringBuilder();
+  private final StringBuilder remarks = new StringBuilder();
+  private final Set<String> names;
+
+  private RulesToPaste(Set<String> namesInUse) {
+    names = new HashSet<>(namesInUse);
+  }
+
+  /** Returns a whole rules file, or only comments if there is no rule to add. */
+  static String of(List<Dependency> dependencies, Set<String> namesInUse) {
+    RulesToPaste text = new RulesToPaste(namesInUse);
+    for (Dependency dependency : dependencies) {
+      if (dependency.rule == null && dependency.offRule == null) {
+        text.add(dependency);
+      }
+    }
+    return text.remarks + (text.rules.length() == 0 ? "" : "rules:\n" + text.rules);
+  }
+
+  private void add(Dependency dependency) {
+    Kind<?> own = dependency.unsupportedClient == null ? Coverage.kindOf(dependency.what) : null;
+    Kind<?> kind = own != null ? own : Kinds.TCP;
+    String target = dependency.target;
+    List<String> callers = dependency.methods();
+    if (kind == Kinds.TCP && dependency.isNonBlocking) {
+      String caller = callers.isEmpty() ? "the code that calls it" : callers.get(0);
+      remark(target + " is called without blocking, so name " + caller + " in a method rule.");
+    } else if (!isPattern(kind, target)) {
+      remark(target + " is no host and port that a rule can name.");
+    } else {
+      rules.append(rules.length() == 0 ? "" : "\n");
+      if (!callers.isEmpty()) {
+        line("# Called by " + String.join(", ", callers.subList(0, Math.min(3, callers.size()))));
+      }
+      if (dependency.isKnownByAddressOnly) {
+        line("# Idle so far. If the application knows this host by a name, write that name.");
+      }
+      line("- name: " + unusedName(kind.key + "-" + target));
+      line("  " + kind.key + ": \"" + target + "\"");
+      for (String policy : policies(kind)) {
+        line("  " + policy);
+      }
+    }
+  }
+
+  private static String[] policies(Kind<?> kind) {
+    switch (kind.key) {
+      case "tcp":
+        // A silent server still accepts connections, so only every other outcome is a failure.
+        return new String[] {
+          "mode: shadow   # 'enforce' it if status shows no timeouts: some protocols wait on purpose",
+          "timeout: 5s",
+          "idleTimeout: 30s",
+          "circuitBreaker: {failureRateThreshold: 30%}"
+        };
+      case "redis":
+        return enforced("2s", "");
+      case "ldap":
+        return enforced("5s", ", slowCallDurationThreshold: 2s");
+      case "smtp":
+        return enforced("10s", ", slowCallDurationThreshold: 4s");
+      case "jdbc":
+      case "mongodb":
+      case "kafka":
+        return enforced("30s", "");
+      default:
+        return enforced("10s", "");
+    }
+  }
+
+  private static String[] enforced(String timeout, String moreOfBreaker) {
+    return new String[] {
+      "timeout: " + timeout,
+      "circuitBreaker: {failureRateThreshold: 50%" + moreOfBreaker + "}",
+      "bulkhead: {maxConcurrentCalls: auto}"
+    };
+  }
+
+  /** The application may have been given any text as a host's name. */
+  private static boolean isPattern(Kind<?> kind, String target) {
+    try {
+      return target.matches("[\\w.:%\\[\\]-]+") && kind.parse(target) != null;
+    } catch (IllegalArgumentException notAPattern) {
+      return false;
+    }
+  }
+
+  private String unusedName(String wanted) {
+    String plain = wanted.replaceAll("[^A-Za-z0-9.]+", "-");
+    String start = plain.substring(0, Math.min(plain.length(), 56));
+    String name = start;
+    for (int number = 2; !names.add(name); number++) {
+      name = start + "-" + number;
+    }
+    return name;
+  }
+
+  private void line(String text) {
+    rules.append("  ").append(Spelling.oneLine(text)).append('\n');
+  }
+
+  private void remark(String text) {
+    remarks.append("# ").append(Spelling.oneLine(text)).append('\n');
+  }
+}

@@ -1,0 +1,2 @@
+/** Old applications that talk to their servers over plain sockets. */
+package legacy.tcp;
