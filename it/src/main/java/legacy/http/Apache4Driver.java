@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 /** Apache HttpClient 4. */
 @SuppressWarnings("deprecation")
 public abstract class Apache4Driver extends Driver<HttpClient> {
-  private static final HttpRequestInterceptor LOGIN =
+  static final HttpRequestInterceptor LOGIN =
       (request, context) -> request.setHeader("X-User", user);
 
   private static final HttpResponseInterceptor BUFFER =
@@ -88,6 +88,10 @@ public abstract class Apache4Driver extends Driver<HttpClient> {
 
   @Override
   final String send(HttpClient client, Ask ask) throws IOException {
+    return answerOf(client.execute(request(ask), context(ask)), ask);
+  }
+
+  static HttpUriRequest request(Ask ask) {
     HttpRequestBase request = new HttpGet(ask.url);
     if (ask.body != null) {
       HttpEntityEnclosingRequestBase write =
@@ -109,7 +113,10 @@ public abstract class Apache4Driver extends Driver<HttpClient> {
     }
     ask.headers.forEach(request::addHeader);
     cancelledBy(ask, ((HttpUriRequest) request)::abort);
-    HttpResponse response = client.execute(request, context(ask));
+    return request;
+  }
+
+  static String answerOf(HttpResponse response, Ask ask) throws IOException {
     Header fallback = response.getFirstHeader(FALLBACK);
     return answer(
         response.getStatusLine().getStatusCode(),
@@ -119,7 +126,7 @@ public abstract class Apache4Driver extends Driver<HttpClient> {
             : response.getEntity() == null ? null : response.getEntity().getContent());
   }
 
-  private static @Nullable HttpContext context(Ask ask) {
+  static @Nullable HttpContext context(Ask ask) {
     HttpContext context = new BasicHttpContext();
     if (ask.via == Ask.Via.COOKIE_STORE) {
       BasicClientCookie cookie = new BasicClientCookie("user", user);

@@ -3,7 +3,9 @@ package dev.resilience.it.http;
 import static legacy.http.Ask.get;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.resilience.it.harness.Reply;
 import legacy.http.Apache3Driver;
+import legacy.http.Apache4AsyncDriver;
 import legacy.http.Apache4Driver;
 import legacy.http.Apache5AsyncDriver;
 import legacy.http.Apache5Driver;
@@ -117,6 +119,26 @@ class ApacheIT {
   class Version45Shaded extends ClientCore {
     {
       use(Apache4Driver.Built.class, "apache45").shade("apache45");
+    }
+  }
+
+  @Nested
+  class Version41Async extends Suite {
+    Version41Async() {
+      super("org.apache.http.nio.client.HttpAsyncClient.execute");
+      use(Apache4AsyncDriver.class).libraries("org.apache.httpcomponents:httpasyncclient:4.1.5");
+    }
+
+    @Override
+    boolean answersAtHeaders() {
+      return false;
+    }
+
+    @Test
+    void aFailedResponseThatIsTooLargeToHoldBackReachesTheCallerWhole() {
+      String body = "0123456789".repeat(150_000);
+      server.on("/retry/large", Reply.status(503).body(body).chunked());
+      assertThat(text(get(server.url("/retry/large"))).equals("503 " + body)).isTrue();
     }
   }
 

@@ -92,11 +92,18 @@ final class HttpKind extends Kind<HttpPattern> {
         return Arrays.asList("executeMethod");
       case "org.apache.http.client.HttpClient":
       case "org.apache.http.impl.client.CloseableHttpClient":
+      case "org.apache.http.nio.client.HttpAsyncClient":
+      case "org.apache.http.impl.nio.client.CloseableHttpAsyncClient":
       case "org.apache.hc.client5.http.classic.HttpClient":
       case "org.apache.hc.client5.http.impl.classic.CloseableHttpClient":
       case "org.apache.hc.client5.http.async.HttpAsyncClient":
       case "org.apache.hc.client5.http.impl.async.CloseableHttpAsyncClient":
         return Arrays.asList("execute");
+      case "org.eclipse.jetty.client.api.Request":
+      case "org.eclipse.jetty.client.Request":
+        return Arrays.asList("send");
+      case "org.apache.axis.transport.http.HTTPSender":
+        return Arrays.asList("invoke");
       case "okhttp3.Call":
         return Arrays.asList("execute", "enqueue");
       case "org.springframework.web.reactive.function.client.ExchangeFunction":

@@ -30,6 +30,13 @@ public final class Apache extends HttpLibrary {
             "Apache HttpClient 5",
             V5 + "async.CloseableHttpAsyncClient",
             OURS + "v5.AsyncAdapters");
+    TypedAdapters async4 =
+        new TypedAdapters(
+            "Apache HttpAsyncClient",
+            "org.apache.http.nio.client.HttpAsyncClient",
+            OURS + "v4.AsyncAdapters");
+    String execute4 =
+        "execute(Lorg/apache/http/nio/protocol/HttpAsyncRequestProducer;Lorg/apache/http/nio/protocol/HttpAsyncResponseConsumer;Lorg/apache/http/protocol/HttpContext;Lorg/apache/http/concurrent/FutureCallback;)";
     Adapter.Factory reads = site -> new BodyReads();
     Adapter.Factory connecting = site -> new ConnectAdapter();
     NamedMethods methods = new NamedMethods("Apache HttpClient").relocatedToo();
@@ -61,6 +68,10 @@ public final class Apache extends HttpLibrary {
         .add(V4 + "client.DefaultRequestDirector", v4, "execute")
         .add(V4 + "execchain.RetryExec", v4, "execute")
         .add(V4 + "execchain.ServiceUnavailableRetryExec", v4, "execute")
+        .add(V4 + "nio.client.InternalHttpAsyncClient", async4, execute4)
+        .add(V4 + "nio.client.MinimalHttpAsyncClient", async4, execute4)
+        .add(V4 + "nio.client.DefaultClientExchangeHandlerImpl", async4, "start")
+        .add(V4 + "nio.client.MinimalClientExchangeHandlerImpl", async4, "start")
         .add(V5 + "classic.InternalHttpClient", classic, "doExecute")
         .add(V5 + "classic.MinimalHttpClient", classic, "doExecute")
         .add(V5 + "classic.HttpRequestRetryExec", classic, "execute")

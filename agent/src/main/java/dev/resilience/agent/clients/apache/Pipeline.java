@@ -17,6 +17,7 @@ public final class Pipeline {
   private static final List<String> LINKS =
       Arrays.asList(
           "execChain",
+          "exec",
           "requestExecutor",
           "backend",
           "handler",

@@ -26,7 +26,7 @@ public final class Adapters implements Adapter.Factory {
   public Adapter create(Site site) throws ReflectiveOperationException {
     return HttpClient.class.isAssignableFrom(site.type())
         ? Hooks.on((client, arguments) -> guard(site, (HttpClient) client, arguments))
-        : ResendGate.of(site.type(), Apache4Request.class);
+        : ResendGate.of(site.type(), ClassicRequest.class);
   }
 
   private static @Nullable ResilienceCall guard(Site site, HttpClient client, Object[] arguments) {
@@ -39,7 +39,7 @@ public final class Adapters implements Adapter.Factory {
       return null; // The client has its own words for that.
     }
     HttpContext context = (HttpContext) arguments[2];
-    Apache4Request typed = new Apache4Request(site, client, (HttpHost) host, request, context);
+    ClassicRequest typed = new ClassicRequest(site, client, (HttpHost) host, request, context);
     return HttpCall.guard(typed, NAMES, client, arguments);
   }
 }

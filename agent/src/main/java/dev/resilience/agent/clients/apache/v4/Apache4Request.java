@@ -1,25 +1,19 @@
 package dev.resilience.agent.clients.apache.v4;
 
-import dev.resilience.agent.clients.apache.Entities;
 import dev.resilience.agent.clients.apache.Pipeline;
 import dev.resilience.agent.clients.apache.RequestTarget;
 import dev.resilience.agent.clients.apache.Routes;
 import dev.resilience.agent.protocols.http.Alternate;
 import dev.resilience.agent.protocols.http.ClientSettings;
 import dev.resilience.agent.protocols.http.HeaderMap;
-import dev.resilience.agent.protocols.http.Interposed;
-import dev.resilience.agent.protocols.http.OutgoingBody;
 import dev.resilience.agent.protocols.http.PlainResponse;
 import dev.resilience.agent.protocols.http.RequestLine;
 import dev.resilience.agent.protocols.http.ResponseHead;
 import dev.resilience.agent.protocols.http.TypedRequest;
-import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Authority;
-import java.io.IOException;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.http.HttpEntity;
 import org.apache.http.HttpEntityEnclosingRequest;
@@ -29,7 +23,6 @@ import org.apache.http.HttpRequest;
 import org.apache.http.HttpResponse;
 import org.apache.http.HttpVersion;
 import org.apache.http.auth.AuthState;
-import org.apache.http.client.HttpClient;
 import org.apache.http.client.methods.HttpUriRequest;
 import org.apache.http.entity.ByteArrayEntity;
 import org.apache.http.impl.client.AbstractHttpClient;
@@ -42,34 +35,32 @@ import org.apache.http.protocol.BasicHttpContext;
 import org.apache.http.protocol.HttpContext;
 import org.jspecify.annotations.Nullable;
 
-/** One request through Apache HttpClient 4. */
+/**
+ * What the classic and the async client share: the request's head and its context.
+ *
+ * @param <R> the result of an attempt
+ */
 @SuppressWarnings("deprecation") // Old applications configure through parameters.
-final class Apache4Request extends TypedRequest<HttpResponse> {
+abstract class Apache4Request<R> extends TypedRequest<R> {
   private static final String COOKIES = "http.cookie-store";
   private static final String CREDENTIALS = "http.auth.credentials-provider";
   private static final String RESPONSE = "http.response";
   private static final String CONFIG = "http.request-config";
   private static final String DEFAULT_HEADERS = "http.default-headers";
-  private static final Entities<HttpEntity> ENTITIES =
-      new Entities<>(HttpEntity.class, HttpEntity::getContent, HttpEntity::isRepeatable);
 
-  private final HttpClient client;
-  private final HttpHost host;
-  private final HttpRequest request;
-  private final @Nullable HttpEntity entity;
+  final HttpHost host;
+  final HttpRequest request;
+  final @Nullable HttpEntity entity;
+  private final Object client;
   private final @Nullable HttpContext given;
 
   /** The running attempt's context, and the response that it held before the attempt. */
-  private @Nullable HttpContext context;
+  private volatile @Nullable HttpContext context;
 
-  private @Nullable Object earlierResponse;
+  private volatile @Nullable Object earlierResponse;
 
   Apache4Request(
-      Site site,
-      HttpClient client,
-      HttpHost host,
-      HttpRequest request,
-      @Nullable HttpContext given) {
+      Site site, Object client, HttpHost host, HttpRequest request, @Nullable HttpContext given) {
     super(site, lineOf(host, request.getRequestLine()), client);
     this.client = client;
     this.host = host;
@@ -117,11 +108,6 @@ final class Apache4Request extends TypedRequest<HttpResponse> {
     return HeaderMap.of(message.getAllHeaders(), each -> each.getName(), each -> each.getValue());
   }
 
-  @Override
-  protected OutgoingBody body() {
-    return OutgoingBody.of(entity, Entities.PARTS, HttpEntity::writeTo);
-  }
-
   /** A response in the context is a redirect or a challenge, so the request did arrive. */
   @Override
   @SuppressWarnings("ReferenceEquality")
@@ -156,8 +142,11 @@ final class Apache4Request extends TypedRequest<HttpResponse> {
 
   @Override
   protected @Nullable Object networkRoute() {
+    Object planning =
+        Fields.read(client, "exec"); // The async client keeps its route planner there.
+
     return Routes.of(
-        client,
+        planning != null ? planning : client,
         line,
         config(),
         given,
@@ -185,18 +174,23 @@ final class Apache4Request extends TypedRequest<HttpResponse> {
   }
 
   @Override
-  protected @Nullable Object[] prepare(CallView call) {
+  protected boolean staysInClient() {
+    return request.containsHeader("Cache-Control") && asksOnlyCache() && pipeline().hasCache();
+  }
+
+  /** Returns the context for the next attempt. */
+  final HttpContext nextContext() {
     if (context != null) {
       context.removeAttribute("http.protocol.redirect-locations"); // Or a redirect looks circular.
     }
-    context = given != null ? given : new BasicHttpContext();
-    context.removeAttribute(Pipeline.CACHE_STATUS);
-    earlierResponse = context.getAttribute(RESPONSE);
-    return new @Nullable Object[] {call.arguments()[0], request, context};
+    HttpContext next = given != null ? given : new BasicHttpContext();
+    next.removeAttribute(Pipeline.CACHE_STATUS);
+    earlierResponse = next.getAttribute(RESPONSE);
+    context = next;
+    return next;
   }
 
-  @Override
-  protected ResponseHead head(HttpResponse response) {
+  final ResponseHead headOf(HttpResponse response) {
     int status = response.getStatusLine().getStatusCode();
     Object source =
         context != null
@@ -206,36 +200,18 @@ final class Apache4Request extends TypedRequest<HttpResponse> {
         status, () -> mapOf(response), Pipeline.isCachesAnswer(null, source, status));
   }
 
-  @Override
-  protected boolean staysInClient() {
-    return request.containsHeader("Cache-Control") && asksOnlyCache() && pipeline().hasCache();
-  }
-
-  @Override
-  protected HttpResponse withHeader(HttpResponse response, String name, String value) {
-    response.addHeader(name, value);
-    return response;
-  }
-
-  /** The response has the type that the woven method returns, which from 4.3 can be closed. */
-  @Override
-  protected CompletableFuture<HttpResponse> respond(PlainResponse plain) {
+  static HttpResponse responseOf(PlainResponse plain) {
     HttpResponse response = new BasicHttpResponse(HttpVersion.HTTP_1_1, plain.status, "");
     plain.headers().forEachValue(response::addHeader);
     ByteArrayEntity body = new ByteArrayEntity(plain.body());
     body.setContentType(response.getFirstHeader("Content-Type"));
     body.setContentEncoding(response.getFirstHeader("Content-Encoding"));
     response.setEntity(body);
-    Class<? extends HttpResponse> type =
-        site.methodType().returnType().asSubclass(HttpResponse.class);
-    Interposed.Handler closeable =
-        (method, arguments, own) -> method.equals("close") ? null : own.call();
-    return CompletableFuture.completedFuture(
-        type.isInstance(response) ? response : Interposed.before(response, type, closeable));
+    return response;
   }
 
-  @Override
-  protected @Nullable CompletableFuture<HttpResponse> sendTo(Alternate to) throws IOException {
+  /** Returns the context of the request to an alternate, or null if that is not to be sent. */
+  final @Nullable HttpContext contextFor(Alternate to) {
     boolean forwards = to.forwardCredentials;
     if (!forwards
         && (pipeline().mayAddCredentialsAnywhere()
@@ -247,6 +223,10 @@ final class Apache4Request extends TypedRequest<HttpResponse> {
     own.setAttribute(
         CREDENTIALS, forwards ? attribute(CREDENTIALS) : new BasicCredentialsProvider());
     own.setAttribute(CONFIG, config());
+    return own;
+  }
+
+  final HttpRequest requestFor(Alternate to) {
     HttpRequest elsewhere = new BasicHttpRequest(line.method, to.uri.toASCIIString());
     if (entity != null) {
       elsewhere = new BasicHttpEntityEnclosingRequest(elsewhere.getRequestLine());
@@ -254,27 +234,11 @@ final class Apache4Request extends TypedRequest<HttpResponse> {
     }
     elsewhere.setParams(request.getParams());
     to.headers.withoutFraming().forEachValue(elsewhere::addHeader);
+    return elsewhere;
+  }
+
+  static HttpHost hostOf(Alternate to) {
     Authority server = Authority.of(to.uri);
-    HttpHost other = new HttpHost(server.host, server.port, to.uri.getScheme());
-    return CompletableFuture.completedFuture(client.execute(other, elsewhere, own));
-  }
-
-  @Override
-  protected void keep(HttpResponse response) {
-    response.setEntity(ENTITIES.kept(bodies, response, response.getEntity()));
-  }
-
-  @Override
-  protected void discard(HttpResponse response) {
-    Entities.dropConnection(response.getEntity());
-  }
-
-  @Override
-  protected @Nullable CompletableFuture<?> deliver(CallView call, HttpResponse response) {
-    HttpEntity body = response.getEntity();
-    long length = body == null ? 0 : body.getContentLength();
-    response.setEntity(
-        ENTITIES.wrapped(body, bodies.watcherOf(call, head(response), length, true)));
-    return null;
+    return new HttpHost(server.host, server.port, to.uri.getScheme());
   }
 }

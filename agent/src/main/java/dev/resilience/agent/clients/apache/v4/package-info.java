@@ -1,2 +1,5 @@
-/** Apache HttpClient 4. It keeps to the API that 4.1 already had. */
+/**
+ * Apache HttpClient 4 and HttpAsyncClient 4, which are linked apart. It keeps to the API that 4.1
+ * already had.
+ */
 package dev.resilience.agent.clients.apache.v4;

@@ -1,0 +1,298 @@
+package dev.resilience.agent.clients.apache.v4;
+
+import dev.resilience.agent.clients.apache.Entities;
+import dev.resilience.agent.protocols.http.Alternate;
+import dev.resilience.agent.protocols.http.HttpCall;
+import dev.resilience.agent.protocols.http.OutgoingBody;
+import dev.resilience.agent.protocols.http.PlainResponse;
+import dev.resilience.agent.protocols.http.ResponseHead;
+import dev.resilience.agent.protocols.http.SendQueues;
+import dev.resilience.agent.spi.AsyncOperation;
+import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.weave.Site;
+import dev.resilience.rules.Rule;
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeoutException;
+import org.apache.http.HttpHost;
+import org.apache.http.HttpInetConnection;
+import org.apache.http.HttpRequest;
+import org.apache.http.HttpResponse;
+import org.apache.http.concurrent.BasicFuture;
+import org.apache.http.concurrent.FutureCallback;
+import org.apache.http.nio.client.HttpAsyncClient;
+import org.apache.http.nio.protocol.HttpAsyncRequestProducer;
+import org.apache.http.nio.protocol.HttpAsyncResponseConsumer;
+import org.apache.http.protocol.HttpContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One request through the async client. Its results are {@link Exchange.Reply}s until it is
+ * delivered.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // Each continuation only passes an outcome on.
+final class AsyncRequest extends Apache4Request<Exchange.Reply> {
+  private static final String CONNECTION = "http.connection";
+
+  final HttpAsyncResponseConsumer<?> consumer;
+
+  private final Object[] arguments;
+  private final RequestSource source;
+  private final @Nullable FutureCallback<@Nullable Object> callback;
+
+  /** The outcome of a call that no rule acts on. */
+  private final CompletableFuture<Exchange.Reply> seen = new CompletableFuture<>();
+
+  private volatile @Nullable Exchange exchange;
+  private volatile @Nullable HttpContext running;
+  private volatile @Nullable Object earlierConnection;
+
+  /** The arguments are those of {@code execute}. */
+  @SuppressWarnings("unchecked") // What the consumer makes is only ever handed back to the caller.
+  AsyncRequest(Site site, Object client, HttpHost host, HttpRequest head, Object[] arguments) {
+    super(site, client, host, head, (HttpContext) arguments[2]);
+    this.arguments = arguments;
+    source = new RequestSource((HttpAsyncRequestProducer) arguments[0], host, head);
+    consumer = (HttpAsyncResponseConsumer<?>) arguments[1];
+    callback = (FutureCallback<@Nullable Object>) arguments[3];
+  }
+
+  @Override
+  protected OutgoingBody body() {
+    return new OutgoingBody(
+        entity == null ? 0 : -1,
+        () -> entity == null || (source.startsOver() && Entities.PARTS.canStartOver(entity)),
+        out -> {
+          if (entity != null) {
+            source.writeTo(out);
+          }
+        });
+  }
+
+  /** The client puts the connection into the context just before it writes to it. */
+  @Override
+  @SuppressWarnings("ReferenceEquality")
+  protected boolean neverLeft(Throwable thrown) {
+    HttpContext context = running;
+    return context != null && context.getAttribute(CONNECTION) == earlierConnection;
+  }
+
+  @Override
+  protected boolean mayAddCredentials() {
+    return !source.isClients() || super.mayAddCredentials();
+  }
+
+  private HttpContext beginAttempt() {
+    HttpContext context = nextContext();
+    earlierConnection = context.getAttribute(CONNECTION);
+    running = context;
+    return context;
+  }
+
+  Object[] unguarded() {
+    Object[] replaced = arguments.clone();
+    replaced[0] = source.asGiven();
+    return replaced;
+  }
+
+  /** Returns the arguments for a call that no rule acts on, whose outcome is only looked at. */
+  Object[] observed() {
+    HttpContext context = beginAttempt();
+    BasicFuture<@Nullable Object> callers = new BasicFuture<>(callback);
+    Object[] replaced = unguarded();
+    replaced[2] = context;
+    replaced[3] =
+        new FutureCallback<@Nullable Object>() {
+          @Override
+          public void completed(@Nullable Object value) {
+            HttpResponse head = (HttpResponse) context.getAttribute("http.response");
+            seen.complete(head == null ? null : new Exchange.Reply(head, seen, null));
+            callers.completed(value);
+          }
+
+          @Override
+          public void failed(Exception failure) {
+            seen.completeExceptionally(failure);
+            callers.failed(failure);
+          }
+
+          @Override
+          public void cancelled() {
+            seen.cancel(false);
+            callers.cancel();
+          }
+        };
+    return replaced;
+  }
+
+  @Override
+  protected @Nullable Object[] prepare(CallView call) {
+    CallView view = call.snapshot();
+    // The client sends even an aborted request, so only a retry is held back.
+    boolean isRetry = exchange != null;
+    Exchange next =
+        new Exchange(
+            this,
+            view,
+            response -> view.mayReplaceFailure() && hasFailed(view.rule(), headOf(response)));
+    exchange = next;
+    HttpAsyncRequestProducer producer =
+        source.borrow(
+            host,
+            request,
+            count -> upload.moved(count, this::ports),
+            () -> isRetry && isCancelled());
+    return new @Nullable Object[] {producer, next, beginAttempt(), next.callback()};
+  }
+
+  private int ports() {
+    try {
+      HttpInetConnection connection =
+          (HttpInetConnection) Objects.requireNonNull(running).getAttribute(CONNECTION);
+      return SendQueues.key(
+          connection.getLocalPort(), new InetSocketAddress(connection.getRemotePort()));
+    } catch (RuntimeException givenBack) {
+      return 0;
+    }
+  }
+
+  @Override
+  protected ResponseHead head(Exchange.Reply reply) {
+    return headOf(reply.head);
+  }
+
+  @Override
+  protected Exchange.Reply withHeader(Exchange.Reply reply, String name, String value) {
+    reply.head.addHeader(name, value);
+    return reply;
+  }
+
+  @Override
+  protected CompletableFuture<Exchange.Reply> respond(PlainResponse plain) {
+    return CompletableFuture.completedFuture(
+        new Exchange.Reply(responseOf(plain), new CompletableFuture<>(), plain.body()));
+  }
+
+  @Override
+  protected @Nullable CompletableFuture<Exchange.Reply> sendTo(Alternate to) {
+    HttpContext context = contextFor(to);
+    if (context == null) {
+      return null;
+    }
+    // The response is marked at its head, since the caller's consumer reads that at once.
+    Exchange alternate =
+        new Exchange(
+            this,
+            null,
+            response ->
+                to.discards(head(markedAsAlternate(new Exchange.Reply(response, seen, null)))));
+    HttpAsyncRequestProducer producer =
+        source.borrow(hostOf(to), requestFor(to), count -> {}, () -> false);
+    @SuppressWarnings("NullAway") // The client passes on whatever its consumer makes.
+    Future<?> sent =
+        ((HttpAsyncClient) identity).execute(producer, alternate, context, alternate.callback());
+    onCancel(alternate.outcome, () -> sent.cancel(true));
+    return alternate.outcome;
+  }
+
+  @Override
+  protected void discard(Exchange.Reply reply) {
+    reply.made.cancel(true);
+  }
+
+  @Override
+  protected CompletableFuture<?> deliver(CallView call, Exchange.Reply reply) {
+    if (reply.held == null) {
+      return reply.made;
+    }
+    if (answerHasBegun) {
+      return failed(new IOException("resilience: the alternate's response broke off"));
+    }
+    answerHasBegun = true;
+    HttpContext context = running != null ? running : nextContext();
+    context.setAttribute("http.response", reply.head);
+    return new Replay(consumer, context, reply.held).start(reply.head);
+  }
+
+  /**
+   * Gives the outcome of the whole call to the caller's producer, consumer, future and callback.
+   */
+  private void finish(
+      BasicFuture<@Nullable Object> future, @Nullable Object value, @Nullable Throwable thrown) {
+    boolean wasCancelled =
+        thrown instanceof CancellationException || (thrown != null && isCancelled());
+    Exception failure =
+        thrown == null || thrown instanceof Exception
+            ? (Exception) thrown
+            : new ExecutionException(thrown);
+    try (Closeable producer = source.own;
+        Closeable reader = consumer) {
+      if (wasCancelled) {
+        consumer.cancel();
+      } else if (failure != null) {
+        source.own.failed(failure);
+        consumer.failed(failure);
+      }
+    } catch (IOException whileClosing) {
+      // The client does not tell the caller of this either.
+    } finally {
+      if (wasCancelled) {
+        future.cancel(true);
+      } else if (failure != null) {
+        future.failed(failure);
+      } else {
+        future.completed(value);
+      }
+    }
+  }
+
+  /** The request as an async call. */
+  final class Call extends HttpCall<Exchange.Reply> implements AsyncOperation {
+    Call() {
+      super(AsyncRequest.this);
+    }
+
+    @Override
+    public CompletionStage<?> eventual(Object returned) {
+      Exchange attempt = exchange;
+      return attempt != null ? attempt.outcome : seen;
+    }
+
+    @Override
+    public void cancel(Object returned, boolean mayInterrupt) {
+      Exchange attempt = exchange;
+      if (attempt != null) {
+        attempt.stop();
+      }
+      AsyncOperation.super.cancel(returned, mayInterrupt);
+    }
+
+    /** The client reports a full pool with a {@code TimeoutException}. */
+    @Override
+    protected boolean isFailure(Rule rule, Throwable thrown) {
+      return super.isFailure(rule, thrown) || thrown instanceof TimeoutException;
+    }
+
+    @Override
+    public Object promise(CompletableFuture<@Nullable Object> outcome) {
+      BasicFuture<@Nullable Object> future =
+          new BasicFuture<@Nullable Object>(callback) {
+            @Override
+            public boolean cancel(boolean mayInterrupt) {
+              boolean cancelled = super.cancel(mayInterrupt);
+              outcome.cancel(mayInterrupt);
+              return cancelled;
+            }
+          };
+      outcome.whenComplete((value, thrown) -> finish(future, value, thrown));
+      return future;
+    }
+  }
+}
