@@ -99,6 +99,9 @@
     <dependency><groupId>org.apache.kafka</groupId><artifactId>kafka-clients</artifactId><version>2.8.2</version><scope>provided</scope><exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions></dependency>
     <!-- The oldest supported gRPC and Spring, for their typed adapters. The jar holds neither. -->
     <dependency><groupId>io.grpc</groupId><artifactId>grpc-api</artifactId><version>1.40.2</version><scope>provided</scope></dependency>
+    <dependency><groupId>io.lettuce</groupId><artifactId>lettuce-core</artifactId><version>5.0.5.RELEASE</version><scope>provided</scope><exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions></dependency>
+    <dependency><groupId>io.netty</groupId><artifactId>netty-buffer</artifactId><version>4.1.101.Final</version><scope>provided</scope><exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions></dependency>
+    <dependency><groupId>io.netty</groupId><artifactId>netty-common</artifactId><version>4.1.101.Final</version><scope>provided</scope><exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions></dependency>
     <dependency><groupId>org.springframework</groupId><artifactId>spring-webflux</artifactId><version>5.3.31</version><scope>provided</scope></dependency>
     <dependency><groupId>io.reactivex</groupId><artifactId>rxjava</artifactId><version>1.2.10</version><scope>provided</scope><exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions></dependency>
     <dependency><groupId>org.jetbrains.kotlin</groupId><artifactId>kotlin-stdlib</artifactId><version>1.6.21</version><scope>provided</scope><exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions></dependency>
