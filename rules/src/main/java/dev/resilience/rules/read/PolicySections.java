@@ -1,5 +1,6 @@
 package dev.resilience.rules.read;
 
+import dev.resilience.rules.Authority;
 import dev.resilience.rules.BreakerSettings;
 import dev.resilience.rules.BulkheadSettings;
 import dev.resilience.rules.HedgeSettings;
@@ -135,9 +136,8 @@ final class PolicySections {
       boolean isPath =
           uri.getScheme() == null && uri.getRawAuthority() == null && text.startsWith("/");
       boolean isUrl =
-          uri.getHost() != null
-              && uri.getPort() <= 65535
-              && uri.getRawUserInfo() == null
+          Authority.of(uri).isValid()
+              && Authority.of(uri).userInfo == null
               && ("http".equalsIgnoreCase(uri.getScheme())
                   || "https".equalsIgnoreCase(uri.getScheme()));
       if (isPath || isUrl) {

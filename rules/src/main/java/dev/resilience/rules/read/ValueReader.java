@@ -1,5 +1,6 @@
 package dev.resilience.rules.read;
 
+import dev.resilience.rules.Authority;
 import dev.resilience.rules.FailedResult;
 import dev.resilience.rules.FallbackSettings;
 import dev.resilience.rules.JavaNames;
@@ -166,9 +167,7 @@ final class ValueReader {
     } catch (URISyntaxException quotesTheUrl) {
       throw Quantities.unexpected(setting);
     }
-    if (url.getHost() == null
-        || url.getPort() == 0
-        || url.getPort() > 65535
+    if (!Authority.of(url).isValid()
         || !("http".equalsIgnoreCase(url.getScheme())
             || "https".equalsIgnoreCase(url.getScheme()))) {
       throw Quantities.unexpected(setting);
