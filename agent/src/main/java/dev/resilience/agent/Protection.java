@@ -9,10 +9,12 @@ import dev.resilience.agent.guard.drive.LostCalls;
 import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.agent.health.HealthChecks;
 import dev.resilience.agent.observe.Observatory;
+import dev.resilience.agent.observe.log.Conditions;
 import dev.resilience.agent.observe.log.Flapping;
 import dev.resilience.agent.observe.log.Log;
 import dev.resilience.agent.observe.log.Reminders;
 import dev.resilience.agent.observe.log.Summaries;
+import dev.resilience.agent.observe.view.Overview;
 import dev.resilience.agent.protocols.http.queue.QueuePart;
 import dev.resilience.agent.runtime.Clock;
 import dev.resilience.agent.runtime.Environment;
@@ -51,8 +53,10 @@ final class Protection {
   private final Summaries summaries = new Summaries(rulebook);
   private final Reminders reminders = new Reminders(rulebook);
   private final Flapping flapping = new Flapping(rulebook);
+  private final Conditions conditions = new Conditions(rulebook);
   private final Weaver weaver;
-  private final Reports reports = new Reports(rulebook);
+  private final Overview overview = new Overview(rulebook);
+  private final Reports reports = new Reports(overview);
 
   private final Parts parts;
   private final Thread exit = Threads.create("exit", this::lastWords);
@@ -89,7 +93,7 @@ final class Protection {
             Arrays.asList(
                 new FleetPart(rulebook),
                 new HealthChecks(rulebook),
-                new Observatory(rulebook),
+                new Observatory(overview),
                 new QueuePart(rulebook)),
             environment.events);
   }
@@ -201,11 +205,15 @@ final class Protection {
     reports.accepted(file, source.goodContent());
     parts.configure(next);
     if (previous == null) {
-      report.started(file, next);
+      report.started(file, overview.rules().version, next);
     }
     weave();
     if (previous != null) {
-      report.reloaded(file, previous, next); // Last, so that this line means it is all in force.
+      report.reloaded(
+          file,
+          overview.rules().version,
+          previous,
+          next); // Last, so that this line means it is all in force.
     }
     reported = next;
     reminders.rulesChanged();
@@ -245,6 +253,7 @@ final class Protection {
       summaries.report(false);
       reminders.tick();
       flapping.tick();
+      conditions.tick();
       for (IsolationPool pool : pools()) {
         pool.startMissingThread();
       }

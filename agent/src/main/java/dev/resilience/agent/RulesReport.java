@@ -30,17 +30,24 @@ final class RulesReport {
     this.events = events;
   }
 
-  void started(String file, RulesFile rules) {
+  void started(String file, String version, RulesFile rules) {
     events.emit(
         Event.of(
-            Level.INFO, "start", "protecting with " + count(rules.rules.size()) + " from " + file));
+            Level.INFO,
+            "start",
+            "protecting with "
+                + count(rules.rules.size())
+                + " from "
+                + file
+                + ", version "
+                + version));
     for (Rule rule : rules.rules) {
       list("rule", rule, outline(rule));
     }
     warnings(rules);
   }
 
-  void reloaded(String file, RulesFile before, RulesFile after) {
+  void reloaded(String file, String version, RulesFile before, RulesFile after) {
     Map<String, Rule> old = new LinkedHashMap<>();
     for (Rule rule : before.rules) {
       old.put(rule.name, rule);
@@ -79,7 +86,8 @@ final class RulesReport {
                 + order
                 + "; "
                 + changes
-                + " added, changed or removed"));
+                + " added, changed or removed; version "
+                + version));
     warnings(after);
   }
 

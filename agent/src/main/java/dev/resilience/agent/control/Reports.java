@@ -2,6 +2,7 @@ package dev.resilience.agent.control;
 
 import dev.resilience.agent.guard.route.GuardedRule;
 import dev.resilience.agent.guard.route.Rulebook;
+import dev.resilience.agent.observe.view.Overview;
 import dev.resilience.rules.read.InvalidRulesException;
 import dev.resilience.rules.read.RulesReader;
 import java.util.List;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * holds it up.
  */
 public final class Reports {
+  private final Overview overview;
   private final Rulebook rulebook;
   private volatile @Nullable Accepted accepted;
 
@@ -42,12 +44,14 @@ public final class Reports {
     }
   }
 
-  public Reports(Rulebook rulebook) {
-    this.rulebook = rulebook;
+  public Reports(Overview overview) {
+    this.overview = overview;
+    this.rulebook = overview.rulebook;
   }
 
   /** The rulebook has just taken its rules from this content. */
   public void accepted(String file, byte[] content) {
+    overview.rulesAccepted(content);
     Accepted before = accepted;
     List<GuardedRule> rules = rulebook.rules();
     Evidence evidence = null;
@@ -61,6 +65,7 @@ public final class Reports {
   }
 
   public void refused(String file, InvalidRulesException invalid) {
+    overview.rulesRefused(invalid.problems());
     refusal = file + " was refused as it is now:\n" + invalid.getMessage() + "\n";
   }
 
@@ -82,7 +87,7 @@ public final class Reports {
     }
     for (String question : mailbox.questions()) {
       if (question.endsWith(".status") || question.endsWith(".suggest")) {
-        mailbox.answer(question, nothing -> answer(question.endsWith(".status")));
+        mailbox.answer(question, form -> answer(question.endsWith(".status"), form.equals("json")));
       } else if (question.endsWith(".discover")) {
         mailbox.answer(question, this::discover);
       }
@@ -94,13 +99,15 @@ public final class Reports {
     return Answer.ok(format.equals("json") ? report.json() : report.text());
   }
 
-  private Answer answer(boolean status) {
+  private Answer answer(boolean status, boolean json) {
     Accepted current = accepted;
     if (current == null) {
       return Answer.failed(heading().trim());
     }
     if (status) {
-      return Answer.ok(heading() + "\n" + StatusTable.of(rulebook));
+      String version = "rules version " + overview.rules().version + "\n";
+      return Answer.ok(
+          json ? overview.guards() + "\n" : heading() + version + StatusTable.of(rulebook));
     }
     try {
       String rules = Suggestion.of(current.content, current.rules, current.evidence());

@@ -3,13 +3,18 @@ package dev.resilience.agent.control;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.Waiters.Waiter;
+import dev.resilience.agent.guard.condition.Condition;
+import dev.resilience.agent.guard.condition.Series;
+import dev.resilience.agent.guard.condition.Trend;
 import dev.resilience.agent.guard.route.GuardedRule;
 import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.agent.guard.stats.Count;
 import dev.resilience.agent.guard.stats.Counters;
+import dev.resilience.agent.observe.log.Lines;
 import dev.resilience.agent.observe.view.Counts;
+import dev.resilience.agent.observe.view.Row;
+import dev.resilience.agent.observe.view.Situation;
 import dev.resilience.agent.policy.breaker.Snapshot;
-import dev.resilience.agent.policy.bulkhead.AdaptiveLimit;
 import dev.resilience.agent.runtime.Durations;
 import dev.resilience.agent.spi.Verdict;
 import dev.resilience.rules.Rule;
@@ -19,18 +24,23 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 
 /** What {@code status} prints: a row for each guard. No cell is empty, so that awk can read it. */
 final class StatusTable {
   private static final String HEADINGS =
       "RULE TARGET MODE STATE FAILING SLOW CALLS FAILED PEAK/S P50 P99 IN-FLIGHT REJECTED TIMEOUTS"
-          + " RETRIES FALLBACKS";
+          + " RETRIES FALLBACKS ATTEMPTS CONDITION";
 
   private static final int MAX_WAITERS_SHOWN = 10;
 
   private final List<List<String>> rows = new ArrayList<>();
-  private final List<String> waits = new ArrayList<>();
+
+  /** These lines go below the table, where they do not disturb its columns. */
+  private final List<String> notes = new ArrayList<>();
+
   private boolean anyShadow;
 
   private StatusTable() {
@@ -39,15 +49,36 @@ final class StatusTable {
 
   static String of(Rulebook rulebook) {
     StatusTable table = new StatusTable();
+    Situation situation = new Situation(rulebook);
+    situation.dependencies.forEach(table::addTrouble);
+    Map<String, List<Row>> byRule =
+        situation.rows.stream()
+            .sorted(Comparator.comparing(row -> row.guard.target))
+            .collect(Collectors.groupingBy(row -> row.guard.name));
     for (GuardedRule active : rulebook.rules()) {
-      List<Guard> guards = new ArrayList<>(active.guards());
-      guards.sort(Comparator.comparing(guard -> guard.target));
-      guards.forEach(table::add);
-      if (guards.isEmpty()) {
+      List<Row> own = byRule.get(active.rule.name);
+      if (own == null) {
         table.addIdle(active.rule);
+      } else {
+        own.forEach(table::add);
       }
     }
-    return table.toString();
+    return situation.headline() + "\n\n" + table;
+  }
+
+  private void addTrouble(Row row) {
+    if (row.condition.compareTo(Condition.RECOVERING) <= 0) {
+      notes.add(
+          String.format(
+              "%s: %s (%s) since %s (%s): %s%s",
+              Counts.word(row.condition),
+              row.guard.name,
+              row.label(),
+              Lines.time(row.sinceEpochMillis()),
+              Durations.text(row.nanos()),
+              row.assessment.reason(),
+              row.guard.calledBy()));
+    }
   }
 
   private void addIdle(Rule rule) {
@@ -58,22 +89,23 @@ final class StatusTable {
     rows.add(row);
   }
 
-  private void add(Guard guard) {
+  private void add(Row row) {
+    Guard guard = row.guard;
+    Plan plan = row.plan;
+    Snapshot breaker = row.breaker;
     addWaits(guard);
-    Plan plan = guard.plan();
-    Snapshot breaker = plan.breaker == null ? null : plan.breaker.snapshot();
     Seen seen = new Seen(guard, Verdict.values());
     rows.add(
         Arrays.asList(
             guard.name,
-            Spelling.oneLine(guard.target),
+            Spelling.oneLine(row.label()),
             mode(plan.rule),
             plan.rule.mode == Rule.Mode.FORCED_OPEN
                 ? "FORCED_OPEN"
-                : breaker == null ? "-" : breaker.state.name(),
-            percent(breaker == null ? -1 : breaker.failureRate),
-            percent(breaker == null ? -1 : breaker.slowCallRate),
-            String.valueOf(seen.attempts),
+                : breaker == null ? "-" : ofBreaker(row, breaker.state.name()),
+            ofBreaker(row, percent(breaker == null ? -1 : breaker.failureRate)),
+            ofBreaker(row, percent(breaker == null ? -1 : breaker.slowCallRate)),
+            String.valueOf(Series.CALLS.total(guard.counters)),
             String.valueOf(seen.failed),
             String.valueOf(seen.peakPerSecond),
             Seen.time(seen.median).replace(" ", ""),
@@ -82,29 +114,36 @@ final class StatusTable {
             count(guard, Counters::rejections),
             count(guard, counters -> counters.get(Count.TIMEOUTS)),
             count(guard, counters -> counters.get(Count.RETRIES)),
-            count(guard, Counts::fallbacks)));
+            count(guard, Series.FALLBACKS::total),
+            String.valueOf(seen.attempts),
+            row.condition.name()));
   }
 
-  /** The lines go below the table, where they do not disturb its columns. */
+  /** Puts what a shadow's breaker has found in brackets, unless that is nothing. */
+  private String ofBreaker(Row row, String cell) {
+    boolean isSimulated = row.isShadow() && !Arrays.asList("CLOSED", "0%", "-").contains(cell);
+    anyShadow |= isSimulated;
+    return isSimulated ? "(" + cell + ")" : cell;
+  }
+
   private void addWaits(Guard guard) {
     List<Waiter> waiters = guard.waiters.list();
     String prefix = "waiting: " + guard + ": ";
     for (Waiter waiter : waiters.subList(0, Math.min(waiters.size(), MAX_WAITERS_SHOWN))) {
       String time = Durations.text(guard.environment.now() - waiter.since);
-      waits.add(Spelling.oneLine(prefix + waiter) + " (" + time + " so far)");
+      notes.add(prefix + waiter + " (" + time + " so far)");
     }
     if (waiters.size() > MAX_WAITERS_SHOWN) {
-      waits.add(Spelling.oneLine(prefix) + (waiters.size() - MAX_WAITERS_SHOWN) + " more");
+      notes.add(prefix + (waiters.size() - MAX_WAITERS_SHOWN) + " more");
     }
   }
 
   private static String inFlight(Guard guard, Plan plan) {
     if (plan.bulkhead == null) {
-      return String.valueOf(guard.traffic.inFlight());
+      return String.valueOf(guard.inFlight());
     }
-    int limit = plan.bulkhead.calls.limit();
-    boolean none = AdaptiveLimit.isNone(plan.rule.bulkhead, limit);
-    return plan.bulkhead.inUse() + "/" + (none ? "auto" : String.valueOf(limit));
+    int limit = Trend.limitOf(plan);
+    return guard.inFlight() + "/" + (limit == 0 ? "auto" : String.valueOf(limit));
   }
 
   private static String mode(Rule rule) {
@@ -136,7 +175,7 @@ final class StatusTable {
       text.append(line.toString().trim()).append('\n');
     }
     text.append(anyShadow ? "(n): what shadow mode would have done\n" : "");
-    waits.forEach(line -> text.append(line).append('\n'));
+    notes.forEach(line -> text.append(Spelling.oneLine(line)).append('\n'));
     return text.toString();
   }
 }

@@ -1,5 +1,7 @@
 package dev.resilience.agent.guard;
 
+import dev.resilience.agent.guard.condition.Condition;
+import dev.resilience.agent.guard.condition.Monitor;
 import dev.resilience.agent.guard.stats.Count;
 import dev.resilience.agent.guard.stats.Counters;
 import dev.resilience.agent.guard.stats.Histogram;
@@ -21,11 +23,18 @@ import dev.resilience.agent.spi.Verdict;
 import dev.resilience.agent.spi.WaitingList;
 import dev.resilience.rules.LogSettings.Level;
 import dev.resilience.rules.Rule;
+import java.util.List;
+import java.util.StringJoiner;
 import java.util.concurrent.Executor;
 import java.util.function.LongConsumer;
 
 /** One rule's policies and counts for one target. It lives across reloads. */
 public final class Guard implements GuardView, BreakerListener {
+  /** A call is noticed at the next tick, so one from before a reload can seem this much later. */
+  private static final long SLACK_NANOS = 3_000_000_000L;
+
+  private static final int MOST_CALLERS_NAMED = 5;
+
   public final Environment environment;
 
   /** The guard has the name of its rule. */
@@ -44,6 +53,7 @@ public final class Guard implements GuardView, BreakerListener {
   public final Waiters waiters = new Waiters(this);
   public final Recovery recovery;
   public final Transitions transitions;
+  public final Monitor monitor;
   public final FallbackLimit fallbackLimit = new FallbackLimit();
 
   private final LastGood answers;
@@ -55,11 +65,12 @@ public final class Guard implements GuardView, BreakerListener {
   private volatile Plan plan;
   private volatile boolean retired;
   private volatile long openedAt = Long.MIN_VALUE;
+  private volatile long configuredAt;
 
   /** The monitor of the rule's collection of guards protects these two fields. */
   private long activitySeen;
 
-  private long activeAt;
+  private volatile long activeAt;
 
   @SuppressWarnings("NullAway") // The plan only keeps this guard, to report to later.
   public Guard(
@@ -72,6 +83,7 @@ public final class Guard implements GuardView, BreakerListener {
     this.preamble = "resilience: " + name + " (" + target + ") ";
     this.activeAt = environment.now();
     this.transitions = new Transitions(activeAt);
+    this.monitor = new Monitor(this, activeAt);
     this.plan = new Plan(this, rule, null, shared);
   }
 
@@ -151,8 +163,26 @@ public final class Guard implements GuardView, BreakerListener {
       windDownOwnPool(old);
     }
     if (rule.circuitBreaker == null) {
-      transitions.breakerRemoved(environment.now());
+      transitions.breakerRemoved();
     }
+    configuredAt = environment.now();
+  }
+
+  /** Whether no call has come since the last reload, which may have sent them to another rule. */
+  public boolean isUnusedSinceReload() {
+    return configuredAt > 0 && activeAt - configuredAt < SLACK_NANOS && inFlight() == 0;
+  }
+
+  /**
+   * The permits in use where there is a bulkhead, which may be shared. A shadow's permits are only
+   * simulated, so they never hide its real calls.
+   */
+  public int inFlight() {
+    Plan current = plan;
+    int permits = current.bulkhead == null ? 0 : current.bulkhead.inUse();
+    return current.bulkhead != null && current.isEnforced()
+        ? permits
+        : Math.max(permits, traffic.inFlight());
   }
 
   @Override
@@ -200,15 +230,19 @@ public final class Guard implements GuardView, BreakerListener {
     activeAt(now);
     callers.tick();
     traffic.tick(activitySeen, nanosSinceLastTick);
+    monitor.tick(now);
   }
 
   @Override
   public void recordStall() {
-    counters.add(Count.TIMEOUTS);
+    (plan.isEnforced() ? counters : wouldHave).add(Count.TIMEOUTS);
     recordLateFailure("idle timeout");
   }
 
   public void recordLateFailure(String what) {
+    if (plan.isEnforced()) {
+      monitor.failed(what, false);
+    }
     CircuitBreaker breaker = plan.breaker;
     if (breaker != null) {
       breaker.observe().record(true, false, what);
@@ -231,13 +265,29 @@ public final class Guard implements GuardView, BreakerListener {
       hungConnecting.targetRecovered();
       waiters.circuitClosed();
     }
-    String text =
-        plan.rule.mode == Rule.Mode.SHADOW
-            ? transition + " (shadow: no call is changed)"
-            : transition.toString();
+    StringBuilder text = new StringBuilder(transition.toString());
+    if (monitor.onTransition(transition) == Condition.DRILL && transition.to == State.OPEN) {
+      text.append("; a drill injected the faults");
+    }
+    if (transition.to == State.OPEN) {
+      text.append(calledBy());
+    }
+    if (plan.rule.mode == Rule.Mode.SHADOW) {
+      text.append(" (shadow: no call is changed)");
+    }
     Level level =
         transition.routine ? Level.DEBUG : transition.to == State.OPEN ? Level.WARN : Level.INFO;
-    environment.events.emit(new TransitionEvent(level, name, target, text, transition));
+    environment.events.emit(new TransitionEvent(level, name, target, text.toString(), transition));
+  }
+
+  /** Ends a sentence about trouble with the callers that it hurts; empty if none is known. */
+  public String calledBy() {
+    StringJoiner text = new StringJoiner(", ", "; called by ", "").setEmptyValue("");
+    List<?> sampled = callers.list();
+    for (Object caller : sampled.subList(0, Math.min(sampled.size(), MOST_CALLERS_NAMED))) {
+      text.add(caller.toString());
+    }
+    return sampled.size() > MOST_CALLERS_NAMED ? text + " and others" : text.toString();
   }
 
   @Override

@@ -1,10 +1,10 @@
 package dev.resilience.agent.observe;
 
-import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.agent.observe.admin.AdminServer;
 import dev.resilience.agent.observe.metrics.Meters;
 import dev.resilience.agent.observe.otlp.OtlpPush;
 import dev.resilience.agent.observe.view.Journal;
+import dev.resilience.agent.observe.view.Overview;
 import dev.resilience.agent.runtime.Part;
 import dev.resilience.rules.AdminSettings;
 import dev.resilience.rules.OtlpSettings;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Starts and stops the admin server and the OTLP push as the rules file says. */
 public final class Observatory implements Part {
-  private final Rulebook rulebook;
+  private final Overview overview;
   private final Journal journal = new Journal();
 
   private @Nullable AdminServer admin;
@@ -22,14 +22,13 @@ public final class Observatory implements Part {
   /** Guarded by this object's monitor. */
   private @Nullable Meters meters;
 
-  public Observatory(Rulebook rulebook) {
-    this.rulebook = rulebook;
-    rulebook.environment.events.listen(journal);
+  public Observatory(Overview overview) {
+    this.overview = overview;
+    overview.rulebook.environment.events.listen(journal);
   }
 
   @Override
   public void configure(RulesFile rules) {
-    journal.rulesAccepted();
     follow(rules.admin, rules.otlp);
   }
 
@@ -40,7 +39,7 @@ public final class Observatory implements Part {
 
   private void follow(@Nullable AdminSettings served, @Nullable OtlpSettings pushed) {
     if (admin == null && served != null) {
-      admin = new AdminServer(rulebook, journal, this::meters, served);
+      admin = new AdminServer(overview, journal, this::meters, served);
       admin.start();
     } else if (admin != null && served != null) {
       admin.configure(served);
@@ -49,7 +48,7 @@ public final class Observatory implements Part {
       admin = null;
     }
     if (push == null && pushed != null) {
-      push = new OtlpPush(rulebook.environment, this::meters, pushed);
+      push = new OtlpPush(overview.rulebook.environment, this::meters, pushed);
       push.start();
     } else if (push != null && pushed != null) {
       push.configure(pushed);
@@ -65,7 +64,7 @@ public final class Observatory implements Part {
   /** Loads Micrometer, at the first scrape or push and on that thread. */
   private synchronized Meters meters() {
     if (meters == null) {
-      meters = new Meters(rulebook, journal);
+      meters = new Meters(overview, journal);
     }
     return meters;
   }

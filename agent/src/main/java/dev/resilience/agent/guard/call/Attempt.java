@@ -25,6 +25,9 @@ final class Attempt {
   private AdaptiveLimit.@Nullable Round round;
   private long startedAt;
 
+  /** Whether a drill is to blame if the attempt fails or is slow. */
+  boolean isDrilled;
+
   long slowAt;
   long deadline;
 
@@ -51,6 +54,7 @@ final class Attempt {
         dice * 1_664_525 + 1_013_904_223; // Its high bits are random enough, for a multiplication.
     weight = guard.traffic.start(dice);
     slowAt = Environment.NEVER;
+    isDrilled = false;
     deadline = outerDeadline;
     probeTimeoutNanos = Environment.NEVER;
     endedAt = Environment.NEVER;
@@ -186,6 +190,11 @@ final class Attempt {
     boolean failed = verdict == Verdict.FAILURE;
     guard.counters.add(
         verdict == Verdict.HEALTHY ? Count.SUCCESSFUL : failed ? Count.FAILED : Count.IGNORED);
+    if (failed) {
+      guard.monitor.failed(what == null ? "a failure" : what, isDrilled);
+    } else if (slow) {
+      guard.monitor.wasSlow(isDrilled);
+    }
     Ticket held = ticket;
     if (held != null && verdict != Verdict.IGNORED && (isEvidence || failed || slow)) {
       ticket = null;

@@ -254,7 +254,13 @@ public class Call implements CallView {
   Step refused(Refusal cause, String reason) {
     if (attempts > 0) {
       spentRetries = true;
+      if (cause != Refusal.DIVERTED) {
+        count(Count.RETRIES_REJECTED);
+      }
       return finish(Remedies.ALL);
+    }
+    if (cause == Refusal.DIVERTED) {
+      count(Count.DIVERTED);
     }
     turnAway(cause, reason);
     return plan.hasFallback ? Step.FALL_BACK : Step.DONE;
@@ -309,6 +315,7 @@ public class Call implements CallView {
 
   /** The attempt has passed the slow threshold, and goes on. */
   public void hung() {
+    guard.monitor.wasSlow(attempt.isDrilled);
     attempt.hung(plan, hanging());
   }
 
@@ -371,6 +378,7 @@ public class Call implements CallView {
   /** A cancel that shows a hang counts against the target, but gets no retry and no fallback. */
   private void endInTrouble() {
     if (verdict == Verdict.FAILURE) {
+      attempt.isDrilled &= replaced; // A drill's delay does not excuse the target's own failure.
       beforeEnding(verdict, Causes.include(thrown, TimedOut.class));
       attempt.end(guard, verdict, operation.describe(result, thrown), true);
     } else if (thrown == null || !operation.wasCancelled(plan.rule, thrown)) {

@@ -26,6 +26,7 @@ final class InjectionPolicy extends Policy {
       return null;
     }
     call.count(Count.INJECTED);
+    call.attempt.isDrilled = true;
     call.injectedDelayEnd =
         inject.delay == null || call.admission == Admission.STREAM
             ? 0

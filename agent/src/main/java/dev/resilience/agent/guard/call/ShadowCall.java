@@ -38,7 +38,9 @@ public final class ShadowCall extends Call {
 
   /** Ends an attempt that the rule would have rejected or stopped. */
   public void measure(@Nullable Object returned, @Nullable Throwable failure) {
-    attempt.end(guard, operation.judge(plan.rule, returned, failure), null, false);
+    Verdict verdict = operation.judge(plan.rule, returned, failure);
+    String what = verdict == Verdict.FAILURE ? operation.describe(returned, failure) : null;
+    attempt.end(guard, verdict, what, false);
   }
 
   private static final class ShadowAdmitter extends Admitter {

@@ -2,6 +2,9 @@ package dev.resilience.agent.guard.stats;
 
 import dev.resilience.agent.spi.Refusal;
 import dev.resilience.rules.FallbackSettings;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.Set;
 
 /** What a guard counts. */
 public enum Count {
@@ -28,6 +31,11 @@ public enum Count {
   /** Attempts after a failed one. */
   RETRIES("retried"),
   RETRIES_OVER_BUDGET("not retried for lack of budget"),
+
+  /** Rejections of a call's later attempt, and calls that went to a fallback with no attempt. */
+  RETRIES_REJECTED("rejected at a retry"),
+  DIVERTED("sent straight to a fallback"),
+
   /** Whole calls, by how they ended before any fallback. */
   SUCCESSFUL_WITH_RETRY("successful after a retry"),
   FAILED_WITH_RETRY("failed after a retry"),
@@ -39,6 +47,10 @@ public enum Count {
   FALLBACK_ALTERNATE("answered by the alternate fallback"),
   FALLBACK_QUEUE("answered by the queue fallback"),
   FALLBACK_NONE("answered by no fallback");
+
+  /** These count the calls that a fallback did answer. */
+  public static final Set<Count> FALLBACKS =
+      Collections.unmodifiableSet(EnumSet.range(FALLBACK_VALUE, FALLBACK_QUEUE));
 
   /** Follows a number in a summary. */
   public final String words;

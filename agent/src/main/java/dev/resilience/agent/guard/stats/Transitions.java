@@ -14,11 +14,6 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("EnumOrdinal")
 public final class Transitions {
-  /** The timeline is this many slots, each of {@link #SLOT_NANOS}. */
-  public static final int SLOTS = 180;
-
-  public static final long SLOT_NANOS = 5_000_000_000L;
-
   /** A breaker flaps when it leaves CLOSED this many times within {@link #FLAP_NANOS}. */
   public static final int FLAPS = 3;
 
@@ -29,14 +24,17 @@ public final class Transitions {
       Collections.unmodifiableList(Arrays.asList(1, 5, 15, 30, 45, 60, 120, 300, 900, 3600));
 
   private static final int STATES = State.values().length;
+  private static final long[] NO_TRANSITIONS = new long[STATES * STATES];
+  private static final long[] NO_RECOVERIES = new long[RECOVERY_SECONDS.size()];
+  private static final long[] NO_OPENINGS = new long[FLAPS];
 
   public final long createdAt;
 
-  private final long[] counts = new long[STATES * STATES];
-  private final long[] recoveredWithin = new long[RECOVERY_SECONDS.size()];
-  private final long[] lastOpenings = new long[FLAPS];
-  private final char[] slots = new char[SLOTS];
-  private long latestSlot;
+  /** Most breakers never open, so they share these three arrays until their first transition. */
+  private long[] counts = NO_TRANSITIONS;
+
+  private long[] recoveredWithin = NO_RECOVERIES;
+  private long[] lastOpenings = NO_OPENINGS;
   private State state = State.CLOSED;
   private long nanosDown;
   private long lastNanosDown;
@@ -45,11 +43,14 @@ public final class Transitions {
 
   public Transitions(long now) {
     createdAt = now;
-    Arrays.fill(slots, '-');
-    latestSlot = now / SLOT_NANOS - 1;
   }
 
   public synchronized void record(Transition transition, long now) {
+    if (counts == NO_TRANSITIONS) {
+      recoveredWithin = NO_RECOVERIES.clone();
+      lastOpenings = NO_OPENINGS.clone();
+      counts = NO_TRANSITIONS.clone();
+    }
     if (transition.from == State.CLOSED) {
       System.arraycopy(lastOpenings, 0, lastOpenings, 1, FLAPS - 1);
       lastOpenings[0] = now;
@@ -65,39 +66,12 @@ public final class Transitions {
       }
     }
     counts[transition.from.ordinal() * STATES + transition.to.ordinal()]++;
-    enter(transition.to, now);
+    state = transition.to;
   }
 
   /** A breaker that comes back with a later reload starts closed. */
-  public synchronized void breakerRemoved(long now) {
-    enter(State.CLOSED, now);
-  }
-
-  private void enter(State next, long now) {
-    advance(now);
-    state = next;
-    int slot = (int) (latestSlot % SLOTS);
-    // The letters sort as the states do by gravity.
-    slots[slot] = (char) Math.max(slots[slot], letter(next));
-  }
-
-  private void advance(long now) {
-    long current = now / SLOT_NANOS;
-    for (long slot = Math.max(latestSlot + 1, current - SLOTS + 1); slot <= current; slot++) {
-      slots[(int) (slot % SLOTS)] = letter(state);
-    }
-    latestSlot = Math.max(latestSlot, current);
-  }
-
-  private static char letter(State state) {
-    return state == State.OPEN ? 'o' : state == State.HALF_OPEN ? 'h' : 'c';
-  }
-
-  /** The worst state of each slot up to now, oldest first, by its initial; "-" before the guard. */
-  public synchronized String timeline(long now) {
-    advance(now);
-    int oldest = (int) ((latestSlot + 1) % SLOTS);
-    return new String(slots, oldest, SLOTS - oldest) + new String(slots, 0, oldest);
+  public synchronized void breakerRemoved() {
+    state = State.CLOSED;
   }
 
   public synchronized long count(State from, State to) {

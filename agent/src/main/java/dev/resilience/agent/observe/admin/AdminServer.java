@@ -1,6 +1,5 @@
 package dev.resilience.agent.observe.admin;
 
-import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.agent.observe.metrics.Meters;
 import dev.resilience.agent.observe.view.Journal;
 import dev.resilience.agent.observe.view.Overview;
@@ -17,10 +16,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Serves every client from one thread that never waits for any of them. */
 public final class AdminServer {
-  private static final long POLL_MILLIS = 200;
+  /** The thread looks for news this often while it has a client, or a port to open. */
+  private static final long POLL_MILLIS = 400;
+
+  /** This tells a select to wait until it is woken. */
+  private static final long UNTIL_WOKEN = 0;
+
   private static final long CLOSE_MILLIS = 1000;
 
-  private final Rulebook rulebook;
+  private final Overview overview;
   private final Journal journal;
   private final Supplier<Meters> meters;
   private final Thread thread = Threads.lasting("admin", this::run);
@@ -29,12 +33,9 @@ public final class AdminServer {
   private volatile boolean closed;
   private volatile @Nullable Selector waiting;
 
-  /** Only the server's thread uses this. It keeps the history when that thread starts over. */
-  private @Nullable Overview history;
-
   public AdminServer(
-      Rulebook rulebook, Journal journal, Supplier<Meters> meters, AdminSettings settings) {
-    this.rulebook = rulebook;
+      Overview overview, Journal journal, Supplier<Meters> meters, AdminSettings settings) {
+    this.overview = overview;
     this.journal = journal;
     this.meters = meters;
     this.settings = settings;
@@ -46,15 +47,20 @@ public final class AdminServer {
 
   public void configure(AdminSettings next) {
     settings = next;
+    wake();
+  }
+
+  private void wake() {
+    Selector selector = waiting;
+    if (selector != null) {
+      selector.wakeup();
+    }
   }
 
   /** Also for the JVM's exit, which waits a third of a second for a thread left in a select. */
   public void close() {
     closed = true;
-    Selector selector = waiting;
-    if (selector != null) {
-      selector.wakeup();
-    }
+    wake();
     try {
       thread.join(CLOSE_MILLIS);
     } catch (InterruptedException e) {
@@ -67,10 +73,8 @@ public final class AdminServer {
       return;
     }
     CallStack.beginOwnCalls(); // For the life of the thread.
-    Environment environment = rulebook.environment;
-    Overview overview = history != null ? history : new Overview(rulebook, journal);
-    history = overview;
-    Pages pages = new Pages(overview, meters, environment.events, () -> settings);
+    Environment environment = overview.rulebook.environment;
+    Pages pages = new Pages(overview, journal, meters, () -> settings);
     try (Selector selector = Selector.open();
         Port port = new Port(environment, selector);
         Connections connections = new Connections(environment, selector, pages, journal)) {
@@ -79,14 +83,14 @@ public final class AdminServer {
           environment.contained(
               () -> {
                 port.follow(settings);
-                overview.tick();
                 connections.serve();
               });
       while (!closed) {
         turn.run();
         Thread.interrupted(); // Some applications interrupt every thread.
         selector.selectedKeys().clear();
-        selector.select(POLL_MILLIS);
+        boolean isIdle = port.isOpenAt(settings) && connections.isEmpty();
+        selector.select(isIdle ? UNTIL_WOKEN : POLL_MILLIS);
         Thread.interrupted();
       }
     } catch (IOException e) {

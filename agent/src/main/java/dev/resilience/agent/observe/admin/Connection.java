@@ -1,7 +1,6 @@
 package dev.resilience.agent.observe.admin;
 
 import dev.resilience.agent.observe.view.Journal;
-import dev.resilience.agent.observe.view.Overview;
 import dev.resilience.agent.runtime.Environment;
 import java.io.Closeable;
 import java.io.IOException;
@@ -125,7 +124,7 @@ final class Connection {
               text.append("id: ")
                   .append(id)
                   .append("\ndata: ")
-                  .append(Overview.event(id, event))
+                  .append(Journal.json(id, event))
                   .append("\n\n");
               lastEventId = id;
             });

@@ -49,6 +49,10 @@ final class Connections implements Closeable {
     }
   }
 
+  boolean isEmpty() {
+    return oldestFirst.isEmpty();
+  }
+
   private void accept(ServerSocketChannel listener) {
     try {
       SocketChannel channel = listener.accept();

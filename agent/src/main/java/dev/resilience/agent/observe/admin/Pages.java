@@ -2,8 +2,8 @@ package dev.resilience.agent.observe.admin;
 
 import dev.resilience.agent.observe.json.Json;
 import dev.resilience.agent.observe.metrics.Meters;
+import dev.resilience.agent.observe.view.Journal;
 import dev.resilience.agent.observe.view.Overview;
-import dev.resilience.agent.runtime.Events;
 import dev.resilience.rules.AdminSettings;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -31,14 +31,17 @@ final class Pages {
 
   private final Overview overview;
   private final Supplier<Meters> meters;
-  private final Events events;
+  private final Journal journal;
   private final Supplier<AdminSettings> settings;
 
   Pages(
-      Overview overview, Supplier<Meters> meters, Events events, Supplier<AdminSettings> settings) {
+      Overview overview,
+      Journal journal,
+      Supplier<Meters> meters,
+      Supplier<AdminSettings> settings) {
     this.overview = overview;
     this.meters = meters;
-    this.events = events;
+    this.journal = journal;
     this.settings = settings;
   }
 
@@ -53,7 +56,7 @@ final class Pages {
     try {
       return route(request);
     } catch (IOException | RuntimeException | LinkageError fault) {
-      events.fault("the admin server", fault);
+      overview.rulebook.environment.events.fault("the admin server", fault);
       return Answer.refusal(500, "the agent failed; see its log");
     }
   }
@@ -72,7 +75,7 @@ final class Pages {
             ? Answer.refusal(404, "no guard has this rule and target")
             : json(request, history);
       case "/events":
-        return json(request, overview.events());
+        return json(request, journal.json());
       case "/events/stream":
         return Answer.stream();
       case "/":

@@ -25,6 +25,7 @@ final class Port implements Closeable {
   private final Environment environment;
   private final Selector selector;
   private @Nullable ServerSocketChannel channel;
+  private @Nullable AdminSettings followed;
   private String wanted = "";
   private boolean complained;
   private long nextTryAt;
@@ -47,9 +48,16 @@ final class Port implements Closeable {
       complained = false;
       nextTryAt = AllowedHosts.isAddress(authority) ? 0 : LOOKUPS_FROM_NANOS;
     }
+    followed = settings;
     if ((channel == null || !channel.isOpen()) && environment.now() >= nextTryAt) {
       open(authority, settings.port);
     }
+  }
+
+  /** Whether {@link #follow} has nothing left to do for these settings. */
+  @SuppressWarnings("ReferenceEquality")
+  boolean isOpenAt(AdminSettings settings) {
+    return followed == settings && channel != null && channel.isOpen();
   }
 
   private void open(String host, int port) {

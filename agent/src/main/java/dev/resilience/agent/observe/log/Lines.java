@@ -20,19 +20,24 @@ public final class Lines {
 
   static String format(Event event, LogSettings.Format format) {
     if (format == LogSettings.Format.TEXT) {
-      return time(event) + " " + event.level + " [resilience] " + printable(event.toString());
+      return time(event.epochMillis)
+          + " "
+          + event.level
+          + " [resilience] "
+          + printable(event.toString());
     }
     return json(event).toString();
   }
 
-  private static String time(Event event) {
-    return TIME.format(Instant.ofEpochMilli(event.epochMillis));
+  /** Spells a time as every line of the log begins. */
+  public static String time(long epochMillis) {
+    return TIME.format(Instant.ofEpochMilli(epochMillis));
   }
 
   public static Json json(Event event) {
     Json json =
         new Json()
-            .add("time", time(event))
+            .add("time", time(event.epochMillis))
             .add("level", event.level.name())
             .add("logger", "[resilience]")
             .add("event", event.type)

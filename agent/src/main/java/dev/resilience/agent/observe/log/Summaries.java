@@ -57,8 +57,9 @@ public final class Summaries {
     long now = rulebook.environment.now();
     reported.keySet().removeIf(Guard::isRetired);
     for (Guard guard : rulebook.guards()) {
-      Reported seen = reported.computeIfAbsent(guard, key -> new Reported());
-      if (last || now >= seen.nextAt) {
+      Reported seen =
+          hasActed(guard) ? reported.computeIfAbsent(guard, key -> new Reported()) : null;
+      if (seen != null && (last || now >= seen.nextAt)) {
         String did = news(guard.counters, seen.did);
         String wouldHave = news(guard.wouldHave, seen.wouldHave);
         if (!did.isEmpty() || !wouldHave.isEmpty()) {
@@ -73,6 +74,16 @@ public final class Summaries {
         }
       }
     }
+  }
+
+  /** Most guards never act, and so take no room here. */
+  private static boolean hasActed(Guard guard) {
+    for (Count count : REPORTED) {
+      if (guard.counters.get(count) > 0 || guard.wouldHave.get(count) > 0) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private static String news(Counters counters, long[] seen) {

@@ -3,7 +3,7 @@ package dev.resilience.agent.observe.metrics;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.stats.Count;
 import dev.resilience.agent.guard.stats.Histogram;
-import dev.resilience.agent.observe.view.RecentLatency;
+import dev.resilience.agent.guard.stats.RecentLatency;
 import dev.resilience.agent.spi.Verdict;
 import io.micrometer.core.instrument.distribution.CountAtBucket;
 import io.micrometer.core.instrument.distribution.HistogramSnapshot;

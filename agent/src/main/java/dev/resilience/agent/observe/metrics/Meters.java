@@ -4,6 +4,8 @@ import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.agent.guard.stats.Count;
 import dev.resilience.agent.observe.view.Journal;
+import dev.resilience.agent.observe.view.Leftovers;
+import dev.resilience.agent.observe.view.Overview;
 import dev.resilience.agent.runtime.Backlogs;
 import dev.resilience.agent.runtime.HeapBudget;
 import dev.resilience.agent.spi.ActiveRule;
@@ -27,6 +29,7 @@ public final class Meters {
   /** A guard's meters take 31 KB, and its part of a scrape another 13 KB. */
   private static final int MAX_GUARDS = HeapBudget.GUARDS.count(44_000, Integer.MAX_VALUE);
 
+  private final Overview overview;
   private final Rulebook rulebook;
   private final Registry registry;
   private final MeterGroup agent;
@@ -34,12 +37,14 @@ public final class Meters {
   private final long startEpochMillis;
   private MeterGroup rules;
   private @Nullable ActiveRules rulesShown;
+  private String versionShown = "";
 
-  public Meters(Rulebook rulebook, Journal journal) {
+  public Meters(Overview overview, Journal journal) {
     InternalLoggerFactory.setDefaultFactory(new SilentLogging());
-    this.rulebook = rulebook;
+    this.overview = overview;
+    rulebook = overview.rulebook;
     registry = new Registry();
-    startEpochMillis = System.currentTimeMillis() - rulebook.environment.now() / 1_000_000;
+    startEpochMillis = overview.startedEpochMillis();
     rules = new MeterGroup(registry, Tags.empty());
     agent = new MeterGroup(registry, Tags.empty());
     agent
@@ -49,7 +54,7 @@ public final class Meters {
     agent.gauge(
         "resilience.rules.rejected",
         "1 while the rules file is invalid and earlier rules are in force",
-        () -> journal.isRulesFileRejected() ? 1 : 0);
+        () -> overview.rules().isFileRejected() ? 1 : 0);
     agent.counter(
         "resilience.agent.faults",
         "Faults in the agent itself",
@@ -77,7 +82,7 @@ public final class Meters {
   @SuppressWarnings("ReferenceEquality")
   private void refresh() {
     // The old go first, since a new guard may have the name and target of one that was retired.
-    Set<Guard> live = new HashSet<>(rulebook.guards());
+    Set<Guard> live = new HashSet<>(Leftovers.without(rulebook));
     for (Iterator<Map.Entry<Guard, GuardMeters>> all = guards.entrySet().iterator();
         all.hasNext(); ) {
       Map.Entry<Guard, GuardMeters> entry = all.next();
@@ -97,10 +102,15 @@ public final class Meters {
       }
     }
     ActiveRules current = rulebook.current();
-    if (current != rulesShown) {
+    String version = overview.rules().version;
+    if (current != rulesShown || !version.equals(versionShown)) {
       rulesShown = current;
+      versionShown = version;
       rules.remove();
       rules = new MeterGroup(registry, Tags.empty());
+      rules
+          .gauges("resilience.rules.version", "1 for the version of the rules in force", "version")
+          .add(version, () -> 1);
       for (ActiveRule active : current.all) {
         describe(active.rule);
       }

@@ -18,6 +18,8 @@ public final class Counts {
                   Count.SUCCESSFUL,
                   Count.FAILED,
                   Count.IGNORED,
+                  Count.RETRIES_REJECTED,
+                  Count.DIVERTED,
                   Count.SUCCESSFUL_WITH_RETRY,
                   Count.FAILED_WITH_RETRY,
                   Count.FAILED_WITHOUT_RETRY)));
@@ -35,15 +37,6 @@ public final class Counts {
   /** As in tags and JSON: {@code half_open}. */
   public static String word(Enum<?> constant) {
     return constant.name().toLowerCase(Locale.ROOT);
-  }
-
-  /** Calls that a fallback did answer. */
-  public static long fallbacks(Counters counters) {
-    long sum = 0;
-    for (Count count : ACTIONS) {
-      sum += isFallback(count) && count != Count.FALLBACK_NONE ? counters.get(count) : 0;
-    }
-    return sum;
   }
 
   /** Those that are not 0. */

@@ -1,13 +1,17 @@
 package dev.resilience.agent.observe.view;
 
 import dev.resilience.agent.guard.stats.TransitionEvent;
+import dev.resilience.agent.observe.json.Json;
+import dev.resilience.agent.observe.log.Lines;
 import dev.resilience.agent.policy.breaker.Transition;
 import dev.resilience.agent.runtime.Event;
 import dev.resilience.agent.runtime.HeapBudget;
 import dev.resilience.rules.LogSettings;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.Iterator;
+import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -21,13 +25,13 @@ public final class Journal implements Consumer<Event> {
   private long lastId;
   private long reloads;
   private long rejections;
-  private boolean rejected;
 
   @Override
   public void accept(Event event) {
     Transition transition = TransitionEvent.transitionOf(event);
     boolean reloaded = event.type.equals("reload") && event.rule == null;
     if (reloaded
+        || event.type.equals("condition")
         || (transition != null && !transition.routine)
         || event.level.compareTo(LogSettings.Level.WARN) >= 0) {
       keep(event, reloaded);
@@ -39,7 +43,6 @@ public final class Journal implements Consumer<Event> {
       reloads++;
     } else if (event.type.equals("rules-rejected")) {
       rejections++;
-      rejected = true;
     }
     events.add(event);
     lastId++;
@@ -47,15 +50,6 @@ public final class Journal implements Consumer<Event> {
     while (events.size() > KEPT || bytes > HeapBudget.SMALL_CACHE.bytes) {
       bytes -= HeapBudget.sizeOf(events.removeFirst().message);
     }
-  }
-
-  public synchronized void rulesAccepted() {
-    rejected = false;
-  }
-
-  /** Whether the file on disk is other than the rules in force. */
-  public synchronized boolean isRulesFileRejected() {
-    return rejected;
   }
 
   public synchronized long reloads() {
@@ -78,5 +72,16 @@ public final class Journal implements Consumer<Event> {
       later.put(next, newestFirst.next());
     }
     return later;
+  }
+
+  /** Oldest first. */
+  public Json json() {
+    List<Json> all = new ArrayList<>();
+    after(0).forEach((id, event) -> all.add(json(id, event)));
+    return new Json().add("events", all);
+  }
+
+  public static Json json(long id, Event event) {
+    return Lines.json(event).add("id", id);
   }
 }

@@ -2,61 +2,55 @@ package dev.resilience.agent.observe.view;
 
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Plan;
+import dev.resilience.agent.guard.condition.Series;
+import dev.resilience.agent.guard.condition.Trend;
 import dev.resilience.agent.guard.route.GuardedRule;
 import dev.resilience.agent.guard.route.Rulebook;
-import dev.resilience.agent.guard.stats.Transitions;
 import dev.resilience.agent.observe.json.Json;
-import dev.resilience.agent.observe.log.Lines;
 import dev.resilience.agent.runtime.Backlogs;
-import dev.resilience.agent.runtime.Event;
-import dev.resilience.agent.runtime.HeapBudget;
+import dev.resilience.rules.Problem;
 import dev.resilience.rules.Rule;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** The admin server's JSON documents, and the trends behind them. One thread uses it. */
+/** The documents of the admin server and of {@code status --json}. Any thread may ask for one. */
 public final class Overview {
-  /** A whole history takes about 12 KB. Further guards keep only their last minute. */
-  private static final int MAX_HISTORIES = HeapBudget.REPORTS.count(12_000, Integer.MAX_VALUE);
+  public final Rulebook rulebook;
 
-  private final Rulebook rulebook;
-  private final Journal journal;
-  private final Map<Guard, Trend> trends = new HashMap<>();
-  private long slot;
+  /** One thread at a time reads the rules, and so writes this. */
+  private volatile RulesInForce rules = RulesInForce.NONE;
 
-  public Overview(Rulebook rulebook, Journal journal) {
+  private final long startedEpochMillis;
+
+  public Overview(Rulebook rulebook) {
     this.rulebook = rulebook;
-    this.journal = journal;
-    slot = rulebook.environment.now() / Transitions.SLOT_NANOS;
-    for (Guard guard : rulebook.guards()) {
-      trends.put(guard, new Trend(guard, slot == 0, trends.size() < MAX_HISTORIES));
-    }
+    startedEpochMillis = System.currentTimeMillis() - rulebook.environment.now() / 1_000_000;
   }
 
-  /** Call several times in each slot of the timeline. */
-  public void tick() {
-    long current = rulebook.environment.now() / Transitions.SLOT_NANOS;
-    // After a pause of the JVM several have ended.
-    for (slot = Math.max(slot, current - Transitions.SLOTS); slot < current; slot++) {
-      trends.keySet().removeIf(Guard::isRetired);
-      for (Guard guard : rulebook.guards()) {
-        trend(guard).sample();
-      }
-    }
+  /** The rulebook has just taken its rules from this content. */
+  @SuppressWarnings("NonAtomicVolatileUpdate")
+  public void rulesAccepted(byte[] content) {
+    rules = rules.accepting(content);
   }
 
-  private Trend trend(Guard guard) {
-    return trends.computeIfAbsent(
-        guard, fresh -> new Trend(fresh, true, trends.size() < MAX_HISTORIES));
+  @SuppressWarnings("NonAtomicVolatileUpdate")
+  public void rulesRefused(List<Problem> problems) {
+    rules = rules.refusing(problems);
+  }
+
+  public RulesInForce rules() {
+    return rules;
+  }
+
+  public long startedEpochMillis() {
+    return startedEpochMillis;
   }
 
   /** The status is the process's own, so it is UP whatever the breakers say. */
   public Json health() {
     List<Json> breakers = new ArrayList<>();
-    for (Guard guard : rulebook.guards()) {
+    for (Guard guard : Leftovers.without(rulebook)) {
       Plan plan = guard.plan();
       Standing standing =
           Standing.of(plan.rule, plan.breaker == null ? null : plan.breaker.state());
@@ -72,23 +66,25 @@ public final class Overview {
   }
 
   public Json guards() {
-    long now = rulebook.environment.now();
-    List<Row> rows = new ArrayList<>();
-    for (Guard guard : rulebook.guards()) {
-      rows.add(new Row(guard, trend(guard), now));
-    }
-    rows.sort(Row.WORST_FIRST);
+    Situation situation = new Situation(rulebook);
     List<Json> guards = new ArrayList<>();
-    rows.forEach(row -> guards.add(row.json()));
-    List<Json> rules = new ArrayList<>();
-    rulebook.rules().forEach(active -> rules.add(rule(active)));
+    situation.rows.forEach(row -> guards.add(row.json(situation.dependencies.contains(row))));
+    List<Json> described = new ArrayList<>();
+    rulebook.rules().forEach(active -> described.add(rule(active)));
+    RulesInForce inForce = rules;
     return new Json()
         .add("epochMillis", System.currentTimeMillis())
-        .add("uptimeSeconds", now / 1e9)
-        .add("slotSeconds", Transitions.SLOT_NANOS / 1e9)
-        .add("rulesFileRejected", journal.isRulesFileRejected())
+        .add("startedEpochMillis", startedEpochMillis)
+        .add("uptimeSeconds", rulebook.environment.now() / 1e9)
+        .add("slotSeconds", Trend.SLOT_NANOS / 1e9)
+        .add("headline", situation.headline())
+        .add("dependencies", situation.dependencies.size())
+        .add("rulesVersion", inForce.version)
+        .add("rulesSinceEpochMillis", inForce.sinceEpochMillis)
+        .add("rulesFileRejected", inForce.isFileRejected())
+        .add("rulesProblems", inForce.problems)
         .add("agentFaults", rulebook.environment.events.faults())
-        .add("rules", rules)
+        .add("rules", described)
         .add("guards", guards);
   }
 
@@ -116,24 +112,30 @@ public final class Overview {
   public @Nullable Json history(String rule, String target) {
     for (Guard guard : rulebook.guards()) {
       if (guard.name.equals(rule) && guard.target.equals(target)) {
-        long sinceSample = rulebook.environment.now() - slot * Transitions.SLOT_NANOS;
-        return trend(guard)
-            .history()
-            .add("endEpochMillis", Math.rint(System.currentTimeMillis() - sinceSample / 1e6))
-            .add("slotSeconds", Transitions.SLOT_NANOS / 1e9);
+        return history(guard.monitor.trend);
       }
     }
     return null;
   }
 
-  /** Oldest first. */
-  public Json events() {
-    List<Json> events = new ArrayList<>();
-    journal.after(0).forEach((id, event) -> events.add(event(id, event)));
-    return new Json().add("events", events);
-  }
-
-  public static Json event(long id, Event event) {
-    return Lines.json(event).add("id", id);
+  private Json history(Trend trend) {
+    Json json = new Json();
+    long endedAt;
+    synchronized (trend) { // No slot may end between two series.
+      Series.COUNTS.forEach(count -> json.add(Counts.word(count), trend.values(count)));
+      json.add("slotMillis", trend.values(Series.MILLIS))
+          .add("p50Millis", trend.values(Series.P50))
+          .add("p95Millis", trend.values(Series.P95))
+          .add("p99Millis", trend.values(Series.P99))
+          .add("failureRate", trend.values(Series.FAILURE_RATE))
+          .add("simulatedFailureRate", trend.values(Series.SIMULATED_FAILURE_RATE))
+          .add("failureRateThreshold", trend.values(Series.THRESHOLD))
+          .add("inFlight", trend.values(Series.IN_FLIGHT))
+          .add("limit", trend.values(Series.LIMIT));
+      endedAt = trend.slotStartedAt();
+    }
+    long ageMillis = (rulebook.environment.now() - endedAt) / 1_000_000;
+    return json.add("endEpochMillis", System.currentTimeMillis() - ageMillis)
+        .add("slotSeconds", Trend.SLOT_NANOS / 1e9);
   }
 }

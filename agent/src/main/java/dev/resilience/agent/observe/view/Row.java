@@ -2,93 +2,132 @@ package dev.resilience.agent.observe.view;
 
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Plan;
+import dev.resilience.agent.guard.condition.Assessment;
+import dev.resilience.agent.guard.condition.Condition;
+import dev.resilience.agent.guard.condition.Series;
+import dev.resilience.agent.guard.condition.Trend;
+import dev.resilience.agent.guard.stats.Histogram;
 import dev.resilience.agent.observe.json.Json;
 import dev.resilience.agent.policy.breaker.CircuitBreaker;
 import dev.resilience.agent.policy.breaker.Snapshot;
 import dev.resilience.agent.policy.breaker.State;
-import dev.resilience.agent.policy.bulkhead.AdaptiveLimit;
 import dev.resilience.rules.Rule;
 import java.util.Comparator;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One guard at one moment. */
-final class Row {
-  /** Of equals, the outage that began first leads: it is the likelier cause of the others. */
+public final class Row {
+  /** Of equals, the trouble that began first leads: it is the likelier cause of the others. */
   static final Comparator<Row> WORST_FIRST =
       Comparator.<Row, Condition>comparing(row -> row.condition)
-          .thenComparingLong(row -> -row.outageNanos)
-          .thenComparingLong(row -> -row.badTenths)
+          .thenComparingLong(row -> row.condition.isTrouble() ? row.assessment.since() : 0)
           .thenComparing(row -> row.guard.name)
           .thenComparing(row -> row.guard.target);
 
-  /** In order of urgency. */
-  private enum Condition {
-    DOWN,
-    FORCED_OPEN,
+  private static final int[] PERCENTILES = {50, 95, 99};
 
-    /** At least one call in twenty failed or was rejected in the last minute. */
-    DEGRADED,
-    HEALTHY,
-    IDLE
-  }
+  public final Guard guard;
+  public final Plan plan;
+  public final Assessment assessment;
+  public final Condition condition;
 
-  private final Guard guard;
-  private final Trend trend;
-  private final long now;
-  private final Plan plan;
-  private final @Nullable Snapshot breaker;
-  private final Standing standing;
-  private final long outageNanos;
+  /** It is null if the rule has no breaker, or is switched off. */
+  public final @Nullable Snapshot breaker;
 
-  /** Coarse, so that rows do not change places all the time. */
-  private final long badTenths;
-
-  private final Condition condition;
-
-  Row(Guard guard, Trend trend, long now) {
+  Row(Guard guard) {
     this.guard = guard;
-    this.trend = trend;
-    this.now = now;
     plan = guard.plan();
-    breaker = plan.breaker == null ? null : plan.breaker.snapshot();
-    standing = Standing.of(plan.rule, breaker == null ? null : breaker.state);
-    outageNanos = guard.transitions.outageNanos(now);
-    long bad = trend.lastMinute(Flow.FAILED) + trend.lastMinute(Flow.REJECTED);
-    long all = bad + trend.lastMinute(Flow.SUCCESSFUL);
-    badTenths = all == 0 ? 0 : Math.round(10.0 * bad / all);
-    if (standing.isOutage()) {
-      condition = Condition.DOWN;
-    } else if (standing == Standing.FORCED_OPEN) {
-      condition = Condition.FORCED_OPEN;
-    } else {
-      condition = badTenths > 0 ? Condition.DEGRADED : all > 0 ? Condition.HEALTHY : Condition.IDLE;
-    }
+    assessment = guard.monitor.assess();
+    condition = assessment.condition();
+    breaker = plan.breaker == null || condition == Condition.OFF ? null : plan.breaker.snapshot();
   }
 
-  Json json() {
+  public boolean isShadow() {
+    return plan.rule.mode == Rule.Mode.SHADOW;
+  }
+
+  /** The target, unless that is only the class of a pool whose database is not known yet. */
+  public String label() {
+    return Leftovers.isNamedAfterPool(guard)
+        ? "unknown-database-behind:" + guard.target
+        : guard.target;
+  }
+
+  /** For how long the trouble or the recovery has lasted. */
+  public long nanos() {
+    return Math.max(0, guard.environment.now() - assessment.since());
+  }
+
+  public long sinceEpochMillis() {
+    return System.currentTimeMillis() - nanos() / 1_000_000;
+  }
+
+  Json json(boolean speaksForDependency) {
     Json json =
         new Json()
             .add("rule", guard.name)
             .add("target", guard.target)
+            .add("label", label())
             .add("kind", plan.rule.kind.key)
             .add("mode", Counts.word(plan.rule.mode))
             .add("condition", Counts.word(condition))
-            .add("state", standing.name())
-            .add("inFlight", Trend.inFlight(guard))
-            .add("lastMinute", trend.lastMinute())
-            .add("counts", Counts.json(guard.counters));
-    if (plan.rule.mode == Rule.Mode.SHADOW) {
+            .add("state", Standing.of(plan.rule, breaker == null ? null : breaker.state).name())
+            .add("speaksForDependency", speaksForDependency);
+    if (condition.isTrouble() || condition == Condition.RECOVERING) {
+      json.add("sinceEpochMillis", sinceEpochMillis())
+          .add("reason", assessment.reason())
+          .add("callers", callers(guard.callers.methods(), guard.callers.paths()));
+    }
+    if (!assessment.cause().isEmpty()) {
+      json.add("lastFailure", assessment.cause());
+    }
+    if (assessment.stuck() > 0) {
+      json.add(
+          "stuck",
+          new Json()
+              .add("calls", assessment.stuck())
+              .add("oldestSeconds", assessment.oldestNanos() / 1e9));
+    }
+    json.add("inFlight", guard.inFlight())
+        .add("calls", Series.CALLS.total(guard.counters))
+        .add("lastMinute", lastMinute())
+        .add("counts", Counts.json(guard.counters))
+        .add("timeline", guard.monitor.trend.conditions());
+    if (isShadow()) {
       json.add("wouldHave", Counts.json(guard.wouldHave));
     }
+    return withPolicies(json);
+  }
+
+  static Json callers(List<String> methods, List<String> paths) {
+    return new Json().add("methods", methods).add("paths", paths);
+  }
+
+  private Json lastMinute() {
+    Trend trend = guard.monitor.trend;
+    Json json = new Json();
+    for (Series count : Series.COUNTS) {
+      json.add(Counts.word(count), trend.lastMinute(count));
+    }
+    long[] latencies = trend.recentLatencies(guard.environment.now());
+    for (int percentile : PERCENTILES) {
+      long nanos = Histogram.quantileNanos(latencies, percentile / 100.0);
+      json.add("p" + percentile + "Millis", nanos < 0 ? Double.NaN : nanos / 1e6);
+    }
+    return json;
+  }
+
+  private Json withPolicies(Json json) {
     if (breaker != null && plan.breaker != null) {
       json.add("breaker", breaker(plan.breaker, breaker));
     }
     if (plan.bulkhead != null) {
-      int limit = plan.bulkhead.calls.limit();
+      int limit = Trend.limitOf(plan);
       json.add(
           "bulkhead",
           new Json()
-              .add("limit", AdaptiveLimit.isNone(plan.rule.bulkhead, limit) ? Double.NaN : limit)
+              .add("limit", limit == 0 ? null : limit)
               .add("waiting", plan.bulkhead.calls.waiting() + plan.bulkhead.connecting.waiting()));
     }
     if (plan.limiter != null) {
@@ -102,17 +141,19 @@ final class Row {
   }
 
   private Json breaker(CircuitBreaker live, Snapshot snapshot) {
+    long now = guard.environment.now();
     Json json =
         new Json()
             .add("state", snapshot.state.name())
+            .add("simulated", isShadow())
             .add("secondsInState", snapshot.nanosInState / 1e9)
             .add("failureRate", snapshot.failureRate < 0 ? Double.NaN : snapshot.failureRate)
             .add("failureRateThreshold", live.settings().failureRateThreshold)
             .add("flapping", guard.transitions.isFlapping(now))
-            .add("timeline", guard.transitions.timeline(now));
+            .add("timeline", guard.monitor.trend.breakerStates());
     if (snapshot.state != State.CLOSED) {
-      json.add("outageSeconds", outageNanos / 1e9)
-          .add("reason", guard.transitions.whyOpen())
+      json.add("outageSeconds", guard.transitions.outageNanos(now) / 1e9)
+          .add("reason", assessment.whyOpen())
           .add("secondsUntilProbe", live.nanosUntilProbe() / 1e9);
     }
     return json;

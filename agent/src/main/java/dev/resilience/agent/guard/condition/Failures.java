@@ -1,0 +1,64 @@
+package dev.resilience.agent.guard.condition;
+
+/**
+ * A guard's latest failures. A spell of them lasts until the guard is well again, and a run until
+ * the next answer. The {@link Monitor}'s monitor guards all of it.
+ */
+final class Failures {
+  String cause = "";
+
+  /** The cause at the moment when the breaker last left its closed state. */
+  String causeOfOpening = "";
+
+  long lastAt;
+  long spellStartedAt;
+  long runStartedAt;
+
+  /** Whether the next failure begins a new spell. */
+  boolean isSpellOver = true;
+
+  private long run;
+  private long answersBeforeRun;
+
+  /** The number of the spell's faults that were injected, less the number of real ones. */
+  private long injectedSurplus;
+
+  /**
+   * Notes an attempt that failed or was slow.
+   *
+   * @param isDrillOn whether the rule injects faults now
+   */
+  void addFault(String what, boolean isInjected, boolean isDrillOn, long now) {
+    if (isSpellOver) {
+      isSpellOver = false;
+      spellStartedAt = now;
+      injectedSurplus = 0;
+    }
+    injectedSurplus = isInjected ? injectedSurplus + 1 : isDrillOn ? injectedSurplus - 1 : 0;
+    cause = what;
+    lastAt = now;
+  }
+
+  /** Follows {@link #addFault} for an attempt that failed. */
+  void extendRun(long answers) {
+    if (run(answers) == 0) {
+      run = 0;
+      runStartedAt = lastAt;
+      answersBeforeRun = answers;
+    }
+    run++;
+  }
+
+  /** The number of attempts that have failed since the last answer. */
+  long run(long answers) {
+    return answers == answersBeforeRun ? run : 0;
+  }
+
+  long answersSinceLastFailure(long answers) {
+    return answers - answersBeforeRun;
+  }
+
+  boolean areInjected() {
+    return injectedSurplus > 0;
+  }
+}

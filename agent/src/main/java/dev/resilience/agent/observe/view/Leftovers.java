@@ -1,0 +1,93 @@
+package dev.resilience.agent.observe.view;
+
+import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.route.GuardedRule;
+import dev.resilience.agent.guard.route.Rulebook;
+import dev.resilience.agent.guard.stats.Count;
+import dev.resilience.rules.Rule;
+import dev.resilience.rules.kind.CallPattern;
+import dev.resilience.rules.kind.Kinds;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the guards that calls no longer come to. Their last state would stand for ever beside that
+ * of the guard which now has the target.
+ */
+public final class Leftovers {
+  private Leftovers() {}
+
+  /** Returns the rulebook's guards without the leftovers, in the order of the rules. */
+  public static List<Guard> without(Rulebook rulebook) {
+    List<GuardedRule> rules = rulebook.rules();
+    List<Guard> all = rulebook.guards();
+    boolean isAnyDatabaseKnown =
+        all.stream().anyMatch(guard -> guard.rule().kind == Kinds.JDBC && !isNamedAfterPool(guard));
+    all.removeIf(
+        guard ->
+            isNamedAfterPool(guard)
+                ? isAnyDatabaseKnown && hasFoundItsDatabase(guard)
+                : guard.isUnusedSinceReload() && hasLostItsTarget(guard, rules));
+    return all;
+  }
+
+  /**
+   * A pool that does not state its URL has a guard under its class's name until it has connected.
+   */
+  public static boolean isNamedAfterPool(Guard guard) {
+    Rule rule = guard.rule();
+    return rule.kind == Kinds.JDBC
+        && rule.per == Rule.Per.TARGET
+        && guard.target.indexOf(':') < 0
+        && guard.target.indexOf('/') < 0;
+  }
+
+  private static boolean hasFoundItsDatabase(Guard guard) {
+    return guard.counters.get(Count.SUCCESSFUL) > 0
+        && guard.inFlight() == 0
+        && !guard.monitor.hasLastAttemptFailed();
+  }
+
+  private static boolean hasLostItsTarget(Guard guard, List<GuardedRule> rules) {
+    Rule own = guard.rule();
+    if (own.per != Rule.Per.TARGET) {
+      return false;
+    }
+    CallPattern whole = own.kind.patternOf(guard.target);
+    List<CallPattern> left = new ArrayList<>(own.selector.patterns);
+    left.removeIf(
+        pattern ->
+            !pattern.mayReach(guard.target) || isCovered(pattern, whole, own.selector.except));
+    for (GuardedRule earlier : rules) {
+      Rule rule = earlier.rule;
+      if (left.isEmpty() || rule.name.equals(own.name)) {
+        break;
+      }
+      if (rule.kind == own.kind && takesAllThatItMatches(rule, guard.target)) {
+        // A JDBC pattern takes whole databases, also where their names do not show which.
+        if (rule.kind == Kinds.JDBC
+            && earlier.guards().stream().anyMatch(other -> other.target.equals(guard.target))) {
+          return true;
+        }
+        left.removeIf(pattern -> isCovered(pattern, whole, rule.selector.patterns));
+      }
+    }
+    return left.isEmpty();
+  }
+
+  private static boolean takesAllThatItMatches(Rule rule, String target) {
+    return rule.mode != Rule.Mode.SHADOW
+        && rule.when == null
+        && !rule.selector.isNarrowedToClient()
+        && rule.selector.except.stream().noneMatch(pattern -> pattern.mayReach(target));
+  }
+
+  /** Whether one of the others matches all that the pattern does, or all calls of the target. */
+  private static boolean isCovered(
+      CallPattern pattern, @Nullable CallPattern wholeTarget, List<CallPattern> others) {
+    return others.stream()
+        .anyMatch(
+            other -> other.covers(pattern) || (wholeTarget != null && other.covers(wholeTarget)));
+  }
+}

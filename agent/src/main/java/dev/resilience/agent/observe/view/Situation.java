@@ -1,0 +1,101 @@
+package dev.resilience.agent.observe.view;
+
+import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.condition.Condition;
+import dev.resilience.agent.guard.route.Rulebook;
+import dev.resilience.rules.Rule;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
+
+/** All guards at one moment, and the dependencies that they stand for. */
+public final class Situation {
+  /** The worst comes first. */
+  public final List<Row> rows = new ArrayList<>();
+
+  /** For each dependency, this has the row that says most about it. The worst comes first. */
+  public final Set<Row> dependencies = new LinkedHashSet<>();
+
+  public Situation(Rulebook rulebook) {
+    for (Guard guard : Leftovers.without(rulebook)) {
+      rows.add(new Row(guard));
+    }
+    rows.sort(Row.WORST_FIRST);
+    Map<String, Row> byDependency = new HashMap<>();
+    for (Row row : rows) {
+      if (row.condition != Condition.OFF) {
+        byDependency.merge(dependencyOf(row), row, Situation::moreTelling);
+      }
+    }
+    for (Row row : rows) {
+      if (byDependency.get(dependencyOf(row)) == row) {
+        dependencies.add(row);
+      }
+    }
+  }
+
+  /** Under {@code per: rule} the target is a label that says nothing without the rule's name. */
+  private static String dependencyOf(Row row) {
+    return row.plan.rule.per == Rule.Per.TARGET || row.plan.rule.kind.isApplicationCode()
+        ? row.guard.target
+        : row.guard.toString();
+  }
+
+  /**
+   * A shadow rule sees only what the enforcing rule lets through, so it learns of a change last.
+   */
+  private static Row moreTelling(Row worse, Row better) {
+    boolean overrules =
+        better.condition == worse.condition || better.condition == Condition.RECOVERING;
+    return worse.isShadow() && !better.isShadow() && overrules ? better : worse;
+  }
+
+  /** Sums up in one sentence, such as "1 of 2 dependencies is down". */
+  public String headline() {
+    if (dependencies.isEmpty()) {
+      return rows.isEmpty()
+          ? "No call has matched a rule yet"
+          : "Every rule that has had a call is switched off";
+    }
+    Map<Condition, Integer> troubles = new EnumMap<>(Condition.class);
+    for (Row row : dependencies) {
+      if (row.condition.compareTo(Condition.RECOVERING) <= 0) {
+        troubles.merge(row.condition, 1, Integer::sum);
+      }
+    }
+    String all = number(dependencies.size());
+    StringJoiner text = new StringJoiner(", ");
+    troubles.forEach(
+        (condition, count) -> {
+          String noun = dependencies.size() == 1 ? " dependency" : " dependencies";
+          String middle =
+              text.length() > 0 ? " " : " of " + all + noun + (count == 1 ? " is " : " are ");
+          text.add(number(count) + middle + words(condition));
+        });
+    return troubles.isEmpty()
+        ? "No dependency is failing, of " + all + " guarded"
+        : text.toString();
+  }
+
+  /** Says a condition so that it can follow "is". */
+  public static String words(Condition condition) {
+    switch (condition) {
+      case LIMITED:
+        return "held back by our own limit";
+      case DRILL:
+        return "in a drill";
+      default:
+        return Counts.word(condition).replace('_', ' ');
+    }
+  }
+
+  private static String number(int count) {
+    return String.format(Locale.ROOT, "%,d", count);
+  }
+}
