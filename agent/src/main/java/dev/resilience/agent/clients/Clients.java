@@ -5,6 +5,7 @@ import dev.resilience.agent.clients.amqp.Amqp;
 import dev.resilience.agent.clients.apache.Apache;
 import dev.resilience.agent.clients.blocking.Blocking;
 import dev.resilience.agent.clients.consumers.Consumers;
+import dev.resilience.agent.clients.frameworks.Frameworks;
 import dev.resilience.agent.clients.grpc.Grpc;
 import dev.resilience.agent.clients.interrupts.InterruptPoints;
 import dev.resilience.agent.clients.jdbc.Jdbc;
@@ -42,6 +43,7 @@ public final class Clients {
     new OkHttp(),
     new UrlConnections(),
     new WebClients(),
+    new Frameworks(),
     new Addresses(),
     new Grpc(),
     new RenamedClients(),
