@@ -2,6 +2,7 @@ package dev.resilience.agent;
 
 import dev.resilience.agent.clients.Clients;
 import dev.resilience.agent.control.Reports;
+import dev.resilience.agent.discovery.Discovery;
 import dev.resilience.agent.fleet.FleetPart;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.IsolationPool;
@@ -54,6 +55,7 @@ final class Protection {
   private final Reminders reminders = new Reminders(rulebook);
   private final Flapping flapping = new Flapping(rulebook);
   private final Conditions conditions = new Conditions(rulebook);
+  private final Discovery discovery = new Discovery(rulebook);
   private final Weaver weaver;
   private final Overview overview = new Overview(rulebook);
   private final Reports reports = new Reports(overview);
@@ -254,6 +256,7 @@ final class Protection {
       reminders.tick();
       flapping.tick();
       conditions.tick();
+      discovery.tick();
       for (IsolationPool pool : pools()) {
         pool.startMissingThread();
       }
@@ -330,6 +333,7 @@ final class Protection {
   private void lastWords() {
     stopped = true;
     parts.close();
+    discovery.close();
     summaries.report(true);
     reminders.warnOfUnmatchedRules();
     log.close();

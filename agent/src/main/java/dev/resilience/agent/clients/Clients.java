@@ -16,6 +16,7 @@ import dev.resilience.agent.clients.ldap.Ldap;
 import dev.resilience.agent.clients.method.MethodClient;
 import dev.resilience.agent.clients.mongodb.Mongodb;
 import dev.resilience.agent.clients.okhttp.OkHttp;
+import dev.resilience.agent.clients.paths.InboundPaths;
 import dev.resilience.agent.clients.periodic.PeriodicTasks;
 import dev.resilience.agent.clients.redis.Redis;
 import dev.resilience.agent.clients.servlet.Servlets;
@@ -49,6 +50,7 @@ public final class Clients {
     new RenamedClients(),
     new Jdbc(),
     new Transactions(),
+    new InboundPaths(),
     new Servlets(),
     new Consumers(),
     new Redis(),

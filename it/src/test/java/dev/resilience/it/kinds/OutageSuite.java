@@ -10,6 +10,7 @@ import dev.resilience.it.harness.Eventually;
 import dev.resilience.it.harness.Launch;
 import dev.resilience.it.harness.Outcome;
 import dev.resilience.it.harness.Relay;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import legacy.stores.Load;
@@ -35,6 +36,7 @@ public abstract class OutageSuite {
           circuitBreaker: {slidingWindowSize: 4, waitDurationInOpenState: %s, permittedNumberOfCallsInHalfOpenState: 1}
       """;
 
+  private final List<String> servers = new ArrayList<>();
   private App app;
 
   /** Returns the running server. The subclass closes it, and may share it with other tests. */
@@ -46,11 +48,17 @@ public abstract class OutageSuite {
   /** Returns the rule's lines that select every server of the kind, as in {@code ldap: "*"}. */
   protected abstract String selector();
 
+  /** Does the same for a kind that has to name each host and port, or has a second timeout. */
+  protected String selector(List<String> servers, String timeout) {
+    return selector();
+  }
+
   /** Adds the client's library. */
   protected abstract Launch withLibraries(Launch launch);
 
   @BeforeAll
   void startTheApplication() {
+    servers.add("127.0.0.1:" + server().port());
     app = withLibraries(App.withRules("rules: []")).start();
   }
 
@@ -104,8 +112,9 @@ public abstract class OutageSuite {
   void aServerThatHangsDoesNotCutOffAnother() throws Exception {
     String name = use("targets", "enforce", "1m", "1h");
     assertThat(load("write", name).text()).isEqualTo(ACKNOWLEDGED);
-    reload(name, "enforce", "300ms", "1h");
     try (Relay other = Relay.to(server().port())) {
+      servers.add(other.address());
+      reload(name, "enforce", "300ms", "1h");
       other.silence();
       load("open", "other", clientClass(), other.port()).value();
       Eventually.until("a write is rejected", () -> load("write", "other").text().equals(REJECTED));
@@ -145,7 +154,7 @@ public abstract class OutageSuite {
 
   private void reload(String name, String mode, String timeout, String waitWhenOpen) {
     int before = app.logLines("reloaded ").size();
-    String lines = selector().strip().replace("\n", "\n    ");
+    String lines = selector(servers, timeout).strip().replace("\n", "\n    ");
     app.rewriteRules(RULE.formatted(name, lines, mode, timeout, waitWhenOpen));
     app.awaitLogLines(before + 1, "reloaded ");
   }
