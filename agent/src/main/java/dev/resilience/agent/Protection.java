@@ -1,5 +1,6 @@
 package dev.resilience.agent;
 
+import dev.resilience.agent.boot.AotTraining;
 import dev.resilience.agent.clients.Clients;
 import dev.resilience.agent.control.Reports;
 import dev.resilience.agent.discovery.Discovery;
@@ -37,7 +38,6 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,8 +45,12 @@ import org.jspecify.annotations.Nullable;
  * housekeeping.
  */
 final class Protection {
-  private static final long TICK_NANOS = 100_000_000;
-  private static final int TICKS_A_SECOND = 10;
+  private static final long SECOND = 1_000_000_000;
+
+  /** In an idle JVM this is short enough that a saved change, once settled, is in force in 2 s. */
+  private static final long IDLE_RULES_NANOS = 850_000_000;
+
+  private static final long IDLE_ASK_NANOS = 1_500_000_000;
 
   private final Environment environment = new Environment(Clock.SYSTEM);
   private final Rulebook rulebook = new Rulebook(environment);
@@ -56,6 +60,7 @@ final class Protection {
   private final Flapping flapping = new Flapping(rulebook);
   private final Conditions conditions = new Conditions(rulebook);
   private final Discovery discovery = new Discovery(rulebook);
+  private final HealthChecks healthChecks = new HealthChecks(rulebook);
   private final Weaver weaver;
   private final Overview overview = new Overview(rulebook);
   private final Reports reports = new Reports(overview);
@@ -63,6 +68,9 @@ final class Protection {
   private final Parts parts;
   private final Thread exit = Threads.create("exit", this::lastWords);
   private volatile boolean stopped;
+
+  /** Only the housekeeper uses this. */
+  private long lastSecondAt;
 
   /** Only the thread that watches the rules uses these two. */
   private @Nullable EarlyInitialization initialization;
@@ -93,16 +101,18 @@ final class Protection {
     this.parts =
         new Parts(
             Arrays.asList(
-                new FleetPart(rulebook),
-                new HealthChecks(rulebook),
-                new Observatory(overview),
-                new QueuePart(rulebook)),
+                new FleetPart(rulebook), new Observatory(overview), new QueuePart(rulebook)),
             environment.events);
   }
 
   /** Returns false if, being strict, the JVM is not to go on. */
   boolean start(boolean strict) {
     environment.events.listen(log);
+    if (AotTraining.IS_RUNNING) {
+      String message =
+          "this JVM trains an AOT cache, so java.lang.Thread and java.net.URL are not woven";
+      environment.events.emit(Event.of(Level.INFO, "start", message));
+    }
     weaver.install();
     boolean good =
         load(
@@ -131,14 +141,15 @@ final class Protection {
   private void run() {
     Runtime.getRuntime().addShutdownHook(exit);
     // Apart, so that a file system that hangs holds up no breaker, and no answer.
-    every("housekeeper", this::keepHouse);
+    every("housekeeper", SECOND, this::keepHouse);
     every(
         "rules",
-        tick -> {
+        IDLE_RULES_NANOS,
+        () -> {
           watchRules();
           initializeEarly();
         });
-    every("ask", tick -> reports.answerQuestions());
+    every("ask", IDLE_ASK_NANOS, reports::answerQuestions);
   }
 
   /** Follows another file from now on, if it is good. Guards keep their state, as in a reload. */
@@ -153,6 +164,7 @@ final class Protection {
   /** Gives every class its own bytecode back. Calls in flight end as they began. */
   synchronized void stop() {
     stopped = true;
+    environment.activity.note(); // Threads that rest end at once.
     Runtime.getRuntime().removeShutdownHook(exit);
     environment.transactionCoverage.set(false);
     weaver.uninstall();
@@ -247,10 +259,12 @@ final class Protection {
     return pools;
   }
 
-  private void keepHouse(long tick) {
+  private void keepHouse() {
     environment.keepHouse();
     rulebook.tick();
-    if (tick % TICKS_A_SECOND == 0) {
+    healthChecks.tick();
+    if (environment.now() - lastSecondAt >= SECOND) {
+      lastSecondAt = environment.now();
       LostCalls.ALL.sweep();
       summaries.report(false);
       reminders.tick();
@@ -268,6 +282,9 @@ final class Protection {
       return;
     }
     boolean changed = source.hasChanged(environment.now(), this::sayWaiting);
+    if (source.isBeingWritten()) {
+      environment.activity.note();
+    }
     if (changed || (readAgainAtLimit == 0 && !source.isBeingWritten())) {
       load(
           inForce == null ? "the application is still unprotected" : "keeping the last good rules");
@@ -314,16 +331,20 @@ final class Protection {
     environment.events.emit(Event.of(Level.WARN, "rules-unfinished", message));
   }
 
-  private void every(String job, LongConsumer task) {
-    Runnable loop =
-        () -> {
-          for (long tick = 1; !stopped; tick++) {
-            Threads.pause(TICK_NANOS);
-            long current = tick;
-            environment.contained(() -> task.accept(current)).run();
-          }
-        };
-    Threads.start(Threads.lasting(job, loop));
+  /** Runs the task ten times a second, or at the given interval while the JVM is idle. */
+  private void every(String job, long idleNanos, Runnable task) {
+    Runnable contained = environment.contained(task);
+    Thread thread =
+        Threads.lasting(
+            job,
+            () -> {
+              while (!stopped) {
+                environment.activity.pause(idleNanos);
+                contained.run();
+              }
+            });
+    environment.activity.addPoller(thread);
+    Threads.start(thread);
   }
 
   void warn(String message) {

@@ -11,30 +11,21 @@ import dev.resilience.agent.policy.breaker.State;
 import dev.resilience.agent.policy.breaker.Ticket;
 import dev.resilience.agent.protocols.http.RetryAfter;
 import dev.resilience.agent.runtime.Event;
-import dev.resilience.agent.runtime.Part;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.rules.LogSettings;
-import dev.resilience.rules.Rule;
-import dev.resilience.rules.RulesFile;
 import java.io.IOException;
 import java.net.URI;
 import java.util.Collections;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLException;
-import org.jspecify.annotations.Nullable;
 
 /** Takes the breaker's probes for guards whose rule has a {@code healthCheck}. */
-public final class HealthChecks implements Part {
+public final class HealthChecks {
   private static final long LONGEST_NANOS = 10_000_000_000L;
 
-  private static final long TICK_MILLIS = 100;
-
   private final Rulebook rulebook;
-  private @Nullable Future<?> ticks;
 
   /** The newest probe of each guard, while it is in flight. */
   private final Map<Guard, Ticket> lastProbes = new ConcurrentHashMap<>();
@@ -43,30 +34,8 @@ public final class HealthChecks implements Part {
     this.rulebook = rulebook;
   }
 
-  @Override
-  public void configure(RulesFile rules) {
-    close();
-    for (Rule rule : rules.rules) {
-      if (ticks == null && rule.circuitBreaker != null && rule.circuitBreaker.healthCheck != null) {
-        ticks =
-            rulebook.environment.threads.watchdog.scheduleWithFixedDelay(
-                rulebook.environment.contained(this::tick),
-                TICK_MILLIS,
-                TICK_MILLIS,
-                TimeUnit.MILLISECONDS);
-      }
-    }
-  }
-
-  @Override
-  public void close() {
-    if (ticks != null) {
-      ticks.cancel(false);
-      ticks = null;
-    }
-  }
-
-  private void tick() {
+  /** Starts the probes that are due. Call it several times a second, from one thread. */
+  public void tick() {
     for (GuardedRule active : rulebook.rules()) {
       if (active.rule.circuitBreaker != null && active.rule.circuitBreaker.healthCheck != null) {
         active.guards().forEach(this::probeIfDue);

@@ -15,6 +15,7 @@ public final class Environment implements Scheduler {
   public final Clock clock;
   public final Events events = new Events();
   public final Threads threads = new Threads(events);
+  public final Activity activity = new Activity();
   public final Backlogs backlogs = new Backlogs();
   public final TransactionCoverage transactionCoverage = new TransactionCoverage();
   public final Tasks tasks;
@@ -39,6 +40,7 @@ public final class Environment implements Scheduler {
 
   @Override
   public void leaveOutPausesUntil(long moment) {
+    activity.note(); // A call has just got a deadline.
     time.leaveOutPausesUntil(moment);
   }
 

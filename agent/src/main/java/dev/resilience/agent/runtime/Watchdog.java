@@ -18,6 +18,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Watchdog {
   private static final long LONGEST_SLEEP_NANOS = 250_000_000;
+
+  /** A resident thread with no timer sleeps this long, unless a new timer wakes it. */
+  private static final long RESIDENT_SLEEP_NANOS = 60_000_000_000L;
+
   private static final int SMALLEST_PURGE = 1024;
   private static final long ROOM_CHECK_NANOS = 20_000_000;
   private static final int ROOM_BYTES = 64 << 10;
@@ -77,6 +81,7 @@ public final class Watchdog {
   /** A resident thread does not end when it is idle. */
   void setResident(boolean stays) {
     resident = stays;
+    LockSupport.unpark(thread);
     startIfNeeded();
   }
 
@@ -110,7 +115,7 @@ public final class Watchdog {
         return;
       }
       if (first == null) {
-        sleep(now, LONGEST_SLEEP_NANOS);
+        sleep(now, resident ? RESIDENT_SLEEP_NANOS : LONGEST_SLEEP_NANOS);
       } else if (first.due - now <= 0 || first.isDone()) {
         requireRoom(now);
         fire(queue.remove());

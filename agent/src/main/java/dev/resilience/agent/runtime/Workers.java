@@ -75,6 +75,7 @@ final class Workers {
   void setResident(boolean stays) {
     synchronized (this) {
       resident = stays;
+      notifyAll();
     }
     while (tryStart(stays ? 1 : 0)) {}
   }
@@ -123,7 +124,8 @@ final class Workers {
         return null;
       }
       try {
-        wait(Threads.IDLE_NANOS / 1_000_000);
+        // The resident thread has nothing to wake for but a task.
+        wait(longIdle ? 0 : Threads.IDLE_NANOS / 1_000_000);
       } catch (Throwable interruptedOrOutOfMemory) {
         // Some applications interrupt every thread.
       }

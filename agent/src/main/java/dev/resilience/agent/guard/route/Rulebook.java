@@ -3,6 +3,8 @@ package dev.resilience.agent.guard.route;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.SharedLimits;
+import dev.resilience.agent.policy.breaker.CircuitBreaker;
+import dev.resilience.agent.policy.breaker.State;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.HeapBudget;
 import dev.resilience.agent.spi.ActiveRules;
@@ -84,11 +86,15 @@ public final class Rulebook extends RulebookView {
   /** Does what time alone brings about. Call several times a second, from one thread. */
   public void tick() {
     budget.enforce();
+    long now = environment.now();
+    boolean isBusy = false;
     double load = -1;
     for (Guard guard : guards()) {
       Plan plan = guard.plan();
+      isBusy = isBusy || guard.activeAt(now) == now;
       if (plan.breaker != null) {
         plan.breaker.tick();
+        isBusy |= plan.breaker.state() != State.CLOSED && needsNoCallToRecover(plan, plan.breaker);
       }
       if (plan.bulkhead != null) {
         plan.bulkhead.tick(guard);
@@ -99,13 +105,21 @@ public final class Rulebook extends RulebookView {
             load, plan.rule.shed.cpu, guard.counters.calls(), guard.traffic.inFlight());
       }
     }
-    long now = environment.now();
+    if (isBusy) {
+      environment.activity.note();
+    }
     if (now - lastSecondAt >= SECOND) {
       for (GuardedRule active : this.rules) {
         active.guards.tick(now, now - lastSecondAt);
       }
       lastSecondAt = now;
     }
+  }
+
+  private static boolean needsNoCallToRecover(Plan plan, CircuitBreaker breaker) {
+    return plan.healthCheck != null
+        || (breaker.state() == State.OPEN
+            && breaker.settings().automaticTransitionFromOpenToHalfOpenEnabled);
   }
 
   private double readCpu(Rule asking) {

@@ -80,6 +80,9 @@ public final class AdaptiveLimit {
   /** When a call was last answered, or few were in flight. */
   private long movedAt;
 
+  /** Whether the last tick found no call in flight. */
+  private boolean isIdle;
+
   /** Whether slow calls set no limit for now, because they are answered in time. */
   private boolean toleratesLatency;
 
@@ -299,7 +302,11 @@ public final class AdaptiveLimit {
     long now = clock.nanoTime();
     toleratesLatency = false; // A reload may have taken the rule's timeout away.
     hung = false;
-    if (inFlight <= LOWEST) {
+    // The ticks of an idle JVM are far apart, so calls that follow a quiet tick may have just
+    // begun.
+    boolean wasIdle = isIdle;
+    isIdle = inFlight == 0;
+    if (inFlight <= LOWEST || wasIdle) {
       movedAt = now;
     } else if (inFlight < limit
         && now - movedAt
