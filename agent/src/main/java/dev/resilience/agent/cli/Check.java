@@ -63,12 +63,13 @@ final class Check implements Subcommand {
     List<String> misses = new ArrayList<>();
     for (MethodPattern pattern : rule.selector.patterns(Kinds.METHOD)) {
       WovenMethods.Findings found = woven.of(pattern);
-      methods.addAll(found.woven);
+      Set<String> guarded = found.woven.isEmpty() ? found.whereImplemented : found.woven;
+      methods.addAll(guarded);
       leftOut.addAll(found.leftOut);
       found.warnings.forEach(
           text -> err.println("warning: " + Spelling.oneLine(rule.name + ": " + text)));
       found.errors.forEach(text -> findings.add(Spelling.oneLine(rule.name + ": " + text)));
-      if (found.woven.isEmpty()) {
+      if (guarded.isEmpty()) {
         String miss =
             rule.name + ": " + pattern + " matches no method: " + woven.whyNone(rule, pattern);
         misses.add(Spelling.oneLine(miss));

@@ -1,5 +1,7 @@
 package dev.resilience.agent.cli;
 
+import dev.resilience.agent.weave.KotlinNames;
+import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.rules.importer.JavaClass;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -59,9 +61,13 @@ final class ClassOutline extends ClassVisitor {
         Arrays.stream(Type.getArgumentTypes(descriptor))
             .map(Type::getClassName)
             .collect(Collectors.toList());
+    boolean isKotlin = JavaClass.Annotation.find(annotations, KotlinNames.METADATA) != null;
+    if (new MethodShape(access, name, descriptor).isSuspending()) {
+      parameters = parameters.subList(0, parameters.size() - 1);
+    }
     methods.add(
         new JavaClass.Method(
-            name, access, parameters, Type.getReturnType(descriptor).getClassName(), own));
+            KotlinNames.inSource(name, access, isKotlin), access, parameters, Type.getReturnType(descriptor).getClassName(), own));
     return new MethodVisitor(api) {
       @Override
       public AnnotationVisitor visitAnnotation(String type, boolean visible) {

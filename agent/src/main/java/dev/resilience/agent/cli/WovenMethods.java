@@ -1,5 +1,6 @@
 package dev.resilience.agent.cli;
 
+import java.lang.reflect.Modifier;
 import dev.resilience.agent.clients.method.MethodPointcut;
 import dev.resilience.agent.clients.method.select.Match;
 import dev.resilience.agent.clients.method.select.MethodSelectors;
@@ -27,6 +28,10 @@ final class WovenMethods {
   /** What becomes of the methods that one pattern fits. Each entry is a line for the user. */
   static final class Findings {
     final Set<String> woven = new TreeSet<>();
+
+    /** The abstract methods of a named interface, which a class that is made at run time may implement. */
+    final Set<String> whereImplemented = new TreeSet<>();
+
     final Set<String> leftOut = new TreeSet<>();
     final Set<String> warnings = new TreeSet<>();
     final Set<String> errors = new TreeSet<>();
@@ -55,24 +60,36 @@ final class WovenMethods {
       for (MethodPattern pattern : rule.selector.patterns(Kinds.METHOD)) {
         String type = pattern.exactType();
         if (rule.kind.isApplicationCode() && type != null && ClassShape.hasJdkName(type)) {
-          look(new ClassShape(type, null, null, null));
+          ClassShape named = new ClassShape(type, null, null, null).neighbour(type);
+          if (named != null) {
+            look(named.withJdkSupertypes());
+          }
         }
       }
     }
   }
 
   private void look(ClassShape type) {
-    if (!pointcut.mayMatch(type)) {
+    boolean isWoven = pointcut.mayMatch(type);
+    if (!isWoven && selectors.naming(type).isEmpty()) {
       return;
     }
     pointcut.select(type, new Selection());
     for (Match match : selectors.matches(type)) {
+      boolean isImplementedElsewhere =
+          match.named.name.equals(type.name) && (type.isInterface() || (type.isJdk() && isWoven));
       Set<String> overridden = new HashSet<>();
       for (ClassShape declaring : type.hierarchy()) {
         boolean own = declaring.name.equals(type.name);
         boolean inherited = !declaring.isJdk() && !declaring.isA(match.named.name);
         for (MethodShape method : declaring.methods()) {
-          if (overridden.add(method.signature())
+          if (!overridden.add(method.signature())) {
+            continue;
+          }
+          if (Modifier.isAbstract(method.access) && isImplementedElsewhere) {
+            String name = describe(type, method) + ", in each proxy, lambda or class that implements it";
+            note(match, declaring, method, name);
+          } else if (isWoven
               && (own || (inherited && method.isInheritable()))
               && method.isWeavable()) {
             note(
@@ -94,7 +111,7 @@ final class WovenMethods {
     } else if (match.leavesOut(declaring, method)) {
       findings.leftOut.add(name);
     } else if (match.covers(declaring, method)) {
-      findings.woven.add(name);
+      (method.isWeavable() ? findings.woven : findings.whereImplemented).add(name);
       String later = NotFollowed.laterResult(declaring, method);
       if (later != null) {
         findings.warnings.add(name + " " + later);
@@ -108,7 +125,7 @@ final class WovenMethods {
   }
 
   private static String describe(ClassShape type, MethodShape method) {
-    return type.name + "." + method.name + "(" + String.join(", ", method.parameterTypes()) + ")";
+    return type.name + "." + method.sourceName + "(" + String.join(", ", method.parameterTypes()) + ")";
   }
 
   Findings of(MethodPattern pattern) {

@@ -33,6 +33,8 @@ public final class ClassFilter {
   private final ConstantFilter constants = new ConstantFilter();
   private final boolean[] tails = new boolean[1 << 16];
 
+  private volatile boolean includesJdk;
+
   /** Written under this object's monitor, which also guards all below. */
   private volatile int lateClues;
 
@@ -51,13 +53,20 @@ public final class ClassFilter {
     constants.add(text);
   }
 
+  /** Has the JDK's own classes searched for constants too. */
+  public void includeJdk() {
+    // The first read of one of the JDK's files loads classes, which must not wait for a transformer.
+    new ClassShape(Object.class.getName(), null, null, null).reader();
+    includesJdk = true;
+  }
+
   /** False if the class holds no clue. */
   boolean passes(@Nullable ClassLoader loader, String internalName, byte[] file) {
     int lateBefore = lateClues;
     if (tails[tail(internalName)]) {
       return true;
     }
-    if (loader == null && isOfTheJdk(internalName)) {
+    if (loader == null && !includesJdk && isOfTheJdk(internalName)) {
       return false;
     }
     int end = constants.search(file);

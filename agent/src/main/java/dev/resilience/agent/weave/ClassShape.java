@@ -45,6 +45,7 @@ public final class ClassShape {
   private @Nullable Members members;
   private @Nullable String text;
   private @Nullable List<ClassShape> hierarchy;
+  private boolean readsJdkSupertypes;
 
   /** Give the bytes, the class, or both. With neither, the loader is asked for the class file. */
   public ClassShape(
@@ -70,6 +71,21 @@ public final class ClassShape {
       }
     }
     return false;
+  }
+
+  /** Whether the name is one that a proxy or a lambda gets. */
+  public static boolean isGenerated(String className) {
+    return className.contains("$Proxy") || className.contains("$$");
+  }
+
+  /** The same class, with a {@link #hierarchy} that goes on through the JDK's types. */
+  public ClassShape withJdkSupertypes() {
+    if (loaded != null || readsJdkSupertypes) {
+      return this;
+    }
+    ClassShape same = new ClassShape(name, loader, null, bytes);
+    same.readsJdkSupertypes = true;
+    return same;
   }
 
   public boolean isJdk() {
@@ -107,20 +123,24 @@ public final class ClassShape {
   }
 
   /**
-   * The interface methods that the class implements with lambdas or method references, each as an
-   * interface's name and a method's. Empty unless the class file is at hand.
+   * The instructions with which the class makes lambdas and method references. Each has the name of
+   * the interface's method, takes what is captured, and returns the interface. The list is empty
+   * unless the class file is at hand.
    */
-  public List<String[]> lambdas() {
+  public List<MethodShape> lambdas() {
     ClassReader file = bytes == null ? null : reader();
-    List<String[]> found = new ArrayList<>(0);
+    List<MethodShape> found = new ArrayList<>(0);
     char[] buffer = null;
     for (int i = 1; file != null && i < file.getItemCount(); i++) {
       int item = file.getItem(i); // 0 for the second half of a long or a double.
       if (item != 0 && file.readByte(item - 1) == INVOKE_DYNAMIC_TAG) {
         buffer = buffer == null ? new char[file.getMaxStringLength()] : buffer;
         int nameAndType = file.getItem(file.readUnsignedShort(item + 2));
-        String made = Type.getReturnType(file.readUTF8(nameAndType + 2, buffer)).getClassName();
-        found.add(new String[] {made, file.readUTF8(nameAndType, buffer)});
+        String descriptor = file.readUTF8(nameAndType + 2, buffer);
+        if (Type.getReturnType(descriptor).getSort() == Type.OBJECT
+            && !descriptor.endsWith(")Ljava/lang/String;")) {
+          found.add(new MethodShape(Opcodes.ACC_STATIC, file.readUTF8(nameAndType, buffer), descriptor));
+        }
       }
     }
     return found;
@@ -220,12 +240,14 @@ public final class ClassShape {
 
   /** One of {@link #directSupertypes}. */
   public ClassShape supertype(String supertype) {
-    return new ClassShape(supertype, loader, null, null);
+    ClassShape shape = new ClassShape(supertype, loader, null, null);
+    shape.readsJdkSupertypes = readsJdkSupertypes;
+    return shape;
   }
 
   /** The superclass first. For a class that is not loaded. */
   public List<String> directSupertypes() {
-    if (bytes == null && (name.startsWith("java.") || name.startsWith("javax.sql."))) {
+    if (bytes == null && !readsJdkSupertypes && (name.startsWith("java.") || name.startsWith("javax.sql."))) {
       return Collections.emptyList();
     }
     ClassLoader key = loader == null ? ClassShape.class.getClassLoader() : loader;

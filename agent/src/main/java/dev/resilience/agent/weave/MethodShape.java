@@ -11,6 +11,9 @@ public final class MethodShape {
   public final String name;
   public final String descriptor;
 
+  /** The name that rules know it by. It differs from {@link #name} for some Kotlin functions. */
+  public final String sourceName;
+
   /** The classes in its throws clause. */
   public final List<String> exceptions = new ArrayList<>(0);
 
@@ -20,7 +23,12 @@ public final class MethodShape {
   /** The signatures of generic or covariant methods that it may override through a bridge. */
   final List<String> bridges = new ArrayList<>(0);
 
-  MethodShape(int access, String name, String descriptor) {
+  public MethodShape(int access, String name, String descriptor) {
+    this(access, name, descriptor, false);
+  }
+
+  MethodShape(int access, String name, String descriptor, boolean isInKotlinClass) {
+    this.sourceName = KotlinNames.inSource(name, access, isInKotlinClass);
     this.access = access;
     this.name = name;
     this.descriptor = descriptor;
@@ -38,6 +46,11 @@ public final class MethodShape {
       names.add(type.getClassName());
     }
     return names;
+  }
+
+  /** Whether it is a Kotlin suspend function, whose last parameter the compiler has added. */
+  public boolean isSuspending() {
+    return descriptor.endsWith("Lkotlin/coroutines/Continuation;)Ljava/lang/Object;");
   }
 
   public String returnType() {

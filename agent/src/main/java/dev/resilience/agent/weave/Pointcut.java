@@ -19,5 +19,10 @@ public interface Pointcut {
   /** A quick test, made for many classes. For one of the JDK's, it may look at the name alone. */
   boolean mayMatch(ClassShape type);
 
+  /** Whether it would wrap the lambdas of this loaded class, which the JVM has made for them. */
+  default boolean wantsLambdas(ClassShape lambdaClass) {
+    return false;
+  }
+
   void select(ClassShape type, Selection selection);
 }

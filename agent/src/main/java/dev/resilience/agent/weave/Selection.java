@@ -23,6 +23,9 @@ public final class Selection {
   /** For each method, the outermost advice first. */
   public final List<Choice> choices = new ArrayList<>();
 
+  /** The lambdas that are to get a class which can be woven. */
+  public final List<Choice> lambdas = new ArrayList<>(0);
+
   final Set<String> revisits = new HashSet<>();
 
   /** The purpose is for the log: "jdbc", "rule payments". */
@@ -30,6 +33,15 @@ public final class Selection {
     if (method.isWeavable()) {
       choices.add(new Choice(method, purpose, adapter));
     }
+  }
+
+  /** Takes one of {@link ClassShape#lambdas}. */
+  public void wrapLambda(MethodShape lambda, String purpose) {
+    lambdas.add(new Choice(lambda, purpose, LambdaWrapper.FACTORY));
+  }
+
+  boolean isEmpty() {
+    return choices.isEmpty() && lambdas.isEmpty();
   }
 
   /** Has a supertype offered again if it is already loaded, since more of it is now wanted. */

@@ -131,7 +131,7 @@ public final class Site implements WovenMethod {
 
   @Override
   public String name() {
-    return method.name;
+    return method.sourceName;
   }
 
   /** Loads the types of the parameters and the result. */
@@ -173,6 +173,6 @@ public final class Site implements WovenMethod {
 
   @Override
   public String toString() {
-    return className + "." + method.name;
+    return className + "." + method.sourceName;
   }
 }

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class Transformer implements ClassFileTransformer {
   private static final ClassLoader OWN_LOADER = Transformer.class.getClassLoader();
 
+
   private final Sites sites;
   private final Events events;
 
@@ -144,14 +145,14 @@ final class Transformer implements ClassFileTransformer {
     for (ClassShape overlooked : classFilter.addLate(matchingInterface.name)) {
       boolean due = !isOffLimits(overlooked.loader, overlooked.name) && !wasOffered(overlooked);
       Selection late = due ? select(pointcuts(), overlooked) : null;
-      if (late != null && !late.choices.isEmpty()) {
+      if (late != null && !late.isEmpty()) {
         revisits.add(overlooked.name);
       }
     }
   }
 
   private byte @Nullable [] weave(ClassShape type, Selection selection) {
-    if (selection.choices.isEmpty()) {
+    if (selection.isEmpty()) {
       return null;
     }
     WovenClass file = new WovenClass(Objects.requireNonNull(type.reader()));
@@ -161,6 +162,12 @@ final class Transformer implements ClassFileTransformer {
       file.advise(choice.method, sites.siteFor(type, choice).number);
       methods.add(choice.method.name);
       purposes.add(choice.purpose);
+    }
+    for (Selection.Choice lambda : selection.lambdas) {
+      file.wrapLambda(lambda.method, sites.siteFor(type, lambda).number);
+      methods.add("lambdas of " + lambda.method.returnType());
+      purposes.add(lambda.purpose);
+      noteWrapping(type, lambda);
     }
     byte[] woven = file.write();
     for (String method : file.tooLarge) {
@@ -181,12 +188,35 @@ final class Transformer implements ClassFileTransformer {
     return woven;
   }
 
+  private void noteWrapping(ClassShape maker, Selection.Choice lambda) {
+    String made = lambda.method.returnType();
+    if (maker.isLoaded() && !wrapsLambdas(maker, made)) {
+      events.warnOfNoEffect(
+          maker.name
+              + " was loaded before "
+              + lambda.purpose
+              + " named "
+              + made
+              + ", so the lambdas that it has made of that already are not guarded until a restart");
+    }
+    markOffered(maker.loader, maker.name + " " + made);
+  }
+
   void markOffered(@Nullable ClassLoader loader, String name) {
     offered.putIfAbsent(loader == null ? this : loader, ConcurrentHashMap.newKeySet()).add(name);
   }
 
   boolean wasOffered(ClassShape type) {
-    Set<String> names = offered.get(type.loader == null ? this : type.loader);
-    return names != null && names.contains(type.name);
+    return wasOffered(type.loader, type.name);
+  }
+
+  /** Whether the lambdas that a class makes of an interface have been chosen for wrapping. */
+  boolean wrapsLambdas(ClassShape maker, String interfaceName) {
+    return wasOffered(maker.loader, maker.name + " " + interfaceName);
+  }
+
+  private boolean wasOffered(@Nullable ClassLoader loader, String name) {
+    Set<String> names = offered.get(loader == null ? this : loader);
+    return names != null && names.contains(name);
   }
 }

@@ -1,5 +1,7 @@
 package dev.resilience.agent.weave;
 
+import java.util.LinkedHashSet;
+import org.jspecify.annotations.Nullable;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.Event;
 import dev.resilience.agent.spi.RulebookView;
@@ -94,22 +96,43 @@ public final class Weaver {
     if (pointcuts.isEmpty()) {
       return;
     }
-    List<Class<?>> found = new ArrayList<>();
+    Set<Class<?>> found = new LinkedHashSet<>();
     for (Class<?> loaded : instrumentation.getAllLoadedClasses()) {
+      if (loaded.isArray() || Transformer.isOffLimits(loaded.getClassLoader(), loaded.getName())) {
+        continue;
+      }
+      ClassShape type = ClassShape.of(loaded);
       // A slash marks a hidden class, such as a lambda's, which no agent can change.
-      if (!loaded.isArray()
-          && loaded.getName().indexOf('/') < 0
-          && !Transformer.isOffLimits(loaded.getClassLoader(), loaded.getName())) {
-        ClassShape type = ClassShape.of(loaded);
-        if (anyMayMatch(pointcuts, type)
-            && !(onlyMissed && transformer.wasOffered(type))
-            && instrumentation.isModifiableClass(loaded)) {
+      if (loaded.getName().indexOf('/') >= 0) {
+        Class<?> maker =
+            onlyMissed && transformer.wasOffered(type) ? null : makerOfWantedLambda(pointcuts, type);
+        if (maker != null && !(onlyMissed && transformer.wrapsLambdas(ClassShape.of(maker), loaded.getInterfaces()[0].getName()))) {
           transformer.markOffered(type.loader, type.name);
-          found.add(loaded);
+          found.add(maker);
         }
+      } else if (anyMayMatch(pointcuts, type)
+          && !(onlyMissed && transformer.wasOffered(type))
+          && instrumentation.isModifiableClass(loaded)) {
+        transformer.markOffered(type.loader, type.name);
+        found.add(loaded);
       }
     }
-    retransform(found);
+    retransform(new ArrayList<>(found));
+  }
+
+  /** A lambda's class is named after the class that makes it. Returns null for any other class. */
+  private static @Nullable Class<?> makerOfWantedLambda(List<Pointcut> pointcuts, ClassShape hidden) {
+    int end = hidden.loader == null ? -1 : hidden.name.indexOf("$$Lambda");
+    try {
+      for (int i = 0; end > 0 && i < pointcuts.size(); i++) {
+        if (pointcuts.get(i).wantsLambdas(hidden)) {
+          return Class.forName(hidden.name.substring(0, end), false, hidden.loader);
+        }
+      }
+      return null;
+    } catch (ClassNotFoundException | LinkageError makerIsHiddenToo) {
+      return null;
+    }
   }
 
   private static boolean anyMayMatch(List<Pointcut> pointcuts, ClassShape type) {

@@ -23,6 +23,9 @@ final class WovenClass {
   /** By name and descriptor. */
   private final Map<String, Chosen> chosen = new HashMap<>();
 
+  /** The site of each lambda that is to be wrapped, by its instruction's name and descriptor. */
+  private final Map<String, Integer> lambdas = new HashMap<>();
+
   private static final class Chosen {
     final MethodShape method;
     final List<Integer> sites = new ArrayList<>(1);
@@ -42,6 +45,10 @@ final class WovenClass {
     String key = method.name + method.descriptor;
     chosen.putIfAbsent(key, new Chosen(method));
     Objects.requireNonNull(chosen.get(key)).sites.add(site);
+  }
+
+  void wrapLambda(MethodShape lambda, int site) {
+    lambdas.put(lambda.name + lambda.descriptor, site);
   }
 
   byte[] write() {
@@ -82,7 +89,7 @@ final class WovenClass {
             new Advice(
                 visitor, reader.getClassName(), one.method, one.sites.get(i), slots, version);
       }
-      return visitor;
+      return lambdas.isEmpty() ? visitor : new LambdaHook(visitor, lambdas);
     }
   }
 

@@ -121,7 +121,7 @@ class ClassLoadersIT {
   }
 
   @Test
-  void aClassThatLoadsInsideTheTransformerIsCaughtUpWithAndALambdaIsWarnedOf() {
+  void aClassThatLoadsInsideTheTransformerIsCaughtUpWith() {
     try (App app =
         App.withRules(
                 """
@@ -133,8 +133,7 @@ class ClassLoadersIT {
       assertThat(app.call(Plugins.class, "load").value()).isEqualTo(true);
       Eventually.until("it is rejected", () -> app.call(Plugins.class, "audit").rejected());
 
-      assertThat(app.call(Plugins.class, "exportWithLambda").text()).isEqualTo("exported");
-      app.awaitLog("WARN", "export", Plugins.class.getName(), "lambda");
+      assertThat(app.call(Plugins.class, "exportWithLambda").rejected()).isTrue();
     }
   }
 

@@ -70,7 +70,7 @@ public final class JavaClass {
       this.attributes = attributes;
     }
 
-    static @Nullable Annotation find(List<Annotation> annotations, String type) {
+    public static @Nullable Annotation find(List<Annotation> annotations, String type) {
       return annotations.stream()
           .filter(annotation -> annotation.type.equals(type))
           .findFirst()

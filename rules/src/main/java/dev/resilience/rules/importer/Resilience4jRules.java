@@ -181,11 +181,6 @@ final class Resilience4jRules {
             .add(draft);
       }
     }
-    if (type.isInterface) {
-      found.add(
-          Notes.quote(type.name)
-              + " is an interface. If Feign or another proxy implements it, select its calls with 'http' instead.");
-    }
     draft.methods.add(pattern);
     found.lines().forEach(draft.notes::add);
   }

@@ -54,11 +54,11 @@ final class MatchedRules {
               && match.leavesOut(declaring, site.method);
       if (match.covers(declaring, site.method)) {
         matching.put(match.selector.rule.position, match.selector.rule);
-        owner = isGenerated(owner) ? match.named.name : owner;
+        owner = ClassShape.isGenerated(owner) ? match.named.name : owner;
       }
     }
     givesBack = leftOut;
-    routes = new Routes(rules, new ArrayList<>(matching.values()), owner + "." + site.method.name);
+    routes = new Routes(rules, new ArrayList<>(matching.values()), owner + "." + site.method.sourceName);
     String proxied = matching.isEmpty() ? null : ProxyAnnotations.find(receiver, site.method);
     isProxied = proxied != null;
     shared = new MethodOperation(guarded, isProxied, null, false);
@@ -68,7 +68,7 @@ final class MatchedRules {
     needsArguments = guarded.future != null || anyNeedsArguments(rules, site.method);
     for (ActiveRule active : matching.values()) {
       for (String problem : problems(active.rule, proxied)) {
-        guarded.events.warnOfNoEffect(active.rule, owner + "." + site.method.name + " " + problem);
+        guarded.events.warnOfNoEffect(active.rule, owner + "." + site.method.sourceName + " " + problem);
       }
     }
   }
@@ -94,9 +94,6 @@ final class MatchedRules {
     return rule.bulkhead != null && rule.bulkhead.threadPool != null;
   }
 
-  private static boolean isGenerated(String className) {
-    return className.contains("$Proxy") || className.contains("$$");
-  }
 
   private static boolean anyNeedsArguments(ActiveRules rules, MethodShape method) {
     for (ActiveRule active : rules.of(Kinds.METHOD)) {
@@ -108,7 +105,7 @@ final class MatchedRules {
               || hasPool(rule);
       if (needs
           && rule.selector.patterns(Kinds.METHOD).stream()
-              .anyMatch(pattern -> pattern.matchesName(method.name))) {
+              .anyMatch(pattern -> Match.isNamed(pattern, method))) {
         return true;
       }
     }

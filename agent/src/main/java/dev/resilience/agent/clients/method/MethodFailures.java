@@ -87,6 +87,10 @@ public final class MethodFailures {
     this.site = site;
   }
 
+  static boolean meansOtherSideFailed(String className) {
+    return Arrays.stream(OTHER_SIDE_FAILED).anyMatch(names -> names[0].equals(className));
+  }
+
   Throwable rejection(String message) {
     for (String declared : site.method.exceptions) {
       if (IO_REJECTION_TYPES.contains(declared)) {

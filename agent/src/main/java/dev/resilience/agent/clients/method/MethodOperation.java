@@ -36,7 +36,6 @@ import org.jspecify.annotations.Nullable;
  */
 public class MethodOperation extends Operation
     implements ApplicationCode, AsyncOperation, FallbackAnswers {
-  private static final String SQL = "java.sql.SQLException";
 
   private final GuardedMethod guarded;
 
@@ -142,52 +141,40 @@ public class MethodOperation extends Operation
 
   @Override
   protected boolean isFailure(Rule rule, Throwable thrown) {
-    boolean failed = isFailure(thrown);
+    boolean failed = ExceptionVerdicts.of(rule, thrown) == Verdict.FAILURE;
     if (!failed) {
       String text =
           "takes "
-              + thrown.getClass().getName()
+              + describe(null, thrown)
               + " for a healthy answer; to count it as a failure, list it under recordExceptions";
       guarded.events.emitOnce(Event.of(LogSettings.Level.INFO, "healthy-exception", rule, text));
     }
     return failed;
   }
 
-  private static boolean isFailure(Throwable thrown) {
-    for (Throwable cause : Causes.of(thrown)) {
-      if (isUnreachable(cause)) {
-        return true;
-      }
-      if (Causes.isA(cause, SQL)) {
-        return SqlStates.isFailure(cause);
-      }
-    }
-    return (thrown instanceof RuntimeException || thrown instanceof Error)
-        && !(thrown instanceof IllegalArgumentException);
+  @Override
+  public String describe(@Nullable Object result, @Nullable Throwable thrown) {
+    int status = thrown == null ? HttpStatuses.NONE : HttpStatuses.of(thrown);
+    return super.describe(result, thrown) + (status == HttpStatuses.NONE ? "" : " with HTTP " + status);
+  }
+
+  @Override
+  protected boolean isCancellation(Throwable thrown) {
+    return (super.isCancellation(thrown) || ExceptionVerdicts.includeInterrupt(thrown))
+        && !ExceptionVerdicts.includeOwnTimeout(thrown);
   }
 
   /** A failed result or the method's own exception may be due to its arguments. */
   @Override
   public boolean mayBeFaultOfRequest(@Nullable Object result, @Nullable Throwable thrown) {
-    return thrown == null
-        || Causes.of(thrown).stream()
-            .noneMatch(
-                cause ->
-                    isUnreachable(cause) || cause instanceof TimedOut || Causes.isA(cause, SQL));
-  }
-
-  private static boolean isUnreachable(Throwable cause) {
-    return cause instanceof Rejected
-        || cause instanceof IOException
-        || cause instanceof TimeoutException;
+    return thrown == null || ExceptionVerdicts.mayBeFaultOfRequest(thrown);
   }
 
   @Override
   public boolean isWorthRetrying(
       RetrySettings retry, Verdict verdict, @Nullable Object result, @Nullable Throwable thrown) {
     if (verdict == Verdict.HEALTHY && thrown != null && retry.retryExceptions.isEmpty()) {
-      return Causes.of(thrown).stream()
-          .anyMatch(cause -> Causes.isA(cause, SQL) && SqlStates.wasRolledBack(cause));
+      return ExceptionVerdicts.wasRolledBack(thrown);
     }
     return super.isWorthRetrying(retry, verdict, result, thrown);
   }

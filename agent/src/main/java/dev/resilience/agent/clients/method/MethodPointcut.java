@@ -1,5 +1,9 @@
 package dev.resilience.agent.clients.method;
 
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import dev.resilience.agent.clients.method.select.Match;
 import dev.resilience.agent.clients.method.select.MethodSelectors;
 import dev.resilience.agent.clients.method.select.MethodSelectors.Selector;
@@ -63,35 +67,58 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
     if (type.isJdk() && MethodSelectors.isCore(type.name)) {
       return false;
     }
-    boolean hasName = !type.isJdk() && type.mayMention(selectors.names);
-    if (hasName) {
-      warnOfLambdas(type);
-    }
     if (inherited.includes(type) || !selectors.naming(type).isEmpty()) {
       return true;
     }
+    if (!type.isLoaded() && type.isJdk() && !selectors.namesJdk()) {
+      return false;
+    }
+    // A proxy has only the compiled name of a Kotlin function.
+    boolean hasName = type.mayMention(selectors.names) || ClassShape.isGenerated(type.name);
+    if (hasName && !wantedLambdas(type).isEmpty()) {
+      return true;
+    }
     if (!type.isLoaded()
-        && (type.isJdk() || !((hasName && selectors.mayDeclareAny(type)) || mayInherit(type)))) {
+        && !(hasName && selectors.mayDeclareAny(type))
+        && (type.isJdk() || !mayInherit(type))) {
       return false; // Spares reading the files of its supertypes.
     }
     return !selectors.matches(type).isEmpty();
   }
 
-  /** A lambda's class is hidden from agents, and its body does not know which object it serves. */
-  private void warnOfLambdas(ClassShape type) {
-    for (String[] lambda : type.lambdas()) {
-      for (Selector selector : selectors.namingExactly(lambda[0])) {
-        if (selector.pattern.matchesName(lambda[1])) {
-          String text =
-              type.name
-                  + " implements "
-                  + lambda[0]
-                  + " with a lambda or a method reference, which is not guarded;"
-                  + " name a method that it calls, or its caller";
-          events.warnOfNoEffect(selector.rule.rule, text);
+  /** The lambdas that a class makes of an interface whose method a rule names, each with that rule. */
+  private Map<MethodShape, Match> wantedLambdas(ClassShape type) {
+    Map<MethodShape, Match> wanted = new LinkedHashMap<>();
+    for (MethodShape lambda : type.isJdk() ? Collections.<MethodShape>emptyList() : type.lambdas()) {
+      if (selectors.names.contains(lambda.sourceName)) {
+        Match match = matchOfLambda(type.supertype(lambda.returnType()), lambda.name);
+        if (match != null) {
+          wanted.put(lambda, match);
         }
       }
     }
+    return wanted;
+  }
+
+  @Override
+  public boolean wantsLambdas(ClassShape lambdaClass) {
+    return !lambdaClass.isJdk() && matchOfLambda(lambdaClass, null) != null;
+  }
+
+  /** The first rule that covers an abstract method of a type, by that name if one is given. */
+  private @Nullable Match matchOfLambda(ClassShape type, @Nullable String name) {
+    for (Match match : selectors.matches(type)) {
+      for (ClassShape declaring : match.named.hierarchy()) {
+        for (MethodShape method : declaring.methods()) {
+          if (Modifier.isAbstract(method.access)
+              && (name == null || name.equals(method.name))
+              && match.covers(declaring, method)) {
+            return match;
+          }
+        }
+      }
+    }
+    return null;
   }
 
   /**
@@ -113,6 +140,11 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
 
   @Override
   public void select(ClassShape type, Selection selection) {
+    for (Map.Entry<MethodShape, Match> lambda : wantedLambdas(type).entrySet()) {
+      ActiveRule rule = lambda.getValue().selector.rule;
+      rule.markWoven();
+      selection.wrapLambda(lambda.getKey(), "rule " + rule.rule.name);
+    }
     List<Match> matches = selectors.matches(type);
     for (MethodShape method : type.methods()) {
       Match first = null;
@@ -150,7 +182,7 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
     if (why != null) {
       match.selector.rule.markWoven(); // This warning says more than that no class matched.
       events.warnOfNoEffect(
-          match.selector.rule.rule, declaring.name + "." + method.name + " " + why);
+          match.selector.rule.rule, declaring.name + "." + method.sourceName + " " + why);
     }
   }
 
@@ -184,10 +216,10 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
         if (!Modifier.isNative(method.access) && match.fits(declaring, method)) {
           return;
         }
-        if (declaring.name.equals(type.name) && method.name.indexOf('$') < 0 && names.size() < 20) {
+        if (declaring.name.equals(type.name) && method.sourceName.indexOf('$') < 0 && names.size() < 20) {
           names.add(
-              method.name
-                  + (match.selector.pattern.matchesName(method.name)
+              method.sourceName
+                  + (Match.isNamed(match.selector.pattern, method)
                       ? "(" + String.join(", ", method.parameterTypes()) + ")"
                       : ""));
         }

@@ -1,5 +1,8 @@
 package dev.resilience.agent.clients.method.fallback;
 
+import dev.resilience.agent.runtime.Causes;
+import dev.resilience.agent.spi.TimedOut;
+import java.util.concurrent.TimeoutException;
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.clients.method.objects.ByName;
 import dev.resilience.agent.clients.results.FutureType;
@@ -84,7 +87,8 @@ final class FallbackMethod {
 
   /** Null if the only candidates take another type of exception. */
   @Nullable CompletableFuture<?> call(CallView call) throws Throwable {
-    Method method = choose(call.thrown());
+    Throwable thrown = asTaken(call.thrown());
+    Method method = choose(thrown);
     if (method == null) {
       return null;
     }
@@ -94,7 +98,7 @@ final class FallbackMethod {
     }
     arguments.addAll(Arrays.asList(call.arguments()));
     if (method.getParameterCount() > parameterCount) {
-      arguments.add(call.thrown());
+      arguments.add(thrown);
     }
     Object answer = Access.lookup().unreflect(method).asFixedArity().invokeWithArguments(arguments);
     if (future != null && answer != null && returnType.isInstance(answer)) {
@@ -110,15 +114,32 @@ final class FallbackMethod {
     return CompletableFuture.completedFuture(answer);
   }
 
+  /**
+   * A fallback that was written for Resilience4j's time limiter takes a TimeoutException, so it gets
+   * one for a timeout of the agent's.
+   */
+  private @Nullable Throwable asTaken(@Nullable Throwable thrown) {
+    if (thrown == null || thrown instanceof TimeoutException || !Causes.include(thrown, TimedOut.class)) {
+      return thrown;
+    }
+    Throwable plain = new TimeoutException(thrown.getMessage()).initCause(thrown);
+    Method best = choose(plain);
+    return best != null && exceptionOf(best) == TimeoutException.class ? plain : thrown;
+  }
+
+  /** The class of the method's exception parameter, or Object if it has none. */
+  private Class<?> exceptionOf(Method method) {
+    return method.getParameterCount() > parameterCount
+        ? method.getParameterTypes()[parameterCount]
+        : Object.class;
+  }
+
   /** The one with the most specific exception parameter, else the one with none. */
   private @Nullable Method choose(@Nullable Throwable thrown) {
     Method best = null;
     Class<?> bestTakes = null;
     for (Method method : candidates) {
-      Class<?> takes =
-          method.getParameterCount() > parameterCount
-              ? method.getParameterTypes()[parameterCount]
-              : Object.class;
+      Class<?> takes = exceptionOf(method);
       if ((thrown == null || takes.isInstance(thrown))
           && (bestTakes == null || (bestTakes != takes && bestTakes.isAssignableFrom(takes)))) {
         best = method;
@@ -131,7 +152,11 @@ final class FallbackMethod {
   private Object instance() throws Throwable {
     Object made = instance;
     if (made == null) {
-      made = Access.lookup().findConstructor(owner, MethodType.methodType(void.class)).invoke();
+      try {
+        made = Access.lookup().findStaticGetter(owner, "INSTANCE", owner).invoke();
+      } catch (NoSuchFieldException isNoKotlinObject) {
+        made = Access.lookup().findConstructor(owner, MethodType.methodType(void.class)).invoke();
+      }
       instance = made;
     }
     return made;

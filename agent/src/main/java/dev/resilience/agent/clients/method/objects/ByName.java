@@ -1,5 +1,7 @@
 package dev.resilience.agent.clients.method.objects;
 
+import dev.resilience.agent.weave.ClassShape;
+import dev.resilience.agent.weave.KotlinNames;
 import dev.resilience.agent.boot.Privileged;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
@@ -34,7 +36,18 @@ public final class ByName {
       found.addAll(Arrays.asList(Privileged.get(owner::getDeclaredMethods)));
     }
     found.addAll(Arrays.asList(type.getMethods()));
-    found.removeIf(method -> !method.getName().equals(name) || method.isBridge());
+    found.removeIf(method -> !isNamed(method, name) || method.isBridge());
     return found;
+  }
+
+  private static boolean isNamed(Method method, String name) {
+    String own = method.getName();
+    if (!own.startsWith(name) || own.length() == name.length()) {
+      return own.equals(name);
+    }
+    boolean isKotlin =
+        own.indexOf('$') > 0
+            && ClassShape.of(method.getDeclaringClass()).annotations().contains(KotlinNames.METADATA);
+    return KotlinNames.inSource(own, method.getModifiers(), isKotlin).equals(name);
   }
 }

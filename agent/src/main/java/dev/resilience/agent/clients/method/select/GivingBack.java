@@ -38,11 +38,11 @@ public final class GivingBack {
 
   /** On a pool, such a method would lock for the wrong thread, or after its caller has left. */
   public static boolean isOwedAfter(MethodShape method) {
-    return TAKES.matcher(method.name).matches();
+    return TAKES.matcher(method.sourceName).matches();
   }
 
   static boolean isLeftOut(MethodPattern pattern, MethodShape method) {
     return !pattern.hasExactName()
-        && (NAMES.contains(method.name) || OBJECT_METHODS.contains(method.signature()));
+        && (NAMES.contains(method.sourceName) || OBJECT_METHODS.contains(method.signature()));
   }
 }

@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.method.select;
 
+import java.util.List;
 import dev.resilience.agent.clients.method.select.MethodSelectors.Selector;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodShape;
@@ -64,19 +65,29 @@ public final class Match {
     return fits(selector.pattern, named, declaring, method);
   }
 
+  /** Whether the pattern gives the method's name, as its source or its class file has it. */
+  public static boolean isNamed(MethodPattern pattern, MethodShape method) {
+    return pattern.matchesName(method.sourceName) || pattern.matchesName(method.name);
+  }
+
+  private static boolean takesParameters(MethodPattern pattern, MethodShape method) {
+    List<String> types = method.parameterTypes();
+    return pattern.matchesParameters(types)
+        || (method.isSuspending() && pattern.matchesParameters(types.subList(0, types.size() - 1)));
+  }
+
   private static boolean fits(
       MethodPattern pattern, ClassShape named, ClassShape declaring, MethodShape method) {
-    if (!pattern.matchesName(method.name)) {
+    if (!isNamed(pattern, method)) {
       return false;
     }
     if (named.name.equals(declaring.name)) {
-      return pattern.matchesParameters(method.parameterTypes());
+      return takesParameters(pattern, method);
     }
     for (ClassShape type : named.hierarchy()) {
       for (MethodShape declared : type.methods()) {
         if (method.overrides(declared)
-            && (pattern.matchesParameters(declared.parameterTypes())
-                || pattern.matchesParameters(method.parameterTypes()))) {
+            && (takesParameters(pattern, declared) || takesParameters(pattern, method))) {
           return true;
         }
       }

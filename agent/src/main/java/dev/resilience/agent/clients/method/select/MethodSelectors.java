@@ -58,11 +58,15 @@ public final class MethodSelectors {
 
   public final MethodNames names = new MethodNames();
 
+  /** Whether a pattern names a type of the JDK, whose subtypes may be in the JDK too. */
+  private boolean namesJdk;
+
   private MethodSelectors(ActiveRules rules) {
     for (ActiveRule rule : rules.of(Kinds.METHOD)) {
       for (MethodPattern pattern : rule.rule.selector.patterns(Kinds.METHOD)) {
         String type = pattern.exactType();
         patterns.add(pattern);
+        namesJdk |= ClassShape.hasJdkName(pattern.typePrefix()) && !isCore(pattern.typePrefix());
         if (type == null || !pattern.hasExactName()) {
           inexact.add(pattern);
         }
@@ -85,6 +89,10 @@ public final class MethodSelectors {
     return rules.derive(MethodSelectors.class, MethodSelectors::new);
   }
 
+  public boolean namesJdk() {
+    return namesJdk;
+  }
+
   public static boolean isCore(String className) {
     for (String core : CORE_PACKAGES) {
       if (className.startsWith(core)) {
@@ -96,6 +104,9 @@ public final class MethodSelectors {
 
   /** Gives the filter the types and methods that are named in full, and returns whether all are. */
   public boolean giveExactClues(ClassFilter filter) {
+    if (namesJdk) {
+      filter.includeJdk();
+    }
     for (MethodPattern pattern : patterns) {
       String type = pattern.exactType();
       if (type != null) {
@@ -125,7 +136,7 @@ public final class MethodSelectors {
       }
       for (ClassShape declaring : named.hierarchy()) {
         for (MethodShape method : declaring.methods()) {
-          if (pattern.matchesName(method.name)) {
+          if (Match.isNamed(pattern, method)) {
             filter.addConstant(method.name);
           }
         }
@@ -156,7 +167,7 @@ public final class MethodSelectors {
   /** The selectors that name the class or a supertype of it. */
   public List<Match> matches(ClassShape type) {
     List<Match> found = new ArrayList<>();
-    for (ClassShape candidate : type.hierarchy()) {
+    for (ClassShape candidate : (namesJdk ? type.withJdkSupertypes() : type).hierarchy()) {
       for (Selector selector : naming(candidate)) {
         if (!type.isJdk() || ClassShape.hasJdkName(selector.pattern.typePrefix())) {
           found.add(new Match(selector, candidate, type));
@@ -172,7 +183,7 @@ public final class MethodSelectors {
       return true;
     }
     for (MethodShape method : type.methods()) {
-      if (names.contains(method.name)) {
+      if (names.contains(method.sourceName) || names.contains(method.name)) {
         return true;
       }
     }

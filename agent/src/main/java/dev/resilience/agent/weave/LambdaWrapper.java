@@ -1,0 +1,164 @@
+package dev.resilience.agent.weave;
+
+import dev.resilience.agent.boot.Access;
+import java.util.Arrays;
+import net.bytebuddy.jar.asm.ClassWriter;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.lang.reflect.Method;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodType;
+import net.bytebuddy.jar.asm.MethodVisitor;
+import java.lang.reflect.Modifier;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import net.bytebuddy.jar.asm.Opcodes;
+import dev.resilience.agent.boot.Privileged;
+import java.security.ProtectionDomain;
+import java.util.Set;
+import net.bytebuddy.jar.asm.Type;
+/**
+ * Puts an object of an ordinary class around each lambda that one place makes. The JVM lets no agent
+ * change a lambda's own class, while the wrapper's is woven like any other that implements the
+ * interface.
+ */
+final class LambdaWrapper implements Adapter {
+  static final Adapter.Factory FACTORY =
+      new Adapter.Factory() {
+        @Override
+        public Adapter create(Site site) {
+          return new LambdaWrapper(site);
+        }
+      };
+
+  private static final String OBJECT = "java/lang/Object";
+  private static final String FIELD = "lambda";
+  private static final String FIELD_TYPE = "Ljava/lang/Object;";
+
+  private final Class<?> holder;
+  private final boolean capturesNothing;
+
+  /** The wrapper's constructor, by the class of the lambda. */
+  private final Map<Class<?>, MethodHandle> constructors = new ConcurrentHashMap<>();
+
+  /** A lambda that captures nothing is one object for ever, and so is its wrapper. */
+  private final Map<Object, Object> constants = new ConcurrentHashMap<>();
+
+  private LambdaWrapper(Site site) {
+    holder = site.type();
+    capturesNothing = site.method.descriptor.startsWith("()");
+  }
+
+  @Override
+  public @Nullable ResilienceCall enter(@Nullable Object none, @Nullable Object @Nullable [] made)
+      throws Throwable {
+    Object lambda = Objects.requireNonNull(Objects.requireNonNull(made)[0]);
+    Object wrapper = capturesNothing ? constants.get(lambda) : null;
+    if (wrapper == null) {
+      wrapper = (Object) constructorFor(lambda.getClass()).invokeExact(lambda);
+      Object first = capturesNothing ? constants.putIfAbsent(lambda, wrapper) : null;
+      wrapper = first != null ? first : wrapper;
+    }
+    made[0] = wrapper;
+    return null;
+  }
+
+  /** Takes no lock, since it loads classes. Threads that race keep the first wrapper class. */
+  private MethodHandle constructorFor(Class<?> lambda) throws Throwable {
+    MethodHandle known = constructors.get(lambda);
+    if (known != null) {
+      return known;
+    }
+    // Frameworks know a lambda by this part of its name. The number is unique in the JVM.
+    String name = holder.getName() + "$$Lambda$Guarded$" + ResilienceHook.newSite();
+    byte[] file = classFile(name.replace('.', '/'), lambda.getInterfaces());
+    MethodType define =
+        MethodType.methodType(
+            Class.class, String.class, byte[].class, int.class, int.class, ProtectionDomain.class);
+    ProtectionDomain domain = Privileged.get(holder::getProtectionDomain);
+    Class<?> wrapper =
+        (Class<?>)
+            Access.lookup()
+                .findVirtual(ClassLoader.class, "defineClass", define)
+                .invoke(Privileged.loaderOf(holder), name, file, 0, file.length, domain);
+    MethodHandle made =
+        Access.lookup()
+            .findConstructor(wrapper, MethodType.methodType(void.class, Object.class))
+            .asType(MethodType.genericMethodType(1));
+    MethodHandle first = constructors.putIfAbsent(lambda, made);
+    return first != null ? first : made;
+  }
+
+  private static byte[] classFile(String name, Class<?>[] interfaces) {
+    ClassWriter file = new ClassWriter(ClassWriter.COMPUTE_MAXS);
+    int access = Opcodes.ACC_FINAL | Opcodes.ACC_SUPER | Opcodes.ACC_SYNTHETIC;
+    file.visit(Opcodes.V1_8, access, name, null, OBJECT, internalNames(interfaces));
+    file.visitField(Opcodes.ACC_PRIVATE | Opcodes.ACC_FINAL, FIELD, FIELD_TYPE, null, null);
+
+    MethodVisitor code = file.visitMethod(0, "<init>", "(" + FIELD_TYPE + ")V", null, null);
+    code.visitVarInsn(Opcodes.ALOAD, 0);
+    code.visitMethodInsn(Opcodes.INVOKESPECIAL, OBJECT, "<init>", "()V", false);
+    code.visitVarInsn(Opcodes.ALOAD, 0);
+    code.visitVarInsn(Opcodes.ALOAD, 1);
+    code.visitFieldInsn(Opcodes.PUTFIELD, name, FIELD, FIELD_TYPE);
+    end(code, Type.VOID_TYPE);
+
+    // A serializable lambda is written as itself, which a JVM without the agent can read.
+    code = readLambda(file, name, Opcodes.ACC_PRIVATE | Opcodes.ACC_SYNTHETIC, "writeReplace", "()" + FIELD_TYPE);
+    end(code, Type.getType(Object.class));
+
+    Set<String> written = new HashSet<>();
+    for (Class<?> implemented : interfaces) {
+      for (Method method : Privileged.get(implemented::getMethods)) {
+        if ((Modifier.isAbstract(method.getModifiers()) || method.isBridge())
+            && !isOfObject(method)
+            && written.add(method.getName() + Type.getMethodDescriptor(method))) {
+          forward(file, name, implemented, method);
+        }
+      }
+    }
+    return file.toByteArray();
+  }
+
+  /** An interface may declare these again, as Comparator does. */
+  private static boolean isOfObject(Method method) {
+    return Arrays.stream(Object.class.getMethods())
+        .anyMatch(
+            own ->
+                own.getName().equals(method.getName())
+                    && Arrays.equals(own.getParameterTypes(), method.getParameterTypes()));
+  }
+
+  private static void forward(ClassWriter file, String name, Class<?> implemented, Method method) {
+    String descriptor = Type.getMethodDescriptor(method);
+    String owner = Type.getInternalName(implemented);
+    MethodVisitor code =
+        readLambda(file, name, Opcodes.ACC_PUBLIC, method.getName(), descriptor, method.getExceptionTypes());
+    int slot = 1;
+    for (Type parameter : Type.getArgumentTypes(descriptor)) {
+      code.visitVarInsn(parameter.getOpcode(Opcodes.ILOAD), slot);
+      slot += parameter.getSize();
+    }
+    code.visitMethodInsn(Opcodes.INVOKEINTERFACE, owner, method.getName(), descriptor, true);
+    end(code, Type.getReturnType(descriptor));
+  }
+
+  /** Begins a method whose first step puts the lambda on the stack. */
+  private static MethodVisitor readLambda(
+      ClassWriter file, String owner, int access, String name, String descriptor, Class<?>... thrown) {
+    MethodVisitor code = file.visitMethod(access, name, descriptor, null, internalNames(thrown));
+    code.visitVarInsn(Opcodes.ALOAD, 0);
+    code.visitFieldInsn(Opcodes.GETFIELD, owner, FIELD, FIELD_TYPE);
+    return code;
+  }
+
+  private static void end(MethodVisitor code, Type returned) {
+    code.visitInsn(returned.getOpcode(Opcodes.IRETURN));
+    code.visitMaxs(0, 0);
+  }
+
+  private static String[] internalNames(Class<?>[] types) {
+    return Arrays.stream(types).map(Type::getInternalName).toArray(String[]::new);
+  }
+}
