@@ -1,5 +1,6 @@
 package dev.resilience.agent.weave;
 
+import dev.resilience.agent.boot.AotTraining;
 import dev.resilience.agent.boot.Privileged;
 import dev.resilience.agent.runtime.Event;
 import dev.resilience.agent.runtime.Events;
@@ -49,11 +50,12 @@ final class Transformer implements ClassFileTransformer {
     activePointcuts = new ActivePointcuts(next, classFilter);
   }
 
-  /** Ours, and the accessors that reflection generates. */
+  /** Ours, the accessors that reflection generates, and what an AOT training run cannot spare. */
   static boolean isOffLimits(@Nullable ClassLoader loader, String name) {
     return (loader != null
             && (loader == OWN_LOADER || loader.getClass().getClassLoader() == OWN_LOADER))
         || name.startsWith("dev.resilience.agent.")
+        || AotTraining.needsUnchanged(name)
         || name.startsWith("sun.reflect.")
         || name.startsWith("jdk.internal.reflect.");
   }
