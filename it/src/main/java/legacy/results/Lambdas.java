@@ -1,13 +1,13 @@
 package legacy.results;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.io.IOException;
-
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;
+import java.util.concurrent.atomic.AtomicInteger;
+
 /** Implements interfaces with lambdas and method references. */
 public final class Lambdas {
   private static final AtomicInteger runs = new AtomicInteger();
@@ -68,7 +68,9 @@ public final class Lambdas {
     if (quotes instanceof Serializable) {
       ByteArrayOutputStream bytes = new ByteArrayOutputStream();
       new ObjectOutputStream(bytes).writeObject(quotes);
-      quotes = (Quotes) new ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray())).readObject();
+      quotes =
+          (Quotes)
+              new ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray())).readObject();
     }
     return quotes.quote(7, 0.5) + " after " + runs;
   }

@@ -1,24 +1,18 @@
 package legacy.results;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import org.jspecify.annotations.Nullable;
-
 import feign.Feign;
 import feign.RequestLine;
 import feign.Retryer;
-import java.util.Hashtable;
-import javax.naming.Context;
-import javax.naming.NamingException;
-import javax.naming.directory.InitialDirContext;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.client.HttpServerErrorException;
 import org.springframework.web.client.RestTemplate;
+
 /** Methods that end in the exceptions of real clients. */
+@SuppressWarnings("DoNotCallSuggester")
 public final class Throwing {
   private static final AtomicInteger runs = new AtomicInteger();
 
@@ -56,7 +50,8 @@ public final class Throwing {
 
   public static String retrofit(String url) {
     int status = Integer.parseInt(url.substring(url.lastIndexOf('/') + 1));
-    throw new retrofit2.HttpException(retrofit2.Response.error(status, okhttp3.ResponseBody.create(null, "")));
+    throw new retrofit2.HttpException(
+        retrofit2.Response.error(status, okhttp3.ResponseBody.create(null, "")));
   }
 
   public static String listed() {

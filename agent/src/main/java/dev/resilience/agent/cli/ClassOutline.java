@@ -67,7 +67,11 @@ final class ClassOutline extends ClassVisitor {
     }
     methods.add(
         new JavaClass.Method(
-            KotlinNames.inSource(name, access, isKotlin), access, parameters, Type.getReturnType(descriptor).getClassName(), own));
+            KotlinNames.inSource(name, access, isKotlin),
+            access,
+            parameters,
+            Type.getReturnType(descriptor).getClassName(),
+            own));
     return new MethodVisitor(api) {
       @Override
       public AnnotationVisitor visitAnnotation(String type, boolean visible) {

@@ -1,6 +1,5 @@
 package dev.resilience.agent.cli;
 
-import java.lang.reflect.Modifier;
 import dev.resilience.agent.clients.method.MethodPointcut;
 import dev.resilience.agent.clients.method.select.Match;
 import dev.resilience.agent.clients.method.select.MethodSelectors;
@@ -15,6 +14,7 @@ import dev.resilience.rules.Rule;
 import dev.resilience.rules.RulesFile;
 import dev.resilience.rules.kind.Kinds;
 import dev.resilience.rules.kind.MethodPattern;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -29,7 +29,10 @@ final class WovenMethods {
   static final class Findings {
     final Set<String> woven = new TreeSet<>();
 
-    /** The abstract methods of a named interface, which a class that is made at run time may implement. */
+    /**
+     * The abstract methods of a named interface, which a class that is made at run time may
+     * implement.
+     */
     final Set<String> whereImplemented = new TreeSet<>();
 
     final Set<String> leftOut = new TreeSet<>();
@@ -87,7 +90,8 @@ final class WovenMethods {
             continue;
           }
           if (Modifier.isAbstract(method.access) && isImplementedElsewhere) {
-            String name = describe(type, method) + ", in each proxy, lambda or class that implements it";
+            String name =
+                describe(type, method) + ", in each proxy, lambda or class that implements it";
             note(match, declaring, method, name);
           } else if (isWoven
               && (own || (inherited && method.isInheritable()))
@@ -125,7 +129,12 @@ final class WovenMethods {
   }
 
   private static String describe(ClassShape type, MethodShape method) {
-    return type.name + "." + method.sourceName + "(" + String.join(", ", method.parameterTypes()) + ")";
+    return type.name
+        + "."
+        + method.sourceName
+        + "("
+        + String.join(", ", method.parameterTypes())
+        + ")";
   }
 
   Findings of(MethodPattern pattern) {

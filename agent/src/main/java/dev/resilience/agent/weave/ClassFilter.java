@@ -55,7 +55,8 @@ public final class ClassFilter {
 
   /** Has the JDK's own classes searched for constants too. */
   public void includeJdk() {
-    // The first read of one of the JDK's files loads classes, which must not wait for a transformer.
+    // The first read of one of the JDK's files loads classes, which must not wait for a
+    // transformer.
     new ClassShape(Object.class.getName(), null, null, null).reader();
     includesJdk = true;
   }

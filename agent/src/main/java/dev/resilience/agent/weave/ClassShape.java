@@ -139,7 +139,8 @@ public final class ClassShape {
         String descriptor = file.readUTF8(nameAndType + 2, buffer);
         if (Type.getReturnType(descriptor).getSort() == Type.OBJECT
             && !descriptor.endsWith(")Ljava/lang/String;")) {
-          found.add(new MethodShape(Opcodes.ACC_STATIC, file.readUTF8(nameAndType, buffer), descriptor));
+          found.add(
+              new MethodShape(Opcodes.ACC_STATIC, file.readUTF8(nameAndType, buffer), descriptor));
         }
       }
     }
@@ -247,7 +248,9 @@ public final class ClassShape {
 
   /** The superclass first. For a class that is not loaded. */
   public List<String> directSupertypes() {
-    if (bytes == null && !readsJdkSupertypes && (name.startsWith("java.") || name.startsWith("javax.sql."))) {
+    if (bytes == null
+        && !readsJdkSupertypes
+        && (name.startsWith("java.") || name.startsWith("javax.sql."))) {
       return Collections.emptyList();
     }
     ClassLoader key = loader == null ? ClassShape.class.getClassLoader() : loader;

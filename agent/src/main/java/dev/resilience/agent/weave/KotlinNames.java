@@ -2,7 +2,9 @@ package dev.resilience.agent.weave;
 
 import net.bytebuddy.jar.asm.Opcodes;
 
-/** Gives the name that a Kotlin function has in its source, which the compiler may have added to. */
+/**
+ * Gives the name that a Kotlin function has in its source, which the compiler may have added to.
+ */
 public final class KotlinNames {
   /** The compiler puts this annotation on each class. */
   public static final String METADATA = "kotlin.Metadata";

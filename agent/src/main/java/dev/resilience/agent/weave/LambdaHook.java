@@ -1,10 +1,11 @@
 package dev.resilience.agent.weave;
 
-import net.bytebuddy.jar.asm.Handle;
 import java.util.Map;
+import net.bytebuddy.jar.asm.Handle;
 import net.bytebuddy.jar.asm.MethodVisitor;
 import net.bytebuddy.jar.asm.Opcodes;
 import net.bytebuddy.jar.asm.Type;
+
 /**
  * Passes each chosen lambda to its site as it is made, in an array whose element the adapter may
  * replace. The added code has no branch, so it needs no frame and fits a constructor too.

@@ -1,27 +1,28 @@
 package dev.resilience.agent.weave;
 
 import dev.resilience.agent.boot.Access;
-import java.util.Arrays;
-import net.bytebuddy.jar.asm.ClassWriter;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.HashSet;
-import java.util.Map;
-import java.lang.reflect.Method;
+import dev.resilience.agent.boot.Privileged;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
-import net.bytebuddy.jar.asm.MethodVisitor;
+import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import net.bytebuddy.jar.asm.Opcodes;
-import dev.resilience.agent.boot.Privileged;
 import java.security.ProtectionDomain;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import net.bytebuddy.jar.asm.ClassWriter;
+import net.bytebuddy.jar.asm.MethodVisitor;
+import net.bytebuddy.jar.asm.Opcodes;
 import net.bytebuddy.jar.asm.Type;
+import org.jspecify.annotations.Nullable;
+
 /**
- * Puts an object of an ordinary class around each lambda that one place makes. The JVM lets no agent
- * change a lambda's own class, while the wrapper's is woven like any other that implements the
- * interface.
+ * Puts an object of an ordinary class around each lambda that one place makes. The JVM lets no
+ * agent change a lambda's own class, while the wrapper's is woven like any other that implements
+ * the interface.
  */
 final class LambdaWrapper implements Adapter {
   static final Adapter.Factory FACTORY =
@@ -105,7 +106,15 @@ final class LambdaWrapper implements Adapter {
     end(code, Type.VOID_TYPE);
 
     // A serializable lambda is written as itself, which a JVM without the agent can read.
-    code = readLambda(file, name, Opcodes.ACC_PRIVATE | Opcodes.ACC_SYNTHETIC, "writeReplace", "()" + FIELD_TYPE);
+    code =
+        file.visitMethod(
+            Opcodes.ACC_PRIVATE | Opcodes.ACC_SYNTHETIC,
+            "writeReplace",
+            "()" + FIELD_TYPE,
+            null,
+            null);
+    code.visitVarInsn(Opcodes.ALOAD, 0);
+    code.visitFieldInsn(Opcodes.GETFIELD, name, FIELD, FIELD_TYPE);
     end(code, Type.getType(Object.class));
 
     Set<String> written = new HashSet<>();
@@ -133,24 +142,28 @@ final class LambdaWrapper implements Adapter {
   private static void forward(ClassWriter file, String name, Class<?> implemented, Method method) {
     String descriptor = Type.getMethodDescriptor(method);
     String owner = Type.getInternalName(implemented);
+    // A bridge runs the interface's own. It is here to show which generic method is overridden.
+    boolean isBridge = method.isBridge();
+    int access = Opcodes.ACC_PUBLIC | (isBridge ? Opcodes.ACC_BRIDGE | Opcodes.ACC_SYNTHETIC : 0);
     MethodVisitor code =
-        readLambda(file, name, Opcodes.ACC_PUBLIC, method.getName(), descriptor, method.getExceptionTypes());
+        file.visitMethod(
+            access, method.getName(), descriptor, null, internalNames(method.getExceptionTypes()));
+    code.visitVarInsn(Opcodes.ALOAD, 0);
+    if (!isBridge) {
+      code.visitFieldInsn(Opcodes.GETFIELD, name, FIELD, FIELD_TYPE);
+    }
     int slot = 1;
     for (Type parameter : Type.getArgumentTypes(descriptor)) {
       code.visitVarInsn(parameter.getOpcode(Opcodes.ILOAD), slot);
       slot += parameter.getSize();
     }
-    code.visitMethodInsn(Opcodes.INVOKEINTERFACE, owner, method.getName(), descriptor, true);
+    code.visitMethodInsn(
+        isBridge ? Opcodes.INVOKESPECIAL : Opcodes.INVOKEINTERFACE,
+        owner,
+        method.getName(),
+        descriptor,
+        true);
     end(code, Type.getReturnType(descriptor));
-  }
-
-  /** Begins a method whose first step puts the lambda on the stack. */
-  private static MethodVisitor readLambda(
-      ClassWriter file, String owner, int access, String name, String descriptor, Class<?>... thrown) {
-    MethodVisitor code = file.visitMethod(access, name, descriptor, null, internalNames(thrown));
-    code.visitVarInsn(Opcodes.ALOAD, 0);
-    code.visitFieldInsn(Opcodes.GETFIELD, owner, FIELD, FIELD_TYPE);
-    return code;
   }
 
   private static void end(MethodVisitor code, Type returned) {

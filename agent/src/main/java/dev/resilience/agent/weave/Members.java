@@ -60,7 +60,8 @@ final class Members extends ClassVisitor {
     if (name.startsWith("<")) {
       return null;
     }
-    MethodShape method = new MethodShape(access, name, descriptor, annotations.contains(KotlinNames.METADATA));
+    MethodShape method =
+        new MethodShape(access, name, descriptor, annotations.contains(KotlinNames.METADATA));
     for (int i = 0; exceptions != null && i < exceptions.length; i++) {
       method.exceptions.add(exceptions[i].replace('/', '.'));
     }

@@ -20,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 final class Transformer implements ClassFileTransformer {
   private static final ClassLoader OWN_LOADER = Transformer.class.getClassLoader();
 
-
   private final Sites sites;
   private final Events events;
 

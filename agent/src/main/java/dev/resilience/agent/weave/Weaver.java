@@ -1,7 +1,5 @@
 package dev.resilience.agent.weave;
 
-import java.util.LinkedHashSet;
-import org.jspecify.annotations.Nullable;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.Event;
 import dev.resilience.agent.spi.RulebookView;
@@ -12,9 +10,11 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps the JVM's classes, loading and loaded, woven as the pointcuts in force ask. */
 public final class Weaver {
@@ -105,8 +105,13 @@ public final class Weaver {
       // A slash marks a hidden class, such as a lambda's, which no agent can change.
       if (loaded.getName().indexOf('/') >= 0) {
         Class<?> maker =
-            onlyMissed && transformer.wasOffered(type) ? null : makerOfWantedLambda(pointcuts, type);
-        if (maker != null && !(onlyMissed && transformer.wrapsLambdas(ClassShape.of(maker), loaded.getInterfaces()[0].getName()))) {
+            onlyMissed && transformer.wasOffered(type)
+                ? null
+                : makerOfWantedLambda(pointcuts, type);
+        if (maker != null
+            && !(onlyMissed
+                && transformer.wrapsLambdas(
+                    ClassShape.of(maker), loaded.getInterfaces()[0].getName()))) {
           transformer.markOffered(type.loader, type.name);
           found.add(maker);
         }
@@ -121,7 +126,8 @@ public final class Weaver {
   }
 
   /** A lambda's class is named after the class that makes it. Returns null for any other class. */
-  private static @Nullable Class<?> makerOfWantedLambda(List<Pointcut> pointcuts, ClassShape hidden) {
+  private static @Nullable Class<?> makerOfWantedLambda(
+      List<Pointcut> pointcuts, ClassShape hidden) {
     int end = hidden.loader == null ? -1 : hidden.name.indexOf("$$Lambda");
     try {
       for (int i = 0; end > 0 && i < pointcuts.size(); i++) {

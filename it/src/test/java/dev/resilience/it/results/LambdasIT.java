@@ -1,14 +1,15 @@
 package dev.resilience.it.results;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+
 import dev.resilience.it.harness.App;
 import dev.resilience.it.harness.Eventually;
-
 import legacy.results.Lambdas;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class LambdasIT {
   private static final String RULES =
       """
@@ -24,7 +25,8 @@ class LambdasIT {
   @ParameterizedTest
   @ValueSource(strings = {"constant", "capturing", "reference", "serialized"})
   void aLambdaOfANamedInterfaceIsGuarded(String how) {
-    assertThat(app.call(Lambdas.class, "quote", how).text()).isEqualTo("spare for 7 at 0.5 after 2");
+    assertThat(app.call(Lambdas.class, "quote", how).text())
+        .isEqualTo("spare for 7 at 0.5 after 2");
   }
 
   @ParameterizedTest
@@ -42,8 +44,10 @@ class LambdasIT {
   void aRuleThatComesLaterGuardsNewLambdasAndWarnsOfOldOnes() {
     assertThat(app.call(Lambdas.class, "oldAndNew").text()).isEqualTo("own own");
     app.rewriteRules(
-        RULES + "  - {name: late, method: legacy.results.Lambdas.Late.name, mode: forcedOpen, fallback: [{value: spare}]}\n");
+        RULES
+            + "  - {name: late, method: legacy.results.Lambdas.Late.name, mode: forcedOpen, fallback: [{value: spare}]}\n");
     app.awaitLog("WARN", "legacy.results.Lambdas was loaded before", "Lambdas$Late");
-    Eventually.passes(() -> assertThat(app.call(Lambdas.class, "oldAndNew").text()).isEqualTo("own spare"));
+    Eventually.passes(
+        () -> assertThat(app.call(Lambdas.class, "oldAndNew").text()).isEqualTo("own spare"));
   }
 }

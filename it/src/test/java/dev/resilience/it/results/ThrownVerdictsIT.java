@@ -1,23 +1,24 @@
 package dev.resilience.it.results;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.resilience.it.harness.App;
+import dev.resilience.it.harness.Build;
+import dev.resilience.it.harness.Reply;
+import dev.resilience.it.harness.Server;
+import dev.resilience.it.ops.Cli;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
+import javax.naming.NamingException;
+import legacy.results.Directories;
+import legacy.results.Throwing;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import dev.resilience.it.harness.App;
-import dev.resilience.it.harness.Server;
-import dev.resilience.it.harness.Reply;
-import dev.resilience.it.harness.Build;
 
-import dev.resilience.it.ops.Cli;
-import javax.naming.NamingException;
-import legacy.results.Throwing;
-import legacy.results.Directories;
 /** A fallback answers only failures, so it shows each verdict. */
 class ThrownVerdictsIT {
   private static final String RULES =
@@ -89,7 +90,9 @@ class ThrownVerdictsIT {
           - {name: proxy, method: legacy.results.Throwing.Shop.item, timeout: 1s}
           - {name: jdk, method: [javax.naming.directory.DirContext.lookup, java.rmi.registry.Registry.list], timeout: 1s}
         """);
-    assertThat(Cli.in(desk, "check", "rules.yml", "--classpath", Build.applicationClasses()).succeeded())
+    assertThat(
+            Cli.in(desk, "check", "rules.yml", "--classpath", Build.applicationClasses())
+                .succeeded())
         .contains("weaves legacy.results.Throwing$Shop.item(), in each proxy")
         .contains("weaves javax.naming.directory.DirContext.lookup(java.lang.String)")
         .contains("weaves java.rmi.registry.Registry.list()");

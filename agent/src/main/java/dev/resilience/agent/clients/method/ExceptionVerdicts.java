@@ -1,17 +1,17 @@
 package dev.resilience.agent.clients.method;
 
-import java.util.Arrays;
-import dev.resilience.agent.runtime.Causes;
-import java.io.IOException;
-import java.util.List;
-import java.util.regex.Pattern;
-import dev.resilience.agent.spi.Rejected;
-import dev.resilience.rules.Rule;
-import dev.resilience.agent.protocols.sql.SqlStates;
 import dev.resilience.agent.protocols.http.Statuses;
+import dev.resilience.agent.protocols.sql.SqlStates;
+import dev.resilience.agent.runtime.Causes;
+import dev.resilience.agent.spi.Rejected;
 import dev.resilience.agent.spi.TimedOut;
-import java.util.concurrent.TimeoutException;
 import dev.resilience.agent.spi.Verdict;
+import dev.resilience.rules.Rule;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.TimeoutException;
+import java.util.regex.Pattern;
 
 /** Says what an exception out of a method means, where the rule does not list it. */
 final class ExceptionVerdicts {
@@ -79,7 +79,10 @@ final class ExceptionVerdicts {
         .anyMatch(cause -> Causes.isA(cause, SQL) && SqlStates.wasRolledBack(cause));
   }
 
-  /** Whether a timeout of the application or its client ended the call, though it may look like a cancel. */
+  /**
+   * Whether a timeout of the application or its client ended the call, though it may look like a
+   * cancel.
+   */
   static boolean includeOwnTimeout(Throwable thrown) {
     return !Thread.currentThread().isInterrupted()
         && Causes.of(thrown).stream().anyMatch(ExceptionVerdicts::isOwnTimeout);
@@ -104,7 +107,9 @@ final class ExceptionVerdicts {
         || UNREACHABLE.stream().anyMatch(name -> Causes.isA(cause, name));
   }
 
-  /** A text counts only in a client's general exception, since a subclass may quote the user's data. */
+  /**
+   * A text counts only in a client's general exception, since a subclass may quote the user's data.
+   */
   private static boolean isOwnTimeout(Throwable cause) {
     String name = cause.getClass().getName();
     return NAMES_A_TIMEOUT.matcher(name).find()

@@ -58,7 +58,8 @@ final class MatchedRules {
       }
     }
     givesBack = leftOut;
-    routes = new Routes(rules, new ArrayList<>(matching.values()), owner + "." + site.method.sourceName);
+    routes =
+        new Routes(rules, new ArrayList<>(matching.values()), owner + "." + site.method.sourceName);
     String proxied = matching.isEmpty() ? null : ProxyAnnotations.find(receiver, site.method);
     isProxied = proxied != null;
     shared = new MethodOperation(guarded, isProxied, null, false);
@@ -68,7 +69,8 @@ final class MatchedRules {
     needsArguments = guarded.future != null || anyNeedsArguments(rules, site.method);
     for (ActiveRule active : matching.values()) {
       for (String problem : problems(active.rule, proxied)) {
-        guarded.events.warnOfNoEffect(active.rule, owner + "." + site.method.sourceName + " " + problem);
+        guarded.events.warnOfNoEffect(
+            active.rule, owner + "." + site.method.sourceName + " " + problem);
       }
     }
   }
@@ -93,7 +95,6 @@ final class MatchedRules {
   private static boolean hasPool(Rule rule) {
     return rule.bulkhead != null && rule.bulkhead.threadPool != null;
   }
-
 
   private static boolean anyNeedsArguments(ActiveRules rules, MethodShape method) {
     for (ActiveRule active : rules.of(Kinds.METHOD)) {

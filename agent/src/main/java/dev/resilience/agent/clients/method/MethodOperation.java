@@ -5,8 +5,6 @@ import dev.resilience.agent.clients.method.objects.HeldLocks;
 import dev.resilience.agent.clients.method.objects.OneShot;
 import dev.resilience.agent.clients.results.ResultTypes;
 import dev.resilience.agent.protocols.sql.SqlFailures;
-import dev.resilience.agent.protocols.sql.SqlStates;
-import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.runtime.Event;
 import dev.resilience.agent.runtime.LastGood;
 import dev.resilience.agent.spi.Admission;
@@ -16,18 +14,14 @@ import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.FallbackAnswers;
 import dev.resilience.agent.spi.Operation;
-import dev.resilience.agent.spi.Rejected;
 import dev.resilience.agent.spi.Repeatable;
-import dev.resilience.agent.spi.TimedOut;
 import dev.resilience.agent.spi.Verdict;
 import dev.resilience.rules.FallbackSettings;
 import dev.resilience.rules.LogSettings;
 import dev.resilience.rules.RetrySettings;
 import dev.resilience.rules.Rule;
-import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -155,7 +149,8 @@ public class MethodOperation extends Operation
   @Override
   public String describe(@Nullable Object result, @Nullable Throwable thrown) {
     int status = thrown == null ? HttpStatuses.NONE : HttpStatuses.of(thrown);
-    return super.describe(result, thrown) + (status == HttpStatuses.NONE ? "" : " with HTTP " + status);
+    return super.describe(result, thrown)
+        + (status == HttpStatuses.NONE ? "" : " with HTTP " + status);
   }
 
   @Override

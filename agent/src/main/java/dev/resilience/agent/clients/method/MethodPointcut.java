@@ -1,12 +1,7 @@
 package dev.resilience.agent.clients.method;
 
-import java.util.Collections;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import dev.resilience.agent.clients.method.select.Match;
 import dev.resilience.agent.clients.method.select.MethodSelectors;
-import dev.resilience.agent.clients.method.select.MethodSelectors.Selector;
 import dev.resilience.agent.clients.results.PublisherType;
 import dev.resilience.agent.clients.results.ResultTypes;
 import dev.resilience.agent.runtime.Events;
@@ -22,9 +17,13 @@ import dev.resilience.agent.weave.Selection;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.kind.Kinds;
 import java.lang.reflect.Modifier;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /** Selects the methods that {@code method} rules name, and the implementations of those. */
 public final class MethodPointcut implements Pointcut, Adapter.Factory {
@@ -86,10 +85,13 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
     return !selectors.matches(type).isEmpty();
   }
 
-  /** The lambdas that a class makes of an interface whose method a rule names, each with that rule. */
+  /**
+   * The lambdas that a class makes of an interface whose method a rule names, each with that rule.
+   */
   private Map<MethodShape, Match> wantedLambdas(ClassShape type) {
     Map<MethodShape, Match> wanted = new LinkedHashMap<>();
-    for (MethodShape lambda : type.isJdk() ? Collections.<MethodShape>emptyList() : type.lambdas()) {
+    for (MethodShape lambda :
+        type.isJdk() ? Collections.<MethodShape>emptyList() : type.lambdas()) {
       if (selectors.names.contains(lambda.sourceName)) {
         Match match = matchOfLambda(type.supertype(lambda.returnType()), lambda.name);
         if (match != null) {
@@ -216,7 +218,9 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
         if (!Modifier.isNative(method.access) && match.fits(declaring, method)) {
           return;
         }
-        if (declaring.name.equals(type.name) && method.sourceName.indexOf('$') < 0 && names.size() < 20) {
+        if (declaring.name.equals(type.name)
+            && method.sourceName.indexOf('$') < 0
+            && names.size() < 20) {
           names.add(
               method.sourceName
                   + (Match.isNamed(match.selector.pattern, method)

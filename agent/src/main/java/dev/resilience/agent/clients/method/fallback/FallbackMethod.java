@@ -1,13 +1,12 @@
 package dev.resilience.agent.clients.method.fallback;
 
-import dev.resilience.agent.runtime.Causes;
-import dev.resilience.agent.spi.TimedOut;
-import java.util.concurrent.TimeoutException;
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.clients.method.objects.ByName;
 import dev.resilience.agent.clients.results.FutureType;
 import dev.resilience.agent.clients.results.ResultTypes;
+import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.TimedOut;
 import dev.resilience.agent.weave.Site;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
@@ -17,6 +16,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** The method that a {@code method} fallback calls, found and checked against the guarded one. */
@@ -115,11 +115,13 @@ final class FallbackMethod {
   }
 
   /**
-   * A fallback that was written for Resilience4j's time limiter takes a TimeoutException, so it gets
-   * one for a timeout of the agent's.
+   * A fallback that was written for Resilience4j's time limiter takes a TimeoutException, so it
+   * gets one for a timeout of the agent's.
    */
   private @Nullable Throwable asTaken(@Nullable Throwable thrown) {
-    if (thrown == null || thrown instanceof TimeoutException || !Causes.include(thrown, TimedOut.class)) {
+    if (thrown == null
+        || thrown instanceof TimeoutException
+        || !Causes.include(thrown, TimedOut.class)) {
       return thrown;
     }
     Throwable plain = new TimeoutException(thrown.getMessage()).initCause(thrown);

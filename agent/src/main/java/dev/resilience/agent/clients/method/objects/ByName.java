@@ -1,8 +1,8 @@
 package dev.resilience.agent.clients.method.objects;
 
+import dev.resilience.agent.boot.Privileged;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.KotlinNames;
-import dev.resilience.agent.boot.Privileged;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -47,7 +47,9 @@ public final class ByName {
     }
     boolean isKotlin =
         own.indexOf('$') > 0
-            && ClassShape.of(method.getDeclaringClass()).annotations().contains(KotlinNames.METADATA);
+            && ClassShape.of(method.getDeclaringClass())
+                .annotations()
+                .contains(KotlinNames.METADATA);
     return KotlinNames.inSource(own, method.getModifiers(), isKotlin).equals(name);
   }
 }

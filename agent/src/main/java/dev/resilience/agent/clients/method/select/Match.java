@@ -1,11 +1,11 @@
 package dev.resilience.agent.clients.method.select;
 
-import java.util.List;
 import dev.resilience.agent.clients.method.select.MethodSelectors.Selector;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.rules.kind.Kinds;
 import dev.resilience.rules.kind.MethodPattern;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
