@@ -2,6 +2,7 @@ package dev.resilience.agent.weave;
 
 import dev.resilience.agent.boot.AotTraining;
 import dev.resilience.agent.boot.Privileged;
+import dev.resilience.agent.runtime.Activity;
 import dev.resilience.agent.runtime.Event;
 import dev.resilience.agent.runtime.Events;
 import dev.resilience.rules.LogSettings.Level;
@@ -22,6 +23,7 @@ final class Transformer implements ClassFileTransformer {
 
   private final Sites sites;
   private final Events events;
+  private final Activity activity;
 
   /** The classes that a pointcut has had a close look at, by loader. */
   private final WeakIdentityMap<Object, Set<String>> offered = new WeakIdentityMap<>();
@@ -36,7 +38,8 @@ final class Transformer implements ClassFileTransformer {
   private volatile ActivePointcuts activePointcuts =
       new ActivePointcuts(Collections.emptyList(), classFilter);
 
-  Transformer(Sites sites, Events events) {
+  Transformer(Sites sites, Events events, Activity activity) {
+    this.activity = activity;
     this.sites = sites;
     this.events = events;
   }
@@ -69,6 +72,7 @@ final class Transformer implements ClassFileTransformer {
     if (internalName == null || loader == OWN_LOADER) {
       return null;
     }
+    activity.note(); // The thread that catches up with classes must not rest now.
     if (loaded == null && !busy.get()) {
       busy.set(true);
     }

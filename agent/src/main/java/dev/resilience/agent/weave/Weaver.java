@@ -34,7 +34,7 @@ public final class Weaver {
     this.instrumentation = instrumentation;
     this.environment = rulebook.environment;
     this.sites = new Sites(rulebook);
-    this.transformer = new Transformer(sites, environment.events);
+    this.transformer = new Transformer(sites, environment.events, environment.activity);
   }
 
   public void install() {
