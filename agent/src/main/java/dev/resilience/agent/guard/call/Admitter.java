@@ -308,13 +308,13 @@ class Admitter {
   }
 
   /** Makes a rejection final, unless its exception shows that a static initializer is running. */
-  final Step confirmRejection() {
+  final Step confirmRejection(@Nullable Throwable rejection) {
     Refusal cause = unconfirmed;
     if (cause == null) {
       return Step.DONE;
     }
     unconfirmed = null;
-    if (StaticInitializers.areRunningAt(Objects.requireNonNull(call.thrown()))) {
+    if (StaticInitializers.areRunningAt(Objects.requireNonNull(rejection))) {
       call.withdrawRejection();
       return admitAnyway(null);
     }

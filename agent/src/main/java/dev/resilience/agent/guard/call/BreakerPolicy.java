@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 final class BreakerPolicy extends Policy {
   private final CircuitBreaker breaker;
 
+  /** The rejections of one millisecond share their text. Threads may race to replace it. */
+  private @Nullable OpenReason lastReason;
+
   BreakerPolicy(CircuitBreaker breaker) {
     this.breaker = breaker;
   }
@@ -53,9 +56,25 @@ final class BreakerPolicy extends Policy {
 
   private String whyShut() {
     long wait = breaker.nanosUntilProbe();
-    return wait > 0
-        ? "circuit is open, next probe in ".concat(Durations.text(wait))
-        : "circuit is half-open, and its probes are out";
+    if (wait <= 0) {
+      return "circuit is half-open, and its probes are out";
+    }
+    OpenReason last = lastReason;
+    if (last == null || last.waitMillis != wait / 1_000_000) {
+      last = new OpenReason(wait);
+      lastReason = last;
+    }
+    return last.text;
+  }
+
+  private static final class OpenReason {
+    final long waitMillis;
+    final String text;
+
+    OpenReason(long waitNanos) {
+      waitMillis = waitNanos / 1_000_000;
+      text = "circuit is open, next probe in ".concat(Durations.text(waitNanos));
+    }
   }
 
   /** The breaker's own count of rejections must leave out a call that waits. */

@@ -297,9 +297,13 @@ public class Call implements CallView {
     rejectionReason = reason;
   }
 
-  /** Returns {@link Step#RUN} if a call that was turned away has to run after all. */
-  public Step confirmRejection() {
-    return admitter.confirmRejection();
+  /**
+   * Returns {@link Step#RUN} if a call that was turned away has to run after all.
+   *
+   * @param rejection what {@link #thrown} gave the driver, whose stack is the shallowest
+   */
+  public Step confirmRejection(@Nullable Throwable rejection) {
+    return admitter.confirmRejection(rejection);
   }
 
   void withdrawRejection() {

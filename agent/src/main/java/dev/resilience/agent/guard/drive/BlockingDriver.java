@@ -119,7 +119,7 @@ final class BlockingDriver extends Frame {
       }
       Step step = skip ? runOnPool() : waitOut(endAttempt(result, thrown, expiry));
       if (skip && step == Step.DONE) {
-        step = call.confirmRejection();
+        step = call.confirmRejection(call.thrown());
         skip = step != Step.RUN;
       }
       if (step == Step.RUN) {

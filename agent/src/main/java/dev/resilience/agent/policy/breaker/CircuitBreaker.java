@@ -73,11 +73,6 @@ public final class CircuitBreaker {
 
   private @Nullable Ticket admit(boolean asProbe) {
     Phase current = phase;
-    // Spelt out so that the healthy path stays inlined once other states have been seen.
-    return current instanceof Closed ? (Closed) current : admitOrCount(current, asProbe);
-  }
-
-  private @Nullable Ticket admitOrCount(Phase current, boolean asProbe) {
     Ticket ticket = current.admit(asProbe);
     if (ticket == null) {
       current.countRejection();
