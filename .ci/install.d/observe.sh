@@ -1,2 +1,2 @@
-# Prometheus and promtool for the metrics tests, Chromium for the dashboard's.
-provide_packages chromium chromium-driver prometheus
+# Prometheus and promtool for the metrics tests, Chromium and Firefox for the dashboard's.
+provide_packages chromium chromium-driver firefox-esr prometheus

@@ -1,5 +1,7 @@
 package dev.resilience.agent.control;
 
+import dev.resilience.agent.discovery.Dependencies;
+import dev.resilience.agent.discovery.Dependency;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.Waiters.Waiter;
@@ -35,6 +37,7 @@ final class StatusTable {
           + " RETRIES FALLBACKS ATTEMPTS CONDITION";
 
   private static final int MAX_WAITERS_SHOWN = 10;
+  private static final int MAX_UNGUARDED_SHOWN = 20;
 
   private final List<List<String>> rows = new ArrayList<>();
 
@@ -63,6 +66,7 @@ final class StatusTable {
         own.forEach(table::add);
       }
     }
+    table.addUnguarded(Dependencies.unguarded(rulebook));
     return situation.headline() + "\n\n" + table;
   }
 
@@ -78,6 +82,21 @@ final class StatusTable {
               Durations.text(row.nanos()),
               row.assessment.reason(),
               row.guard.calledBy()));
+    }
+  }
+
+  private void addUnguarded(List<Dependency> all) {
+    for (Dependency dependency : all.subList(0, Math.min(all.size(), MAX_UNGUARDED_SHOWN))) {
+      List<String> methods = dependency.methods();
+      notes.add(
+          "unguarded: "
+              + dependency.target
+              + (dependency.what == null ? "" : " (" + dependency.what + ")")
+              + (dependency.shadowRule == null ? "" : "; only watched by " + dependency.shadowRule)
+              + (methods.isEmpty() ? "" : "; called by " + String.join(", ", methods)));
+    }
+    if (all.size() > MAX_UNGUARDED_SHOWN) {
+      notes.add("unguarded: " + (all.size() - MAX_UNGUARDED_SHOWN) + " more, which 'discover' lists");
     }
   }
 

@@ -3,120 +3,172 @@ package dev.resilience.it.observe;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.resilience.it.harness.Build;
 import dev.resilience.it.harness.Eventually;
 import java.io.IOException;
-import java.net.http.HttpResponse;
-import java.util.ArrayList;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Callable;
 
-/** Headless Chromium, through WebDriver. It can resolve no name, so it reaches only loopback. */
-final class Browser implements AutoCloseable {
+/** A headless browser. It can resolve no name, so it reaches only loopback. */
+abstract class Browser implements AutoCloseable {
+  /** The browsers run far from UTC, so that a local time on the page would show. */
+  static final Map<String, String> ENVIRONMENT = Map.of("TZ", "Asia/Kathmandu");
+
   private final Program process;
-  private final Web driver;
-  private final String session;
+  private Bidi bidi;
+  private String context;
 
-  Browser() throws IOException, InterruptedException {
-    List<String> flags =
-        new ArrayList<>(
-            List.of(
-                "--headless",
-                "--disable-gpu",
-                "--disable-quic",
-                "--no-first-run",
-                "--disable-background-networking",
-                "--disable-component-update",
-                "--disable-sync",
-                "--disable-dev-shm-usage",
-                "--no-proxy-server",
-                "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-                "--window-size=1440,1200",
-                "--user-data-dir=" + Build.newFolder()));
-    if (System.getProperty("user.name").equals("root")) {
-      flags.add("--no-sandbox");
-    }
-    Map<String, Object> options =
-        Map.of("binary", Program.find("chromium").toString(), "args", flags);
-    process = new Program("chromedriver", "--port=0");
+  Browser(Program process) {
+    this.process = process;
+  }
+
+  /** Starts a session with the browser, and ends its process if that fails. */
+  final void connect(Callable<Bidi> session) throws Exception {
     try {
-      driver = process.listening("successfully on port (\\d+)\\.");
-      session =
-          "/session/"
-              + post(
-                      "/session",
-                      Map.of(
-                          "capabilities",
-                          Map.of(
-                              "alwaysMatch",
-                              Map.of(
-                                  "goog:chromeOptions",
-                                  options,
-                                  "goog:loggingPrefs",
-                                  Map.of("browser", "WARNING")))))
-                  .get("sessionId")
-                  .asText();
+      bidi = session.call();
+      context = bidi.send("browsingContext.getTree", Map.of()).at("/contexts/0/context").asText();
+      bidi.send("session.subscribe", Map.of("events", List.of("log.entryAdded")));
     } catch (Throwable e) {
-      process.close();
+      close();
       throw e;
     }
   }
 
-  void visit(String url) throws IOException, InterruptedException {
-    post(session + "/url", Map.of("url", url));
+  /** What an earlier page said of its server's end is not this page's complaint. */
+  void visit(Web admin) {
+    navigate("about:blank");
+    complaints();
+    resize(1440, 1200);
+    navigate(admin.url("/"));
   }
 
-  JsonNode evaluate(String expression) throws IOException, InterruptedException {
-    return post(
-        session + "/execute/sync", Map.of("script", "return " + expression, "args", List.of()));
+  private void navigate(String url) {
+    bidi.send(
+        "browsingContext.navigate", Map.of("context", context, "url", url, "wait", "complete"));
+  }
+
+  void resize(int width, int height) {
+    bidi.send(
+        "browsingContext.setViewport",
+        Map.of("context", context, "viewport", Map.of("width", width, "height", height)));
+  }
+
+  /** The expression may use {@code await}. */
+  JsonNode evaluate(String expression) {
+    JsonNode outcome =
+        bidi.send(
+            "script.evaluate",
+            Map.of(
+                "expression",
+                "(async () => JSON.stringify((" + expression + ") ?? null))()",
+                "target",
+                Map.of("context", context),
+                "awaitPromise",
+                true));
+    assertThat(outcome.has("result")).as("%s gave %s", expression, outcome).isTrue();
+    return Web.parse(outcome.at("/result/value").asText());
   }
 
   /** The text of each element that matches. */
-  List<String> texts(String selector) throws IOException, InterruptedException {
+  List<String> texts(String selector) {
     return evaluate("[...document.querySelectorAll('" + selector + "')].map(e => e.textContent)")
         .valueStream()
         .map(JsonNode::asText)
         .toList();
   }
 
+  String text(String selector) {
+    return String.join("\n", texts(selector));
+  }
+
   void awaitText(String selector, String... parts) {
-    Eventually.passes(() -> assertThat(String.join("\n", texts(selector))).contains(parts));
+    Eventually.passes(
+        () -> assertThat(text(selector)).as("%s in %s", selector, this).contains(parts));
   }
 
-  void type(String selector, String keys) throws IOException, InterruptedException {
-    String element =
-        post(session + "/element", Map.of("using", "css selector", "value", selector))
-            .elements()
-            .next()
-            .asText();
-    post(session + "/element/" + element + "/value", Map.of("text", keys));
+  /** The values that a chart draws for the line with this label, without its gaps. */
+  List<Double> line(String label) {
+    return evaluate(
+            "((await import('/charts.js')).plots ?? []).flatMap(plot => plot.data.filter((_, at) => plot.series[at].label === '%s')).at(-1) ?? []"
+                .formatted(label))
+        .valueStream()
+        .filter(JsonNode::isNumber)
+        .map(JsonNode::asDouble)
+        .toList();
   }
 
-  void prefer(String colourScheme) throws IOException, InterruptedException {
-    post(
-        session + "/goog/cdp/execute",
-        Map.of(
-            "cmd",
-            "Emulation.setEmulatedMedia",
-            "params",
-            Map.of(
-                "features",
-                List.of(Map.of("name", "prefers-color-scheme", "value", colourScheme)))));
+  /** Replaces the filter's text, as pasting does. */
+  void filter(String text) {
+    evaluate(
+        "Object.assign(document.getElementById('filter'), {value: %s}).dispatchEvent(new Event('input'))"
+            .formatted(Web.JSON.valueToTree(text)));
   }
 
-  /** The console's errors and warnings since the last call, refused loads among them. */
-  List<String> complaints() throws IOException, InterruptedException {
-    return post(session + "/se/log", Map.of("type", "browser")).findValuesAsText("message");
+  /** Moves the mouse to the middle of an element, and presses its button. */
+  void press(String selector) {
+    JsonNode box =
+        evaluate(
+            "[document.querySelector('%s')].map(e => (e.scrollIntoView({block: 'center'}), e.getBoundingClientRect()))[0]"
+                .formatted(selector));
+    int x = box.get("x").asInt() + box.get("width").asInt() / 2;
+    int y = box.get("y").asInt() + box.get("height").asInt() / 2;
+    mouse(
+        List.of(
+            Map.of("type", "pointerMove", "x", x, "y", y),
+            Map.of("type", "pointerDown", "button", 0)));
   }
 
-  private JsonNode post(String path, Map<String, ?> body) throws IOException, InterruptedException {
-    HttpResponse<String> response = driver.send("POST", path, Web.JSON.writeValueAsString(body));
-    assertThat(response.statusCode()).as(response.body()).isEqualTo(200);
-    return Web.JSON.readTree(response.body()).get("value");
+  void release() {
+    mouse(List.of(Map.of("type", "pointerUp", "button", 0)));
+  }
+
+  void click(String selector) {
+    press(selector);
+    release();
+  }
+
+  private void mouse(List<Map<String, ?>> actions) {
+    Map<String, ?> source = Map.of("type", "pointer", "id", "mouse", "actions", actions);
+    bidi.send("input.performActions", Map.of("context", context, "actions", List.of(source)));
+  }
+
+  /**
+   * Saves a picture of the whole page, if the system property {@code screenshots} names a folder.
+   */
+  void screenshot(String name) throws IOException {
+    String folder = System.getProperty("screenshots");
+    if (folder != null) {
+      JsonNode picture =
+          bidi.send(
+              "browsingContext.captureScreenshot",
+              Map.of("context", context, "origin", "document"));
+      Files.write(
+          Files.createDirectories(Path.of(folder)).resolve(name + "-" + this + ".png"),
+          Base64.getDecoder().decode(picture.get("data").asText()));
+    }
+  }
+
+  /** The console's errors and warnings since the last call. */
+  List<String> complaints() {
+    List<String> texts = bidi.events.stream().map(entry -> entry.path("text").asText()).toList();
+    bidi.events.clear();
+    return texts;
+  }
+
+  final Web listening(String pattern) {
+    return process.listening(pattern);
   }
 
   @Override
   public void close() {
     process.close();
+  }
+
+  @Override
+  public String toString() {
+    return getClass().getSimpleName();
   }
 }

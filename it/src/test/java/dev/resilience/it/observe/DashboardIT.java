@@ -14,11 +14,11 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
 class DashboardIT {
-  @AutoClose static Browser browser;
+  @AutoClose static Chromium browser;
 
   @BeforeAll
   static void startBrowser() throws Exception {
-    browser = new Browser();
+    browser = new Chromium();
   }
 
   @Test
@@ -40,7 +40,7 @@ class DashboardIT {
     try (Server server = Server.start();
         App app = App.withRules(rules).start()) {
       Web admin = Web.adminOf(app);
-      visit(admin);
+      browser.visit(admin);
       browser.awaitText("#headline", "No call has matched");
       app.call(JdkHttp.class, "get", server.url("/catalogue"));
       browser.awaitText("#headline", "No dependency is failing");
@@ -48,7 +48,7 @@ class DashboardIT {
       server.on("/payments", Reply.status(503));
       app.repeat(10, JdkHttp.class, "get", server.url("/payments"));
 
-      browser.awaitText("#headline", "1 of 3 dependencies is down");
+      browser.awaitText("#headline", "1 of 1 dependency is down");
       browser.awaitText(
           ".story",
           "payments (" + server.address() + ") has been down since",
@@ -58,9 +58,9 @@ class DashboardIT {
           "Next probe in");
       assertThat(browser.texts("#guards tr:first-child td"))
           .startsWith(
-              "■ OPEN", "payments" + server.address(), "", "100% / 50%", "10", "4", "6", "0", "10")
+              "payments" + server.address(), "■ OPEN", "", "100% / 50%", "10", "4", "6", "0", "10")
           .endsWith("0 / 7");
-      assertThat(browser.texts("#guards tr:first-child .stay.o")).hasSize(1);
+      assertThat(browser.texts("#guards tr:first-child .stay[title=down]")).hasSize(1);
       browser.awaitText("#events", "CLOSED -> OPEN", "last: HTTP 503");
       browser.awaitText("#shadow", "trial", "2 rejected (open)");
       browser.awaitText("#unmatched", "misspelt no loaded class", "drill no call so far");
@@ -103,7 +103,7 @@ class DashboardIT {
       app.call(JdkHttp.class, "get", server.url("/%3Cimg%3E"));
       app.call(Targets.class, "connect", "jdbc:h2:mem:<img\"src>");
       Web admin = Web.adminOf(app);
-      visit(admin);
+      browser.visit(admin);
 
       for (String place : List.of(".story", "#guards", "#detail-name", "#events")) {
         browser.awaitText(place, Hostile.RULE);
@@ -131,23 +131,16 @@ class DashboardIT {
       app.call(Targets.class, "connectToMany", 999).value();
       server.on("/", Reply.status(503));
       app.call(JdkHttp.class, "get", server.url("/"));
-      visit(Web.adminOf(app));
+      browser.visit(Web.adminOf(app));
 
       browser.awaitText("#headline", "1 of 1,000 dependencies is down");
       assertThat(browser.texts("#guards button strong")).hasSize(25).startsWith("web");
-      browser.type("#more", "\n");
+      browser.click("#more");
       assertThat(browser.texts("#guards tr")).hasSize(50);
-      browser.type("#filter", "tenant777");
+      browser.filter("tenant777");
       assertThat(browser.texts("#guards tr")).hasSize(1);
       browser.evaluate("document.querySelector('#guards button').click()");
       browser.awaitText("#detail-name", "tenant777");
     }
-  }
-
-  /** What an earlier page said of its server's end is not this page's complaint. */
-  private static void visit(Web admin) throws Exception {
-    browser.visit("about:blank");
-    browser.complaints();
-    browser.visit(admin.url("/"));
   }
 }

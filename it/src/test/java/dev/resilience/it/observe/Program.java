@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
@@ -25,13 +26,15 @@ final class Program implements AutoCloseable {
   private final Process process;
 
   Program(String name, String... arguments) throws IOException {
+    this(Map.of(), name, arguments);
+  }
+
+  Program(Map<String, String> environment, String name, String... arguments) throws IOException {
     List<String> command = new ArrayList<>(List.of(find(name).toString()));
     command.addAll(List.of(arguments));
-    process =
-        new ProcessBuilder(command)
-            .redirectErrorStream(true)
-            .redirectOutput(output.toFile())
-            .start();
+    ProcessBuilder builder = new ProcessBuilder(command);
+    builder.environment().putAll(environment);
+    process = builder.redirectErrorStream(true).redirectOutput(output.toFile()).start();
   }
 
   static Path find(String name) {

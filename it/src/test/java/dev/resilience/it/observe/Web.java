@@ -52,7 +52,15 @@ record Web(int port) {
   }
 
   JsonNode json(String path) throws IOException, InterruptedException {
-    return JSON.readTree(get(path));
+    return parse(get(path));
+  }
+
+  static JsonNode parse(String json) {
+    try {
+      return JSON.readTree(json);
+    } catch (IOException e) {
+      throw new AssertionError("not JSON: " + json, e);
+    }
   }
 
   /** Sends these bytes as they are, and leaves the answer unread. */

@@ -22,6 +22,7 @@ final class Pages {
           "/icon.svg",
           "/dashboard.css",
           "/dashboard.js",
+          "/dom.js",
           "/charts.js",
           "/guards.js",
           "/story.js",

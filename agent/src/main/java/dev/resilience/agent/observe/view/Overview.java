@@ -1,5 +1,7 @@
 package dev.resilience.agent.observe.view;
 
+import dev.resilience.agent.discovery.Dependencies;
+import dev.resilience.agent.discovery.Dependency;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.condition.Series;
@@ -85,7 +87,21 @@ public final class Overview {
         .add("rulesProblems", inForce.problems)
         .add("agentFaults", rulebook.environment.events.faults())
         .add("rules", described)
+        .add("unguarded", unguarded())
         .add("guards", guards);
+  }
+
+  private List<Json> unguarded() {
+    List<Json> all = new ArrayList<>();
+    for (Dependency dependency : Dependencies.unguarded(rulebook)) {
+      all.add(
+          new Json()
+              .add("target", dependency.target)
+              .add("what", dependency.what)
+              .add("shadowRule", dependency.shadowRule)
+              .add("callers", Row.callers(dependency.methods(), dependency.paths())));
+    }
+    return all;
   }
 
   private Json rule(GuardedRule active) {

@@ -1,22 +1,25 @@
 // The chosen guard's charts. Lines differ in dash as well as in colour.
-import { byId, clock, el, latency, number, percent } from './text.js';
+import { byId, el } from './dom.js';
+import { latency, moment, number, percent, timeOfDay } from './text.js';
 
 const HEIGHT = 140;
 const DASHES = { solid: [], dashed: [6, 4], dotted: [2, 3] };
 
-const perSecond = (key) => (history) => history[key].map((count) => (count === null ? null : count / history.slotSeconds));
+const perSecond = (key) => (history) => history[key].map((count, at) => count && (1000 * count) / history.slotMillis[at]);
 const recorded = (key) => (history) => history[key];
-const level = (limit) => (history, guard) => history.inFlight.map(() => limit(guard) ?? null);
-const minute = (seconds) => clock(seconds * 1000).slice(0, 5);
+const failedShare = ({ successful, failed, ignored }) =>
+  failed.map((count, at) => (count + successful[at] + ignored[at] ? (100 * count) / (count + successful[at] + ignored[at]) : null));
+const minute = (seconds) => timeOfDay(seconds * 1000).slice(0, 5);
 const rate = (value) => number(+value.toPrecision(3));
 
 // Each line is [label, colour, dash, width, values].
 const CHARTS = [
   {
-    title: 'Calls a second',
+    title: 'Attempts a second',
     format: rate,
     lines: [
       ['ok', '--good', 'solid', 1.5, perSecond('successful')],
+      ['ignored', '--muted', 'solid', 1.5, perSecond('ignored')],
       ['failed', '--bad', 'solid', 3, perSecond('failed')],
       ['rejected', '--warn', 'dashed', 3, perSecond('rejected')],
       ['retries', '--other', 'dashed', 1, perSecond('retries')],
@@ -28,8 +31,10 @@ const CHARTS = [
     format: percent,
     top: 100,
     lines: [
-      ['failure rate', '--bad', 'solid', 2, recorded('failureRate')],
-      ['threshold', '--muted', 'dashed', 1.5, level((guard) => guard.breaker?.failureRateThreshold)],
+      ['failed', '--bad', 'solid', 2, failedShare],
+      ["breaker's window", '--accent', 'solid', 1, recorded('failureRate')],
+      ['simulated', '--other', 'dotted', 1.5, recorded('simulatedFailureRate')],
+      ['threshold', '--muted', 'dashed', 1.5, recorded('failureRateThreshold')],
     ],
   },
   {
@@ -42,11 +47,11 @@ const CHARTS = [
     ],
   },
   {
-    title: 'Calls in flight against the bulkhead',
+    title: 'Most calls in flight, against the bulkhead',
     format: rate,
     lines: [
       ['in flight', '--accent', 'solid', 2, recorded('inFlight')],
-      ['limit', '--muted', 'dashed', 1.5, level((guard) => guard.bulkhead?.limit)],
+      ['limit', '--muted', 'dashed', 1.5, recorded('limit')],
     ],
   },
 ];
@@ -70,7 +75,7 @@ function create({ title, format, top, lines }) {
         { ...axis, size: format === latency ? 58 : 42, space: 24, grid: { stroke: colour('--line'), width: 1 }, values: (_, values) => values.map(format) },
       ],
       series: [
-        { label: ' ', value: (_, time) => (time === null ? '' : clock(time * 1000)) },
+        { label: ' ', value: (_, time) => (time === null ? '' : moment(time * 1000)) },
         ...lines.map(([label, variable, dash, width]) => ({
           label,
           width,
@@ -92,13 +97,19 @@ function create({ title, format, top, lines }) {
 const lonely = (values) =>
   values.flatMap((value, at) => (value !== null && (values[at - 1] ?? values[at + 1] ?? null) === null ? [at] : []));
 
-let plots;
+export let plots;
 
-export function draw(guard, history, slots) {
+export function draw(history, slots) {
   plots ??= CHARTS.map(create);
   const times = history.inFlight.map((_, at, all) => history.endEpochMillis / 1000 - (all.length - 1 - at) * history.slotSeconds);
   CHARTS.forEach(({ lines }, index) => {
-    const columns = [times, ...lines.map((line) => line[4](history, guard))];
-    plots[index].setData(columns.map((column) => column.slice(-slots)));
+    const columns = [times, ...lines.map((line) => line[4](history))];
+    const data = columns.map((column) => column.slice(-slots));
+    // A line that has nothing to show leaves the chart and its legend, unless it is the first.
+    plots[index].root.querySelectorAll('.u-series').forEach((entry, at) => {
+      entry.hidden = at > 1 && !data[at].some(Boolean);
+      if (entry.hidden) data[at].fill(null);
+    });
+    plots[index].setData(data);
   });
 }

@@ -1,8 +1,9 @@
 // Keeps the page up to date: it asks for the guards every two seconds, and at once after an event.
 import { draw } from './charts.js';
-import { badge, keyOf, row, stateOf } from './guards.js';
-import { happenings, headline, notices, shadows, stories, unmatched } from './story.js';
-import { byId, clock, counts, duration, fill, name, number } from './text.js';
+import { byId, el, fill, name } from './dom.js';
+import { CONDITIONS, badge, key, keyOf, matching, row, tags } from './guards.js';
+import { MOST_STORIES, account, happenings, notices, shadows, stories, troubled, unguarded, unmatched } from './story.js';
+import { counts, duration, moment, number } from './text.js';
 
 const POLL_MILLIS = 2000;
 const LEAST_GAP_MILLIS = 500;
@@ -12,7 +13,9 @@ const FEWEST_SLOTS = 24;
 const MOST_SLOTS = 180;
 
 let overview;
+let firstStart;
 let chosenKey;
+let pressedKey;
 let rowsWanted = PAGE_OF_ROWS;
 let hasNews = true;
 
@@ -28,40 +31,51 @@ const chosen = () => overview.guards.find((guard) => keyOf(guard) === chosenKey)
 const slots = () => Math.min(MOST_SLOTS, Math.max(FEWEST_SLOTS, Math.ceil(overview.uptimeSeconds / overview.slotSeconds)));
 
 function showTable() {
-  const wanted = byId('filter').value.trim().toLowerCase();
-  const matching = overview.guards.filter((guard) =>
-    `${guard.rule} ${guard.target} ${stateOf(guard)[1]} ${guard.mode}`.toLowerCase().includes(wanted),
-  );
-  const shown = matching.slice(0, rowsWanted);
-  const focused = document.activeElement.closest('tr')?.dataset.key;
+  const found = matching(overview.guards, byId('filter').value);
+  const shown = found.slice(0, rowsWanted);
   const detailed = chosen();
   fill(byId('guards'), shown.map((guard) => row(guard, slots(), guard === detailed)));
-  [...byId('guards').rows].find((tr) => tr.dataset.key === focused)?.querySelector('button').focus({ preventScroll: true });
-  byId('span').textContent = `Last ${duration(slots() * overview.slotSeconds)}`;
-  byId('shown').textContent = `${number(shown.length)} of ${number(matching.length)} shown`;
-  byId('more').hidden = shown.length === matching.length;
+  fill(byId('key'), key(shown));
+  fill(byId('span'), [`Last ${duration(slots() * overview.slotSeconds)}`]);
+  fill(byId('shown'), [`${number(shown.length)} of ${number(found.length)} shown`]);
+  byId('more').hidden = shown.length === found.length;
 }
 
+function noteOn(guard) {
+  const isYoung = overview.uptimeSeconds < MOST_SLOTS * overview.slotSeconds;
+  const isTold = troubled(overview).slice(0, MOST_STORIES).includes(guard);
+  const sentences = [
+    guard.mode === 'shadow' && 'This is a shadow rule: its limits and the line "simulated" are a simulation, and all else is real.',
+    isYoung && `The history begins when the agent started, at ${moment(overview.startedEpochMillis)}.`,
+    'Times are in UTC, as in the log.',
+  ];
+  return [...(guard.reason && !isTold ? account(guard, overview.epochMillis) : []), el('p', '', sentences.filter(Boolean).join(' '))];
+}
+
+/** The name and the charts change in one step, so that neither can stand beside another guard's. */
 async function showDetail() {
   const guard = chosen();
   const history = guard && (await get(`history?${new URLSearchParams({ rule: guard.rule, target: guard.target })}`));
   if (guard !== chosen()) return;
   byId('detail').hidden = !history;
   if (history) {
-    fill(byId('detail-name'), [name(guard.rule, guard.target), ' ', badge(guard)]);
+    fill(byId('detail-name'), [name(guard.rule, guard.label), ' ', badge(guard), ...tags(guard)]);
+    fill(byId('detail-note'), noteOn(guard));
     fill(byId('totals'), [`Since its first call: ${counts(guard.counts) || 'none has ended'}`]);
-    draw(guard, history, slots());
+    draw(history, slots());
   }
 }
 
 function showOverview() {
-  const title = headline(overview);
-  document.title = `${title} · resilience-agent`;
-  fill(byId('headline'), [title]);
-  byId('verdict').className = overview.guards[0]?.condition ?? 'idle';
-  byId('process').textContent = `${location.host} · up ${duration(overview.uptimeSeconds)} · live, as of ${clock(overview.epochMillis)}`;
+  const { headline, guards, rulesVersion, uptimeSeconds, epochMillis, startedEpochMillis } = overview;
+  firstStart ??= startedEpochMillis;
+  document.title = `${headline} · resilience-agent`;
+  fill(byId('headline'), [headline]);
+  byId('verdict').className = CONDITIONS[guards.find((guard) => guard.speaksForDependency)?.condition ?? 'idle'].tone;
+  fill(byId('process'), [`${location.host} · rules version `, el('code', '', rulesVersion), ` · up ${duration(uptimeSeconds)} · live, as of ${moment(epochMillis)}`]);
   fill(byId('stories'), stories(overview));
-  fill(byId('notices'), notices(overview));
+  fill(byId('notices'), notices(overview, startedEpochMillis !== firstStart));
+  fill(byId('unguarded'), unguarded(overview));
   fill(byId('shadow'), shadows(overview));
   fill(byId('unmatched'), unmatched(overview));
   showTable();
@@ -71,7 +85,7 @@ function showLost(isLost) {
   document.body.classList.toggle('stale', isLost);
   byId('lost').hidden = !isLost;
   if (isLost) {
-    const age = overview ? ` What you see is from ${clock(overview.epochMillis)}.` : '';
+    const age = overview ? ` What you see is from ${moment(overview.epochMillis)}.` : '';
     fill(byId('lost'), [`⚠ The application does not answer.${age} Trying again.`]);
     byId('process').textContent = location.host;
     document.title = 'No answer · resilience-agent';
@@ -104,6 +118,17 @@ function listen() {
   }
 }
 
+const keyAt = (event) => event.target.closest?.('#guards tr')?.dataset.key;
+
+async function choose(guardKey) {
+  if (guardKey === undefined) return;
+  chosenKey = guardKey;
+  showTable();
+  await showDetail().catch(() => showLost(true));
+  // A reader who has just selected a name to copy it stays where that name is.
+  if (getSelection().isCollapsed) byId('detail').scrollIntoView({ block: 'nearest' });
+}
+
 byId('filter').addEventListener('input', () => {
   rowsWanted = PAGE_OF_ROWS;
   if (overview) showTable();
@@ -112,12 +137,11 @@ byId('more').addEventListener('click', () => {
   rowsWanted *= 2;
   showTable();
 });
-byId('guards').addEventListener('click', async (click) => {
-  chosenKey = click.target.closest('tr')?.dataset.key;
-  showTable();
-  await showDetail();
-  byId('detail').scrollIntoView({ block: 'nearest' });
-});
+// A row may move while it is pressed, so the row that was pressed counts, wherever it is released.
+document.addEventListener('pointerdown', (press) => (pressedKey = press.button === 0 ? keyAt(press) : undefined));
+document.addEventListener('pointerup', () => choose(pressedKey));
+// A click that comes from the keyboard has no pointer.
+byId('guards').addEventListener('click', (click) => click.detail === 0 && choose(keyAt(click)));
 document.addEventListener('visibilitychange', listen);
 listen();
 

@@ -1,40 +1,23 @@
-// What is wrong, since when, and what the agent does about it, in sentences.
-import { badge, tags } from './guards.js';
-import { clock, counts, duration, el, name, number, percent, plural } from './text.js';
+// What is wrong, since when, who is hurt, and what the agent does about it, in sentences.
+import { el, keyed, name } from './dom.js';
+import { badge, keyOf, tags } from './guards.js';
+import { counts, duration, moment, number, plural } from './text.js';
 
-const MOST_STORIES = 3;
+export const MOST_STORIES = 3;
 const MOST_LISTED = 50;
-const TROUBLES = { down: 'down', forced_open: 'forced open', degraded: 'degraded' };
+const PHRASES = { forced_open: 'forced open', limited: 'held back by our own limit', drill: 'in a drill' };
 
-export function headline({ guards }) {
-  if (guards.length === 0) return 'No call has matched a rule yet';
-  const troubles = Object.entries(TROUBLES)
-    .map(([condition, word]) => [guards.filter((guard) => guard.condition === condition).length, word])
-    .filter(([count]) => count > 0);
-  if (troubles.length === 0) return `No dependency is failing, of ${number(guards.length)} guarded`;
-  const [[count, word], ...others] = troubles;
-  const noun = guards.length === 1 ? 'dependency' : 'dependencies';
-  return [
-    `${number(count)} of ${number(guards.length)} ${noun} ${count === 1 ? 'is' : 'are'} ${word}`,
-    ...others.map(([more, what]) => `${number(more)} ${what}`),
-  ].join(', ');
-}
+/** The guards that speak for the dependencies that are in trouble or recovering, worst first. */
+export const troubled = ({ guards }) => guards.filter((guard) => guard.speaksForDependency && guard.reason);
 
-function trouble(guard, now) {
-  const { breaker, lastMinute: minute } = guard;
-  if (guard.condition === 'forced_open') return ' is forced open by the rules file.';
-  if (guard.condition === 'down') {
-    // The wait that the reason ends with is long out of date.
-    const reason = (breaker.reason ?? '').replace(/; next probe in [^;]*$/, '');
-    const since = clock(now - breaker.outageSeconds * 1000);
-    return ` has been down since ${since} (${duration(breaker.outageSeconds)}): ${reason}.`;
-  }
-  const bad = minute.failed + minute.rejected;
-  const share = percent((100 * bad) / (bad + minute.successful));
-  return `: ${share} of calls failed or were rejected in the last minute.`;
+function time(epochMillis) {
+  const element = el('time', '', moment(epochMillis));
+  element.title = new Date(epochMillis).toString();
+  return element;
 }
 
 function response(guard) {
+  if (guard.mode === 'shadow') return 'The rule is in shadow mode, so it changes no call.';
   const minute = guard.lastMinute;
   const done = [
     minute.rejected && `rejected ${plural(minute.rejected, 'call')}`,
@@ -44,11 +27,8 @@ function response(guard) {
     minute.fallbacks && `answered ${plural(minute.fallbacks, 'call')} with a fallback`,
   ].filter(Boolean);
   const sentences = [
-    done.length ? `In the last minute the agent ${new Intl.ListFormat('en-GB').format(done)}.` : 'The agent changed no call in the last minute.',
+    done.length ? `In the last minute the agent ${new Intl.ListFormat('en-GB').format(done)}.` : 'The agent rejected and stopped no call in the last minute.',
   ];
-  if (guard.state === 'CLOSED' && guard.breaker.timeline.slice(-14).includes('o')) {
-    sentences.push(`The breaker closed again ${duration(guard.breaker.secondsInState)} ago.`);
-  }
   if (guard.state === 'HALF_OPEN') sentences.push('It is letting probes through.');
   if (guard.state === 'OPEN') {
     const wait = guard.breaker.secondsUntilProbe;
@@ -57,26 +37,41 @@ function response(guard) {
   return sentences.join(' ');
 }
 
-export function stories({ guards, epochMillis }) {
-  const troubled = guards.filter((guard) => guard.condition in TROUBLES);
-  const told = troubled.slice(0, MOST_STORIES).map((guard) =>
-    el(
-      'div',
-      'story',
-      badge(guard),
-      el('p', '', name(guard.rule, guard.target), trouble(guard, epochMillis), ...tags(guard)),
-      el('p', '', response(guard)),
-    ),
-  );
-  const untold = troubled.length - told.length;
+function callers({ methods, paths }, className) {
+  const parts = [methods.length > 0 && `Called by ${methods.join(', ')}.`, paths.length > 0 && `Requests to ${paths.join(', ')} call it.`];
+  return parts.some(Boolean) && el('p', className, el('bdi', '', parts.filter(Boolean).join(' ')));
+}
+
+/** Says since when and why a guard is in its condition, and who calls it. */
+export const account = (guard, now) => [
+  el(
+    'p',
+    '',
+    name(guard.rule, guard.label),
+    ` has been ${PHRASES[guard.condition] ?? guard.condition} since `,
+    time(guard.sinceEpochMillis),
+    ` (${duration(Math.max(0, now - guard.sinceEpochMillis) / 1000)}): `,
+    el('bdi', '', `${guard.reason}.`),
+    ...tags(guard),
+  ),
+  el('p', '', response(guard)),
+  callers(guard.callers, 'callers'),
+];
+
+export function stories(overview) {
+  const all = troubled(overview);
+  const told = all.slice(0, MOST_STORIES).map((guard) => keyed(keyOf(guard), el('div', 'story', badge(guard), ...account(guard, overview.epochMillis))));
+  const untold = all.length - told.length;
   return untold ? [...told, el('p', 'muted', `and ${number(untold)} more, in the table below`)] : told;
 }
 
-export function notices({ rules, rulesFileRejected, agentFaults }) {
-  const notice = (title, ...rest) => el('p', 'notice', el('strong', '', `⚠ ${title} `), ...rest);
+export function notices({ rules, rulesFileRejected, rulesProblems, agentFaults, startedEpochMillis }, hasRestarted) {
+  const notice = (title, ...rest) => el('div', 'notice', el('strong', '', `⚠ ${title} `), ...rest);
   const drills = rules.filter((rule) => rule.injecting).map((rule) => rule.name);
+  const problems = el('ul', '', ...rulesProblems.map((problem) => el('li', '', el('bdi', '', problem))));
   return [
-    rulesFileRejected && notice('The rules file was rejected.', 'The last good rules are in force; its errors are among the warnings below.'),
+    hasRestarted && notice('The application or its agent restarted', 'at ', time(startedEpochMillis), '. The history and the counts from before that are gone.'),
+    rulesFileRejected && notice('The rules file was rejected.', 'The last good rules are in force.', problems),
     drills.length > 0 && notice('Fault injection is on', 'in ', el('bdi', '', drills.slice(0, MOST_LISTED).join(', ')), ', so failures there may be a drill.'),
     ...rules
       .filter((rule) => rule.queued || rule.setAside)
@@ -91,12 +86,23 @@ function list(items, describe, ifEmpty) {
   return lines.length ? lines : [el('li', 'muted', ifEmpty)];
 }
 
+export const unguarded = (overview) =>
+  list(
+    overview.unguarded,
+    ({ target, what, shadowRule, callers: sampled }) => [
+      name(target, what),
+      shadowRule && el('bdi', 'muted', ` only watched by the shadow rule ${shadowRule}`),
+      callers(sampled, 'muted'),
+    ],
+    'None has been seen.',
+  );
+
 export function shadows({ guards, rules }) {
   const acted = guards.filter((guard) => Object.keys(guard.wouldHave ?? {}).length || (guard.wouldHave && guard.breaker?.reason));
   return list(
     acted,
     (guard) => [
-      name(guard.rule, guard.target),
+      name(guard.rule, guard.label),
       el('p', '', [guard.breaker?.reason && 'been open now', counts(guard.wouldHave)].filter(Boolean).join(' · ')),
     ],
     rules.some((rule) => rule.mode === 'shadow') ? 'Changed no call so far.' : 'No rule is in shadow mode.',
@@ -111,14 +117,9 @@ export const unmatched = ({ rules }) =>
   );
 
 export function happenings(events) {
-  const lines = events.slice(-100).reverse().map((event) =>
-    el(
-      'li',
-      '',
-      el('time', 'muted', clock(event.time)),
-      el('span', `level ${event.level}`, event.level),
-      el('span', '', event.rule && name(event.rule, event.target), event.rule && ' ', el('bdi', '', event.message)),
-    ),
-  );
+  const lines = events.slice(-100).reverse().map((event) => {
+    const text = el('span', '', event.rule && name(event.rule, event.target), event.rule && ' ', el('bdi', '', event.message));
+    return keyed(event.id, el('li', '', time(event.time), el('span', `level ${event.level}`, event.level), text));
+  });
   return lines.length ? lines : [el('li', 'muted', 'None so far.')];
 }

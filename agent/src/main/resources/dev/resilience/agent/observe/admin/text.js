@@ -1,27 +1,4 @@
-// Names come from the rules file and from the application's traffic. They reach the page only
-// through el(), which makes text nodes and never parses markup.
-
-export function el(tag, className, ...children) {
-  const element = document.createElement(tag);
-  if (className) element.className = className;
-  element.append(...children.filter((child) => child !== undefined && child !== false));
-  return element;
-}
-
-export const byId = (id) => document.getElementById(id);
-
-/** Leaves alone what has not changed or is being copied, so that a selection survives. */
-export function fill(parent, children) {
-  const selection = getSelection();
-  if (!selection.isCollapsed && parent.contains(selection.anchorNode)) return;
-  const next = parent.cloneNode(false);
-  next.append(...children);
-  if (!next.isEqualNode(parent)) parent.replaceChildren(...next.childNodes);
-}
-
-/** Isolated, so that right-to-left marks in a name cannot reorder what stands beside it. */
-export const name = (rule, target) =>
-  el('span', '', el('strong', '', el('bdi', '', rule)), target && ' ', target && el('bdi', '', `(${target})`));
+// Numbers, times and counts as the page spells them.
 
 const exact = new Intl.NumberFormat('en');
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
@@ -32,7 +9,10 @@ export const plural = (count, noun) => `${number(count)} ${noun}${count === 1 ? 
 
 export const percent = (value) => `${Math.round(value)}%`;
 
-export const clock = (epochMillis) => new Date(epochMillis).toLocaleTimeString('en-GB');
+/** In UTC and with its date, as in the log, wherever the browser is. */
+export const moment = (epochMillis) => new Date(epochMillis).toISOString().replace(/\.\d+/, '');
+
+export const timeOfDay = (epochMillis) => moment(epochMillis).slice(11, 19);
 
 export function latency(millis) {
   if (millis === undefined) return '–';
