@@ -2,6 +2,7 @@ package legacy.observe;
 
 import java.io.IOException;
 import java.net.HttpURLConnection;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.URI;
@@ -19,12 +20,14 @@ public final class Targets {
   }
 
   /** Calls each host once, and then gives the agent time to put that in its history. */
-  public static void getFromMany(int count, int proxyPort, int pauseMillis) throws IOException, InterruptedException {
-    Proxy proxy = new Proxy(Proxy.Type.HTTP, new InetSocketAddress("127.0.0.1", proxyPort));
+  public static void getFromMany(int count, int proxyPort, int pauseMillis)
+      throws IOException, InterruptedException {
+    Proxy proxy =
+        new Proxy(
+            Proxy.Type.HTTP, new InetSocketAddress(InetAddress.getLoopbackAddress(), proxyPort));
     for (int i = 0; i < count; i++) {
       URI host = URI.create("http://host" + i + ".zone" + i % ZONES + ".test/");
       HttpURLConnection connection = (HttpURLConnection) host.toURL().openConnection(proxy);
-      connection.setRequestProperty("Connection", "close");
       connection.getInputStream().close();
     }
     Thread.sleep(pauseMillis);

@@ -5,7 +5,6 @@ import dev.resilience.agent.discovery.Dependency;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.Waiters.Waiter;
-import dev.resilience.agent.guard.condition.Condition;
 import dev.resilience.agent.guard.condition.Series;
 import dev.resilience.agent.guard.condition.Trend;
 import dev.resilience.agent.guard.route.GuardedRule;
@@ -71,7 +70,7 @@ final class StatusTable {
   }
 
   private void addTrouble(Row row) {
-    if (row.condition.compareTo(Condition.RECOVERING) <= 0) {
+    if (row.condition.isIncident()) {
       notes.add(
           String.format(
               "%s: %s (%s) since %s (%s): %s%s",
@@ -96,7 +95,8 @@ final class StatusTable {
               + (methods.isEmpty() ? "" : "; called by " + String.join(", ", methods)));
     }
     if (all.size() > MAX_UNGUARDED_SHOWN) {
-      notes.add("unguarded: " + (all.size() - MAX_UNGUARDED_SHOWN) + " more, which 'discover' lists");
+      notes.add(
+          "unguarded: " + (all.size() - MAX_UNGUARDED_SHOWN) + " more, which 'discover' lists");
     }
   }
 

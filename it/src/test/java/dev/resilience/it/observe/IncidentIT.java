@@ -106,7 +106,13 @@ class IncidentIT {
             assertThat(since(browser.text(".story")))
                 .isBetween(before.minusSeconds(1), Instant.now().minusSeconds(3)));
     assertThat(status())
-        .contains("1 of 1 dependency is hanging", " 30/25 ", "HANGING", stuck, CALLER, "unguarded: " + server.address());
+        .contains(
+            "1 of 1 dependency is hanging",
+            " 30/25 ",
+            "HANGING",
+            stuck,
+            CALLER,
+            "unguarded: " + server.address());
     app.awaitLog("WARN", server.address(), "has been hanging since", "called by " + CALLER);
     awaitText("#unguarded", server.address(), "only watched by the shadow rule http", CALLER);
     screenshots("hang");
@@ -213,7 +219,7 @@ class IncidentIT {
     app.awaitLog("trial", "CLOSED -> OPEN");
 
     awaitText(FIRST_ROW, "trial", "HEALTHY", "0%simulation: would be open");
-    awaitText("#headline", "No dependency is failing, of 1 guarded");
+    awaitText("#headline", "No dependency is failing, of 1 that rules match");
     inBoth(
         browser -> {
           Eventually.passes(() -> assertThat(browser.line("simulated")).endsWith(100.0));

@@ -43,6 +43,11 @@ public enum Condition {
     return compareTo(FAILING) <= 0;
   }
 
+  /** Whether there is trouble or a recovery, and so a start and a reason to report. */
+  public boolean isIncident() {
+    return compareTo(RECOVERING) <= 0;
+  }
+
   public boolean isTrouble() {
     return compareTo(DRILL) <= 0;
   }

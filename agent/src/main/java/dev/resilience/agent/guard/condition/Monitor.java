@@ -53,6 +53,7 @@ public final class Monitor {
   /** What the guard had counted when it last recovered. Nothing before that is held against it. */
   private long failedAtRecovery;
 
+  private long timeoutsAtRecovery;
   private long answersAtRecovery;
   private long limitedAtRecovery;
 
@@ -164,7 +165,11 @@ public final class Monitor {
 
   private void count(Assessment seen, long answers, long now) {
     long answered = trend.lastMinute(Series.SUCCESSFUL) + trend.lastMinute(Series.IGNORED);
-    seen.failed = sinceRecovery(Series.FAILED, failedAtRecovery);
+    // An answer that stalls counts as a timeout, after its attempt has counted as a success.
+    seen.failed =
+        Math.max(
+            sinceRecovery(Series.FAILED, failedAtRecovery),
+            sinceRecovery(Series.TIMEOUTS, timeoutsAtRecovery));
     seen.limited = sinceRecovery(Series.LIMITED, limitedAtRecovery);
     seen.attempts = seen.failed + Math.min(answered, answers - answersAtRecovery);
     if (failures != null) {
@@ -198,6 +203,7 @@ public final class Monitor {
     }
     failedAtRecovery = Series.FAILED.total(guard.counters);
     limitedAtRecovery = Series.LIMITED.total(guard.counters);
+    timeoutsAtRecovery = Series.TIMEOUTS.total(guard.counters);
     answersAtRecovery = answers();
   }
 

@@ -80,7 +80,7 @@ public final class Overview {
         .add("uptimeSeconds", rulebook.environment.now() / 1e9)
         .add("slotSeconds", Trend.SLOT_NANOS / 1e9)
         .add("headline", situation.headline())
-        .add("dependencies", situation.dependencies.size())
+        .add("dependencies", situation.countOfDependencies())
         .add("rulesVersion", inForce.version)
         .add("rulesSinceEpochMillis", inForce.sinceEpochMillis)
         .add("rulesFileRejected", inForce.isFileRejected())

@@ -74,7 +74,7 @@ public final class Row {
             .add("condition", Counts.word(condition))
             .add("state", Standing.of(plan.rule, breaker == null ? null : breaker.state).name())
             .add("speaksForDependency", speaksForDependency);
-    if (condition.isTrouble() || condition == Condition.RECOVERING) {
+    if (condition.isIncident()) {
       json.add("sinceEpochMillis", sinceEpochMillis())
           .add("reason", assessment.reason())
           .add("callers", callers(guard.callers.methods(), guard.callers.paths()));

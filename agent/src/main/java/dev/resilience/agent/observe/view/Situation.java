@@ -4,6 +4,7 @@ import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.condition.Condition;
 import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.rules.Rule;
+import dev.resilience.rules.kind.Kinds;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -56,6 +57,17 @@ public final class Situation {
     return worse.isShadow() && !better.isShadow() && overrules ? better : worse;
   }
 
+  /** The application's own paths have guards too, but are not among its dependencies. */
+  private List<Row> speakers(boolean inbound) {
+    List<Row> found = new ArrayList<>(dependencies);
+    found.removeIf(row -> (row.plan.rule.kind == Kinds.INBOUND) != inbound);
+    return found;
+  }
+
+  int countOfDependencies() {
+    return speakers(false).size();
+  }
+
   /** Sums up in one sentence, such as "1 of 2 dependencies is down". */
   public String headline() {
     if (dependencies.isEmpty()) {
@@ -63,24 +75,29 @@ public final class Situation {
           ? "No call has matched a rule yet"
           : "Every rule that has had a call is switched off";
     }
-    Map<Condition, Integer> troubles = new EnumMap<>(Condition.class);
-    for (Row row : dependencies) {
-      if (row.condition.compareTo(Condition.RECOVERING) <= 0) {
-        troubles.merge(row.condition, 1, Integer::sum);
+    String outgoing = troubles(speakers(false), "dependency", "dependencies");
+    String inbound = troubles(speakers(true), "inbound path", "inbound paths");
+    if (outgoing.isEmpty() && inbound.isEmpty()) {
+      return "No dependency is failing, of " + number(countOfDependencies()) + " that rules match";
+    }
+    return outgoing.isEmpty() || inbound.isEmpty() ? outgoing + inbound : outgoing + "; " + inbound;
+  }
+
+  private static String troubles(List<Row> all, String singular, String plural) {
+    Map<Condition, Integer> counts = new EnumMap<>(Condition.class);
+    for (Row row : all) {
+      if (row.condition.isIncident()) {
+        counts.merge(row.condition, 1, Integer::sum);
       }
     }
-    String all = number(dependencies.size());
+    String ofAll = " of " + number(all.size()) + " " + (all.size() == 1 ? singular : plural);
     StringJoiner text = new StringJoiner(", ");
-    troubles.forEach(
+    counts.forEach(
         (condition, count) -> {
-          String noun = dependencies.size() == 1 ? " dependency" : " dependencies";
-          String middle =
-              text.length() > 0 ? " " : " of " + all + noun + (count == 1 ? " is " : " are ");
+          String middle = text.length() > 0 ? " " : ofAll + (count == 1 ? " is " : " are ");
           text.add(number(count) + middle + words(condition));
         });
-    return troubles.isEmpty()
-        ? "No dependency is failing, of " + all + " guarded"
-        : text.toString();
+    return text.toString();
   }
 
   /** Says a condition so that it can follow "is". */

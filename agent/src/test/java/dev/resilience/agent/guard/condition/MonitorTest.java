@@ -184,6 +184,18 @@ class MonitorTest {
   }
 
   @Test
+  void answersThatStallAreFailures() throws Exception {
+    watched.apply(rules("idleTimeout: 1s"));
+    eachSecond(
+        4,
+        () -> {
+          watched.answer(guard, 1);
+          guard.recordStall();
+        });
+    assertIs(Condition.FAILING, "4 of 8 recent attempts failed, last: idle timeout");
+  }
+
+  @Test
   void ignoredOutcomesAreCalls() {
     guard.counters.add(Count.IGNORED);
     watched.pass(10);

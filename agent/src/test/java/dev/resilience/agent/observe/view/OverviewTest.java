@@ -56,6 +56,16 @@ class OverviewTest {
     assertThat(new Situation(watched.rulebook).headline()).isEqualTo("1 of 2 dependencies is down");
   }
 
+  @Test
+  void anInboundPathIsNoDependency() throws Exception {
+    watched.apply("rules: [{name: shop, inbound: /shop}, {name: web, http: '*'}]");
+    watched.fail(watched.guard("/shop"), "HTTP 500");
+    watched.fail(watched.rulebook.rules().get(1).guardFor("stock:80"), "HTTP 503");
+
+    assertThat(new Situation(watched.rulebook).headline())
+        .isEqualTo("1 of 1 dependency is degraded; 1 of 1 inbound path is degraded");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
