@@ -4,19 +4,29 @@ import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.LongAdder;
 
 /** Exact running counts. They only grow. */
-@SuppressWarnings("EnumOrdinal")
+@SuppressWarnings({"EnumOrdinal", "ReferenceEquality"})
 public final class Counters {
+  private static final AtomicLongArray ZEROS = new AtomicLongArray(Count.values().length);
+
   /** Apart from the rest, so that threads do not contend for it while all is well. */
   private final LongAdder successful = new LongAdder();
 
-  private final AtomicLongArray others = new AtomicLongArray(Count.values().length);
+  /** Most guards count nothing but successes, and share one array of zeros until they do. */
+  private volatile AtomicLongArray others = ZEROS;
 
   public void add(Count count) {
     if (count == Count.SUCCESSFUL) {
       successful.increment();
     } else {
-      others.incrementAndGet(count.ordinal());
+      (others == ZEROS ? ownOthers() : others).incrementAndGet(count.ordinal());
     }
+  }
+
+  private synchronized AtomicLongArray ownOthers() {
+    if (others == ZEROS) {
+      others = new AtomicLongArray(ZEROS.length());
+    }
+    return others;
   }
 
   public long get(Count count) {

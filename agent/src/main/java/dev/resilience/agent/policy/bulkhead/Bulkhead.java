@@ -150,7 +150,9 @@ public final class Bulkhead {
       stopParking();
       limit = newLimit;
     }
-    handOver();
+    if (waiting() > 0) {
+      handOver();
+    }
   }
 
   public int limit() {
