@@ -19,7 +19,8 @@ import java.util.stream.Collectors;
 
 /**
  * Has Maven fetch the library versions that a test names. Coordinates are written {@code
- * group:artifact:version}, with a classifier after that if there is one.
+ * group:artifact:version}, with a classifier after that if there is one, and then a type other than
+ * jar.
  */
 public final class Libraries {
   private static final String GOAL =
@@ -37,20 +38,23 @@ public final class Libraries {
 
   private Libraries() {}
 
-  private record Artifact(String group, String name, String version, String classifier) {
+  private record Artifact(
+      String group, String name, String version, String classifier, String type) {
     static Artifact of(String coordinates) {
-      String[] parts = (coordinates + ":").split(":", -1);
-      return new Artifact(parts[0], parts[1], parts[2], parts[3]);
+      String[] parts = (coordinates + "::").split(":", -1);
+      return new Artifact(
+          parts[0], parts[1], parts[2], parts[3], parts[4].isEmpty() ? "jar" : parts[4]);
     }
 
     Path jar() {
-      String file = name + "-" + version + (classifier.isEmpty() ? "" : "-" + classifier) + ".jar";
+      String file =
+          name + "-" + version + (classifier.isEmpty() ? "" : "-" + classifier) + "." + type;
       return Build.localRepository().resolve(Path.of(group.replace('.', '/'), name, version, file));
     }
 
     String dependency(String exclusions) {
-      return "<dependency><groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version><classifier>%s</classifier>%s</dependency>"
-          .formatted(group, name, version, classifier, exclusions);
+      return "<dependency><groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version><classifier>%s</classifier><type>%s</type>%s</dependency>"
+          .formatted(group, name, version, classifier, type, exclusions);
     }
   }
 
