@@ -1,13 +1,8 @@
 package dev.resilience.rules.kind;
 
 /** Describes {@code ldap} rules. */
-public final class LdapKind extends Kind<AddressPattern> {
+public final class LdapKind extends ServerKind {
   LdapKind() {
     super("ldap", 389, "an LDAP pattern", "Selects LDAP operations, as in directory.internal:389.");
-  }
-
-  @Override
-  public AddressPattern parse(String text) {
-    return AddressPattern.parse(text);
   }
 }

@@ -1,2 +1,5 @@
-/** The operations of JNDI's LDAP provider. */
+/**
+ * The operations of JNDI's LDAP provider. Its classes are private to the JDK, so they are read by
+ * name. Depends on the weaver and the spi.
+ */
 package dev.resilience.agent.clients.ldap;

@@ -1,0 +1,21 @@
+package legacy.stores;
+
+import java.beans.Expression;
+import java.util.Arrays;
+
+/** Lets a test name the thread of a call, and see where calls are. */
+public final class Threads {
+  private Threads() {}
+
+  public static Object callAs(String thread, String type, String method, Object[] arguments)
+      throws Exception {
+    Thread.currentThread().setName(thread);
+    return new Expression(Class.forName(type), method, arguments).getValue();
+  }
+
+  public static boolean areIn(String method) {
+    return Thread.getAllStackTraces().values().stream()
+        .flatMap(Arrays::stream)
+        .anyMatch(frame -> frame.getMethodName().equals(method));
+  }
+}

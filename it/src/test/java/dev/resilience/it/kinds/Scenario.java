@@ -1,0 +1,102 @@
+package dev.resilience.it.kinds;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.resilience.it.harness.App;
+import dev.resilience.it.harness.Eventually;
+import dev.resilience.it.harness.Launch;
+import dev.resilience.it.harness.Outcome;
+import dev.resilience.it.harness.Running;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import legacy.stores.Threads;
+
+/**
+ * One application that a class's tests share. It has a rule for each of the {@link Settings},
+ * chosen by the name of the calling thread. A test has guards of its own by using a port of its
+ * own.
+ */
+final class Scenario implements AutoCloseable {
+  enum Settings {
+    PATIENT("timeout: 1m"),
+    TIMEOUT("timeout: 300ms"),
+    LONGER_TIMEOUT("timeout: 1s"),
+    TIMEOUT_AND_RETRY("timeout: 300ms, retry: {maxAttempts: 3, waitDuration: 1ms}"),
+    RETRY("retry: {maxAttempts: 3, waitDuration: 1ms}"),
+    FORCED_OPEN("mode: forced-open"),
+    TWO_CALLS_A_YEAR("rateLimiter: {limitForPeriod: 2, limitRefreshPeriod: 365d}"),
+    /** One failure among two calls opens this breaker for good. */
+    BREAKER("timeout: 1m, circuitBreaker: {slidingWindowSize: 2, waitDurationInOpenState: 1h}"),
+    /** Only two failures in a row open this one. */
+    SLOW_BREAKER_AND_RETRY(
+        "timeout: 1m, retry: {maxAttempts: 3, waitDuration: 1ms}, circuitBreaker:"
+            + " {slidingWindowSize: 2, failureRateThreshold: 100, waitDurationInOpenState: 1h}"),
+    PROBING_BREAKER(
+        "timeout: 1m, circuitBreaker: {slidingWindowSize: 2, waitDurationInOpenState: 10ms,"
+            + " permittedNumberOfCallsInHalfOpenState: 1}");
+
+    private final String text;
+
+    Settings(String text) {
+      this.text = text;
+    }
+  }
+
+  final App app;
+  private final Class<?> client;
+  private Settings settings = Settings.PATIENT;
+
+  /** The other rules are items of a YAML list, which come before those of the kind. */
+  Scenario(String kind, Class<?> client, UnaryOperator<Launch> launch, String... otherRules) {
+    this.client = client;
+    String rule = "{name: %1$s, %2$s: \"*\", when: {thread: %1$s}, %3$s}";
+    String rules =
+        Stream.concat(
+                Stream.of(otherRules),
+                Stream.of(Settings.values()).map(each -> rule.formatted(each, kind, each.text)))
+            .collect(Collectors.joining(",\n  ", "rules: [", "]\n"));
+    app = launch.apply(App.withRules(rules)).start();
+  }
+
+  /** Chooses the rule of the calls that follow. */
+  void use(Settings chosen) {
+    settings = chosen;
+  }
+
+  Running start(String method, Object... arguments) {
+    return app.start(Threads.class, "callAs", settings.name(), client.getName(), method, arguments);
+  }
+
+  Outcome call(String method, Object... arguments) {
+    return start(method, arguments).await();
+  }
+
+  List<Outcome> repeat(int times, String method, Object... arguments) {
+    return Stream.generate(() -> call(method, arguments)).limit(times).toList();
+  }
+
+  void awaitThreadIn(String method) {
+    Eventually.until(
+        "a thread is in " + method,
+        () -> app.call(Threads.class, "areIn", method).value().equals(true));
+  }
+
+  /** Asserts that the call timed out with this exception, and left no interrupt behind. */
+  static void assertStopped(Outcome outcome, String exception) {
+    assertThat(outcome.thrown().type()).as("%s", outcome).endsWith("." + exception);
+    assertThat(outcome.thrown().message()).contains("stopped the call");
+    assertThat(outcome.leftInterrupted()).isFalse();
+  }
+
+  static void assertRejected(Outcome outcome, String exception) {
+    assertThat(outcome.thrown().type()).as("%s", outcome).endsWith("." + exception);
+    assertThat(outcome.thrown().message()).contains("rejected the call");
+  }
+
+  @Override
+  public void close() {
+    app.close();
+  }
+}
