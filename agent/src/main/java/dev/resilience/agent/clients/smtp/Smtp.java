@@ -3,8 +3,10 @@ package dev.resilience.agent.clients.smtp;
 import dev.resilience.agent.clients.Client;
 import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.spi.ActiveRules;
+import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.rules.kind.Kinds;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 
@@ -17,6 +19,19 @@ public final class Smtp implements Client {
 
   @Override
   public List<Pointcut> pointcuts(ActiveRules rules, Events events) {
-    return Collections.emptyList();
+    NamedMethods methods = new NamedMethods("smtp");
+    for (String provider : Arrays.asList("com.sun.mail", "org.eclipse.angus.mail")) {
+      String transport = provider + ".smtp.SMTPTransport";
+      methods
+          .add(transport, Connecting::adapter, "protocolConnect")
+          .add(transport, Sending::adapter, "sendMessage")
+          .add(transport, Upkeep::adapter, "isConnected()", "close()");
+    }
+    return Collections.singletonList(methods);
+  }
+
+  @Override
+  public List<String> foldersToInitialize(ActiveRules rules) {
+    return Collections.singletonList("clients/smtp");
   }
 }

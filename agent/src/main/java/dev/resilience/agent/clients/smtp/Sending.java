@@ -1,0 +1,157 @@
+package dev.resilience.agent.clients.smtp;
+
+import dev.resilience.agent.boot.Access;
+import dev.resilience.agent.clients.InstanceAdapter;
+import dev.resilience.agent.protocols.http.SendQueues;
+import dev.resilience.agent.protocols.http.Upload;
+import dev.resilience.agent.runtime.Causes;
+import dev.resilience.agent.spi.Admission;
+import dev.resilience.agent.spi.BlockedSocket;
+import dev.resilience.agent.spi.Injected;
+import dev.resilience.agent.spi.RemoteCall;
+import dev.resilience.agent.spi.TimedOut;
+import dev.resilience.agent.spi.Verdict;
+import dev.resilience.agent.weave.Fields;
+import dev.resilience.agent.weave.Site;
+import dev.resilience.rules.Rule;
+import java.io.InterruptedIOException;
+import java.lang.invoke.MethodHandle;
+import java.net.SocketException;
+import java.util.Objects;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends one message. It is never repeated: the server may have accepted it, an attachment may be
+ * readable only once, and the transport's listeners have been told that it was not delivered.
+ */
+final class Sending extends SmtpCall implements RemoteCall {
+  /** A healthy server may close a connection that has been unused for longer than this. */
+  private static final long IDLE_NANOS = 1_000_000_000;
+
+  private final Upload upload;
+  private final boolean wasIdle;
+
+  private Sending(Transports transports, Object transport) {
+    super(transports, transport, transports.route(transport), Admission.ORDINARY);
+    upload = new Upload(environment);
+    long now = environment.now();
+    wasIdle = state.usedAt < now - IDLE_NANOS;
+    state.usedAt = now;
+  }
+
+  static InstanceAdapter adapter(Site site) throws ReflectiveOperationException {
+    Transports transports = new Transports(site);
+    Class<?> type = site.type();
+    MethodHandle connect = Access.lookup().unreflect(type.getMethod("connect"));
+    MethodHandle send = Access.lookup().findSpecial(type, site.name(), site.methodType(), type);
+    return (transport, arguments) -> {
+      Transports.State state = Transports.stateOf(transport);
+      if (state.wasStoppedInSend && !state.hasGivenSocket) {
+        return new Reconnecting(transports, connect, send, transport);
+      }
+      return transports.hasSocket(transport)
+          ? new Sending(transports, transport).enter(transport, arguments)
+          : null;
+    };
+  }
+
+  @Override
+  public void wasStoppedOn(@Nullable Object peer) {
+    super.wasStoppedOn(peer);
+    state.wasStoppedInSend = true;
+  }
+
+  /** A pool of transports whose connections have expired says nothing about the server. */
+  @Override
+  public Verdict judge(Rule rule, @Nullable Object result, @Nullable Throwable thrown) {
+    Verdict verdict = super.judge(rule, result, thrown);
+    return verdict == Verdict.FAILURE && wasIdle && thrown != null && showsClosedConnection(thrown)
+        ? Verdict.IGNORED
+        : verdict;
+  }
+
+  /**
+   * A temporary refusal of one recipient concerns that mailbox. An I/O error that is not the
+   * network's comes from an attachment.
+   */
+  @Override
+  protected boolean isFailure(Rule rule, Throwable thrown) {
+    for (Throwable cause : Causes.of(thrown)) {
+      if (cause instanceof InterruptedIOException
+          || cause instanceof SSLException
+          || (Causes.isA(cause, "SMTPSendFailedException") && replyOf(cause) / 100 == 4)) {
+        return true;
+      }
+    }
+    return Injected.marks(thrown) || showsClosedConnection(thrown);
+  }
+
+  private static boolean showsClosedConnection(Throwable thrown) {
+    for (Throwable cause : Causes.of(thrown)) {
+      int reply = replyOf(cause);
+      if (cause instanceof SocketException || reply == NO_REPLY || reply == SHUTTING_DOWN) {
+        return !Causes.include(thrown, TimedOut.class);
+      }
+    }
+    return false;
+  }
+
+  /** Returns 0 for an exception that holds no reply. */
+  private static int replyOf(Throwable thrown) {
+    Object code = Fields.read(thrown, "rc");
+    return code instanceof Integer ? (Integer) code : 0;
+  }
+
+  @Override
+  public boolean followsWrites() {
+    return true;
+  }
+
+  @Override
+  public void wrote(int bytes, BlockedSocket socket) {
+    upload.moved(bytes, () -> SendQueues.key(socket.localPort(), socket.address()));
+  }
+
+  @Override
+  public long movedAt() {
+    return upload.movedAt();
+  }
+
+  /**
+   * Replaces the connection that a stop has closed, since an application that connected once would
+   * never send again. The transport remembers its server and its credentials.
+   */
+  private static final class Reconnecting extends ResilienceCall {
+    private final Transports transports;
+    private final MethodHandle connect;
+    private final MethodHandle send;
+    private final Object transport;
+
+    Reconnecting(Transports transports, MethodHandle connect, MethodHandle send, Object transport) {
+      this.transports = transports;
+      this.connect = connect;
+      this.send = send;
+      this.transport = transport;
+      skip = true;
+    }
+
+    @Override
+    public @Nullable Object exit(
+        @Nullable Object result,
+        @Nullable Throwable thrown,
+        @Nullable Object @Nullable [] arguments)
+        throws Throwable {
+      Transports.State state = Transports.stateOf(transport);
+      transports.disconnect(transport);
+      try {
+        connect.invoke(transport);
+      } catch (Exception stillDown) {
+        state.wasStoppedInSend = true;
+        throw stillDown;
+      }
+      Object[] message = Objects.requireNonNull(arguments);
+      return send.invoke(transport, message[0], message[1]);
+    }
+  }
+}

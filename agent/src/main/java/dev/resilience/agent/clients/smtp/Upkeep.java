@@ -1,0 +1,49 @@
+package dev.resilience.agent.clients.smtp;
+
+import dev.resilience.agent.clients.InstanceAdapter;
+import dev.resilience.agent.spi.Admission;
+import dev.resilience.agent.weave.Site;
+
+/**
+ * A {@code close}, which sends QUIT, or an {@code isConnected}, which sends NOOP. Both are only
+ * timed.
+ */
+final class Upkeep extends SmtpCall {
+  private final boolean closes;
+
+  private Upkeep(Transports transports, Object transport, boolean closes) {
+    super(transports, transport, transports.route(transport), Admission.EXEMPT);
+    this.closes = closes;
+  }
+
+  static InstanceAdapter adapter(Site site) throws ReflectiveOperationException {
+    Transports transports = new Transports(site);
+    boolean closes = site.name().equals("close");
+    return (transport, arguments) -> {
+      Transports.State state = Transports.stateOf(transport);
+      if (closes) {
+        state.wasStoppedInSend = false;
+      }
+      // Old versions would fail to send QUIT, and that exception would replace the timeout.
+      if (state.wasStopped && transports.hasClosedSocket(transport)) {
+        transports.disconnect(transport);
+      }
+      if (!transports.hasSocket(transport)) {
+        return null;
+      }
+      Upkeep call = new Upkeep(transports, transport, closes);
+      return closes ? call.enterAsClose(transport) : call.enter(transport, arguments);
+    };
+  }
+
+  /** A NOOP that is stopped answers that the transport is not connected, which is then true. */
+  @Override
+  public WhenStopped whenStopped() {
+    return closes ? WhenStopped.KEEP_RESULT : WhenStopped.KEEP_OUTCOME;
+  }
+
+  @Override
+  public WhenLate whenLate() {
+    return WhenLate.GRACE;
+  }
+}

@@ -1,0 +1,66 @@
+package dev.resilience.it.kinds;
+
+import com.icegreen.greenmail.util.GreenMail;
+import com.icegreen.greenmail.util.ServerSetup;
+import dev.resilience.it.harness.Eventually;
+import dev.resilience.it.harness.Relay;
+import jakarta.mail.MessagingException;
+import jakarta.mail.internet.MimeMessage;
+import java.util.ArrayList;
+import java.util.List;
+import legacy.stores.Mail;
+
+/** GreenMail, which keeps its messages in memory, behind a relay that has the outages for it. */
+public final class MailServer implements StoreServer {
+  private final GreenMail server;
+  private final Relay relay;
+
+  public MailServer() {
+    ServerSetup setup = new ServerSetup(0, "127.0.0.1", ServerSetup.PROTOCOL_SMTP);
+    setup.setServerStartupTimeout(Eventually.PATIENCE.toMillis());
+    server = new GreenMail(setup);
+    server.start();
+    server.setUser("buyer@localhost", Mail.USER, Mail.PASSWORD);
+    relay = Relay.to(server.getSmtp().getPort());
+  }
+
+  @Override
+  public int port() {
+    return relay.port();
+  }
+
+  @Override
+  public void stop() {
+    relay.down();
+  }
+
+  @Override
+  public void restart() {
+    relay.up();
+  }
+
+  @Override
+  public void freeze() {
+    relay.silence();
+  }
+
+  @Override
+  public void thaw() {
+    relay.resume();
+  }
+
+  @Override
+  public List<String> stored() throws MessagingException {
+    List<String> subjects = new ArrayList<>();
+    for (MimeMessage message : server.getReceivedMessages()) {
+      subjects.add(message.getSubject());
+    }
+    return subjects;
+  }
+
+  @Override
+  public void close() {
+    relay.close();
+    server.stop();
+  }
+}

@@ -1,0 +1,169 @@
+package dev.resilience.it.kinds;
+
+import static dev.resilience.it.harness.ScriptedSmtp.GREETING;
+import static dev.resilience.it.harness.ScriptedSmtp.MESSAGE;
+import static dev.resilience.it.harness.ScriptedSmtp.SILENCE;
+import static dev.resilience.it.kinds.Scenario.Settings.BREAKER;
+import static dev.resilience.it.kinds.Scenario.Settings.FORCED_OPEN;
+import static dev.resilience.it.kinds.Scenario.Settings.LONGER_TIMEOUT;
+import static dev.resilience.it.kinds.Scenario.Settings.PATIENT;
+import static dev.resilience.it.kinds.Scenario.Settings.PROBING_BREAKER;
+import static dev.resilience.it.kinds.Scenario.Settings.TIMEOUT;
+import static dev.resilience.it.kinds.Scenario.Settings.TIMEOUT_AND_RETRY;
+import static dev.resilience.it.kinds.Scenario.assertRejected;
+import static dev.resilience.it.kinds.Scenario.assertStopped;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.resilience.it.harness.Eventually;
+import dev.resilience.it.harness.Outcome;
+import dev.resilience.it.harness.ScriptedSmtp;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.util.List;
+import legacy.stores.Mail;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+
+class SmtpIT {
+  static final String NEWEST = "org.eclipse.angus:angus-mail:2.0.5";
+
+  @Nested
+  class JavaMail extends Cases {
+    JavaMail() {
+      super("javax.mail:mail:1.4");
+    }
+  }
+
+  @Nested
+  class AngusMail extends Cases {
+    AngusMail() {
+      super(NEWEST);
+    }
+  }
+
+  @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+  abstract static class Cases {
+    private static final String FAILURE = "MessagingException";
+
+    @AutoClose private final Scenario mail;
+    private ScriptedSmtp server;
+    private int port;
+
+    Cases(String library) {
+      mail = new Scenario("smtp", Mail.class, launch -> launch.libraries(library));
+    }
+
+    @BeforeEach
+    void beginTest() {
+      mail.use(PATIENT);
+      server = new ScriptedSmtp();
+      port = server.port();
+      send("warm").value();
+    }
+
+    @AfterEach
+    void endTest() {
+      server.close();
+    }
+
+    @Test
+    void aMessageThatGetsNoAnswerTimesOutAndIsNotSentAgain() {
+      mail.use(TIMEOUT_AND_RETRY);
+      server.reply(MESSAGE, SILENCE);
+      assertStopped(send("unanswered"), FAILURE);
+      Eventually.until("the connection is closed", () -> server.openConnections() == 0);
+      assertThat(server.subjects()).containsExactly("warm", "unanswered");
+    }
+
+    @Test
+    void aGreetingThatNeverComesIsTriedExactlyAsOftenAsTheRuleSays() {
+      mail.use(TIMEOUT_AND_RETRY);
+      server.reply(GREETING, SILENCE);
+      assertStopped(send("ungreeted"), FAILURE);
+      Eventually.passes(() -> assertThat(server.acceptedConnections()).isEqualTo(1 + 3));
+    }
+
+    @Test
+    void aQuitThatHangsDoesNotMakeADeliveredMessageLookFailed() {
+      mail.use(LONGER_TIMEOUT);
+      server.reply("QUIT", SILENCE);
+      send("delivered").value();
+      assertThat(server.subjects()).contains("delivered");
+    }
+
+    @Test
+    void aKeptTransportSendsItsNextMessageOnANewConnectionAfterATimeout() {
+      mail.call("logIn", port, Mail.PASSWORD).value();
+      mail.use(TIMEOUT);
+      server.reply("MAIL", SILENCE);
+      assertStopped(mail.call("sendOnKeptTransport", port, "stopped"), FAILURE);
+      mail.use(FORCED_OPEN);
+      assertRejected(mail.call("sendOnKeptTransport", port, "rejected"), FAILURE);
+
+      server.reset();
+      mail.use(PATIENT);
+      mail.call("sendOnKeptTransport", port, "next").value();
+      assertThat(server.subjects()).containsExactly("warm", "next");
+    }
+
+    @Test
+    void aCheckOfTheConnectionIsNeverRejectedAndSaysNoIfItHangs() {
+      mail.call("logIn", port, Mail.PASSWORD).value();
+      mail.use(FORCED_OPEN);
+      assertThat(mail.call("isConnected", port).value()).isEqualTo(true);
+      mail.use(TIMEOUT);
+      server.reply("NOOP", SILENCE);
+      assertThat(mail.call("isConnected", port).value()).isEqualTo(false);
+    }
+
+    @Test
+    void refusedRecipientsAndMissingAttachmentsOpenNothing() {
+      mail.use(BREAKER);
+      for (String reply : List.of("550 unknown recipient", "452 mailbox full")) {
+        server.reply("RCPT", reply);
+        assertThat(send("refused").thrown().type()).endsWith(".SendFailedException");
+      }
+      server.reset();
+      assertThat(mail.call("sendFile", port, "missing").thrown().toString())
+          .contains("FileNotFoundException");
+      send("accepted").value();
+    }
+
+    @Test
+    void aServerThatOnlyGreetsDoesNotCloseItsBreaker() {
+      mail.use(PROBING_BREAKER);
+      server.reply("DATA", "451 the queue is broken");
+      Eventually.until(
+          "a probe has failed",
+          () -> !send("refused").returned() && !logged("HALF_OPEN -> OPEN").isEmpty());
+      assertThat(logged("-> CLOSED")).isEmpty();
+
+      server.reset();
+      Eventually.until("a message is sent", () -> send("accepted").returned());
+      mail.app.awaitLog(server.address(), "-> CLOSED");
+    }
+
+    @Test
+    void anAttachmentThatKeepsMovingOutlastsTheTimeout() throws IOException {
+      Files.writeString(mail.app.folder().resolve("large"), ("x".repeat(499) + "\n").repeat(1500));
+      mail.use(LONGER_TIMEOUT);
+      server.readMessagesSlowly(1_000_000);
+      Outcome sent = mail.call("sendFile", port, "large");
+      sent.value();
+      assertThat(sent.took()).isGreaterThan(Duration.ofSeconds(1));
+    }
+
+    private List<String> logged(String text) {
+      return mail.app.logLines(server.address(), text);
+    }
+
+    private Outcome send(String subject) {
+      return mail.call("send", port, subject);
+    }
+  }
+}
