@@ -3,29 +3,18 @@ package legacy.safety;
 import java.util.concurrent.FutureTask;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import kotlin.coroutines.Continuation;
-import org.jspecify.annotations.Nullable;
 
 /** Methods whose calling convention or result the agent cannot follow. */
 public final class Unfollowed {
   private Unfollowed() {}
 
-  /** Kotlin compiles a suspend function to this signature. */
-  static Object suspending(int account, @Nullable Continuation<? super String> completion) {
-    return account;
-  }
-
-  /** Kotlin resumes it through this one. */
+  /** Kotlin resumes a coroutine through a method like this. */
   static Object invokeSuspend(Object result) {
-    return suspending(7, null);
+    return 7;
   }
 
   public static Object resume() {
     return invokeSuspend("resumed");
-  }
-
-  static FutureTask<String> submitted() {
-    return new FutureTask<>(() -> "later");
   }
 
   static <T> T hiddenFuture(T result) {
@@ -42,10 +31,6 @@ public final class Unfollowed {
 
   public static boolean callEach() {
     laterCallback(answer -> lazyRows().close());
-    return hiddenFuture(submitted()).isDone();
-  }
-
-  public static boolean submit() {
-    return submitted().isDone();
+    return hiddenFuture(new FutureTask<>(() -> "later")).isDone();
   }
 }

@@ -21,6 +21,10 @@ public final class Suspension implements Continuation<Object> {
   /** Is set just before the function is entered again, which takes it. */
   private final AtomicReference<@Nullable Object> result = new AtomicReference<>();
 
+  /** As in the compiler's class, the sign bit is set while the function is entered again. */
+  @SuppressWarnings("UnusedVariable")
+  private volatile int label;
+
   private Suspension(Continuation<Object> caller, Function<Suspension, Object> reenter) {
     this.caller = caller;
     this.reenter = reenter;
@@ -54,6 +58,7 @@ public final class Suspension implements Continuation<Object> {
   @Override
   public void resumeWith(Object value) {
     result.set(value);
+    label = Integer.MIN_VALUE;
     Object outcome;
     try {
       outcome = reenter.apply(this);

@@ -4,6 +4,7 @@ import dev.resilience.agent.clients.method.MethodPointcut;
 import dev.resilience.agent.clients.method.select.Match;
 import dev.resilience.agent.clients.method.select.MethodSelectors;
 import dev.resilience.agent.clients.method.select.NotFollowed;
+import dev.resilience.agent.clients.results.ResultTypes;
 import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.agent.runtime.Clock;
 import dev.resilience.agent.runtime.Environment;
@@ -117,6 +118,9 @@ final class WovenMethods {
     } else if (match.covers(declaring, method)) {
       (method.isWeavable() ? findings.woven : findings.whereImplemented).add(name);
       String later = NotFollowed.laterResult(declaring, method);
+      if (ResultTypes.returnsOwnFuture(declaring, method)) {
+        later = NotFollowed.leftOffOwnFuture(match.selector.rule.rule, method);
+      }
       if (later != null) {
         findings.warnings.add(name + " " + later);
       }

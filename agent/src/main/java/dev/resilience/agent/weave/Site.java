@@ -134,6 +134,14 @@ public final class Site implements WovenMethod {
     return method.sourceName;
   }
 
+  /** Loads only the type of the result, since an application may lack that of a parameter. */
+  public Class<?> returnType() {
+    String descriptor = "(" + method.descriptor.substring(method.descriptor.indexOf(')'));
+    return Privileged.get(
+            () -> MethodType.fromMethodDescriptorString(descriptor, type().getClassLoader()))
+        .returnType();
+  }
+
   /** Loads the types of the parameters and the result. */
   public MethodType methodType() {
     return Privileged.get(

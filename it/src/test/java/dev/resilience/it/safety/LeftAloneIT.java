@@ -21,8 +21,7 @@ class LeftAloneIT {
   private static final String RULES =
       """
       rules:
-        - {name: kotlin, method: [legacy.safety.Unfollowed.susp*, legacy.safety.Unfollowed.invoke*], mode: forcedOpen}
-        - {name: future, method: legacy.safety.Unfollowed.submitted, circuitBreaker: true, timeout: 1m}
+        - {name: kotlin, method: legacy.safety.Unfollowed.invoke*, mode: forcedOpen}
         - {name: later, method: [legacy.safety.Unfollowed.hidden*, legacy.safety.Unfollowed.lazy*, legacy.safety.Unfollowed.later*], timeout: 1m}
         - {name: annotated, method: legacy.safety.Annotated.Plain.run, fallback: [{value: stand-in}]}
       """;
@@ -30,19 +29,13 @@ class LeftAloneIT {
   @AutoClose static final App app = App.withRules(RULES).jars("okhttp4", "spring-jdbc5").start();
 
   @Test
-  void aSuspendFunctionAndItsResumptionAreLeftAloneWithAWarning() {
+  void theResumptionOfACoroutineIsLeftAloneWithAWarning() {
     assertThat(app.call(Unfollowed.class, "resume").number()).isEqualTo(7);
-    app.awaitLog("WARN", "kotlin", "Unfollowed.suspending", "Kotlin suspend function");
+    app.awaitLog("WARN", "kotlin", "Unfollowed.invokeSuspend", "Kotlin coroutine");
   }
 
   @Test
-  void aResultThatComesLaterInAFormThatIsNotFollowedIsNamedInTheLog() {
-    app.call(Unfollowed.class, "submit").value();
-    app.awaitLog("WARN", "future", "Unfollowed.submitted", "cannot follow");
-  }
-
-  @Test
-  void soAreAFutureBehindATypeVariableALazyStreamAndACallback() {
+  void aFutureBehindATypeVariableALazyStreamAndACallbackAreNamedInTheLog() {
     app.call(Unfollowed.class, "callEach").value();
     app.awaitLog("WARN", "Unfollowed.hiddenFuture returns a java.util.concurrent.FutureTask");
     app.awaitLog("WARN", "Unfollowed.lazyRows returns a java.util.stream.Stream");
@@ -56,8 +49,7 @@ class LeftAloneIT {
         Cli.in(desk, "check", "rules.yml", "--classpath", Build.applicationClasses()).failed();
 
     assertThat(said)
-        .containsPattern("warning: kotlin: .*Unfollowed.suspending.* Kotlin suspend function")
-        .containsPattern("warning: future: .*Unfollowed.submitted.* cannot follow")
+        .containsPattern("warning: kotlin: .*Unfollowed.invokeSuspend.* Kotlin coroutine")
         .containsPattern("warning: later: .*Unfollowed.lazyRows.* cannot follow")
         .containsPattern("warning: later: .*Unfollowed.laterCallback.* cannot follow")
         .containsPattern("kotlin: .* all that it fits is left unguarded");

@@ -3,14 +3,16 @@ package dev.resilience.agent.clients.method;
 import dev.resilience.agent.clients.method.fallback.MethodFallbacks;
 import dev.resilience.agent.clients.method.select.GivingBack;
 import dev.resilience.agent.clients.method.select.NotFollowed;
-import dev.resilience.agent.clients.results.FutureType;
 import dev.resilience.agent.clients.results.ResultTypes;
+import dev.resilience.agent.clients.results.futures.FutureType;
+import dev.resilience.agent.clients.results.futures.Futures;
 import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;
 import java.lang.reflect.Modifier;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** What all calls of one woven method share, under every rules file and on every class. */
@@ -30,8 +32,19 @@ final class GuardedMethod {
   final MethodFallbacks fallbacks;
   final MethodFailures failures;
 
-  /** Null unless the method returns a future that the agent follows. */
-  final @Nullable FutureType future;
+  /**
+   * The type of the caller's future; null unless the agent can make the one that is declared. Where
+   * that is a plain Future, it follows what the method last returned, to which a caller may cast
+   * it.
+   */
+  volatile @Nullable FutureType future;
+
+  final boolean returnsFuture;
+  final boolean returnsStage;
+  final boolean declaresPlainFuture;
+
+  /** Whether it declares a class of futures that the agent cannot make. */
+  final boolean returnsOwnFuture;
 
   final boolean isVoid;
 
@@ -42,7 +55,7 @@ final class GuardedMethod {
   final @Nullable String unfollowedResult;
 
   /** Whether it returns Object, or a type variable, so that only a result shows what it is. */
-  private final boolean hidesResultType;
+  final boolean hidesResultType;
 
   /** Whether a call has been seen to change data in a transaction that its caller was to end. */
   volatile boolean writesInCallersTransaction;
@@ -63,7 +76,11 @@ final class GuardedMethod {
     events = site.rulebook.environment.events;
     fallbacks = new MethodFallbacks(site);
     failures = new MethodFailures(site);
-    future = ResultTypes.futureOf(method);
+    returnsFuture = ResultTypes.returnsFuture(method);
+    future = returnsFuture ? Futures.nearest(site.returnType()) : null;
+    returnsStage = future == FutureType.COMPLETION_STAGE;
+    declaresPlainFuture = method.returnType().equals(Future.class.getName());
+    returnsOwnFuture = ResultTypes.returnsOwnFuture(ClassShape.of(declaring), method);
     isVoid = method.returnType().equals("void");
     runsInsideLock =
         Modifier.isSynchronized(method.access) && ResultTypes.publisherOf(method) == null;
@@ -89,7 +106,7 @@ final class GuardedMethod {
 
   /** Warns once that a caller gets the agent's future in place of one of a special class. */
   void warnOfReplacing(Object returned) {
-    if (!warnedOfResult && future != null && future.isSpecial(returned)) {
+    if (!warnedOfResult && returnsFuture && Futures.isSpecial(returned)) {
       warnedOfResult = true;
       events.warnOfNoEffect(
           site

@@ -5,6 +5,7 @@ import dev.resilience.agent.clients.method.objects.HeldLocks;
 import dev.resilience.agent.clients.method.select.GivingBack;
 import dev.resilience.agent.clients.method.select.Match;
 import dev.resilience.agent.clients.method.select.MethodSelectors;
+import dev.resilience.agent.clients.method.select.NotFollowed;
 import dev.resilience.agent.clients.method.select.ProxyAnnotations;
 import dev.resilience.agent.runtime.LastGood;
 import dev.resilience.agent.spi.ActiveRule;
@@ -66,7 +67,8 @@ final class MatchedRules {
     keepsAnswers = anyEnforces(rule -> LastGood.settingsOf(rule) != null);
     hasPool = anyEnforces(MatchedRules::hasPool);
     guarded.hasPool = hasPool;
-    needsArguments = guarded.future != null || anyNeedsArguments(rules, site.method);
+    needsArguments =
+        guarded.returnsFuture || guarded.returnsOwnFuture || anyNeedsArguments(rules, site.method);
     for (ActiveRule active : matching.values()) {
       for (String problem : problems(active.rule, proxied)) {
         guarded.events.warnOfNoEffect(
@@ -117,6 +119,11 @@ final class MatchedRules {
     List<String> problems = new ArrayList<>();
     if (guarded.unfollowedResult != null) {
       problems.add(guarded.unfollowedResult);
+    }
+    String ownFuture =
+        guarded.returnsOwnFuture ? NotFollowed.leftOffOwnFuture(rule, guarded.site.method) : null;
+    if (ownFuture != null) {
+      problems.add(ownFuture);
     }
     String badThrow =
         rule.throwClass == null ? null : guarded.failures.problemWith(rule.throwClass);

@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.method;
 
 import dev.resilience.agent.boot.Privileged;
+import dev.resilience.agent.clients.results.futures.Polling;
 import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.Calls;
@@ -62,10 +63,33 @@ public final class MethodAdapter implements Adapter {
       return matched != null && matched.givesBack ? CallStack.current().beginExemption() : null;
     }
     MethodOperation operation = matched.operation(receiver, arguments);
-    if (guarded.future != null) {
-      return arguments == null ? null : Calls.get().async(route, operation, receiver, arguments);
+    if (guarded.returnsFuture || guarded.returnsOwnFuture) {
+      return arguments == null ? null : enterFuture(route, operation, receiver, arguments);
     }
     return Calls.get().blocking(route, operation, receiver, arguments);
+  }
+
+  private @Nullable ResilienceCall enterFuture(
+      Route route,
+      MethodOperation operation,
+      @Nullable Object receiver,
+      @Nullable Object[] arguments) {
+    if (guarded.returnsStage) {
+      return Calls.get().async(route, operation, receiver, arguments);
+    }
+    Polling.checkNewest();
+    if (guarded.returnsFuture) {
+      return Calls.get().async(route, new FutureOperation(operation, guarded), receiver, arguments);
+    }
+    // Shadow rules alone replace no future, so they can follow any.
+    return route.guard == null
+        ? Calls.get().async(route, operation, receiver, arguments)
+        : Calls.get()
+            .blocking(
+                route,
+                new OwnFutureOperation(operation, site.rulebook.environment),
+                receiver,
+                arguments);
   }
 
   /** Whether a rule names the method, when it is called on this receiver. */

@@ -3,7 +3,8 @@ package dev.resilience.agent.clients.method;
 import dev.resilience.agent.clients.Client;
 import dev.resilience.agent.clients.method.objects.ObjectPools;
 import dev.resilience.agent.clients.method.objects.OtherPools;
-import dev.resilience.agent.clients.reactor.SharedFutures;
+import dev.resilience.agent.clients.results.SharedFutures;
+import dev.resilience.agent.clients.rxjava.LateErrors;
 import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.spi.ActiveRules;
@@ -27,6 +28,7 @@ public final class MethodClient implements Client {
     all.add(new MethodPointcut(rules, events));
     all.add(ObjectPools.pointcut());
     all.add(SharedFutures.pointcut());
+    all.add(LateErrors.pointcut());
     if (hasWildcardInAName(rules)) {
       all.add(new OtherPools());
     }

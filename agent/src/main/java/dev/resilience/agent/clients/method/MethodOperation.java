@@ -1,9 +1,11 @@
 package dev.resilience.agent.clients.method;
 
+import dev.resilience.agent.clients.kotlin.ValueClass;
 import dev.resilience.agent.clients.method.objects.DroppedResults;
 import dev.resilience.agent.clients.method.objects.HeldLocks;
 import dev.resilience.agent.clients.method.objects.OneShot;
 import dev.resilience.agent.clients.results.ResultTypes;
+import dev.resilience.agent.clients.results.futures.Futures;
 import dev.resilience.agent.protocols.sql.SqlFailures;
 import dev.resilience.agent.runtime.Event;
 import dev.resilience.agent.runtime.LastGood;
@@ -85,14 +87,11 @@ public class MethodOperation extends Operation
     if (guarded.hasPool && mayChangeThread()) {
       guarded.warnOfReplacing(returned);
     }
-    return guarded.future == null
-        ? (CompletionStage<?>) returned
-        : guarded.future.eventual(returned);
+    return follow(returned);
   }
 
-  @Override
-  public Object promise(CompletableFuture<@Nullable Object> outcome) {
-    return guarded.future == null ? outcome : guarded.future.promise(outcome);
+  CompletionStage<?> follow(Object returned) {
+    return Futures.eventual(returned, guarded.site.rulebook.environment);
   }
 
   /** Only a rule that can change a call's outcome needs a future of the agent's. */
@@ -106,7 +105,16 @@ public class MethodOperation extends Operation
       guarded.warnOfReplacing(returned);
       return false;
     }
-    return guarded.future != null && guarded.future.isSpecial(returned);
+    return isWorthHandingOver(returned);
+  }
+
+  boolean isWorthHandingOver(Object returned) {
+    return guarded.returnsFuture && Futures.isSpecial(returned);
+  }
+
+  /** Whether the method has no value to give, at once or later. */
+  protected final boolean givesNothing() {
+    return guarded.fallbacks.answerType() == void.class;
   }
 
   @Override
@@ -124,6 +132,10 @@ public class MethodOperation extends Operation
   public Verdict judge(Rule rule, @Nullable Object result, @Nullable Throwable thrown) {
     if (thrown != null) {
       return super.judge(rule, result, thrown);
+    }
+    Throwable inResult = guarded.hidesResultType ? ValueClass.failureIn(result) : null;
+    if (inResult != null) {
+      return super.judge(rule, null, inResult);
     }
     guarded.hidesLaterResult(rule, result);
     return !rule.failures.failedResults.isEmpty()
@@ -194,7 +206,7 @@ public class MethodOperation extends Operation
 
   @Override
   public boolean runsSideBySide() {
-    return guarded.future != null;
+    return guarded.returnsFuture;
   }
 
   @Override
@@ -271,6 +283,7 @@ public class MethodOperation extends Operation
   /** Keeps a good answer for {@code lastGood}, if the rule has that fallback. */
   protected final void keepAnswer(CallView call, @Nullable Object answer) {
     if ((guarded.unfollowedResult == null || guarded.isVoid)
+        && ValueClass.failureIn(answer) == null
         && !guarded.hidesLaterResult(call.rule(), answer)) {
       guarded.fallbacks.lastGood.remember(call, key, answer);
     }

@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.method;
 
+import dev.resilience.agent.clients.kotlin.SuspendingCode;
 import dev.resilience.agent.clients.method.select.Match;
 import dev.resilience.agent.clients.method.select.MethodSelectors;
 import dev.resilience.agent.clients.results.PublisherType;
@@ -240,6 +241,9 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
 
   @Override
   public Adapter create(Site site) throws ReflectiveOperationException {
+    if (site.method.isSuspending()) {
+      return SuspendingCode.adapters().create(site);
+    }
     PublisherType publisher = ResultTypes.publisherOf(site.method);
     return publisher != null ? publisher.adapters.create(site) : new MethodAdapter(site);
   }

@@ -1,6 +1,9 @@
 package dev.resilience.agent.clients.results;
 
 import dev.resilience.agent.clients.reactor.Publishers;
+import dev.resilience.agent.clients.results.futures.Futures;
+import dev.resilience.agent.clients.rxjava.RxJava;
+import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodShape;
 import org.jspecify.annotations.Nullable;
 
@@ -8,31 +11,44 @@ import org.jspecify.annotations.Nullable;
 public final class ResultTypes {
   private ResultTypes() {}
 
-  /** Null unless the method returns a future of work that it has begun. */
-  public static @Nullable FutureType futureOf(MethodShape method) {
-    switch (method.returnType()) {
-      case "java.util.concurrent.CompletableFuture":
-      case "java.util.concurrent.CompletionStage":
-        return new CompletionStages();
-      default:
-        return null;
+  /** Whether the method returns a future of a type that the agent can make too. */
+  public static boolean returnsFuture(MethodShape method) {
+    return Futures.canMake(method.returnType());
+  }
+
+  /** Whether the method returns any other class of future, which the agent can only watch. */
+  public static boolean returnsOwnFuture(ClassShape declaring, MethodShape method) {
+    String returned = method.returnType();
+    if (returned.indexOf('.') < 0
+        || returned.endsWith("[]")
+        || (returned.startsWith("java.") && !returned.startsWith("java.util.concurrent."))
+        || include(method)) {
+      return false;
     }
+    for (ClassShape type : declaring.supertype(returned).hierarchy()) {
+      if (Futures.canMake(type.name)
+          || type.name.matches(
+              "java\\.util\\.concurrent\\.(\\w*Future|Recursive\\w+|CountedCompleter)")) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Null unless the method returns a publisher, whose work begins with each subscription. */
   public static @Nullable PublisherType publisherOf(MethodShape method) {
     switch (method.returnType()) {
       case "reactor.core.publisher.Mono":
-        return PublisherType.ofOneValue(Publishers.adapters());
+        return new PublisherType(Publishers.adapters(), PublisherType.Values.AT_MOST_ONE);
       case "reactor.core.publisher.Flux":
-        return PublisherType.ofManyValues(Publishers.adapters());
+        return new PublisherType(Publishers.adapters(), PublisherType.Values.MANY);
       default:
-        return null;
+        return RxJava.publisherOf(method.returnType());
     }
   }
 
-  /** Whether the method's outcome comes later, in one of these types. */
+  /** Whether the method's outcome comes later, in a form that can carry any failure or answer. */
   public static boolean include(MethodShape method) {
-    return futureOf(method) != null || publisherOf(method) != null;
+    return returnsFuture(method) || publisherOf(method) != null || method.isSuspending();
   }
 }

@@ -1,13 +1,18 @@
 package dev.resilience.agent.clients.method.fallback;
 
 import dev.resilience.agent.boot.Access;
+import dev.resilience.agent.clients.kotlin.SuspendingCode;
 import dev.resilience.agent.clients.method.objects.ByName;
-import dev.resilience.agent.clients.results.FutureType;
+import dev.resilience.agent.clients.results.HeldTypes;
 import dev.resilience.agent.clients.results.ResultTypes;
+import dev.resilience.agent.clients.results.futures.Futures;
 import dev.resilience.agent.runtime.Causes;
+import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.TimedOut;
 import dev.resilience.agent.weave.Site;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -26,7 +31,8 @@ final class FallbackMethod {
   private final int parameterCount;
   private final Class<?> answerType;
   private final Class<?> returnType;
-  private final @Nullable FutureType future;
+  private final boolean givesFuture;
+  private final Environment environment;
 
   /** The receiver for a method of another class that is not static. Threads race to make it. */
   private volatile @Nullable Object instance;
@@ -38,24 +44,33 @@ final class FallbackMethod {
    */
   FallbackMethod(Class<?> owner, String name, Site site, Class<?> answerType)
       throws NoSuchMethodException {
-    MethodType guarded = site.methodType();
+    boolean suspends = site.method.isSuspending();
+    MethodType whole = site.methodType();
+    MethodType guarded =
+        suspends
+            ? whole.dropParameterTypes(whole.parameterCount() - 1, whole.parameterCount())
+            : whole;
     this.owner = owner;
     this.parameterCount = guarded.parameterCount();
     this.answerType = answerType;
     this.returnType = guarded.returnType();
-    this.future = ResultTypes.futureOf(site.method);
+    this.givesFuture = ResultTypes.returnsFuture(site.method);
+    this.environment = site.rulebook.environment;
     for (Method method : ByName.named(owner, name)) {
       Class<?> returned = method.getReturnType();
       boolean answers =
           answerType == void.class
               || boxed(answerType).isAssignableFrom(boxed(returned))
-              || (future != null && CompletionStage.class.isAssignableFrom(returned))
-              || guarded.returnType().isAssignableFrom(returned);
+              || (givesFuture && CompletionStage.class.isAssignableFrom(returned))
+              || (suspends ? returned == Object.class : returnType.isAssignableFrom(returned));
+      if (HeldTypes.isSuspending(method)) {
+        answers = suspends && givesTheSame(method, site);
+      }
       // Inside its own call it would pass no guard, and repeat whatever it had done.
       boolean isItself =
           name.equals(site.name())
               && (owner.isAssignableFrom(site.type()) || method.getDeclaringClass() == site.type())
-              && Arrays.equals(method.getParameterTypes(), guarded.parameterArray());
+              && Arrays.equals(method.getParameterTypes(), whole.parameterArray());
       if (answers && takes(method, guarded) && !isItself) {
         candidates.add(method);
       }
@@ -70,12 +85,24 @@ final class FallbackMethod {
     }
   }
 
+  private static boolean givesTheSame(Method suspending, Site site) {
+    Class<?> wanted = HeldTypes.erased(HeldTypes.of(site));
+    Class<?> given = HeldTypes.erased(HeldTypes.of(suspending));
+    return given == Object.class || wanted.isAssignableFrom(given);
+  }
+
+  /** A suspend function's continuation is none of the parameters that its source shows. */
+  private static Class<?>[] parametersOf(Method method) {
+    Class<?>[] all = method.getParameterTypes();
+    return HeldTypes.isSuspending(method) ? Arrays.copyOf(all, all.length - 1) : all;
+  }
+
   private static Class<?> boxed(Class<?> type) {
     return MethodType.methodType(type).wrap().returnType();
   }
 
   private static boolean takes(Method method, MethodType guarded) {
-    Class<?>[] own = method.getParameterTypes();
+    Class<?>[] own = parametersOf(method);
     int extra = own.length - guarded.parameterCount();
     for (int i = 0; extra >= 0 && i < guarded.parameterCount(); i++) {
       if (!boxed(own[i]).isAssignableFrom(boxed(guarded.parameterType(i)))) {
@@ -97,14 +124,21 @@ final class FallbackMethod {
       arguments.add(owner.isInstance(call.receiver()) ? call.receiver() : instance());
     }
     arguments.addAll(Arrays.asList(call.arguments()));
-    if (method.getParameterCount() > parameterCount) {
+    if (parametersOf(method).length > parameterCount) {
       arguments.add(thrown);
     }
-    Object answer = Access.lookup().unreflect(method).asFixedArity().invokeWithArguments(arguments);
-    if (future != null && answer != null && returnType.isInstance(answer)) {
-      answer = future.eventual(answer);
+    MethodHandle handle = Access.lookup().unreflect(method).asFixedArity();
+    if (HeldTypes.isSuspending(method)) {
+      SuspendingCode code =
+          continuation ->
+              MethodHandles.insertArguments(handle, 0, arguments.toArray()).invoke(continuation);
+      return CompletableFuture.completedFuture(code);
     }
-    if (future != null && answer instanceof CompletionStage) {
+    Object answer = handle.invokeWithArguments(arguments);
+    if (givesFuture && answer != null && returnType.isInstance(answer)) {
+      answer = Futures.eventual(answer, environment);
+    }
+    if (givesFuture && answer instanceof CompletionStage) {
       // It is copied, since the fallback's own future may be shared and ours may be cancelled.
       return ((CompletionStage<?>) answer).thenApply(value -> value).toCompletableFuture();
     }
@@ -131,7 +165,7 @@ final class FallbackMethod {
 
   /** The class of the method's exception parameter, or Object if it has none. */
   private Class<?> exceptionOf(Method method) {
-    return method.getParameterCount() > parameterCount
+    return parametersOf(method).length > parameterCount
         ? method.getParameterTypes()[parameterCount]
         : Object.class;
   }

@@ -1,7 +1,9 @@
 package dev.resilience.agent.clients.method.fallback;
 
+import dev.resilience.agent.clients.kotlin.ValueClass;
 import dev.resilience.agent.clients.method.objects.ByName;
 import dev.resilience.agent.clients.method.objects.OneShot;
+import dev.resilience.agent.clients.results.HeldTypes;
 import dev.resilience.agent.clients.results.PublisherType;
 import dev.resilience.agent.clients.results.ResultTypes;
 import dev.resilience.agent.spi.CallView;
@@ -11,15 +13,12 @@ import dev.resilience.agent.weave.WeakIdentityMap;
 import dev.resilience.rules.FallbackSettings;
 import dev.resilience.rules.Rule;
 import java.io.UncheckedIOException;
-import java.lang.invoke.MethodType;
-import java.lang.reflect.Method;
-import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.Type;
 import java.net.MalformedURLException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -97,14 +96,23 @@ public final class MethodFallbacks {
     return method.call(call);
   }
 
-  /** Null stands for an empty publisher: any Flux's, or a Mono's whose type has no empty value. */
+  /** Null stands for an empty publisher: any stream, or one whose type has no empty value. */
   private @Nullable Object constant(FallbackSettings.Value value) {
+    PublisherType.Values values = publisher == null ? null : publisher.values;
+    if (value.empty && values == PublisherType.Values.MANY) {
+      return null;
+    }
     try {
-      return value.empty && publisher != null && publisher.hasManyValues
-          ? null
-          : Constants.of(value, answerType());
+      Object constant = Constants.of(value, answerType());
+      // Only RxJava 1 lets a Single give null.
+      if (constant == null
+          && values == PublisherType.Values.ONE
+          && !site.method.returnType().startsWith("rx.")) {
+        throw new IllegalArgumentException();
+      }
+      return constant;
     } catch (IllegalArgumentException e) {
-      if (value.empty && publisher != null) {
+      if (value.empty && values == PublisherType.Values.AT_MOST_ONE) {
         return null;
       }
       throw e;
@@ -157,21 +165,18 @@ public final class MethodFallbacks {
     }
   }
 
-  /** What the method returns or, for a future or a publisher, what that holds. */
-  private Class<?> answerType() {
-    MethodType type = site.methodType();
+  /** What the method returns or, where its outcome comes later, the value that it then gives. */
+  public Class<?> answerType() {
     if (!ResultTypes.include(site.method)) {
-      return type.returnType();
+      return site.methodType().returnType();
     }
-    for (Method method : ByName.named(site.type(), site.name())) {
-      if (Arrays.equals(method.getParameterTypes(), type.parameterArray())
-          && method.getGenericReturnType() instanceof ParameterizedType) {
-        Object held =
-            ((ParameterizedType) method.getGenericReturnType()).getActualTypeArguments()[0];
-        held = held instanceof ParameterizedType ? ((ParameterizedType) held).getRawType() : held;
-        return held instanceof Class ? (Class<?>) held : Object.class;
-      }
+    Type held = HeldTypes.of(site);
+    Class<?> type = HeldTypes.erased(held);
+    if ((publisher != null && publisher.values == PublisherType.Values.NONE)
+        || (site.method.isSuspending() && type.getName().equals("kotlin.Unit"))) {
+      return void.class;
     }
-    return Object.class;
+    ValueClass valueClass = site.method.isSuspending() ? ValueClass.of(held) : null;
+    return valueClass == null ? type : valueClass.content();
   }
 }

@@ -40,6 +40,12 @@ public final class OneShot extends ObjectWalk {
   private static final List<String> LIBRARY_TYPES =
       Arrays.asList(
           "org.reactivestreams.Publisher",
+          "rx.Observable",
+          "io.reactivex.ObservableSource",
+          "io.reactivex.rxjava3.core.ObservableSource",
+          "kotlinx.coroutines.channels.ReceiveChannel",
+          "kotlinx.coroutines.flow.Flow",
+          "kotlinx.coroutines.flow.FlowCollector",
           "org.springframework.core.io.buffer.DataBuffer",
           "io.netty.util.ReferenceCounted");
 

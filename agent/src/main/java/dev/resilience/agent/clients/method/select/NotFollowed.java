@@ -58,12 +58,12 @@ public final class NotFollowed {
 
   /** Why the rule does not act on a method of this class at all, or null if it does. */
   static @Nullable String whyLeftAlone(Rule rule, ClassShape type, MethodShape method) {
-    // Each resumption runs the method again, with zeros for its arguments.
-    if (method.descriptor.contains("Lkotlin/coroutines/Continuation;)")
+    // A rejection here would drop a coroutine in the middle of its work.
+    if (method.descriptor.endsWith("Continuation;)Lkotlin/coroutines/Continuation;")
         || method.signature().equals("invokeSuspend(Ljava/lang/Object;)")
         || method.signature().equals("resumeWith(Ljava/lang/Object;)")) {
-      return "belongs to a Kotlin suspend function, which is not guarded;"
-          + " name a plain function that it calls";
+      return "makes or resumes a Kotlin coroutine, so it is not guarded;"
+          + " name the suspend function instead";
     }
     if (!rule.rejectBuffered
         && (method.name.equals("send") || method.name.equals("sendDefault"))
@@ -81,9 +81,30 @@ public final class NotFollowed {
       return callback(method);
     }
     boolean isClass = returned.indexOf('.') >= 0 && !returned.endsWith("[]");
-    return isClass && !ResultTypes.include(method) && comesLater(declaring.supertype(returned))
+    return isClass
+            && !ResultTypes.include(method)
+            && !ResultTypes.returnsOwnFuture(declaring, method)
+            && comesLater(declaring.supertype(returned))
         ? saysReturns(returned)
         : null;
+  }
+
+  /**
+   * What to say of a rule for a method whose class of futures the agent cannot make. Returns null
+   * if the rule has nothing that would need another future.
+   */
+  public static @Nullable String leftOffOwnFuture(Rule rule, MethodShape method) {
+    if (rule.timeout == null
+        && rule.retry == null
+        && rule.hedge == null
+        && rule.fallback.isEmpty()) {
+      return null;
+    }
+    return "returns a "
+        + method.returnType()
+        + ", which the agent cannot make, so its failures and timeouts are counted, but once the"
+        + " method has returned there is no retry, hedge or fallback, and a timeout does not end"
+        + " its caller's wait; name the code that does the work for those";
   }
 
   /** Whether a result of this type stands for work that may end after its method has returned. */

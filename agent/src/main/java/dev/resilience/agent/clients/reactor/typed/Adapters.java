@@ -2,6 +2,8 @@ package dev.resilience.agent.clients.reactor.typed;
 
 import dev.resilience.agent.clients.Returning;
 import dev.resilience.agent.clients.method.MethodAdapter;
+import dev.resilience.agent.clients.results.reactivestreams.ToSubscriber;
+import dev.resilience.agent.clients.results.streams.StreamCall;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
@@ -37,7 +39,12 @@ public final class Adapters implements Adapter.Factory {
                   receiver,
                   arguments,
                   Contexts.enclosing(subscriber.currentContext()),
-                  operation -> new FluxCall(operation, source, subscriber)));
+                  operation ->
+                      new StreamCall(
+                          operation,
+                          source,
+                          new ReactorSources(subscriber.currentContext()),
+                          new ToSubscriber(subscriber))));
     }
     return new GuardedMono(
         source,

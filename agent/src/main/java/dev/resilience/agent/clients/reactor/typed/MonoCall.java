@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.reactor.typed;
 
 import dev.resilience.agent.clients.method.MethodOperation;
+import dev.resilience.agent.clients.results.streams.PublisherCall;
 import dev.resilience.rules.FallbackSettings;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +13,7 @@ final class MonoCall extends PublisherCall {
   private final MonoSubscription subscription;
 
   MonoCall(MethodOperation method, Publisher<?> source, MonoSubscription subscription) {
-    super(method, source, subscription.currentContext());
+    super(method, source, new ReactorSources(subscription.currentContext()));
     this.subscription = subscription;
   }
 
@@ -23,11 +24,12 @@ final class MonoCall extends PublisherCall {
 
   @Override
   public CompletableFuture<?> attempt(long deadline) {
-    return subscription.subscribeTo(source, Contexts.inside(context));
+    return subscription.subscribeTo(
+        (Publisher<?>) source, Contexts.inside(subscription.currentContext()));
   }
 
   @Override
-  boolean isCancelled() {
+  protected boolean isCancelled() {
     return subscription.isCancelled();
   }
 
@@ -37,9 +39,10 @@ final class MonoCall extends PublisherCall {
   }
 
   @Override
-  CompletableFuture<?> answerWith(@Nullable Object answer, FallbackSettings fallback) {
+  protected CompletableFuture<?> answerWith(@Nullable Object answer, FallbackSettings fallback) {
     return answer instanceof Publisher
-        ? subscription.subscribeTo(Mono.from((Publisher<?>) answer), Contexts.inside(context))
+        ? subscription.subscribeTo(
+            Mono.from((Publisher<?>) answer), Contexts.inside(subscription.currentContext()))
         : CompletableFuture.completedFuture(answer);
   }
 }

@@ -1,44 +1,37 @@
-package dev.resilience.agent.clients.reactor.typed;
+package dev.resilience.agent.clients.results.streams;
 
+import dev.resilience.agent.spi.EnclosingAttempt;
 import dev.resilience.agent.spi.OpenStream;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
-import org.reactivestreams.Subscription;
-import reactor.core.CoreSubscriber;
-import reactor.core.publisher.Operators;
-import reactor.util.context.Context;
 
-/** One subscription to a Flux. As a future it ends at the first signal. */
-final class FluxAttempt extends CompletableFuture<@Nullable Object>
-    implements CoreSubscriber<Object> {
+/** One subscription to a stream. As a future it ends at the first signal. */
+final class StreamAttempt extends CompletableFuture<@Nullable Object> implements Signals {
   private final OpenStream stream = new OpenStream();
-  private final FluxSubscription downstream;
-  private final Context context;
-  private volatile @Nullable Subscription upstream;
+  private final StreamSubscription downstream;
+  private final Sources library;
+  final EnclosingAttempt inside;
+  private volatile Signals.@Nullable Demand upstream;
   private volatile boolean stopped;
 
-  FluxAttempt(FluxSubscription downstream, Context context) {
+  StreamAttempt(StreamSubscription downstream, Sources library, EnclosingAttempt inside) {
     this.downstream = downstream;
-    this.context = context;
+    this.library = library;
+    this.inside = inside;
   }
 
   @Override
-  public Context currentContext() {
-    return context;
-  }
-
-  @Override
-  public void onSubscribe(Subscription subscription) {
+  public void onSubscribe(Signals.Demand subscription) {
     upstream = subscription;
     downstream.switchTo(subscription, () -> stopped);
   }
 
   @Override
-  public void onNext(Object element) {
+  public void onNext(@Nullable Object element) {
     if (downstream.follows(stream) || (complete(stream) && downstream.follows(stream))) {
       downstream.onNext(element);
-    } else {
-      Operators.onDiscard(element, context);
+    } else if (element != null) {
+      library.discard(element);
     }
   }
 
@@ -60,7 +53,7 @@ final class FluxAttempt extends CompletableFuture<@Nullable Object>
   public boolean cancel(boolean mayInterrupt) {
     boolean cancelled = super.cancel(mayInterrupt);
     stopped = true;
-    Subscription subscription = upstream;
+    Signals.Demand subscription = upstream;
     if (subscription != null) {
       subscription.cancel();
     }

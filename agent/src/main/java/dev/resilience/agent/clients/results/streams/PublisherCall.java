@@ -1,32 +1,29 @@
-package dev.resilience.agent.clients.reactor.typed;
+package dev.resilience.agent.clients.results.streams;
 
 import dev.resilience.agent.clients.method.MethodOperation;
-import dev.resilience.agent.clients.reactor.SharedFutures;
+import dev.resilience.agent.clients.results.SharedFutures;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.StartsAttempts;
 import dev.resilience.rules.FallbackSettings;
 import dev.resilience.rules.Rule;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
-import org.reactivestreams.Publisher;
-import reactor.core.publisher.Operators;
-import reactor.util.context.Context;
 
 /** One subscription to what a method returned. An attempt subscribes to that same publisher. */
-abstract class PublisherCall extends MethodOperation implements StartsAttempts {
-  final Publisher<?> source;
-  final Context context;
+public abstract class PublisherCall extends MethodOperation implements StartsAttempts {
+  protected final Object source;
+  protected final Sources library;
 
   private volatile boolean cancelsRunningFuture;
 
-  PublisherCall(MethodOperation method, Publisher<?> source, Context context) {
+  protected PublisherCall(MethodOperation method, Object source, Sources library) {
     super(method);
     this.source = source;
-    this.context = context;
+    this.library = library;
   }
 
   /** Whether the subscriber itself has cancelled. */
-  abstract boolean isCancelled();
+  protected abstract boolean isCancelled();
 
   @Override
   public final @Nullable Object @Nullable [] beforeAttempt(CallView call) {
@@ -36,6 +33,9 @@ abstract class PublisherCall extends MethodOperation implements StartsAttempts {
 
   @Override
   public final void cancel(Object attempt, boolean mayInterrupt) {
+    if (!isCancelled()) {
+      library.beforeStop();
+    }
     if (isCancelled() || cancelsRunningFuture) {
       super.cancel(attempt, mayInterrupt);
     } else {
@@ -51,7 +51,8 @@ abstract class PublisherCall extends MethodOperation implements StartsAttempts {
   }
 
   /** Follows what a fallback gave, which may be a publisher. */
-  abstract CompletableFuture<?> answerWith(@Nullable Object answer, FallbackSettings fallback);
+  protected abstract CompletableFuture<?> answerWith(
+      @Nullable Object answer, FallbackSettings fallback);
 
   /** A subscription belongs to one caller, so a timeout always cancels it. */
   @Override
@@ -59,7 +60,7 @@ abstract class PublisherCall extends MethodOperation implements StartsAttempts {
     return true;
   }
 
-  /** Reactor's own hook decides what becomes of an element that is dropped. */
+  /** The library decides what becomes of a result that is dropped. */
   @Override
   public final boolean isShared(@Nullable Object receiver, Object result, @Nullable Object future) {
     return false;
@@ -67,6 +68,6 @@ abstract class PublisherCall extends MethodOperation implements StartsAttempts {
 
   @Override
   public void discard(Object result) {
-    Operators.onDiscard(result, context);
+    library.discard(result);
   }
 }

@@ -1,31 +1,28 @@
-package dev.resilience.agent.clients.reactor.typed;
+package dev.resilience.agent.clients.results.streams;
 
 import dev.resilience.agent.spi.OpenStream;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
-import org.reactivestreams.Publisher;
-import org.reactivestreams.Subscription;
-import reactor.core.CoreSubscriber;
-import reactor.core.publisher.Operators;
-import reactor.util.context.Context;
 
 /** Passes the subscriber's demand to the attempt in flight, and the winner's elements back. */
 @SuppressWarnings("FutureReturnValueIgnored")
-final class FluxSubscription implements CoreSubscriber<Object>, Subscription {
-  private final CoreSubscriber<? super Object> actual;
+final class StreamSubscription implements Signals, Signals.Demand {
+  private final Signals actual;
+  private final Sources library;
   volatile boolean cancelled;
   private volatile @Nullable CompletableFuture<?> outcome;
   private volatile @Nullable OpenStream winner;
   private volatile @Nullable StreamCopy copy;
 
   /** The monitor guards both. Only the last source emits, so each is owed all demand so far. */
-  private @Nullable Subscription source;
+  private Signals.@Nullable Demand source;
 
   private long demand;
 
-  FluxSubscription(CoreSubscriber<? super Object> subscriber) {
+  StreamSubscription(Signals subscriber, Sources library) {
+    this.library = library;
     actual = subscriber;
   }
 
@@ -41,8 +38,10 @@ final class FluxSubscription implements CoreSubscriber<Object>, Subscription {
       if (cancelled) {
         end(null);
       }
+    } else if (result instanceof FallbackStream) {
+      ((FallbackStream) result).passTo(this);
     } else if (result != null) {
-      ((Publisher<?>) result).subscribe(this);
+      library.subscribe(result, this, null);
     } else if (!cancelled && failure != null) {
       onError(failure);
     } else if (!cancelled) {
@@ -59,17 +58,12 @@ final class FluxSubscription implements CoreSubscriber<Object>, Subscription {
   }
 
   @Override
-  public Context currentContext() {
-    return actual.currentContext();
-  }
-
-  @Override
-  public void onSubscribe(Subscription fallback) {
+  public void onSubscribe(Signals.Demand fallback) {
     switchTo(fallback, () -> false);
   }
 
   /** A source that answers after its attempt was stopped must not displace the next one. */
-  void switchTo(Subscription next, BooleanSupplier stopped) {
+  void switchTo(Signals.Demand next, BooleanSupplier stopped) {
     long owed = -1;
     synchronized (this) {
       if (!cancelled && !stopped.getAsBoolean()) {
@@ -86,12 +80,12 @@ final class FluxSubscription implements CoreSubscriber<Object>, Subscription {
 
   @Override
   public void request(long more) {
-    if (!Operators.validate(more)) {
+    if (more <= 0) {
       return;
     }
-    Subscription current;
+    Signals.Demand current;
     synchronized (this) {
-      demand = Operators.addCap(demand, more);
+      demand = demand + more < 0 ? Long.MAX_VALUE : demand + more;
       current = source;
     }
     if (current != null) {
@@ -100,7 +94,7 @@ final class FluxSubscription implements CoreSubscriber<Object>, Subscription {
   }
 
   @Override
-  public void onNext(Object element) {
+  public void onNext(@Nullable Object element) {
     StreamCopy elements = copy;
     if (elements != null) {
       elements.add(element);
@@ -126,7 +120,7 @@ final class FluxSubscription implements CoreSubscriber<Object>, Subscription {
 
   @Override
   public void cancel() {
-    Subscription current;
+    Signals.Demand current;
     synchronized (this) {
       cancelled = true;
       current = source;

@@ -1,29 +1,28 @@
-package dev.resilience.agent.clients.reactor.typed;
+package dev.resilience.agent.clients.results.streams;
 
 import dev.resilience.agent.clients.method.MethodOperation;
 import dev.resilience.agent.runtime.LastGood;
+import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.OpenStream;
 import dev.resilience.agent.spi.Verdict;
 import dev.resilience.rules.FallbackSettings;
 import dev.resilience.rules.Rule;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
-import org.reactivestreams.Publisher;
-import reactor.core.CoreSubscriber;
-import reactor.core.publisher.Flux;
 
 /**
- * A subscription to a method's Flux. The guard's attempt ends at the first element, so nothing
+ * A subscription to a method's stream. The guard's attempt ends at the first element, so nothing
  * replays or replaces a stream that has emitted.
  */
-final class FluxCall extends PublisherCall {
-  private final FluxSubscription subscription;
+public final class StreamCall extends PublisherCall {
+  private final StreamSubscription subscription;
 
-  FluxCall(MethodOperation method, Publisher<?> source, CoreSubscriber<? super Object> subscriber) {
-    super(method, source, subscriber.currentContext());
-    subscription = new FluxSubscription(subscriber);
+  public StreamCall(MethodOperation method, Object source, Sources library, Signals subscriber) {
+    super(method, source, library);
+    subscription = new StreamSubscription(subscriber, library);
   }
 
   @Override
@@ -33,18 +32,19 @@ final class FluxCall extends PublisherCall {
 
   @Override
   public CompletableFuture<?> attempt(long deadline) {
-    return new FluxAttempt(subscription, Contexts.inside(context));
+    return new StreamAttempt(subscription, library, CallStack.current().attempt());
   }
 
   @Override
   public void listening(Object attempt) {
-    if (!((FluxAttempt) attempt).isDone()) {
-      source.subscribe((FluxAttempt) attempt);
+    StreamAttempt begun = (StreamAttempt) attempt;
+    if (!begun.isDone()) {
+      library.subscribe(source, begun, begun.inside);
     }
   }
 
   @Override
-  boolean isCancelled() {
+  protected boolean isCancelled() {
     return subscription.cancelled;
   }
 
@@ -59,17 +59,20 @@ final class FluxCall extends PublisherCall {
   }
 
   @Override
-  CompletableFuture<?> answerWith(@Nullable Object answer, FallbackSettings fallback) {
-    if (answer instanceof Publisher) {
-      return FallbackStream.subscribe((Publisher<?>) answer, Contexts.inside(context));
-    }
+  protected CompletableFuture<?> answerWith(@Nullable Object answer, FallbackSettings fallback) {
     if (answer == null) {
       return CompletableFuture.completedFuture(null);
     }
+    if (library.isSource(answer)) {
+      FallbackStream stream = new FallbackStream();
+      library.subscribe(answer, stream, CallStack.current().attempt());
+      return stream;
+    }
     return CompletableFuture.completedFuture(
-        fallback instanceof FallbackSettings.LastGood
-            ? Flux.fromIterable((List<?>) answer)
-            : Flux.just(answer));
+        library.sourceOf(
+            fallback instanceof FallbackSettings.LastGood
+                ? (List<?>) answer
+                : Collections.singletonList(answer)));
   }
 
   @Override
@@ -88,7 +91,7 @@ final class FluxCall extends PublisherCall {
           call,
           "with over "
               + StreamCopy.MOST
-              + " elements, or with any that is too large or can be used only once");
+              + " elements, or with any that is null, is too large or can be used only once");
     } else {
       keepAnswer(call, elements);
     }
@@ -99,7 +102,7 @@ final class FluxCall extends PublisherCall {
     if (result instanceof OpenStream) {
       ((OpenStream) result).end(null);
     } else if (result instanceof FallbackStream) {
-      ((FallbackStream) result).drop();
+      ((FallbackStream) result).cancel();
     }
   }
 }

@@ -1,4 +1,4 @@
-package dev.resilience.agent.clients.reactor;
+package dev.resilience.agent.clients.results;
 
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.clients.Skipped;
@@ -10,8 +10,9 @@ import dev.resilience.agent.weave.Site;
 import java.lang.invoke.MethodHandle;
 
 /**
- * Keeps a timeout from cancelling the future behind {@code Mono.fromFuture}, which other callers
- * may share. Reactor does that whenever a subscription is cancelled.
+ * Keeps a timeout from cancelling a future that other callers may share. Reactor and RxJava 1
+ * cancel the future behind a cancelled subscription, and Kotlin the one that a cancelled coroutine
+ * awaits.
  */
 public final class SharedFutures {
   private static final String MONO = "reactor.core.publisher.MonoCompletionStage";
@@ -22,12 +23,24 @@ public final class SharedFutures {
   private SharedFutures() {}
 
   public static Pointcut pointcut() {
+    Adapter.Factory skipped =
+        site -> (receiver, arguments) -> SPARED.get() == null ? null : Skipped.returning(null);
     return new NamedMethods("timeouts of publishers")
         .add(MONO + "$MonoCompletionStageSubscription", SharedFutures::withOwnFlag, "cancel")
-        .add(MONO + "$1", SharedFutures::withoutFlag, "cancel");
+        .add(MONO + "$1", SharedFutures::withoutFlag, "cancel")
+        .add("rx.subscriptions.Subscriptions$FutureSubscription", skipped, "unsubscribe")
+        .add(
+            "rx.internal.operators.OnSubscribeToObservableFuture$ToObservableFuture$1",
+            skipped,
+            "call")
+        .add("kotlinx.coroutines.future.FutureKt$await$2$1", skipped, "invoke")
+        .add("kotlinx.coroutines.guava.ListenableFutureKt$await$2$1", skipped, "invoke");
   }
 
-  /** Runs the cancellation of a subscription, and leaves the futures that it reaches alone. */
+  /**
+   * Runs the cancellation of a subscription or a coroutine, and leaves the futures that it reaches
+   * alone.
+   */
   public static void spareDuring(Runnable cancellation) {
     Boolean before = SPARED.get();
     SPARED.set(true);

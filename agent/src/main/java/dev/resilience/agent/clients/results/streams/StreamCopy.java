@@ -1,4 +1,4 @@
-package dev.resilience.agent.clients.reactor.typed;
+package dev.resilience.agent.clients.results.streams;
 
 import dev.resilience.agent.clients.method.objects.Footprint;
 import dev.resilience.agent.clients.method.objects.OneShot;
@@ -21,8 +21,12 @@ final class StreamCopy {
     this.keep = keep;
   }
 
-  void add(Object element) {
-    if (all != null && all.size() < MOST && !OneShot.is(element) && hasRoomFor(element)) {
+  void add(@Nullable Object element) {
+    if (all != null
+        && element != null
+        && all.size() < MOST
+        && !OneShot.is(element)
+        && hasRoomFor(element)) {
       all.add(element);
     } else {
       all = null;

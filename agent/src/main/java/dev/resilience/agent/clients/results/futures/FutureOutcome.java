@@ -1,0 +1,155 @@
+package dev.resilience.agent.clients.results.futures;
+
+import dev.resilience.agent.runtime.Environment;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ForkJoinTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The outcome of one call of a method that returns a future. It knows the latest attempt's own
+ * future, so that a caller who waits need not wait for the next round of {@link Polling} too.
+ */
+@SuppressWarnings({"FutureReturnValueIgnored", "NullAway.Init"})
+public final class FutureOutcome {
+  /** A caller who waits looks this often for a timeout or for a new attempt. */
+  private static final long SLICE_NANOS = 10_000_000;
+
+  private final Environment environment;
+
+  /** Is set before the caller has a future through which to reach this object. */
+  private volatile CompletableFuture<@Nullable Object> whole;
+
+  private volatile @Nullable Attempt latest;
+
+  /** Whether the caller has run its task, so that the task of each attempt has to be run. */
+  private volatile boolean isRun;
+
+  private volatile boolean isAlwaysAwaited;
+
+  private static final class Attempt {
+    final Object future;
+    final CompletionStage<?> eventual;
+    final AtomicBoolean wasRun = new AtomicBoolean();
+
+    Attempt(Object future, CompletionStage<?> eventual) {
+      this.future = future;
+      this.eventual = eventual;
+    }
+  }
+
+  public FutureOutcome(Environment environment) {
+    this.environment = environment;
+  }
+
+  /** Follows the future that an attempt has returned. */
+  public CompletionStage<?> follow(Object future) {
+    Attempt known = latest;
+    if (known != null && known.future == future) {
+      return known.eventual;
+    }
+    Attempt attempt = new Attempt(future, Futures.eventual(future, environment));
+    latest = attempt;
+    if (isRun) {
+      environment.tasks.group("tasks of callers").execute(() -> run(attempt));
+    }
+    if (isAlwaysAwaited) {
+      awaitAlways();
+    }
+    return attempt.eventual;
+  }
+
+  /** Makes the caller's future, given the future of the whole call. */
+  public Object promise(FutureType type, CompletableFuture<@Nullable Object> call) {
+    whole = call;
+    Attempt attempt = latest;
+    return attempt != null && hasGiven(attempt, call) ? attempt.future : type.promise(this);
+  }
+
+  /** A future that already holds the call's answer goes to the caller, who may cast it. */
+  private static boolean hasGiven(Attempt attempt, CompletableFuture<?> call) {
+    if (!call.isDone()
+        || call.isCompletedExceptionally()
+        || !(attempt.eventual instanceof CompletableFuture)) {
+      return false;
+    }
+    CompletableFuture<?> own = attempt.eventual.toCompletableFuture();
+    return own.isDone() && !own.isCompletedExceptionally() && own.join() == call.join();
+  }
+
+  CompletableFuture<@Nullable Object> whole() {
+    return whole;
+  }
+
+  private @Nullable PolledFuture polled() {
+    Attempt attempt = latest;
+    return attempt != null && attempt.eventual instanceof PolledFuture
+        ? (PolledFuture) attempt.eventual
+        : null;
+  }
+
+  /** Takes the outcome of the latest attempt, if it has one. */
+  void check() {
+    PolledFuture polled = polled();
+    if (polled != null) {
+      polled.check();
+    }
+  }
+
+  /** Returns when the whole call has ended, or the time has passed. */
+  void await(long nanos) throws InterruptedException {
+    long began = System.nanoTime();
+    check();
+    for (long left = nanos;
+        left > 0 && !whole.isDone();
+        left = nanos - (System.nanoTime() - began)) {
+      long slice = Math.min(left, SLICE_NANOS);
+      PolledFuture polled = polled();
+      if (polled != null && !polled.isDone()) {
+        if (polled.awaitHere(slice)) {
+          continue;
+        }
+        polled.awaitOnWorker();
+      }
+      try {
+        whole.get(slice, TimeUnit.NANOSECONDS);
+      } catch (ExecutionException | TimeoutException | CancellationException seenByTheLoop) {
+        // The caller reads the outcome from its own future.
+      }
+    }
+  }
+
+  /** For a caller whose waiting cannot be seen. */
+  void awaitAlways() {
+    isAlwaysAwaited = true;
+    PolledFuture polled = polled();
+    if (polled != null) {
+      polled.awaitOnWorker();
+    }
+  }
+
+  /** The method has returned a task that was not begun, and its caller runs it. */
+  void run() {
+    isRun = true;
+    Attempt attempt = latest;
+    if (attempt != null) {
+      run(attempt);
+    }
+  }
+
+  private void run(Attempt attempt) {
+    if (attempt.wasRun.compareAndSet(false, true)) {
+      if (attempt.future instanceof ForkJoinTask) {
+        ((ForkJoinTask<?>) attempt.future).quietlyInvoke();
+      } else if (attempt.future instanceof Runnable) {
+        ((Runnable) attempt.future).run();
+      }
+      check();
+    }
+  }
+}

@@ -1,0 +1,141 @@
+package dev.resilience.agent.clients.results.futures;
+
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.weave.ClassShape;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ForkJoinTask;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/** Finds out how a future can be followed, and how one like it can be made. */
+public final class Futures {
+  private static final String SPRING = "org.springframework.util.concurrent.ListenableFuture";
+
+  /** The library's interface through which a class of futures calls back, if it has one. */
+  private static final ClassValue<Optional<ListenableType>> LISTENABLE =
+      new ClassValue<Optional<ListenableType>>() {
+        @Override
+        protected Optional<ListenableType> computeValue(Class<?> type) {
+          if (type.getName().equals(SPRING)) {
+            return Optional.of(new SpringFutures(type));
+          }
+          if (isGuavas(type.getName())) {
+            return Optional.of(new GuavaFutures(type));
+          }
+          List<Class<?>> supertypes = new ArrayList<>(Arrays.asList(type.getInterfaces()));
+          supertypes.add(type.getSuperclass());
+          return supertypes.stream()
+              .filter(Objects::nonNull)
+              .map(this::get)
+              .filter(Optional::isPresent)
+              .findFirst()
+              .orElse(Optional.empty());
+        }
+      };
+
+  private Futures() {}
+
+  /** Guava's interface, a shaded copy of it, or the twin that Google's client libraries have. */
+  private static boolean isGuavas(String name) {
+    return name.endsWith(".common.util.concurrent.ListenableFuture")
+        || name.equals("com.google.api.core.ApiFuture");
+  }
+
+  /** Whether the agent can make a future of this declared type. */
+  public static boolean canMake(String declared) {
+    switch (declared) {
+      case "java.util.concurrent.CompletableFuture":
+      case "java.util.concurrent.CompletionStage":
+      case "java.util.concurrent.Future":
+      case "java.util.concurrent.RunnableFuture":
+      case "java.util.concurrent.FutureTask":
+      case "java.util.concurrent.ForkJoinTask":
+      case SPRING:
+        return true;
+      default:
+        return isGuavas(declared);
+    }
+  }
+
+  /** The nearest to a class of futures that the agent can make. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The method's caller gets it.
+  public static FutureType nearest(Class<?> type) {
+    if (CompletionStage.class.isAssignableFrom(type)) {
+      return FutureType.COMPLETION_STAGE;
+    }
+    Optional<ListenableType> listenable = LISTENABLE.get(type);
+    if (listenable.isPresent()) {
+      return listenable.get();
+    }
+    return ForkJoinTask.class.isAssignableFrom(type) ? ForkJoinPromise::of : TaskPromise::of;
+  }
+
+  /** Whether a future is of a class of the application's own, to which its caller may cast it. */
+  public static boolean isSpecial(Object future) {
+    Class<?> type = future.getClass();
+    return type != CompletableFuture.class
+        && !ClassShape.hasJdkName(type.getName())
+        && !type.getName().startsWith("dev.resilience.agent.")
+        && !ClassShape.isGenerated(type.getName())
+        && !Modifier.isPrivate(type.getModifiers())
+        && !type.isAnonymousClass()
+        && (future instanceof CompletionStage || isApplicationsOwn(type));
+  }
+
+  private static boolean isApplicationsOwn(Class<?> type) {
+    return Modifier.isPublic(type.getModifiers())
+        && !type.getName().contains(".util.concurrent.")
+        && !type.getName().startsWith("org.springframework.");
+  }
+
+  /** The eventual outcome of a Future or a CompletionStage. */
+  public static CompletionStage<?> eventual(Object future, Environment environment) {
+    if (future instanceof CompletionStage) {
+      return (CompletionStage<?>) future;
+    }
+    Optional<ListenableType> listenable = LISTENABLE.get(future.getClass());
+    if (listenable.isPresent()) {
+      CompletableFuture<@Nullable Object> outcome = new CompletableFuture<>();
+      try {
+        listenable.get().listen((Future<?>) future, outcome);
+        return outcome;
+      } catch (ReflectiveOperationException takesNoListener) {
+        // Any future can be polled.
+      }
+    }
+    return Polling.follow(new PolledFuture((Future<?>) future, environment));
+  }
+
+  /** Waits for a future, and gives its outcome to another. */
+  static void copy(Future<?> future, CompletableFuture<@Nullable Object> outcome) {
+    boolean interrupted = Thread.interrupted(); // Some futures would throw although they are done.
+    try {
+      while (!outcome.isDone()) {
+        try {
+          outcome.complete(future.get());
+        } catch (InterruptedException e) {
+          if (interrupted && future.isDone()) {
+            outcome.completeExceptionally(e); // Asking once more would give the same.
+          }
+          interrupted = true;
+        } catch (ExecutionException e) {
+          outcome.completeExceptionally(e.getCause() == null ? e : e.getCause());
+        } catch (RuntimeException | Error e) {
+          outcome.completeExceptionally(e);
+        }
+      }
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+}
