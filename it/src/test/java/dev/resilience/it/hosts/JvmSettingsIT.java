@@ -12,9 +12,11 @@ import java.io.IOException;
 import java.net.CookieHandler;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import legacy.hosts.Orders;
 import legacy.hosts.startup.LateSetup;
 import legacy.jdbc.Sql;
+import legacy.remote.Remote;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -56,6 +58,30 @@ class JvmSettingsIT {
 
     assertThat(output).contains("Picked up JAVA_TOOL_OPTIONS").doesNotContain("[resilience]");
     assertThat(process.waitFor()).isZero();
+  }
+
+  @Test
+  void anAotCacheIsTrainedAndUsedWithTheRulesInForce() throws IOException {
+    Path jar =
+        new Archive("shop.jar")
+            .text("META-INF/MANIFEST.MF", "Main-Class: " + Remote.class.getName() + "\n")
+            .applicationClasses("")
+            .write();
+    String cache = jar.resolveSibling("shop.aot").toString();
+    for (String step : new String[] {"-XX:AOTCacheOutput=", "-XX:AOTCache="}) {
+      boolean isTraining = step.contains("Output");
+      try (App app =
+          App.withRules(RULES)
+              .jdk(25)
+              .flags(isTraining ? "-XX:AOTMode=record" : "-XX:AOTMode=on", step + cache)
+              .tolerating("Skipping")
+              .start("-jar", jar.toString())) {
+        OrderRules.assertInForce(app);
+
+        assertThat(app.endMain()).as("%s", app.stdout()).isZero();
+        assertThat(app.logLines("woven java.lang.Thread ").isEmpty()).isEqualTo(isTraining);
+      }
+    }
   }
 
   @Test
