@@ -97,19 +97,28 @@ class DocsTest {
 
   @Test
   void everyYamlBlockIsRulesThatTheReaderAcceptsOrAKubernetesObject() {
-    checkEach(
-        page -> page.blocks("yaml"),
-        (page, block) -> {
-          if (!block.startsWith("apiVersion:")) {
-            readRules(block.stripTrailing().stripIndent());
-            return;
-          }
-          for (Object object : new Yaml().loadAll(block)) {
-            if (((Map<?, ?>) object).get("data") instanceof Map<?, ?> files) {
-              RulesReader.parse((String) files.get("rules.yml"));
-            }
-          }
-        });
+    checkEach(page -> page.blocks("yaml"), (page, block) -> readBlock(block));
+  }
+
+  @Test
+  void everyRulesFileThatTheFirstReleaseShowedStillLoads() throws Exception {
+    Page old = Page.at(Path.of(DocsTest.class.getResource("rules-of-0.1.0.md").toURI()));
+    assertThat(old.blocks("yaml")).hasSize(22);
+    for (String block : old.blocks("yaml")) {
+      readBlock(block);
+    }
+  }
+
+  private static void readBlock(String block) throws InvalidRulesException {
+    if (!block.startsWith("apiVersion:")) {
+      readRules(block.stripTrailing().stripIndent());
+      return;
+    }
+    for (Object object : new Yaml().loadAll(block)) {
+      if (((Map<?, ?>) object).get("data") instanceof Map<?, ?> files) {
+        RulesReader.parse((String) files.get("rules.yml"));
+      }
+    }
   }
 
   @Test
