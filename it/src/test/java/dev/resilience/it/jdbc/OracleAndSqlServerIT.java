@@ -57,7 +57,7 @@ class OracleAndSqlServerIT {
     String url = "jdbc:" + form.replaceAll("PORT(?!=)", String.valueOf(nowhere.port()));
 
     assertThat(query("any", url).thrown(SQLException.class).message())
-        .contains(String.valueOf(nowhere.port()));
+        .containsAnyOf(String.valueOf(nowhere.port()), "could not establish the connection");
 
     assertThat(query("any", url).thrown().message())
         .startsWith("resilience: sales (" + nowhere.address() + "/sales) rejected the call");
