@@ -3,7 +3,6 @@ package dev.resilience.agent.runtime;
 import java.util.PriorityQueue;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
@@ -56,15 +55,7 @@ public final class Watchdog {
   }
 
   Future<?> schedule(Runnable task, long delayNanos) {
-    return add(new Timer(task, delayNanos, 0));
-  }
-
-  /** Runs the task again and again, whatever it throws, until the future is cancelled. */
-  public Future<?> scheduleWithFixedDelay(Runnable task, long first, long delay, TimeUnit unit) {
-    return add(new Timer(task, unit.toNanos(first), unit.toNanos(delay)));
-  }
-
-  private Timer add(Timer timer) {
+    Timer timer = new Timer(task, delayNanos);
     long due = timer.due;
     do {
       timer.next = arrivals.get();
@@ -184,22 +175,17 @@ public final class Watchdog {
     if (task == null) {
       return;
     }
-    long againIn = timer.period;
     try {
       task.run();
     } catch (Throwable fault) {
       if (Events.isLackOfMemory(fault)) {
-        againIn = Threads.RECOVERY_NANOS;
-      } else {
-        events.fault("resilience-watchdog", fault);
+        timer.due = System.nanoTime() + Threads.RECOVERY_NANOS;
+        queue.add(timer); // It takes the place that it has just left, so the queue need not grow.
+        return;
       }
+      events.fault("resilience-watchdog", fault);
     }
-    if (againIn > 0) {
-      timer.due = System.nanoTime() + againIn;
-      queue.add(timer); // It takes the place that it has just left, so the queue need not grow.
-    } else {
-      timer.finish();
-    }
+    timer.finish();
   }
 
   /** A task and its time. Once cancelled it lets go of the task, though it may still be queued. */
@@ -207,16 +193,14 @@ public final class Watchdog {
     /** Keeps differences between times from overflowing. */
     private static final long LONGEST_DELAY = Long.MAX_VALUE / 4;
 
-    final long period;
     volatile @Nullable Runnable task;
     long due;
     @Nullable Timer next;
 
-    Timer(Runnable task, long delayNanos, long period) {
+    Timer(Runnable task, long delayNanos) {
       super(Boolean.TRUE::booleanValue);
       this.task = task;
       this.due = System.nanoTime() + Math.max(0, Math.min(LONGEST_DELAY, delayNanos));
-      this.period = period;
     }
 
     void finish() {

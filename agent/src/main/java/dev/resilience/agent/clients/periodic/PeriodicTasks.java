@@ -49,8 +49,8 @@ public final class PeriodicTasks implements Client {
    */
   private static final ThreadLocal<Object> RUNNING = new ThreadLocal<>();
 
-  /** The task whose failure the current thread has just kept from its future. */
-  private static final ThreadLocal<Future<?>> SPARED = new ThreadLocal<>();
+  /** This takes the running task's place once its failure has been kept from its future. */
+  private static final Object SPARED = new Object();
 
   @Override
   public boolean isNeeded(ActiveRules rules) {
@@ -90,7 +90,7 @@ public final class PeriodicTasks implements Client {
           && ((RunnableScheduledFuture<?>) future).isPeriodic()
           && arguments != null
           && survives(site, (Throwable) arguments[0])) {
-        SPARED.set((Future<?>) future);
+        RUNNING.set(SPARED);
         return Skipped.returning(null);
       }
       return null;
@@ -103,10 +103,11 @@ public final class PeriodicTasks implements Client {
       RUNNING.set(future);
       return new AfterRun(
           thrown -> {
-            Future<?> spared = SPARED.get();
-            SPARED.remove();
+            boolean wasSpared = RUNNING.get() == SPARED;
             RUNNING.remove();
-            return spared != null && spared == future ? !spared.isDone() : ResilienceCall.KEEP;
+            return wasSpared && future != null
+                ? !((Future<?>) future).isDone()
+                : ResilienceCall.KEEP;
           });
     };
   }
