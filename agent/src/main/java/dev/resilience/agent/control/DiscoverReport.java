@@ -2,6 +2,7 @@ package dev.resilience.agent.control;
 
 import dev.resilience.agent.discovery.Dependencies;
 import dev.resilience.agent.discovery.Dependency;
+import dev.resilience.agent.discovery.RulesToPaste;
 import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.agent.observe.json.Json;
 import dev.resilience.agent.peers.Coverage;

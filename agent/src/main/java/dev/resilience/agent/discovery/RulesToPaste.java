@@ -1,6 +1,5 @@
-package dev.resilience.agent.control;
+package dev.resilience.agent.discovery;
 
-import dev.resilience.agent.discovery.Dependency;
 import dev.resilience.agent.peers.Coverage;
 import dev.resilience.rules.kind.Kind;
 import dev.resilience.rules.kind.Kinds;
@@ -10,7 +9,7 @@ import java.util.List;
 import java.util.Set;
 
 /** Writes a first rule for each unguarded dependency, to be added at the end of the file. */
-final class RulesToPaste {
+public final class RulesToPaste {
   private final StringBuilder rules = new StringBuilder();
   private final StringBuilder remarks = new StringBuilder();
   private final Set<String> names;
@@ -20,7 +19,7 @@ final class RulesToPaste {
   }
 
   /** Returns a whole rules file, or only comments if there is no rule to add. */
-  static String of(List<Dependency> dependencies, Set<String> namesInUse) {
+  public static String of(List<Dependency> dependencies, Set<String> namesInUse) {
     RulesToPaste text = new RulesToPaste(namesInUse);
     for (Dependency dependency : dependencies) {
       if (dependency.rule == null && dependency.offRule == null) {
