@@ -11,10 +11,13 @@ import dev.resilience.rules.Rule;
 import dev.resilience.rules.kind.Kind;
 import dev.resilience.rules.kind.Kinds;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -40,29 +43,40 @@ public final class Dependencies {
   }
 
   private static List<Dependency> join(Rulebook rulebook, Map<Peer, Integer> open) {
+    List<Guard> guards = rulebook.guards();
+    guards.removeIf(guard -> !Coverage.isOutgoing(guard.rule().kind));
+    Set<String> guarded = new HashSet<>();
+    guards.forEach(guard -> guarded.addAll(targetsIn(guard.target)));
+    Collection<Peer> known = Peers.ALL.list();
+    Set<String> named = new HashSet<>();
+    known.forEach(peer -> named.add(peer.target));
+
     Map<String, Dependency> byTarget = new TreeMap<>();
     Map<String, Peer> peers = new HashMap<>();
-    for (Peer peer : Peers.ALL.list()) {
-      peers.put(peer.target, peer);
-      byTarget.put(peer.target, of(peer, open.getOrDefault(peer, 0)));
+    for (Peer peer : known) {
+      // A rule has to spell the target as its guard does.
+      String spelt = peer.findIn(guarded);
+      String target = spelt != null && named.add(spelt) ? spelt : peer.target;
+      peers.put(target, peer);
+      byTarget.put(target, of(target, peer, open.getOrDefault(peer, 0)));
     }
-    for (Guard guard : rulebook.guards()) {
-      if (Coverage.isOutgoing(guard.rule().kind)) {
-        for (String target : targetsIn(guard.target)) {
-          add(guard, byTarget.computeIfAbsent(target, Dependency::new), peers.get(target));
-        }
+    for (Guard guard : guards) {
+      for (String target : targetsIn(guard.target)) {
+        add(guard, byTarget.computeIfAbsent(target, Dependency::new), peers.get(target));
       }
     }
-    for (Peer peer : peers.values()) {
-      addRulesWithoutGuards(
-          rulebook.current(), byTarget.computeIfAbsent(peer.target, Dependency::new), peer);
+    for (Dependency dependency : byTarget.values()) {
+      Peer peer = peers.get(dependency.target);
+      if (peer != null) {
+        addRulesWithoutGuards(rulebook.current(), dependency, peer);
+      }
     }
     return new ArrayList<>(byTarget.values());
   }
 
   /** Returns the servers in a guard's label, such as {@code a:5432,b:5432/orders}. */
-  static List<String> targetsIn(String label) {
-    List<String> targets = new ArrayList<>(1);
+  static Set<String> targetsIn(String label) {
+    Set<String> targets = new HashSet<>();
     for (String part : label.split("/", 2)[0].split(",", -1)) {
       if (HOST_AND_PORT.matcher(part).matches()) {
         targets.add(part.trim());
@@ -71,8 +85,8 @@ public final class Dependencies {
     return targets;
   }
 
-  private static Dependency of(Peer peer, int openConnections) {
-    Dependency dependency = new Dependency(peer.target);
+  private static Dependency of(String target, Peer peer, int openConnections) {
+    Dependency dependency = new Dependency(target);
     dependency.what = peer.protocol;
     if (dependency.what == null) {
       dependency.what = Protocols.ofPort(peer.port);
@@ -111,7 +125,7 @@ public final class Dependencies {
   private static void addRulesWithoutGuards(ActiveRules rules, Dependency dependency, Peer peer) {
     Kind<?> kind = Coverage.kindOf(dependency.what);
     if (kind != null && dependency.unsupportedClient == null) {
-      Coverage.rulesFor(rules, kind, peer.target).forEach(dependency::meets);
+      Coverage.rulesFor(rules, kind, dependency.target).forEach(dependency::meets);
     }
     if (peer.usesBlockingSockets ? dependency.offRule == null : !peer.isUsed) {
       Coverage.rulesFor(rules, Kinds.TCP, peer.target).forEach(dependency::meets);

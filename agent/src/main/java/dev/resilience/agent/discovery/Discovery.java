@@ -72,7 +72,7 @@ public final class Discovery {
     for (Guard guard : rulebook.guards()) {
       if (guard.rule().kind == rule.kind
           && (guard.rule().per == Rule.Per.RULE
-              || Dependencies.targetsIn(guard.target).contains(peer.target))) {
+              || peer.findIn(Dependencies.targetsIn(guard.target)) != null)) {
         return true;
       }
     }

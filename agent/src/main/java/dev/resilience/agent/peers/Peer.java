@@ -72,6 +72,23 @@ public final class Peer {
     }
   }
 
+  /**
+   * Returns the one of these targets that is this peer, or null. A client that was given an address
+   * may have looked up its name before it connected.
+   */
+  public @Nullable String findIn(Set<String> targets) {
+    if (targets.contains(target)) {
+      return target;
+    }
+    for (InetAddress address : addresses) {
+      String byAddress = target(Peers.digitsOf(address), port);
+      if (targets.contains(byAddress)) {
+        return byAddress;
+      }
+    }
+    return null;
+  }
+
   /** Whether a new connection's client is to be looked for on the stack, which few of them pay. */
   @SuppressWarnings("NonAtomicVolatileUpdate") // A race allows one more.
   public boolean takeExamination() {

@@ -65,7 +65,29 @@ public final class Peers {
   /** Returns the name that the address was made from, or else its digits. It asks no server. */
   public static String hostOf(InetSocketAddress address) {
     String host = address.getHostString().toLowerCase(Locale.ROOT);
-    return host.startsWith("[") && host.endsWith("]") ? host.substring(1, host.length() - 1) : host;
+    boolean hasBrackets = host.startsWith("[") && host.endsWith("]");
+    return shortened(hasBrackets ? host.substring(1, host.length() - 1) : host);
+  }
+
+  /** Returns an address as people write it. */
+  public static String digitsOf(InetAddress address) {
+    return shortened(address.getHostAddress());
+  }
+
+  /** The JDK writes all eight groups of an IPv6 address, where people leave out a run of zeros. */
+  private static String shortened(String host) {
+    if (host.indexOf(':') < 0 || host.contains("::")) {
+      return host;
+    }
+    String padded = ":" + host + ":";
+    for (String zeros = ":0:0:0:0:0:0:0:"; zeros.length() > 3; zeros = zeros.substring(2)) {
+      int at = padded.indexOf(zeros);
+      if (at >= 0) {
+        int after = Math.min(host.length(), at + zeros.length() - 1);
+        return host.substring(0, Math.max(0, at - 1)) + "::" + host.substring(after);
+      }
+    }
+    return host;
   }
 
   public static String targetOf(InetSocketAddress address) {

@@ -43,7 +43,8 @@ class CommonsNetIT {
   @Test
   void limitsThatAreNeverReachedChangeNoResult() throws IOException {
     List<String> plain = results(App.plain(), CLASSES);
-    System.out.println(plain.size() + " tests and classes, of which these failed: " + failed(plain));
+    System.out.println(
+        plain.size() + " tests and classes, of which these failed: " + failed(plain));
 
     assertThat(plain.size() - failed(plain).size()).isGreaterThan(30);
     assertThat(results(App.withRules(RULES), CLASSES)).isEqualTo(plain);

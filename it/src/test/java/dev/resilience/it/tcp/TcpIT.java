@@ -8,6 +8,7 @@ import dev.resilience.it.harness.Postgres;
 import dev.resilience.it.harness.Reply;
 import dev.resilience.it.harness.Running;
 import dev.resilience.it.harness.Server;
+import dev.resilience.it.ops.Cli;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.ConnectException;
@@ -51,6 +52,24 @@ class TcpIT {
         .contains(rule + " (" + server.target() + ")", "idle timeout of 200ms");
     assertThat(app.call(Mainframe.class, "isClosed", server.port()).value()).isEqualTo(true);
     assertThat(metric("timeouts", rule)).isEqualTo(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {8, 25})
+  void theSocketsOfOtherJdksAreBoundedTooUnderARuleThatNamesTheAddress(int jdk) {
+    String rules = "rules: [{name: idle, tcp: '127.0.0.1:%d', idleTimeout: 200ms}]";
+    try (App other = App.withRules(rules.formatted(server.port())).jdk(jdk).start()) {
+      server.freeze();
+
+      assertThat(
+              other
+                  .call(Mainframe.class, "askOnce", server.port(), "GET / HTTP/1.0")
+                  .thrown(SocketTimeoutException.class)
+                  .message())
+          .contains("idle timeout of 200ms");
+      assertThat(Cli.in(other.folder(), "discover", other.pid()).succeeded())
+          .containsPattern(server.target() + " +http +idle +0 +1 +1 +16B");
+    }
   }
 
   @Test

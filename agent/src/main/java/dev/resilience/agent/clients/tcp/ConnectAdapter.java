@@ -34,7 +34,7 @@ final class ConnectAdapter implements Adapter {
     if (peer != null) {
       peer.connects.increment();
     }
-    Connection connection = Connection.follow(socket, address, peer, stack);
+    Connection connection = Connection.follow(socket, address, peer, site.rulebook.current());
     if (connection == null) {
       return null;
     }

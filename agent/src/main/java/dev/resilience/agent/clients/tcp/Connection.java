@@ -56,8 +56,8 @@ final class Connection {
 
   /** Begins to follow a socket, unless it is in use by a call of another kind. */
   static @Nullable Connection follow(
-      Object socket, InetSocketAddress address, @Nullable Peer peer, CallStack stack) {
-    if (isInsideAnotherKind(stack)) {
+      Object socket, InetSocketAddress address, @Nullable Peer peer, ActiveRules rules) {
+    if (isInsideAnotherKind(CallStack.current())) {
       if (peer != null && peer.protocol == null && peer.takeExamination()) {
         peer.protocol = ClientOnStack.find().protocol;
       }
@@ -65,15 +65,15 @@ final class Connection {
     }
     Connection connection = new Connection(address, peer);
     if (peer != null && peer.takeExamination()) {
-      connection.examination = new Examination(peer, blocks(socket));
+      connection.examination = new Examination(peer, socket, rules);
     }
     return FOLLOWED.putIfAbsent(socket, connection);
   }
 
   /** Is for a connection whose peer was dropped from a full table, or at a detach. */
-  @Nullable Connection followAnew(Object socket) {
+  @Nullable Connection followAnew(Object socket, ActiveRules rules) {
     FOLLOWED.remove(socket);
-    return follow(socket, address, Peers.ALL.use(address), CallStack.current());
+    return follow(socket, address, Peers.ALL.use(address), rules);
   }
 
   static boolean blocks(Object socket) {
@@ -107,8 +107,11 @@ final class Connection {
     if (known == null || known.rules != rules) {
       String host = Peers.hostOf(address);
       String target = Peers.targetOf(address);
+      String digits = address.isUnresolved() ? host : Peers.digitsOf(address.getAddress());
+      int port = address.getPort();
       List<ActiveRule> matching =
-          rules.matching(Kinds.TCP, pattern -> pattern.matches(host, address.getPort(), ""));
+          rules.matching(
+              Kinds.TCP, each -> each.matches(host, port, "") || each.matches(digits, port, ""));
       if (!matching.isEmpty() && ClientOnStack.find().isToBeLeftAlone(rules, target)) {
         matching = Collections.emptyList();
       }

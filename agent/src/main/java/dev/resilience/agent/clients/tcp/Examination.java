@@ -9,7 +9,10 @@ import dev.resilience.rules.Rule;
 import dev.resilience.rules.kind.CallPattern;
 import dev.resilience.rules.kind.Kind;
 import dev.resilience.rules.kind.Kinds;
+import java.net.SocketImpl;
 import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -21,18 +24,22 @@ import org.jspecify.annotations.Nullable;
 final class Examination {
   private final Peer peer;
   private final ClientOnStack opener = ClientOnStack.find();
-  private final boolean blocks;
 
   /** Is made on the thread that connects, or that is the first to use an earlier connection. */
-  Examination(Peer peer, boolean blocks) {
+  Examination(Peer peer, Object socket, ActiveRules rules) {
     this.peer = peer;
-    this.blocks = blocks;
-    if (blocks) {
+    noteClient(peer, opener);
+    // A channel may change its mode after it has connected, so its first write decides.
+    if (socket instanceof SocketImpl) {
       peer.usesBlockingSockets = true;
-    } else {
+    } else if (!Connection.blocks(socket)) {
       peer.usesOtherSockets = true;
     }
-    noteClient(peer, opener);
+    boolean showsWrites = socket instanceof SocketImpl || socket instanceof SocketChannel;
+    if (!showsWrites && (!peer.hasSupportedClient || peer.unsupportedClient != null)) {
+      String protocol = peer.protocol != null ? peer.protocol : Protocols.ofPort(peer.port);
+      noteRuleFor(rules, Coverage.kindOf(protocol), peer.target, false);
+    }
   }
 
   static void noteClient(Peer peer, ClientOnStack client) {
@@ -47,10 +54,16 @@ final class Examination {
   }
 
   /** Takes the arguments of the connection's first write. Returns false if that is empty. */
-  boolean finish(ActiveRules rules, Connection connection, @Nullable Object[] arguments) {
+  boolean finish(
+      ActiveRules rules, @Nullable Object[] arguments, boolean blocks, boolean hasTcpGuard) {
     String bytes = firstBytes(arguments);
     if (bytes.isEmpty()) {
       return false;
+    }
+    if (blocks) {
+      peer.usesBlockingSockets = true;
+    } else {
+      peer.usesOtherSockets = true;
     }
     ClientOnStack client = opener.protocol != null ? opener : ClientOnStack.find();
     noteClient(peer, client);
@@ -72,15 +85,25 @@ final class Examination {
       return true; // An event loop writes for the client that was seen on the caller's thread.
     }
     Kind<?> kind = isOnlyEncrypted ? Kinds.HTTP : Coverage.kindOf(protocol);
-    if (kind != null && (!blocks || connection.route(rules).guard == null)) {
+    if (!hasTcpGuard) {
       String call = kind == Kinds.HTTP ? Protocols.httpPattern(bytes, peer.target) : peer.target;
-      List<Rule> met = Coverage.rulesFor(rules, kind, call);
-      Rule last = met.isEmpty() ? null : met.get(met.size() - 1);
-      if (last != null && last.mode != Rule.Mode.OFF && (!isOnlyEncrypted || namesHost(last))) {
-        peer.rulePassedBy = last;
-      }
+      noteRuleFor(rules, kind, call, isOnlyEncrypted);
     }
     return true;
+  }
+
+  /**
+   * Notes the rule that appears to cover a call.
+   *
+   * @param isGuess whether the kind is so uncertain that only a rule which names the host counts
+   */
+  private void noteRuleFor(
+      ActiveRules rules, @Nullable Kind<?> kind, String call, boolean isGuess) {
+    List<Rule> met = kind == null ? Collections.emptyList() : Coverage.rulesFor(rules, kind, call);
+    Rule last = met.isEmpty() ? null : met.get(met.size() - 1);
+    if (last != null && last.mode != Rule.Mode.OFF && (!isGuess || namesHost(last))) {
+      peer.rulePassedBy = last;
+    }
   }
 
   private boolean namesHost(Rule rule) {

@@ -3,6 +3,7 @@ package dev.resilience.agent.clients.tcp;
 import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.peers.Peer;
 import dev.resilience.agent.peers.Peers;
+import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Fields;
@@ -61,7 +62,7 @@ final class TransferAdapter implements Adapter {
     Object socket = socketOfStream == null ? receiver : socketOfStream.require(receiver);
     Connection connection = Connection.FOLLOWED.get(socket);
     if (writes && connection != null && connection.peer != null && connection.peer.isDropped) {
-      connection = connection.followAnew(socket);
+      connection = connection.followAnew(socket, site.rulebook.current());
     }
     if (connection == null && Peers.ALL.hasEarlierConnections()) {
       connection = followIfOpenedEarlier(socket);
@@ -72,7 +73,7 @@ final class TransferAdapter implements Adapter {
     if (!writes) {
       return read(connection, socket);
     }
-    return arguments == null ? null : write(connection, arguments);
+    return arguments == null ? null : write(connection, socket, arguments);
   }
 
   private @Nullable Connection followIfOpenedEarlier(Object socket) {
@@ -85,10 +86,9 @@ final class TransferAdapter implements Adapter {
       return null;
     }
     InetSocketAddress remote = remoteOf(socket);
-    CallStack stack = CallStack.current();
-    return remote == null || Connection.isAgentsOwn(stack)
+    return remote == null || Connection.isAgentsOwn(CallStack.current())
         ? null
-        : Connection.follow(socket, remote, Peers.ALL.use(remote), stack);
+        : Connection.follow(socket, remote, Peers.ALL.use(remote), site.rulebook.current());
   }
 
   private static @Nullable InetSocketAddress remoteOf(Object socket) {
@@ -102,12 +102,18 @@ final class TransferAdapter implements Adapter {
   }
 
   /** The arguments are an array with an offset and a length, or else begin with buffers. */
-  private @Nullable ResilienceCall write(Connection connection, @Nullable Object[] arguments) {
+  private @Nullable ResilienceCall write(
+      Connection connection, Object socket, @Nullable Object[] arguments) {
     connection.lastWriter = Thread.currentThread().getId();
     connection.sampleCaller();
     Examination examination = connection.examination;
-    if (examination != null && examination.finish(site.rulebook.current(), connection, arguments)) {
-      connection.examination = null;
+    if (examination != null) {
+      ActiveRules rules = site.rulebook.current();
+      boolean blocks = Connection.blocks(socket);
+      if (examination.finish(
+          rules, arguments, blocks, blocks && connection.route(rules).guard != null)) {
+        connection.examination = null;
+      }
     }
     if (connection.peer != null && arguments[0] instanceof byte[]) {
       Connection.count(connection.peer.bytesSent, arguments[2]);
