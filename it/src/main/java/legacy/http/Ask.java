@@ -34,6 +34,7 @@ public final class Ask implements java.io.Serializable {
   public boolean wrapped;
   public boolean casts;
   public boolean buffers;
+  public boolean leavesEarly;
   public int patienceMillis;
   public int ownProxyPort;
   public boolean poolOfOne;
@@ -106,6 +107,12 @@ public final class Ask implements java.io.Serializable {
   /** The client itself gives the whole call up after this time, if it can be made to. */
   public Ask givenUpAfter(int millis) {
     patienceMillis = millis;
+    return this;
+  }
+
+  /** The application reads one byte of the response and closes it, if its driver can. */
+  public Ask leavingEarly() {
+    leavesEarly = true;
     return this;
   }
 

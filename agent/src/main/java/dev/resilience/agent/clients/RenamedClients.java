@@ -16,6 +16,7 @@ final class RenamedClients implements Client {
   /** Each client's own package, and the rest of the name of a class that it has. */
   private static final String[][] CLIENTS = {
     {"org.apache.http", ".impl.client.InternalHttpClient"},
+    {"org.apache.http", ".impl.nio.client.InternalHttpAsyncClient"},
     {"org.apache.hc.client5.http", ".impl.classic.InternalHttpClient"},
     {"org.apache.hc.client5.http", ".impl.async.InternalHttpAsyncClient"},
     {"okhttp3", ".internal.http.RetryAndFollowUpInterceptor"}

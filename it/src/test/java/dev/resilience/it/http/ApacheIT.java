@@ -1,9 +1,13 @@
 package dev.resilience.it.http;
 
 import static legacy.http.Ask.get;
+import static legacy.http.Ask.put;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.resilience.it.harness.Gate;
+import dev.resilience.it.harness.Relay;
 import dev.resilience.it.harness.Reply;
+import dev.resilience.it.harness.Running;
 import legacy.http.Apache3Driver;
 import legacy.http.Apache4AsyncDriver;
 import legacy.http.Apache4Driver;
@@ -132,6 +136,24 @@ class ApacheIT {
     @Override
     boolean answersAtHeaders() {
       return false;
+    }
+
+    @Test
+    void aWriteThatTimedOutInTheMiddleOfItsBodyIsSentAgainFromItsStart() {
+      try (Relay relay = Relay.to(server.port())) {
+        relay.delayNextConnection(new Gate());
+        Running write =
+            start(
+                put("http://" + relay.address() + "/slow/large", "0123456789")
+                    .repeated(1_000_000)
+                    .header("Idempotency-Key", "k"));
+
+        assertThat(write.await().text()).isEqualTo("200 ok");
+        assertThat(relay.acceptedConnections()).isGreaterThan(1);
+        assertThat(server.requests("/slow/large"))
+            .isNotEmpty()
+            .allMatch(request -> request.body().equals("0123456789".repeat(1_000_000)));
+      }
     }
 
     @Test

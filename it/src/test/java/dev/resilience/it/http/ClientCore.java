@@ -18,6 +18,7 @@ import java.net.ConnectException;
 import java.util.List;
 import legacy.http.Ask;
 import legacy.http.Driver;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -102,7 +103,13 @@ public abstract class ClientCore {
     assertThat(text(get(secure.url("/retry/first")))).isEqualTo("200 ok");
   }
 
+  /** Whether the client can send such a request. If not, the rest of the test is left out. */
+  boolean canSend(Ask ask) {
+    return true;
+  }
+
   final Running start(Ask ask) {
+    Assumptions.assumeTrue(canSend(ask));
     return app.start(Driver.class, "send", driver, ask);
   }
 

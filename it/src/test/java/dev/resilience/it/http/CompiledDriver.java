@@ -9,10 +9,13 @@ import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
@@ -30,7 +33,12 @@ final class CompiledDriver {
     try (InputStream text =
         CompiledDriver.class.getResourceAsStream("/drivers/" + name + ".java.txt")) {
       Path folder = Files.createTempDirectory(Build.applicationClasses().getParent(), "driver-");
-      Path source = Files.write(folder.resolve(name + ".java"), text.readAllBytes());
+      List<String> lines =
+          new String(text.readAllBytes(), StandardCharsets.UTF_8)
+              .lines()
+              .filter(line -> isFor(line, libraries[0]))
+              .toList();
+      Path source = Files.write(folder.resolve(name + ".java"), lines);
       String against =
           Stream.concat(Stream.of(Build.applicationClasses()), classPath.stream())
               .map(Path::toString)
@@ -54,5 +62,13 @@ final class CompiledDriver {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** A line may end in a comment that lists the versions of the first library that it is for. */
+  private static boolean isFor(String line, String library) {
+    Matcher versions = Pattern.compile("; // ([0-9. ]+)$").matcher(line);
+    return !versions.find()
+        || Stream.of(versions.group(1).split(" ", -1))
+            .anyMatch(version -> library.contains(":" + version + "."));
   }
 }

@@ -132,7 +132,7 @@ class HttpFrameworksIT {
     return app.call(Soap.class, "call", server.url("/soap"), operation, thread);
   }
 
-  private static Reply envelope(int status, String body) {
+  static Reply envelope(int status, String body) {
     return Reply.status(status)
         .header("Content-Type", "text/xml; charset=utf-8")
         .body(

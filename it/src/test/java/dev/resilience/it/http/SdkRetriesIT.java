@@ -20,7 +20,7 @@ class SdkRetriesIT {
           .classPath(
               CompiledDriver.of(
                   "SdkDriver",
-                  "software.amazon.awssdk:s3:2.31.50",
+                  "software.amazon.awssdk:s3:2.59.7",
                   "com.amazonaws:aws-java-sdk-s3:1.12.797",
                   "com.google.http-client:google-http-client:1.45.3"))
           .env("AWS_EC2_METADATA_DISABLED", "true")
@@ -36,9 +36,13 @@ class SdkRetriesIT {
   @ParameterizedTest
   @ValueSource(strings = {"Aws1", "Aws2", "Google"})
   void anSdksOwnRetriesShareTheRulesAttempts(String sdk) {
-    server.on("/shop/order", Reply.status(500));
-    assertThat(read(sdk).thrown().toString()).contains("500");
-    assertThat(server.requests()).hasSize(3);
+    // The rule retries a 503, and only the SDK retries a 500.
+    server.on("/shop/order", Reply.status(503));
+    assertThat(read(sdk).thrown().toString()).contains("503");
+    assertThat(server.requests().size()).isEqualTo(3);
+    server.on("/shop/order", Reply.status(500), Reply.status(503));
+    read(sdk).thrown();
+    assertThat(server.requests().size()).isEqualTo(6);
 
     server.on("/shop/order", Reply.status(503), Reply.status(503), Reply.ok("found"));
     assertThat(read(sdk).text()).isEqualTo("found");

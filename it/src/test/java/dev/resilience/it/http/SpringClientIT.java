@@ -25,6 +25,7 @@ class SpringClientIT {
               """
               rules:
                 - {name: queued, http: "POST 127.0.0.1/queued", fallback: [{queue: {directory: queue}}]}
+                - {name: shut, http: 127.0.0.1/shut, mode: forcedOpen}
                 - name: all
                   http: "*"
                   retry: {waitDuration: 1ms, budget: false}
@@ -35,6 +36,8 @@ class SpringClientIT {
                   "SpringDriver",
                   "org.springframework:spring-web:6.2.12",
                   "org.springframework:spring-context:6.2.12",
+                  "org.eclipse.jetty:jetty-client:12.1.15",
+                  "org.slf4j:slf4j-nop:2.0.17",
                   "com.fasterxml.jackson.core:jackson-databind:2.19.0"))
           .start();
 
@@ -45,7 +48,14 @@ class SpringClientIT {
   }
 
   @ParameterizedTest
-  @CsvSource({"Jdk, text", "Jdk, json", "Simple, text", "Simple, json"})
+  @CsvSource({
+    "Jdk, text",
+    "Jdk, json",
+    "Simple, text",
+    "Simple, json",
+    "Jetty, text",
+    "Jetty, json"
+  })
   void aWriteWithAKeyIsSentAgainWhole(String factory, String body) {
     server.on("/a", Reply.status(502), Reply.reset(), Reply.ok("stored"));
 
@@ -68,7 +78,7 @@ class SpringClientIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"Jdk", "Simple"})
+  @ValueSource(strings = {"Jdk", "Simple", "Jetty"})
   void aWriteWithoutAKeyOrFromAStreamIsSentOnce(String factory) {
     server.on("/a", Reply.status(502));
     assertThat(send(factory, post(server.url("/a"), "one")).text()).isEqualTo("502");
@@ -95,6 +105,14 @@ class SpringClientIT {
     assertThat(server.awaitRequests("/queued", 2))
         .extracting(Request::body)
         .containsExactly("one", "one");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"Jdk", "Simple", "Jetty"})
+  void aRejectedWriteFailsAndLeavesNoThreadWaitingToWriteItsBody(String factory) {
+    assertThat(send(factory, post(server.url("/shut"), "one")).thrown().toString())
+        .contains("rejected the call");
+    assertThat(server.requests()).isEmpty();
   }
 
   @Test

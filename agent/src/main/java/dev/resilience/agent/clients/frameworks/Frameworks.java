@@ -9,7 +9,6 @@ import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.rules.kind.Kinds;
 import java.util.Collections;
 import java.util.List;
-import java.util.Optional;
 
 /** Selects where a library hands over a body, begins a call, and decides to retry it. */
 public final class Frameworks implements Client {
@@ -27,23 +26,30 @@ public final class Frameworks implements Client {
   public List<Pointcut> pointcuts(ActiveRules rules, Events events) {
     Adapter.Factory bodies = site -> new SpringBodies();
     Adapter.Factory call = site -> OwnRetries.aroundCall();
-    Adapter.Factory mayRetry = site -> OwnRetries.refusingWith(false);
-    Adapter.Factory delay = site -> OwnRetries.refusingWith(Optional.empty());
-    Adapter.Factory feign = site -> new FeignCalls(site.name().equals("invoke"));
+    Adapter.Factory mayRetry = OwnRetries::aroundDecision;
+    Adapter.Factory feign = site -> new FeignCalls(!site.name().equals("executeAndDecode"));
     String handOver = "executeInternal(Lorg/springframework/http/HttpHeaders;)";
     return Collections.singletonList(
         new NamedMethods("libraries on HTTP clients")
             .add(SPRING + "AbstractStreamingClientHttpRequest", bodies, handOver)
             .add(SPRING + "AbstractBufferingClientHttpRequest", bodies, handOver)
-            .add("feign.SynchronousMethodHandler", feign, "invoke", "executeAndDecode")
+            .add(
+                "feign.SynchronousMethodHandler",
+                feign,
+                "invoke",
+                "runWithRetry",
+                "executeAndDecode")
             .add(AWS1 + "$RequestExecutor", call, "executeHelper")
             .add(AWS1 + "$RequestExecutor", mayRetry, "shouldRetry")
             .add(AWS2 + "RetryableStage", call, "execute")
-            .add(AWS2 + "utils.RetryableStageHelper", mayRetry, "retryPolicyAllowsRetry")
-            .add(AWS2 + "utils.RetryableStageHelper", delay, "tryRefreshToken")
+            .add(
+                AWS2 + "utils.RetryableStageHelper",
+                mayRetry,
+                "retryPolicyAllowsRetry",
+                "tryRefreshToken")
             // The releases around 2.26 to 2.30 have these two beside the older ones.
             .add(AWS2 + "RetryableStage2", call, "execute")
-            .add(AWS2 + "utils.RetryableStageHelper2", delay, "tryRefreshToken")
+            .add(AWS2 + "utils.RetryableStageHelper2", mayRetry, "tryRefreshToken")
             .add(GOOGLE + "HttpRequest", call, "execute()")
             .add(GOOGLE + "HttpBackOffIOExceptionHandler", mayRetry, "handleIOException")
             .add(GOOGLE + "HttpBackOffUnsuccessfulResponseHandler", mayRetry, "handleResponse"));

@@ -5,6 +5,9 @@ import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.protocols.http.LibraryCall;
 import dev.resilience.agent.protocols.http.RequestLine;
 import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.Site;
+import java.time.Duration;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the adapters that keep a library's own retries within a rule's attempts. */
@@ -19,9 +22,25 @@ final class OwnRetries {
     };
   }
 
-  /** Is for the method that decides on a retry, and returns this value for "no". */
-  static Adapter refusingWith(Object no) {
-    return (receiver, arguments) -> spent() == null ? null : Skipped.returning(no);
+  /**
+   * Is for the method that decides on a retry. One with a result of an unknown type is left alone.
+   */
+  static Adapter aroundDecision(Site site) throws ReflectiveOperationException {
+    Object no = noAs(site.methodType().returnType());
+    return no == null
+        ? Adapter.NONE
+        : (receiver, arguments) -> spent() == null ? null : Skipped.returning(no);
+  }
+
+  private static @Nullable Object noAs(Class<?> type) throws ReflectiveOperationException {
+    if (type.getName().equals("software.amazon.awssdk.utils.Either")) {
+      // The left is the wait before a retry, and the right the wait before giving up.
+      return type.getMethod("right", Object.class).invoke(null, Duration.ZERO);
+    }
+    if (type == boolean.class) {
+      return false;
+    }
+    return type == Optional.class ? Optional.empty() : null;
   }
 
   /** Returns the current thread's latest request if it has used up its rule's attempts. */

@@ -151,7 +151,7 @@ public final class IncomingBodies<R> {
   /**
    * Notes that a blocking client reads a body before it returns, as for a cache or an interceptor.
    */
-  void readsInAttempt() {
+  public void readsInAttempt() {
     BodyWatch watch = inAttempt;
     if (watch == null) {
       watch =

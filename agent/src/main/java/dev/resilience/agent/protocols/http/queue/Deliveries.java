@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Deliveries {
   private static final long POLL_NANOS = 200_000_000;
+  private static final long IDLE_POLL_NANOS = 1_000_000_000;
   private static final int MAX_COURIERS = 256;
 
   /** A listed request takes about this much of the heap. */
@@ -67,7 +68,8 @@ final class Deliveries {
     Runnable look = unguarded(this::look);
     while (!closed) {
       look.run();
-      Threads.pause(POLL_NANOS);
+      // A backlog that begins here ends the pause, so an idle watcher looks only for another JVM's.
+      Threads.pause(couriers.isEmpty() ? IDLE_POLL_NANOS : POLL_NANOS);
     }
   }
 

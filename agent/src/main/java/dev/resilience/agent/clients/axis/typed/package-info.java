@@ -1,0 +1,2 @@
+/** What is compiled against Axis. */
+package dev.resilience.agent.clients.axis.typed;

@@ -1,0 +1,139 @@
+package dev.resilience.agent.clients.jetty;
+
+import dev.resilience.agent.protocols.http.BodyCopy;
+import dev.resilience.agent.protocols.http.BodyWatch;
+import dev.resilience.agent.protocols.http.StreamedCopy;
+import dev.resilience.agent.weave.Fields;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The body of a request: a {@code ContentProvider} in version 9.4, and a {@code Request.Content}
+ * after it.
+ */
+final class Content {
+  private static final Pattern IN_MEMORY =
+      Pattern.compile(
+          "org\\.eclipse\\.jetty\\.client\\.(util\\.)?(String|Bytes|ByteBuffer|Form)(ContentProvider|RequestContent)");
+
+  /** It is null if the request has no body. */
+  private final @Nullable Object own;
+
+  /** Versions 10 and 11 put an adapter around a {@code ContentProvider}. */
+  private final @Nullable Object source;
+
+  /** The copy of a streamed body, if one is made. */
+  private volatile @Nullable StreamedCopy copy;
+
+  private final Api api;
+
+  Content(Api api, Object request) {
+    this.api = api;
+    own = Api.call(request, Api.has(request, "getBody") ? "getBody" : "getContent");
+    source =
+        own != null && own.getClass().getSimpleName().equals("RequestContentAdapter")
+            ? Fields.read(own, "provider")
+            : own;
+  }
+
+  long length() {
+    return own == null ? 0 : (Long) Api.get(own, "getLength");
+  }
+
+  @Nullable String type() {
+    return own != null && Api.has(own, "getContentType")
+        ? (String) Api.call(own, "getContentType")
+        : null;
+  }
+
+  /**
+   * Copies the body as the client writes it. Spring's request factory for Jetty needs version 12.
+   */
+  void copyFrom(Object request) {
+    StreamedCopy made = new StreamedCopy(length());
+    copy = made;
+    Api.call(
+        request,
+        "onRequestContent",
+        api.listener(
+            (method, arguments) -> {
+              if (made.whole() == null) {
+                byte[] part = BodyWatch.bytesOf((ByteBuffer) arguments[1]);
+                made.add(part, 0, part.length);
+              }
+            },
+            "Request$ContentListener"));
+    Api.call(
+        request,
+        "onRequestSuccess",
+        api.listener((method, arguments) -> made.end(), "Request$SuccessListener"));
+  }
+
+  private @Nullable BodyCopy copied() {
+    StreamedCopy made = copy;
+    return made == null ? null : made.whole();
+  }
+
+  void release() {
+    StreamedCopy made = copy;
+    if (made != null) {
+      made.release();
+    }
+  }
+
+  boolean startsOver() {
+    return copied() != null
+        || source == null
+        || IN_MEMORY.matcher(source.getClass().getName()).matches();
+  }
+
+  /** Gives a request this body, from its start. */
+  void giveTo(Object request) {
+    BodyCopy whole = copied();
+    Object body =
+        whole == null
+            ? own
+            : api.make("BytesRequestContent", type(), new byte[][] {whole.toByteArray()});
+    if (body != null && Api.has(body, "rewind")) {
+      Api.call(body, "rewind");
+    }
+    if (body != null) {
+      Api.call(request, Api.has(request, "body") ? "body" : "content", body);
+    }
+  }
+
+  /** Frees whoever is writing a body that will never be sent. */
+  void fail(Throwable cause) {
+    String method = own != null && Api.has(own, "fail") ? "fail" : "failed";
+    if (own != null && !startsOver() && Api.has(own, method)) {
+      Api.call(own, method, cause);
+    }
+  }
+
+  void writeTo(OutputStream out) throws IOException {
+    BodyCopy whole = copied();
+    if (whole != null) {
+      whole.writeTo(out);
+      return;
+    }
+    for (String field : Arrays.asList("bytes", "buffers", "byteBuffers")) {
+      Object parts = Fields.read(source, field);
+      if (parts != null) {
+        for (Object part :
+            parts instanceof Collection ? ((Collection<?>) parts).toArray() : (Object[]) parts) {
+          out.write(
+              part instanceof ByteBuffer ? BodyWatch.bytesOf((ByteBuffer) part) : (byte[]) part);
+        }
+        return;
+      }
+    }
+    if (source != null) {
+      throw new IOException("the body is not at hand");
+    }
+  }
+}

@@ -1,0 +1,31 @@
+package dev.resilience.agent.clients.jetty;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A response that is held in memory, or that the client has passed on to the application's
+ * listeners.
+ */
+final class Reply {
+  /** This is the client's {@code HttpResponse}. */
+  final Object response;
+
+  final byte @Nullable [] body;
+
+  /** It is null for a response that the agent has made. */
+  final @Nullable Attempt attempt;
+
+  Reply(Object response, byte @Nullable [] body, @Nullable Attempt attempt) {
+    this.response = response;
+    this.body = body;
+    this.attempt = attempt;
+  }
+
+  /**
+   * Returns the response as the client's {@code ContentResponse}. Its listeners read the media type
+   * from the headers.
+   */
+  Object withContent(Api api) {
+    return api.make("HttpContentResponse", response, body == null ? new byte[0] : body, null, null);
+  }
+}
