@@ -2,6 +2,7 @@ package legacy.results;
 
 import com.google.common.util.concurrent.ListenableFuture;
 import com.google.common.util.concurrent.MoreExecutors;
+import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -25,6 +26,22 @@ final class Futures {
     Receipt(String script) {
       super(() -> Script.run(script));
     }
+  }
+
+  /** Another, which calls back. */
+  static final class Pending extends CompletableFuture<String> {}
+
+  static Pending ownStage(String script) {
+    Pending pending = new Pending();
+    POOL.execute(
+        () -> {
+          try {
+            pending.complete(Script.run(script));
+          } catch (IOException | InterruptedException e) {
+            pending.completeExceptionally(e);
+          }
+        });
+    return pending;
   }
 
   static Future<String> plain(String script) {

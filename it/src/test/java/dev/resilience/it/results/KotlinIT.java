@@ -36,7 +36,7 @@ class KotlinIT {
         again: {retry: {maxAttempts: 3, waitDuration: 1ms, budget: false, idempotent: true}}
         once: {rateLimiter: {limitForPeriod: 1, limitRefreshPeriod: 1h}}
       rules:
-        - {name: retry, method: ["bank.Bank.retried(int, String)", bank.Bank.token, bank.Bank.result, bank.Rates.rate], policy: again}
+        - {name: retry, method: ["bank.Bank.retried(int, String)", bank.Bank.token, bank.Bank.result, bank.Rates.rate, bank.Vault.open], policy: again}
         - {name: breaker, method: bank.Bank.broken, circuitBreaker: {slidingWindowSize: 2, minimumNumberOfCalls: 2, waitDurationInOpenState: 1h}, timeout: 1m}
         - {name: once, method: bank.Bank.once, policy: once}
         - {name: wrapped, method: bank.Accounts.balance, policy: once}
@@ -173,6 +173,7 @@ class KotlinIT {
   @Test
   void aLambdaOfAFunctionalInterfaceIsGuarded() {
     assertThat(seen("lambda")).isEqualTo("ok");
+    assertThat(seen("lambdaOfValueClass")).isEqualTo("ok");
   }
 
   @Test

@@ -17,6 +17,7 @@ class LambdasIT {
         again: {retry: {maxAttempts: 2, waitDuration: 1ms, budget: false, idempotent: true}}
       rules:
         - {name: quotes, method: legacy.results.Lambdas.Quotes.quote, policy: again, fallback: [{method: spare}]}
+        - {name: makers, method: [legacy.results.Lambdas.made, legacy.results.Lambdas.stateless], timeout: 1m}
         - {name: source, method: legacy.results.Lambdas.Source.read, policy: again, fallback: [{value: spare}]}
       """;
 

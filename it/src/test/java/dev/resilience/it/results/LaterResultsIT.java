@@ -78,7 +78,7 @@ class LaterResultsIT {
   }
 
   static Stream<String> withOwn() {
-    return Stream.concat(all(), Stream.of(OWN));
+    return Stream.concat(all(), Stream.of(OWN, "Futures.ownStage"));
   }
 
   private static String await(String rule, String method, String steps) {
@@ -106,7 +106,16 @@ class LaterResultsIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"Futures.plain", "Futures.forkJoin", OWN, "Rx1.single", "Rx3.flowable"})
+  @ValueSource(
+      strings = {
+        "Futures.plain",
+        "Futures.forkJoin",
+        "Futures.guava",
+        OWN,
+        "Futures.ownStage",
+        "Rx1.single",
+        "Rx3.flowable"
+      })
   void aCallerWhoHasItsOutcomeFindsThePermitFree(String method) {
     assertThat(app.call(Results.class, "awaitMany", "single", method, "free:ok").texts())
         .containsExactly("ok");

@@ -17,6 +17,10 @@ fun interface Rates {
     suspend fun rate(script: String): String
 }
 
+fun interface Vault {
+    fun open(token: Token): String
+}
+
 suspend fun step(script: String): String {
     val step = Script.next(script)
     if (step.startsWith("now")) return if (step == "nowFail") throw IOException("down") else step
@@ -142,4 +146,6 @@ object Cases {
     @JvmStatic fun wrapped() = case { Wrapper(Remote()).balance("wrapped:ok") }
 
     @JvmStatic fun lambda() = case { Rates { script -> step(script) }.rate("lambda:fail,ok") }
+
+    @JvmStatic fun lambdaOfValueClass() = case { Vault { Script.run(it.text) }.open(Token("vault:fail,ok")) }
 }

@@ -31,8 +31,11 @@ final class FutureOperation extends MethodOperation {
     return outcome.promise(Objects.requireNonNull(guarded.future), whole);
   }
 
+  /**
+   * A future with listeners wakes its caller before them, who would find the permit still taken.
+   */
   @Override
   boolean isWorthHandingOver(Object returned) {
-    return true;
+    return outcome.isPolled() || super.isWorthHandingOver(returned);
   }
 }

@@ -12,7 +12,7 @@ import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.rules.kind.Kinds;
 import dev.resilience.rules.kind.MethodPattern;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Arrays;
 import java.util.List;
 
 /** The methods that {@code method} rules name. */
@@ -48,6 +48,6 @@ public final class MethodClient implements Client {
 
   @Override
   public List<String> foldersToInitialize(ActiveRules rules) {
-    return Collections.singletonList("clients/method");
+    return Arrays.asList("clients/method", "clients/results/futures");
   }
 }

@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.method;
 
+import dev.resilience.agent.clients.results.futures.Futures;
 import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.CallView;
@@ -53,7 +54,7 @@ final class OwnFutureOperation extends MethodOperation implements MultiPart {
       return null;
     }
     Future<?> timer = failAtTimeout(rule, future);
-    follow(future)
+    (rule.bulkhead == null ? follow(future) : Futures.eventualBeforeNextCall(future, environment))
         .whenComplete(
             (value, failure) -> {
               end(judge(rule, value, failure == null ? null : Causes.unwrap(failure)));

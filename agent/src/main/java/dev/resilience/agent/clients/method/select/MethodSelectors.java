@@ -38,6 +38,9 @@ public final class MethodSelectors {
   /** Each of these patterns costs every new loader a few reads of class files. */
   private static final int MAX_INEXACT_TO_READ = 32;
 
+  /** A class with this constant may have a named function under another name. */
+  private static final String KOTLIN_CLASS = "Lkotlin/Metadata;";
+
   /** One pattern of one rule. */
   public static final class Selector {
     public final ActiveRule rule;
@@ -62,6 +65,7 @@ public final class MethodSelectors {
   private boolean namesJdk;
 
   private MethodSelectors(ActiveRules rules) {
+    names.add(KOTLIN_CLASS);
     for (ActiveRule rule : rules.of(Kinds.METHOD)) {
       for (MethodPattern pattern : rule.rule.selector.patterns(Kinds.METHOD)) {
         String type = pattern.exactType();

@@ -86,6 +86,11 @@ public final class FutureOutcome {
     return whole;
   }
 
+  /** Whether the latest attempt's future tells nobody of its end. */
+  public boolean isPolled() {
+    return polled() != null;
+  }
+
   private @Nullable PolledFuture polled() {
     Attempt attempt = latest;
     return attempt != null && attempt.eventual instanceof PolledFuture

@@ -114,6 +114,20 @@ public final class Futures {
     return Polling.follow(new PolledFuture((Future<?>) future, environment));
   }
 
+  /**
+   * The same for a future that the method's caller holds. That caller may wake before any listener
+   * is called, so {@link Polling#checkNewest} has to know the future too.
+   */
+  public static CompletionStage<?> eventualBeforeNextCall(Object future, Environment environment) {
+    CompletionStage<?> eventual = eventual(future, environment);
+    if (eventual instanceof PolledFuture || !(future instanceof Future)) {
+      return eventual;
+    }
+    PolledFuture polled = new PolledFuture((Future<?>) future, environment);
+    eventual.whenComplete(polled::settle);
+    return Polling.follow(polled);
+  }
+
   /** Waits for a future, and gives its outcome to another. */
   static void copy(Future<?> future, CompletableFuture<@Nullable Object> outcome) {
     boolean interrupted = Thread.interrupted(); // Some futures would throw although they are done.

@@ -25,16 +25,36 @@ final class PolledFuture extends CompletableFuture<@Nullable Object> {
     this.environment = environment;
   }
 
-  /** Takes the future's outcome if it has one. Returns whether this one is done. */
+  /**
+   * Takes the future's outcome if it has one. Returns whether this one is done, and has said so.
+   */
   boolean check() {
     try {
       if (!isDone() && future.isDone()) {
-        Futures.copy(future, this);
+        read();
       }
     } catch (RuntimeException cannotBeAsked) {
       awaitOnWorker();
     }
-    return isDone();
+    synchronized (this) {
+      return isDone();
+    }
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored")
+  private void read() {
+    CompletableFuture<@Nullable Object> outcome = new CompletableFuture<>();
+    Futures.copy(future, outcome);
+    outcome.whenComplete(this::settle);
+  }
+
+  /** The monitor has a caller wait while another thread is giving the attempt's permit back. */
+  synchronized void settle(@Nullable Object value, @Nullable Throwable failure) {
+    if (failure == null) {
+      complete(value);
+    } else {
+      completeExceptionally(failure);
+    }
   }
 
   /** Another class's isDone may take a lock, for which a stranger's call must not wait. */
@@ -64,11 +84,10 @@ final class PolledFuture extends CompletableFuture<@Nullable Object> {
   /** Has a worker wait in place of the caller. Some futures do their work only then. */
   void awaitOnWorker() {
     if (!isDone() && isAwaited.compareAndSet(false, true)) {
-      Runnable wait = () -> Futures.copy(future, this);
       environment
           .tasks
           .group("futures of " + future.getClass().getName())
-          .execute(new CallerContext(future.getClass()).around(wait));
+          .execute(new CallerContext(future.getClass()).around(this::read));
     }
   }
 }
