@@ -4,12 +4,10 @@ import dev.resilience.agent.weave.KotlinNames;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.rules.importer.JavaClass;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 import net.bytebuddy.jar.asm.AnnotationVisitor;
 import net.bytebuddy.jar.asm.ClassReader;
 import net.bytebuddy.jar.asm.ClassVisitor;
@@ -57,21 +55,11 @@ final class ClassOutline extends ClassVisitor {
       return null;
     }
     List<JavaClass.Annotation> own = new ArrayList<>();
-    List<String> parameters =
-        Arrays.stream(Type.getArgumentTypes(descriptor))
-            .map(Type::getClassName)
-            .collect(Collectors.toList());
     boolean isKotlin = JavaClass.Annotation.find(annotations, KotlinNames.METADATA) != null;
-    if (new MethodShape(access, name, descriptor).isSuspending()) {
-      parameters = parameters.subList(0, parameters.size() - 1);
-    }
+    MethodShape shape = new MethodShape(access, name, descriptor, isKotlin);
     methods.add(
         new JavaClass.Method(
-            KotlinNames.inSource(name, access, isKotlin),
-            access,
-            parameters,
-            Type.getReturnType(descriptor).getClassName(),
-            own));
+            shape.sourceName, access, shape.sourceParameterTypes(), shape.returnType(), own));
     return new MethodVisitor(api) {
       @Override
       public AnnotationVisitor visitAnnotation(String type, boolean visible) {

@@ -23,11 +23,11 @@ public final class MethodShape {
   /** The signatures of generic or covariant methods that it may override through a bridge. */
   final List<String> bridges = new ArrayList<>(0);
 
-  public MethodShape(int access, String name, String descriptor) {
+  MethodShape(int access, String name, String descriptor) {
     this(access, name, descriptor, false);
   }
 
-  MethodShape(int access, String name, String descriptor, boolean isInKotlinClass) {
+  public MethodShape(int access, String name, String descriptor, boolean isInKotlinClass) {
     this.sourceName = KotlinNames.inSource(name, access, isInKotlinClass);
     this.access = access;
     this.name = name;
@@ -46,6 +46,12 @@ public final class MethodShape {
       names.add(type.getClassName());
     }
     return names;
+  }
+
+  /** The same without the continuation of a Kotlin suspend function. */
+  public List<String> sourceParameterTypes() {
+    List<String> all = parameterTypes();
+    return isSuspending() ? all.subList(0, all.size() - 1) : all;
   }
 
   /** Whether it is a Kotlin suspend function, whose last parameter the compiler has added. */

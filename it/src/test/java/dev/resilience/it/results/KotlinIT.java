@@ -46,7 +46,8 @@ class KotlinIT {
         - {name: hedge, method: bank.Bank.hedged, hedge: {delay: 20ms, idempotent: true}}
         - {name: value, method: [bank.Bank.number, bank.Bank.nothing, bank.Bank.impatient], fallback: [{value: 7}]}
         - {name: later, method: bank.Bank.replaced, fallback: [{method: spareLater}]}
-        - {name: names, method: [bank.Bank.byToken, bank.Bank.hidden], fallback: [{method: spare}]}
+        - {name: twins, method: bank.Bank.ambiguous, fallback: [{method: twin}]}
+        - {name: names, method: ["bank.Bank.byToken(Token)", bank.Bank.hidden], fallback: [{method: spare}]}
       """;
 
   private static final Path CLASSES = compile();
@@ -168,6 +169,12 @@ class KotlinIT {
   @Test
   void aFallbackMayBeAValueOrAnotherSuspendFunction() {
     assertThat(seen("fallbacks")).isEqualTo("[8, kotlin.Unit, spare for down]");
+  }
+
+  @Test
+  void aFallbackWhoseOverloadsDifferOnlyInValueClassesIsNotGuessedAt() {
+    assertThat(seen("twins")).isEqualTo("failed: a");
+    app.awaitLog("WARN", "twins", "differ only in their value classes");
   }
 
   @Test

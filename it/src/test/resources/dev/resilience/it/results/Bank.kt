@@ -13,6 +13,8 @@ import legacy.results.Script
 
 @JvmInline value class Token(val text: String)
 
+@JvmInline value class User(val name: String)
+
 fun interface Rates {
     suspend fun rate(script: String): String
 }
@@ -71,6 +73,12 @@ class Bank {
     suspend fun spareLater(script: String, why: IOException): String { delay(1); return "spare for ${why.message}" }
 
     fun byToken(token: Token): String = throw IOException(token.text)
+
+    fun ambiguous(token: Token): String = throw IOException(token.text)
+
+    fun twin(user: User) = user.name
+
+    fun twin(token: Token) = token.text
 
     internal fun hidden(token: Token): String = throw IOException(token.text)
 
@@ -142,6 +150,8 @@ object Cases {
     @JvmStatic fun fallbacks() = case { listOf(it.number("a:fail") + 1, it.nothing("b:fail"), it.replaced("c:fail")) }
 
     @JvmStatic fun names() = case { listOf(it.byToken(Token("a")), it.hidden(Token("b"))) }
+
+    @JvmStatic fun twins() = case { it.ambiguous(Token("a")) }
 
     @JvmStatic fun wrapped() = case { Wrapper(Remote()).balance("wrapped:ok") }
 

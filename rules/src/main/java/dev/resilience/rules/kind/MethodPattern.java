@@ -101,6 +101,11 @@ public final class MethodPattern implements CallPattern {
     return true;
   }
 
+  /** Whether the pattern has a list of this many parameters. */
+  public boolean listsParameters(int count) {
+    return parameters != null && parameters.size() == count;
+  }
+
   /** The class name with every {@code $} as a dot, or null when it has a wildcard. */
   public @Nullable String exactType() {
     return type.isExact() ? typePrefix : null;

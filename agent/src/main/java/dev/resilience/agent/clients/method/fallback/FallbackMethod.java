@@ -75,6 +75,13 @@ final class FallbackMethod {
         candidates.add(method);
       }
     }
+    if (candidates.stream().anyMatch(this::hasTwin)) {
+      throw new NoSuchMethodException(
+          owner.getName()
+              + " has several functions "
+              + name
+              + " that differ only in their value classes");
+    }
     if (candidates.isEmpty()) {
       throw new NoSuchMethodException(
           owner.getName()
@@ -83,6 +90,15 @@ final class FallbackMethod {
               + " that takes the same parameters, then perhaps a Throwable, and returns "
               + answerType.getName());
     }
+  }
+
+  /** The wrong one of such Kotlin functions would take one kind of value for another. */
+  private boolean hasTwin(Method method) {
+    return candidates.stream()
+        .anyMatch(
+            other ->
+                !other.getName().equals(method.getName())
+                    && Arrays.equals(other.getParameterTypes(), method.getParameterTypes()));
   }
 
   private static boolean givesTheSame(Method suspending, Site site) {

@@ -70,10 +70,20 @@ public final class Match {
     return pattern.matchesName(method.sourceName) || pattern.matchesName(method.name);
   }
 
-  private static boolean takesParameters(MethodPattern pattern, MethodShape method) {
-    List<String> types = method.parameterTypes();
-    return pattern.matchesParameters(types)
-        || (method.isSuspending() && pattern.matchesParameters(types.subList(0, types.size() - 1)));
+  private static boolean takesParameters(
+      MethodPattern pattern, ClassShape type, MethodShape method) {
+    List<String> written = method.sourceParameterTypes();
+    if (pattern.matchesParameters(written) || pattern.matchesParameters(method.parameterTypes())) {
+      return true;
+    }
+    // A class file has only the type inside a Kotlin value class, so the count has to be enough.
+    return method.name.startsWith(method.sourceName + "-")
+        && pattern.listsParameters(written.size())
+        && type.methods().stream()
+                .filter(other -> other.sourceName.equals(method.sourceName))
+                .filter(other -> other.sourceParameterTypes().size() == written.size())
+                .count()
+            == 1;
   }
 
   private static boolean fits(
@@ -82,12 +92,13 @@ public final class Match {
       return false;
     }
     if (named.name.equals(declaring.name)) {
-      return takesParameters(pattern, method);
+      return takesParameters(pattern, declaring, method);
     }
     for (ClassShape type : named.hierarchy()) {
       for (MethodShape declared : type.methods()) {
         if (method.overrides(declared)
-            && (takesParameters(pattern, declared) || takesParameters(pattern, method))) {
+            && (takesParameters(pattern, type, declared)
+                || takesParameters(pattern, declaring, method))) {
           return true;
         }
       }

@@ -19,7 +19,8 @@ public final class Polling {
   /**
    * Older futures are followed only while a caller or a timeout holds them, since some never end.
    */
-  private static final int MOST_HELD = 10_000;
+  private static final long MOST_HELD =
+      Math.min(100_000, Runtime.getRuntime().maxMemory() / (64 << 10));
 
   private static final int MOST_CHECKED_BY_A_CALLER = 128;
 
