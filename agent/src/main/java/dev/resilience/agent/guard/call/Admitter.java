@@ -307,6 +307,10 @@ class Admitter {
     return call.refused(cause, reason);
   }
 
+  final boolean isRejectionUnconfirmed() {
+    return unconfirmed != null;
+  }
+
   /** Makes a rejection final, unless its exception shows that a static initializer is running. */
   final Step confirmRejection(@Nullable Throwable rejection) {
     Refusal cause = unconfirmed;

@@ -306,6 +306,10 @@ public class Call implements CallView {
     return admitter.confirmRejection(rejection);
   }
 
+  public boolean isRejectionUnconfirmed() {
+    return admitter.isRejectionUnconfirmed();
+  }
+
   void withdrawRejection() {
     refusal = null;
     thrown = null;

@@ -118,7 +118,7 @@ final class BlockingDriver extends Frame {
         stoppedResult = null;
       }
       Step step = skip ? runOnPool() : waitOut(endAttempt(result, thrown, expiry));
-      if (skip && step == Step.DONE) {
+      if (skip && step == Step.DONE && call.isRejectionUnconfirmed()) {
         step = call.confirmRejection(call.thrown());
         skip = step != Step.RUN;
       }
