@@ -272,6 +272,14 @@ final class AdmissionWait {
     return true;
   }
 
+  /**
+   * The same for a retry that finds the circuit open. A consumer's broker brings its message again.
+   */
+  boolean outlastsOpening() {
+    examineThread();
+    return patient == null && outlastsFailedProbe();
+  }
+
   /** Takes the call off the list of waiters, since it has been let in or turned away. */
   void end() {
     if (waiter != null) {

@@ -34,7 +34,7 @@ final class RetryPolicy extends Policy {
     long retryAfter = remote.retryAfterNanos(call.result(), call.thrown());
     CircuitBreaker breaker = call.plan.breaker;
     if (call.attempts >= retry.maxAttempts
-        || (breaker != null && breaker.state() == State.OPEN)
+        || (breaker != null && breaker.state() == State.OPEN && !waitsForCircuit(call))
         || retryAfter > Environment.nanos(retry.exponentialMaxWaitDuration)) {
       call.spentRetries = true;
       return null;
@@ -56,6 +56,12 @@ final class RetryPolicy extends Policy {
     }
     call.retryWaitNanos = wait;
     return call.admitter.againAfter(wait);
+  }
+
+  /** Under {@code waitWhileOpen}, a call keeps its retries when the circuit opens between them. */
+  private static boolean waitsForCircuit(Call call) {
+    AdmissionWait wait = call.admitter.admissionWait();
+    return wait != null && wait.outlastsOpening();
   }
 
   private boolean isToBeRetried(Call call) {
