@@ -137,7 +137,9 @@ public final class Launch {
     command.addAll(flags);
     command.add("-cp");
     command.add(
-        classPath.stream().map(Path::toString).collect(Collectors.joining(File.pathSeparator)));
+        SwappedLibraries.in(classPath, flags).stream()
+            .map(Path::toString)
+            .collect(Collectors.joining(File.pathSeparator)));
     command.addAll(List.of(arguments));
 
     Path stdout = Files.createTempFile(directory, "stdout-", ".txt");
