@@ -3,6 +3,7 @@ package dev.resilience.agent.clients;
 import dev.resilience.agent.clients.addresses.Addresses;
 import dev.resilience.agent.clients.amqp.Amqp;
 import dev.resilience.agent.clients.apache.Apache;
+import dev.resilience.agent.clients.axis.Axis;
 import dev.resilience.agent.clients.blocking.Blocking;
 import dev.resilience.agent.clients.consumers.Consumers;
 import dev.resilience.agent.clients.frameworks.Frameworks;
@@ -10,6 +11,7 @@ import dev.resilience.agent.clients.grpc.Grpc;
 import dev.resilience.agent.clients.interrupts.InterruptPoints;
 import dev.resilience.agent.clients.jdbc.Jdbc;
 import dev.resilience.agent.clients.jdkhttp.JdkHttp;
+import dev.resilience.agent.clients.jetty.Jetty;
 import dev.resilience.agent.clients.jms.Jms;
 import dev.resilience.agent.clients.kafka.Kafka;
 import dev.resilience.agent.clients.ldap.Ldap;
@@ -44,6 +46,8 @@ public final class Clients {
     new OkHttp(),
     new UrlConnections(),
     new WebClients(),
+    new Jetty(),
+    new Axis(),
     new Frameworks(),
     new Addresses(),
     new Grpc(),
