@@ -13,9 +13,10 @@ public final class Threads {
     return new Expression(Class.forName(type), method, arguments).getValue();
   }
 
-  public static boolean areIn(String method) {
+  public static long countIn(String method) {
     return Thread.getAllStackTraces().values().stream()
-        .flatMap(Arrays::stream)
-        .anyMatch(frame -> frame.getMethodName().equals(method));
+        .filter(
+            stack -> Arrays.stream(stack).anyMatch(frame -> frame.getMethodName().equals(method)))
+        .count();
   }
 }

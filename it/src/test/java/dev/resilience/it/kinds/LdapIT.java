@@ -62,7 +62,7 @@ class LdapIT {
     open("shared", relayed, "").value();
     relay.silence();
     Running patient = ldap.start("read", "shared", "ann");
-    ldap.awaitThreadIn("readReply");
+    Eventually.until("the read waits", () -> ldap.threadsIn("readReply") > 0);
     ldap.use(TIMEOUT);
     assertStopped(ldap.call("read", "shared", "ann"), FAILURE);
 

@@ -3,7 +3,6 @@ package dev.resilience.it.kinds;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.resilience.it.harness.App;
-import dev.resilience.it.harness.Eventually;
 import dev.resilience.it.harness.Launch;
 import dev.resilience.it.harness.Outcome;
 import dev.resilience.it.harness.Running;
@@ -77,10 +76,8 @@ final class Scenario implements AutoCloseable {
     return Stream.generate(() -> call(method, arguments)).limit(times).toList();
   }
 
-  void awaitThreadIn(String method) {
-    Eventually.until(
-        "a thread is in " + method,
-        () -> app.call(Threads.class, "areIn", method).value().equals(true));
+  int threadsIn(String method) {
+    return app.call(Threads.class, "countIn", method).number();
   }
 
   /** Asserts that the call timed out with this exception, and left no interrupt behind. */

@@ -2,13 +2,13 @@ package dev.resilience.agent.clients.ldap;
 
 import dev.resilience.agent.clients.InstanceAdapter;
 import dev.resilience.agent.clients.Skipped;
+import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.agent.weave.WeakIdentityMap;
-import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Objects;
 import javax.naming.NamingException;
@@ -19,8 +19,8 @@ final class Enumerations {
   /** The provider's results of the searches that wait for changes. */
   private static final WeakIdentityMap<Object, Boolean> WAITING = new WeakIdentityMap<>();
 
-  /** The enumerations that a guard has cut short, each with the exception that said so. */
-  private static final WeakIdentityMap<Object, Throwable> CUT_SHORT = new WeakIdentityMap<>();
+  /** The enumerations that a guard has cut short, each with the message that said so. */
+  private static final WeakIdentityMap<Object, String> CUT_SHORT = new WeakIdentityMap<>();
 
   private Enumerations() {}
 
@@ -60,10 +60,13 @@ final class Enumerations {
   }
 
   private static @Nullable Throwable failureOf(Object enumeration, boolean unchecked) {
-    Throwable failure = CUT_SHORT.isEmpty() ? null : CUT_SHORT.get(enumeration);
-    return failure != null && unchecked
-        ? new UncheckedIOException(failure.getMessage(), new IOException(failure))
-        : failure;
+    String message = CUT_SHORT.isEmpty() ? null : CUT_SHORT.get(enumeration);
+    if (message == null) {
+      return null;
+    }
+    return unchecked
+        ? new UncheckedIOException(message, IoFailures.timeout(message, null))
+        : LdapCall.timedOut(message);
   }
 
   private static final class Step extends ResilienceCall {
@@ -82,7 +85,10 @@ final class Enumerations {
         @Nullable Object @Nullable [] arguments)
         throws Throwable {
       if (thrown instanceof NamingException && LdapCall.isOurs(thrown)) {
-        CUT_SHORT.putIfAbsent(enumeration, thrown);
+        // A referral's failure comes inside a PartialResultException, which has no message.
+        Throwable said = thrown.getMessage() != null ? thrown : thrown.getCause();
+        CUT_SHORT.putIfAbsent(
+            enumeration, String.valueOf(said == null ? thrown : said.getMessage()));
       }
       Throwable swallowed = swallowsFailures ? failureOf(enumeration, true) : null;
       if (swallowed != null) {

@@ -72,6 +72,7 @@ class LdapCall extends ServerCall implements RemoteCall {
   @Override
   protected final boolean isFailure(Rule rule, Throwable thrown) {
     return wasLeftUnanswered
+        || Injected.marks(thrown)
         || thrown instanceof IOException
         || thrown instanceof CommunicationException
         || thrown instanceof ServiceUnavailableException;
