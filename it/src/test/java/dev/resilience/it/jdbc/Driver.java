@@ -11,7 +11,7 @@ enum Driver {
   /** On a file. */
   H2(
       "select sum(rand()) from system_range(1, %s000000000)",
-      "select session_start from information_schema.sessions where session_id = session_id()"),
+      "select max(session_start) from information_schema.sessions"),
   SQLITE(
       "with recursive r(n) as (select 1 union all select n + 1 from r where n < %s000000000)"
           + " select count(*) from r",

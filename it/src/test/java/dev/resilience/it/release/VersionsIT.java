@@ -126,7 +126,7 @@ class VersionsIT {
             List.of(
                 "org.junit.platform.console.ConsoleLauncher",
                 "execute",
-                "--disable-ansi-colors",
+                "--disable-ansi-colors", "--include-classname=.*",
                 "--details=summary",
                 "--fail-if-no-tests"));
     for (String test : tests) {
