@@ -56,7 +56,9 @@ class VersionsIT {
       for (String test :
           Stream.concat(library.oldest().tests().stream(), library.newest().tests().stream())
               .toList()) {
-        assertThat(selectors(test)).as(test).isNotEmpty();
+        if (!test.startsWith("-D")) {
+          assertThat(selectors(test)).as(test).isNotEmpty();
+        }
       }
     }
   }
@@ -126,11 +128,16 @@ class VersionsIT {
             List.of(
                 "org.junit.platform.console.ConsoleLauncher",
                 "execute",
-                "--disable-ansi-colors", "--include-classname=.*",
+                "--disable-ansi-colors",
+                "--include-classname=.*",
                 "--details=summary",
                 "--fail-if-no-tests"));
     for (String test : tests) {
-      arguments.addAll(selectors(test));
+      if (test.startsWith("-D")) {
+        launch.flags(test);
+      } else {
+        arguments.addAll(selectors(test));
+      }
     }
     Jvm suite = launch.run(arguments.toArray(String[]::new));
     try {
@@ -152,6 +159,7 @@ class VersionsIT {
     assertThat(suite.awaitExit())
         .as("the status of the tests, whose output is in %s", suite.folder())
         .isZero();
+    assertThat(counts).as("tests that ran").matches("[1-9].*");
   }
 
   /** How the launcher is told of a class, or of those of its methods whose names start so. */
