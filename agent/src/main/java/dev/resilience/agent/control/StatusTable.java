@@ -181,20 +181,11 @@ final class StatusTable {
 
   @Override
   public String toString() {
-    int[] widths = new int[rows.get(0).size()];
-    for (List<String> row : rows) {
-      Arrays.setAll(widths, column -> Math.max(widths[column], row.get(column).length()));
+    List<String> lines = Columns.align(rows);
+    if (anyShadow) {
+      lines.add("(n): what shadow mode would have done");
     }
-    StringBuilder text = new StringBuilder();
-    for (List<String> row : rows) {
-      StringBuilder line = new StringBuilder();
-      for (int column = 0; column < widths.length; column++) {
-        line.append(String.format("%-" + widths[column] + "s  ", row.get(column)));
-      }
-      text.append(line.toString().trim()).append('\n');
-    }
-    text.append(anyShadow ? "(n): what shadow mode would have done\n" : "");
-    notes.forEach(line -> text.append(Spelling.oneLine(line)).append('\n'));
-    return text.toString();
+    notes.forEach(note -> lines.add(Spelling.oneLine(note)));
+    return String.join("\n", lines) + "\n";
   }
 }

@@ -25,6 +25,7 @@ final class Chromium extends Browser {
         new ArrayList<>(
             List.of(
                 "--headless",
+                "--hide-scrollbars",
                 "--disable-gpu",
                 "--disable-quic",
                 "--no-first-run",

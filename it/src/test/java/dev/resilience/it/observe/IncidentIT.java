@@ -218,7 +218,7 @@ class IncidentIT {
     get(server, 3);
     app.awaitLog("trial", "CLOSED -> OPEN");
 
-    awaitText(FIRST_ROW, "trial", "HEALTHY", "0%simulation: would be open");
+    awaitText(FIRST_ROW, "trial", "HEALTHY", "0%would be open (simulated)");
     awaitText("#headline", "No dependency is failing, of 1 that rules match");
     inBoth(
         browser -> {

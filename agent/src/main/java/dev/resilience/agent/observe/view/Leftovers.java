@@ -1,9 +1,9 @@
 package dev.resilience.agent.observe.view;
 
 import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.condition.Series;
 import dev.resilience.agent.guard.route.GuardedRule;
 import dev.resilience.agent.guard.route.Rulebook;
-import dev.resilience.agent.guard.stats.Count;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.kind.CallPattern;
 import dev.resilience.rules.kind.Kinds;
@@ -22,8 +22,7 @@ public final class Leftovers {
   public static List<Guard> without(Rulebook rulebook) {
     List<GuardedRule> rules = rulebook.rules();
     List<Guard> all = rulebook.guards();
-    boolean isAnyDatabaseKnown =
-        all.stream().anyMatch(guard -> guard.rule().kind == Kinds.JDBC && !isNamedAfterPool(guard));
+    boolean isAnyDatabaseKnown = all.stream().anyMatch(Leftovers::isNamedAfterDatabase);
     all.removeIf(
         guard ->
             isNamedAfterPool(guard)
@@ -35,7 +34,7 @@ public final class Leftovers {
   /**
    * A pool that does not state its URL has a guard under its class's name until it has connected.
    */
-  public static boolean isNamedAfterPool(Guard guard) {
+  static boolean isNamedAfterPool(Guard guard) {
     Rule rule = guard.rule();
     return rule.kind == Kinds.JDBC
         && rule.per == Rule.Per.TARGET
@@ -43,10 +42,15 @@ public final class Leftovers {
         && guard.target.indexOf('/') < 0;
   }
 
+  static boolean isNamedAfterDatabase(Guard guard) {
+    return guard.rule().kind == Kinds.JDBC && !isNamedAfterPool(guard);
+  }
+
+  /** A data source that only hands on to another gets no further call, even if its first failed. */
   private static boolean hasFoundItsDatabase(Guard guard) {
-    return guard.counters.get(Count.SUCCESSFUL) > 0
-        && guard.inFlight() == 0
-        && !guard.monitor.hasLastAttemptFailed();
+    return guard.inFlight() == 0
+        && (!guard.monitor.hasLastAttemptFailed()
+            || guard.monitor.trend.lastMinute(Series.CALLS) == 0);
   }
 
   private static boolean hasLostItsTarget(Guard guard, List<GuardedRule> rules) {

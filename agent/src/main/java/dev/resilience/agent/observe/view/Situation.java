@@ -29,8 +29,14 @@ public final class Situation {
     }
     rows.sort(Row.WORST_FIRST);
     Map<String, Row> byDependency = new HashMap<>();
+    // A pool that cannot connect fails together with its database, which has a guard of its own.
+    boolean isDatabaseInTrouble =
+        rows.stream()
+            .anyMatch(
+                row -> row.condition.isTrouble() && Leftovers.isNamedAfterDatabase(row.guard));
     for (Row row : rows) {
-      if (row.condition != Condition.OFF) {
+      if (row.condition != Condition.OFF
+          && !(isDatabaseInTrouble && Leftovers.isNamedAfterPool(row.guard))) {
         byDependency.merge(dependencyOf(row), row, Situation::moreTelling);
       }
     }

@@ -93,7 +93,7 @@ function failureRate({ breaker, mode, condition, lastMinute: { successful, faile
   }
   const attempts = successful + failed + ignored;
   const share = attempts && (100 * failed) / attempts;
-  const simulation = breaker?.simulated && breaker.state !== 'CLOSED' && el('div', 'muted', 'simulation: would be open');
+  const simulation = breaker?.simulated && breaker.state !== 'CLOSED' && el('div', 'muted', 'would be open (simulated)');
   return [meter(share, condition === 'failing'), attempts ? percent(share) : '–', simulation];
 }
 

@@ -38,8 +38,8 @@ function response(guard) {
 }
 
 function callers({ methods, paths }, className) {
-  const parts = [methods.length > 0 && `Called by ${methods.join(', ')}.`, paths.length > 0 && `Requests to ${paths.join(', ')} call it.`];
-  return parts.some(Boolean) && el('p', className, el('bdi', '', parts.filter(Boolean).join(' ')));
+  const parts = [methods.length > 0 && `by ${methods.join(', ')}`, paths.length > 0 && `while serving ${paths.join(', ')}`].filter(Boolean);
+  return parts.length > 0 && el('p', className, el('bdi', '', `Called ${parts.join(', ')}.`));
 }
 
 /** Says since when and why a guard is in its condition, and who calls it. */

@@ -105,6 +105,20 @@ class OverviewTest {
   }
 
   @Test
+  void aPoolThatFailsWithItsDatabaseIsNoSecondDependency() throws Exception {
+    watched.apply("rules: [{name: all, jdbc: '*'}]");
+    watched.fail(watched.guard("db:5432/shop"), "SQLState 08001");
+    watched.fail(watched.guard("com.acme.Pool"), "SQLState 08001");
+    assertThat(new Situation(watched.rulebook).headline())
+        .isEqualTo("1 of 1 dependency is degraded");
+
+    watched.pass(70);
+    assertThat(new Situation(watched.rulebook).rows)
+        .extracting(Row::label)
+        .containsExactly("db:5432/shop");
+  }
+
+  @Test
   void theVersionIsTheChecksumOfTheRulesInForce() {
     overview.rulesAccepted("123456789".getBytes(StandardCharsets.UTF_8));
 
