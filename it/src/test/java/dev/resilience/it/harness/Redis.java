@@ -1,58 +1,103 @@
 package dev.resilience.it.harness;
 
 import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
 import java.net.InetAddress;
 import java.net.ServerSocket;
-import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import redis.clients.jedis.Jedis;
+import redis.clients.jedis.exceptions.JedisException;
 
-/** Debian's Redis server, with a password, on a free loopback port. It stores nothing. */
+/** Debian's Redis server, on a free loopback port. */
 public final class Redis implements AutoCloseable {
   public static final String PASSWORD = "s3cret-of-redis";
   private static final Path SERVER = Path.of("/usr/bin/redis-server");
 
   private final Path folder = Build.newFolder();
-  private final int port;
+  private final List<String> options;
+  private final int port = freePort();
   private Process process;
 
+  /** Starts a server with a password, which stores nothing. */
   public Redis() throws IOException {
+    this(List.of("--requirepass", PASSWORD));
+  }
+
+  /** Starts a server with these options alone. */
+  public Redis(List<String> options) throws IOException {
     Needs.that(Files.isExecutable(SERVER), "install the package redis-server");
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
-    }
+    this.options = options;
     start();
+  }
+
+  public static int freePort() throws IOException {
+    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return free.getLocalPort();
+    }
+  }
+
+  public int port() {
+    return port;
   }
 
   public String url() {
     return "redis://:" + PASSWORD + "@127.0.0.1:" + port;
   }
 
+  /** Opens a connection of the test's own, which the test closes. */
+  public Jedis connect() {
+    Jedis jedis = new Jedis("127.0.0.1", port, (int) Eventually.PATIENCE.toMillis());
+    if (options.contains(PASSWORD)) {
+      jedis.auth(PASSWORD);
+    }
+    return jedis;
+  }
+
+  /** Returns once the server answers, and so has loaded what it had stored. */
   public void start() throws IOException {
+    List<String> command = new ArrayList<>(List.of(SERVER.toString(), "--save", ""));
+    command.addAll(List.of("--bind", "127.0.0.1", "--port", "" + port));
+    command.addAll(options);
     process =
-        new ProcessBuilder(
-                SERVER.toString(),
-                "--bind",
-                "127.0.0.1",
-                "--port",
-                "" + port,
-                "--save",
-                "",
-                "--requirepass",
-                PASSWORD)
+        new ProcessBuilder(command)
             .directory(folder.toFile())
             .redirectErrorStream(true)
-            .redirectOutput(folder.resolve("redis.log").toFile())
+            .redirectOutput(Redirect.appendTo(folder.resolve("redis.log").toFile()))
             .start();
     Eventually.until(
-        "Redis listens",
+        "Redis answers",
         () -> {
-          try (Socket probe = new Socket(InetAddress.getLoopbackAddress(), port)) {
-            return probe.isConnected();
-          } catch (IOException notYet) {
+          try (Jedis jedis = connect()) {
+            return jedis.ping().equals("PONG");
+          } catch (JedisException notYet) {
             return false;
           }
         });
+  }
+
+  /** Ends the server as its service manager would, so that it has answered all that it has run. */
+  public void stop() {
+    process.destroy();
+    process.onExit().join();
+  }
+
+  /** Suspends the process. The kernel goes on accepting connections and bytes for it. */
+  public void freeze() {
+    signal("STOP");
+  }
+
+  public void thaw() {
+    signal("CONT");
+  }
+
+  private void signal(String name) {
+    String kill = "kill -" + name + " " + process.pid();
+    if (Io.get(() -> new ProcessBuilder("sh", "-c", kill).start().waitFor()) != 0) {
+      throw new AssertionError(kill + " failed");
+    }
   }
 
   /** As {@code kill -9} does. */

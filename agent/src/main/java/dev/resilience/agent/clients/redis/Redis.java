@@ -1,15 +1,23 @@
 package dev.resilience.agent.clients.redis;
 
 import dev.resilience.agent.clients.Client;
+import dev.resilience.agent.clients.TypedAdapters;
 import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.spi.ActiveRules;
+import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.rules.kind.Kinds;
 import java.util.Collections;
 import java.util.List;
 
-/** Says where to weave for {@code redis} rules. */
+/**
+ * Selects the connections of Jedis and Lettuce. The agent's own copy of Jedis is never woven, as
+ * nothing in the agent's class loader is.
+ */
 public final class Redis implements Client {
+  private static final String JEDIS = "redis.clients.jedis.";
+  private static final String LETTUCE = "io.lettuce.core.";
+
   @Override
   public boolean isNeeded(ActiveRules rules) {
     return !rules.of(Kinds.REDIS).isEmpty();
@@ -17,6 +25,68 @@ public final class Redis implements Client {
 
   @Override
   public List<Pointcut> pointcuts(ActiveRules rules, Events events) {
-    return Collections.emptyList();
+    NamedMethods methods = new NamedMethods("redis");
+    addJedis(methods);
+    addLettuce(methods);
+    return Collections.singletonList(methods);
+  }
+
+  @Override
+  public List<String> foldersToInitialize(ActiveRules rules) {
+    return Collections.singletonList("protocols/redis");
+  }
+
+  private static void addJedis(NamedMethods methods) {
+    TypedAdapters adapters =
+        new TypedAdapters(
+            "Jedis", JEDIS + "Connection", "dev.resilience.agent.clients.redis.jedis.Adapters");
+    methods
+        .add(JEDIS + "Connection", adapters, "connect", "disconnect")
+        .add(
+            JEDIS + "Connection",
+            adapters,
+            "sendCommand(Lredis/clients/jedis/Protocol$Command;[[B)",
+            "sendCommand(Lredis/clients/jedis/commands/ProtocolCommand;[[B)",
+            "sendCommand(Lredis/clients/jedis/CommandArguments;)")
+        // Each of these flushes what has been written, and then reads.
+        .add(
+            JEDIS + "Connection",
+            adapters,
+            "getOne",
+            "getStatusCodeReply",
+            "getBinaryBulkReply",
+            "getIntegerReply",
+            "getBinaryMultiBulkReply",
+            "getObjectMultiBulkReply",
+            "getIntegerMultiBulkReply",
+            "getMany",
+            "getAll(I)")
+        .add(JEDIS + "JedisFactory", adapters, "validateObject")
+        .add(JEDIS + "ConnectionFactory", adapters, "validateObject")
+        .add(JEDIS + "JedisClusterCommand", adapters, "runWithRetries")
+        .add(
+            JEDIS + "executors.ClusterCommandExecutor",
+            adapters,
+            "executeCommand",
+            "doExecuteCommand")
+        .add(JEDIS + "executors.RetryableCommandExecutor", adapters, "executeCommand");
+  }
+
+  private static void addLettuce(NamedMethods methods) {
+    TypedAdapters adapters =
+        new TypedAdapters(
+            "Lettuce",
+            LETTUCE + "protocol.DefaultEndpoint",
+            "dev.resilience.agent.clients.redis.lettuce.Adapters");
+    String spring = "org.springframework.data.redis.connection.lettuce.LettuceConnection";
+    methods
+        .add(LETTUCE + "protocol.DefaultEndpoint", adapters, "write")
+        .add(LETTUCE + "AbstractRedisClient", adapters, "initializeChannelAsync0")
+        .add(LETTUCE + "FutureSyncInvocationHandler", LettuceCaller::adapter, "handleInvocation")
+        .add(
+            LETTUCE + "cluster.ClusterFutureSyncInvocationHandler",
+            LettuceCaller::adapter,
+            "handleInvocation")
+        .add(spring, LettuceCaller::adapter, "doInvoke", "openPipeline");
   }
 }

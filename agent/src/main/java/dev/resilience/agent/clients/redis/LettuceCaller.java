@@ -1,0 +1,106 @@
+package dev.resilience.agent.clients.redis;
+
+import dev.resilience.agent.clients.InstanceAdapter;
+import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.Fields;
+import dev.resilience.agent.weave.Site;
+import java.lang.ref.WeakReference;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one thread uses Lettuce, whose sync, async and reactive commands all look alike where they
+ * are written. The class is the agent's own, so that a thread keeps no application's loader alive.
+ */
+public final class LettuceCaller {
+  private static final ThreadLocal<LettuceCaller> CURRENT =
+      ThreadLocal.withInitial(LettuceCaller::new);
+
+  /** What a thread does with a command that it has written. */
+  public enum Style {
+    /** It waits for the outcome, and sends nothing meanwhile. */
+    WAITS,
+    /** It goes on, and may never look at the outcome. */
+    GOES_ON,
+    /** It collects the outcomes of many commands later. */
+    PIPELINES
+  }
+
+  private boolean isInSyncCall;
+
+  /** Spring's blocking connection uses the async API, and then waits. */
+  private boolean waitsForNext;
+
+  private @Nullable WeakReference<Object> springPipeline;
+  private long issued;
+  private final AtomicLong lastWriteSent = new AtomicLong();
+
+  private final ResilienceCall syncCallEnd =
+      new ResilienceCall() {
+        @Override
+        public Object exit(
+            @Nullable Object result,
+            @Nullable Throwable thrown,
+            @Nullable Object @Nullable [] arguments) {
+          isInSyncCall = false;
+          return KEEP;
+        }
+      };
+
+  private LettuceCaller() {}
+
+  public static LettuceCaller current() {
+    return CURRENT.get();
+  }
+
+  static Adapter adapter(Site site) {
+    switch (site.name()) {
+      case "doInvoke":
+        return (InstanceAdapter)
+            (connection, arguments) -> {
+              current().waitsForNext = true;
+              return null;
+            };
+      case "openPipeline":
+        return (InstanceAdapter)
+            (connection, arguments) -> {
+              current().springPipeline = new WeakReference<>(connection);
+              return null;
+            };
+      default:
+        return (handler, arguments) -> {
+          LettuceCaller caller = current();
+          caller.isInSyncCall = true;
+          return caller.syncCallEnd;
+        };
+    }
+  }
+
+  /** Is called once for each command that the thread writes. */
+  public Style takeStyle() {
+    boolean waits = isInSyncCall || waitsForNext;
+    waitsForNext = false;
+    if (springPipeline != null) {
+      if (Boolean.TRUE.equals(Fields.read(springPipeline.get(), "isPipelined"))) {
+        return Style.PIPELINES;
+      }
+      springPipeline = null;
+    }
+    return waits ? Style.WAITS : Style.GOES_ON;
+  }
+
+  /** Numbers the thread's commands in the order in which it issues them. */
+  public long nextNumber() {
+    return ++issued;
+  }
+
+  /** Notes that the write with this number goes to its connection. Any thread may call it. */
+  public void sendsWrite(long number) {
+    lastWriteSent.accumulateAndGet(number, Math::max);
+  }
+
+  /** Whether a later write has gone ahead of the command with this number. */
+  public boolean hasOvertaken(long number) {
+    return lastWriteSent.get() > number;
+  }
+}

@@ -1,0 +1,88 @@
+package dev.resilience.agent.clients.redis.jedis;
+
+import dev.resilience.agent.protocols.redis.RedisOperation;
+import dev.resilience.agent.spi.Admission;
+import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.Rejected;
+import dev.resilience.agent.spi.Repeatable;
+import dev.resilience.agent.spi.TimedOut;
+import dev.resilience.agent.spi.WovenMethod;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.exceptions.JedisConnectionException;
+import redis.clients.jedis.exceptions.JedisDataException;
+
+/** Work on a Jedis connection that is not repeated, with Jedis's own exceptions. */
+class JedisOperation extends RedisOperation {
+  Admission admission;
+
+  JedisOperation(WovenMethod woven, Admission admission) {
+    super(woven);
+    this.admission = admission;
+  }
+
+  @Override
+  public final Admission admission() {
+    return admission;
+  }
+
+  @Override
+  protected final @Nullable String errorReply(Throwable thrown) {
+    return thrown instanceof JedisDataException ? String.valueOf(thrown.getMessage()) : null;
+  }
+
+  @Override
+  protected final boolean isConnectionFailure(Throwable thrown) {
+    return thrown instanceof JedisConnectionException;
+  }
+
+  @Override
+  public Repeatable repeatable(CallView call) {
+    return Repeatable.NEVER;
+  }
+
+  @Override
+  public final StoppedBy stoppedBy() {
+    return StoppedBy.SOCKET;
+  }
+
+  @Override
+  public final WhenLate whenLate() {
+    return admission == Admission.ORDINARY ? WhenLate.REFUSE : WhenLate.GRACE;
+  }
+
+  @Override
+  public final Throwable rejection(String message) {
+    return new RejectedException(message);
+  }
+
+  @Override
+  public final Throwable timeout(String message, @Nullable Throwable cause) {
+    return new TimeoutException(message, cause);
+  }
+
+  private static final class RejectedException extends JedisConnectionException
+      implements Rejected {
+    private static final long serialVersionUID = 1;
+
+    RejectedException(String message) {
+      super(message);
+    }
+
+    private Object writeReplace() {
+      return new JedisConnectionException(getMessage());
+    }
+  }
+
+  /** Jedis reports its own timeouts as a connection failure too. */
+  private static final class TimeoutException extends JedisConnectionException implements TimedOut {
+    private static final long serialVersionUID = 1;
+
+    TimeoutException(String message, @Nullable Throwable cause) {
+      super(message, cause);
+    }
+
+    private Object writeReplace() {
+      return new JedisConnectionException(getMessage());
+    }
+  }
+}

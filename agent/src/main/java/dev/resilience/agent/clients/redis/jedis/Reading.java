@@ -1,0 +1,304 @@
+package dev.resilience.agent.clients.redis.jedis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.resilience.agent.clients.Skipped;
+import dev.resilience.agent.protocols.redis.CacheMisses;
+import dev.resilience.agent.protocols.redis.CleanUp;
+import dev.resilience.agent.protocols.redis.CommandName;
+import dev.resilience.agent.protocols.redis.RedisServer;
+import dev.resilience.agent.spi.Admission;
+import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.Calls;
+import dev.resilience.agent.spi.FallbackAnswers;
+import dev.resilience.agent.spi.Rejected;
+import dev.resilience.agent.spi.RemoteCall;
+import dev.resilience.agent.spi.Repeatable;
+import dev.resilience.agent.spi.Route;
+import dev.resilience.agent.spi.TimedOut;
+import dev.resilience.agent.spi.WovenMethod;
+import dev.resilience.rules.FallbackSettings;
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.Connection;
+import redis.clients.jedis.exceptions.JedisDataException;
+
+/**
+ * The token of a method that sends what is in a connection's buffer and reads replies. A connection
+ * reuses its own, so that a healthy command allocates nothing here.
+ */
+final class Reading extends ResilienceCall {
+  /** What the method returns. */
+  enum Shape {
+    /** One reply, as it was on the wire. */
+    RAW,
+    /** One reply, as a string. */
+    TEXT,
+    /** A list of the replies of a pipeline. */
+    MANY
+  }
+
+  private final Session session;
+  private final Exchange exchange;
+
+  /** It is null between two uses. */
+  private @Nullable Connection connection;
+
+  private Shape shape = Shape.RAW;
+  private int replies;
+  private @Nullable ResilienceCall guard;
+
+  /** It is null unless a single command is read, which alone may be rejected or repeated. */
+  private @Nullable RedisServer server;
+
+  /** Whether the command is in the buffer still. */
+  private boolean isUnsent;
+
+  /** When the last bytes of a pipeline's replies came. The watchdog reads it. */
+  private volatile long movedAt = Long.MIN_VALUE;
+
+  Reading(Session session, WovenMethod woven) {
+    this.session = session;
+    exchange = new Exchange(woven);
+  }
+
+  /** Whether a reading method has been entered, which may call another. */
+  boolean isUnderWay() {
+    return connection != null && !left;
+  }
+
+  boolean isCleanUp() {
+    return connection != null && server != null && exchange.admission == Admission.UNDER_WAY;
+  }
+
+  /** Is followed by one of the methods that return a token. */
+  void begin(Connection reader, Shape returned, int count) {
+    connection = reader;
+    shape = returned;
+    replies = count;
+    server = null;
+    guard = null;
+    isUnsent = true;
+    skip = false;
+    left = false;
+  }
+
+  ResilienceCall unguarded() {
+    exchange.admission = Admission.STREAM;
+    return this;
+  }
+
+  ResilienceCall ofCommand(Route route, RedisServer target) {
+    server = target;
+    boolean cleansUp = route.guard != null && CleanUp.includes(session.first, route.guard.rule());
+    return pass(route, cleansUp ? Admission.UNDER_WAY : Admission.ORDINARY);
+  }
+
+  /** A pipeline or a transaction is never rejected, and is late only once replies stop coming. */
+  ResilienceCall ofBatch(Route route) {
+    InputStream input = session.jedis.input.get(connection());
+    InputStream source = input == null ? null : session.jedis.source.get(input);
+    if (route.guard != null && input != null && !(source instanceof MovingInput)) {
+      session.jedis.source.set(input, new MovingInput(Objects.requireNonNull(source)));
+    }
+    return pass(route, Admission.UNDER_WAY);
+  }
+
+  ResilienceCall ofSetup(Route route) {
+    return pass(route, Admission.EXEMPT);
+  }
+
+  /** Accepts setup commands in the server's place, which gets them before the next command. */
+  ResilienceCall acceptSetup() {
+    Object acceptance = acceptance();
+    if (session.isPostponed(connection())) {
+      session.withdraw(connection());
+    } else {
+      session.postpone(connection());
+    }
+    end(true);
+    return Skipped.returning(acceptance);
+  }
+
+  /** Gives this reply to a command that is never sent. */
+  ResilienceCall answer(Object reply) {
+    session.withdraw(connection());
+    end(true);
+    return Skipped.returning(shaped(reply));
+  }
+
+  private ResilienceCall pass(Route route, Admission admission) {
+    exchange.admission = admission;
+    ResilienceCall token = Calls.get().blocking(route, exchange, null, null);
+    guard = token;
+    skip = token != null && token.skip;
+    return this;
+  }
+
+  @Override
+  public @Nullable Object exit(
+      @Nullable Object result, @Nullable Throwable thrown, @Nullable Object @Nullable [] arguments)
+      throws Throwable {
+    isUnsent &= skip;
+    Object answer = KEEP;
+    Throwable failure = thrown;
+    try {
+      if (guard != null) {
+        guard.left = true;
+        answer = guard.exit(result, thrown, arguments);
+        failure = answer == KEEP ? thrown : null;
+      }
+    } catch (Throwable replacement) {
+      answer = null;
+      failure = replacement;
+    }
+    if (answer == AGAIN) {
+      skip = false;
+      left = false;
+      return AGAIN;
+    }
+    if (answer != KEEP || failure != null) {
+      return endInTrouble(thrown, answer, failure);
+    }
+    boolean isSetup = exchange.admission == Admission.EXEMPT;
+    end(true);
+    if (isSetup) {
+      session.setupWasAccepted();
+    }
+    return KEEP;
+  }
+
+  /**
+   * Takes what the method threw, and then what the guard has made of it: an answer, a failure, or
+   * KEEP with the method's own failure.
+   */
+  private @Nullable Object endInTrouble(
+      @Nullable Throwable thrown, @Nullable Object answer, @Nullable Throwable failure)
+      throws Throwable {
+    Connection reader = connection();
+    if (exchange.admission == Admission.EXEMPT
+        && failure != null
+        && exchange.showsOutage(failure)
+        && session.outlastsFailure(reader, failure, exchange.woven)) {
+      Object acceptance = acceptance();
+      end(true);
+      return acceptance;
+    }
+    if (server != null && failure != null && exchange.showsOutage(failure)) {
+      session.failedInOutage();
+    }
+    boolean wasAnswered = thrown instanceof JedisDataException;
+    if (isUnsent && server != null) {
+      session.withdraw(reader);
+    } else if (answer != KEEP && !(wasAnswered && !skip && reader.isConnected())) {
+      session.giveUp(reader);
+    } else if (!wasAnswered) {
+      session.endBatch();
+    }
+    boolean isOurs = failure instanceof TimedOut || failure instanceof Rejected;
+    // An executor looks for a live node with these two, and must see which ones fail.
+    CommandName name = session.first.command();
+    boolean isCallers = server != null && !name.is("CLUSTER") && !name.is("PING");
+    RetryingExecutor executor =
+        isCallers && (isOurs || failure == null) ? RetryingExecutor.current() : null;
+    end(false);
+    if (executor != null) {
+      executor.renewSlots(session.environment);
+    }
+    if (answer == KEEP || failure == null) {
+      return answer;
+    }
+    throw executor == null ? failure : executor.carry(failure);
+  }
+
+  private void end(boolean well) {
+    connection = null;
+    guard = null;
+    session.answered(replies, well);
+  }
+
+  private Connection connection() {
+    return Objects.requireNonNull(connection);
+  }
+
+  private @Nullable Object acceptance() {
+    return shape == Shape.MANY
+        ? Setup.acceptances(replies)
+        : shaped(Setup.acceptance(session.first));
+  }
+
+  private @Nullable Object shaped(@Nullable Object reply) {
+    return shape == Shape.TEXT && reply instanceof byte[]
+        ? new String((byte[]) reply, UTF_8)
+        : reply;
+  }
+
+  /** The guard's view of the reading. */
+  private final class Exchange extends JedisOperation implements FallbackAnswers, RemoteCall {
+    Exchange(WovenMethod woven) {
+      super(woven, Admission.ORDINARY);
+    }
+
+    /** An executor that repeats commands by itself would multiply the rule's attempts. */
+    @Override
+    public Repeatable repeatable(CallView call) {
+      return server == null || !session.setup.isComplete() || RetryingExecutor.current() != null
+          ? Repeatable.NEVER
+          : repeatable(call, session.first, !isUnsent && !session.isPostponed(connection()));
+    }
+
+    @Override
+    public @Nullable Object @Nullable [] beforeAttempt(CallView call) {
+      if (call.attempts() > 0) {
+        session.writeAgain(connection());
+        isUnsent = true;
+      }
+      return null;
+    }
+
+    @Override
+    public @Nullable String reasonToDivert(CallView call) {
+      return session.hasJustFailed() && mayMiss() && !call.isInStaticInitializer()
+          ? "its connection has just failed to connect"
+          : null;
+    }
+
+    @Override
+    public @Nullable CompletableFuture<?> fallBack(CallView call, FallbackSettings fallback) {
+      return mayMiss() && CacheMisses.isOutage(call)
+          ? CompletableFuture.completedFuture(
+              shaped(CacheMisses.answer(call, session.first, Thread.currentThread())))
+          : null;
+    }
+
+    /** A connection with a cache of its own would keep the miss after the outage. */
+    private boolean mayMiss() {
+      return server != null
+          && !Session.hasOwnCache(connection())
+          && CacheMisses.canAnswer(server, session.first);
+    }
+
+    @Override
+    public long movedAt() {
+      return admission == Admission.UNDER_WAY ? movedAt : Long.MIN_VALUE;
+    }
+  }
+
+  /** Notes each read from the socket. */
+  private final class MovingInput extends FilterInputStream {
+    MovingInput(InputStream source) {
+      super(source);
+    }
+
+    @Override
+    public int read(byte[] bytes, int offset, int length) throws IOException {
+      int count = in.read(bytes, offset, length);
+      movedAt = session.environment.now();
+      return count;
+    }
+  }
+}

@@ -1,0 +1,162 @@
+package dev.resilience.agent.clients.redis.jedis;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.resilience.agent.protocols.redis.CommandName;
+import dev.resilience.agent.protocols.redis.RedisRequest;
+import dev.resilience.agent.protocols.redis.RedisServer;
+import java.io.ByteArrayOutputStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The commands that have made a connection what it is: its login, protocol, database and name. A
+ * new socket is given them again, so that no command goes to the wrong database.
+ */
+final class Setup {
+  private static final String OPTIONAL = "CLIENT ";
+
+  /** The commands as on the wire, by what each one sets. */
+  private final Map<String, byte[]> inForce = new LinkedHashMap<>();
+
+  private final Map<String, byte[]> unanswered = new LinkedHashMap<>();
+
+  /** Whether a new socket can be made equal to the old one. It cannot after a late attach. */
+  private boolean isComplete;
+
+  /** Begins the setup of a new socket. */
+  void begin() {
+    forget();
+    isComplete = true;
+  }
+
+  void forget() {
+    inForce.clear();
+    unanswered.clear();
+    isComplete = false;
+  }
+
+  boolean isComplete() {
+    return isComplete;
+  }
+
+  /** Notes a command of the role SETUP, and returns whether a later socket can do its work. */
+  boolean sends(RedisRequest request) {
+    CommandName command = request.command();
+    String subject = command.name;
+    switch (command.name) {
+      case "QUIT":
+        return true;
+      case "READWRITE":
+        subject = "READONLY";
+        break;
+      case "CLIENT":
+        String action = request.count() == 0 ? "" : request.text(0).toUpperCase(Locale.ROOT);
+        if (!action.equals("SETNAME") && !action.equals("SETINFO")) {
+          isComplete &= action.matches("GETNAME|ID|INFO|LIST|KILL|PAUSE|UNPAUSE|UNBLOCK");
+          return false;
+        }
+        boolean isOfVersion = request.count() > 2 && request.text(1).equalsIgnoreCase("LIB-VER");
+        subject = OPTIONAL + action + (isOfVersion ? " VERSION" : "");
+        break;
+      case "RESET":
+      case "HIMPORT":
+        isComplete = false;
+        return false;
+      default:
+        break;
+    }
+    if (command.is("HELLO") && request.count() == 0) {
+      return false; // Without arguments it only asks.
+    }
+    unanswered.put(subject, encode(request));
+    return true;
+  }
+
+  /** Puts the commands in force that have been sent since the last call, unless they failed. */
+  void answered(boolean well) {
+    if (!unanswered.isEmpty()) {
+      if (well) {
+        inForce.putAll(unanswered);
+      }
+      unanswered.clear();
+    }
+  }
+
+  /** Notes that the server itself has accepted what is in force. */
+  void acceptedBy(RedisServer server, AcceptedSetups accepted) {
+    inForce.values().forEach(command -> accepted.add(server, command));
+  }
+
+  boolean wasAcceptedBy(RedisServer server, AcceptedSetups accepted) {
+    return inForce.entrySet().stream()
+        .allMatch(each -> isOptional(each.getKey()) || accepted.contains(server, each.getValue()));
+  }
+
+  /** Names the database that the connection uses on this server. */
+  String database(RedisServer server) {
+    byte[] select = inForce.get("SELECT");
+    String text = select == null ? "" : new String(select, ISO_8859_1).trim();
+    return server + "/" + (select == null ? "0" : text.substring(text.lastIndexOf('\n') + 1));
+  }
+
+  Map<String, byte[]> inForce() {
+    return inForce;
+  }
+
+  /** Older servers refuse to be told of the client's name or library, and Jedis goes on. */
+  static boolean isOptional(String subject) {
+    return subject.startsWith(OPTIONAL);
+  }
+
+  /** The reply that a server gives when it accepts a setup command or a pool's test. */
+  static Object acceptance(RedisRequest request) {
+    if (!request.command().is("HELLO")) {
+      return bytes(request.command().is("PING") ? "PONG" : "OK");
+    }
+    Long protocol = request.text(0).equals("3") ? 3L : 2L;
+    return new ArrayList<>(
+        Arrays.<Object>asList(
+            bytes("server"),
+            bytes("redis"),
+            bytes("version"),
+            bytes("0.0.0"),
+            bytes("proto"),
+            protocol));
+  }
+
+  static List<@Nullable Object> acceptances(int count) {
+    List<@Nullable Object> replies = new ArrayList<>();
+    while (replies.size() < count) {
+      replies.add(bytes("OK"));
+    }
+    return replies;
+  }
+
+  /** Returns the command as it is on the wire. */
+  static byte[] encode(RedisRequest request) {
+    ByteArrayOutputStream wire = new ByteArrayOutputStream();
+    append(wire, bytes("*" + (request.count() + 1)));
+    for (int i = -1; i < request.count(); i++) {
+      byte[] part = i < 0 ? bytes(request.command().name) : request.argument(i);
+      append(wire, bytes("$" + part.length));
+      append(wire, part);
+    }
+    return wire.toByteArray();
+  }
+
+  private static void append(ByteArrayOutputStream wire, byte[] line) {
+    wire.write(line, 0, line.length);
+    wire.write('\r');
+    wire.write('\n');
+  }
+
+  private static byte[] bytes(String text) {
+    return text.getBytes(ISO_8859_1);
+  }
+}

@@ -1,0 +1,106 @@
+package dev.resilience.agent.clients.redis.jedis;
+
+import dev.resilience.agent.spi.Admission;
+import dev.resilience.agent.spi.BlockedSocket;
+import dev.resilience.agent.spi.Calls;
+import dev.resilience.agent.spi.RemoteCall;
+import dev.resilience.agent.spi.Route;
+import dev.resilience.agent.spi.SocketObserver;
+import dev.resilience.agent.spi.TimedOut;
+import dev.resilience.agent.spi.WovenMethod;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.Connection;
+
+/**
+ * A connect, or a write that is too large for the buffer. Both succeed on a frozen server, so they
+ * have the rule's timeout, but only their failures are counted.
+ */
+final class TimedStep extends JedisOperation implements SocketObserver, RemoteCall {
+  private final Session session;
+  private volatile long movedAt = Long.MIN_VALUE;
+
+  /** Is told of the step's failure, and returns whether the caller is spared it. */
+  private interface Remedy {
+    boolean appliesTo(Throwable failure);
+  }
+
+  private TimedStep(Session session, WovenMethod woven) {
+    super(woven, Admission.EXEMPT);
+    this.session = session;
+  }
+
+  static ResilienceCall connect(
+      Session session, Connection connection, WovenMethod woven, Route route) {
+    return new TimedStep(session, woven)
+        .enter(
+            route,
+            failure -> {
+              if (failure instanceof TimedOut) {
+                session.jedis.breakOff(connection);
+              }
+              return session.outlastsFailure(connection, failure, woven);
+            });
+  }
+
+  static ResilienceCall write(
+      Session session, Connection connection, WovenMethod woven, Route route) {
+    return new TimedStep(session, woven)
+        .enter(
+            route,
+            failure -> {
+              session.count(route, failure, woven);
+              if (failure instanceof TimedOut) {
+                session.giveUp(connection);
+              } else {
+                session.endBatch();
+              }
+              return false;
+            });
+  }
+
+  private ResilienceCall enter(Route route, Remedy remedy) {
+    ResilienceCall timer = Calls.get().blocking(route, this, null, null);
+    ResilienceCall token =
+        new ResilienceCall() {
+          @Override
+          public @Nullable Object exit(
+              @Nullable Object result,
+              @Nullable Throwable thrown,
+              @Nullable Object @Nullable [] arguments)
+              throws Throwable {
+            Throwable failure = thrown;
+            try {
+              if (timer != null) {
+                timer.exit(result, thrown, arguments);
+              }
+            } catch (Throwable timeout) {
+              failure = timeout;
+            }
+            if (failure == null) {
+              return KEEP;
+            }
+            if (showsOutage(failure) && remedy.appliesTo(failure)) {
+              return null;
+            }
+            throw failure;
+          }
+        };
+    token.skip = timer != null && timer.skip;
+    return token;
+  }
+
+  @Override
+  public boolean followsWrites() {
+    return true;
+  }
+
+  @Override
+  public void wrote(int bytes, BlockedSocket socket) {
+    movedAt = session.environment.now();
+  }
+
+  @Override
+  public long movedAt() {
+    return movedAt;
+  }
+}

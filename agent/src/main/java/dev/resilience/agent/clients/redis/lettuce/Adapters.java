@@ -1,0 +1,125 @@
+package dev.resilience.agent.clients.redis.lettuce;
+
+import dev.resilience.agent.clients.InstanceAdapter;
+import dev.resilience.agent.clients.Skipped;
+import dev.resilience.agent.clients.redis.LettuceCaller;
+import dev.resilience.agent.clients.redis.LettuceCaller.Style;
+import dev.resilience.agent.protocols.redis.CacheMisses;
+import dev.resilience.agent.protocols.redis.CommandName.Role;
+import dev.resilience.agent.protocols.redis.RedisServer;
+import dev.resilience.agent.spi.Calls;
+import dev.resilience.agent.spi.Route;
+import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.Fields;
+import dev.resilience.agent.weave.Site;
+import dev.resilience.agent.weave.WeakIdentityMap;
+import io.lettuce.core.protocol.DefaultEndpoint;
+import io.lettuce.core.protocol.RedisCommand;
+import io.lettuce.core.protocol.TransactionalCommand;
+import io.lettuce.core.pubsub.PubSubEndpoint;
+import java.net.InetSocketAddress;
+import java.util.Collection;
+import org.jspecify.annotations.Nullable;
+
+/** Decides which commands and connects of one copy of Lettuce are guarded. */
+public final class Adapters implements Adapter.Factory {
+  private final Internals lettuce = new Internals();
+  private final WeakIdentityMap<Object, Link> links = new WeakIdentityMap<>();
+
+  public Adapters() throws ReflectiveOperationException {}
+
+  @Override
+  public Adapter create(Site site) {
+    if (!site.name().equals("write")) {
+      return (InstanceAdapter) (client, arguments) -> connect(site, client, arguments);
+    }
+    return (InstanceAdapter)
+        (endpoint, arguments) -> {
+          // Its replies are matched to commands in another way, and its commands are subscriptions.
+          if (endpoint instanceof PubSubEndpoint) {
+            return null;
+          }
+          if (arguments[0] instanceof RedisCommand) {
+            return write(site, (DefaultEndpoint) endpoint, (RedisCommand<?, ?, ?>) arguments[0]);
+          }
+          if (arguments[0] instanceof Collection) {
+            followBatch(link(site, endpoint), (Collection<?>) arguments[0]);
+          }
+          return null;
+        };
+  }
+
+  private @Nullable ResilienceCall write(
+      Site site, DefaultEndpoint endpoint, RedisCommand<?, ?, ?> command) {
+    if (Internals.unwrap(command, Attempt.class) != null) {
+      return null;
+    }
+    LettuceCaller caller = LettuceCaller.current();
+    Style style = caller.takeStyle();
+    Link link = link(site, endpoint);
+    LettuceRequest request = new LettuceRequest(lettuce, command);
+    boolean isInTransaction = link.follow(request);
+    RedisServer server = link.server(endpoint);
+    if (server != null && hasBoundedWait(link, endpoint, request, style)) {
+      Object reply =
+          isInTransaction || style == Style.PIPELINES
+              ? null
+              : CacheMisses.takeFill(server, request, link.environment);
+      if (reply != null) {
+        Replies.give(command, reply);
+        return Skipped.returning(command);
+      }
+      Route route = server.route(request);
+      CommandCall call = new CommandCall(site, link, endpoint, server, request, caller, style);
+      if (!route.isEmpty()
+          && call.chooseAdmission(route, isInTransaction)
+          && Calls.get().start(route, call, null, InstanceAdapter.NO_ARGUMENTS, null)) {
+        return Skipped.returning(command);
+      }
+    }
+    if (!request.command().onlyReads()) {
+      caller.sendsWrite(caller.nextNumber());
+    }
+    return null;
+  }
+
+  /** Whether a healthy server answers the command soon, and the caller can safely leave it. */
+  private boolean hasBoundedWait(
+      Link link, DefaultEndpoint endpoint, LettuceRequest request, Style style) {
+    RedisCommand<?, ?, ?> command = request.written;
+    // A caller that goes on after MULTI has queued commands that a timeout would tear from it.
+    boolean beginsQueueing = request.command().is("MULTI") && style != Style.WAITS;
+    return request.command().role != Role.SETUP
+        && !beginsQueueing
+        && !link.isBlocked()
+        && command.getOutput() != null
+        && !command.isDone()
+        && !endpoint.isClosed()
+        && lettuce.flushesByItself(endpoint)
+        && Internals.unwrap(command, TransactionalCommand.class) == null;
+  }
+
+  /** A batch is a pipeline, and is left alone. */
+  private void followBatch(Link link, Collection<?> commands) {
+    for (Object each : commands) {
+      RedisCommand<?, ?, ?> command = (RedisCommand<?, ?, ?>) each;
+      if (Internals.unwrap(command, Attempt.class) == null) {
+        link.follow(new LettuceRequest(lettuce, command));
+      }
+    }
+  }
+
+  private @Nullable ResilienceCall connect(Site site, Object client, @Nullable Object[] arguments) {
+    Object endpoint = Fields.read(arguments[0], "endpoint");
+    if (endpoint == null || !(arguments[2] instanceof InetSocketAddress)) {
+      return null;
+    }
+    RedisServer server = link(site, endpoint).connectsTo((InetSocketAddress) arguments[2]);
+    return new Connect(site, client, server, arguments).enter();
+  }
+
+  private Link link(Site site, Object endpoint) {
+    Link known = links.get(endpoint);
+    return known != null ? known : links.putIfAbsent(endpoint, new Link(lettuce, site.rulebook));
+  }
+}

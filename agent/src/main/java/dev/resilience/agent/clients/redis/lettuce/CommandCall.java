@@ -1,0 +1,280 @@
+package dev.resilience.agent.clients.redis.lettuce;
+
+import dev.resilience.agent.clients.redis.LettuceCaller;
+import dev.resilience.agent.clients.redis.LettuceCaller.Style;
+import dev.resilience.agent.protocols.redis.CacheMisses;
+import dev.resilience.agent.protocols.redis.CleanUp;
+import dev.resilience.agent.protocols.redis.CommandName.Role;
+import dev.resilience.agent.protocols.redis.RedisServer;
+import dev.resilience.agent.runtime.Causes;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.Admission;
+import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.FallbackAnswers;
+import dev.resilience.agent.spi.GuardView;
+import dev.resilience.agent.spi.RemoteCall;
+import dev.resilience.agent.spi.Repeatable;
+import dev.resilience.agent.spi.Route;
+import dev.resilience.agent.spi.TimedOut;
+import dev.resilience.agent.spi.WovenMethod;
+import dev.resilience.rules.FallbackSettings;
+import dev.resilience.rules.Rule;
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.output.StatusOutput;
+import io.lettuce.core.protocol.Command;
+import io.lettuce.core.protocol.CommandType;
+import io.lettuce.core.protocol.DefaultEndpoint;
+import io.lettuce.core.protocol.RedisCommand;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/** One command's way through a guard, at whose end the caller's own command is completed. */
+final class CommandCall extends LettuceOperation implements FallbackAnswers, RemoteCall {
+  private final Link link;
+  private final DefaultEndpoint endpoint;
+  private final RedisServer server;
+  private final LettuceRequest request;
+  private final RedisCommand<?, ?, ?> command;
+  private final LettuceCaller caller;
+  private final Style style;
+  private final long number;
+  private final Thread thread = Thread.currentThread();
+
+  /** These are set before the call starts. */
+  private @Nullable GuardView guard;
+
+  private Admission admission = Admission.ORDINARY;
+  private boolean standsAlone;
+
+  /** Whether a timeout leaves the command to Lettuce, to be sent when it can be. */
+  private boolean outlastsTimeout;
+
+  private volatile @Nullable Attempt<?, ?, ?> attempt;
+  private volatile long begunAt;
+
+  /** Whether the caller or Lettuce's own timeout has ended the caller's command. */
+  private volatile boolean hasEndedElsewhere;
+
+  /** The result of a call that a fallback has answered. */
+  private static final class Miss {
+    final @Nullable Object reply;
+
+    Miss(@Nullable Object reply) {
+      this.reply = reply;
+    }
+  }
+
+  CommandCall(
+      WovenMethod woven,
+      Link link,
+      DefaultEndpoint endpoint,
+      RedisServer server,
+      LettuceRequest request,
+      LettuceCaller caller,
+      Style style) {
+    super(woven);
+    this.link = link;
+    this.endpoint = endpoint;
+    this.server = server;
+    this.request = request;
+    this.caller = caller;
+    this.style = style;
+    command = request.written;
+    number = caller.nextNumber();
+  }
+
+  /**
+   * Returns false if the command is better left alone. That is a write which may be neither
+   * rejected nor dropped, when too many already wait whose callers have left.
+   */
+  boolean chooseAdmission(Route route, boolean isInTransaction) {
+    guard = route.guard;
+    Rule rule = (guard != null ? guard : route.shadows.get(0)).rule();
+    boolean writes = !request.command().onlyReads();
+    standsAlone = !isInTransaction && style != Style.PIPELINES;
+    if (!standsAlone || CleanUp.includes(request, rule)) {
+      admission = Admission.UNDER_WAY;
+    } else if (writes && style == Style.GOES_ON && !rule.rejectBuffered) {
+      admission = Admission.BUFFERED;
+    }
+    outlastsTimeout = writes && (admission != Admission.ORDINARY || !rule.rejectBuffered);
+    if (outlastsTimeout && !link.canKeepAnother()) {
+      outlastsTimeout = false;
+      return admission == Admission.ORDINARY;
+    }
+    return true;
+  }
+
+  @Override
+  public Admission admission() {
+    return admission;
+  }
+
+  @Override
+  public void follow(CompletableFuture<@Nullable Object> outcome) {
+    if (outlastsTimeout) {
+      begunAt = link.environment.now();
+    }
+    link.lettuce.onEnd(command, (result, thrown) -> commandEnded(outcome, thrown));
+    Future<?> unused = outcome.whenComplete(this::complete);
+  }
+
+  /** Lettuce's own timeout fails the command if it is async, and cancels it if it is sync. */
+  private void commandEnded(CompletableFuture<?> outcome, @Nullable Throwable thrown) {
+    if (outcome.isDone()) {
+      return;
+    }
+    hasEndedElsewhere = true;
+    Attempt<?, ?, ?> running = attempt;
+    if (thrown == null || running == null || !showsOutage(thrown)) {
+      outcome.cancel(true);
+    } else {
+      running.end.completeExceptionally(thrown);
+    }
+  }
+
+  @Override
+  public CompletableFuture<?> attempt(long deadline) throws Throwable {
+    if (guard != null && admission == Admission.ORDINARY && isOvertaken()) {
+      throw rejection(
+          guard.says("rejected the call: a later write has gone ahead while it waited"));
+    }
+    if (attempt != null) {
+      command.getOutput().setError((String) null);
+    }
+    Attempt<?, ?, ?> next = new Attempt<>(link, command);
+    attempt = next;
+    return next.end;
+  }
+
+  /** Whether sending the command now would change the order in which its thread issued it. */
+  private boolean isOvertaken() {
+    return style != Style.WAITS && caller.hasOvertaken(number);
+  }
+
+  @Override
+  public void listening(Object end) {
+    Attempt<?, ?, ?> begun = attempt;
+    if (begun != null && begun.end == end) {
+      send(begun);
+    }
+  }
+
+  private void send(Attempt<?, ?, ?> begun) {
+    if (!request.command().onlyReads()) {
+      caller.sendsWrite(number);
+    }
+    link.lettuce.write(endpoint, begun);
+  }
+
+  @Override
+  public void cancel(Object end, boolean mayInterrupt) {
+    Attempt<?, ?, ?> running = attempt;
+    if (running != null && !hasEndedElsewhere) {
+      leaveBehind(running);
+    }
+  }
+
+  private void leaveBehind(Attempt<?, ?, ?> running) {
+    if (!outlastsTimeout) {
+      running.leaveBehind(Long.MIN_VALUE, false);
+      // Lettuce would keep it until the reconnect, and timeouts would fill the heap.
+      link.lettuce.reconnectBuffer.require(endpoint).remove(running);
+      return;
+    }
+    // Without its EXEC or DISCARD the connection would go on queueing other callers' commands, and
+    // without its delete a cache would keep a stale entry.
+    long patience =
+        request.command().role == Role.TRANSACTION || CacheMisses.deletesEntries(server, request)
+            ? Environment.NEVER
+            : Internals.patienceNanos(endpoint, style == Style.WAITS);
+    running.leaveBehind(Environment.after(begunAt, patience), request.command().is("EXEC"));
+  }
+
+  private void complete(@Nullable Object result, @Nullable Throwable thrown) {
+    Throwable failure = thrown == null ? null : Causes.unwrap(thrown);
+    if (hasEndedElsewhere) {
+      return;
+    }
+    if (result instanceof Miss) {
+      Replies.give(command, ((Miss) result).reply);
+    } else if (failure == null || failure instanceof Attempt.ErrorReply) {
+      command.complete(); // Lettuce makes its own exception of an error, or follows a redirection.
+    } else if (!(failure instanceof CancellationException)) {
+      if (failure instanceof TimedOut) {
+        afterTimeout();
+      }
+      command.completeExceptionally(failure);
+    } else if (!command.isCancelled()) {
+      command.cancel();
+    }
+  }
+
+  private void afterTimeout() {
+    if (attempt == null && outlastsTimeout) { // The time ran out before the attempt could begin.
+      Attempt<?, ?, ?> late = new Attempt<>(link, command);
+      leaveBehind(late);
+      send(late);
+    }
+    if (request.command().is("MULTI")) {
+      // Lettuce forgets a MULTI that has failed, but the server may yet get it.
+      link.lettuce.write(
+          endpoint,
+          new Command<>(CommandType.DISCARD, new StatusOutput<>(ByteArrayCodec.INSTANCE)));
+    }
+  }
+
+  @Override
+  public Repeatable repeatable(CallView call) {
+    Attempt<?, ?, ?> last = attempt;
+    boolean waitsInBuffer = outlastsTimeout && call.thrown() instanceof TimedOut;
+    if (!canBeAnsweredAgain(call) || waitsInBuffer || isOvertaken() || isOfBurst()) {
+      return Repeatable.NEVER;
+    }
+    // Lettuce may be encoding an attempt at the very moment of its timeout.
+    boolean wasSent = last != null && (last.wasSent() || call.thrown() instanceof TimedOut);
+    return repeatable(call, request, wasSent);
+  }
+
+  /** Whether the caller has gone on, and the command must run before the caller's next. */
+  private boolean isOfBurst() {
+    return style != Style.WAITS && admission != Admission.ORDINARY;
+  }
+
+  /** Whether the caller still waits, and its output holds nothing but an error at most. */
+  private boolean canBeAnsweredAgain(CallView call) {
+    Attempt<?, ?, ?> last = attempt;
+    return standsAlone
+        && !hasEndedElsewhere
+        && !endpoint.isClosed()
+        && (last == null || !last.hasUsedOutput() || call.thrown() instanceof Attempt.ErrorReply);
+  }
+
+  @Override
+  public Repeatable repeatableAtOnce(@Nullable Object[] arguments) {
+    return standsAlone && request.command().onlyReads() ? Repeatable.SAFE : Repeatable.NEVER;
+  }
+
+  @Override
+  public @Nullable CompletableFuture<?> fallBack(CallView call, FallbackSettings fallback) {
+    if (!CacheMisses.isOutage(call)
+        || !canBeAnsweredAgain(call)
+        || !CacheMisses.canAnswer(server, request)) {
+      return null;
+    }
+    Object reply = CacheMisses.answer(call, request, style == Style.WAITS ? thread : null);
+    return CompletableFuture.completedFuture(new Miss(reply));
+  }
+
+  /** A command in a burst is not late while those before it are being answered. */
+  @Override
+  public long movedAt() {
+    Attempt<?, ?, ?> running = attempt;
+    if (running != null && running.waitsForSubscriber()) {
+      return link.environment.now();
+    }
+    return isOfBurst() ? link.answeredAt : Long.MIN_VALUE;
+  }
+}

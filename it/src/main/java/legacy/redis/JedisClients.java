@@ -1,0 +1,137 @@
+package legacy.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Collections;
+import org.apache.commons.pool2.impl.GenericObjectPoolConfig;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.HostAndPort;
+import redis.clients.jedis.Jedis;
+import redis.clients.jedis.JedisCluster;
+import redis.clients.jedis.JedisPool;
+import redis.clients.jedis.JedisPubSub;
+import redis.clients.jedis.Transaction;
+
+/** The ways to use Jedis. None has a timeout of its own. */
+final class JedisClients {
+  private static final String HOST = "127.0.0.1";
+  private static final int AN_HOUR = 3_600_000;
+
+  private JedisClients() {}
+
+  /** Borrows a connection for each command. */
+  static Client pooled(int port, @Nullable String password, int database, boolean tests) {
+    GenericObjectPoolConfig<Jedis> config = new GenericObjectPoolConfig<>();
+    config.setTestOnBorrow(tests);
+    config.setJmxEnabled(false);
+    JedisPool pool = new JedisPool(config, HOST, port, 0, password, database);
+    return new Client() {
+      @Override
+      public @Nullable Object call(String method, Object... arguments) throws Exception {
+        try (Jedis jedis = pool.getResource()) {
+          return run(jedis, method, arguments);
+        }
+      }
+
+      @Override
+      public void close() {
+        pool.close();
+      }
+    };
+  }
+
+  /** Keeps one connection, whatever happens to it. */
+  static Client single(int port, String password, int database) {
+    Jedis jedis = new Jedis(HOST, port, 0);
+    jedis.auth(password);
+    jedis.select(database);
+    return new Client() {
+      @Override
+      public @Nullable Object call(String method, Object... arguments) throws Exception {
+        return run(jedis, method, arguments);
+      }
+
+      @Override
+      public void close() {
+        jedis.close();
+      }
+    };
+  }
+
+  static Client cluster(int port) {
+    JedisCluster cluster =
+        new JedisCluster(Collections.singleton(new HostAndPort(HOST, port)), AN_HOUR, 5);
+    return new Client() {
+      @Override
+      public @Nullable Object call(String method, Object... arguments) throws Exception {
+        return Client.invoke(cluster, method, arguments);
+      }
+
+      @Override
+      public void close() throws Exception {
+        Client.invoke(cluster, "close");
+      }
+    };
+  }
+
+  /** Besides its own methods, a connection is given a few made-up ones. */
+  private static @Nullable Object run(Jedis jedis, String method, Object... arguments)
+      throws Exception {
+    switch (method) {
+      case "inTransaction":
+        jedis.watch((String) arguments[0]);
+        jedis.get((String) arguments[0]);
+        return incrementTwice(jedis.multi(), "exec", arguments);
+      case "inPipeline":
+        return incrementTwice(jedis.pipelined(), "syncAndReturnAll", arguments);
+      case "failInTransaction":
+        Transaction transaction = jedis.multi();
+        try {
+          incrementAndFail(transaction, (String) arguments[0]);
+        } catch (IllegalStateException ignored) {
+          // An old application commits all the same.
+        }
+        return Client.invoke(transaction, "exec");
+      case "listen":
+        return firstMessage(jedis, (String) arguments[0]);
+      case "acknowledge":
+        byte[] stream = ((String) arguments[0]).getBytes(UTF_8);
+        byte[] group = ((String) arguments[1]).getBytes(UTF_8);
+        return Client.invoke(jedis, "xack", stream, group, new byte[][] {{'1', '-', '1'}});
+      default:
+        return Client.invoke(jedis, method, arguments);
+    }
+  }
+
+  /** A method rule has this retried. */
+  static void incrementAndFail(Transaction transaction, String key) throws Exception {
+    Client.invoke(transaction, "incr", key);
+    throw new IllegalStateException("failed after its write");
+  }
+
+  private static String firstMessage(Jedis jedis, String channel) {
+    StringBuilder heard = new StringBuilder();
+    jedis.subscribe(
+        new JedisPubSub() {
+          @Override
+          public void onMessage(String from, String message) {
+            onMessage((Object) from, message);
+          }
+
+          /** This is the method that Jedis 5 and later call. */
+          @SuppressWarnings({"UnusedVariable", "EffectivelyPrivate"})
+          public void onMessage(Object from, Object message) {
+            heard.append(message);
+            unsubscribe();
+          }
+        },
+        channel);
+    return heard.toString();
+  }
+
+  private static Object incrementTwice(Object batch, String end, Object... key) throws Exception {
+    Client.invoke(batch, "incr", key);
+    Client.invoke(batch, "incr", key);
+    return Client.invoke(batch, end);
+  }
+}

@@ -1,0 +1,2 @@
+/** Applications that use Redis through Jedis, Lettuce and Spring's cache. */
+package legacy.redis;

@@ -1,0 +1,134 @@
+package dev.resilience.it.redis;
+
+import static dev.resilience.it.redis.RedisApp.command;
+import static dev.resilience.it.redis.RedisApp.many;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.resilience.it.harness.Eventually;
+import dev.resilience.it.harness.Redis;
+import java.util.List;
+import legacy.redis.Clients;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class JedisIT extends RedisSuite {
+  JedisIT() {
+    super(Versions.NEWEST_JEDIS, "pool", "single", "testing pool");
+  }
+
+  @Override
+  String rejectionClass() {
+    return "redis.clients.jedis.exceptions.JedisConnectionException";
+  }
+
+  @Override
+  String timeoutClass() {
+    return rejectionClass();
+  }
+
+  @Override
+  List<Object> script(String method, String text, String key) {
+    return command(method, text, 1, many(key));
+  }
+
+  @Override
+  List<Object> blockingPop(String key) {
+    return command("blpop", 0, many(key));
+  }
+
+  @Override
+  List<Object> acknowledge(String stream, String group) {
+    return command("acknowledge", stream, group);
+  }
+
+  @Test
+  void aTransactionThatATimeoutHasEndedCannotGoOnWithoutItsWatch() {
+    use(Rules.TIMEOUT);
+    connect(List.of("single"));
+    Eventually.until("it watches", () -> call("single", "watch", many("count")).returned());
+    relay.silence();
+    assertThat(call("single", "get", "count").thrown().message()).contains(STOPPED);
+    relay.resume();
+
+    assertThat(call("single", "inTransaction", "count").thrown().types()).contains(timeoutClass());
+    assertThat(stored.exists("count")).isFalse();
+  }
+
+  @Test
+  void aMethodThatHasWrittenInItsCallersTransactionIsNotRetried() {
+    use(Rules.PATIENT);
+    connect(List.of(way));
+
+    assertThat(call(way, "failInTransaction", "count").text()).isEqualTo("[1]");
+  }
+
+  @Test
+  void aPipelineAndAWriteThatFillsTheSocketEndOnTime() {
+    use(Rules.MISSES);
+    application.open(way, redis.port(), Redis.PASSWORD);
+    for (List<Object> hanging :
+        List.of(
+            command("inPipeline", "product:1"),
+            command("set", "product:2", "x".repeat(20_000_000)))) {
+      Eventually.until("it connects", () -> call(way, "get", "none").returned());
+      redis.freeze();
+      try {
+        assertThat(call(way, hanging).thrown().message()).contains(STOPPED);
+      } finally {
+        redis.thaw();
+      }
+    }
+    assertThat(reply(way, "strlen", "product:2")).isEqualTo("0");
+  }
+
+  @Test
+  void aDeleteOnANewConnectionToAFrozenServerIsDoneWhenItWakes() {
+    use(Rules.MISSES);
+    application.open(way, redis.port(), Redis.PASSWORD);
+    stored.set("product:1", "old");
+    Eventually.until("it connects", () -> call(way, "get", "product:1").text().equals("old"));
+
+    redis.freeze();
+    try {
+      assertThat(call(way, "get", "product:1").text()).isEqualTo("null");
+      assertThat(call(way, "del", many("product:1")).thrown().message()).contains(STOPPED);
+    } finally {
+      redis.thaw();
+    }
+    Eventually.until("the entry is gone", () -> !stored.exists("product:1"));
+  }
+
+  /** It comes last, since it takes all the rules away. */
+  @Test
+  @Order(Integer.MAX_VALUE)
+  void aConnectionThatWasPutOffWorksAfterItsRuleIsRemoved() {
+    use(Rules.MISSES);
+    stored.set("product:1", "lamp");
+    relay.down();
+    application.open("single", relay.port(), Redis.PASSWORD);
+    relay.up();
+    application.app.rewriteRules("rules: []");
+    application.app.awaitLog("reloaded ");
+
+    assertThat(call("single", "get", "product:1").text()).isEqualTo("lamp");
+  }
+
+  @Test
+  void aSubscriptionIsNoHangAndItsConnectionIsGuardedAfterwards() {
+    use(Rules.TIMEOUT);
+    connect(List.of(way, "single"));
+    var message = application.app.start(Clients.class, "call", "single", command("listen", "news"));
+    Eventually.until("it listens", () -> stored.pubsubChannels("*").contains("news"));
+    relay.silence();
+    assertThat(call(way, "get", "key").thrown().message()).contains(STOPPED);
+    relay.resume();
+    stored.publish("news", "hello");
+    assertThat(message.await().text()).isEqualTo("hello");
+
+    relay.silence();
+    assertThat(call("single", "get", "key").thrown().message()).contains(STOPPED);
+  }
+}

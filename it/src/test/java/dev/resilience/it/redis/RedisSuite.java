@@ -1,0 +1,387 @@
+package dev.resilience.it.redis;
+
+import static dev.resilience.it.redis.RedisApp.command;
+import static dev.resilience.it.redis.RedisApp.many;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.resilience.it.harness.Eventually;
+import dev.resilience.it.harness.Outcome;
+import dev.resilience.it.harness.Redis;
+import dev.resilience.it.harness.Relay;
+import dev.resilience.it.harness.Running;
+import java.io.IOException;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import legacy.redis.Clients;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInstance;
+import redis.clients.jedis.Jedis;
+
+/** What Jedis and Lettuce both pass. A test picks its rule by the port that it connects to. */
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+abstract class RedisSuite {
+  static final String STOPPED = "stopped the call";
+  static final String REJECTED = "rejected the call";
+
+  RedisApp application;
+  Redis redis;
+  Relay relay;
+
+  /** The test's own connection, to the application's database. */
+  Jedis stored;
+
+  /** The ways to use the library. Tests that need only one take the first. */
+  final List<String> ways;
+
+  final String way;
+  private final String library;
+  private final Map<Rules, Relay> relays = new EnumMap<>(Rules.class);
+
+  RedisSuite(String library, String... ways) {
+    this.library = library;
+    this.ways = List.of(ways);
+    way = ways[0];
+  }
+
+  abstract String rejectionClass();
+
+  abstract String timeoutClass();
+
+  /** The call of a script with one key. */
+  abstract List<Object> script(String method, String text, String key);
+
+  /** The call of BLPOP with no limit. */
+  abstract List<Object> blockingPop(String key);
+
+  abstract List<Object> acknowledge(String stream, String group);
+
+  @BeforeAll
+  void start() throws IOException {
+    redis = new Redis();
+    stored = redis.connect();
+    stored.select(Clients.DATABASE);
+    StringBuilder file = new StringBuilder("rules:\n" + Rules.MISSES.on(redis.port()));
+    for (Rules rule : Rules.values()) {
+      relays.put(rule, Relay.to(redis.port()));
+      file.append(rule.on(relays.get(rule).port()));
+    }
+    file.append("  - {name: code, method: legacy.redis.JedisClients.incrementAndFail,")
+        .append(" retry: {idempotent: true, waitDuration: 1ms}}\n");
+    application = new RedisApp(file.toString(), library);
+  }
+
+  @AfterAll
+  void end() {
+    try (Redis server = redis;
+        Jedis own = stored;
+        RedisApp started = application) {
+      relays.values().forEach(Relay::close);
+    }
+  }
+
+  @BeforeEach
+  void emptyTheServer() {
+    stored.flushAll();
+    stored.configResetStat();
+  }
+
+  @AfterEach
+  void closeClients() {
+    relay.down();
+    application.app.call(Clients.class, "closeAll");
+    relay.resume();
+    relay.up();
+  }
+
+  void use(Rules rule) {
+    relay = relays.get(rule);
+  }
+
+  /** The first reply that a command gets. A busy machine may have some calls time out. */
+  String reply(String through, Object... command) {
+    Outcome[] last = new Outcome[1];
+    Eventually.until(
+        "a reply comes",
+        () -> {
+          last[0] = call(through, command);
+          return last[0].returned() || !last[0].thrown().toString().contains(STOPPED);
+        });
+    return last[0].text();
+  }
+
+  /** Opens the clients, and sees that each has connected. */
+  void connect(List<String> wanted) {
+    for (String each : wanted) {
+      Eventually.passes(() -> application.open(each, relay.port(), Redis.PASSWORD));
+      Eventually.until(each + " connects", () -> call(each, "del", many("none")).returned());
+    }
+  }
+
+  Outcome call(String through, Object... command) {
+    return application.call(through, command(command));
+  }
+
+  Outcome call(String through, List<Object> command) {
+    return application.call(through, command);
+  }
+
+  /** How often the server has run a command since the test began. */
+  int runs(String command) {
+    return stored
+        .info("commandstats")
+        .lines()
+        .filter(line -> line.startsWith("cmdstat_" + command + ":"))
+        .mapToInt(line -> Integer.parseInt(line.replaceAll(".*?:calls=(\\d+),.*", "$1")))
+        .sum();
+  }
+
+  @Test
+  void aTimeoutEndsTheCallAndNoLaterCallerGetsItsReply() {
+    use(Rules.TIMEOUT);
+    stored.mset("first", "1", "second", "2");
+    connect(ways);
+
+    relay.silence();
+    for (String each : ways) {
+      Outcome late = call(each, "get", "first");
+      assertThat(late.thrown().types()).as(each).contains(timeoutClass());
+      assertThat(late.thrown().toString()).contains(STOPPED);
+      assertThat(late.leftInterrupted()).isFalse();
+    }
+    relay.resume();
+
+    for (String each : ways) {
+      assertThat(reply(each, "get", "second")).as(each).isEqualTo("2");
+    }
+  }
+
+  @Test
+  void anOpenCircuitRejectsCommandsButNoneThatGivesSomethingBack() {
+    use(Rules.PATIENT);
+    connect(List.of(way));
+    assertThat(call(way, "setnx", "lock", "mine").returned()).isTrue();
+    stored.mset("entry", "old", "scripted", "mine");
+    stored.xgroupCreate("events", "group", null, true);
+    String release = "return redis.call('del', KEYS[1])";
+    String digest = stored.scriptLoad(release);
+    application.app.call(Clients.class, "closeAll").value();
+    use(Rules.FORCED_OPEN);
+    connect(ways);
+
+    for (String each : ways) {
+      assertThat(call(each, "get", "entry").thrown().types()).as(each).contains(rejectionClass());
+    }
+    assertThat(call(way, "set", "entry", "x".repeat(100_000)).rejected()).isTrue();
+    assertThat(call(way, script("eval", "return 1", "scripted")).rejected()).isTrue();
+    assertThat(stored.get("entry")).isEqualTo("old");
+
+    assertThat(call(way, "del", many("entry")).text()).isEqualTo("1");
+    assertThat(call(way, "get", "lock").text()).isEqualTo("mine");
+    assertThat(call(way, script("evalsha", digest, "lock")).text()).isEqualTo("1");
+    assertThat(call(way, script("eval", release, "scripted")).text()).isEqualTo("1");
+    assertThat(call(way, acknowledge("events", "group")).text()).isEqualTo("0");
+  }
+
+  @Test
+  void nothingInATransactionOrAPipelineIsRejected() {
+    use(Rules.FORCED_OPEN);
+    connect(List.of(way));
+
+    assertThat(call(way, "inTransaction", "count").text()).isEqualTo("[1, 2]");
+    assertThat(call(way, "inPipeline", "count").text()).isEqualTo("[3, 4]");
+    assertThat(call(way, "incr", "count").rejected()).isTrue();
+    assertThat(stored.get("count")).isEqualTo("4");
+  }
+
+  @Test
+  void aDeleteGetsANewConnectionWhileTheCircuitIsOpen() {
+    use(Rules.BREAKER);
+    connect(List.of(way));
+    relay.silence();
+    Eventually.until("the circuit opens", () -> call(way, "get", "entry").rejected());
+    relay.resume();
+    stored.set("entry", "old");
+
+    application.app.call(Clients.class, "closeAll").value();
+    application.open(way, relay.port(), Redis.PASSWORD);
+    assertThat(call(way, "get", "entry").rejected()).isTrue();
+    reply(way, "del", many("entry"));
+    assertThat(stored.exists("entry")).isFalse();
+  }
+
+  @Test
+  void businessErrorsOpenNothingAndAreNotRetried() {
+    use(Rules.PATIENT_BREAKER);
+    stored.rpush("list", "element");
+    application.open(way, relay.port(), "wrong");
+    for (int i = 0; i < 3; i++) {
+      assertThat(call(way, "get", "list").thrown().toString()).contains("WRONGPASS");
+    }
+    connect(ways);
+
+    for (String each : ways) {
+      for (int i = 0; i < 3; i++) {
+        assertThat(call(each, "get", "list").thrown().message()).startsWith("WRONGTYPE");
+        assertThat(call(each, script("evalsha", "0".repeat(40), "list")).thrown().message())
+            .startsWith("NOSCRIPT");
+      }
+    }
+    assertThat(runs("get")).isEqualTo(3 * ways.size());
+    assertThat(application.app.logLines(relay.address(), "-> OPEN")).isEmpty();
+  }
+
+  @Test
+  void aCommandThatBlocksByDesignIsNoHang() {
+    use(Rules.ONE_PERMIT);
+    connect(ways);
+    Running pop = application.app.start(Clients.class, "call", way, blockingPop("queue"));
+    Eventually.until("it blocks", () -> stored.info("clients").contains("blocked_clients:1"));
+
+    // Another connection's command gets the only permit, and outlasts the timeout meanwhile.
+    relay.silence();
+    assertThat(call(ways.get(1), "get", "key").thrown().message()).contains(STOPPED);
+    relay.resume();
+    stored.rpush("queue", "work");
+
+    assertThat(pop.await().text()).contains("work");
+  }
+
+  @Test
+  void aWriteThatMayHaveHappenedIsNotRetriedButAReadIs() {
+    use(Rules.RETRY);
+    connect(List.of(way));
+    redis.freeze();
+    try {
+      assertThat(call(way, "incr", "count").thrown().message()).contains(STOPPED);
+    } finally {
+      redis.thaw();
+    }
+    Eventually.until("the write arrives", () -> stored.exists("count"));
+    connect(List.of(way));
+    assertThat(stored.get("count")).isEqualTo("1");
+
+    relay.silence();
+    Running read = application.app.start(Clients.class, "call", way, command("get", "count"));
+    // Two timeouts in a row outlast the read's first attempt.
+    call(way, "incr", "other").thrown();
+    call(way, "incr", "other").thrown();
+    assertThat(read.isDone()).isFalse();
+    relay.resume();
+
+    assertThat(read.await().text()).isEqualTo("1");
+  }
+
+  @Test
+  void aServerThatRefusesAllWorkFailsAndItsRefusedWriteIsRetried() {
+    use(Rules.PATIENT_RETRY);
+    connect(List.of(way));
+    stored.configSet("replica-serve-stale-data", "no");
+    stored.configSet("replica-read-only", "no");
+    Running write;
+    try (Relay primary = Relay.to(redis.port())) {
+      primary.down();
+      stored.slaveof("127.0.0.1", primary.port());
+      write = application.app.start(Clients.class, "call", way, command("incr", "count"));
+      Eventually.until("it is refused", () -> stored.info("errorstats").contains("MASTERDOWN"));
+    } finally {
+      stored.slaveofNoOne();
+    }
+
+    assertThat(write.await().text()).isEqualTo("1");
+    assertThat(stored.get("count")).isEqualTo("1");
+  }
+
+  @Test
+  void aPatternSelectsByCommandAndKey() {
+    use(Rules.SOME_READS);
+    connect(List.of(way));
+
+    assertThat(call(way, "get", "product:1").rejected()).isTrue();
+    assertThat(call(way, "mget", many("product:1", "user:1")).rejected()).isTrue();
+    assertThat(call(way, "set", "product:hot:1", "lamp").text()).isEqualTo("OK");
+    assertThat(call(way, "get", "product:hot:1").text()).isEqualTo("lamp");
+    assertThat(call(way, "strlen", "product:1").text()).isEqualTo("0");
+    assertThat(call(way, "get", "user:1").text()).isEqualTo("null");
+  }
+
+  @Test
+  void aMissAnswersAReadAndOnlyItsFillIsDropped() {
+    use(Rules.FORCED_MISSES);
+    connect(ways);
+    stored.mset("product:1", "old", "user:1", "ann");
+    stored.hset("product:2", "name", "old");
+
+    for (String each : ways) {
+      List<String> outcomes =
+          application.inTurn(
+              each,
+              command("get", "product:1"),
+              command("set", "product:3", "unread"),
+              command("set", "product:1", "x".repeat(100_000)),
+              command("set", "product:1", "update"),
+              command("hget", "product:2", "name"),
+              command("hset", "product:2", "price", "9"),
+              command("hset", "product:2", "name", "fill"),
+              command("mget", many("product:1", "product:2")),
+              command("mget", many("product:1", "user:1")),
+              command("incr", "product:1"),
+              command("get", "user:1"));
+      assertThat(outcomes)
+          .as(each)
+          .map(text -> text.contains(REJECTED) ? "rejected" : text.replace("true", "1"))
+          .containsExactly(
+              "null",
+              "rejected",
+              "OK",
+              "rejected",
+              "null",
+              "rejected",
+              "1",
+              "[null, null]",
+              "rejected",
+              "rejected",
+              "ann");
+      application.inTurn(each, command("set", "product:1", "fill"));
+    }
+    assertThat(stored.get("product:1")).isEqualTo("old");
+    assertThat(stored.hgetAll("product:2")).containsOnlyKeys("name").containsValue("old");
+  }
+
+  @Test
+  void aHungOrAbsentServerGivesMissesUntilItIsBack() {
+    use(Rules.MISSES);
+    connect(ways);
+    stored.set("product:1", "lamp");
+
+    for (Runnable outage : List.<Runnable>of(relay::silence, relay::down)) {
+      outage.run();
+      for (String each : ways) {
+        assertThat(
+                application.inTurn(each, command("get", "product:1"), command("get", "product:1")))
+            .as(each)
+            .containsExactly("null", "null");
+      }
+    }
+    relay.resume();
+    relay.up();
+
+    for (String each : ways) {
+      Eventually.passes(() -> assertThat(call(each, "get", "product:1").text()).isEqualTo("lamp"));
+    }
+  }
+
+  @Test
+  void theAgentsOwnRateLimitMakesNoMiss() {
+    use(Rules.LIMITED_MISSES);
+    connect(List.of(way));
+    stored.set("product:1", "lamp");
+
+    assertThat(call(way, "get", "product:1").text()).isEqualTo("lamp");
+    assertThat(call(way, "get", "product:1").rejected()).isTrue();
+  }
+}
