@@ -1,19 +1,32 @@
 package legacy.consumers;
 
+import java.net.URI;
 import org.apache.activemq.broker.BrokerService;
 import org.apache.activemq.broker.TransportConnector;
 
-/** A broker that stores nothing, on a free loopback port. */
+/** A broker on a loopback port. */
 public final class ActiveMq {
   private ActiveMq() {}
 
-  /** Returns its port. */
+  /** Starts one that stores nothing, and returns its port. */
   public static int start() throws Exception {
+    return start(0, false);
+  }
+
+  /** Runs one that stores its messages in the working directory, on the port that is given. */
+  public static void main(String[] arguments) throws Exception {
+    start(Integer.parseInt(arguments[0]), true);
+    Thread.currentThread().join();
+  }
+
+  private static int start(int port, boolean isPersistent) throws Exception {
     BrokerService broker = new BrokerService();
-    broker.setPersistent(false);
+    broker.setPersistent(isPersistent);
     broker.setUseJmx(false);
     broker.setAdvisorySupport(false);
-    TransportConnector connector = broker.addConnector("tcp://127.0.0.1:0");
+    TransportConnector connector = new TransportConnector();
+    connector.setUri(URI.create("tcp://127.0.0.1:" + port));
+    broker.addConnector(connector);
     broker.start();
     return connector.getServer().getSocketAddress().getPort();
   }

@@ -3,6 +3,7 @@ package dev.resilience.it.consumers;
 import static dev.resilience.it.consumers.TestQueue.MESSAGES;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.resilience.it.brokers.Jakarta;
 import dev.resilience.it.harness.App;
 import dev.resilience.it.harness.Build;
 import dev.resilience.it.harness.Eventually;
@@ -10,8 +11,6 @@ import dev.resilience.it.harness.Jvm;
 import dev.resilience.it.harness.Launch;
 import dev.resilience.it.harness.Reply;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,10 +20,6 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import org.objectweb.asm.ClassReader;
-import org.objectweb.asm.ClassWriter;
-import org.objectweb.asm.commons.ClassRemapper;
-import org.objectweb.asm.commons.Remapper;
 
 /** JMS consumers on ActiveMQ, and what holds for all brokers but needs to be shown on only one. */
 class JmsIT extends ConsumerContract {
@@ -285,7 +280,7 @@ class JmsIT extends ConsumerContract {
                 "org.springframework:spring-jms:6.2.7",
                 "org.springframework:spring-context:6.2.7",
                 "org.slf4j:slf4j-nop:2.0.17")
-            .classPath(clientForJakarta())
+            .classPath(Jakarta.copyOf("legacy.consumers.JmsClient", "JakartaClient"))
             .start()) {
       for (String style : List.of("listener", "receive", "spring", "springSimple")) {
         try (TestQueue own = new TestQueue(jakarta)) {
@@ -295,24 +290,5 @@ class JmsIT extends ConsumerContract {
         }
       }
     }
-  }
-
-  /** Returns a folder with a copy of the client whose every use of javax.jms is renamed. */
-  private static Path clientForJakarta() throws IOException {
-    Remapper names =
-        new Remapper() {
-          @Override
-          public String map(String name) {
-            return name.replace("javax/jms", "jakarta/jms").replace("JmsClient", "JakartaClient");
-          }
-        };
-    Path original = Build.applicationClasses().resolve("legacy/consumers/JmsClient.class");
-    ClassWriter copy = new ClassWriter(0);
-    new ClassReader(Files.readAllBytes(original)).accept(new ClassRemapper(copy, names), 0);
-    Path folder = Build.newFolder();
-    Files.write(
-        Files.createDirectories(folder.resolve("legacy/consumers")).resolve("JakartaClient.class"),
-        copy.toByteArray());
-    return folder;
   }
 }

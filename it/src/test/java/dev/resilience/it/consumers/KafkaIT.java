@@ -3,6 +3,8 @@ package dev.resilience.it.consumers;
 import static dev.resilience.it.consumers.TestQueue.MESSAGES;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.resilience.it.brokers.Kafka;
+import dev.resilience.it.brokers.KafkaSuite;
 import dev.resilience.it.harness.App;
 import dev.resilience.it.harness.Eventually;
 import dev.resilience.it.harness.Launch;
@@ -10,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -21,7 +24,7 @@ class KafkaIT extends ConsumerContract {
   @AutoClose static final App app = with("org.springframework.kafka:spring-kafka:3.3.10").start();
 
   private static Launch with(String library) {
-    return launchFor("legacy.consumers.KafkaClient", broker.address, library);
+    return launchFor("legacy.consumers.KafkaClient", broker.address(), library);
   }
 
   static List<String> styles() {
@@ -142,6 +145,14 @@ class KafkaIT extends ConsumerContract {
       betweenRecords.awaitServed(MESSAGES.subList(2, 12));
       assertThat(betweenRecords.notes()).containsExactly("assigned");
       assertThat(ofNewest.failures()).isEmpty();
+    }
+  }
+
+  /** The tests of sending run here, so that the broker starts only once. */
+  @Nested
+  class Producers extends KafkaSuite {
+    Producers() {
+      super(broker);
     }
   }
 }

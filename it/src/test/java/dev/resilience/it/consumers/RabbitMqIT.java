@@ -3,6 +3,8 @@ package dev.resilience.it.consumers;
 import static dev.resilience.it.consumers.TestQueue.MESSAGES;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.resilience.it.brokers.AmqpSuite;
+import dev.resilience.it.brokers.RabbitMq;
 import dev.resilience.it.harness.App;
 import dev.resilience.it.harness.Eventually;
 import dev.resilience.it.harness.Launch;
@@ -11,6 +13,7 @@ import java.util.List;
 import legacy.consumers.Consumers;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 
 /** RabbitMQ's consumers, alone and in Spring's containers. Each dead-letters what fails. */
@@ -28,7 +31,7 @@ class RabbitMqIT extends ConsumerContract {
   private static Launch with(String springVersion) {
     return launchFor(
         "legacy.consumers.RabbitClient",
-        broker.address,
+        broker.address(),
         "org.springframework.amqp:spring-rabbit:" + springVersion);
   }
 
@@ -93,6 +96,14 @@ class RabbitMqIT extends ConsumerContract {
         assertThat(each.failures()).hasSize(2);
       }
       assertThat(broker.log().lines().filter(line -> line.contains("has timed out"))).hasSize(1);
+    }
+  }
+
+  /** The tests of sending run here, so that the broker starts only once. */
+  @Nested
+  class Producers extends AmqpSuite {
+    Producers() {
+      super(broker);
     }
   }
 }

@@ -2,6 +2,7 @@ package dev.resilience.it.consumers;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.resilience.it.brokers.Ports;
 import dev.resilience.it.harness.App;
 import dev.resilience.it.harness.Outcome;
 import dev.resilience.it.harness.Reply;

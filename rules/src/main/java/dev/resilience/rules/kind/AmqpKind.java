@@ -1,6 +1,8 @@
 package dev.resilience.rules.kind;
 
-/** Describes {@code amqp} rules. */
+import dev.resilience.rules.schema.PolicyKeys;
+
+/** Describes {@code amqp} rules, whose patterns are {@code host[:port][/exchange]}. */
 public final class AmqpKind extends Kind<AddressPattern> {
   AmqpKind() {
     super(
@@ -8,6 +10,7 @@ public final class AmqpKind extends Kind<AddressPattern> {
         5672,
         "an AMQP pattern",
         "Selects RabbitMQ connects and publishing, as in mq.internal/orders.");
+    takes(PolicyKeys.REJECT_BUFFERED);
   }
 
   @Override

@@ -1,10 +1,11 @@
-package dev.resilience.it.consumers;
+package dev.resilience.it.brokers;
 
-import dev.resilience.it.harness.App;
 import dev.resilience.it.harness.Jvm;
+import dev.resilience.it.harness.Launch;
+import legacy.brokers.KafkaSender;
 
 /** One Kafka node that is its own controller, in a JVM of its own. */
-final class Kafka implements AutoCloseable {
+public final class Kafka extends JavaBroker {
   private static final String SETTINGS =
       """
       process.roles=broker,controller
@@ -15,6 +16,8 @@ final class Kafka implements AutoCloseable {
       controller.quorum.voters=1@127.0.0.1:%2$d
       log.dirs=data
       log.cleaner.enable=false
+      broker.heartbeat.interval.ms=500
+      broker.session.timeout.ms=3000
       offsets.topic.num.partitions=1
       offsets.topic.replication.factor=1
       transaction.state.log.num.partitions=1
@@ -26,29 +29,24 @@ final class Kafka implements AutoCloseable {
       group.consumer.min.heartbeat.interval.ms=500
       """;
 
-  final String address;
-  private final Jvm node;
+  private final int controllerPort = Ports.free();
 
-  Kafka() {
-    int port = Ports.free();
-    address = "127.0.0.1:" + port;
-    node =
-        App.plain()
-            .libraries("org.apache.kafka:kafka_2.13:3.9.1")
-            .file("server.properties", SETTINGS.formatted(port, Ports.free()))
-            .file(
-                "data/meta.properties", "version=1\nnode.id=1\ncluster.id=Y29uc3VtZXJzLXRlc3RzMQ\n")
-            .run("kafka.Kafka", "server.properties");
-    try {
-      Ports.awaitListening("Kafka", port);
-    } catch (RuntimeException notStarted) {
-      close();
-      throw new AssertionError("Kafka did not start" + node, notStarted);
-    }
+  public Kafka() {
+    super(KafkaSender.class);
+    restart();
   }
 
   @Override
-  public void close() {
-    node.kill();
+  Jvm run(Launch launch) {
+    return launch
+        .libraries("org.apache.kafka:kafka_2.13:3.9.1")
+        .file("server.properties", SETTINGS.formatted(port(), controllerPort))
+        .file("data/meta.properties", "version=1\nnode.id=1\ncluster.id=Y29uc3VtZXJzLXRlc3RzMQ\n")
+        .run("kafka.Kafka", "server.properties");
+  }
+
+  @Override
+  Launch withClient(Launch launch) {
+    return launch.libraries("org.apache.kafka:kafka-clients:3.9.1");
   }
 }

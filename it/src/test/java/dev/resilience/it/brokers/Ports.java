@@ -1,4 +1,4 @@
-package dev.resilience.it.consumers;
+package dev.resilience.it.brokers;
 
 import dev.resilience.it.harness.Eventually;
 import java.io.IOException;
@@ -8,10 +8,10 @@ import java.net.ServerSocket;
 import java.net.Socket;
 
 /** Loopback ports for the brokers that tests start. */
-final class Ports {
+public final class Ports {
   private Ports() {}
 
-  static int free() {
+  public static int free() {
     try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       return socket.getLocalPort();
     } catch (IOException e) {

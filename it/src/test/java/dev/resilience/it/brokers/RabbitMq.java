@@ -1,6 +1,7 @@
-package dev.resilience.it.consumers;
+package dev.resilience.it.brokers;
 
 import dev.resilience.it.harness.Build;
+import dev.resilience.it.harness.Launch;
 import dev.resilience.it.harness.Needs;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -8,9 +9,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import legacy.brokers.RabbitPublisher;
 
 /** A node of Debian's RabbitMQ with a port mapper of its own, both on free loopback ports. */
-final class RabbitMq implements AutoCloseable {
+public final class RabbitMq extends BrokerServer {
   private static final Path SERVER = Path.of("/usr/lib/rabbitmq/bin/rabbitmq-server");
 
   /** The node closes a channel that has kept a message for 10 s. */
@@ -23,29 +25,43 @@ final class RabbitMq implements AutoCloseable {
        {kernel, [{inet_dist_use_interface, {127,0,0,1}}]}].
       """;
 
-  final String address;
   private final Path folder = Build.newFolder();
+  private final int mapperPort = Ports.free();
   private final List<Process> processes = new ArrayList<>();
 
-  RabbitMq() throws IOException {
+  public RabbitMq() throws IOException {
+    super(RabbitPublisher.class);
     Needs.that(Files.isExecutable(SERVER), "install the package rabbitmq-server");
-    int port = Ports.free();
-    int mapperPort = Ports.free();
-    address = "127.0.0.1:" + port;
-    Files.writeString(folder.resolve("advanced.config"), SETTINGS.formatted(port));
+    Files.writeString(folder.resolve("advanced.config"), SETTINGS.formatted(port()));
     Files.writeString(folder.resolve("plugins"), "[].");
+    restart();
+  }
+
+  @Override
+  public void restart() throws IOException {
     try {
       run(Map.of(), "epmd", "-address", "127.0.0.1", "-port", String.valueOf(mapperPort));
       Ports.awaitListening("epmd", mapperPort);
-      run(environment(mapperPort), SERVER.toString());
-      Ports.awaitListening("RabbitMQ, whose log is in " + folder + ",", port);
+      run(environment(), SERVER.toString());
+      Ports.awaitListening("RabbitMQ, whose log is in " + folder + ",", port());
     } catch (IOException | RuntimeException notStarted) {
-      close();
+      stop();
       throw notStarted;
     }
   }
 
-  private Map<String, String> environment(int mapperPort) {
+  @Override
+  long pid() {
+    Process script = processes.get(1);
+    return script.children().findFirst().orElseThrow().pid();
+  }
+
+  @Override
+  Launch withClient(Launch launch) {
+    return launch.libraries("com.rabbitmq:amqp-client:5.25.0");
+  }
+
+  private Map<String, String> environment() {
     return Map.ofEntries(
         Map.entry("HOME", folder.toString()),
         Map.entry("ERL_EPMD_ADDRESS", "127.0.0.1"),
@@ -73,17 +89,18 @@ final class RabbitMq implements AutoCloseable {
     processes.add(builder.start());
   }
 
-  String log() throws IOException {
+  public String log() throws IOException {
     return Files.readString(folder.resolve("tests@localhost.log"));
   }
 
   /** The server is a script that runs Erlang as its child. */
   @Override
-  public void close() {
+  public void stop() {
     for (Process process : processes) {
       List<ProcessHandle> children = process.descendants().toList();
       children.forEach(ProcessHandle::destroyForcibly);
       process.destroyForcibly().onExit().join();
     }
+    processes.clear();
   }
 }

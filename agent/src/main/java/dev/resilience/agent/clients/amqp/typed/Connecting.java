@@ -1,0 +1,178 @@
+package dev.resilience.agent.clients.amqp.typed;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Command;
+import com.rabbitmq.client.ShutdownSignalException;
+import com.rabbitmq.client.impl.AMQConnection;
+import com.rabbitmq.client.impl.ChannelN;
+import com.rabbitmq.client.impl.RpcWrapper;
+import dev.resilience.agent.clients.OnExit;
+import dev.resilience.agent.protocols.IoFailures;
+import dev.resilience.agent.protocols.messaging.BrokerCall;
+import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.Admission;
+import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.Repeatable;
+import dev.resilience.agent.spi.Route;
+import dev.resilience.agent.spi.WovenMethod;
+import dev.resilience.agent.weave.Site;
+import dev.resilience.rules.Rule;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The steps before an application can publish. Each address is guarded by itself, and fails with an
+ * I/O error, so the client goes on to the next one that it was given.
+ */
+abstract class Connecting extends BrokerCall {
+  private Connecting(WovenMethod woven, Route route, Admission admission) {
+    super(woven, route, admission);
+  }
+
+  @Override
+  protected boolean isFailure(Rule rule, Throwable thrown) {
+    return Failures.isOutage(thrown);
+  }
+
+  @Override
+  public Throwable rejection(String message) {
+    return IoFailures.rejection(message);
+  }
+
+  @Override
+  public Throwable timeout(String message, @Nullable Throwable cause) {
+    return IoFailures.timeout(message, cause);
+  }
+
+  @Override
+  public boolean mayThrow(Class<? extends Throwable> checked) {
+    return IOException.class.isAssignableFrom(checked);
+  }
+
+  /** The host of a frozen broker accepts sockets too, so success here proves nothing. */
+  static final class SocketOpening extends Connecting {
+    private final Consumer<Object> opened;
+
+    SocketOpening(WovenMethod woven, Route route, Consumer<Object> opened) {
+      super(woven, route, Admission.BORROW);
+      this.opened = opened;
+    }
+
+    @Override
+    public ResilienceCall enter(Object factory, @Nullable Object[] arguments) {
+      ResilienceCall token =
+          new OnExit(
+              super.enter(factory, arguments),
+              (frameHandler, thrown) -> {
+                if (frameHandler != null) {
+                  opened.accept(frameHandler);
+                }
+              });
+      token.wantsResult = true;
+      return token;
+    }
+
+    @Override
+    protected StoppedBy safeStop() {
+      return StoppedBy.SOCKET;
+    }
+
+    @Override
+    public Repeatable repeatable(CallView call) {
+      return Repeatable.SAFE;
+    }
+  }
+
+  /** Nobody else has the connection yet, so a stop or a rejection closes it. */
+  static final class Handshake extends Connecting {
+    private final AMQConnection connection;
+
+    Handshake(WovenMethod woven, Route route, AMQConnection connection) {
+      super(woven, route, Admission.CONNECT);
+      this.connection = connection;
+    }
+
+    @Override
+    public @Nullable ResilienceCall enter(Object receiver, @Nullable Object[] arguments) {
+      ResilienceCall token = super.enter(receiver, arguments);
+      if (token != null && token.skip) {
+        connection.getFrameHandler().close();
+      }
+      return token;
+    }
+
+    @Override
+    public @Nullable Abort abort() {
+      return mayBeStopped ? this::close : null;
+    }
+
+    private void close() {
+      connection.shutdown(null, false, null, true);
+      connection.getFrameHandler().close();
+    }
+
+    /** The thread itself reads from the socket during the TLS handshake. */
+    @Override
+    protected StoppedBy safeStop() {
+      return StoppedBy.SOCKET;
+    }
+
+    @Override
+    public WhenStopped whenStopped() {
+      return WhenStopped.TIME_OUT;
+    }
+  }
+
+  /** A stop leaves the connection as it is, and closes the channel if that opens after all. */
+  static final class ChannelOpening extends Connecting {
+    private final Environment environment;
+    private volatile @Nullable ChannelN channel;
+
+    ChannelOpening(Site site, Route route) {
+      super(site, route, Admission.CONNECT);
+      environment = site.rulebook.environment;
+    }
+
+    /** Is called as the client sends a new channel's first request. */
+    static @Nullable ResilienceCall opens(ChannelN channel) {
+      ChannelOpening opening = CallStack.current().enclosing(ChannelOpening.class);
+      if (opening != null) {
+        opening.channel = channel;
+      }
+      return null;
+    }
+
+    @Override
+    public @Nullable Abort abort() {
+      return mayBeStopped ? this::stopWaiting : null;
+    }
+
+    private void stopWaiting() {
+      ChannelN opening = channel;
+      RpcWrapper waiting = opening == null ? null : opening.nextOutstandingRpc();
+      if (opening != null && waiting != null) {
+        CompletableFuture<Command> reply = new CompletableFuture<>();
+        opening.enqueueAsyncRpc(new AMQP.Channel.Open.Builder().build(), reply);
+        Future<?> unused = reply.thenRun(() -> environment.onWorker(() -> close(opening)));
+        waiting.shutdown(new ShutdownSignalException(false, true, null, opening));
+      }
+    }
+
+    private static void close(ChannelN unwanted) {
+      try {
+        unwanted.abort();
+      } catch (IOException alreadyBroken) {
+        // Nothing is left to close.
+      }
+    }
+
+    @Override
+    public Repeatable repeatable(CallView call) {
+      return Repeatable.SAFE;
+    }
+  }
+}

@@ -1,0 +1,140 @@
+package dev.resilience.agent.clients.amqp.typed;
+
+import com.rabbitmq.client.ShutdownSignalException;
+import com.rabbitmq.client.impl.ChannelN;
+import com.rabbitmq.client.impl.recovery.RecoveryAwareChannelN;
+import dev.resilience.agent.protocols.IoFailures;
+import dev.resilience.agent.protocols.messaging.AcknowledgedSend;
+import dev.resilience.agent.runtime.StaticInitializers;
+import dev.resilience.agent.spi.Admission;
+import dev.resilience.agent.spi.Route;
+import dev.resilience.agent.weave.Site;
+import dev.resilience.rules.Rule;
+import java.io.IOException;
+import java.lang.ref.WeakReference;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One publish, which is judged by its confirm if the channel has those. Nothing stops it: a frame
+ * that is half written would end the connection for all its channels.
+ */
+final class Publish extends AcknowledgedSend {
+  /** RabbitMQ's own name for the exchange that clients call "". */
+  private static final String DEFAULT_EXCHANGE = "amq.default";
+
+  private final WeakReference<ChannelN> channel;
+  private final PublishingChannel state;
+  private volatile long sequenceNumber;
+
+  /** The watchdog sets this field under its claim, which the end of the call waits for. */
+  private boolean isBlocked;
+
+  private Publish(
+      Site site, Route route, Admission admission, ChannelN channel, PublishingChannel state) {
+    super(site, route, admission, state.confirms, channel.getNextPublishSeqNo() > 0);
+    this.channel = new WeakReference<>(channel);
+    this.state = state;
+  }
+
+  static @Nullable ResilienceCall enter(
+      Site site, ChannelN channel, PublishingChannel state, @Nullable Object[] arguments) {
+    String exchange = "".equals(arguments[0]) ? DEFAULT_EXCHANGE : (String) arguments[0];
+    if (exchange == null || isClosedForGood(channel)) {
+      return null;
+    }
+    state.exchange = exchange;
+    Route route = state.link.address.route(site.rulebook.current(), exchange);
+    if (route.isEmpty()) {
+      return null;
+    }
+    boolean isBuffered =
+        channel.getNextPublishSeqNo() == 0
+            && !isCircuitClosed(route)
+            && channel.isOpen()
+            && state.link.blockedWrites.get() == 0;
+    return new Publish(site, route, ofSend(state.isTransactional, isBuffered), channel, state)
+        .enter(channel, arguments);
+  }
+
+  /** Such a channel fails long after the broker is well, and must not keep the circuit open. */
+  private static boolean isClosedForGood(ChannelN channel) {
+    ShutdownSignalException reason = channel.getCloseReason();
+    return reason != null
+        && !(channel instanceof RecoveryAwareChannelN && Failures.isOutage(reason));
+  }
+
+  /** In an outage the socket takes a publish without confirms, and delivers it afterwards. */
+  private static boolean isCircuitClosed(Route route) {
+    return (route.guard != null ? route.guard : route.shadows.get(0)).isCircuitClosed();
+  }
+
+  @Override
+  protected @Nullable Throwable beforeSending(ResilienceCall token) {
+    if (mayBeStopped
+        && route.guard != null
+        && state.link.blockedWrites.get() > 0
+        && admission() != Admission.UNDER_WAY
+        && !StaticInitializers.areRunningHere()) {
+      return rejection(
+          route.guard.says("rejected the call: an earlier publish is blocked on its connection"));
+    }
+    if (isFollowed) {
+      sequenceNumber = Objects.requireNonNull(channel.get()).getNextPublishSeqNo();
+      state.expect(sequenceNumber, this);
+    }
+    return null;
+  }
+
+  /** This publish cannot be ended, but later ones are kept from waiting behind it. */
+  @Override
+  public @Nullable Abort abort() {
+    if (route.guard != null && !isBlocked) {
+      isBlocked = true;
+      state.link.blockedWrites.incrementAndGet();
+    }
+    return null;
+  }
+
+  @Override
+  protected Object afterSending(@Nullable Object result, @Nullable Throwable thrown, boolean isOurs)
+      throws Throwable {
+    if (isBlocked) {
+      state.link.blockedWrites.decrementAndGet();
+    }
+    if (thrown != null) {
+      state.forget(sequenceNumber, this);
+      if (isOurs) {
+        throw thrown;
+      }
+    }
+    return ResilienceCall.KEEP;
+  }
+
+  @Override
+  protected void acknowledgementIsOverdue(Throwable timeout) {
+    if (route.shadows.isEmpty()) {
+      state.forget(sequenceNumber, this);
+    }
+  }
+
+  @Override
+  protected boolean isFailure(Rule rule, Throwable thrown) {
+    return Failures.isOutage(thrown);
+  }
+
+  @Override
+  public Throwable rejection(String message) {
+    return IoFailures.rejection(message);
+  }
+
+  @Override
+  public Throwable timeout(String message, @Nullable Throwable cause) {
+    return IoFailures.timeout(message, cause);
+  }
+
+  @Override
+  public boolean mayThrow(Class<? extends Throwable> checked) {
+    return IOException.class.isAssignableFrom(checked);
+  }
+}

@@ -1,0 +1,138 @@
+package dev.resilience.agent.clients.jms;
+
+import dev.resilience.agent.clients.InstanceAdapter;
+import dev.resilience.agent.protocols.messaging.BrokerAddress;
+import dev.resilience.agent.protocols.messaging.BrokerCall;
+import dev.resilience.agent.spi.Admission;
+import dev.resilience.agent.spi.Repeatable;
+import dev.resilience.agent.spi.Route;
+import dev.resilience.agent.spi.Stoppable.StoppedBy;
+import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.Fields;
+import dev.resilience.agent.weave.Site;
+import dev.resilience.agent.weave.WeakIdentityMap;
+import dev.resilience.rules.kind.Kinds;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Describes the connects and sends of ActiveMQ Classic. */
+final class ClassicCalls {
+  private static final int PERSISTENT = 2;
+  private static final WeakIdentityMap<Object, BrokerAddress> BROKERS = new WeakIdentityMap<>();
+
+  private final Site site;
+  private final JmsExceptions exceptions;
+
+  private ClassicCalls(Site site) throws ReflectiveOperationException {
+    this.site = site;
+    this.exceptions = new JmsExceptions(site);
+  }
+
+  static Adapter adapterOf(Site site) throws ReflectiveOperationException {
+    ClassicCalls calls = new ClassicCalls(site);
+    switch (site.name()) {
+      case "send":
+        return BrokerCall.hasLongerOverload(site) ? Adapter.NONE : (InstanceAdapter) calls::send;
+      case "createActiveMQConnection":
+        return (InstanceAdapter) calls::openSocket;
+      case "ensureConnectionInfoSent":
+        return (InstanceAdapter) calls::logIn;
+      case "createSession":
+        return (InstanceAdapter) calls::createSession;
+      default:
+        return (InstanceAdapter) calls::createProducer;
+    }
+  }
+
+  /** This returns before the broker has said a word, so its success proves nothing. */
+  private @Nullable ResilienceCall openSocket(Object factory, @Nullable Object[] arguments) {
+    String url = String.valueOf(Fields.read(factory, "brokerURL"));
+    BrokerAddress broker = BrokerAddress.listedIn(Kinds.JMS, url.startsWith("vm:") ? "" : url);
+    return connect(broker, Admission.BORROW, StoppedBy.SOCKET).enter(factory, arguments);
+  }
+
+  /** The first use of a connection logs in, and every later one finds that done. */
+  private @Nullable ResilienceCall logIn(Object connection, @Nullable Object[] arguments) {
+    return isLoggedIn(connection) ? null : createSession(connection, arguments);
+  }
+
+  private @Nullable ResilienceCall createSession(Object connection, @Nullable Object[] arguments) {
+    Admission admission = isLoggedIn(connection) ? Admission.BORROW : Admission.CONNECT;
+    return isDead(connection)
+        ? null
+        : connect(brokerOf(connection), admission, StoppedBy.NOTHING).enter(connection, arguments);
+  }
+
+  private static boolean isLoggedIn(Object connection) {
+    return Boolean.TRUE.equals(Fields.read(connection, "isConnectionInfoSentToBroker"));
+  }
+
+  /** A template makes a producer for each message, and so would hang here, before its send. */
+  private @Nullable ResilienceCall createProducer(Object session, @Nullable Object[] arguments) {
+    Object connection = Objects.requireNonNull(Fields.read(session, "connection"));
+    if (isDead(connection) || Fields.is(session, "isTransacted")) {
+      return null;
+    }
+    Route route = brokerOf(connection).route(site.rulebook.current(), nameOf(arguments[0]));
+    return new JmsCall(
+            site, exceptions, route, Admission.BORROW, StoppedBy.NOTHING, Repeatable.SAFE)
+        .enter(session, arguments);
+  }
+
+  private JmsCall connect(BrokerAddress broker, Admission admission, StoppedBy safeStop) {
+    Route route = broker.route(site.rulebook.current(), BrokerAddress.NO_DESTINATION);
+    return new JmsCall(site, exceptions, route, admission, safeStop, Repeatable.SAFE);
+  }
+
+  private @Nullable ResilienceCall send(Object producer, @Nullable Object[] arguments) {
+    Object session = Objects.requireNonNull(Fields.read(producer, "session"));
+    Object connection = Objects.requireNonNull(Fields.read(session, "connection"));
+    if (isDead(connection) || Boolean.TRUE.equals(Fields.read(producer, "closed"))) {
+      return null;
+    }
+    Route route = brokerOf(connection).route(site.rulebook.current(), nameOf(arguments[0]));
+    if (route.isEmpty()) {
+      return null;
+    }
+    boolean waitsForBroker =
+        arguments[arguments.length - 1] == null
+            && (Fields.is(connection, "isAlwaysSyncSend")
+                || (Integer) Objects.requireNonNull(Fields.call(producer, "getSendTimeout")) > 0
+                || (Objects.equals(arguments[2], PERSISTENT)
+                    && !Fields.is(connection, "isUseAsyncSend")));
+    Admission admission = BrokerCall.ofSend(Fields.is(session, "isTransacted"), !waitsForBroker);
+    return new JmsCall(
+            site, exceptions, route, admission, StoppedBy.NOTHING, Repeatable.IF_DECLARED)
+        .enter(producer, arguments);
+  }
+
+  /** Such a connection fails long after the broker is well, and must not keep the circuit open. */
+  private static boolean isDead(Object connection) {
+    return Fields.is(connection, "isTransportFailed") || Fields.is(connection, "isClosed");
+  }
+
+  /** Only the provider's own destinations have a physical name. */
+  private static String nameOf(@Nullable Object destination) {
+    Object name = Fields.read(destination, "physicalName");
+    name = name != null ? name : Fields.get(destination, "getQueueName");
+    name = name != null ? name : Fields.get(destination, "getTopicName");
+    return name != null ? name.toString() : BrokerAddress.NO_DESTINATION;
+  }
+
+  private static BrokerAddress brokerOf(Object connection) {
+    BrokerAddress known = BROKERS.get(connection);
+    return known != null
+        ? known
+        : BROKERS.putIfAbsent(connection, BrokerAddress.listedIn(Kinds.JMS, urlsOf(connection)));
+  }
+
+  /** A connection has a chain of filters, which ends in a socket or in a list for failover. */
+  private static String urlsOf(Object connection) {
+    Object transport = Fields.read(connection, "transport");
+    while (Fields.read(transport, "next") != null) {
+      transport = Fields.read(transport, "next");
+    }
+    Object list = Fields.read(transport, "uris");
+    return String.valueOf(list != null ? list : Fields.read(transport, "remoteLocation"));
+  }
+}

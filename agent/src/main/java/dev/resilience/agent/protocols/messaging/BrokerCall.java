@@ -1,0 +1,97 @@
+package dev.resilience.agent.protocols.messaging;
+
+import dev.resilience.agent.protocols.transactions.GlobalTransaction;
+import dev.resilience.agent.spi.Admission;
+import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.Calls;
+import dev.resilience.agent.spi.Operation;
+import dev.resilience.agent.spi.Repeatable;
+import dev.resilience.agent.spi.Route;
+import dev.resilience.agent.spi.WovenMethod;
+import dev.resilience.agent.weave.Site;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One connect or send. A broker's connection is shared, so nothing stops such a call but what a
+ * subclass knows to be safe.
+ */
+public abstract class BrokerCall extends Operation {
+  protected final Route route;
+
+  /**
+   * Whether a timeout may end the call. That could lose a send that the client would deliver by
+   * itself, or leave a transaction with a message missing.
+   */
+  protected final boolean mayBeStopped;
+
+  private final Admission admission;
+
+  /**
+   * Describes a call.
+   *
+   * @param admission {@link Admission#UNDER_WAY} for a send in the broker's own transaction
+   */
+  protected BrokerCall(WovenMethod woven, Route route, Admission admission) {
+    super(woven);
+    this.route = route;
+    mayBeStopped =
+        route.guard != null
+            && admission != Admission.UNDER_WAY
+            && (admission != Admission.BUFFERED || route.guard.rule().rejectBuffered);
+    boolean continuesGlobalWork =
+        admission != Admission.EXEMPT && GlobalTransaction.isUnderWayHere();
+    this.admission = continuesGlobalWork ? Admission.UNDER_WAY : admission;
+  }
+
+  /** Says how a send is let in. */
+  public static Admission ofSend(boolean isInTransaction, boolean isBuffered) {
+    if (isInTransaction) {
+      return Admission.UNDER_WAY;
+    }
+    return isBuffered ? Admission.BUFFERED : Admission.ORDINARY;
+  }
+
+  /** Says whether this version of the client passes a send on to an overload that is woven too. */
+  public static boolean hasLongerOverload(Site site) {
+    int parameters = site.methodType().parameterCount();
+    return Arrays.stream(site.type().getMethods())
+        .anyMatch(
+            other -> other.getName().equals(site.name()) && other.getParameterCount() > parameters);
+  }
+
+  /** Hands the call to its guards, and returns the token for the woven method. */
+  public @Nullable ResilienceCall enter(Object receiver, @Nullable Object[] arguments) {
+    return route.isEmpty() ? null : Calls.get().blocking(route, this, receiver, arguments);
+  }
+
+  @Override
+  public final Admission admission() {
+    return admission;
+  }
+
+  @Override
+  public Repeatable repeatable(CallView call) {
+    return Repeatable.NEVER;
+  }
+
+  @Override
+  public final StoppedBy stoppedBy() {
+    return mayBeStopped ? safeStop() : StoppedBy.NOTHING;
+  }
+
+  /** Says what may be done to the thread at this moment. The watchdog asks. */
+  protected StoppedBy safeStop() {
+    return StoppedBy.NOTHING;
+  }
+
+  @Override
+  public WhenStopped whenStopped() {
+    return WhenStopped.KEEP_RESULT;
+  }
+
+  @Override
+  public final WhenLate whenLate() {
+    return mayBeStopped ? WhenLate.REFUSE : WhenLate.RUN;
+  }
+}

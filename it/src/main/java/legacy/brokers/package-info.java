@@ -1,0 +1,2 @@
+/** Applications that send to Kafka, ActiveMQ, Artemis and RabbitMQ. */
+package legacy.brokers;

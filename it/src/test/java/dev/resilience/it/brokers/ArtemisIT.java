@@ -1,0 +1,58 @@
+package dev.resilience.it.brokers;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.resilience.it.harness.Eventually;
+import dev.resilience.it.harness.Running;
+import org.junit.jupiter.api.Test;
+
+/** ActiveMQ Artemis under {@code jms} rules. */
+class ArtemisIT extends JmsSuite {
+  ArtemisIT() {
+    super(new Artemis());
+  }
+
+  @Override
+  String failoverUrl(String address) {
+    return "tcp://" + address + "?reconnectAttempts=-1&retryInterval=50";
+  }
+
+  @Override
+  String jakartaClient() {
+    return "org.apache.activemq:artemis-jakarta-client:2.31.2";
+  }
+
+  /** The broker answers the first send with an error, which its channel would give to anybody. */
+  @Test
+  @Rules("timeout: 1s")
+  void theLateErrorOfAStoppedSendDoesNotReachTheNextOne() throws Exception {
+    openWarm("producer", "tcp://" + broker.address());
+    assertThat(call("sendWithHugeHeader").thrown().message()).contains("max record size");
+    Running[] next = new Running[1];
+
+    broker.whileFrozen(
+        () -> {
+          assertStopped(callUnder(rule, "sendWithHugeHeader"), JMS);
+          next[0] = startUnder("patient", "send", id("next"));
+          Eventually.until("the send waits", () -> call("isWaiting").text().equals("true"));
+        });
+
+    next[0].await().value();
+    assertStored("warm", "next");
+  }
+
+  @Test
+  @Rules("timeout: 200ms")
+  void closingASessionAfterATimeoutDoesNotWaitForTheBroker() throws Exception {
+    openWarm("producer", "tcp://" + broker.address() + "?callTimeout=600000");
+
+    broker.whileFrozen(
+        () -> {
+          assertStopped(callUnder(rule, "send", id("late")), JMS);
+          call("closeSession").value();
+        });
+
+    call("send", id("next")).value();
+    assertThat(broker.stored(name + "-")).contains(id("next")).doesNotHaveDuplicates();
+  }
+}
