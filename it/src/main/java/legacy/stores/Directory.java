@@ -1,6 +1,7 @@
 package legacy.stores;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Hashtable;
 import java.util.Map;
 import java.util.Objects;
@@ -14,10 +15,13 @@ import javax.naming.directory.SearchControls;
 import javax.naming.directory.SearchResult;
 import javax.naming.ldap.BasicControl;
 import javax.naming.ldap.Control;
+import javax.naming.ldap.ExtendedRequest;
+import javax.naming.ldap.ExtendedResponse;
 import javax.naming.ldap.InitialLdapContext;
 import javax.naming.ldap.LdapContext;
 import javax.naming.ldap.StartTlsRequest;
 import javax.naming.ldap.StartTlsResponse;
+import org.jspecify.annotations.Nullable;
 
 /** Contexts of JNDI's LDAP provider, which a test opens by name and uses step by step. */
 @SuppressWarnings({
@@ -91,6 +95,22 @@ public final class Directory {
     ((StartTlsResponse) named(context).extendedOperation(new StartTlsRequest())).negotiate();
   }
 
+  /** Begins a transaction, of which the context's updates are then part, and returns its id. */
+  public static byte[] begin(String context) throws NamingException {
+    byte[] value =
+        named(context).extendedOperation(new Extension("1.3.6.1.1.21.1", null)).getEncodedValue();
+    byte[] id = value == null ? new byte[0] : value;
+    named(context).setRequestControls(new Control[] {new BasicControl("1.3.6.1.1.21.2", true, id)});
+    return id;
+  }
+
+  public static void commit(String context, byte[] id) throws NamingException {
+    ByteBuffer request = ByteBuffer.allocate(4 + id.length);
+    request.put(new byte[] {0x30, (byte) (id.length + 2), 4, (byte) id.length}).put(id);
+    named(context).setRequestControls(null);
+    named(context).extendedOperation(new Extension("1.3.6.1.1.21.3", request.array()));
+  }
+
   /** Begins a search for one id, which waits for changes if it is persistent. */
   public static void search(String context, String id, boolean persistent) throws NamingException {
     byte[] refreshAndPersist = {0x30, 3, 0x0a, 1, 3};
@@ -110,5 +130,33 @@ public final class Directory {
 
   private static LdapContext named(String context) {
     return Objects.requireNonNull(CONTEXTS.get(context));
+  }
+
+  /** A request or a response of an extended operation. */
+  private static final class Extension implements ExtendedRequest, ExtendedResponse {
+    private static final long serialVersionUID = 1;
+
+    private final String id;
+    private final byte @Nullable [] value;
+
+    Extension(String id, byte @Nullable [] value) {
+      this.id = id;
+      this.value = value;
+    }
+
+    @Override
+    public String getID() {
+      return id;
+    }
+
+    @Override
+    public byte @Nullable [] getEncodedValue() {
+      return value;
+    }
+
+    @Override
+    public ExtendedResponse createExtendedResponse(String name, byte[] answer, int at, int length) {
+      return new Extension(name, answer);
+    }
   }
 }

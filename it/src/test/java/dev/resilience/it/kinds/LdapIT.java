@@ -163,6 +163,29 @@ class LdapIT {
   }
 
   @Test
+  void anEnumerationThatTimesOutDoesNotKeepItsContextOpen() {
+    open("forgetful", relayed, "com.sun.jndi.ldap.search.waitForReply=false").value();
+    relay.silence();
+    ldap.call("search", "forgetful", "ann", false).value();
+    ldap.use(TIMEOUT);
+    assertStopped(ldap.call("next", "forgetful"), FAILURE);
+    ldap.call("close", "forgetful").value();
+    Eventually.until("the connection is closed", () -> relay.openConnections() == 0);
+  }
+
+  @Test
+  void aTransactionThatHasBegunIsNotRejected() throws NamingException {
+    // The server accepts no other control, such as the one by which JNDI ignores referrals.
+    open("transacted", relayed, Context.REFERRAL + "=throw").value();
+    Object transaction = ldap.call("begin", "transacted").value();
+    ldap.use(FORCED_OPEN);
+    ldap.call("add", "transacted", "committed").value();
+    assertThat(slapd.stored()).doesNotContain("committed");
+    ldap.call("commit", "transacted", transaction).value();
+    assertThat(slapd.stored()).contains("committed");
+  }
+
+  @Test
   void anOpenBreakerLetsAnEnumerationFinish() {
     open("finishing", relayed, "").value();
     ldap.call("search", "finishing", "ann", false).value();

@@ -152,6 +152,19 @@ class MongodbIT {
     }
 
     @Test
+    void aWaitForAServerThatIsDownTimesOutAndLeavesNoInterrupt() {
+      relay.down();
+      mongo.use(TIMEOUT);
+      Eventually.until(
+          "the driver waits for a server",
+          () -> mongo.call("count", id).thrown().message().contains("stopped the call"));
+      assertStopped(mongo.call("write", id), TIMED_OUT);
+      relay.up();
+      mongo.use(PATIENT);
+      assertThat(mongo.call("count", id).number()).isZero();
+    }
+
+    @Test
     void aRuleCanNameOneDatabase() {
       assertRejected(mongo.call("ping", "archive"), REJECTED);
       mongo.call("ping", Documents.DATABASE).value();

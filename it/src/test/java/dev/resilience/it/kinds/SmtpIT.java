@@ -18,8 +18,10 @@ import dev.resilience.it.harness.Eventually;
 import dev.resilience.it.harness.Outcome;
 import dev.resilience.it.harness.ScriptedSmtp;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.List;
 import legacy.stores.Mail;
 import org.junit.jupiter.api.AfterEach;
@@ -89,6 +91,18 @@ class SmtpIT {
     }
 
     @Test
+    void aLoginThatHangsIsATimeoutAndNotAWrongPasswordAndIsNotRepeated() {
+      server.reply("EHLO", "250-hello\r\n250 AUTH LOGIN");
+      server.reply("AUTH", "334 VXNlcm5hbWU6");
+      server.reply(
+          Base64.getEncoder().encodeToString(Mail.USER.getBytes(StandardCharsets.US_ASCII)),
+          SILENCE);
+      mail.use(TIMEOUT_AND_RETRY);
+      assertStopped(mail.call("logIn", port, Mail.PASSWORD), FAILURE);
+      Eventually.passes(() -> assertThat(server.acceptedConnections()).isEqualTo(1 + 1));
+    }
+
+    @Test
     void aQuitThatHangsDoesNotMakeADeliveredMessageLookFailed() {
       mail.use(LONGER_TIMEOUT);
       server.reply("QUIT", SILENCE);
@@ -131,6 +145,17 @@ class SmtpIT {
       server.reset();
       assertThat(mail.call("sendFile", port, "missing").thrown().toString())
           .contains("FileNotFoundException");
+      send("accepted").value();
+    }
+
+    @Test
+    void aConnectionThatExpiredWhileUnusedOpensNothing() throws InterruptedException {
+      mail.use(BREAKER);
+      mail.call("logIn", port, Mail.PASSWORD).value();
+      server.resetConnections();
+      // The transport has to be unused for this long.
+      Thread.sleep(1100);
+      assertThat(mail.call("sendOnKeptTransport", port, "lost").returned()).isFalse();
       send("accepted").value();
     }
 

@@ -11,6 +11,7 @@ import dev.resilience.agent.weave.Site;
 import dev.resilience.agent.weave.WeakIdentityMap;
 import java.io.UncheckedIOException;
 import java.util.Objects;
+import javax.naming.NamingEnumeration;
 import javax.naming.NamingException;
 import org.jspecify.annotations.Nullable;
 
@@ -89,6 +90,8 @@ final class Enumerations {
         Throwable said = thrown.getMessage() != null ? thrown : thrown.getCause();
         CUT_SHORT.putIfAbsent(
             enumeration, String.valueOf(said == null ? thrown : said.getMessage()));
+        // Its context keeps the connection until the enumeration has ended or is closed.
+        ((NamingEnumeration<?>) enumeration).close();
       }
       Throwable swallowed = swallowsFailures ? failureOf(enumeration, true) : null;
       if (swallowed != null) {

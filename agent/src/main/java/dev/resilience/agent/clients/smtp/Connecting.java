@@ -53,6 +53,10 @@ final class Connecting extends SmtpCall {
   /** A server may greet and then hang on each message, so only a send closes a breaker. */
   @Override
   public Verdict judge(Rule rule, @Nullable Object result, @Nullable Throwable thrown) {
+    // Old versions return false after an I/O error in the login, which leaves 0 as the last reply.
+    if (Boolean.FALSE.equals(result) && (hasLostServer() || transports.lastReply(transport) == 0)) {
+      return Verdict.FAILURE;
+    }
     Verdict verdict = super.judge(rule, result, thrown);
     return verdict == Verdict.HEALTHY && !isCircuitClosed(rule) ? Verdict.IGNORED : verdict;
   }
@@ -72,10 +76,20 @@ final class Connecting extends SmtpCall {
     if (Injected.marks(thrown) || Causes.include(thrown, IOException.class)) {
       return true;
     }
+    return hasLostServer()
+        || (transports.lastReply(transport) >= 400
+            && !Causes.isA(thrown, "AuthenticationFailedException"));
+  }
+
+  private boolean hasLostServer() {
     int reply = transports.lastReply(transport);
-    return reply == NO_REPLY
-        || reply == SHUTTING_DOWN
-        || (reply >= 400 && !Causes.isA(thrown, "AuthenticationFailedException"));
+    return reply == NO_REPLY || reply == SHUTTING_DOWN;
+  }
+
+  /** Old versions swallow an I/O error during the login, and report a wrong password. */
+  @Override
+  public WhenStopped whenStopped() {
+    return WhenStopped.TIME_OUT;
   }
 
   /** A login that got no answer may have counted towards locking the account. */

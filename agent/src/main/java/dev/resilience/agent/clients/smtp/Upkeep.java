@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.smtp;
 
 import dev.resilience.agent.clients.InstanceAdapter;
 import dev.resilience.agent.spi.Admission;
+import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.Site;
 
 /**
@@ -21,7 +22,7 @@ final class Upkeep extends SmtpCall {
     boolean closes = site.name().equals("close");
     return (transport, arguments) -> {
       Transports.State state = Transports.stateOf(transport);
-      if (closes) {
+      if (closes && CallStack.current().enclosing(Sending.class) == null) {
         state.wasStoppedInSend = false;
       }
       // Old versions would fail to send QUIT, and that exception would replace the timeout.
