@@ -36,7 +36,7 @@ public final class Trips {
   /** Threads share an HTTP client, and each has its own database connection. */
   public static void connect(String url, int threads) throws SQLException {
     while (TRIPS.size() < threads) {
-      TRIPS.add(TRIPS.isEmpty() || url.startsWith("jdbc:") ? to(url) : TRIPS.get(0));
+      TRIPS.add(TRIPS.isEmpty() || !url.startsWith("http") ? to(url) : TRIPS.get(0));
     }
   }
 
@@ -73,6 +73,9 @@ public final class Trips {
   }
 
   static Trip to(String url) throws SQLException {
+    if (url.startsWith("redis:")) {
+      return JedisTrips.to(URI.create(url));
+    }
     return url.startsWith("jdbc:") ? query(DriverManager.getConnection(url)) : get(URI.create(url));
   }
 
