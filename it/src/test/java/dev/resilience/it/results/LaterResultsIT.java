@@ -7,6 +7,7 @@ import dev.resilience.it.harness.Eventually;
 import dev.resilience.it.harness.Running;
 import java.util.List;
 import java.util.stream.Stream;
+import legacy.results.AsyncBeans;
 import legacy.results.Results;
 import legacy.results.Script;
 import legacy.results.Streams;
@@ -56,6 +57,7 @@ class LaterResultsIT {
         - {name: hedge, method: *all, when: {thread: hedge}, hedge: {delay: 20ms, idempotent: true}}
         - {name: value, method: *all, when: {thread: value}, fallback: [{value: spare}]}
         - {name: last, method: *all, when: {thread: last}, fallback: [{lastGood: {sameForAllCallers: true}}]}
+        - {name: async, method: legacy.results.AsyncBeans.Reports.make, policy: again, bulkhead: {maxConcurrentCalls: 1}}
         - {name: streams, method: [legacy.results.Streams.numbers, legacy.results.Streams.withNull], policy: again}
         - {name: shared, method: legacy.results.Streams.shared, timeout: 200ms}
         - {name: cut, method: legacy.results.Streams.breaksOff, fallback: [{method: spare}]}
@@ -67,7 +69,7 @@ class LaterResultsIT {
       App.withRules(RULES)
           .libraries(
               "com.google.guava:guava:33.5.0-jre",
-              "org.springframework:spring-core:5.3.39",
+              "org.springframework:spring-context:5.3.39",
               "io.reactivex:rxjava:1.2.10",
               "io.reactivex.rxjava2:rxjava:2.2.21",
               "io.reactivex.rxjava3:rxjava:3.1.10")
@@ -186,6 +188,15 @@ class LaterResultsIT {
     app.awaitLog(
         "WARN",
         "Futures.own returns a legacy.results.Futures$Receipt, which the agent cannot make");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void anAsyncMethodAndItsProxyAreOneCall(boolean proxiesTheClass) {
+    String script = "async " + proxiesTheClass + ":fail";
+    assertThat(app.call(AsyncBeans.class, "await", proxiesTheClass, script).text())
+        .isEqualTo("failed: down");
+    assertThat(app.call(Script.class, "runs", script).number()).isEqualTo(3);
   }
 
   @Test

@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.method;
 
 import dev.resilience.agent.clients.method.fallback.MethodFallbacks;
+import dev.resilience.agent.clients.method.select.AsyncProxy;
 import dev.resilience.agent.clients.method.select.GivingBack;
 import dev.resilience.agent.clients.method.select.NotFollowed;
 import dev.resilience.agent.clients.results.ResultTypes;
@@ -46,6 +47,9 @@ final class GuardedMethod {
   /** Whether it declares a class of futures that the agent cannot make. */
   final boolean returnsOwnFuture;
 
+  /** Null unless the method is a proxy's, and may only hand its call to another thread. */
+  final @Nullable AsyncProxy asyncProxy;
+
   final boolean isVoid;
 
   /** Whether its guard runs inside its monitor. A publisher is subscribed to outside it. */
@@ -82,6 +86,7 @@ final class GuardedMethod {
     declaresPlainFuture = method.returnType().equals(Future.class.getName());
     returnsOwnFuture = ResultTypes.returnsOwnFuture(ClassShape.of(declaring), method);
     isVoid = method.returnType().equals("void");
+    asyncProxy = isVoid || returnsFuture ? AsyncProxy.ifPossible(declaring, method) : null;
     runsInsideLock =
         Modifier.isSynchronized(method.access) && ResultTypes.publisherOf(method) == null;
     unfollowedResult = NotFollowed.laterResult(ClassShape.of(declaring), method);

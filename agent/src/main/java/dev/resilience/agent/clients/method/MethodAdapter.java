@@ -62,6 +62,9 @@ public final class MethodAdapter implements Adapter {
     if (matched == null || route.isEmpty()) {
       return matched != null && matched.givesBack ? CallStack.current().beginExemption() : null;
     }
+    if (guarded.asyncProxy != null && guarded.asyncProxy.handsOver(receiver)) {
+      return null;
+    }
     MethodOperation operation = matched.operation(receiver, arguments);
     if (guarded.returnsFuture || guarded.returnsOwnFuture) {
       return arguments == null ? null : enterFuture(route, operation, receiver, arguments);

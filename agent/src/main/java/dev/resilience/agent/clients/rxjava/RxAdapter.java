@@ -4,6 +4,7 @@ import dev.resilience.agent.clients.Returning;
 import dev.resilience.agent.clients.method.MethodAdapter;
 import dev.resilience.agent.clients.results.PublisherType;
 import dev.resilience.agent.clients.results.ResultTypes;
+import dev.resilience.agent.clients.results.streams.GivingBackPublisher;
 import dev.resilience.agent.clients.results.streams.Signals;
 import dev.resilience.agent.clients.results.streams.Sources;
 import dev.resilience.agent.clients.results.streams.StreamCall;
@@ -85,17 +86,8 @@ public abstract class RxAdapter implements Adapter, Sources {
    * Nothing is rejected that such a method assembles, or that a subscription to its result calls.
    */
   private ResilienceCall givingBack() {
-    ResilienceCall assembly = CallStack.current().beginExemption();
-    return new ResilienceCall() {
-      @Override
-      public Object exit(
-          @Nullable Object result,
-          @Nullable Throwable thrown,
-          @Nullable Object @Nullable [] arguments) {
-        assembly.left = true;
-        return result == null ? KEEP : create(subscriber -> subscribeExempt(result, subscriber));
-      }
-    };
+    return new GivingBackPublisher(
+        source -> create(subscriber -> subscribeExempt(source, subscriber)));
   }
 
   private void subscribeExempt(Object source, Signals subscriber) {

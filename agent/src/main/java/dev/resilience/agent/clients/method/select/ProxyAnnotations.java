@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,12 +35,37 @@ public final class ProxyAnnotations {
 
   private final Set<String> seen = new HashSet<>();
 
-  private ProxyAnnotations() {}
+  private final Predicate<String> isWanted;
+
+  private ProxyAnnotations(Predicate<String> isWanted) {
+    this.isWanted = isWanted;
+  }
 
   /**
    * The simple name of one on the method, its class, what they inherit or what those are made of.
    */
   public static @Nullable String find(ClassShape receiver, MethodShape method) {
+    return find(receiver, method, ProxyAnnotations::commitsOrCaches);
+  }
+
+  /** Whether an annotation has the method's proxy run it on another thread. */
+  static boolean makeAsync(ClassShape receiver, MethodShape method) {
+    return find(receiver, method, name -> simpleName(name).matches("Async|Asynchronous")) != null;
+  }
+
+  private static boolean commitsOrCaches(String annotation) {
+    boolean isEjb = annotation.startsWith("javax.ejb.") || annotation.startsWith("jakarta.ejb.");
+    return SIMPLE_NAMES.contains(simpleName(annotation))
+        || (isEjb && BEANS.contains(simpleName(annotation)));
+  }
+
+  private static String simpleName(String className) {
+    return className.substring(
+        Math.max(className.lastIndexOf('.'), className.lastIndexOf('$')) + 1);
+  }
+
+  private static @Nullable String find(
+      ClassShape receiver, MethodShape method, Predicate<String> isWanted) {
     List<String> annotations = new ArrayList<>(method.annotations);
     for (ClassShape type : receiver.hierarchy()) {
       if (!type.isJdk() && method.isInheritable()) {
@@ -51,17 +77,13 @@ public final class ProxyAnnotations {
         }
       }
     }
-    return new ProxyAnnotations().among(annotations, receiver);
+    return new ProxyAnnotations(isWanted).among(annotations, receiver);
   }
 
   private @Nullable String among(List<String> annotations, ClassShape neighbour) {
     for (String annotation : annotations) {
-      String simpleName =
-          annotation.substring(
-              Math.max(annotation.lastIndexOf('.'), annotation.lastIndexOf('$')) + 1);
-      boolean isEjb = annotation.startsWith("javax.ejb.") || annotation.startsWith("jakarta.ejb.");
-      if (SIMPLE_NAMES.contains(simpleName) || (isEjb && BEANS.contains(simpleName))) {
-        return simpleName;
+      if (isWanted.test(annotation)) {
+        return simpleName(annotation);
       }
       String composed =
           seen.add(annotation) && !annotation.startsWith("java.")

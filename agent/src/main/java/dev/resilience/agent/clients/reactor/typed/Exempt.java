@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.reactor.typed;
 
+import dev.resilience.agent.clients.results.streams.GivingBackPublisher;
 import dev.resilience.agent.spi.CallStack;
-import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.reactivestreams.Subscriber;
 import reactor.core.CoreSubscriber;
@@ -21,17 +21,7 @@ final class Exempt {
 
   /** Returns the token of a method that gives something back, and returns a publisher. */
   static ResilienceCall enterMethod() {
-    ResilienceCall exemption = CallStack.current().beginExemption();
-    return new ResilienceCall() {
-      @Override
-      public Object exit(
-          @Nullable Object result,
-          @Nullable Throwable thrown,
-          @Nullable Object @Nullable [] arguments) {
-        exemption.left = true;
-        return result == null ? KEEP : publisher((Publisher<?>) result);
-      }
-    };
+    return new GivingBackPublisher(source -> publisher((Publisher<?>) source));
   }
 
   /** Returns a Flux for a Flux, and a Mono for a Mono. */

@@ -1,0 +1,75 @@
+package dev.resilience.agent.clients.method.select;
+
+import dev.resilience.agent.clients.method.objects.ByName;
+import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.weave.ClassShape;
+import dev.resilience.agent.weave.MethodShape;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Knows the method of a proxy that only hands an {@code @Async} call to another thread. The bean's
+ * own method is guarded there, and a guard on both would take two permits and multiply retries.
+ */
+public final class AsyncProxy {
+  private final MethodShape method;
+
+  /** Spring's proxy of an interface tells the class of its bean through this method. */
+  private final @Nullable Method targetClass;
+
+  /** By the name of a bean's class, so that no class is kept. */
+  private final Map<String, Boolean> known = new ConcurrentHashMap<>();
+
+  private AsyncProxy(Class<?> proxy, MethodShape method) {
+    this.method = method;
+    targetClass =
+        Proxy.isProxyClass(proxy)
+            ? ByName.named(proxy, "getTargetClass").stream().findFirst().orElse(null)
+            : null;
+  }
+
+  /** Returns null for a method that cannot be one. */
+  public static @Nullable AsyncProxy ifPossible(Class<?> declaring, MethodShape method) {
+    if (declaring.isInterface() || !ClassShape.isGenerated(declaring.getName())) {
+      return null;
+    }
+    AsyncProxy proxy = new AsyncProxy(declaring, method);
+    return proxy.targetClass != null || proxy.isAsyncIn(declaring.getSuperclass()) ? proxy : null;
+  }
+
+  /** Whether this proxy hands the call over. */
+  public boolean handsOver(@Nullable Object proxy) {
+    if (targetClass == null) {
+      return true;
+    }
+    CallStack stack = CallStack.beginOwnCalls();
+    try {
+      Object bean = targetClass.invoke(proxy);
+      return bean instanceof Class && isAsyncIn((Class<?>) bean);
+    } catch (ReflectiveOperationException | IllegalArgumentException isNotSprings) {
+      return false;
+    } finally {
+      stack.endOwnCalls();
+    }
+  }
+
+  private boolean isAsyncIn(Class<?> bean) {
+    Boolean isAsync = known.get(bean.getName());
+    if (isAsync == null) {
+      isAsync = isAsyncIn(ClassShape.of(bean));
+      known.put(bean.getName(), isAsync);
+    }
+    return isAsync;
+  }
+
+  private boolean isAsyncIn(ClassShape bean) {
+    return !bean.isJdk()
+        && bean.hierarchy().stream()
+            .flatMap(type -> type.methods().stream())
+            .anyMatch(own -> own.isWeavable() && own.overrides(method))
+        && ProxyAnnotations.makeAsync(bean, method);
+  }
+}
