@@ -137,6 +137,8 @@ class DashboardIT {
       assertThat(browser.texts("#guards button strong")).hasSize(25).startsWith("web");
       browser.click("#more");
       assertThat(browser.texts("#guards tr")).hasSize(50);
+      browser.filter("down");
+      assertThat(browser.texts("#guards button strong")).containsExactly("web");
       browser.filter("tenant777");
       assertThat(browser.texts("#guards tr")).hasSize(1);
       browser.evaluate("document.querySelector('#guards button').click()");

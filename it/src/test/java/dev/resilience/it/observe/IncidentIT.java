@@ -185,8 +185,12 @@ class IncidentIT {
         browser ->
             Eventually.passes(
                 () -> {
-                  assertThat(browser.line("limit")).startsWith(5.0, 5.0).endsWith(2.0);
-                  assertThat(browser.line("in flight")).startsWith(5.0, 5.0).endsWith(2.0);
+                  List<Double> limits = browser.line("limit");
+                  List<Double> peaks = browser.line("in flight");
+                  assertThat(limits).startsWith(5.0, 5.0).contains(2.0);
+                  // The first slot may have ended just as the first burst began.
+                  assertThat(peaks.get(1)).isEqualTo(5.0);
+                  assertThat(peaks.get(limits.indexOf(2.0))).isEqualTo(2.0);
                 }));
     screenshots("bursts");
   }

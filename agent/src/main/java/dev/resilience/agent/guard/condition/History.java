@@ -5,7 +5,7 @@ import java.util.Arrays;
 
 /**
  * The latest rows of a table of numbers. Only the newest row is kept whole. Each older one is
- * stored as its difference from the next, so a row of a healthy guard takes about seven bytes, and
+ * stored as its difference from the next, so a row of a healthy guard takes about six bytes, and
  * one of an idle guard takes one.
  */
 final class History {

@@ -48,7 +48,7 @@ public final class Trend {
 
   Trend(Guard guard, long now) {
     this.guard = guard;
-    slotStartedAt = now;
+    slotStartedAt = now - now % SLOT_NANOS; // A short first slot would make one call a high rate.
     recent = new RecentLatency(30_000_000_000L, now);
   }
 

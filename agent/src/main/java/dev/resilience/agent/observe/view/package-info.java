@@ -1,2 +1,5 @@
-/** Guards and events as a person reads them: recent history, worst first, in JSON. No I/O. */
+/**
+ * The guards and events as a person reads them: by dependency and worst first, in rows and in JSON.
+ * It does no I/O.
+ */
 package dev.resilience.agent.observe.view;
