@@ -19,7 +19,7 @@ import reactor.netty.resources.ConnectionProvider;
 import reactor.netty.transport.ProxyProvider;
 
 /** Spring's WebClient on Reactor Netty. It throws the cause of a WebClientRequestException. */
-public final class WebClientDriver extends Driver<WebClient> {
+public class WebClientDriver extends Driver<WebClient> {
   @Override
   WebClient newClient(Ask ask) {
     HttpClient netty =

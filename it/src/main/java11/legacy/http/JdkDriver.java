@@ -11,6 +11,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 
 /** The JDK's HttpClient, through {@code send}. */
 public class JdkDriver extends Driver<HttpClient> {
@@ -21,7 +22,12 @@ public class JdkDriver extends Driver<HttpClient> {
         throws Exception {
       CompletableFuture<Future<HttpResponse<InputStream>>> begun = new CompletableFuture<>();
       cancelledBy(ask, () -> begun.join().cancel(true));
-      begun.complete(client.sendAsync(request, handler(ask)));
+      CompletableFuture<HttpResponse<InputStream>> response =
+          client.sendAsync(request, handler(ask));
+      begun.complete(
+          ask.patienceMillis == 0
+              ? response
+              : response.orTimeout(ask.patienceMillis, TimeUnit.MILLISECONDS));
       return begun.join().get();
     }
   }

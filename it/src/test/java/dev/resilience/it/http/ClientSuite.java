@@ -23,6 +23,7 @@ import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import legacy.http.Ask;
 import legacy.http.Driver;
 import org.junit.jupiter.api.AutoClose;
@@ -439,31 +440,53 @@ abstract class ClientSuite extends HealthyServerSuite {
     }
   }
 
+  /** Is for a client whose timeout looks like any other cancel. */
+  final void assertTimeoutsThatCancelOpenTheBreaker() {
+    try (Server hanging = Server.start()) {
+      hanging.on("/cancel/a", Reply.hang());
+      Eventually.until(
+          "the breaker is open",
+          () ->
+              send(get(hanging.url("/cancel/a")).givenUpAfter(300))
+                  .toString()
+                  .contains("circuit is open"));
+      app.awaitLog(hanging.address(), "CLOSED -> OPEN", "before its caller gave up");
+    }
+  }
+
   @Test
   void callersWhoGiveUpOnAServerThatAnswersNobodyOpenTheBreaker() {
     assumeTrue(runsSlowTests() && canCancel());
     try (Server hanging = Server.start()) {
       hanging.on("/cancel/a", Reply.hang());
-      giveUpOn(hanging, 1);
-      assertThat(text(get(hanging.url("/cancel/answers")))).isEqualTo("200 ok");
-      giveUpOn(hanging, 2);
+      giveUpOn(hanging, 0);
+      long asked = System.nanoTime();
+      Eventually.until("an answer", () -> send(get(hanging.url("/cancel/answers"))).returned());
+      long usual = System.nanoTime() - asked;
+      giveUpOn(hanging, usual);
       assertThat(app.logLines(hanging.address(), "OPEN")).isEmpty();
-      giveUpOn(hanging, 3);
+      giveUpOn(hanging, usual);
       app.awaitLog(hanging.address(), "CLOSED -> OPEN", "before its caller gave up");
       assertThat(hanging.requests("/cancel/a")).hasSize(3);
     }
   }
 
-  /**
-   * Cancels a request once it has waited for longer than the least wait that counts, and than any
-   * answer so far.
-   */
-  private void giveUpOn(Server hanging, int number) {
-    Running call = start(get(hanging.url("/cancel/a")));
-    long arrived = hanging.awaitRequests("/cancel/a", number).get(number - 1).nanoTime();
-    Eventually.until("it has waited", () -> System.nanoTime() - arrived > 300_000_000);
+  /** Cancels a request once it has waited for 300 ms, and for much longer than is usual. */
+  private void giveUpOn(Server hanging, long usualNanos) {
+    AtomicReference<Running> call = new AtomicReference<>();
+    Eventually.until(
+        "the last call's permit is back, and a request has arrived",
+        () -> {
+          if (call.get() == null || call.get().isDone()) {
+            call.set(start(get(hanging.url("/cancel/a"))));
+          }
+          return hanging.inFlight("/cancel/a") == 1;
+        });
+    long arrived = System.nanoTime();
+    Eventually.until(
+        "it has waited", () -> System.nanoTime() - arrived > Math.max(300_000_000, 2 * usualNanos));
     app.call(Driver.class, "cancel", hanging.url("/cancel/a")).value();
-    call.await().thrown();
+    call.get().await().thrown();
     Eventually.until("the client has left", () -> hanging.inFlight("/cancel/a") == 0);
   }
 

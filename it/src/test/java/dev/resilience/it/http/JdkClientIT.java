@@ -1,7 +1,13 @@
 package dev.resilience.it.http;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.resilience.it.harness.Eventually;
+import dev.resilience.it.harness.Reply;
+import legacy.http.Ask;
 import legacy.http.JdkDriver;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Test;
 
 class JdkClientIT {
   abstract static class Suite extends ClientSuite {
@@ -30,6 +36,33 @@ class JdkClientIT {
   class SendAsync extends Suite {
     {
       use(JdkDriver.Async.class);
+    }
+
+    @Override
+    String moreRules() {
+      return super.moreRules()
+          + """
+      - name: hedged
+        http: 127.0.0.1/hedged/**
+        hedge: {delay: 300ms}
+        circuitBreaker: {slidingWindowSize: 1, minimumNumberOfCalls: 1, waitDurationInOpenState: 1h}
+      """;
+    }
+
+    @Test
+    void hangsThatTheFuturesOwnTimeoutEndsOpenTheBreaker() {
+      assertTimeoutsThatCancelOpenTheBreaker();
+    }
+
+    @Test
+    void theLosersOfHedgesOpenNothingHoweverLongTheyWaited() {
+      for (int i = 0; i < 3; i++) {
+        String path = "/hedged/" + i;
+        server.on(path, Reply.hang(), Reply.ok("second"));
+        assertThat(text(Ask.get(server.url(path)))).isEqualTo("200 second");
+        Eventually.until("the loser has left", () -> server.inFlight(path) == 0);
+      }
+      assertThat(app.logLines("hedged (", "OPEN")).isEmpty();
     }
   }
 }

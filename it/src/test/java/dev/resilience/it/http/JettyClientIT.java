@@ -56,6 +56,14 @@ class JettyClientIT {
     }
 
     @Test
+    void aResponseThatWasHeldBackCanBeReadAsAStreamOrLeft() {
+      server.on("/retry/stream", Reply.status(503).body("busy"));
+      assertThat(text(get(server.url("/retry/stream")).leavingEarly())).isEqualTo("503 b");
+      server.on("/retry/stream", Reply.status(503));
+      assertThat(text(get(server.url("/retry/stream")))).isEqualTo("503");
+    }
+
+    @Test
     void aChallengeThatTheClientCannotMeetReachesTheCaller() {
       server.on(
           "/retry/challenge",
@@ -93,6 +101,20 @@ class JettyClientIT {
   class Version11 extends Suite {
     Version11() {
       super("11.0.25");
+    }
+  }
+
+  @Nested
+  @EnabledIfSystemProperty(named = "jetty.versions", matches = "true")
+  class UnderWebClient extends ClientCore {
+    {
+      compile(
+          "WebClientOnJettyDriver",
+          "org.eclipse.jetty:jetty-reactive-httpclient:4.0.8",
+          "org.springframework:spring-webflux:6.2.12",
+          "org.springframework:spring-context:6.2.12",
+          "io.projectreactor.netty:reactor-netty-http:1.2.6",
+          "org.slf4j:slf4j-nop:2.0.17");
     }
   }
 }

@@ -3,7 +3,6 @@ package dev.resilience.it.http;
 import static legacy.http.Ask.get;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.resilience.it.harness.Eventually;
 import dev.resilience.it.harness.Reply;
 import dev.resilience.it.harness.Server;
 import dev.resilience.it.harness.Tunnel;
@@ -42,16 +41,7 @@ class WebClientIT {
 
     @Test
     void hangsThatReactorsTimeoutCancelsOpenTheBreaker() {
-      try (Server hanging = Server.start()) {
-        hanging.on("/cancel/a", Reply.hang());
-        Eventually.until(
-            "the breaker is open",
-            () ->
-                send(get(hanging.url("/cancel/a")).givenUpAfter(300))
-                    .toString()
-                    .contains("circuit is open"));
-        app.awaitLog(hanging.address(), "CLOSED -> OPEN", "before its caller gave up");
-      }
+      assertTimeoutsThatCancelOpenTheBreaker();
     }
 
     /** Reactor Netty sends nothing again once its headers are out. */

@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +30,7 @@ final class Api {
     void on(String method, Object[] arguments);
   }
 
-  private static final String PACKAGE = "org.eclipse.jetty.client.";
+  private static final String PACKAGE = "org.eclipse.jetty.";
   private static final ClassValue<Map<String, List<Method>>> METHODS = new MapPerClass<>();
 
   private static final ClassValue<Map<Executable, MethodHandle>> HANDLES = new MapPerClass<>();
@@ -39,13 +40,14 @@ final class Api {
   /** From version 12 a request keeps its listeners in an object, and before that in a list. */
   final boolean is12;
 
+  private final Method callbacks;
   private final Map<String, Class<?>> types = new HashMap<>();
 
   Api(Class<?> request) throws ReflectiveOperationException {
     this.request = request;
     is12 = request.getName().contains(".transport.");
     find(
-        is12 ? "" : "api.",
+        is12 ? "client." : "client.api.",
         "Result",
         "ContentResponse",
         "Request$BeginListener",
@@ -56,23 +58,21 @@ final class Api {
         "Response$ContentListener",
         "Response$CompleteListener",
         is12 ? "Response$ContentSourceListener" : "Response$DemandedContentListener");
-    find(is12 ? "transport." : "", "HttpResponse", is12 ? "ResponseListeners" : "ResponseNotifier");
-    find(is12 ? "internal." : "", "HttpContentResponse");
-    types.put(
-        "HttpField",
-        Class.forName("org.eclipse.jetty.http.HttpField", false, request.getClassLoader()));
+    find(
+        is12 ? "client.transport." : "client.",
+        "HttpResponse",
+        is12 ? "ResponseListeners" : "ResponseNotifier");
+    find("util.", "Callback");
+    callbacks = type("Callback").getMethod("from", Runnable.class, Consumer.class);
+    find("http.", "HttpField");
     for (String field : Arrays.asList("responseListeners", "aborted", "client")) {
       PrivateField<?> unused = new PrivateField<>(request, field);
     }
     if (is12) {
-      find("", "BytesRequestContent", "Request$SuccessListener");
-      types.put(
-          "Completable",
-          Class.forName(
-              "org.eclipse.jetty.util.Promise$Completable", false, request.getClassLoader()));
-      types.put(
-          "Source",
-          Class.forName("org.eclipse.jetty.io.Content$Source", false, request.getClassLoader()));
+      find("io.content.", "ByteBufferContentSource");
+      find("client.", "BytesRequestContent", "Request$SuccessListener");
+      find("util.", "Promise$Completable");
+      find("io.", "Content$Source");
     } else if (!type("Response$DemandedContentListener")
         .isAssignableFrom(type("Response$ContentListener"))) {
       throw new NoSuchMethodException("Response.ContentListener.onBeforeContent");
@@ -97,6 +97,11 @@ final class Api {
       }
     }
     throw new NoSuchMethodError(type);
+  }
+
+  /** Makes a {@code Callback} that only reports a failure. */
+  Object callback(Consumer<Throwable> failed) {
+    return Objects.requireNonNull(run(callbacks, Arrays.asList((Runnable) () -> {}, failed)));
   }
 
   /** Makes a listener of these types. Their default methods stay as they are. */

@@ -88,7 +88,7 @@ final class Attempt {
     }
     Object conversation = Api.get(sent, "getConversation");
     if (listeners.api.is12) {
-      Api.call(conversation, "abort", cause, listeners.api.make("Completable"));
+      Api.call(conversation, "abort", cause, listeners.api.make("Promise$Completable"));
     } else {
       Api.call(conversation, "abort", cause);
     }
@@ -167,7 +167,7 @@ final class Attempt {
       held =
           new Reply(
               isWhole ? Objects.requireNonNull(Fields.read(answer, "response")) : answer,
-              isWhole ? (byte[]) Api.call(answer, "getContent") : copy.toByteArray(),
+              isWhole ? (byte[]) Api.get(answer, "getContent") : copy.toByteArray(),
               this);
     }
     copy.release();

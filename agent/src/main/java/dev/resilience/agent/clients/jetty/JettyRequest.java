@@ -46,6 +46,10 @@ final class JettyRequest extends TypedRequest<Reply> {
   private final @Nullable Object lastListener;
   private final Content content;
   private final boolean isRepeatableStream;
+
+  /** Completes once the application has read a response from memory, or has aborted that. */
+  private final CompletableFuture<Boolean> replayed = new CompletableFuture<>();
+
   private final AtomicBoolean timing = new AtomicBoolean();
   private final long beganAt = System.nanoTime();
 
@@ -239,6 +243,9 @@ final class JettyRequest extends TypedRequest<Reply> {
                     || cause instanceof RejectedExecutionException
                     || cause instanceof UnresolvedAddressException));
     CompletableFuture<?> call = outcome;
+    if (!isClients && call != null && call.isDone()) {
+      replayed.completeExceptionally(cause);
+    }
     if (!isClients && abortCause == null) {
       abortCause = cause;
       if (call != null && (!isInFlight || Objects.requireNonNull(attempt).outcome.isCancelled())) {
@@ -363,13 +370,15 @@ final class JettyRequest extends TypedRequest<Reply> {
       return;
     }
     Reply held = isClients && last != null ? last.held : reply;
-    if (held != null) {
-      own.replay(
-          held.withContent(api),
-          isClients
-              ? (Throwable) Api.call(Objects.requireNonNull(result), "getResponseFailure")
-              : null);
-      own.tell("notifyComplete", isClients ? result : api.make("Result", request, held.response));
+    if (held != null && held.body != null) {
+      own.replay(held.response, held.body, replayed);
+      if (isClients) {
+        end(own, Objects.requireNonNull(result));
+      } else {
+        replayed.whenComplete(
+            (whole, stopped) ->
+                end(own, api.make("Result", request, null, held.response, stopped)));
+      }
     } else if (isClients) {
       end(own, Objects.requireNonNull(result));
     } else {

@@ -8,7 +8,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongConsumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,13 +48,23 @@ abstract class Listeners {
   /** Returns the listeners of a conversation together with these, for the headers and the body. */
   abstract Object withThese(Object current, Attempt attempt);
 
-  /** Gives these listeners a response from memory, all but its completion. */
-  final void replay(Object response, @Nullable Throwable failure) {
-    String prefix = api.is12 ? "emit" : "forward";
-    if (failure == null) {
-      tell(prefix + "Success", response);
-    } else {
-      tell(prefix + "Failure", response, failure);
+  /** Gives the readers a body from memory as they ask for it, and then completes the future. */
+  abstract void feed(Object response, ByteBuffer body, CompletableFuture<Boolean> read);
+
+  /**
+   * Gives these listeners a response from memory, all but its end. The client's own way to do that
+   * does not wait for a reader's demand, and so loses the body of a reactive one.
+   */
+  final void replay(Object response, byte[] body, CompletableFuture<Boolean> read) {
+    tell("notifyBegin", response);
+    for (Object field : (Iterable<?>) Api.get(response, "getHeaders")) {
+      tell("notifyHeader", response, field);
+    }
+    tell("notifyHeaders", response);
+    try {
+      feed(response, ByteBuffer.wrap(body), read);
+    } catch (RuntimeException thrownByReader) {
+      read.completeExceptionally(thrownByReader);
     }
   }
 
@@ -115,6 +128,44 @@ abstract class Listeners {
         }
       }
       return hasReader ? all : withReader(all, attempt.reader());
+    }
+
+    @Override
+    void feed(Object response, ByteBuffer body, CompletableFuture<Boolean> read) {
+      List<Object> readers =
+          own.stream()
+              .filter(api.type("Response$DemandedContentListener")::isInstance)
+              .collect(Collectors.toList());
+      AtomicInteger unfinished = new AtomicInteger(readers.size() + 1);
+      Runnable finished =
+          () -> {
+            if (unfinished.decrementAndGet() == 0) {
+              read.complete(true);
+            }
+          };
+      Object callback = api.callback(read::completeExceptionally);
+      for (Object reader : readers) {
+        // A reader's first demand brings the body, and its second the end.
+        AtomicInteger demands = new AtomicInteger(body.hasRemaining() ? 0 : 1);
+        Api.call(
+            reader,
+            "onBeforeContent",
+            response,
+            new LongConsumer() {
+              @Override
+              public void accept(long more) {
+                for (long left = Math.min(2, more); left > 0; left--) {
+                  int step = demands.getAndIncrement();
+                  if (step == 0) {
+                    Api.call(reader, "onContent", response, this, body.duplicate(), callback);
+                  } else if (step == 1) {
+                    finished.run();
+                  }
+                }
+              }
+            });
+      }
+      finished.run();
     }
 
     /** Both of a reader's methods have the response first, and then a way to ask for more. */
@@ -194,13 +245,39 @@ abstract class Listeners {
       return all;
     }
 
+    @Override
+    void feed(Object response, ByteBuffer body, CompletableFuture<Boolean> read) {
+      // The last chunk is empty, so a reader has handled all of the body when it takes that.
+      Object source =
+          api.make(
+              "ByteBufferContentSource",
+              Arrays.asList(body, ByteBuffer.allocate(0)).subList(body.hasRemaining() ? 0 : 1, 2));
+      tell(
+          "notifyContentSource",
+          response,
+          Interposed.before(
+              source,
+              api.type("Content$Source"),
+              (method, arguments, call) -> {
+                Object chunk = call.call();
+                if (method.equals("fail")) {
+                  read.completeExceptionally((Throwable) arguments[0]);
+                } else if (method.equals("read")
+                    && chunk != null
+                    && (Boolean) Api.get(chunk, "isLast")) {
+                  read.complete(true);
+                }
+                return chunk;
+              }));
+    }
+
     private Object watched(Object source, @Nullable BodyWatch watch) {
       if (watch == null) {
         return source;
       }
       return Interposed.before(
           source,
-          api.type("Source"),
+          api.type("Content$Source"),
           (method, arguments, call) -> {
             if (method.equals("demand")) {
               watch.asked(1);

@@ -20,12 +20,4 @@ final class Reply {
     this.body = body;
     this.attempt = attempt;
   }
-
-  /**
-   * Returns the response as the client's {@code ContentResponse}. Its listeners read the media type
-   * from the headers.
-   */
-  Object withContent(Api api) {
-    return api.make("HttpContentResponse", response, body == null ? new byte[0] : body, null, null);
-  }
 }

@@ -3,6 +3,7 @@ package dev.resilience.agent.protocols.http;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -85,5 +86,13 @@ public final class OutgoingBody {
       }
       bytes.write(more, offset, count);
     }
+  }
+
+  /** Takes all that is left in a buffer into a stream, and returns how many bytes that was. */
+  public static int drain(ByteBuffer data, OutputStream out) throws IOException {
+    byte[] bytes = new byte[data.remaining()];
+    data.get(bytes);
+    out.write(bytes);
+    return bytes.length;
   }
 }

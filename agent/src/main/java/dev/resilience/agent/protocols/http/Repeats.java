@@ -11,7 +11,7 @@ public final class Repeats {
   private Repeats() {}
 
   /** Whether the method only reads. */
-  static boolean isSafe(String method) {
+  public static boolean isSafe(String method) {
     return method.equals("GET")
         || method.equals("HEAD")
         || method.equals("OPTIONS")

@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.apache.v4;
 
 import dev.resilience.agent.clients.apache.Entities;
+import dev.resilience.agent.clients.apache.Reply;
 import dev.resilience.agent.protocols.http.Alternate;
 import dev.resilience.agent.protocols.http.HttpCall;
 import dev.resilience.agent.protocols.http.OutgoingBody;
@@ -33,12 +34,9 @@ import org.apache.http.nio.protocol.HttpAsyncResponseConsumer;
 import org.apache.http.protocol.HttpContext;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One request through the async client. Its results are {@link Exchange.Reply}s until it is
- * delivered.
- */
+/** One request through the async client. Its results are {@link Reply}s until it is delivered. */
 @SuppressWarnings("FutureReturnValueIgnored") // Each continuation only passes an outcome on.
-final class AsyncRequest extends Apache4Request<Exchange.Reply> {
+final class AsyncRequest extends Apache4Request<Reply<HttpResponse>> {
   private static final String CONNECTION = "http.connection";
 
   final HttpAsyncResponseConsumer<?> consumer;
@@ -48,7 +46,7 @@ final class AsyncRequest extends Apache4Request<Exchange.Reply> {
   private final @Nullable FutureCallback<@Nullable Object> callback;
 
   /** The outcome of a call that no rule acts on. */
-  private final CompletableFuture<Exchange.Reply> seen = new CompletableFuture<>();
+  private final CompletableFuture<Reply<HttpResponse>> seen = new CompletableFuture<>();
 
   private volatile @Nullable Exchange exchange;
   private volatile @Nullable HttpContext running;
@@ -113,7 +111,7 @@ final class AsyncRequest extends Apache4Request<Exchange.Reply> {
           @Override
           public void completed(@Nullable Object value) {
             HttpResponse head = (HttpResponse) context.getAttribute("http.response");
-            seen.complete(head == null ? null : new Exchange.Reply(head, seen, null));
+            seen.complete(head == null ? null : new Reply<>(head, seen, null));
             callers.completed(value);
           }
 
@@ -164,24 +162,24 @@ final class AsyncRequest extends Apache4Request<Exchange.Reply> {
   }
 
   @Override
-  protected ResponseHead head(Exchange.Reply reply) {
+  protected ResponseHead head(Reply<HttpResponse> reply) {
     return headOf(reply.head);
   }
 
   @Override
-  protected Exchange.Reply withHeader(Exchange.Reply reply, String name, String value) {
+  protected Reply<HttpResponse> withHeader(Reply<HttpResponse> reply, String name, String value) {
     reply.head.addHeader(name, value);
     return reply;
   }
 
   @Override
-  protected CompletableFuture<Exchange.Reply> respond(PlainResponse plain) {
+  protected CompletableFuture<Reply<HttpResponse>> respond(PlainResponse plain) {
     return CompletableFuture.completedFuture(
-        new Exchange.Reply(responseOf(plain), new CompletableFuture<>(), plain.body()));
+        new Reply<>(responseOf(plain), new CompletableFuture<>(), plain.body()));
   }
 
   @Override
-  protected @Nullable CompletableFuture<Exchange.Reply> sendTo(Alternate to) {
+  protected @Nullable CompletableFuture<Reply<HttpResponse>> sendTo(Alternate to) {
     HttpContext context = contextFor(to);
     if (context == null) {
       return null;
@@ -191,8 +189,7 @@ final class AsyncRequest extends Apache4Request<Exchange.Reply> {
         new Exchange(
             this,
             null,
-            response ->
-                to.discards(head(markedAsAlternate(new Exchange.Reply(response, seen, null)))));
+            response -> to.discards(head(markedAsAlternate(new Reply<>(response, seen, null)))));
     HttpAsyncRequestProducer producer =
         source.borrow(hostOf(to), requestFor(to), count -> {}, () -> false);
     @SuppressWarnings("NullAway") // The client passes on whatever its consumer makes.
@@ -203,12 +200,12 @@ final class AsyncRequest extends Apache4Request<Exchange.Reply> {
   }
 
   @Override
-  protected void discard(Exchange.Reply reply) {
+  protected void discard(Reply<HttpResponse> reply) {
     reply.made.cancel(true);
   }
 
   @Override
-  protected CompletableFuture<?> deliver(CallView call, Exchange.Reply reply) {
+  protected CompletableFuture<?> deliver(CallView call, Reply<HttpResponse> reply) {
     if (reply.held == null) {
       return reply.made;
     }
@@ -254,7 +251,7 @@ final class AsyncRequest extends Apache4Request<Exchange.Reply> {
   }
 
   /** The request as an async call. */
-  final class Call extends HttpCall<Exchange.Reply> implements AsyncOperation {
+  final class Call extends HttpCall<Reply<HttpResponse>> implements AsyncOperation {
     Call() {
       super(AsyncRequest.this);
     }

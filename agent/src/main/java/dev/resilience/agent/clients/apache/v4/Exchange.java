@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.apache.v4;
 
+import dev.resilience.agent.clients.apache.Reply;
 import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.protocols.http.BodyCopy;
 import dev.resilience.agent.protocols.http.BodyWatch;
@@ -35,25 +36,7 @@ import org.jspecify.annotations.Nullable;
 final class Exchange implements HttpAsyncResponseConsumer<@Nullable Object> {
   private static final int BUFFER = 8192;
 
-  /** How an attempt ended: with what the caller's consumer makes, or with a body held back. */
-  static final class Reply {
-    final HttpResponse head;
-
-    /**
-     * This is complete unless the response is a stream of events, whose attempt ends at its head.
-     */
-    final CompletableFuture<?> made;
-
-    final byte @Nullable [] held;
-
-    Reply(HttpResponse head, CompletableFuture<?> made, byte @Nullable [] held) {
-      this.head = head;
-      this.made = made;
-      this.held = held;
-    }
-  }
-
-  final CompletableFuture<Reply> outcome = new CompletableFuture<>();
+  final CompletableFuture<Reply<HttpResponse>> outcome = new CompletableFuture<>();
   volatile @Nullable Cancellable handler;
 
   private final CompletableFuture<@Nullable Object> made = new CompletableFuture<>();
@@ -117,7 +100,7 @@ final class Exchange implements HttpAsyncResponseConsumer<@Nullable Object> {
     if (thrown != null || answered == null) {
       outcome.completeExceptionally(thrown != null ? thrown : new IOException("no response"));
     } else {
-      outcome.complete(new Reply(answered, made, body == null ? null : body.toByteArray()));
+      outcome.complete(new Reply<>(answered, made, body == null ? null : body.toByteArray()));
     }
     if (body != null) {
       body.release();
@@ -142,7 +125,7 @@ final class Exchange implements HttpAsyncResponseConsumer<@Nullable Object> {
     passOn(response);
     Header type = response.getFirstHeader("Content-Type");
     if (call != null && type != null && ResponseHead.isEventStream(type.getValue())) {
-      outcome.complete(new Reply(response, made, null));
+      outcome.complete(new Reply<>(response, made, null));
     }
   }
 

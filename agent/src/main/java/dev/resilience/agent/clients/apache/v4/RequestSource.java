@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.apache.v4;
 
 import dev.resilience.agent.protocols.http.Interposed;
+import dev.resilience.agent.protocols.http.OutgoingBody;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.Relocation;
 import java.io.IOException;
@@ -152,11 +153,8 @@ final class RequestSource {
 
     @Override
     public int write(ByteBuffer data) throws IOException {
-      byte[] bytes = new byte[data.remaining()];
-      data.get(bytes);
-      out.write(bytes);
-      hasMoved |= bytes.length > 0;
-      return bytes.length;
+      hasMoved |= data.hasRemaining();
+      return OutgoingBody.drain(data, out);
     }
 
     @Override

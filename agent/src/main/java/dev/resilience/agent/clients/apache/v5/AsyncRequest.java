@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.apache.v5;
 
 import dev.resilience.agent.clients.apache.Entities;
+import dev.resilience.agent.clients.apache.Reply;
 import dev.resilience.agent.protocols.http.Alternate;
 import dev.resilience.agent.protocols.http.HttpCall;
 import dev.resilience.agent.protocols.http.OutgoingBody;
@@ -41,7 +42,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One request through the async client. Its results are {@link Reply}s until it is delivered. */
 @SuppressWarnings("FutureReturnValueIgnored") // Each continuation only passes an outcome on.
-final class AsyncRequest extends Apache5Request<Reply> {
+final class AsyncRequest extends Apache5Request<Reply<HttpResponse>> {
   final AsyncResponseConsumer<@Nullable Object> consumer;
   private final Object[] arguments;
   private final AsyncRequestProducer producer;
@@ -124,25 +125,25 @@ final class AsyncRequest extends Apache5Request<Reply> {
   }
 
   @Override
-  protected ResponseHead head(Reply reply) {
+  protected ResponseHead head(Reply<HttpResponse> reply) {
     return headOf(reply.head);
   }
 
   @Override
-  protected Reply withHeader(Reply reply, String name, String value) {
+  protected Reply<HttpResponse> withHeader(Reply<HttpResponse> reply, String name, String value) {
     reply.head.addHeader(name, value);
     return reply;
   }
 
   @Override
-  protected CompletableFuture<Reply> respond(PlainResponse plain) {
+  protected CompletableFuture<Reply<HttpResponse>> respond(PlainResponse plain) {
     HttpResponse head = filled(new BasicHttpResponse(plain.status), plain);
     return CompletableFuture.completedFuture(
-        new Reply(head, new CompletableFuture<>(), plain.body()));
+        new Reply<>(head, new CompletableFuture<>(), plain.body()));
   }
 
   @Override
-  protected @Nullable CompletableFuture<Reply> sendTo(Alternate to) {
+  protected @Nullable CompletableFuture<Reply<HttpResponse>> sendTo(Alternate to) {
     HttpRequest elsewhere = new BasicHttpRequest(line.method, to.uri);
     HttpContext context = readdress(elsewhere, to);
     if (context == null) {
@@ -156,7 +157,9 @@ final class AsyncRequest extends Apache5Request<Reply> {
             null,
             response ->
                 to.discards(
-                    head(markedAsAlternate(new Reply(response, new CompletableFuture<>(), null)))));
+                    head(
+                        markedAsAlternate(
+                            new Reply<>(response, new CompletableFuture<>(), null)))));
     AsyncRequestProducer again = new BasicRequestProducer(elsewhere, body);
     Future<?> sent =
         ((HttpAsyncClient) identity).execute(again, alternate, null, context, alternate.callback);
@@ -165,12 +168,12 @@ final class AsyncRequest extends Apache5Request<Reply> {
   }
 
   @Override
-  protected void discard(Reply reply) {
+  protected void discard(Reply<HttpResponse> reply) {
     reply.made.cancel(true);
   }
 
   @Override
-  protected CompletableFuture<?> deliver(CallView call, Reply reply) {
+  protected CompletableFuture<?> deliver(CallView call, Reply<HttpResponse> reply) {
     if (reply.held == null) {
       return reply.made;
     }
@@ -224,7 +227,7 @@ final class AsyncRequest extends Apache5Request<Reply> {
   }
 
   /** The request as an async call. */
-  final class Call extends HttpCall<Reply> implements AsyncOperation {
+  final class Call extends HttpCall<Reply<HttpResponse>> implements AsyncOperation {
     Call() {
       super(AsyncRequest.this);
     }

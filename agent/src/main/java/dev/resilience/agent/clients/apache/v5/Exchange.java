@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.apache.v5;
 
+import dev.resilience.agent.clients.apache.Reply;
 import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.protocols.http.BodyCopy;
 import dev.resilience.agent.protocols.http.BodyWatch;
@@ -46,7 +47,7 @@ final class Exchange implements AsyncResponseConsumer<@Nullable Object> {
   }
 
   final AsyncRequest request;
-  final CompletableFuture<Reply> outcome = new CompletableFuture<>();
+  final CompletableFuture<Reply<HttpResponse>> outcome = new CompletableFuture<>();
   final Completing callback = new Completing();
 
   /** It is null if no rule acts on the call. */
@@ -85,7 +86,7 @@ final class Exchange implements AsyncResponseConsumer<@Nullable Object> {
       outcome.completeExceptionally(thrown != null ? thrown : new IOException("no response"));
     } else {
       outcome.complete(
-          new Reply(answered, callback.future, body == null ? null : body.toByteArray()));
+          new Reply<>(answered, callback.future, body == null ? null : body.toByteArray()));
     }
     if (body != null) {
       body.release();
@@ -171,7 +172,7 @@ final class Exchange implements AsyncResponseConsumer<@Nullable Object> {
     }
     if (entity == null) {
       end();
-    } else if (streams && !outcome.complete(new Reply(response, wanted, null))) {
+    } else if (streams && !outcome.complete(new Reply<>(response, wanted, null))) {
       wanted.cancel(true);
     }
   }

@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.apache.v5;
 
+import dev.resilience.agent.protocols.http.OutgoingBody;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -35,11 +36,8 @@ final class ProducedBody implements DataStreamChannel {
 
   @Override
   public int write(ByteBuffer data) throws IOException {
-    byte[] bytes = new byte[data.remaining()];
-    data.get(bytes);
-    out.write(bytes);
-    hasMoved |= bytes.length > 0;
-    return bytes.length;
+    hasMoved |= data.hasRemaining();
+    return OutgoingBody.drain(data, out);
   }
 
   @Override

@@ -40,7 +40,7 @@ final class Attempt implements BodyHandler<Object> {
   private final JdkRequest request;
   private final CallView call;
   private volatile @Nullable Object exchange;
-  private volatile boolean answered;
+  volatile boolean answered;
   private volatile @Nullable Future<?> timer;
 
   Attempt(JdkRequest request, CallView call) {

@@ -8,6 +8,7 @@ import dev.resilience.agent.protocols.http.HttpCall;
 import dev.resilience.agent.protocols.http.OutgoingBody;
 import dev.resilience.agent.protocols.http.PlainResponse;
 import dev.resilience.agent.protocols.http.Proxies;
+import dev.resilience.agent.protocols.http.Repeats;
 import dev.resilience.agent.protocols.http.RequestLine;
 import dev.resilience.agent.protocols.http.ResponseHead;
 import dev.resilience.agent.protocols.http.TlsSettings;
@@ -329,7 +330,18 @@ final class JdkRequest extends TypedRequest<HttpResponse<?>> {
 
     @Override
     public CompletableFuture<?> promise(CompletableFuture<@Nullable Object> outcome) {
-      return ResponseFuture.following(outcome);
+      CompletableFuture<?> future = ResponseFuture.following(outcome);
+      if (Repeats.isSafe(line.method)) {
+        // After orTimeout or completeOnTimeout, nobody can get the answer to a read.
+        future.whenComplete(
+            (response, failure) -> {
+              Attempt attempt = latest;
+              if (!outcome.isDone() && (attempt == null || !attempt.answered)) {
+                outcome.cancel(true);
+              }
+            });
+      }
+      return future;
     }
 
     @Override
