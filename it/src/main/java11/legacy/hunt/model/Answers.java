@@ -24,7 +24,7 @@ public final class Answers {
 
   /** Tells a server which execution of which step a request or a message comes from. */
   public static String origin(int step, int execution) {
-    return "#" + step + "-" + execution + "#";
+    return "origin" + step + "-" + execution + "x";
   }
 
   public static boolean isFromFallback(String answer) {

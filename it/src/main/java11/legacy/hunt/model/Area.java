@@ -6,5 +6,6 @@ public enum Area {
   SERVICE,
   SQL,
   HTTP,
-  JMS
+  JMS,
+  STORE
 }

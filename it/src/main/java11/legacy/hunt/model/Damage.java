@@ -9,6 +9,8 @@ public enum Damage {
   SHARED_FUTURE_CANCELLED(false),
   PERIODIC_TASK_ENDED(false),
   ARGUMENTS_LOST(false),
+  WRONG_REPLY(false),
+  FOREIGN_EXCEPTION(false),
   STEP_UNFINISHED(true),
   MUTEX_HELD(true),
   CONNECTION_LENT(true),

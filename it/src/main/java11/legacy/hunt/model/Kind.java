@@ -47,6 +47,10 @@ public enum Kind {
   LISTENER(Area.JMS),
   SEND(Area.JMS, Write.ONCE),
 
+  STORE(Area.STORE, Write.ONCE),
+  /** Reads the run's last acknowledged write, from a store that can be read. */
+  READ_BACK(Area.STORE),
+
   // No program has steps of the remaining kinds. They are recorded as parts of other steps.
   /** One run of a service's method, as seen from inside it. */
   ATTEMPT(Area.SERVICE),

@@ -64,6 +64,7 @@ public final class Setup implements Serializable {
   public final Demarcation demarcation;
   public final HttpLibrary http;
   public final Container container;
+  public final Store store;
   public final List<Shape> services;
 
   public Setup(
@@ -74,6 +75,7 @@ public final class Setup implements Serializable {
       Demarcation demarcation,
       HttpLibrary http,
       Container container,
+      Store store,
       List<Shape> services) {
     this.database = database;
     this.pool = pool;
@@ -82,6 +84,7 @@ public final class Setup implements Serializable {
     this.demarcation = demarcation;
     this.http = http;
     this.container = container;
+    this.store = store;
     this.services = List.copyOf(services);
   }
 }

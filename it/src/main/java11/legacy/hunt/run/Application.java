@@ -22,6 +22,7 @@ import legacy.hunt.model.Step;
 import legacy.hunt.model.Strikes;
 import legacy.hunt.services.Services;
 import legacy.hunt.sql.Sql;
+import legacy.hunt.stores.Stores;
 
 /** One run of a generated program. */
 public final class Application {
@@ -44,6 +45,9 @@ public final class Application {
     }
     if (program.addresses.containsKey(Area.JMS)) {
       clients.put(Area.JMS, new Messages(this));
+    }
+    if (program.addresses.containsKey(Area.STORE)) {
+      clients.put(Area.STORE, new Stores(this));
     }
   }
 

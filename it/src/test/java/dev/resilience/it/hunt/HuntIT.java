@@ -10,7 +10,6 @@ import dev.resilience.it.hunt.generate.Scenario;
 import dev.resilience.it.hunt.generate.Strictness;
 import dev.resilience.it.hunt.run.KnownKeys;
 import dev.resilience.it.hunt.run.Rig;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -23,6 +22,7 @@ import legacy.hunt.model.Kind;
 import legacy.hunt.model.Setup;
 import legacy.hunt.model.Shape;
 import legacy.hunt.model.Step;
+import legacy.hunt.model.Store;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -46,7 +46,7 @@ class HuntIT {
   }
 
   @AfterAll
-  static void stop() throws SQLException {
+  static void stop() throws Exception {
     System.setProperty(JAR_PROPERTY, BUILT_JAR);
     if (rig != null) {
       rig.close();
@@ -66,7 +66,9 @@ class HuntIT {
       System.out.println(new Shrinker(rig).shrink(finding, HuntOptions.SHRINKING));
     }
     assertThat(Stream.concat(hunt.breaches().stream(), troubles.stream())).isEmpty();
-    if (HuntOptions.SEEDS.isEmpty() && HuntOptions.SCENARIOS >= HuntOptions.FIXED_SCENARIOS) {
+    if (HuntOptions.SEEDS.isEmpty()
+        && HuntOptions.JAR == null
+        && HuntOptions.SCENARIOS >= HuntOptions.FIXED_SCENARIOS) {
       assertThatAllWasCovered(hunt.tally);
     }
   }
@@ -123,7 +125,7 @@ class HuntIT {
   private static Stream<Scenario> undisturbedScenarios() {
     return LongStream.range(0, 10 * Disturbance.BLOCK)
         .mapToObj(Scenario::of)
-        .filter(each -> each.disturbance() == Disturbance.NONE);
+        .filter(each -> each.disturbance() == Disturbance.NONE && !each.uses(Area.STORE));
   }
 
   private static Finding find(String invariant, List<Scenario> scenarios) throws Exception {
@@ -155,6 +157,8 @@ class HuntIT {
                         .map(Enum::name)
                         .filter(name -> !name.equals("NONE"))
                         .toList()));
+    assertThat(tally.namesUnder("stores"))
+        .containsAll(Stream.of(Store.values()).filter(HuntOptions::uses).map(Enum::name).toList());
     assertThat(tally.namesUnder("faults")).contains("DEADLOCK");
     assertThat(tally.namesUnder("the agent"))
         .contains("rejected", "stopped", "fell back", "queued");

@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import legacy.hunt.model.Area;
+import legacy.hunt.model.Store;
 import org.jspecify.annotations.Nullable;
 
 /** The system properties that steer a hunt. docs/hunt.md has a table of them. */
@@ -48,9 +50,19 @@ final class HuntOptions {
     long end = SEEDS.isEmpty() ? FIRST_SEED + count : FIRST_SEED;
     for (long from = FIRST_SEED; from < end; from = nextBlock(from)) {
       LongStream seeds = LongStream.range(from, Math.min(nextBlock(from), end));
-      batches.add(() -> seeds.mapToObj(Scenario::of).map(keys::fit).toList());
+      batches.add(
+          () -> seeds.mapToObj(Scenario::of).filter(HuntOptions::isWanted).map(keys::fit).toList());
     }
     return batches;
+  }
+
+  /** An earlier release has no rules for stores, and a short hunt no time for slow servers. */
+  private static boolean isWanted(Scenario scenario) {
+    return !scenario.uses(Area.STORE) || (JAR == null && uses(scenario.setup().store));
+  }
+
+  static boolean uses(Store store) {
+    return SCENARIOS > FIXED_SCENARIOS || !store.startsSlowly();
   }
 
   private static long nextBlock(long seed) {

@@ -61,6 +61,7 @@ final class Tally {
       }
       case GET -> count("HTTP reads", setup.http);
       case POST, KEYED_POST, PUT -> count("HTTP writes", setup.http);
+      case STORE -> count("stores", setup.store);
       case DELIVERY -> count("listeners", setup.container);
       case CALL -> count("methods", setup.services.get(step.number));
       default -> {}

@@ -62,8 +62,10 @@ final class FaultGenerator {
     if (dice.chance(40)) {
       excluded.addAll(OF_BREAKS);
     }
-    // An interrupt of the application's own would close its file channel or its JMS connection.
-    if (kinds.contains(Kind.FILE_WRITE) || kinds.contains(Kind.SEND)) {
+    // An interrupt of the application's own would close its file channel or a shared connection.
+    if (kinds.contains(Kind.FILE_WRITE)
+        || kinds.contains(Kind.SEND)
+        || kinds.contains(Kind.STORE)) {
       excluded.add(INTERRUPT);
     }
   }
@@ -97,6 +99,7 @@ final class FaultGenerator {
           case INSERT, UPSERT -> List.of(OF_DELAYS, OF_BREAKS);
           case GET, POST, KEYED_POST, PUT -> List.of(OF_DELAYS, OF_BREAKS, OF_HTTP);
           case SEND -> List.of(OF_DELAYS);
+          case STORE -> setup.store.resends() ? List.of(OF_DELAYS) : List.of(OF_DELAYS, OF_BREAKS);
           default -> List.of();
         };
     return lists.stream().flatMap(List::stream);

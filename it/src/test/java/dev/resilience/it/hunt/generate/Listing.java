@@ -25,6 +25,9 @@ public final class Listing {
     if (scenario.uses(Area.JMS)) {
       lines.add("listener: " + setup.container);
     }
+    if (scenario.uses(Area.STORE)) {
+      lines.add("store: " + setup.store);
+    }
     if (scenario.disturbance() != Disturbance.NONE) {
       lines.add("meanwhile: " + scenario.disturbance());
     }

@@ -12,6 +12,7 @@ import legacy.hunt.model.Kind;
 import legacy.hunt.model.Setup;
 import legacy.hunt.model.Shape;
 import legacy.hunt.model.Step;
+import legacy.hunt.model.Store;
 import legacy.hunt.services.Unavailable;
 
 /** Generates rules for a scenario. What they declare is read off its steps, and so is true. */
@@ -43,6 +44,9 @@ final class RuleGenerator {
     if (scenario.uses(Area.HTTP) && dice.chance(85)) {
       addHttpRules();
     }
+    if (scenario.uses(Area.STORE) && dice.chance(85)) {
+      add("store", scenario.setup().store.selector + ": \"<store>\"", this::store);
+    }
     for (int service = 0; service < scenario.setup().services.size(); service++) {
       if (dice.chance(85)) {
         addServiceRule(service);
@@ -65,6 +69,17 @@ final class RuleGenerator {
       policies.maybe(30, settings, "retry.retryExceptions", "[java.sql.SQLException]");
     }
     policies.maybeInject(settings, "exception", "java.sql.SQLException");
+    return settings;
+  }
+
+  private Map<String, String> store() {
+    Map<String, String> settings = policies.limits();
+    Store store = scenario.setup().store;
+    policies.maybe(store == Store.TCP ? 80 : 0, settings, "idleTimeout", policies.timeout());
+    policies.maybe(store == Store.KAFKA ? 50 : 0, settings, "rejectBuffered", "true");
+    if (remedies(60)) {
+      policies.retry(settings, false);
+    }
     return settings;
   }
 

@@ -76,6 +76,9 @@ public record Scenario(
     if (uses(Area.HTTP)) {
       probes.addAll(List.of(step.apply(Kind.GET, 0), step.apply(Kind.KEYED_POST, 0)));
     }
+    if (uses(Area.STORE)) {
+      probes.addAll(List.of(step.apply(Kind.STORE, 0), step.apply(Kind.READ_BACK, 0)));
+    }
     if (has(Kind.LISTENER)) {
       probes.add(step.apply(Kind.SEND, 0));
     }

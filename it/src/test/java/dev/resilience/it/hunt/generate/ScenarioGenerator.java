@@ -13,6 +13,7 @@ import legacy.hunt.model.Setup.HttpLibrary;
 import legacy.hunt.model.Setup.Pool;
 import legacy.hunt.model.Shape;
 import legacy.hunt.model.Step;
+import legacy.hunt.model.Store;
 
 /** Chooses what an application is made of, and has its steps, faults and rules generated. */
 final class ScenarioGenerator {
@@ -24,6 +25,11 @@ final class ScenarioGenerator {
 
   /** A slow machine must not change the outcome of a scenario whose two runs are compared. */
   private static final int ENDLESS_POOL_WAIT_MILLIS = 3_600_000;
+
+  /** One seed in so many uses a store, and the stores take turns. */
+  private static final int STORE_EVERY = 6;
+
+  private static final List<Store> STORES = List.of(Store.values());
 
   private final long seed;
   private final Dice dice;
@@ -55,6 +61,7 @@ final class ScenarioGenerator {
         demarcation,
         dice.oneOf(HttpLibrary.values()),
         dice.oneOf(Container.values()),
+        STORES.get((int) (seed / STORE_EVERY % STORES.size())),
         Stream.generate(() -> dice.oneOf(Shape.values())).limit(dice.between(1, 3)).toList());
   }
 
@@ -72,6 +79,9 @@ final class ScenarioGenerator {
       maybeAdd(kinds, 60, Kind.PUT);
     }
     maybeAdd(kinds, strictness.changesNothing() ? 0 : 8, Kind.SEND);
+    if (seed % STORE_EVERY == STORE_EVERY - 1) {
+      kinds.addAll(List.of(Kind.STORE, Kind.READ_BACK));
+    }
     maybeAdd(kinds, 15, Kind.FILE_WRITE, Kind.STUBBORN_WORK);
     maybeAdd(kinds, 15, Kind.INITIALIZE);
     maybeAdd(kinds, 20, Kind.MUTEX);

@@ -45,10 +45,14 @@ final class StepGenerator {
   private static final Map<Kind, Integer> CLEAN_UP =
       new EnumMap<>(Map.of(Kind.CLOSE, 1, Kind.UPSERT, 1, Kind.KEYED_POST, 1));
 
+  private static final Map<Kind, Integer> OF_STORE =
+      new EnumMap<>(Map.of(Kind.STORE, 3, Kind.READ_BACK, 1));
+
   /** How often a step at each depth has a body. */
   private static final List<Integer> NESTING_PERCENT = List.of(75, 40, 15, 10, 0);
 
   private static final int SEND_PERCENT = 35;
+  private static final int STORE_PERCENT = 60;
 
   private final Dice dice;
   private final Setup setup;
@@ -116,6 +120,9 @@ final class StepGenerator {
     }
     if (place.allowed().contains(Kind.SEND) && dice.chance(SEND_PERCENT)) {
       return leaf(Kind.SEND);
+    }
+    if (place.allowed().contains(Kind.READ_BACK) && dice.chance(STORE_PERCENT)) {
+      return leaf(draw(OF_STORE, place));
     }
     boolean usesItsConnection =
         place.holdsConnection() && place.allowed().contains(Kind.SELECT) && dice.chance(50);

@@ -18,6 +18,9 @@ final class CallerInvariants {
           Invariant.always(
               5, "an error reaches no retry or fallback", CallerInvariants::hiddenErrors),
           Invariant.always(5, "a periodic task goes on", CallerInvariants::endedTasks),
+          Invariant.without(Damage.WRONG_REPLY, 4, "no reply of a store reaches the wrong caller"),
+          Invariant.without(
+              Damage.FOREIGN_EXCEPTION, 5, "a store's caller gets its library's exception"),
           Invariant.without(Damage.ARGUMENTS_LOST, 8, "a suspend function keeps its arguments"));
 
   private CallerInvariants() {}

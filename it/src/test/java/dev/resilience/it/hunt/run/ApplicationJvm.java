@@ -25,6 +25,13 @@ final class ApplicationJvm {
             "org.apache.geronimo.components:geronimo-transaction:3.1.5",
             "com.alibaba:druid:1.2.24",
             "io.agroal:agroal-pool:2.5")
+        .libraries(
+            "redis.clients:jedis:3.10.0",
+            "io.lettuce:lettuce-core:6.1.10.RELEASE",
+            "org.mongodb:mongodb-driver-sync:5.15.0",
+            "org.apache.kafka:kafka-clients:3.9.1",
+            "com.rabbitmq:amqp-client:5.25.0",
+            "org.eclipse.angus:angus-mail:2.0.5")
         .flags("-Xms512m", "-Xmx768m", "-XX:MetaspaceSize=256m", "-Xss512k")
         .flags("-XX:+EnableDynamicAgentLoading")
         .flags("-Dsun.net.http.retryPost=false", "-Dhunt.patience=" + PATIENCE_SECONDS)

@@ -2,7 +2,6 @@ package dev.resilience.it.hunt.run;
 
 import dev.resilience.it.hunt.generate.Scenario;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,7 +57,7 @@ public final class Rig implements AutoCloseable {
   }
 
   @Override
-  public void close() throws SQLException {
+  public void close() throws Exception {
     try (servers) {
       jvms.forEach(jvm -> jvm.app.close());
     }

@@ -11,16 +11,16 @@ import dev.resilience.it.hunt.judge.History;
 import dev.resilience.it.hunt.judge.Period;
 import dev.resilience.it.hunt.servers.BrokerDependency;
 import dev.resilience.it.hunt.servers.DatabaseDependency;
-import dev.resilience.it.hunt.servers.Databases;
 import dev.resilience.it.hunt.servers.Dependency;
 import dev.resilience.it.hunt.servers.Faults;
 import dev.resilience.it.hunt.servers.HttpDependency;
 import dev.resilience.it.hunt.servers.Origin;
 import dev.resilience.it.hunt.servers.Records;
+import dev.resilience.it.hunt.servers.StoreDependency;
+import dev.resilience.it.kinds.StoreServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.sql.SQLException;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -56,7 +56,7 @@ final class Run {
   private final Path queue;
   private volatile @Nullable Report report;
 
-  Run(Scenario scenario, App app, Databases databases, int brokerPort) throws SQLException {
+  Run(Scenario scenario, App app, Servers servers) throws Exception {
     this.scenario = scenario;
     this.app = app;
     steps =
@@ -65,13 +65,18 @@ final class Run {
     faults = new Faults(steps);
     queue = app.folder().resolve("queues/run" + number);
     if (scenario.uses(Area.SQL)) {
-      dependencies.put(Area.SQL, new DatabaseDependency(databases, scenario, number, faults));
+      dependencies.put(
+          Area.SQL, new DatabaseDependency(servers.databases, scenario, number, faults));
     }
     if (scenario.uses(Area.HTTP)) {
       dependencies.put(Area.HTTP, new HttpDependency(scenario, number, faults));
     }
     if (scenario.uses(Area.JMS)) {
-      dependencies.put(Area.JMS, new BrokerDependency(brokerPort, faults));
+      dependencies.put(Area.JMS, new BrokerDependency(servers.brokerPort, faults));
+    }
+    if (scenario.uses(Area.STORE)) {
+      StoreServer server = servers.stores.of(scenario.setup().store);
+      dependencies.put(Area.STORE, new StoreDependency(server, number, faults));
     }
     dependencies.values().forEach(dependency -> placeholders.putAll(dependency.placeholders()));
     placeholders.put("<queue>", "queues/run" + number);

@@ -8,7 +8,7 @@ import java.util.regex.Pattern;
 
 /** The execution of a step that a row, a request or a message came from. */
 public record Origin(int step, int execution) {
-  private static final Pattern TEXT = Pattern.compile("#(\\d+)-(\\d+)#");
+  private static final Pattern TEXT = Pattern.compile("origin(\\d+)-(\\d+)x");
 
   /** Their steps in the same order, without the probes. */
   public static List<Integer> stepsOf(List<Origin> origins) {
