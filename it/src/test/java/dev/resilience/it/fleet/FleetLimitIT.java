@@ -8,9 +8,13 @@ import dev.resilience.it.harness.Launch;
 import dev.resilience.it.harness.Redis;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
 import legacy.fleet.Partner;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import redis.clients.jedis.Jedis;
+import redis.clients.jedis.Protocol;
 
 class FleetLimitIT {
   private static final String RULES =
@@ -75,30 +79,43 @@ class FleetLimitIT {
 
   @Test
   void aClustersRedirectionsAreFollowedAndALostNodeIsPassedOver() throws IOException {
-    try (RedisCluster cluster = new RedisCluster()) {
-      cluster.form();
-      RedisCluster.Node named = cluster.first;
-      RedisCluster.Node owner = cluster.second;
-      try (App app = launch("redis://127.0.0.1:" + named.port()).start()) {
+    int bus = Redis.freePort();
+    try (Redis first = clusterNode(Redis.freePort());
+        Redis second = clusterNode(bus);
+        Jedis one = first.connect();
+        Jedis two = second.connect()) {
+      two.clusterAddSlots(IntStream.range(0, 16_384).toArray());
+      one.sendCommand(Protocol.Command.CLUSTER, "MEET", "127.0.0.1", "" + second.port(), "" + bus);
+      for (Jedis node : List.of(one, two)) {
+        Eventually.until("the cluster is up", () -> node.clusterInfo().contains("state:ok"));
+      }
+      try (App app = launch("redis://127.0.0.1:" + first.port()).start()) {
         app.awaitLog("sharing rate limits through Redis");
         assertThat(burst(app, 1000)).isEqualTo(100);
-        assertThat(owner.ask("ZCARD " + MEMBERS)).isEqualTo("1");
+        assertThat(two.zcard(MEMBERS)).isOne();
+        assertThat(one.info("errorstats")).contains("errorstat_MOVED");
         assertThat(app.logLines("WARN", "Redis")).isEmpty();
       }
 
       // The next JVM's only address is that of the node which is about to be lost.
-      try (App app = launch("redis://127.0.0.1:" + owner.port()).start()) {
+      try (App app = launch("redis://127.0.0.1:" + second.port()).start()) {
         app.awaitLog("sharing rate limits through Redis");
-        owner.kill();
-        named.ask(
-            "CLUSTER SETSLOT "
-                + named.ask("CLUSTER KEYSLOT " + MEMBERS)
-                + " NODE "
-                + named.ask("CLUSTER MYID"));
-        app.awaitLogLines(2, "sharing rate limits through Redis");
-        assertThat(named.ask("ZCARD " + MEMBERS)).isEqualTo("1");
+        second.stop();
+        one.clusterSetSlotNode(Math.toIntExact(one.clusterKeySlot(MEMBERS)), one.clusterMyId());
+        Eventually.until("it leases from the other node", () -> one.zcard(MEMBERS) == 1);
       }
     }
+  }
+
+  private static Redis clusterNode(int bus) throws IOException {
+    return new Redis(
+        List.of(
+            "--cluster-enabled",
+            "yes",
+            "--cluster-port",
+            "" + bus,
+            "--cluster-node-timeout",
+            "600000"));
   }
 
   @Test

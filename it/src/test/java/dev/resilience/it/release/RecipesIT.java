@@ -7,6 +7,7 @@ import dev.resilience.it.harness.Eventually;
 import dev.resilience.it.harness.Launch;
 import dev.resilience.it.harness.Outcome;
 import dev.resilience.it.harness.Postgres;
+import dev.resilience.it.harness.Redis;
 import dev.resilience.it.harness.Reply;
 import dev.resilience.it.harness.Request;
 import dev.resilience.it.harness.Running;
@@ -25,6 +26,7 @@ import legacy.consumers.Consumers;
 import legacy.http.JdkHttp;
 import legacy.http.Soap;
 import legacy.jdbc.Sql;
+import legacy.redis.Shop;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -35,7 +37,7 @@ import org.junit.jupiter.api.Test;
 class RecipesIT {
   private static final Path PAGE = Path.of("../docs/recipes.md");
   private static final String HOSTS =
-      "127.0.0.1 localhost api.partner.example db.internal cache.internal payments.internal archive.internal bank.internal\n";
+      "127.0.0.1 localhost api.partner.example db.internal payments.internal archive.internal bank.internal\n";
 
   @AutoClose final Server server = Server.start();
 
@@ -44,7 +46,10 @@ class RecipesIT {
         Pattern.compile("(?s)## " + title + "\n.*?```yaml\n(.*?)```")
             .matcher(Files.readString(PAGE));
     assertThat(rules.find()).as("the page has the recipe %s", title).isTrue();
-    return App.withRules(rules.group(1)).file("hosts", HOSTS).flags("-Djdk.net.hosts.file=hosts");
+    // The application with the cache knows its server only by this address.
+    return App.withRules(rules.group(1).replace("cache.internal", "127.0.0.1"))
+        .file("hosts", HOSTS)
+        .flags("-Djdk.net.hosts.file=hosts");
   }
 
   private String url(String host, String path) {
@@ -91,6 +96,29 @@ class RecipesIT {
       postgres.up();
       Eventually.until(
           "calls pass again", () -> app.call(Sql.class, "execute", url, "select 1").returned());
+    }
+  }
+
+  @Test
+  void theDatabaseServesWhileTheCacheIsDown() throws IOException {
+    try (Redis redis = new Redis(List.of());
+        App app =
+            recipe("A cache that may be down")
+                .libraries(
+                    "org.springframework.data:spring-data-redis:2.7.18",
+                    "redis.clients:jedis:3.10.0",
+                    "io.lettuce:lettuce-core:6.1.10.RELEASE")
+                .jars("h2")
+                .start()) {
+      app.call(Shop.class, "open", "Jedis", redis.port()).value();
+      Eventually.until("a price is cached", () -> app.call(Shop.class, "price", 1).returned());
+
+      redis.stop();
+
+      assertThat(app.repeat(12, Shop.class, "price", 1)).map(Outcome::number).containsOnly(10);
+      app.awaitLog("price-cache", "CLOSED -> OPEN");
+      app.call(Shop.class, "change", 1, 20).thrown();
+      assertThat(app.call(Shop.class, "price", 1).number()).isEqualTo(20);
     }
   }
 
