@@ -13,6 +13,7 @@ import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.spi.RulebookView;
+import dev.resilience.agent.spi.TimedOut;
 import dev.resilience.agent.spi.WovenMethod;
 import dev.resilience.agent.weave.Site;
 import java.net.InetSocketAddress;
@@ -344,7 +345,9 @@ final class Session {
       return false;
     }
     count(target.routeOfConnecting(), failure, woven);
-    if (!setup.isComplete() || !target.postponesConnectAfter(failure)) {
+    // An executor would sleep after this timeout, but is spared that of the command which follows.
+    boolean isInExecutor = failure instanceof TimedOut && RetryingExecutor.current() != null;
+    if (!setup.isComplete() || !(isInExecutor || target.postponesConnectAfter(failure))) {
       return false;
     }
     postpone(connection);

@@ -17,8 +17,10 @@ import dev.resilience.agent.spi.Repeatable;
 import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.spi.TimedOut;
 import dev.resilience.agent.spi.WovenMethod;
+import dev.resilience.agent.weave.Fields;
 import dev.resilience.rules.FallbackSettings;
 import dev.resilience.rules.Rule;
+import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.output.StatusOutput;
 import io.lettuce.core.protocol.Command;
@@ -219,10 +221,18 @@ final class CommandCall extends LettuceOperation implements FallbackAnswers, Rem
       send(late);
     }
     if (request.command().is("MULTI")) {
-      // Lettuce forgets a MULTI that has failed, but the server may yet get it.
-      link.lettuce.write(
-          endpoint,
-          new Command<>(CommandType.DISCARD, new StatusOutput<>(ByteArrayCodec.INSTANCE)));
+      discard();
+    }
+  }
+
+  /** Ends a transaction that its caller takes for failed, in the connection and on the server. */
+  @SuppressWarnings("unchecked") // The command has no keys or values for the codec.
+  private void discard() {
+    Object connection = Fields.read(endpoint, "connectionFacade");
+    if (connection instanceof StatefulConnection && !endpoint.isClosed()) {
+      ((StatefulConnection<byte[], byte[]>) connection)
+          .dispatch(
+              new Command<>(CommandType.DISCARD, new StatusOutput<>(ByteArrayCodec.INSTANCE)));
     }
   }
 

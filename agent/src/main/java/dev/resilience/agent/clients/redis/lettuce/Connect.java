@@ -84,10 +84,14 @@ final class Connect extends LettuceOperation {
         });
   }
 
-  /** Other connections are one of several, where Lettuce has to learn which ones fail. */
+  /**
+   * Other connections are one of several, where Lettuce has to learn which ones fail. Lettuce 5 has
+   * no initializer, and would wait for its login on a connection that was put off.
+   */
   private boolean canReconnect() {
     Object connection = Fields.read(arguments[0], "connection");
     return client instanceof RedisClient
+        && Fields.read(arguments[0], "connectionInitializer") != null
         && connection != null
         && connection.getClass() == StatefulRedisConnectionImpl.class
         && watchdog() != null;
