@@ -8,12 +8,18 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 
 /** Makes round trips of one byte, from deep in a stack, on two connections in turn. */
 public final class PingPong {
+  /** The connections take their turns in this order, so that a drift hits both alike. */
+  public static final List<Integer> TURNS = Collections.unmodifiableList(Arrays.asList(0, 1, 1, 0));
+
+  public static final int TRIPS_IN_A_TURN = 50;
+
   private static final int DEPTH = 150;
-  private static final int TRIPS_IN_A_TURN = 200;
   private static final List<Socket> SOCKETS = new ArrayList<>();
 
   private PingPong() {}
@@ -41,7 +47,7 @@ public final class PingPong {
     long trips = 0;
     long end = System.nanoTime() + millis * 1_000_000L;
     for (; System.nanoTime() - end < 0; trips += 2 * TRIPS_IN_A_TURN) {
-      for (int which : new int[] {0, 1, 1, 0}) {
+      for (int which : TURNS) {
         long start = threads.getCurrentThreadCpuTime();
         takeTurn(SOCKETS.get(which));
         nanos[which] += (double) (threads.getCurrentThreadCpuTime() - start);

@@ -4,6 +4,7 @@ import dev.resilience.agent.peers.Coverage;
 import dev.resilience.rules.kind.Kind;
 import dev.resilience.rules.kind.Kinds;
 import dev.resilience.rules.schema.Spelling;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -42,7 +43,7 @@ public final class RulesToPaste {
     } else {
       rules.append(rules.length() == 0 ? "" : "\n");
       if (!callers.isEmpty()) {
-        line("# Called by " + String.join(", ", callers.subList(0, Math.min(3, callers.size()))));
+        line("# Called by " + callers.get(0) + (callers.size() > 1 ? ", and others." : "."));
       }
       if (dependency.isKnownByAddressOnly) {
         line("# Idle so far. If the application knows this host by a name, write that name.");
@@ -65,26 +66,41 @@ public final class RulesToPaste {
           "idleTimeout: 30s",
           "circuitBreaker: {failureRateThreshold: 30%}"
         };
-      case "redis":
-        return enforced("2s", "");
       case "ldap":
-        return enforced("5s", ", slowCallDurationThreshold: 2s");
+        return bounded("5s", "2s");
       case "smtp":
-        return enforced("10s", ", slowCallDurationThreshold: 4s");
+        return bounded("10s", "4s");
+      case "redis":
+        return unbounded("2s");
       case "jdbc":
       case "mongodb":
+        return unbounded("30s");
       case "kafka":
-        return enforced("30s", "");
+        // The producer buffers every send, so a bulkhead would have nothing to reject.
+        return Arrays.copyOf(unbounded("30s"), 2);
       default:
-        return enforced("10s", "");
+        return unbounded("10s");
     }
   }
 
-  private static String[] enforced(String timeout, String moreOfBreaker) {
+  /** These dependencies may carry most of the application's work, so they get no fixed limit. */
+  private static String[] unbounded(String timeout) {
     return new String[] {
       "timeout: " + timeout,
-      "circuitBreaker: {failureRateThreshold: 50%" + moreOfBreaker + "}",
+      "circuitBreaker: {failureRateThreshold: 50%}",
       "bulkhead: {maxConcurrentCalls: auto}"
+    };
+  }
+
+  /**
+   * These clients have no pool that limits their calls, and an auto bulkhead lets a hang take more
+   * threads than many servers have. The wait lets a healthy burst through the fixed limit.
+   */
+  private static String[] bounded(String timeout, String slow) {
+    return new String[] {
+      "timeout: " + timeout,
+      "circuitBreaker: {failureRateThreshold: 50%, slowCallDurationThreshold: " + slow + "}",
+      "bulkhead: {maxConcurrentCalls: 20, maxWaitDuration: 1s}"
     };
   }
 

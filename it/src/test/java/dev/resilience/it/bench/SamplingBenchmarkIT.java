@@ -35,8 +35,7 @@ class SamplingBenchmarkIT {
           Socket plain =
               new Socket(loopback, new DataInputStream(followed.getInputStream()).readInt())) {
         connecting.await().value();
-        new Thread(() -> echo(followed)).start();
-        new Thread(() -> echo(plain)).start();
+        new Thread(() -> echo(followed, plain)).start();
         app.call(PingPong.class, "measure", 5 * ROUND_MILLIS).value();
         List<double[]> rounds = new ArrayList<>();
         while (rounds.size() < ROUNDS) {
@@ -61,9 +60,16 @@ class SamplingBenchmarkIT {
     table.print();
   }
 
-  private static void echo(Socket socket) {
+  /** One thread answers both, since the processor that it runs on decides a round trip's cost. */
+  private static void echo(Socket... sockets) {
     try {
-      socket.getInputStream().transferTo(socket.getOutputStream());
+      while (true) {
+        for (int which : PingPong.TURNS) {
+          for (int i = 0; i < PingPong.TRIPS_IN_A_TURN; i++) {
+            sockets[which].getOutputStream().write(sockets[which].getInputStream().read());
+          }
+        }
+      }
     } catch (IOException closed) {
       // The run is over.
     }
