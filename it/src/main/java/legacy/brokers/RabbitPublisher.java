@@ -111,6 +111,9 @@ public final class RabbitPublisher implements StoreClient {
     factory.setNetworkRecoveryInterval(50);
     factory.setHandshakeTimeout(600_000);
     factory.setPassword(style.equals("wrongPassword") ? "wrong" : "guest");
+    if (style.equals("nio")) {
+      factory.useNio();
+    }
     Connection connection = factory.newConnection(Address.parseAddresses(addresses));
     Channel channel = declaring(connection);
     NAMED.put(name, channel);

@@ -21,7 +21,7 @@ public final class ActiveMq extends JavaBroker {
   }
 
   @Override
-  Launch withClient(Launch launch) {
+  public Launch withClient(Launch launch) {
     return launch.libraries(
         "org.apache.activemq:activemq-client:5.16.7",
         "org.springframework:spring-jms:5.3.31",

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.resilience.it.harness.Eventually;
 import dev.resilience.it.harness.Relay;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** ActiveMQ Classic under {@code jms} rules. */
 class ActiveMqIT extends JmsSuite {
@@ -38,16 +40,25 @@ class ActiveMqIT extends JmsSuite {
     assertThat(call("connectionFailures").number()).isZero();
   }
 
-  @Test
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
   @Rules("timeout: 200ms")
-  void aFailoverConnectionThatWasStoppedBeforeItsBrokerCameUpWorksAfterwards() {
+  void aFailoverConnectionThatWasStoppedBeforeItsBrokerAnsweredWorksAfterwards(boolean isSilent) {
     try (Relay relay = Relay.to(broker.port())) {
-      relay.down();
+      if (isSilent) {
+        relay.silence();
+      } else {
+        relay.down();
+      }
       call("open", "producer", failoverUrl(relay.address())).value();
 
       assertStopped(callUnder(rule, "send", id("stopped")), JMS);
 
-      relay.up();
+      if (isSilent) {
+        relay.resume();
+      } else {
+        relay.up();
+      }
       call("send", id("next")).value();
       assertStored("next");
     }

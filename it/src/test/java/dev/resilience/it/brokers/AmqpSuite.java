@@ -8,6 +8,8 @@ import dev.resilience.it.harness.Running;
 import java.util.List;
 import legacy.brokers.RabbitPublisher;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** RabbitMQ's client under {@code amqp} rules. */
 public abstract class AmqpSuite extends BrokerSuite {
@@ -102,15 +104,16 @@ public abstract class AmqpSuite extends BrokerSuite {
     assertStored("whole");
   }
 
-  @Test
+  @ParameterizedTest
+  @ValueSource(strings = {"plain", "nio"})
   @Rules("timeout: 2s, " + BRITTLE)
-  void aNodeThatHangsDoesNotKeepTheClientFromTheNext() {
-    openWarm("plain");
+  void aNodeThatHangsDoesNotKeepTheClientFromTheNext(String style) {
+    openWarm(style);
     try (Relay hanging = Relay.to(broker.port())) {
       hanging.silence();
 
-      callUnder(rule, "open", "plain", hanging.address() + "," + broker.address()).value();
-      callUnder(rule, "open", "plain", hanging.address() + "," + broker.address()).value();
+      callUnder(rule, "open", style, hanging.address() + "," + broker.address()).value();
+      callUnder(rule, "open", style, hanging.address() + "," + broker.address()).value();
 
       app.awaitLog(rule, hanging.address(), "-> OPEN");
       assertThat(hanging.acceptedConnections()).isEqualTo(1);

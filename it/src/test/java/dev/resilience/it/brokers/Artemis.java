@@ -39,7 +39,7 @@ public final class Artemis extends JavaBroker {
   }
 
   @Override
-  Launch withClient(Launch launch) {
+  public Launch withClient(Launch launch) {
     return launch.libraries(
         "org.apache.activemq:artemis-jms-client:2.31.2",
         "org.springframework:spring-jms:5.3.31",

@@ -23,7 +23,7 @@ public abstract class BrokerServer implements StoreServer {
   abstract long pid();
 
   /** Adds the libraries that the client needs. */
-  abstract Launch withClient(Launch launch);
+  public abstract Launch withClient(Launch launch);
 
   @Override
   public final int port() {

@@ -46,7 +46,7 @@ public final class Kafka extends JavaBroker {
   }
 
   @Override
-  Launch withClient(Launch launch) {
+  public Launch withClient(Launch launch) {
     return launch.libraries("org.apache.kafka:kafka-clients:3.9.1");
   }
 }

@@ -57,7 +57,7 @@ public final class RabbitMq extends BrokerServer {
   }
 
   @Override
-  Launch withClient(Launch launch) {
+  public Launch withClient(Launch launch) {
     return launch.libraries("com.rabbitmq:amqp-client:5.25.0");
   }
 
