@@ -78,8 +78,14 @@ public final class Redis implements AutoCloseable {
         });
   }
 
-  /** Ends the server as its service manager would, so that it has answered all that it has run. */
+  /**
+   * Ends the server once it has answered all that it has run. On a signal alone it may store a last
+   * command without a reply, and Lettuce by itself would then send that command again.
+   */
   public void stop() {
+    try (Jedis jedis = connect()) {
+      jedis.clientPause(Eventually.PATIENCE.toMillis());
+    }
     process.destroy();
     process.onExit().join();
   }
