@@ -101,6 +101,20 @@ class JedisIT extends RedisSuite {
     Eventually.until("the entry is gone", () -> !stored.exists("product:1"));
   }
 
+  @Test
+  void aDeleteThatFailedInAnOutageIsDoneBeforeTheNextRead() {
+    use(Rules.MISSES);
+    connect(List.of(way));
+    stored.mset("product:1", "old", "product:2", "kept", "lock", "of another");
+    relay.down();
+    assertThat(call(way, "del", many("product:1")).returned()).isFalse();
+    assertThat(call(way, "del", many("lock")).returned()).isFalse();
+    relay.up();
+
+    Eventually.passes(() -> assertThat(call(way, "get", "product:2").text()).isEqualTo("kept"));
+    assertThat(stored.keys("*")).containsExactlyInAnyOrder("product:2", "lock");
+  }
+
   /** It comes last, since it takes all the rules away. */
   @Test
   @Order(Integer.MAX_VALUE)

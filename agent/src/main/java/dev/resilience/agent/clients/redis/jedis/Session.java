@@ -113,7 +113,7 @@ final class Session {
     if (!hasOwnCache(connection)) {
       setup.begin();
     }
-    if (setup.isComplete() && target.isShut()) {
+    if (setup.isComplete() && (target.isShut() || jedis.failedDeletes.hasAny(database()))) {
       postpone(connection);
       return Skipped.returning(null);
     }
