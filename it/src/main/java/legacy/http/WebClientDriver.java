@@ -78,11 +78,11 @@ public class WebClientDriver extends Driver<WebClient> {
     }
   }
 
-  @SuppressWarnings("deprecation") // The one way to the status that Spring 5 and 6 share.
+  /** Spring 5, 6 and 7 share no method that gives the status, but the text starts with it. */
   private static String describe(ResponseEntity<String> response) {
+    String status = response.toString().substring(1, 4);
     String fallback = response.getHeaders().getFirst(FALLBACK);
-    return (response.getStatusCodeValue() + " " + (response.hasBody() ? response.getBody() : ""))
-            .trim()
+    return (status + " " + (response.hasBody() ? response.getBody() : "")).trim()
         + (fallback == null ? "" : " [" + fallback + "]");
   }
 }

@@ -45,7 +45,7 @@ public abstract class ClientCore {
 
   /** The application looks up no other names. One of them has two addresses. */
   private static final String HOSTS =
-      "127.0.0.1 localhost\n127.0.0.2 two.test\n127.0.0.1 two.test\n";
+      "127.0.0.1 localhost\n127.0.0.1 spare_1.test\n127.0.0.2 two.test\n127.0.0.1 two.test\n";
 
   @AutoClose final Server server = Server.start();
   @AutoClose final Server secure = Server.startHttps();

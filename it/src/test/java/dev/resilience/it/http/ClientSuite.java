@@ -93,6 +93,7 @@ abstract class ClientSuite extends HealthyServerSuite {
         - {name: tenant, http: "127.0.0.1/when/**", when: {header: {X-Tenant: "trial*"}}, mode: forcedOpen}
         - {name: lastGood, http: "127.0.0.1/last/**", fallback: [{lastGood: {maxAge: 1h}}]}
         - {name: alternate, http: "127.0.0.1/alternate/**", fallback: [{alternate: "%1$s"}]}
+        - {name: underscore, http: "127.0.0.1/underscore", fallback: [{alternate: "http://spare_1.test:%7$d"}]}
         - {name: trusted, http: "127.0.0.1/trusted/**", fallback: [{alternate: {url: "%1$s", forwardCredentials: true}}]}
         - {name: late, http: "127.0.0.1/late/**", policy: retries, timeout: 300ms, fallback: [{alternate: "%1$s"}]}
         - {name: shut, http: "127.0.0.1/shut/**", mode: forcedOpen, timeout: 1s, fallback: [{alternate: "%1$s"}, {alternate: "%6$s/spare"}]}
@@ -108,7 +109,8 @@ abstract class ClientSuite extends HealthyServerSuite {
                     : "okhttp3.Call.execute",
                 backup.url(""),
                 server.url(""),
-                third.url(""));
+                third.url(""),
+                backup.port());
   }
 
   @Test
@@ -640,6 +642,18 @@ abstract class ClientSuite extends HealthyServerSuite {
     assertThat(backup.requests("/backup/trusted/me"))
         .extracting(ClientSuite::userOf)
         .containsExactly("alice");
+  }
+
+  @Test
+  void anAlternateWhoseNameHasAnUnderscoreAnswersOrIsSkippedWithAWarning() {
+    server.on("/underscore", Reply.status(500));
+    boolean canCallIt =
+        !api().matches("(java.net.http|org.(eclipse|springframework|apache.commons)).*");
+    assertThat(text(get(server.url("/underscore"))))
+        .isEqualTo(canCallIt ? "200 ok [alternate]" : "500");
+    if (!canCallIt) {
+      app.awaitLog("underscore", "cannot call a host with an underscore");
+    }
   }
 
   @Test

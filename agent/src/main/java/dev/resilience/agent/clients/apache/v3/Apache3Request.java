@@ -216,6 +216,11 @@ final class Apache3Request extends TypedRequest<Object> {
     return CompletableFuture.completedFuture(elsewhere);
   }
 
+  @Override
+  protected boolean reachesHostsWithUnderscores() {
+    return false;
+  }
+
   private HttpMethodBase like(String url) {
     if (line.method.equals("GET") || line.method.equals("HEAD")) {
       HttpMethodBase read = line.method.equals("GET") ? new GetMethod(url) : new HeadMethod(url);

@@ -40,6 +40,10 @@ public final class AsyncAdapters implements Adapter.Factory {
     if (consumer instanceof Exchange) {
       ((Exchange) consumer).handler = (Cancellable) handler;
     }
+    Object callback = Fields.follow(handler, "resultFuture", "callback");
+    if (callback instanceof AsyncRequest.Observer) {
+      ((AsyncRequest.Observer) callback).handler = (Cancellable) handler;
+    }
     return null;
   }
 

@@ -27,6 +27,7 @@ import org.apache.http.HttpInetConnection;
 import org.apache.http.HttpRequest;
 import org.apache.http.HttpResponse;
 import org.apache.http.concurrent.BasicFuture;
+import org.apache.http.concurrent.Cancellable;
 import org.apache.http.concurrent.FutureCallback;
 import org.apache.http.nio.client.HttpAsyncClient;
 import org.apache.http.nio.protocol.HttpAsyncRequestProducer;
@@ -49,6 +50,7 @@ final class AsyncRequest extends Apache4Request<Reply<HttpResponse>> {
   private final CompletableFuture<Reply<HttpResponse>> seen = new CompletableFuture<>();
 
   private volatile @Nullable Exchange exchange;
+  private volatile @Nullable Observer observer;
   private volatile @Nullable HttpContext running;
   private volatile @Nullable Object earlierConnection;
 
@@ -102,31 +104,11 @@ final class AsyncRequest extends Apache4Request<Reply<HttpResponse>> {
 
   /** Returns the arguments for a call that no rule acts on, whose outcome is only looked at. */
   Object[] observed() {
-    HttpContext context = beginAttempt();
-    BasicFuture<@Nullable Object> callers = new BasicFuture<>(callback);
+    Observer told = new Observer(beginAttempt());
+    observer = told;
     Object[] replaced = unguarded();
-    replaced[2] = context;
-    replaced[3] =
-        new FutureCallback<@Nullable Object>() {
-          @Override
-          public void completed(@Nullable Object value) {
-            HttpResponse head = (HttpResponse) context.getAttribute("http.response");
-            seen.complete(head == null ? null : new Reply<>(head, seen, null));
-            callers.completed(value);
-          }
-
-          @Override
-          public void failed(Exception failure) {
-            seen.completeExceptionally(failure);
-            callers.failed(failure);
-          }
-
-          @Override
-          public void cancelled() {
-            seen.cancel(false);
-            callers.cancel();
-          }
-        };
+    replaced[2] = told.context;
+    replaced[3] = told;
     return replaced;
   }
 
@@ -250,6 +232,36 @@ final class AsyncRequest extends Apache4Request<Reply<HttpResponse>> {
     }
   }
 
+  /** Stands before the callback of a call that no rule acts on. */
+  final class Observer implements FutureCallback<@Nullable Object> {
+    volatile @Nullable Cancellable handler;
+    private final BasicFuture<@Nullable Object> callers = new BasicFuture<>(callback);
+    private final HttpContext context;
+
+    Observer(HttpContext context) {
+      this.context = context;
+    }
+
+    @Override
+    public void completed(@Nullable Object value) {
+      HttpResponse head = (HttpResponse) context.getAttribute("http.response");
+      seen.complete(head == null ? null : new Reply<>(head, seen, null));
+      callers.completed(value);
+    }
+
+    @Override
+    public void failed(Exception failure) {
+      seen.completeExceptionally(failure);
+      callers.failed(failure);
+    }
+
+    @Override
+    public void cancelled() {
+      seen.cancel(false);
+      callers.cancel();
+    }
+  }
+
   /** The request as an async call. */
   final class Call extends HttpCall<Reply<HttpResponse>> implements AsyncOperation {
     Call() {
@@ -267,6 +279,11 @@ final class AsyncRequest extends Apache4Request<Reply<HttpResponse>> {
       Exchange attempt = exchange;
       if (attempt != null) {
         attempt.stop();
+      }
+      Observer told = observer;
+      Cancellable handler = told == null ? null : told.handler;
+      if (handler != null) {
+        handler.cancel();
       }
       AsyncOperation.super.cancel(returned, mayInterrupt);
     }

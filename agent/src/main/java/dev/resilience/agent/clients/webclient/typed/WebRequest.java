@@ -178,6 +178,11 @@ final class WebRequest extends TypedRequest<ClientResponse> {
   }
 
   @Override
+  protected boolean reachesHostsWithUnderscores() {
+    return false;
+  }
+
+  @Override
   protected void keep(ClientResponse response) {
     keptBody = ResponseBodies.readAhead(response);
     kept = response;
