@@ -59,7 +59,7 @@ class ActiveMqOwnTestsIT {
     return Pattern.compile("(?m)^[ |]{4,}[+']-- (.*? \\[(OK|X|A|S)])")
         .matcher(output)
         .results()
-        .map(line -> line.group(1))
+        .map(line -> line.group(1).replaceFirst(" \\d+ ms", ""))
         .sorted()
         .toList();
   }

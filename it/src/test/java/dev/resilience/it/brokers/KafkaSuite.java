@@ -148,6 +148,19 @@ public abstract class KafkaSuite extends BrokerSuite {
     assertStored("warm", "first", "third");
   }
 
+  @Test
+  @Rules(
+      "inject: {rate: 100, exception: java.lang.IllegalStateException}, rejectBuffered: true, "
+          + BRITTLE)
+  void aDrillFailsTheFutureAndOpensTheCircuit() {
+    openWarm("");
+
+    callUnder(rule, "send", id("injected")).value();
+
+    assertThat(call("await", id("injected")).thrown().message()).contains("injected this fault");
+    assertRejected(callUnder(rule, "sendAndWait", id("rejected")), TIMEOUT);
+  }
+
   /** Makes a producer that has connected and knows the topic. */
   private void openWarm(String setting) {
     call("open", broker.port(), setting).value();

@@ -12,7 +12,6 @@ import dev.resilience.agent.spi.RemoteCall;
 import dev.resilience.agent.spi.Repeatable;
 import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.spi.WovenMethod;
-import dev.resilience.rules.Rule;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -144,9 +143,8 @@ final class JmsCall extends BrokerCall implements RemoteCall {
   }
 
   @Override
-  protected boolean isFailure(Rule rule, Throwable thrown) {
-    return Injected.marks(thrown)
-        || (Causes.includeAny(thrown, OUTAGES) && !Causes.includeAny(thrown, BAD_MESSAGES));
+  protected boolean isOutage(Throwable thrown) {
+    return Causes.includeAny(thrown, OUTAGES) && !Causes.includeAny(thrown, BAD_MESSAGES);
   }
 
   @Override

@@ -1,20 +1,25 @@
 package dev.resilience.agent.protocols.messaging;
 
+import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.protocols.transactions.GlobalTransaction;
 import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.Calls;
+import dev.resilience.agent.spi.Injected;
 import dev.resilience.agent.spi.Operation;
 import dev.resilience.agent.spi.Repeatable;
 import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.spi.WovenMethod;
 import dev.resilience.agent.weave.Site;
+import dev.resilience.rules.Rule;
+import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One connect or send. A broker's connection is shared, so nothing stops such a call but what a
- * subclass knows to be safe.
+ * subclass knows to be safe. Its refusals are I/O errors, unless the subclass spells them
+ * otherwise.
  */
 public abstract class BrokerCall extends Operation {
   protected final Route route;
@@ -68,6 +73,29 @@ public abstract class BrokerCall extends Operation {
   @Override
   public final Admission admission() {
     return admission;
+  }
+
+  @Override
+  protected final boolean isFailure(Rule rule, Throwable thrown) {
+    return Injected.marks(thrown) || isOutage(thrown);
+  }
+
+  /** Says whether an exception shows an outage, and not what a healthy broker refuses. */
+  protected abstract boolean isOutage(Throwable thrown);
+
+  @Override
+  public Throwable rejection(String message) {
+    return IoFailures.rejection(message);
+  }
+
+  @Override
+  public Throwable timeout(String message, @Nullable Throwable cause) {
+    return IoFailures.timeout(message, cause);
+  }
+
+  @Override
+  public boolean mayThrow(Class<? extends Throwable> checked) {
+    return IOException.class.isAssignableFrom(checked);
   }
 
   @Override

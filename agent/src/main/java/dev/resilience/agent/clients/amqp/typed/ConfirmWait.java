@@ -10,7 +10,6 @@ import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.RemoteCall;
 import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.weave.Site;
-import dev.resilience.rules.Rule;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
@@ -67,17 +66,7 @@ final class ConfirmWait extends BrokerCall implements RemoteCall {
   }
 
   @Override
-  public Throwable rejection(String message) {
-    return IoFailures.rejection(message);
-  }
-
-  @Override
-  protected boolean isFailure(Rule rule, Throwable thrown) {
+  protected boolean isOutage(Throwable thrown) {
     return Failures.isOutage(thrown);
-  }
-
-  @Override
-  public boolean mayThrow(Class<? extends Throwable> checked) {
-    return false;
   }
 }

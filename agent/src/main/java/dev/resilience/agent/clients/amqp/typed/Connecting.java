@@ -7,7 +7,6 @@ import com.rabbitmq.client.impl.AMQConnection;
 import com.rabbitmq.client.impl.ChannelN;
 import com.rabbitmq.client.impl.RpcWrapper;
 import dev.resilience.agent.clients.OnExit;
-import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.protocols.messaging.BrokerCall;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.Admission;
@@ -17,7 +16,6 @@ import dev.resilience.agent.spi.Repeatable;
 import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.spi.WovenMethod;
 import dev.resilience.agent.weave.Site;
-import dev.resilience.rules.Rule;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -34,23 +32,8 @@ abstract class Connecting extends BrokerCall {
   }
 
   @Override
-  protected boolean isFailure(Rule rule, Throwable thrown) {
+  protected boolean isOutage(Throwable thrown) {
     return Failures.isOutage(thrown);
-  }
-
-  @Override
-  public Throwable rejection(String message) {
-    return IoFailures.rejection(message);
-  }
-
-  @Override
-  public Throwable timeout(String message, @Nullable Throwable cause) {
-    return IoFailures.timeout(message, cause);
-  }
-
-  @Override
-  public boolean mayThrow(Class<? extends Throwable> checked) {
-    return IOException.class.isAssignableFrom(checked);
   }
 
   /** The host of a frozen broker accepts sockets too, so success here proves nothing. */

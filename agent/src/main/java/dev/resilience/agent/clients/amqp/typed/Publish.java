@@ -3,14 +3,11 @@ package dev.resilience.agent.clients.amqp.typed;
 import com.rabbitmq.client.ShutdownSignalException;
 import com.rabbitmq.client.impl.ChannelN;
 import com.rabbitmq.client.impl.recovery.RecoveryAwareChannelN;
-import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.protocols.messaging.AcknowledgedSend;
 import dev.resilience.agent.runtime.StaticInitializers;
 import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.weave.Site;
-import dev.resilience.rules.Rule;
-import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -119,22 +116,7 @@ final class Publish extends AcknowledgedSend {
   }
 
   @Override
-  protected boolean isFailure(Rule rule, Throwable thrown) {
+  protected boolean isOutage(Throwable thrown) {
     return Failures.isOutage(thrown);
-  }
-
-  @Override
-  public Throwable rejection(String message) {
-    return IoFailures.rejection(message);
-  }
-
-  @Override
-  public Throwable timeout(String message, @Nullable Throwable cause) {
-    return IoFailures.timeout(message, cause);
-  }
-
-  @Override
-  public boolean mayThrow(Class<? extends Throwable> checked) {
-    return IOException.class.isAssignableFrom(checked);
   }
 }

@@ -4,7 +4,6 @@ import dev.resilience.agent.protocols.messaging.AcknowledgedSend;
 import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.spi.WovenMethod;
-import dev.resilience.rules.Rule;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.clients.producer.Callback;
@@ -128,7 +127,7 @@ final class Send extends AcknowledgedSend implements Callback {
   }
 
   @Override
-  protected boolean isFailure(Rule rule, Throwable thrown) {
+  protected boolean isOutage(Throwable thrown) {
     if (Causes.include(thrown, UnknownTopicOrPartitionException.class)
         || thrown instanceof CorruptRecordException) {
       return false;
