@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.resilience.it.harness.App;
+import dev.resilience.it.harness.Eventually;
 import dev.resilience.it.harness.H2;
 import dev.resilience.it.harness.Reply;
 import dev.resilience.it.harness.Server;
@@ -16,7 +17,15 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
 import java.util.Map;
+import legacy.brokers.KafkaSender;
+import legacy.brokers.RabbitPublisher;
 import legacy.http.JdkHttp;
+import legacy.redis.RedisStoreClient;
+import legacy.stores.DirectoryClient;
+import legacy.stores.DocumentClient;
+import legacy.stores.Load;
+import legacy.stores.MailClient;
+import legacy.tcp.Branch;
 import legacy.tcp.Mainframe;
 import legacy.tcp.Reports;
 import org.junit.jupiter.api.AutoClose;
@@ -27,6 +36,7 @@ class DiscoverIT {
   @AutoClose private final LineServer idle = new LineServer();
   @AutoClose private final LineServer brief = new LineServer();
   @AutoClose private final LineServer polled = new LineServer();
+  @AutoClose private final LineServer behindTomcat = new LineServer();
   @AutoClose private final Server web = Server.start();
   @AutoClose private final Server other = Server.start();
 
@@ -35,19 +45,21 @@ class DiscoverIT {
     web.on("/", Reply.ok("42"));
     try (H2 database = H2.start();
         App app =
-            App.plain().flags("-XX:+EnableDynamicAgentLoading").jars("h2", "webflux5").start()) {
+            App.plain()
+                .flags("-XX:+EnableDynamicAgentLoading")
+                .jars("h2", "webflux5", "tomcat9")
+                .start()) {
       app.call(Mainframe.class, "open", earlier.port(), false).value();
       app.call(Mainframe.class, "open", idle.port(), true).value();
       app.call(Reports.class, "connect", database.url("shop")).value();
       int served = app.call(Mainframe.class, "serve", brief.port()).number();
+      int tomcat = app.call(Branch.class, "serve", behindTomcat.port()).number();
       Cli.in(app.folder(), "init").succeeded();
       Cli.in(app.folder(), "attach", app.pid(), "rules.yml").succeeded();
 
       app.call(Mainframe.class, "ask", earlier.port(), "secret").value();
-      URI.create("http://127.0.0.1:" + served + "/accounts/4711?pin=secret")
-          .toURL()
-          .openStream()
-          .close();
+      visit("http://127.0.0.1:" + served + "/accounts/4711?pin=secret");
+      visit("http://127.0.0.1:" + tomcat + "/bank/loans/4711");
       app.call(Mainframe.class, "poll", polled.port(), "*1\r\n$4\r\nPING").value();
       app.call(JdkHttp.class, "get", web.url("/")).value();
       app.call(Reports.class, "execute", "select 'secret'").value();
@@ -70,6 +82,8 @@ class DiscoverIT {
           .contains("\"methods\":[\"legacy.tcp.Line.send\"]");
       assertThat(found.get(brief.target()).toString())
           .contains("\"openConnections\":0,\"connects\":1", "\"paths\":[\"GET /accounts/*\"]");
+      assertThat(found.get(behindTomcat.target()).get("paths"))
+          .hasToString("[\"GET /bank/loans/*\"]");
       assertThat(found.get(polled.target()).toString())
           .contains("\"what\":\"redis\"", "\"nonBlocking\":true", "legacy.tcp.Mainframe.poll");
       assertThat(found.get(web.address()).toString())
@@ -130,6 +144,59 @@ class DiscoverIT {
       assertThat(found.get(brief.target()).get("rule").asText()).isEqualTo("none");
       assertThat(found.get(other.address()).get("rule").asText()).isEqualTo("none");
     }
+  }
+
+  @Test
+  void eachSupportedClientIsKnownWithoutARuleOfItsKindAndGetsOne() throws IOException {
+    Map<Class<?>, String> kinds =
+        Map.of(
+            RedisStoreClient.OfJedis.class, "redis",
+            RedisStoreClient.OfLettuce.class, "redis",
+            DocumentClient.class, "mongodb",
+            KafkaSender.class, "kafka",
+            RabbitPublisher.class, "amqp",
+            DirectoryClient.class, "ldap",
+            MailClient.class, "smtp");
+    Map<LineServer, String> servers = new HashMap<>();
+    try (App app =
+        App.withRules("rules: [{name: web, http: '*'}]")
+            .libraries(
+                "redis.clients:jedis:3.10.0",
+                "io.lettuce:lettuce-core:6.1.10.RELEASE",
+                "org.mongodb:mongo-java-driver:3.12.14",
+                "org.apache.kafka:kafka-clients:2.8.2",
+                "com.rabbitmq:amqp-client:5.25.0",
+                "com.sun.mail:javax.mail:1.6.2")
+            .start()) {
+      kinds.forEach(
+          (client, kind) -> {
+            LineServer silent = new LineServer();
+            servers.put(silent, kind);
+            silent.freeze();
+            app.call(Load.class, "open", client.getName(), client.getName(), silent.port()).value();
+            app.start(Load.class, "write", client.getName());
+          });
+      Eventually.until(
+          "every client has connected",
+          () -> servers.keySet().stream().allMatch(each -> each.acceptedConnections() > 0));
+
+      String text = Cli.in(app.folder(), "discover", app.pid()).succeeded();
+      servers.forEach(
+          (silent, kind) ->
+              assertThat(text)
+                  .containsPattern(":" + silent.port() + " +" + kind + " +none ")
+                  .containsPattern(" " + kind + ": \"[\\w.]+:" + silent.port() + "\""));
+      assertThat(text.split(" redis +none .*\n +called by legacy", -1)).hasSize(3);
+      assertThat(app.logLines("is not guarded")).isEmpty();
+    } finally {
+      for (LineServer silent : servers.keySet()) {
+        silent.close();
+      }
+    }
+  }
+
+  private static void visit(String url) throws IOException {
+    URI.create(url).toURL().openStream().close();
   }
 
   private static Map<String, JsonNode> discover(App app) throws IOException {

@@ -3,7 +3,7 @@ package dev.resilience.it.tcp;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.resilience.it.harness.Relay;
-import dev.resilience.it.kinds.StoreServer;
+import dev.resilience.it.kinds.RelayedServer;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -16,7 +16,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** Answers each line with itself, and stores what follows "PUT ". A relay makes its outages. */
-public final class LineServer implements StoreServer {
+public final class LineServer extends RelayedServer {
   private final ServerSocket listener;
   private final Relay relay;
   private final Queue<String> stored = new ConcurrentLinkedQueue<>();
@@ -63,28 +63,8 @@ public final class LineServer implements StoreServer {
   }
 
   @Override
-  public int port() {
-    return relay.port();
-  }
-
-  @Override
-  public void stop() {
-    relay.down();
-  }
-
-  @Override
-  public void restart() {
-    relay.up();
-  }
-
-  @Override
-  public void freeze() {
-    relay.silence();
-  }
-
-  @Override
-  public void thaw() {
-    relay.resume();
+  protected Relay relay() {
+    return relay;
   }
 
   @Override
