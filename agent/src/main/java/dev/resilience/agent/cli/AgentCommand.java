@@ -17,7 +17,7 @@ import picocli.CommandLine.Spec;
 /** A command that puts one question, named as it is, to the agent in a running JVM. */
 @SuppressWarnings("NullAway.Init")
 abstract class AgentCommand implements Subcommand {
-  /** An agent looks for questions ten times a second. */
+  /** An agent looks for questions at least every second and a half. */
   private static final long NO_AGENT_SECONDS = 4;
 
   private static final long BUSY_AGENT_SECONDS = 60;
