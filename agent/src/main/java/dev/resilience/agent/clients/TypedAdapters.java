@@ -41,6 +41,11 @@ public final class TypedAdapters implements Adapter.Factory {
   }
 
   @Override
+  public String siteKey() {
+    return factory;
+  }
+
+  @Override
   public Adapter create(Site site) throws ReflectiveOperationException {
     Relocation relocation = Relocation.of(site.className);
     Adapter.Factory linked;

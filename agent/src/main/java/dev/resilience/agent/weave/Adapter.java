@@ -4,12 +4,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns one woven method's entry into a call that the guards understand. */
 public interface Adapter {
-  /**
-   * Makes a site's adapter, at the method's first call. Two factories for one method must differ in
-   * their class, or be two constants of an enum.
-   */
+  /** Makes a site's adapter, at the method's first call. */
   interface Factory {
     Adapter create(Site site) throws ReflectiveOperationException;
+
+    /** Differs between two factories for one method, and stays the same over a reload. */
+    default String siteKey() {
+      return getClass().getName() + (this instanceof Enum ? this : "");
+    }
   }
 
   /** Leaves every call as it is. */

@@ -27,12 +27,7 @@ final class Sites extends ResilienceHook {
     Map<String, Site> known =
         byLoader.putIfAbsent(type.loader == null ? this : type.loader, new ConcurrentHashMap<>());
     String key =
-        type.name
-            + " "
-            + choice.method.name
-            + choice.method.descriptor
-            + choice.adapter.getClass().getName()
-            + (choice.adapter instanceof Enum ? choice.adapter : "");
+        type.name + " " + choice.method.name + choice.method.descriptor + choice.adapter.siteKey();
     Site site = known.get(key);
     if (site == null) {
       site = new Site(rulebook, type, choice.method, choice.adapter);
