@@ -110,6 +110,8 @@ public final class Jdbc implements Client {
     }
     String mariaDb = "org.mariadb.jdbc.client.impl.";
     return methods
+        // Older versions of SQL Server's driver try again until their own login timeout.
+        .add("com.microsoft.sqlserver.jdbc.SQLServerConnection", FAILOVER, "connectHelper")
         .add(mariaDb + "MultiPrimaryClient", FAILOVER, "reConnect")
         .add(mariaDb + "MultiPrimaryReplicaClient", FAILOVER, "reConnect")
         .add(mariaDb + "ConnectionHelper", FAILOVER, "connectSocket");
