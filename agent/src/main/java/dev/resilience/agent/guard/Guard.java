@@ -239,6 +239,14 @@ public final class Guard implements GuardView, BreakerListener {
     recordLateFailure("idle timeout");
   }
 
+  @Override
+  public void recordReply() {
+    CircuitBreaker breaker = plan.breaker;
+    if (breaker != null) {
+      breaker.observe().record(false, false, null);
+    }
+  }
+
   public void recordLateFailure(String what) {
     if (plan.isEnforced()) {
       monitor.failed(what, false);

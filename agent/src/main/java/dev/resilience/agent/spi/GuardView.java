@@ -40,6 +40,9 @@ public interface GuardView {
   /** Counts a stall that came after its call was recorded, as a failure of its own. */
   void recordStall();
 
+  /** Tells the breaker of a reply that came in time, after its call was recorded. */
+  void recordReply();
+
   /**
    * Counts a call as in flight before its attempt is measured. The result takes how long that was.
    */

@@ -27,12 +27,14 @@ import org.junit.jupiter.api.TestInstance;
 public abstract class OutageSuite {
   private static final String RULE =
       """
+      policies:
+        again: {retry: {maxAttempts: 3, waitDuration: 10ms}}
       rules:
         - name: %s
           %s
           mode: %s
           timeout: %s
-          retry: {maxAttempts: 3, waitDuration: 10ms}
+          policy: again
           circuitBreaker: {slidingWindowSize: 4, waitDurationInOpenState: %s, permittedNumberOfCallsInHalfOpenState: 1}
       """;
 

@@ -77,7 +77,7 @@ final class RuleGenerator {
     Store store = scenario.setup().store;
     policies.maybe(store == Store.TCP ? 80 : 0, settings, "idleTimeout", policies.timeout());
     policies.maybe(store == Store.KAFKA ? 50 : 0, settings, "rejectBuffered", "true");
-    if (remedies(60)) {
+    if (remedies(60) && store != Store.TCP) {
       policies.retry(settings, false);
     }
     return settings;
