@@ -247,6 +247,14 @@ public final class Guard implements GuardView, BreakerListener {
     }
   }
 
+  @Override
+  public void recordGivenUp(long startedAt) {
+    if (plan.cancelled.showsHang(startedAt, environment.now(), traffic.latency(Verdict.HEALTHY))) {
+      recordLateFailure("no answer before its caller gave up");
+    }
+  }
+
+  @Override
   public void recordLateFailure(String what) {
     if (plan.isEnforced()) {
       monitor.failed(what, false);

@@ -43,6 +43,15 @@ public interface GuardView {
   /** Tells the breaker of a reply that came in time, after its call was recorded. */
   void recordReply();
 
+  /** Counts a failure that is no attempt's outcome, such as one in a body that is read later. */
+  void recordLateFailure(String what);
+
+  /**
+   * Notes that a caller has stopped waiting for an attempt that runs on. Like a cancel, that is a
+   * failure if it shows a hang.
+   */
+  void recordGivenUp(long startedAt);
+
   /**
    * Counts a call as in flight before its attempt is measured. The result takes how long that was.
    */

@@ -79,6 +79,14 @@ public abstract class Operation extends Stoppable {
     return isCancellation(thrown) && !Causes.includeAny(thrown, rule.failures.ignoreExceptions);
   }
 
+  /**
+   * Whether an ignored outcome is the client's own answer, as from its cache. It does not show that
+   * the target still answers.
+   */
+  public boolean wasAnsweredByClient(@Nullable Object result, @Nullable Throwable thrown) {
+    return false;
+  }
+
   /** Whether an exception is a failure when the rule does not say. */
   protected abstract boolean isFailure(Rule rule, Throwable thrown);
 

@@ -389,6 +389,8 @@ public class Call implements CallView {
       attempt.isDrilled &= replaced; // A drill's delay does not excuse the target's own failure.
       beforeEnding(verdict, Causes.include(thrown, TimedOut.class));
       attempt.end(guard, verdict, operation.describe(result, thrown), true);
+    } else if (operation.wasAnsweredByClient(result, thrown)) {
+      attempt.end(guard, verdict, null, false);
     } else if (thrown == null || !operation.wasCancelled(plan.rule, thrown)) {
       endAnswered(verdict);
     } else if (admission != Admission.STREAM && attempt.wasCancelledInHang(guard, plan)) {
