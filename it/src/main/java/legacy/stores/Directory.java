@@ -91,6 +91,10 @@ public final class Directory {
     named(context).reconnect(null);
   }
 
+  public static void bindAgain(String context) throws NamingException {
+    named(context).reconnect(null);
+  }
+
   public static void askForTls(String context) throws NamingException, IOException {
     ((StartTlsResponse) named(context).extendedOperation(new StartTlsRequest())).negotiate();
   }

@@ -8,15 +8,22 @@ import com.mongodb.client.MongoClients;
 import com.mongodb.client.MongoCollection;
 import com.mongodb.client.MongoCursor;
 import com.mongodb.client.MongoDatabase;
+import com.mongodb.client.gridfs.GridFSBucket;
+import com.mongodb.client.gridfs.GridFSBuckets;
+import com.mongodb.client.gridfs.GridFSUploadStream;
 import com.mongodb.client.model.CreateCollectionOptions;
+import com.mongodb.client.model.DeleteOneModel;
 import com.mongodb.client.model.InsertOneModel;
+import com.mongodb.client.model.WriteModel;
 import java.io.IOException;
 import java.net.ConnectException;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.bson.BsonString;
 import org.bson.Document;
 import org.jspecify.annotations.Nullable;
 
@@ -26,11 +33,14 @@ public final class Documents {
   public static final String DATABASE = "shop";
   public static final String COLLECTION = "ids";
 
+  private static final int CHUNK_BYTES = 10;
   private static final AtomicInteger METHOD_RUNS = new AtomicInteger();
 
   private static volatile MongoClient client;
   private static volatile ClientSession session;
   private static volatile MongoCursor<?> cursor;
+
+  private static volatile GridFSUploadStream upload;
 
   private Documents() {}
 
@@ -145,6 +155,49 @@ public final class Documents {
 
   public static void closeCursor() {
     cursor.close();
+  }
+
+  /** Sends this many batches, since an ordered bulk write groups only operations of one kind. */
+  public static void writeInBatches(String id, int batches) {
+    List<WriteModel<Document>> models = new ArrayList<>();
+    while (models.size() < batches) {
+      models.add(new InsertOneModel<>(new Document("id", id)));
+      models.add(new DeleteOneModel<>(new Document("id", "absent")));
+    }
+    ids().bulkWrite(models);
+  }
+
+  /** Begins a file in GridFS, and stores this many chunks of it. */
+  public static void beginFile(String id, int chunks) {
+    upload = files().openUploadStream(new BsonString(id), id);
+    writeChunks(chunks);
+  }
+
+  public static void writeChunks(int chunks) {
+    upload.write(new byte[chunks * CHUNK_BYTES]);
+  }
+
+  public static void closeFile() {
+    upload.close();
+  }
+
+  public static void abortFile() {
+    upload.abort();
+  }
+
+  public static void deleteFile(String id) {
+    files().delete(new BsonString(id));
+  }
+
+  public static String storedOfFile(String id) {
+    return database().getCollection("fs.files").countDocuments(new Document("_id", id))
+        + " files, "
+        + database().getCollection("fs.chunks").countDocuments(new Document("files_id", id))
+        + " chunks";
+  }
+
+  private static GridFSBucket files() {
+    return GridFSBuckets.create(database()).withChunkSizeBytes(CHUNK_BYTES);
   }
 
   private static MongoDatabase database() {

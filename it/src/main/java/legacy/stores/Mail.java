@@ -1,8 +1,11 @@
 package legacy.stores;
 
-import java.beans.Expression;
+import static legacy.stores.ByName.call;
+
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.Objects;
@@ -52,6 +55,27 @@ public final class Mail {
     call(kept(port), "sendMessage", message, call(message, "getAllRecipients"));
   }
 
+  /** Sends a message whose content takes this long to open. */
+  public static void sendSlowSourceOnKeptTransport(int port, int millis) throws Exception {
+    InvocationHandler slow =
+        (proxy, method, arguments) -> {
+          if (!method.getName().equals("getInputStream")) {
+            return "application/octet-stream";
+          }
+          Thread.sleep(millis);
+          return new ByteArrayInputStream(new byte[1]);
+        };
+    Class<?>[] source = {Class.forName(API + ".activation.DataSource")};
+    Object content = Proxy.newProxyInstance(Mail.class.getClassLoader(), source, slow);
+    Object message = message(session(port), "slow");
+    call(
+        message,
+        "setDataHandler",
+        call(Class.forName(API + ".activation.DataHandler"), "new", content));
+    call(message, "setHeader", "Content-Transfer-Encoding", "base64");
+    call(kept(port), "sendMessage", message, call(message, "getAllRecipients"));
+  }
+
   public static Object isConnected(int port) throws Exception {
     return call(kept(port), "isConnected");
   }
@@ -82,9 +106,5 @@ public final class Mail {
         "From: shop@localhost\r\nTo: buyer@localhost\r\nSubject: " + subject + "\r\n\r\nHi";
     InputStream source = new ByteArrayInputStream(text.getBytes(StandardCharsets.US_ASCII));
     return call(type("internet.MimeMessage"), "new", session, source);
-  }
-
-  private static Object call(Object target, String method, Object... arguments) throws Exception {
-    return new Expression(target, method, arguments).getValue();
   }
 }

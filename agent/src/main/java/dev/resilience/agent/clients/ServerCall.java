@@ -1,13 +1,17 @@
 package dev.resilience.agent.clients;
 
+import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.spi.GuardView;
+import dev.resilience.agent.spi.Injected;
 import dev.resilience.agent.spi.Operation;
+import dev.resilience.agent.spi.Rejected;
 import dev.resilience.agent.spi.Route;
+import dev.resilience.agent.spi.TimedOut;
 import dev.resilience.agent.spi.Verdict;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.kind.AddressPattern;
@@ -44,6 +48,13 @@ public abstract class ServerCall extends Operation {
   public static String target(String host, int port) {
     boolean needsBrackets = host.indexOf(':') >= 0 && !host.startsWith("[");
     return (needsBrackets ? "[" + host + "]" : host).toLowerCase(Locale.ROOT) + ":" + port;
+  }
+
+  /** Whether a guard caused this failure. */
+  public static boolean isOurs(@Nullable Throwable thrown) {
+    return Causes.include(thrown, TimedOut.class)
+        || Causes.include(thrown, Rejected.class)
+        || (thrown != null && Injected.marks(thrown));
   }
 
   /** Hands the call to its guards. */

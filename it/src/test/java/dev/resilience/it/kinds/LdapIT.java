@@ -3,6 +3,8 @@ package dev.resilience.it.kinds;
 import static dev.resilience.it.kinds.Scenario.Settings.BREAKER;
 import static dev.resilience.it.kinds.Scenario.Settings.FORCED_OPEN;
 import static dev.resilience.it.kinds.Scenario.Settings.PATIENT;
+import static dev.resilience.it.kinds.Scenario.Settings.PROBING_BREAKER;
+import static dev.resilience.it.kinds.Scenario.Settings.SLOW_BREAKER;
 import static dev.resilience.it.kinds.Scenario.Settings.SLOW_BREAKER_AND_RETRY;
 import static dev.resilience.it.kinds.Scenario.Settings.TIMEOUT;
 import static dev.resilience.it.kinds.Scenario.Settings.TIMEOUT_AND_RETRY;
@@ -12,6 +14,7 @@ import static dev.resilience.it.kinds.Scenario.assertStopped;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.resilience.it.harness.Eventually;
+import dev.resilience.it.harness.Launch;
 import dev.resilience.it.harness.Outcome;
 import dev.resilience.it.harness.Relay;
 import dev.resilience.it.harness.Running;
@@ -22,10 +25,15 @@ import javax.naming.NameAlreadyBoundException;
 import javax.naming.NamingException;
 import javax.naming.ServiceUnavailableException;
 import legacy.stores.Directory;
+import legacy.stores.DirectoryClient;
+import legacy.stores.SpringDirectory;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** {@code -Dldap.jdk=8} runs the application on another JDK, whose provider differs. */
 class LdapIT {
@@ -46,7 +54,14 @@ class LdapIT {
         new Scenario(
             "ldap",
             Directory.class,
-            launch -> launch.jdk(jdk).flags("-Djavax.net.ssl.trustStore=" + slapd.keyStore));
+            launch ->
+                launch
+                    .jdk(jdk)
+                    .flags("-Djavax.net.ssl.trustStore=" + slapd.keyStore)
+                    .libraries("org.springframework.ldap:spring-ldap-core:2.4.1")
+                    .tolerating("SLF4J"),
+            "{name: method, method: legacy.stores.SpringDirectory.addAndFail,"
+                + " retry: {maxAttempts: 2, waitDuration: 1ms, idempotent: true}}");
     open("direct", slapd.url(), "").value();
     ldap.call("add", "direct", "ann").value();
     ldap.call("add", "direct", "bob").value();
@@ -55,6 +70,30 @@ class LdapIT {
   @BeforeEach
   void beginTest() {
     ldap.use(PATIENT);
+  }
+
+  /** These tests restart the server. Being nested, they run after the others. */
+  @Nested
+  class Outages extends OutageSuite {
+    @Override
+    protected StoreServer server() {
+      return slapd;
+    }
+
+    @Override
+    protected String clientClass() {
+      return DirectoryClient.class.getName();
+    }
+
+    @Override
+    protected String selector() {
+      return "ldap: \"*\"";
+    }
+
+    @Override
+    protected Launch withLibraries(Launch launch) {
+      return launch;
+    }
   }
 
   @Test
@@ -119,6 +158,50 @@ class LdapIT {
     ldap.use(SLOW_BREAKER_AND_RETRY);
     ldap.call("add", "busy", Slapd.BUSY).thrown(ServiceUnavailableException.class);
     assertRejected(ldap.call("read", "busy", "ann"), FAILURE);
+  }
+
+  @Test
+  void connectingForEachRequestDoesNotHideThatEveryRequestFails() {
+    ldap.use(SLOW_BREAKER);
+    for (int i = 0; i < 2; i++) {
+      open("once", relayed, "").value();
+      ldap.call("askForTls", "once").value();
+      ldap.call("bindAgain", "once").value();
+      ldap.call("add", "once", Slapd.BUSY).thrown(ServiceUnavailableException.class);
+      ldap.call("close", "once").value();
+    }
+    assertRejected(open("once", relayed, ""), FAILURE);
+  }
+
+  @Test
+  void anApplicationThatOnlyChecksPasswordsClosesItsBreaker() {
+    ldap.use(PROBING_BREAKER);
+    relay.down();
+    ldap.repeat(2, "open", "login", relayed, "");
+    ldap.app.awaitLog(relay.address(), "-> OPEN");
+    relay.up();
+    Eventually.until(
+        "the breaker closes",
+        () ->
+            open("login", relayed, "").returned()
+                && ldap.call("close", "login").returned()
+                && !ldap.app.logLines(relay.address(), "-> CLOSED").isEmpty());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"commit, commit-new", "rollback, rollback-old"})
+  void aSpringTransactionIsNotRejectedFromItsFirstChangeToItsEnd(String end, String kept)
+      throws NamingException {
+    ldap.call("add", "direct", end + "-old").value();
+    Outcome readAfterTheEnd =
+        inSpring("replace", relayed, end + "-old", end + "-new", FORCED_OPEN.name(), end);
+    assertRejected(readAfterTheEnd, FAILURE);
+    assertThat(slapd.stored()).filteredOn(id -> id.startsWith(end + "-")).containsExactly(kept);
+  }
+
+  @Test
+  void aMethodThatChangedItsCallersSpringTransactionIsNotRetried() {
+    assertThat(inSpring("runsOfAFailingMethod", relayed, "retried").number()).isEqualTo(1);
   }
 
   @Test
@@ -240,6 +323,10 @@ class LdapIT {
       tls.resume();
       assertThat(ldap.call("read", "secure", "bob").text()).isEqualTo("bob");
     }
+  }
+
+  private static Outcome inSpring(String method, Object... arguments) {
+    return ldap.app.call(SpringDirectory.class, method, arguments);
   }
 
   private static Outcome open(String context, String urls, String settings) {

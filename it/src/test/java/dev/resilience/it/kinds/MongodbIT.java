@@ -1,6 +1,9 @@
 package dev.resilience.it.kinds;
 
+import static dev.resilience.it.kinds.Scenario.Settings.BREAKER;
 import static dev.resilience.it.kinds.Scenario.Settings.FORCED_OPEN;
+import static dev.resilience.it.kinds.Scenario.Settings.LONGER_TIMEOUT;
+import static dev.resilience.it.kinds.Scenario.Settings.ONE_CALL_A_YEAR;
 import static dev.resilience.it.kinds.Scenario.Settings.PATIENT;
 import static dev.resilience.it.kinds.Scenario.Settings.RETRY;
 import static dev.resilience.it.kinds.Scenario.Settings.TIMEOUT;
@@ -14,6 +17,7 @@ import dev.resilience.it.harness.Launch;
 import dev.resilience.it.harness.Outcome;
 import dev.resilience.it.harness.Relay;
 import dev.resilience.it.harness.Running;
+import dev.resilience.it.harness.SwappedLibraries;
 import java.net.ConnectException;
 import java.util.Collections;
 import java.util.List;
@@ -27,6 +31,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** The server takes seconds to start, so the outage suite and each version's cases share one. */
 class MongodbIT {
@@ -64,10 +69,12 @@ class MongodbIT {
     }
   }
 
+  /** This one is a part of the long run over versions. */
   @Nested
+  @EnabledIfSystemProperty(named = SwappedLibraries.WANTED, matches = ".+")
   class OldestDriver extends Cases {
     OldestDriver() {
-      super(System.getProperty("mongodb.driver", "org.mongodb:mongo-java-driver:3.12.14"));
+      super("org.mongodb:mongo-java-driver:3.12.14");
     }
   }
 
@@ -249,10 +256,68 @@ class MongodbIT {
     }
 
     @Test
+    void commitsThatFailOpenTheBreaker() {
+      mongo.use(BREAKER);
+      mongo.call("begin").value();
+      mongo.call("writeInTransaction", id).value();
+      fail("commitTransaction", "errorCode: 50");
+      assertThat(mongo.call("commit").text()).contains("failCommand");
+      assertRejected(mongo.call("count", id), REJECTED);
+
+      mongod.run("{configureFailPoint: 'failCommand', mode: 'off'}");
+      assertThat(mongo.call("commit").text()).isEmpty();
+    }
+
+    @Test
+    void aBulkWriteWhoseBatchesAreAnsweredOutlastsTheTimeout() {
+      fail("delete", "blockConnection: true, blockTimeMS: 200");
+      mongo.use(LONGER_TIMEOUT);
+      mongo.call("writeInBatches", id, 12).value();
+      assertThat(Collections.frequency(mongod.stored(), id)).isEqualTo(6);
+    }
+
+    @Test
+    void aFileIsNotRejectedInTheMiddleOfItsUploadOrItsDeletion() {
+      mongo.call("beginFile", id, 1).value();
+      mongo.use(FORCED_OPEN);
+      mongo.call("writeChunks", 2).value();
+      mongo.call("closeFile").value();
+      assertRejected(mongo.call("deleteFile", id), REJECTED);
+      assertStoredOfFile("1 files, 3 chunks");
+
+      mongo.use(ONE_CALL_A_YEAR);
+      mongo.call("deleteFile", id).value();
+      assertStoredOfFile("0 files, 0 chunks");
+    }
+
+    @Test
+    void abortingAnUploadIsNotRejected() {
+      mongo.call("beginFile", id, 2).value();
+      mongo.use(FORCED_OPEN);
+      mongo.call("abortFile").value();
+      assertStoredOfFile("0 files, 0 chunks");
+    }
+
+    @Test
+    void closingAnUploadThatWasCutShortStoresNoFile() {
+      mongo.call("beginFile", id, 0).value();
+      mongo.use(FORCED_OPEN);
+      assertRejected(mongo.call("writeChunks", 2), REJECTED);
+      mongo.use(PATIENT);
+      assertThat(mongo.call("closeFile").thrown().message()).contains("incomplete");
+      assertStoredOfFile("0 files, 0 chunks");
+    }
+
+    @Test
     void aSchemaChangeIsNotStopped() {
       fail("createIndexes", "blockConnection: true, blockTimeMS: 500");
       mongo.use(TIMEOUT);
       mongo.call("createIndex", "id").value();
+    }
+
+    private void assertStoredOfFile(String expected) {
+      mongo.use(PATIENT);
+      assertThat(mongo.call("storedOfFile", id).text()).isEqualTo(expected);
     }
 
     /** Another call times out meanwhile, which shows that the timeout has passed. */

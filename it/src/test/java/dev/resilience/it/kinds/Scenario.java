@@ -25,10 +25,14 @@ final class Scenario implements AutoCloseable {
     TIMEOUT_AND_RETRY("timeout: 300ms, retry: {maxAttempts: 3, waitDuration: 1ms}"),
     RETRY("retry: {maxAttempts: 3, waitDuration: 1ms}"),
     FORCED_OPEN("mode: forced-open"),
+    ONE_CALL_A_YEAR("rateLimiter: {limitForPeriod: 1, limitRefreshPeriod: 365d}"),
     TWO_CALLS_A_YEAR("rateLimiter: {limitForPeriod: 2, limitRefreshPeriod: 365d}"),
     /** One failure among two calls opens this breaker for good. */
     BREAKER("timeout: 1m, circuitBreaker: {slidingWindowSize: 2, waitDurationInOpenState: 1h}"),
-    /** Only two failures in a row open this one. */
+    /** Only two failures in a row open these two. */
+    SLOW_BREAKER(
+        "timeout: 1m, circuitBreaker:"
+            + " {slidingWindowSize: 2, failureRateThreshold: 100, waitDurationInOpenState: 1h}"),
     SLOW_BREAKER_AND_RETRY(
         "timeout: 1m, retry: {maxAttempts: 3, waitDuration: 1ms}, circuitBreaker:"
             + " {slidingWindowSize: 2, failureRateThreshold: 100, waitDurationInOpenState: 1h}"),

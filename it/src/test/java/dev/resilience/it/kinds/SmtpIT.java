@@ -8,15 +8,18 @@ import static dev.resilience.it.kinds.Scenario.Settings.FORCED_OPEN;
 import static dev.resilience.it.kinds.Scenario.Settings.LONGER_TIMEOUT;
 import static dev.resilience.it.kinds.Scenario.Settings.PATIENT;
 import static dev.resilience.it.kinds.Scenario.Settings.PROBING_BREAKER;
+import static dev.resilience.it.kinds.Scenario.Settings.SLOW_BREAKER;
 import static dev.resilience.it.kinds.Scenario.Settings.TIMEOUT;
 import static dev.resilience.it.kinds.Scenario.Settings.TIMEOUT_AND_RETRY;
 import static dev.resilience.it.kinds.Scenario.assertRejected;
 import static dev.resilience.it.kinds.Scenario.assertStopped;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.resilience.it.harness.App;
 import dev.resilience.it.harness.Eventually;
 import dev.resilience.it.harness.Outcome;
 import dev.resilience.it.harness.ScriptedSmtp;
+import dev.resilience.it.harness.SwappedLibraries;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -30,14 +33,37 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 class SmtpIT {
   static final String NEWEST = "org.eclipse.angus:angus-mail:2.0.5";
+  private static final String FAILURE = "MessagingException";
 
+  /** This one is a part of the long run over versions. */
   @Nested
+  @EnabledIfSystemProperty(named = SwappedLibraries.WANTED, matches = ".+")
   class JavaMail extends Cases {
     JavaMail() {
       super("javax.mail:mail:1.4");
+    }
+  }
+
+  @Test
+  void aKeptTransportConnectsAgainAfterATimeoutEvenIfItsRuleHasGone() {
+    String rules = "rules: [{name: mail, smtp: \"*\", timeout: 1s}]";
+    try (ScriptedSmtp server = new ScriptedSmtp();
+        App app = App.withRules(rules).libraries(NEWEST).start()) {
+      int port = server.port();
+      Eventually.until(
+          "it connects", () -> app.call(Mail.class, "logIn", port, Mail.PASSWORD).returned());
+      server.reply("MAIL", SILENCE);
+      assertStopped(app.call(Mail.class, "sendOnKeptTransport", port, "stopped"), FAILURE);
+
+      server.reset();
+      app.rewriteRules("rules: []");
+      app.awaitLog("reloaded ");
+      app.call(Mail.class, "sendOnKeptTransport", port, "next").value();
+      assertThat(server.subjects()).containsExactly("next");
     }
   }
 
@@ -50,8 +76,6 @@ class SmtpIT {
 
   @TestInstance(TestInstance.Lifecycle.PER_CLASS)
   abstract static class Cases {
-    private static final String FAILURE = "MessagingException";
-
     @AutoClose private final Scenario mail;
     private ScriptedSmtp server;
     private int port;
@@ -138,7 +162,8 @@ class SmtpIT {
     @Test
     void refusedRecipientsAndMissingAttachmentsOpenNothing() {
       mail.use(BREAKER);
-      for (String reply : List.of("550 unknown recipient", "452 mailbox full")) {
+      for (String reply :
+          List.of("550 unknown recipient", "452 4.2.2 mailbox full", "451 4.7.1 greylisted")) {
         server.reply("RCPT", reply);
         assertThat(send("refused").thrown().type()).endsWith(".SendFailedException");
       }
@@ -157,6 +182,39 @@ class SmtpIT {
       Thread.sleep(1100);
       assertThat(mail.call("sendOnKeptTransport", port, "lost").returned()).isFalse();
       send("accepted").value();
+    }
+
+    @Test
+    void aServerThatFailsEveryMessageHasAFailureRateOfOneHundredPercent() {
+      mail.use(SLOW_BREAKER);
+      server.reply(MESSAGE, "451 the queue is broken");
+      mail.repeat(2, "send", port, "refused");
+      assertRejected(send("rejected"), FAILURE);
+    }
+
+    @Test
+    void aRefusedRecipientIsAFailureIfTheServerBlamesItself() {
+      mail.use(SLOW_BREAKER);
+      server.reply("RCPT", "451 4.3.0 Temporary lookup failure");
+      mail.repeat(2, "send", port, "refused");
+      assertRejected(send("rejected"), FAILURE);
+    }
+
+    @Test
+    void theTimeThatAnAttachmentTakesToReadIsNotTheServers() {
+      mail.call("logIn", port, Mail.PASSWORD).value();
+      mail.use(LONGER_TIMEOUT);
+      mail.call("sendSlowSourceOnKeptTransport", port, 1300).value();
+      assertThat(server.subjects()).contains("slow");
+      assertThat(logged("timed out")).isEmpty();
+    }
+
+    @Test
+    void aServerThatStopsReadingAMessageTimesOut() throws IOException {
+      Files.writeString(mail.app.folder().resolve("huge"), ("x".repeat(499) + "\n").repeat(20_000));
+      mail.use(TIMEOUT);
+      server.readMessagesSlowly(Duration.ofMinutes(1).toNanos());
+      assertStopped(mail.call("sendFile", port, "huge"), FAILURE);
     }
 
     @Test

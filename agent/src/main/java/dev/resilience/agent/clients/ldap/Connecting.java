@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.ldap;
 
 import dev.resilience.agent.clients.InstanceAdapter;
 import dev.resilience.agent.clients.OnExit;
+import dev.resilience.agent.clients.UnusedConnections;
 import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.Repeatable;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** A context gets a new or a pooled connection and binds, or binds again on the one that it has. */
 final class Connecting extends LdapCall {
   private final Object context;
+  private boolean successCounts;
 
   private Connecting(Site site, Route route, Object context) {
     super(site, route, Admission.CONNECT);
@@ -52,10 +54,20 @@ final class Connecting extends LdapCall {
                 });
   }
 
-  /** Taking a connection from the pool, or opening one with no bind, proves nothing. */
+  /** Taking a connection from the pool, or opening one with no bind, gets no reply. */
+  @Override
+  void gotReply(Object connection) {
+    if (!hasGotReply()) {
+      UnusedConnections.closed(connection); // A new bind ends the use of the last one.
+      successCounts = UnusedConnections.opened(route, connection);
+    }
+    super.gotReply(connection);
+  }
+
   @Override
   public Verdict judge(Rule rule, @Nullable Object result, @Nullable Throwable thrown) {
-    return thrown == null && !hasGotReply() ? Verdict.IGNORED : super.judge(rule, result, thrown);
+    Verdict verdict = super.judge(rule, result, thrown);
+    return verdict == Verdict.HEALTHY && !successCounts ? Verdict.IGNORED : verdict;
   }
 
   /**

@@ -5,6 +5,7 @@ import dev.resilience.agent.clients.InstanceAdapter;
 import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.clients.ServerCall;
 import dev.resilience.agent.clients.Skipped;
+import dev.resilience.agent.clients.UnusedConnections;
 import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.Route;
@@ -82,7 +83,7 @@ final class Connections {
           null,
           (reply, thrown) -> {
             if (thrown == null) {
-              call.gotReply();
+              call.gotReply(connection);
               return;
             }
             call.wasLeftUnanswered = true;
@@ -102,6 +103,7 @@ final class Connections {
   static InstanceAdapter closing(Site site) throws ReflectiveOperationException {
     PrivateField<Object> connection = new PrivateField<>(site.type(), "conn");
     return (client, arguments) -> {
+      UnusedConnections.closed(connection.require(client));
       if (RETIRED.isEmpty() || RETIRED.get(connection.require(client)) == null) {
         return null;
       }

@@ -1,63 +1,78 @@
 package dev.resilience.agent.clients.ldap;
 
 import dev.resilience.agent.clients.Client;
+import dev.resilience.agent.protocols.transactions.TransactionFollowing;
 import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.rules.kind.Kinds;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 
-/** Says where to weave for {@code ldap} rules. */
+/** Says where to weave for {@code ldap} rules, and to follow Spring LDAP's transactions. */
 public final class Ldap implements Client {
   private static final String PROVIDER = "com.sun.jndi.ldap.";
+  private static final String SPRING_TRANSACTION =
+      "org.springframework.transaction.compensating.support.DefaultCompensatingTransactionOperationManager";
 
   @Override
   public boolean isNeeded(ActiveRules rules) {
-    return !rules.of(Kinds.LDAP).isEmpty();
+    return !rules.of(Kinds.LDAP).isEmpty() || TransactionFollowing.isNeeded(rules);
   }
 
   @Override
   public List<Pointcut> pointcuts(ActiveRules rules, Events events) {
-    return Collections.singletonList(
-        new NamedMethods("ldap")
-            .add(PROVIDER + "LdapCtx", Connecting::adapter, "connect(Z)")
-            .add(PROVIDER + "LdapCtx", Connecting::bindingAgain, "ensureOpen(Z)")
-            .add(PROVIDER + "LdapCtx", Replacing::adapter, "c_rebind")
-            .add(PROVIDER + "LdapCtx", Enumerations::nextBatch, "getSearchReply")
-            .add(
-                PROVIDER + "LdapClient",
-                Request::adapter,
-                "search",
-                "compare",
-                "add",
-                "modify",
-                "moddn",
-                "delete",
-                "extendedOp")
-            .add(PROVIDER + "LdapClient", Connections::closing, "close")
-            .add(
-                PROVIDER + "Connection",
-                Connections::writing,
-                "writeRequest(Lcom/sun/jndi/ldap/BerEncoder;IZI)")
-            .add(PROVIDER + "Connection", Connections::waiting, "readReply")
-            .add(
-                PROVIDER + "AbstractLdapNamingEnumeration",
-                Enumerations::stepping,
-                "hasMore",
-                "next",
-                "hasMoreElements",
-                "nextElement")
-            .add(
-                PROVIDER + "ext.StartTlsResponseImpl",
-                TlsStep::adapter,
-                "negotiate(Ljavax/net/ssl/SSLSocketFactory;)",
-                "close"));
+    Pointcut transactions =
+        new NamedMethods("Spring LDAP's transactions")
+            .add(SPRING_TRANSACTION, site -> SpringTransactions.changing(site), "performOperation")
+            .add(SPRING_TRANSACTION, site -> SpringTransactions.ending(site), "commit", "rollback");
+    return rules.of(Kinds.LDAP).isEmpty()
+        ? Collections.singletonList(transactions)
+        : Arrays.asList(ofOperations(), transactions);
+  }
+
+  private static Pointcut ofOperations() {
+    return new NamedMethods("ldap")
+        .add(PROVIDER + "LdapCtx", Connecting::adapter, "connect(Z)")
+        .add(PROVIDER + "LdapCtx", Connecting::bindingAgain, "ensureOpen(Z)")
+        .add(PROVIDER + "LdapCtx", WholeChange::rebinding, "c_rebind")
+        .add(PROVIDER + "LdapCtx", Enumerations::nextBatch, "getSearchReply")
+        .add(
+            PROVIDER + "LdapClient",
+            Request::adapter,
+            "search",
+            "compare",
+            "add",
+            "modify",
+            "moddn",
+            "delete",
+            "extendedOp")
+        .add(PROVIDER + "LdapClient", Connections::closing, "close")
+        .add(
+            PROVIDER + "Connection",
+            Connections::writing,
+            "writeRequest(Lcom/sun/jndi/ldap/BerEncoder;IZI)")
+        .add(PROVIDER + "Connection", Connections::waiting, "readReply")
+        .add(
+            PROVIDER + "AbstractLdapNamingEnumeration",
+            Enumerations::stepping,
+            "hasMore",
+            "next",
+            "hasMoreElements",
+            "nextElement")
+        .add(
+            PROVIDER + "ext.StartTlsResponseImpl",
+            TlsStep::adapter,
+            "negotiate(Ljavax/net/ssl/SSLSocketFactory;)",
+            "close");
   }
 
   @Override
   public List<String> foldersToInitialize(ActiveRules rules) {
-    return Collections.singletonList("clients/ldap");
+    return rules.of(Kinds.LDAP).isEmpty()
+        ? Collections.emptyList()
+        : Collections.singletonList("clients/ldap");
   }
 }

@@ -2,15 +2,12 @@ package dev.resilience.agent.clients.ldap;
 
 import dev.resilience.agent.clients.ServerCall;
 import dev.resilience.agent.protocols.IoFailures;
-import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.Injected;
-import dev.resilience.agent.spi.Rejected;
 import dev.resilience.agent.spi.RemoteCall;
 import dev.resilience.agent.spi.Repeatable;
 import dev.resilience.agent.spi.Route;
-import dev.resilience.agent.spi.TimedOut;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;
 import java.io.IOException;
@@ -38,7 +35,7 @@ class LdapCall extends ServerCall implements RemoteCall {
     super(site, route, admission);
   }
 
-  final void gotReply() {
+  void gotReply(Object connection) {
     repliedAt = environment.now();
   }
 
@@ -107,12 +104,5 @@ class LdapCall extends ServerCall implements RemoteCall {
   @Override
   public final boolean mayThrow(Class<? extends Throwable> checked) {
     return NamingException.class.isAssignableFrom(checked);
-  }
-
-  /** Whether a guard caused this failure. */
-  static boolean isOurs(@Nullable Throwable thrown) {
-    return Causes.include(thrown, TimedOut.class)
-        || Causes.include(thrown, Rejected.class)
-        || (thrown != null && Injected.marks(thrown));
   }
 }

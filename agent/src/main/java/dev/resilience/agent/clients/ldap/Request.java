@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.ldap;
 
 import dev.resilience.agent.clients.InstanceAdapter;
 import dev.resilience.agent.clients.Returning;
+import dev.resilience.agent.clients.UnusedConnections;
 import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.Repeatable;
@@ -40,11 +41,12 @@ final class Request extends LdapCall {
     return (client, arguments) -> {
       Object connection = connectionOf.require(client);
       Object controls = arguments[controlsAt];
+      UnusedConnections.used(connection);
       if (Controls.WAITING.areAmong(controls)) {
         return new Returning(Enumerations::waitsByDesign);
       }
       // A context whose connection ended earlier fails by itself, however well the server is now.
-      if (!Connections.isOpen(connection) || Replacing.includes(site.name())) {
+      if (!Connections.isOpen(connection) || WholeChange.includes(site.name())) {
         return null;
       }
       return new Request(site, connection, controls, isExtended ? arguments[0] : null)
@@ -56,7 +58,9 @@ final class Request extends LdapCall {
     if (END_TRANSACTION.equals(extension) || CANCEL.equals(extension)) {
       return Admission.EXEMPT;
     }
-    return Controls.TRANSACTION.areAmong(controls) ? Admission.UNDER_WAY : Admission.ORDINARY;
+    return Controls.TRANSACTION.areAmong(controls) || SpringTransactions.isUnderWayHere()
+        ? Admission.UNDER_WAY
+        : Admission.ORDINARY;
   }
 
   private static boolean isTurnedAway(@Nullable Object result) {
@@ -64,9 +68,11 @@ final class Request extends LdapCall {
     return status instanceof Integer && ((int) status == BUSY || (int) status == UNAVAILABLE);
   }
 
+  /** StartTLS is a part of connecting, so its success says nothing about requests. */
   @Override
   public Verdict judge(Rule rule, @Nullable Object result, @Nullable Throwable thrown) {
-    return isTurnedAway(result) ? Verdict.FAILURE : super.judge(rule, result, thrown);
+    Verdict verdict = isTurnedAway(result) ? Verdict.FAILURE : super.judge(rule, result, thrown);
+    return verdict == Verdict.HEALTHY && startsTls ? Verdict.IGNORED : verdict;
   }
 
   @Override

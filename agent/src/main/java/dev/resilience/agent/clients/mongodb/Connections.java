@@ -52,9 +52,12 @@ final class Connections {
         @Nullable Throwable thrown,
         @Nullable Object @Nullable [] arguments)
         throws IOException {
-      MongoCall call =
-          thrown instanceof IOException ? CallStack.current().enclosing(MongoCall.class) : null;
-      if (call != null && call.isOutOfTime()) {
+      MongoCall call = CallStack.current().enclosing(MongoCall.class);
+      if (call == null) {
+        return KEEP;
+      }
+      call.readReply();
+      if (thrown instanceof IOException && call.isOutOfTime()) {
         throw IoFailures.withCause(new SocketTimeoutException(STOPPED), thrown);
       }
       return KEEP;

@@ -1,11 +1,15 @@
 package dev.resilience.agent.clients.mongodb;
 
 import dev.resilience.agent.clients.InstanceAdapter;
+import dev.resilience.agent.protocols.http.SendQueues;
+import dev.resilience.agent.protocols.http.Upload;
 import dev.resilience.agent.spi.Admission;
+import dev.resilience.agent.spi.BlockedSocket;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.RemoteCall;
 import dev.resilience.agent.spi.Repeatable;
+import dev.resilience.agent.spi.SocketObserver;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.PrivateField;
@@ -18,7 +22,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** One operation, from choosing a server to its first batch, with the driver's own retry. */
-final class Execution extends MongoCall implements RemoteCall {
+final class Execution extends MongoCall implements RemoteCall, SocketObserver {
   private static final String UNKNOWN_COMMIT_RESULT = "UnknownTransactionCommitResult";
 
   private static final List<String> NAMESPACE_FIELDS =
@@ -30,6 +34,7 @@ final class Execution extends MongoCall implements RemoteCall {
   private final Object operation;
   private final String database;
   private final Purpose purpose;
+  private final Upload upload;
 
   private Execution(
       Site site,
@@ -37,11 +42,12 @@ final class Execution extends MongoCall implements RemoteCall {
       String database,
       Object operation,
       Purpose purpose,
-      @Nullable Object session) {
-    super(site, deployment.route(site, database), deployment, admission(purpose, session));
+      Admission admission) {
+    super(site, deployment.route(site, database), deployment, admission);
     this.operation = operation;
     this.database = database;
     this.purpose = purpose;
+    upload = new Upload(environment);
   }
 
   /** The overloads with no session call those that have one, as their last parameter. */
@@ -55,19 +61,18 @@ final class Execution extends MongoCall implements RemoteCall {
         (executor, arguments) -> {
           Object operation = Objects.requireNonNull(arguments[0]);
           Purpose purpose = Purpose.of(operation);
-          if (purpose == Purpose.WAIT) {
+          boolean continuesFile = GridFsStep.continuesChange();
+          if (purpose == Purpose.WAIT || (continuesFile && purpose == Purpose.SCHEMA_CHANGE)) {
             return null;
           }
           Deployment deployment = Deployment.of(cluster.require(client.require(executor)));
           Object session = arguments[arguments.length - 1];
-          return new Execution(
-                  site,
-                  deployment,
-                  databaseOf(operation, session, purpose),
-                  operation,
-                  purpose,
-                  session)
-              .enter(executor, arguments);
+          String database = databaseOf(operation, session, purpose);
+          Admission admission = continuesFile ? Admission.UNDER_WAY : admission(purpose, session);
+          Execution call = new Execution(site, deployment, database, operation, purpose, admission);
+          return purpose == Purpose.COMMIT
+              ? call.enterAsContinuation(executor)
+              : call.enter(executor, arguments);
         };
   }
 
@@ -128,6 +133,28 @@ final class Execution extends MongoCall implements RemoteCall {
       return Repeatable.NEVER;
     }
     return Repeatable.safeIf(purpose == Purpose.READ || !gotConnection);
+  }
+
+  /** A bulk write is one operation, however many batches it sends. */
+  @Override
+  public boolean followsWrites() {
+    return purpose == Purpose.WRITE;
+  }
+
+  @Override
+  public void wrote(int bytes, BlockedSocket socket) {
+    upload.moved(bytes, () -> SendQueues.key(socket.localPort(), socket.address()));
+  }
+
+  /** The wait for a batch's reply says nothing about how fast the next batch will move. */
+  @Override
+  void readReply() {
+    upload.pause();
+  }
+
+  @Override
+  public long movedAt() {
+    return upload.movedAt();
   }
 
   @Override

@@ -71,6 +71,9 @@ abstract class MongoCall extends ServerCall {
     return givesBack() ? WhenLate.GRACE : WhenLate.REFUSE;
   }
 
+  /** Is called after each read from the server. */
+  void readReply() {}
+
   /** Whether the call ends a transaction or a cursor, and so runs even after an outer deadline. */
   abstract boolean givesBack();
 

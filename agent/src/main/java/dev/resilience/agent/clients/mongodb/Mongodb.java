@@ -16,6 +16,7 @@ import java.util.List;
 public final class Mongodb implements Client {
   private static final String CLIENT = "com.mongodb.client.internal.";
   private static final String CONNECTION = "com.mongodb.internal.connection.";
+  private static final String GRIDFS = "com.mongodb.client.gridfs.GridFS";
 
   @Override
   public boolean isNeeded(ActiveRules rules) {
@@ -52,7 +53,10 @@ public final class Mongodb implements Client {
             .add(CLIENT + "MongoClusterImpl$OperationExecutorImpl", Execution::adapter, "execute")
             .add(CONNECTION + "DefaultServer", Connections::borrowing, "getConnection")
             .add(CONNECTION + "LoadBalancedServer", Connections::borrowing, "getConnection")
-            .add(CONNECTION + "SocketStream", Connections::reading, "read");
+            .add(CONNECTION + "SocketStream", Connections::reading, "read")
+            .add(GRIDFS + "BucketImpl", GridFsStep::deleting, "executeDelete", "drop")
+            .add(GRIDFS + "UploadStreamImpl", GridFsStep::uploading, "writeChunk", "close")
+            .add(GRIDFS + "UploadStreamImpl", GridFsStep::aborting, "abort");
     for (String cursor :
         Arrays.asList(
             "com.mongodb.operation.QueryBatchCursor",

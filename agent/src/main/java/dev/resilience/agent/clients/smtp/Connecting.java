@@ -1,12 +1,12 @@
 package dev.resilience.agent.clients.smtp;
 
 import dev.resilience.agent.clients.InstanceAdapter;
+import dev.resilience.agent.clients.UnusedConnections;
 import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.ConnectStoppedException;
-import dev.resilience.agent.spi.GuardView;
 import dev.resilience.agent.spi.Injected;
 import dev.resilience.agent.spi.Repeatable;
 import dev.resilience.agent.spi.Route;
@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Opens a connection, reads the greeting, starts TLS and logs in. */
 final class Connecting extends SmtpCall {
   private final boolean logsIn;
+  private boolean successCounts;
 
   private Connecting(Transports transports, Object transport, Route route, boolean logsIn) {
     super(transports, transport, route, Admission.CONNECT);
@@ -48,26 +49,18 @@ final class Connecting extends SmtpCall {
     state.wasStoppedInSend = false;
     state.hasGivenSocket = transports.hasSocket(transport);
     state.usedAt = environment.now();
+    successCounts = UnusedConnections.opened(route, transport);
   }
 
-  /** A server may greet and then hang on each message, so only a send closes a breaker. */
   @Override
   public Verdict judge(Rule rule, @Nullable Object result, @Nullable Throwable thrown) {
     // Old versions return false after an I/O error in the login, which leaves 0 as the last reply.
     if (Boolean.FALSE.equals(result) && (hasLostServer() || transports.lastReply(transport) == 0)) {
       return Verdict.FAILURE;
     }
-    Verdict verdict = super.judge(rule, result, thrown);
-    return verdict == Verdict.HEALTHY && !isCircuitClosed(rule) ? Verdict.IGNORED : verdict;
-  }
-
-  private boolean isCircuitClosed(Rule rule) {
-    for (GuardView shadow : route.shadows) {
-      if (shadow.rule().name.equals(rule.name)) {
-        return shadow.isCircuitClosed();
-      }
-    }
-    return route.guard == null || route.guard.isCircuitClosed();
+    return Boolean.TRUE.equals(result) && !successCounts
+        ? Verdict.IGNORED
+        : super.judge(rule, result, thrown);
   }
 
   /** A login that is refused, even for the time being, may concern just that one account. */

@@ -2,11 +2,14 @@ package dev.resilience.agent.clients.smtp;
 
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.clients.InstanceAdapter;
+import dev.resilience.agent.clients.OnExit;
+import dev.resilience.agent.clients.UnusedConnections;
 import dev.resilience.agent.protocols.http.SendQueues;
 import dev.resilience.agent.protocols.http.Upload;
 import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.spi.BlockedSocket;
+import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.Injected;
 import dev.resilience.agent.spi.RemoteCall;
 import dev.resilience.agent.spi.TimedOut;
@@ -18,6 +21,7 @@ import java.io.InterruptedIOException;
 import java.lang.invoke.MethodHandle;
 import java.net.SocketException;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
@@ -29,8 +33,24 @@ final class Sending extends SmtpCall implements RemoteCall {
   /** A healthy server may close a connection that has been unused for longer than this. */
   private static final long IDLE_NANOS = 1_000_000_000;
 
+  /** A longer time between two writes is a pause of the application's. */
+  private static final long PAUSE_NANOS = 100_000_000;
+
+  private static final long NOT_WAITING = Long.MAX_VALUE;
+
+  /** Finds an enhanced status code of the class "temporary fault of the mail system". */
+  private static final Pattern SYSTEM_FAULT = Pattern.compile("4\\d\\d[ -]4\\.3\\.\\d");
+
   private final Upload upload;
   private final boolean wasIdle;
+
+  /** How many of the library's methods that wait for the server the thread is inside. */
+  private int waits;
+
+  private long waitEndedAt;
+
+  /** When the thread began to wait for the server. The watchdog reads it. */
+  private volatile long waitingSince = NOT_WAITING;
 
   private Sending(Transports transports, Object transport) {
     super(transports, transport, transports.route(transport), Admission.ORDINARY);
@@ -38,6 +58,7 @@ final class Sending extends SmtpCall implements RemoteCall {
     long now = environment.now();
     wasIdle = state.usedAt < now - IDLE_NANOS;
     state.usedAt = now;
+    waitEndedAt = now;
   }
 
   static InstanceAdapter adapter(Site site) throws ReflectiveOperationException {
@@ -46,6 +67,7 @@ final class Sending extends SmtpCall implements RemoteCall {
     MethodHandle connect = Access.lookup().unreflect(type.getMethod("connect"));
     MethodHandle send = Access.lookup().findSpecial(type, site.name(), site.methodType(), type);
     return (transport, arguments) -> {
+      UnusedConnections.used(transport);
       Transports.State state = Transports.stateOf(transport);
       if (state.wasStoppedInSend && !state.hasGivenSocket) {
         return new Reconnecting(transports, connect, send, transport);
@@ -56,10 +78,42 @@ final class Sending extends SmtpCall implements RemoteCall {
     };
   }
 
+  /**
+   * Marks a wait for the server. The rest of a send is the application's time, in which it may be
+   * rendering or fetching an attachment.
+   */
+  static InstanceAdapter waiting(Site site) {
+    return (receiver, arguments) -> {
+      Sending call = CallStack.current().enclosing(Sending.class);
+      if (call == null) {
+        return null;
+      }
+      call.beginWait();
+      return new OnExit(null, (result, thrown) -> call.endWait());
+    };
+  }
+
+  private void beginWait() {
+    if (waits++ == 0 && !isOutOfTime()) {
+      waitingSince = environment.now();
+      if (waitingSince - waitEndedAt > PAUSE_NANOS) {
+        upload.pause();
+      }
+    }
+  }
+
+  private void endWait() {
+    if (--waits == 0 && !isOutOfTime()) {
+      waitingSince = NOT_WAITING;
+      waitEndedAt = environment.now();
+    }
+  }
+
   @Override
   public void wasStoppedOn(@Nullable Object peer) {
     super.wasStoppedOn(peer);
     state.wasStoppedInSend = true;
+    Smtp.hasStoppedSend = true;
   }
 
   /** A pool of transports whose connections have expired says nothing about the server. */
@@ -72,19 +126,30 @@ final class Sending extends SmtpCall implements RemoteCall {
   }
 
   /**
-   * A temporary refusal of one recipient concerns that mailbox. An I/O error that is not the
-   * network's comes from an attachment.
+   * A temporary refusal of one recipient concerns that mailbox, unless the server blames itself. An
+   * I/O error that is not the network's comes from an attachment.
    */
   @Override
   protected boolean isFailure(Rule rule, Throwable thrown) {
     for (Throwable cause : Causes.of(thrown)) {
       if (cause instanceof InterruptedIOException
           || cause instanceof SSLException
+          || (blamesServer(cause) && !reachedSomeone(thrown))
           || (Causes.isA(cause, "SMTPSendFailedException") && replyOf(cause) / 100 == 4)) {
         return true;
       }
     }
     return Injected.marks(thrown) || showsClosedConnection(thrown);
+  }
+
+  private static boolean blamesServer(Throwable thrown) {
+    return Causes.isA(thrown, "SMTPAddressFailedException")
+        && SYSTEM_FAULT.matcher(String.valueOf(thrown.getMessage())).lookingAt();
+  }
+
+  private static boolean reachedSomeone(Throwable thrown) {
+    Object[] reached = (Object[]) Fields.get(thrown, "getValidSentAddresses");
+    return reached != null && reached.length > 0;
   }
 
   private static boolean showsClosedConnection(Throwable thrown) {
@@ -115,7 +180,7 @@ final class Sending extends SmtpCall implements RemoteCall {
 
   @Override
   public long movedAt() {
-    return upload.movedAt();
+    return Math.max(upload.movedAt(), Math.min(waitingSince, environment.now()));
   }
 
   /**

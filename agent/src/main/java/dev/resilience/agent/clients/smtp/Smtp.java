@@ -12,9 +12,12 @@ import java.util.List;
 
 /** Says where to weave for {@code smtp} rules. */
 public final class Smtp implements Client {
+  /** A transport whose send was stopped must connect again, even if its rule has gone since. */
+  static volatile boolean hasStoppedSend;
+
   @Override
   public boolean isNeeded(ActiveRules rules) {
-    return !rules.of(Kinds.SMTP).isEmpty();
+    return !rules.of(Kinds.SMTP).isEmpty() || hasStoppedSend;
   }
 
   @Override
@@ -25,6 +28,8 @@ public final class Smtp implements Client {
       methods
           .add(transport, Connecting::adapter, "protocolConnect")
           .add(transport, Sending::adapter, "sendMessage")
+          .add(transport, Sending::waiting, "readServerResponse", "closeConnection")
+          .add(provider + ".util.TraceOutputStream", Sending::waiting, "write")
           .add(transport, Upkeep::adapter, "isConnected()", "close()");
     }
     return Collections.singletonList(methods);

@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.smtp;
 
 import dev.resilience.agent.clients.InstanceAdapter;
+import dev.resilience.agent.clients.UnusedConnections;
 import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.Site;
@@ -31,6 +32,9 @@ final class Upkeep extends SmtpCall {
       }
       if (!transports.hasSocket(transport)) {
         return null;
+      }
+      if (closes) {
+        UnusedConnections.closed(transport);
       }
       Upkeep call = new Upkeep(transports, transport, closes);
       return closes ? call.enterAsClose(transport) : call.enter(transport, arguments);
