@@ -11,7 +11,7 @@ import java.util.List;
 import legacy.stores.Mail;
 
 /** GreenMail, which keeps its messages in memory, behind a relay that has the outages for it. */
-public final class MailServer implements StoreServer {
+public final class MailServer extends RelayedServer {
   private final GreenMail server;
   private final Relay relay;
 
@@ -25,28 +25,8 @@ public final class MailServer implements StoreServer {
   }
 
   @Override
-  public int port() {
-    return relay.port();
-  }
-
-  @Override
-  public void stop() {
-    relay.down();
-  }
-
-  @Override
-  public void restart() {
-    relay.up();
-  }
-
-  @Override
-  public void freeze() {
-    relay.silence();
-  }
-
-  @Override
-  public void thaw() {
-    relay.resume();
+  protected Relay relay() {
+    return relay;
   }
 
   @Override
