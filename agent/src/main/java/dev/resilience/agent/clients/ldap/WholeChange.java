@@ -1,9 +1,8 @@
 package dev.resilience.agent.clients.ldap;
 
+import dev.resilience.agent.clients.EnclosingWork;
 import dev.resilience.agent.clients.InstanceAdapter;
 import dev.resilience.agent.spi.CallStack;
-import dev.resilience.agent.spi.Calls;
-import dev.resilience.agent.spi.Stoppable;
 import dev.resilience.agent.weave.Site;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * A change that takes several requests, and could lose an entry if it ended between them. Once it
  * has begun, none of its requests is rejected or stopped.
  */
-final class WholeChange extends Stoppable {
+final class WholeChange extends EnclosingWork {
   private volatile boolean hasBegun;
 
   private WholeChange(boolean hasBegun) {
@@ -20,12 +19,11 @@ final class WholeChange extends Stoppable {
 
   /** A {@code rebind} reads an entry, deletes it and adds it anew. It begins with the delete. */
   static InstanceAdapter rebinding(Site site) {
-    return (context, arguments) ->
-        Calls.get().marked(site.rulebook.environment, new WholeChange(false));
+    return (context, arguments) -> new WholeChange(false).enter(site);
   }
 
   static ResilienceCall begin(Site site) {
-    return Calls.get().marked(site.rulebook.environment, new WholeChange(true));
+    return new WholeChange(true).enter(site);
   }
 
   /** Is told of each request, and says whether it is part of a change that has to be finished. */
@@ -40,16 +38,6 @@ final class WholeChange extends Stoppable {
   @Override
   public StoppedBy stoppedBy() {
     return hasBegun ? StoppedBy.NOTHING : StoppedBy.SOCKET_OR_INTERRUPT;
-  }
-
-  @Override
-  public WhenStopped whenStopped() {
-    return WhenStopped.KEEP_OUTCOME;
-  }
-
-  @Override
-  public WhenLate whenLate() {
-    return WhenLate.RUN;
   }
 
   @Override

@@ -1,13 +1,12 @@
 package dev.resilience.agent.clients.mongodb;
 
+import dev.resilience.agent.clients.EnclosingWork;
 import dev.resilience.agent.clients.InstanceAdapter;
 import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.clients.ServerCall;
 import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.spi.CallStack;
-import dev.resilience.agent.spi.Calls;
-import dev.resilience.agent.spi.Stoppable;
 import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.agent.weave.WeakIdentityMap;
@@ -19,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * A method of GridFS that changes a file. A file is a document and its chunks, which take separate
  * operations. Only the first may be rejected, or chunks would stay that belong to no file.
  */
-final class GridFsStep extends Stoppable {
+final class GridFsStep extends EnclosingWork {
   private static final String INCOMPLETE =
       "resilience: the upload is incomplete, since one of its chunks was rejected or timed out";
 
@@ -44,7 +43,7 @@ final class GridFsStep extends Stoppable {
   }
 
   static InstanceAdapter deleting(Site site) {
-    return (bucket, arguments) -> enter(site, false);
+    return (bucket, arguments) -> new GridFsStep(false).enter(site);
   }
 
   static InstanceAdapter aborting(Site site) {
@@ -70,7 +69,7 @@ final class GridFsStep extends Stoppable {
           storedChunks.require(upload) > 0
               || (site.name().equals("close") && bufferedBytes.require(upload) > 0);
       return new OnExit(
-          enter(site, followsChunk),
+          new GridFsStep(followsChunk).enter(site),
           (result, thrown) -> {
             if (ServerCall.isOurs(thrown)) {
               CUT_SHORT.putIfAbsent(upload, true);
@@ -79,24 +78,10 @@ final class GridFsStep extends Stoppable {
     };
   }
 
-  private static ResilienceCall enter(Site site, boolean hasBegun) {
-    return Calls.get().marked(site.rulebook.environment, new GridFsStep(hasBegun));
-  }
-
   /** Each operation inside the step knows how it may be stopped. */
   @Override
   public StoppedBy stoppedBy() {
     return StoppedBy.NOTHING;
-  }
-
-  @Override
-  public WhenStopped whenStopped() {
-    return WhenStopped.KEEP_OUTCOME;
-  }
-
-  @Override
-  public WhenLate whenLate() {
-    return WhenLate.RUN;
   }
 
   @Override
