@@ -1,5 +1,6 @@
 package dev.resilience.agent.control;
 
+import dev.resilience.agent.guard.condition.Condition;
 import dev.resilience.agent.discovery.Dependencies;
 import dev.resilience.agent.discovery.Dependency;
 import dev.resilience.agent.guard.Guard;
@@ -105,6 +106,7 @@ final class StatusTable {
     row.set(0, rule.name);
     row.set(2, mode(rule));
     row.set(rows.get(0).indexOf("CALLS"), "0");
+    row.set(row.size() - 1, (rule.mode == Rule.Mode.OFF ? Condition.OFF : Condition.IDLE).name());
     rows.add(row);
   }
 

@@ -23,7 +23,11 @@ import dev.resilience.agent.spi.Verdict;
 import dev.resilience.agent.spi.WaitingList;
 import dev.resilience.rules.LogSettings.Level;
 import dev.resilience.rules.Rule;
+import dev.resilience.agent.runtime.Callers.Caller;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import java.util.StringJoiner;
 import java.util.concurrent.Executor;
 import java.util.function.LongConsumer;
@@ -299,11 +303,17 @@ public final class Guard implements GuardView, BreakerListener {
   /** Ends a sentence about trouble with the callers that it hurts; empty if none is known. */
   public String calledBy() {
     StringJoiner text = new StringJoiner(", ", "; called by ", "").setEmptyValue("");
-    List<?> sampled = callers.list();
-    for (Object caller : sampled.subList(0, Math.min(sampled.size(), MOST_CALLERS_NAMED))) {
+    List<Caller> all = callers.list();
+    List<Caller> sampled = new ArrayList<>(all);
+    sampled.removeIf(caller -> caller.path == null && hasPath(caller.method, all));
+    for (Caller caller : sampled.subList(0, Math.min(sampled.size(), MOST_CALLERS_NAMED))) {
       text.add(caller.toString());
     }
     return sampled.size() > MOST_CALLERS_NAMED ? text + " and others" : text.toString();
+  }
+
+  private static boolean hasPath(@Nullable String method, List<Caller> all) {
+    return all.stream().anyMatch(each -> each.path != null && Objects.equals(each.method, method));
   }
 
   @Override

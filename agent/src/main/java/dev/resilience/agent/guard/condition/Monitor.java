@@ -21,14 +21,6 @@ public final class Monitor {
   private static final long SECOND = 1_000_000_000;
   private static final long MINUTE = 60 * SECOND;
 
-  /** A call is stuck once it has run for twice the usual time, and at least for this long. */
-  private static final long SHORTEST_HANG = 3 * SECOND;
-
-  private static final long HANG_BEFORE_FIRST_ANSWER = 5 * SECOND;
-
-  /** However slow the target has been, a call is stuck once it has passed this and its timeout. */
-  private static final long LONG_HANG = 10 * SECOND;
-
   /** Fewer failures or stuck calls than this may have reasons of their own. */
   private static final int SEVERAL = 3;
 
@@ -145,11 +137,7 @@ public final class Monitor {
   /** Returns whether the target hangs. Calls that a past hang has left behind do not mean that. */
   private boolean findStuckCalls(Assessment seen, Plan plan, long now) {
     Traffic traffic = guard.traffic;
-    long usual = trend.usualNanos();
-    long tooLong =
-        usual < 0
-            ? HANG_BEFORE_FIRST_ANSWER
-            : Math.max(SHORTEST_HANG, Math.min(2 * usual, Math.max(LONG_HANG, plan.timeoutNanos)));
+    long tooLong = trend.stuckAfterNanos(plan.timeoutNanos, now - answeredAt, now);
     seen.stuck = traffic.inFlightFor(tooLong);
     seen.oldestNanos = traffic.oldestInFlightNanos();
     // Either a stuck call began after the last answer, or several are stuck and more keep joining.

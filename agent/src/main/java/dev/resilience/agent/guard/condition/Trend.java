@@ -29,6 +29,7 @@ public final class Trend {
   private final Guard guard;
   private final History history = new History(SLOTS, COLUMNS);
   private final RecentLatency recent;
+  private final Patience patience = new Patience();
 
   /** These two hold a total for each of {@link Series#COUNTS}. */
   private final long[] atSlotStart = new long[Series.COUNTS.size()];
@@ -37,7 +38,6 @@ public final class Trend {
 
   private BucketCounts latenciesAtSlotStart = BucketCounts.NONE;
   private long slotStartedAt;
-  private long usualNanos = -1;
   private long bulkheadRejections;
 
   // The four fields below hold the extremes of the slot that is running.
@@ -110,7 +110,7 @@ public final class Trend {
       atSlotStart[i] += added;
     }
     long[] latencies = latencies();
-    long recentP99 = Histogram.quantileNanos(recent.update(latencies, now), 0.99);
+    long[] recentLatencies = recent.update(latencies, now);
     if (hasCounts) {
       long[] inSlot = latenciesAtSlotStart.growthTo(latencies);
       latenciesAtSlotStart = latenciesAtSlotStart.advancedTo(latencies);
@@ -118,9 +118,10 @@ public final class Trend {
       row[Series.P50.ordinal()] = bucketNumber(inSlot, 0.5);
       row[Series.P95.ordinal()] = bucketNumber(inSlot, 0.95);
       row[Series.P99.ordinal()] = bucketNumber(inSlot, 0.99);
-    }
-    if (row[Series.SUCCESSFUL.ordinal()] > 0 && row[Series.TIMEOUTS.ordinal()] == 0) {
-      usualNanos = recentP99;
+      int answers = row[Series.SUCCESSFUL.ordinal()] + row[Series.IGNORED.ordinal()];
+      if (answers > 0 && row[Series.TIMEOUTS.ordinal()] == 0) {
+        patience.learn(inSlot, recentLatencies, latencies, now);
+      }
     }
     if (plan.rule.circuitBreaker != null && plan.rule.mode != Rule.Mode.OFF) {
       Series rate = plan.isEnforced() ? Series.FAILURE_RATE : Series.SIMULATED_FAILURE_RATE;
@@ -181,9 +182,8 @@ public final class Trend {
     return recent.update(latencies(), now);
   }
 
-  /** The 99th percentile as of the last slot in which calls went well; negative before that. */
-  synchronized long usualNanos() {
-    return usualNanos;
+  synchronized long stuckAfterNanos(long timeoutNanos, long silentNanos, long now) {
+    return patience.stuckAfterNanos(timeoutNanos, silentNanos, now);
   }
 
   /** The last slot of the history ended at this time. */

@@ -1,9 +1,8 @@
 package dev.resilience.agent.guard.stats;
 
 import dev.resilience.agent.runtime.HeapBudget;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLongArray;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /** Durations, in buckets that are at most a quarter wider than their lower bound. */
@@ -13,65 +12,72 @@ public final class Histogram {
 
   private static final int UNIT_SHIFT = 10;
 
-  /** In a stripe, the sum of the durations follows the counts. */
-  private static final int TOTAL = BUCKETS;
+  /** A block has this many buckets. Most targets' durations all fall into one or two blocks. */
+  private static final int BLOCK = 16;
+
+  private static final int BLOCKS_A_STRIPE = BUCKETS / BLOCK;
+
+  /** In a block, the sum of its durations follows the counts. */
+  private static final int TOTAL = BLOCK;
 
   private static final int STRIPES = 16;
-
-  private final AtomicLongArray first = new AtomicLongArray(TOTAL + 1);
+  private static final @Nullable AtomicLongArray[] NO_BLOCKS = new AtomicLongArray[BLOCKS_A_STRIPE];
 
   /**
-   * Null until two threads have collided. From then on, each writes to a stripe that its id picks.
+   * A block is null until it has a duration. There is one stripe of blocks until two threads have
+   * collided, and from then on each writes to the stripe that its id picks. The array is never
+   * changed, and is replaced under this object's monitor.
    */
-  private volatile @Nullable AtomicReferenceArray<@Nullable AtomicLongArray> stripes;
+  private volatile @Nullable AtomicLongArray[] blocks = NO_BLOCKS;
 
-  private volatile boolean hasNoRoomToSpread;
-
-  private final AtomicLong maxNanos = new AtomicLong();
+  private volatile boolean hasCollided;
+  private volatile long maxNanos;
 
   void record(long nanos, int weight) {
-    AtomicReferenceArray<@Nullable AtomicLongArray> apart = stripes;
-    AtomicLongArray counts = apart == null ? first : ownStripe(apart);
+    @Nullable AtomicLongArray[] all = blocks;
     int bucket = bucket(nanos);
-    long seen = counts.get(bucket);
-    if (counts.getAndAdd(bucket, weight) != seen && apart == null && !hasNoRoomToSpread) {
+    int stripe = (int) Thread.currentThread().getId() * BLOCKS_A_STRIPE;
+    int index = (stripe + bucket / BLOCK) & (all.length - 1);
+    AtomicLongArray counts = all[index];
+    if (counts == null) {
+      counts = addBlock(index);
+    }
+    int slot = bucket & (BLOCK - 1);
+    long seen = counts.get(slot);
+    if (counts.getAndAdd(slot, weight) != seen && !hasCollided) {
       spread();
     }
     counts.addAndGet(TOTAL, nanos * weight);
-    if (nanos > maxNanos.get()) {
-      maxNanos.accumulateAndGet(nanos, Math::max);
+    if (nanos > maxNanos) {
+      raiseMax(nanos);
     }
+  }
+
+  private synchronized AtomicLongArray addBlock(int index) {
+    AtomicLongArray block = blocks[index];
+    if (block == null) {
+      block = new AtomicLongArray(TOTAL + 1);
+      @Nullable AtomicLongArray[] more = blocks.clone();
+      more[index] = block;
+      blocks = more;
+    }
+    return block;
   }
 
   private synchronized void spread() {
-    if (stripes == null && !hasNoRoomToSpread) {
-      if (HeapBudget.REPORTS.reserveFor(this).tryGrow(STRIPES * (TOTAL + 5L) * Long.BYTES)) {
-        stripes = new AtomicReferenceArray<>(STRIPES);
-      } else {
-        hasNoRoomToSpread = true;
-      }
+    int most = STRIPES * BLOCKS_A_STRIPE;
+    if (!hasCollided
+        && HeapBudget.REPORTS.reserveFor(this).tryGrow(most * (TOTAL + 5L) * Long.BYTES)) {
+      @Nullable AtomicLongArray[] few = blocks;
+      blocks = Arrays.copyOf(few, most);
     }
+    hasCollided = true;
   }
 
-  private static AtomicLongArray ownStripe(
-      AtomicReferenceArray<@Nullable AtomicLongArray> stripes) {
-    int index = (int) Thread.currentThread().getId() & (STRIPES - 1);
-    AtomicLongArray stripe = stripes.get(index);
-    while (stripe == null) {
-      stripes.compareAndSet(index, null, new AtomicLongArray(TOTAL + 1));
-      stripe = stripes.get(index);
+  private synchronized void raiseMax(long nanos) {
+    if (nanos > maxNanos) {
+      maxNanos = nanos;
     }
-    return stripe;
-  }
-
-  private long sum(int slot) {
-    long sum = first.get(slot);
-    AtomicReferenceArray<@Nullable AtomicLongArray> apart = stripes;
-    for (int index = 0; apart != null && index < STRIPES; index++) {
-      AtomicLongArray stripe = apart.get(index);
-      sum += stripe == null ? 0 : stripe.get(slot);
-    }
-    return sum;
   }
 
   private static int bucket(long nanos) {
@@ -107,17 +113,25 @@ public final class Histogram {
 
   public long[] counts() {
     long[] copy = new long[BUCKETS];
-    for (int bucket = 0; bucket < BUCKETS; bucket++) {
-      copy[bucket] = sum(bucket);
+    @Nullable AtomicLongArray[] all = blocks;
+    for (int index = 0; index < all.length; index++) {
+      AtomicLongArray block = all[index];
+      for (int slot = 0; block != null && slot < BLOCK; slot++) {
+        copy[index % BLOCKS_A_STRIPE * BLOCK + slot] += block.get(slot);
+      }
     }
     return copy;
   }
 
   public long totalNanos() {
-    return sum(TOTAL);
+    long total = 0;
+    for (AtomicLongArray block : blocks) {
+      total += block == null ? 0 : block.get(TOTAL);
+    }
+    return total;
   }
 
   public long maxNanos() {
-    return maxNanos.get();
+    return maxNanos;
   }
 }

@@ -87,6 +87,12 @@ public final class Conditions {
         return;
       }
     }
+    // For some seconds after an outage, its failures keep a target that answers again "failing".
+    if (told.needsEnding
+        && row.condition == Condition.FAILING
+        && !row.guard.monitor.hasLastAttemptFailed()) {
+      return;
+    }
     told.news.values().removeIf(at -> now - at > MEMORY_NANOS);
     if (now >= told.nextAt && told.news.putIfAbsent(news, now) == null) {
       told.nextAt = now + GAP_NANOS;

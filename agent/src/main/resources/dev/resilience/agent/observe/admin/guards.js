@@ -103,6 +103,7 @@ function inFlight({ bulkhead, mode, inFlight: calls, stuck }) {
     bulkhead?.limit && meter((100 * calls) / bulkhead.limit, calls >= bulkhead.limit && mode !== 'shadow'),
     `${calls}`,
     limit && el('small', '', ` / ${limit}`),
+    mode === 'shadow' && bulkhead?.limit && el('div', 'muted', 'simulated limit'),
     stuck && el('div', 'stuck', `${number(stuck.calls)} stuck, ${duration(stuck.oldestSeconds)}`),
   ];
 }
@@ -125,13 +126,13 @@ export function row(guard, slots, isChosen) {
     el('td', '', badge(guard), ...tags(guard)),
     el('td', '', timeline(guard.timeline.slice(-slots))),
     cell('Failure rate', '', ...failureRate(guard)),
+    cell('In flight', '', ...inFlight(guard)),
     cell('Calls', 'n', number(minute.calls)),
     count('Failed attempts', minute.failed),
     count('Rejected', minute.rejected),
     count('Retries', minute.retries),
     count('Fallbacks', minute.fallbacks),
     ...['p50', 'p95', 'p99'].map((label) => cell(label, 'n', latency(minute[`${label}Millis`]))),
-    cell('In flight', '', ...inFlight(guard)),
   );
   return keyed(keyOf(guard), tr);
 }

@@ -103,9 +103,9 @@ export function shadows({ guards, rules }) {
     acted,
     (guard) => [
       name(guard.rule, guard.label),
-      el('p', '', [guard.breaker?.reason && 'been open now', counts(guard.wouldHave)].filter(Boolean).join(' · ')),
+      el('p', '', [guard.breaker?.reason && 'breaker open', counts(guard.wouldHave)].filter(Boolean).join(' · ')),
     ],
-    rules.some((rule) => rule.mode === 'shadow') ? 'Changed no call so far.' : 'No rule is in shadow mode.',
+    rules.some((rule) => rule.mode === 'shadow') ? 'Nothing so far.' : 'No rule is in shadow mode.',
   );
 }
 

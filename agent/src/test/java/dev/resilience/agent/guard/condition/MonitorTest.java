@@ -9,7 +9,11 @@ import dev.resilience.agent.observe.log.Conditions;
 import dev.resilience.agent.spi.Verdict;
 import dev.resilience.rules.read.InvalidRulesException;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.junit.jupiter.api.Test;
 
 class MonitorTest {
@@ -76,6 +80,62 @@ class MonitorTest {
       assertThat(guard.monitor.latest()).isEqualTo(Condition.HEALTHY);
     }
     assertThat(guard.monitor.assess().stuck()).isOne();
+  }
+
+  /** Four polls wait for 20 s, and the conditions of that time are returned. */
+  private Set<Condition> poll(int quickCallsASecond) {
+    int[] marks = new int[4];
+    Arrays.setAll(marks, call -> guard.traffic.start(0));
+    Set<Condition> seen = EnumSet.noneOf(Condition.class);
+    for (int second = 0; second < 20; second++) {
+      eachSecond(1, () -> watched.answer(guard, quickCallsASecond));
+      seen.add(guard.monitor.latest());
+    }
+    for (int mark : marks) {
+      guard.traffic.end(mark, Verdict.HEALTHY, 20 * SECOND);
+      guard.counters.add(Count.SUCCESSFUL);
+    }
+    return seen;
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 100})
+  void longPollsAreLearntThoughTheyOutlastAShadowsTimeout(int quickCalls) throws Exception {
+    watched.apply(rules("mode: shadow, timeout: 10s"));
+    poll(quickCalls);
+    poll(quickCalls);
+    poll(quickCalls);
+    for (int round = 0; round < 3; round++) {
+      assertThat(poll(quickCalls)).noneMatch(Condition::isTrouble);
+    }
+    assertThat(poll(quickCalls)).containsOnly(Condition.HEALTHY);
+
+    eachSecond(quickCalls == 0 ? 50 : 13, () -> guard.traffic.start(0));
+    assertThat(guard.monitor.latest()).isEqualTo(Condition.HANGING);
+  }
+
+  @Test
+  void aQuickTargetThatHasBecomeSlowIsNotTakenForALongPoll() throws Exception {
+    watched.apply(rules("mode: shadow, timeout: 10s"));
+    eachSecond(60, () -> watched.answer(guard, 1));
+    for (int round = 0; round < 10; round++) {
+      assertThat(poll(0)).contains(Condition.HANGING);
+    }
+  }
+
+  @Test
+  void theEndOfAHangIsNotLoggedAsANewOutage() {
+    eachSecond(10, () -> watched.answer(guard, 1));
+    int mark = guard.traffic.start(0);
+    eachSecond(30, () -> {});
+    eachSecond(30, () -> watched.fail(guard, "java.sql.SQLTransientConnectionException"));
+    guard.traffic.end(mark, Verdict.HEALTHY, 60 * SECOND);
+    eachSecond(10, () -> watched.answer(guard, 1));
+
+    assertThat(logged())
+        .containsExactly(
+            "the target has been hanging since T: 1 call has been stuck for 5s",
+            "the target is recovering now");
   }
 
   @Test

@@ -12,6 +12,23 @@ class HistogramTest {
   private static final int EACH = 500_000;
 
   @Test
+  void eachDurationIsCountedInItsOwnBucket() {
+    Histogram histogram = new Histogram();
+    long[] expected = new long[Histogram.BUCKETS];
+    long total = 0;
+    for (int bucket = 0; bucket < expected.length; bucket++) {
+      long nanos = Histogram.upperNanos(bucket) - 1;
+      expected[bucket] = bucket + 1;
+      histogram.record(nanos, bucket + 1);
+      total += nanos * (bucket + 1);
+    }
+
+    assertThat(histogram.counts()).isEqualTo(expected);
+    assertThat(histogram.totalNanos()).isEqualTo(total);
+    assertThat(histogram.maxNanos()).isEqualTo(Histogram.upperNanos(Histogram.BUCKETS - 1) - 1);
+  }
+
+  @Test
   void threadsThatCollideLoseNothing() throws InterruptedException {
     Histogram histogram = new Histogram();
     Runnable work =
