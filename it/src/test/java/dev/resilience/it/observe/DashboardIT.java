@@ -58,8 +58,8 @@ class DashboardIT {
           "Next probe in");
       assertThat(browser.texts("#guards tr:first-child td"))
           .startsWith(
-              "payments" + server.address(), "■ OPEN", "", "100% / 50%", "10", "4", "6", "0", "10")
-          .endsWith("0 / 7");
+              "payments" + server.address(), "■ OPEN", "", "100% / 50%", "0 / 7")
+          .containsSequence("0 / 7", "10", "4", "6", "0", "10");
       assertThat(browser.texts("#guards tr:first-child .stay[title=down]")).hasSize(1);
       browser.awaitText("#events", "CLOSED -> OPEN", "last: HTTP 503");
       browser.awaitText("#shadow", "trial", "2 rejected (open)");

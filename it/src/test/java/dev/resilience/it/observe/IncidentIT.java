@@ -295,7 +295,19 @@ class IncidentIT {
         .contains("resilience_rules_version{version=\"" + version + "\"} 1");
     app.awaitLog("reloaded", "version " + version);
 
-    inBoth(browser -> browser.resize(375, 700));
+    assertNothingIsCutOff(1280);
+    assertNothingIsCutOff(375);
+    screenshots("phone");
+
+    app.close();
+    app =
+        App.withRules("admin: {port: " + admin.port() + "}\nrules: [{name: web, http: '*'}]")
+            .start();
+    awaitText("#notices", "restarted", "The history and the counts from before that are gone");
+  }
+
+  private static void assertNothingIsCutOff(int width) {
+    inBoth(browser -> browser.resize(width, 700));
     inBoth(
         browser ->
             Eventually.passes(
@@ -305,12 +317,5 @@ class IncidentIT {
                                 "[...document.querySelectorAll('html, .scroll, #guards button, #guards button > *')].filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.tagName)"))
                         .as("what is cut off or scrolls sideways")
                         .isEmpty()));
-    screenshots("phone");
-
-    app.close();
-    app =
-        App.withRules("admin: {port: " + admin.port() + "}\nrules: [{name: web, http: '*'}]")
-            .start();
-    awaitText("#notices", "restarted", "The history and the counts from before that are gone");
   }
 }

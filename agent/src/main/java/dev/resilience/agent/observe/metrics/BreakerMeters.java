@@ -14,9 +14,6 @@ import dev.resilience.rules.Rule;
 import io.micrometer.core.instrument.distribution.CountAtBucket;
 import io.micrometer.core.instrument.distribution.HistogramSnapshot;
 import java.util.Arrays;
-import java.util.Objects;
-import java.util.function.DoubleSupplier;
-import org.jspecify.annotations.Nullable;
 
 /** A breaker's meters. All read one snapshot, so that an export never shows two states at once. */
 final class BreakerMeters {
@@ -27,84 +24,76 @@ final class BreakerMeters {
   private final MeterGroup group;
   private final Guard guard;
   private final Plan plan;
-  private @Nullable Snapshot snapshot;
-
+  
   BreakerMeters(MeterGroup group, Guard guard, Plan plan) {
     this.group = group;
     this.guard = guard;
     this.plan = plan;
+  }
+
+  void export() {
+    Snapshot snapshot = plan.breaker == null ? null : plan.breaker.snapshot();
+    Standing current = Standing.of(plan.rule, snapshot == null ? null : snapshot.state);
     if (plan.breaker != null || plan.rule.mode == Rule.Mode.FORCED_OPEN) {
-      Family<DoubleSupplier> states =
+      Family states =
           group.gauges(THEIRS + "state", "1 for the state that the breaker is in", "state");
       for (Standing standing : Standing.values()) {
-        states.add(Counts.word(standing), () -> standing() == standing ? 1 : 0);
+        states.add(Counts.word(standing), current == standing ? 1 : 0);
       }
       group
           .counters(THEIRS + "not.permitted.calls", "Attempts rejected by the open circuit", "kind")
-          .add("not_permitted", () -> guard.counters.get(Count.REJECTED_OPEN));
+          .add("not_permitted", (double) guard.counters.get(Count.REJECTED_OPEN));
     }
-    if (plan.breaker != null) {
-      window(plan.breaker.settings());
+    if (plan.breaker != null && snapshot != null) {
+      window(snapshot, plan.breaker.settings());
       // Alerts read these, and nobody is to be paged for a rule that changes no call.
       if (plan.rule.mode == Rule.Mode.ENFORCE) {
-        history();
+        history(snapshot);
       }
     }
   }
 
-  void refresh() {
-    snapshot = plan.breaker == null ? null : plan.breaker.snapshot();
-  }
-
-  private Snapshot read() {
-    return Objects.requireNonNull(snapshot);
-  }
-
-  private Standing standing() {
-    return Standing.of(plan.rule, snapshot == null ? null : snapshot.state);
-  }
-
-  private void window(BreakerSettings settings) {
+  private void window(Snapshot snapshot, BreakerSettings settings) {
     group
         .gauges(THEIRS + "buffered.calls", "Calls in the window", "kind")
-        .add("failed", () -> (double) read().failedCalls)
-        .add("successful", () -> (double) (read().bufferedCalls - read().failedCalls));
+        .add("failed", (double) snapshot.failedCalls)
+        .add("successful", (double) (snapshot.bufferedCalls - snapshot.failedCalls));
     group
         .gauges(THEIRS + "slow.calls", "Slow calls in the window", "kind")
-        .add("failed", () -> (double) read().slowFailedCalls)
-        .add("successful", () -> (double) (read().slowCalls - read().slowFailedCalls));
+        .add("failed", (double) snapshot.slowFailedCalls)
+        .add("successful", (double) (snapshot.slowCalls - snapshot.slowFailedCalls));
     group.gauge(
         THEIRS + "failure.rate",
         "Percent of the window that failed; -1 with too few calls",
-        () -> read().failureRate);
+        snapshot.failureRate);
     group.gauge(
         THEIRS + "slow.call.rate",
         "Percent of the window that was slow; -1 with too few calls",
-        () -> read().slowCallRate);
+        snapshot.slowCallRate);
     group.gauge(
         OURS + "failure.rate.threshold",
         "The failure rate that opens the breaker",
-        () -> settings.failureRateThreshold);
+        settings.failureRateThreshold);
   }
 
-  private void history() {
+  private void history(Snapshot snapshot) {
     group.seconds(
-        OURS + "time.in.state", "Time since the last transition", () -> read().nanosInState);
+        OURS + "time.in.state", "Time since the last transition", snapshot.nanosInState);
     group.seconds(
         OURS + "outage",
         "Time since the breaker was last closed; 0 while it is",
-        () -> guard.transitions.outageNanos(guard.environment.now()));
+        guard.transitions.outageNanos(guard.environment.now()));
     transition(State.CLOSED, State.OPEN);
     transition(State.OPEN, State.HALF_OPEN);
     transition(State.HALF_OPEN, State.OPEN);
     transition(State.HALF_OPEN, State.CLOSED);
-    group.timer(OURS + "recovery", "Time from opening to closing again", this::recoveries);
+    group.timer(OURS + "recovery", "Time from opening to closing again", recoveries());
   }
 
   private void transition(State from, State to) {
     group
         .tagged("from", Counts.word(from), "to", Counts.word(to))
-        .counter(OURS + "transitions", "Changes of state", () -> guard.transitions.count(from, to));
+        .counter(OURS + "transitions", "Changes of state", (double) guard.transitions.count(from, to));
   }
 
   private HistogramSnapshot recoveries() {

@@ -7,12 +7,11 @@ import dev.resilience.agent.guard.stats.RecentLatency;
 import dev.resilience.agent.spi.Verdict;
 import io.micrometer.core.instrument.distribution.CountAtBucket;
 import io.micrometer.core.instrument.distribution.HistogramSnapshot;
-import java.util.function.Supplier;
 
 /**
  * The durations of a guard's attempts with one verdict, in buckets that double from 1 ms to 69 s.
  */
-final class Latencies implements Supplier<HistogramSnapshot> {
+final class Latencies {
   /** Every fourth of the guard's own buckets, so that each bound is exact. */
   private static final int FIRST = 35;
 
@@ -36,8 +35,7 @@ final class Latencies implements Supplier<HistogramSnapshot> {
    * The count is exact, while the durations of very fast calls are sampled. So a bucket is the
    * count less what is known to be slower, and is kept from ever falling.
    */
-  @Override
-  public HistogramSnapshot get() {
+  HistogramSnapshot snapshot() {
     long total = guard.counters.get(count);
     Histogram histogram = guard.traffic.latency(verdict);
     long[] fine = histogram == null ? new long[Histogram.BUCKETS] : histogram.counts();

@@ -1,110 +1,59 @@
 package dev.resilience.agent.observe.metrics;
 
-import io.micrometer.core.instrument.FunctionCounter;
-import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.Tags;
-import io.micrometer.core.instrument.Timer;
 import io.micrometer.core.instrument.distribution.HistogramSnapshot;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.function.DoubleSupplier;
-import java.util.function.LongSupplier;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
 
-/** Meters that have some tags in common, and are removed together. */
+/** Makes meters that have some tags in common, and hands each to an exporter. */
 final class MeterGroup {
-  private final Registry registry;
+  private final Consumer<Meter> exporter;
   private final Tags tags;
-  private final List<Meter> meters;
-
-  /** Micrometer holds what a gauge or a counter reads only weakly. */
-  private final List<Object> sources;
 
   /** Meters with one name, which differ in the value of one tag. */
-  interface Family<T> {
-    void register(String tagValue, T source);
+  interface Family {
+    void export(String tagValue, double value);
 
-    default Family<T> add(String tagValue, T source) {
-      register(tagValue, source);
+    default Family add(String tagValue, double value) {
+      export(tagValue, value);
       return this;
     }
   }
 
-  /** A difference of two counts can dip while a call ends, which would read as a restart. */
-  private static final class Rising {
-    private final LongSupplier source;
-    private long highest;
-
-    Rising(LongSupplier source) {
-      this.source = source;
-    }
-
-    double value() {
-      highest = Math.max(highest, source.getAsLong());
-      return (double) highest;
-    }
-  }
-
-  MeterGroup(Registry registry, Tags tags) {
-    this(registry, tags, new ArrayList<>(), new ArrayList<>());
-  }
-
-  private MeterGroup(Registry registry, Tags tags, List<Meter> meters, List<Object> sources) {
-    this.registry = registry;
+  MeterGroup(Consumer<Meter> exporter, Tags tags) {
+    this.exporter = exporter;
     this.tags = tags;
-    this.meters = meters;
-    this.sources = sources;
   }
 
-  /**
-   * Meters that are made through the result have these keys and values too, and join this group.
-   */
+  /** Meters that are made through the result have these keys and values too. */
   MeterGroup tagged(String... more) {
-    return new MeterGroup(registry, tags.and(more), meters, sources);
+    return new MeterGroup(exporter, tags.and(more));
   }
 
-  void gauge(String name, String meaning, DoubleSupplier value) {
-    gauge(name, meaning, value, null);
+  void gauge(String name, String meaning, double value) {
+    exporter.accept(Readings.gauge(new Meter.Id(name, tags, null, meaning, Meter.Type.GAUGE), value));
   }
 
-  void seconds(String name, String meaning, LongSupplier nanos) {
-    gauge(name, meaning, () -> nanos.getAsLong() / 1e9, "seconds");
+  void seconds(String name, String meaning, long nanos) {
+    Meter.Id id = new Meter.Id(name, tags, "seconds", meaning, Meter.Type.GAUGE);
+    exporter.accept(Readings.gauge(id, nanos / 1e9));
   }
 
-  private void gauge(String name, String meaning, DoubleSupplier value, @Nullable String unit) {
-    Gauge.Builder<?> gauge = Gauge.builder(name, value, DoubleSupplier::getAsDouble).baseUnit(unit);
-    meters.add(gauge.description(meaning).tags(tags).register(registry));
-    sources.add(value);
-  }
-
-  Family<DoubleSupplier> gauges(String name, String meaning, String tag) {
+  Family gauges(String name, String meaning, String tag) {
     return (tagValue, value) -> tagged(tag, tagValue).gauge(name, meaning, value);
   }
 
-  void counter(String name, String meaning, LongSupplier value) {
-    Rising count = new Rising(value);
-    FunctionCounter.Builder<?> counter = FunctionCounter.builder(name, count, Rising::value);
-    meters.add(counter.description(meaning).tags(tags).register(registry));
-    sources.add(count);
+  void counter(String name, String meaning, double value) {
+    exporter.accept(Readings.counter(new Meter.Id(name, tags, null, meaning, Meter.Type.COUNTER), value));
   }
 
-  Family<LongSupplier> counters(String name, String meaning, String tag) {
+  Family counters(String name, String meaning, String tag) {
     return (tagValue, value) -> tagged(tag, tagValue).counter(name, meaning, value);
   }
 
-  void timer(String name, String meaning, Supplier<HistogramSnapshot> histogram) {
-    Timer timer = Timer.builder(name).description(meaning).tags(tags).register(registry);
-    ((ReadTimer) timer).readFrom(histogram);
-    meters.add(timer);
-  }
-
-  List<Meter> all() {
-    return meters;
-  }
-
-  void remove() {
-    meters.forEach(registry::remove);
+  /** The histogram has nanoseconds, and counts that include those of the buckets below. */
+  void timer(String name, String meaning, HistogramSnapshot histogram) {
+    Meter.Id id = new Meter.Id(name, tags, "seconds", meaning, Meter.Type.TIMER);
+    exporter.accept(Readings.timer(id, histogram));
   }
 }

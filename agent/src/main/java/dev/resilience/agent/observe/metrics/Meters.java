@@ -11,6 +11,7 @@ import dev.resilience.agent.runtime.HeapBudget;
 import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.rules.Rule;
+import dev.resilience.agent.observe.metrics.GuardMeters.Exported;
 import io.micrometer.common.util.internal.logging.InternalLoggerFactory;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.Tags;
@@ -24,111 +25,90 @@ import java.util.Set;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** All meters, brought into line with the guards before each export. Its monitor guards them. */
+/** Reads all meters for an export. Its monitor guards what is kept between exports. */
 public final class Meters {
-  /** A guard's meters take 31 KB, and its part of a scrape another 13 KB. */
+  /** While a scrape runs, a guard's meters and their text take up to this much. */
   private static final int MAX_GUARDS = HeapBudget.GUARDS.count(44_000, Integer.MAX_VALUE);
 
   private final Overview overview;
+  private final Journal journal;
   private final Rulebook rulebook;
-  private final Registry registry;
-  private final MeterGroup agent;
-  private final Map<Guard, GuardMeters> guards = new HashMap<>();
-  private final long startEpochMillis;
-  private MeterGroup rules;
-  private @Nullable ActiveRules rulesShown;
-  private String versionShown = "";
+  private final Map<Guard, Exported> guards = new HashMap<>();
 
   public Meters(Overview overview, Journal journal) {
     InternalLoggerFactory.setDefaultFactory(new SilentLogging());
     this.overview = overview;
+    this.journal = journal;
     rulebook = overview.rulebook;
-    registry = new Registry();
-    startEpochMillis = overview.startedEpochMillis();
-    rules = new MeterGroup(registry, Tags.empty());
-    agent = new MeterGroup(registry, Tags.empty());
-    agent
-        .counters("resilience.reloads", "Changes to the rules file", "result")
-        .add("applied", journal::reloads)
-        .add("rejected", journal::rejectedFiles);
-    agent.gauge(
-        "resilience.rules.rejected",
-        "1 while the rules file is invalid and earlier rules are in force",
-        () -> overview.rules().isFileRejected() ? 1 : 0);
-    agent.counter(
-        "resilience.agent.faults",
-        "Faults in the agent itself",
-        rulebook.environment.events::faults);
   }
 
   /** In the Prometheus text format, version 0.0.4. */
-  public synchronized void scrape(OutputStream out) throws IOException {
-    refresh();
-    registry.scrape(out);
+  public void scrape(OutputStream out) throws IOException {
+    Scrape scrape = new Scrape();
+    read((meter, start) -> scrape.add(meter));
+    scrape.writeTo(out);
   }
 
   /** Gives each meter, with the time in epoch milliseconds from which it counts. */
   public synchronized void read(ObjLongConsumer<Meter> reader) {
-    refresh();
-    agent.all().forEach(meter -> reader.accept(meter, startEpochMillis));
-    rules.all().forEach(meter -> reader.accept(meter, startEpochMillis));
+    long started = overview.startedEpochMillis();
+    describeAgent(new MeterGroup(meter -> reader.accept(meter, started), Tags.empty()));
+    followGuards();
     guards.forEach(
-        (guard, meters) -> {
-          long start = startEpochMillis + guard.transitions.createdAt / 1_000_000;
-          meters.group.all().forEach(meter -> reader.accept(meter, start));
+        (guard, exported) -> {
+          long start = started + guard.transitions.createdAt / 1_000_000;
+          new GuardMeters(guard, exported, meter -> reader.accept(meter, start)).export();
         });
   }
 
-  @SuppressWarnings("ReferenceEquality")
-  private void refresh() {
-    // The old go first, since a new guard may have the name and target of one that was retired.
+  private void followGuards() {
     Set<Guard> live = new HashSet<>(Leftovers.without(rulebook));
-    for (Iterator<Map.Entry<Guard, GuardMeters>> all = guards.entrySet().iterator();
-        all.hasNext(); ) {
-      Map.Entry<Guard, GuardMeters> entry = all.next();
-      if (!live.contains(entry.getKey()) || entry.getValue().plan != entry.getKey().plan()) {
-        entry.getValue().group.remove();
-        all.remove();
-      }
-    }
+    guards.keySet().retainAll(live);
     for (Guard guard : live) {
-      if (guards.size() < MAX_GUARDS || guards.containsKey(guard)) {
-        guards.computeIfAbsent(guard, fresh -> new GuardMeters(registry, fresh)).refresh();
-      } else {
-        rulebook.environment.events.warnOfNoEffect(
-            "only "
-                + MAX_GUARDS
-                + " guards have metrics, since the heap is too small for more; raise -Xmx, or use 'per: rule'");
+      if (guards.size() < MAX_GUARDS) {
+        guards.computeIfAbsent(guard, Exported::new);
       }
     }
-    ActiveRules current = rulebook.current();
-    String version = overview.rules().version;
-    if (current != rulesShown || !version.equals(versionShown)) {
-      rulesShown = current;
-      versionShown = version;
-      rules.remove();
-      rules = new MeterGroup(registry, Tags.empty());
-      rules
-          .gauges("resilience.rules.version", "1 for the version of the rules in force", "version")
-          .add(version, () -> 1);
-      for (ActiveRule active : current.all) {
-        describe(active.rule);
-      }
+    if (live.size() > MAX_GUARDS) {
+      rulebook.environment.events.warnOfNoEffect(
+          "only "
+              + MAX_GUARDS
+              + " guards have metrics, since the heap is too small for more; raise -Xmx, or use 'per: rule'");
+    }
+  }
+
+  private void describeAgent(MeterGroup agent) {
+    agent
+        .counters("resilience.reloads", "Changes to the rules file", "result")
+        .add("applied", (double) journal.reloads())
+        .add("rejected", (double) journal.rejectedFiles());
+    agent.gauge(
+        "resilience.rules.rejected",
+        "1 while the rules file is invalid and earlier rules are in force",
+        overview.rules().isFileRejected() ? 1 : 0);
+    agent.counter(
+        "resilience.agent.faults",
+        "Faults in the agent itself",
+        (double) rulebook.environment.events.faults());
+    agent
+        .gauges("resilience.rules.version", "1 for the version of the rules in force", "version")
+        .add(overview.rules().version, 1);
+    for (ActiveRule active : rulebook.current().all) {
+      describe(active.rule, agent.tagged("name", active.rule.name));
     }
   }
 
   /** These do not wait for a guard, which comes only with a call. */
-  private void describe(Rule rule) {
-    MeterGroup group = rules.tagged("name", rule.name);
+  private void describe(Rule rule, MeterGroup group) {
     int injecting = rule.injectsFaults() ? 1 : 0;
-    group.gauge("resilience.injection.enabled", "1 while a rule injects faults", () -> injecting);
+    group.gauge("resilience.injection.enabled", "1 while a rule injects faults", injecting);
     if (rule.fallback.stream().anyMatch(fallback -> Count.of(fallback) == Count.FALLBACK_QUEUE)) {
       group.gauge(
-          "resilience.queue.depth", "Requests that wait on disk", () -> depth(rule).waiting);
+          "resilience.queue.depth", "Requests that wait on disk", depth(rule).waiting);
       group.gauge(
           "resilience.queue.set.aside",
           "Requests on disk that will not be sent",
-          () -> depth(rule).setAside);
+          depth(rule).setAside);
     }
   }
 
