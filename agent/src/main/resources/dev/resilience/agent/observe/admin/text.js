@@ -29,8 +29,11 @@ export function duration(seconds) {
   return pair(whole / 86400, 'd', Math.floor(whole / 3600) % 24, 'h');
 }
 
+const SINGULARS = { timeouts: 'timeout', retries: 'retry', hedges: 'hedge' };
+
 /** Running counts, such as {rejected_open: 3}, as "3 rejected (open)". */
 export const counts = (totals) =>
   Object.entries(totals)
+    .map(([key, value]) => [value === 1 ? (SINGULARS[key] ?? key) : key, value])
     .map(([key, value]) => `${number(value)} ${key.replace(/^(rejected|fallback)_(.*)/, '$1 ($2)').replaceAll('_', ' ')}`)
     .join(' · ');
