@@ -1,11 +1,11 @@
 package dev.resilience.agent.control;
 
-import dev.resilience.agent.guard.condition.Condition;
 import dev.resilience.agent.discovery.Dependencies;
 import dev.resilience.agent.discovery.Dependency;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.Waiters.Waiter;
+import dev.resilience.agent.guard.condition.Condition;
 import dev.resilience.agent.guard.condition.Series;
 import dev.resilience.agent.guard.condition.Trend;
 import dev.resilience.agent.guard.route.GuardedRule;

@@ -13,6 +13,7 @@ import dev.resilience.agent.policy.breaker.CircuitBreaker;
 import dev.resilience.agent.policy.breaker.State;
 import dev.resilience.agent.policy.breaker.Transition;
 import dev.resilience.agent.runtime.Callers;
+import dev.resilience.agent.runtime.Callers.Caller;
 import dev.resilience.agent.runtime.Durations;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.LastGood;
@@ -23,14 +24,13 @@ import dev.resilience.agent.spi.Verdict;
 import dev.resilience.agent.spi.WaitingList;
 import dev.resilience.rules.LogSettings.Level;
 import dev.resilience.rules.Rule;
-import dev.resilience.agent.runtime.Callers.Caller;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 import java.util.StringJoiner;
 import java.util.concurrent.Executor;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** One rule's policies and counts for one target. It lives across reloads. */
 public final class Guard implements GuardView, BreakerListener {

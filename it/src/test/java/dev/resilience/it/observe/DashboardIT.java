@@ -57,8 +57,7 @@ class DashboardIT {
           "answered 10 calls with a fallback",
           "Next probe in");
       assertThat(browser.texts("#guards tr:first-child td"))
-          .startsWith(
-              "payments" + server.address(), "■ OPEN", "", "100% / 50%", "0 / 7")
+          .startsWith("payments" + server.address(), "■ OPEN", "", "100% / 50%", "0 / 7")
           .containsSequence("0 / 7", "10", "4", "6", "0", "10");
       assertThat(browser.texts("#guards tr:first-child .stay[title=down]")).hasSize(1);
       browser.awaitText("#events", "CLOSED -> OPEN", "last: HTTP 503");

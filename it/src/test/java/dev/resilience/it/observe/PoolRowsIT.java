@@ -3,9 +3,9 @@ package dev.resilience.it.observe;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.resilience.it.harness.App;
-import dev.resilience.it.ops.Cli;
 import dev.resilience.it.harness.H2;
 import dev.resilience.it.harness.Relay;
+import dev.resilience.it.ops.Cli;
 import java.util.List;
 import legacy.jdbc.PoolsWithoutUrl;
 import org.junit.jupiter.api.AutoClose;

@@ -24,7 +24,7 @@ final class BreakerMeters {
   private final MeterGroup group;
   private final Guard guard;
   private final Plan plan;
-  
+
   BreakerMeters(MeterGroup group, Guard guard, Plan plan) {
     this.group = group;
     this.guard = guard;
@@ -77,8 +77,7 @@ final class BreakerMeters {
   }
 
   private void history(Snapshot snapshot) {
-    group.seconds(
-        OURS + "time.in.state", "Time since the last transition", snapshot.nanosInState);
+    group.seconds(OURS + "time.in.state", "Time since the last transition", snapshot.nanosInState);
     group.seconds(
         OURS + "outage",
         "Time since the breaker was last closed; 0 while it is",
@@ -93,7 +92,8 @@ final class BreakerMeters {
   private void transition(State from, State to) {
     group
         .tagged("from", Counts.word(from), "to", Counts.word(to))
-        .counter(OURS + "transitions", "Changes of state", (double) guard.transitions.count(from, to));
+        .counter(
+            OURS + "transitions", "Changes of state", (double) guard.transitions.count(from, to));
   }
 
   private HistogramSnapshot recoveries() {

@@ -12,11 +12,11 @@ import dev.resilience.agent.spi.Verdict;
 import dev.resilience.rules.FallbackSettings;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.ThreadPoolSettings;
+import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.Tags;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.function.Consumer;
-import io.micrometer.core.instrument.Meter;
 
 /**
  * The meters of one guard, for the policies that it has. They are made anew for each export, since
@@ -87,7 +87,8 @@ final class GuardMeters {
   private void calls(Latencies latencies, Count count) {
     group
         .tagged("kind", Counts.word(count))
-        .timer("resilience4j.circuitbreaker.calls", "Attempts that have ended", latencies.snapshot());
+        .timer(
+            "resilience4j.circuitbreaker.calls", "Attempts that have ended", latencies.snapshot());
   }
 
   /** Each is there from 0, since a rate misses the first rise of a series that appears with it. */
@@ -97,8 +98,7 @@ final class GuardMeters {
       fallbacks.add(Count.of(fallback));
       fallbacks.add(Count.FALLBACK_NONE);
     }
-    Family rejections =
-        group.counters("resilience.rejections", "Attempts turned away", "cause");
+    Family rejections = group.counters("resilience.rejections", "Attempts turned away", "cause");
     Family answers =
         group.counters("resilience.fallbacks", "Calls that went to the fallbacks", "kind");
     Family verdicts =
@@ -110,8 +110,7 @@ final class GuardMeters {
       if (Counts.isRejection(count)) {
         rejections.add(rest, get(count));
       } else if (!Counts.isFallback(count)) {
-        group.counter(
-            "resilience." + word.replace('_', '.'), "Calls " + count.words, get(count));
+        group.counter("resilience." + word.replace('_', '.'), "Calls " + count.words, get(count));
       } else if (fallbacks.contains(count)) {
         answers.add(rest, get(count));
       } else {
@@ -124,7 +123,10 @@ final class GuardMeters {
   }
 
   private void retry() {
-    exported.successfulWithoutRetry = Math.max(exported.successfulWithoutRetry, get(Count.SUCCESSFUL) - get(Count.SUCCESSFUL_WITH_RETRY));
+    exported.successfulWithoutRetry =
+        Math.max(
+            exported.successfulWithoutRetry,
+            get(Count.SUCCESSFUL) - get(Count.SUCCESSFUL_WITH_RETRY));
     group
         .counters(
             "resilience4j.retry.calls", "Calls, by how they ended before any fallback", "kind")
@@ -135,7 +137,8 @@ final class GuardMeters {
   }
 
   private void timeLimiter() {
-    exported.failedInTime = Math.max(exported.failedInTime, get(Count.FAILED) - get(Count.TIMEOUTS));
+    exported.failedInTime =
+        Math.max(exported.failedInTime, get(Count.FAILED) - get(Count.TIMEOUTS));
     group
         .counters("resilience4j.timelimiter.calls", "Attempts under a timeout", "kind")
         .add("successful", get(Count.SUCCESSFUL))
@@ -149,7 +152,9 @@ final class GuardMeters {
         "Free permits",
         Math.max(0, bulkhead.calls.limit() - bulkhead.inUse()));
     group.gauge(
-        "resilience4j.bulkhead.max.allowed.concurrent.calls", "All permits", bulkhead.calls.limit());
+        "resilience4j.bulkhead.max.allowed.concurrent.calls",
+        "All permits",
+        bulkhead.calls.limit());
   }
 
   private void pool(IsolationPool pool, ThreadPoolSettings settings) {

@@ -31,7 +31,8 @@ final class MeterGroup {
   }
 
   void gauge(String name, String meaning, double value) {
-    exporter.accept(Readings.gauge(new Meter.Id(name, tags, null, meaning, Meter.Type.GAUGE), value));
+    exporter.accept(
+        Readings.gauge(new Meter.Id(name, tags, null, meaning, Meter.Type.GAUGE), value));
   }
 
   void seconds(String name, String meaning, long nanos) {
@@ -44,7 +45,8 @@ final class MeterGroup {
   }
 
   void counter(String name, String meaning, double value) {
-    exporter.accept(Readings.counter(new Meter.Id(name, tags, null, meaning, Meter.Type.COUNTER), value));
+    exporter.accept(
+        Readings.counter(new Meter.Id(name, tags, null, meaning, Meter.Type.COUNTER), value));
   }
 
   Family counters(String name, String meaning, String tag) {

@@ -3,15 +3,14 @@ package dev.resilience.agent.observe.metrics;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.agent.guard.stats.Count;
+import dev.resilience.agent.observe.metrics.GuardMeters.Exported;
 import dev.resilience.agent.observe.view.Journal;
 import dev.resilience.agent.observe.view.Leftovers;
 import dev.resilience.agent.observe.view.Overview;
 import dev.resilience.agent.runtime.Backlogs;
 import dev.resilience.agent.runtime.HeapBudget;
 import dev.resilience.agent.spi.ActiveRule;
-import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.rules.Rule;
-import dev.resilience.agent.observe.metrics.GuardMeters.Exported;
 import io.micrometer.common.util.internal.logging.InternalLoggerFactory;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.Tags;
@@ -19,11 +18,9 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.Iterator;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.ObjLongConsumer;
-import org.jspecify.annotations.Nullable;
 
 /** Reads all meters for an export. Its monitor guards what is kept between exports. */
 public final class Meters {
@@ -103,8 +100,7 @@ public final class Meters {
     int injecting = rule.injectsFaults() ? 1 : 0;
     group.gauge("resilience.injection.enabled", "1 while a rule injects faults", injecting);
     if (rule.fallback.stream().anyMatch(fallback -> Count.of(fallback) == Count.FALLBACK_QUEUE)) {
-      group.gauge(
-          "resilience.queue.depth", "Requests that wait on disk", depth(rule).waiting);
+      group.gauge("resilience.queue.depth", "Requests that wait on disk", depth(rule).waiting);
       group.gauge(
           "resilience.queue.set.aside",
           "Requests on disk that will not be sent",

@@ -25,7 +25,8 @@ import java.util.concurrent.TimeUnit;
 
 /** One answer to Prometheus. The meters have the names and families that Micrometer gives them. */
 final class Scrape {
-  private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  private final PrometheusMeterRegistry registry =
+      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
 
   // These three maps have the family of each meter's name. A timer's maximum is among the gauges.
   private final Map<String, CounterSnapshot.Builder> counters = new HashMap<>();
@@ -44,7 +45,9 @@ final class Scrape {
     } else {
       double count = ((FunctionCounter) meter).count();
       counters
-          .computeIfAbsent(id.getName(), key -> CounterSnapshot.builder().name(nameOf(id)).help(id.getDescription()))
+          .computeIfAbsent(
+              id.getName(),
+              key -> CounterSnapshot.builder().name(nameOf(id)).help(id.getDescription()))
           .dataPoint(CounterDataPointSnapshot.builder().labels(labels).value(count).build());
     }
   }
@@ -55,7 +58,9 @@ final class Scrape {
 
   private void addGauge(Meter.Id id, String suffix, Labels labels, double value) {
     gauges
-        .computeIfAbsent(id.getName(), key -> GaugeSnapshot.builder().name(nameOf(id) + suffix).help(id.getDescription()))
+        .computeIfAbsent(
+            id.getName(),
+            key -> GaugeSnapshot.builder().name(nameOf(id) + suffix).help(id.getDescription()))
         .dataPoint(GaugeDataPointSnapshot.builder().labels(labels).value(value).build());
   }
 
@@ -65,7 +70,9 @@ final class Scrape {
     double[] bounds = Arrays.copyOf(buckets.bounds, buckets.counts.length);
     bounds[bounds.length - 1] = Double.POSITIVE_INFINITY;
     histograms
-        .computeIfAbsent(id.getName(), key -> HistogramSnapshot.builder().name(nameOf(id)).help(id.getDescription()))
+        .computeIfAbsent(
+            id.getName(),
+            key -> HistogramSnapshot.builder().name(nameOf(id)).help(id.getDescription()))
         .dataPoint(
             HistogramDataPointSnapshot.builder()
                 .labels(labels)

@@ -18,7 +18,7 @@ class HistogramTest {
     long total = 0;
     for (int bucket = 0; bucket < expected.length; bucket++) {
       long nanos = Histogram.upperNanos(bucket) - 1;
-      expected[bucket] = bucket + 1;
+      expected[bucket] = bucket + 1L;
       histogram.record(nanos, bucket + 1);
       total += nanos * (bucket + 1);
     }
