@@ -190,6 +190,9 @@ final class Attempt {
     boolean failed = verdict == Verdict.FAILURE;
     guard.counters.add(
         verdict == Verdict.HEALTHY ? Count.SUCCESSFUL : failed ? Count.FAILED : Count.IGNORED);
+    if (verdict == Verdict.IGNORED && isEvidence) {
+      guard.counters.add(Count.IGNORED_ANSWERS);
+    }
     if (failed) {
       guard.monitor.failed(what == null ? "a failure" : what, isDrilled);
     } else if (slow) {

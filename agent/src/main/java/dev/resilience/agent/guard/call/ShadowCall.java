@@ -40,7 +40,11 @@ public final class ShadowCall extends Call {
   public void measure(@Nullable Object returned, @Nullable Throwable failure) {
     Verdict verdict = operation.judge(plan.rule, returned, failure);
     String what = verdict == Verdict.FAILURE ? operation.describe(returned, failure) : null;
-    attempt.end(guard, verdict, what, false);
+    boolean isIgnoredAnswer =
+        verdict == Verdict.IGNORED
+            && !operation.wasAnsweredByClient(returned, failure)
+            && (failure == null || !operation.wasCancelled(plan.rule, failure));
+    attempt.end(guard, verdict, what, isIgnoredAnswer);
   }
 
   private static final class ShadowAdmitter extends Admitter {

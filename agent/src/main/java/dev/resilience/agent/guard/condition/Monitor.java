@@ -129,9 +129,9 @@ public final class Monitor {
     return seen;
   }
 
-  /** An ignored outcome, such as a status that the rule ignores, is an answer too. */
+  /** A status that the rule ignores is an answer too, but a cancelled attempt is none. */
   private long answers() {
-    return guard.counters.get(Count.SUCCESSFUL) + guard.counters.get(Count.IGNORED);
+    return guard.counters.get(Count.SUCCESSFUL) + guard.counters.get(Count.IGNORED_ANSWERS);
   }
 
   /** Returns whether the target hangs. Calls that a past hang has left behind do not mean that. */

@@ -12,6 +12,9 @@ public enum Count {
   SUCCESSFUL("successful"),
   FAILED("failed"),
   IGNORED("ignored"),
+
+  /** The ignored attempts that the target did answer, as it did not a cancelled one. */
+  IGNORED_ANSWERS("answered and ignored"),
   TIMEOUTS("timed out"),
   INJECTED("given an injected fault"),
   REJECTED_OPEN("rejected by the open circuit"),

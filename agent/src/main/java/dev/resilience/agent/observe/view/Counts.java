@@ -18,6 +18,7 @@ public final class Counts {
                   Count.SUCCESSFUL,
                   Count.FAILED,
                   Count.IGNORED,
+                  Count.IGNORED_ANSWERS,
                   Count.RETRIES_REJECTED,
                   Count.DIVERTED,
                   Count.SUCCESSFUL_WITH_RETRY,

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.resilience.agent.guard.condition.Condition;
 import dev.resilience.agent.guard.condition.Series;
 import java.net.SocketException;
+import java.util.concurrent.CancellationException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -48,6 +49,27 @@ class ConditionTest {
 
       assertThat(conditionOf(late)).isEqualTo(Condition.DRILL);
       assertThat(conditionOf(ill)).isEqualTo(Condition.DOWN);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"BLOCKING", "SHADOW"})
+  void aCancelledCallIsNoAnswerButAnIgnoredExceptionIs(Driver driver) {
+    try (Scenario scenario = new Scenario(driver)) {
+      String ignoring = "ignoreExceptions: [java.lang.ArithmeticException], ";
+      Target stock =
+          scenario
+              .target("stock", ignoring + (driver == Driver.SHADOW ? BREAKER : "timeout: 1s"))
+              .will(
+                  fails(),
+                  fails(),
+                  Reply.throwing(new CancellationException()),
+                  Reply.throwing(new ArithmeticException()));
+
+      stock.calls(3);
+      assertThat(stock.guard().monitor.hasLastAttemptFailed()).isTrue();
+      stock.calls(1);
+      assertThat(stock.guard().monitor.hasLastAttemptFailed()).isFalse();
     }
   }
 
