@@ -24,7 +24,7 @@ import org.junit.jupiter.api.Test;
  * the log says that they are in force. Each save meets a JVM that has become idle again.
  */
 class IdleBenchmarkIT {
-  private static final int SETTLE_MILLIS = Bench.size(6_000, 0);
+  private static final int SETTLE_MILLIS = Bench.size(12_000, 0);
   private static final int SECONDS = Bench.size(20, 1);
   private static final int SAVES = Bench.size(5, 1);
   private static final String RULES =
