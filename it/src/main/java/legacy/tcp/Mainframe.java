@@ -6,6 +6,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.nio.ByteBuffer;
+import java.nio.channels.AsynchronousSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
@@ -64,6 +65,15 @@ public final class Mainframe {
         Thread.sleep(5);
       }
       return answer.position();
+    }
+  }
+
+  /** Sends a line over an asynchronous channel, and reads the first bytes of the answer. */
+  public static int askAsynchronously(int port, String question) throws Exception {
+    try (AsynchronousSocketChannel channel = AsynchronousSocketChannel.open()) {
+      channel.connect(new InetSocketAddress("localhost", port)).get();
+      channel.write(StandardCharsets.ISO_8859_1.encode(question + "\r\n")).get();
+      return channel.read(ByteBuffer.allocate(1000)).get();
     }
   }
 

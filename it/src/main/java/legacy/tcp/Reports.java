@@ -36,6 +36,11 @@ public final class Reports {
     }
   }
 
+  public static boolean hasNativeTransport() throws ReflectiveOperationException {
+    return (Boolean)
+        Class.forName("io.netty.channel.epoll.Epoll").getMethod("isAvailable").invoke(null);
+  }
+
   /** Uses Reactor Netty without Spring's WebClient, which is the part that rules guard. */
   public static @Nullable String fetch(String url) {
     return HttpClient.create().get().uri(url).responseContent().aggregate().asString().block();

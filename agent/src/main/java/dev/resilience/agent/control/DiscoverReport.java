@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** What {@code discover} prints: each dependency with its callers, and then rules to paste. */
 final class DiscoverReport {
@@ -92,11 +93,20 @@ final class DiscoverReport {
     if (each.rule == null && each.offRule != null) {
       lines.add("left alone by the rule " + each.offRule + ", which is off");
     }
-    if (each.unsupportedClient != null && Coverage.kindOf(each.what) != null) {
-      String name = each.unsupportedClient.isEmpty() ? "" : ": " + each.unsupportedClient;
+    if (each.isPartlyCovered) {
+      lines.add("also called without blocking, which the rule " + each.rule + " does not guard");
+    }
+    String client = unsupportedClient(each);
+    if (client != null) {
+      String name = client.isEmpty() ? "" : ": " + client;
       lines.add("through a client that " + each.what + " rules do not guard" + name);
     }
     return lines;
+  }
+
+  /** A client counts as unsupported only if its protocol has a kind of rule. */
+  private static @Nullable String unsupportedClient(Dependency each) {
+    return Coverage.kindOf(each.what) == null ? null : each.unsupportedClient;
   }
 
   String json() {
@@ -121,7 +131,7 @@ final class DiscoverReport {
         .add("guarded", each.rule != null)
         .add("shadowRule", each.shadowRule)
         .add("offRule", each.offRule)
-        .add("unsupportedClient", each.unsupportedClient)
+        .add("unsupportedClient", unsupportedClient(each))
         .add("nonBlocking", each.isNonBlocking)
         .add("openConnections", each.openConnections)
         .add("connects", each.connects)

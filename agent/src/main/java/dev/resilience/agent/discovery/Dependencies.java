@@ -69,6 +69,10 @@ public final class Dependencies {
       Peer peer = peers.get(dependency.target);
       if (peer != null) {
         addRulesWithoutGuards(rulebook.current(), dependency, peer);
+        dependency.isPartlyCovered =
+            peer.usesOtherSockets
+                && rulebook.current().of(Kinds.TCP).stream()
+                    .anyMatch(active -> active.rule.name.equals(dependency.rule));
       }
     }
     return new ArrayList<>(byTarget.values());

@@ -37,6 +37,9 @@ public final class Dependency {
   /** Whether all of its sockets that have been seen are of an event loop. */
   public boolean isNonBlocking;
 
+  /** Whether a tcp rule covers it, but passes over those of its sockets that do not block. */
+  public boolean isPartlyCovered;
+
   /** Whether it has been idle since the agent came, so that its host's name is unknown. */
   public boolean isKnownByAddressOnly;
 

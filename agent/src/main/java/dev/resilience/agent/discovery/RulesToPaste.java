@@ -4,7 +4,9 @@ import dev.resilience.agent.peers.Coverage;
 import dev.resilience.rules.kind.Kind;
 import dev.resilience.rules.kind.Kinds;
 import dev.resilience.rules.schema.Spelling;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -22,7 +24,10 @@ public final class RulesToPaste {
   /** Returns a whole rules file, or only comments if there is no rule to add. */
   public static String of(List<Dependency> dependencies, Set<String> namesInUse) {
     RulesToPaste text = new RulesToPaste(namesInUse);
-    for (Dependency dependency : dependencies) {
+    // A tcp rule for an address would take the calls of a later rule for a name that leads there.
+    List<Dependency> namesFirst = new ArrayList<>(dependencies);
+    namesFirst.sort(Comparator.comparing(each -> each.target.matches("\\[.*|[\\d.:]+")));
+    for (Dependency dependency : namesFirst) {
       if (dependency.rule == null && dependency.offRule == null) {
         text.add(dependency);
       }
@@ -48,7 +53,7 @@ public final class RulesToPaste {
       if (dependency.isKnownByAddressOnly) {
         line("# Idle so far. If the application knows this host by a name, write that name.");
       }
-      line("- name: " + unusedName(kind.key + "-" + target));
+      line("- name: " + unusedName(kind.key + "-" + target.replace("[", "ipv6-")));
       line("  " + kind.key + ": \"" + target + "\"");
       for (String policy : policies(kind)) {
         line("  " + policy);
@@ -59,12 +64,11 @@ public final class RulesToPaste {
   private static String[] policies(Kind<?> kind) {
     switch (kind.key) {
       case "tcp":
-        // A silent server still accepts connections, so only every other outcome is a failure.
         return new String[] {
           "mode: shadow   # 'enforce' it if status shows no timeouts: some protocols wait on purpose",
           "timeout: 5s",
           "idleTimeout: 30s",
-          "circuitBreaker: {failureRateThreshold: 30%}"
+          "circuitBreaker: {failureRateThreshold: 50%}"
         };
       case "ldap":
         return bounded("5s", "2s");

@@ -29,6 +29,9 @@ public final class Peers {
   /** The local ports of the outgoing connections whose connect was not watched. */
   private final Set<Integer> openedEarlier = ConcurrentHashMap.newKeySet();
 
+  /** Spares each read and write a look at that set, in a JVM that has started with the agent. */
+  private volatile boolean hadEarlierConnections;
+
   private volatile boolean isWatching;
   private volatile boolean hasJustBegun;
   private volatile boolean hasLeftSomeOut;
@@ -104,9 +107,22 @@ public final class Peers {
   public void beginWatching() {
     if (!isWatching) {
       isWatching = true;
-      hasJustBegun = true;
-      noteOpenConnections();
+      // The kernel lists all sockets of the machine, which would slow every start.
+      if (!isBeforeMain()) {
+        hasJustBegun = true;
+        noteOpenConnections(false);
+      }
     }
+  }
+
+  /** Under {@code -javaagent} the application has not run yet, and so has no connections. */
+  private static boolean isBeforeMain() {
+    for (StackTraceElement frame : new Throwable().getStackTrace()) {
+      if (frame.getMethodName().equals("premain")) {
+        return true;
+      }
+    }
+    return false;
   }
 
   public void endWatching() {
@@ -118,28 +134,40 @@ public final class Peers {
     return isWatching;
   }
 
-  private void noteOpenConnections() {
+  private void noteOpenConnections(boolean isSecondLook) {
     for (OpenConnection open : OpenConnection.ofThisProcess()) {
-      if (!ofTheAgent.contains(open.remote)) {
+      List<Peer> known = usedAt(open.remote.getAddress(), open.remote.getPort());
+      // One idle connection in that set has every read and write of the JVM look its socket up.
+      // So a pool that has filled since the sockets were woven has to stay out of it.
+      if (!ofTheAgent.contains(open.remote) && !(isSecondLook && hasConnected(known))) {
         openedEarlier.add(open.localPort);
-        noteIfUnknown(open.remote);
+        hadEarlierConnections = true;
+        if (known.isEmpty()) {
+          at(open.remote);
+        }
       }
     }
   }
 
-  private void noteIfUnknown(InetSocketAddress remote) {
-    if (usedAt(remote.getAddress(), remote.getPort()).isEmpty()) {
-      at(remote);
-    }
+  private static boolean hasConnected(List<Peer> peers) {
+    return peers.stream().anyMatch(peer -> peer.connects.sum() > 0);
   }
 
   public boolean hasEarlierConnections() {
-    return !openedEarlier.isEmpty();
+    return hadEarlierConnections && !openedEarlier.isEmpty();
   }
 
-  /** Says, only once, whether this is an outgoing connection that was opened before the watch. */
-  public boolean claimEarlierConnection(int localPort) {
-    return openedEarlier.contains(localPort) && openedEarlier.remove(localPort);
+  /**
+   * Says, only once, whether this is an outgoing connection that was opened before the watch.
+   *
+   * @param localEnd its local address or port
+   */
+  public boolean claimEarlierConnection(@Nullable Object localEnd) {
+    Object port =
+        localEnd instanceof InetSocketAddress
+            ? (Object) ((InetSocketAddress) localEnd).getPort()
+            : localEnd;
+    return port instanceof Integer && openedEarlier.contains(port) && openedEarlier.remove(port);
   }
 
   /** Asks the operating system how many connections each peer has, and notes any new peer. */
@@ -203,7 +231,7 @@ public final class Peers {
   public void tick() {
     if (hasJustBegun) {
       hasJustBegun = false;
-      noteOpenConnections(); // Some may have been opened while the sockets were being woven.
+      noteOpenConnections(true); // Some may have been opened while the sockets were being woven.
     }
     if (byTarget.size() >= most) {
       Map<String, Long> uses = new HashMap<>();

@@ -1,5 +1,7 @@
 package dev.resilience.agent.peers;
 
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -15,12 +17,12 @@ public final class Protocols {
   /** How many bytes {@link #ofFirstBytes} can use. A TLS greeting names its protocols early. */
   public static final int BYTES_NEEDED = 1024;
 
-  private static final Pattern REQUEST_LINE =
-      Pattern.compile("([A-Z]{3,9}) (/[^ ?#\r\n]*)[^ \r\n]* HTTP/1\\.[01]\r?\n");
+  private static final String REQUEST_LINE =
+      "([A-Z]{3,9}) (/[^ ?#\r\n]*)[^ \r\n]* HTTP/1\\.[01]\r?\n";
 
   /** Each protocol's name, and a regular expression for its start with one character a byte. */
   private static final String[][] GREETINGS = {
-    {"http", REQUEST_LINE.pattern()},
+    {"http", REQUEST_LINE},
     {"http", "PRI \\* HTTP/2\\.0\r\n"},
     {"http", "\\x16\\x03.*\\x08http/1\\.1"},
     {TLS, "\\x16\\x03"},
@@ -37,13 +39,8 @@ public final class Protocols {
     {"ssh", "SSH-[12]\\."},
   };
 
-  private static final Pattern[] COMPILED = new Pattern[GREETINGS.length];
-
-  static {
-    for (int i = 0; i < GREETINGS.length; i++) {
-      COMPILED[i] = Pattern.compile(GREETINGS[i][1], Pattern.DOTALL);
-    }
-  }
+  /** Is filled on demand, since an application whose clients are all guarded needs none. */
+  private static final Map<String, Pattern> COMPILED = new ConcurrentHashMap<>();
 
   private static final String[][] PORTS = {
     {"http", "80", "443", "8080", "8443", "9200"},
@@ -68,12 +65,18 @@ public final class Protocols {
 
   /** Takes the bytes as ISO 8859-1, and returns null for a protocol that is not known. */
   public static @Nullable String ofFirstBytes(String bytes) {
-    for (int i = 0; i < GREETINGS.length; i++) {
-      if (COMPILED[i].matcher(bytes).lookingAt()) {
-        return GREETINGS[i][0];
+    for (String[] greeting : GREETINGS) {
+      if (matcher(greeting[1], bytes).lookingAt()) {
+        return greeting[0];
       }
     }
     return null;
+  }
+
+  private static Matcher matcher(String regex, String bytes) {
+    return COMPILED
+        .computeIfAbsent(regex, it -> Pattern.compile(it, Pattern.DOTALL))
+        .matcher(bytes);
   }
 
   public static @Nullable String ofPort(int port) {
@@ -91,7 +94,7 @@ public final class Protocols {
    * Writes the HTTP request that begins with these bytes as a pattern, as far as it can be read.
    */
   public static String httpPattern(String bytes, String target) {
-    Matcher line = REQUEST_LINE.matcher(bytes);
+    Matcher line = matcher(REQUEST_LINE, bytes);
     if (line.lookingAt()) {
       return line.group(1) + " http://" + target + line.group(2);
     }

@@ -74,6 +74,24 @@ class RulesToPasteTest {
         .hasMessageContaining("needs an exact host and port");
   }
 
+  @Test
+  void aRuleForAHostsNameComesBeforeThoseForAddresses() {
+    assertThat(
+            paste(
+                dependency("10.0.0.1:23", null),
+                dependency("[::1]:23", null),
+                dependency("mainframe:23", null)))
+        .containsSubsequence("tcp-mainframe-23", "tcp-10.0.0.1-23", "tcp-ipv6-1-23");
+  }
+
+  @Test
+  void aTcpRuleTakesNoRetry() {
+    assertThatThrownBy(
+            () -> RulesReader.parse("rules: [{name: a, tcp: '*', retry: {maxAttempts: 2}}]"))
+        .isInstanceOf(InvalidRulesException.class)
+        .hasMessageContaining("'retry' does not apply to tcp rules");
+  }
+
   private static Dependency dependency(String target, String what) {
     Dependency dependency = new Dependency(target);
     dependency.what = what;

@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import legacy.brokers.KafkaSender;
 import legacy.brokers.RabbitPublisher;
@@ -30,6 +31,8 @@ import legacy.tcp.Mainframe;
 import legacy.tcp.Reports;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 
 class DiscoverIT {
   @AutoClose private final LineServer earlier = new LineServer();
@@ -79,7 +82,8 @@ class DiscoverIT {
           .allSatisfy((target, each) -> assertThat(each.get("port").asInt()).isNotEqualTo(served));
       assertThat(found.get(earlier.target()).toString())
           .contains("\"openConnections\":1,\"connects\":0,\"bytesSent\":8,\"bytesReceived\":8")
-          .contains("\"methods\":[\"legacy.tcp.Line.send\"]");
+          .contains("\"methods\":[\"legacy.tcp.Line.send\"]")
+          .doesNotContain("unsupportedClient");
       assertThat(found.get(brief.target()).toString())
           .contains("\"openConnections\":0,\"connects\":1", "\"paths\":[\"GET /accounts/*\"]");
       assertThat(found.get(behindTomcat.target()).get("paths"))
@@ -192,6 +196,36 @@ class DiscoverIT {
       for (LineServer silent : servers.keySet()) {
         silent.close();
       }
+    }
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void nettysNativeSocketsAreKnownEvenIfTheyAreOlderThanTheAgent() throws IOException {
+    web.on("/", Reply.ok("42"));
+    other.on("/", Reply.ok("42"));
+    String processor = System.getProperty("os.arch").equals("aarch64") ? "aarch_64" : "x86_64";
+    try (App app =
+        App.plain()
+            .flags("-XX:+EnableDynamicAgentLoading")
+            .jars("webflux5")
+            .libraries("io.netty:netty-transport-native-epoll:4.1.101.Final:linux-" + processor)
+            .start()) {
+      assertThat(app.call(Reports.class, "hasNativeTransport").value()).isEqualTo(true);
+      app.call(Reports.class, "fetch", web.url("/")).value();
+      Cli.in(app.folder(), "init").succeeded();
+      Cli.in(app.folder(), "attach", app.pid(), "rules.yml").succeeded();
+
+      for (Server server : List.of(web, other)) {
+        app.call(Reports.class, "fetch", server.url("/")).value();
+        assertThat(app.awaitLog("is not guarded", server.address())).contains("method rule");
+      }
+
+      Map<String, JsonNode> found = discover(app);
+      assertThat(found.get(web.address()).toString())
+          .contains("\"what\":\"http\"", "\"nonBlocking\":true", "\"connects\":0");
+      assertThat(found.get(other.address()).toString())
+          .contains("\"what\":\"http\"", "\"nonBlocking\":true", "\"connects\":1");
     }
   }
 

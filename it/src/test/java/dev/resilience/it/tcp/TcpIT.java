@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.resilience.it.harness.App;
 import dev.resilience.it.harness.Eventually;
 import dev.resilience.it.harness.Postgres;
+import dev.resilience.it.harness.Redis;
 import dev.resilience.it.harness.Reply;
 import dev.resilience.it.harness.Running;
 import dev.resilience.it.harness.Server;
@@ -18,6 +19,7 @@ import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
+import legacy.tcp.Jobs;
 import legacy.tcp.Mainframe;
 import legacy.tcp.Reports;
 import org.junit.jupiter.api.AutoClose;
@@ -32,6 +34,7 @@ class TcpIT {
   private static final App app =
       App.withRules(ADMIN + "rules: [{name: first, tcp: '*'}]")
           .jars("jdbc-drivers", "webflux5")
+          .libraries("redis.clients:jedis:3.10.0")
           .start();
 
   @AutoClose private final LineServer server = new LineServer();
@@ -96,6 +99,97 @@ class TcpIT {
   }
 
   @Test
+  void aFrozenServersBreakerStaysOpenUntilAProbeGetsAReply() {
+    use(
+        "{name: frozen, tcp: '%s', idleTimeout: 100ms, circuitBreaker: {slidingWindowSize: 4,"
+                .formatted(server.target())
+            + " failureRateThreshold: 75%, waitDurationInOpenState: 100ms,"
+            + " permittedNumberOfCallsInHalfOpenState: 1}}");
+    server.freeze();
+    askUntilLogged("HALF_OPEN -> OPEN");
+    assertThat(app.logLines("frozen (", "-> CLOSED")).isEmpty();
+
+    server.thaw();
+    askUntilLogged("HALF_OPEN -> CLOSED");
+  }
+
+  private void askUntilLogged(String transition) {
+    Eventually.until(
+        transition,
+        () -> {
+          app.call(Mainframe.class, "askOnce", server.port(), "one");
+          return !app.logLines(server.target(), transition).isEmpty();
+        });
+  }
+
+  @Test
+  void aProbeThatAwaitsNoReplyClosesTheBreakerByItsConnect() {
+    use(
+        "{name: mute, tcp: '%s', idleTimeout: 100ms, circuitBreaker: {slidingWindowSize: 2,"
+                .formatted(server.target())
+            + " waitDurationInOpenState: 100ms, permittedNumberOfCallsInHalfOpenState: 1}}");
+    server.freeze();
+    askUntilLogged("CLOSED -> OPEN");
+    server.thaw();
+    Eventually.until(
+        "a probe connects",
+        () -> app.call(Mainframe.class, "open", server.port(), false).returned());
+
+    assertThat(app.awaitLog("mute (", "-> CLOSED")).contains("1 of 1 probes succeeded");
+  }
+
+  @Test
+  void rareSilencesAmongTheRepliesOfAKeptConnectionOpenNoBreaker() {
+    use(
+        "{name: kept, tcp: '%s', idleTimeout: 400ms, circuitBreaker: {slidingWindowSize: 4}}"
+            .formatted(server.target()));
+    for (int round = 0; round < 3; round++) {
+      app.call(Mainframe.class, "open", server.port(), false).value();
+      app.repeat(4, Mainframe.class, "ask", server.port(), "answered");
+      server.freeze();
+      app.call(Mainframe.class, "ask", server.port(), "lost").thrown(SocketTimeoutException.class);
+      server.thaw();
+    }
+    app.call(Mainframe.class, "open", server.port(), false).value();
+
+    assertThat(app.logLines("kept (", "-> OPEN")).isEmpty();
+  }
+
+  @Test
+  void theWaitForAnFtpServersGreetingIsBounded() {
+    use("{name: greeting, tcp: '%s', idleTimeout: 100ms}".formatted(server.target()));
+
+    app.call(Reports.class, "download", "ftp://" + server.target() + "/file")
+        .thrown(IOException.class);
+    assertThat(metric("timeouts", "greeting")).isEqualTo(1);
+  }
+
+  @Test
+  void anFtpServersTransfersAreNoTargetsOfTheirOwn() throws IOException {
+    use("{name: files, tcp: '*'}");
+    try (FtpServer ftp = new FtpServer()) {
+      String url = "ftp://" + ftp.target() + "/file";
+      assertThat(app.call(Reports.class, "download", url).text()).isEqualTo("content");
+
+      assertThat(Cli.in(app.folder(), "discover", app.pid()).succeeded())
+          .containsPattern(ftp.target() + " +ftp +files +\\d +2 +2 ");
+    }
+  }
+
+  @Test
+  void anOlderConnectionIsLeftToTheRuleOfItsOwnKind() throws IOException {
+    try (Redis redis = new Redis()) {
+      use("{name: before, tcp: '*'}");
+      app.call(Jobs.class, "connect", redis.port(), Redis.PASSWORD).value();
+      use(
+          "{name: cache, redis: '*'}, {name: below, tcp: '127.0.0.1:%d', idleTimeout: 100ms}"
+              .formatted(redis.port()));
+
+      assertThat(app.call(Jobs.class, "awaitJob").value()).isEqualTo(false);
+    }
+  }
+
+  @Test
   void aConnectThatHangsEndsInATimeout() throws IOException {
     try (ServerSocket deaf = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       use("{name: connects, tcp: '*', timeout: 300ms}");
@@ -129,6 +223,11 @@ class TcpIT {
           .contains("none (" + server.target() + ") rejected the call");
       assertThat(server.acceptedConnections()).isZero();
       assertThat(app.call(Mainframe.class, "poll", server.port(), "one").number()).isPositive();
+      assertThat(app.call(Mainframe.class, "askAsynchronously", server.port(), "one").number())
+          .isPositive();
+      assertThat(Cli.in(app.folder(), "discover", app.pid()).succeeded())
+          .contains("called by legacy.tcp.Mainframe.askAsynchronously")
+          .contains("also called without blocking, which the rule none does not guard");
       assertThat(app.call(Reports.class, "download", guarded.url("/")).text()).isEqualTo("guarded");
       assertThat(app.call(Reports.class, "download", exempt.url("/")).text()).isEqualTo("exempt");
     }

@@ -14,6 +14,7 @@ public final class TcpKind extends Kind<AddressPattern> {
         "Selects blocking sockets outside other kinds of call, as in mainframe.internal:3270.");
     takes(PolicyKeys.IDLE_TIMEOUT);
     refuses("nothing can stand in for a connection", PolicyKeys.FALLBACK);
+    refuses("a failed connect closes its socket; retry the method that opens it", PolicyKeys.RETRY);
     refuses(
         "a connect has to stay on its caller's thread",
         BulkheadKeys.MAX_THREADS,
@@ -41,12 +42,6 @@ public final class TcpKind extends Kind<AddressPattern> {
                 "'idleTimeout' needs an exact host and port, since some healthy protocols wait for as long as they like");
         break;
       }
-    }
-    if (rule.retry != null) {
-      report
-          .at(PolicyKeys.RETRY)
-          .warn(
-              "'retry' has no effect on a tcp rule, since a failed connect closes its socket; put it on the method that opens the socket");
     }
   }
 }

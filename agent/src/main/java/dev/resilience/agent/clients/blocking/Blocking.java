@@ -26,7 +26,7 @@ public final class Blocking implements Client {
     Adapter.Factory channel = SocketAdapter::ofChannel;
     return Collections.singletonList(
         new NamedMethods("timeouts")
-            .add("java.net.Socket", PlainSockets::isClosed, "isClosed")
+            .add("java.net.Socket", site -> new PlainSockets.IsClosed(), "isClosed")
             // Up to Java 12, and on request up to 17.
             .add("java.net.AbstractPlainSocketImpl", socket, "connect(Ljava/net/SocketAddress;I)")
             .add("java.net.SocketInputStream", stream, "read([BIII)")

@@ -30,7 +30,7 @@ final class SocketAdapter implements Adapter {
 
   private SocketAdapter(Site site, Finder finder) {
     this.kind = kindOf(site);
-    writesArray = kind == Use.WRITE && site.methodType().parameterType(0) == byte[].class;
+    writesArray = kind == Use.WRITE && site.method.descriptor.startsWith("([B");
     this.finder = finder;
   }
 
@@ -42,14 +42,14 @@ final class SocketAdapter implements Adapter {
     return method.contains("write") ? Use.WRITE : Use.READ;
   }
 
-  static Adapter ofSocket(Site site) throws ReflectiveOperationException {
-    return new SocketAdapter(site, new PlainSockets()::blocked);
+  static Adapter ofSocket(Site site) {
+    return new SocketAdapter(site, PlainSockets::blocked);
   }
 
   static Adapter ofStream(Site site) throws ReflectiveOperationException {
     PrivateField<Object> socket = new PrivateField<>(site.type(), "impl");
-    PlainSockets plain = new PlainSockets();
-    return new SocketAdapter(site, (stream, none) -> plain.blocked(socket.require(stream), null));
+    return new SocketAdapter(
+        site, (stream, none) -> PlainSockets.blocked(socket.require(stream), null));
   }
 
   static Adapter ofChannel(Site site) {

@@ -7,6 +7,7 @@ import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.kind.CallPattern;
 import dev.resilience.rules.kind.Kind;
+import java.util.Arrays;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +50,16 @@ final class ClientOnStack {
     "jgroups org.jgroups.",
   };
 
+  /** The rows of both tables, split into words. */
+  private static final String[][] WORDS = new String[SUPPORTED.length + UNSUPPORTED.length][];
+
+  static {
+    for (int row = 0; row < WORDS.length; row++) {
+      String text = row < SUPPORTED.length ? SUPPORTED[row] : UNSUPPORTED[row - SUPPORTED.length];
+      WORDS[row] = text.split(" ", -1);
+    }
+  }
+
   private static final ClientOnStack NONE = new ClientOnStack(null, false, "");
 
   /** Holds the row of a class, or -1. The value is of the JDK's own class, and pins no loader. */
@@ -56,8 +67,8 @@ final class ClientOnStack {
       new ClassValue<Integer>() {
         @Override
         protected Integer computeValue(Class<?> type) {
-          for (int row = 0; row < SUPPORTED.length + UNSUPPORTED.length; row++) {
-            String[] words = row(row).split(" ", -1);
+          for (int row = 0; row < WORDS.length; row++) {
+            String[] words = WORDS[row];
             for (int i = 1; i < words.length; i++) {
               if (type.getName().contains(words[i])) {
                 return row;
@@ -82,17 +93,12 @@ final class ClientOnStack {
     this.className = className;
   }
 
-  private static String row(int row) {
-    return row < SUPPORTED.length ? SUPPORTED[row] : UNSUPPORTED[row - SUPPORTED.length];
-  }
-
   static ClientOnStack find() {
     ClientOnStack unknown = NONE;
     for (Class<?> type : ApplicationFrames.calledByApplication()) {
       int row = ROWS.get(type);
       if (row >= 0) {
-        String protocol = row(row).substring(0, row(row).indexOf(' '));
-        return new ClientOnStack(protocol, row < SUPPORTED.length, type.getName());
+        return new ClientOnStack(WORDS[row][0], row < SUPPORTED.length, type.getName());
       }
       if (unknown == NONE && !isOfJdkOrAgent(type.getName())) {
         unknown = new ClientOnStack(null, false, type.getName());
@@ -106,6 +112,17 @@ final class ClientOnStack {
         || name.startsWith("sun.")
         || name.startsWith("jdk.")
         || name.startsWith("dev.resilience.agent.");
+  }
+
+  /** Whether the server speaks first, and at once, in the client's protocol. */
+  boolean isGreeted() {
+    return Arrays.asList("ftp", "smtp", "imap", "pop3", "ssh").contains(protocol);
+  }
+
+  /** Whether a rule of the client's own kind selects all of its calls to the target. */
+  boolean hasRuleOfItsOwnKind(ActiveRules rules, String target) {
+    Kind<?> kind = isSupported ? Coverage.kindOf(protocol) : null;
+    return kind != null && !Coverage.rulesFor(rules, kind, target).isEmpty();
   }
 
   /** Whether the thread is in a call under {@code mode: off}, or is cancelling a statement. */

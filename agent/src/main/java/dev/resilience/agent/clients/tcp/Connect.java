@@ -1,26 +1,56 @@
 package dev.resilience.agent.clients.tcp;
 
-import dev.resilience.agent.boot.Access;
+import dev.resilience.agent.clients.blocking.SocketImpls;
 import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.GuardView;
+import dev.resilience.agent.spi.MultiPart;
 import dev.resilience.agent.spi.Operation;
+import dev.resilience.agent.spi.PausedCall;
 import dev.resilience.agent.spi.Repeatable;
+import dev.resilience.agent.spi.Route;
+import dev.resilience.agent.spi.Verdict;
 import dev.resilience.agent.spi.WovenMethod;
 import dev.resilience.rules.Rule;
 import java.io.IOException;
-import java.lang.invoke.MethodType;
 import java.net.SocketImpl;
 import java.nio.channels.SocketChannel;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** One blocking connect, as a call of a {@code tcp} rule. */
-final class Connect extends Operation {
+final class Connect extends Operation implements MultiPart {
   private final Object socket;
+  private final Connection connection;
 
-  Connect(WovenMethod woven, Object socket) {
+  /** Is null unless the target had fallen silent when the connect began. */
+  private final @Nullable GuardView silent;
+
+  Connect(WovenMethod woven, Object socket, Connection connection, Route route) {
     super(woven);
     this.socket = socket;
+    this.connection = connection;
+    silent = Silence.on(route);
+  }
+
+  @Override
+  public Verdict judge(Rule rule, @Nullable Object result, @Nullable Throwable thrown) {
+    return thrown == null && silent != null ? Verdict.IGNORED : super.judge(rule, result, thrown);
+  }
+
+  /** A probe of a silent target is judged by its first reply. */
+  @Override
+  public boolean continuesLater() {
+    return silent != null && !silent.isCircuitClosed();
+  }
+
+  @Override
+  public void pause(PausedCall call) {
+    if (connection.probe == null) {
+      connection.probe = new Probe(Objects.requireNonNull(silent).environment());
+    }
+    connection.probe.add(call);
   }
 
   @Override
@@ -57,16 +87,12 @@ final class Connect extends Operation {
   /** Callers may rely on a failed connect to close its socket, so a rejection does that too. */
   @Override
   public @Nullable CompletableFuture<?> deliver(CallView call) {
-    if (call.isReplaced()) {
+    if (call.isReplaced() && socket instanceof SocketImpl) {
+      SocketImpls.close(socket);
+    } else if (call.isReplaced()) {
       try {
-        if (socket instanceof SocketChannel) {
-          ((SocketChannel) socket).close();
-        } else {
-          Access.lookup()
-              .findVirtual(SocketImpl.class, "close", MethodType.methodType(void.class))
-              .invoke(socket);
-        }
-      } catch (Throwable alreadyBroken) {
+        ((SocketChannel) socket).close();
+      } catch (IOException alreadyBroken) {
         // The caller gets the connect's own failure.
       }
     }

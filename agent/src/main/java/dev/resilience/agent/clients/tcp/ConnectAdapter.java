@@ -30,7 +30,8 @@ final class ConnectAdapter implements Adapter {
       Peers.ALL.noteAgentsOwn(address);
       return null;
     }
-    Peer peer = Peers.ALL.use(address);
+    Peer ftpServer = FtpTransfers.serverOfConnect();
+    Peer peer = ftpServer != null ? ftpServer : Peers.ALL.use(address);
     if (peer != null) {
       peer.connects.increment();
     }
@@ -41,8 +42,13 @@ final class ConnectAdapter implements Adapter {
     connection.sampleCaller();
     Route route =
         Connection.blocks(socket) ? connection.route(site.rulebook.current()) : Route.NONE;
-    return route.isEmpty()
-        ? null
-        : Calls.get().blocking(stack, route, new Connect(site, socket), socket, arguments);
+    if (route.isEmpty()) {
+      return null;
+    }
+    if (connection.isGreeted && ftpServer == null) {
+      connection.expectReply();
+    }
+    Connect connect = new Connect(site, socket, connection, route);
+    return Calls.get().blocking(stack, route, connect, socket, arguments);
   }
 }

@@ -11,7 +11,6 @@ import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.spi.Routes;
 import dev.resilience.agent.spi.Stoppable;
 import dev.resilience.agent.spi.Stopping;
-import dev.resilience.agent.weave.WeakIdentityMap;
 import dev.resilience.rules.kind.Kinds;
 import java.net.InetSocketAddress;
 import java.net.SocketImpl;
@@ -26,9 +25,6 @@ import org.jspecify.annotations.Nullable;
  * that share a connection take turns by their own means, and a race costs only a second look.
  */
 final class Connection {
-  /** The key is the socket's {@link SocketImpl}, or its channel. */
-  static final WeakIdentityMap<Object, Connection> FOLLOWED = new WeakIdentityMap<>();
-
   private final InetSocketAddress address;
 
   /** Is null if the table of peers had no room. Rules apply all the same. */
@@ -41,6 +37,21 @@ final class Connection {
 
   /** The id of the thread that has written last; 0 before the first write. */
   long lastWriter;
+
+  /** Whether no reply has begun since that write. */
+  boolean isUnanswered;
+
+  /** Whether the server speaks first in the client's protocol. {@link #route} finds that out. */
+  boolean isGreeted;
+
+  /**
+   * Whether another kind's rule covers the client, and knows which of its waits are by design.
+   * {@link #route} finds that out. Such a connection is followed if it is older than that rule.
+   */
+  boolean hasRuleOfItsOwnKind;
+
+  /** Is set from a probe's connect until the first wait for a reply. */
+  @Nullable Probe probe;
 
   /** Is null for a connection that is not examined, and after its first write. */
   @Nullable Examination examination;
@@ -67,12 +78,22 @@ final class Connection {
     if (peer != null && peer.takeExamination()) {
       connection.examination = new Examination(peer, socket, rules);
     }
-    return FOLLOWED.putIfAbsent(socket, connection);
+    return Followed.add(socket, connection);
+  }
+
+  /** Does the same at the first use of a connection that was opened before the watch began. */
+  static @Nullable Connection followEarlier(
+      Object socket, @Nullable Object remote, ActiveRules rules) {
+    if (!(remote instanceof InetSocketAddress) || isAgentsOwn(CallStack.current())) {
+      return null;
+    }
+    InetSocketAddress address = (InetSocketAddress) remote;
+    return follow(socket, address, Peers.ALL.use(address), rules);
   }
 
   /** Is for a connection whose peer was dropped from a full table, or at a detach. */
   @Nullable Connection followAnew(Object socket, ActiveRules rules) {
-    FOLLOWED.remove(socket);
+    Followed.remove(socket);
     return follow(socket, address, Peers.ALL.use(address), rules);
   }
 
@@ -98,27 +119,43 @@ final class Connection {
     }
   }
 
+  /** Has the current thread's next reads count as waits for a reply. */
+  void expectReply() {
+    lastWriter = Thread.currentThread().getId();
+    isUnanswered = true;
+  }
+
   /** Returns the guards of {@code tcp} rules. It is called on a thread that uses the connection. */
   Route route(ActiveRules rules) {
-    if (rules.of(Kinds.TCP).isEmpty()) {
-      return Route.NONE;
-    }
     Routes known = routes;
     if (known == null || known.rules != rules) {
-      String host = Peers.hostOf(address);
-      String target = Peers.targetOf(address);
-      String digits = address.isUnresolved() ? host : Peers.digitsOf(address.getAddress());
-      int port = address.getPort();
-      List<ActiveRule> matching =
-          rules.matching(
-              Kinds.TCP, each -> each.matches(host, port, "") || each.matches(digits, port, ""));
-      if (!matching.isEmpty() && ClientOnStack.find().isToBeLeftAlone(rules, target)) {
-        matching = Collections.emptyList();
-      }
-      known = new Routes(rules, matching, target);
+      known = findRoutes(rules);
       routes = known;
     }
     return known.route();
+  }
+
+  private Routes findRoutes(ActiveRules rules) {
+    List<ActiveRule> matching = rules.of(Kinds.TCP);
+    if (matching.isEmpty()) {
+      return new Routes(rules, matching, "");
+    }
+    String host = Peers.hostOf(address);
+    String target = peer != null ? peer.target : Peers.targetOf(address);
+    String digits = address.isUnresolved() ? host : Peers.digitsOf(address.getAddress());
+    int port = address.getPort();
+    matching =
+        rules.matching(
+            Kinds.TCP, each -> each.matches(host, port, "") || each.matches(digits, port, ""));
+    if (!matching.isEmpty()) {
+      ClientOnStack client = ClientOnStack.find();
+      isGreeted = client.isGreeted();
+      hasRuleOfItsOwnKind = client.hasRuleOfItsOwnKind(rules, target);
+      if (client.isToBeLeftAlone(rules, target)) {
+        matching = Collections.emptyList();
+      }
+    }
+    return new Routes(rules, matching, target);
   }
 
   private static final class CountsBytes extends ResilienceCall {

@@ -92,6 +92,16 @@ final class Examination {
     return true;
   }
 
+  /** Netty's native sockets show no bytes, so the names of a channel's handlers stand in. */
+  void finishNative(ActiveRules rules, String handlers) {
+    if (handlers.contains("HttpClientCodec") || handlers.contains("HttpRequestEncoder")) {
+      peer.protocol = peer.protocol != null ? peer.protocol : Kinds.HTTP.key;
+      if (!peer.hasSupportedClient || peer.unsupportedClient != null) {
+        noteRuleFor(rules, Kinds.HTTP, peer.target, false);
+      }
+    }
+  }
+
   /**
    * Notes the rule that appears to cover a call.
    *

@@ -7,6 +7,7 @@ import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.Site;
 import java.net.InetSocketAddress;
+import java.net.Socket;
 import org.jspecify.annotations.Nullable;
 
 /** Samples the caller where it hands a connect or a write to one of Netty's event loops. */
@@ -28,9 +29,8 @@ final class NettyAdapter implements Adapter {
   public @Nullable ResilienceCall enter(
       @Nullable Object receiver, @Nullable Object @Nullable [] arguments) {
     Peer peer = null;
-    if (writes && !Connection.FOLLOWED.isEmpty()) {
-      Object channel = Fields.read(receiver, "ch");
-      Connection connection = channel == null ? null : Connection.FOLLOWED.get(channel);
+    if (writes && receiver != null && Followed.mayIncludeAny()) {
+      Connection connection = beforeWrite(receiver);
       peer = connection == null ? null : connection.peer;
     } else if (!writes && arguments != null && arguments[0] instanceof InetSocketAddress) {
       InetSocketAddress address = (InetSocketAddress) arguments[0];
@@ -41,5 +41,29 @@ final class NettyAdapter implements Adapter {
       peer.callers.onCall(site.className);
     }
     return null;
+  }
+
+  /** Returns the channel's connection if it is followed, having noted what the write shows. */
+  private @Nullable Connection beforeWrite(Object channel) {
+    Object ofJdk = Fields.read(channel, "ch");
+    Object socket = ofJdk != null ? ofJdk : Fields.read(channel, "socket");
+    // Netty's old blocking transport has a Socket there, which TransferAdapter follows.
+    if (socket == null || socket instanceof Socket) {
+      return null;
+    }
+    Connection connection = Followed.get(socket);
+    if (connection == null
+        && Peers.ALL.hasEarlierConnections()
+        && Peers.ALL.claimEarlierConnection(Fields.get(channel, "localAddress"))) {
+      Object remote = Fields.get(channel, "remoteAddress");
+      connection = Connection.followEarlier(socket, remote, site.rulebook.current());
+    }
+    Examination examination = connection == null || ofJdk != null ? null : connection.examination;
+    if (connection != null && examination != null) {
+      connection.examination = null;
+      examination.finishNative(
+          site.rulebook.current(), String.valueOf(Fields.get(channel, "pipeline")));
+    }
+    return connection;
   }
 }

@@ -49,6 +49,6 @@ public final class Tcp implements Client {
 
   @Override
   public List<String> foldersToInitialize(ActiveRules rules) {
-    return Arrays.asList("clients/tcp", "peers");
+    return Arrays.asList("clients/tcp", "clients/blocking", "peers");
   }
 }

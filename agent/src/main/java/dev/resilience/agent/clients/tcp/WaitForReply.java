@@ -1,6 +1,5 @@
 package dev.resilience.agent.clients.tcp;
 
-import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.CallStack;
@@ -8,6 +7,10 @@ import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.spi.GuardView;
 import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.spi.Stoppable;
+import dev.resilience.agent.spi.TimedOut;
+import dev.resilience.agent.spi.Verdict;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
@@ -15,50 +18,129 @@ import org.jspecify.annotations.Nullable;
  * A read that follows the same thread's write, under a rule's {@code idleTimeout}. A stop closes
  * the socket, so that the late reply cannot reach the connection's next user.
  */
-final class WaitForReply extends Stoppable {
-  private static final WaitForReply WORK = new WaitForReply();
+final class WaitForReply extends ResilienceCall {
+  private static final Stoppable READ = new Read();
+
+  private final Connection connection;
+  private final Route route;
+  private final @Nullable Probe probe;
+  private final List<Future<?>> timersOfShadows = new ArrayList<>(0);
+
+  /** Is null unless the rule that enforces has an idle timeout. */
+  private final @Nullable ResilienceCall bound;
+
+  private WaitForReply(Connection connection, Route route) {
+    this.connection = connection;
+    this.route = route;
+    wantsResult = true;
+    probe = connection.probe;
+    if (probe != null) {
+      connection.probe = null;
+      probe.awaitsReply = true;
+    }
+    for (GuardView shadow : route.shadows) {
+      if (hasIdleTimeout(shadow)) {
+        long nanos = Environment.nanos(shadow.rule().idleTimeout);
+        timersOfShadows.add(shadow.environment().schedule(nanos, () -> wouldTimeOut(shadow)));
+      }
+    }
+    bound = hasIdleTimeout(route.guard) ? Calls.get().afterwards(route.guard, READ) : null;
+  }
 
   /** Returns the read's token, or null if no guard of the route has an idle timeout. */
-  static @Nullable ResilienceCall begin(Route route) {
-    if (route.isEmpty()) {
+  static @Nullable ResilienceCall begin(Connection connection, Route route) {
+    boolean isTimed = hasIdleTimeout(route.guard);
+    for (int i = 0; i < route.shadows.size(); i++) {
+      isTimed |= hasIdleTimeout(route.shadows.get(i));
+    }
+    if (!isTimed) {
       return null;
     }
     CallStack stack = CallStack.current();
-    if (Connection.isAgentsOwn(stack) || Connection.isInsideAnotherKind(stack)) {
-      return null;
+    return Connection.isAgentsOwn(stack) || Connection.isInsideAnotherKind(stack)
+        ? null
+        : new WaitForReply(connection, route);
+  }
+
+  private static boolean hasIdleTimeout(@Nullable GuardView guard) {
+    return guard != null && guard.rule().idleTimeout != null;
+  }
+
+  private void wouldTimeOut(GuardView shadow) {
+    Silence.begin(shadow);
+    shadow.recordStall();
+    if (probe != null && route.guard == null) {
+      probe.end(Verdict.FAILURE);
     }
-    ResilienceCall token =
-        route.guard == null || route.guard.rule().idleTimeout == null
-            ? null
-            : Calls.get().afterwards(route.guard, WORK);
-    for (GuardView shadow : route.shadows) {
-      long nanos = Environment.nanos(shadow.rule().idleTimeout);
-      if (nanos != Environment.NEVER) {
-        Future<?> stall = shadow.environment().schedule(nanos, shadow::recordStall);
-        token = new OnExit(token, (result, thrown) -> stall.cancel(false));
+  }
+
+  @Override
+  public @Nullable Object exit(
+      @Nullable Object result, @Nullable Throwable thrown, @Nullable Object @Nullable [] arguments)
+      throws Throwable {
+    Verdict verdict = Verdict.HEALTHY;
+    try {
+      if (bound == null) {
+        return KEEP;
+      }
+      bound.left = true;
+      return bound.exit(result, thrown, arguments);
+    } catch (Throwable stop) {
+      if (stop instanceof TimedOut && route.guard != null) {
+        Silence.begin(route.guard);
+        verdict = Verdict.FAILURE;
+      }
+      throw stop;
+    } finally {
+      timersOfShadows.forEach(timer -> timer.cancel(false));
+      if (thrown == null) {
+        noteReply(result);
+      }
+      if (probe != null) {
+        probe.end(verdict);
       }
     }
-    return token;
   }
 
-  @Override
-  public Throwable timeout(String message, @Nullable Throwable cause) {
-    return IoFailures.timeout(message, cause);
+  /** A breaker that saw no replies would judge a pool by its rare silences and connects alone. */
+  private void noteReply(@Nullable Object bytes) {
+    if (connection.peer != null) {
+      Connection.count(connection.peer.bytesReceived, bytes);
+    }
+    if (connection.isUnanswered) {
+      connection.isUnanswered = false;
+      recordReply(route.guard);
+      route.shadows.forEach(WaitForReply::recordReply);
+    }
   }
 
-  @Override
-  public StoppedBy stoppedBy() {
-    return StoppedBy.SOCKET;
+  private static void recordReply(@Nullable GuardView guard) {
+    if (guard != null && hasIdleTimeout(guard)) {
+      Silence.end(guard);
+      guard.recordReply();
+    }
   }
 
-  @Override
-  public WhenStopped whenStopped() {
-    return WhenStopped.KEEP_RESULT;
-  }
+  private static final class Read extends Stoppable {
+    @Override
+    public Throwable timeout(String message, @Nullable Throwable cause) {
+      return IoFailures.timeout(message, cause);
+    }
 
-  /** A read that was refused would leave its reply on an open connection. */
-  @Override
-  public WhenLate whenLate() {
-    return WhenLate.RUN;
+    @Override
+    public StoppedBy stoppedBy() {
+      return StoppedBy.SOCKET;
+    }
+
+    @Override
+    public WhenStopped whenStopped() {
+      return WhenStopped.KEEP_RESULT;
+    }
+
+    /** A read that was refused would leave its reply on an open connection. */
+    @Override
+    public WhenLate whenLate() {
+      return WhenLate.RUN;
+    }
   }
 }
