@@ -15,16 +15,19 @@ public final class Clients {
 
   private Clients() {}
 
-  public static void open(String way, int port, String password) {
+  public static void open(String way, int port, String password) throws Exception {
     OPEN.put(way, create(way, port, password));
   }
 
-  private static Client create(String way, int port, String password) {
+  private static Client create(String way, int port, String password) throws Exception {
     switch (way) {
       case "pool":
       case "testing pool":
         return JedisClients.pooled(port, password, DATABASE, way.equals("testing pool"));
+      case "multi-db":
+        return JedisClients.multiDb(port, password, DATABASE);
       case "single":
+      case "another single":
         return JedisClients.single(port, password, DATABASE);
       case "Jedis cluster":
         return JedisClients.cluster(port);

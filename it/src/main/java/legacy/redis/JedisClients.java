@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.Collections;
 import org.apache.commons.pool2.impl.GenericObjectPoolConfig;
 import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.JedisCluster;
@@ -59,17 +60,36 @@ final class JedisClients {
   }
 
   static Client cluster(int port) {
-    JedisCluster cluster =
-        new JedisCluster(Collections.singleton(new HostAndPort(HOST, port)), AN_HOUR, 5);
+    return of(new JedisCluster(Collections.singleton(new HostAndPort(HOST, port)), AN_HOUR, 5));
+  }
+
+  /** It needs Jedis 7, and has retries of its own. */
+  static Client multiDb(int port, String password, int database) throws Exception {
+    Object login = DefaultJedisClientConfig.builder().password(password).database(database).build();
+    Object server = builder("MultiDbConfig$DatabaseConfig", new HostAndPort(HOST, port), login);
+    Object config =
+        build(builder("MultiDbConfig"), "database", build(server, "healthCheckEnabled", false));
+    return of(build(builder("MultiDbClient"), "multiDbConfig", config));
+  }
+
+  private static Object builder(String type, Object... arguments) throws Exception {
+    return Client.invoke(Class.forName("redis.clients.jedis." + type), "builder", arguments);
+  }
+
+  private static Object build(Object builder, String setting, Object value) throws Exception {
+    return Client.invoke(Client.invoke(builder, setting, value), "build");
+  }
+
+  private static Client of(Object jedis) {
     return new Client() {
       @Override
       public @Nullable Object call(String method, Object... arguments) throws Exception {
-        return Client.invoke(cluster, method, arguments);
+        return Client.invoke(jedis, method, arguments);
       }
 
       @Override
       public void close() throws Exception {
-        Client.invoke(cluster, "close");
+        Client.invoke(jedis, "close");
       }
     };
   }

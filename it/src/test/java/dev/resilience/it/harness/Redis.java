@@ -8,7 +8,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.args.ClientPauseMode;
 import redis.clients.jedis.exceptions.JedisException;
 
 /** Debian's Redis server, on a free loopback port. */
@@ -79,15 +81,28 @@ public final class Redis implements AutoCloseable {
   }
 
   /**
-   * Ends the server once it has answered all that it has run. On a signal alone it may store a last
-   * command without a reply, and Lettuce by itself would then send that command again.
+   * Ends the server once its clients have read the reply to each write that it has run. Lettuce by
+   * itself sends a command again if the connection ends before that.
    */
   public void stop() {
     try (Jedis jedis = connect()) {
-      jedis.clientPause(Eventually.PATIENCE.toMillis());
+      jedis.clientPause(2 * Eventually.PATIENCE.toMillis(), ClientPauseMode.WRITE);
+      jedis.ping(); // Its reply is sent after those of all earlier commands.
     }
+    Eventually.until("the clients have read their replies", () -> !hasUnreadReplies());
     process.destroy();
     process.onExit().join();
+  }
+
+  /** The columns are a socket's number, its two addresses, its state, and its two queues. */
+  private boolean hasUnreadReplies() {
+    String peer = ":%04X".formatted(port);
+    return Stream.of("tcp", "tcp6")
+        .map(table -> Path.of("/proc/net", table))
+        .filter(Files::exists)
+        .flatMap(table -> Io.get(() -> Files.readAllLines(table)).stream())
+        .map(line -> line.strip().split(" +", -1))
+        .anyMatch(row -> row[2].endsWith(peer) && !row[4].endsWith(":00000000"));
   }
 
   /** Suspends the process. The kernel goes on accepting connections and bytes for it. */

@@ -12,11 +12,16 @@ import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class JedisIT extends RedisSuite {
   JedisIT() {
-    super(Versions.NEWEST_JEDIS, "pool", "single", "testing pool");
+    super(
+        List.of(Versions.NEWEST_JEDIS, "io.github.resilience4j:resilience4j-all:2.4.0"),
+        "pool",
+        "single",
+        "testing pool");
   }
 
   @Override
@@ -115,12 +120,33 @@ class JedisIT extends RedisSuite {
     assertThat(stored.keys("*")).containsExactlyInAnyOrder("product:2", "lock");
   }
 
+  @Test
+  @DisabledIfSystemProperty(named = "redis.jedis", matches = "[2-6]\\..*")
+  void aMultiDbClientDoesNotRepeatAWriteThatTimedOut() {
+    use(Rules.TIMEOUT);
+    connect(List.of("multi-db"));
+    stored.set("key", "value");
+    redis.freeze();
+    try {
+      assertThat(call("multi-db", "incr", "count").thrown().types()).contains(timeoutClass());
+    } finally {
+      redis.thaw();
+    }
+
+    assertThat(reply("multi-db", "get", "key")).isEqualTo("value");
+    assertThat(stored.get("count")).isEqualTo("1");
+  }
+
   /** It comes last, since it takes all the rules away. */
   @Test
   @Order(Integer.MAX_VALUE)
-  void aConnectionThatWasPutOffWorksAfterItsRuleIsRemoved() {
+  void aConnectionThatWasPutOffOrTimedOutWorksAfterItsRuleIsRemoved() {
     use(Rules.MISSES);
     stored.set("product:1", "lamp");
+    connect(List.of("another single"));
+    relay.silence();
+    assertThat(call("another single", "strlen", "product:1").thrown().message()).contains(STOPPED);
+    relay.resume();
     relay.down();
     application.open("single", relay.port(), Redis.PASSWORD);
     relay.up();
@@ -128,6 +154,7 @@ class JedisIT extends RedisSuite {
     application.app.awaitLog("reloaded ");
 
     assertThat(call("single", "get", "product:1").text()).isEqualTo("lamp");
+    assertThat(call("another single", "get", "product:1").text()).isEqualTo("lamp");
   }
 
   @Test

@@ -5,15 +5,19 @@ import static dev.resilience.it.redis.RedisApp.many;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.resilience.it.harness.Eventually;
+import dev.resilience.it.harness.Outcome;
 import dev.resilience.it.harness.Redis;
+import dev.resilience.it.harness.Running;
 import java.util.List;
 import java.util.stream.IntStream;
 import legacy.redis.Clients;
 import org.junit.jupiter.api.Test;
+import redis.clients.jedis.Protocol;
+import redis.clients.jedis.args.ClientPauseMode;
 
 class LettuceIT extends RedisSuite {
   LettuceIT() {
-    super(Versions.NEWEST_LETTUCE, "sync", "async", "reactive");
+    super(List.of(Versions.NEWEST_LETTUCE), "sync", "async", "reactive");
   }
 
   @Override
@@ -113,6 +117,48 @@ class LettuceIT extends RedisSuite {
     assertThat(call(way, "get", "product:1").text()).isEqualTo("null");
     relay.up();
     Eventually.passes(() -> assertThat(call(way, "get", "product:1").text()).isEqualTo("lamp"));
+  }
+
+  @Test
+  void aWrongPasswordShowsOnAConnectionThatWasPutOff() {
+    use(Rules.MISSES);
+    relay.down();
+    application.open(way, relay.port(), "wrong");
+    assertThat(call(way, "get", "product:1").text()).isEqualTo("null");
+    relay.up();
+
+    Eventually.until("a read fails", () -> !call(way, "get", "product:1").returned());
+    Outcome read = call(way, "get", "product:1");
+    assertThat(read.thrown().types()).contains(rejectionClass());
+    assertThat(read.thrown().message()).contains("WRONGPASS");
+  }
+
+  @Test
+  void aWriteIsNotRetriedWhenOnlyLettucesOwnSecondSendingWasRefused() {
+    use(Rules.PATIENT_RETRY);
+    connect(List.of(way));
+    stored.clientPause(Eventually.PATIENCE.toMillis(), ClientPauseMode.WRITE);
+    // Lettuce fails the oldest command when its connection is reset, and sends the others again.
+    application.app.start(Clients.class, "call", way, command("incr", "oldest"));
+    Eventually.until("one arrives", () -> stored.info("clients").contains("blocked_clients:1"));
+    Running write = application.app.start(Clients.class, "call", way, command("incr", "count"));
+    Eventually.passes(
+        () -> assertThat(stored.clientList()).containsPattern("flags=b .* qbuf=[1-9]"));
+    relay.silence();
+    stored.sendCommand(Protocol.Command.CLIENT, "UNPAUSE");
+    Eventually.until("it has run", () -> stored.exists("count"));
+
+    relay.down();
+    relay.resume();
+    whileRefusing(
+        () -> {
+          relay.up();
+          awaitRefusal();
+        });
+
+    Outcome told = write.await();
+    assertThat(stored.get("count")).isEqualTo("1");
+    assertThat(told.thrown().message()).startsWith("MASTERDOWN");
   }
 
   private boolean isStopped(String through, Object... command) {

@@ -39,11 +39,11 @@ abstract class RedisSuite {
   final List<String> ways;
 
   final String way;
-  private final String library;
+  private final String[] libraries;
   private final Map<Rules, Relay> relays = new EnumMap<>(Rules.class);
 
-  RedisSuite(String library, String... ways) {
-    this.library = library;
+  RedisSuite(List<String> libraries, String... ways) {
+    this.libraries = libraries.toArray(String[]::new);
     this.ways = List.of(ways);
     way = ways[0];
   }
@@ -72,7 +72,7 @@ abstract class RedisSuite {
     }
     file.append("  - {name: code, method: legacy.redis.JedisClients.incrementAndFail,")
         .append(" retry: {idempotent: true, waitDuration: 1ms}}\n");
-    application = new RedisApp(file.toString(), library);
+    application = new RedisApp(file.toString(), libraries);
   }
 
   @AfterAll
@@ -128,6 +128,23 @@ abstract class RedisSuite {
 
   Outcome call(String through, List<Object> command) {
     return application.call(through, command);
+  }
+
+  /** Has the server refuse all commands meanwhile, as it does when it loads its data. */
+  void whileRefusing(Runnable action) {
+    stored.configSet("replica-serve-stale-data", "no");
+    stored.configSet("replica-read-only", "no");
+    try (Relay primary = Relay.to(redis.port())) {
+      primary.down();
+      stored.slaveof("127.0.0.1", primary.port());
+      action.run();
+    } finally {
+      stored.slaveofNoOne();
+    }
+  }
+
+  void awaitRefusal() {
+    Eventually.until("it is refused", () -> stored.info("errorstats").contains("MASTERDOWN"));
   }
 
   /** How often the server has run a command since the test began. */
@@ -280,19 +297,14 @@ abstract class RedisSuite {
   void aServerThatRefusesAllWorkFailsAndItsRefusedWriteIsRetried() {
     use(Rules.PATIENT_RETRY);
     connect(List.of(way));
-    stored.configSet("replica-serve-stale-data", "no");
-    stored.configSet("replica-read-only", "no");
-    Running write;
-    try (Relay primary = Relay.to(redis.port())) {
-      primary.down();
-      stored.slaveof("127.0.0.1", primary.port());
-      write = application.app.start(Clients.class, "call", way, command("incr", "count"));
-      Eventually.until("it is refused", () -> stored.info("errorstats").contains("MASTERDOWN"));
-    } finally {
-      stored.slaveofNoOne();
-    }
+    Running[] write = new Running[1];
+    whileRefusing(
+        () -> {
+          write[0] = application.app.start(Clients.class, "call", way, command("incr", "count"));
+          awaitRefusal();
+        });
 
-    assertThat(write.await().text()).isEqualTo("1");
+    assertThat(write[0].await().text()).isEqualTo("1");
     assertThat(stored.get("count")).isEqualTo("1");
   }
 
@@ -348,8 +360,57 @@ abstract class RedisSuite {
               "ann");
       application.inTurn(each, command("set", "product:1", "fill"));
     }
-    assertThat(stored.get("product:1")).isEqualTo("old");
-    assertThat(stored.hgetAll("product:2")).containsOnlyKeys("name").containsValue("old");
+    assertThat(runs("set") + runs("hset")).as("the test's own HSET").isEqualTo(1);
+  }
+
+  @Test
+  void anUpdateThatWasTakenForAFillLeavesNoStaleEntry() {
+    use(Rules.MISSES);
+    connect(ways);
+    for (String each : ways) {
+      stored.mset("product:1", "old", "product:2", "kept");
+      relay.silence();
+      assertThat(
+              application.inTurn(
+                  each, command("get", "product:1"), command("set", "product:1", "new")))
+          .containsExactly("null", "OK");
+      relay.resume();
+
+      Eventually.passes(() -> assertThat(call(each, "get", "product:2").text()).isEqualTo("kept"));
+      assertThat(stored.keys("*")).as(each).containsExactly("product:2");
+    }
+  }
+
+  @Test
+  void aDeleteThatTheServerRefusedIsDoneBeforeTheNextRead() {
+    use(Rules.MISSES);
+    connect(List.of(way));
+    stored.mset("product:1", "old", "product:2", "kept");
+    whileRefusing(
+        () ->
+            Eventually.passes(
+                () ->
+                    assertThat(call(way, "del", many("product:1")).thrown().message())
+                        .startsWith("MASTERDOWN")));
+
+    Eventually.passes(() -> assertThat(call(way, "get", "product:2").text()).isEqualTo("kept"));
+    assertThat(stored.keys("*")).containsExactly("product:2");
+  }
+
+  @Test
+  void listingTheKeysOfACacheToClearItOutlastsTheTimeout() {
+    use(Rules.MISSES_AND_REST);
+    connect(ways);
+    stored.set("product:1", "old");
+    relay.silence();
+    Running listing =
+        application.app.start(Clients.class, "call", way, command("keys", "product:*"));
+    for (int i = 0; i < 2; i++) {
+      assertThat(call(ways.get(1), "keys", "user:*").thrown().message()).contains(STOPPED);
+    }
+    relay.resume();
+
+    assertThat(listing.await().text()).isEqualTo("[product:1]");
   }
 
   @Test

@@ -18,6 +18,8 @@ enum Rules {
   PATIENT_RETRY("redis: 'SERVER', timeout: 1m, " + Rules.MANY_ATTEMPTS),
   SOME_READS("redis: 'GET,mget SERVER/product:*', except: '*/product:hot:*', mode: forcedOpen"),
   MISSES(Rules.CACHE + "timeout: 300ms"),
+  MISSES_AND_REST(
+      Rules.CACHE + "timeout: 300ms}\n  - {name: rest, redis: 'SERVER', timeout: 300ms"),
   FORCED_MISSES(Rules.CACHE + "mode: forcedOpen, rejectBuffered: true"),
   LIMITED_MISSES(
       Rules.CACHE

@@ -70,6 +70,10 @@ public final class Redis implements Client {
             "executeCommand",
             "doExecuteCommand")
         .add(JEDIS + "executors.RetryableCommandExecutor", adapters, "executeCommand");
+    for (String failsOver : new String[] {"CircuitBreaker", "MultiDb"}) {
+      String executor = JEDIS + "mcf." + failsOver + "CommandExecutor";
+      methods.add(executor, adapters, "executeCommand", "handleExecuteCommand");
+    }
   }
 
   private static void addLettuce(NamedMethods methods) {

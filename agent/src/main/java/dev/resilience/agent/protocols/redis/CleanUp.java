@@ -1,10 +1,12 @@
 package dev.resilience.agent.protocols.redis;
 
+import dev.resilience.agent.spi.Route;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.kind.Kinds;
 import dev.resilience.rules.kind.RedisPattern;
 import java.util.Arrays;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * Tells which commands are never rejected, since that could leave stale data, an unacknowledged
@@ -54,6 +56,20 @@ public final class CleanUp {
         // Old code releases a lock with a GET, to see that it is still its own, and then a DEL.
         return hasSeenLock && command.is("GET") && rule.fallback.isEmpty() && isOnLock(request);
     }
+  }
+
+  /**
+   * Whether the command lists the keys of a cache, which is how one is cleared. Such a command has
+   * no timeout, since its caller would then never delete the entries.
+   */
+  public static boolean clearsCache(RedisServer server, RedisRequest request, Route route) {
+    CommandName command = request.command();
+    if (command.role != CommandName.Role.LISTING
+        || route.guard == null
+        || names(route.guard.rule(), command)) {
+      return false;
+    }
+    return IntStream.range(0, request.count()).anyMatch(i -> server.isCacheKey(request.text(i)));
   }
 
   private static boolean isOnLock(RedisRequest request) {

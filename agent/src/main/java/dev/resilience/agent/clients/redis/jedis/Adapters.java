@@ -19,12 +19,15 @@ public final class Adapters implements Adapter.Factory {
 
   @Override
   public Adapter create(Site site) {
-    if (site.type() != Connection.class) {
-      return site.name().equals("validateObject")
-          ? (InstanceAdapter) (factory, arguments) -> validate(site, arguments[0])
-          : (InstanceAdapter) (executor, arguments) -> RetryingExecutor.enter(executor);
-    }
     switch (site.name()) {
+      case "validateObject":
+        return (InstanceAdapter) (factory, arguments) -> validate(site, arguments[0]);
+      case "runWithRetries":
+      case "executeCommand":
+      case "doExecuteCommand":
+        return (InstanceAdapter) (executor, arguments) -> RetryingExecutor.enter(executor);
+      case "handleExecuteCommand":
+        return (InstanceAdapter) (executor, arguments) -> RetryingExecutor.enterAttempt();
       case "connect":
         return withoutArguments(
             (receiver, none) -> {

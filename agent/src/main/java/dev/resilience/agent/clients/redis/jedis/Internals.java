@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.redis.jedis;
 
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.protocols.redis.CommandNames;
+import dev.resilience.agent.protocols.redis.StaleKeys;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Site;
@@ -31,7 +32,7 @@ final class Internals {
 
   final CommandNames<Object> names = new CommandNames<>(Internals::spelling, Connection.class);
   final AcceptedSetups acceptedSetups = new AcceptedSetups();
-  final FailedDeletes failedDeletes = new FailedDeletes();
+  final StaleKeys staleKeys = new StaleKeys();
 
   private final PrivateField<Integer> buffered = new PrivateField<>(output.type(), "count");
 

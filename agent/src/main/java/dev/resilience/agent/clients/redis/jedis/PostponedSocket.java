@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.redis.jedis;
 
 import dev.resilience.agent.protocols.redis.RedisOperation;
+import dev.resilience.agent.protocols.redis.StaleKeys;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -107,20 +108,20 @@ final class PostponedSocket extends Socket {
     }
     session.setupWasAccepted();
     if (!hasSent) {
-      repeatFailedDeletes(output);
+      deleteStaleKeys(output);
       sendHeld(output);
     }
   }
 
-  private void repeatFailedDeletes(OutputStream output) throws IOException {
-    FailedDeletes failed = session.jedis.failedDeletes;
+  private void deleteStaleKeys(OutputStream output) throws IOException {
+    StaleKeys stale = session.jedis.staleKeys;
     String database = session.database();
-    List<byte[]> deletes = failed.of(database);
-    for (byte[] delete : deletes) {
-      output.write(delete);
+    List<byte[]> keys = stale.due(database);
+    for (byte[] key : keys) {
+      output.write(Setup.encode("DEL", 1, index -> key));
     }
     output.flush();
-    for (byte[] delete : deletes) {
+    for (byte[] key : keys) {
       try {
         session.jedis.readReply(connection);
       } catch (JedisDataException refused) {
@@ -128,7 +129,7 @@ final class PostponedSocket extends Socket {
           throw refused;
         }
       }
-      failed.remove(database, delete);
+      stale.deleteEnded(database, key, true);
     }
   }
 

@@ -212,7 +212,7 @@ final class Reading extends ResilienceCall {
     if (answer == KEEP || failure == null) {
       return answer;
     }
-    throw executor == null ? failure : executor.carry(failure);
+    throw executor == null ? failure : executor.carry(failure, !isUnsent && !name.onlyReads());
   }
 
   private void end(boolean well) {

@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.redis.jedis;
 
+import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.WeakIdentityMap;
@@ -11,6 +12,9 @@ import org.jspecify.annotations.Nullable;
  * One command inside {@code JedisCluster} or another executor that sends a command again after any
  * connection failure. It would repeat a write that the agent has stopped, and sleep after each
  * rejection. So the agent's own exceptions are carried past it.
+ *
+ * <p>The executor of {@code MultiDbClient} fails over by counting failures, so it does see them.
+ * Only its next attempt at a write that may have happened is ended.
  */
 final class RetryingExecutor extends ResilienceCall {
   private static final ThreadLocal<@Nullable RetryingExecutor> CURRENT = new ThreadLocal<>();
@@ -20,6 +24,9 @@ final class RetryingExecutor extends ResilienceCall {
   private static final WeakIdentityMap<Object, AtomicLong> RENEWALS = new WeakIdentityMap<>();
 
   private final Object executor;
+
+  /** The timeout of a write that the executor has seen, and must not send again. */
+  private @Nullable Throwable stoppedWrite;
 
   private RetryingExecutor(Object executor) {
     this.executor = executor;
@@ -40,15 +47,31 @@ final class RetryingExecutor extends ResilienceCall {
     return entered == null || entered.left ? null : entered;
   }
 
-  Throwable carry(Throwable ours) {
-    return new Carrier(ours);
+  /** Enters one attempt of an executor that counts failures. */
+  static @Nullable ResilienceCall enterAttempt() {
+    RetryingExecutor entered = current();
+    Throwable stopped = entered == null ? null : entered.stoppedWrite;
+    return stopped == null ? null : Skipped.throwing(new Carrier(stopped));
+  }
+
+  /** Returns what the executor is given in place of a timeout or a rejection. */
+  Throwable carry(Throwable ours, boolean mayHaveWritten) {
+    if (!countsFailures()) {
+      return new Carrier(ours);
+    }
+    stoppedWrite = mayHaveWritten ? ours : null;
+    return ours;
+  }
+
+  private boolean countsFailures() {
+    return executor.getClass().getName().contains(".mcf.");
   }
 
   /** The executor learns of a failover from its failures, which it now does not see. */
   void renewSlots(Environment environment) {
     Object handler = Fields.read(executor, "connectionHandler");
     Object cluster = handler != null ? handler : Fields.read(executor, "provider");
-    if (cluster == null) {
+    if (cluster == null || countsFailures()) {
       return;
     }
     AtomicLong next = RENEWALS.putIfAbsent(cluster, new AtomicLong(Long.MIN_VALUE));

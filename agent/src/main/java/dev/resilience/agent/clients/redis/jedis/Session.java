@@ -113,7 +113,7 @@ final class Session {
     if (!hasOwnCache(connection)) {
       setup.begin();
     }
-    if (setup.isComplete() && (target.isShut() || jedis.failedDeletes.hasAny(database()))) {
+    if (setup.isComplete() && (target.isShut() || jedis.staleKeys.hasAny(database()))) {
       postpone(connection);
       return Skipped.returning(null);
     }
@@ -154,8 +154,8 @@ final class Session {
     }
     long before = bytes;
     note(connection, arguments);
-    if (!jedis.failedDeletes.isEmpty() && mayRepeatFailedDeletes()) {
-      postpone(connection); // A postponed socket sends them as it connects.
+    if (!jedis.staleKeys.isEmpty() && mayDeleteStaleKeys()) {
+      postpone(connection); // A postponed socket deletes them as it connects.
       return null;
     }
     boolean fitsBuffer =
@@ -170,22 +170,25 @@ final class Session {
     return TimedStep.write(this, connection, woven, route);
   }
 
-  private boolean mayRepeatFailedDeletes() {
+  private boolean mayDeleteStaleKeys() {
     return unanswered == 1
         && !isSetup
         && !isInTransaction
         && setup.isComplete()
-        && jedis.failedDeletes.hasAny(database());
+        && jedis.staleKeys.hasAny(database());
   }
 
   /** Has the single command of the batch sent again later, if it deletes cache entries. */
   void failedInOutage() {
-    if (server != null
-        && setup.isComplete()
-        && CacheMisses.deletesEntries(server, first)
-        && !jedis.failedDeletes.add(database(), Setup.encode(first))) {
-      environment.events.warnOfNoEffect(
-          "more deletes of cache entries have failed than the agent has room to repeat, so Redis may keep stale entries");
+    if (server != null && CacheMisses.deletesEntries(server, first)) {
+      markKeysStale();
+    }
+  }
+
+  /** The database of a connection whose setup was not seen is unknown. */
+  private void markKeysStale() {
+    if (setup.isComplete()) {
+      jedis.staleKeys.add(database(), first, environment.events);
     }
   }
 
@@ -227,6 +230,7 @@ final class Session {
     if (target != null && !setsUp && route.guard == null) {
       Route found = target.route(request);
       route = found.isEmpty() ? route : found;
+      blocks |= CleanUp.clearsCache(target, request, found);
     }
     if (!isSingle) {
       later.clear();
@@ -253,7 +257,11 @@ final class Session {
       return reading.ofBatch(route);
     }
     Object reply = CacheMisses.takeFill(target, first, environment);
-    return reply != null ? reading.answer(reply) : reading.ofCommand(route, target);
+    if (reply == null) {
+      return reading.ofCommand(route, target);
+    }
+    markKeysStale();
+    return reading.answer(reply);
   }
 
   /** Counts replies as read. */
@@ -298,12 +306,17 @@ final class Session {
   }
 
   /**
-   * Closes the socket, on which a reply may yet come that the next caller would take for its own.
+   * Closes the socket, on which a reply may yet come that the next caller would take for its own. A
+   * postponed socket takes its place if it can, since that needs no advice to restore the setup.
    */
   void giveUp(Connection connection) {
     boolean losesNothing = (isSingle || isSetup) && !isInTransaction && !transaction.isOpen();
-    state = losesNothing && setup.isComplete() ? State.LOST : State.SPOILT;
-    jedis.breakOff(connection);
+    if (losesNothing && setup.isComplete()) {
+      postpone(connection);
+    } else {
+      state = State.SPOILT;
+      jedis.breakOff(connection);
+    }
     transaction.end();
     endBatch();
   }

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,7 +75,7 @@ final class Setup {
     if (command.is("HELLO") && request.count() == 0) {
       return false; // Without arguments it only asks.
     }
-    unanswered.put(subject, encode(request));
+    unanswered.put(subject, encode(command.name, request.count(), request::argument));
     return true;
   }
 
@@ -139,11 +140,11 @@ final class Setup {
   }
 
   /** Returns the command as it is on the wire. */
-  static byte[] encode(RedisRequest request) {
+  static byte[] encode(String name, int count, IntFunction<byte[]> argument) {
     ByteArrayOutputStream wire = new ByteArrayOutputStream();
-    append(wire, bytes("*" + (request.count() + 1)));
-    for (int i = -1; i < request.count(); i++) {
-      byte[] part = i < 0 ? bytes(request.command().name) : request.argument(i);
+    append(wire, bytes("*" + (count + 1)));
+    for (int i = -1; i < count; i++) {
+      byte[] part = i < 0 ? bytes(name) : argument.apply(i);
       append(wire, bytes("$" + part.length));
       append(wire, part);
     }

@@ -5,6 +5,7 @@ import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.clients.redis.LettuceCaller;
 import dev.resilience.agent.clients.redis.LettuceCaller.Style;
 import dev.resilience.agent.protocols.redis.CacheMisses;
+import dev.resilience.agent.protocols.redis.CleanUp;
 import dev.resilience.agent.protocols.redis.CommandName.Role;
 import dev.resilience.agent.protocols.redis.RedisServer;
 import dev.resilience.agent.spi.Calls;
@@ -43,7 +44,8 @@ public final class Adapters implements Adapter.Factory {
             return write(site, (DefaultEndpoint) endpoint, (RedisCommand<?, ?, ?>) arguments[0]);
           }
           if (arguments[0] instanceof Collection) {
-            followBatch(link(site, endpoint), (Collection<?>) arguments[0]);
+            followBatch(
+                link(site, endpoint), (DefaultEndpoint) endpoint, (Collection<?>) arguments[0]);
           }
           return null;
         };
@@ -58,6 +60,15 @@ public final class Adapters implements Adapter.Factory {
     Style style = caller.takeStyle();
     Link link = link(site, endpoint);
     LettuceRequest request = new LettuceRequest(lettuce, command);
+    Throwable refusedLogin = link.loginFailure(endpoint);
+    if (refusedLogin != null) {
+      command.completeExceptionally(refusedLogin);
+      return Skipped.returning(command);
+    }
+    Role role = request.command().role;
+    if ((role == Role.TRANSACTION || role == Role.SETUP) && !link.isInTransaction()) {
+      link.staleEntries.delete(endpoint); // Later they would be queued, or in another database.
+    }
     boolean isInTransaction = link.follow(request);
     RedisServer server = link.server(endpoint);
     if (server != null && hasBoundedWait(link, endpoint, request, style)) {
@@ -66,21 +77,35 @@ public final class Adapters implements Adapter.Factory {
               ? null
               : CacheMisses.takeFill(server, request, link.environment);
       if (reply != null) {
+        dropFill(link, endpoint, request);
         Replies.give(command, reply);
         return Skipped.returning(command);
       }
       Route route = server.route(request);
       CommandCall call = new CommandCall(site, link, endpoint, server, request, caller, style);
       if (!route.isEmpty()
+          && !CleanUp.clearsCache(server, request, route)
           && call.chooseAdmission(route, isInTransaction)
           && Calls.get().start(route, call, null, InstanceAdapter.NO_ARGUMENTS, null)) {
         return Skipped.returning(command);
       }
     }
+    if (!isInTransaction) {
+      link.staleEntries.delete(endpoint);
+    }
     if (!request.command().onlyReads()) {
       caller.sendsWrite(caller.nextNumber());
     }
     return null;
+  }
+
+  /** The first key is deleted at once, since the server may be well again. Others go in bulk. */
+  private static void dropFill(Link link, DefaultEndpoint endpoint, LettuceRequest fill) {
+    boolean isFirst = link.staleEntries.isEmpty();
+    link.staleEntries.add(fill);
+    if (isFirst) {
+      link.staleEntries.delete(endpoint);
+    }
   }
 
   /** Whether a healthy server answers the command soon, and the caller can safely leave it. */
@@ -100,7 +125,10 @@ public final class Adapters implements Adapter.Factory {
   }
 
   /** A batch is a pipeline, and is left alone. */
-  private void followBatch(Link link, Collection<?> commands) {
+  private void followBatch(Link link, DefaultEndpoint endpoint, Collection<?> commands) {
+    if (!link.isInTransaction()) {
+      link.staleEntries.delete(endpoint);
+    }
     for (Object each : commands) {
       RedisCommand<?, ?, ?> command = (RedisCommand<?, ?, ?>) each;
       if (Internals.unwrap(command, Attempt.class) == null) {
@@ -114,8 +142,7 @@ public final class Adapters implements Adapter.Factory {
     if (endpoint == null || !(arguments[2] instanceof InetSocketAddress)) {
       return null;
     }
-    RedisServer server = link(site, endpoint).connectsTo((InetSocketAddress) arguments[2]);
-    return new Connect(site, client, server, arguments).enter();
+    return new Connect(site, client, link(site, endpoint), arguments).enter();
   }
 
   private Link link(Site site, Object endpoint) {

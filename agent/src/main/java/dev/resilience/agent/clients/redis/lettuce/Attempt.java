@@ -28,6 +28,7 @@ final class Attempt<K, V, T> extends CommandWrapper<K, V, T> implements DemandAw
 
   private final AtomicBoolean isKept = new AtomicBoolean();
   private volatile boolean isEncoded;
+  private volatile boolean isEncodedAgain;
   private volatile boolean isOver;
   private volatile boolean isLeftBehind;
   private volatile long keptUntil;
@@ -49,6 +50,11 @@ final class Attempt<K, V, T> extends CommandWrapper<K, V, T> implements DemandAw
   /** Whether the command has been put on the wire. */
   boolean wasSent() {
     return isEncoded;
+  }
+
+  /** Whether Lettuce has sent the command once more, after a reconnect. */
+  boolean wasSentAgain() {
+    return isEncodedAgain;
   }
 
   /** Whether a part of a reply may be in the caller's output, so that no other can go there. */
@@ -91,6 +97,7 @@ final class Attempt<K, V, T> extends CommandWrapper<K, V, T> implements DemandAw
   @Override
   public void encode(ByteBuf buffer) {
     command.encode(buffer);
+    isEncodedAgain = isEncoded;
     isEncoded = true;
   }
 

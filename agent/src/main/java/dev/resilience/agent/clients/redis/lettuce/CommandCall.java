@@ -168,7 +168,20 @@ final class CommandCall extends LettuceOperation implements FallbackAnswers, Rem
     if (!request.command().onlyReads()) {
       caller.sendsWrite(number);
     }
+    if (standsAlone) {
+      link.staleEntries.delete(endpoint);
+      if (request.command().role == Role.CLEAN_UP) {
+        Future<?> unused = begun.end.whenComplete((result, thrown) -> cleanUpEnded(thrown));
+      }
+    }
     link.lettuce.write(endpoint, begun);
+  }
+
+  /** A delete that has waited for a restart is refused if the server is still loading its data. */
+  private void cleanUpEnded(@Nullable Throwable thrown) {
+    if (StaleEntries.needsRepeating(thrown) && CacheMisses.deletesEntries(server, request)) {
+      link.staleEntries.add(request);
+    }
   }
 
   @Override
@@ -242,6 +255,10 @@ final class CommandCall extends LettuceOperation implements FallbackAnswers, Rem
     boolean waitsInBuffer = outlastsTimeout && call.thrown() instanceof TimedOut;
     if (!canBeAnsweredAgain(call) || waitsInBuffer || isOvertaken() || isOfBurst()) {
       return Repeatable.NEVER;
+    }
+    if (last != null && last.wasSentAgain()) {
+      // A refusal answers the last sending alone, and the server may have run an earlier one.
+      return Repeatable.safeIf(request.command().onlyReads());
     }
     // Lettuce may be encoding an attempt at the very moment of its timeout.
     boolean wasSent = last != null && (last.wasSent() || call.thrown() instanceof TimedOut);

@@ -21,6 +21,10 @@ abstract class LettuceOperation extends RedisOperation implements StartsAttempts
 
   @Override
   protected final @Nullable String errorReply(Throwable thrown) {
+    return errorIn(thrown);
+  }
+
+  static @Nullable String errorIn(Throwable thrown) {
     for (Throwable cause : Causes.of(thrown)) {
       if (cause instanceof RedisCommandExecutionException) {
         return String.valueOf(cause.getMessage());

@@ -31,6 +31,11 @@ final class Link {
   /** When the server last answered a guarded command. */
   volatile long answeredAt = Long.MIN_VALUE;
 
+  final StaleEntries staleEntries = new StaleEntries(this);
+
+  /** It is null unless the first connect was put off, and has yet to succeed. */
+  private volatile @Nullable PostponedLogin login;
+
   private final RulebookView rulebook;
   private final RedisTransaction transaction = new RedisTransaction();
   private volatile @Nullable RedisServer server;
@@ -46,10 +51,37 @@ final class Link {
   /** Notes a command that is being written, and returns whether it is a part of a transaction. */
   boolean follow(LettuceRequest request) {
     CleanUp.follow(request);
+    if (request.command().is("SELECT") && request.count() > 0) {
+      staleEntries.select(request.text(0));
+    }
     if (request.blocks()) {
       blocking = new WeakReference<>(request.written);
     }
     return transaction.follow(request.command());
+  }
+
+  boolean isInTransaction() {
+    return transaction.isOpen();
+  }
+
+  /** Notes the failure of a first connect whose caller has been given its connection. */
+  void connectWasPostponed(Throwable failure) {
+    PostponedLogin postponed = new PostponedLogin();
+    postponed.ended(failure);
+    login = postponed;
+  }
+
+  /** Returns the exception for a command, if the server refuses a login that was put off. */
+  @Nullable Throwable loginFailure(DefaultEndpoint endpoint) {
+    PostponedLogin postponed = login;
+    if (postponed == null) {
+      return null;
+    }
+    if (lettuce.channel.get(endpoint) != null) {
+      login = null;
+      return null;
+    }
+    return postponed.failure(endpoint, String.valueOf(server));
   }
 
   /** Whether a command that blocks by design holds up all that are written after it. */

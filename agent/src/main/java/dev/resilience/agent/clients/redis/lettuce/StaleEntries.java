@@ -1,0 +1,81 @@
+package dev.resilience.agent.clients.redis.lettuce;
+
+import dev.resilience.agent.protocols.redis.RedisOperation;
+import dev.resilience.agent.protocols.redis.RedisRequest;
+import dev.resilience.agent.protocols.redis.StaleKeys;
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.protocol.Command;
+import io.lettuce.core.protocol.CommandArgs;
+import io.lettuce.core.protocol.CommandType;
+import io.lettuce.core.protocol.DefaultEndpoint;
+import java.util.List;
+import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
+
+/** Deletes the {@link StaleKeys} of one endpoint ahead of the application's commands. */
+final class StaleEntries {
+  /** Few commands take little of the room that the application has given Lettuce's buffer. */
+  private static final int KEYS_PER_DELETE = 1000;
+
+  private final Link link;
+  private final StaleKeys keys = new StaleKeys();
+
+  /**
+   * The argument of the last SELECT, or nothing for the database that the connection began with.
+   */
+  private volatile String database = "";
+
+  StaleEntries(Link link) {
+    this.link = link;
+  }
+
+  void select(String selected) {
+    database = selected;
+  }
+
+  /** Takes a delete that has failed, or a fill that was dropped. */
+  void add(RedisRequest request) {
+    keys.add(database, request, link.environment.events);
+  }
+
+  boolean isEmpty() {
+    return keys.isEmpty();
+  }
+
+  /**
+   * Writes the deletes that are due. No lock may be held while Lettuce takes its own, so two
+   * threads may both delete a key, which does no harm.
+   */
+  void delete(DefaultEndpoint endpoint) {
+    if (keys.isEmpty()) {
+      return;
+    }
+    String current = database;
+    List<byte[]> due = keys.due(current);
+    // A cluster refuses a command whose keys are in several slots.
+    int step = endpoint.getClass().getName().contains(".cluster.") ? 1 : KEYS_PER_DELETE;
+    for (int from = 0; from < due.size(); from += step) {
+      delete(endpoint, current, due.subList(from, Math.min(from + step, due.size())));
+    }
+  }
+
+  private void delete(DefaultEndpoint endpoint, String current, List<byte[]> some) {
+    CommandArgs<byte[], byte[]> arguments =
+        new CommandArgs<>(ByteArrayCodec.INSTANCE).addKeys(some);
+    Attempt<?, ?, ?> delete =
+        new Attempt<>(link, new Command<>(CommandType.DEL, new Replies.Discarded<>(), arguments));
+    link.lettuce.write(endpoint, delete);
+    some.forEach(key -> keys.deleteSent(current, key));
+    Future<?> unused =
+        delete.end.whenComplete(
+            (result, thrown) ->
+                some.forEach(key -> keys.deleteEnded(current, key, !needsRepeating(thrown))));
+  }
+
+  /** Whether a delete that ended so would do better once the server is well again. */
+  static boolean needsRepeating(@Nullable Throwable thrown) {
+    return thrown instanceof Attempt.ErrorReply
+        ? RedisOperation.isRefusal(thrown.getMessage())
+        : thrown != null;
+  }
+}
