@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;
+import java.lang.invoke.SerializedLambda;
+import java.lang.reflect.Method;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Implements interfaces with lambdas and method references. */
@@ -89,6 +91,14 @@ public final class Lambdas {
   public static boolean isOneObject() {
     Object first = stateless();
     return first == stateless();
+  }
+
+  /** Reads a method reference as query builders and mappers do. */
+  public static String referredMethod() throws ReflectiveOperationException {
+    Quotes quotes = (Quotes & Serializable) new Lambdas()::bound;
+    Method writeReplace = quotes.getClass().getDeclaredMethod("writeReplace");
+    writeReplace.setAccessible(true);
+    return ((SerializedLambda) writeReplace.invoke(quotes)).getImplMethodName();
   }
 
   private static Late late() {

@@ -22,6 +22,9 @@ public final class Throwing {
   public interface Shop {
     @RequestLine("GET")
     String item();
+
+    @RequestLine("GET")
+    feign.Response response();
   }
 
   static final class Busy extends Exception {
@@ -49,9 +52,29 @@ public final class Throwing {
   }
 
   public static String retrofit(String url) {
+    throw new retrofit2.HttpException(errorResponse(url));
+  }
+
+  /** Returns the status of a response that Feign does not throw, or 0 after a fallback. */
+  public static int feignResponse(String url) {
+    try (feign.Response response = Feign.builder().target(Shop.class, url).response()) {
+      return response == null ? 0 : response.status();
+    }
+  }
+
+  /** Does the same for a response of Retrofit's, which comes later. */
+  public static int retrofitResponse(String url) {
+    retrofit2.Response<String> response = later(url).join();
+    return response == null ? 0 : response.code();
+  }
+
+  static CompletableFuture<retrofit2.Response<String>> later(String url) {
+    return CompletableFuture.completedFuture(errorResponse(url));
+  }
+
+  private static retrofit2.Response<String> errorResponse(String url) {
     int status = Integer.parseInt(url.substring(url.lastIndexOf('/') + 1));
-    throw new retrofit2.HttpException(
-        retrofit2.Response.error(status, okhttp3.ResponseBody.create(null, "")));
+    return retrofit2.Response.error(status, okhttp3.ResponseBody.create(null, ""));
   }
 
   public static String listed() {

@@ -16,9 +16,14 @@ final class LambdaHook extends MethodVisitor {
   /** The site of each instruction, by its name and descriptor. */
   private final Map<String, Integer> sites;
 
-  LambdaHook(MethodVisitor out, Map<String, Integer> sites) {
+  private LambdaHook(MethodVisitor out, Map<String, Integer> sites) {
     super(Opcodes.ASM9, out);
     this.sites = sites;
+  }
+
+  /** With a constructor in its place, verifying the caller would load this class at each start. */
+  static MethodVisitor around(MethodVisitor out, Map<String, Integer> sites) {
+    return new LambdaHook(out, sites);
   }
 
   @Override

@@ -25,17 +25,23 @@ import org.jspecify.annotations.Nullable;
  * the interface.
  */
 final class LambdaWrapper implements Adapter {
-  static final Adapter.Factory FACTORY =
-      new Adapter.Factory() {
-        @Override
-        public Adapter create(Site site) {
-          return new LambdaWrapper(site);
-        }
-      };
+  /** A constant would need a static initializer, for which every start would load the class. */
+  static final class Wrappers implements Adapter.Factory {
+    @Override
+    public Adapter create(Site site) {
+      return new LambdaWrapper(site);
+    }
+  }
 
   private static final String OBJECT = "java/lang/Object";
   private static final String FIELD = "lambda";
   private static final String FIELD_TYPE = "Ljava/lang/Object;";
+
+  /** A serializable lambda has this method. The wrapper's static field of that name calls it. */
+  private static final String WRITE_REPLACE = "writeReplace";
+
+  /** Frameworks know a lambda by the start of this part of its class's name. */
+  static final String NAME_PART = "$$Lambda$Guarded$";
 
   private final Class<?> holder;
   private final boolean capturesNothing;
@@ -71,9 +77,9 @@ final class LambdaWrapper implements Adapter {
     if (known != null) {
       return known;
     }
-    // Frameworks know a lambda by this part of its name. The number is unique in the JVM.
-    String name = holder.getName() + "$$Lambda$Guarded$" + ResilienceHook.newSite();
-    byte[] file = classFile(name.replace('.', '/'), lambda.getInterfaces());
+    String name = holder.getName() + NAME_PART + ResilienceHook.newSite(); // The number is unique.
+    MethodHandle writeReplace = writeReplaceOf(lambda);
+    byte[] file = classFile(name.replace('.', '/'), lambda.getInterfaces(), writeReplace != null);
     MethodType define =
         MethodType.methodType(
             Class.class, String.class, byte[].class, int.class, int.class, ProtectionDomain.class);
@@ -83,6 +89,11 @@ final class LambdaWrapper implements Adapter {
             Access.lookup()
                 .findVirtual(ClassLoader.class, "defineClass", define)
                 .invoke(Privileged.loaderOf(holder), name, file, 0, file.length, domain);
+    if (writeReplace != null) {
+      Access.lookup()
+          .findStaticSetter(wrapper, WRITE_REPLACE, MethodHandle.class)
+          .invoke(writeReplace);
+    }
     MethodHandle made =
         Access.lookup()
             .findConstructor(wrapper, MethodType.methodType(void.class, Object.class))
@@ -91,7 +102,17 @@ final class LambdaWrapper implements Adapter {
     return first != null ? first : made;
   }
 
-  private static byte[] classFile(String name, Class<?>[] interfaces) {
+  private static @Nullable MethodHandle writeReplaceOf(Class<?> lambda)
+      throws IllegalAccessException {
+    for (Method method : Privileged.get(lambda::getDeclaredMethods)) {
+      if (method.getName().equals(WRITE_REPLACE) && Modifier.isPrivate(method.getModifiers())) {
+        return Access.lookup().unreflect(method).asType(MethodType.genericMethodType(1));
+      }
+    }
+    return null;
+  }
+
+  private static byte[] classFile(String name, Class<?>[] interfaces, boolean isSerializable) {
     ClassWriter file = new ClassWriter(ClassWriter.COMPUTE_MAXS);
     int access = Opcodes.ACC_FINAL | Opcodes.ACC_SUPER | Opcodes.ACC_SYNTHETIC;
     file.visit(Opcodes.V1_8, access, name, null, OBJECT, internalNames(interfaces));
@@ -105,17 +126,9 @@ final class LambdaWrapper implements Adapter {
     code.visitFieldInsn(Opcodes.PUTFIELD, name, FIELD, FIELD_TYPE);
     end(code, Type.VOID_TYPE);
 
-    // A serializable lambda is written as itself, which a JVM without the agent can read.
-    code =
-        file.visitMethod(
-            Opcodes.ACC_PRIVATE | Opcodes.ACC_SYNTHETIC,
-            "writeReplace",
-            "()" + FIELD_TYPE,
-            null,
-            null);
-    code.visitVarInsn(Opcodes.ALOAD, 0);
-    code.visitFieldInsn(Opcodes.GETFIELD, name, FIELD, FIELD_TYPE);
-    end(code, Type.getType(Object.class));
+    if (isSerializable) {
+      forwardWriteReplace(file, name);
+    }
 
     Set<String> written = new HashSet<>();
     for (Class<?> implemented : interfaces) {
@@ -128,6 +141,24 @@ final class LambdaWrapper implements Adapter {
       }
     }
     return file.toByteArray();
+  }
+
+  /**
+   * The wrapper gives the lambda's own SerializedLambda. A JVM without the agent can read that, and
+   * libraries call this method to learn what a method reference names.
+   */
+  private static void forwardWriteReplace(ClassWriter file, String name) {
+    Type handle = Type.getType(MethodHandle.class);
+    int access = Opcodes.ACC_PRIVATE | Opcodes.ACC_SYNTHETIC;
+    file.visitField(access | Opcodes.ACC_STATIC, WRITE_REPLACE, handle.getDescriptor(), null, null);
+    MethodVisitor code = file.visitMethod(access, WRITE_REPLACE, "()" + FIELD_TYPE, null, null);
+    code.visitFieldInsn(Opcodes.GETSTATIC, name, WRITE_REPLACE, handle.getDescriptor());
+    code.visitVarInsn(Opcodes.ALOAD, 0);
+    code.visitFieldInsn(Opcodes.GETFIELD, name, FIELD, FIELD_TYPE);
+    String descriptor = "(" + FIELD_TYPE + ")" + FIELD_TYPE;
+    code.visitMethodInsn(
+        Opcodes.INVOKEVIRTUAL, handle.getInternalName(), "invokeExact", descriptor, false);
+    end(code, Type.getType(Object.class));
   }
 
   /** An interface may declare these again, as Comparator does. */

@@ -37,7 +37,7 @@ public final class Selection {
 
   /** Takes one of {@link ClassShape#lambdas}. */
   public void wrapLambda(MethodShape lambda, String purpose) {
-    lambdas.add(new Choice(lambda, purpose, LambdaWrapper.FACTORY));
+    lambdas.add(new Choice(lambda, purpose, new LambdaWrapper.Wrappers()));
   }
 
   boolean isEmpty() {

@@ -182,7 +182,8 @@ final class Transformer implements ClassFileTransformer {
     }
     events.emit(
         Event.of(
-            Level.INFO,
+            // The line of the class that makes a lambda has told of it.
+            type.name.contains(LambdaWrapper.NAME_PART) ? Level.DEBUG : Level.INFO,
             "woven",
             "woven "
                 + type.name

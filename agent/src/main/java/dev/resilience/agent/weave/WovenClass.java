@@ -89,7 +89,7 @@ final class WovenClass {
             new Advice(
                 visitor, reader.getClassName(), one.method, one.sites.get(i), slots, version);
       }
-      return lambdas.isEmpty() ? visitor : new LambdaHook(visitor, lambdas);
+      return lambdas.isEmpty() ? visitor : LambdaHook.around(visitor, lambdas);
     }
   }
 

@@ -46,9 +46,17 @@ class KotlinIT {
         - {name: hedge, method: bank.Bank.hedged, hedge: {delay: 20ms, idempotent: true}}
         - {name: value, method: [bank.Bank.number, bank.Bank.nothing, bank.Bank.impatient], fallback: [{value: 7}]}
         - {name: later, method: bank.Bank.replaced, fallback: [{method: spareLater}]}
+        - {name: use, method: bank.Lease.use, timeout: 200ms}
+        - {name: lease, method: bank.Lease.*, mode: forcedOpen}
+        - {name: shadow, method: bank.Bank.watched, mode: shadow, policy: again, circuitBreaker: {slidingWindowSize: 2, minimumNumberOfCalls: 2}, timeout: 1m, fallback: [{value: spare}]}
         - {name: twins, method: bank.Bank.ambiguous, fallback: [{method: twin}]}
         - {name: names, method: ["bank.Bank.byToken(Token)", bank.Bank.hidden], fallback: [{method: spare}]}
       """;
+
+  /** The compiler loads thousands of classes, which need no verifying. */
+  private static final String[] QUICK_START = {
+    "-Xms256m", "-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote"
+  };
 
   private static final Path CLASSES = compile();
 
@@ -69,6 +77,7 @@ class KotlinIT {
         Jvm compiler =
             App.plain()
                 .file("Bank.kt", new String(source.readAllBytes(), StandardCharsets.UTF_8))
+                .flags(QUICK_START)
                 .libraries("org.jetbrains.kotlin:kotlin-compiler-embeddable:2.2.0")
                 .run(
                     "org.jetbrains.kotlin.cli.jvm.K2JVMCompiler",
@@ -125,6 +134,22 @@ class KotlinIT {
   @Test
   void aCancelledCallerGoesOnOnlyAfterTheFunctionHasCleanedUp() {
     assertThat(seen("cancel")).isEqualTo("[cleaned up, caller left] after 1");
+  }
+
+  @Test
+  void nothingIsRejectedThatAFunctionCallsToGiveSomethingBack() {
+    assertThat(seen("release")).isEqualTo("ok rejected");
+  }
+
+  @Test
+  void nothingIsRejectedThatAFinallyBlockCallsAfterATimeout() {
+    assertThat(seen("cleanUp")).isEqualTo("timed out, ok");
+  }
+
+  @Test
+  void aShadowRuleCountsFailuresAndChangesNoCall() {
+    assertThat(seen("shadow")).isEqualTo("[failed: down, failed: down, failed: down, ok]");
+    app.awaitLog("shadow", "CLOSED -> OPEN");
   }
 
   @Test

@@ -42,6 +42,11 @@ class LambdasIT {
   }
 
   @Test
+  void aSerializableMethodReferenceStillTellsWhichMethodItNames() {
+    assertThat(app.call(Lambdas.class, "referredMethod").text()).isEqualTo("bound");
+  }
+
+  @Test
   void aRuleThatComesLaterGuardsNewLambdasAndWarnsOfOldOnes() {
     assertThat(app.call(Lambdas.class, "oldAndNew").text()).isEqualTo("own own");
     app.rewriteRules(

@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.resilience.it.harness.App;
 import dev.resilience.it.harness.Eventually;
 import dev.resilience.it.harness.Running;
+import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
 import legacy.results.AsyncBeans;
 import legacy.results.Results;
+import legacy.results.Scheduled;
 import legacy.results.Script;
 import legacy.results.Streams;
 import org.junit.jupiter.api.AfterAll;
@@ -57,6 +59,10 @@ class LaterResultsIT {
         - {name: hedge, method: *all, when: {thread: hedge}, hedge: {delay: 20ms, idempotent: true}}
         - {name: value, method: *all, when: {thread: value}, fallback: [{value: spare}]}
         - {name: last, method: *all, when: {thread: last}, fallback: [{lastGood: {sameForAllCallers: true}}]}
+        - {name: shadow, method: *all, when: {thread: shadow}, mode: shadow, per: target, policy: two, timeout: 1m, retry: {idempotent: true}, fallback: [{value: spare}]}
+        - {name: wrapped, method: [legacy.results.Scheduled.outer*, legacy.results.Scheduled.inner*], policy: again, bulkhead: {maxConcurrentCalls: 1}}
+        - {name: late, method: [legacy.results.Scheduled.late*, legacy.results.Scheduled.eager], timeout: 200ms}
+        - {name: lease, method: legacy.results.Scheduled.Lease.*, mode: forcedOpen}
         - {name: async, method: legacy.results.AsyncBeans.Reports.make, policy: again, bulkhead: {maxConcurrentCalls: 1}}
         - {name: streams, method: [legacy.results.Streams.numbers, legacy.results.Streams.withNull], policy: again}
         - {name: shared, method: legacy.results.Streams.shared, timeout: 200ms}
@@ -197,6 +203,46 @@ class LaterResultsIT {
     assertThat(app.call(AsyncBeans.class, "await", proxiesTheClass, script).text())
         .isEqualTo("failed: down");
     assertThat(app.call(Script.class, "runs", script).number()).isEqualTo(3);
+  }
+
+  @ParameterizedTest
+  @MethodSource("withOwn")
+  void aShadowRuleCountsFailuresAndChangesNoCall(String method) {
+    String steps = "fail,fail,fail,ok";
+    for (int i = 0; i < 3; i++) {
+      assertThat(await("shadow", method, steps)).isEqualTo("failed: down");
+    }
+    app.awaitLog("shadow (legacy.results." + method + ")", "CLOSED -> OPEN");
+    assertThat(await("shadow", method, steps)).isEqualTo(answer(method, "ok"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3})
+  void aWrapperAndTheMethodInsideItAreOneCallAcrossAScheduler(int version) {
+    String script = "wrapped " + version + ":fail";
+    assertThat(app.call(Scheduled.class, "awaitOuter", version, script).text())
+        .isEqualTo("failed: down");
+    assertThat(app.call(Script.class, "runs", script).number()).isEqualTo(3);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"release", "rollback"})
+  void givingSomethingBackIsNeverRejectedButWhatFollowsItIs(String method) {
+    assertThat(app.call(Scheduled.class, "giveBackAndTake", method).texts())
+        .containsExactly("given back", "rejected");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"emitter", "serialized", "task"})
+  void theLateErrorOfAStoppedSourceIsDroppedAndNoOtherIs(String source) {
+    assertThat(app.call(Scheduled.class, "undeliverableAfterTimeout", source).texts())
+        .containsExactly("timed out", "failed: unrelated");
+  }
+
+  @Test
+  void theLogSaysThatAFailureBeforeTheMethodReturnsIsNotCovered() {
+    app.call(Scheduled.class, "eager", "eager:fail").thrown(IOException.class);
+    app.awaitLog("WARN", "Scheduled.eager threw java.io.IOException before it returned");
   }
 
   @Test

@@ -25,6 +25,7 @@ class ThrownVerdictsIT {
       """
       rules:
         - {name: feign, method: legacy.results.Throwing.Shop.item, fallback: [{value: failed}]}
+        - {name: responses, method: [legacy.results.Throwing.Shop.response, legacy.results.Throwing.later], fallback: [{value: null}]}
         - name: others
           method: [legacy.results.Throwing.spring, legacy.results.Throwing.wrapped, legacy.results.Throwing.retrofit, legacy.results.Throwing.ownTimeout, legacy.results.Directories.read]
           fallback: [{value: failed}]
@@ -54,6 +55,15 @@ class ThrownVerdictsIT {
     server.on("/503", Reply.status(503));
     app.call(Throwing.class, client, server.url("/404")).thrown(RuntimeException.class);
     assertThat(app.call(Throwing.class, client, server.url("/503")).text()).isEqualTo("failed");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"feignResponse", "retrofitResponse"})
+  void aResponseThatIsReturnedGetsTheVerdictOfItsStatus(String client) {
+    server.on("/404", Reply.status(404));
+    server.on("/503", Reply.status(503));
+    assertThat(app.call(Throwing.class, client, server.url("/404")).number()).isEqualTo(404);
+    assertThat(app.call(Throwing.class, client, server.url("/503")).number()).isZero();
   }
 
   @Test

@@ -60,6 +60,8 @@ class Bank {
 
     suspend fun hedged(script: String) = step(script)
 
+    suspend fun watched(script: String) = step(script)
+
     suspend fun token(script: String) = Token(step(script))
 
     suspend fun result(script: String): Result<String> = runCatching { step(script) }
@@ -84,6 +86,19 @@ class Bank {
 
     internal fun spare(token: Token, why: Throwable) = "spare for ${token.text}"
 }
+
+/** The rules reject every call of [take] that is not part of a clean-up. */
+class Lease {
+    @JvmField var returned = "kept"
+
+    suspend fun take(): String = step("lease:ok")
+
+    suspend fun release() = takeLater()
+
+    suspend fun use() { try { awaitCancellation() } finally { withContext(NonCancellable) { returned = show { takeLater() } } } }
+}
+
+private suspend fun Lease.takeLater(): String { delay(1); return withContext(Dispatchers.IO) { take() } }
 
 interface Accounts {
     suspend fun balance(script: String): String
@@ -150,6 +165,17 @@ object Cases {
     @JvmStatic fun fallbacks() = case { listOf(it.number("a:fail") + 1, it.nothing("b:fail"), it.replaced("c:fail")) }
 
     @JvmStatic fun names() = case { listOf(it.byToken(Token("a")), it.hidden(Token("b"))) }
+
+    @JvmStatic fun release() = case { "${Lease().release()} ${show { Lease().take() }}" }
+
+    @JvmStatic fun cleanUp() = case {
+        val lease = Lease()
+        val outcome = show { lease.use() }
+        while (lease.returned == "kept") delay(5)
+        "$outcome, ${lease.returned}"
+    }
+
+    @JvmStatic fun shadow() = case { bank -> List(4) { show { bank.watched("shadow:fail,fail,fail,ok") } } }
 
     @JvmStatic fun twins() = case { it.ambiguous(Token("a")) }
 

@@ -61,6 +61,9 @@ final class GuardedMethod {
   /** Whether it returns Object, or a type variable, so that only a result shows what it is. */
   final boolean hidesResultType;
 
+  /** Whether its outcome may be a response with an HTTP status. */
+  final boolean mayGiveResponse;
+
   /** Whether a call has been seen to change data in a transaction that its caller was to end. */
   volatile boolean writesInCallersTransaction;
 
@@ -91,6 +94,10 @@ final class GuardedMethod {
         Modifier.isSynchronized(method.access) && ResultTypes.publisherOf(method) == null;
     unfollowedResult = NotFollowed.laterResult(ClassShape.of(declaring), method);
     hidesResultType = method.returnType().equals(Object.class.getName());
+    mayGiveResponse =
+        ResultTypes.include(method)
+            || returnsOwnFuture
+            || HttpStatuses.isResponse(method.returnType());
     needsCallersThread = GivingBack.isOwedAfter(method);
   }
 
@@ -107,6 +114,19 @@ final class GuardedMethod {
           rule, site + " " + NotFollowed.saysReturns(result.getClass().getName()));
     }
     return true;
+  }
+
+  /** Warns once if a method has met a failing dependency while it assembled its publisher. */
+  void warnIfOutage(@Nullable Throwable thrown) {
+    if (thrown != null && !warnedOfResult && !ExceptionVerdicts.mayBeFaultOfRequest(thrown)) {
+      warnedOfResult = true;
+      events.warnOfNoEffect(
+          site
+              + " threw "
+              + thrown.getClass().getName()
+              + " before it returned its publisher, and a rule covers only subscriptions;"
+              + " name the code that does that work too");
+    }
   }
 
   /** Warns once that a caller gets the agent's future in place of one of a special class. */

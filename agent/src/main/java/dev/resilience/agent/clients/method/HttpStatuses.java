@@ -2,9 +2,10 @@ package dev.resilience.agent.clients.method;
 
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.spi.CallStack;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the HTTP status that a client's exception carries. */
+/** Reads the HTTP status that a client's exception or response carries. */
 final class HttpStatuses {
   static final int NONE = -1;
 
@@ -30,7 +31,19 @@ final class HttpStatuses {
     "org.apache.hc.client5.http.HttpResponseException getStatusCode"
   };
 
+  /** These clients throw nothing for a status if the method declares their class of response. */
+  private static final String[] RESPONSES = {"retrofit2.Response code", "feign.Response status"};
+
   private HttpStatuses() {}
+
+  static boolean isResponse(String className) {
+    return Arrays.stream(RESPONSES).anyMatch(row -> isRowOf(row, className));
+  }
+
+  /** Returns {@link #NONE} for any other result than a client's response, and for a 2xx. */
+  static int ofResult(@Nullable Object result) {
+    return result == null ? NONE : read(RESPONSES, result, result.getClass());
+  }
 
   /**
    * Returns {@link #NONE} if the exception has no status. A 2xx is none either: it comes with a
@@ -38,23 +51,32 @@ final class HttpStatuses {
    */
   static int of(Throwable thrown) {
     for (Class<?> type = thrown.getClass(); type != null; type = type.getSuperclass()) {
-      String name = type.getName();
-      for (String row : CARRIERS) {
-        if (row.startsWith(name) && row.startsWith(" ", name.length())) {
-          Object status = follow(thrown, row.split(" ", -1));
-          if (status instanceof Integer) {
-            return (Integer) status >= 300 ? (Integer) status : NONE;
-          }
-        }
+      int status = read(CARRIERS, thrown, type);
+      if (status != NONE) {
+        return status;
       }
     }
     return NONE;
   }
 
-  private static @Nullable Object follow(Throwable thrown, String[] row) {
+  private static int read(String[] rows, Object carrier, Class<?> type) {
+    for (String row : rows) {
+      Object status = isRowOf(row, type.getName()) ? follow(carrier, row.split(" ", -1)) : null;
+      if (status instanceof Integer) {
+        return (Integer) status >= 300 ? (Integer) status : NONE;
+      }
+    }
+    return NONE;
+  }
+
+  private static boolean isRowOf(String row, String className) {
+    return row.startsWith(className) && row.startsWith(" ", className.length());
+  }
+
+  private static @Nullable Object follow(Object carrier, String[] row) {
     CallStack stack = CallStack.beginOwnCalls();
     try {
-      Object value = thrown;
+      Object value = carrier;
       for (int i = 1; value != null && i < row.length; i++) {
         value = Access.lookup().unreflect(value.getClass().getMethod(row[i])).invoke(value);
       }

@@ -1,6 +1,8 @@
 package dev.resilience.agent.clients.method;
 
 import dev.resilience.agent.boot.Privileged;
+import dev.resilience.agent.clients.OnExit;
+import dev.resilience.agent.clients.Returning;
 import dev.resilience.agent.clients.results.futures.Polling;
 import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.spi.CallStack;
@@ -12,6 +14,7 @@ import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the rules for a method, once for each class that it is called on and each rules file. */
@@ -105,6 +108,11 @@ public final class MethodAdapter implements Adapter {
   public boolean givesBack(@Nullable Object receiver) {
     MatchedRules matched = match(receiver, true);
     return matched != null && matched.givesBack;
+  }
+
+  /** Returns the token of a method that only assembles a publisher, which is then wrapped. */
+  public ResilienceCall assembling(UnaryOperator<Object> wrap) {
+    return new OnExit(new Returning(wrap), (publisher, thrown) -> guarded.warnIfOutage(thrown));
   }
 
   /**

@@ -5,6 +5,7 @@ import dev.resilience.agent.clients.method.objects.ObjectPools;
 import dev.resilience.agent.clients.method.objects.OtherPools;
 import dev.resilience.agent.clients.results.SharedFutures;
 import dev.resilience.agent.clients.rxjava.LateErrors;
+import dev.resilience.agent.clients.rxjava.SubscriptionContext;
 import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.spi.ActiveRules;
@@ -29,6 +30,7 @@ public final class MethodClient implements Client {
     all.add(ObjectPools.pointcut());
     all.add(SharedFutures.pointcut());
     all.add(LateErrors.pointcut());
+    all.add(SubscriptionContext.pointcut());
     if (hasWildcardInAName(rules)) {
       all.add(new OtherPools());
     }

@@ -6,6 +6,7 @@ import dev.resilience.agent.clients.method.objects.HeldLocks;
 import dev.resilience.agent.clients.method.objects.OneShot;
 import dev.resilience.agent.clients.results.ResultTypes;
 import dev.resilience.agent.clients.results.futures.Futures;
+import dev.resilience.agent.protocols.http.Statuses;
 import dev.resilience.agent.protocols.sql.SqlFailures;
 import dev.resilience.agent.runtime.Event;
 import dev.resilience.agent.runtime.LastGood;
@@ -138,9 +139,13 @@ public class MethodOperation extends Operation
       return super.judge(rule, null, inResult);
     }
     guarded.hidesLaterResult(rule, result);
-    return !rule.failures.failedResults.isEmpty()
-            && !guarded.isVoid
-            && FailedResults.include(rule, result, guarded.events)
+    if (rule.failures.failedResults.isEmpty()) {
+      int status = guarded.mayGiveResponse ? HttpStatuses.ofResult(result) : HttpStatuses.NONE;
+      return status == HttpStatuses.NONE
+          ? Verdict.HEALTHY
+          : Statuses.judge(rule, status, () -> false);
+    }
+    return !guarded.isVoid && FailedResults.include(rule, result, guarded.events)
         ? Verdict.FAILURE
         : Verdict.HEALTHY;
   }
@@ -160,7 +165,7 @@ public class MethodOperation extends Operation
 
   @Override
   public String describe(@Nullable Object result, @Nullable Throwable thrown) {
-    int status = thrown == null ? HttpStatuses.NONE : HttpStatuses.of(thrown);
+    int status = thrown == null ? HttpStatuses.ofResult(result) : HttpStatuses.of(thrown);
     return super.describe(result, thrown)
         + (status == HttpStatuses.NONE ? "" : " with HTTP " + status);
   }
@@ -174,7 +179,9 @@ public class MethodOperation extends Operation
   /** A failed result or the method's own exception may be due to its arguments. */
   @Override
   public boolean mayBeFaultOfRequest(@Nullable Object result, @Nullable Throwable thrown) {
-    return thrown == null || ExceptionVerdicts.mayBeFaultOfRequest(thrown);
+    return thrown == null
+        ? !Statuses.meansUnavailable(HttpStatuses.ofResult(result))
+        : ExceptionVerdicts.mayBeFaultOfRequest(thrown);
   }
 
   @Override

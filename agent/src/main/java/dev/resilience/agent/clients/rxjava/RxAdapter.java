@@ -1,6 +1,5 @@
 package dev.resilience.agent.clients.rxjava;
 
-import dev.resilience.agent.clients.Returning;
 import dev.resilience.agent.clients.method.MethodAdapter;
 import dev.resilience.agent.clients.results.PublisherType;
 import dev.resilience.agent.clients.results.ResultTypes;
@@ -9,13 +8,12 @@ import dev.resilience.agent.clients.results.streams.Signals;
 import dev.resilience.agent.clients.results.streams.Sources;
 import dev.resilience.agent.clients.results.streams.StreamCall;
 import dev.resilience.agent.clients.results.streams.ValueCall;
-import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.EnclosingAttempt;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import java.util.Objects;
-import java.util.concurrent.Future;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -24,27 +22,12 @@ import org.jspecify.annotations.Nullable;
  * of one version of RxJava.
  */
 public abstract class RxAdapter implements Adapter, Sources {
-  /** RxJava has no context, so only the subscribing thread knows which attempt it is inside. */
-  private static final ThreadLocal<@Nullable Subscribing> SUBSCRIBING = new ThreadLocal<>();
-
   private final MethodAdapter method;
   private final PublisherType.Values values;
-  private final Environment environment;
-
-  private static final class Subscribing {
-    final Future<?> firstSignal;
-    final EnclosingAttempt attempt;
-
-    Subscribing(Future<?> firstSignal, EnclosingAttempt attempt) {
-      this.firstSignal = firstSignal;
-      this.attempt = attempt;
-    }
-  }
 
   protected RxAdapter(Site site) {
     method = new MethodAdapter(site);
     values = Objects.requireNonNull(ResultTypes.publisherOf(site.method)).values;
-    environment = site.rulebook.environment;
   }
 
   /** Makes a publisher of the method's declared type, which hands each subscriber to the action. */
@@ -60,19 +43,17 @@ public abstract class RxAdapter implements Adapter, Sources {
     }
     return CallStack.current().isExempt()
         ? null
-        : new Returning(
+        : method.assembling(
             source -> create(subscriber -> start(source, subscriber, receiver, arguments)));
   }
 
   private void start(
       Object source, Signals subscriber, @Nullable Object receiver, @Nullable Object[] arguments) {
-    // After the first signal the thread runs the subscriber's code, which is outside the attempt.
-    Subscribing outer = SUBSCRIBING.get();
     boolean isGuarded =
         method.start(
             receiver,
             arguments,
-            outer == null || outer.firstSignal.isDone() ? null : outer.attempt,
+            SubscriptionContext.enclosingAttempt(),
             operation ->
                 values == PublisherType.Values.MANY
                     ? new StreamCall(operation, source, this, subscriber)
@@ -91,28 +72,21 @@ public abstract class RxAdapter implements Adapter, Sources {
   }
 
   private void subscribeExempt(Object source, Signals subscriber) {
-    ResilienceCall exemption = CallStack.current().beginExemption();
-    try {
-      subscribeTo(source, subscriber);
-    } finally {
-      exemption.left = true;
-    }
+    FirstSignal first = new FirstSignal(subscriber);
+    SubscriptionContext.run(
+        SubscriptionContext.givingBack(first), () -> subscribeTo(source, first));
   }
 
   @Override
   public final void subscribe(
       Object source, Signals subscriber, @Nullable EnclosingAttempt inside) {
-    Subscribing before = SUBSCRIBING.get();
-    SUBSCRIBING.set(inside == null ? null : new Subscribing((Future<?>) subscriber, inside));
-    try {
-      subscribeTo(source, subscriber);
-    } finally {
-      SUBSCRIBING.set(before);
-    }
+    SubscriptionContext.run(
+        inside == null ? null : SubscriptionContext.of(inside, (CompletableFuture<?>) subscriber),
+        () -> subscribeTo(source, subscriber));
   }
 
   @Override
-  public final void beforeStop() {
-    LateErrors.expectOne(environment);
+  public final void stop(Object attempt, Runnable cancellation) {
+    LateErrors.stop(attempt, cancellation);
   }
 }

@@ -31,24 +31,38 @@ public final class Adapters implements Adapter.Factory {
     MethodAdapter method = new MethodAdapter(site);
     ValueClass valueClass = ValueClass.of(HeldTypes.of(site));
     return (receiver, arguments) -> {
-      Object last = arguments == null ? null : arguments[arguments.length - 1];
-      if (arguments == null || !method.isSelected(receiver)) {
-        return method.givesBack(receiver) ? CallStack.current().beginExemption() : null;
-      }
-      if (last == null || isResumption(last)) {
+      if (arguments == null || arguments[arguments.length - 1] == null) {
         return null;
       }
       @SuppressWarnings("unchecked") // A continuation takes whatever its function gives.
-      Continuation<Object> caller = (Continuation<Object>) last;
-      // What a cancelled coroutine still calls is cleaning up.
-      return jobs.cancellationOf(caller.getContext()) != null
-          ? CallStack.current().beginExemption()
+      Continuation<Object> caller = (Continuation<Object>) arguments[arguments.length - 1];
+      if (!method.isSelected(receiver)) {
+        return method.givesBack(receiver) ? givingBack(arguments, caller) : null;
+      }
+      // What a cancelled coroutine still calls is cleaning up too.
+      if (jobs.cancellationOf(caller.getContext()) != null || Frames.isCleaningUp(caller)) {
+        return CallStack.current().beginExemption();
+      }
+      return isResumption(caller)
+          ? null
           : new Entry(
               method,
               receiver,
               Arrays.copyOf(arguments, arguments.length - 1),
               new Caller(caller, jobs, valueClass, site.rulebook.environment));
     };
+  }
+
+  /** A new call gets a frame by which the functions inside it know it after any suspension. */
+  private static ResilienceCall givingBack(
+      @Nullable Object[] arguments, Continuation<Object> caller) {
+    ResilienceCall exemption = CallStack.current().beginExemption();
+    if (!isResumption(caller)) {
+      @Nullable Object[] marked = arguments.clone();
+      marked[marked.length - 1] = new Frames.GivingBack(caller);
+      exemption.replacements = marked;
+    }
+    return exemption;
   }
 
   /** A state machine sets the sign bit of its label just before it enters its function again. */
@@ -88,7 +102,7 @@ public final class Adapters implements Adapter.Factory {
           !method.start(
               receiver,
               arguments,
-              caller.enclosingAttempt(),
+              Frames.enclosingAttempt(caller.continuation),
               operation -> new SuspendCall(operation, receiver, arguments, caller));
       return runsAsWritten ? AGAIN : caller.returnOrSuspend();
     }

@@ -3,7 +3,6 @@ package dev.resilience.agent.clients.kotlin.typed;
 import dev.resilience.agent.clients.kotlin.ValueClass;
 import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.runtime.Environment;
-import dev.resilience.agent.spi.EnclosingAttempt;
 import dev.resilience.agent.spi.Rejected;
 import dev.resilience.agent.spi.TimedOut;
 import java.util.concurrent.CancellationException;
@@ -15,14 +14,11 @@ import kotlin.coroutines.Continuation;
 import kotlin.coroutines.ContinuationInterceptor;
 import kotlin.coroutines.ContinuationKt;
 import kotlin.coroutines.intrinsics.IntrinsicsKt;
-import kotlin.coroutines.jvm.internal.CoroutineStackFrame;
 import org.jspecify.annotations.Nullable;
 
 /** The coroutine that has called a guarded function: it gets the outcome, and may be cancelled. */
 @SuppressWarnings({"FutureReturnValueIgnored", "NullAway.Init"})
 final class Caller {
-  private static final int MOST_FRAMES = 1000;
-
   final Continuation<Object> continuation;
   final Jobs jobs;
   final @Nullable ValueClass valueClass;
@@ -47,18 +43,6 @@ final class Caller {
     this.continuation = continuation;
     this.jobs = jobs;
     this.valueClass = valueClass;
-  }
-
-  /** Finds the attempt that the caller is inside. An element in its context would break flows. */
-  @Nullable EnclosingAttempt enclosingAttempt() {
-    Object frame = continuation;
-    for (int i = 0; i < MOST_FRAMES && frame instanceof CoroutineStackFrame; i++) {
-      if (frame instanceof SuspendAttempt) {
-        return ((SuspendAttempt) frame).inside;
-      }
-      frame = ((CoroutineStackFrame) frame).getCallerFrame();
-    }
-    return null;
   }
 
   boolean isCancelled() {

@@ -22,12 +22,18 @@ import org.jspecify.annotations.Nullable;
 /** One run of a suspend function, as a future. It is the continuation that the function ends in. */
 final class SuspendAttempt extends CompletableFuture<@Nullable Object>
     implements Continuation<Object>, CoroutineStackFrame {
+  /** For this long after a stop, no call of the function is rejected. */
+  private static final long EXEMPT_NANOS = TimeUnit.SECONDS.toNanos(1);
+
   final EnclosingAttempt inside = CallStack.current().attempt();
 
   private final Caller caller;
   private final Consumer<Object> drop;
   private final CountDownLatch ended = new CountDownLatch(1);
   private final AtomicBoolean isCounted = new AtomicBoolean(true);
+
+  /** Null unless the attempt has been stopped. */
+  private volatile @Nullable Long stoppedAt;
 
   /** Null if the function runs in its caller's very context. */
   private final Jobs.@Nullable Scope scope;
@@ -102,12 +108,19 @@ final class SuspendAttempt extends CompletableFuture<@Nullable Object>
   public boolean cancel(boolean mayInterrupt) {
     boolean cancelled = !isDone() && super.cancel(mayInterrupt);
     if (cancelled) {
+      stoppedAt = System.nanoTime();
       uncount();
       if (scope != null) {
         scope.stop();
       }
     }
     return cancelled;
+  }
+
+  /** Whether the function is in its catch and finally blocks, after a stop or a cancel. */
+  boolean isCleaningUp() {
+    Long since = stoppedAt;
+    return since != null ? System.nanoTime() - since < EXEMPT_NANOS : caller.isCancelled();
   }
 
   void awaitEnd(long millis) {

@@ -22,7 +22,8 @@ public final class Adapters implements Adapter.Factory {
       }
       return CallStack.current().isExempt()
           ? new Returning(source -> Exempt.publisher((Publisher<?>) source))
-          : new Returning(source -> guarded((Publisher<?>) source, method, receiver, arguments));
+          : method.assembling(
+              source -> guarded((Publisher<?>) source, method, receiver, arguments));
     };
   }
 

@@ -33,13 +33,13 @@ public abstract class PublisherCall extends MethodOperation implements StartsAtt
 
   @Override
   public final void cancel(Object attempt, boolean mayInterrupt) {
-    if (!isCancelled()) {
-      library.beforeStop();
-    }
-    if (isCancelled() || cancelsRunningFuture) {
-      super.cancel(attempt, mayInterrupt);
+    Runnable cancellation = () -> super.cancel(attempt, mayInterrupt);
+    if (isCancelled()) {
+      cancellation.run();
+    } else if (cancelsRunningFuture) {
+      library.stop(attempt, cancellation);
     } else {
-      SharedFutures.spareDuring(() -> super.cancel(attempt, mayInterrupt));
+      library.stop(attempt, () -> SharedFutures.spareDuring(cancellation));
     }
   }
 

@@ -22,6 +22,8 @@ public interface Sources {
   /** Takes an element that the subscriber will never see, and that others may have too. */
   default void discard(Object element) {}
 
-  /** Is told before the agent cancels a subscription on its own account. */
-  default void beforeStop() {}
+  /** Runs the cancellation with which the agent stops an attempt on its own account. */
+  default void stop(Object attempt, Runnable cancellation) {
+    cancellation.run();
+  }
 }

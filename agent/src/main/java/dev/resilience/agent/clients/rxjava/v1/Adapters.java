@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.rxjava.v1;
 
 import dev.resilience.agent.clients.results.streams.Signals;
 import dev.resilience.agent.clients.rxjava.RxAdapter;
+import dev.resilience.agent.clients.rxjava.SubscriptionContext;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import java.util.List;
@@ -11,12 +12,18 @@ import rx.Completable;
 import rx.Observable;
 import rx.Single;
 import rx.Subscriber;
+import rx.functions.Action0;
 import rx.subscriptions.Subscriptions;
 
-/** Converts each type of RxJava 1 to an Observable, and back. */
+/** Converts the types of RxJava 1: each publisher to an Observable, and an action to a task. */
 public final class Adapters implements Adapter.Factory {
   @Override
   public Adapter create(Site site) {
+    if (site.className.equals("rx.plugins.RxJavaHooks")) {
+      return (none, arguments) ->
+          SubscriptionContext.handOn(
+              action -> ((Action0) action)::call, task -> (Action0) task::run);
+    }
     return new Conversions(site);
   }
 
