@@ -158,8 +158,13 @@ public abstract class ServerCall extends Operation {
     }
 
     private void count(@Nullable GuardView guard, Throwable failure) {
-      if (guard != null && judge(guard.rule(), null, failure) == Verdict.FAILURE) {
+      if (guard == null || judge(guard.rule(), null, failure) != Verdict.FAILURE) {
+        return;
+      }
+      if (failure instanceof TimedOut) {
         guard.recordStall();
+      } else {
+        guard.recordLateFailure(describe(null, failure));
       }
     }
   }
