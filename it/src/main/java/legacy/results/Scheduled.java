@@ -94,6 +94,15 @@ public final class Scheduled {
         BackpressureStrategy.BUFFER);
   }
 
+  /** Only a wildcard selects it. */
+  static Flowable<Long> lateEvents() {
+    return Flowable.timer(600, TimeUnit.MILLISECONDS);
+  }
+
+  public static String awaitEvent() {
+    return lateEvents().map(tick -> "event").onErrorReturn(Script::describe).blockingFirst();
+  }
+
   /** Does its work before it returns. */
   public static Single<String> eager(String script) throws IOException, InterruptedException {
     return Single.just(Script.run(script));

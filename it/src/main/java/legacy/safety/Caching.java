@@ -4,6 +4,7 @@ import com.google.common.base.Suppliers;
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -20,9 +21,10 @@ import org.apache.commons.pool2.impl.GenericObjectPool;
 @SuppressWarnings("ThreadLocalUsage")
 public final class Caching {
   private final Cache<String, CompletableFuture<Handle>> cache = CacheBuilder.newBuilder().build();
-  private final Supplier<Handle> memo = Suppliers.memoize(() -> new Handle("memo"))::get;
+  private final Supplier<Handle> memo = Suppliers.memoize(() -> new Handle("memo"));
   private final ThreadLocal<Handle> local = ThreadLocal.withInitial(() -> new Handle("local"));
   private final List<Handle> open = new ArrayList<>();
+  private final List<Handle> fixed = Arrays.asList(new Handle("fixed"));
   private final Tracker tracker = new Tracker();
   private final CompletableFuture<Handle> later = new CompletableFuture<>();
   private final GenericObjectPool<Object> pool = new GenericObjectPool<>(new Factory());
@@ -66,6 +68,8 @@ public final class Caching {
         return local.get();
       case "pool":
         return tracker.pool.lent.computeIfAbsent(where, Handle::new);
+      case "fixed":
+        return fixed.get(0);
       case "tracked":
         open.add(new Handle(where));
         return open.get(0);

@@ -61,7 +61,7 @@ class LaterResultsIT {
         - {name: last, method: *all, when: {thread: last}, fallback: [{lastGood: {sameForAllCallers: true}}]}
         - {name: shadow, method: *all, when: {thread: shadow}, mode: shadow, per: target, policy: two, timeout: 1m, retry: {idempotent: true}, fallback: [{value: spare}]}
         - {name: wrapped, method: [legacy.results.Scheduled.outer*, legacy.results.Scheduled.inner*], policy: again, bulkhead: {maxConcurrentCalls: 1}}
-        - {name: late, method: [legacy.results.Scheduled.late*, legacy.results.Scheduled.eager], timeout: 200ms}
+        - {name: late, method: [legacy.results.Scheduled.late*, legacy.results.Scheduled.lateSerialized, legacy.results.Scheduled.eager], timeout: 200ms}
         - {name: lease, method: legacy.results.Scheduled.Lease.*, mode: forcedOpen}
         - {name: async, method: legacy.results.AsyncBeans.Reports.make, policy: again, bulkhead: {maxConcurrentCalls: 1}}
         - {name: streams, method: [legacy.results.Streams.numbers, legacy.results.Streams.withNull], policy: again}
@@ -243,6 +243,12 @@ class LaterResultsIT {
   void theLogSaysThatAFailureBeforeTheMethodReturnsIsNotCovered() {
     app.call(Scheduled.class, "eager", "eager:fail").thrown(IOException.class);
     app.awaitLog("WARN", "Scheduled.eager threw java.io.IOException before it returned");
+  }
+
+  @Test
+  void theTimeoutOfAWildcardLeavesAQuietStreamAlone() {
+    assertThat(app.call(Scheduled.class, "awaitEvent").text()).isEqualTo("event");
+    app.awaitLog("WARN", "Scheduled.lateEvents returns a stream that may be quiet");
   }
 
   @Test

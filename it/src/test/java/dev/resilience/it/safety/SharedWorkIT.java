@@ -49,7 +49,15 @@ class SharedWorkIT {
   }
 
   @ParameterizedTest
-  @CsvSource({"guava, 0", "registry, 0", "memo, 0", "local, 0", "tracked, 1", "pool, 1"})
+  @CsvSource({
+    "guava, 0",
+    "registry, 0",
+    "memo, 0",
+    "local, 0",
+    "fixed, 0",
+    "tracked, 1",
+    "pool, 1"
+  })
   void aDroppedResultStaysOpenInACacheButNotWhereItIsOnlyTracked(String where, int closes) {
     assertThat(app.call(Caching.class, "closesOf", where).number()).isEqualTo(closes);
     assertThat(app.call(Tally.class, "of", "initialized").number()).isZero();

@@ -7,6 +7,8 @@ import dev.resilience.agent.clients.method.select.Match;
 import dev.resilience.agent.clients.method.select.MethodSelectors;
 import dev.resilience.agent.clients.method.select.NotFollowed;
 import dev.resilience.agent.clients.method.select.ProxyAnnotations;
+import dev.resilience.agent.clients.results.PublisherType;
+import dev.resilience.agent.clients.rxjava.RxJava;
 import dev.resilience.agent.runtime.LastGood;
 import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.spi.ActiveRules;
@@ -17,7 +19,9 @@ import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.kind.Kinds;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -34,6 +38,12 @@ final class MatchedRules {
   /** Whether a wildcard has left the method out, and an enforcing rule must spare what it calls. */
   final boolean givesBack;
 
+  /**
+   * Whether the method gives a stream of RxJava's that only a wildcard has selected. It may be one
+   * of rare events, so the wait for its first element is neither timed out nor slow.
+   */
+  final boolean mayStayQuiet;
+
   private final GuardedMethod guarded;
   private final MethodOperation shared;
   private final boolean isProxied;
@@ -48,6 +58,7 @@ final class MatchedRules {
     ClassShape receiver = ClassShape.of(type);
     ClassShape declaring = ClassShape.of(guarded.declaring);
     SortedMap<Integer, ActiveRule> matching = new TreeMap<>();
+    Set<Integer> exact = new HashSet<>();
     String owner = site.className;
     for (Match match : MethodSelectors.of(rules).matches(receiver)) {
       leftOut |=
@@ -55,12 +66,22 @@ final class MatchedRules {
               && match.leavesOut(declaring, site.method);
       if (match.covers(declaring, site.method)) {
         matching.put(match.selector.rule.position, match.selector.rule);
+        if (match.selector.pattern.hasExactName()) {
+          exact.add(match.selector.rule.position);
+        }
         owner = ClassShape.isGenerated(owner) ? match.named.name : owner;
       }
     }
     givesBack = leftOut;
     routes =
         new Routes(rules, new ArrayList<>(matching.values()), owner + "." + site.method.sourceName);
+    PublisherType publisher = RxJava.publisherOf(site.method.returnType());
+    mayStayQuiet =
+        publisher != null
+            && publisher.values == PublisherType.Values.MANY
+            && matching.values().stream()
+                .filter(active -> active.rule.mode != Rule.Mode.SHADOW || !anyEnforces(any -> true))
+                .noneMatch(active -> exact.contains(active.position));
     String proxied = matching.isEmpty() ? null : ProxyAnnotations.find(receiver, site.method);
     isProxied = proxied != null;
     shared = new MethodOperation(guarded, isProxied, null, false);
@@ -119,6 +140,10 @@ final class MatchedRules {
     List<String> problems = new ArrayList<>();
     if (guarded.unfollowedResult != null) {
       problems.add(guarded.unfollowedResult);
+    }
+    if (mayStayQuiet && rule.timeout != null) {
+      problems.add(
+          "returns a stream that may be quiet for long, so a wildcard gives it no timeout; name it in full to limit the wait for its first element");
     }
     String ownFuture =
         guarded.returnsOwnFuture ? NotFollowed.leftOffOwnFuture(rule, guarded.site.method) : null;

@@ -110,6 +110,12 @@ public final class MethodAdapter implements Adapter {
     return matched != null && matched.givesBack;
   }
 
+  /** Whether the method's stream may take any time to its first element. */
+  public boolean mayStayQuiet(@Nullable Object receiver) {
+    MatchedRules matched = match(receiver, true);
+    return matched != null && matched.mayStayQuiet;
+  }
+
   /** Returns the token of a method that only assembles a publisher, which is then wrapped. */
   public ResilienceCall assembling(UnaryOperator<Object> wrap) {
     return new OnExit(new Returning(wrap), (publisher, thrown) -> guarded.warnIfOutage(thrown));

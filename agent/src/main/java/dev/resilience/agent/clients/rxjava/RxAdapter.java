@@ -56,7 +56,8 @@ public abstract class RxAdapter implements Adapter, Sources {
             SubscriptionContext.enclosingAttempt(),
             operation ->
                 values == PublisherType.Values.MANY
-                    ? new StreamCall(operation, source, this, subscriber)
+                    ? new StreamCall(
+                        operation, source, this, subscriber, method.mayStayQuiet(receiver))
                     : new ValueCall(operation, source, this, subscriber, values));
     if (!isGuarded) {
       subscribeTo(source, subscriber);

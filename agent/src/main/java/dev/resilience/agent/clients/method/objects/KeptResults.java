@@ -69,10 +69,19 @@ final class KeptResults extends ObjectWalk {
   /** The agent's own objects hold the result too, while its call is under way. */
   private static boolean onlyTracks(Object value) {
     String name = value.getClass().getName();
-    return value instanceof Collection
+    return (value instanceof Collection && !isFixed(value))
         || value instanceof PhantomReference
         || name.startsWith("dev.resilience.agent.")
         || name.indexOf("Pool", name.lastIndexOf('.')) >= 0;
+  }
+
+  /** A collection that cannot grow tracks nothing, so the application shares what is in it. */
+  private static boolean isFixed(Object collection) {
+    String name = collection.getClass().getName();
+    return name.startsWith("java.util.ImmutableCollections$")
+        || name.startsWith("java.util.Collections$Singleton")
+        || name.equals("java.util.Arrays$ArrayList")
+        || (name.startsWith("com.google.common.collect.") && name.contains("Immutable"));
   }
 
   @Override
@@ -80,6 +89,8 @@ final class KeptResults extends ObjectWalk {
     Class<?> type = object.getClass();
     if (object instanceof Object[]) {
       reachElements((Object[]) object);
+    } else if (object instanceof Collection && isFixed(object)) {
+      reachElements(((Collection<?>) object).toArray());
     } else if (object instanceof Map && ClassFields.isJdk(type)) {
       for (Iterator<?> each = ((Map<?, ?>) object).values().iterator();
           each.hasNext() && !isOver(); ) {

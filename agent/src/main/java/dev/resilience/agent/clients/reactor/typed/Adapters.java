@@ -45,7 +45,8 @@ public final class Adapters implements Adapter.Factory {
                           operation,
                           source,
                           new ReactorSources(subscriber.currentContext()),
-                          new ToSubscriber(subscriber))));
+                          new ToSubscriber(subscriber),
+                          /* mayStayQuiet= */ false)));
     }
     return new GuardedMono(
         source,

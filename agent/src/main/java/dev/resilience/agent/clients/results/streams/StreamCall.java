@@ -1,10 +1,12 @@
 package dev.resilience.agent.clients.results.streams;
 
 import dev.resilience.agent.clients.method.MethodOperation;
+import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.LastGood;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.OpenStream;
+import dev.resilience.agent.spi.RemoteCall;
 import dev.resilience.agent.spi.Verdict;
 import dev.resilience.rules.FallbackSettings;
 import dev.resilience.rules.Rule;
@@ -17,11 +19,18 @@ import org.jspecify.annotations.Nullable;
  * A subscription to a method's stream. The guard's attempt ends at the first element, so nothing
  * replays or replaces a stream that has emitted.
  */
-public final class StreamCall extends PublisherCall {
+public final class StreamCall extends PublisherCall implements RemoteCall {
   private final StreamSubscription subscription;
+  private final boolean mayStayQuiet;
 
-  public StreamCall(MethodOperation method, Object source, Sources library, Signals subscriber) {
+  public StreamCall(
+      MethodOperation method,
+      Object source,
+      Sources library,
+      Signals subscriber,
+      boolean mayStayQuiet) {
     super(method, source, library);
+    this.mayStayQuiet = mayStayQuiet;
     subscription = new StreamSubscription(subscriber, library);
   }
 
@@ -41,6 +50,11 @@ public final class StreamCall extends PublisherCall {
     if (!begun.isDone()) {
       library.subscribe(source, begun, begun.inside);
     }
+  }
+
+  @Override
+  public long putOff(long time, long patienceNanos) {
+    return mayStayQuiet ? Environment.NEVER : time;
   }
 
   @Override
