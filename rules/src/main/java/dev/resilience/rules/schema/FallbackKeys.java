@@ -15,7 +15,7 @@ public final class FallbackKeys {
                   "value",
                   ValueType.CONSTANT,
                   null,
-                  "A constant of the return type, null, or empty for an empty collection, array or Optional.")
+                  "A constant of the return type, null, or empty for an empty collection, array or Optional. For Redis, empty is a cache miss.")
               .kindSpecific());
   public static final Setting<FallbackSettings.Method> METHOD =
       KEYS.add(

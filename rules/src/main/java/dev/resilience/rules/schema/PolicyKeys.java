@@ -58,7 +58,7 @@ public final class PolicyKeys {
                   "idleTimeout",
                   null,
                   1,
-                  "The longest silence while reading a body, fetching rows or committing.")
+                  "The longest silence while reading a body, fetching rows, committing, or awaiting a socket's reply.")
               .removable()
               .kindSpecific());
   public static final Setting<Boolean> INTERRUPT_ON_TIMEOUT =
