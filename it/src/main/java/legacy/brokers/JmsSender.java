@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.jms.Connection;
 import javax.jms.ConnectionFactory;
@@ -144,6 +145,24 @@ public final class JmsSender implements StoreClient {
 
   public static void send(String name, String id) throws Exception {
     named(name).write(id);
+  }
+
+  /** Has a listener on a queue of its own send the id under the rule, once the test says so. */
+  public static void sendAsConsumer(String name, String rule, String id) throws Exception {
+    JmsSender sender = named(name);
+    Session own = sender.connection().createSession(false, Session.AUTO_ACKNOWLEDGE);
+    TemporaryQueue source = own.createTemporaryQueue();
+    own.createProducer(source).send(own.createTextMessage(id));
+    FutureTask<String> handling =
+        new FutureTask<>(
+            () -> {
+              MessageInHand.hold(rule);
+              sender.write(id);
+              return id;
+            });
+    own.createConsumer(source).setMessageListener(message -> handling.run());
+    sender.connection().start();
+    handling.get();
   }
 
   /** Artemis refuses a message whose headers do not fit into its journal's buffer. */

@@ -3,6 +3,7 @@ package legacy.brokers;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -11,6 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.locks.LockSupport;
 import legacy.stores.StoreClient;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -28,6 +30,7 @@ public final class KafkaSender implements StoreClient {
   private static final Map<String, KafkaSender> NAMED = new ConcurrentHashMap<>();
   private static long readUpTo;
 
+  private final int port;
   private final KafkaProducer<String, String> producer;
   private final Map<String, Future<RecordMetadata>> futures = new ConcurrentHashMap<>();
   private final List<String> callbacks = new CopyOnWriteArrayList<>();
@@ -37,8 +40,9 @@ public final class KafkaSender implements StoreClient {
   }
 
   private KafkaSender(int port, String setting) {
+    this.port = port;
     Properties settings = settings(port);
-    settings.put("enable.idempotence", "true");
+    settings.put("enable.idempotence", String.valueOf(!setting.equals("acks=0")));
     if (!setting.isEmpty()) {
       settings.put(setting.split("=", -1)[0], setting.split("=", -1)[1]);
     }
@@ -111,6 +115,34 @@ public final class KafkaSender implements StoreClient {
     return await(name, id);
   }
 
+  /** Polls the topic, and sends the id under the rule once the test says so. */
+  public static void sendAsConsumer(String name, String rule, String id) throws Exception {
+    try (KafkaConsumer<String, String> consumer = consumerFrom(named(name).port, 0)) {
+      Iterator<ConsumerRecord<String, String>> records;
+      do {
+        records = consumer.poll(Duration.ofMillis(100)).iterator();
+      } while (!records.hasNext());
+      records.next();
+      MessageInHand.hold(rule);
+      sendAndWait(name, id);
+    }
+  }
+
+  /** The first callback is slow, so that any later one that does not wait for it overtakes it. */
+  public static void sendNumbers(String name, int count) {
+    KafkaSender sender = named(name);
+    for (int i = 0; i < count; i++) {
+      int number = i;
+      Future<?> unused =
+          sender.producer.send(
+              new ProducerRecord<>(TOPIC, "number"),
+              (metadata, failure) -> {
+                LockSupport.parkNanos(number == 0 ? 200_000_000 : 0);
+                sender.callbacks.add(String.valueOf(number));
+              });
+    }
+  }
+
   public static String sendToPartition(String name, int partition) throws Exception {
     return get(named(name).producer.send(new ProducerRecord<>(TOPIC, partition, "", "")));
   }
@@ -133,17 +165,23 @@ public final class KafkaSender implements StoreClient {
     return Stacks.waitIn("waitOnMetadata");
   }
 
+  private static KafkaConsumer<String, String> consumerFrom(int port, long offset) {
+    Properties settings = settings(port);
+    settings.put("fetch.max.wait.ms", "10");
+    KafkaConsumer<String, String> consumer =
+        new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer());
+    TopicPartition partition = new TopicPartition(TOPIC, 0);
+    consumer.assign(Collections.singletonList(partition));
+    consumer.seek(partition, offset);
+    return consumer;
+  }
+
   /** Returns the ids that have been stored since the last call. */
   public static synchronized List<String> takeAll(int port) {
     TopicPartition partition = new TopicPartition(TOPIC, 0);
     List<TopicPartition> partitions = Collections.singletonList(partition);
     List<String> ids = new ArrayList<>();
-    Properties settings = settings(port);
-    settings.put("fetch.max.wait.ms", "10");
-    try (KafkaConsumer<String, String> consumer =
-        new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
-      consumer.assign(partitions);
-      consumer.seek(partition, readUpTo);
+    try (KafkaConsumer<String, String> consumer = consumerFrom(port, readUpTo)) {
       long end = Objects.requireNonNull(consumer.endOffsets(partitions).get(partition));
       while (consumer.position(partition) < end) {
         for (ConsumerRecord<String, String> record : consumer.poll(Duration.ofMillis(100))) {

@@ -151,6 +151,18 @@ public final class RabbitPublisher implements StoreClient {
     }
   }
 
+  /** Takes a message from a queue of its own, and publishes the id once the test says so. */
+  public static void sendAsConsumer(String name, String rule, String id) throws Exception {
+    Channel channel = named(name);
+    String source = channel.queueDeclare().getQueue();
+    channel.basicPublish("", source, null, new byte[0]);
+    channel.waitForConfirmsOrDie();
+    Objects.requireNonNull(channel.basicGet(source, true));
+    MessageInHand.hold(rule);
+    publish(name, id);
+    channel.waitForConfirmsOrDie();
+  }
+
   public static void openChannel(String name) throws IOException {
     named(name).getConnection().createChannel();
   }

@@ -3,10 +3,12 @@ package dev.resilience.it.brokers;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.resilience.it.harness.Eventually;
+import dev.resilience.it.harness.Outcome;
 import dev.resilience.it.harness.Relay;
 import dev.resilience.it.harness.Running;
 import java.util.List;
 import legacy.brokers.RabbitPublisher;
+import legacy.brokers.SpringPublisher;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -125,7 +127,7 @@ public abstract class AmqpSuite extends BrokerSuite {
   void theClientsOwnRecoveryIsNeverRejected() {
     try (Relay relay = Relay.to(broker.port())) {
       call("open", "recovering", relay.address()).value();
-      reload("rules: [{name: shut, amqp: '*', mode: forcedOpen}]");
+      reload("rules: [{name: shut, amqp: '*', mode: forcedOpen, rejectBuffered: true}]");
 
       relay.resetConnections();
 
@@ -146,7 +148,7 @@ public abstract class AmqpSuite extends BrokerSuite {
   }
 
   @Test
-  @Rules(value = "mode: forcedOpen", patterns = "localhost/amq.default")
+  @Rules(value = "mode: forcedOpen, rejectBuffered: true", patterns = "localhost/amq.default")
   void aRuleNamesAHostAndAnExchangeAlsoForAConnectionThatIsOlderThanItself() {
     reload("rules: []");
     try {
@@ -158,6 +160,49 @@ public abstract class AmqpSuite extends BrokerSuite {
     Eventually.until("a publish is rejected", () -> callUnder(rule, "publish", "early").rejected());
     callUnder(rule, "open", "plain", "localhost:" + broker.port()).value();
     assertRejected(callUnder(rule, "publish", id("rejected")), IO);
+  }
+
+  @Test
+  @Rules("timeout: 500ms, " + TWO_IN_A_ROW)
+  void publishesThatGetNoAnswerDoNotHideAHang() throws Exception {
+    openWarm("plain");
+
+    assertCircuitOpensDespite(
+        name, "publish", () -> assertStopped(callUnder(rule, "openChannel"), IO));
+  }
+
+  @Test
+  @Rules("rateLimiter: {limitForPeriod: 1, limitRefreshPeriod: 1h, timeoutDuration: 0s}")
+  void noLimitDropsAPublishWithoutConfirms() {
+    openWarm("plain");
+
+    callUnder(rule, "publish", id("first")).value();
+    callUnder(rule, "publish", id("second")).value();
+
+    assertStored("warm", "first", "second");
+  }
+
+  @Test
+  @Rules("mode: forcedOpen")
+  void aRejectedPublishGivesSpringsChannelBack() {
+    openWarm();
+    viaSpring("patient", "open", broker.port()).value();
+    viaSpring("patient", "publish", id("before")).value();
+
+    assertThat(viaSpring(rule, "publish", id("rejected")).thrown().message())
+        .contains("rejected the call");
+
+    viaSpring("patient", "publish", id("next")).value();
+    assertStored("warm", "before", "next");
+  }
+
+  private Outcome viaSpring(String ruleName, String method, Object argument) {
+    return startAs(SpringPublisher.class, name, ruleName, method, argument).await();
+  }
+
+  @Override
+  final void openWarm() {
+    openWarm("confirms");
   }
 
   private void openWarm(String style) {

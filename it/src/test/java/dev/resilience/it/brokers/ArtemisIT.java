@@ -1,15 +1,27 @@
 package dev.resilience.it.brokers;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.resilience.it.harness.Eventually;
 import dev.resilience.it.harness.Running;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInfo;
 
-/** ActiveMQ Artemis under {@code jms} rules. */
+/** ActiveMQ Artemis under {@code jms} rules. All but a few of its tests are a long run. */
 class ArtemisIT extends JmsSuite {
+  private static final String ALWAYS_RUN = "(aTimeoutLeaves|theLateError|aConsumersSend).*";
+
   ArtemisIT() {
     super(new Artemis());
+  }
+
+  @BeforeEach
+  void skipTheLongRunUnlessAsked(TestInfo test) {
+    assumeTrue(
+        Boolean.getBoolean("artemis")
+            || test.getTestMethod().orElseThrow().getName().matches(ALWAYS_RUN));
   }
 
   @Override

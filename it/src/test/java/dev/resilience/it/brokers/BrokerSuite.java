@@ -10,13 +10,17 @@ import dev.resilience.it.harness.Running;
 import dev.resilience.it.kinds.OutageSuite;
 import dev.resilience.it.kinds.StoreServer;
 import java.lang.reflect.Method;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import legacy.brokers.MessageInHand;
 import legacy.brokers.OnThread;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
 import org.junit.platform.commons.support.AnnotationSupport;
 import org.junit.platform.commons.support.HierarchyTraversalMode;
@@ -26,6 +30,11 @@ abstract class BrokerSuite extends OutageSuite {
   /** This breaker opens at the first failure, and stays open. */
   static final String BRITTLE =
       "circuitBreaker: {slidingWindowSize: 1, minimumNumberOfCalls: 1, waitDurationInOpenState: 1h}";
+
+  /** This breaker opens at two failures in a row. */
+  static final String TWO_IN_A_ROW =
+      "circuitBreaker: {slidingWindowSize: 2, failureRateThreshold: 100%,"
+          + " waitDurationInOpenState: 1h}";
 
   final BrokerServer broker;
   App app;
@@ -124,9 +133,52 @@ abstract class BrokerSuite extends OutageSuite {
 
   /** The method gets the test's name before these arguments. */
   Running startUnder(String ruleName, String method, Object... arguments) {
+    return startAs(client, name, ruleName, method, arguments);
+  }
+
+  /** Does the same for another class, or for a second client of the test. */
+  Running startAs(
+      Class<?> type, String clientName, String ruleName, String method, Object... arguments) {
     List<Object> all = new ArrayList<>(List.of(arguments));
-    all.add(0, name);
-    return app.start(OnThread.class, "call", ruleName, client.getName(), method, all);
+    all.add(0, clientName);
+    return app.start(OnThread.class, "call", ruleName, type.getName(), method, all);
+  }
+
+  /** Opens the test's client, whose sends wait for the broker, and has it store the id "warm". */
+  abstract void openWarm();
+
+  /** Had the send failed, the message would be lost, or come again and be sent on twice. */
+  @Test
+  @Rules("timeout: 100ms")
+  void aConsumersSendOutlastsItsTimeout() throws Exception {
+    openWarm();
+    Running consumer = startUnder("patient", "sendAsConsumer", rule, id("passed-on"));
+    app.call(MessageInHand.class, "awaitTaken").value();
+
+    broker.whileFrozen(
+        () -> {
+          app.call(MessageInHand.class, "goOn").value();
+          // The freeze is the fault, and lasts for several of the rule's timeouts.
+          Awaitility.await().pollDelay(Duration.ofMillis(600)).until(() -> true);
+        });
+
+    consumer.await().value();
+    assertStored("warm", "passed-on");
+  }
+
+  /** Sends of the second client succeed in a freeze, and come between the other's timeouts. */
+  void assertCircuitOpensDespite(String unanswered, String send, Runnable timingOut)
+      throws Exception {
+    broker.whileFrozen(
+        () -> {
+          for (int round = 0; round < 2; round++) {
+            timingOut.run();
+            for (int i = 0; i < 2; i++) {
+              startAs(client, unanswered, rule, send, "unanswered").await().value();
+            }
+          }
+          app.awaitLog(rule, "-> OPEN");
+        });
   }
 
   String id(String end) {

@@ -141,6 +141,23 @@ abstract class JmsSuite extends BrokerSuite {
     }
   }
 
+  @Test
+  @Rules("timeout: 500ms, " + TWO_IN_A_ROW)
+  void sendsThatGetNoAnswerDoNotHideAHang() throws Exception {
+    openWarm();
+    String url = "tcp://" + broker.address();
+    startAs(JmsSender.class, "quiet", "patient", "open", "nonPersistent", url).await().value();
+    startAs(JmsSender.class, "quiet", "patient", "send", "unanswered").await().value();
+
+    assertCircuitOpensDespite(
+        "quiet", "send", () -> assertStopped(callUnder(rule, "send", id("late")), JMS));
+  }
+
+  @Override
+  final void openWarm() {
+    openWarm("producer", "tcp://" + broker.address());
+  }
+
   final void openWarm(String style, String url) {
     call("open", style, url).value();
     call("send", id("warm")).value();

@@ -161,6 +161,40 @@ public abstract class KafkaSuite extends BrokerSuite {
     assertRejected(callUnder(rule, "sendAndWait", id("rejected")), TIMEOUT);
   }
 
+  @Test
+  @Rules("timeout: 500ms, " + TWO_IN_A_ROW)
+  void sendsThatGetNoAnswerDoNotHideAHang() throws Exception {
+    openWarm();
+    startAs(KafkaSender.class, "quiet", "patient", "open", broker.port(), "acks=0").await().value();
+    startAs(KafkaSender.class, "quiet", "patient", "sendAndWait", "unanswered").await().value();
+
+    assertCircuitOpensDespite(
+        "quiet",
+        "sendAndWait",
+        () -> assertStopped(callUnder(rule, "sendAndWait", id("late")), TIMEOUT));
+  }
+
+  @Test
+  @Rules("timeout: 100ms, rejectBuffered: true")
+  void callbacksLearnOfTimeoutsOneAtATimeAndInOrder() throws Exception {
+    openWarm();
+
+    broker.whileFrozen(
+        () -> {
+          callUnder(rule, "sendNumbers", 6).value();
+          Eventually.until("all are told", () -> call("callbacks").texts().size() == 7);
+        });
+
+    call("flush").value();
+    assertThat(call("callbacks").texts())
+        .containsExactly(id("warm") + " ok", "0", "1", "2", "3", "4", "5");
+  }
+
+  @Override
+  final void openWarm() {
+    openWarm("");
+  }
+
   /** Makes a producer that has connected and knows the topic. */
   private void openWarm(String setting) {
     call("open", broker.port(), setting).value();

@@ -58,7 +58,8 @@ public final class RabbitMq extends BrokerServer {
 
   @Override
   public Launch withClient(Launch launch) {
-    return launch.libraries("com.rabbitmq:amqp-client:5.25.0");
+    return launch.libraries(
+        "com.rabbitmq:amqp-client:5.25.0", "org.springframework.amqp:spring-rabbit:3.2.7");
   }
 
   private Map<String, String> environment() {

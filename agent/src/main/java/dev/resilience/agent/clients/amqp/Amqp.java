@@ -4,7 +4,6 @@ import dev.resilience.agent.clients.Client;
 import dev.resilience.agent.clients.TypedAdapters;
 import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.spi.ActiveRules;
-import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.rules.kind.Kinds;
@@ -22,14 +21,11 @@ public final class Amqp implements Client {
 
   @Override
   public List<Pointcut> pointcuts(ActiveRules rules, Events events) {
-    TypedAdapters typed =
+    TypedAdapters adapters =
         new TypedAdapters(
             "RabbitMQ's client",
             IMPL + "ChannelN",
             "dev.resilience.agent.clients.amqp.typed.Adapters");
-    // The consumers weave txSelect too, and two factories for one method must differ in their
-    // class.
-    Adapter.Factory adapters = site -> typed.create(site);
     String create = "create(Lcom/rabbitmq/client/Address;Ljava/lang/String;)";
     return Collections.singletonList(
         new NamedMethods("RabbitMQ's publishing")

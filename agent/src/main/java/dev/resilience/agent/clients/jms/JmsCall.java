@@ -134,7 +134,7 @@ final class JmsCall extends BrokerCall implements RemoteCall {
 
   @Override
   public Repeatable repeatable(CallView call) {
-    if (!mayBeStopped || afterSending == Repeatable.NEVER) {
+    if (!mayBeFailed || afterSending == Repeatable.NEVER) {
       return Repeatable.NEVER;
     }
     Throwable thrown = call.thrown();
@@ -153,7 +153,7 @@ final class JmsCall extends BrokerCall implements RemoteCall {
   }
 
   @Override
-  public Throwable timeout(String message, @Nullable Throwable cause) {
+  protected Throwable timeoutException(String message, @Nullable Throwable cause) {
     return exceptions.around(IoFailures.timeout(message, cause));
   }
 

@@ -115,7 +115,7 @@ public abstract class AcknowledgedSend extends BrokerCall implements MultiPart, 
   public final ResilienceCall enter(Object receiver, @Nullable Object[] arguments) {
     boolean shadowsComeLater = isFollowed && !route.shadows.isEmpty();
     Route first = shadowsComeLater ? new Route(route.guard, Collections.emptyList()) : route;
-    Sending token = new Sending(Calls.get().blocking(first, this, receiver, arguments));
+    Sending token = new Sending(enter(first, receiver, arguments));
     if (!token.skip) {
       if (shadowsComeLater) {
         CompletableFuture<@Nullable Object> future = new CompletableFuture<>();
@@ -148,6 +148,11 @@ public abstract class AcknowledgedSend extends BrokerCall implements MultiPart, 
   public final Verdict judge(Rule rule, @Nullable Object result, @Nullable Throwable thrown) {
     boolean isUnknown = thrown == null && expectsAcknowledgement && !isFollowed;
     return isUnknown ? Verdict.IGNORED : super.judge(rule, result, thrown);
+  }
+
+  @Override
+  protected boolean hearsFromBroker() {
+    return expectsAcknowledgement;
   }
 
   @Override
@@ -257,6 +262,12 @@ public abstract class AcknowledgedSend extends BrokerCall implements MultiPart, 
     @Override
     public long movedAt() {
       return Math.max(leavesAt, AcknowledgedSend.this.movedAt());
+    }
+
+    @Override
+    public Verdict judge(Rule rule, @Nullable Object result, @Nullable Throwable thrown) {
+      Verdict verdict = super.judge(rule, result, thrown);
+      return verdict == Verdict.HEALTHY ? verdictOnSuccess() : verdict;
     }
 
     @Override

@@ -7,8 +7,10 @@ import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.spi.Injected;
 import dev.resilience.agent.spi.Operation;
+import dev.resilience.agent.spi.PatientCaller;
 import dev.resilience.agent.spi.Repeatable;
 import dev.resilience.agent.spi.Route;
+import dev.resilience.agent.spi.Verdict;
 import dev.resilience.agent.spi.WovenMethod;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;
@@ -25,9 +27,12 @@ public abstract class BrokerCall extends Operation {
   protected final Route route;
 
   /**
-   * Whether a timeout may end the call. That could lose a send that the client would deliver by
+   * Whether the agent may fail the call. That could lose a send that the client would deliver by
    * itself, or leave a transaction with a message missing.
    */
+  protected final boolean mayBeFailed;
+
+  /** Whether a timeout may end the call. A consumer's call is spared as well. */
   protected final boolean mayBeStopped;
 
   private final Admission admission;
@@ -40,13 +45,27 @@ public abstract class BrokerCall extends Operation {
   protected BrokerCall(WovenMethod woven, Route route, Admission admission) {
     super(woven);
     this.route = route;
-    mayBeStopped =
+    mayBeFailed =
         route.guard != null
             && admission != Admission.UNDER_WAY
             && (admission != Admission.BUFFERED || route.guard.rule().rejectBuffered);
+    // A send in parts does not wait for the broker here, so it asks only when it has to.
+    mayBeStopped = mayBeFailed && (isMultiPart || !isOnConsumersThread());
     boolean continuesGlobalWork =
         admission != Admission.EXEMPT && GlobalTransaction.isUnderWayHere();
     this.admission = continuesGlobalWork ? Admission.UNDER_WAY : admission;
+  }
+
+  /**
+   * Says whether this thread handles a message, and the rule lets such threads wait. If their sends
+   * were stopped, the message would be lost, or come again and be sent on twice.
+   */
+  public final boolean isOnConsumersThread() {
+    PatientCaller caller = PatientCaller.current();
+    return caller != null
+        && route.guard != null
+        && PatientCaller.waitLimitNanos(route.guard.rule(), true) > 0
+        && caller.isStillHandled();
   }
 
   /** Says how a send is let in. */
@@ -67,7 +86,42 @@ public abstract class BrokerCall extends Operation {
 
   /** Hands the call to its guards, and returns the token for the woven method. */
   public @Nullable ResilienceCall enter(Object receiver, @Nullable Object[] arguments) {
-    return route.isEmpty() ? null : Calls.get().blocking(route, this, receiver, arguments);
+    return route.isEmpty() ? null : enter(route, receiver, arguments);
+  }
+
+  /** While calls come that would make true probes, closing the circuit is left to them. */
+  final @Nullable ResilienceCall enter(
+      Route guards, Object receiver, @Nullable Object[] arguments) {
+    boolean mayProbe =
+        admission == Admission.ORDINARY
+            || admission == Admission.CONNECT
+            || admission == Admission.BUFFERED;
+    if (route.guard != null && !route.guard.isCircuitClosed() && mayProbe && hearsFromBroker()) {
+      SuspectedHangs.note(route.guard);
+    }
+    return Calls.get().blocking(guards, this, receiver, arguments);
+  }
+
+  /** Says whether the call's outcome is the broker's answer, and not the client's own. */
+  protected boolean hearsFromBroker() {
+    return admission != Admission.BUFFERED && admission != Admission.UNDER_WAY;
+  }
+
+  @Override
+  public Verdict judge(Rule rule, @Nullable Object result, @Nullable Throwable thrown) {
+    Verdict verdict = super.judge(rule, result, thrown);
+    return verdict == Verdict.HEALTHY ? verdictOnSuccess() : verdict;
+  }
+
+  final Verdict verdictOnSuccess() {
+    return route.guard != null && !hearsFromBroker() && SuspectedHangs.include(route.guard)
+        ? Verdict.IGNORED
+        : Verdict.HEALTHY;
+  }
+
+  @Override
+  public final boolean wasAnsweredByClient(@Nullable Object result, @Nullable Throwable thrown) {
+    return thrown == null && !hearsFromBroker();
   }
 
   @Override
@@ -89,7 +143,14 @@ public abstract class BrokerCall extends Operation {
   }
 
   @Override
-  public Throwable timeout(String message, @Nullable Throwable cause) {
+  public final Throwable timeout(String message, @Nullable Throwable cause) {
+    if (route.guard != null) {
+      SuspectedHangs.note(route.guard);
+    }
+    return timeoutException(message, cause);
+  }
+
+  protected Throwable timeoutException(String message, @Nullable Throwable cause) {
     return IoFailures.timeout(message, cause);
   }
 
@@ -120,6 +181,6 @@ public abstract class BrokerCall extends Operation {
 
   @Override
   public final WhenLate whenLate() {
-    return mayBeStopped ? WhenLate.REFUSE : WhenLate.RUN;
+    return mayBeFailed ? WhenLate.REFUSE : WhenLate.RUN;
   }
 }

@@ -54,7 +54,7 @@ final class ConfirmWait extends BrokerCall implements RemoteCall {
 
   /** Without a time, {@code waitForConfirms} declares nothing, and false would mean "refused". */
   @Override
-  public Throwable timeout(String message, @Nullable Throwable cause) {
+  protected Throwable timeoutException(String message, @Nullable Throwable cause) {
     Throwable marked = IoFailures.timeout(message, null);
     if (declaresTimeout) {
       return IoFailures.withCause(new TimeoutException(message), marked);

@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.amqp.typed;
 
+import com.rabbitmq.client.ConfirmListener;
 import com.rabbitmq.client.ShutdownSignalException;
 import com.rabbitmq.client.impl.ChannelN;
 import com.rabbitmq.client.impl.recovery.RecoveryAwareChannelN;
@@ -7,7 +8,9 @@ import dev.resilience.agent.protocols.messaging.AcknowledgedSend;
 import dev.resilience.agent.runtime.StaticInitializers;
 import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.spi.Route;
+import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.Site;
+import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -45,9 +48,9 @@ final class Publish extends AcknowledgedSend {
     if (route.isEmpty()) {
       return null;
     }
+    // In an outage the socket takes a publish without confirms, and delivers it afterwards.
     boolean isBuffered =
         channel.getNextPublishSeqNo() == 0
-            && !isCircuitClosed(route)
             && channel.isOpen()
             && state.link.blockedWrites.get() == 0;
     return new Publish(site, route, ofSend(state.isTransactional, isBuffered), channel, state)
@@ -61,17 +64,13 @@ final class Publish extends AcknowledgedSend {
         && !(channel instanceof RecoveryAwareChannelN && Failures.isOutage(reason));
   }
 
-  /** In an outage the socket takes a publish without confirms, and delivers it afterwards. */
-  private static boolean isCircuitClosed(Route route) {
-    return (route.guard != null ? route.guard : route.shadows.get(0)).isCircuitClosed();
-  }
-
   @Override
   protected @Nullable Throwable beforeSending(ResilienceCall token) {
     if (mayBeStopped
         && route.guard != null
         && state.link.blockedWrites.get() > 0
         && admission() != Admission.UNDER_WAY
+        && !isOnConsumersThread()
         && !StaticInitializers.areRunningHere()) {
       return rejection(
           route.guard.says("rejected the call: an earlier publish is blocked on its connection"));
@@ -102,10 +101,28 @@ final class Publish extends AcknowledgedSend {
     if (thrown != null) {
       state.forget(sequenceNumber, this);
       if (isOurs) {
+        tellSpringOfFailure();
         throw thrown;
       }
     }
     return ResilienceCall.KEEP;
+  }
+
+  /**
+   * Spring expects a confirm from before the publish, and keeps the channel out of its cache until
+   * that comes. The client's own failures close the channel, which Spring takes as a nack too.
+   */
+  private void tellSpringOfFailure() throws IOException {
+    ChannelN own = Objects.requireNonNull(channel.get());
+    Object listeners = Fields.read(own, "confirmListeners");
+    if (listeners == null || own.getNextPublishSeqNo() == 0) {
+      return;
+    }
+    for (Object listener : (Iterable<?>) listeners) {
+      if (listener.getClass().getName().startsWith("org.springframework.amqp.")) {
+        ((ConfirmListener) listener).handleNack(own.getNextPublishSeqNo(), false);
+      }
+    }
   }
 
   @Override

@@ -16,7 +16,9 @@ final class ProducerState {
 
   final BrokerAddress cluster;
   final boolean isTransactional;
+  final boolean asksForAcknowledgements;
   final long lingerNanos;
+  final CallbackOrder callbacks = new CallbackOrder();
   final Acknowledgements acknowledgements = new Acknowledgements();
 
   /** The metadata has the application's listeners, which may refer to the producer. */
@@ -27,6 +29,7 @@ final class ProducerState {
     cluster =
         BrokerAddress.listedIn(Kinds.KAFKA, String.join(",", config.getList("bootstrap.servers")));
     isTransactional = config.getString("transactional.id") != null;
+    asksForAcknowledgements = !"0".equals(config.getString("acks"));
     lingerNanos = TimeUnit.MILLISECONDS.toNanos(config.getLong("linger.ms"));
   }
 

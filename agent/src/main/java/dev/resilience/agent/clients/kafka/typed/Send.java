@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
  * throw it.
  */
 final class Send extends AcknowledgedSend implements Callback {
+  final String topic;
   private final ProducerState producer;
-  private final String topic;
   private final @Nullable Integer partition;
   private final long beganAtMillis = System.currentTimeMillis();
   private final AtomicReference<@Nullable Callback> callback;
@@ -46,7 +46,8 @@ final class Send extends AcknowledgedSend implements Callback {
     this.topic = record.topic();
     this.partition = record.partition();
     this.callback = new AtomicReference<>(callback);
-    this.timed = isTimed() && !producer.isTransactional ? new TimedFuture() : null;
+    this.timed =
+        isTimed() && !producer.isTransactional ? new TimedFuture(this::isOnConsumersThread) : null;
   }
 
   @Override
@@ -69,6 +70,9 @@ final class Send extends AcknowledgedSend implements Callback {
     if (isOurs && thrown != null) {
       throw thrown;
     }
+    if (mayTellOfTimeout() && result != null) {
+      producer.callbacks.add(this);
+    }
     return timed == null || result == null
         ? ResilienceCall.KEEP
         : timed.around((Future<RecordMetadata>) result);
@@ -81,18 +85,47 @@ final class Send extends AcknowledgedSend implements Callback {
     if (timed != null) {
       timed.answered();
     }
-    tellCallback(metadata, exception);
+    try {
+      if (failedInsideSend) {
+        tellCallback(metadata, exception);
+      } else {
+        producer.callbacks.runInTurn(() -> tellCallback(metadata, exception));
+      }
+    } finally {
+      if (mayTellOfTimeout()) {
+        producer.callbacks.remove(this);
+      }
+    }
+  }
+
+  boolean isTold() {
+    return callback.get() == null;
+  }
+
+  private boolean mayTellOfTimeout() {
+    return timed != null && mayBeStopped;
+  }
+
+  @Override
+  protected boolean hearsFromBroker() {
+    return producer.asksForAcknowledgements && !failedInsideSend;
   }
 
   /** The record stays in the producer's buffer, so by default only a waiting thread is told. */
   @Override
   protected void acknowledgementIsOverdue(Throwable timeout) {
-    if (timed == null || !timed.overdue(String.valueOf(timeout.getMessage()), mayBeStopped)) {
-      return;
+    if (mayTellOfTimeout() && !isTold()) {
+      producer.callbacks.timeOutUpTo(this, (Exception) timeout);
+    } else if (timed != null) {
+      timed.overdue(String.valueOf(timeout.getMessage()), mayBeStopped);
     }
-    if (mayBeStopped) {
+  }
+
+  /** Fails the future and the callback, unless the acknowledgement came first. */
+  void timeOut(Exception timeout) {
+    if (timed != null && timed.overdue(String.valueOf(timeout.getMessage()), true)) {
       try {
-        tellCallback(Failures.noMetadata(topic, partition), (Exception) timeout);
+        tellCallback(Failures.noMetadata(topic, partition), timeout);
       } catch (RuntimeException thrownByCallback) {
         // The producer does no more than log what a callback throws.
       }
@@ -143,7 +176,7 @@ final class Send extends AcknowledgedSend implements Callback {
 
   /** The agent's own interrupt is no part of what went wrong. */
   @Override
-  public Throwable timeout(String message, @Nullable Throwable cause) {
+  protected Throwable timeoutException(String message, @Nullable Throwable cause) {
     return Failures.timeout(message, cause instanceof InterruptException ? null : cause);
   }
 

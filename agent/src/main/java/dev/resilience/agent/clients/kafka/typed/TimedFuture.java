@@ -5,6 +5,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,13 @@ final class TimedFuture implements Future<RecordMetadata> {
 
   private @Nullable String timeoutMessage;
   private boolean hasFailed;
+
+  /** Says whether the current thread waits on, as it would without the agent. */
+  private final BooleanSupplier outwaitsTimeout;
+
+  TimedFuture(BooleanSupplier outwaitsTimeout) {
+    this.outwaitsTimeout = outwaitsTimeout;
+  }
 
   TimedFuture around(Future<RecordMetadata> producers) {
     own = producers;
@@ -45,7 +53,7 @@ final class TimedFuture implements Future<RecordMetadata> {
 
   /** A future has one outcome, so a timeout that one caller was given stands for all. */
   private synchronized void throwIfOverdue() throws ExecutionException {
-    if (timeoutMessage != null && (hasFailed || !isAnswered)) {
+    if (timeoutMessage != null && (hasFailed || !(isAnswered || outwaitsTimeout.getAsBoolean()))) {
       hasFailed = true;
       throw new ExecutionException(Failures.timeout(timeoutMessage, null));
     }
