@@ -26,13 +26,19 @@ public final class Branch extends GenericServlet {
     tomcat.getConnector().setProperty("address", "127.0.0.1");
     Context context = tomcat.addContext("/bank", null);
     Tomcat.addServlet(context, "branch", new Branch(mainframePort));
-    context.addServletMappingDecoded("/*", "branch");
+    for (String mapping : new String[] {"/", "/loans/*", "/rates", "*.do"}) {
+      context.addServletMappingDecoded(mapping, "branch");
+    }
     tomcat.start();
     return tomcat.getConnector().getLocalPort();
   }
 
   @Override
   public void service(ServletRequest request, ServletResponse response) throws IOException {
+    // Spring's dispatcher leaves the pattern of the handler that it has chosen in this attribute.
+    request.setAttribute(
+        "org.springframework.web.servlet.HandlerMapping.bestMatchingPattern",
+        request.getParameter("pattern"));
     response.getWriter().print(Mainframe.askOnce(mainframePort, "balance"));
   }
 }

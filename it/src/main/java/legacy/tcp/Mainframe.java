@@ -89,7 +89,7 @@ public final class Mainframe {
     HttpServer server =
         HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.createContext(
-        "/",
+        "/accounts",
         exchange -> {
           askOnce(port, "balance");
           exchange.sendResponseHeaders(204, -1);

@@ -36,6 +36,14 @@ public final class Reports {
     }
   }
 
+  /** Uses Commons Net, whose FTP client connects in a superclass that all its clients share. */
+  public static void connectByFtp(int port) throws ReflectiveOperationException {
+    Class<?> client = Class.forName("org.apache.commons.net.ftp.FTPClient");
+    client
+        .getMethod("connect", String.class, int.class)
+        .invoke(client.getConstructor().newInstance(), "localhost", port);
+  }
+
   public static boolean hasNativeTransport() throws ReflectiveOperationException {
     return (Boolean)
         Class.forName("io.netty.channel.epoll.Epoll").getMethod("isAvailable").invoke(null);

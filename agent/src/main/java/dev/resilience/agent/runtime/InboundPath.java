@@ -8,9 +8,11 @@ import org.jspecify.annotations.Nullable;
 public final class InboundPath {
   private static final int MOST_SEGMENTS = 4;
 
-  /** A word such as {@code order-items}, {@code v2} or {@code login.do}, which is no identifier. */
+  /** A word such as {@code order-items}, {@code v2} or {@code login.do}, or else a wildcard. */
   private static final Pattern WORD =
-      Pattern.compile("(?=.{1,24}$)[A-Za-z][a-z]*([-_.]?[A-Z][a-z]{2,}|[-_.][a-z]+)*|v\\d{1,2}");
+      Pattern.compile(
+          "(?=.{1,24}$)[A-Za-z][a-z]*([-_.]?[A-Z][a-z]{2,}|[-_.][a-z]+)*|v\\d{1,2}"
+              + "|\\*\\*|\\*\\.[a-z]{1,8}");
 
   private static final ThreadLocal<@Nullable Supplier<String>> SERVED = new ThreadLocal<>();
 
@@ -19,7 +21,8 @@ public final class InboundPath {
   /**
    * Notes that the thread serves a request, until {@link #leave}.
    *
-   * @param request gives the method, a space and the path. It is asked only for a sample
+   * @param request gives the method, a space and the path as the application has declared it. It is
+   *     asked only for a sample
    */
   public static void enter(Supplier<String> request) {
     SERVED.set(request);
@@ -40,7 +43,7 @@ public final class InboundPath {
     return request == null ? null : withoutValues(request.get());
   }
 
-  /** Puts a star for each segment that may be an identifier or a token, and drops any query. */
+  /** Puts a star for each variable or other segment that is no word, and drops any query. */
   static String withoutValues(String request) {
     int space = request.indexOf(' ');
     String method = request.substring(0, Math.max(0, space));

@@ -56,6 +56,7 @@ class CallersTest {
   @ParameterizedTest
   @CsvSource({
     "GET /, GET /",
+    "GET /shop//orders/{id}/**, GET /shop/orders/*/**",
     "GET /api/v2/order-items/17, GET /api/v2/order-items/*",
     "GET /reset/eyJhbGciOiJIUzI, GET /reset/*",
     "GET /users/ann@example.com, GET /users/*",

@@ -61,8 +61,11 @@ class DiscoverIT {
       Cli.in(app.folder(), "attach", app.pid(), "rules.yml").succeeded();
 
       app.call(Mainframe.class, "ask", earlier.port(), "secret").value();
-      visit("http://127.0.0.1:" + served + "/accounts/4711?pin=secret");
-      visit("http://127.0.0.1:" + tomcat + "/bank/loans/4711");
+      visit("http://127.0.0.1:" + served + "/accounts/secret/4711?pin=secret");
+      for (String path :
+          List.of("loans/secret", "rates", "secret.do", "secret", "of/secret?pattern=/of/*")) {
+        visit("http://127.0.0.1:" + tomcat + "/bank/" + path);
+      }
       app.call(Mainframe.class, "poll", polled.port(), "*1\r\n$4\r\nPING").value();
       app.call(JdkHttp.class, "get", web.url("/")).value();
       app.call(Reports.class, "execute", "select 'secret'").value();
@@ -85,9 +88,15 @@ class DiscoverIT {
           .contains("\"methods\":[\"legacy.tcp.Line.send\"]")
           .doesNotContain("unsupportedClient");
       assertThat(found.get(brief.target()).toString())
-          .contains("\"openConnections\":0,\"connects\":1", "\"paths\":[\"GET /accounts/*\"]");
+          .contains("\"openConnections\":0,\"connects\":1", "\"paths\":[\"GET /accounts/**\"]");
       assertThat(found.get(behindTomcat.target()).get("paths"))
-          .hasToString("[\"GET /bank/loans/*\"]");
+          .map(JsonNode::asText)
+          .containsExactlyInAnyOrder(
+              "GET /bank/loans/**",
+              "GET /bank/rates",
+              "GET /bank/*.do",
+              "GET /bank/**",
+              "GET /bank/of/*");
       assertThat(found.get(polled.target()).toString())
           .contains("\"what\":\"redis\"", "\"nonBlocking\":true", "legacy.tcp.Mainframe.poll");
       assertThat(found.get(web.address()).toString())

@@ -34,7 +34,7 @@ class TcpIT {
   private static final App app =
       App.withRules(ADMIN + "rules: [{name: first, tcp: '*'}]")
           .jars("jdbc-drivers", "webflux5")
-          .libraries("redis.clients:jedis:3.10.0")
+          .libraries("redis.clients:jedis:3.10.0", "commons-net:commons-net:3.11.1")
           .start();
 
   @AutoClose private final LineServer server = new LineServer();
@@ -108,6 +108,8 @@ class TcpIT {
     server.freeze();
     askUntilLogged("HALF_OPEN -> OPEN");
     assertThat(app.logLines("frozen (", "-> CLOSED")).isEmpty();
+    assertThat(Cli.in(app.folder(), "status", app.pid()).succeeded())
+        .doesNotContain("last: a failure");
 
     server.thaw();
     askUntilLogged("HALF_OPEN -> CLOSED");
@@ -161,7 +163,8 @@ class TcpIT {
 
     app.call(Reports.class, "download", "ftp://" + server.target() + "/file")
         .thrown(IOException.class);
-    assertThat(metric("timeouts", "greeting")).isEqualTo(1);
+    assertThat(app.call(Reports.class, "connectByFtp", server.port()).returned()).isFalse();
+    assertThat(metric("timeouts", "greeting")).isEqualTo(2);
   }
 
   @Test

@@ -2,8 +2,6 @@ package dev.resilience.agent.clients.paths;
 
 import dev.resilience.agent.runtime.InboundPath;
 import dev.resilience.agent.weave.Adapter;
-import dev.resilience.agent.weave.Fields;
-import java.net.URI;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -40,11 +38,7 @@ final class PathAdapter implements Adapter {
 
     @Override
     public String get() {
-      Object path = Fields.get(request, "getRequestURI");
-      if (path instanceof URI) {
-        return Fields.get(request, "getRequestMethod") + " " + ((URI) path).getRawPath();
-      }
-      return Fields.get(request, "getMethod") + " " + (path == null ? "/*" : path);
+      return DeclaredPaths.of(request);
     }
 
     @Override

@@ -45,8 +45,8 @@ final class ConnectAdapter implements Adapter {
     if (route.isEmpty()) {
       return null;
     }
-    if (connection.isGreeted && ftpServer == null) {
-      connection.expectReply();
+    if (ftpServer == null) {
+      connection.opener = Thread.currentThread().getId();
     }
     Connect connect = new Connect(site, socket, connection, route);
     return Calls.get().blocking(stack, route, connect, socket, arguments);

@@ -41,8 +41,8 @@ final class Connection {
   /** Whether no reply has begun since that write. */
   boolean isUnanswered;
 
-  /** Whether the server speaks first in the client's protocol. {@link #route} finds that out. */
-  boolean isGreeted;
+  /** The id of the thread that has connected under a rule, until the first read; else 0. */
+  long opener;
 
   /**
    * Whether another kind's rule covers the client, and knows which of its waits are by design.
@@ -125,6 +125,19 @@ final class Connection {
     isUnanswered = true;
   }
 
+  /** Is called at each read: whether it waits for a reply, or for a greeting that is due. */
+  boolean awaitsServer() {
+    long thread = Thread.currentThread().getId();
+    if (opener == thread) {
+      opener = 0;
+      // A client may inherit its connect from a general class, so only a read shows its protocol.
+      if (lastWriter == 0 && ClientOnStack.find().isGreeted()) {
+        expectReply();
+      }
+    }
+    return lastWriter == thread;
+  }
+
   /** Returns the guards of {@code tcp} rules. It is called on a thread that uses the connection. */
   Route route(ActiveRules rules) {
     Routes known = routes;
@@ -149,7 +162,6 @@ final class Connection {
             Kinds.TCP, each -> each.matches(host, port, "") || each.matches(digits, port, ""));
     if (!matching.isEmpty()) {
       ClientOnStack client = ClientOnStack.find();
-      isGreeted = client.isGreeted();
       hasRuleOfItsOwnKind = client.hasRuleOfItsOwnKind(rules, target);
       if (client.isToBeLeftAlone(rules, target)) {
         matching = Collections.emptyList();

@@ -96,7 +96,7 @@ final class TransferAdapter implements Adapter {
   }
 
   private @Nullable ResilienceCall read(Connection connection, Object socket) {
-    if (connection.lastWriter != Thread.currentThread().getId() || !Connection.blocks(socket)) {
+    if (!connection.awaitsServer() || !Connection.blocks(socket)) {
       return connection.countsReceived;
     }
     Route route = connection.route(site.rulebook.current());

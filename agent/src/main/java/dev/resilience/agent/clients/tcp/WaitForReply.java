@@ -7,7 +7,7 @@ import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.spi.GuardView;
 import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.spi.Stoppable;
-import dev.resilience.agent.spi.TimedOut;
+import dev.resilience.agent.spi.Stopping;
 import dev.resilience.agent.spi.Verdict;
 import java.util.ArrayList;
 import java.util.List;
@@ -67,38 +67,45 @@ final class WaitForReply extends ResilienceCall {
   }
 
   private void wouldTimeOut(GuardView shadow) {
-    Silence.begin(shadow);
+    noteSilence(shadow);
     shadow.recordStall();
-    if (probe != null && route.guard == null) {
-      probe.end(Verdict.FAILURE);
-    }
   }
 
   @Override
   public @Nullable Object exit(
       @Nullable Object result, @Nullable Throwable thrown, @Nullable Object @Nullable [] arguments)
       throws Throwable {
-    Verdict verdict = Verdict.HEALTHY;
     try {
-      if (bound == null) {
-        return KEEP;
-      }
-      bound.left = true;
-      return bound.exit(result, thrown, arguments);
-    } catch (Throwable stop) {
-      if (stop instanceof TimedOut && route.guard != null) {
-        Silence.begin(route.guard);
-        verdict = Verdict.FAILURE;
-      }
-      throw stop;
+      return bound == null ? KEEP : endBound(bound, result, thrown);
     } finally {
       timersOfShadows.forEach(timer -> timer.cancel(false));
       if (thrown == null) {
         noteReply(result);
       }
       if (probe != null) {
-        probe.end(verdict);
+        probe.end(Verdict.HEALTHY);
       }
+    }
+  }
+
+  /** A silence is noted first, so that the log gives the idle timeout as the last failure. */
+  private @Nullable Object endBound(
+      ResilienceCall token, @Nullable Object result, @Nullable Throwable thrown) throws Throwable {
+    try {
+      if (thrown != null && route.guard != null && Stopping.get().wasLastSocketStopped()) {
+        noteSilence(route.guard);
+      }
+    } finally {
+      token.left = true; // Set any earlier, it would have that question end the read as lost.
+    }
+    return token.exit(result, thrown, null);
+  }
+
+  /** A shadow does not fail the probe of a rule that enforces. */
+  private void noteSilence(GuardView guard) {
+    Silence.begin(guard);
+    if (probe != null && (route.guard == null || route.guard == guard)) {
+      probe.end(Verdict.FAILURE);
     }
   }
 
