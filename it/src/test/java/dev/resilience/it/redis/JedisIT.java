@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.resilience.it.harness.Eventually;
 import dev.resilience.it.harness.Redis;
+import dev.resilience.it.harness.Running;
 import java.util.List;
 import legacy.redis.Clients;
 import org.junit.jupiter.api.MethodOrderer;
@@ -16,6 +17,9 @@ import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
 
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class JedisIT extends RedisSuite {
+  /** The order of the tests that replace the suite's rules. */
+  private static final int AFTER_THE_SUITE = Integer.MAX_VALUE - 1;
+
   JedisIT() {
     super(
         List.of(Versions.NEWEST_JEDIS, "io.github.resilience4j:resilience4j-all:2.4.0"),
@@ -63,8 +67,11 @@ class JedisIT extends RedisSuite {
   }
 
   @Test
+  @Order(AFTER_THE_SUITE)
   void aMethodThatHasWrittenInItsCallersTransactionIsNotRetried() {
     use(Rules.PATIENT);
+    reload(
+        "rules: [{name: code, method: legacy.redis.JedisClients.incrementAndFail, retry: {idempotent: true}}]");
     connect(List.of(way));
 
     assertThat(call(way, "failInTransaction", "count").text()).isEqualTo("[1]");
@@ -137,9 +144,8 @@ class JedisIT extends RedisSuite {
     assertThat(stored.get("count")).isEqualTo("1");
   }
 
-  /** It comes last, since it takes all the rules away. */
   @Test
-  @Order(Integer.MAX_VALUE)
+  @Order(AFTER_THE_SUITE - 1)
   void aConnectionThatWasPutOffOrTimedOutWorksAfterItsRuleIsRemoved() {
     use(Rules.MISSES);
     stored.set("product:1", "lamp");
@@ -150,11 +156,37 @@ class JedisIT extends RedisSuite {
     relay.down();
     application.open("single", relay.port(), Redis.PASSWORD);
     relay.up();
-    application.app.rewriteRules("rules: []");
-    application.app.awaitLog("reloaded ");
+    reload("rules: []");
 
     assertThat(call("single", "get", "product:1").text()).isEqualTo("lamp");
     assertThat(call("another single", "get", "product:1").text()).isEqualTo("lamp");
+  }
+
+  @Test
+  @Order(AFTER_THE_SUITE + 1)
+  void aConnectionOlderThanTheAgentTimesOutOnlyIfAPoolReplacesIt() {
+    use(Rules.TIMEOUT);
+    stored.set("key", "value");
+    reload("rules: [] # Nothing is woven.");
+    connect(List.of("pool", "single"));
+    reload("rules:\n" + Rules.TIMEOUT.on(relay.port()));
+
+    relay.silence();
+    Running read = application.app.start(Clients.class, "call", "single", command("get", "key"));
+    for (int i = 0; i < 2; i++) {
+      assertThat(call("pool", "get", "key").thrown().message()).contains(STOPPED);
+    }
+    relay.resume();
+
+    assertThat(read.await().text()).isEqualTo("value");
+    assertThat(reply("pool", "get", "key")).isEqualTo("value");
+    application.app.awaitLog(relay.address(), "is not guarded");
+  }
+
+  private void reload(String rules) {
+    int before = application.app.logLines("reloaded ").size();
+    application.app.rewriteRules(rules);
+    application.app.awaitLogLines(before + 1, "reloaded ");
   }
 
   @Test

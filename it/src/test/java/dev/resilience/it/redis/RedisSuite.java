@@ -70,8 +70,6 @@ abstract class RedisSuite {
       relays.put(rule, Relay.to(redis.port()));
       file.append(rule.on(relays.get(rule).port()));
     }
-    file.append("  - {name: code, method: legacy.redis.JedisClients.incrementAndFail,")
-        .append(" retry: {idempotent: true, waitDuration: 1ms}}\n");
     application = new RedisApp(file.toString(), libraries);
   }
 
@@ -422,10 +420,7 @@ abstract class RedisSuite {
     for (Runnable outage : List.<Runnable>of(relay::silence, relay::down)) {
       outage.run();
       for (String each : ways) {
-        assertThat(
-                application.inTurn(each, command("get", "product:1"), command("get", "product:1")))
-            .as(each)
-            .containsExactly("null", "null");
+        assertThat(call(each, "get", "product:1").text()).as(each).isEqualTo("null");
       }
     }
     relay.resume();

@@ -18,9 +18,10 @@ public final class Redis implements Client {
   private static final String JEDIS = "redis.clients.jedis.";
   private static final String LETTUCE = "io.lettuce.core.";
 
+  /** A method that has written in its caller's MULTI must not be retried, with any rules. */
   @Override
   public boolean isNeeded(ActiveRules rules) {
-    return !rules.of(Kinds.REDIS).isEmpty();
+    return !rules.of(Kinds.REDIS).isEmpty() || rules.takesOverMethods;
   }
 
   @Override
@@ -33,7 +34,9 @@ public final class Redis implements Client {
 
   @Override
   public List<String> foldersToInitialize(ActiveRules rules) {
-    return Collections.singletonList("protocols/redis");
+    return rules.of(Kinds.REDIS).isEmpty()
+        ? Collections.emptyList()
+        : Collections.singletonList("protocols/redis");
   }
 
   private static void addJedis(NamedMethods methods) {
@@ -61,8 +64,8 @@ public final class Redis implements Client {
             "getIntegerMultiBulkReply",
             "getMany",
             "getAll(I)")
-        .add(JEDIS + "JedisFactory", adapters, "validateObject")
-        .add(JEDIS + "ConnectionFactory", adapters, "validateObject")
+        .add(JEDIS + "JedisFactory", adapters, "activateObject", "validateObject")
+        .add(JEDIS + "ConnectionFactory", adapters, "activateObject", "validateObject")
         .add(JEDIS + "JedisClusterCommand", adapters, "runWithRetries")
         .add(
             JEDIS + "executors.ClusterCommandExecutor",

@@ -20,6 +20,8 @@ public final class Adapters implements Adapter.Factory {
   @Override
   public Adapter create(Site site) {
     switch (site.name()) {
+      case "activateObject":
+        return (InstanceAdapter) (factory, arguments) -> activate(site, arguments[0]);
       case "validateObject":
         return (InstanceAdapter) (factory, arguments) -> validate(site, arguments[0]);
       case "runWithRetries":
@@ -67,16 +69,30 @@ public final class Adapters implements Adapter.Factory {
 
   private Session session(Site site, Object connection) {
     Session known = sessions.get(connection);
-    return known != null ? known : sessions.putIfAbsent(connection, new Session(jedis, site));
+    return known != null
+        ? known
+        : sessions.putIfAbsent(connection, new Session(jedis, site, (Connection) connection));
+  }
+
+  private @Nullable Session sessionOfPooled(Site site, @Nullable Object pooled) {
+    Object lent = Fields.get(pooled, "getObject");
+    Object connection = lent instanceof Connection ? lent : Fields.get(lent, "getClient");
+    return connection == null ? null : session(site, connection);
+  }
+
+  private @Nullable ResilienceCall activate(Site site, @Nullable Object pooled) {
+    Session session = sessionOfPooled(site, pooled);
+    if (session != null) {
+      session.isPooled = true;
+    }
+    return null;
   }
 
   private @Nullable ResilienceCall validate(Site site, @Nullable Object pooled) {
-    Object lent = Fields.get(pooled, "getObject");
-    Object connection = lent instanceof Connection ? lent : Fields.get(lent, "getClient");
-    if (connection == null) {
+    Session session = sessionOfPooled(site, pooled);
+    if (session == null) {
       return null;
     }
-    Session session = session(site, connection);
     session.isBeingValidated = true;
     return new OnExit(null, (result, thrown) -> session.isBeingValidated = false);
   }

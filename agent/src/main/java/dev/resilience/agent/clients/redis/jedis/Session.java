@@ -58,6 +58,9 @@ final class Session {
 
   boolean isBeingValidated;
 
+  /** Whether a pool has lent the connection, and so would replace it. */
+  boolean isPooled;
+
   private final RulebookView rulebook;
   private final JedisRequest later;
   private final RedisTransaction transaction = new RedisTransaction();
@@ -66,6 +69,7 @@ final class Session {
   private @Nullable WovenMethod sendCommand;
   private State state = State.USABLE;
   private boolean isSubscribed;
+  private boolean hasWarned;
   private long connectFailedUntil = Long.MIN_VALUE;
 
   /** The fields from here on describe the batch. */
@@ -76,9 +80,12 @@ final class Session {
   private boolean isSingle;
   private boolean isSetup;
   private boolean isInTransaction;
-  private boolean blocks;
 
-  Session(Internals jedis, Site site) {
+  /** Whether the batch goes past the guard, as one that blocks by design does. */
+  private boolean isLeftAlone;
+
+  Session(Internals jedis, Site site, Connection connection) {
+    isPooled = hasOwnCache(connection); // Only a pool makes one of those.
     this.jedis = jedis;
     rulebook = site.rulebook;
     environment = rulebook.environment;
@@ -160,7 +167,7 @@ final class Session {
     }
     boolean fitsBuffer =
         bytes < BUFFER_BYTES || jedis.bytesInBuffer(connection) + bytes - before < BUFFER_BYTES;
-    if (fitsBuffer || blocks || server == null) {
+    if (fitsBuffer || isLeftAlone || server == null) {
       return null;
     }
     if (isSingle && !isInTransaction && setup.isComplete() && isLikelyToStayUnsent(server)) {
@@ -223,18 +230,34 @@ final class Session {
     boolean setsUp =
         command.role == Role.SETUP ? setup.sends(request) : isBeingValidated && command.is("PING");
     isSetup = setsUp && !isInTransaction && (isSingle || isSetup);
-    blocks |= request.blocks();
+    isLeftAlone |= request.blocks();
     bytes += request.size();
     CleanUp.follow(request);
     RedisServer target = server(connection);
     if (target != null && !setsUp && route.guard == null) {
       Route found = target.route(request);
       route = found.isEmpty() ? route : found;
-      blocks |= CleanUp.clearsCache(target, request, found);
+      isLeftAlone |= CleanUp.clearsCache(target, request, found);
     }
+    isLeftAlone |= target != null && isIrreplaceable(target);
     if (!isSingle) {
       later.clear();
     }
+  }
+
+  /** Whether a timeout would end the connection for good, so that it has to be left alone. */
+  private boolean isIrreplaceable(RedisServer target) {
+    if (setup.isComplete() || isPooled || target.routeOfConnecting().guard == null) {
+      return false;
+    }
+    if (!hasWarned) {
+      hasWarned = true;
+      environment.events.warnOfNoEffect(
+          "a Jedis connection to "
+              + target
+              + " is not guarded, since it has no pool and the agent could not restore its settings after a timeout");
+    }
+    return true;
   }
 
   /** Enters the reading of so many replies. */
@@ -244,7 +267,7 @@ final class Session {
     }
     RedisServer target = server;
     reading.begin(connection, shape, replies);
-    if (target == null || blocks) {
+    if (target == null || isLeftAlone) {
       return reading.unguarded();
     }
     if (isSetup && replies == unanswered && (isSingle || shape == Reading.Shape.MANY)) {
@@ -279,7 +302,7 @@ final class Session {
   void endBatch() {
     unanswered = 0;
     bytes = 0;
-    blocks = false;
+    isLeftAlone = false;
     isInTransaction = false;
     route = Route.NONE;
     first.clear();
