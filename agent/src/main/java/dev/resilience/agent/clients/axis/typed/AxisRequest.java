@@ -113,13 +113,16 @@ final class AxisRequest extends TypedRequest<Answer> {
 
   /** Takes the arguments of {@code readFromSocket}, and returns its token. */
   @Nullable ResilienceCall headCame(Object[] arguments) {
+    if (!context.equals(arguments[1])) {
+      return null; // Axis is reading a fallback's answer.
+    }
     Object status = context.getProperty(HTTPConstants.MC_HTTP_STATUS_CODE);
     if (status == null && view != null && isSoap12(context)) {
       // Axis would pass on an empty message, and fail only as it parses that.
       return Skipped.throwing(
           new EOFException("the server closed the connection without an answer"));
     }
-    if (!context.equals(arguments[1]) || !(status instanceof Integer) || (Integer) status < 200) {
+    if (!(status instanceof Integer) || (Integer) status < 200) {
       return null;
     }
     HeaderMap headers = new HeaderMap();
