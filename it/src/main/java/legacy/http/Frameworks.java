@@ -60,6 +60,14 @@ public final class Frameworks {
     return post ? shop.write("pay") : shop.read();
   }
 
+  public static String feignWithKey(String base) {
+    return Feign.builder()
+        .retryer(Retryer.NEVER_RETRY)
+        .requestInterceptor(request -> request.header("Idempotency-Key", "k"))
+        .target(FeignShop.class, base)
+        .write("pay");
+  }
+
   /** With Feign's default of five attempts. A balancer gives each attempt to the next server. */
   public static String feignRetrying(String base, String next, boolean post) {
     Iterator<String> servers = Arrays.asList(base, next, next, next, next).iterator();

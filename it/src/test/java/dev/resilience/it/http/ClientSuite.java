@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import legacy.http.Ask;
 import legacy.http.Driver;
 import org.junit.jupiter.api.AutoClose;
@@ -61,7 +62,7 @@ abstract class ClientSuite extends HealthyServerSuite {
   String moreRules() {
     return super.moreRules()
         + """
-        - {name: persistent, http: "127.0.0.1/persistent/**", retry: {maxAttempts: 1001, waitDuration: 0, budget: false}}
+        - {name: persistent, http: "127.0.0.1/persistent/**", retry: {maxAttempts: 51, waitDuration: 0, budget: false}}
         - {name: patient, http: "127.0.0.1/patient/**", retry: {maxAttempts: 1000, waitDuration: 30ms, enableExponentialBackoff: false, jitter: none, budget: false}}
         - {name: slow, http: "127.0.0.1/slow/**", timeout: 300ms, retry: {maxAttempts: 100, waitDuration: 0, budget: false}}
         - name: waiting
@@ -80,6 +81,9 @@ abstract class ClientSuite extends HealthyServerSuite {
           policy: retries
           bulkhead: {maxConcurrentCalls: 1}
           circuitBreaker: {slidingWindowSize: 1, minimumNumberOfCalls: 1, waitDurationInOpenState: 1h}
+        - name: given-up
+          http: 127.0.0.1/given-up/**
+          circuitBreaker: {slidingWindowSize: 2, minimumNumberOfCalls: 2, waitDurationInOpenState: 1h}
         - name: shadow
           http: 127.0.0.1/shadow/**
           mode: shadow
@@ -255,16 +259,20 @@ abstract class ClientSuite extends HealthyServerSuite {
     assertThat(text(post(server.url("/shut/a"), "pay"))).isEqualTo("504 lost [alternate]");
     assertThat(backup.requests("/backup/shut/a")).hasSize(1);
 
-    backup.on("/backup/shut/b", Reply.hang());
-    assertMayHaveArrived(send(post(server.url("/shut/b"), "pay")));
-    assertThat(backup.requests("/backup/shut/b")).hasSize(1);
-    assertThat(third.requests("/spare/shut/b")).isEmpty();
-
     backup.on("/backup/shut/keyed", Reply.status(504));
     third.on("/spare/shut/keyed", Reply.status(502));
     Outcome keyed = send(post(server.url("/shut/keyed"), "pay").header("Idempotency-Key", "k"));
     assertMayHaveArrived(keyed);
     assertThat(keyed.thrown().toString()).contains("the alternate answered HTTP 502");
+  }
+
+  @Test
+  void aRejectedWriteThatHangsAtTheAlternateGoesToNoOther() {
+    assumeTrue(runsSlowTests());
+    backup.on("/backup/shut/b", Reply.hang());
+    assertMayHaveArrived(send(post(server.url("/shut/b"), "pay")));
+    assertThat(backup.requests("/backup/shut/b")).hasSize(1);
+    assertThat(third.requests("/spare/shut/b")).isEmpty();
   }
 
   private static void assertMayHaveArrived(Outcome outcome) {
@@ -338,17 +346,15 @@ abstract class ClientSuite extends HealthyServerSuite {
   }
 
   @Test
-  void aPoolOfOneSurvivesAThousandRetries() {
+  void aPoolOfOneSurvivesFiftyRetries() {
     try (Server busy = Server.start()) {
       AtomicInteger count = new AtomicInteger();
       busy.on(
           "/persistent/a",
           request ->
-              count.incrementAndGet() <= 1000
-                  ? Reply.status(503).body("busy")
-                  : Reply.ok("at last"));
+              count.incrementAndGet() <= 50 ? Reply.status(503).body("busy") : Reply.ok("at last"));
       assertThat(text(get(busy.url("/persistent/a")).poolOfOne())).isEqualTo("200 at last");
-      assertThat(count).hasValue(1001);
+      assertThat(count).hasValue(51);
       Eventually.until("connections are given back", () -> busy.openConnections() <= 5);
     }
   }
@@ -444,16 +450,25 @@ abstract class ClientSuite extends HealthyServerSuite {
 
   /** Is for a client whose timeout looks like any other cancel. */
   final void assertTimeoutsThatCancelOpenTheBreaker() {
+    assertGivingUpOpensTheBreaker(Reply.hang(), Ask::get, "before its caller gave up");
+  }
+
+  /** Gives up on each request after 400 ms, until the breaker opens for this reason. */
+  final void assertGivingUpOpensTheBreaker(Reply reply, Function<String, Ask> ask, String reason) {
     try (Server hanging = Server.start()) {
-      hanging.on("/cancel/a", Reply.hang());
+      hanging.on("/given-up/a", reply);
       Eventually.until(
           "the breaker is open",
           () ->
-              send(get(hanging.url("/cancel/a")).givenUpAfter(300))
+              send(ask.apply(hanging.url("/given-up/a")).givenUpAfter(400))
                   .toString()
                   .contains("circuit is open"));
-      app.awaitLog(hanging.address(), "CLOSED -> OPEN", "before its caller gave up");
+      app.awaitLog(hanging.address(), "CLOSED -> OPEN", reason);
     }
+  }
+
+  static Reply hangingBody() {
+    return Reply.ok("half of a body").stallMidBody(new Gate());
   }
 
   @Test

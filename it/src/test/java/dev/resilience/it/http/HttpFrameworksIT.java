@@ -74,6 +74,14 @@ class HttpFrameworksIT {
   }
 
   @Test
+  void feignsStreamedWriteWithAKeyIsSentAgainWhole() {
+    server.on("/order", Reply.status(502), Reply.ok("stored"));
+    assertThat(app.call(Frameworks.class, "feignWithKey", server.url("")).text())
+        .isEqualTo("stored");
+    assertThat(server.requests()).extracting(Request::body).containsExactly("pay", "pay");
+  }
+
+  @Test
   void feignStillRetriesOnAnotherServerBehindABalancer() {
     try (Server next = Server.start()) {
       server.on("/order", Reply.status(503).header("Retry-After", "0"));

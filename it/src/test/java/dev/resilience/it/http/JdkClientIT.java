@@ -55,6 +55,13 @@ class JdkClientIT {
     }
 
     @Test
+    void aWriteOrABodyThatRunsOnAfterTheFuturesOwnTimeoutCountsToo() {
+      assertGivingUpOpensTheBreaker(Reply.hang(), url -> Ask.post(url, "pay"), "caller gave up");
+      assertGivingUpOpensTheBreaker(
+          hangingBody(), url -> Ask.get(url).buffering(), "caller gave up");
+    }
+
+    @Test
     void theLosersOfHedgesOpenNothingHoweverLongTheyWaited() {
       for (int i = 0; i < 3; i++) {
         String path = "/hedged/" + i;

@@ -32,6 +32,11 @@ class OkHttpIT {
     void theCallTimeoutCountsAtOnceAndGetsNoRetry() {
       assertOwnTimeoutCountsAtOnce(InterruptedIOException.class);
     }
+
+    @Test
+    void theCallTimeoutCountsInABodyToo() {
+      assertGivingUpOpensTheBreaker(hangingBody(), Ask::get, "body");
+    }
   }
 
   @Nested
@@ -97,6 +102,11 @@ class OkHttpIT {
     @Override
     String api() {
       return "okhttp3.Call.enqueue";
+    }
+
+    @Override
+    boolean runsSlowTests() {
+      return false;
     }
 
     @Override

@@ -5,6 +5,7 @@ import static legacy.http.Ask.post;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.resilience.it.harness.App;
+import dev.resilience.it.harness.Gate;
 import dev.resilience.it.harness.Outcome;
 import dev.resilience.it.harness.Reply;
 import dev.resilience.it.harness.Request;
@@ -26,6 +27,7 @@ class SpringClientIT {
               rules:
                 - {name: queued, http: "POST 127.0.0.1/queued", fallback: [{queue: {directory: queue}}]}
                 - {name: shut, http: 127.0.0.1/shut, mode: forcedOpen}
+                - {name: body, http: 127.0.0.1/body, circuitBreaker: {slidingWindowSize: 4, minimumNumberOfCalls: 4, waitDurationInOpenState: 1h}}
                 - name: all
                   http: "*"
                   retry: {waitDuration: 1ms, budget: false}
@@ -37,6 +39,7 @@ class SpringClientIT {
                   "org.springframework:spring-web:6.2.12",
                   "org.springframework:spring-context:6.2.12",
                   "org.eclipse.jetty:jetty-client:12.1.15",
+                  "org.apache.httpcomponents.client5:httpclient5:5.5",
                   "org.slf4j:slf4j-nop:2.0.17",
                   "com.fasterxml.jackson.core:jackson-databind:2.19.0"))
           .start();
@@ -113,6 +116,22 @@ class SpringClientIT {
     assertThat(send(factory, post(server.url("/shut"), "one")).thrown().toString())
         .contains("rejected the call");
     assertThat(server.requests()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"Jdk", "Simple", "Apache"})
+  void bodiesThatHangUntilTheReadTimeoutOpenTheBreakerButAFeedsSilenceDoesNot(String factory) {
+    Ask ask = get(server.url("/body")).givenUpAfter(500);
+    send(factory, get(server.url("/first")).givenUpAfter(500));
+    Reply feed = Reply.ok("data: news").header("Content-Type", "text/event-stream").chunked();
+    server.on("/body", feed.stallMidBody(new Gate()));
+    send(factory, ask).thrown();
+
+    server.on("/body", Reply.ok("half of a body").stallMidBody(new Gate()));
+    send(factory, ask).thrown();
+    send(factory, ask).thrown();
+    assertThat(server.requests("/body")).hasSize(3);
+    app.awaitLog(server.address(), "CLOSED -> OPEN");
   }
 
   @Test

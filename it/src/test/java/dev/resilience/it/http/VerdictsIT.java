@@ -8,6 +8,7 @@ import dev.resilience.it.harness.App;
 import dev.resilience.it.harness.Outcome;
 import dev.resilience.it.harness.Reply;
 import dev.resilience.it.harness.Request;
+import dev.resilience.it.harness.Running;
 import dev.resilience.it.harness.Server;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
@@ -80,6 +81,27 @@ class VerdictsIT {
     assertThat(send(driver, get(server.url("/broken"))).rejected()).isTrue();
     assertThat(send(driver, onlyCached("/kept")).text()).isEqualTo("200 kept");
     assertThat(server.requests("/kept")).hasSize(1);
+  }
+
+  @Test
+  void aCachesAnswersDoNotHideAHangThatCallersGiveUpOn() throws InterruptedException {
+    String driver = "CachingDriver$OkHttp";
+    server.on("/kept", Reply.ok("kept").header("Cache-Control", "max-age=3600"));
+    server.on("/hangs", Reply.hang());
+    long asked = System.nanoTime();
+    send(driver, get(server.url("/kept")));
+    long usualMillis = (System.nanoTime() - asked) / 1_000_000;
+
+    for (int sent = 1; sent <= 3; sent++) {
+      assertThat(send(driver, get(server.url("/kept"))).text()).isEqualTo("200 kept");
+      Running call =
+          app.start(Driver.class, "send", "legacy.http." + driver, get(server.url("/hangs")));
+      server.awaitRequests("/hangs", sent);
+      Thread.sleep(Math.max(300, 2 * usualMillis)); // A shorter wait shows no hang.
+      app.call(Driver.class, "cancel", server.url("/hangs")).value();
+      call.await().thrown();
+    }
+    app.awaitLog(server.address(), "CLOSED -> OPEN", "before its caller gave up");
   }
 
   @Test

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.resilience.it.harness.Reply;
 import dev.resilience.it.harness.Server;
 import dev.resilience.it.harness.Tunnel;
+import legacy.http.Ask;
 import legacy.http.WebClientDriver;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
@@ -42,6 +43,11 @@ class WebClientIT {
     @Test
     void hangsThatReactorsTimeoutCancelsOpenTheBreaker() {
       assertTimeoutsThatCancelOpenTheBreaker();
+    }
+
+    @Test
+    void bodiesThatHangUntilReactorsTimeoutOpenTheBreaker() {
+      assertGivingUpOpensTheBreaker(hangingBody(), Ask::get, "body that stopped");
     }
 
     /** Reactor Netty sends nothing again once its headers are out. */

@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.apache;
 
 import dev.resilience.agent.boot.Access;
+import dev.resilience.agent.protocols.http.BodyFailure;
 import dev.resilience.agent.protocols.http.BodyParts;
 import dev.resilience.agent.protocols.http.IncomingBodies;
 import dev.resilience.agent.protocols.http.Interposed;
@@ -78,6 +79,11 @@ public final class Entities<E> {
    */
   public @Nullable E wrapped(@Nullable E entity, @Nullable UnaryOperator<InputStream> wrap) {
     if (entity == null || wrap == null) {
+      return entity;
+    }
+    if (wrap instanceof BodyFailure && !holdsConnection(entity)) {
+      // Failures show below a decompressing entity too, so that one can stay as it is.
+      wrapped(type.cast(Pipeline.read(entity, "wrappedEntity")), wrap);
       return entity;
     }
     PrivateField<Object> held =

@@ -24,7 +24,8 @@ public final class Frameworks implements Client {
 
   @Override
   public List<Pointcut> pointcuts(ActiveRules rules, Events events) {
-    Adapter.Factory bodies = site -> new SpringBodies();
+    Adapter.Factory bodies = site -> RepeatableBodies.ofSpring();
+    Adapter.Factory feignBodies = site -> RepeatableBodies.ofFeign();
     Adapter.Factory call = site -> OwnRetries.aroundCall();
     Adapter.Factory mayRetry = OwnRetries::aroundDecision;
     Adapter.Factory feign = site -> new FeignCalls(!site.name().equals("executeAndDecode"));
@@ -39,6 +40,8 @@ public final class Frameworks implements Client {
                 "invoke",
                 "runWithRetry",
                 "executeAndDecode")
+            .add("feign.Client$Default", feignBodies, "execute")
+            .add("feign.DefaultClient", feignBodies, "execute")
             .add(AWS1 + "$RequestExecutor", call, "executeHelper")
             .add(AWS1 + "$RequestExecutor", mayRetry, "shouldRetry")
             .add(AWS2 + "RetryableStage", call, "execute")

@@ -10,6 +10,7 @@ import dev.resilience.agent.spi.GuardView;
 import dev.resilience.agent.weave.Fields;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -167,7 +168,7 @@ final class Attempt {
       held =
           new Reply(
               isWhole ? Objects.requireNonNull(Fields.read(answer, "response")) : answer,
-              isWhole ? (byte[]) Api.get(answer, "getContent") : copy.toByteArray(),
+              isWhole ? (byte[]) Api.get(answer, "getContent") : heldBody(),
               this);
     }
     copy.release();
@@ -177,6 +178,16 @@ final class Attempt {
     } else {
       outcome.completeExceptionally(failure != null ? failure : new IOException("no response"));
     }
+  }
+
+  /**
+   * An alternate's request may have a guard of its own, whose answer from memory no reader sees.
+   */
+  private byte[] heldBody() {
+    Object guarded = ((Map<?, ?>) Api.get(sent, "getAttributes")).get(JettyRequest.ATTRIBUTE);
+    byte[] replayed =
+        guarded instanceof JettyRequest ? ((JettyRequest) guarded).replayedBody : null;
+    return replayed != null ? replayed : copy.toByteArray();
   }
 
   boolean passesOn() {

@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.jetty;
 
-import dev.resilience.agent.clients.frameworks.SpringBodies;
+import dev.resilience.agent.clients.frameworks.RepeatableBodies;
 import dev.resilience.agent.protocols.http.Alternate;
 import dev.resilience.agent.protocols.http.HeaderMap;
 import dev.resilience.agent.protocols.http.HttpCall;
@@ -50,6 +50,9 @@ final class JettyRequest extends TypedRequest<Reply> {
   /** Completes once the application has read a response from memory, or has aborted that. */
   private final CompletableFuture<Boolean> replayed = new CompletableFuture<>();
 
+  /** The body that the listeners were given from memory, if they were. */
+  volatile byte @Nullable [] replayedBody;
+
   private final AtomicBoolean timing = new AtomicBoolean();
   private final long beganAt = System.nanoTime();
 
@@ -76,7 +79,7 @@ final class JettyRequest extends TypedRequest<Reply> {
     this.api = api;
     this.request = request;
     this.lastListener = lastListener;
-    isRepeatableStream = api.is12 && SpringBodies.isSendingOne();
+    isRepeatableStream = api.is12 && RepeatableBodies.isSendingOne();
     content = new Content(api, request);
   }
 
@@ -371,6 +374,7 @@ final class JettyRequest extends TypedRequest<Reply> {
     }
     Reply held = isClients && last != null ? last.held : reply;
     if (held != null && held.body != null) {
+      replayedBody = held.body;
       own.replay(held.response, held.body, replayed);
       if (isClients) {
         end(own, Objects.requireNonNull(result));

@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.urlconnection;
 
-import dev.resilience.agent.clients.frameworks.SpringBodies;
+import dev.resilience.agent.clients.frameworks.RepeatableBodies;
 import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.protocols.http.Alternate;
 import dev.resilience.agent.protocols.http.BodyCopy;
@@ -403,7 +403,7 @@ final class UrlRequest extends TypedRequest<Object> {
     }
     UrlRequest writing = new UrlRequest(site, internals, connection, progress, Part.WRITE);
     long length = internals.fixedLength(connection);
-    if (SpringBodies.isSendingOne() && guarded.snapshot().mayReplaceFailure()) {
+    if (RepeatableBodies.isSendingOne() && guarded.snapshot().mayReplaceFailure()) {
       progress.copy = new StreamedCopy(length);
       progress.askedHeaders = headers;
     }
@@ -500,8 +500,14 @@ final class UrlRequest extends TypedRequest<Object> {
               && thrown != null
               && !(thrown instanceof TimedOut)
               && !String.valueOf(thrown.getMessage()).startsWith("Error writing");
-      boolean isCached = thrown == null && internals.cachedStream.get(connection) != null;
-      return isMisuse || isCached ? Verdict.IGNORED : super.judge(rule, result, thrown);
+      return isMisuse || wasAnsweredByClient(result, thrown)
+          ? Verdict.IGNORED
+          : super.judge(rule, result, thrown);
+    }
+
+    @Override
+    public boolean wasAnsweredByClient(@Nullable Object result, @Nullable Throwable thrown) {
+      return thrown == null && internals.cachedStream.get(connection) != null;
     }
   }
 }

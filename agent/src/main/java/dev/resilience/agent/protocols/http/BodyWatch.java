@@ -3,6 +3,7 @@ package dev.resilience.agent.protocols.http;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.GuardView;
 import java.nio.ByteBuffer;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.Future;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -18,6 +19,7 @@ public final class BodyWatch {
   final long beganAt;
   private final Environment environment;
   private final @Nullable Recording recording;
+  private final @Nullable BodyFailure failure;
   private final BooleanSupplier isInStaticInitializer;
 
   /** This object's monitor guards the rest. It is never held while calling out. */
@@ -32,11 +34,13 @@ public final class BodyWatch {
       Environment environment,
       long idleNanos,
       @Nullable Recording recording,
+      @Nullable BodyFailure failure,
       BooleanSupplier isInStaticInitializer) {
     this.isInStaticInitializer = isInStaticInitializer;
     this.environment = environment;
     this.idleNanos = idleNanos;
     this.recording = recording;
+    this.failure = failure;
     beganAt = environment.now();
     heardAt = beganAt;
   }
@@ -44,6 +48,11 @@ public final class BodyWatch {
   /** Whether the body is copied or has an idle timeout. */
   public boolean hasWork() {
     return recording != null || idleNanos != Environment.NEVER;
+  }
+
+  /** Whether a breaker would hear of it if the body hung. */
+  public boolean isJudged() {
+    return failure != null;
   }
 
   /** Notes that the reader has asked for this many more parts. */
@@ -91,6 +100,22 @@ public final class BodyWatch {
       recording.abandon();
     }
     return first;
+  }
+
+  /** Does as {@link #end} for a body that has failed, and tells the breaker if it hung. */
+  public boolean endWith(Throwable cause) {
+    long silent = environment.now() - silentSince();
+    boolean first = end(false);
+    // A silence as long as the idle timeout is recorded as a stall.
+    if (first && failure != null && silent < idleNanos) {
+      failure.note(cause, silent);
+    }
+    return first;
+  }
+
+  /** Does the same for a body that its reader has cancelled. */
+  public void endByCancel() {
+    endWith(new CancellationException());
   }
 
   private synchronized boolean stopTimer() {

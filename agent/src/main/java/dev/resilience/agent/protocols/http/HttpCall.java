@@ -126,6 +126,12 @@ public class HttpCall<R> extends Operation
   }
 
   @Override
+  public boolean wasAnsweredByClient(@Nullable Object result, @Nullable Throwable thrown) {
+    ResponseHead head = head(result, thrown);
+    return head != null && head.isClientsOwn;
+  }
+
+  @Override
   protected boolean isFailure(Rule rule, Throwable thrown) {
     return Causes.include(thrown, IOException.class);
   }
@@ -352,6 +358,7 @@ public class HttpCall<R> extends Operation
     }
     Object result = call.result();
     if (result != null) {
+      request.bodies.wasHealthy = call.verdict() == Verdict.HEALTHY;
       return request.deliver(call, typed(result));
     }
     Throwable atAlternate = failureAtAlternate(call);

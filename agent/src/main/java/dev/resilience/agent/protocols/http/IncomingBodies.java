@@ -35,6 +35,9 @@ public final class IncomingBodies<R> {
 
   private final TypedRequest<R> request;
 
+  /** Whether the call has been recorded as a success, so that its attempt can no longer fail. */
+  volatile boolean wasHealthy;
+
   /** It is null until an attempt has begun. */
   private volatile @Nullable GuardView guard;
 
@@ -121,8 +124,9 @@ public final class IncomingBodies<R> {
   public @Nullable UnaryOperator<InputStream> watcherOf(
       CallView call, ResponseHead head, long length, boolean drainsOnClose) {
     Recording recording = call.isReplaced() ? null : Recording.start(request, call, head);
+    BodyFailure failure = length == 0 ? null : failureOf(call, head);
     if (recording == null && call.idleNanos() == Environment.NEVER) {
-      return null;
+      return failure;
     }
     if (recording != null && length == 0) {
       recording.complete();
@@ -131,8 +135,18 @@ public final class IncomingBodies<R> {
     AtomicReference<@Nullable Recording> once = new AtomicReference<>(recording);
     GuardView watching = call.guard();
     boolean mayClose = request.sends.stoppedBy().closesSocket;
-    return body ->
-        new BodyStream(body, length, watching, once.getAndSet(null), mayClose, drainsOnClose);
+    return body -> {
+      InputStream watched =
+          new BodyStream(body, length, watching, once.getAndSet(null), mayClose, drainsOnClose);
+      return failure == null ? watched : failure.apply(watched);
+    };
+  }
+
+  /** Returns null if no breaker would hear of it, or the body is not a server's answer. */
+  private @Nullable BodyFailure failureOf(CallView call, ResponseHead head) {
+    return call.rule().circuitBreaker == null || head.isClientsOwn || head.status < 200
+        ? null
+        : new BodyFailure(this, call.guard(), head);
   }
 
   /**
@@ -143,7 +157,9 @@ public final class IncomingBodies<R> {
     BooleanSupplier spared =
         idleNanos == Environment.NEVER ? () -> false : call.snapshot()::isInStaticInitializer;
     Recording recording = Recording.start(request, call, head);
-    BodyWatch watch = new BodyWatch(call.guard().environment(), idleNanos, recording, spared);
+    BodyWatch watch =
+        new BodyWatch(
+            call.guard().environment(), idleNanos, recording, failureOf(call, head), spared);
     inAttempt = watch;
     return watch;
   }
@@ -155,7 +171,8 @@ public final class IncomingBodies<R> {
     BodyWatch watch = inAttempt;
     if (watch == null) {
       watch =
-          new BodyWatch(request.site.rulebook.environment, Environment.NEVER, null, () -> false);
+          new BodyWatch(
+              request.site.rulebook.environment, Environment.NEVER, null, null, () -> false);
       watch.asked(Long.MAX_VALUE);
       inAttempt = watch;
     }

@@ -39,6 +39,7 @@ final class Attempt implements BodyHandler<Object> {
 
   private final JdkRequest request;
   private final CallView call;
+  private final long startedAt;
   private volatile @Nullable Object exchange;
   volatile boolean answered;
   private volatile @Nullable Future<?> timer;
@@ -46,6 +47,12 @@ final class Attempt implements BodyHandler<Object> {
   Attempt(JdkRequest request, CallView call) {
     this.request = request;
     this.call = call;
+    startedAt = call.guard().environment().now();
+  }
+
+  /** Tells the guard that the caller has stopped waiting, although the attempt runs on. */
+  void wasGivenUp() {
+    call.guard().recordGivenUp(startedAt);
   }
 
   @Override

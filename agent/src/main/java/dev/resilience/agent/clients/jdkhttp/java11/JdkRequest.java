@@ -1,6 +1,6 @@
 package dev.resilience.agent.clients.jdkhttp.java11;
 
-import dev.resilience.agent.clients.frameworks.SpringBodies;
+import dev.resilience.agent.clients.frameworks.RepeatableBodies;
 import dev.resilience.agent.protocols.http.Alternate;
 import dev.resilience.agent.protocols.http.BodyWatch;
 import dev.resilience.agent.protocols.http.HeaderMap;
@@ -75,7 +75,7 @@ final class JdkRequest extends TypedRequest<HttpResponse<?>> {
     HttpRequest.BodyPublisher own =
         request.bodyPublisher().orElseGet(HttpRequest.BodyPublishers::noBody);
     this.publisher =
-        own.contentLength() != 0 && SpringBodies.isSendingOne() ? new CopiedBody(own) : own;
+        own.contentLength() != 0 && RepeatableBodies.isSendingOne() ? new CopiedBody(own) : own;
     this.handler = handler;
     this.async = async;
   }
@@ -331,17 +331,26 @@ final class JdkRequest extends TypedRequest<HttpResponse<?>> {
     @Override
     public CompletableFuture<?> promise(CompletableFuture<@Nullable Object> outcome) {
       CompletableFuture<?> future = ResponseFuture.following(outcome);
-      if (Repeats.isSafe(line.method)) {
-        // After orTimeout or completeOnTimeout, nobody can get the answer to a read.
-        future.whenComplete(
-            (response, failure) -> {
-              Attempt attempt = latest;
-              if (!outcome.isDone() && (attempt == null || !attempt.answered)) {
-                outcome.cancel(true);
-              }
-            });
-      }
+      future.whenComplete(
+          (response, failure) -> {
+            if (!outcome.isDone() && !future.isCancelled()) {
+              givenUp(outcome);
+            }
+          });
       return future;
+    }
+
+    /**
+     * After {@code orTimeout} or {@code completeOnTimeout}, nobody can get the answer to a read. A
+     * write goes on, and so does a body that the caller's handler has begun to take.
+     */
+    private void givenUp(CompletableFuture<?> outcome) {
+      Attempt attempt = latest;
+      if (Repeats.isSafe(line.method) && (attempt == null || !attempt.answered)) {
+        outcome.cancel(true);
+      } else if (attempt != null && (!attempt.answered || reading != null)) {
+        attempt.wasGivenUp();
+      }
     }
 
     @Override

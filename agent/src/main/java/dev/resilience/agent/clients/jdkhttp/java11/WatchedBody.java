@@ -48,7 +48,7 @@ final class WatchedBody<T> implements BodySubscriber<T>, Flow.Subscription {
   public void cancel() {
     Flow.Subscription begun = upstream;
     if (begun != null) {
-      watch.end(false);
+      watch.endByCancel();
       begun.cancel();
     }
   }
@@ -64,7 +64,7 @@ final class WatchedBody<T> implements BodySubscriber<T>, Flow.Subscription {
 
   @Override
   public void onError(Throwable failure) {
-    if (watch.end(false)) {
+    if (watch.endWith(failure)) {
       caller.onError(failure);
     }
   }

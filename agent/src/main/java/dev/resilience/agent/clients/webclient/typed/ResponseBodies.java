@@ -76,7 +76,8 @@ final class ResponseBodies {
                   watch.passedOn();
                 })
             .doOnComplete(() -> watch.end(true))
-            .doFinally(signal -> watch.end(false));
+            .doOnError(watch::endWith)
+            .doOnCancel(watch::endByCancel);
     Flux<DataBuffer> first =
         watch.idleNanos == Environment.NEVER ? reported : bounded(reported, watch, guard);
     // A second subscriber finds the body spent, and that is no answer to keep.

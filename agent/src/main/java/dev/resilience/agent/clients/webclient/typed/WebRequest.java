@@ -220,7 +220,7 @@ final class WebRequest extends TypedRequest<ClientResponse> {
     }
     CompletableFuture<byte[]> readAhead = response == kept ? keptBody : null;
     BodyWatch watch = bodies.watchPushed(call, head(response), call.idleNanos());
-    if (readAhead == null && !watch.hasWork()) {
+    if (readAhead == null && !watch.hasWork() && !watch.isJudged()) {
       return null;
     }
     UnaryOperator<Flux<DataBuffer>> wrap =
