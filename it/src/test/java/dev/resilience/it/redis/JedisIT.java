@@ -14,6 +14,8 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
+import redis.clients.jedis.Protocol;
+import redis.clients.jedis.args.ClientPauseMode;
 
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class JedisIT extends RedisSuite {
@@ -132,16 +134,17 @@ class JedisIT extends RedisSuite {
   void aMultiDbClientDoesNotRepeatAWriteThatTimedOut() {
     use(Rules.TIMEOUT);
     connect(List.of("multi-db"));
-    stored.set("key", "value");
-    redis.freeze();
-    try {
-      assertThat(call("multi-db", "incr", "count").thrown().types()).contains(timeoutClass());
-    } finally {
-      redis.thaw();
+    // The server holds the first sending until its connection ends, and would run a second one.
+    stored.clientPause(Eventually.PATIENCE.toMillis(), ClientPauseMode.WRITE);
+    Running write =
+        application.app.start(Clients.class, "call", "multi-db", command("incr", "count"));
+    for (String held : List.of("blocked_clients:1", "blocked_clients:0")) {
+      Eventually.until(held, () -> write.isDone() || stored.info("clients").contains(held));
     }
+    stored.sendCommand(Protocol.Command.CLIENT, "UNPAUSE");
 
-    assertThat(reply("multi-db", "get", "key")).isEqualTo("value");
-    assertThat(stored.get("count")).isEqualTo("1");
+    assertThat(write.await().thrown().types()).contains(timeoutClass());
+    assertThat(reply("multi-db", "get", "count")).isEqualTo("null");
   }
 
   @Test
@@ -174,7 +177,7 @@ class JedisIT extends RedisSuite {
     relay.silence();
     Running read = application.app.start(Clients.class, "call", "single", command("get", "key"));
     for (int i = 0; i < 2; i++) {
-      assertThat(call("pool", "get", "key").thrown().message()).contains(STOPPED);
+      assertThat(call("pool", "get", "key").thrown().toString()).contains(STOPPED);
     }
     relay.resume();
 
