@@ -10,7 +10,7 @@ import java.time.Duration;
 import javax.sql.DataSource;
 import org.apache.commons.dbcp2.BasicDataSource;
 
-/** Pools of one connection, which wait only briefly for it. */
+/** Pools of one connection, with a limit of their own on the wait for it. */
 public final class ImpatientPools {
   /** The pools that an application may have. */
   public enum Kind {
@@ -23,53 +23,52 @@ public final class ImpatientPools {
     UCP
   }
 
-  private static final int WAIT_MILLIS = 50;
-
   private ImpatientPools() {}
 
-  public static void open(String url, Kind kind) throws Exception {
-    Pools.register(url, create(url, kind));
+  public static void open(String url, Kind kind, int waitMillis) throws Exception {
+    Pools.register(url, create(url, kind, waitMillis));
   }
 
   @SuppressWarnings("deprecation")
-  private static DataSource create(String url, Kind kind) throws Exception {
+  private static DataSource create(String url, Kind kind, int waitMillis) throws Exception {
     switch (kind) {
       case AGROAL:
-        return agroal(url);
+        return agroal(url, waitMillis);
       case UCP:
-        return ucp(url);
+        return ucp(url, waitMillis);
       case DRUID:
         OtherPools.open(url, OtherPools.Kind.DRUID);
-        ((DruidDataSource) Pools.of(url)).setMaxWait(WAIT_MILLIS);
+        ((DruidDataSource) Pools.of(url)).setMaxWait(waitMillis);
         return Pools.of(url);
       default:
         Pools.open(url, Pools.Kind.valueOf(kind.name()), 1);
     }
     DataSource pool = Pools.of(url);
     if (pool instanceof HikariDataSource) {
-      ((HikariDataSource) pool).setConnectionTimeout(250); // Its least.
+      ((HikariDataSource) pool)
+          .setConnectionTimeout(Math.max(250, waitMillis)); // Its least is 250.
     } else if (pool instanceof BasicDataSource) {
-      ((BasicDataSource) pool).setMaxWaitMillis(WAIT_MILLIS);
+      ((BasicDataSource) pool).setMaxWaitMillis(waitMillis);
     } else if (pool instanceof ComboPooledDataSource) {
-      ((ComboPooledDataSource) pool).setCheckoutTimeout(WAIT_MILLIS);
+      ((ComboPooledDataSource) pool).setCheckoutTimeout(waitMillis);
     } else {
-      ((org.apache.tomcat.jdbc.pool.DataSource) pool).setMaxWait(WAIT_MILLIS);
+      ((org.apache.tomcat.jdbc.pool.DataSource) pool).setMaxWait(waitMillis);
     }
     return pool;
   }
 
-  private static DataSource agroal(String url) throws SQLException {
+  private static DataSource agroal(String url, int waitMillis) throws SQLException {
     return AgroalDataSource.from(
         new AgroalDataSourceConfigurationSupplier()
             .connectionPoolConfiguration(
                 pool ->
                     pool.maxSize(1)
-                        .acquisitionTimeout(Duration.ofMillis(WAIT_MILLIS))
+                        .acquisitionTimeout(Duration.ofMillis(waitMillis))
                         .connectionFactoryConfiguration(each -> each.jdbcUrl(url))));
   }
 
   /** Its URL must be H2's. */
-  private static DataSource ucp(String url) throws ReflectiveOperationException {
+  private static DataSource ucp(String url, int waitMillis) throws ReflectiveOperationException {
     Class<?> type = Class.forName("oracle.ucp.jdbc.PoolDataSourceImpl");
     Object pool = type.getConstructor().newInstance();
     type.getMethod("setConnectionFactoryClassName", String.class)
@@ -77,7 +76,7 @@ public final class ImpatientPools {
     type.getMethod("setURL", String.class).invoke(pool, url);
     type.getMethod("setMaxPoolSize", int.class).invoke(pool, 1);
     type.getMethod("setInitialPoolSize", int.class).invoke(pool, 1);
-    type.getMethod("setConnectionWaitTimeout", int.class).invoke(pool, 0);
+    type.getMethod("setConnectionWaitTimeout", int.class).invoke(pool, waitMillis / 1000);
     return (DataSource) pool;
   }
 }

@@ -66,6 +66,12 @@ public final class Jdbc implements Client {
                 "receiveErrorResponse"));
     if (stops) {
       all.add(failover());
+      all.add(
+          new NamedMethods("the wait on a pool")
+              .add(
+                  "oracle.ucp.common.UniversalConnectionPoolImpl",
+                  JdbcAdapter.POOL_WAIT,
+                  "isStillOkayToBorrow(J)"));
     }
     return all;
   }

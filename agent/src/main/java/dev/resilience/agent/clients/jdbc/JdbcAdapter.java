@@ -6,6 +6,7 @@ import dev.resilience.agent.clients.jdbc.connect.Failover;
 import dev.resilience.agent.clients.jdbc.connect.Loans;
 import dev.resilience.agent.clients.jdbc.connect.OriginAdapter;
 import dev.resilience.agent.clients.jdbc.connect.PoolMaintenance;
+import dev.resilience.agent.clients.jdbc.connect.PoolWait;
 import dev.resilience.agent.clients.jdbc.connection.CatalogAdapter;
 import dev.resilience.agent.clients.jdbc.connection.ConnectionAdapter;
 import dev.resilience.agent.clients.jdbc.connection.ConnectionUseAdapter;
@@ -44,6 +45,7 @@ enum JdbcAdapter implements Adapter.Factory {
   FETCH,
   OTHER_WORK,
   POOL_MAINTENANCE,
+  POOL_WAIT,
   FAILOVER,
   MIGRATION,
   POSTGRES_ERROR;
@@ -85,6 +87,8 @@ enum JdbcAdapter implements Adapter.Factory {
         return new OtherWorkAdapter(site);
       case POOL_MAINTENANCE:
         return PoolMaintenance.at(site);
+      case POOL_WAIT:
+        return new PoolWait();
       case MIGRATION:
         return new Migrations();
       case POSTGRES_ERROR:
