@@ -164,6 +164,7 @@ final class Leasing implements Runnable {
     return "resilience:{" + settings.name + "}:" + name;
   }
 
+  /** Returns a lease for each fleet-wide limit in use, and forgets those of retired limiters. */
   private List<Lease> gather() {
     Map<String, Lease> current = new LinkedHashMap<>();
     for (Guard guard : rulebook.guards()) {
@@ -184,10 +185,10 @@ final class Leasing implements Runnable {
     return new ArrayList<>(current.values());
   }
 
-  private void report(boolean now, String message) {
-    if (reachable == null || reachable != now) {
-      reachable = now;
-      environment.events.emit(Event.of(now ? Level.INFO : Level.WARN, "fleet", message));
+  private void report(boolean answered, String message) {
+    if (reachable == null || reachable != answered) {
+      reachable = answered;
+      environment.events.emit(Event.of(answered ? Level.INFO : Level.WARN, "fleet", message));
     }
   }
 }

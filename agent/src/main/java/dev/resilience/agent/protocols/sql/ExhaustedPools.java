@@ -35,7 +35,7 @@ final class ExhaustedPools {
 
   static boolean threw(Throwable thrown) {
     for (Throwable cause : Causes.of(thrown)) {
-      String origin = SqlStates.origin(cause);
+      String origin = DriverCodes.origin(cause);
       for (String[] sign : SIGNS) {
         if (origin.contains(sign[0])
             && Causes.isA(cause, sign[1])

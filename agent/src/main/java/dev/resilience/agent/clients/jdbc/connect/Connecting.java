@@ -12,11 +12,8 @@ import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.spi.Repeatable;
 import dev.resilience.agent.spi.Route;
-import dev.resilience.agent.spi.RulebookView;
 import dev.resilience.agent.spi.TimedOut;
-import dev.resilience.agent.spi.Verdict;
 import dev.resilience.agent.weave.Site;
-import dev.resilience.rules.RetrySettings;
 import java.sql.Connection;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +25,6 @@ public final class Connecting extends JdbcOperation {
 
   private final Database database;
 
-  private final RulebookView rulebook;
   private final boolean waitsInterruptibly;
 
   /**
@@ -41,7 +37,6 @@ public final class Connecting extends JdbcOperation {
 
   Connecting(Site site, Database database, @Nullable Source source, boolean waitsInterruptibly) {
     super(site);
-    this.rulebook = site.rulebook;
     this.waitsInterruptibly = waitsInterruptibly;
     this.database = database;
     this.source = source;
@@ -64,12 +59,8 @@ public final class Connecting extends JdbcOperation {
   }
 
   @Override
-  public boolean isWorthRetrying(
-      RetrySettings retry, Verdict verdict, @Nullable Object result, @Nullable Throwable thrown) {
-    return thrown != null
-        && (retry.retryExceptions.isEmpty()
-            ? !(thrown instanceof TimedOut) && SqlStates.mayConnectAgain(thrown)
-            : super.isWorthRetrying(retry, verdict, result, thrown));
+  protected boolean isRetriedByDefault(Throwable thrown) {
+    return !(thrown instanceof TimedOut) && SqlStates.mayConnectAgain(thrown);
   }
 
   @Override
@@ -100,8 +91,7 @@ public final class Connecting extends JdbcOperation {
   }
 
   private void got(@Nullable Object connection) {
-    Session session =
-        connection instanceof Connection ? Session.behind((Connection) connection) : null;
+    Session session = Session.behindResult(connection);
     if (connection == null || session == null) {
       return;
     }

@@ -10,7 +10,6 @@ import dev.resilience.agent.protocols.ApiNames;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.weave.Site;
-import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -41,7 +40,7 @@ public final class DriverAdapter implements InstanceAdapter {
               .afterwards(
                   null, awaitsLogin(url) ? Unguarded.AWAITING_LOGIN : Unguarded.MAINTENANCE),
           (connection, thrown) -> {
-            Session session = connection == null ? null : Session.behind((Connection) connection);
+            Session session = Session.behindResult(connection);
             if (session != null) {
               session.leadsTo(Database.at(url));
               session.use(site.rulebook.environment.now());

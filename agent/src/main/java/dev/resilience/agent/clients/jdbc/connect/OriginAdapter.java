@@ -51,7 +51,7 @@ public final class OriginAdapter implements InstanceAdapter {
 
     @Override
     public void take(@Nullable Object made, @Nullable Throwable thrown) {
-      Session session = made == null ? null : Session.behind((Connection) made);
+      Session session = Session.behindResult(made);
       try {
         if (made != null && session != null && session.physical() == made) {
           session.replacement.settings.setAutoCommit(((Connection) made).getAutoCommit());

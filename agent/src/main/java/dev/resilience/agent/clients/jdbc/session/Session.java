@@ -101,6 +101,11 @@ public final class Session {
     return executor == null ? made : BY_EXECUTOR.putIfAbsent(executor, made);
   }
 
+  /** The session behind the result of a woven method, if that is a connection. */
+  public static @Nullable Session behindResult(@Nullable Object result) {
+    return result instanceof Connection ? behind((Connection) result) : null;
+  }
+
   public static @Nullable Session ofQueryExecutor(Object executor) {
     return BY_EXECUTOR.get(executor);
   }

@@ -14,11 +14,9 @@ import dev.resilience.agent.spi.GuardView;
 import dev.resilience.agent.spi.RemoteCall;
 import dev.resilience.agent.spi.Repeatable;
 import dev.resilience.agent.spi.Route;
-import dev.resilience.agent.spi.RulebookView;
 import dev.resilience.agent.spi.SocketObserver;
 import dev.resilience.agent.spi.Verdict;
 import dev.resilience.agent.weave.Site;
-import dev.resilience.rules.RetrySettings;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.When;
 import java.sql.CallableStatement;
@@ -49,7 +47,6 @@ public final class Execution extends JdbcOperation implements RemoteCall, Socket
   /** Whether it gives something back or waits for a lock, so that no guard rejects or counts it. */
   boolean isExempt;
 
-  private final RulebookView rulebook;
   private final Connection handle;
 
   /** The same SQL on other connections, as below a driver that shards. The watchdog reads it. */
@@ -75,7 +72,6 @@ public final class Execution extends JdbcOperation implements RemoteCall, Socket
 
   Execution(Site site, Connection handle, Statement statement, SentSql sent, Route route) {
     super(site);
-    this.rulebook = site.rulebook;
     this.handle = handle;
     this.statement = statement;
     this.innermost = statement;
@@ -312,12 +308,8 @@ public final class Execution extends JdbcOperation implements RemoteCall, Socket
   }
 
   @Override
-  public boolean isWorthRetrying(
-      RetrySettings retry, Verdict verdict, @Nullable Object result, @Nullable Throwable thrown) {
-    return thrown != null
-        && (retry.retryExceptions.isEmpty()
-            ? SqlStates.isLockConflict(thrown)
-            : super.isWorthRetrying(retry, verdict, result, thrown));
+  protected boolean isRetriedByDefault(Throwable thrown) {
+    return SqlStates.isLockConflict(thrown);
   }
 
   @Override

@@ -3,15 +3,33 @@ package dev.resilience.agent.clients.jdbc.work;
 import dev.resilience.agent.protocols.sql.SqlFailures;
 import dev.resilience.agent.protocols.sql.SqlStates;
 import dev.resilience.agent.spi.Operation;
+import dev.resilience.agent.spi.RulebookView;
+import dev.resilience.agent.spi.Verdict;
 import dev.resilience.agent.weave.Site;
+import dev.resilience.rules.RetrySettings;
 import dev.resilience.rules.Rule;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /** What statements and getting a connection have in common. */
 public abstract class JdbcOperation extends Operation implements JdbcWork {
+  protected final RulebookView rulebook;
+
   public JdbcOperation(Site site) {
     super(site);
+    rulebook = site.rulebook;
+  }
+
+  /** Whether another attempt may get past this exception, where the rule lists none to retry. */
+  protected abstract boolean isRetriedByDefault(Throwable thrown);
+
+  @Override
+  public boolean isWorthRetrying(
+      RetrySettings retry, Verdict verdict, @Nullable Object result, @Nullable Throwable thrown) {
+    return thrown != null
+        && (retry.retryExceptions.isEmpty()
+            ? isRetriedByDefault(thrown)
+            : super.isWorthRetrying(retry, verdict, result, thrown));
   }
 
   @Override

@@ -138,7 +138,7 @@ final class Deliveries {
             "queue cannot work on "
                 + store.root
                 + ", and keeps trying: "
-                + OwnFiles.describe(failure)));
+                + NotQueuedException.describe(failure)));
   }
 
   /** Starts no further request, and waits a moment for those in flight. */

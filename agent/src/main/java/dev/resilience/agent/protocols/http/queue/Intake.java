@@ -1,6 +1,7 @@
 package dev.resilience.agent.protocols.http.queue;
 
 import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.runtime.OwnFiles;
 import dev.resilience.rules.FallbackSettings;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -91,7 +92,7 @@ public final class Intake {
 
   /** The reason leaves out the draft's name, which would make each log line a new one. */
   private static String reason(IOException failure) {
-    return OwnFiles.describe(failure).replaceAll("[0-9a-f]+\\.draft", "");
+    return NotQueuedException.describe(failure).replaceAll("[0-9a-f]+\\.draft", "");
   }
 
   private void store(Submission submission, StoredRequest request, byte[][] content, HoldTime hold)

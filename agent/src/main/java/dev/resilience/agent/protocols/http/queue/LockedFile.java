@@ -1,5 +1,6 @@
 package dev.resilience.agent.protocols.http.queue;
 
+import dev.resilience.agent.runtime.OwnFiles;
 import dev.resilience.agent.runtime.Threads;
 import java.io.Closeable;
 import java.io.IOException;

@@ -9,4 +9,11 @@ public final class NotQueuedException extends IOException {
   public NotQueuedException(String reason) {
     super(reason);
   }
+
+  /** Describes a failure for the log. The text names the queue's own files at most. */
+  static String describe(IOException failure) {
+    return failure instanceof NotQueuedException
+        ? String.valueOf(failure.getMessage())
+        : failure.toString();
+  }
 }

@@ -1,5 +1,6 @@
 package dev.resilience.agent.protocols.http.queue;
 
+import dev.resilience.agent.runtime.OwnFiles;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;

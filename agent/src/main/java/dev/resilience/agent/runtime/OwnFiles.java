@@ -1,4 +1,4 @@
-package dev.resilience.agent.protocols.http.queue;
+package dev.resilience.agent.runtime;
 
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -18,10 +18,10 @@ import java.util.Collections;
 import java.util.EnumSet;
 
 /** Files that only their owner can read, and that outlast a loss of power. */
-final class OwnFiles {
+public final class OwnFiles {
   private OwnFiles() {}
 
-  static void createDirectories(Path directory) throws IOException {
+  public static void createDirectories(Path directory) throws IOException {
     Path parent = directory.toAbsolutePath().getParent();
     if (parent == null || Files.isDirectory(directory)) {
       return;
@@ -37,7 +37,7 @@ final class OwnFiles {
     sync(parent);
   }
 
-  static void create(Path file) throws IOException {
+  public static void create(Path file) throws IOException {
     Files.createFile(file, permissions(file, "rw-------"));
     AclFileAttributeView acl =
         isPosix(file) ? null : Files.getFileAttributeView(file, AclFileAttributeView.class);
@@ -52,7 +52,7 @@ final class OwnFiles {
     }
   }
 
-  static void createIfAbsent(Path file) throws IOException {
+  public static void createIfAbsent(Path file) throws IOException {
     try {
       if (!file.toFile().exists()) {
         create(file);
@@ -63,7 +63,7 @@ final class OwnFiles {
   }
 
   /** Writes a stream, since an interrupt closes a channel and a channel copies off the heap. */
-  static void write(Path file, byte[]... parts) throws IOException {
+  public static void write(Path file, byte[]... parts) throws IOException {
     create(file);
     try (FileOutputStream out = new FileOutputStream(file.toFile())) {
       for (byte[] part : parts) {
@@ -74,7 +74,7 @@ final class OwnFiles {
   }
 
   /** Makes a directory's names durable. Windows cannot open a directory for that. */
-  static void sync(Path directory) throws IOException {
+  public static void sync(Path directory) throws IOException {
     while (isPosix(directory)) {
       try (FileChannel channel = FileChannel.open(directory, StandardOpenOption.READ)) {
         channel.force(true);
@@ -93,14 +93,7 @@ final class OwnFiles {
         : new FileAttribute<?>[0];
   }
 
-  private static boolean isPosix(Path path) {
+  public static boolean isPosix(Path path) {
     return path.getFileSystem().supportedFileAttributeViews().contains("posix");
-  }
-
-  /** Describes a failure for the log. The text names the queue's own files at most. */
-  static String describe(IOException failure) {
-    return failure instanceof NotQueuedException
-        ? String.valueOf(failure.getMessage())
-        : failure.toString();
   }
 }
