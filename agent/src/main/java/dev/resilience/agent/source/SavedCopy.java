@@ -1,6 +1,5 @@
 package dev.resilience.agent.source;
 
-
 import dev.resilience.agent.runtime.OwnFiles;
 import dev.resilience.rules.read.InvalidRulesException;
 import dev.resilience.rules.read.RulesReader;

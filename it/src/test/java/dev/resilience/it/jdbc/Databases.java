@@ -65,8 +65,9 @@ final class Databases implements AutoCloseable {
     String url = server.url(name, relay == null ? server.port() : relay.port());
     url = driver == Driver.MYSQL ? url.replace("jdbc:mariadb:", "jdbc:mysql:") : url;
     url += driver == Driver.POSTGRESQL ? "" : "&allowMultiQueries=true";
-    url +=
-        driver == Driver.MARIADB ? "&sslMode=disable" : ""; // Version 4 wants TLS unless told so.
+    // MariaDB's driver 4 wants TLS unless told so. Tests give this URL to MySQL's driver too, which
+    // takes only this spelling.
+    url += driver == Driver.MARIADB ? "&sslMode=DISABLED" : "";
     Db db = new Db(app, driver, name, url, server.url(name), relay);
     inUse.add(db);
     db.direct(LEDGER);
