@@ -10,6 +10,7 @@ public final class AmqpKind extends Kind<AddressPattern> {
         5672,
         "an AMQP pattern",
         "Selects RabbitMQ connects and publishing, as in mq.internal/orders.");
+    refusesThreadPools();
     takes(PolicyKeys.REJECT_BUFFERED);
   }
 

@@ -7,6 +7,7 @@ public final class JmsKind extends Kind<AddressPattern> {
   JmsKind() {
     super(
         "jms", 61616, "a JMS pattern", "Selects JMS connects and sends, as in mq.internal/orders.");
+    refusesThreadPools();
     takes(PolicyKeys.REJECT_BUFFERED);
   }
 

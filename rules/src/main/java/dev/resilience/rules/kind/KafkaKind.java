@@ -7,6 +7,7 @@ import dev.resilience.rules.schema.PolicyKeys;
 public final class KafkaKind extends Kind<AddressPattern> {
   KafkaKind() {
     super("kafka", 9092, "a Kafka pattern", "Selects sends to Kafka, as in kafka.internal/orders.");
+    refusesThreadPools();
     takes(PolicyKeys.REJECT_BUFFERED);
   }
 

@@ -2,6 +2,7 @@ package dev.resilience.rules.kind;
 
 import dev.resilience.rules.FallbackSettings;
 import dev.resilience.rules.Rule;
+import dev.resilience.rules.schema.BulkheadKeys;
 import dev.resilience.rules.schema.PolicyKeys;
 import dev.resilience.rules.schema.Setting;
 import java.util.Collections;
@@ -58,6 +59,16 @@ public abstract class Kind<P extends CallPattern> {
     for (Setting<?> setting : settings) {
       reasonsForRefusal.put(setting, reason);
     }
+  }
+
+  /** Opts out of thread-pool bulkheads. */
+  final void refusesThreadPools() {
+    refuses(
+        "the call has to stay on its caller's thread",
+        BulkheadKeys.MAX_THREADS,
+        BulkheadKeys.CORE_THREADS,
+        BulkheadKeys.QUEUE,
+        BulkheadKeys.KEEP_ALIVE);
   }
 
   /** Gives a setting another default in rules of this kind. */

@@ -8,6 +8,7 @@ public final class MongodbKind extends Kind<AddressPattern> {
         27017,
         "a MongoDB pattern",
         "Selects MongoDB operations, as in mongo.internal/shop.");
+    refusesThreadPools();
   }
 
   @Override

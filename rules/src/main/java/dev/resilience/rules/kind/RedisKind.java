@@ -1,7 +1,6 @@
 package dev.resilience.rules.kind;
 
 import dev.resilience.rules.FallbackSettings;
-import dev.resilience.rules.Rule;
 import dev.resilience.rules.schema.FallbackKeys;
 import dev.resilience.rules.schema.PolicyKeys;
 import java.util.Arrays;
@@ -23,22 +22,13 @@ public final class RedisKind extends Kind<RedisPattern> {
         6379,
         "a Redis pattern",
         "Selects Redis commands, as in cache.internal/product:*.");
+    refusesThreadPools();
     takes(PolicyKeys.REJECT_BUFFERED, FallbackKeys.VALUE);
   }
 
   @Override
   public RedisPattern parse(String text) {
     return RedisPattern.parse(text);
-  }
-
-  @Override
-  public void check(Rule rule, Report report) {
-    if (rule.bulkhead != null && rule.bulkhead.threadPool != null) {
-      report
-          .at(PolicyKeys.BULKHEAD)
-          .warn(
-              "a Redis command does not move to a thread pool, so the pool's size and queue only limit the calls in flight");
-    }
   }
 
   @Override

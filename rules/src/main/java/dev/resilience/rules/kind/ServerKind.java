@@ -4,6 +4,7 @@ package dev.resilience.rules.kind;
 abstract class ServerKind extends Kind<AddressPattern> {
   ServerKind(String key, int defaultPort, String syntax, String meaning) {
     super(key, defaultPort, syntax, meaning);
+    refusesThreadPools();
   }
 
   @Override

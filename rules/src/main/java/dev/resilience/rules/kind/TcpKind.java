@@ -1,11 +1,10 @@
 package dev.resilience.rules.kind;
 
 import dev.resilience.rules.Rule;
-import dev.resilience.rules.schema.BulkheadKeys;
 import dev.resilience.rules.schema.PolicyKeys;
 
 /** Describes {@code tcp} rules, for which each connect of a blocking socket is a call. */
-public final class TcpKind extends Kind<AddressPattern> {
+public final class TcpKind extends ServerKind {
   TcpKind() {
     super(
         "tcp",
@@ -15,20 +14,6 @@ public final class TcpKind extends Kind<AddressPattern> {
     takes(PolicyKeys.IDLE_TIMEOUT);
     refuses("nothing can stand in for a connection", PolicyKeys.FALLBACK);
     refuses("a failed connect closes its socket; retry the method that opens it", PolicyKeys.RETRY);
-    refuses(
-        "a connect has to stay on its caller's thread",
-        BulkheadKeys.MAX_THREADS,
-        BulkheadKeys.CORE_THREADS,
-        BulkheadKeys.QUEUE,
-        BulkheadKeys.KEEP_ALIVE);
-  }
-
-  @Override
-  public AddressPattern parse(String text) {
-    if (text.indexOf('/') >= 0) {
-      throw new IllegalArgumentException("write host[:port], with no scheme and no path");
-    }
-    return AddressPattern.parse(text);
   }
 
   @Override
