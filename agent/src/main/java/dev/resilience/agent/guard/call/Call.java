@@ -15,7 +15,6 @@ import dev.resilience.agent.spi.MultiPart;
 import dev.resilience.agent.spi.OpenStream;
 import dev.resilience.agent.spi.Operation;
 import dev.resilience.agent.spi.Refusal;
-import dev.resilience.agent.spi.TimedOut;
 import dev.resilience.agent.spi.Verdict;
 import dev.resilience.rules.HedgeSettings;
 import dev.resilience.rules.Rule;
@@ -354,7 +353,7 @@ public class Call implements CallView {
       attempt.slowAt = latestSlowAt();
     }
     if (returned instanceof OpenStream) {
-      holdUntilEnd((OpenStream) returned, attempt.keepPermit());
+      AttemptReports.followStream(this, (OpenStream) returned);
     }
     if (expiry != Expiry.IN_TIME) {
       timedOut(expiry);
@@ -364,41 +363,12 @@ public class Call implements CallView {
         verdict = judged;
       }
       if (verdict == Verdict.HEALTHY) {
-        endAnswered(Verdict.HEALTHY);
+        AttemptReports.answered(this, Verdict.HEALTHY);
       } else {
-        endInTrouble();
+        AttemptReports.troubled(this, verdict, returned, failure);
       }
     }
     attempts++;
-  }
-
-  private void endAnswered(Verdict recorded) {
-    boolean isEvidence = admission != Admission.BORROW;
-    if (isEvidence) {
-      attempt.wasAnswered(guard, plan);
-    }
-    if (plan.adaptive != null) {
-      beforeEnding(recorded, recorded == Verdict.HEALTHY);
-    }
-    attempt.end(guard, recorded, null, isEvidence);
-  }
-
-  /** A cancel that shows a hang counts against the target, but gets no retry and no fallback. */
-  private void endInTrouble() {
-    if (verdict == Verdict.FAILURE) {
-      attempt.isDrilled &= replaced; // A drill's delay does not excuse the target's own failure.
-      beforeEnding(verdict, Causes.include(thrown, TimedOut.class));
-      attempt.end(guard, verdict, operation.describe(result, thrown), true);
-    } else if (operation.wasAnsweredByClient(result, thrown)) {
-      attempt.end(guard, verdict, null, false);
-    } else if (thrown == null || !operation.wasCancelled(plan.rule, thrown)) {
-      endAnswered(verdict);
-    } else if (admission != Admission.STREAM && attempt.wasCancelledInHang(guard, plan)) {
-      beforeEnding(Verdict.FAILURE, true);
-      attempt.end(guard, Verdict.FAILURE, "no answer before its caller gave up", true);
-    } else {
-      attempt.end(guard, verdict, null, false);
-    }
   }
 
   /** Ends an attempt that was cancelled because another one has answered for the call. */
@@ -406,18 +376,6 @@ public class Call implements CallView {
     verdict = Verdict.IGNORED;
     attempt.end(guard, verdict, null, false);
     attempts++;
-  }
-
-  void beforeEnding(Verdict recorded, boolean tellsOfLoad) {
-    if (plan.adaptive != null && tellsOfLoad) {
-      attempt.tellOfLoad(guard.environment.now());
-    }
-    if (plan.breaker != null && recorded == Verdict.FAILURE) {
-      attempt.retryAfter(Operations.remote(operation).retryAfterNanos(result, thrown));
-    }
-    if (plan.healthCheck != null && recorded == Verdict.FAILURE) {
-      guard.recovery.failedAt(Operations.remote(operation).addressOf(plan.healthCheck.toString()));
-    }
   }
 
   /** The second half of {@link #outcome}. */
@@ -470,8 +428,7 @@ public class Call implements CallView {
     } else {
       verdict = operation.judge(plan.rule, result, thrown);
     }
-    beforeEnding(Verdict.FAILURE, true);
-    attempt.end(guard, Verdict.FAILURE, "timeout", true);
+    AttemptReports.failed(this, "timeout", true);
   }
 
   private Step finish(Remedies remedies) {
@@ -710,19 +667,5 @@ public class Call implements CallView {
   @Override
   public boolean isReplaced() {
     return replaced;
-  }
-
-  /**
-   * A stream keeps its permit until it ends, and a failure after its first answer counts by itself.
-   */
-  private void holdUntilEnd(OpenStream stream, Runnable permit) {
-    stream.onEnd(
-        failure -> {
-          permit.run();
-          if (failure != null && operation.judge(plan.rule, null, failure) == Verdict.FAILURE) {
-            guard.counters.add(Count.FAILED);
-            guard.recordLateFailure(operation.describe(null, failure));
-          }
-        });
   }
 }

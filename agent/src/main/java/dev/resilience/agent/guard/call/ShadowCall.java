@@ -32,7 +32,7 @@ public final class ShadowCall extends Call {
   /** The attempt would be stopped now, and would give up its permit. */
   public void wouldTimeOut() {
     count(Count.TIMEOUTS);
-    beforeEnding(Verdict.FAILURE, true);
+    AttemptReports.noteFailure(this, true);
     attempt.failEarly("timeout");
   }
 
