@@ -133,15 +133,7 @@ public abstract class ServerCall extends Operation {
         @Nullable Throwable thrown,
         @Nullable Object @Nullable [] arguments)
         throws Throwable {
-      Throwable failure = thrown;
-      if (timed != null) {
-        timed.left = true;
-        try {
-          timed.exit(result, thrown, arguments);
-        } catch (Exception timeout) {
-          failure = timeout;
-        }
-      }
+      Throwable failure = Calls.failureAtExit(timed, result, thrown, arguments);
       if (failure == null) {
         return KEEP;
       }

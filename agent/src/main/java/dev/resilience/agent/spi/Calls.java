@@ -12,6 +12,26 @@ public interface Calls {
     return Core.ForWovenCode.CALLS;
   }
 
+  /**
+   * Ends a token that lies inside an adapter's own, and that never runs its body again. Returns the
+   * exception that the method is to throw, or null if there is none.
+   */
+  static @Nullable Throwable failureAtExit(
+      @Nullable ResilienceCall token,
+      @Nullable Object result,
+      @Nullable Throwable thrown,
+      @Nullable Object @Nullable [] arguments) {
+    if (token != null) {
+      token.left = true;
+      try {
+        token.exit(result, thrown, arguments);
+      } catch (Throwable replacement) {
+        return replacement;
+      }
+    }
+    return thrown;
+  }
+
   /** Enters a call that has ended when its method returns. */
   default @Nullable ResilienceCall blocking(
       Route route,

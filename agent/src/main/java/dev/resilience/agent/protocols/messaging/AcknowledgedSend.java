@@ -182,15 +182,8 @@ public abstract class AcknowledgedSend extends BrokerCall implements MultiPart, 
         @Nullable Throwable thrown,
         @Nullable Object @Nullable [] arguments)
         throws Throwable {
-      Throwable failure = obstacle != null ? obstacle : thrown;
-      if (guarded != null) {
-        guarded.left = true;
-        try {
-          guarded.exit(result, failure, arguments);
-        } catch (Throwable replacement) {
-          failure = replacement;
-        }
-      }
+      Throwable failure =
+          Calls.failureAtExit(guarded, result, obstacle != null ? obstacle : thrown, arguments);
       if (failure != null) {
         complete(forShadows, failure);
       }

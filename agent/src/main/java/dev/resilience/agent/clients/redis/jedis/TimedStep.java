@@ -68,14 +68,7 @@ final class TimedStep extends JedisOperation implements SocketObserver, RemoteCa
               @Nullable Throwable thrown,
               @Nullable Object @Nullable [] arguments)
               throws Throwable {
-            Throwable failure = thrown;
-            try {
-              if (timer != null) {
-                timer.exit(result, thrown, arguments);
-              }
-            } catch (Throwable timeout) {
-              failure = timeout;
-            }
+            Throwable failure = Calls.failureAtExit(timer, result, thrown, arguments);
             if (failure == null) {
               return KEEP;
             }
