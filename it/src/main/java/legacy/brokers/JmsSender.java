@@ -188,7 +188,7 @@ public final class JmsSender implements StoreClient {
   }
 
   public static boolean isReconnecting(String name) {
-    return Stacks.waitIn("doReconnect") || Stacks.waitIn("getConnectionWithRetry");
+    return Stacks.waitIn("doReconnect") || Stacks.waitIn("waitForRetry");
   }
 
   /** Takes every id from the queue, up to a mark that it sends first. */

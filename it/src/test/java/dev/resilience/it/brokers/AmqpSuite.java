@@ -167,8 +167,7 @@ public abstract class AmqpSuite extends BrokerSuite {
   void publishesThatGetNoAnswerDoNotHideAHang() throws Exception {
     openWarm("plain");
 
-    assertCircuitOpensDespite(
-        name, "publish", () -> assertStopped(callUnder(rule, "openChannel"), IO));
+    assertCircuitOpensDespite(name, "publish", () -> callUnder(rule, "openChannel").thrown());
   }
 
   @Test

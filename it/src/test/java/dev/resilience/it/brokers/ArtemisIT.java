@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.resilience.it.harness.Eventually;
 import dev.resilience.it.harness.Running;
+import dev.resilience.it.harness.SwappedLibraries;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
@@ -19,9 +20,10 @@ class ArtemisIT extends JmsSuite {
 
   @BeforeEach
   void skipTheLongRunUnlessAsked(TestInfo test) {
-    assumeTrue(
-        Boolean.getBoolean("artemis")
-            || test.getTestMethod().orElseThrow().getName().matches(ALWAYS_RUN));
+    String method = test.getTestMethod().orElseThrow().getName();
+    assumeTrue(Boolean.getBoolean("artemis") || method.matches(ALWAYS_RUN));
+    // The run over versions would put its client for javax in the place of that for jakarta.
+    assumeTrue(System.getProperty(SwappedLibraries.WANTED) == null || !method.contains("Jakarta"));
   }
 
   @Override

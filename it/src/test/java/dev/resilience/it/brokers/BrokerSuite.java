@@ -170,15 +170,16 @@ abstract class BrokerSuite extends OutageSuite {
   void assertCircuitOpensDespite(String unanswered, String send, Runnable timingOut)
       throws Exception {
     broker.whileFrozen(
-        () -> {
-          for (int round = 0; round < 2; round++) {
-            timingOut.run();
-            for (int i = 0; i < 2; i++) {
-              startAs(client, unanswered, rule, send, "unanswered").await().value();
-            }
-          }
-          app.awaitLog(rule, "-> OPEN");
-        });
+        () ->
+            Eventually.until(
+                "the circuit opens",
+                () -> {
+                  timingOut.run();
+                  for (int i = 0; i < 2; i++) {
+                    startAs(client, unanswered, rule, send, "unanswered").await().value();
+                  }
+                  return !app.logLines(rule, "-> OPEN").isEmpty();
+                }));
   }
 
   String id(String end) {

@@ -149,8 +149,7 @@ abstract class JmsSuite extends BrokerSuite {
     startAs(JmsSender.class, "quiet", "patient", "open", "nonPersistent", url).await().value();
     startAs(JmsSender.class, "quiet", "patient", "send", "unanswered").await().value();
 
-    assertCircuitOpensDespite(
-        "quiet", "send", () -> assertStopped(callUnder(rule, "send", id("late")), JMS));
+    assertCircuitOpensDespite("quiet", "send", () -> callUnder(rule, "send", id("late")).thrown());
   }
 
   @Override

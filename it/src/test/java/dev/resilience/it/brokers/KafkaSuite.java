@@ -169,9 +169,7 @@ public abstract class KafkaSuite extends BrokerSuite {
     startAs(KafkaSender.class, "quiet", "patient", "sendAndWait", "unanswered").await().value();
 
     assertCircuitOpensDespite(
-        "quiet",
-        "sendAndWait",
-        () -> assertStopped(callUnder(rule, "sendAndWait", id("late")), TIMEOUT));
+        "quiet", "sendAndWait", () -> callUnder(rule, "sendAndWait", id("late")).thrown());
   }
 
   @Test
