@@ -25,7 +25,7 @@
     <!-- No module is a library. agent/pom.xml installs the self-contained jar. -->
     <maven.install.skip>true</maven.install.skip>
     <byte-buddy.version>1.18.17</byte-buddy.version>
-    <it.forks>3</it.forks>
+    <it.forks>4</it.forks>
     <bench>false</bench>
     <h2.version>2.2.224</h2.version>
   </properties>

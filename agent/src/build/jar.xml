@@ -6,7 +6,7 @@
   <property name="licenses" value="${packing}/licenses"/>
   <property name="launcher" value="dev/resilience/agent/boot/Launcher.class dev/resilience/agent/boot/IsolatedLoader.class"/>
   <!-- Most of what loads at every start. It is left uncompressed, which saves a tenth of the agent's time there. -->
-  <property name="start" value="com/blogspot/mydailyjava/weaklockfree/* dev/resilience/agent/* dev/resilience/agent/guard/** dev/resilience/agent/runtime/* dev/resilience/agent/spi/* dev/resilience/agent/weave/** dev/resilience/rules/* dev/resilience/rules/read/** dev/resilience/rules/schema/** net/bytebuddy/jar/asm/* org/yaml/snakeyaml/events/** org/yaml/snakeyaml/nodes/** org/yaml/snakeyaml/parser/** org/yaml/snakeyaml/scanner/** org/yaml/snakeyaml/tokens/**"/>
+  <property name="start" value="com/blogspot/mydailyjava/weaklockfree/* dev/resilience/agent/* dev/resilience/agent/clients/* dev/resilience/agent/guard/** dev/resilience/agent/runtime/* dev/resilience/agent/spi/* dev/resilience/agent/weave/** dev/resilience/rules/* dev/resilience/rules/kind/* dev/resilience/rules/read/** dev/resilience/rules/schema/** net/bytebuddy/jar/asm/* org/yaml/snakeyaml/events/** org/yaml/snakeyaml/nodes/** org/yaml/snakeyaml/parser/** org/yaml/snakeyaml/scanner/** org/yaml/snakeyaml/tokens/**"/>
   <restrict id="jars">
     <path refid="maven.runtime.classpath"/>
     <name name="*.jar"/>
@@ -86,7 +86,7 @@
       </sort>
       <globmapper from="${isolated}/*.classdata" to="*" handledirsep="true"/>
     </pathconvert>
-    <echo file="${isolated}/initializers.txt" encoding="UTF-8" message="${initializers}&#10;"/>
+    <echo file="${isolated}/dev/resilience/agent/initializers.txt" encoding="UTF-8" message="${initializers}&#10;"/>
     <take from="uplot" files="**/uPlot.iife.min.js **/uPlot.min.css" to="${isolated}/dev/resilience/agent/observe/admin/uplot"/>
   </target>
 

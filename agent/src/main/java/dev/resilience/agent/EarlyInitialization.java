@@ -26,7 +26,7 @@ import java.util.Set;
  */
 final class EarlyInitialization {
   /** The build lists there each class that has an initializer, as in {@code java/util/Locale}. */
-  private static final String INDEX = "/initializers.txt";
+  private static final String INDEX = "initializers.txt";
 
   private static final String ROOT = "dev/resilience/";
 

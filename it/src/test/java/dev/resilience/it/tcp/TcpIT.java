@@ -18,7 +18,10 @@ import java.net.ServerSocket;
 import java.net.SocketTimeoutException;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.sql.Statement;
 import legacy.tcp.Jobs;
 import legacy.tcp.Mainframe;
 import legacy.tcp.Reports;
@@ -257,11 +260,20 @@ class TcpIT {
       use("{name: open, tcp: '*', mode: forcedOpen}");
       Running query = app.start(Reports.class, "execute", "select pg_sleep(600)");
 
-      Eventually.until(
-          "the query is cancelled",
-          () -> app.call(Reports.class, "cancel").returned() && query.isDone());
+      // The driver sends one cancel for each execution, and the server drops one that is early.
+      Eventually.until("the query runs", () -> isSleeping(database));
+      app.call(Reports.class, "cancel").value();
       assertThat(query.await().thrown(SQLException.class).sqlState()).isEqualTo("57014");
       assertThat(app.call(Reports.class, "connect", database.url("postgres")).returned()).isFalse();
+    }
+  }
+
+  private static boolean isSleeping(Postgres database) throws SQLException {
+    try (Connection connection = DriverManager.getConnection(database.url("postgres"));
+        Statement statement = connection.createStatement()) {
+      return statement
+          .executeQuery("select 1 from pg_stat_activity where wait_event = 'PgSleep'")
+          .next();
     }
   }
 
