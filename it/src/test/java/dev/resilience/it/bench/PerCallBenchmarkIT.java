@@ -28,7 +28,25 @@ class PerCallBenchmarkIT {
     Jmh.Cost healthy = Jmh.agent("healthy", rules).run();
     Jmh.Cost resilience4j = Jmh.peer("resilience4j").run();
     Jmh.Cost metered = Jmh.peer("metered").run();
-    compare(table, "retry, breaker and bulkhead", healthy, "Resilience4j", resilience4j, 1 / 2.0);
+    String withTimeout =
+        "rules:\n" + RULE.formatted(THREE_POLICIES.formatted(20) + ", timeout: 5s");
+    Jmh.Cost remote = Jmh.agent("timed", withTimeout).run();
+    String asRemote =
+        "retry, breaker, bulkhead and timeout, every call timed; the peer has no timeout";
+    compare(table, asRemote, remote, "Resilience4j", resilience4j, 0.75);
+    show(
+        table,
+        "the same, with Prometheus metrics",
+        Jmh.agent("timed", "admin: {port: 0}\n" + withTimeout).run(),
+        "Resilience4j",
+        metered);
+    compare(
+        table,
+        "retry, breaker and bulkhead, sampled",
+        healthy,
+        "Resilience4j",
+        resilience4j,
+        1 / 2.0);
     compare(
         table,
         "the same, with Prometheus metrics",
@@ -57,14 +75,6 @@ class PerCallBenchmarkIT {
         "Resilience4j",
         Jmh.peer("rejected").run(),
         1);
-    Jmh.Cost timed = Jmh.agent("timed", rules).run();
-    show(table, "the first row, with every call timed", timed, "Resilience4j", resilience4j);
-    show(
-        table,
-        "the second row, with every call timed",
-        Jmh.agent("timed", withMetrics).run(),
-        "Resilience4j",
-        metered);
     for (String peer : List.of("Sentinel", "Hystrix")) {
       Jmh.Cost cost = Jmh.peer(peer.equals("Sentinel") ? "sentinel" : "hystrix").run();
       show(table, "breaker and bulkhead; the agent retries too", healthy, peer, cost);
