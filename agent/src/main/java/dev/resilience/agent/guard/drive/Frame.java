@@ -95,6 +95,9 @@ abstract class Frame extends ResilienceCall implements Watch.Watched, Stop.Targe
     this.work = work;
     touchedElsewhere = false;
     changedElsewhere = false;
+    if (innerStopped || respiteEnd != NO_RESPITE) {
+      forgetStop(); // A fallback of the frame's last call was stopped, after its attempt had ended.
+    }
     if (stack.top != null) {
       parent = stack.top;
     }
@@ -191,13 +194,17 @@ abstract class Frame extends ResilienceCall implements Watch.Watched, Stop.Targe
     if (stopped) {
       cancelStartedCallsLater();
     }
+    forgetStop();
+    return stopped ? Expiry.STOPPED : overdue ? Expiry.LATE : Expiry.IN_TIME;
+  }
+
+  private void forgetStop() {
     respiteEnd = NO_RESPITE;
     stop = null;
     started = null;
     innerStopped = false;
     innerHungAddress = null;
     refusals = 0;
-    return stopped ? Expiry.STOPPED : overdue ? Expiry.LATE : Expiry.IN_TIME;
   }
 
   /** Others may wait for the reads that a stopped attempt began, but none may hang for ever. */

@@ -50,6 +50,23 @@ class NestingTest {
   }
 
   @ParameterizedTest
+  @EnumSource(names = "BLOCKING")
+  void aStopInsideAFallbackDoesNotHitTheThreadsNextCall(Driver driver) {
+    try (Scenario scenario = new Scenario(driver)) {
+      Target standby = scenario.target("standby", "timeout: 1h").will(Reply.hangs());
+      Target inner = scenario.target("inner", "fallback: {method: other}").will(fails());
+      Target outer = scenario.target("outer", "timeout: 1s");
+      inner.inFallbackMethod = standby::call;
+      outer.will(answers("first").doing(inner::call)).call();
+      assertThat(standby.stopped).isOne();
+
+      List<String> next = new ArrayList<>();
+      outer.will(answers("second").doing(() -> next.add(inner.call()))).call();
+      assertThat(next).containsExactly("ok");
+    }
+  }
+
+  @ParameterizedTest
   @EnumSource(names = {"BLOCKING", "ASYNC"})
   void retriesDoNotMultiply(Driver driver) {
     try (Scenario scenario = new Scenario(driver)) {

@@ -75,7 +75,8 @@ final class Scenario implements AutoCloseable {
 
   @Override
   public void close() {
-    pass(0);
+    // The thread's watches outlive this clock, and must not go on waiting for one of its timers.
+    pass(1_000);
     assertThat(faults).isEmpty();
     for (Guard guard : rulebook.guards()) {
       assertThat(guard.traffic.inFlight()).as("calls in flight").isZero();

@@ -38,6 +38,7 @@ final class Target implements WovenMethod {
 
   int stopped;
   boolean diverts;
+  Runnable inFallbackMethod = () -> {};
 
   /** Whether a little more of the request leaves just after its attempt has been stopped. */
   boolean movesOnceStopped;
@@ -240,7 +241,10 @@ final class Target implements WovenMethod {
     public CompletableFuture<?> fallBack(CallView call, FallbackSettings fallback) {
       return switch (fallback.kind()) {
         case "value" -> CompletableFuture.completedFuture("fallback");
-        case "method" -> CompletableFuture.failedFuture(new IOException("the fallback failed"));
+        case "method" -> {
+          inFallbackMethod.run();
+          yield CompletableFuture.failedFuture(new IOException("the fallback failed"));
+        }
         default -> null;
       };
     }
