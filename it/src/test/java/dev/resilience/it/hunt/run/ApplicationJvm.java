@@ -33,7 +33,7 @@ final class ApplicationJvm {
             "com.rabbitmq:amqp-client:5.25.0",
             "org.eclipse.angus:angus-mail:2.0.5")
         .flags("-Xms512m", "-Xmx768m", "-XX:MetaspaceSize=256m", "-Xss512k")
-        .flags("-XX:+EnableDynamicAgentLoading")
+        .flags("-XX:+EnableDynamicAgentLoading", "-XX:ReservedCodeCacheSize=240m")
         .flags("-Dsun.net.http.retryPost=false", "-Dhunt.patience=" + PATIENCE_SECONDS)
         .flags("-D%sManagementCoordinator=%<sNullManagementCoordinator".formatted(C3P0_MANAGEMENT))
         .tolerating(AGENT_FAULT)
