@@ -10,10 +10,10 @@ import dev.resilience.agent.guard.IsolationPool;
 import dev.resilience.agent.guard.drive.LostCalls;
 import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.agent.health.HealthChecks;
-import dev.resilience.agent.observe.Observatory;
-import dev.resilience.agent.observe.log.Conditions;
+import dev.resilience.agent.observe.ExportPart;
 import dev.resilience.agent.observe.log.Flapping;
 import dev.resilience.agent.observe.log.Log;
+import dev.resilience.agent.observe.log.Outages;
 import dev.resilience.agent.observe.log.Reminders;
 import dev.resilience.agent.observe.log.Summaries;
 import dev.resilience.agent.observe.view.Overview;
@@ -58,7 +58,7 @@ final class Protection {
   private final Summaries summaries = new Summaries(rulebook);
   private final Reminders reminders = new Reminders(rulebook);
   private final Flapping flapping = new Flapping(rulebook);
-  private final Conditions conditions = new Conditions(rulebook);
+  private final Outages outages = new Outages(rulebook);
   private final Discovery discovery = new Discovery(rulebook);
   private final HealthChecks healthChecks = new HealthChecks(rulebook);
   private final Weaver weaver;
@@ -101,7 +101,7 @@ final class Protection {
     this.parts =
         new Parts(
             Arrays.asList(
-                new FleetPart(rulebook), new Observatory(overview), new QueuePart(rulebook)),
+                new FleetPart(rulebook), new ExportPart(overview), new QueuePart(rulebook)),
             environment.events);
   }
 
@@ -269,7 +269,7 @@ final class Protection {
       summaries.report(false);
       reminders.tick();
       flapping.tick();
-      conditions.tick();
+      outages.tick();
       discovery.tick();
       for (IsolationPool pool : pools()) {
         pool.startMissingThread();

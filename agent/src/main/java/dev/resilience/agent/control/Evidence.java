@@ -26,17 +26,17 @@ final class Evidence {
   static final Evidence NONE = new Evidence(Collections.emptyList());
 
   /** Past this many, the targets with the fewest calls are forgotten. */
-  static final int MOST_KEPT = HeapBudget.SMALL_CACHE.count(Seen.BYTES, 1000);
+  static final int MOST_KEPT = HeapBudget.SMALL_CACHE.count(TargetTraffic.BYTES, 1000);
 
   /** What was seen of one target, among the calls that a rule selected. */
   private static final class Kept {
-    final Selection among;
-    final Seen seen;
+    final SelectedCalls among;
+    final TargetTraffic seen;
 
     /** The name of the rule that it counts for; null while no rule selects those calls. */
     final @Nullable String rule;
 
-    Kept(Selection among, Seen seen, @Nullable String rule) {
+    Kept(SelectedCalls among, TargetTraffic seen, @Nullable String rule) {
       this.among = among;
       this.seen = seen;
       this.rule = rule;
@@ -50,22 +50,23 @@ final class Evidence {
   }
 
   /** What is known of each of the rule's targets, in the order of their names. */
-  Collection<Seen> of(GuardedRule active) {
+  Collection<TargetTraffic> of(GuardedRule active) {
     return byTarget(active).values();
   }
 
-  private Map<String, Seen> byTarget(GuardedRule active) {
-    Map<String, Seen> targets = new TreeMap<>();
+  private Map<String, TargetTraffic> byTarget(GuardedRule active) {
+    Map<String, TargetTraffic> targets = new TreeMap<>();
     for (Guard guard : active.guards()) {
       targets.put(
-          key(active.rule.per, guard.target), new Seen(guard, Verdict.HEALTHY, Verdict.IGNORED));
+          key(active.rule.per, guard.target),
+          new TargetTraffic(guard, Verdict.HEALTHY, Verdict.IGNORED));
     }
     for (Kept earlier : kept) {
       if (active.rule.name.equals(earlier.rule)) {
         targets.merge(
             key(active.rule.per, earlier.seen.target),
             earlier.seen,
-            (later, before) -> new Seen(before, later));
+            (later, before) -> new TargetTraffic(before, later));
       }
     }
     return targets;
@@ -92,7 +93,7 @@ final class Evidence {
       }
     }
     for (GuardedRule active : before) {
-      Selection among = new Selection(active.rule);
+      SelectedCalls among = new SelectedCalls(active.rule);
       String name = staying.contains(active.rule.name) ? active.rule.name : null;
       of(active).forEach(seen -> sources.add(new Kept(among, seen, name)));
       trim(sources);
@@ -101,15 +102,15 @@ final class Evidence {
     // A rule that stays can inherit only from one that has gone.
     List<Kept> orphans = new ArrayList<>(sources);
     orphans.removeIf(source -> source.rule != null);
-    Set<Kept> handedOn = new HashSet<>();
+    Set<Kept> inherited = new HashSet<>();
     for (GuardedRule active : after) {
       boolean stays = staying.contains(active.rule.name);
       if (!stays || !orphans.isEmpty()) {
-        handOn(stays ? orphans : sources, active, stays, next, handedOn);
+        inherit(stays ? orphans : sources, active, stays, next, inherited);
         trim(next);
       }
     }
-    sources.removeIf(source -> source.rule != null || handedOn.contains(source));
+    sources.removeIf(source -> source.rule != null || inherited.contains(source));
     next.addAll(sources);
     keepTheBusiest(next);
     return new Evidence(next);
@@ -134,10 +135,14 @@ final class Evidence {
    * calls. Shadow rules see the same calls as others, so adding several would count calls twice. A
    * rule that takes over the calls of one that has gone also gets that one's extremes.
    */
-  private void handOn(
-      List<Kept> sources, GuardedRule heir, boolean stays, List<Kept> next, Set<Kept> handedOn) {
-    Selection selection = new Selection(heir.rule);
-    Set<String> known = new HashSet<>(stays ? byTarget(heir).keySet() : Collections.emptySet());
+  private void inherit(
+      List<Kept> sources,
+      GuardedRule newRule,
+      boolean stays,
+      List<Kept> next,
+      Set<Kept> inherited) {
+    SelectedCalls selection = new SelectedCalls(newRule.rule);
+    Set<String> known = new HashSet<>(stays ? byTarget(newRule).keySet() : Collections.emptySet());
     for (Kept source : sources) {
       String target = source.seen.target;
       if (source.among.kind != selection.kind
@@ -148,12 +153,12 @@ final class Evidence {
       boolean sawAllItsCalls = source.among.covers(selection, target);
       boolean takesOver = source.rule == null && selection.covers(source.among, target);
       if (sawAllItsCalls && (takesOver || !stays) && known.add(key(selection.per, target))) {
-        next.add(new Kept(selection, source.seen, heir.rule.name));
+        next.add(new Kept(selection, source.seen, newRule.rule.name));
       } else if (takesOver) {
-        next.add(new Kept(selection, new Seen(source.seen), heir.rule.name));
+        next.add(new Kept(selection, new TargetTraffic(source.seen), newRule.rule.name));
       }
       if (takesOver) {
-        handedOn.add(source);
+        inherited.add(source);
       }
     }
   }

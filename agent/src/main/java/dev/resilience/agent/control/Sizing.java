@@ -1,6 +1,6 @@
 package dev.resilience.agent.control;
 
-import static dev.resilience.agent.control.Seen.time;
+import static dev.resilience.agent.control.TargetTraffic.time;
 
 import dev.resilience.agent.policy.bulkhead.TargetWatch;
 import dev.resilience.rules.schema.BreakerKeys;
@@ -39,16 +39,16 @@ final class Sizing {
   /** Calls this fast are sampled, so nobody knows how many ran at once. */
   private static final long SAMPLED_NANOS = 25_000;
 
-  private final List<Seen> targets;
+  private final List<TargetTraffic> targets;
 
-  Sizing(List<Seen> targets) {
+  Sizing(List<TargetTraffic> targets) {
     this.targets = targets;
   }
 
   /** Why this traffic is no ground for sizing, or null if it is. */
-  @Nullable String objection() {
+  @Nullable String whyNotSized() {
     long healthy = sum(seen -> seen.attempts - seen.failed);
-    for (Seen seen : targets) {
+    for (TargetTraffic seen : targets) {
       if (seen.failed >= 5 && seen.failed * 4 >= seen.attempts) {
         return String.format(
             "%s of %s calls failed%s, which is not healthy traffic",
@@ -80,38 +80,38 @@ final class Sizing {
           "watched for %s, and it takes %sh to see the busiest hour and the nightly jobs",
           hours == 0 ? "less than 1h" : hours + "h", ENOUGH_HOURS);
     }
-    Seen seen = most(Seen::longest);
+    TargetTraffic seen = most(TargetTraffic::longest);
     return seen.unfinishedNanos > seen.slowest
         ? "the longest call" + at(seen) + " is still in flight, so its length is unknown"
         : null;
   }
 
   Duration timeout() {
-    return roundedUp(patience(most(Sizing::patience)));
+    return roundedUp(timeoutFor(most(Sizing::timeoutFor)));
   }
 
   String timeoutEvidence() {
-    Seen seen = most(Sizing::patience);
+    TargetTraffic seen = most(Sizing::timeoutFor);
     return String.format(
         "median %s, p99 %s, %s; the most of 3 x p99, 2 x slowest, 100 x median up to 30s, and 5s",
         time(seen.median), time(seen.p99), longest(seen));
   }
 
-  private String longest(Seen seen) {
+  private String longest(TargetTraffic seen) {
     return "slowest "
         + time(seen.longest())
         + (seen.unfinishedNanos > seen.slowest ? " and still in flight" : "")
         + at(seen);
   }
 
-  private static long patience(Seen seen) {
+  private static long timeoutFor(TargetTraffic seen) {
     long forABurst = Math.min(MOST_FOR_A_BURST, BURST * seen.median);
     return Math.max(Math.max(LEAST_TIMEOUT, forABurst), Math.max(3 * seen.p99, 2 * seen.longest()));
   }
 
   /** Leaves a threshold alone that is already above every healthy call. */
   void raiseSlowThreshold(Duration current, YamlTree rule) {
-    Seen seen = most(Seen::longest);
+    TargetTraffic seen = most(TargetTraffic::longest);
     if (current.toNanos() <= seen.longest()) {
       String raised = Spelling.of(roundedUp(seen.longest() + 1));
       rule.entry(PolicyKeys.CIRCUIT_BREAKER).set(BreakerKeys.SLOW_DURATION, raised, longest(seen));
@@ -129,7 +129,7 @@ final class Sizing {
 
   /** No number is safe: the next healthy burst may be larger than any that was seen. */
   void writeLimit(YamlTree bulkhead) {
-    Seen seen = most(target -> target.peakInFlight);
+    TargetTraffic seen = most(target -> target.peakInFlight);
     String evidence =
         String.format(
             "%s seen at once%s; no limit while answers keep coming, and %s while they hang",
@@ -139,7 +139,7 @@ final class Sizing {
 
   /** The quietest target decides, since its breaker would take longest to open. */
   void writeWindow(YamlTree breaker) {
-    Seen seen = most(target -> -target.peakPerSecond);
+    TargetTraffic seen = most(target -> -target.peakPerSecond);
     long size = Math.max(20, Math.min(100, 10 * seen.peakPerSecond));
     String evidence = "10s at the peak of " + seen.peakPerSecond + " calls/s" + at(seen);
     breaker.set(
@@ -156,15 +156,15 @@ final class Sizing {
     return Duration.ofNanos((nanos + step - 1) / step * step);
   }
 
-  private String at(Seen seen) {
+  private String at(TargetTraffic seen) {
     return targets.size() > 1 ? " at " + seen.target : "";
   }
 
-  private Seen most(ToLongFunction<Seen> measure) {
+  private TargetTraffic most(ToLongFunction<TargetTraffic> measure) {
     return Collections.max(targets, Comparator.comparingLong(measure));
   }
 
-  long sum(ToLongFunction<Seen> measure) {
+  long sum(ToLongFunction<TargetTraffic> measure) {
     return targets.stream().mapToLong(measure).sum();
   }
 }

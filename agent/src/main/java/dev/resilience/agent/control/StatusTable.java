@@ -14,7 +14,7 @@ import dev.resilience.agent.guard.stats.Count;
 import dev.resilience.agent.guard.stats.Counters;
 import dev.resilience.agent.observe.log.Lines;
 import dev.resilience.agent.observe.view.Counts;
-import dev.resilience.agent.observe.view.Row;
+import dev.resilience.agent.observe.view.GuardSnapshot;
 import dev.resilience.agent.observe.view.Situation;
 import dev.resilience.agent.policy.breaker.Snapshot;
 import dev.resilience.agent.runtime.Durations;
@@ -54,12 +54,12 @@ final class StatusTable {
     StatusTable table = new StatusTable();
     Situation situation = new Situation(rulebook);
     situation.dependencies.forEach(table::addTrouble);
-    Map<String, List<Row>> byRule =
+    Map<String, List<GuardSnapshot>> byRule =
         situation.rows.stream()
             .sorted(Comparator.comparing(row -> row.guard.target))
             .collect(Collectors.groupingBy(row -> row.guard.name));
     for (GuardedRule active : rulebook.rules()) {
-      List<Row> own = byRule.get(active.rule.name);
+      List<GuardSnapshot> own = byRule.get(active.rule.name);
       if (own == null) {
         table.addIdle(active.rule);
       } else {
@@ -70,7 +70,7 @@ final class StatusTable {
     return situation.headline() + "\n\n" + table;
   }
 
-  private void addTrouble(Row row) {
+  private void addTrouble(GuardSnapshot row) {
     if (row.condition.isIncident()) {
       notes.add(
           String.format(
@@ -110,12 +110,12 @@ final class StatusTable {
     rows.add(row);
   }
 
-  private void add(Row row) {
+  private void add(GuardSnapshot row) {
     Guard guard = row.guard;
     Plan plan = row.plan;
     Snapshot breaker = row.breaker;
     addWaits(guard);
-    Seen seen = new Seen(guard, Verdict.values());
+    TargetTraffic seen = new TargetTraffic(guard, Verdict.values());
     rows.add(
         Arrays.asList(
             guard.name,
@@ -129,8 +129,8 @@ final class StatusTable {
             String.valueOf(Series.CALLS.total(guard.counters)),
             String.valueOf(seen.failed),
             String.valueOf(seen.peakPerSecond),
-            Seen.time(seen.median).replace(" ", ""),
-            Seen.time(seen.p99).replace(" ", ""),
+            TargetTraffic.time(seen.median).replace(" ", ""),
+            TargetTraffic.time(seen.p99).replace(" ", ""),
             inFlight(guard, plan),
             count(guard, Counters::rejections),
             count(guard, counters -> counters.get(Count.TIMEOUTS)),
@@ -141,7 +141,7 @@ final class StatusTable {
   }
 
   /** Puts what a shadow's breaker has found in brackets, unless that is nothing. */
-  private String ofBreaker(Row row, String cell) {
+  private String ofBreaker(GuardSnapshot row, String cell) {
     boolean isSimulated = row.isShadow() && !Arrays.asList("CLOSED", "0%", "-").contains(cell);
     anyShadow |= isSimulated;
     return isSimulated ? "(" + cell + ")" : cell;

@@ -38,7 +38,7 @@ final class Suggestion {
   private final Evidence evidence;
 
   /** By the rule's position. */
-  private final List<Selection> selections = new ArrayList<>();
+  private final List<SelectedCalls> selections = new ArrayList<>();
 
   private final Set<String> names = new HashSet<>();
   private final List<YamlTree> suggested = new ArrayList<>();
@@ -51,7 +51,7 @@ final class Suggestion {
     this.evidence = evidence;
     for (GuardedRule active : rules) {
       names.add(active.rule.name);
-      selections.add(new Selection(active.rule));
+      selections.add(new SelectedCalls(active.rule));
     }
   }
 
@@ -71,11 +71,11 @@ final class Suggestion {
 
   private void add(GuardedRule active, YamlTree draft) {
     Rule rule = active.rule;
-    List<Seen> targets = new ArrayList<>(evidence.of(active));
+    List<TargetTraffic> targets = new ArrayList<>(evidence.of(active));
     targets.sort(Comparator.comparingLong(seen -> -seen.attempts));
-    List<Seen> rest = new ArrayList<>();
-    List<Seen> withoutRule = new ArrayList<>();
-    for (Seen seen : targets) {
+    List<TargetTraffic> rest = new ArrayList<>();
+    List<TargetTraffic> withoutRule = new ArrayList<>();
+    for (TargetTraffic seen : targets) {
       Rule.Mode owner = modeOfOwnRule(active, seen.target);
       if (owner == null) {
         withoutRule.add(seen);
@@ -86,9 +86,9 @@ final class Suggestion {
       }
     }
     int room = MAX_OWN_RULES - (targets.size() - withoutRule.size());
-    for (Seen seen : withoutRule) {
+    for (TargetTraffic seen : withoutRule) {
       Sizing alone = new Sizing(Collections.singletonList(seen));
-      if (room > 0 && canStandAlone(active, seen.target) && alone.objection() == null) {
+      if (room > 0 && canStandAlone(active, seen.target) && alone.whyNotSized() == null) {
         room--;
         rest.remove(seen);
         YamlTree own = draft.copy("");
@@ -100,7 +100,7 @@ final class Suggestion {
         }
       }
     }
-    Selection selection = selections.get(active.position);
+    SelectedCalls selection = selections.get(active.position);
     String waitsFor = selection.isCatchAll() ? stillInShadow.get(rule.kind) : null;
     String scope = rest.size() < targets.size() ? "all other targets; " : "";
     if (!size(active, draft, new Sizing(rest), scope, waitsFor) && selection.onlyTarget != null) {
@@ -113,10 +113,10 @@ final class Suggestion {
    * if there is none. This rule may still have counts for the target, from before that rule came.
    */
   private Rule.@Nullable Mode modeOfOwnRule(GuardedRule active, String target) {
-    Selection selection = selections.get(active.position);
+    SelectedCalls selection = selections.get(active.position);
     Rule.Mode mode = null;
     for (GuardedRule earlier : rules.subList(0, active.position)) {
-      Selection first = selections.get(earlier.position);
+      SelectedCalls first = selections.get(earlier.position);
       if (first.kind == selection.kind
           && first.mayReach(target)
           && !first.covers(selection)
@@ -136,7 +136,7 @@ final class Suggestion {
    */
   private boolean canStandAlone(GuardedRule active, String target) {
     Rule rule = active.rule;
-    Selection selection = selections.get(active.position);
+    SelectedCalls selection = selections.get(active.position);
     return rule.per == Rule.Per.TARGET
         && isActing(rule)
         && rule.fallback.stream().noneMatch(entry -> entry.kind().equals("queue"))
@@ -169,9 +169,10 @@ final class Suggestion {
       GuardedRule active, YamlTree draft, Sizing sizing, String scope, @Nullable String waitsFor) {
     suggested.add(draft);
     Rule rule = active.rule;
-    String objection = isActing(rule) ? sizing.objection() : "its mode lets no call be measured";
-    if (objection != null) {
-      Collections.addAll(draft.linesAbove, "", "# " + scope + "left as it is: " + objection);
+    String whyNotSized =
+        isActing(rule) ? sizing.whyNotSized() : "its mode lets no call be measured";
+    if (whyNotSized != null) {
+      Collections.addAll(draft.linesAbove, "", "# " + scope + "left as it is: " + whyNotSized);
       return rule.mode != Rule.Mode.SHADOW;
     }
     SizedRule sized = new SizedRule(rule, draft, sizing);

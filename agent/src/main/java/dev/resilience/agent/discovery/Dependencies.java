@@ -113,7 +113,7 @@ public final class Dependencies {
     dependency.samples.add(guard.callers);
     dependency.isKnownByAddressOnly = false;
     if (rule.kind == Kinds.TCP) {
-      dependency.meets(rule);
+      dependency.addRule(rule);
     } else if (peer != null && peer.unsupportedClient != null && peer.protocol != null) {
       // Some of the calls pass this guard by, so the dependency still needs a rule.
       dependency.what = peer.protocol;
@@ -121,7 +121,7 @@ public final class Dependencies {
       dependency.what = rule.kind.key;
       dependency.isGuess = false;
       dependency.unsupportedClient = null;
-      dependency.meets(rule);
+      dependency.addRule(rule);
     }
   }
 
@@ -129,10 +129,10 @@ public final class Dependencies {
   private static void addRulesWithoutGuards(ActiveRules rules, Dependency dependency, Peer peer) {
     Kind<?> kind = Coverage.kindOf(dependency.what);
     if (kind != null && dependency.unsupportedClient == null) {
-      Coverage.rulesFor(rules, kind, dependency.target).forEach(dependency::meets);
+      Coverage.rulesFor(rules, kind, dependency.target).forEach(dependency::addRule);
     }
     if (peer.usesBlockingSockets ? dependency.offRule == null : !peer.isUsed) {
-      Coverage.rulesFor(rules, Kinds.TCP, peer.target).forEach(dependency::meets);
+      Coverage.rulesFor(rules, Kinds.TCP, peer.target).forEach(dependency::addRule);
     }
   }
 }

@@ -58,7 +58,7 @@ public final class Dependency {
   }
 
   /** Notes a rule that its calls meet. They are given in the order of the file. */
-  void meets(Rule met) {
+  void addRule(Rule met) {
     if (met.mode == Rule.Mode.SHADOW) {
       shadowRule = shadowRule != null ? shadowRule : met.name;
     } else if (met.mode == Rule.Mode.OFF) {

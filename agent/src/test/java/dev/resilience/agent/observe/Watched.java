@@ -3,8 +3,8 @@ package dev.resilience.agent.observe;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.agent.guard.stats.Count;
-import dev.resilience.agent.observe.view.Journal;
 import dev.resilience.agent.observe.view.Overview;
+import dev.resilience.agent.observe.view.RecentEvents;
 import dev.resilience.agent.policy.FakeClock;
 import dev.resilience.agent.policy.breaker.CircuitBreaker;
 import dev.resilience.agent.policy.breaker.State;
@@ -20,10 +20,10 @@ public final class Watched {
   public final FakeClock clock = new FakeClock();
   public final Rulebook rulebook = new Rulebook(new Environment(clock));
   public final Overview overview = new Overview(rulebook);
-  public final Journal journal = new Journal();
+  public final RecentEvents recentEvents = new RecentEvents();
 
   public Watched(String rules) throws InvalidRulesException {
-    rulebook.environment.events.listen(journal);
+    rulebook.environment.events.listen(recentEvents);
     apply(rules);
   }
 

@@ -26,7 +26,7 @@ class AdminLifeIT {
         App app = App.withRules(RULES).jdk(jdk).flags("-verbose:class").start()) {
       app.call(Greeter.class, "greet").value();
       assertThat(app.stdout())
-          .contains("observe.Observatory")
+          .contains("observe.ExportPart")
           .doesNotContain("micrometer", "observe.admin", "observe.otlp");
 
       app.rewriteRules(

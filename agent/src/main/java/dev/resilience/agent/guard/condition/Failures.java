@@ -11,11 +11,11 @@ final class Failures {
   String causeOfOpening = "";
 
   long lastAt;
-  long spellStartedAt;
+  long episodeStartedAt;
   long runStartedAt;
 
   /** Whether the next failure begins a new spell. */
-  boolean isSpellOver = true;
+  boolean isEpisodeOver = true;
 
   private long run;
   private long answersBeforeRun;
@@ -29,9 +29,9 @@ final class Failures {
    * @param isDrillOn whether the rule injects faults now
    */
   void addFault(String what, boolean isInjected, boolean isDrillOn, long now) {
-    if (isSpellOver) {
-      isSpellOver = false;
-      spellStartedAt = now;
+    if (isEpisodeOver) {
+      isEpisodeOver = false;
+      episodeStartedAt = now;
       injectedSurplus = 0;
     }
     injectedSurplus = isInjected ? injectedSurplus + 1 : isDrillOn ? injectedSurplus - 1 : 0;

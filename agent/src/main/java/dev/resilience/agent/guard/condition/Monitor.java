@@ -242,7 +242,7 @@ public final class Monitor {
     }
     return (symptom.isOutage() || symptom == Condition.DEGRADED)
         && failures != null
-        && !failures.isSpellOver
+        && !failures.isEpisodeOver
         && failures.areInjected();
   }
 
@@ -256,7 +256,7 @@ public final class Monitor {
     }
     if (failures != null) {
       boolean isWell = !seen.symptom.isTrouble() || seen.symptom == Condition.LIMITED;
-      failures.isSpellOver |= isWell && seen.run == 0 && now - failures.lastAt >= SECOND;
+      failures.isEpisodeOver |= isWell && seen.run == 0 && now - failures.lastAt >= SECOND;
     }
     if (seen.condition != latest) {
       latest = seen.condition;
@@ -275,7 +275,7 @@ public final class Monitor {
         if (failures == null || seen.failed == 0) {
           return now - seen.oldestNanos;
         }
-        return Math.max(failures.spellStartedAt, recoveredAt);
+        return Math.max(failures.episodeStartedAt, recoveredAt);
       case FORCED_OPEN:
       case LIMITED:
         return latestSince;

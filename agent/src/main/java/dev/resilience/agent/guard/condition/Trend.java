@@ -29,7 +29,7 @@ public final class Trend {
   private final Guard guard;
   private final History history = new History(SLOTS, COLUMNS);
   private final RecentLatency recent;
-  private final Patience patience = new Patience();
+  private final StuckThreshold stuckThreshold = new StuckThreshold();
 
   /** These two hold a total for each of {@link Series#COUNTS}. */
   private final long[] atSlotStart = new long[Series.COUNTS.size()];
@@ -120,7 +120,7 @@ public final class Trend {
       row[Series.P99.ordinal()] = bucketNumber(inSlot, 0.99);
       int answers = row[Series.SUCCESSFUL.ordinal()] + row[Series.IGNORED.ordinal()];
       if (answers > 0 && row[Series.TIMEOUTS.ordinal()] == 0) {
-        patience.learn(inSlot, recentLatencies, latencies, now);
+        stuckThreshold.learn(inSlot, recentLatencies, latencies, now);
       }
     }
     if (plan.rule.circuitBreaker != null && plan.rule.mode != Rule.Mode.OFF) {
@@ -183,7 +183,7 @@ public final class Trend {
   }
 
   synchronized long stuckAfterNanos(long timeoutNanos, long silentNanos, long now) {
-    return patience.stuckAfterNanos(timeoutNanos, silentNanos, now);
+    return stuckThreshold.stuckAfterNanos(timeoutNanos, silentNanos, now);
   }
 
   /** The last slot of the history ended at this time. */

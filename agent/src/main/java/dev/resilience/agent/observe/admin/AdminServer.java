@@ -1,8 +1,8 @@
 package dev.resilience.agent.observe.admin;
 
 import dev.resilience.agent.observe.metrics.Meters;
-import dev.resilience.agent.observe.view.Journal;
 import dev.resilience.agent.observe.view.Overview;
+import dev.resilience.agent.observe.view.RecentEvents;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.Event;
 import dev.resilience.agent.runtime.Threads;
@@ -25,7 +25,7 @@ public final class AdminServer {
   private static final long CLOSE_MILLIS = 1000;
 
   private final Overview overview;
-  private final Journal journal;
+  private final RecentEvents recentEvents;
   private final Supplier<Meters> meters;
   private final Thread thread = Threads.lasting("admin", this::run);
 
@@ -34,9 +34,12 @@ public final class AdminServer {
   private volatile @Nullable Selector waiting;
 
   public AdminServer(
-      Overview overview, Journal journal, Supplier<Meters> meters, AdminSettings settings) {
+      Overview overview,
+      RecentEvents recentEvents,
+      Supplier<Meters> meters,
+      AdminSettings settings) {
     this.overview = overview;
-    this.journal = journal;
+    this.recentEvents = recentEvents;
     this.meters = meters;
     this.settings = settings;
   }
@@ -74,10 +77,10 @@ public final class AdminServer {
     }
     CallStack.beginOwnCalls(); // For the life of the thread.
     Environment environment = overview.rulebook.environment;
-    Pages pages = new Pages(overview, journal, meters, () -> settings);
+    Pages pages = new Pages(overview, recentEvents, meters, () -> settings);
     try (Selector selector = Selector.open();
         Port port = new Port(environment, selector);
-        Connections connections = new Connections(environment, selector, pages, journal)) {
+        Connections connections = new Connections(environment, selector, pages, recentEvents)) {
       waiting = selector;
       Runnable turn =
           environment.contained(

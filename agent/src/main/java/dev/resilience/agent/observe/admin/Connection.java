@@ -1,6 +1,6 @@
 package dev.resilience.agent.observe.admin;
 
-import dev.resilience.agent.observe.view.Journal;
+import dev.resilience.agent.observe.view.RecentEvents;
 import dev.resilience.agent.runtime.Environment;
 import java.io.Closeable;
 import java.io.IOException;
@@ -13,7 +13,7 @@ import java.nio.charset.StandardCharsets;
 /** One request and its answer, or one stream of events. Each stage has a deadline. */
 final class Connection {
   private static final int MAX_HEAD_BYTES = 16_384;
-  private static final long PATIENCE_NANOS = 30_000_000_000L;
+  private static final long STAGE_TIMEOUT_NANOS = 30_000_000_000L;
   private static final long HEARTBEAT_NANOS = 15_000_000_000L;
 
   /** The JDK copies all that it is asked to write into native memory, and keeps that memory. */
@@ -54,11 +54,13 @@ final class Connection {
     }
   }
 
-  void serve(Pages pages, Journal journal) {
+  void serve(Pages pages, RecentEvents recentEvents) {
     boolean goesOn = false;
     try {
       goesOn =
-          isOpen() && environment.now() - stageBeganAt < PATIENCE_NANOS && advance(pages, journal);
+          isOpen()
+              && environment.now() - stageBeganAt < STAGE_TIMEOUT_NANOS
+              && advance(pages, recentEvents);
     } catch (IOException clientLeft) {
       // The connection is closed below.
     } finally {
@@ -68,7 +70,7 @@ final class Connection {
     }
   }
 
-  private boolean advance(Pages pages, Journal journal) throws IOException {
+  private boolean advance(Pages pages, RecentEvents recentEvents) throws IOException {
     if (stage != Stage.ANSWERING) {
       if (stage != Stage.READING) {
         input.clear();
@@ -78,11 +80,11 @@ final class Connection {
         return false;
       }
       if (read > 0 && stage == Stage.READING) {
-        answerIfWhole(pages, journal);
+        answerIfWhole(pages, recentEvents);
       }
     }
     if (stage == Stage.STREAMING && heldBytes() == 0) {
-      stream(journal);
+      stream(recentEvents);
     }
     boolean allSent = write();
     if (allSent && stage == Stage.ANSWERING) {
@@ -93,38 +95,41 @@ final class Connection {
     return true;
   }
 
-  private void answerIfWhole(Pages pages, Journal journal) {
+  private void answerIfWhole(Pages pages, RecentEvents recentEvents) {
     String text = new String(input.array(), 0, input.position(), StandardCharsets.ISO_8859_1);
     int end = text.replace("\r", "").indexOf("\n\n");
     if (end < 0) {
       if (!input.hasRemaining()) {
-        enter(Stage.ANSWERING, Answer.refusal(431, "the request is longer than 16 KB").bytes(true));
+        enter(
+            Stage.ANSWERING, Response.refusal(431, "the request is longer than 16 KB").bytes(true));
       }
       return;
     }
     Request request = Request.parse(text.replace("\r", "").substring(0, end));
     if (request == null) {
-      enter(Stage.ANSWERING, Answer.refusal(400, "this is not an HTTP/1 request").bytes(true));
+      enter(Stage.ANSWERING, Response.refusal(400, "this is not an HTTP/1 request").bytes(true));
       return;
     }
-    Answer answer = pages.answer(request);
+    Response answer = pages.answer(request);
     boolean withBody = !request.method.equals("HEAD");
-    lastEventId = Math.min(request.lastEventId(), journal.lastId());
+    lastEventId = Math.min(request.lastEventId(), recentEvents.lastId());
     enter(
         answer.isStream() && withBody ? Stage.STREAMING : Stage.ANSWERING, answer.bytes(withBody));
   }
 
-  /** A client that falls behind is given what the journal still has, so nothing queues for it. */
-  private void stream(Journal journal) {
+  /**
+   * A client that falls behind is given what the recentEvents still has, so nothing queues for it.
+   */
+  private void stream(RecentEvents recentEvents) {
     StringBuilder text = new StringBuilder();
-    journal
+    recentEvents
         .after(lastEventId)
         .forEach(
             (id, event) -> {
               text.append("id: ")
                   .append(id)
                   .append("\ndata: ")
-                  .append(Journal.json(id, event))
+                  .append(RecentEvents.json(id, event))
                   .append("\n\n");
               lastEventId = id;
             });

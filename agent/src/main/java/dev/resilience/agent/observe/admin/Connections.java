@@ -1,6 +1,6 @@
 package dev.resilience.agent.observe.admin;
 
-import dev.resilience.agent.observe.view.Journal;
+import dev.resilience.agent.observe.view.RecentEvents;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.HeapBudget;
 import java.io.Closeable;
@@ -25,20 +25,20 @@ final class Connections implements Closeable {
   private final Environment environment;
   private final Selector selector;
   private final Pages pages;
-  private final Journal journal;
+  private final RecentEvents recentEvents;
   private final Deque<Connection> oldestFirst = new ArrayDeque<>();
 
-  Connections(Environment environment, Selector selector, Pages pages, Journal journal) {
+  Connections(Environment environment, Selector selector, Pages pages, RecentEvents recentEvents) {
     this.environment = environment;
     this.selector = selector;
     this.pages = pages;
-    this.journal = journal;
+    this.recentEvents = recentEvents;
   }
 
   /** Does what can be done without waiting. */
   void serve() {
     for (Connection connection : oldestFirst) {
-      connection.serve(pages, journal);
+      connection.serve(pages, recentEvents);
       boundUnsentBytes();
     }
     oldestFirst.removeIf(connection -> !connection.isOpen());

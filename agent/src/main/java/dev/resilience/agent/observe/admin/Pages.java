@@ -2,8 +2,8 @@ package dev.resilience.agent.observe.admin;
 
 import dev.resilience.agent.observe.json.Json;
 import dev.resilience.agent.observe.metrics.Meters;
-import dev.resilience.agent.observe.view.Journal;
 import dev.resilience.agent.observe.view.Overview;
+import dev.resilience.agent.observe.view.RecentEvents;
 import dev.resilience.rules.AdminSettings;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -32,40 +32,40 @@ final class Pages {
 
   private final Overview overview;
   private final Supplier<Meters> meters;
-  private final Journal journal;
+  private final RecentEvents recentEvents;
   private final Supplier<AdminSettings> settings;
 
   Pages(
       Overview overview,
-      Journal journal,
+      RecentEvents recentEvents,
       Supplier<Meters> meters,
       Supplier<AdminSettings> settings) {
     this.overview = overview;
     this.meters = meters;
-    this.journal = journal;
+    this.recentEvents = recentEvents;
     this.settings = settings;
   }
 
-  Answer answer(Request request) {
+  Response answer(Request request) {
     if (!AllowedHosts.allow(settings.get(), request.header("Host"))) {
-      return Answer.refusal(
+      return Response.refusal(
           403, "to use this host name, add it to admin.allowedHosts in the rules file");
     }
     if (!request.method.equals("GET") && !request.method.equals("HEAD")) {
-      return Answer.refusal(405, "this server only reads; change the rules file instead");
+      return Response.refusal(405, "this server only reads; change the rules file instead");
     }
     try {
       return route(request);
     } catch (IOException | RuntimeException | LinkageError fault) {
       overview.rulebook.environment.events.fault("the admin server", fault);
-      return Answer.refusal(500, "the agent failed; see its log");
+      return Response.refusal(500, "the agent failed; see its log");
     }
   }
 
-  private Answer route(Request request) throws IOException {
+  private Response route(Request request) throws IOException {
     switch (request.path) {
       case "/metrics":
-        return Answer.of(request, "text/plain; version=0.0.4", meters.get()::scrape);
+        return Response.of(request, "text/plain; version=0.0.4", meters.get()::scrape);
       case "/health":
         return json(request, overview.health());
       case "/guards":
@@ -73,29 +73,29 @@ final class Pages {
       case "/history":
         Json history = overview.history(request.parameter("rule"), request.parameter("target"));
         return history == null
-            ? Answer.refusal(404, "no guard has this rule and target")
+            ? Response.refusal(404, "no guard has this rule and target")
             : json(request, history);
       case "/events":
-        return json(request, journal.json());
+        return json(request, recentEvents.json());
       case "/events/stream":
-        return Answer.stream();
+        return Response.stream();
       case "/":
         return file(request, "/index.html");
       default:
         return FILES.contains(request.path)
             ? file(request, request.path)
-            : Answer.refusal(404, "try /, /health, /metrics, /guards, /events or /events/stream");
+            : Response.refusal(404, "try /, /health, /metrics, /guards, /events or /events/stream");
     }
   }
 
-  private static Answer json(Request request, Json json) throws IOException {
-    return Answer.of(
+  private static Response json(Request request, Json json) throws IOException {
+    return Response.of(
         request,
         "application/json",
         out -> out.write(json.toString().getBytes(StandardCharsets.UTF_8)));
   }
 
-  private static Answer file(Request request, String path) throws IOException {
+  private static Response file(Request request, String path) throws IOException {
     String extension = path.substring(path.lastIndexOf('.') + 1);
     String type =
         extension.equals("svg")
@@ -105,7 +105,7 @@ final class Pages {
       if (in == null) {
         throw new FileNotFoundException(path);
       }
-      return Answer.of(
+      return Response.of(
           request,
           type,
           out -> {

@@ -6,7 +6,7 @@ import dev.resilience.agent.guard.stats.Count;
 import dev.resilience.agent.guard.stats.Transitions;
 import dev.resilience.agent.observe.metrics.MeterGroup.Family;
 import dev.resilience.agent.observe.view.Counts;
-import dev.resilience.agent.observe.view.Standing;
+import dev.resilience.agent.observe.view.GuardState;
 import dev.resilience.agent.policy.breaker.Snapshot;
 import dev.resilience.agent.policy.breaker.State;
 import dev.resilience.rules.BreakerSettings;
@@ -33,12 +33,12 @@ final class BreakerMeters {
 
   void export() {
     Snapshot snapshot = plan.breaker == null ? null : plan.breaker.snapshot();
-    Standing current = Standing.of(plan.rule, snapshot == null ? null : snapshot.state);
+    GuardState current = GuardState.of(plan.rule, snapshot == null ? null : snapshot.state);
     if (plan.breaker != null || plan.rule.mode == Rule.Mode.FORCED_OPEN) {
       Family states =
           group.gauges(THEIRS + "state", "1 for the state that the breaker is in", "state");
-      for (Standing standing : Standing.values()) {
-        states.add(Counts.word(standing), current == standing ? 1 : 0);
+      for (GuardState state : GuardState.values()) {
+        states.add(Counts.word(state), current == state ? 1 : 0);
       }
       group
           .counters(THEIRS + "not.permitted.calls", "Attempts rejected by the open circuit", "kind")

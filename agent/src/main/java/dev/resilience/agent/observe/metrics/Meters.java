@@ -4,9 +4,9 @@ import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.agent.guard.stats.Count;
 import dev.resilience.agent.observe.metrics.GuardMeters.Exported;
-import dev.resilience.agent.observe.view.Journal;
-import dev.resilience.agent.observe.view.Leftovers;
+import dev.resilience.agent.observe.view.CurrentGuards;
 import dev.resilience.agent.observe.view.Overview;
+import dev.resilience.agent.observe.view.RecentEvents;
 import dev.resilience.agent.runtime.Backlogs;
 import dev.resilience.agent.runtime.HeapBudget;
 import dev.resilience.agent.spi.ActiveRule;
@@ -28,14 +28,14 @@ public final class Meters {
   private static final int MAX_GUARDS = HeapBudget.GUARDS.count(44_000, Integer.MAX_VALUE);
 
   private final Overview overview;
-  private final Journal journal;
+  private final RecentEvents recentEvents;
   private final Rulebook rulebook;
   private final Map<Guard, Exported> guards = new HashMap<>();
 
-  public Meters(Overview overview, Journal journal) {
+  public Meters(Overview overview, RecentEvents recentEvents) {
     InternalLoggerFactory.setDefaultFactory(new SilentLogging());
     this.overview = overview;
-    this.journal = journal;
+    this.recentEvents = recentEvents;
     rulebook = overview.rulebook;
   }
 
@@ -59,7 +59,7 @@ public final class Meters {
   }
 
   private void followGuards() {
-    Set<Guard> live = new HashSet<>(Leftovers.without(rulebook));
+    Set<Guard> live = new HashSet<>(CurrentGuards.of(rulebook));
     guards.keySet().retainAll(live);
     for (Guard guard : live) {
       if (guards.size() < MAX_GUARDS) {
@@ -77,8 +77,8 @@ public final class Meters {
   private void describeAgent(MeterGroup agent) {
     agent
         .counters("resilience.reloads", "Changes to the rules file", "result")
-        .add("applied", (double) journal.reloads())
-        .add("rejected", (double) journal.rejectedFiles());
+        .add("applied", (double) recentEvents.reloads())
+        .add("rejected", (double) recentEvents.rejectedFiles());
     agent.gauge(
         "resilience.rules.rejected",
         "1 while the rules file is invalid and earlier rules are in force",

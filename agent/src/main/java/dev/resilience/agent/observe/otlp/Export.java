@@ -23,8 +23,8 @@ final class Export {
 
   /** The points of all meters with one name. */
   private static final class Metric {
-    final Message header = new Message();
-    final Message data = new Message();
+    final Protobuf header = new Protobuf();
+    final Protobuf data = new Protobuf();
     final int type;
 
     Metric(Meter first) {
@@ -49,8 +49,8 @@ final class Export {
 
   void add(Meter meter, long startEpochMillis) {
     Metric metric = metrics.computeIfAbsent(meter.getId().getName(), name -> new Metric(meter));
-    Message point =
-        new Message()
+    Protobuf point =
+        new Protobuf()
             .fixed(2, Math.min(startEpochMillis, epochMillis) * 1_000_000)
             .fixed(3, epochMillis * 1_000_000);
     for (Tag tag : meter.getId().getTagsAsIterable()) {
@@ -71,16 +71,16 @@ final class Export {
   }
 
   byte[] encode(Map<String, String> resourceAttributes) {
-    Message resource = new Message();
+    Protobuf resource = new Protobuf();
     resourceAttributes.forEach((key, value) -> resource.message(1, attribute(key, value)));
-    Message scope = new Message().message(1, new Message().text(1, "resilience-agent"));
+    Protobuf scope = new Protobuf().message(1, new Protobuf().text(1, "resilience-agent"));
     for (Metric metric : metrics.values()) {
       scope.message(2, metric.header.message(metric.type, metric.data));
     }
-    return new Message().message(1, new Message().message(1, resource).message(2, scope)).bytes();
+    return new Protobuf().message(1, new Protobuf().message(1, resource).message(2, scope)).bytes();
   }
 
-  private static Message attribute(String key, String value) {
-    return new Message().text(1, key).message(2, new Message().text(1, value));
+  private static Protobuf attribute(String key, String value) {
+    return new Protobuf().text(1, key).message(2, new Protobuf().text(1, value));
   }
 }

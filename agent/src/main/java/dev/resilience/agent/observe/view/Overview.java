@@ -52,16 +52,16 @@ public final class Overview {
   /** The status is the process's own, so it is UP whatever the breakers say. */
   public Json health() {
     List<Json> breakers = new ArrayList<>();
-    for (Guard guard : Leftovers.without(rulebook)) {
+    for (Guard guard : CurrentGuards.of(rulebook)) {
       Plan plan = guard.plan();
-      Standing standing =
-          Standing.of(plan.rule, plan.breaker == null ? null : plan.breaker.state());
-      if (standing != Standing.DISABLED) {
+      GuardState state =
+          GuardState.of(plan.rule, plan.breaker == null ? null : plan.breaker.state());
+      if (state != GuardState.DISABLED) {
         breakers.add(
             new Json()
                 .add("rule", guard.name)
                 .add("target", guard.target)
-                .add("state", standing.name()));
+                .add("state", state.name()));
       }
     }
     return new Json().add("status", "UP").add("circuitBreakers", breakers);
@@ -99,7 +99,7 @@ public final class Overview {
               .add("target", dependency.target)
               .add("what", dependency.what)
               .add("shadowRule", dependency.shadowRule)
-              .add("callers", Row.callers(dependency.methods(), dependency.paths())));
+              .add("callers", GuardSnapshot.callers(dependency.methods(), dependency.paths())));
     }
     return all;
   }

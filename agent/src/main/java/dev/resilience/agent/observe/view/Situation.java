@@ -18,29 +18,29 @@ import java.util.StringJoiner;
 /** All guards at one moment, and the dependencies that they stand for. */
 public final class Situation {
   /** The worst comes first. */
-  public final List<Row> rows = new ArrayList<>();
+  public final List<GuardSnapshot> rows = new ArrayList<>();
 
   /** For each dependency, this has the row that says most about it. The worst comes first. */
-  public final Set<Row> dependencies = new LinkedHashSet<>();
+  public final Set<GuardSnapshot> dependencies = new LinkedHashSet<>();
 
   public Situation(Rulebook rulebook) {
-    for (Guard guard : Leftovers.without(rulebook)) {
-      rows.add(new Row(guard));
+    for (Guard guard : CurrentGuards.of(rulebook)) {
+      rows.add(new GuardSnapshot(guard));
     }
-    rows.sort(Row.WORST_FIRST);
-    Map<String, Row> byDependency = new HashMap<>();
+    rows.sort(GuardSnapshot.WORST_FIRST);
+    Map<String, GuardSnapshot> byDependency = new HashMap<>();
     // A pool that cannot connect fails together with its database, which has a guard of its own.
     boolean isDatabaseInTrouble =
         rows.stream()
             .anyMatch(
-                row -> row.condition.isTrouble() && Leftovers.isNamedAfterDatabase(row.guard));
-    for (Row row : rows) {
+                row -> row.condition.isTrouble() && CurrentGuards.isNamedAfterDatabase(row.guard));
+    for (GuardSnapshot row : rows) {
       if (row.condition != Condition.OFF
-          && !(isDatabaseInTrouble && Leftovers.isNamedAfterPool(row.guard))) {
-        byDependency.merge(dependencyOf(row), row, Situation::moreTelling);
+          && !(isDatabaseInTrouble && CurrentGuards.isNamedAfterPool(row.guard))) {
+        byDependency.merge(dependencyOf(row), row, Situation::representative);
       }
     }
-    for (Row row : rows) {
+    for (GuardSnapshot row : rows) {
       if (byDependency.get(dependencyOf(row)) == row) {
         dependencies.add(row);
       }
@@ -48,7 +48,7 @@ public final class Situation {
   }
 
   /** Under {@code per: rule} the target is a label that says nothing without the rule's name. */
-  private static String dependencyOf(Row row) {
+  private static String dependencyOf(GuardSnapshot row) {
     return row.plan.rule.per == Rule.Per.TARGET || row.plan.rule.kind.isApplicationCode()
         ? row.guard.target
         : row.guard.toString();
@@ -57,21 +57,21 @@ public final class Situation {
   /**
    * A shadow rule sees only what the enforcing rule lets through, so it learns of a change last.
    */
-  private static Row moreTelling(Row worse, Row better) {
+  private static GuardSnapshot representative(GuardSnapshot worse, GuardSnapshot better) {
     boolean overrules =
         better.condition == worse.condition || better.condition == Condition.RECOVERING;
     return worse.isShadow() && !better.isShadow() && overrules ? better : worse;
   }
 
   /** The application's own paths have guards too, but are not among its dependencies. */
-  private List<Row> speakers(boolean inbound) {
-    List<Row> found = new ArrayList<>(dependencies);
+  private List<GuardSnapshot> representatives(boolean inbound) {
+    List<GuardSnapshot> found = new ArrayList<>(dependencies);
     found.removeIf(row -> (row.plan.rule.kind == Kinds.INBOUND) != inbound);
     return found;
   }
 
   int countOfDependencies() {
-    return speakers(false).size();
+    return representatives(false).size();
   }
 
   /** Sums up in one sentence, such as "1 of 2 dependencies is down". */
@@ -81,17 +81,17 @@ public final class Situation {
           ? "No call has matched a rule yet"
           : "Every rule that has had a call is switched off";
     }
-    String outgoing = troubles(speakers(false), "dependency", "dependencies");
-    String inbound = troubles(speakers(true), "inbound path", "inbound paths");
+    String outgoing = troubles(representatives(false), "dependency", "dependencies");
+    String inbound = troubles(representatives(true), "inbound path", "inbound paths");
     if (outgoing.isEmpty() && inbound.isEmpty()) {
       return "No dependency is failing, of " + number(countOfDependencies()) + " that rules match";
     }
     return outgoing.isEmpty() || inbound.isEmpty() ? outgoing + inbound : outgoing + "; " + inbound;
   }
 
-  private static String troubles(List<Row> all, String singular, String plural) {
+  private static String troubles(List<GuardSnapshot> all, String singular, String plural) {
     Map<Condition, Integer> counts = new EnumMap<>(Condition.class);
-    for (Row row : all) {
+    for (GuardSnapshot row : all) {
       if (row.condition.isIncident()) {
         counts.merge(row.condition, 1, Integer::sum);
       }

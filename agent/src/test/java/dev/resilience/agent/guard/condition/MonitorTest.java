@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.stats.Count;
 import dev.resilience.agent.observe.Watched;
-import dev.resilience.agent.observe.log.Conditions;
+import dev.resilience.agent.observe.log.Outages;
 import dev.resilience.agent.spi.Verdict;
 import dev.resilience.rules.read.InvalidRulesException;
 import java.util.Arrays;
@@ -21,7 +21,7 @@ class MonitorTest {
 
   private final Watched watched = new Watched(rules("circuitBreaker: true"));
   private final Guard guard = watched.guard("shop:80");
-  private final Conditions log = new Conditions(watched.rulebook);
+  private final Outages log = new Outages(watched.rulebook);
 
   MonitorTest() throws InvalidRulesException {}
 
@@ -45,7 +45,7 @@ class MonitorTest {
   }
 
   private List<String> logged() {
-    return watched.journal.after(0).values().stream()
+    return watched.recentEvents.after(0).values().stream()
         .filter(event -> event.type.equals("condition"))
         .map(event -> event.message.replaceFirst("since \\S+Z", "since T"))
         .toList();

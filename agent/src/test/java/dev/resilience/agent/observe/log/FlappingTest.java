@@ -22,7 +22,7 @@ class FlappingTest {
 
   private List<String> warnings() {
     flapping.tick();
-    return watched.journal.after(0).values().stream()
+    return watched.recentEvents.after(0).values().stream()
         .filter(event -> event.type.equals("flapping"))
         .map(Event::toString)
         .toList();
@@ -66,7 +66,7 @@ class FlappingTest {
       breaker.admit().record(true, false, null);
     }
     assertThat(guard.transitions.count(State.HALF_OPEN, State.OPEN)).isEqualTo(25);
-    assertThat(watched.journal.after(0).values())
+    assertThat(watched.recentEvents.after(0).values())
         .extracting(event -> TransitionEvent.transitionOf(event).to)
         .containsExactly(State.OPEN, State.HALF_OPEN, State.OPEN);
   }

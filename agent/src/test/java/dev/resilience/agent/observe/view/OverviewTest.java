@@ -95,12 +95,12 @@ class OverviewTest {
     watched.answer(watched.guard("other:5432/stock"), 1);
     watched.fail(watched.guard("com.acme.Pool"), "SQLState 08001");
     assertThat(new Situation(watched.rulebook).rows)
-        .extracting(Row::label)
+        .extracting(GuardSnapshot::label)
         .containsExactly("unknown-database-behind:com.acme.Pool", "other:5432/stock");
 
     watched.answer(watched.guard("com.acme.Pool"), 1);
     assertThat(new Situation(watched.rulebook).rows)
-        .extracting(Row::label)
+        .extracting(GuardSnapshot::label)
         .containsExactly("other:5432/stock");
   }
 
@@ -114,7 +114,7 @@ class OverviewTest {
 
     watched.pass(70);
     assertThat(new Situation(watched.rulebook).rows)
-        .extracting(Row::label)
+        .extracting(GuardSnapshot::label)
         .containsExactly("db:5432/shop");
   }
 
@@ -128,10 +128,10 @@ class OverviewTest {
   @Test
   void theJournalKeepsTheLatestFiveHundredEvents() {
     for (int i = 1; i <= 600; i++) {
-      watched.journal.accept(Event.of(LogSettings.Level.WARN, "test", "number " + i));
+      watched.recentEvents.accept(Event.of(LogSettings.Level.WARN, "test", "number " + i));
     }
-    assertThat(watched.journal.after(0)).hasSize(500);
-    assertThat(watched.journal.after(598).values())
+    assertThat(watched.recentEvents.after(0)).hasSize(500);
+    assertThat(watched.recentEvents.after(598).values())
         .extracting(event -> event.message)
         .containsExactly("number 599", "number 600");
   }

@@ -17,7 +17,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /** The latest events that matter in an incident, and the fate of reloads. Its monitor guards it. */
-public final class Journal implements Consumer<Event> {
+public final class RecentEvents implements Consumer<Event> {
   private static final int KEPT = 500;
 
   private final Deque<Event> events = new ArrayDeque<>();

@@ -10,7 +10,7 @@ import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /** An HTTP response. It repeats nothing of the request, and lets a page load only from here. */
-final class Answer {
+final class Response {
   private static final String ALWAYS =
       "Allow: GET, HEAD\r\n"
           + "Cache-Control: no-store\r\n"
@@ -27,29 +27,29 @@ final class Answer {
   private final String headers;
   private final byte @Nullable [] body;
 
-  private Answer(int status, String headers, byte @Nullable [] body) {
+  private Response(int status, String headers, byte @Nullable [] body) {
     this.status = status;
     this.headers = headers;
     this.body = body;
   }
 
-  static Answer of(Request request, String type, Content content) throws IOException {
+  static Response of(Request request, String type, Content content) throws IOException {
     boolean zipped = request.header("Accept-Encoding").contains("gzip");
     ByteArrayOutputStream body = new ByteArrayOutputStream();
     try (OutputStream out = zipped ? new BufferedOutputStream(new GZIPOutputStream(body)) : body) {
       content.writeTo(out);
     }
-    return new Answer(
+    return new Response(
         200, typed(type) + (zipped ? "Content-Encoding: gzip\r\n" : ""), body.toByteArray());
   }
 
-  static Answer refusal(int status, String why) {
-    return new Answer(status, typed("text/plain"), (why + "\n").getBytes(StandardCharsets.UTF_8));
+  static Response refusal(int status, String why) {
+    return new Response(status, typed("text/plain"), (why + "\n").getBytes(StandardCharsets.UTF_8));
   }
 
   /** The head of a stream of server-sent events. */
-  static Answer stream() {
-    return new Answer(200, typed("text/event-stream"), null);
+  static Response stream() {
+    return new Response(200, typed("text/event-stream"), null);
   }
 
   private static String typed(String type) {

@@ -6,7 +6,7 @@ import dev.resilience.agent.guard.stats.Histogram;
  * Learns from a target's answers how long a call may run before it is stuck. The monitor of the
  * {@link Trend} guards it.
  */
-final class Patience {
+final class StuckThreshold {
   private static final long SECOND = 1_000_000_000;
 
   /** A call is stuck once it has run for twice the usual time, and at least for this long. */

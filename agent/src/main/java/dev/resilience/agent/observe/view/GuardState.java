@@ -5,7 +5,7 @@ import dev.resilience.rules.Rule;
 import org.jspecify.annotations.Nullable;
 
 /** A guard's state as others see it: its breaker's, unless its mode overrules that. */
-public enum Standing {
+public enum GuardState {
   CLOSED,
   OPEN,
   HALF_OPEN,
@@ -17,7 +17,7 @@ public enum Standing {
   /** With no breaker, or switched off. */
   DISABLED;
 
-  public static Standing of(Rule rule, @Nullable State breaker) {
+  public static GuardState of(Rule rule, @Nullable State breaker) {
     if (rule.mode == Rule.Mode.FORCED_OPEN) {
       return FORCED_OPEN;
     }

@@ -8,7 +8,7 @@ import dev.resilience.agent.runtime.Durations;
 import dev.resilience.agent.spi.Verdict;
 
 /** One target's traffic up to a moment. It is a value, and refers to no guard. */
-final class Seen {
+final class TargetTraffic {
   /** One of these takes about this many bytes of heap. */
   static final int BYTES = 1500;
 
@@ -44,7 +44,7 @@ final class Seen {
 
   private final long[] latencies = new long[Histogram.BUCKETS];
 
-  Seen(Guard guard, Verdict... verdicts) {
+  TargetTraffic(Guard guard, Verdict... verdicts) {
     Traffic traffic = guard.traffic;
     target = guard.target;
     failed = guard.counters.get(Count.FAILED);
@@ -72,7 +72,7 @@ final class Seen {
   }
 
   /** Adds the traffic that a rule has seen itself to what it took over at a reload. */
-  Seen(Seen earlier, Seen later) {
+  TargetTraffic(TargetTraffic earlier, TargetTraffic later) {
     target = later.target;
     attempts = earlier.attempts + later.attempts;
     failed = earlier.failed + later.failed;
@@ -93,7 +93,7 @@ final class Seen {
   }
 
   /** Keeps only the extremes, which can be added to counts that may already hold this traffic. */
-  Seen(Seen whole) {
+  TargetTraffic(TargetTraffic whole) {
     target = whole.target;
     attempts = 0;
     failed = 0;

@@ -3,8 +3,8 @@ package dev.resilience.agent.observe;
 import dev.resilience.agent.observe.admin.AdminServer;
 import dev.resilience.agent.observe.metrics.Meters;
 import dev.resilience.agent.observe.otlp.OtlpPush;
-import dev.resilience.agent.observe.view.Journal;
 import dev.resilience.agent.observe.view.Overview;
+import dev.resilience.agent.observe.view.RecentEvents;
 import dev.resilience.agent.runtime.Part;
 import dev.resilience.rules.AdminSettings;
 import dev.resilience.rules.OtlpSettings;
@@ -12,9 +12,9 @@ import dev.resilience.rules.RulesFile;
 import org.jspecify.annotations.Nullable;
 
 /** Starts and stops the admin server and the OTLP push as the rules file says. */
-public final class Observatory implements Part {
+public final class ExportPart implements Part {
   private final Overview overview;
-  private final Journal journal = new Journal();
+  private final RecentEvents recentEvents = new RecentEvents();
 
   private @Nullable AdminServer admin;
   private @Nullable OtlpPush push;
@@ -22,9 +22,9 @@ public final class Observatory implements Part {
   /** Guarded by this object's monitor. */
   private @Nullable Meters meters;
 
-  public Observatory(Overview overview) {
+  public ExportPart(Overview overview) {
     this.overview = overview;
-    overview.rulebook.environment.events.listen(journal);
+    overview.rulebook.environment.events.listen(recentEvents);
   }
 
   @Override
@@ -39,7 +39,7 @@ public final class Observatory implements Part {
 
   private void follow(@Nullable AdminSettings served, @Nullable OtlpSettings pushed) {
     if (admin == null && served != null) {
-      admin = new AdminServer(overview, journal, this::meters, served);
+      admin = new AdminServer(overview, recentEvents, this::meters, served);
       admin.start();
     } else if (admin != null && served != null) {
       admin.configure(served);
@@ -64,7 +64,7 @@ public final class Observatory implements Part {
   /** Loads Micrometer, at the first scrape or push and on that thread. */
   private synchronized Meters meters() {
     if (meters == null) {
-      meters = new Meters(overview, journal);
+      meters = new Meters(overview, recentEvents);
     }
     return meters;
   }

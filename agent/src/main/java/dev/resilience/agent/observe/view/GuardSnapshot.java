@@ -17,10 +17,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One guard at one moment. */
-public final class Row {
+public final class GuardSnapshot {
   /** Of equals, the trouble that began first leads: it is the likelier cause of the others. */
-  static final Comparator<Row> WORST_FIRST =
-      Comparator.<Row, Condition>comparing(row -> row.condition)
+  static final Comparator<GuardSnapshot> WORST_FIRST =
+      Comparator.<GuardSnapshot, Condition>comparing(row -> row.condition)
           .thenComparingLong(row -> row.condition.isTrouble() ? row.assessment.since() : 0)
           .thenComparing(row -> row.guard.name)
           .thenComparing(row -> row.guard.target);
@@ -35,7 +35,7 @@ public final class Row {
   /** It is null if the rule has no breaker, or is switched off. */
   public final @Nullable Snapshot breaker;
 
-  Row(Guard guard) {
+  GuardSnapshot(Guard guard) {
     this.guard = guard;
     plan = guard.plan();
     assessment = guard.monitor.assess();
@@ -49,7 +49,7 @@ public final class Row {
 
   /** The target, unless that is only the class of a pool whose database is not known yet. */
   public String label() {
-    return Leftovers.isNamedAfterPool(guard)
+    return CurrentGuards.isNamedAfterPool(guard)
         ? "unknown-database-behind:" + guard.target
         : guard.target;
   }
@@ -72,7 +72,7 @@ public final class Row {
             .add("kind", plan.rule.kind.key)
             .add("mode", Counts.word(plan.rule.mode))
             .add("condition", Counts.word(condition))
-            .add("state", Standing.of(plan.rule, breaker == null ? null : breaker.state).name())
+            .add("state", GuardState.of(plan.rule, breaker == null ? null : breaker.state).name())
             .add("speaksForDependency", speaksForDependency);
     if (condition.isIncident()) {
       json.add("sinceEpochMillis", sinceEpochMillis())

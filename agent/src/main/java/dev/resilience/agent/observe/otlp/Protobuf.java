@@ -5,41 +5,41 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 
 /** A protobuf message, written field by field. */
-final class Message {
+final class Protobuf {
   private static final int VARINT = 0;
   private static final int FIXED_64 = 1;
   private static final int DELIMITED = 2;
 
   private final ByteArrayOutputStream out = new ByteArrayOutputStream();
 
-  Message varint(int field, int value) {
+  Protobuf varint(int field, int value) {
     write(field << 3 | VARINT);
     write(value);
     return this;
   }
 
-  Message fixed(int field, long value) {
+  Protobuf fixed(int field, long value) {
     write(field << 3 | FIXED_64);
     writeFixed(value);
     return this;
   }
 
-  Message number(int field, double value) {
+  Protobuf number(int field, double value) {
     return fixed(field, Double.doubleToLongBits(value));
   }
 
   /** Of 64-bit values. */
-  Message packed(int field, long[] values) {
-    Message all = new Message();
+  Protobuf packed(int field, long[] values) {
+    Protobuf all = new Protobuf();
     Arrays.stream(values).forEach(all::writeFixed);
     return message(field, all);
   }
 
-  Message text(int field, String value) {
+  Protobuf text(int field, String value) {
     return delimited(field, value.getBytes(StandardCharsets.UTF_8));
   }
 
-  Message message(int field, Message value) {
+  Protobuf message(int field, Protobuf value) {
     return delimited(field, value.bytes());
   }
 
@@ -47,7 +47,7 @@ final class Message {
     return out.toByteArray();
   }
 
-  private Message delimited(int field, byte[] value) {
+  private Protobuf delimited(int field, byte[] value) {
     write(field << 3 | DELIMITED);
     write(value.length);
     out.write(value, 0, value.length);

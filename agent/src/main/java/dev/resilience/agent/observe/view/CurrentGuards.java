@@ -15,14 +15,14 @@ import org.jspecify.annotations.Nullable;
  * Finds the guards that calls no longer come to. Their last state would stand for ever beside that
  * of the guard which now has the target.
  */
-public final class Leftovers {
-  private Leftovers() {}
+public final class CurrentGuards {
+  private CurrentGuards() {}
 
   /** Returns the rulebook's guards without the leftovers, in the order of the rules. */
-  public static List<Guard> without(Rulebook rulebook) {
+  public static List<Guard> of(Rulebook rulebook) {
     List<GuardedRule> rules = rulebook.rules();
     List<Guard> all = rulebook.guards();
-    boolean isAnyDatabaseKnown = all.stream().anyMatch(Leftovers::isNamedAfterDatabase);
+    boolean isAnyDatabaseKnown = all.stream().anyMatch(CurrentGuards::isNamedAfterDatabase);
     all.removeIf(
         guard ->
             isNamedAfterPool(guard)

@@ -9,7 +9,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Which calls a rule selects, for comparing rules. It keeps nothing else of the rule's file. */
-final class Selection {
+final class SelectedCalls {
   final Kind<?> kind;
   final Rule.Per per;
   private final List<CallPattern> patterns;
@@ -20,7 +20,7 @@ final class Selection {
   /** These narrow the patterns: each key of {@code when}, each exception, a client's methods. */
   private final Set<String> conditions = new HashSet<>();
 
-  Selection(Rule rule) {
+  SelectedCalls(Rule rule) {
     kind = rule.kind;
     per = rule.per;
     patterns = rule.selector.patterns;
@@ -41,18 +41,18 @@ final class Selection {
   }
 
   /** Returns true only if this selects every call that the other does. */
-  boolean covers(Selection other) {
+  boolean covers(SelectedCalls other) {
     return isNoNarrower(other) && other.patterns.stream().allMatch(this::hasPatternOver);
   }
 
   /** Returns true only if this selects every call to the target that the other does. */
-  boolean covers(Selection other, String target) {
+  boolean covers(SelectedCalls other, String target) {
     CallPattern whole = kind.patternOf(target);
     return covers(other) || (isNoNarrower(other) && whole != null && hasPatternOver(whole));
   }
 
   /** Returns true only if no call is selected by both. */
-  boolean isApartFrom(Selection other) {
+  boolean isApartFrom(SelectedCalls other) {
     return kind != other.kind
         || (onlyTarget != null && !other.mayReach(onlyTarget))
         || (other.onlyTarget != null && !mayReach(other.onlyTarget));
@@ -65,7 +65,7 @@ final class Selection {
         : patterns.stream().anyMatch(pattern -> pattern.mayReach(target));
   }
 
-  private boolean isNoNarrower(Selection other) {
+  private boolean isNoNarrower(SelectedCalls other) {
     return kind == other.kind && other.conditions.containsAll(conditions);
   }
 

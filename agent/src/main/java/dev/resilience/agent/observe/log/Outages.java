@@ -3,7 +3,7 @@ package dev.resilience.agent.observe.log;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.condition.Condition;
 import dev.resilience.agent.guard.route.Rulebook;
-import dev.resilience.agent.observe.view.Row;
+import dev.resilience.agent.observe.view.GuardSnapshot;
 import dev.resilience.agent.observe.view.Situation;
 import dev.resilience.agent.runtime.Event;
 import dev.resilience.rules.LogSettings.Level;
@@ -16,7 +16,7 @@ import java.util.Set;
  * Logs what no transition tells: that a dependency hangs or fails though no breaker has opened,
  * that the cause of an outage has changed, and that such trouble is over.
  */
-public final class Conditions {
+public final class Outages {
   /** Trouble is logged once it has lasted this long, which a pause of the JVM does not. */
   private static final long LASTING_NANOS = 1_900_000_000L;
 
@@ -29,18 +29,18 @@ public final class Conditions {
   private final Rulebook rulebook;
 
   /** Only the thread that calls {@link #tick} uses this. */
-  private final Map<Guard, Told> outages = new HashMap<>();
+  private final Map<Guard, Logged> outages = new HashMap<>();
 
   /** What the log has said of one outage. */
-  private static final class Told {
-    final Map<String, Long> news = new HashMap<>();
+  private static final class Logged {
+    final Map<String, Long> causes = new HashMap<>();
     long nextAt;
 
     /** Whether the last that the log has heard of the outage is a line of this class. */
     boolean needsEnding;
   }
 
-  public Conditions(Rulebook rulebook) {
+  public Outages(Rulebook rulebook) {
     this.rulebook = rulebook;
   }
 
@@ -55,48 +55,48 @@ public final class Conditions {
     }
     Situation situation = new Situation(rulebook);
     Set<Guard> inTrouble = new HashSet<>();
-    for (Row row : situation.rows) {
-      Told told = outages.get(row.guard);
+    for (GuardSnapshot row : situation.rows) {
+      Logged logged = outages.get(row.guard);
       if (row.condition.isTrouble()) {
         inTrouble.add(row.guard);
-      } else if (told != null && told.needsEnding) {
+      } else if (logged != null && logged.needsEnding) {
         say(Level.INFO, row, "is " + Situation.words(row.condition) + " now");
       }
       if (row.condition.isOutage() && situation.dependencies.contains(row)) {
-        tell(row, told != null ? told : begin(row.guard));
+        logOutage(row, logged != null ? logged : begin(row.guard));
       }
     }
     outages.keySet().retainAll(inTrouble);
   }
 
-  private Told begin(Guard guard) {
-    Told told = new Told();
-    told.nextAt = rulebook.environment.now() + LASTING_NANOS;
-    outages.put(guard, told);
-    return told;
+  private Logged begin(Guard guard) {
+    Logged logged = new Logged();
+    logged.nextAt = rulebook.environment.now() + LASTING_NANOS;
+    outages.put(guard, logged);
+    return logged;
   }
 
-  private void tell(Row row, Told told) {
+  private void logOutage(GuardSnapshot row, Logged logged) {
     long now = rulebook.environment.now();
     boolean isDown = row.condition == Condition.DOWN;
-    String news =
+    String causes =
         row.condition + (row.condition == Condition.HANGING ? "" : row.assessment.cause());
     if (isDown) {
-      told.needsEnding = false;
+      logged.needsEnding = false;
       if (row.assessment.hasCauseOfOpening()) {
         return;
       }
     }
     // For some seconds after an outage, its failures keep a target that answers again "failing".
-    if (told.needsEnding
+    if (logged.needsEnding
         && row.condition == Condition.FAILING
         && !row.guard.monitor.hasLastAttemptFailed()) {
       return;
     }
-    told.news.values().removeIf(at -> now - at > MEMORY_NANOS);
-    if (now >= told.nextAt && told.news.putIfAbsent(news, now) == null) {
-      told.nextAt = now + GAP_NANOS;
-      told.needsEnding = !isDown;
+    logged.causes.values().removeIf(at -> now - at > MEMORY_NANOS);
+    if (now >= logged.nextAt && logged.causes.putIfAbsent(causes, now) == null) {
+      logged.nextAt = now + GAP_NANOS;
+      logged.needsEnding = !isDown;
       say(
           Level.WARN,
           row,
@@ -110,7 +110,7 @@ public final class Conditions {
     }
   }
 
-  private void say(Level level, Row row, String text) {
+  private void say(Level level, GuardSnapshot row, String text) {
     rulebook.environment.events.emit(
         Event.of(level, "condition", row.guard.name, row.guard.target, "the target " + text));
   }
