@@ -50,6 +50,11 @@ public final class Consumers {
     }
   }
 
+  /** Interrupts the thread that has last been given a message of the queue. */
+  public static void interrupt(String queue) {
+    Objects.requireNonNull(HANDLERS.get(queue)).thread.interrupt();
+  }
+
   /** Stops the queue's consumers from a shutdown hook, and says so. */
   public static void stopAtExit(String queue) {
     Runtime.getRuntime()

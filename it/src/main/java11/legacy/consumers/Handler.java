@@ -24,6 +24,9 @@ public final class Handler {
   /** What the consumer has seen of its broker, such as a rebalance. */
   final List<String> notes = new CopyOnWriteArrayList<>();
 
+  /** The thread that has last been given a message. */
+  volatile Thread thread = Thread.currentThread();
+
   private final String url;
   private final String manner;
 
@@ -34,6 +37,7 @@ public final class Handler {
   }
 
   public void handle(String body) {
+    thread = Thread.currentThread();
     HttpRequest request = HttpRequest.newBuilder(URI.create(url)).header("Message", body).build();
     try {
       if (manner.equals("async")) {

@@ -6,6 +6,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -24,6 +25,9 @@ import org.springframework.kafka.listener.MessageListener;
 
 /** Kafka consumers, each in a group that is named after its topic. */
 public final class KafkaClient implements BrokerClient {
+  /** The offsets of the style "ownOffsets", which keeps them outside Kafka. */
+  private static final Map<TopicPartition, Long> STORED = new ConcurrentHashMap<>();
+
   @Override
   public void send(String address, String topic, List<String> bodies) {
     Map<String, Object> settings = Map.of("bootstrap.servers", address, "linger.ms", 100);
@@ -36,8 +40,9 @@ public final class KafkaClient implements BrokerClient {
   }
 
   /**
-   * The style is "spring", "transaction", "seek", "copy", "skip" or "skipAndCommitOffsets". It may
-   * end in "Briefly", for a short poll interval, and before that in "NewProtocol".
+   * The style is "spring", "transaction", "seek", "seekAndGoOn", "copy", "twoLoops", "ownOffsets",
+   * "skip" or "skipAndCommitOffsets". It may end in "Briefly", for a short poll interval, and
+   * before that in "NewProtocol".
    */
   @Override
   public AutoCloseable consume(String address, String topic, String style, Handler handler) {
@@ -58,7 +63,13 @@ public final class KafkaClient implements BrokerClient {
     }
     settings.put("enable.auto.commit", !style.startsWith("skipAndCommitOffsets"));
     Consumer<String, String> consumer = new KafkaConsumer<>(settings);
-    consumer.subscribe(List.of(topic), new Rebalances(handler));
+    if (style.equals("ownOffsets")) {
+      TopicPartition partition = new TopicPartition(topic, 0);
+      consumer.assign(List.of(partition));
+      consumer.seek(partition, STORED.getOrDefault(partition, 0L));
+    } else {
+      consumer.subscribe(List.of(topic), new Rebalances(handler));
+    }
     if (style.equals("transaction")) {
       return Consumers.loop(() -> pollInTransactions(address, consumer, handler), consumer::wakeup);
     }
@@ -79,6 +90,10 @@ public final class KafkaClient implements BrokerClient {
             handleSlowly(records, handler);
             continue;
           }
+          if (style.equals("seekAndGoOn")) {
+            passOverRecordsAfterFailure(consumer, records, handler);
+            continue;
+          }
           for (ConsumerRecord<String, String> record : records) {
             TopicPartition partition = new TopicPartition(record.topic(), record.partition());
             if (!handler.tryToHandle(record.value()) && style.startsWith("seek")) {
@@ -86,12 +101,27 @@ public final class KafkaClient implements BrokerClient {
               break;
             }
             offsets.put(partition, new OffsetAndMetadata(record.offset() + 1));
+            STORED.put(partition, record.offset() + 1);
+          }
+          if (style.equals("twoLoops")) {
+            records.forEach(record -> handler.note("after " + record.value()));
           }
         }
       } finally {
         if (style.startsWith("skipAndCommitOffsets")) {
           consumer.commitSync(offsets);
         }
+      }
+    }
+  }
+
+  /** Seeks back to the second record that fails, and lets the loop run to its end. */
+  private static void passOverRecordsAfterFailure(
+      Consumer<String, String> consumer, ConsumerRecords<String, String> records, Handler handler) {
+    int failures = 0;
+    for (ConsumerRecord<String, String> record : records) {
+      if (failures < 2 && !handler.tryToHandle(record.value()) && ++failures == 2) {
+        consumer.seek(new TopicPartition(record.topic(), record.partition()), record.offset());
       }
     }
   }

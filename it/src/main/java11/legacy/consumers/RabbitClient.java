@@ -2,11 +2,13 @@ package legacy.consumers;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.GetResponse;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.springframework.amqp.rabbit.connection.CachingConnectionFactory;
@@ -29,16 +31,31 @@ public final class RabbitClient implements BrokerClient {
       Channel channel = connection.createChannel();
       channel.confirmSelect();
       channel.queueDeclare(queue + ".dead", false, false, false, null);
-      channel.queueDeclare(
-          queue,
-          false,
-          false,
-          false,
-          Map.of("x-dead-letter-exchange", "", "x-dead-letter-routing-key", queue + ".dead"));
+      declare(channel, queue);
       for (String body : bodies) {
         channel.basicPublish("", queue, null, body.getBytes(UTF_8));
       }
       channel.waitForConfirmsOrDie();
+    }
+  }
+
+  /**
+   * A queue whose name begins with "quorum" is one. With "hiddenQuorum" it is declared past {@code
+   * queueDeclare}, as if an operator had made it.
+   */
+  private static void declare(Channel channel, String queue) throws IOException {
+    Map<String, Object> arguments =
+        new HashMap<>(
+            Map.of("x-dead-letter-exchange", "", "x-dead-letter-routing-key", queue + ".dead"));
+    if (queue.startsWith("hiddenQuorum")) {
+      arguments.putAll(Map.of("x-queue-type", "quorum", "x-delivery-limit", 1));
+      channel.rpc(
+          new AMQP.Queue.Declare.Builder().queue(queue).durable().arguments(arguments).build());
+    } else if (queue.startsWith("quorum")) {
+      arguments.putAll(Map.of("x-queue-type", "quorum", "x-delivery-limit", 0));
+      channel.queueDeclare(queue, true, false, false, arguments);
+    } else {
+      channel.queueDeclare(queue, false, false, false, arguments);
     }
   }
 

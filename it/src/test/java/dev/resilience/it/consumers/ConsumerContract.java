@@ -50,6 +50,7 @@ abstract class ConsumerContract {
         - {name: optional, http: 127.0.0.1/optional, policy: small, circuitBreaker: {waitWhileOpen: false}}
         - {name: answered, http: 127.0.0.1/answered, policy: small, fallback: [{response: {status: 200}}]}
         - {name: shadowed, http: 127.0.0.1/shadowed, policy: small, mode: shadow}
+        - {name: scarce, http: 127.0.0.1/scarce, rateLimiter: {limitForPeriod: 3, limitRefreshPeriod: 1h}}
         - name: limited
           http: 127.0.0.1/limited
           bulkhead: {maxConcurrentCalls: 1}

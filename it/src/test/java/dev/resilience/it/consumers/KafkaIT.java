@@ -11,6 +11,7 @@ import dev.resilience.it.harness.Launch;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
@@ -73,10 +74,63 @@ class KafkaIT extends ConsumerContract {
     queue.start("copy", "medium", "blocking");
     queue.awaitLog("\" waits for the circuit");
 
+    queue.interrupt();
+    Eventually.until("the batch has ended", () -> queue.failures().size() == MESSAGES.size());
     queue.stop();
     queue.start("skip", "shadowed", "blocking");
 
     queue.awaitServed(MESSAGES);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"copy", "skip"})
+  void aStopDuringAWaitForAPermitRejectsNothingAndRepeatsNothing(String style) {
+    queue.send(MESSAGES);
+    queue.start(style, "scarce", "blocking");
+    queue.awaitLog("\" waits for");
+
+    queue.stop();
+    assertThat(queue.failures()).isEmpty();
+    assertNextConsumerServes(style, MESSAGES);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"copy", "ownOffsets"})
+  void aStopHandsNothingBackIfTheRecordInHandOrTheStoredOffsetIsUnknown(String style) {
+    queue.send(MESSAGES);
+    queue.openCircuit("held");
+    queue.start(style, "held", "blocking");
+    queue.awaitLog("\" waits for the circuit");
+
+    queue.stop();
+    assertThat(queue.failures()).isEmpty();
+    assertNextConsumerServes(style, MESSAGES);
+  }
+
+  @Test
+  void aHandBackDoesNotSkipARecordThatTheApplicationHasSoughtBackTo() {
+    queue.beginOutage("seekAndGoOn", "held", "blocking");
+
+    queue.stop();
+
+    assertNextConsumerServes("skip", MESSAGES.subList(1, 12));
+  }
+
+  @Test
+  void aSecondLoopOverABatchLeavesOutWhatWasHandedBack() {
+    queue.beginOutage("twoLoops", "held", "blocking");
+
+    queue.stop();
+
+    assertThat(queue.notes()).containsExactly("assigned", "after m0", "after m1");
+  }
+
+  /** A further message shows that nothing else is still to come. */
+  private void assertNextConsumerServes(String style, List<String> messages) {
+    dependency.down = false;
+    queue.send(List.of("last"));
+    queue.start(style, "shadowed", "blocking");
+    queue.awaitServed(Stream.concat(messages.stream(), Stream.of("last")).toList());
   }
 
   @Test

@@ -15,6 +15,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** RabbitMQ's consumers, alone and in Spring's containers. Each dead-letters what fails. */
 class RabbitMqIT extends ConsumerContract {
@@ -96,6 +98,19 @@ class RabbitMqIT extends ConsumerContract {
         assertThat(each.failures()).hasSize(2);
       }
       assertThat(broker.log().lines().filter(line -> line.contains("has timed out"))).hasSize(1);
+    }
+  }
+
+  /** The circuit is open for 11 s, and prefetched messages fall due every 2 s. */
+  @ParameterizedTest
+  @ValueSource(strings = {"quorum", "hiddenQuorum"})
+  void aLongOutageDoesNotExhaustAQuorumQueuesDeliveryLimit(String kind) {
+    try (TestQueue counted = new TestQueue(app, kind)) {
+      counted.beginOutage("consume", "bounded", "blocking");
+      counted.dependency.down = false;
+
+      Eventually.passes(() -> assertThat(counted.unserved()).containsExactly("m0", "m1"));
+      assertThat(counted.failures()).hasSize(2);
     }
   }
 

@@ -15,12 +15,17 @@ import legacy.http.JdkHttp;
 final class TestQueue implements AutoCloseable {
   static final List<String> MESSAGES = IntStream.range(0, 12).mapToObj(n -> "m" + n).toList();
 
-  final String name = "q" + UUID.randomUUID();
+  final String name;
   final Dependency dependency = new Dependency();
   private final App app;
 
   TestQueue(App app) {
+    this(app, "q");
+  }
+
+  TestQueue(App app, String startOfName) {
     this.app = app;
+    this.name = startOfName + UUID.randomUUID();
   }
 
   void send(List<String> messages) {
@@ -70,6 +75,10 @@ final class TestQueue implements AutoCloseable {
 
   List<String> notes() {
     return app.call(Consumers.class, "notes", name).texts();
+  }
+
+  void interrupt() {
+    app.call(Consumers.class, "interrupt", name).value();
   }
 
   void stop() {

@@ -72,7 +72,7 @@ public abstract class MessageInHand extends PatientCaller {
 
   @Override
   public final boolean handBack(GuardView guard) {
-    if (!returnToBroker()) {
+    if (!returnToBroker(guard)) {
       return false;
     }
     List<GuardView> guards = new ArrayList<>(handedBackAt);
@@ -82,7 +82,7 @@ public abstract class MessageInHand extends PatientCaller {
   }
 
   /** Returns whether the broker is now sure to deliver the message again. */
-  protected boolean returnToBroker() {
+  protected boolean returnToBroker(GuardView guard) {
     return false;
   }
 

@@ -23,7 +23,17 @@ public final class Adapters implements Adapter.Factory {
   public InstanceAdapter create(Site site) {
     switch (site.name()) {
       case "poll":
-        return (consumer, arguments) -> poll(site, (Consumer<?, ?>) consumer, arguments[0]);
+        return (consumer, arguments) ->
+            arguments[0] == null
+                ? null
+                : new Poll((Consumer<?, ?>) consumer, stateOf(site, consumer), arguments[0]);
+      case "seek":
+      case "seekToBeginning":
+      case "seekToEnd":
+        return (consumer, arguments) -> {
+          stateOf(site, consumer).noteSeek();
+          return null;
+        };
       case "iterator":
         return (records, arguments) -> {
           PolledRecords polled = PolledRecords.ofThread();
@@ -40,14 +50,12 @@ public final class Adapters implements Adapter.Factory {
     }
   }
 
-  private @Nullable ResilienceCall poll(
-      Site site, Consumer<?, ?> consumer, @Nullable Object timeout) {
-    PolledRecords polled = consumers.get(consumer);
-    if (polled == null) {
-      polled =
-          consumers.putIfAbsent(consumer, new PolledRecords(site.rulebook.environment, consumer));
-    }
-    return timeout == null ? null : new Poll(consumer, polled, timeout);
+  private PolledRecords stateOf(Site site, Object consumer) {
+    PolledRecords known = consumers.get(consumer);
+    return known != null
+        ? known
+        : consumers.putIfAbsent(
+            consumer, new PolledRecords(site.rulebook.environment, (Consumer<?, ?>) consumer));
   }
 
   private @Nullable ResilienceCall onConsumer(

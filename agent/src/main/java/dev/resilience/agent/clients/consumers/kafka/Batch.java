@@ -15,6 +15,15 @@ final class Batch {
   /** How many records the iterator in use has given out. It is 0 outside any loop. */
   int begun;
 
+  /** Whether the application has moved the consumer since the poll, as after a failed record. */
+  boolean wasSought;
+
+  /** The most records that any iterator has given out. */
+  private int seen;
+
+  /** No iterator gives out more records than this. */
+  private int limit = Integer.MAX_VALUE;
+
   private int timesEnded;
 
   Batch(ConsumerRecords<?, ?> records) {
@@ -24,6 +33,16 @@ final class Batch {
   /** Outside a loop the application may be working on any of the records, so none counts. */
   int recordsHandled() {
     return Math.max(0, begun - 1);
+  }
+
+  /** Whether a loop is under way, and the application has seen none of the records ahead of it. */
+  boolean isInFirstLoop() {
+    return begun > 0 && begun == seen;
+  }
+
+  /** Keeps the records that were handed back unseen out of later loops too. */
+  void hideUnseen() {
+    limit = seen;
   }
 
   /** Has the iterators that exist now give no further record. */
@@ -58,7 +77,7 @@ final class Batch {
           begun = given;
           polled.awaitNextRecord(Batch.this);
         }
-        boolean more = timesEnded == timesEndedAtStart && plain.hasNext();
+        boolean more = timesEnded == timesEndedAtStart && given < limit && plain.hasNext();
         if (!more) {
           begun = 0;
         }
@@ -69,6 +88,7 @@ final class Batch {
       public Object next() {
         Object record = plain.next();
         begun = ++given;
+        seen = Math.max(seen, given);
         return record;
       }
     };

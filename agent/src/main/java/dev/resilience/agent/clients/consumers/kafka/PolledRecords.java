@@ -8,7 +8,9 @@ import dev.resilience.agent.clients.consumers.SpringContainer;
 import dev.resilience.agent.runtime.CallingThread;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.spi.GuardView;
 import dev.resilience.agent.spi.PatientCaller;
+import dev.resilience.rules.Rule;
 import java.lang.ref.WeakReference;
 import java.util.Collection;
 import java.util.HashSet;
@@ -38,7 +40,11 @@ final class PolledRecords extends MessageInHand {
   /** Whether several threads have polled, of which the earlier ones have gone on to other work. */
   private volatile boolean changesThreads;
 
+  /** An application that seeks with no batch in hand may keep its offsets outside Kafka. */
+  private volatile boolean choosesOwnOffsets;
+
   private volatile boolean wokenUp;
+  private volatile boolean hasEndedWait;
   private volatile boolean handedBack;
   private @Nullable Batch batch;
 
@@ -64,6 +70,7 @@ final class PolledRecords extends MessageInHand {
   /** The thread stays a consumer after an empty poll, since it may hold records of earlier ones. */
   void pollBegan() {
     wokenUp = false; // If a wake-up is still pending, this poll throws for it.
+    hasEndedWait = false;
     handedBack = false;
     forgetHandBacks();
     batch = null;
@@ -98,6 +105,15 @@ final class PolledRecords extends MessageInHand {
     wokenUp = true;
   }
 
+  void noteSeek() {
+    Batch known = batch;
+    if (known == null) {
+      choosesOwnOffsets = true;
+    } else {
+      known.wasSought = true;
+    }
+  }
+
   /** A rebalance listener may pause partitions inside a poll, and they have to stay paused. */
   void pausedByApplication(@Nullable Collection<?> partitions) {
     if (partitions != null && isOnPollingThread()) {
@@ -124,9 +140,14 @@ final class PolledRecords extends MessageInHand {
               extendDeadline();
               return mustEnd() || !transactionAllowsWait();
             });
-    if (!resumed && mustEnd()) {
-      rewindTo(iterated.begun);
+    if (!resumed && mustEnd() && knowsProgress(iterated) && rewindTo(iterated.begun)) {
+      iterated.hideUnseen();
     }
+  }
+
+  /** Only then does a hand-back neither repeat a handled record nor lose an unhandled one. */
+  private boolean knowsProgress(Batch inHand) {
+    return inHand.isInFirstLoop() && !choosesOwnOffsets;
   }
 
   private boolean mustEnd() {
@@ -141,7 +162,10 @@ final class PolledRecords extends MessageInHand {
   @Override
   public boolean mayBeKept() {
     extendDeadline();
-    return !wokenUp && !containerIsStopping.getAsBoolean() && !timer.isHalfGone() && !handedBack;
+    if (wokenUp || containerIsStopping.getAsBoolean() || timer.isHalfGone() || handedBack) {
+      hasEndedWait = true;
+    }
+    return !hasEndedWait;
   }
 
   @Override
@@ -149,9 +173,23 @@ final class PolledRecords extends MessageInHand {
     timer.restartIfPossible();
   }
 
+  /**
+   * A call that is not handed back is made, as it would be without the agent. That is the better
+   * choice unless the dependency is down and the call's record is known.
+   */
   @Override
-  protected boolean returnToBroker() {
-    return batch != null && isOnPollingThread() && rewindTo(batch.recordsHandled());
+  protected boolean returnToBroker(GuardView guard) {
+    return batch != null
+        && isOnPollingThread()
+        && ((knowsProgress(batch) && !guard.isCircuitClosed()) || cannotBeMade(guard))
+        && rewindTo(batch.recordsHandled());
+  }
+
+  /** A wait that neither a stop nor the poll interval has ended was broken off by an interrupt. */
+  private boolean cannotBeMade(GuardView guard) {
+    return guard.rule().mode == Rule.Mode.FORCED_OPEN
+        || Thread.currentThread().isInterrupted()
+        || !(hasEndedWait || CallingThread.isToldToEnd());
   }
 
   /** Names the partition and offset of the first record that is not yet handled. */
@@ -162,11 +200,16 @@ final class PolledRecords extends MessageInHand {
         : null;
   }
 
+  /** After a seek of the application's, another could skip the record that it wants again. */
   private boolean rewindTo(int index) {
     Consumer<?, ?> known = consumer.get();
-    if (batch == null || known == null || !rewinds.seek(known, batch.offsetsFrom(index))) {
+    if (batch == null
+        || batch.wasSought
+        || known == null
+        || !rewinds.seek(known, batch.offsetsFrom(index))) {
       return false;
     }
+    batch.wasSought = false; // The agent's own seek has just been noted.
     handedBack = true;
     batch.endIterations();
     return true;

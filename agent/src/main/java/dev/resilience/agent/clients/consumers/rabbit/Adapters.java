@@ -13,16 +13,20 @@ import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.agent.weave.WeakIdentityMap;
+import java.util.Collections;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Follows what each channel consumes, and stands between its deliveries and their consumer. */
 public final class Adapters implements Adapter.Factory {
   private static final String SPRING_QUEUE =
       "org.springframework.amqp.rabbit.listener.BlockingQueueConsumer$";
+  private static final int MAX_QUEUES = 1000;
 
   private final WeakIdentityMap<Channel, ConsumingChannel> channels = new WeakIdentityMap<>();
-  private final AckTimeouts timeouts = new AckTimeouts();
+  private final Map<String, Map<?, ?>> queueArguments = new ConcurrentHashMap<>();
   private final SpringQueue springQueue = new SpringQueue();
 
   @Override
@@ -57,7 +61,10 @@ public final class Adapters implements Adapter.Factory {
       case "basicGet":
         return PollingLoop.poll(environment, Broker.RABBIT_MQ, channel, 0);
       case "queueDeclare":
-        timeouts.declared((String) arguments[0], arguments[4]);
+        Map<?, ?> declared = Subscription.relevant(arguments[4]);
+        if (!declared.isEmpty() && queueArguments.size() < MAX_QUEUES) {
+          queueArguments.put(String.valueOf(arguments[0]), declared);
+        }
         return null;
       case "txSelect":
         stateOf(environment, channel).transactional = true;
@@ -66,8 +73,12 @@ public final class Adapters implements Adapter.Factory {
         stateOf(environment, channel).cancel(String.valueOf(arguments[0]));
         return null;
       default:
-        long timeout = timeouts.nanosFor((String) arguments[0], arguments[5]);
-        return stateOf(environment, channel).subscribe(Boolean.FALSE.equals(arguments[1]), timeout);
+        Subscription subscription =
+            new Subscription(
+                Boolean.FALSE.equals(arguments[1]),
+                queueArguments.getOrDefault(String.valueOf(arguments[0]), Collections.emptyMap()),
+                Subscription.relevant(arguments[5]));
+        return stateOf(environment, channel).subscribe(subscription);
     }
   }
 

@@ -26,24 +26,12 @@ final class ConsumingChannel {
 
   private final Map<String, Subscription> subscriptions = new ConcurrentHashMap<>();
 
-  /** One call of {@code basicConsume}. */
-  static final class Subscription {
-    /** Whether the broker keeps each message until it is acknowledged. */
-    boolean acknowledges;
-
-    long ackTimeoutNanos = Broker.RABBIT_MQ.ackTimeoutNanos;
-    volatile boolean cancelled;
-  }
-
   ConsumingChannel(Environment environment) {
     pause = new ConsumerPause(environment, Broker.RABBIT_MQ.consumerName);
   }
 
   /** Notes a {@code basicConsume}, whose deliveries may come before it has returned its tag. */
-  ResilienceCall subscribe(boolean acknowledges, long ackTimeoutNanos) {
-    Subscription subscription = new Subscription();
-    subscription.acknowledges = acknowledges;
-    subscription.ackTimeoutNanos = ackTimeoutNanos;
+  ResilienceCall subscribe(Subscription subscription) {
     subscribing = subscription;
     return OnExit.withResult(pause.environment, tag -> subscribed((String) tag, subscription));
   }
@@ -64,7 +52,6 @@ final class ConsumingChannel {
     subscriptionOf(tag).cancelled = true;
   }
 
-  /** A consumer that began before the agent was attached has none of its messages handed back. */
   private Subscription subscriptionOf(String tag) {
     Subscription pending = subscribing; // It is read first, since it is cleared last.
     Subscription known = subscriptions.get(tag);
@@ -85,8 +72,11 @@ final class ConsumingChannel {
     lastTag = envelope.getDeliveryTag();
     Map<String, Object> headers =
         properties == null ? null : ((BasicProperties) properties).getHeaders();
+    Subscription subscription = subscriptionOf(tag);
+    if (headers != null && headers.containsKey("x-delivery-count")) {
+      subscription.countsDeliveries = true;
+    }
     boolean isOfStream = headers != null && headers.containsKey("x-stream-offset");
-    return new Delivery(
-        channel, this, subscriptionOf(tag), envelope.getDeliveryTag(), body, isOfStream);
+    return new Delivery(channel, this, subscription, envelope.getDeliveryTag(), body, isOfStream);
   }
 }

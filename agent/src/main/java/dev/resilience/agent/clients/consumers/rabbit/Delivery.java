@@ -4,6 +4,7 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ShutdownSignalException;
 import dev.resilience.agent.clients.consumers.MessageInHand;
 import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.GuardView;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.function.BooleanSupplier;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class Delivery extends MessageInHand {
   private final Channel channel;
   private final ConsumingChannel state;
-  private final ConsumingChannel.Subscription subscription;
+  private final Subscription subscription;
   private final long tag;
   private final long arrivedAt;
   private final byte @Nullable [] body;
@@ -24,12 +25,15 @@ final class Delivery extends MessageInHand {
   /** A stream never delivers a message again, and with automatic acknowledgement no queue does. */
   private final boolean canRequeue;
 
+  /** Whether a requeue would count towards a delivery limit. A long outage would exhaust that. */
+  private final boolean isCounted;
+
   volatile BooleanSupplier containerIsStopping = () -> false;
 
   Delivery(
       Channel channel,
       ConsumingChannel state,
-      ConsumingChannel.Subscription subscription,
+      Subscription subscription,
       long tag,
       byte @Nullable [] body,
       boolean isOfStream) {
@@ -41,21 +45,28 @@ final class Delivery extends MessageInHand {
     this.body = body;
     this.arrivedAt = pause.environment.now();
     this.canRequeue = subscription.acknowledges && !isOfStream;
+    this.isCounted = subscription.countsDeliveries;
   }
 
   /** Waits until the application should get the message. Returns false if it goes back instead. */
   boolean awaitTurn() {
-    if (tag > state.requeueUpToTag) {
+    if (!isBeingRequeued()) {
       pause.await(Environment.NEVER, () -> isStopping() || isDueBack());
     }
-    if (!canRequeue || !pause.hasWaitedSince(arrivedAt)) {
-      return !canRequeue || tag > state.requeueUpToTag;
+    if (canRequeue && pause.hasWaitedSince(arrivedAt)) {
+      if (isStopping()) {
+        return false;
+      }
+      // In a transaction a rejected delivery would stay with the consumer until some later commit.
+      if (!isBeingRequeued() && isDueBack() && !isCounted && !state.transactional) {
+        state.requeueUpToTag = state.lastTag;
+      }
     }
-    // In a transaction a rejected delivery would stay with the consumer until some later commit.
-    if (!isStopping() && tag > state.requeueUpToTag && isDueBack() && !state.transactional) {
-      state.requeueUpToTag = state.lastTag;
-    }
-    return !isStopping() && tag > state.requeueUpToTag;
+    return !isBeingRequeued();
+  }
+
+  private boolean isBeingRequeued() {
+    return canRequeue && !isCounted && tag <= state.requeueUpToTag;
   }
 
   /** Gives the message back to the broker, which the application has not seen. */
@@ -92,11 +103,11 @@ final class Delivery extends MessageInHand {
 
   @Override
   public boolean mayBeKept() {
-    return !isStopping() && !isHalfOfTimeoutGone();
+    return !isStopping() && !(isCounted ? isDueBack() : isHalfOfTimeoutGone());
   }
 
   @Override
-  protected boolean returnToBroker() {
+  protected boolean returnToBroker(GuardView guard) {
     return canRequeue && !channel.isOpen();
   }
 }
