@@ -6,6 +6,7 @@ import dev.resilience.it.harness.Eventually;
 import dev.resilience.it.harness.Reply;
 import legacy.http.Ask;
 import legacy.http.JdkDriver;
+import legacy.http.JdkExecutor;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 
@@ -21,6 +22,13 @@ class JdkClientIT {
   class Send extends Suite {
     {
       use(JdkDriver.class);
+    }
+
+    @Test
+    void aBodyGoesToAnotherThreadOnlyIfItWouldWithoutTheAgent() {
+      String url = server.url("/breaker/handovers");
+      assertThat(app.call(JdkExecutor.class, "handovers", url, 5, false).value()).isEqualTo(0);
+      assertThat(app.call(JdkExecutor.class, "handovers", url, 5, true).value()).isEqualTo(5);
     }
   }
 

@@ -3,6 +3,7 @@ package dev.resilience.agent.protocols.http;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.GuardView;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Future;
 import java.util.function.BooleanSupplier;
@@ -80,6 +81,13 @@ public final class BodyWatch {
     if (recording != null) {
       byte[] bytes = part.get();
       recording.append(bytes, 0, bytes.length);
+    }
+  }
+
+  /** Copies what is left in the buffers, and leaves them as they were. */
+  public void copy(List<ByteBuffer> parts) {
+    if (recording != null) {
+      parts.forEach(part -> copy(() -> bytesOf(part)));
     }
   }
 

@@ -17,6 +17,9 @@ final class Destinations {
   /** Holds the alternate that the current thread is handing to a client. */
   private static final ThreadLocal<Visit> STARTING = new ThreadLocal<>();
 
+  /** Spares most applications a look at {@link #STARTING}. A thread that needs it has set it. */
+  private static boolean isInUse;
+
   private final RequestLine first;
   private final List<Visit> visits = new CopyOnWriteArrayList<>();
 
@@ -26,7 +29,7 @@ final class Destinations {
 
   /** The call's destinations if this new request is the one to an alternate, and otherwise null. */
   static @Nullable Destinations joinedBy(HttpCall<?> call) {
-    Visit visit = STARTING.get();
+    Visit visit = isInUse ? STARTING.get() : null;
     if (visit == null || !visit.line.target().equals(call.request.line.target())) {
       return null;
     }
@@ -74,6 +77,7 @@ final class Destinations {
   Visit begin(RequestLine line) {
     Visit visit = new Visit(line, STARTING.get());
     visits.add(visit);
+    isInUse = true;
     STARTING.set(visit);
     return visit;
   }

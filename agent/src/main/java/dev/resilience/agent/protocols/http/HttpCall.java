@@ -5,7 +5,6 @@ import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.protocols.addresses.HungAddresses;
 import dev.resilience.agent.protocols.addresses.TriesEachAddress;
 import dev.resilience.agent.runtime.Causes;
-import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.spi.BlockedSocket;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.CallView;
@@ -58,7 +57,10 @@ public class HttpCall<R> extends Operation
     super(request.site);
     this.request = request;
     beganNanos = request.line.isSafe() ? 0 : System.nanoTime();
-    destinations = Destinations.joinedBy(this);
+    Destinations joined = Destinations.joinedBy(this);
+    if (joined != null) {
+      destinations = joined;
+    }
     if (library != null) {
       request.sends.earlierAttempts = library.next(request.line);
     }
@@ -67,11 +69,10 @@ public class HttpCall<R> extends Operation
   /** Finds the guards that the request passes. */
   public final Route route(ApiNames client) {
     HttpRules rules = request.site.rulebook.current().derive(HttpRules.class, HttpRules::new);
-    List<ActiveRule> matching = rules.matching(request.line, client);
-    return matching.isEmpty() || request.isForStaticInitializer || request.staysInClient()
+    HttpRules.Match match = rules.match(request.line, client);
+    return match.rules.isEmpty() || request.isForStaticInitializer || request.staysInClient()
         ? Route.NONE
-        : Route.of(
-            matching, request.line.target(), name -> request.headers().first(name), request.caller);
+        : match.route(request);
   }
 
   /** Guards a blocking call, and returns the woven method's token. */

@@ -3,6 +3,8 @@ package dev.resilience.agent.protocols.http;
 import dev.resilience.agent.protocols.ApiNames;
 import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.spi.ActiveRules;
+import dev.resilience.agent.spi.Route;
+import dev.resilience.agent.spi.Routes;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.kind.HttpPattern;
 import dev.resilience.rules.kind.Kinds;
@@ -21,6 +23,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class HttpRules {
   private static final int ANY_PORT = -1;
+  private static final int RECENT_SERVERS = 64;
+
+  /** A longer path is not remembered, which bounds the memory. */
+  private static final int LONGEST_PATH = 256;
 
   /** A node is filled once, and then only read. */
   private static final class Node {
@@ -32,11 +38,51 @@ final class HttpRules {
     }
   }
 
+  /** The rules that have matched one request to a server, and the route that they give. */
+  static final class Match {
+    final List<ActiveRule> rules;
+    private final String method;
+    private final String scheme;
+    private final String host;
+    private final int port;
+    private final String path;
+    private final ApiNames client;
+    private final String target;
+
+    /** It is null if a rule has a condition, which each request has to meet anew. */
+    private final @Nullable Routes routes;
+
+    private Match(ActiveRules all, List<ActiveRule> rules, RequestLine line, ApiNames client) {
+      this.rules = rules;
+      this.method = line.method;
+      this.scheme = line.scheme;
+      this.host = line.host;
+      this.port = line.port;
+      this.path = line.path;
+      this.client = client;
+      target = line.target();
+      boolean isConditional = rules.stream().anyMatch(active -> active.rule.when != null);
+      routes = isConditional ? null : new Routes(all, rules, target);
+    }
+
+    Route route(TypedRequest<?> request) {
+      return routes != null
+          ? routes.route()
+          : Route.of(rules, target, name -> request.headers().first(name), request.caller);
+    }
+  }
+
+  private final ActiveRules all;
+
+  /** The latest match for each of some servers. Threads race to store equally valid ones. */
+  private final @Nullable Match[] recent = new Match[RECENT_SERVERS];
+
   private final Node byHostSuffix = new Node();
 
   private final int longestSuffix;
 
   HttpRules(ActiveRules rules) {
+    all = rules;
     int longest = 0;
     for (ActiveRule active : rules.of(Kinds.HTTP)) {
       for (HttpPattern pattern : active.rule.selector.patterns(Kinds.HTTP)) {
@@ -49,6 +95,35 @@ final class HttpRules {
       }
     }
     longestSuffix = longest;
+  }
+
+  /**
+   * A request like its server's last one is not matched again. One that differs but meets the same
+   * rules still shares its route.
+   */
+  @SuppressWarnings("ReferenceEquality")
+  Match match(RequestLine line, ApiNames client) {
+    int slot = (line.host.hashCode() + line.port) & (RECENT_SERVERS - 1);
+    Match last = recent[slot];
+    if (last != null && (last.port != line.port || !last.host.equals(line.host))) {
+      last = null;
+    }
+    if (last != null
+        && last.client == client
+        && last.path.equals(line.path)
+        && last.method.equals(line.method)
+        && last.scheme.equals(line.scheme)) {
+      return last;
+    }
+    List<ActiveRule> rules = matching(line, client);
+    if (last != null && last.rules.equals(rules)) {
+      return last;
+    }
+    Match match = new Match(all, rules, line, client);
+    if (line.path.length() <= LONGEST_PATH) {
+      recent[slot] = match;
+    }
+    return match;
   }
 
   /** Returns the rules that match, in the order of the file. */

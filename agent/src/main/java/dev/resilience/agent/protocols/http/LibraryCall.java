@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 public final class LibraryCall {
   private static final ThreadLocal<LibraryCall> CURRENT = new ThreadLocal<>();
 
+  /** Spares most applications a look at {@link #CURRENT}. A thread that needs it has set it. */
+  private static boolean isInUse;
+
   private final @Nullable LibraryCall outer = CURRENT.get();
 
   /** This object's monitor guards the rest, since an async request ends on another thread. */
@@ -27,6 +30,7 @@ public final class LibraryCall {
   /** Begins a call on the current thread. */
   public static LibraryCall begin() {
     LibraryCall call = new LibraryCall();
+    isInUse = true;
     CURRENT.set(call);
     return call;
   }
@@ -36,7 +40,7 @@ public final class LibraryCall {
   }
 
   public static @Nullable LibraryCall current() {
-    return CURRENT.get();
+    return isInUse ? CURRENT.get() : null;
   }
 
   /** Returns the latest request if it has failed and used up its rule's attempts, and else null. */

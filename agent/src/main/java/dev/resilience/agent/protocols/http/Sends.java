@@ -8,6 +8,7 @@ import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.ConnectStoppedException;
 import dev.resilience.agent.spi.Stoppable;
 import dev.resilience.rules.RetrySettings;
+import dev.resilience.rules.Rule;
 import java.net.SocketTimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -65,14 +66,19 @@ public final class Sends {
   }
 
   void beginAttempt(CallView call) {
+    if (enforced) {
+      sent = false;
+      wasStopped = false;
+      onNewConnection = false;
+      sharesSocket = false;
+      resends.set(0);
+    }
     enforced = true;
-    sent = false;
-    wasStopped = false;
-    onNewConnection = false;
-    sharesSocket = false;
-    resends.set(0);
-    hadHiddenCredentials |= !call.rule().fallback.isEmpty() && request.mayAddCredentials();
-    RetrySettings retry = call.rule().retry;
+    Rule rule = call.rule();
+    if (!rule.fallback.isEmpty() && request.mayAddCredentials()) {
+      hadHiddenCredentials = true;
+    }
+    RetrySettings retry = rule.retry;
     if (retry != null) {
       declaredIdempotent = retry.idempotent;
       spareAttempts = Math.max(0, retry.maxAttempts - earlierAttempts - call.attempts() - 1);
@@ -153,6 +159,9 @@ public final class Sends {
 
   int takeResends() {
     int earlier = earlierAttempts;
+    if (earlier == 0 && resends.get() == 0) {
+      return 0;
+    }
     earlierAttempts = 0;
     return earlier + resends.getAndSet(0);
   }

@@ -52,4 +52,36 @@ class HttpRulesTest {
     }
     assertThat(matches).isGreaterThan(2000);
   }
+
+  @Test
+  void aRememberedMatchServesOnlyRequestsThatMeetTheSameRules() throws Exception {
+    String file =
+        """
+        rules:
+          - {name: posts, http: 'POST a'}
+          - {name: secure, http: 'https://a'}
+          - {name: path, http: 'a/p/**'}
+          - {name: port, http: '*:144'}
+          - {name: client, method: 'okhttp3.Call.execute'}
+        """;
+    Rulebook rulebook = new Rulebook(new Environment(Clock.SYSTEM));
+    rulebook.apply(RulesReader.parse(file).rules, List.of());
+    HttpRules index = new HttpRules(rulebook.current());
+    List<ApiNames> clients =
+        List.of(new ApiNames(List.of("okhttp3.Call"), "execute"), new ApiNames(List.of()));
+
+    for (int i = 0; i < 2000; i++) {
+      // Ports and hosts that are 64 apart share a place in the memory.
+      RequestLine request =
+          new RequestLine(
+              any("GET", "POST"),
+              any("http", "https"),
+              any("a", "!"),
+              80 + 64 * random.nextInt(2),
+              any("/", "/p/q"),
+              null);
+      ApiNames client = clients.get(random.nextInt(2));
+      assertThat(index.match(request, client).rules).isEqualTo(index.matching(request, client));
+    }
+  }
 }

@@ -6,7 +6,7 @@ import dev.resilience.agent.protocols.http.Hooks;
 import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.weave.Adapter;
-import dev.resilience.agent.weave.Fields;
+import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Site;
 import java.io.IOException;
 import java.net.URI;
@@ -28,14 +28,17 @@ public final class Adapters implements Adapter.Factory {
       new ApiNames(List.of("java.net.http.HttpClient"), "sendAsync");
 
   @Override
-  public Adapter create(Site site) {
+  public Adapter create(Site site) throws ReflectiveOperationException {
+    Subscribers.initialize();
     switch (site.name()) {
       case "responseAsync":
-        return inAttempt((attempt, exchange, arguments) -> attempt.runsOn(exchange));
+        return inAttempt(site, (attempt, exchange, arguments) -> attempt.runsOn(exchange));
       case "retryOnFailure":
-        return inAttempt((attempt, exchange, arguments) -> attempt.failed(exchange, arguments[0]));
+        return inAttempt(
+            site, (attempt, exchange, arguments) -> attempt.failed(exchange, arguments[0]));
       default:
-        return Hooks.on((client, arguments) -> guard(site, (HttpClient) client, arguments));
+        boolean async = site.name().equals("sendAsync");
+        return Hooks.on((client, arguments) -> guard(site, (HttpClient) client, arguments, async));
     }
   }
 
@@ -43,17 +46,20 @@ public final class Adapters implements Adapter.Factory {
     @Nullable ResilienceCall enter(Attempt attempt, Object exchange, Object[] arguments);
   }
 
-  private static Adapter inAttempt(ExchangeHook hook) {
+  private static Adapter inAttempt(Site site, ExchangeHook hook)
+      throws ReflectiveOperationException {
+    PrivateField<Object> responseHandler = new PrivateField<>(site.type(), "responseHandler");
     return Hooks.on(
         (exchange, arguments) -> {
-          Object handler = Fields.read(exchange, "responseHandler");
+          Object handler = responseHandler.get(exchange);
           return handler instanceof Attempt
               ? hook.enter((Attempt) handler, exchange, arguments)
               : null;
         });
   }
 
-  private static @Nullable ResilienceCall guard(Site site, HttpClient client, Object[] arguments) {
+  private static @Nullable ResilienceCall guard(
+      Site site, HttpClient client, Object[] arguments, boolean async) {
     HttpRequest request = (HttpRequest) arguments[0];
     @SuppressWarnings("unchecked") // The body is only ever handed back to the caller.
     BodyHandler<Object> handler = (BodyHandler<Object>) arguments[1];
@@ -61,7 +67,6 @@ public final class Adapters implements Adapter.Factory {
     if (uri == null || uri.getScheme() == null || uri.getHost() == null) {
       return null; // The client has its own words for that.
     }
-    boolean async = site.name().equals("sendAsync");
     JdkRequest.Call call = new JdkRequest(site, client, request, handler, async).call;
     Route route = call.route(async ? ASYNC : SEND);
     if (async) {

@@ -44,10 +44,10 @@ final class Attempt implements BodyHandler<Object> {
   volatile boolean answered;
   private volatile @Nullable Future<?> timer;
 
-  Attempt(JdkRequest request, CallView call) {
+  Attempt(JdkRequest request, CallView call, boolean async) {
     this.request = request;
     this.call = call;
-    startedAt = call.guard().environment().now();
+    startedAt = async ? call.guard().environment().now() : 0; // Only a future can be given up.
   }
 
   /** Tells the guard that the caller has stopped waiting, although the attempt runs on. */

@@ -21,22 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Moves bytes into and out of the client's publishers and subscribers. */
 final class Bodies {
-  /** The JDK's subscribers that hand over nothing before the body is whole. */
-  private static final List<String> COLLECTING = List.of("ByteArraySubscriber", "NullSubscriber");
-
   private Bodies() {}
-
-  /** Whether a second attempt can be given a fresh one, with no trace of a body cut short. */
-  static boolean startsOver(BodySubscriber<?> subscriber) {
-    return isOneOf(COLLECTING, subscriber);
-  }
-
-  /** Whether the object's class is one of the client's own, with one of these simple names. */
-  static boolean isOneOf(List<String> names, Object object) {
-    Class<?> type = object.getClass();
-    return type.getName().startsWith("jdk.internal.net.http.")
-        && names.contains(type.getSimpleName());
-  }
 
   static CompletableFuture<?> feed(
       Flow.Publisher<List<ByteBuffer>> body, BodySubscriber<?> subscriber) {

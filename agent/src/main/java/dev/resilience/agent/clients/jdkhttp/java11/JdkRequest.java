@@ -50,6 +50,7 @@ final class JdkRequest extends TypedRequest<HttpResponse<?>> {
   private static final List<String> REPLAYABLE =
       List.of("StringPublisher", "ByteArrayPublisher", "FilePublisher", "EmptyPublisher");
 
+  private static final HttpRequest.BodyPublisher NO_BODY = HttpRequest.BodyPublishers.noBody();
   private static final int SWITCHING_PROTOCOLS = 101;
   private static final String RESEND_ALL = "jdk.httpclient.enableAllMethodRetry";
 
@@ -72,8 +73,7 @@ final class JdkRequest extends TypedRequest<HttpResponse<?>> {
     super(site, new RequestLine(request.method(), request.uri()), client);
     this.client = client;
     this.request = request;
-    HttpRequest.BodyPublisher own =
-        request.bodyPublisher().orElseGet(HttpRequest.BodyPublishers::noBody);
+    HttpRequest.BodyPublisher own = request.bodyPublisher().orElse(NO_BODY);
     this.publisher =
         own.contentLength() != 0 && RepeatableBodies.isSendingOne() ? new CopiedBody(own) : own;
     this.handler = handler;
@@ -92,8 +92,14 @@ final class JdkRequest extends TypedRequest<HttpResponse<?>> {
         () ->
             publisher instanceof CopiedBody
                 ? ((CopiedBody) publisher).startsOver()
-                : Bodies.isOneOf(REPLAYABLE, publisher),
+                : isReplayable(publisher),
         out -> out.write(Bodies.read(publisher)));
+  }
+
+  private static boolean isReplayable(HttpRequest.BodyPublisher publisher) {
+    Class<?> type = publisher.getClass();
+    return type.getName().startsWith("jdk.internal.net.http.")
+        && REPLAYABLE.contains(type.getSimpleName());
   }
 
   @Override
@@ -139,11 +145,11 @@ final class JdkRequest extends TypedRequest<HttpResponse<?>> {
     sends.onNewConnection = guarded.attempts() > 0;
     // The view is reused by its thread, and the handler may run after that has left the call.
     CallView view = guarded.snapshot();
-    Attempt attempt = new Attempt(this, view);
+    Attempt attempt = new Attempt(this, view, async);
     latest = attempt;
     @Nullable Object[] arguments = guarded.arguments().clone();
     long length = publisher.contentLength();
-    if (length != 0 && (length > Upload.SMALL_BYTES || !Bodies.isOneOf(REPLAYABLE, publisher))) {
+    if (length != 0 && (length > Upload.SMALL_BYTES || !isReplayable(publisher))) {
       // A body is copied only if something could send it again.
       HttpRequest.BodyPublisher sent =
           view.mayReplaceFailure() || isHedged
@@ -158,9 +164,10 @@ final class JdkRequest extends TypedRequest<HttpResponse<?>> {
 
   BodySubscriber<Object> subscriberFor(CallView guarded, ResponseInfo info) {
     Rule rule = guarded.rule();
+    ResponseHead head = headOf(info);
     if (call.isHedgedBy(rule)
         || streamsEvents(info)
-        || (guarded.mayReplaceFailure() && hasFailed(rule, headOf(info)))) {
+        || (guarded.mayReplaceFailure() && hasFailed(rule, head))) {
       return BodySubscribers.mapping(
           BodySubscribers.ofPublisher(), body -> new HeldBody(info, body));
     }
@@ -168,20 +175,21 @@ final class JdkRequest extends TypedRequest<HttpResponse<?>> {
     if (info.statusCode() == SWITCHING_PROTOCOLS) {
       return own;
     }
-    BodyWatch watch = bodies.watchPushed(guarded, headOf(info), guarded.idleNanos());
-    WatchedBody<Object> watched = new WatchedBody<>(own, guarded.guard(), watch);
+    BodyWatch watch = bodies.watchPushed(guarded, head, guarded.idleNanos());
+    WatchedBody<Object> watched = Subscribers.watched(own, guarded.guard(), watch);
     reading = watched;
     return watched;
   }
 
   /** The attempt of such a response ends at its head, whichever body handler the caller has. */
   private static boolean streamsEvents(ResponseInfo info) {
-    return ResponseHead.isEventStream(info.headers().firstValue("Content-Type").orElse(null));
+    List<String> types = info.headers().map().get("Content-Type"); // firstValue makes a stream.
+    return types != null && ResponseHead.isEventStream(types.get(0));
   }
 
   private BodySubscriber<Object> beginHandler(ResponseInfo info) {
     BodySubscriber<Object> own = handler.apply(info);
-    if (!Bodies.startsOver(own)) {
+    if (!Subscribers.startsOver(own)) {
       answerHasBegun = true;
     }
     return own;

@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.jdkhttp.java11;
 
 import dev.resilience.agent.protocols.http.BodyWatch;
+import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.GuardView;
 import java.net.http.HttpResponse.BodySubscriber;
 import java.nio.ByteBuffer;
@@ -13,8 +14,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Stands before the caller's subscriber, and reports the body's progress to a {@link BodyWatch}.
  */
-final class WatchedBody<T> implements BodySubscriber<T>, Flow.Subscription {
-  private final BodySubscriber<T> caller;
+class WatchedBody<T> implements BodySubscriber<T>, Flow.Subscription {
+  /** The subclass that {@link Subscribers} writes reads this field by its name. */
+  final BodySubscriber<T> caller;
+
   private final GuardView guard;
   private final BodyWatch watch;
   private volatile Flow.@Nullable Subscription upstream;
@@ -33,7 +36,9 @@ final class WatchedBody<T> implements BodySubscriber<T>, Flow.Subscription {
   @Override
   public void onSubscribe(Flow.Subscription given) {
     upstream = given;
-    watch.onStall(guard, this::stalled);
+    if (watch.idleNanos != Environment.NEVER) {
+      watch.onStall(guard, this::stalled);
+    }
     caller.onSubscribe(this);
   }
 
@@ -56,7 +61,7 @@ final class WatchedBody<T> implements BodySubscriber<T>, Flow.Subscription {
   @Override
   public void onNext(List<ByteBuffer> buffers) {
     if (watch.arrived()) {
-      buffers.forEach(buffer -> watch.copy(() -> BodyWatch.bytesOf(buffer)));
+      watch.copy(buffers);
       caller.onNext(buffers);
       watch.passedOn();
     }
