@@ -6,6 +6,7 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import dev.resilience.agent.runtime.OwnFiles;
 import java.io.File;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -14,7 +15,6 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.Paths;
-import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.nio.file.attribute.UserPrincipal;
 import java.util.concurrent.ThreadLocalRandom;
@@ -63,7 +63,13 @@ public final class Mailbox {
   public void ask(String question, String text) throws IOException {
     while (true) {
       try {
-        Files.createDirectory(folder, permissions(PRIVATE));
+        if (POSIX) {
+          Files.createDirectory(
+              folder,
+              PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(PRIVATE)));
+        } else {
+          Files.createDirectory(folder);
+        }
       } catch (FileAlreadyExistsException another) {
         // Another command is asking too; whose folder it is, is checked next.
       }
@@ -151,7 +157,8 @@ public final class Mailbox {
   }
 
   private void write(String name, String text) throws IOException {
-    Path draft = Files.createFile(folder.resolve(name + ".draft"), permissions("rw-------"));
+    Path draft = folder.resolve(name + ".draft");
+    OwnFiles.create(draft);
     try {
       Files.move(Files.write(draft, text.getBytes(UTF_8)), folder.resolve(name), ATOMIC_MOVE);
     } finally {
@@ -161,13 +168,5 @@ public final class Mailbox {
 
   private static String read(Path file) throws IOException {
     return new String(Files.readAllBytes(file), UTF_8);
-  }
-
-  private static FileAttribute<?>[] permissions(String mode) {
-    return POSIX
-        ? new FileAttribute<?>[] {
-          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(mode))
-        }
-        : new FileAttribute<?>[0];
   }
 }

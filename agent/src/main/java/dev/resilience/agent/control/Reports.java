@@ -86,8 +86,10 @@ public final class Reports {
       mailbox = Mailbox.ofThisJvm();
     }
     for (String question : mailbox.questions()) {
-      if (question.endsWith(".status") || question.endsWith(".suggest")) {
-        mailbox.answer(question, form -> answer(question.endsWith(".status"), form.equals("json")));
+      if (question.endsWith(".status")) {
+        mailbox.answer(question, this::status);
+      } else if (question.endsWith(".suggest")) {
+        mailbox.answer(question, noFormat -> suggest());
       } else if (question.endsWith(".discover")) {
         mailbox.answer(question, this::discover);
       }
@@ -99,19 +101,25 @@ public final class Reports {
     return Answer.ok(format.equals("json") ? report.json() : report.text());
   }
 
-  private Answer answer(boolean status, boolean json) {
+  private Answer status(String format) {
+    if (accepted == null) {
+      return Answer.failed(heading().trim());
+    }
+    if (format.equals("json")) {
+      return Answer.ok(overview.guards() + "\n");
+    }
+    String version = "rules version " + overview.rules().version + "\n";
+    return Answer.ok(heading() + version + StatusTable.of(rulebook));
+  }
+
+  private Answer suggest() {
     Accepted current = accepted;
     if (current == null) {
       return Answer.failed(heading().trim());
     }
-    if (status) {
-      String version = "rules version " + overview.rules().version + "\n";
-      return Answer.ok(
-          json ? overview.guards() + "\n" : heading() + version + StatusTable.of(rulebook));
-    }
     try {
       String rules = Suggestion.of(current.content, current.rules, current.evidence());
-      // Here, since only this JVM can fill in the file's placeholders.
+      // The agent checks the rules, since only this JVM can fill in their placeholders.
       RulesReader.parse(rules);
       return Answer.ok(rules);
     } catch (InvalidRulesException invalid) {

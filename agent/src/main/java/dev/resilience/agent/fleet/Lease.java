@@ -18,7 +18,7 @@ final class Lease {
 
   private double perNano;
   private long askedBefore = -1;
-  private long describedAt;
+  private long reportedAt;
 
   Lease(String name, RateLimiter limiter) {
     this.name = name;
@@ -27,16 +27,16 @@ final class Lease {
   }
 
   /** Adds this lease's five arguments for the script. */
-  void describe(long now, List<String> arguments) {
+  void addArguments(long now, List<String> arguments) {
     long asked = limiter.asked();
-    long elapsed = Math.max(1, now - describedAt);
+    long elapsed = Math.max(1, now - reportedAt);
     if (askedBefore >= 0) {
       perNano +=
           ((asked - askedBefore) / (double) elapsed - perNano)
               * Math.min(1, elapsed / SMOOTHING_NANOS);
     }
     askedBefore = asked;
-    describedAt = now;
+    reportedAt = now;
     long period = whole.limitRefreshPeriod.toNanos();
     long used = limiter.inUse();
     // Over a long period, what is used and the next few seconds say more than the rate would.
@@ -52,9 +52,5 @@ final class Lease {
     for (long value : values) {
       arguments.add(Long.toString(value));
     }
-  }
-
-  void take(int share) {
-    limiter.takeShare(share);
   }
 }

@@ -75,8 +75,8 @@ final class Leasing implements Runnable {
 
   private void shareEqually(int jvms) {
     rulebook.setFleetSize(jvms);
-    for (Lease lease : gather()) {
-      lease.take(Math.max(1, lease.whole.limitForPeriod / jvms));
+    for (Lease lease : currentLeases()) {
+      lease.limiter.takeShare(Math.max(1, lease.whole.limitForPeriod / jvms));
     }
   }
 
@@ -101,7 +101,7 @@ final class Leasing implements Runnable {
   }
 
   private void renew() {
-    if (environment.now() < SET_UP_NANOS && needsDnsOrTls() && gather().isEmpty()) {
+    if (environment.now() < SET_UP_NANOS && needsDnsOrTls() && currentLeases().isEmpty()) {
       return;
     }
     if (server == null) {
@@ -113,7 +113,7 @@ final class Leasing implements Runnable {
         isSizeAssumed = false;
         shareEqually(lease(server, Collections.emptyList()));
       }
-      rulebook.setFleetSize(lease(server, gather()));
+      rulebook.setFleetSize(lease(server, currentLeases()));
       report(true, "sharing rate limits through Redis at " + settings.server());
     } catch (JedisException e) {
       report(false, describe(e) + ", so this JVM keeps to its last share of each rate limit");
@@ -126,11 +126,11 @@ final class Leasing implements Runnable {
     List<String> arguments = new ArrayList<>(Collections.singletonList(member));
     for (Lease lease : asked) {
       keys.add(key(lease.name));
-      lease.describe(environment.now(), arguments);
+      lease.addArguments(environment.now(), arguments);
     }
     List<?> granted = redis.lease(keys, arguments);
     for (int i = 0; i < asked.size(); i++) {
-      asked.get(i).take(((Number) granted.get(i + 1)).intValue());
+      asked.get(i).limiter.takeShare(((Number) granted.get(i + 1)).intValue());
     }
     int jvms = ((Number) granted.get(0)).intValue();
     savedSize.saw(jvms);
@@ -165,7 +165,7 @@ final class Leasing implements Runnable {
   }
 
   /** Returns a lease for each fleet-wide limit in use, and forgets those of retired limiters. */
-  private List<Lease> gather() {
+  private List<Lease> currentLeases() {
     Map<String, Lease> current = new LinkedHashMap<>();
     for (Guard guard : rulebook.guards()) {
       Plan plan = guard.plan();

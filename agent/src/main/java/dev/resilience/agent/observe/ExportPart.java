@@ -4,7 +4,6 @@ import dev.resilience.agent.observe.admin.AdminServer;
 import dev.resilience.agent.observe.metrics.Meters;
 import dev.resilience.agent.observe.otlp.OtlpPush;
 import dev.resilience.agent.observe.view.Overview;
-import dev.resilience.agent.observe.view.RecentEvents;
 import dev.resilience.agent.runtime.Part;
 import dev.resilience.rules.AdminSettings;
 import dev.resilience.rules.OtlpSettings;
@@ -14,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 /** Starts and stops the admin server and the OTLP push as the rules file says. */
 public final class ExportPart implements Part {
   private final Overview overview;
-  private final RecentEvents recentEvents = new RecentEvents();
 
   private @Nullable AdminServer admin;
   private @Nullable OtlpPush push;
@@ -24,7 +22,6 @@ public final class ExportPart implements Part {
 
   public ExportPart(Overview overview) {
     this.overview = overview;
-    overview.rulebook.environment.events.listen(recentEvents);
   }
 
   @Override
@@ -39,7 +36,7 @@ public final class ExportPart implements Part {
 
   private void follow(@Nullable AdminSettings served, @Nullable OtlpSettings pushed) {
     if (admin == null && served != null) {
-      admin = new AdminServer(overview, recentEvents, this::meters, served);
+      admin = new AdminServer(overview, this::meters, served);
       admin.start();
     } else if (admin != null && served != null) {
       admin.configure(served);
@@ -64,7 +61,7 @@ public final class ExportPart implements Part {
   /** Loads Micrometer, at the first scrape or push and on that thread. */
   private synchronized Meters meters() {
     if (meters == null) {
-      meters = new Meters(overview, recentEvents);
+      meters = new Meters(overview);
     }
     return meters;
   }

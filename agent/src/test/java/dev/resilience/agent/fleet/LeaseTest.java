@@ -26,14 +26,14 @@ class LeaseTest {
   @Test
   void aShareThatComesAfterTheRuleHasLeftTheFleetIsNotTaken() throws Exception {
     watched.apply(rules("fleet: false"));
-    lease.take(7);
+    lease.limiter.takeShare(7);
     assertThat(watched.guard("a:80").plan().limiter.available()).isEqualTo(400);
   }
 
   @Test
   void aShareThatComesAfterAReloadKeepsTheNewPeriod() throws Exception {
     watched.apply(rules("fleet: true, limitRefreshPeriod: 1m"));
-    lease.take(7);
+    lease.limiter.takeShare(7);
     assertThat(limiter.available()).isEqualTo(7);
     assertThat(limiter.settings().limitRefreshPeriod).isEqualTo(Duration.ofMinutes(1));
   }

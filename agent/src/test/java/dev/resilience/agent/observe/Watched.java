@@ -20,10 +20,10 @@ public final class Watched {
   public final FakeClock clock = new FakeClock();
   public final Rulebook rulebook = new Rulebook(new Environment(clock));
   public final Overview overview = new Overview(rulebook);
-  public final RecentEvents recentEvents = new RecentEvents();
+  public final RecentEvents recentEvents = overview.recentEvents;
 
   public Watched(String rules) throws InvalidRulesException {
-    rulebook.environment.events.listen(recentEvents);
+
     apply(rules);
   }
 

@@ -36,7 +36,7 @@ enum Aspect {
   }
 
   /** Why a key, in its normal spelling, is not carried over; null if it is. */
-  @Nullable String loses(String key) {
+  @Nullable String whyNotImported(String key) {
     if (key.indexOf(' ') < 0 && carried.contains(" " + key + " ")) {
       return null;
     }

@@ -28,7 +28,7 @@ final class Draft {
   private final YamlTree sections = new YamlTree("", "");
   private final YamlTree plain = new YamlTree("", "");
   private YamlTree section = new YamlTree("", "");
-  private boolean retryHeldBack;
+  private boolean isRetryOff;
 
   Draft(String name, String library) {
     this.name = name;
@@ -103,8 +103,8 @@ final class Draft {
   }
 
   /** Keeps the retry's settings, but off, where it would repeat calls that the source did not. */
-  void holdBackRetry(String cause) {
-    retryHeldBack = true;
+  void switchRetryOff(String cause) {
+    isRetryOff = true;
     notes.add(
         "The retry is off, because "
             + cause
@@ -112,7 +112,7 @@ final class Draft {
   }
 
   boolean retries() {
-    return has(PolicyKeys.RETRY) && !retryHeldBack;
+    return has(PolicyKeys.RETRY) && !isRetryOff;
   }
 
   YamlTree policy(String key) {

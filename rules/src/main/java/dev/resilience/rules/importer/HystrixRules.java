@@ -174,7 +174,7 @@ final class HystrixRules {
                 pattern)
             .classes();
     String fallback =
-        command.truth(HystrixSettings.FALLBACK_ENABLED, true)
+        command.flag(HystrixSettings.FALLBACK_ENABLED, true)
             ? own.text(
                 "fallbackMethod", own.text("defaultFallback", defaults.text("defaultFallback", "")))
             : "";

@@ -59,20 +59,20 @@ final class HystrixSettings {
   }
 
   static void breakerAndTimeout(Layers command, Draft draft) throws ImportException {
-    if (command.truth(BREAKER_ENABLED, true)) {
-      if (command.truth(FORCE_OPEN, false)) {
+    if (command.flag(BREAKER_ENABLED, true)) {
+      if (command.flag(FORCE_OPEN, false)) {
         draft.rejectAll(FORCE_OPEN + " is true");
       }
-      if (command.truth(FORCE_CLOSED, false) || command.count(ERRORS, 50) > 100) {
+      if (command.flag(FORCE_CLOSED, false) || command.count(ERRORS, 50) > 100) {
         draft.notes.add(
             "There is no circuit breaker, because this one could never open by itself.");
       } else {
         breaker(command, draft);
       }
     }
-    if (command.truth(TIMEOUT_ENABLED, true)) {
+    if (command.flag(TIMEOUT_ENABLED, true)) {
       draft.timeout((double) command.count(TIMEOUT, 1000), command.find(TIMEOUT) != null);
-      boolean interrupts = command.truth(INTERRUPT, true);
+      boolean interrupts = command.flag(INTERRUPT, true);
       draft.flag(PolicyKeys.INTERRUPT_ON_TIMEOUT, interrupts, command.find(INTERRUPT) != null);
       if (!usesPool(command) || !interrupts) {
         draft.notes.add(
@@ -113,7 +113,7 @@ final class HystrixSettings {
     long queue = written == null ? 0 : Math.max(0, written.whole());
     long rejection = pool.count(REJECTION, 5);
     // A pool grows only when its queue is full, which a threshold at or below the size prevents.
-    boolean grows = pool.truth(DIVERGE, false) && (queue == 0 || rejection > queue);
+    boolean grows = pool.flag(DIVERGE, false) && (queue == 0 || rejection > queue);
     long most = grows ? Math.max(core, pool.count(MAXIMUM, 10)) : core;
     double threads =
         draft.put(BulkheadKeys.MAX_THREADS, (double) most, grows || pool.find(CORE) != null);

@@ -80,7 +80,7 @@ final class Instances {
     }
     String key = Spelling.normal(String.join(".", path.subList(4, path.size())));
     keys.put(key, property);
-    return aspect.loses(key);
+    return aspect.whyNotImported(key);
   }
 
   /** The settings that a call by this name gets. As in the registry, the first to ask decides. */

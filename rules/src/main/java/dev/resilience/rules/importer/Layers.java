@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
  * Groups of settings of which the first that sets a key wins: an instance, then what it builds on.
  */
 final class Layers {
+  static final Layers NONE = new Layers(Collections.emptyList());
+
   /** Keys are in their normal spelling. */
   private final List<Map<String, Property>> layers;
 
@@ -41,9 +43,9 @@ final class Layers {
     return new Layers(layers.subList(0, Math.min(1, layers.size())));
   }
 
-  boolean truth(String key, boolean byDefault) throws ImportException {
+  boolean flag(String key, boolean byDefault) throws ImportException {
     Property property = find(key);
-    return property == null ? byDefault : property.truth();
+    return property == null ? byDefault : property.flag();
   }
 
   long count(String key, long byDefault) throws ImportException {

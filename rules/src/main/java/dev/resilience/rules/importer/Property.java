@@ -78,7 +78,7 @@ final class Property {
     return Double.parseDouble(value);
   }
 
-  boolean truth() throws ImportException {
+  boolean flag() throws ImportException {
     return choice("true", "on", "yes", "1", "false", "off", "no", "0").matches("true|on|yes|1");
   }
 

@@ -119,7 +119,7 @@ final class Resilience4jRules {
       }
       if (annotation == null) {
         annotation = JavaClass.Annotation.find(type.annotations, aspect.annotation);
-        annotation = annotation != null && isBusiness(type, method) ? annotation : null;
+        annotation = annotation != null && isCoveredByItsClass(type, method) ? annotation : null;
       }
       if (annotation != null
           && proxied
@@ -131,7 +131,7 @@ final class Resilience4jRules {
   }
 
   /** Not a fallback, which its own breaker would reject, nor one of Object's methods. */
-  private static boolean isBusiness(JavaClass type, JavaClass.Method method) {
+  private static boolean isCoveredByItsClass(JavaClass type, JavaClass.Method method) {
     return !method.name.matches("toString|hashCode|equals")
         && Stream.concat(
                 type.annotations.stream(),
@@ -167,7 +167,7 @@ final class Resilience4jRules {
       draft = newDraft(names.getOrDefault(Aspect.BREAKER, names.values().iterator().next()));
       draft.fallbacks.addAll(fallbacks);
       if (retryNeverRan) {
-        draft.holdBackRetry(
+        draft.switchRetryOff(
             "an inner annotation's fallback answered every failure before @Retry saw it");
       }
       for (Map.Entry<Aspect, JavaClass.Annotation> entry : annotations.entrySet()) {

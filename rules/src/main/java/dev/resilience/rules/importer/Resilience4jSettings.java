@@ -8,7 +8,6 @@ import dev.resilience.rules.schema.RateLimiterKeys;
 import dev.resilience.rules.schema.RetryKeys;
 import dev.resilience.rules.schema.Setting;
 import dev.resilience.rules.schema.ValueType;
-import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -79,22 +78,19 @@ final class Resilience4jSettings {
     openWait();
     draft.copy(BreakerKeys.PROBES, source, 10);
     draft.copy(BreakerKeys.HALF_OPEN_WAIT, source, 0);
-    if (source.truth(BreakerKeys.AUTOMATIC.name, false)) {
+    if (source.flag(BreakerKeys.AUTOMATIC.name, false)) {
       draft.put(BreakerKeys.AUTOMATIC, "true");
     }
-    verdicts();
+    exceptionLists();
   }
 
   private void openWait() throws ImportException {
     double wait = draft.copy(BreakerKeys.WAIT, source, 60_000);
     // Resilience4j reads the backoff only from the block that gives the wait.
     Layers block = source.from(BreakerKeys.WAIT.name).first();
-    if (!block.truth(BreakerKeys.BACKOFF.name, false)) {
-      noteIdle(
-          new Layers(Collections.emptyList()),
-          BreakerKeys.BACKOFF,
-          BreakerKeys.MULTIPLIER,
-          BreakerKeys.MAX_WAIT);
+    if (!block.flag(BreakerKeys.BACKOFF.name, false)) {
+      noteIgnoredKeys(
+          Layers.NONE, BreakerKeys.BACKOFF, BreakerKeys.MULTIPLIER, BreakerKeys.MAX_WAIT);
       return;
     }
     draft.put(BreakerKeys.BACKOFF, "true");
@@ -107,15 +103,15 @@ final class Resilience4jSettings {
             BreakerKeys.MAX_WAIT.name + " was raised to the first wait, the agent's limit.");
       }
       draft.put(BreakerKeys.MAX_WAIT, Math.max(wait, longest), true);
-      noteIdle(block, BreakerKeys.MULTIPLIER, BreakerKeys.MAX_WAIT);
+      noteIgnoredKeys(block, BreakerKeys.MULTIPLIER, BreakerKeys.MAX_WAIT);
     } else {
       draft.put(BreakerKeys.MAX_WAIT, BreakerKeys.MAX_WAIT.max(), false);
-      noteIdle(block, BreakerKeys.MULTIPLIER);
-      noteIdle(new Layers(Collections.emptyList()), BreakerKeys.MAX_WAIT);
+      noteIgnoredKeys(block, BreakerKeys.MULTIPLIER);
+      noteIgnoredKeys(Layers.NONE, BreakerKeys.MAX_WAIT);
     }
   }
 
-  private void verdicts() throws ImportException {
+  private void exceptionLists() throws ImportException {
     List<String> recorded = source.classes("recordExceptions");
     List<String> ignored = source.classes("ignoreExceptions");
     if (recorded.isEmpty() && source.find("recordFailurePredicate") != null) {
@@ -144,7 +140,7 @@ final class Resilience4jSettings {
         RetryKeys.BUDGET,
         "false  # Resilience4j has none; without this line the agent stops retry storms");
     if (retried.isEmpty() && source.find("retryExceptionPredicate") != null) {
-      draft.holdBackRetry(
+      draft.switchRetryOff(
           "retryExceptionPredicate chose what to repeat; list those under retryExceptions first");
     }
   }
@@ -155,9 +151,9 @@ final class Resilience4jSettings {
    */
   private void retryWaits(double attempts) throws ImportException {
     Layers block = source.from(RetryKeys.WAIT.name);
-    Layers none = new Layers(Collections.emptyList());
-    boolean grows = block.truth(RetryKeys.BACKOFF.name, false);
-    boolean random = block.truth(RetryKeys.RANDOMIZED.name, false);
+
+    boolean grows = block.flag(RetryKeys.BACKOFF.name, false);
+    boolean random = block.flag(RetryKeys.RANDOMIZED.name, false);
     boolean hasMultiplier = grows && block.find(RetryKeys.MULTIPLIER.name) != null;
     boolean hasFactor =
         random && (!grows || hasMultiplier) && block.own(RetryKeys.FACTOR.name) != null;
@@ -175,27 +171,27 @@ final class Resilience4jSettings {
     }
     draft.put(RetryKeys.JITTER, random ? "randomized" : "none");
     if (random) {
-      longest *= 1 + draft.copy(RetryKeys.FACTOR, hasFactor ? block : none, 0.5);
+      longest *= 1 + draft.copy(RetryKeys.FACTOR, hasFactor ? block : Layers.NONE, 0.5);
     }
     if (grows || random) {
       // With no cap in the source, the agent's own must lie above every wait.
       boolean bounded = !capped && attempts <= 100;
       draft.put(RetryKeys.MAX_WAIT, bounded ? Math.min(cap, Math.ceil(longest)) : cap, true);
     }
-    noteIdle(block, RetryKeys.BACKOFF, RetryKeys.RANDOMIZED);
-    noteIdle(hasMultiplier ? block : none, RetryKeys.MULTIPLIER);
-    noteIdle(hasFactor ? block : none, RetryKeys.FACTOR);
-    noteIdle(capped ? block : none, RetryKeys.MAX_WAIT);
+    noteIgnoredKeys(block, RetryKeys.BACKOFF, RetryKeys.RANDOMIZED);
+    noteIgnoredKeys(hasMultiplier ? block : Layers.NONE, RetryKeys.MULTIPLIER);
+    noteIgnoredKeys(hasFactor ? block : Layers.NONE, RetryKeys.FACTOR);
+    noteIgnoredKeys(capped ? block : Layers.NONE, RetryKeys.MAX_WAIT);
   }
 
   /** Notes the keys that are set, but not where Resilience4j takes them from. */
-  private void noteIdle(Layers effective, Setting<?>... settings) throws ImportException {
+  private void noteIgnoredKeys(Layers effective, Setting<?>... settings) throws ImportException {
     for (Setting<?> setting : settings) {
       Property written = source.find(setting.name);
       Property taken = effective.find(setting.name);
       if (written != null
           && (setting.type == ValueType.BOOLEAN
-              ? written.truth() != effective.truth(setting.name, false)
+              ? written.flag() != effective.flag(setting.name, false)
               : taken == null || !taken.value.equals(written.value))) {
         draft.notes.add(
             written
@@ -208,7 +204,7 @@ final class Resilience4jSettings {
     draft.timeout(source.millis("timeoutDuration", 1000), source.find("timeoutDuration") != null);
     String cancel = PolicyKeys.CANCEL_RUNNING_FUTURE.name;
     draft.flag(
-        PolicyKeys.CANCEL_RUNNING_FUTURE, source.truth(cancel, true), source.find(cancel) != null);
+        PolicyKeys.CANCEL_RUNNING_FUTURE, source.flag(cancel, true), source.find(cancel) != null);
   }
 
   private void rateLimiter() throws ImportException {

@@ -26,7 +26,7 @@ import org.yaml.snakeyaml.resolver.Resolver;
 /** Flattens YAML to dotted keys, as Spring does. No tag makes an object. */
 final class YamlSource {
   private static final int MOST_LEVELS = 50;
-  private static final int MOST_WEIGHT = 10_000_000;
+  private static final int MOST_EXPANDED_SIZE = 10_000_000;
 
   /**
    * In a source tree, Maven's {@code @name@} is not filled in yet. YAML lets no value start with
@@ -35,7 +35,7 @@ final class YamlSource {
   private static final Pattern MAVEN_TOKEN = Pattern.compile("([:-] {1,80})@([\\w.-]++)@");
 
   private final String name;
-  private long weight;
+  private long expandedSize;
 
   YamlSource(String name) {
     this.name = name;
@@ -81,7 +81,7 @@ final class YamlSource {
 
   private void flatten(String key, Node keyNode, Node node, int level, List<Property> document)
       throws ImportException {
-    weigh(node, key.length(), level);
+    checkSize(node, key.length(), level);
     if (node instanceof MappingNode && !((MappingNode) node).getValue().isEmpty()) {
       for (Map.Entry<String, NodeTuple> entry : entries((MappingNode) node, level).entrySet()) {
         NodeTuple pair = entry.getValue();
@@ -97,7 +97,7 @@ final class YamlSource {
     List<String> values = new ArrayList<>();
     for (Node item : items(node)) {
       String value = text(item);
-      weigh(item, value.length(), level);
+      checkSize(item, value.length(), level);
       values.add(value);
       if (node instanceof SequenceNode && !(item instanceof ScalarNode)) {
         flatten(key + "[" + (values.size() - 1) + "]", item, item, level + 1, document);
@@ -112,7 +112,7 @@ final class YamlSource {
     List<Node> merged = new ArrayList<>();
     for (NodeTuple pair : mapping.getValue()) {
       Node key = pair.getKeyNode();
-      weigh(key, 0, level);
+      checkSize(key, 0, level);
       if (key.getTag().equals(Tag.MERGE)) {
         merged.addAll(items(pair.getValueNode()));
       } else if (entries.put(
@@ -123,7 +123,7 @@ final class YamlSource {
       }
     }
     for (Node other : merged) {
-      weigh(other, 0, level);
+      checkSize(other, 0, level);
       if (!(other instanceof MappingNode)) {
         throw new ImportException(place(other), "'<<' merges only keys and values");
       }
@@ -158,12 +158,12 @@ final class YamlSource {
     return node.getTag().equals(Tag.INT) ? text.replace("_", "") : text;
   }
 
-  private void weigh(Node node, int characters, int level) throws ImportException {
-    weight += 20 + characters;
+  private void checkSize(Node node, int characters, int level) throws ImportException {
+    expandedSize += 20 + characters;
     if (level > MOST_LEVELS) {
       throw tooDeep(place(node));
     }
-    if (weight > MOST_WEIGHT) {
+    if (expandedSize > MOST_EXPANDED_SIZE) {
       throw new ImportException(
           place(node), "with its keys and aliases written out, the file is larger than 10 MB");
     }

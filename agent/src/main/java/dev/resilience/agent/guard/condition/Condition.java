@@ -1,5 +1,7 @@
 package dev.resilience.agent.guard.condition;
 
+import java.util.Locale;
+
 /** What is really happening to a guard's calls, most urgent first. No shadow policy affects it. */
 public enum Condition {
   /** The breaker is open or half-open. */
@@ -37,6 +39,14 @@ public enum Condition {
 
   Condition(char letter) {
     this.letter = letter;
+  }
+
+  /** Spells the condition so that it can follow "is". */
+  public String words() {
+    if (this == LIMITED) {
+      return "held back by our own limit";
+    }
+    return this == DRILL ? "in a drill" : name().toLowerCase(Locale.ROOT).replace('_', ' ');
   }
 
   public boolean isOutage() {

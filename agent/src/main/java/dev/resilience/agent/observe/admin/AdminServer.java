@@ -2,7 +2,6 @@ package dev.resilience.agent.observe.admin;
 
 import dev.resilience.agent.observe.metrics.Meters;
 import dev.resilience.agent.observe.view.Overview;
-import dev.resilience.agent.observe.view.RecentEvents;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.Event;
 import dev.resilience.agent.runtime.Threads;
@@ -25,7 +24,7 @@ public final class AdminServer {
   private static final long CLOSE_MILLIS = 1000;
 
   private final Overview overview;
-  private final RecentEvents recentEvents;
+
   private final Supplier<Meters> meters;
   private final Thread thread = Threads.lasting("admin", this::run);
 
@@ -33,13 +32,10 @@ public final class AdminServer {
   private volatile boolean closed;
   private volatile @Nullable Selector waiting;
 
-  public AdminServer(
-      Overview overview,
-      RecentEvents recentEvents,
-      Supplier<Meters> meters,
-      AdminSettings settings) {
+  public AdminServer(Overview overview, Supplier<Meters> meters, AdminSettings settings) {
+
     this.overview = overview;
-    this.recentEvents = recentEvents;
+
     this.meters = meters;
     this.settings = settings;
   }
@@ -77,10 +73,10 @@ public final class AdminServer {
     }
     CallStack.beginOwnCalls(); // For the life of the thread.
     Environment environment = overview.rulebook.environment;
-    Pages pages = new Pages(overview, recentEvents, meters, () -> settings);
+    Pages pages = new Pages(overview, meters, () -> settings);
     try (Selector selector = Selector.open();
         Port port = new Port(environment, selector);
-        Connections connections = new Connections(environment, selector, pages, recentEvents)) {
+        Connections connections = new Connections(environment, selector, pages)) {
       waiting = selector;
       Runnable turn =
           environment.contained(

@@ -1,16 +1,21 @@
 package dev.resilience.agent.observe.admin;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.resilience.agent.observe.json.Json;
 import dev.resilience.agent.observe.view.RecentEvents;
 import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.runtime.Event;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
-import java.nio.charset.StandardCharsets;
+import java.util.Map;
 
-/** One request and its answer, or one stream of events. Each stage has a deadline. */
+/** One request and its response, or one stream of events. Each stage has a deadline. */
 final class Connection {
   private static final int MAX_HEAD_BYTES = 16_384;
   private static final long STAGE_TIMEOUT_NANOS = 30_000_000_000L;
@@ -27,7 +32,7 @@ final class Connection {
     STREAMING,
 
     /**
-     * Closing with input unread would reset the connection, and the client could lose its answer.
+     * Closing with input unread would reset the connection, and the client could lose its response.
      */
     AWAITING_CLOSE
   }
@@ -54,13 +59,10 @@ final class Connection {
     }
   }
 
-  void serve(Pages pages, RecentEvents recentEvents) {
+  void serve(Pages pages) {
     boolean goesOn = false;
     try {
-      goesOn =
-          isOpen()
-              && environment.now() - stageBeganAt < STAGE_TIMEOUT_NANOS
-              && advance(pages, recentEvents);
+      goesOn = isOpen() && environment.now() - stageBeganAt < STAGE_TIMEOUT_NANOS && advance(pages);
     } catch (IOException clientLeft) {
       // The connection is closed below.
     } finally {
@@ -70,7 +72,7 @@ final class Connection {
     }
   }
 
-  private boolean advance(Pages pages, RecentEvents recentEvents) throws IOException {
+  private boolean advance(Pages pages) throws IOException {
     if (stage != Stage.ANSWERING) {
       if (stage != Stage.READING) {
         input.clear();
@@ -80,11 +82,11 @@ final class Connection {
         return false;
       }
       if (read > 0 && stage == Stage.READING) {
-        answerIfWhole(pages, recentEvents);
+        answerIfWhole(pages);
       }
     }
     if (stage == Stage.STREAMING && heldBytes() == 0) {
-      stream(recentEvents);
+      stream(pages.recentEvents());
     }
     boolean allSent = write();
     if (allSent && stage == Stage.ANSWERING) {
@@ -95,9 +97,9 @@ final class Connection {
     return true;
   }
 
-  private void answerIfWhole(Pages pages, RecentEvents recentEvents) {
-    String text = new String(input.array(), 0, input.position(), StandardCharsets.ISO_8859_1);
-    int end = text.replace("\r", "").indexOf("\n\n");
+  private void answerIfWhole(Pages pages) {
+    String text = new String(input.array(), 0, input.position(), ISO_8859_1).replace("\r", "");
+    int end = text.indexOf("\n\n");
     if (end < 0) {
       if (!input.hasRemaining()) {
         enter(
@@ -105,16 +107,17 @@ final class Connection {
       }
       return;
     }
-    Request request = Request.parse(text.replace("\r", "").substring(0, end));
+    Request request = Request.parse(text.substring(0, end));
     if (request == null) {
       enter(Stage.ANSWERING, Response.refusal(400, "this is not an HTTP/1 request").bytes(true));
       return;
     }
-    Response answer = pages.answer(request);
+    Response response = pages.answer(request);
     boolean withBody = !request.method.equals("HEAD");
-    lastEventId = Math.min(request.lastEventId(), recentEvents.lastId());
+    lastEventId = Math.min(request.lastEventId(), pages.recentEvents().lastId());
     enter(
-        answer.isStream() && withBody ? Stage.STREAMING : Stage.ANSWERING, answer.bytes(withBody));
+        response.isStream() && withBody ? Stage.STREAMING : Stage.ANSWERING,
+        response.bytes(withBody));
   }
 
   /**
@@ -122,22 +125,16 @@ final class Connection {
    */
   private void stream(RecentEvents recentEvents) {
     StringBuilder text = new StringBuilder();
-    recentEvents
-        .after(lastEventId)
-        .forEach(
-            (id, event) -> {
-              text.append("id: ")
-                  .append(id)
-                  .append("\ndata: ")
-                  .append(RecentEvents.json(id, event))
-                  .append("\n\n");
-              lastEventId = id;
-            });
+    for (Map.Entry<Long, Event> event : recentEvents.after(lastEventId).entrySet()) {
+      lastEventId = event.getKey();
+      Json data = RecentEvents.json(lastEventId, event.getValue());
+      text.append("id: " + lastEventId + "\ndata: " + data + "\n\n");
+    }
     if (text.length() == 0 && environment.now() - stageBeganAt >= HEARTBEAT_NANOS) {
       text.append(":\n\n");
     }
     if (text.length() > 0) {
-      enter(Stage.STREAMING, text.toString().getBytes(StandardCharsets.UTF_8));
+      enter(Stage.STREAMING, text.toString().getBytes(UTF_8));
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.resilience.agent.observe.admin;
 
-import dev.resilience.agent.observe.view.RecentEvents;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.HeapBudget;
 import java.io.Closeable;
@@ -25,20 +24,19 @@ final class Connections implements Closeable {
   private final Environment environment;
   private final Selector selector;
   private final Pages pages;
-  private final RecentEvents recentEvents;
+
   private final Deque<Connection> oldestFirst = new ArrayDeque<>();
 
-  Connections(Environment environment, Selector selector, Pages pages, RecentEvents recentEvents) {
+  Connections(Environment environment, Selector selector, Pages pages) {
     this.environment = environment;
     this.selector = selector;
     this.pages = pages;
-    this.recentEvents = recentEvents;
   }
 
   /** Does what can be done without waiting. */
   void serve() {
     for (Connection connection : oldestFirst) {
-      connection.serve(pages, recentEvents);
+      connection.serve(pages);
       boundUnsentBytes();
     }
     oldestFirst.removeIf(connection -> !connection.isOpen());

@@ -12,6 +12,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
+import net.bytebuddy.utility.StreamDrainer;
 
 /** What each path answers. */
 final class Pages {
@@ -32,18 +33,19 @@ final class Pages {
 
   private final Overview overview;
   private final Supplier<Meters> meters;
-  private final RecentEvents recentEvents;
+
   private final Supplier<AdminSettings> settings;
 
-  Pages(
-      Overview overview,
-      RecentEvents recentEvents,
-      Supplier<Meters> meters,
-      Supplier<AdminSettings> settings) {
+  Pages(Overview overview, Supplier<Meters> meters, Supplier<AdminSettings> settings) {
+
     this.overview = overview;
     this.meters = meters;
-    this.recentEvents = recentEvents;
+
     this.settings = settings;
+  }
+
+  RecentEvents recentEvents() {
+    return overview.recentEvents;
   }
 
   Response answer(Request request) {
@@ -76,7 +78,7 @@ final class Pages {
             ? Response.refusal(404, "no guard has this rule and target")
             : json(request, history);
       case "/events":
-        return json(request, recentEvents.json());
+        return json(request, overview.recentEvents.json());
       case "/events/stream":
         return Response.stream();
       case "/":
@@ -105,15 +107,7 @@ final class Pages {
       if (in == null) {
         throw new FileNotFoundException(path);
       }
-      return Response.of(
-          request,
-          type,
-          out -> {
-            byte[] buffer = new byte[8192];
-            for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
-              out.write(buffer, 0, count);
-            }
-          });
+      return Response.of(request, type, out -> out.write(StreamDrainer.DEFAULT.drain(in)));
     }
   }
 }

@@ -60,7 +60,7 @@ public final class Outages {
       if (row.condition.isTrouble()) {
         inTrouble.add(row.guard);
       } else if (logged != null && logged.needsEnding) {
-        say(Level.INFO, row, "is " + Situation.words(row.condition) + " now");
+        say(Level.INFO, row, "is " + row.condition.words() + " now");
       }
       if (row.condition.isOutage() && situation.dependencies.contains(row)) {
         logOutage(row, logged != null ? logged : begin(row.guard));
@@ -101,7 +101,7 @@ public final class Outages {
           Level.WARN,
           row,
           "has been "
-              + Situation.words(row.condition)
+              + row.condition.words()
               + " since "
               + Lines.time(row.sinceEpochMillis())
               + (isDown ? ", and the cause has changed: " : ": ")

@@ -15,6 +15,7 @@ import dev.resilience.rules.ThreadPoolSettings;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.Tags;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -23,6 +24,8 @@ import java.util.function.Consumer;
  * a registry would hold 30 KB for them.
  */
 final class GuardMeters {
+  private static final List<Count> ACTIONS = Counts.actions();
+
   private final MeterGroup group;
   private final Guard guard;
   private final Plan plan;
@@ -104,7 +107,7 @@ final class GuardMeters {
     Family verdicts =
         group.counters(
             "resilience.shadow.verdicts", "What a shadow rule would have done", "verdict");
-    for (Count count : Counts.ACTIONS) {
+    for (Count count : ACTIONS) {
       String word = Counts.word(count);
       String rest = word.substring(word.indexOf('_') + 1);
       if (Counts.isRejection(count)) {

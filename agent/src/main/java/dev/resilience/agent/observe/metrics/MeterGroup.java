@@ -1,8 +1,13 @@
 package dev.resilience.agent.observe.metrics;
 
+import io.micrometer.core.instrument.Measurement;
 import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.Statistic;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.distribution.HistogramSnapshot;
+import io.micrometer.core.instrument.internal.DefaultMeter;
+import io.micrometer.core.instrument.noop.NoopTimer;
+import java.util.Collections;
 import java.util.function.Consumer;
 
 /** Makes meters that have some tags in common, and hands each to an exporter. */
@@ -31,13 +36,11 @@ final class MeterGroup {
   }
 
   void gauge(String name, String meaning, double value) {
-    exporter.accept(
-        Readings.gauge(new Meter.Id(name, tags, null, meaning, Meter.Type.GAUGE), value));
+    export(new Meter.Id(name, tags, null, meaning, Meter.Type.GAUGE), value);
   }
 
   void seconds(String name, String meaning, long nanos) {
-    Meter.Id id = new Meter.Id(name, tags, "seconds", meaning, Meter.Type.GAUGE);
-    exporter.accept(Readings.gauge(id, nanos / 1e9));
+    export(new Meter.Id(name, tags, "seconds", meaning, Meter.Type.GAUGE), nanos / 1e9);
   }
 
   Family gauges(String name, String meaning, String tag) {
@@ -45,8 +48,7 @@ final class MeterGroup {
   }
 
   void counter(String name, String meaning, double value) {
-    exporter.accept(
-        Readings.counter(new Meter.Id(name, tags, null, meaning, Meter.Type.COUNTER), value));
+    export(new Meter.Id(name, tags, null, meaning, Meter.Type.COUNTER), value);
   }
 
   Family counters(String name, String meaning, String tag) {
@@ -56,6 +58,17 @@ final class MeterGroup {
   /** The histogram has nanoseconds, and counts that include those of the buckets below. */
   void timer(String name, String meaning, HistogramSnapshot histogram) {
     Meter.Id id = new Meter.Id(name, tags, "seconds", meaning, Meter.Type.TIMER);
-    exporter.accept(Readings.timer(id, histogram));
+    exporter.accept(
+        new NoopTimer(id) {
+          @Override
+          public HistogramSnapshot takeSnapshot() {
+            return histogram;
+          }
+        });
+  }
+
+  private void export(Meter.Id id, double value) {
+    Measurement only = new Measurement(() -> value, Statistic.VALUE);
+    exporter.accept(new DefaultMeter(id, id.getType(), Collections.singleton(only)));
   }
 }

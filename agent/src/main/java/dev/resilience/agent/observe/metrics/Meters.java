@@ -6,7 +6,6 @@ import dev.resilience.agent.guard.stats.Count;
 import dev.resilience.agent.observe.metrics.GuardMeters.Exported;
 import dev.resilience.agent.observe.view.CurrentGuards;
 import dev.resilience.agent.observe.view.Overview;
-import dev.resilience.agent.observe.view.RecentEvents;
 import dev.resilience.agent.runtime.Backlogs;
 import dev.resilience.agent.runtime.HeapBudget;
 import dev.resilience.agent.spi.ActiveRule;
@@ -28,14 +27,14 @@ public final class Meters {
   private static final int MAX_GUARDS = HeapBudget.GUARDS.count(44_000, Integer.MAX_VALUE);
 
   private final Overview overview;
-  private final RecentEvents recentEvents;
+
   private final Rulebook rulebook;
   private final Map<Guard, Exported> guards = new HashMap<>();
 
-  public Meters(Overview overview, RecentEvents recentEvents) {
+  public Meters(Overview overview) {
     InternalLoggerFactory.setDefaultFactory(new SilentLogging());
     this.overview = overview;
-    this.recentEvents = recentEvents;
+
     rulebook = overview.rulebook;
   }
 
@@ -48,7 +47,7 @@ public final class Meters {
 
   /** Gives each meter, with the time in epoch milliseconds from which it counts. */
   public synchronized void read(ObjLongConsumer<Meter> reader) {
-    long started = overview.startedEpochMillis();
+    long started = overview.startedEpochMillis;
     describeAgent(new MeterGroup(meter -> reader.accept(meter, started), Tags.empty()));
     followGuards();
     guards.forEach(
@@ -77,8 +76,8 @@ public final class Meters {
   private void describeAgent(MeterGroup agent) {
     agent
         .counters("resilience.reloads", "Changes to the rules file", "result")
-        .add("applied", (double) recentEvents.reloads())
-        .add("rejected", (double) recentEvents.rejectedFiles());
+        .add("applied", (double) overview.recentEvents.reloads())
+        .add("rejected", (double) overview.recentEvents.rejectedFiles());
     agent.gauge(
         "resilience.rules.rejected",
         "1 while the rules file is invalid and earlier rules are in force",
@@ -100,15 +99,11 @@ public final class Meters {
     int injecting = rule.injectsFaults() ? 1 : 0;
     group.gauge("resilience.injection.enabled", "1 while a rule injects faults", injecting);
     if (rule.fallback.stream().anyMatch(fallback -> Count.of(fallback) == Count.FALLBACK_QUEUE)) {
-      group.gauge("resilience.queue.depth", "Requests that wait on disk", depth(rule).waiting);
+      Backlogs.Depth depth =
+          rulebook.environment.backlogs.byRule().getOrDefault(rule.name, new Backlogs.Depth(0, 0));
+      group.gauge("resilience.queue.depth", "Requests that wait on disk", depth.waiting);
       group.gauge(
-          "resilience.queue.set.aside",
-          "Requests on disk that will not be sent",
-          depth(rule).setAside);
+          "resilience.queue.set.aside", "Requests on disk that will not be sent", depth.setAside);
     }
-  }
-
-  private Backlogs.Depth depth(Rule rule) {
-    return rulebook.environment.backlogs.byRule().getOrDefault(rule.name, new Backlogs.Depth(0, 0));
   }
 }

@@ -1,7 +1,5 @@
 package dev.resilience.agent.observe.metrics;
 
-import io.micrometer.core.instrument.FunctionCounter;
-import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -40,15 +38,17 @@ final class Scrape {
     Labels labels = builder.build();
     if (meter instanceof Timer) {
       addTimer((Timer) meter, labels);
-    } else if (meter instanceof Gauge) {
-      addGauge(id, "", labels, ((Gauge) meter).value());
+      return;
+    }
+    double value = meter.measure().iterator().next().getValue();
+    if (id.getType() == Meter.Type.GAUGE) {
+      addGauge(id, "", labels, value);
     } else {
-      double count = ((FunctionCounter) meter).count();
       counters
           .computeIfAbsent(
               id.getName(),
               key -> CounterSnapshot.builder().name(nameOf(id)).help(id.getDescription()))
-          .dataPoint(CounterDataPointSnapshot.builder().labels(labels).value(count).build());
+          .dataPoint(CounterDataPointSnapshot.builder().labels(labels).value(value).build());
     }
   }
 

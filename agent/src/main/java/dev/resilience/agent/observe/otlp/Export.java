@@ -1,7 +1,6 @@
 package dev.resilience.agent.observe.otlp;
 
 import dev.resilience.agent.observe.metrics.Buckets;
-import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.Tag;
 import io.micrometer.core.instrument.Timer;
@@ -29,7 +28,7 @@ final class Export {
 
     Metric(Meter first) {
       Meter.Id id = first.getId();
-      type = first instanceof Timer ? HISTOGRAM : first instanceof Gauge ? GAUGE : SUM;
+      type = first instanceof Timer ? HISTOGRAM : id.getType() == Meter.Type.GAUGE ? GAUGE : SUM;
       header.text(1, id.getName()).text(2, String.valueOf(id.getDescription()));
       if ("seconds".equals(id.getBaseUnit())) {
         header.text(3, "s");

@@ -90,7 +90,8 @@ public final class OtlpPush {
   private void push(OtlpSettings current) {
     Map<String, String> resource = new LinkedHashMap<>();
     String service = System.getenv("OTEL_SERVICE_NAME");
-    resource.put("service.name", service == null ? "unknown_service:java" : service);
+    resource.put(
+        "service.name", service == null || service.isEmpty() ? "unknown_service:java" : service);
     resource.put("service.instance.id", instance);
     resource.putAll(current.resourceAttributes);
     Export export = new Export(System.currentTimeMillis());

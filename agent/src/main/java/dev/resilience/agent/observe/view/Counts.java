@@ -3,29 +3,38 @@ package dev.resilience.agent.observe.view;
 import dev.resilience.agent.guard.stats.Count;
 import dev.resilience.agent.guard.stats.Counters;
 import dev.resilience.agent.observe.json.Json;
-import java.util.Collections;
-import java.util.EnumSet;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
-import java.util.Set;
 
-/** Sorts {@link Count}s by their names, so that a new one shows everywhere with no change here. */
+/** Groups and spells {@link Count}s for the log, the metrics and JSON. */
 public final class Counts {
-  /** What a rule does to calls, as opposed to how attempts and calls ended. */
-  public static final Set<Count> ACTIONS =
-      Collections.unmodifiableSet(
-          EnumSet.complementOf(
-              EnumSet.of(
-                  Count.SUCCESSFUL,
-                  Count.FAILED,
-                  Count.IGNORED,
-                  Count.IGNORED_ANSWERS,
-                  Count.RETRIES_REJECTED,
-                  Count.DIVERTED,
-                  Count.SUCCESSFUL_WITH_RETRY,
-                  Count.FAILED_WITH_RETRY,
-                  Count.FAILED_WITHOUT_RETRY)));
-
   private Counts() {}
+
+  /** Returns the counts of what a rule does to calls, in the order of the log's summaries. */
+  public static List<Count> actions() {
+    return Arrays.asList(
+        Count.REJECTED_OPEN,
+        Count.REJECTED_BULKHEAD,
+        Count.REJECTED_RATE,
+        Count.REJECTED_SHED,
+        Count.REJECTED_RAMP_UP,
+        Count.WAITED,
+        Count.LET_THROUGH,
+        Count.HEDGES,
+        Count.HEDGES_WON,
+        Count.TIMEOUTS,
+        Count.RETRIES,
+        Count.RETRIES_OVER_BUDGET,
+        Count.FALLBACK_VALUE,
+        Count.FALLBACK_METHOD,
+        Count.FALLBACK_LAST_GOOD,
+        Count.FALLBACK_RESPONSE,
+        Count.FALLBACK_ALTERNATE,
+        Count.FALLBACK_QUEUE,
+        Count.FALLBACK_NONE,
+        Count.INJECTED);
+  }
 
   public static boolean isRejection(Count count) {
     return count.name().startsWith("REJECTED_");

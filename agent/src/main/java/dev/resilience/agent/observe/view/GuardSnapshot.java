@@ -18,15 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One guard at one moment. */
 public final class GuardSnapshot {
-  /** Of equals, the trouble that began first leads: it is the likelier cause of the others. */
-  static final Comparator<GuardSnapshot> WORST_FIRST =
-      Comparator.<GuardSnapshot, Condition>comparing(row -> row.condition)
-          .thenComparingLong(row -> row.condition.isTrouble() ? row.assessment.since() : 0)
-          .thenComparing(row -> row.guard.name)
-          .thenComparing(row -> row.guard.target);
-
-  private static final int[] PERCENTILES = {50, 95, 99};
-
   public final Guard guard;
   public final Plan plan;
   public final Assessment assessment;
@@ -41,6 +32,14 @@ public final class GuardSnapshot {
     assessment = guard.monitor.assess();
     condition = assessment.condition();
     breaker = plan.breaker == null || condition == Condition.OFF ? null : plan.breaker.snapshot();
+  }
+
+  /** Of equals, the trouble that began first leads: it is the likelier cause of the others. */
+  static Comparator<GuardSnapshot> worstFirst() {
+    return Comparator.<GuardSnapshot, Condition>comparing(row -> row.condition)
+        .thenComparingLong(row -> row.condition.isTrouble() ? row.assessment.since() : 0)
+        .thenComparing(row -> row.guard.name)
+        .thenComparing(row -> row.guard.target);
   }
 
   public boolean isShadow() {
@@ -111,7 +110,7 @@ public final class GuardSnapshot {
       json.add(Counts.word(count), trend.lastMinute(count));
     }
     long[] latencies = trend.recentLatencies(guard.environment.now());
-    for (int percentile : PERCENTILES) {
+    for (int percentile : new int[] {50, 95, 99}) {
       long nanos = Histogram.quantileNanos(latencies, percentile / 100.0);
       json.add("p" + percentile + "Millis", nanos < 0 ? Double.NaN : nanos / 1e6);
     }

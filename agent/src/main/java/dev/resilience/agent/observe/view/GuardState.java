@@ -26,8 +26,4 @@ public enum GuardState {
     }
     return rule.mode == Rule.Mode.SHADOW ? METRICS_ONLY : valueOf(breaker.name());
   }
-
-  public boolean isOutage() {
-    return this == OPEN || this == HALF_OPEN;
-  }
 }

@@ -19,15 +19,16 @@ import org.jspecify.annotations.Nullable;
 /** The documents of the admin server and of {@code status --json}. Any thread may ask for one. */
 public final class Overview {
   public final Rulebook rulebook;
+  public final RecentEvents recentEvents = new RecentEvents();
+  public final long startedEpochMillis;
 
   /** One thread at a time reads the rules, and so writes this. */
   private volatile RulesInForce rules = RulesInForce.NONE;
 
-  private final long startedEpochMillis;
-
   public Overview(Rulebook rulebook) {
     this.rulebook = rulebook;
     startedEpochMillis = System.currentTimeMillis() - rulebook.environment.now() / 1_000_000;
+    rulebook.environment.events.listen(recentEvents);
   }
 
   /** The rulebook has just taken its rules from this content. */
@@ -43,10 +44,6 @@ public final class Overview {
 
   public RulesInForce rules() {
     return rules;
-  }
-
-  public long startedEpochMillis() {
-    return startedEpochMillis;
   }
 
   /** The status is the process's own, so it is UP whatever the breakers say. */

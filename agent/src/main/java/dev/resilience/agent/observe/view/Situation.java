@@ -27,7 +27,7 @@ public final class Situation {
     for (Guard guard : CurrentGuards.of(rulebook)) {
       rows.add(new GuardSnapshot(guard));
     }
-    rows.sort(GuardSnapshot.WORST_FIRST);
+    rows.sort(GuardSnapshot.worstFirst());
     Map<String, GuardSnapshot> byDependency = new HashMap<>();
     // A pool that cannot connect fails together with its database, which has a guard of its own.
     boolean isDatabaseInTrouble =
@@ -101,21 +101,9 @@ public final class Situation {
     counts.forEach(
         (condition, count) -> {
           String middle = text.length() > 0 ? " " : ofAll + (count == 1 ? " is " : " are ");
-          text.add(number(count) + middle + words(condition));
+          text.add(number(count) + middle + condition.words());
         });
     return text.toString();
-  }
-
-  /** Says a condition so that it can follow "is". */
-  public static String words(Condition condition) {
-    switch (condition) {
-      case LIMITED:
-        return "held back by our own limit";
-      case DRILL:
-        return "in a drill";
-      default:
-        return Counts.word(condition).replace('_', ' ');
-    }
   }
 
   private static String number(int count) {

@@ -43,7 +43,7 @@ class MetersTest {
           timeout: 1s
       """);
   private final Guard guard = watched.guard("a:80");
-  private final Meters meters = new Meters(watched.overview, watched.recentEvents);
+  private final Meters meters = new Meters(watched.overview);
 
   MetersTest() throws InvalidRulesException {}
 
