@@ -27,8 +27,8 @@ abstract class AgentCommand implements Subcommand {
   @Parameters(
       index = "0",
       paramLabel = "PID",
-      description = "The JVM's process id, as jps shows it.")
-  private long pid;
+      description = "The JVM's process id, as jps -l shows it.")
+  private String pid;
 
   /** A question that changes anything is delivered by attaching. All others return null here. */
   @Nullable String detailsToAttachWith() {
@@ -42,10 +42,12 @@ abstract class AgentCommand implements Subcommand {
 
   @Override
   public void run(PrintWriter out, PrintWriter err) throws Failure, IOException {
-    if (pid < 1) { // To kill(2), these mean whole groups of processes.
-      throw new ParameterException(spec.commandLine(), "PID must be a process id, from 1 up");
+    if (!pid.matches(
+        "0*[1-9]\\d{0,17}")) { // To kill(2), 0 and less mean whole groups of processes.
+      throw new ParameterException(
+          spec.commandLine(), "PID must be a process id; jps -l lists the JVMs");
     }
-    RunningJvm jvm = new RunningJvm(pid);
+    RunningJvm jvm = new RunningJvm(Long.parseLong(pid));
     Mailbox mailbox = jvm.mailbox();
     String question = UUID.randomUUID() + "." + spec.name();
     Runtime.getRuntime().addShutdownHook(new Thread(() -> mailbox.forget(question)));

@@ -43,7 +43,8 @@ final class AgentCommands {
 
   @Command(
       name = "status",
-      description = "Prints a table of a running JVM's guards: state, rates, latency, rejections.")
+      description =
+          "Shows which of a running JVM's dependencies are in trouble, and what its rules do.")
   static final class Status extends Report {}
 
   @Command(

@@ -34,14 +34,15 @@ import picocli.CommandLine.UnmatchedArgumentException;
     description = "Circuit breakers, bulkheads, retries and timeouts for an unmodified JVM.",
     subcommands = {
       Init.class,
-      ImportRules.class,
-      Queue.class,
       Check.class,
       AgentCommands.Attach.class,
       AgentCommands.Discover.class,
       AgentCommands.Status.class,
       AgentCommands.Suggest.class,
       AgentCommands.Detach.class,
+      ImportRules.class,
+      Queue.class,
+      CommandLine.HelpCommand.class,
     })
 public final class Main {
   static final String NAME = "java -jar resilience-agent.jar";
@@ -105,9 +106,9 @@ public final class Main {
   }
 
   /** The messages of the commonest two are only the file's name. */
-  static String describe(IOException problem) {
+  private static String describe(IOException problem) {
     if (problem instanceof NoSuchFileException) {
-      return problem.getMessage() + ": there is no such file";
+      return problem.getMessage() + ": there is no such file or folder";
     }
     if (problem instanceof AccessDeniedException) {
       return problem.getMessage() + ": this user has no permission";

@@ -55,8 +55,11 @@ final class DiscoverReport {
       }
     }
     notes.forEach(note -> text.append("note: ").append(note).append('\n'));
-    if (!rules.isEmpty()) {
-      text.append("\n# Rules to paste at the end of the file. Check their timeouts first.\n");
+    if (rules.contains("rules:\n")) {
+      text.append(
+          "\n# Check the timeouts, then add the lines below 'rules:' to the end of your rules.\n");
+    } else if (!rules.isEmpty()) {
+      text.append('\n');
     }
     return text.append(rules).toString();
   }

@@ -109,19 +109,23 @@ final class Suggestion {
   }
 
   /**
-   * The mode of a narrower, earlier rule that selects all of this rule's calls to a target, or null
-   * if there is none. This rule may still have counts for the target, from before that rule came.
+   * Returns the mode of a narrower rule that gets all of this rule's calls to a target, or null if
+   * there is none. This rule may still have counts for the target, from before that rule came or
+   * because it is a shadow.
    */
   private Rule.@Nullable Mode modeOfOwnRule(GuardedRule active, String target) {
     SelectedCalls selection = selections.get(active.position);
+    // The rules that discover prints stand below the starter file's shadow catch-alls.
+    boolean passesCallsOn = active.rule.mode == Rule.Mode.SHADOW && selection.isCatchAll();
     Rule.Mode mode = null;
-    for (GuardedRule earlier : rules.subList(0, active.position)) {
-      SelectedCalls first = selections.get(earlier.position);
-      if (first.kind == selection.kind
-          && first.mayReach(target)
-          && !first.covers(selection)
-          && first.covers(selection, target)) {
-        mode = earlier.rule.mode;
+    for (GuardedRule other : passesCallsOn ? rules : rules.subList(0, active.position)) {
+      SelectedCalls narrower = selections.get(other.position);
+      if ((other.position < active.position || other.rule.mode != Rule.Mode.SHADOW)
+          && narrower.kind == selection.kind
+          && narrower.mayReach(target)
+          && !narrower.covers(selection)
+          && narrower.covers(selection, target)) {
+        mode = other.rule.mode;
         if (mode != Rule.Mode.SHADOW) {
           break;
         }

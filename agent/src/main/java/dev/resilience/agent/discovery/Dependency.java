@@ -3,6 +3,7 @@ package dev.resilience.agent.discovery;
 import dev.resilience.agent.runtime.Callers;
 import dev.resilience.agent.runtime.Callers.Caller;
 import dev.resilience.rules.Rule;
+import dev.resilience.rules.kind.Kinds;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -25,6 +26,9 @@ public final class Dependency {
 
   /** The name of a rule that only watches it. */
   public @Nullable String shadowRule;
+
+  /** This names a tcp rule in shadow mode that names this target, as {@code discover} prints. */
+  @Nullable String ownShadowTcpRule;
 
   /** The name of a rule with {@code mode: off} that leaves it unguarded on purpose. */
   public @Nullable String offRule;
@@ -58,13 +62,17 @@ public final class Dependency {
   }
 
   /** Notes a rule that its calls meet. They are given in the order of the file. */
-  void addRule(Rule met) {
-    if (met.mode == Rule.Mode.SHADOW) {
-      shadowRule = shadowRule != null ? shadowRule : met.name;
-    } else if (met.mode == Rule.Mode.OFF) {
-      offRule = offRule != null ? offRule : met.name;
+  void addRule(Rule matching) {
+    if (matching.mode == Rule.Mode.SHADOW) {
+      shadowRule = shadowRule != null ? shadowRule : matching.name;
+      if (matching.kind == Kinds.TCP
+          && matching.selector.patterns.stream().anyMatch(each -> each.toString().equals(target))) {
+        ownShadowTcpRule = matching.name;
+      }
+    } else if (matching.mode == Rule.Mode.OFF) {
+      offRule = offRule != null ? offRule : matching.name;
     } else if (rule == null) {
-      rule = met.name;
+      rule = matching.name;
     }
   }
 

@@ -43,6 +43,11 @@ public final class RulesToPaste {
     if (kind == Kinds.TCP && dependency.isNonBlocking) {
       String caller = callers.isEmpty() ? "the code that calls it" : callers.get(0);
       remark(target + " is called without blocking, so name " + caller + " in a method rule.");
+    } else if (kind == Kinds.TCP && dependency.ownShadowTcpRule != null) {
+      remark(
+          "Enforce the rule "
+              + dependency.ownShadowTcpRule
+              + " if status shows no timeouts for it.");
     } else if (!isPattern(kind, target)) {
       remark(target + " is no host and port that a rule can name.");
     } else {
@@ -71,24 +76,24 @@ public final class RulesToPaste {
           "circuitBreaker: {failureRateThreshold: 50%}"
         };
       case "ldap":
-        return bounded("5s", "2s");
+        return withFixedLimit("5s", "2s");
       case "smtp":
-        return bounded("10s", "4s");
+        return withFixedLimit("10s", "4s");
       case "redis":
-        return unbounded("2s");
+        return withAutoLimit("2s");
       case "jdbc":
       case "mongodb":
-        return unbounded("30s");
+        return withAutoLimit("30s");
       case "kafka":
         // The producer buffers every send, so a bulkhead would have nothing to reject.
-        return Arrays.copyOf(unbounded("30s"), 2);
+        return Arrays.copyOf(withAutoLimit("30s"), 2);
       default:
-        return unbounded("10s");
+        return withAutoLimit("10s");
     }
   }
 
   /** These dependencies may carry most of the application's work, so they get no fixed limit. */
-  private static String[] unbounded(String timeout) {
+  private static String[] withAutoLimit(String timeout) {
     return new String[] {
       "timeout: " + timeout,
       "circuitBreaker: {failureRateThreshold: 50%}",
@@ -100,7 +105,7 @@ public final class RulesToPaste {
    * These clients have no pool that limits their calls, and an auto bulkhead lets a hang take more
    * threads than many servers have. The wait lets a healthy burst through the fixed limit.
    */
-  private static String[] bounded(String timeout, String slow) {
+  private static String[] withFixedLimit(String timeout, String slow) {
     return new String[] {
       "timeout: " + timeout,
       "circuitBreaker: {failureRateThreshold: 50%, slowCallDurationThreshold: " + slow + "}",

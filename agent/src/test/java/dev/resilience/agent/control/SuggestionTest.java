@@ -254,6 +254,14 @@ class SuggestionTest {
   }
 
   @Test
+  void aTargetWhoseRuleStandsBelowAShadowCatchAllGetsNoSecondRule() throws Exception {
+    inForce("rules: [{name: all, http: '*', mode: shadow}, {name: a, http: 'a:80', timeout: 9s}]");
+    saw("a:80", 100, 2, 5);
+
+    assertThat(outline()).containsExactly("all null SHADOW", "a PT9S ENFORCE");
+  }
+
+  @Test
   void aCatchAllStaysInShadowWhileOneOfItsTargetsDoes() throws Exception {
     inForce("rules: [{name: all, http: '*', mode: shadow}]");
     saw("a:80", 60, 1, 5);

@@ -51,6 +51,16 @@ class RulesToPasteTest {
   }
 
   @Test
+  void aTcpRuleThatHasBeenPastedIsNotOfferedAgain() throws Exception {
+    Dependency watched = dependency("a:1", null);
+    watched.addRule(RulesReader.parse("rules: [{name: all, tcp: '*', mode: shadow}]").rules.get(0));
+    watched.addRule(RulesReader.parse(paste(watched)).rules.get(0));
+
+    assertThat(paste(watched))
+        .isEqualTo("# Enforce the rule tcp-a-1 if status shows no timeouts for it.\n");
+  }
+
+  @Test
   void aNameThatIsInUseIsNotGivenAgain() {
     assertThat(RulesToPaste.of(List.of(dependency("a:1", null)), Set.of("tcp-a-1")))
         .contains("name: tcp-a-1-2\n");

@@ -32,6 +32,11 @@ class CommandLineIT {
   }
 
   @Test
+  void helpTakesTheNameOfACommand() {
+    assertThat(Cli.in(desk, "help", "status").succeeded()).contains("status", "--json");
+  }
+
+  @Test
   void theAgentStaysOutOfItsOwnCommandLine() {
     String options = "-javaagent:" + Build.agentJar() + "=missing.yml,strict";
     Cli version = Cli.run(App.plain().env("JAVA_TOOL_OPTIONS", options), "--version");
