@@ -16,10 +16,10 @@ public final class Authority {
   /** The user and password, with escapes decoded. */
   public final @Nullable String userInfo;
 
-  /** Empty if the URL has no valid host. An IPv6 address has its brackets. */
+  /** The host is empty if the URL has no valid one. An IPv6 address has its brackets. */
   public final String host;
 
-  /** Is -1 if the URL gives none. */
+  /** The port is -1 if the URL gives none. */
   public final int port;
 
   private Authority(@Nullable String userInfo, String host, int port) {

@@ -9,7 +9,7 @@ public final class BreakerSettings {
   public final WindowType slidingWindowType;
   public final int slidingWindowSize;
 
-  /** Never more than a count window holds. */
+  /** The minimum is never more than a count window holds. */
   public final int minimumNumberOfCalls;
 
   public final double failureRateThreshold;

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code bulkhead} section. */
 public final class BulkheadSettings {
-  /** With a pool, its threads plus its queue. */
+  /** With a pool, the limit is the pool's threads plus its queue. */
   public final int maxConcurrentCalls;
 
   public final Duration maxWaitDuration;

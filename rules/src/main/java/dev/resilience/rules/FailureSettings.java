@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** How a rule departs from the default idea of a failure. */
 public final class FailureSettings {
-  /** Empty means the default. */
+  /** An empty list means the default. */
   public final List<String> recordExceptions;
 
   public final List<String> ignoreExceptions;

@@ -23,7 +23,7 @@ public abstract class FallbackSettings {
 
   /** A constant of the return type. */
   public static final class Value extends FallbackSettings {
-    /** Null for a YAML null. */
+    /** The text is null for a YAML null. */
     public final @Nullable String text;
 
     /** True for the unquoted word {@code empty}. */
@@ -96,7 +96,7 @@ public abstract class FallbackSettings {
     public final Duration maxAge;
     public final int maxEntries;
 
-    /** In bytes. */
+    /** The size is in bytes. */
     public final long maxSize;
 
     public Queue(Path directory, Duration maxAge, int maxEntries, long maxSize) {

@@ -4,7 +4,7 @@ import java.net.URI;
 
 /** The top-level {@code fleet} section. */
 public final class FleetSettings {
-  /** May hold a password. */
+  /** The URL may hold a password. */
   public final URI redis;
 
   public final String name;
@@ -14,7 +14,7 @@ public final class FleetSettings {
     this.name = name;
   }
 
-  /** For the log. */
+  /** Returns the host and port, with no password, for the log. */
   public String server() {
     return Authority.of(redis).toString();
   }

@@ -4,7 +4,7 @@ package dev.resilience.rules;
 public final class Problem {
   public final String file;
 
-  /** From 1, or 0 for a problem with the file as a whole. */
+  /** Lines count from 1. The line is 0 for a problem with the file as a whole. */
   public final int line;
 
   public final int column;

@@ -26,7 +26,7 @@ public final class RateLimiterSettings {
     this.fleet = fleet;
   }
 
-  /** For one JVM's share. */
+  /** Returns these settings for one JVM's share of a fleet's limit. */
   public RateLimiterSettings withLimit(int share) {
     return new RateLimiterSettings(share, limitRefreshPeriod, timeoutDuration, shared, fleet);
   }

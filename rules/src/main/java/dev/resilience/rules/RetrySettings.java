@@ -11,14 +11,14 @@ public final class RetrySettings {
   public final int maxAttempts;
   public final Duration waitDuration;
 
-  /** 1 when backoff is off. */
+  /** The multiplier is 1 when backoff is off. */
   public final double exponentialBackoffMultiplier;
 
   public final Duration exponentialMaxWaitDuration;
   public final Jitter jitter;
   public final double randomizedWaitFactor;
 
-  /** Empty means the default. */
+  /** An empty list means the default. */
   public final List<String> retryExceptions;
 
   public final List<String> ignoreExceptions;

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A rules file that has passed every check. */
 public final class RulesFile {
-  /** In file order, which is the order of matching. */
+  /** The rules are in the order of the file, which is the order of matching. */
   public final List<Rule> rules;
 
   public final LogSettings log;

@@ -30,7 +30,7 @@ abstract class AgentCommand implements Subcommand {
       description = "The JVM's process id, as jps -l shows it.")
   private String pid;
 
-  /** A question that changes anything is delivered by attaching. All others return null here. */
+  /** Returns the text of a question that changes the JVM, and so needs an attach; else null. */
   @Nullable String detailsToAttachWith() {
     return null;
   }

@@ -12,7 +12,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the classes on a class path that mention a resilience library's annotations. */
 final class AnnotatedClasses {
-  /** As annotation types stand in a class file's constants. Looking is far cheaper than parsing. */
+  /**
+   * This finds the annotations among a class file's constants, which is far cheaper than parsing.
+   */
   private static final Pattern MENTION =
       Pattern.compile(
           "L(io/github/resilience4j/\\w+/annotation|com/netflix/hystrix/contrib/javanica|org/springframework/retry/annotation|org/eclipse/microprofile/faulttolerance)/");

@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
  * their manifests name. None is ever loaded. Of two with one name the first counts, as in a JVM.
  */
 final class ClassPath implements Closeable {
-  /** An EAR holds a WAR, which holds a jar. */
+  /** Archives nest this deep when an EAR holds a WAR, which holds a jar. */
   private static final int MAX_NESTING = 3;
 
   private static final long MAX_CLASS_BYTES = 64L << 20;
@@ -53,7 +53,7 @@ final class ClassPath implements Closeable {
   private final PrintWriter warnings;
   private long nestedBytes;
 
-  /** Gives class files, and behind them the JDK's, to whoever looks for a supertype. */
+  /** This loader gives these class files, and then the JDK's, to the search for supertypes. */
   private final ClassLoader files =
       new ClassLoader(ClassPath.class.getClassLoader().getParent()) {
         @Override
@@ -91,12 +91,12 @@ final class ClassPath implements Closeable {
     }
   }
 
-  /** Binary names, in alphabetical order. */
+  /** Returns the classes' binary names, in alphabetical order. */
   Set<String> names() {
     return Collections.unmodifiableSet(classes.keySet());
   }
 
-  /** Null for a class that is not on the path. */
+  /** Returns null for a class that is not on the path. */
   byte @Nullable [] bytes(String className) {
     Source source = classes.get(className);
     try {
@@ -106,7 +106,7 @@ final class ClassPath implements Closeable {
     }
   }
 
-  /** The class as the agent would see it load. */
+  /** Returns the class as the agent would see it load. */
   ClassShape shape(String className) {
     return new ClassShape(className, files, null, bytes(className));
   }
@@ -127,7 +127,7 @@ final class ClassPath implements Closeable {
     }
   }
 
-  /** Its own classes come before those of its libraries, as in an unpacked WAR. */
+  /** A folder's own classes come before those of its libraries, as in an unpacked WAR. */
   private void addFolder(Path folder, boolean onlyArchives) throws Failure, IOException {
     List<Path> found = new ArrayList<>();
     listFiles(folder, !onlyArchives, found);
@@ -175,7 +175,7 @@ final class ClassPath implements Closeable {
     return archive != null;
   }
 
-  /** A JVM passes over what a manifest names in vain. */
+  /** Skips a manifest's entry that does not exist, as a JVM does. */
   private void addFromManifest(Path archive, String reference) throws Failure, IOException {
     Path entry;
     try {

@@ -105,7 +105,7 @@ public final class Main {
     return ExitCode.SOFTWARE;
   }
 
-  /** The messages of the commonest two are only the file's name. */
+  /** The two commonest exceptions have only the file's name as their message, so this adds why. */
   private static String describe(IOException problem) {
     if (problem instanceof NoSuchFileException) {
       return problem.getMessage() + ": there is no such file or folder";

@@ -26,7 +26,7 @@ final class RunningJvm {
   private final long pid;
   private final Path proc;
 
-  /** The fields of /proc/PID/status; empty on other systems. */
+  /** These are the fields of /proc/PID/status. There are none on other systems. */
   private final Map<String, String[]> status;
 
   RunningJvm(long pid) throws Failure, IOException {
@@ -97,7 +97,7 @@ final class RunningJvm {
     return Files.isDirectory(proc.resolve("root"));
   }
 
-  /** In a container, or with systemd's PrivateTmp, it has files of its own. */
+  /** In a container, or with systemd's PrivateTmp, a process sees files of its own. */
   private Path root() {
     return isInspectable() ? proc.resolve("root") : Paths.get("/");
   }
@@ -110,7 +110,7 @@ final class RunningJvm {
     return new Mailbox(root(), ownPid());
   }
 
-  /** False is no proof: not every JVM tells the system its threads' names. */
+  /** Looks for the agent's thread. It may miss one, since not every JVM tells Linux their names. */
   boolean showsAgentThread() {
     File[] threads = proc.resolve("task").toFile().listFiles();
     for (File thread : threads == null ? new File[0] : threads) {

@@ -9,12 +9,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds out from class files whether a method's callers can be given what {@code throw} names. */
 final class ThrowCheck {
-  /** Ends a chain of superclasses that loops, as one in damaged files may. */
+  /** This bound ends a chain of superclasses that loops, as one in damaged files may. */
   private static final int MAX_SUPERCLASSES = 100;
 
   private ThrowCheck() {}
 
-  /** The reason why they cannot, or null. */
+  /** Says why the method cannot throw that class, or returns null if it can. */
   static @Nullable String problem(String className, ClassShape declaring, MethodShape method) {
     ClassShape thrown = declaring.neighbour(className);
     if (thrown == null) {

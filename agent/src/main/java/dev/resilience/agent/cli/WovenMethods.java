@@ -43,7 +43,7 @@ final class WovenMethods {
 
   private final Map<MethodPattern, Findings> byPattern = new HashMap<>();
 
-  /** What the agent would log about a named class that lacks the method. */
+  /** The agent would log these lines about named classes that lack the method. */
   private final List<String> remarks = new ArrayList<>();
 
   private final ClassPath classPath;
@@ -145,7 +145,7 @@ final class WovenMethods {
     return byPattern.computeIfAbsent(pattern, key -> new Findings());
   }
 
-  /** For a pattern that matches nothing. */
+  /** Says why a pattern matches no method. */
   String whyNone(Rule rule, MethodPattern pattern) {
     String start = pattern + " has no effect: ";
     for (String remark : remarks) {

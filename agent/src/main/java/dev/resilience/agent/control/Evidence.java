@@ -28,12 +28,14 @@ final class Evidence {
   /** Past this many, the targets with the fewest calls are forgotten. */
   static final int MOST_KEPT = HeapBudget.SMALL_CACHE.count(TargetTraffic.BYTES, 1000);
 
-  /** What was seen of one target, among the calls that a rule selected. */
+  /** This is the traffic to one target, among the calls that an earlier rule selected. */
   private static final class Kept {
     final SelectedCalls among;
     final TargetTraffic seen;
 
-    /** The name of the rule that it counts for; null while no rule selects those calls. */
+    /**
+     * The traffic counts for the rule of this name. It is null while no rule selects those calls.
+     */
     final @Nullable String rule;
 
     Kept(SelectedCalls among, TargetTraffic seen, @Nullable String rule) {
@@ -49,7 +51,7 @@ final class Evidence {
     this.kept = kept;
   }
 
-  /** What is known of each of the rule's targets, in the order of their names. */
+  /** Returns the traffic to each of the rule's targets, in the order of their names. */
   Collection<TargetTraffic> of(GuardedRule active) {
     return byTarget(active).values();
   }
@@ -77,7 +79,7 @@ final class Evidence {
     return per == Rule.Per.TARGET ? target : "";
   }
 
-  /** The evidence for the rules after a reload, given that this is for the rules before it. */
+  /** Returns the evidence for the rules after a reload. This object is for the rules before it. */
   Evidence afterReload(List<GuardedRule> before, List<GuardedRule> after) {
     Set<String> staying = namesThatKeepTheirGuards(before, after);
     if (staying.size() == before.size() && staying.size() == after.size()) {

@@ -36,7 +36,7 @@ public final class Mailbox {
 
   /** The JVM's id and its root are as that JVM sees them, which matters in a container. */
   public Mailbox(Path root, String pid) {
-    // Not java.io.tmpdir, which the command cannot know.
+    // The command cannot know the application's java.io.tmpdir, so both sides use /tmp.
     temporary = POSIX ? root.resolve("tmp") : Paths.get(String.valueOf(System.getenv("TEMP")));
     folder = temporary.resolve(".resilience_pid" + pid);
   }
@@ -71,7 +71,7 @@ public final class Mailbox {
           Files.createDirectory(folder);
         }
       } catch (FileAlreadyExistsException another) {
-        // Another command is asking too; whose folder it is, is checked next.
+        // Another command is asking too. The folder's owner is checked next.
       }
       try {
         if (!isPrivate()) {
@@ -81,7 +81,7 @@ public final class Mailbox {
         write(question, text);
         return;
       } catch (NoSuchFileException removed) {
-        // That other command has just finished.
+        // Another command has just finished and removed the folder, so it is made again.
       }
     }
   }
@@ -90,7 +90,7 @@ public final class Mailbox {
     return Files.exists(folder.resolve(question));
   }
 
-  /** Null until the agent has answered. */
+  /** Returns null until the agent has answered. */
   public @Nullable Answer answerTo(String question) throws IOException {
     Path answer = folder.resolve(question + ".answer");
     return Files.exists(answer) ? Answer.decode(read(answer)) : null;
@@ -104,7 +104,7 @@ public final class Mailbox {
     folder.toFile().delete();
   }
 
-  /** The names of the files in it. With no folder, which is nearly always, this costs one stat. */
+  /** Lists the folder's files. There is nearly always no folder, and then this costs one stat. */
   public String[] questions() {
     File file = folder.toFile();
     String[] names = file.isDirectory() ? file.list() : null;
@@ -117,13 +117,13 @@ public final class Mailbox {
       if (isPrivate()) {
         Path file = folder.resolve(question);
         String text = read(file);
-        // Keeps the folder from being removed, and made anew by someone else, meanwhile.
+        // The renamed file keeps the folder from being removed, and made anew by another user.
         Path taken = Files.move(file, folder.resolve(question + ".taken"));
         Answer answer = Answer.failed("the agent could not answer; see its log");
         try {
           answer = agent.apply(text);
         } finally {
-          // Through the file that is there, so that none is left once the command has its answer.
+          // The answer reuses that file, so that none is left behind once the command has read it.
           Files.write(taken, answer.encode().getBytes(UTF_8), WRITE, TRUNCATE_EXISTING);
           Files.move(taken, folder.resolve(question + ".answer"), ATOMIC_MOVE);
         }
@@ -142,7 +142,7 @@ public final class Mailbox {
                     Files.getPosixFilePermissions(folder, NOFOLLOW_LINKS))));
   }
 
-  /** The owner of a new file, since user.name can be set, and is "?" in many containers. */
+  /** Finds the owner of a new file, since user.name can be set and is "?" in many containers. */
   private UserPrincipal user() throws IOException {
     UserPrincipal known = user;
     if (known == null) {

@@ -17,7 +17,7 @@ public final class Reports {
   private final Rulebook rulebook;
   private volatile @Nullable Accepted accepted;
 
-  /** What is wrong with the file as it is now; empty while it is the one in force. */
+  /** This says what is wrong with the file on disk. It is empty while that file is in force. */
   private volatile String refusal = "";
 
   /** Only the thread that answers questions uses the mailbox. */
@@ -29,7 +29,10 @@ public final class Reports {
     final byte[] content;
     final List<GuardedRule> rules;
 
-    /** Null until the first reload, so that the agent's start does not load its class. */
+    /**
+     * The evidence is null until the first reload, so that the agent's start does not load its
+     * class.
+     */
     final @Nullable Evidence evidence;
 
     Accepted(String file, byte[] content, List<GuardedRule> rules, @Nullable Evidence evidence) {
@@ -49,7 +52,7 @@ public final class Reports {
     this.rulebook = overview.rulebook;
   }
 
-  /** The rulebook has just taken its rules from this content. */
+  /** Notes the content from which the rulebook has just taken its rules. */
   public void accepted(String file, byte[] content) {
     overview.rulesAccepted(content);
     Accepted before = accepted;
@@ -69,7 +72,7 @@ public final class Reports {
     refusal = file + " was refused as it is now:\n" + invalid.getMessage() + "\n";
   }
 
-  /** Which rules are in force. */
+  /** Says which rules are in force. */
   public String heading() {
     Accepted current = accepted;
     if (current == null) {
@@ -80,7 +83,7 @@ public final class Reports {
     return "protecting with " + count + " from " + current.file + "\n" + stale;
   }
 
-  /** Call several times a second, from one thread. */
+  /** Answers the questions that wait. One thread calls it several times a second. */
   public void answerQuestions() {
     if (mailbox == null) {
       mailbox = Mailbox.ofThisJvm();

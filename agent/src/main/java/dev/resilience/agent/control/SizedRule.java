@@ -18,9 +18,9 @@ final class SizedRule {
   private final Sizing sizing;
 
   /** This says why the traffic is not yet enough to act on, and is null if it is. */
-  private final @Nullable String doubt;
+  private final @Nullable String whyNotEnough;
 
-  /** A rule that already enforces gets no new limit while there is a doubt. */
+  /** A rule that already enforces gets no new limit until the traffic is enough. */
   private final boolean mayTighten;
 
   private final StringJoiner remarks = new StringJoiner("; ");
@@ -30,13 +30,13 @@ final class SizedRule {
     this.rule = rule;
     this.draft = draft;
     this.sizing = sizing;
-    doubt = sizing.doubt();
-    mayTighten = doubt == null || rule.mode == Rule.Mode.SHADOW;
+    whyNotEnough = sizing.whyNotEnough();
+    mayTighten = whyNotEnough == null || rule.mode == Rule.Mode.SHADOW;
   }
 
   /** Returns the comment that goes above the rule. */
   String write() {
-    remarks.add(sizing.summary() + (mayTighten ? "" : "; no limit is tightened: " + doubt));
+    remarks.add(sizing.summary() + (mayTighten ? "" : "; no limit is tightened: " + whyNotEnough));
     boolean hasTimeout = writeTimeout();
     // Without a timeout, auto goes by latency alone, and would reject a healthy burst.
     if (hasTimeout
@@ -100,7 +100,7 @@ final class SizedRule {
     }
   }
 
-  /** After {@link #write}: why this shadow rule should not enforce yet, or null if it may. */
+  /** Says why this shadow rule should not enforce yet, or gives null. Call {@link #write} first. */
   @Nullable String riskOfEnforcing() {
     if (rule.inject != null) {
       return "enforcing it would start its 'inject' drill";
@@ -117,6 +117,6 @@ final class SizedRule {
         && bulkhead.maxConcurrentCalls < sizing.peakInFlight()) {
       return "its bulkhead is too small for the " + sizing.peakInFlight() + " calls seen at once";
     }
-    return doubt;
+    return whyNotEnough;
   }
 }

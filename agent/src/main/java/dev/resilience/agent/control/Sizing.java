@@ -16,8 +16,8 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Numbers for one rule. Each of its targets has a bulkhead and a breaker of its own, so a limit is
- * that of the most demanding target, never a sum or an average.
+ * Works out the numbers for one rule. Each of its targets has a bulkhead and a breaker of its own,
+ * so a limit is that of the most demanding target, never a sum or an average.
  */
 final class Sizing {
   /** With fewer calls than this, the 99th percentile means nothing. */
@@ -45,7 +45,7 @@ final class Sizing {
     this.targets = targets;
   }
 
-  /** Why this traffic is no ground for sizing, or null if it is. */
+  /** Says why no rule can be sized from this traffic, or returns null if one can. */
   @Nullable String whyNotSized() {
     long healthy = sum(seen -> seen.attempts - seen.failed);
     for (TargetTraffic seen : targets) {
@@ -72,8 +72,8 @@ final class Sizing {
         unfinished > 0 ? ", and from calls still in flight" : "");
   }
 
-  /** Why this traffic may not show all that is healthy, or null if it is enough to act on. */
-  @Nullable String doubt() {
+  /** Says why slower healthy calls may not have been seen yet, or returns null. */
+  @Nullable String whyNotEnough() {
     long hours = most(seen -> seen.watchedNanos).watchedNanos / HOUR;
     if (hours < ENOUGH_HOURS) {
       return String.format(
@@ -127,7 +127,9 @@ final class Sizing {
     return most(seen -> seen.peakInFlight).peakInFlight;
   }
 
-  /** No number is safe: the next healthy burst may be larger than any that was seen. */
+  /**
+   * The limit is always auto, since the next healthy burst may be larger than any that was seen.
+   */
   void writeLimit(YamlTree bulkhead) {
     TargetTraffic seen = most(target -> target.peakInFlight);
     String evidence =

@@ -37,13 +37,13 @@ final class Suggestion {
   private final List<GuardedRule> rules;
   private final Evidence evidence;
 
-  /** By the rule's position. */
+  /** Each rule's entry stands at that rule's position. */
   private final List<SelectedCalls> selections = new ArrayList<>();
 
   private final Set<String> names = new HashSet<>();
   private final List<YamlTree> suggested = new ArrayList<>();
 
-  /** For each kind, a rule for one target that has been suggested in shadow mode. */
+  /** For each kind, this names a rule for one target that has been suggested in shadow mode. */
   private final Map<Kind<?>, String> stillInShadow = new HashMap<>();
 
   private Suggestion(List<GuardedRule> rules, Evidence evidence) {

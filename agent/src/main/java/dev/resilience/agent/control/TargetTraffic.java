@@ -120,7 +120,7 @@ final class TargetTraffic {
     return Math.min(most, Histogram.quantileNanos(latencies, share));
   }
 
-  /** The longest call, whether it has ended or not. */
+  /** Returns the length of the longest call, whether it has ended or not. */
   long longest() {
     return Math.max(slowest, unfinishedNanos);
   }

@@ -115,7 +115,7 @@ public final class Dependencies {
     if (rule.kind == Kinds.TCP) {
       dependency.addRule(rule);
     } else if (peer != null && peer.unsupportedClient != null && peer.protocol != null) {
-      // Some of the calls pass this guard by, so the dependency still needs a rule.
+      // Some of the calls bypass this guard, so the dependency still needs a rule.
       dependency.what = peer.protocol;
     } else {
       dependency.what = rule.kind.key;

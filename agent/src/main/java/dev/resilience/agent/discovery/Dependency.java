@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One host and port that the JVM talks to. {@link Dependencies} fills it in, and nobody else. */
 public final class Dependency {
-  /** For example {@code ldap.internal:389}. */
+  /** The target is a host and a port, such as {@code ldap.internal:389}. */
   public final String target;
 
   /** A kind's key, or the name of another protocol, such as {@code ssh}; null if it is unknown. */
@@ -61,7 +61,7 @@ public final class Dependency {
     this.target = target;
   }
 
-  /** Notes a rule that its calls meet. They are given in the order of the file. */
+  /** Notes a rule that matches its calls. The rules come in the order of the file. */
   void addRule(Rule matching) {
     if (matching.mode == Rule.Mode.SHADOW) {
       shadowRule = shadowRule != null ? shadowRule : matching.name;

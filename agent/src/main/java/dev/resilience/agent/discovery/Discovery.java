@@ -11,7 +11,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/** Keeps the table of peers in order, and warns of calls that have passed a rule by. */
+/**
+ * Maintains the table of peers, and warns of calls that bypass a rule which seems to cover them.
+ */
 public final class Discovery {
   /** A client that is not supported may call any number of hosts. */
   private static final int MOST_WARNINGS = 20;
@@ -67,7 +69,7 @@ public final class Discovery {
     }
   }
 
-  /** A call that has passed the rule on another thread has made a guard before it connected. */
+  /** A supported client may connect on another thread than its call, but then it has a guard. */
   private boolean hasGuardFor(Rule rule, Peer peer) {
     for (Guard guard : rulebook.guards()) {
       if (guard.rule().kind == rule.kind

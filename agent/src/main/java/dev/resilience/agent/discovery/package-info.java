@@ -1,5 +1,5 @@
 /**
  * Joins the peers, the guards and the open connections into one list of dependencies, and warns of
- * calls that pass a rule by. Depends on the peers and the guards.
+ * calls that bypass a rule. Depends on the peers and the guards.
  */
 package dev.resilience.agent.discovery;

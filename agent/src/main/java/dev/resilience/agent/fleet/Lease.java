@@ -7,13 +7,13 @@ import java.util.concurrent.TimeUnit;
 
 /** This JVM's share of one fleet-wide limit. */
 final class Lease {
-  /** How quickly the demand that is reported follows the calls. */
+  /** The demand that is reported follows the calls with this delay. */
   private static final double SMOOTHING_NANOS = 1e9;
 
   final String name;
   final RateLimiter limiter;
 
-  /** The limit of the whole fleet. */
+  /** This is the limit of the whole fleet. */
   RateLimiterSettings whole;
 
   private double perNano;

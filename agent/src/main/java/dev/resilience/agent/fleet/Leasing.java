@@ -42,7 +42,7 @@ final class Leasing implements Runnable {
   private final FleetSettings settings;
   private final SavedFleetSize savedSize;
 
-  /** Not UUID.randomUUID, which would start the security providers before the application can. */
+  /** UUID.randomUUID would start the security providers before the application can. */
   private final String member =
       new UUID(
               ThreadLocalRandom.current().nextLong(),
@@ -51,7 +51,10 @@ final class Leasing implements Runnable {
 
   private Map<String, Lease> leases = new HashMap<>();
 
-  /** Is made on the leasing thread, so that the JVM's start does not wait for Jedis to load. */
+  /**
+   * The server is made on the leasing thread, so that the JVM's start does not wait for Jedis to
+   * load.
+   */
   private @Nullable LeaseServer server;
 
   /** Whether the shares rest on an assumed number of JVMs, and Redis has not been asked yet. */
@@ -67,7 +70,7 @@ final class Leasing implements Runnable {
     this.savedSize = new SavedFleetSize(settings, environment.events);
   }
 
-  /** Has the limits shared as when this fleet was last seen. Call it before the thread starts. */
+  /** Divides each limit by the saved number of JVMs. Call it before the thread starts. */
   void assumeSavedSize() {
     isSizeAssumed = true;
     shareEqually(savedSize.read());
@@ -159,7 +162,7 @@ final class Leasing implements Runnable {
         || !Authority.of(settings.redis).host.matches("[0-9.]+|\\[.*");
   }
 
-  /** The braces keep a fleet's keys in one slot. */
+  /** The braces keep a fleet's keys in one slot of a Redis cluster. */
   private String key(String name) {
     return "resilience:{" + settings.name + "}:" + name;
   }

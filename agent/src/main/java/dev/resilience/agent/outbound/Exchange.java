@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  * context; and neither tells connecting from sending.
  */
 public final class Exchange implements Closeable {
-  /** Whose way to the host is taken. */
+  /** Says whose proxy and TLS settings a connection uses. */
   public enum Via {
     /** The application's default TLS context and proxy, for a host that it calls itself. */
     APPLICATION,
@@ -101,7 +101,10 @@ public final class Exchange implements Closeable {
     }
   }
 
-  /** One whole request, whose answer's body is read if it is wanted. A URL's user logs in. */
+  /**
+   * Makes one request on a connection of its own. A user and password in the URL are sent as Basic
+   * authentication.
+   */
   public static Reply request(
       Environment environment,
       Via via,
@@ -268,7 +271,9 @@ public final class Exchange implements Closeable {
     return request;
   }
 
-  /** A write has no timeout of its own, and a read's starts anew with every byte. */
+  /**
+   * A timer closes the socket, since a write has no timeout and a read's restarts with each byte.
+   */
   private void closeAfter(long nanos) {
     if (timer != null) {
       timer.cancel(false);
@@ -283,7 +288,7 @@ public final class Exchange implements Closeable {
   private void closeSocket() {
     timedOut = true;
     try {
-      tcp.close(); // Below TLS, so that it never blocks.
+      tcp.close(); // Closing the socket below TLS never blocks.
     } catch (IOException alreadyBroken) {
       // Then it is as good as closed.
     }

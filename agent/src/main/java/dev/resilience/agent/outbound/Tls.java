@@ -17,7 +17,7 @@ public final class Tls {
   /** The type of a certificate's alternative names that are DNS names. */
   private static final Integer DNS_NAME = 2;
 
-  /** Made once, since it reads the trust store. Threads may race for it. */
+  /** The agent's context is kept, since making it reads the trust store. A race makes two. */
   private static volatile @Nullable SSLContext own;
 
   private Tls() {}

@@ -59,7 +59,7 @@ class DashboardIT {
       assertThat(browser.texts("#guards tr:first-child td"))
           .startsWith("payments" + server.address(), "■ OPEN", "", "100% / 50%", "0 / 7")
           .containsSequence("0 / 7", "10", "4", "6", "0", "10");
-      assertThat(browser.texts("#guards tr:first-child .stay[title=down]")).hasSize(1);
+      assertThat(browser.texts("#guards tr:first-child .segment[title=down]")).hasSize(1);
       browser.awaitText("#events", "CLOSED -> OPEN", "last: HTTP 503");
       browser.awaitText("#shadow", "trial", "2 rejected (open)");
       browser.awaitText("#unmatched", "misspelt no loaded class", "drill no call so far");

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The classes of the application whose configuration is imported. */
 public final class Application {
-  /** For an import with no class path. */
+  /** This stands for the application in an import with no class path. */
   public static final Application UNKNOWN = new Application(Collections.emptyList(), name -> null);
 
   private static final int MOST_ANCESTORS = 50;

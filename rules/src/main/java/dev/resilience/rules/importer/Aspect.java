@@ -35,7 +35,7 @@ enum Aspect {
     this.carried = " baseconfig " + Spelling.normal(carried) + " ";
   }
 
-  /** Why a key, in its normal spelling, is not carried over; null if it is. */
+  /** Says why a key, in its normal spelling, is not imported, or returns null if it is. */
   @Nullable String whyNotImported(String key) {
     if (key.indexOf(' ') < 0 && carried.contains(" " + key + " ")) {
       return null;

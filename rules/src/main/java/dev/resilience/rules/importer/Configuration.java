@@ -59,7 +59,9 @@ final class Configuration {
     return found;
   }
 
-  /** Null, with a note, if the value is known only where the application runs. */
+  /**
+   * Fills in a property's references. Returns null, with a note, if only the application knows one.
+   */
   @Nullable Property fill(Property property) throws ImportException {
     references = 0;
     String value = fill(property.value, property);

@@ -19,7 +19,7 @@ final class Draft {
   final String name;
   final Notes notes = new Notes();
 
-  /** Empty while the user has yet to name them. */
+  /** The list is empty if the user has yet to name the methods. */
   final List<String> methods = new ArrayList<>();
 
   final Set<String> fallbacks = new LinkedHashSet<>();

@@ -24,13 +24,13 @@ final class Layers {
     return from(key).own(key);
   }
 
-  /** The key in the first layer alone. */
+  /** Looks for the key in the first layer alone. */
   @Nullable Property own(String key) {
     Property property = layers.isEmpty() ? null : layers.get(0).get(Spelling.normal(key));
     return property == null || property.value.isEmpty() ? null : property;
   }
 
-  /** These layers from the first that sets the key. */
+  /** Returns these layers from the first one that sets the key. */
   Layers from(String key) {
     Layers rest = this;
     while (!rest.layers.isEmpty() && rest.own(key) == null) {

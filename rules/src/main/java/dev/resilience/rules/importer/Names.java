@@ -24,7 +24,7 @@ final class Names {
     return free;
   }
 
-  /** The same name each time for the same owner. */
+  /** Returns the same name each time for the same owner. */
   String of(String owner, String wanted) {
     return byOwner.computeIfAbsent(owner, unused -> fresh(wanted));
   }

@@ -91,7 +91,7 @@ final class Property {
     throw expected("one of " + String.join(", ", choices));
   }
 
-  /** Milliseconds, which is also what Spring takes a bare number for. */
+  /** Returns a duration in milliseconds, which is also how Spring reads a bare number. */
   double millis() throws ImportException {
     Matcher simple = WITH_UNIT.matcher(value.toLowerCase(Locale.ROOT));
     Duration duration;

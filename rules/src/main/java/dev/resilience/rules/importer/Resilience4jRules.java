@@ -21,7 +21,7 @@ final class Resilience4jRules {
   private final Names sharedNames;
   private final Notes notes;
 
-  /** By what must be equal for methods to share a rule, and so a breaker. */
+  /** The key holds all that must be equal for methods to share a rule, and so a breaker. */
   private final Map<List<Object>, Draft> drafts = new LinkedHashMap<>();
 
   private final Map<String, List<Draft>> byBreaker = new HashMap<>();
@@ -130,7 +130,10 @@ final class Resilience4jRules {
     return found;
   }
 
-  /** Not a fallback, which its own breaker would reject, nor one of Object's methods. */
+  /**
+   * A class's annotation leaves out Object's methods, and fallbacks, which its breaker would
+   * reject.
+   */
   private static boolean isCoveredByItsClass(JavaClass type, JavaClass.Method method) {
     return !method.name.matches("toString|hashCode|equals")
         && Stream.concat(

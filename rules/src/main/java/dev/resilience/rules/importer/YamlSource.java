@@ -132,7 +132,7 @@ final class YamlSource {
     return entries;
   }
 
-  /** Spring's {@code [a.b]:} without quotes, which YAML reads as a list. */
+  /** Reads Spring's {@code [a.b]:} without quotes, which YAML takes for a list. */
   private String bracketed(Node key) throws ImportException {
     if (items(key).size() != 1 || !(items(key).get(0) instanceof ScalarNode)) {
       throw new ImportException(

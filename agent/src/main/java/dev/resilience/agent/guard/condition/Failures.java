@@ -1,8 +1,8 @@
 package dev.resilience.agent.guard.condition;
 
 /**
- * A guard's latest failures. A spell of them lasts until the guard is well again, and a run until
- * the next answer. The {@link Monitor}'s monitor guards all of it.
+ * A guard's latest failures. An episode of them lasts until the guard is well again, and a run only
+ * until the next answer. The lock of the {@link Monitor} guards all of it.
  */
 final class Failures {
   String cause = "";
@@ -14,13 +14,13 @@ final class Failures {
   long episodeStartedAt;
   long runStartedAt;
 
-  /** Whether the next failure begins a new spell. */
+  /** Whether the next failure begins a new episode. */
   boolean isEpisodeOver = true;
 
   private long run;
   private long answersBeforeRun;
 
-  /** The number of the spell's faults that were injected, less the number of real ones. */
+  /** The number of the episode's faults that were injected, less the number of real ones. */
   private long injectedSurplus;
 
   /**

@@ -12,8 +12,8 @@ import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Judges one guard's {@link Condition}. This object's monitor guards its state. It is taken under
- * the breaker's lock and before the trend's monitor.
+ * Judges one guard's {@link Condition}. This object's lock guards its state. That lock is taken
+ * after the breaker's, and before the trend's.
  */
 public final class Monitor {
   private static final String NO_ANSWER = "no answer in time";
@@ -21,7 +21,7 @@ public final class Monitor {
   private static final long SECOND = 1_000_000_000;
   private static final long MINUTE = 60 * SECOND;
 
-  /** Fewer failures or stuck calls than this may have reasons of their own. */
+  /** Fewer failures or stuck calls than this may be the fault of the calls, not of the target. */
   private static final int SEVERAL = 3;
 
   private static final int ANSWERS_OF_A_RECOVERY = 5;
@@ -31,7 +31,7 @@ public final class Monitor {
 
   private final Guard guard;
 
-  /** Null until an attempt has failed or been slow. */
+  /** The failures are null until an attempt has failed or been slow. */
   private @Nullable Failures failures;
 
   private volatile Condition latest = Condition.IDLE;
@@ -42,7 +42,7 @@ public final class Monitor {
   private boolean awaitsRecovery;
   private long recoveredAt = NEVER;
 
-  /** What the guard had counted when it last recovered. Nothing before that is held against it. */
+  /** The guard had these counts when it last recovered. Earlier failures no longer count. */
   private long failedAtRecovery;
 
   private long timeoutsAtRecovery;
@@ -64,7 +64,9 @@ public final class Monitor {
     addFault(cause, isInjected).extendRun(answers());
   }
 
-  /** The same for an attempt that has passed the slow threshold, which a shadow only simulates. */
+  /**
+   * Notes an attempt that has passed the slow threshold. A shadow rule's threshold does not count.
+   */
   public synchronized void wasSlow(boolean isInjected) {
     if (guard.plan().isEnforced()) {
       addFault(NO_ANSWER, isInjected);
@@ -111,22 +113,22 @@ public final class Monitor {
       answersSeen = answers;
       answeredAt = now;
     }
-    Assessment seen = new Assessment();
-    boolean hangs = findStuckCalls(seen, plan, now);
-    count(seen, answers, now);
-    if (!hangs && hasRecovered(seen, plan, answers, now)) {
+    Assessment found = new Assessment();
+    boolean hangs = findStuckCalls(found, plan, now);
+    count(found, answers, now);
+    if (!hangs && hasRecovered(found, plan, answers, now)) {
       recover(now);
-      count(seen, answers, now);
+      count(found, answers, now);
     }
-    seen.symptom = judge(seen, plan, hangs, now);
-    seen.isDrillOn = plan.rule.injectsFaults();
-    seen.condition = isDrill(seen.symptom, plan) ? Condition.DRILL : seen.symptom;
-    follow(seen, now);
-    seen.since = startOf(seen, now);
-    seen.whyOpen = guard.transitions.whyOpen();
-    seen.limit = seen.limited == 0 ? "" : limits();
-    trend.note(seen.condition, plan);
-    return seen;
+    found.symptom = judge(found, plan, hangs, now);
+    found.isDrillOn = plan.rule.injectsFaults();
+    found.condition = isDrill(found.symptom, plan) ? Condition.DRILL : found.symptom;
+    rememberCondition(found, now);
+    found.since = startOf(found, now);
+    found.whyOpen = guard.transitions.whyOpen();
+    found.limit = found.limited == 0 ? "" : limits();
+    trend.note(found.condition, plan);
+    return found;
   }
 
   /** A status that the rule ignores is an answer too, but a cancelled attempt is none. */
@@ -134,37 +136,39 @@ public final class Monitor {
     return guard.counters.get(Count.SUCCESSFUL) + guard.counters.get(Count.IGNORED_ANSWERS);
   }
 
-  /** Returns whether the target hangs. Calls that a past hang has left behind do not mean that. */
-  private boolean findStuckCalls(Assessment seen, Plan plan, long now) {
+  /**
+   * Returns whether the target hangs now. Calls that are stuck since an earlier hang do not count.
+   */
+  private boolean findStuckCalls(Assessment found, Plan plan, long now) {
     Traffic traffic = guard.traffic;
     long tooLong = trend.stuckAfterNanos(plan.timeoutNanos, now - answeredAt, now);
-    seen.stuck = traffic.inFlightFor(tooLong);
-    seen.oldestNanos = traffic.oldestInFlightNanos();
+    found.stuck = traffic.inFlightFor(tooLong);
+    found.oldestNanos = traffic.oldestInFlightNanos();
     // Either a stuck call began after the last answer, or several are stuck and more keep joining.
     long recentNanos = now - answeredAt + 2 * SECOND;
-    if (seen.stuck >= SEVERAL && latest != Condition.RECOVERING) {
+    if (found.stuck >= SEVERAL && latest != Condition.RECOVERING) {
       recentNanos = Math.max(recentNanos, tooLong + 2 * SECOND);
     }
     if (recoveredAt != NEVER) {
       recentNanos = Math.min(recentNanos, now - recoveredAt + SECOND);
     }
-    return seen.stuck > traffic.inFlightFor(recentNanos);
+    return found.stuck > traffic.inFlightFor(recentNanos);
   }
 
-  private void count(Assessment seen, long answers, long now) {
+  private void count(Assessment found, long answers, long now) {
     long answered = trend.lastMinute(Series.SUCCESSFUL) + trend.lastMinute(Series.IGNORED);
     // An answer that stalls counts as a timeout, after its attempt has counted as a success.
-    seen.failed =
+    found.failed =
         Math.max(
             sinceRecovery(Series.FAILED, failedAtRecovery),
             sinceRecovery(Series.TIMEOUTS, timeoutsAtRecovery));
-    seen.limited = sinceRecovery(Series.LIMITED, limitedAtRecovery);
-    seen.attempts = seen.failed + Math.min(answered, answers - answersAtRecovery);
+    found.limited = sinceRecovery(Series.LIMITED, limitedAtRecovery);
+    found.attempts = found.failed + Math.min(answered, answers - answersAtRecovery);
     if (failures != null) {
-      seen.cause = failures.cause;
-      seen.causeOfOpening = failures.causeOfOpening;
-      seen.run = failures.run(answers);
-      seen.runNanos = now - failures.runStartedAt;
+      found.cause = failures.cause;
+      found.causeOfOpening = failures.causeOfOpening;
+      found.run = failures.run(answers);
+      found.runNanos = now - failures.runStartedAt;
     }
   }
 
@@ -173,13 +177,13 @@ public final class Monitor {
   }
 
   /** Calls from the outage may still time out after the recovery, so a recovery can be repeated. */
-  private boolean hasRecovered(Assessment seen, Plan plan, long answers, long now) {
-    boolean isInDoubt = awaitsRecovery || (seen.failed > 0 && now - recoveredAt < MINUTE);
-    if (!isInDoubt || isOpen(plan) || seen.run > 0 || now - answeredAt >= MINUTE) {
+  private boolean hasRecovered(Assessment found, Plan plan, long answers, long now) {
+    boolean isInDoubt = awaitsRecovery || (found.failed > 0 && now - recoveredAt < MINUTE);
+    if (!isInDoubt || isOpen(plan) || found.run > 0 || now - answeredAt >= MINUTE) {
       return false;
     }
     return failures == null
-        || seen.failed == 0
+        || found.failed == 0
         || (failures.answersSinceLastFailure(answers) >= ANSWERS_OF_A_RECOVERY
             && now - failures.lastAt >= 2 * SECOND);
   }
@@ -199,7 +203,7 @@ public final class Monitor {
     return plan.isEnforced() && plan.breaker != null && plan.breaker.state() != State.CLOSED;
   }
 
-  private Condition judge(Assessment seen, Plan plan, boolean hangs, long now) {
+  private Condition judge(Assessment found, Plan plan, boolean hangs, long now) {
     if (plan.rule.mode == Rule.Mode.OFF) {
       return Condition.OFF;
     } else if (plan.rule.mode == Rule.Mode.FORCED_OPEN) {
@@ -208,18 +212,18 @@ public final class Monitor {
       return Condition.DOWN;
     } else if (hangs) {
       return Condition.HANGING;
-    } else if (seen.failed > 0 && isFailing(seen)) {
+    } else if (found.failed > 0 && isFailing(found)) {
       return Condition.FAILING;
-    } else if (seen.failed > 0 && 20 * seen.failed >= seen.attempts) {
+    } else if (found.failed > 0 && 20 * found.failed >= found.attempts) {
       return Condition.DEGRADED;
-    } else if (seen.limited > 0 && 20 * seen.limited >= seen.limited + seen.attempts) {
+    } else if (found.limited > 0 && 20 * found.limited >= found.limited + found.attempts) {
       return Condition.LIMITED;
     } else if (now - recoveredAt < MINUTE) {
       return Condition.RECOVERING;
-    } else if (seen.stuck >= SEVERAL) {
+    } else if (found.stuck >= SEVERAL) {
       return Condition.DEGRADED;
     }
-    boolean hasCalls = trend.lastMinute(Series.CALLS) + seen.attempts + guard.inFlight() > 0;
+    boolean hasCalls = trend.lastMinute(Series.CALLS) + found.attempts + guard.inFlight() > 0;
     return hasCalls ? Condition.HEALTHY : Condition.IDLE;
   }
 
@@ -227,9 +231,9 @@ public final class Monitor {
    * A busy guard has short runs of failures by chance, so a run must also have lasted. A third is
    * enough, since a pool may lend a connection for each statement that then fails.
    */
-  private static boolean isFailing(Assessment seen) {
-    return (seen.run >= SEVERAL && seen.runNanos >= SECOND)
-        || (seen.failed >= SEVERAL && 3 * seen.failed >= seen.attempts);
+  private static boolean isFailing(Assessment found) {
+    return (found.run >= SEVERAL && found.runNanos >= SECOND)
+        || (found.failed >= SEVERAL && 3 * found.failed >= found.attempts);
   }
 
   private boolean isDrill(Condition symptom, Plan plan) {
@@ -246,34 +250,34 @@ public final class Monitor {
         && failures.areInjected();
   }
 
-  private void follow(Assessment seen, long now) {
-    awaitsRecovery = seen.symptom.isOutage() || (awaitsRecovery && seen.symptom.isTrouble());
-    if (seen.symptom != Condition.HANGING) {
+  private void rememberCondition(Assessment found, long now) {
+    awaitsRecovery = found.symptom.isOutage() || (awaitsRecovery && found.symptom.isTrouble());
+    if (found.symptom != Condition.HANGING) {
       hangStartedAt = NEVER;
     } else if (hangStartedAt == NEVER) {
       // A call that has been stuck since before the last recovery is no part of this hang.
-      hangStartedAt = Math.max(now - seen.oldestNanos, recoveredAt);
+      hangStartedAt = Math.max(now - found.oldestNanos, recoveredAt);
     }
     if (failures != null) {
-      boolean isWell = !seen.symptom.isTrouble() || seen.symptom == Condition.LIMITED;
-      failures.isEpisodeOver |= isWell && seen.run == 0 && now - failures.lastAt >= SECOND;
+      boolean isWell = !found.symptom.isTrouble() || found.symptom == Condition.LIMITED;
+      failures.isEpisodeOver |= isWell && found.run == 0 && now - failures.lastAt >= SECOND;
     }
-    if (seen.condition != latest) {
-      latest = seen.condition;
+    if (found.condition != latest) {
+      latest = found.condition;
       latestSince = now;
     }
   }
 
-  private long startOf(Assessment seen, long now) {
-    switch (seen.symptom) {
+  private long startOf(Assessment found, long now) {
+    switch (found.symptom) {
       case DOWN:
         return now - guard.transitions.outageNanos(now);
       case HANGING:
         return hangStartedAt;
       case FAILING:
       case DEGRADED:
-        if (failures == null || seen.failed == 0) {
-          return now - seen.oldestNanos;
+        if (failures == null || found.failed == 0) {
+          return now - found.oldestNanos;
         }
         return Math.max(failures.episodeStartedAt, recoveredAt);
       case FORCED_OPEN:

@@ -55,7 +55,7 @@ public final class Trend {
   /** Notes what is so now, in case it is the worst of its slot. */
   synchronized void note(Condition condition, Plan plan) {
     worst = condition.compareTo(worst) < 0 ? condition : worst;
-    // The initials sort as the states do by gravity.
+    // The letters c, h and o sort from the best state to the worst.
     worstBreaker = (char) Math.max(worstBreaker, initialOfBreaker(plan));
     highestLimit = Math.max(highestLimit, limitOf(plan));
   }
@@ -220,12 +220,12 @@ public final class Trend {
     }
   }
 
-  /** The letter of each slot's worst condition, up to the running slot; "-" before the guard. */
+  /** Returns the letter of each slot's worst condition, with "-" before the guard's first call. */
   public synchronized String conditions() {
     return timeline(Series.CONDITION, worst.letter);
   }
 
-  /** The same for the initial of the breaker's worst state. */
+  /** Returns such a timeline of the breaker's worst state in each slot, by its initial. */
   public synchronized String breakerStates() {
     return timeline(Series.BREAKER, worstBreaker);
   }

@@ -56,7 +56,7 @@ public final class AdminServer {
     }
   }
 
-  /** Also for the JVM's exit, which waits a third of a second for a thread left in a select. */
+  /** Is also called at the JVM's exit, which would wait 300 ms for a thread left in a select. */
   public void close() {
     closed = true;
     wake();
@@ -71,7 +71,7 @@ public final class AdminServer {
     if (closed) {
       return;
     }
-    CallStack.beginOwnCalls(); // For the life of the thread.
+    CallStack.beginOwnCalls(); // No rule ever covers this thread.
     Environment environment = overview.rulebook.environment;
     Pages pages = new Pages(overview, meters, () -> settings);
     try (Selector selector = Selector.open();

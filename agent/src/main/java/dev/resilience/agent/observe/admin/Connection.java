@@ -121,7 +121,7 @@ final class Connection {
   }
 
   /**
-   * A client that falls behind is given what the recentEvents still has, so nothing queues for it.
+   * A client that falls behind is given the events that are still kept, so nothing queues for it.
    */
   private void stream(RecentEvents recentEvents) {
     StringBuilder text = new StringBuilder();

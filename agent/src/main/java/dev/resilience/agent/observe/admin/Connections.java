@@ -16,7 +16,7 @@ import java.util.concurrent.locks.LockSupport;
 final class Connections implements Closeable {
   private static final int MAX_OPEN = 64;
 
-  /** Of answers that their clients have not read yet, the largest one aside. */
+  /** This bounds the responses that clients have not read yet, not counting the largest. */
   private static final long MAX_UNSENT_BYTES = Math.min(8 << 20, HeapBudget.REPORTS.bytes);
 
   private static final long ACCEPT_PAUSE_NANOS = 100_000_000;

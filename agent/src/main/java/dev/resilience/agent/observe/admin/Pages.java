@@ -16,7 +16,7 @@ import net.bytebuddy.utility.StreamDrainer;
 
 /** What each path answers. */
 final class Pages {
-  /** All the resources that are served. */
+  /** No resource but these is served. */
   private static final List<String> FILES =
       Arrays.asList(
           "/index.html",

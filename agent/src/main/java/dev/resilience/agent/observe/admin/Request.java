@@ -25,7 +25,7 @@ final class Request {
     this.path = path;
   }
 
-  /** Takes lines that end in a line feed alone. Null if they are malformed. */
+  /** Takes lines that end in a line feed alone, and returns null if they are malformed. */
   static @Nullable Request parse(String head) {
     String[] lines = head.split("\n", -1);
     Matcher first = FIRST_LINE.matcher(lines[0]);
@@ -54,17 +54,17 @@ final class Request {
     return request;
   }
 
-  /** Empty if it is absent. */
+  /** Returns an empty string for a header that is absent. */
   String header(String name) {
     return headers.getOrDefault(name, "");
   }
 
-  /** Empty if it is absent. */
+  /** Returns an empty string for a parameter that is absent. */
   String parameter(String name) {
     return parameters.getOrDefault(name, "");
   }
 
-  /** Where a client's earlier stream of events broke off; with none, past any event. */
+  /** Returns where the client's last stream broke off. A new client gets only later events. */
   long lastEventId() {
     String id = header("Last-Event-ID");
     return id.matches("\\d{1,18}") ? Long.parseLong(id) : Long.MAX_VALUE;

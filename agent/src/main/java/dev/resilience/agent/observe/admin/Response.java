@@ -47,7 +47,7 @@ final class Response {
     return new Response(status, typed("text/plain"), (why + "\n").getBytes(StandardCharsets.UTF_8));
   }
 
-  /** The head of a stream of server-sent events. */
+  /** Returns the head of a stream of server-sent events. */
   static Response stream() {
     return new Response(200, typed("text/event-stream"), null);
   }

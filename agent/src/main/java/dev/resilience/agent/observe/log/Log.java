@@ -27,13 +27,13 @@ import org.jspecify.annotations.Nullable;
 public final class Log implements Consumer<Event>, Runnable {
   private static final int MAX_BACKLOG = 20_000;
 
-  /** The least is room for all the errors of a refused rules file. */
+  /** Even in a small heap, the backlog has room for all the errors of a refused rules file. */
   private static final long MAX_BACKLOG_BYTES = Math.max(512 << 10, HeapBudget.SMALL_CACHE.bytes);
 
-  /** How long a stuck log may hold up the JVM's exit. */
+  /** A stuck log may hold up the JVM's exit for this long. */
   private static final long FLUSH_MILLIS = 2000;
 
-  /** Not System.err, which the application may redirect into its logging, or hold locked. */
+  /** The log avoids System.err, which the application may redirect or hold locked. */
   private static final OutputStream STANDARD_ERROR = new FileOutputStream(FileDescriptor.err);
 
   private static final Event END = Event.of(Level.DEBUG, "end", "");
@@ -54,7 +54,7 @@ public final class Log implements Consumer<Event>, Runnable {
     settings = next;
   }
 
-  /** Events wait until now, so that the first ones go where the rules file says. */
+  /** Starts writing. Earlier events have waited, so that they too go where the rules file says. */
   public void start() {
     Threads.start(writer);
   }
@@ -130,7 +130,7 @@ public final class Log implements Consumer<Event>, Runnable {
     }
     Path file = current.file;
     if (file != null && !lines.isEmpty()) {
-      // Opened each time, so that a file which has been rotated away is made anew.
+      // The file is opened for each batch, so that one which has been rotated away is made anew.
       try (OutputStream out = new FileOutputStream(file.toFile(), true)) {
         write(lines, out);
         failing = null;
@@ -150,7 +150,7 @@ public final class Log implements Consumer<Event>, Runnable {
     }
   }
 
-  /** One write for each line, so that the application's output falls between lines. */
+  /** Each line is one write, so that the application's output falls between lines. */
   private static void write(List<byte[]> lines, OutputStream out) throws IOException {
     for (byte[] line : lines) {
       out.write(line);

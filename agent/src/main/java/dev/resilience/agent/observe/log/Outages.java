@@ -31,12 +31,14 @@ public final class Outages {
   /** Only the thread that calls {@link #tick} uses this. */
   private final Map<Guard, Logged> outages = new HashMap<>();
 
-  /** What the log has said of one outage. */
+  /** This is what the log has said of one outage. */
   private static final class Logged {
     final Map<String, Long> causes = new HashMap<>();
     long nextAt;
 
-    /** Whether the last that the log has heard of the outage is a line of this class. */
+    /**
+     * This is true if no breaker's transition will log the end of the outage, so this class must.
+     */
     boolean needsEnding;
   }
 
@@ -44,7 +46,7 @@ public final class Outages {
     this.rulebook = rulebook;
   }
 
-  /** Call about once a second. */
+  /** Is called about once a second. */
   public void tick() {
     boolean isAllWell = outages.isEmpty();
     for (Guard guard : rulebook.guards()) {

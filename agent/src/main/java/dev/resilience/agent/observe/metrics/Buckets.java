@@ -10,7 +10,7 @@ import java.util.concurrent.TimeUnit;
 public final class Buckets {
   public final double[] bounds;
 
-  /** One more than the bounds: the last is for all that is longer. */
+  /** There is one count more than there are bounds. The last is for all longer durations. */
   public final long[] counts;
 
   public Buckets(HistogramSnapshot snapshot) {

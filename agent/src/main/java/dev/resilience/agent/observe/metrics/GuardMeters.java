@@ -94,7 +94,7 @@ final class GuardMeters {
             "resilience4j.circuitbreaker.calls", "Attempts that have ended", latencies.snapshot());
   }
 
-  /** Each is there from 0, since a rate misses the first rise of a series that appears with it. */
+  /** Exports counters that are still 0 too, since a rate misses the first value of a new series. */
   private void actions() {
     Set<Count> fallbacks = EnumSet.noneOf(Count.class);
     for (FallbackSettings fallback : plan.rule.fallback) {

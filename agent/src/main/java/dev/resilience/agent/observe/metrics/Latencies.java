@@ -12,7 +12,10 @@ import io.micrometer.core.instrument.distribution.HistogramSnapshot;
  * The durations of a guard's attempts with one verdict, in buckets that double from 1 ms to 69 s.
  */
 final class Latencies {
-  /** Every fourth of the guard's own buckets, so that each bound is exact. */
+  /**
+   * The bounds are those of every fourth of the guard's own buckets from this one, so each is
+   * exact.
+   */
   private static final int FIRST = 35;
 
   private static final int STRIDE = 4;

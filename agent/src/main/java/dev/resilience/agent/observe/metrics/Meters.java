@@ -38,7 +38,7 @@ public final class Meters {
     rulebook = overview.rulebook;
   }
 
-  /** In the Prometheus text format, version 0.0.4. */
+  /** Writes all meters in the Prometheus text format, version 0.0.4. */
   public void scrape(OutputStream out) throws IOException {
     Scrape scrape = new Scrape();
     read((meter, start) -> scrape.add(meter));
@@ -94,7 +94,7 @@ public final class Meters {
     }
   }
 
-  /** These do not wait for a guard, which comes only with a call. */
+  /** A rule's own meters exist from the start, while a guard comes only with a call. */
   private void describe(Rule rule, MeterGroup group) {
     int injecting = rule.injectsFaults() ? 1 : 0;
     group.gauge("resilience.injection.enabled", "1 while a rule injects faults", injecting);

@@ -6,7 +6,7 @@ import java.lang.reflect.Proxy;
 
 /**
  * Keeps Micrometer from starting {@code java.util.logging}, which is the application's to set up.
- * The one thing worth its saying, a meter that could not be registered, is thrown instead.
+ * Nothing is lost, since a meter that cannot be exported causes an exception.
  */
 final class SilentLogging extends InternalLoggerFactory {
   @Override

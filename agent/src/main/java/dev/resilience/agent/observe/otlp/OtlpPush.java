@@ -28,14 +28,14 @@ import org.jspecify.annotations.Nullable;
  * Pushes at each step and once more at the end. Counts are totals, so a lost push loses nothing.
  */
 public final class OtlpPush {
-  /** How long a slow receiver may hold up the JVM's exit. */
+  /** A slow receiver may hold up the JVM's exit for this long. */
   private static final long LAST_PUSH_MILLIS = 2000;
 
   private final Environment environment;
   private final Supplier<Meters> meters;
   private final Thread thread = Threads.lasting("otlp", this::run);
 
-  /** Not UUID.randomUUID, which would set up the JVM's security providers. */
+  /** UUID.randomUUID would start the security providers before the application can. */
   private final String instance =
       new UUID(ThreadLocalRandom.current().nextLong(), ThreadLocalRandom.current().nextLong())
           .toString();
@@ -72,7 +72,7 @@ public final class OtlpPush {
   }
 
   private void run() {
-    CallStack.beginOwnCalls(); // For the life of the thread.
+    CallStack.beginOwnCalls(); // No rule ever covers this thread.
     long pushedAt = environment.now();
     for (boolean last = false; !last; ) {
       Thread.interrupted(); // Some applications interrupt every thread.

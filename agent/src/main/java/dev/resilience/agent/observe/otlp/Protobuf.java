@@ -28,7 +28,7 @@ final class Protobuf {
     return fixed(field, Double.doubleToLongBits(value));
   }
 
-  /** Of 64-bit values. */
+  /** Writes a repeated field of 64-bit values. */
   Protobuf packed(int field, long[] values) {
     Protobuf all = new Protobuf();
     Arrays.stream(values).forEach(all::writeFixed);

@@ -44,12 +44,12 @@ public final class Counts {
     return count.name().startsWith("FALLBACK_");
   }
 
-  /** As in tags and JSON: {@code half_open}. */
+  /** Spells a constant as tags and JSON do, such as {@code half_open}. */
   public static String word(Enum<?> constant) {
     return constant.name().toLowerCase(Locale.ROOT);
   }
 
-  /** Those that are not 0. */
+  /** Lists the counts that are not 0. */
   static Json json(Counters counters) {
     Json json = new Json();
     for (Count count : Count.values()) {

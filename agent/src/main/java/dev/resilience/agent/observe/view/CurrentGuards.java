@@ -12,13 +12,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the guards that calls no longer come to. Their last state would stand for ever beside that
- * of the guard which now has the target.
+ * Lists the guards that can still get calls. The last state of any other would be shown for ever,
+ * beside that of the guard which now has its target.
  */
 public final class CurrentGuards {
   private CurrentGuards() {}
 
-  /** Returns the rulebook's guards without the leftovers, in the order of the rules. */
+  /** Returns the guards in the order of their rules. */
   public static List<Guard> of(Rulebook rulebook) {
     List<GuardedRule> rules = rulebook.rules();
     List<Guard> all = rulebook.guards();
@@ -46,7 +46,9 @@ public final class CurrentGuards {
     return guard.rule().kind == Kinds.JDBC && !isNamedAfterPool(guard);
   }
 
-  /** A data source that only hands on to another gets no further call, even if its first failed. */
+  /**
+   * A data source that only delegates to another gets no further call, even if its first failed.
+   */
   private static boolean hasFoundItsDatabase(Guard guard) {
     return guard.inFlight() == 0
         && (!guard.monitor.hasLastAttemptFailed()

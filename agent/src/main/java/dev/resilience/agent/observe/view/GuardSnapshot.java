@@ -23,7 +23,7 @@ public final class GuardSnapshot {
   public final Assessment assessment;
   public final Condition condition;
 
-  /** It is null if the rule has no breaker, or is switched off. */
+  /** The snapshot is null if the rule has no breaker, or is switched off. */
   public final @Nullable Snapshot breaker;
 
   GuardSnapshot(Guard guard) {
@@ -34,7 +34,7 @@ public final class GuardSnapshot {
     breaker = plan.breaker == null || condition == Condition.OFF ? null : plan.breaker.snapshot();
   }
 
-  /** Of equals, the trouble that began first leads: it is the likelier cause of the others. */
+  /** Among equal conditions, the one that began first leads, since it is the likelier cause. */
   static Comparator<GuardSnapshot> worstFirst() {
     return Comparator.<GuardSnapshot, Condition>comparing(row -> row.condition)
         .thenComparingLong(row -> row.condition.isTrouble() ? row.assessment.since() : 0)
@@ -46,14 +46,14 @@ public final class GuardSnapshot {
     return plan.rule.mode == Rule.Mode.SHADOW;
   }
 
-  /** The target, unless that is only the class of a pool whose database is not known yet. */
+  /** Returns the target, and marks one that is only the class of a pool that has not connected. */
   public String label() {
     return CurrentGuards.isNamedAfterPool(guard)
         ? "unknown-database-behind:" + guard.target
         : guard.target;
   }
 
-  /** For how long the trouble or the recovery has lasted. */
+  /** Returns for how long the trouble or the recovery has lasted. */
   public long nanos() {
     return Math.max(0, guard.environment.now() - assessment.since());
   }

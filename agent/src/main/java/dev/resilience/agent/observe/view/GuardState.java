@@ -11,10 +11,10 @@ public enum GuardState {
   HALF_OPEN,
   FORCED_OPEN,
 
-  /** In shadow mode. This and the next are Resilience4j's words. */
+  /** The rule is in shadow mode. This name and the next are Resilience4j's. */
   METRICS_ONLY,
 
-  /** With no breaker, or switched off. */
+  /** The rule has no breaker, or is switched off. */
   DISABLED;
 
   public static GuardState of(Rule rule, @Nullable State breaker) {

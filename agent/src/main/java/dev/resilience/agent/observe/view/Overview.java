@@ -31,7 +31,7 @@ public final class Overview {
     rulebook.environment.events.listen(recentEvents);
   }
 
-  /** The rulebook has just taken its rules from this content. */
+  /** Notes the content from which the rulebook has just taken its rules. */
   @SuppressWarnings("NonAtomicVolatileUpdate")
   public void rulesAccepted(byte[] content) {
     rules = rules.accepting(content);
@@ -121,7 +121,7 @@ public final class Overview {
     return guard.counters.attempts() + guard.counters.rejections() + guard.traffic.inFlight() > 0;
   }
 
-  /** Null if there is no such guard. */
+  /** Returns the series for one guard's charts, or null if there is no such guard. */
   public @Nullable Json history(String rule, String target) {
     for (Guard guard : rulebook.guards()) {
       if (guard.name.equals(rule) && guard.target.equals(target)) {

@@ -16,7 +16,10 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 
-/** The latest events that matter in an incident, and the fate of reloads. Its monitor guards it. */
+/**
+ * Keeps the latest events that matter in an incident, and counts reloads. This object's monitor
+ * guards its state.
+ */
 public final class RecentEvents implements Consumer<Event> {
   private static final int KEPT = 500;
 
@@ -64,7 +67,7 @@ public final class RecentEvents implements Consumer<Event> {
     return lastId;
   }
 
-  /** The events after this one that are still kept, by their ids, which count from 1. */
+  /** Returns the kept events that came after this one, by their ids, which count from 1. */
   public synchronized SortedMap<Long, Event> after(long id) {
     SortedMap<Long, Event> later = new TreeMap<>();
     Iterator<Event> newestFirst = events.descendingIterator();
@@ -74,7 +77,7 @@ public final class RecentEvents implements Consumer<Event> {
     return later;
   }
 
-  /** Oldest first. */
+  /** Lists the events, oldest first. */
   public Json json() {
     List<Json> all = new ArrayList<>();
     after(0).forEach((id, event) -> all.add(json(id, event)));

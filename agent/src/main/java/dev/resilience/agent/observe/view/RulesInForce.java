@@ -12,7 +12,7 @@ public final class RulesInForce {
 
   private static final int MOST_PROBLEMS = 50;
 
-  /** It is empty until a file has been accepted. */
+  /** The version is empty until a file has been accepted. */
   public final String version;
 
   final long sinceEpochMillis;
@@ -43,7 +43,7 @@ public final class RulesInForce {
     return new RulesInForce(version, sinceEpochMillis, texts);
   }
 
-  /** Whether the file is other than the rules in force. */
+  /** Whether the file on disk has been refused, so that earlier rules are in force. */
   public boolean isFileRejected() {
     return !problems.isEmpty();
   }

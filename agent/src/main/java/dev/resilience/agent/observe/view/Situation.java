@@ -17,10 +17,10 @@ import java.util.StringJoiner;
 
 /** All guards at one moment, and the dependencies that they stand for. */
 public final class Situation {
-  /** The worst comes first. */
+  /** This has a row for each guard, the worst first. */
   public final List<GuardSnapshot> rows = new ArrayList<>();
 
-  /** For each dependency, this has the row that says most about it. The worst comes first. */
+  /** For each dependency, this has the row that represents it, the worst first. */
   public final Set<GuardSnapshot> dependencies = new LinkedHashSet<>();
 
   public Situation(Rulebook rulebook) {

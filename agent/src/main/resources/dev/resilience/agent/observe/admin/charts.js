@@ -82,7 +82,7 @@ function create({ title, format, top, lines }) {
           stroke: colour(variable),
           dash: DASHES[dash].map((length) => length * devicePixelRatio),
           // A value between two gaps has no line to show it.
-          points: { show: false, size: 4, fill: colour(variable), filter: (chart, index) => lonely(chart.data[index]) },
+          points: { show: false, size: 4, fill: colour(variable), filter: (chart, index) => isolatedPoints(chart.data[index]) },
           value: (_, value) => (value === null ? '' : format(value)),
         })),
       ],
@@ -94,7 +94,7 @@ function create({ title, format, top, lines }) {
   return plot;
 }
 
-const lonely = (values) =>
+const isolatedPoints = (values) =>
   values.flatMap((value, at) => (value !== null && (values[at - 1] ?? values[at + 1] ?? null) === null ? [at] : []));
 
 export let plots;

@@ -2,7 +2,7 @@
 import { draw } from './charts.js';
 import { byId, el, fill, name } from './dom.js';
 import { CONDITIONS, badge, key, keyOf, matching, row, tags } from './guards.js';
-import { MOST_STORIES, account, happenings, notices, shadows, stories, troubled, unguarded, unmatched } from './story.js';
+import { MOST_STORIES, explanation, eventLines, notices, shadows, stories, troubled, unguarded, unmatched } from './story.js';
 import { counts, duration, moment, number } from './text.js';
 
 const POLL_MILLIS = 2000;
@@ -49,7 +49,7 @@ function noteOn(guard) {
     isYoung && `The history begins when the agent started, at ${moment(overview.startedEpochMillis)}.`,
     'Times are in UTC, as in the log.',
   ];
-  return [...(guard.reason && !isTold ? account(guard, overview.epochMillis) : []), el('p', '', sentences.filter(Boolean).join(' '))];
+  return [...(guard.reason && !isTold ? explanation(guard, overview.epochMillis) : []), el('p', '', sentences.filter(Boolean).join(' '))];
 }
 
 /** The name and the charts change in one step, so that neither can stand beside another guard's. */
@@ -98,7 +98,7 @@ async function refresh() {
   try {
     overview = await get('guards');
     showOverview();
-    if (wantsEvents) fill(byId('events'), happenings((await get('events')).events));
+    if (wantsEvents) fill(byId('events'), eventLines((await get('events')).events));
     await showDetail();
     showLost(false);
   } catch (error) {

@@ -57,24 +57,24 @@ export function matching(guards, query) {
   });
 }
 
-const stay = ({ drawn, tone }) => el('i', `stay ${drawn} ${tone}`);
+const segment = ({ drawn, tone }) => el('i', `segment ${drawn} ${tone}`);
 
 function timeline(letters) {
-  const stays = letters.match(/(.)\1*/g).map((run) => {
+  const segments = letters.match(/(.)\1*/g).map((run) => {
     const condition = Object.values(CONDITIONS).find(({ letter }) => letter === run[0]);
-    const part = condition ? stay(condition) : el('i', 'stay');
+    const part = condition ? segment(condition) : el('i', 'segment');
     part.title = condition?.words ?? 'before its first call';
     part.style.flexGrow = run.length;
     return part;
   });
-  return el('div', 'timeline', ...stays);
+  return el('div', 'timeline', ...segments);
 }
 
 /** Explains the patterns that these guards' timelines have. */
 export const key = (guards) =>
   Object.values(CONDITIONS)
     .filter(({ letter }) => guards.some((guard) => guard.timeline.includes(letter)))
-    .map((condition) => el('span', '', stay(condition), condition.words));
+    .map((condition) => el('span', '', segment(condition), condition.words));
 
 function meter(share, isOver, mark) {
   const bar = el('i');

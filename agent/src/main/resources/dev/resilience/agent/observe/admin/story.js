@@ -43,7 +43,7 @@ function callers({ methods, paths }, className) {
 }
 
 /** Says since when and why a guard is in its condition, and who calls it. */
-export const account = (guard, now) => [
+export const explanation = (guard, now) => [
   el(
     'p',
     '',
@@ -60,7 +60,7 @@ export const account = (guard, now) => [
 
 export function stories(overview) {
   const all = troubled(overview);
-  const told = all.slice(0, MOST_STORIES).map((guard) => keyed(keyOf(guard), el('div', 'story', badge(guard), ...account(guard, overview.epochMillis))));
+  const told = all.slice(0, MOST_STORIES).map((guard) => keyed(keyOf(guard), el('div', 'story', badge(guard), ...explanation(guard, overview.epochMillis))));
   const untold = all.length - told.length;
   return untold ? [...told, el('p', 'muted', `and ${number(untold)} more, in the table below`)] : told;
 }
@@ -116,7 +116,7 @@ export const unmatched = ({ rules }) =>
     'Every rule has matched a call.',
   );
 
-export function happenings(events) {
+export function eventLines(events) {
   const lines = events.slice(-100).reverse().map((event) => {
     const text = el('span', '', event.rule && name(event.rule, event.target), event.rule && ' ', el('bdi', '', event.message));
     return keyed(event.id, el('li', '', time(event.time), el('span', `level ${event.level}`, event.level), text));
