@@ -30,6 +30,9 @@ final class EarlyInitialization {
 
   private static final String ROOT = "dev/resilience/";
 
+  /** It lies inside a folder that every {@code http} rule needs, but only a queue needs it. */
+  private static final String QUEUE = "agent/protocols/http/queue/";
+
   /** With less heap than this to spare, initializing could itself break a class. */
   private static final long ROOM_BYTES = 2 << 20;
 
@@ -81,21 +84,28 @@ final class EarlyInitialization {
     if (rules.admin != null || rules.log.format == LogSettings.Format.JSON) {
       folders.add("agent/observe/json/");
     }
-    if (rules.otlp != null
-        || rules.rules.stream().anyMatch(EarlyInitialization::sendsOwnRequests)) {
-      folders.add("org/apache/hc/");
+    boolean sendsOwnRequests = rules.otlp != null;
+    for (Rule rule : rules.rules) {
+      sendsOwnRequests |= rule.circuitBreaker != null && rule.circuitBreaker.healthCheck != null;
+      for (FallbackSettings fallback : rule.fallback) {
+        if (fallback instanceof FallbackSettings.Queue) {
+          folders.add(QUEUE);
+        }
+      }
+    }
+    if (sendsOwnRequests || folders.contains(QUEUE)) {
+      Collections.addAll(folders, "agent/outbound/", "org/apache/hc/");
     }
     return folders;
   }
 
-  private static boolean sendsOwnRequests(Rule rule) {
-    return (rule.circuitBreaker != null && rule.circuitBreaker.healthCheck != null)
-        || rule.fallback.stream().anyMatch(FallbackSettings.Queue.class::isInstance);
-  }
-
   private static boolean isIn(Set<String> folders, String name) {
+    int start = name.startsWith(ROOT) ? ROOT.length() : 0;
+    if (name.startsWith(QUEUE, start)) {
+      return folders.contains(QUEUE);
+    }
     for (String folder : folders) {
-      if (name.startsWith(folder, name.startsWith(ROOT) ? ROOT.length() : 0)) {
+      if (name.startsWith(folder, start)) {
         return true;
       }
     }

@@ -52,6 +52,14 @@ final class IsolatedLoader extends ClassLoader {
   }
 
   private static @Nullable ClassLoader platformLoader() {
+    // Reflection would have the JDK parse that method's annotations, which takes 15 ms.
+    for (ClassLoader each = getSystemClassLoader(); each != null; each = each.getParent()) {
+      if (each.getClass()
+          .getName()
+          .equals("jdk.internal.loader.ClassLoaders$PlatformClassLoader")) {
+        return each;
+      }
+    }
     try {
       return (ClassLoader) ClassLoader.class.getMethod("getPlatformClassLoader").invoke(null);
     } catch (ReflectiveOperationException java8) {

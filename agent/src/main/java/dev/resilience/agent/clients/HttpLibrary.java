@@ -4,7 +4,6 @@ import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.rules.kind.Kinds;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 
@@ -27,6 +26,6 @@ public abstract class HttpLibrary implements Client {
   public final List<String> foldersToInitialize(ActiveRules rules) {
     return rules.of(Kinds.HTTP).isEmpty()
         ? Collections.emptyList()
-        : Arrays.asList("protocols/http", "outbound");
+        : Collections.singletonList("protocols/http");
   }
 }

@@ -3,7 +3,6 @@ package dev.resilience.agent.clients;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.ClassFilter;
 import dev.resilience.agent.weave.ClassShape;
-import dev.resilience.agent.weave.MethodNames;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.agent.weave.Selection;
@@ -25,7 +24,6 @@ public final class Implementations implements Pointcut {
   private final Map<String, Map<String, Adapter.Factory>> byType = new HashMap<>();
 
   private final List<String> clues = new ArrayList<>();
-  private final MethodNames clueFilter = new MethodNames();
 
   /** Pointcuts with one purpose must name the same methods. */
   public Implementations(String purpose) {
@@ -50,10 +48,7 @@ public final class Implementations implements Pointcut {
   /** Adds constants that give away a class which has one of the types only through a supertype. */
   public Implementations foundBy(String... constants) {
     for (String constant : constants) {
-      for (String clue : withTwin(constant)) {
-        clues.add(clue);
-        clueFilter.add(clue);
-      }
+      clues.addAll(withTwin(constant));
     }
     return this;
   }
@@ -81,8 +76,7 @@ public final class Implementations implements Pointcut {
 
   @Override
   public boolean mayMatch(ClassShape type) {
-    // Other pointcuts' clues let many more classes through, whose supertypes are dear to read.
-    if (type.isJdk() || type.name.contains("$Proxy") || !type.mayMention(clueFilter)) {
+    if (type.isJdk() || type.name.contains("$Proxy")) {
       return false;
     }
     for (ClassShape supertype : type.hierarchy()) {

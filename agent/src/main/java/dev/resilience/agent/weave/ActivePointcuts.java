@@ -1,39 +1,64 @@
 package dev.resilience.agent.weave;
 
 import dev.resilience.agent.boot.Privileged;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The pointcuts in force, and which of them have to see a class that is loading. */
+/**
+ * The pointcuts in force, and which of them have to see a class that is loading. A set of them is
+ * written as {@link ConstantFilter} marks, by position. Pointcuts that share a mark are asked
+ * together.
+ */
 final class ActivePointcuts {
   final List<Pointcut> all;
-  private final ClassFilter classFilter;
 
-  /** Those whose clues do not hold for every loader. */
-  private final List<Pointcut> clueless = new ArrayList<>();
+  private final Clues clues;
 
-  private final WeakIdentityMap<ClassLoader, List<Pointcut>> cluelessIn = new WeakIdentityMap<>();
+  /** The pointcuts whose clues do not hold for every loader. */
+  private final boolean[] isClueless;
 
-  ActivePointcuts(List<Pointcut> all, ClassFilter classFilter) {
+  private final int clueless;
+  private final WeakIdentityMap<ClassLoader, Integer> cluelessIn = new WeakIdentityMap<>();
+
+  ActivePointcuts(List<Pointcut> all, Clues clues) {
     this.all = all;
-    this.classFilter = classFilter;
-    for (Pointcut pointcut : all) {
-      if (!pointcut.giveClues(classFilter)) {
-        clueless.add(pointcut);
-      }
+    this.clues = clues;
+    isClueless = new boolean[all.size()];
+    int marks = 0;
+    for (int i = 0; i < all.size(); i++) {
+      isClueless[i] = !all.get(i).giveClues(new ClassFilter(clues, mark(i)));
+      marks |= isClueless[i] ? mark(i) : 0;
     }
+    clueless = marks;
   }
 
-  List<Pointcut> of(@Nullable ClassLoader loader, String internalName, byte[] file) {
-    List<Pointcut> inAnyCase =
-        clueless.isEmpty() || loader == null ? clueless : cluelessIn(loader, internalName);
-    return classFilter.passes(loader, internalName, file) ? all : inAnyCase;
+  private static int mark(int position) {
+    return 1 << (position % ConstantFilter.MARKS);
+  }
+
+  /** Returns the marks of the pointcuts that may want a class. */
+  int concernedWith(@Nullable ClassLoader loader, String internalName, byte[] file) {
+    if (clues.rulesOutByName(loader, internalName)) {
+      return 0;
+    }
+    int inAnyCase = clueless == 0 || loader == null ? clueless : cluelessIn(loader, internalName);
+    return inAnyCase | clues.search(loader, internalName, file);
+  }
+
+  boolean anyMayMatch(int marks, ClassShape type) {
+    for (int left = marks; left != 0; left &= left - 1) {
+      for (int i = Integer.numberOfTrailingZeros(left); i < all.size(); i += ConstantFilter.MARKS) {
+        if (all.get(i).mayMatch(type)) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   /** Threads that race for a new loader each do the work, so that none waits. */
-  private List<Pointcut> cluelessIn(ClassLoader loader, String internalName) {
-    List<Pointcut> known = cluelessIn.get(loader);
+  private int cluelessIn(ClassLoader loader, String internalName) {
+    Integer known = cluelessIn.get(loader);
     if (known != null) {
       return known;
     }
@@ -41,10 +66,10 @@ final class ActivePointcuts {
     if (first.isJdk() || Privileged.get(() -> Transformer.isOffLimits(loader, first.name))) {
       return clueless;
     }
-    List<Pointcut> still = new ArrayList<>();
-    for (Pointcut pointcut : clueless) {
-      if (!pointcut.giveCluesBeside(first, classFilter)) {
-        still.add(pointcut);
+    int still = 0;
+    for (int i = 0; i < all.size(); i++) {
+      if (isClueless[i] && !all.get(i).giveCluesBeside(first, new ClassFilter(clues, mark(i)))) {
+        still |= mark(i);
       }
     }
     return cluelessIn.putIfAbsent(loader, still);

@@ -1,52 +1,13 @@
 package dev.resilience.agent.weave;
 
-import static net.bytebuddy.jar.asm.Opcodes.AALOAD;
-import static net.bytebuddy.jar.asm.Opcodes.AASTORE;
-import static net.bytebuddy.jar.asm.Opcodes.ACC_STATIC;
-import static net.bytebuddy.jar.asm.Opcodes.ACONST_NULL;
-import static net.bytebuddy.jar.asm.Opcodes.ALOAD;
-import static net.bytebuddy.jar.asm.Opcodes.ANEWARRAY;
-import static net.bytebuddy.jar.asm.Opcodes.ARETURN;
-import static net.bytebuddy.jar.asm.Opcodes.ASM9;
-import static net.bytebuddy.jar.asm.Opcodes.ASTORE;
-import static net.bytebuddy.jar.asm.Opcodes.ATHROW;
-import static net.bytebuddy.jar.asm.Opcodes.CHECKCAST;
-import static net.bytebuddy.jar.asm.Opcodes.DOUBLE;
-import static net.bytebuddy.jar.asm.Opcodes.DUP;
-import static net.bytebuddy.jar.asm.Opcodes.F_NEW;
-import static net.bytebuddy.jar.asm.Opcodes.GETFIELD;
-import static net.bytebuddy.jar.asm.Opcodes.GETSTATIC;
-import static net.bytebuddy.jar.asm.Opcodes.GOTO;
-import static net.bytebuddy.jar.asm.Opcodes.ICONST_0;
-import static net.bytebuddy.jar.asm.Opcodes.ICONST_1;
-import static net.bytebuddy.jar.asm.Opcodes.IFEQ;
-import static net.bytebuddy.jar.asm.Opcodes.IFNE;
-import static net.bytebuddy.jar.asm.Opcodes.IFNULL;
-import static net.bytebuddy.jar.asm.Opcodes.IF_ACMPNE;
-import static net.bytebuddy.jar.asm.Opcodes.ILOAD;
-import static net.bytebuddy.jar.asm.Opcodes.INVOKESTATIC;
-import static net.bytebuddy.jar.asm.Opcodes.INVOKEVIRTUAL;
-import static net.bytebuddy.jar.asm.Opcodes.IRETURN;
-import static net.bytebuddy.jar.asm.Opcodes.ISTORE;
-import static net.bytebuddy.jar.asm.Opcodes.LONG;
-import static net.bytebuddy.jar.asm.Opcodes.NOP;
-import static net.bytebuddy.jar.asm.Opcodes.POP;
-import static net.bytebuddy.jar.asm.Opcodes.PUTFIELD;
-import static net.bytebuddy.jar.asm.Opcodes.RETURN;
-import static net.bytebuddy.jar.asm.Opcodes.SIPUSH;
-import static net.bytebuddy.jar.asm.Opcodes.SWAP;
-import static net.bytebuddy.jar.asm.Opcodes.TOP;
-import static net.bytebuddy.jar.asm.Opcodes.V1_6;
-
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import net.bytebuddy.description.method.MethodDescription;
 import net.bytebuddy.jar.asm.Label;
 import net.bytebuddy.jar.asm.MethodVisitor;
+import net.bytebuddy.jar.asm.Opcodes;
 import net.bytebuddy.jar.asm.Type;
-import net.bytebuddy.utility.visitor.StackAwareMethodVisitor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * <p>It is written with Byte Buddy's visitors rather than its {@code Advice} annotations, which
  * take several times as long to load as the rest of the agent.
  */
-final class Advice extends MethodVisitor {
+final class Advice extends MethodVisitor implements Opcodes {
   private static final String HOOK = "java/lang/ResilienceHook";
   private static final String CALL = "java/lang/ResilienceCall";
   private static final String OBJECT = "java/lang/Object";
@@ -106,11 +67,9 @@ final class Advice extends MethodVisitor {
    * @param bodySlots the locals of the code that will be visited
    * @param version the class file's major version
    */
-  @SuppressWarnings("NullAway") // The description only tells how many slots are in use.
   Advice(
       MethodVisitor out, String owner, MethodShape method, int site, int bodySlots, int version) {
-    super(
-        ASM9, StackAwareMethodVisitor.of(out, new MethodDescription.Latent.TypeInitializer(null)));
+    super(ASM9, new OperandStack(out));
     this.out = out;
     this.site = site;
     this.version = version;
@@ -248,8 +207,7 @@ final class Advice extends MethodVisitor {
     if (opcode != RETURN) {
       super.visitVarInsn(returned.getOpcode(ISTORE), outcomeSlot);
     }
-    ((StackAwareMethodVisitor) mv)
-        .drainStack(); // Compilers other than javac return with operands left.
+    ((OperandStack) mv).drain(); // Compilers other than javac return with operands left.
     super.visitJumpInsn(GOTO, succeeded);
   }
 

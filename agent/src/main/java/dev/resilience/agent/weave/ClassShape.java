@@ -1,6 +1,5 @@
 package dev.resilience.agent.weave;
 
-import dev.resilience.agent.boot.ClassFiles;
 import dev.resilience.agent.boot.Privileged;
 import dev.resilience.agent.spi.CallStack;
 import java.io.IOException;
@@ -12,9 +11,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import net.bytebuddy.jar.asm.ClassReader;
 import net.bytebuddy.jar.asm.Opcodes;
-import net.bytebuddy.jar.asm.Type;
 import net.bytebuddy.utility.OpenedClassReader;
 import org.jspecify.annotations.Nullable;
 
@@ -33,8 +32,22 @@ public final class ClassShape {
   private static final @Nullable ClassLoader PLATFORM_LOADER =
       ClassShape.class.getClassLoader().getParent();
 
-  /** The names of each class's direct supertypes, by the loader that was asked. */
-  private static final WeakIdentityMap<ClassLoader, Map<String, List<String>>> HEADERS =
+  /** A hierarchy that is deeper than this may be circular. */
+  private static final int MAX_DEPTH = 64;
+
+  /** What is remembered of a class file. */
+  private static final class Header {
+    /** The superclass comes first. */
+    final List<String> supertypes = new ArrayList<>(2);
+
+    boolean hasFile;
+
+    /** The last question of {@link #mayBeAny} that was answered with no. Races only repeat work. */
+    @Nullable Object refuted;
+  }
+
+  /** The headers by the loader that was asked, and then by the class's name. */
+  private static final WeakIdentityMap<ClassLoader, Map<String, Header>> HEADERS =
       new WeakIdentityMap<>();
 
   public final String name;
@@ -45,6 +58,7 @@ public final class ClassShape {
   private @Nullable Members members;
   private @Nullable String text;
   private @Nullable List<ClassShape> hierarchy;
+  private @Nullable Map<String, Header> headers;
   private boolean readsJdkSupertypes;
 
   /** Give the bytes, the class, or both. With neither, the loader is asked for the class file. */
@@ -137,8 +151,7 @@ public final class ClassShape {
         buffer = buffer == null ? new char[file.getMaxStringLength()] : buffer;
         int nameAndType = file.getItem(file.readUnsignedShort(item + 2));
         String descriptor = file.readUTF8(nameAndType + 2, buffer);
-        if (Type.getReturnType(descriptor).getSort() == Type.OBJECT
-            && !descriptor.endsWith(")Ljava/lang/String;")) {
+        if (descriptor.contains(")L") && !descriptor.endsWith(")Ljava/lang/String;")) {
           found.add(
               new MethodShape(Opcodes.ACC_STATIC, file.readUTF8(nameAndType, buffer), descriptor));
         }
@@ -171,7 +184,7 @@ public final class ClassShape {
     if (bytes == null) {
       CallStack stack = CallStack.beginOwnCalls();
       try {
-        bytes = Privileged.get(() -> ClassFiles.read(loader, name));
+        bytes = Privileged.get(() -> ClassPathFiles.read(loader, name));
       } catch (IOException | RuntimeException unreadable) {
         return null; // A web app's loader throws once it is stopped.
       } finally {
@@ -179,7 +192,11 @@ public final class ClassShape {
       }
     }
     if (reader == null && bytes != null) {
-      reader = OpenedClassReader.of(bytes, true);
+      try {
+        reader = new ClassReader(bytes);
+      } catch (IllegalArgumentException ofALaterJava) {
+        reader = OpenedClassReader.of(bytes, true); // This way costs the start a dozen classes.
+      }
     }
     return reader;
   }
@@ -243,37 +260,77 @@ public final class ClassShape {
   public ClassShape supertype(String supertype) {
     ClassShape shape = new ClassShape(supertype, loader, null, null);
     shape.readsJdkSupertypes = readsJdkSupertypes;
+    shape.headers = headers;
     return shape;
   }
 
   /** The superclass first. For a class that is not loaded. */
   public List<String> directSupertypes() {
-    if (bytes == null
+    return endsSearch() ? Collections.emptyList() : header().supertypes;
+  }
+
+  private boolean endsSearch() {
+    return bytes == null
         && !readsJdkSupertypes
-        && (name.startsWith("java.") || name.startsWith("javax.sql."))) {
-      return Collections.emptyList();
+        && (name.startsWith("java.") || name.startsWith("javax.sql."));
+  }
+
+  private Header header() {
+    if (headers == null) {
+      ClassLoader key = loader == null ? ClassShape.class.getClassLoader() : loader;
+      headers = HEADERS.get(key);
+      headers = headers != null ? headers : HEADERS.putIfAbsent(key, new ConcurrentHashMap<>());
     }
-    ClassLoader key = loader == null ? ClassShape.class.getClassLoader() : loader;
-    Map<String, List<String>> cache = HEADERS.get(key);
-    if (cache == null) {
-      cache = HEADERS.putIfAbsent(key, new ConcurrentHashMap<>());
-    }
-    List<String> names = cache.get(name);
-    if (names == null) {
+    Header header = headers.get(name);
+    // A subclass may have asked in vain for the file of a class that is now being defined.
+    if (header == null || (!header.hasFile && bytes != null)) {
       ClassReader file = reader();
-      names = new ArrayList<>(2);
+      header = new Header();
+      header.hasFile = file != null;
       if (file != null && file.getSuperName() != null) {
-        names.add(file.getSuperName().replace('/', '.'));
+        header.supertypes.add(file.getSuperName().replace('/', '.'));
         for (String implemented : file.getInterfaces()) {
-          names.add(implemented.replace('/', '.'));
+          header.supertypes.add(implemented.replace('/', '.'));
         }
       }
-      if (cache.size() >= MAX_CACHED) {
-        cache.clear();
+      if (headers.size() >= MAX_CACHED) {
+        headers.clear();
       }
-      cache.put(name, names);
+      headers.put(name, header);
     }
-    return names;
+    return header;
+  }
+
+  /**
+   * Returns false only if the test fails for all of the {@link #hierarchy}. That is remembered for
+   * each type, so a class that is loading costs only a look at its direct supertypes.
+   *
+   * @param question stands for the test, and is kept, so it must refer to nothing
+   */
+  public boolean mayBeAny(Predicate<ClassShape> test, Object question) {
+    return loaded != null || readsJdkSupertypes || mayBeAny(test, question, 0);
+  }
+
+  private boolean mayBeAny(Predicate<ClassShape> test, Object question, int depth) {
+    if (endsSearch()) {
+      return test.test(this);
+    }
+    Header header = header();
+    if (header.refuted == question) {
+      return false;
+    }
+    if (!header.hasFile || depth > MAX_DEPTH || test.test(this)) {
+      return true;
+    }
+    for (int i = 0; i < header.supertypes.size(); i++) {
+      String supertype = header.supertypes.get(i);
+      if (!supertype.equals("java.lang.Object")
+          && supertype(supertype).mayBeAny(test, question, depth + 1)) {
+        return true;
+      }
+    }
+    header.refuted = question;
+    return false;
   }
 
   /** Whether this class is the named one or a subtype of it. */

@@ -15,7 +15,7 @@ public final class MethodNames {
   /** Not once classes are being tested. */
   public void add(String name) {
     names.add(name);
-    filter.add(name);
+    filter.add(name, 1);
   }
 
   /** For a wildcard. */
@@ -32,6 +32,6 @@ public final class MethodNames {
   }
 
   boolean mayBeIn(byte[] file) {
-    return all || filter.search(file) == ConstantFilter.FOUND;
+    return all || (filter.search(file) & 1) != 0;
   }
 }

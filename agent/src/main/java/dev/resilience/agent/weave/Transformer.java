@@ -1,5 +1,7 @@
 package dev.resilience.agent.weave;
 
+import static dev.resilience.agent.weave.ConstantFilter.ALL_MARKS;
+
 import dev.resilience.agent.boot.AotTraining;
 import dev.resilience.agent.boot.Privileged;
 import dev.resilience.agent.runtime.Activity;
@@ -34,9 +36,9 @@ final class Transformer implements ClassFileTransformer {
   /** Whether classes have loaded since it was last cleared. */
   final AtomicBoolean busy = new AtomicBoolean();
 
-  private final ClassFilter classFilter = new ClassFilter();
+  final Clues clues = new Clues();
   private volatile ActivePointcuts activePointcuts =
-      new ActivePointcuts(Collections.emptyList(), classFilter);
+      new ActivePointcuts(Collections.emptyList(), clues);
 
   Transformer(Sites sites, Events events, Activity activity) {
     this.activity = activity;
@@ -49,7 +51,7 @@ final class Transformer implements ClassFileTransformer {
   }
 
   void use(List<Pointcut> next) {
-    activePointcuts = new ActivePointcuts(next, classFilter);
+    activePointcuts = new ActivePointcuts(next, clues);
   }
 
   /** Ours, the accessors that reflection generates, and what an AOT training run cannot spare. */
@@ -76,35 +78,29 @@ final class Transformer implements ClassFileTransformer {
     if (loaded == null && !busy.get()) {
       busy.set(true);
     }
-    List<Pointcut> asked =
-        loaded != null ? pointcuts() : activePointcuts.of(loader, internalName, bytes);
-    return asked.isEmpty() ? null : offer(asked, loader, internalName, loaded, bytes);
+    ActivePointcuts active = activePointcuts;
+    int asked = loaded != null ? ALL_MARKS : active.concernedWith(loader, internalName, bytes);
+    if (asked == 0) {
+      return null;
+    }
+    ClassShape type = new ClassShape(internalName.replace('/', '.'), loader, loaded, bytes);
+    return Privileged.get(() -> offer(active, asked, type));
   }
 
   /** Loads what {@link #transform} needs for every class, which must not happen inside it. */
   void prepare() {
-    String name = "java/lang/Object";
-    offer(activePointcuts.of(null, name, new byte[0]), null, name, null, new byte[0]);
+    transform(null, "Nothing", null, null, new byte[0]);
   }
 
-  private byte @Nullable [] offer(
-      List<Pointcut> asked,
-      @Nullable ClassLoader loader,
-      String internalName,
-      @Nullable Class<?> loaded,
-      byte[] bytes) {
-    String name = internalName.replace('/', '.');
-    return Privileged.get(() -> offer(asked, new ClassShape(name, loader, loaded, bytes)));
-  }
-
-  private byte @Nullable [] offer(List<Pointcut> asked, ClassShape type) {
+  private byte @Nullable [] offer(ActivePointcuts active, int asked, ClassShape type) {
     ClassLoader loader = type.loader;
     String name = type.name;
     if (isOffLimits(loader, name)) {
       return null;
     }
     try {
-      Selection selection = select(asked, type);
+      // A class that counts as offered is never caught up with, so then every pointcut sees it.
+      Selection selection = active.anyMayMatch(asked, type) ? select(active.all, type) : null;
       if (selection == null) {
         return null;
       }
@@ -135,7 +131,7 @@ final class Transformer implements ClassFileTransformer {
     }
     if (selection != null) {
       for (String supertype : selection.revisits) {
-        classFilter.addClass(supertype);
+        clues.addClass(supertype);
         revisits.add(supertype);
       }
       if (type.isInterface()) {
@@ -147,7 +143,7 @@ final class Transformer implements ClassFileTransformer {
 
   /** Those that implement the interface may need methods of a superclass that is about to load. */
   private void selectOverlooked(ClassShape matchingInterface) {
-    for (ClassShape overlooked : classFilter.addLate(matchingInterface.name)) {
+    for (ClassShape overlooked : clues.addLate(matchingInterface.name)) {
       boolean due = !isOffLimits(overlooked.loader, overlooked.name) && !wasOffered(overlooked);
       Selection late = due ? select(pointcuts(), overlooked) : null;
       if (late != null && !late.isEmpty()) {

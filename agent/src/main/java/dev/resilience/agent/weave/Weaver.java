@@ -98,7 +98,10 @@ public final class Weaver {
     }
     Set<Class<?>> found = new LinkedHashSet<>();
     for (Class<?> loaded : instrumentation.getAllLoadedClasses()) {
-      if (loaded.isArray() || Transformer.isOffLimits(loaded.getClassLoader(), loaded.getName())) {
+      ClassLoader loader = loaded.getClassLoader();
+      if (transformer.clues.rulesOutByName(loader, loaded.getName())
+          || loaded.isArray()
+          || Transformer.isOffLimits(loader, loaded.getName())) {
         continue;
       }
       ClassShape type = ClassShape.of(loaded);

@@ -52,7 +52,7 @@ final class WovenClass {
   }
 
   byte[] write() {
-    reader.accept(new SlotCount(), ClassReader.SKIP_DEBUG | ClassReader.SKIP_FRAMES);
+    countSlots();
     while (true) {
       ClassWriter writer = new ClassWriter(reader, 0);
       reader.accept(new Rewrite(writer), ClassReader.EXPAND_FRAMES);
@@ -63,6 +63,30 @@ final class WovenClass {
           throw large;
         }
         tooLarge.add(large.getMethodName());
+      }
+    }
+  }
+
+  /**
+   * The advice's locals go after the body's, whose count a visitor learns only at the body's end.
+   * So this method steps through the file's fields and methods to each {@code Code} attribute.
+   */
+  private void countSlots() {
+    char[] buffer = new char[reader.getMaxStringLength()];
+    int at = reader.header + 8 + 2 * reader.readUnsignedShort(reader.header + 6);
+    for (int table = 0; table < 2; table++) {
+      int members = reader.readUnsignedShort(at);
+      at += 2;
+      for (; members > 0; members--) {
+        Chosen one = chosen.get(reader.readUTF8(at + 2, buffer) + reader.readUTF8(at + 4, buffer));
+        int attributes = reader.readUnsignedShort(at + 6);
+        at += 8;
+        for (; attributes > 0; attributes--) {
+          if (one != null && reader.readUTF8(at, buffer).equals("Code")) {
+            one.bodySlots = reader.readUnsignedShort(at + 8);
+          }
+          at += 6 + reader.readInt(at + 2);
+        }
       }
     }
   }
@@ -90,32 +114,6 @@ final class WovenClass {
                 visitor, reader.getClassName(), one.method, one.sites.get(i), slots, version);
       }
       return lambdas.isEmpty() ? visitor : LambdaHook.around(visitor, lambdas);
-    }
-  }
-
-  /** The advice's locals go after the body's, whose count a visitor learns only at the end. */
-  private final class SlotCount extends ClassVisitor {
-    SlotCount() {
-      super(Opcodes.ASM9);
-    }
-
-    @Override
-    public @Nullable MethodVisitor visitMethod(
-        int access,
-        String name,
-        String descriptor,
-        @Nullable String signature,
-        String @Nullable [] exceptions) {
-      Chosen one = chosen.get(name + descriptor);
-      if (one == null) {
-        return null;
-      }
-      return new MethodVisitor(api) {
-        @Override
-        public void visitMaxs(int maxStack, int maxLocals) {
-          one.bodySlots = maxLocals;
-        }
-      };
     }
   }
 }

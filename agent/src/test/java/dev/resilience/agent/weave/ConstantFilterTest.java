@@ -28,27 +28,45 @@ class ConstantFilterTest {
   @ParameterizedTest
   @ValueSource(strings = {"x", "charge", "größe", "\uD835\uDC65", "lambda$main$0", "(I)V"})
   void findsATextOnlyOnceItHasBeenGivenIt(String text) {
-    assertThat(filter.search(classWith(text))).isPositive();
+    assertThat(filter.search(classWith(text))).isZero();
 
-    assertThat(filter.add(text)).isTrue();
+    assertThat(filter.add(text, 4)).isTrue();
 
-    assertThat(filter.search(classWith(text))).isEqualTo(ConstantFilter.FOUND);
-    assertThat(filter.add(text)).isFalse();
+    assertThat(filter.search(classWith(text))).isEqualTo(4);
+    assertThat(filter.add(text, 4)).isFalse();
+  }
+
+  @Test
+  void tellsWhoIsLookingForTheTextsThatItFinds() {
+    filter.add("charge", 1);
+    filter.add("charge", 2);
+    filter.add("refund", 4);
+    filter.add("a.B", 8);
+
+    assertThat(filter.search(classWith("charge"))).isEqualTo(1 | 2 | 8);
   }
 
   @Test
   void findsANestedClassByTheNameThatARuleGivesIt() {
-    filter.add("shop.Outer.Inner");
+    filter.add("shop.Outer.Inner", 4);
 
-    assertThat(filter.search(classWith("shop/Outer$Inner"))).isEqualTo(ConstantFilter.FOUND);
+    assertThat(filter.search(classWith("shop/Outer$Inner"))).isEqualTo(4);
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"java.lang.Math", "java.util.stream.Collectors", "org.h2.command.Parser"})
-  void endsWhereTheConstantsDo(String className) throws IOException {
+  @ValueSource(
+      strings = {
+        "java.lang.Math",
+        "java.util.stream.Collectors",
+        "org.h2.command.Parser",
+        "java.lang.String",
+        "org.h2.jdbc.JdbcConnection"
+      })
+  void findsTheCountOfInterfacesPastTheConstants(String className) throws IOException {
     byte[] file = ClassFiles.read(getClass().getClassLoader(), className);
 
-    assertThat(filter.search(file)).isEqualTo(new ClassReader(file).header);
+    boolean hasInterfaces = new ClassReader(file).getInterfaces().length > 0;
+    assertThat(filter.search(file)).isEqualTo(hasInterfaces ? ConstantFilter.HAS_INTERFACES : 0);
   }
 
   @Test
@@ -56,7 +74,8 @@ class ConstantFilterTest {
     byte[] unknownTag = classWith("x");
     unknownTag[10] = 2;
 
-    assertThat(filter.search(unknownTag)).isEqualTo(ConstantFilter.FOUND);
-    assertThat(filter.search(Arrays.copyOf(classWith("x"), 20))).isEqualTo(ConstantFilter.FOUND);
+    assertThat(filter.search(unknownTag)).isEqualTo(ConstantFilter.ALL_MARKS);
+    assertThat(filter.search(Arrays.copyOf(classWith("x"), 20)))
+        .isEqualTo(ConstantFilter.ALL_MARKS);
   }
 }

@@ -64,6 +64,9 @@ public final class MethodSelectors {
   /** Whether a pattern names a type of the JDK, whose subtypes may be in the JDK too. */
   private boolean namesJdk;
 
+  /** Stands for these patterns in what {@link ClassShape#mayBeAny} remembers. */
+  private final Object whetherNamed = new Object();
+
   private MethodSelectors(ActiveRules rules) {
     names.add(KOTLIN_CLASS);
     for (ActiveRule rule : rules.of(Kinds.METHOD)) {
@@ -108,10 +111,10 @@ public final class MethodSelectors {
 
   /** Gives the filter the types and methods that are named in full, and returns whether all are. */
   public boolean giveExactClues(ClassFilter filter) {
-    if (namesJdk) {
-      filter.includeJdk();
-    }
     for (MethodPattern pattern : patterns) {
+      if (ClassShape.hasJdkName(pattern.typePrefix())) {
+        filter.includeJdk();
+      }
       String type = pattern.exactType();
       if (type != null) {
         filter.addClass(type);
@@ -171,6 +174,9 @@ public final class MethodSelectors {
   /** The selectors that name the class or a supertype of it. */
   public List<Match> matches(ClassShape type) {
     List<Match> found = new ArrayList<>();
+    if (!namesJdk && !type.mayBeAny(each -> !naming(each).isEmpty(), whetherNamed)) {
+      return found;
+    }
     for (ClassShape candidate : (namesJdk ? type.withJdkSupertypes() : type).hierarchy()) {
       for (Selector selector : naming(candidate)) {
         if (!type.isJdk() || ClassShape.hasJdkName(selector.pattern.typePrefix())) {
