@@ -11,8 +11,12 @@ public interface SocketObserver {
 
   default void wrote(int bytes, BlockedSocket socket) {}
 
-  /** Is called after each blocking write that the work makes under a deadline. */
-  default void wroteToSocket() {}
+  /**
+   * Is called after each blocking write that the work makes under a deadline.
+   *
+   * @param bytes its length, or {@link Integer#MAX_VALUE} if that is unknown
+   */
+  default void wroteToSocket(int bytes) {}
 
   /** The agent has closed the socket to this peer, since the work ran out of time. */
   default void wasStoppedOn(@Nullable Object peer) {}

@@ -8,17 +8,11 @@ public interface Stopping {
     return Core.ForWovenCode.STOPPING;
   }
 
-  /** Whether a deadline could want the socket closed that the current thread is about to use. */
-  boolean watchesSockets();
-
-  /** Enters one blocking operation on a socket. Returns null for a part of one that is entered. */
-  @Nullable ResilienceCall enter(BlockedSocket socket, BlockedSocket.Use use);
+  /** Returns null if the current thread is inside no call and runs no abort. */
+  @Nullable ThreadSockets socketsOfThread();
 
   /** Whether a stop ended the last operation that the current thread entered. */
   boolean wasLastSocketStopped();
-
-  /** The current thread's work, if it follows writes. That needs no deadline. */
-  @Nullable SocketObserver followerOfWrites();
 
   /** Is told of every interrupt before it lands, and returns whether it may. */
   boolean mayInterruptLand(Thread target);

@@ -1,9 +1,11 @@
 package dev.resilience.agent.clients.blocking;
 
-import dev.resilience.agent.spi.BlockedSocket;
+import static java.util.Objects.requireNonNull;
+
 import dev.resilience.agent.spi.BlockedSocket.Use;
 import dev.resilience.agent.spi.SocketObserver;
 import dev.resilience.agent.spi.Stopping;
+import dev.resilience.agent.spi.ThreadSockets;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Site;
@@ -16,110 +18,74 @@ import org.jspecify.annotations.Nullable;
  * Notes the socket of one blocking operation. It works below {@code Socket}, so that closing never
  * waits for TLS to say goodbye.
  */
-final class SocketAdapter implements Adapter {
-  private final Use kind;
+public final class SocketAdapter implements Adapter {
+  private final Use use;
 
   /** Whether the arguments are an array to write, an offset and a length. */
   private final boolean writesArray;
 
-  private final Finder finder;
+  private final boolean isOfChannel;
 
-  private interface Finder {
-    @Nullable BlockedSocket find(Object receiver, @Nullable Object connectingTo) throws Throwable;
-  }
+  /** Up to Java 12 the woven class is a stream, which has the socket in this field. */
+  private final @Nullable PrivateField<Object> socketOfStream;
 
-  private SocketAdapter(Site site, Finder finder) {
-    this.kind = kindOf(site);
-    writesArray = kind == Use.WRITE && site.method.descriptor.startsWith("([B");
-    this.finder = finder;
-  }
-
-  private static Use kindOf(Site site) {
+  public SocketAdapter(Site site) throws ReflectiveOperationException {
     String method = site.name().toLowerCase(Locale.ROOT);
-    if (method.endsWith("connect")) {
-      return Use.CONNECT;
-    }
-    return method.contains("write") ? Use.WRITE : Use.READ;
+    use =
+        method.endsWith("connect") ? Use.CONNECT : method.contains("write") ? Use.WRITE : Use.READ;
+    writesArray = use == Use.WRITE && site.method.descriptor.startsWith("([B");
+    isOfChannel = site.className.endsWith("ChannelImpl");
+    socketOfStream =
+        site.className.endsWith("Stream") ? new PrivateField<>(site.type(), "impl") : null;
   }
 
-  static Adapter ofSocket(Site site) {
-    return new SocketAdapter(site, PlainSockets::blocked);
+  public boolean writes() {
+    return use == Use.WRITE;
   }
 
-  static Adapter ofStream(Site site) throws ReflectiveOperationException {
-    PrivateField<Object> socket = new PrivateField<>(site.type(), "impl");
-    return new SocketAdapter(
-        site, (stream, none) -> PlainSockets.blocked(socket.require(stream), null));
-  }
-
-  static Adapter ofChannel(Site site) {
-    return new SocketAdapter(
-        site,
-        (receiver, connectingTo) -> {
-          SocketChannel channel = (SocketChannel) receiver;
-          // One that does not block belongs to an event loop, and carries other calls.
-          if (!channel.isBlocking() || !channel.isOpen()) {
-            return null;
-          }
-          return blocked(connectingTo != null ? connectingTo : channel.getRemoteAddress(), channel);
-        });
-  }
-
-  private static BlockedSocket blocked(@Nullable Object peer, SocketChannel socket) {
-    return new BlockedSocket() {
-      @Override
-      public @Nullable Object address() {
-        return peer;
-      }
-
-      @Override
-      public int localPort() {
-        return Math.max(0, socket.socket().getLocalPort());
-      }
-
-      @Override
-      public void close() {
-        try {
-          socket.close();
-        } catch (IOException alreadyBroken) {
-          // Then its thread is awake too.
-        }
-      }
-    };
+  /** Returns the {@link java.net.SocketImpl} or the channel that a woven method works on. */
+  public Object socketOf(Object receiver) {
+    return socketOfStream == null ? receiver : socketOfStream.require(receiver);
   }
 
   @Override
   public boolean wantsArguments() {
-    return kind == Use.CONNECT || (writesArray && Stopping.get().followerOfWrites() != null);
-  }
-
-  @Override
-  public boolean changesItsWants() {
-    return writesArray;
+    return use == Use.CONNECT || writesArray;
   }
 
   @Override
   public @Nullable ResilienceCall enter(
-      @Nullable Object receiver, @Nullable Object @Nullable [] arguments) throws Throwable {
-    boolean isWatched = Stopping.get().watchesSockets();
-    boolean connects = kind == Use.CONNECT;
-    SocketObserver follower =
-        !writesArray || arguments == null ? null : Stopping.get().followerOfWrites();
-    if (receiver == null || (!isWatched && follower == null)) {
+      @Nullable Object receiver, @Nullable Object @Nullable [] arguments) {
+    ThreadSockets sockets = Stopping.get().socketsOfThread();
+    if (receiver == null || sockets == null) {
       return null;
     }
-    BlockedSocket socket;
-    try {
-      socket = finder.find(receiver, connects && arguments != null ? arguments[0] : null);
-    } catch (IOException closedMeanwhile) {
+    boolean isWatched = sockets.areWatched();
+    boolean hasLength = writesArray && arguments != null;
+    SocketObserver follower = hasLength ? sockets.followerOfWrites() : null;
+    if (!isWatched && follower == null) {
       return null;
     }
-    if (socket == null) {
-      return null;
+    Object socket = socketOf(receiver);
+    Object peer = use == Use.CONNECT && arguments != null ? arguments[0] : null;
+    if (isOfChannel) {
+      SocketChannel channel = (SocketChannel) socket;
+      try {
+        // One that does not block belongs to an event loop, and carries other calls.
+        if (!channel.isBlocking() || !channel.isOpen()) {
+          return null;
+        }
+        peer = peer != null ? peer : channel.getRemoteAddress();
+      } catch (IOException closedMeanwhile) {
+        return null;
+      }
     }
-    ResilienceCall token = isWatched ? Stopping.get().enter(socket, kind) : null;
+    int bytes =
+        hasLength ? (Integer) requireNonNull(requireNonNull(arguments)[2]) : Integer.MAX_VALUE;
+    ResilienceCall token =
+        isWatched ? sockets.enter(JdkSocket.DESCRIBER, socket, peer, use, bytes) : null;
     return follower == null || arguments == null
         ? token
-        : new WriteInPieces(follower, socket, token, arguments);
+        : new WriteInPieces(follower, new JdkSocket(socket, peer), token, arguments);
   }
 }

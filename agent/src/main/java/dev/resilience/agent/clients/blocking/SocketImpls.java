@@ -7,6 +7,7 @@ import java.lang.invoke.MethodType;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketImpl;
+import java.nio.channels.SocketChannel;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,10 +43,14 @@ public final class SocketImpls {
     return LOCAL_PORT.require(socket);
   }
 
-  /** Returns false if the socket was broken already. */
+  /** Takes a channel too. Returns false if the socket was broken already. */
   public static boolean close(Object socket) {
     try {
-      CLOSE.invokeExact((SocketImpl) socket);
+      if (socket instanceof SocketImpl) {
+        CLOSE.invokeExact((SocketImpl) socket);
+      } else {
+        ((SocketChannel) socket).close();
+      }
       return true;
     } catch (Throwable alreadyBroken) {
       return false;

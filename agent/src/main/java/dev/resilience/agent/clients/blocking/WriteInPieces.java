@@ -55,6 +55,10 @@ final class WriteInPieces extends ResilienceCall {
         return AGAIN;
       }
     }
-    return use == null ? KEEP : use.exit(result, thrown, arguments);
+    if (use == null) {
+      return KEEP;
+    }
+    use.left = true;
+    return use.exit(result, thrown, arguments);
   }
 }

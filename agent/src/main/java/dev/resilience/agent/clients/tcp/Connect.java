@@ -13,8 +13,6 @@ import dev.resilience.agent.spi.Verdict;
 import dev.resilience.agent.spi.WovenMethod;
 import dev.resilience.rules.Rule;
 import java.io.IOException;
-import java.net.SocketImpl;
-import java.nio.channels.SocketChannel;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -87,14 +85,8 @@ final class Connect extends Operation implements MultiPart {
   /** Callers may rely on a failed connect to close its socket, so a rejection does that too. */
   @Override
   public @Nullable CompletableFuture<?> deliver(CallView call) {
-    if (call.isReplaced() && socket instanceof SocketImpl) {
+    if (call.isReplaced()) {
       SocketImpls.close(socket);
-    } else if (call.isReplaced()) {
-      try {
-        ((SocketChannel) socket).close();
-      } catch (IOException alreadyBroken) {
-        // The caller gets the connect's own failure.
-      }
     }
     return null;
   }

@@ -6,8 +6,7 @@ import dev.resilience.agent.weave.Site;
 /** What a woven method does. Constants are cheaper at the agent's start than lambdas would be. */
 enum SocketMethod implements Adapter.Factory {
   CONNECT,
-  READ,
-  WRITE,
+  TRANSFER,
   NETTY_CONNECT,
   NETTY_WRITE;
 
@@ -16,8 +15,8 @@ enum SocketMethod implements Adapter.Factory {
     if (this == CONNECT) {
       return new ConnectAdapter(site);
     }
-    if (this == READ || this == WRITE) {
-      return new TransferAdapter(site, this == WRITE);
+    if (this == TRANSFER) {
+      return new TransferAdapter(site);
     }
     return new NettyAdapter(site, this == NETTY_WRITE);
   }

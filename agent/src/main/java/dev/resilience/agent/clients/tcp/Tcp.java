@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.tcp;
 
 import dev.resilience.agent.clients.Client;
+import dev.resilience.agent.clients.blocking.Blocking;
 import dev.resilience.agent.peers.Coverage;
 import dev.resilience.agent.peers.Peers;
 import dev.resilience.agent.runtime.Events;
@@ -21,20 +22,9 @@ public final class Tcp implements Client {
   @Override
   public List<Pointcut> pointcuts(ActiveRules rules, Events events) {
     Peers.ALL.beginWatching();
-    String connect = "connect(Ljava/net/SocketAddress;I)";
+    NamedMethods connects = Blocking.connects("connections", SocketMethod.CONNECT);
     return Collections.singletonList(
-        new NamedMethods("connections")
-            // Up to Java 12, and on request up to 17.
-            .add("java.net.AbstractPlainSocketImpl", SocketMethod.CONNECT, connect)
-            .add("java.net.SocketInputStream", SocketMethod.READ, "read([BIII)")
-            .add("java.net.SocketOutputStream", SocketMethod.WRITE, "socketWrite")
-            // From Java 13.
-            .add("sun.nio.ch.NioSocketImpl", SocketMethod.CONNECT, connect)
-            .add("sun.nio.ch.NioSocketImpl", SocketMethod.READ, "read([BII)")
-            .add("sun.nio.ch.NioSocketImpl", SocketMethod.WRITE, "write([BII)")
-            .add("sun.nio.ch.SocketChannelImpl", SocketMethod.CONNECT, "connect", "blockingConnect")
-            .add("sun.nio.ch.SocketChannelImpl", SocketMethod.READ, "read", "blockingRead")
-            .add("sun.nio.ch.SocketChannelImpl", SocketMethod.WRITE, "write", "blockingWriteFully")
+        Blocking.addTransfers(connects, SocketMethod.TRANSFER)
             .add(
                 "sun.nio.ch.UnixAsynchronousSocketChannelImpl", SocketMethod.CONNECT, "implConnect")
             // Netty has sockets of its own on Linux. Its callers are not on the event loop's stack.

@@ -1,51 +1,95 @@
 package dev.resilience.agent.clients.tcp;
 
+import dev.resilience.agent.clients.blocking.SocketAdapter;
 import dev.resilience.agent.clients.blocking.SocketImpls;
 import dev.resilience.agent.peers.Peers;
 import dev.resilience.agent.spi.ActiveRules;
+import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.spi.Route;
+import dev.resilience.agent.spi.Stopping;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Fields;
-import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Site;
 import java.net.SocketImpl;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Counts the bytes of a read or a write, and bounds a read that waits for a reply. While every
- * connection belongs to a guarded client, it finds that there is nothing to do from two flags.
+ * connection belongs to a guarded client, it finds that there is nothing to do from two flags. It
+ * includes the {@link SocketAdapter}, since a second advice would cost every operation more.
  */
 final class TransferAdapter implements Adapter {
   private final Site site;
   private final boolean writes;
 
-  /** Up to Java 12 the woven class is a stream, which has the socket in this field. */
-  private final @Nullable PrivateField<Object> socketOfStream;
+  private final SocketAdapter deadlines;
 
-  TransferAdapter(Site site, boolean writes) throws ReflectiveOperationException {
+  TransferAdapter(Site site) throws ReflectiveOperationException {
     this.site = site;
-    this.writes = writes;
-    socketOfStream =
-        site.className.endsWith("Stream") ? new PrivateField<>(site.type(), "impl") : null;
+    deadlines = new SocketAdapter(site);
+    writes = deadlines.writes();
   }
 
   @Override
   public boolean wantsArguments() {
-    return writes && Followed.mayIncludeAny();
+    return deadlines.wantsArguments() || (writes && Followed.mayIncludeAny());
   }
 
   @Override
   public boolean changesItsWants() {
-    return writes;
+    return writes && !deadlines.wantsArguments();
   }
 
   @Override
   public @Nullable ResilienceCall enter(
       @Nullable Object receiver, @Nullable Object @Nullable [] arguments) {
-    if (receiver == null || !Followed.mayIncludeAny()) {
-      return null;
+    // This comes first, since a wait for a reply sets a deadline.
+    ResilienceCall outer =
+        receiver != null && Followed.mayIncludeAny()
+            ? follow(deadlines.socketOf(receiver), arguments)
+            : null;
+    if (outer == null) {
+      return deadlines.enter(receiver, arguments);
     }
-    Object socket = socketOfStream == null ? receiver : socketOfStream.require(receiver);
+    try {
+      return Stopping.get().socketsOfThread() == null
+          ? outer
+          : new Nested(outer, receiver, arguments);
+    } catch (RuntimeException | Error fault) {
+      site.rulebook.environment.events.fault(site, fault);
+      return outer; // It has begun, and so needs its exit.
+    }
+  }
+
+  /** Both tokens of one operation. Neither runs it again, since only an array goes in pieces. */
+  private final class Nested extends ResilienceCall {
+    private final ResilienceCall outer;
+    private final @Nullable ResilienceCall inner;
+
+    Nested(
+        ResilienceCall outer, @Nullable Object receiver, @Nullable Object @Nullable [] arguments) {
+      this.outer = outer;
+      inner = deadlines.enter(receiver, arguments);
+      skip = inner != null && inner.skip;
+      wantsResult = true;
+    }
+
+    @Override
+    public Object exit(
+        @Nullable Object result,
+        @Nullable Throwable thrown,
+        @Nullable Object @Nullable [] arguments)
+        throws Throwable {
+      Throwable failure = Calls.failureAtExit(inner, result, thrown, arguments);
+      failure = Calls.failureAtExit(outer, failure == null ? result : null, failure, arguments);
+      if (failure != null) {
+        throw failure;
+      }
+      return KEEP;
+    }
+  }
+
+  private @Nullable ResilienceCall follow(Object socket, @Nullable Object @Nullable [] arguments) {
     Connection connection = Followed.get(socket);
     if (writes && connection != null && connection.peer != null && connection.peer.isDropped) {
       connection = connection.followAnew(socket, site.rulebook.current());

@@ -28,6 +28,9 @@ final class FrameStack implements CallStack {
   final Thread thread = Thread.currentThread();
   final SocketSlot socket = new SocketSlot();
 
+  /** The token that the thread's socket operations reuse. It is made for the first of them. */
+  @Nullable SocketUse socketUse;
+
   /** The watchdog reads it too, and allows for a stale value. */
   @Nullable Frame top;
 

@@ -2,37 +2,32 @@ package dev.resilience.agent.guard.drive;
 
 import dev.resilience.agent.guard.deadline.Interrupts;
 import dev.resilience.agent.guard.deadline.RunningAbort;
-import dev.resilience.agent.runtime.Environment;
-import dev.resilience.agent.spi.BlockedSocket;
-import dev.resilience.agent.spi.SocketObserver;
 import dev.resilience.agent.spi.Stopping;
+import dev.resilience.agent.spi.ThreadSockets;
 import org.jspecify.annotations.Nullable;
 
 /** Answers the adapters of the JDK's sockets and threads. */
 public final class ThreadStops implements Stopping {
   @Override
-  public boolean watchesSockets() {
+  public @Nullable ThreadSockets socketsOfThread() {
+    RunningAbort abort = RunningAbort.current();
+    if (abort != null) {
+      return new SocketUse(FrameStack.current(), abort);
+    }
     FrameStack stack = FrameStack.ifAny();
-    return (stack != null && stack.deadline() != Environment.NEVER) || isInAbort();
-  }
-
-  @Override
-  public @Nullable ResilienceCall enter(BlockedSocket socket, BlockedSocket.Use use) {
-    SocketUse watched = SocketUse.ifWatched();
-    return watched == null ? null : watched.enter(socket, use);
+    if (stack == null || stack.top == null) {
+      return null;
+    }
+    if (stack.socketUse == null) {
+      stack.socketUse = new SocketUse(stack, null);
+    }
+    return stack.socketUse;
   }
 
   @Override
   public boolean wasLastSocketStopped() {
     FrameStack stack = FrameStack.ifAny();
     return stack != null && stack.socket.lastWasStopped;
-  }
-
-  @Override
-  public @Nullable SocketObserver followerOfWrites() {
-    FrameStack stack = FrameStack.ifAny();
-    SocketObserver observer = stack == null ? null : SocketUse.observerOf(stack.top);
-    return observer != null && observer.followsWrites() ? observer : null;
   }
 
   @Override

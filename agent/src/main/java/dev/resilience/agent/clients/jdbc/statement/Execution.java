@@ -31,6 +31,11 @@ import org.jspecify.annotations.Nullable;
 
 /** One {@code execute*} on the outermost layer of a statement. */
 public final class Execution extends JdbcOperation implements RemoteCall, SocketObserver {
+  /**
+   * A first write of this size never waits for the server, and so is not worth reading the clock.
+   */
+  private static final int FITS_SEND_BUFFER = 4096;
+
   final Statement statement;
   final SentSql sent;
   final Route route;
@@ -61,6 +66,7 @@ public final class Execution extends JdbcOperation implements RemoteCall, Socket
   private boolean repeatable;
   private boolean reachedDriver;
   private boolean failureExamined;
+  private boolean hasWritten;
   private long startedAt;
   private volatile long movedAt = Long.MIN_VALUE;
 
@@ -193,6 +199,7 @@ public final class Execution extends JdbcOperation implements RemoteCall, Socket
   void starting(long now) {
     sent.notes.running = true;
     failureExamined = false;
+    hasWritten = false;
     startedAt = now;
     usedBefore = sent.session.use(startedAt);
     sent.starting();
@@ -265,10 +272,11 @@ public final class Execution extends JdbcOperation implements RemoteCall, Socket
 
   /** A large parameter or a long batch does not hang for as long as the server takes more of it. */
   @Override
-  public void wroteToSocket() {
-    if (cancel == null) {
+  public void wroteToSocket(int bytes) {
+    if ((hasWritten || bytes > FITS_SEND_BUFFER) && cancel == null) {
       movedAt = rulebook.environment.now();
     }
+    hasWritten = true;
   }
 
   @Override
