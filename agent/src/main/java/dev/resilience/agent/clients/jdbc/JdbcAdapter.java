@@ -70,7 +70,7 @@ enum JdbcAdapter implements Adapter.Factory {
       case PHYSICAL_MARKER:
         return new PhysicalConnections();
       case REPLACEMENT:
-        return new ReplacingAdapter(site);
+        return new ReplacingAdapter(site, null);
       case XA_BRANCH:
         return new XaAdapter(site);
       case XA_LINK:

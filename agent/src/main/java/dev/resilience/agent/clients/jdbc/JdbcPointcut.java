@@ -1,8 +1,8 @@
 package dev.resilience.agent.clients.jdbc;
 
 import dev.resilience.agent.clients.jdbc.JdbcMethods.Api;
+import dev.resilience.agent.clients.jdbc.connection.ReplacingAdapter;
 import dev.resilience.agent.protocols.sql.Dialect;
-import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.ClassFilter;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.Inherited;
@@ -13,6 +13,7 @@ import dev.resilience.agent.weave.Shorthands;
 import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -126,9 +127,13 @@ final class JdbcPointcut implements Pointcut {
             ? Shorthands.among(type, JdbcPointcut::makesStatement)
             : Collections.emptySet();
     for (MethodShape method : type.methods()) {
-      for (Adapter.Factory adapter :
-          adaptersFor(api, type.name, method, shorthands.contains(method))) {
-        selection.weave(method, "jdbc", adapter);
+      Iterator<JdbcAdapter> adapters =
+          adaptersFor(api, type.name, method, shorthands.contains(method)).iterator();
+      while (adapters.hasNext()) {
+        JdbcAdapter adapter = adapters.next();
+        boolean includesNext = adapter == JdbcAdapter.REPLACEMENT && adapters.hasNext();
+        selection.weave(
+            method, "jdbc", includesNext ? ReplacingAdapter.around(adapters.next()) : adapter);
       }
     }
     for (ClassShape supertype : type.hierarchy()) {

@@ -3,7 +3,6 @@ package dev.resilience.agent.clients.jdbc.connection;
 import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.clients.jdbc.session.Session;
 import dev.resilience.agent.weave.Adapter;
-import java.sql.Connection;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,8 +19,7 @@ public final class CatalogAdapter implements Adapter {
   @Override
   public @Nullable ResilienceCall enter(
       @Nullable Object receiver, @Nullable Object @Nullable [] arguments) {
-    Session session =
-        receiver instanceof Connection ? Session.ifPhysical((Connection) receiver) : null;
+    Session session = Session.ifPhysical(receiver);
     if (session == null) {
       return null;
     }

@@ -10,7 +10,6 @@ import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import java.lang.reflect.Method;
-import java.sql.Connection;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,15 +38,14 @@ public final class ConnectionUseAdapter implements Adapter {
   @Override
   public @Nullable ResilienceCall enter(
       @Nullable Object receiver, @Nullable Object @Nullable [] arguments) {
-    Session session =
-        receiver instanceof Connection ? Session.ifPhysical((Connection) receiver) : null;
-    CallStack stack = session == null ? null : CallStack.current();
-    if (session == null || stack == null || stack.isInOwnCall()) {
+    CallStack stack = CallStack.current();
+    if ((setter == null && !setsSavepoint && stack.deadline() == Environment.NEVER)
+        || stack.isInOwnCall()) {
       return null;
     }
     JdbcWork outer = stack.enclosing(JdbcWork.class);
-    if (outer instanceof Execution
-        || (setter == null && !setsSavepoint && stack.deadline() == Environment.NEVER)) {
+    Session session = outer instanceof Execution ? null : Session.ifPhysical(receiver);
+    if (session == null) {
       return null;
     }
     if (setsSavepoint && outer == null) {

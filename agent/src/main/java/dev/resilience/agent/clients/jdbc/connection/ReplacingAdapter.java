@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.jdbc.connection;
 
-import dev.resilience.agent.clients.Instead;
+import static java.util.Objects.requireNonNull;
+
 import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.clients.jdbc.connect.Connecting;
 import dev.resilience.agent.clients.jdbc.session.Replacement;
@@ -16,13 +17,16 @@ import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
+import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Answers the calls of a physical connection that a stop has closed. A pool that is sure to drop it
  * is told that it is closed. Otherwise, when it is used for new work, it gets its {@link
  * Replacement}, to which all further calls go.
+ *
+ * <p>Nearly every method of a connection has this adapter, and drivers call those often. So it
+ * includes the method's next adapter, which spares that an advice of its own.
  */
 public final class ReplacingAdapter implements Adapter {
   /** These tell the truth about the closed connection, or fail as the driver has them fail. */
@@ -31,10 +35,27 @@ public final class ReplacingAdapter implements Adapter {
 
   private final Site site;
   private final String name;
+  private final @Nullable Adapter next;
 
-  public ReplacingAdapter(Site site) {
+  public ReplacingAdapter(Site site, @Nullable Adapter next) {
     this.site = site;
     this.name = site.name();
+    this.next = next;
+  }
+
+  /** Returns a factory for this adapter with another inside it. */
+  public static Factory around(Factory next) {
+    return new Factory() {
+      @Override
+      public Adapter create(Site site) throws ReflectiveOperationException {
+        return new ReplacingAdapter(site, next.create(site));
+      }
+
+      @Override
+      public String siteKey() {
+        return "replacing ".concat(next.siteKey());
+      }
+    };
   }
 
   /** The method of {@link Connection} that a site implements. */
@@ -44,22 +65,21 @@ public final class ReplacingAdapter implements Adapter {
 
   @Override
   public boolean wantsArguments() {
-    return Replacement.wasAnyDue();
-  }
-
-  @Override
-  public boolean changesItsWants() {
-    return true;
+    return name.startsWith("set") || (next != null && next.wantsArguments());
   }
 
   @Override
   public @Nullable ResilienceCall enter(
-      @Nullable Object receiver, @Nullable Object @Nullable [] arguments)
+      @Nullable Object receiver, @Nullable Object @Nullable [] arguments) throws Throwable {
+    ResilienceCall inItsPlace = Replacement.wasAnyDue() ? answer(receiver, arguments) : null;
+    return inItsPlace != null || next == null ? inItsPlace : next.enter(receiver, arguments);
+  }
+
+  /** Returns a token that skips the body, or null if the driver is to answer. */
+  private @Nullable ResilienceCall answer(
+      @Nullable Object connection, @Nullable Object @Nullable [] arguments)
       throws NoSuchMethodException {
-    if (arguments == null || !Replacement.wasAnyDue() || !(receiver instanceof Connection)) {
-      return null;
-    }
-    Session session = Session.ifPhysical((Connection) receiver);
+    Session session = Session.ifPhysical(connection);
     if (session == null) {
       return null;
     }
@@ -68,8 +88,7 @@ public final class ReplacingAdapter implements Adapter {
       if (name.equals("close") || name.equals("abort")) {
         session.replacement.giveUp();
       }
-      Method method = methodAt(site);
-      return new Instead(() -> Settings.call(method, substitute, arguments));
+      return new PassedOn(methodAt(site), () -> substitute);
     }
     return session.replacement.isDue() && !LEFT_TO_THE_DRIVER.contains(name)
         ? whileClosed(session, methodAt(site), arguments)
@@ -81,7 +100,7 @@ public final class ReplacingAdapter implements Adapter {
    * be silent. An exception there would cost a simple pool the connection.
    */
   private @Nullable ResilienceCall whileClosed(
-      Session session, Method method, @Nullable Object[] arguments) {
+      Session session, Method method, @Nullable Object @Nullable [] arguments) {
     CallStack stack = CallStack.current();
     JdbcWork outer = stack.enclosing(JdbcWork.class);
     if (stack.isInOwnCall() || outer == Unguarded.MAINTENANCE || outer instanceof Execution) {
@@ -94,14 +113,14 @@ public final class ReplacingAdapter implements Adapter {
         boolean isAskedByDriver = outer != null && !(outer instanceof Connecting);
         return session.isDroppedOnceClosed() || isAskedByDriver ? null : Skipped.returning(false);
       case "rollback":
-        if (arguments.length > 0) {
+        if (method.getParameterCount() > 0) {
           return null;
         }
         session.transaction().decided();
         session.transaction().ended();
         return Skipped.returning(null);
       case "setAutoCommit":
-        boolean on = Boolean.TRUE.equals(arguments[0]);
+        boolean on = Boolean.TRUE.equals(requireNonNull(arguments)[0]);
         if (on && session.transaction().isAborted()) {
           return null; // That is a commit, which has to fail.
         }
@@ -116,19 +135,40 @@ public final class ReplacingAdapter implements Adapter {
         break;
     }
     if (name.startsWith("set") && !name.equals("setSavepoint")) {
-      settings.called(method, arguments);
+      settings.called(method, requireNonNull(arguments));
       return Skipped.returning(null);
     }
     if (session.replacement.awaitsNextBorrower()) {
       return null;
     }
-    return new Instead(
+    return new PassedOn(
+        method,
         () -> {
           Connection fresh = session.replacement.replace();
-          return Settings.call(
-              method,
-              fresh != null ? fresh : Objects.requireNonNull(session.physical()),
-              arguments);
+          return fresh != null ? fresh : requireNonNull(session.physical());
         });
+  }
+
+  /**
+   * The token of a call that goes to another connection. A skipped body's exit has the arguments.
+   */
+  private static final class PassedOn extends ResilienceCall {
+    private final Method method;
+    private final Callable<Connection> target;
+
+    PassedOn(Method method, Callable<Connection> target) {
+      this.method = method;
+      this.target = target;
+      skip = true;
+    }
+
+    @Override
+    public @Nullable Object exit(
+        @Nullable Object result,
+        @Nullable Throwable thrown,
+        @Nullable Object @Nullable [] arguments)
+        throws Exception {
+      return Settings.call(method, target.call(), requireNonNull(arguments));
+    }
   }
 }

@@ -28,6 +28,9 @@ public final class Database {
   /** How many threads wait on pools whose database is not known yet. */
   private static final LongAdder BORROWERS_OF_UNKNOWN = new LongAdder();
 
+  /** The last rules that had no idle timeout, since every row asks. Threads race to set it. */
+  private static @Nullable ActiveRules withoutIdleTimeout;
+
   /** How many threads wait on its pools. */
   public final LongAdder borrowers;
 
@@ -115,12 +118,16 @@ public final class Database {
 
   /** Whether any rule bounds the wait for a row or a commit. */
   public static boolean anyHasIdleTimeout(ActiveRules rules) {
+    if (rules == withoutIdleTimeout) {
+      return false;
+    }
     List<ActiveRule> all = rules.of(Kinds.JDBC);
     for (int i = 0; i < all.size(); i++) {
       if (all.get(i).rule.idleTimeout != null) {
         return true;
       }
     }
+    withoutIdleTimeout = rules;
     return false;
   }
 

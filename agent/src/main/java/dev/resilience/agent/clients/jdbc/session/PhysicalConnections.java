@@ -19,6 +19,11 @@ public final class PhysicalConnections implements Adapter {
   private static final ThreadLocal<@Nullable Object[]> REACHED =
       ThreadLocal.withInitial(() -> new Object[1]);
 
+  @Override
+  public boolean wantsArguments() {
+    return false;
+  }
+
   /** Is called as {@code getHoldability} is entered. */
   @Override
   public @Nullable ResilienceCall enter(
@@ -28,7 +33,7 @@ public final class PhysicalConnections implements Adapter {
       return null;
     }
     reached[0] = connection;
-    Session known = Session.ifPhysical((Connection) connection);
+    Session known = Session.ifPhysical(connection);
     // A closed connection would throw, and the pools above it would act on that.
     return known != null && known.dialect != Dialect.OTHER && known.isClosed()
         ? Skipped.returning(ResultSet.CLOSE_CURSORS_AT_COMMIT)

@@ -26,7 +26,7 @@ public final class Session {
   private static final ApiNames ANY_STATEMENT =
       new ApiNames(Collections.singletonList("java.sql.Statement"), "execute");
 
-  private static final WeakIdentityMap<Connection, Session> ALL = new WeakIdentityMap<>();
+  private static final WeakIdentityMap<Object, Session> ALL = new WeakIdentityMap<>();
 
   /** The sessions of PostgreSQL's driver, by the object that reads their server's answers. */
   private static final WeakIdentityMap<Object, Session> BY_EXECUTOR = new WeakIdentityMap<>();
@@ -111,8 +111,10 @@ public final class Session {
   }
 
   /** Null for a wrapper, and for a connection that the agent has not met. */
-  public static @Nullable Session ifPhysical(Connection connection) {
-    return IS_PHYSICAL.get(connection.getClass()).get() ? ALL.get(connection) : null;
+  public static @Nullable Session ifPhysical(@Nullable Object connection) {
+    return connection != null && IS_PHYSICAL.get(connection.getClass()).get()
+        ? ALL.get(connection)
+        : null;
   }
 
   /** The driver's own connection, unless that has been collected. */

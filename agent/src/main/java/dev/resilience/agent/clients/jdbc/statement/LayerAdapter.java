@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.jdbc.statement;
 
 import dev.resilience.agent.clients.jdbc.work.JdbcWork;
 import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.spi.Stoppable;
 import dev.resilience.agent.weave.Adapter;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
@@ -23,7 +24,9 @@ public final class LayerAdapter implements Adapter {
   public @Nullable ResilienceCall enter(
       @Nullable Object statement, @Nullable Object @Nullable [] arguments) {
     CallStack stack = CallStack.current();
-    JdbcWork work = stack.enclosing(JdbcWork.class);
+    // Up to Java 22, testing one class for several interfaces in turn writes to shared memory.
+    Stoppable top = stack.enclosing(Stoppable.class);
+    JdbcWork work = top instanceof Execution ? (Execution) top : stack.enclosing(JdbcWork.class);
     if (!(work instanceof Execution) || !(statement instanceof Statement) || stack.isInOwnCall()) {
       return null;
     }
