@@ -134,7 +134,11 @@ final class Property {
 
   /** The value stays out of the message: a placeholder may have put a password there. */
   ImportException expected(String what) {
-    return new ImportException(place, Notes.quote(key) + " must be " + what);
+    String hint =
+        value.matches("([\"']).*\\1")
+            ? "; remove the quotes around it"
+            : value.contains(" #") ? "; put the comment on a line of its own" : "";
+    return new ImportException(place, Notes.quote(key) + " must be " + what + hint);
   }
 
   @Override

@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The reader and the importer, on text whose spaces a web page has made no-break spaces. */
+/** The reader and the importer, on text that has been pasted from a web page or another format. */
 class PastedTextTest {
   private static final String NO_BREAK = "\u00a0";
 
@@ -47,6 +47,16 @@ class PastedTextTest {
           .asString()
           .contains(lineOfTheSpace(text) + ":", "no-break space");
     }
+  }
+
+  @Test
+  void aPropertyThatIsWrittenAsInYamlIsRefusedWithTheCause() {
+    Path file = folder.resolve("a.properties");
+    String key = "hystrix.threadpool.a.coreSize=";
+    assertThatThrownBy(() -> Imports.text(file, key + "\"12\""))
+        .hasMessageEndingWith("a whole number; remove the quotes around it");
+    assertThatThrownBy(() -> Imports.text(file, key + "12 # threads"))
+        .hasMessageEndingWith("a whole number; put the comment on a line of its own");
   }
 
   @Test

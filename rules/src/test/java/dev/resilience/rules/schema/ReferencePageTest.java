@@ -82,14 +82,27 @@ class ReferencePageTest {
           "| `%s` | %s | %s | %s |\n"
               .formatted(
                   setting.name,
-                  shape + setting.expected(),
+                  shape + brief(setting.expected()),
                   byDefault,
                   setting.meaning.replace("*", "`*`") + whereItApplies(setting)));
     }
     return table + "\n";
   }
 
+  /** Leaves out the words that the page gives once for all tables. */
+  private static String brief(String expected) {
+    return expected
+        .replace(" from 1ms to 365d", "")
+        .replace(" from 0 to 365d", " or 0")
+        .replaceFirst("^(a (whole number|percentage|size) from|one of) ", "")
+        .replace("keys and values", "a section");
+  }
+
   private static String whereItApplies(Setting<?> setting) {
+    if (List.of(BulkheadKeys.CORE_THREADS, BulkheadKeys.QUEUE, BulkheadKeys.KEEP_ALIVE)
+        .contains(setting)) {
+      return ""; // These need maxThreadPoolSize, whose row names the kinds.
+    }
     if (setting.isKindSpecific()) {
       return " For " + kindsThat(kind -> kind.accepts(setting)) + " rules.";
     }
