@@ -4,7 +4,6 @@ import dev.resilience.agent.guard.stats.Count;
 import dev.resilience.agent.policy.bulkhead.AdaptiveLimit;
 import dev.resilience.agent.policy.bulkhead.Bulkhead;
 import dev.resilience.agent.policy.bulkhead.TargetWatch;
-import dev.resilience.agent.runtime.Clock;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.rules.BulkheadSettings;
 import org.jspecify.annotations.Nullable;
@@ -27,10 +26,7 @@ public final class Bulkheads {
   private long answersSeen;
   private long succeededSeen;
 
-  private final Clock clock;
-
-  Bulkheads(String name, BulkheadSettings settings, Clock clock) {
-    this.clock = clock;
+  Bulkheads(String name, BulkheadSettings settings) {
     this.name = name;
     calls = new Bulkhead(settings.maxConcurrentCalls);
     connecting = new Bulkhead(settings.maxConcurrentCalls);
@@ -41,12 +37,12 @@ public final class Bulkheads {
     return Math.max(calls.inUse(), connecting.inUse());
   }
 
-  synchronized void configure(BulkheadSettings settings) {
+  synchronized void configure(BulkheadSettings settings, Environment environment) {
     if (!settings.auto) {
       adaptive = null;
       setLimit(settings.maxConcurrentCalls);
     } else if (adaptive == null) {
-      adaptive = new AdaptiveLimit(clock, this::adapt);
+      adaptive = new AdaptiveLimit(environment::now, this::adapt);
       setLimit(AdaptiveLimit.NONE);
     }
     IsolationPool current = pool;

@@ -46,13 +46,14 @@ public final class Guard implements GuardView, BreakerListener {
 
   public final String target;
 
+  public final Traffic traffic = new Traffic();
+
   /** These count what has happened to calls. */
-  public final Counters counters = new Counters();
+  public final Counters counters = new Counters(traffic);
 
   /** What the rule would have done in shadow mode: rejections, retries, timeouts, fallbacks. */
-  public final Counters wouldHave = new Counters();
+  public final Counters wouldHave = new Counters(null);
 
-  public final Traffic traffic = new Traffic();
   public final Callers callers = new Callers();
   public final Waiters waiters = new Waiters(this);
   public final Recovery recovery;

@@ -3,6 +3,7 @@ package dev.resilience.agent.guard;
 import dev.resilience.agent.guard.call.Policies;
 import dev.resilience.agent.policy.breaker.CircuitBreaker;
 import dev.resilience.agent.policy.bulkhead.AdaptiveLimit;
+import dev.resilience.agent.policy.bulkhead.Bulkhead;
 import dev.resilience.agent.policy.ratelimit.RateLimiter;
 import dev.resilience.agent.policy.retry.RetryBudget;
 import dev.resilience.agent.policy.shed.CpuShedding;
@@ -24,6 +25,12 @@ public final class Plan implements LimitsView {
   public final Rule rule;
   public final @Nullable CircuitBreaker breaker;
   public final @Nullable Bulkheads bulkhead;
+
+  /**
+   * The bulkhead's permits for calls, at hand so that a call need not follow one more reference.
+   */
+  public final @Nullable Bulkhead permits;
+
   public final @Nullable IsolationPool pool;
   public final @Nullable RateLimiter limiter;
   public final @Nullable RetryBudget budget;
@@ -48,12 +55,16 @@ public final class Plan implements LimitsView {
   /** Whether the result of an application's method matters, so that a primitive has to be boxed. */
   public final boolean looksAtResults;
 
+  /** Whether a breaker and a bulkhead are all the policies that a healthy call meets. */
+  public final boolean allowsShortcut;
+
   public final Policies policies;
 
   Plan(Guard guard, Rule rule, @Nullable Plan previous, SharedLimits shared) {
     this.rule = rule;
     breaker = breaker(guard, rule.circuitBreaker, previous == null ? null : previous.breaker);
     bulkhead = bulkhead(guard, rule, previous, shared);
+    permits = bulkhead == null ? null : bulkhead.calls;
     adaptive = bulkhead == null ? null : bulkhead.adaptive();
     pool = bulkhead == null ? null : bulkhead.pool();
     limiter = limiter(guard, rule, previous, shared);
@@ -78,6 +89,13 @@ public final class Plan implements LimitsView {
     timed = timeoutNanos != Environment.NEVER || slowNanos != Environment.NEVER || adaptive != null;
     hasFallback = !rule.fallback.isEmpty();
     looksAtResults = hasFallback || !rule.failures.failedResults.isEmpty();
+    allowsShortcut =
+        rule.mode == Rule.Mode.ENFORCE
+            && shedding == null
+            && limiter == null
+            && pool == null
+            && rule.inject == null
+            && rule.hedge == null;
     policies = new Policies(this);
   }
 
@@ -108,9 +126,9 @@ public final class Plan implements LimitsView {
         && previous.rule.bulkhead.shared == null) {
       limits = previous.bulkhead;
     } else {
-      limits = new Bulkheads(rule.name, settings, guard.environment.clock);
+      limits = new Bulkheads(rule.name, settings);
     }
-    limits.configure(settings);
+    limits.configure(settings, guard.environment);
     return limits;
   }
 

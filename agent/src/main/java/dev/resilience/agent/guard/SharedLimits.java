@@ -30,7 +30,7 @@ public final class SharedLimits {
   }
 
   Bulkheads bulkhead(Rule rule, String name, BulkheadSettings settings) {
-    return bulkheads.computeIfAbsent(key(rule, name), key -> new Bulkheads(name, settings, clock));
+    return bulkheads.computeIfAbsent(key(rule, name), key -> new Bulkheads(name, settings));
   }
 
   /** What a new limiter starts with. In a fleet that is an equal part, until it has a lease. */

@@ -28,8 +28,19 @@ public abstract class Operation extends Stoppable {
 
   public final boolean isApplicationCode = this instanceof ApplicationCode;
 
+  /**
+   * Whether, unless the rule has fallbacks or failed results, every result is healthy, and {@link
+   * #beforeAttempt} and {@link #deliver} do nothing. A healthy call then asks none of the three.
+   */
+  public final boolean isPassive;
+
   protected Operation(WovenMethod woven) {
+    this(woven, false);
+  }
+
+  protected Operation(WovenMethod woven, boolean isPassive) {
     this.woven = woven;
+    this.isPassive = isPassive;
   }
 
   /** What the caller holds. */

@@ -49,7 +49,17 @@ public class MethodOperation extends Operation
 
   MethodOperation(
       GuardedMethod guarded, boolean proxied, @Nullable Object key, boolean callerHasLock) {
-    super(guarded.site);
+    this(
+        guarded, proxied, key, callerHasLock, !guarded.hidesResultType && !guarded.mayGiveResponse);
+  }
+
+  private MethodOperation(
+      GuardedMethod guarded,
+      boolean proxied,
+      @Nullable Object key,
+      boolean callerHasLock,
+      boolean isPassive) {
+    super(guarded.site, isPassive);
     this.guarded = guarded;
     this.proxied = proxied;
     this.key = key;
@@ -58,7 +68,7 @@ public class MethodOperation extends Operation
 
   /** Copies an operation, for a subclass that serves one call. */
   protected MethodOperation(MethodOperation same) {
-    this(same.guarded, same.proxied, same.key, same.callerHasLock);
+    this(same.guarded, same.proxied, same.key, same.callerHasLock, false);
   }
 
   @Override

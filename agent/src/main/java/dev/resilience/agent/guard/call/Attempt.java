@@ -17,8 +17,15 @@ import org.jspecify.annotations.Nullable;
  * The call's driver owns it, but for {@link #hung}, which a watch keeps apart from the rest.
  */
 final class Attempt {
-  private @Nullable Ticket ticket;
-  private @Nullable Bulkhead permit;
+  /**
+   * These two stay in place after they are given back, and the flags say whether they are held. The
+   * next call mostly takes the same ones, and storing a reference costs a write barrier.
+   */
+  private @Nullable Ticket lastTicket;
+
+  private @Nullable Bulkhead lastPermit;
+  private boolean holdsTicket;
+  private boolean holdsPermit;
   private @Nullable HungCalls countedAsHanging;
   private int dice = ThreadLocalRandom.current().nextInt();
   private int weight;
@@ -38,15 +45,36 @@ final class Attempt {
   long endedAt = Environment.NEVER;
 
   void take(@Nullable Ticket given) {
-    ticket = given;
+    if (lastTicket != given) {
+      lastTicket = given;
+    }
+    holdsTicket = true;
   }
 
   void take(Bulkhead given) {
-    permit = given;
+    if (lastPermit != given) {
+      lastPermit = given;
+    }
+    holdsPermit = true;
+  }
+
+  private @Nullable Ticket ticket() {
+    return holdsTicket ? lastTicket : null;
+  }
+
+  private @Nullable Bulkhead permit() {
+    return holdsPermit ? lastPermit : null;
+  }
+
+  /** Returns the ticket, which the attempt then holds no longer, so that it is used only once. */
+  private @Nullable Ticket giveUpTicket() {
+    Ticket held = ticket();
+    holdsTicket = false;
+    return held;
   }
 
   boolean holds(Bulkhead bulkhead) {
-    return permit == bulkhead;
+    return permit() == bulkhead;
   }
 
   void start(Guard guard, Plan plan, long outerDeadline) {
@@ -59,21 +87,23 @@ final class Attempt {
     probeTimeoutNanos = Environment.NEVER;
     endedAt = Environment.NEVER;
     if (isTimed(plan)) {
-      if (plan.adaptive != null && plan.bulkhead != null && permit == plan.bulkhead.calls) {
-        round = plan.adaptive.begin(plan.bulkhead.calls.inUse());
-      }
       startedAt = guard.environment.now();
+      if (plan.adaptive != null && plan.permits != null && holds(plan.permits)) {
+        round = plan.adaptive.begin(plan.permits.inUse(), startedAt);
+      }
       slowAt = Environment.after(startedAt, plan.slowNanos);
       deadline = Math.min(outerDeadline, Environment.after(startedAt, plan.timeoutNanos));
     }
   }
 
   boolean isProbe() {
+    Ticket ticket = ticket();
     return ticket != null && ticket.isProbe();
   }
 
   /** Just after {@link #start}: lets the breaker stop a probe that would keep later probes out. */
   void limitProbe(Guard guard, Plan plan, boolean mayStopEarly) {
+    Ticket ticket = ticket();
     long nanos =
         ticket == null ? plan.timeoutNanos : ticket.timeout(plan.timeoutNanos, mayStopEarly);
     if (nanos < plan.timeoutNanos) {
@@ -84,6 +114,7 @@ final class Attempt {
 
   /** Passes a failure's {@code Retry-After} to the breaker. Must come before {@link #end}. */
   void retryAfter(long nanos) {
+    Ticket ticket = ticket();
     if (ticket != null) {
       ticket.retryAfter(nanos);
     }
@@ -100,18 +131,22 @@ final class Attempt {
 
   /** Gives all that it holds to the attempt that continues it. */
   void moveTo(Attempt heir) {
-    heir.ticket = ticket;
-    heir.permit = permit;
-    heir.countedAsHanging = countedAsHanging;
+    heir.take(giveUpTicket());
+    movePermitTo(heir);
     heir.weight = weight;
     heir.startedAt = startedAt;
     heir.probeTimeoutNanos = probeTimeoutNanos;
     heir.round = round;
     round = null;
-    ticket = null;
-    permit = null;
-    countedAsHanging = null;
     weight = 0;
+  }
+
+  private void movePermitTo(Attempt heir) {
+    heir.lastPermit = lastPermit;
+    heir.holdsPermit = holdsPermit;
+    heir.countedAsHanging = countedAsHanging;
+    holdsPermit = false;
+    countedAsHanging = null;
   }
 
   /** Times the next part of an attempt. The application's pause before it is not the target's. */
@@ -129,11 +164,11 @@ final class Attempt {
   /** Records the attempt as slow while it still hangs. Its outcome will not be recorded. */
   void hung(Plan plan, HungCalls hanging) {
     slowAt = Environment.NEVER;
-    Ticket held = ticket;
-    ticket = null;
+    Ticket held = giveUpTicket();
     if (held != null) {
-      ticket = held.recordHang();
+      take(held.recordHang());
     }
+    Bulkhead permit = permit();
     if (permit != null) {
       countedAsHanging = hanging;
       hanging.add();
@@ -143,8 +178,7 @@ final class Attempt {
 
   /** Records a failure and gives back the permit, but goes on measuring. */
   void failEarly(String what) {
-    Ticket held = ticket;
-    ticket = null;
+    Ticket held = giveUpTicket();
     if (held != null) {
       held.record(true, false, what);
     }
@@ -165,7 +199,7 @@ final class Attempt {
   }
 
   /** Returns the time at which the attempt ended, and reads the clock at most once for it. */
-  private long now(Guard guard) {
+  long now(Guard guard) {
     if (endedAt == Environment.NEVER) {
       endedAt = guard.environment.now();
     }
@@ -198,38 +232,67 @@ final class Attempt {
     } else if (slow) {
       guard.monitor.wasSlow(isDrilled);
     }
-    Ticket held = ticket;
-    if (held != null && verdict != Verdict.IGNORED && (isEvidence || failed || slow)) {
-      ticket = null;
+    boolean counts = verdict != Verdict.IGNORED && (isEvidence || failed || slow);
+    Ticket held = counts ? giveUpTicket() : null;
+    if (held != null) {
       held.record(failed, slow, what);
     }
     release(guard);
   }
 
-  /** Tells an {@code auto} limit how long the attempt took. Must come before {@link #end}. */
-  void tellOfLoad(long now) {
-    endRound(now - startedAt);
+  /** Records a success and gives everything back, unless the attempt has been slow or late. */
+  boolean endIfInTime(Guard guard, Plan plan) {
+    int measured = weight;
+    boolean isCounted = false;
+    if (measured > 0 || plan.timed || deadline != Environment.NEVER) {
+      long now = guard.environment.now();
+      if (now >= slowAt || now >= deadline) {
+        return false;
+      }
+      tellOfLoad(now);
+      if (measured > 0) {
+        plan.cancelled.targetAnswered(now);
+        weight = 0;
+        isCounted = guard.traffic.endAndCountAlone(measured, now - startedAt);
+        if (!isCounted) {
+          guard.traffic.end(measured, Verdict.HEALTHY, now - startedAt);
+        }
+      }
+    }
+    if (!isCounted) {
+      guard.counters.add(Count.SUCCESSFUL);
+    }
+    Ticket held = giveUpTicket();
+    if (held != null) {
+      held.record(false, false, null);
+    }
+    releasePermit();
+    return true;
   }
 
-  private void endRound(long nanos) {
+  /** Tells an {@code auto} limit how long the attempt took. Must come before {@link #end}. */
+  void tellOfLoad(long now) {
     AdaptiveLimit.Round begun = round;
     if (begun != null) {
       round = null;
-      begun.end(nanos);
+      begun.end(now - startedAt, now);
     }
   }
 
   /** Gives back whatever is still held. Each is forgotten first, so none is given back twice. */
   void release(Guard guard) {
-    endRound(-1);
+    AdaptiveLimit.Round begun = round;
+    if (begun != null) {
+      round = null;
+      begun.end(-1, guard.environment.now());
+    }
     if (weight > 0) {
       int measured = weight;
       weight = 0;
       guard.traffic.end(measured, Verdict.IGNORED, guard.environment.now() - startedAt);
     }
-    Ticket held = ticket;
+    Ticket held = giveUpTicket();
     if (held != null) {
-      ticket = null;
       held.release();
     }
     releasePermit();
@@ -250,11 +313,11 @@ final class Attempt {
 
   private void releasePermit() {
     stopHanging();
-    Bulkhead held = permit;
+    Bulkhead held = permit();
     if (held != null) {
       // In two steps, so that an overflow of the stack neither loses the permit nor doubles it.
       boolean isAwaited = held.giveBack();
-      permit = null;
+      holdsPermit = false;
       if (isAwaited) {
         held.handOver();
       }
@@ -264,10 +327,7 @@ final class Attempt {
   /** Keeps the permit for work that outlives its attempt, until the returned task is run. */
   Runnable handOverPermit() {
     Attempt heir = new Attempt();
-    heir.permit = permit;
-    heir.countedAsHanging = countedAsHanging;
-    permit = null;
-    countedAsHanging = null;
+    movePermitTo(heir);
     return heir::releasePermit;
   }
 }

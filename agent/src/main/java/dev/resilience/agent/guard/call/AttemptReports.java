@@ -73,7 +73,7 @@ final class AttemptReports {
 
   private static void tellOfLoad(Call call) {
     if (call.plan.adaptive != null) {
-      call.attempt.tellOfLoad(call.guard.environment.now());
+      call.attempt.tellOfLoad(call.attempt.now(call.guard));
     }
   }
 

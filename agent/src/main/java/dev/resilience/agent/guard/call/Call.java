@@ -51,7 +51,7 @@ public class Call implements CallView {
    */
   public boolean confirmsRejection;
 
-  private boolean permitHeldOutside;
+  boolean permitHeldOutside;
   private Remedies remedies;
   private int coverageStamp;
 
@@ -241,6 +241,11 @@ public class Call implements CallView {
     ((MultiPart) operation).pause(new PausedAttempt(guard, attempts, refusal, result, thrown()));
   }
 
+  /** Whether neither the operation nor the rule has any use for an attempt that returns. */
+  public boolean isPassive() {
+    return operation.isPassive && !plan.looksAtResults;
+  }
+
   boolean getsConnection() {
     return admission == Admission.CONNECT || admission == Admission.BORROW;
   }
@@ -369,6 +374,15 @@ public class Call implements CallView {
       }
     }
     attempts++;
+  }
+
+  /** Takes the result of a first attempt that has been recorded as healthy. */
+  void succeeded(@Nullable Object returned) {
+    result = returned;
+    attempts = 1;
+    if (verdict != Verdict.HEALTHY) {
+      verdict = Verdict.HEALTHY;
+    }
   }
 
   /** Ends an attempt that was cancelled because another one has answered for the call. */

@@ -4,8 +4,8 @@ import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.Scheduler;
 import java.util.Objects;
 import java.util.concurrent.Future;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.util.concurrent.atomic.AtomicReferenceFieldUpdater;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -41,8 +41,13 @@ public final class Watch {
   /** Bounds how long a look keeps the watch of a finished call alive. */
   private static final long LOOK_AHEAD_NANOS = 1_000_000_000;
 
-  private final AtomicInteger state = new AtomicInteger();
-  private final AtomicReference<@Nullable Look> nextLook = new AtomicReference<>();
+  private static final AtomicIntegerFieldUpdater<Watch> STATE =
+      AtomicIntegerFieldUpdater.newUpdater(Watch.class, "state");
+  private static final AtomicReferenceFieldUpdater<Watch, Look> NEXT_LOOK =
+      AtomicReferenceFieldUpdater.newUpdater(Watch.class, Look.class, "nextLook");
+
+  private volatile int state;
+  private volatile @Nullable Look nextLook;
 
   /** The owner writes these three fields while idle, and the watchdog while it has its claim. */
   private @Nullable Watched watched;
@@ -57,43 +62,51 @@ public final class Watch {
   public void arm(Scheduler scheduler, Watched work, long slowAt, long deadline) {
     long due = Math.min(slowAt, deadline);
     if (due != Environment.NEVER) {
-      this.watched = work;
+      if (watched != work) { // Storing a reference costs a write barrier.
+        watched = work;
+      }
       this.slowAt = slowAt;
       this.deadline = deadline;
       armed = true;
-      state.set(ARMED);
-      lookBy(scheduler, due);
+      state = ARMED;
+      Look pending = nextLook;
+      if (pending == null || pending.at > due) {
+        lookBy(scheduler, due);
+      }
     }
   }
 
   public void disarm() {
+    disarmUntilNextCall();
+    watched = null;
+  }
+
+  /** Does the same, but keeps the object that it watched, which will be watched again. */
+  public void disarmUntilNextCall() {
     if (armed) {
-      while (!state.compareAndSet(ARMED, IDLE)) {
+      while (!STATE.compareAndSet(this, ARMED, IDLE)) {
         LockSupport.parkNanos(CLAIM_NANOS);
       }
       armed = false;
-      watched = null;
     }
   }
 
   /** Returns once the watchdog has finished whatever it had begun. */
   public void awaitQuiet() {
-    while (state.get() == CLAIMED) {
+    while (state == CLAIMED) {
       LockSupport.parkNanos(CLAIM_NANOS);
     }
   }
 
   private void lookBy(Scheduler scheduler, long due) {
-    for (Look pending = nextLook.get();
-        pending == null || pending.at > due || pending.lost;
-        pending = nextLook.get()) {
+    for (Look pending = nextLook; pending == null || pending.at > due; pending = nextLook) {
       long now = scheduler.now();
       Look look = new Look(scheduler, Math.min(due, now + LOOK_AHEAD_NANOS));
-      if (nextLook.compareAndSet(pending, look)) {
+      if (NEXT_LOOK.compareAndSet(this, pending, look)) {
         try {
           Future<?> unused = scheduler.schedule(look.at - now, look);
         } catch (VirtualMachineError outOfStackOrMemory) {
-          look.lost = true;
+          look.at = Environment.NEVER;
           throw outOfStackOrMemory;
         }
         scheduler.leaveOutPausesUntil(look.at);
@@ -104,10 +117,11 @@ public final class Watch {
 
   private final class Look implements Runnable {
     final Scheduler scheduler;
-    final long at;
 
-    /** Whether no timer could be set for it, so that later work must not rely on it. */
-    volatile boolean lost;
+    /**
+     * This becomes NEVER if no timer could be set, so that later work does not rely on the look.
+     */
+    volatile long at;
 
     /** Stays set, since the watchdog runs a look again that has met a full heap. */
     private boolean isDue;
@@ -120,8 +134,8 @@ public final class Watch {
     @Override
     public void run() {
       // In this order: an owner that arms after the claim has failed sees no look, and asks again.
-      isDue |= nextLook.compareAndSet(this, null);
-      if (!isDue || !state.compareAndSet(ARMED, CLAIMED)) {
+      isDue |= NEXT_LOOK.compareAndSet(Watch.this, this, null);
+      if (!isDue || !STATE.compareAndSet(Watch.this, ARMED, CLAIMED)) {
         return;
       }
       long due = scheduler.now() + Stop.RETRY_NANOS; // This stands if the look runs out of memory.
@@ -141,7 +155,7 @@ public final class Watch {
         }
         due = Math.min(slowAt, deadline);
       } finally {
-        state.set(ARMED);
+        state = ARMED;
         if (due != Environment.NEVER) {
           lookBy(scheduler, due);
         }

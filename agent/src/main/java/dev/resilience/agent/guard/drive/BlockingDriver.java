@@ -5,6 +5,7 @@ import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.call.Call;
 import dev.resilience.agent.guard.call.Expiry;
 import dev.resilience.agent.guard.call.Remedies;
+import dev.resilience.agent.guard.call.Shortcut;
 import dev.resilience.agent.guard.call.Step;
 import dev.resilience.agent.spi.MultiPart;
 import dev.resilience.agent.spi.Operation;
@@ -21,6 +22,9 @@ final class BlockingDriver extends Frame {
   private Step pending = Step.DONE;
 
   private boolean awaitsArguments;
+
+  /** Whether the running attempt came by the {@link Shortcut}, and so may leave by it. */
+  private boolean tookShortcut;
 
   /** What a method returned although it was stopped, until its arguments have come. */
   private @Nullable Object stoppedResult;
@@ -53,25 +57,16 @@ final class BlockingDriver extends Frame {
     if (stack.top != null) {
       stack.enclose(call, stack.deadline(), null);
     }
-    call.confirmsRejection = operation.isApplicationCode;
     push(guard.environment, operation);
     try {
       left = false;
-      Step step = waitOut(call.admit());
-      Plan admitted = call.plan(); // A reload may have come during the wait.
-      wantsResult = admitted.looksAtResults || !operation.isApplicationCode;
-      if (admitted.rule.hedge != null) {
-        call.hedges(false);
-      }
-      if (step == Step.RUN && !route.shadows.isEmpty()) {
-        shadows = ShadowDriver.start(stack, route.shadows, operation, receiver, arguments);
-        wantsResult = true;
-      }
-      skip = step != Step.RUN || (admitted.pool != null && mayUsePool());
-      if (skip) {
-        pending = step;
-      } else {
+      tookShortcut = route.shadows.isEmpty() && Shortcut.admit(call);
+      if (tookShortcut) {
+        skip = false;
+        wantsResult = plan.looksAtResults || !operation.isApplicationCode;
         launch();
+      } else {
+        admit(route);
       }
       return this;
     } catch (Throwable fault) {
@@ -82,20 +77,41 @@ final class BlockingDriver extends Frame {
     }
   }
 
+  private void admit(Route route) {
+    Operation operation = call.operation();
+    call.confirmsRejection = operation.isApplicationCode;
+    Step step = waitOut(call.admit());
+    Plan admitted = call.plan(); // A reload may have come during the wait.
+    wantsResult = admitted.looksAtResults || !operation.isApplicationCode;
+    if (admitted.rule.hedge != null) {
+      call.hedges(false);
+    }
+    if (step == Step.RUN && !route.shadows.isEmpty()) {
+      shadows =
+          ShadowDriver.start(stack, route.shadows, operation, call.receiver(), call.arguments());
+      wantsResult = true;
+    }
+    skip = step != Step.RUN || (admitted.pool != null && mayUsePool());
+    if (skip) {
+      pending = step;
+    } else {
+      launch();
+    }
+  }
+
   /** On a pool the work would run outside whatever transaction or lock its caller has. */
   private boolean mayUsePool() {
     return !stack.holdsAnything() && call.pool() != null;
   }
 
   private void launch() {
-    @Nullable Object[] changed = call.operation().beforeAttempt(call);
+    @Nullable Object[] changed = call.isPassive() ? null : call.operation().beforeAttempt(call);
     if (changed != replacements) {
       replacements = changed;
     }
     startWatch(call.slowAt(), call.deadline());
   }
 
-  /** The JIT compiler inlines this only while it has under 325 bytes of code. */
   @Override
   public @Nullable Object exit(
       @Nullable Object result, @Nullable Throwable thrown, @Nullable Object @Nullable [] arguments)
@@ -103,31 +119,27 @@ final class BlockingDriver extends Frame {
     boolean replaced = skip || awaitsArguments;
     try {
       left = false;
-      unwind();
-      call.supplyArguments(arguments);
-      Expiry expiry = skip ? Expiry.IN_TIME : awaitsArguments ? Expiry.STOPPED : endWatch();
-      // A method that swallowed its timeout has failed, and retry and fallback need its arguments.
-      awaitsArguments =
-          expiry == Expiry.STOPPED && arguments == null && call.operation().isApplicationCode;
-      if (awaitsArguments) {
-        stoppedResult = result;
-        return WITH_ARGUMENTS;
+      if (tookShortcut && thrown == null && endsByShortcut(result)) {
+        if (!call.isPassive()) {
+          deliver();
+        }
+      } else {
+        Step step = end(result, thrown, arguments);
+        if (step == null) {
+          return WITH_ARGUMENTS;
+        }
+        // The exception is made here, where the stack is the shallowest.
+        if (skip && step == Step.DONE && call.isRejectionUnconfirmed()) {
+          step = call.confirmRejection(call.thrown());
+          skip = step != Step.RUN;
+        }
+        if (step == Step.RUN) {
+          replaced = true;
+          launch();
+          return AGAIN;
+        }
+        finish(step);
       }
-      if (stoppedResult != null) {
-        call.discard(stoppedResult, null);
-        stoppedResult = null;
-      }
-      Step step = skip ? runOnPool() : waitOut(endAttempt(result, thrown, expiry));
-      if (skip && step == Step.DONE && call.isRejectionUnconfirmed()) {
-        step = call.confirmRejection(call.thrown());
-        skip = step != Step.RUN;
-      }
-      if (step == Step.RUN) {
-        replaced = true;
-        launch();
-        return AGAIN;
-      }
-      finish(step);
       if (!replaced && !call.isReplaced()) {
         leave(); // The attempt ran and has ended, so nothing is watched or held.
         return KEEP;
@@ -138,6 +150,37 @@ final class BlockingDriver extends Frame {
     }
     left = true;
     return leaveWithOutcome(replaced || call.isReplaced());
+  }
+
+  private boolean endsByShortcut(@Nullable Object result) {
+    if (!endWatchUndisturbed() || !Shortcut.end(call, result)) {
+      return false;
+    }
+    takeOuterDeadline();
+    return true;
+  }
+
+  /** Ends the attempt and returns the next step, or null if that needs the arguments first. */
+  private @Nullable Step end(
+      @Nullable Object result,
+      @Nullable Throwable thrown,
+      @Nullable Object @Nullable [] arguments) {
+    tookShortcut = false;
+    unwind();
+    call.supplyArguments(arguments);
+    Expiry expiry = skip ? Expiry.IN_TIME : awaitsArguments ? Expiry.STOPPED : endWatch();
+    // A method that swallowed its timeout has failed, and retry and fallback need its arguments.
+    awaitsArguments =
+        expiry == Expiry.STOPPED && arguments == null && call.operation().isApplicationCode;
+    if (awaitsArguments) {
+      stoppedResult = result;
+      return null;
+    }
+    if (stoppedResult != null) {
+      call.discard(stoppedResult, null);
+      stoppedResult = null;
+    }
+    return skip ? runOnPool() : waitOut(endAttempt(result, thrown, expiry));
   }
 
   private void takeFault(Throwable fault, boolean replaced) {
@@ -236,6 +279,10 @@ final class BlockingDriver extends Frame {
     } else if (step == Step.FALL_BACK) {
       new Fallbacks(call, parent == null ? null : parent.record()).run();
     }
+    deliver();
+  }
+
+  private void deliver() {
     CompletableFuture<?> delivery = call.operation().deliver(call);
     if (delivery != null) {
       Outcome.await(delivery).replace(call);

@@ -167,6 +167,17 @@ abstract class Frame extends ResilienceCall implements Watch.Watched, Stop.Targe
         && (parent == null || !parent.isOverdue(now) || parent.allowsInterrupt(now));
   }
 
+  /** Ends the watch, and returns whether the attempt has left no trace in this frame. */
+  final boolean endWatchUndisturbed() {
+    watch.disarmUntilNextCall();
+    return stack.top == this
+        && stop == null
+        && started == null
+        && record == null
+        && !innerStopped
+        && !touchedElsewhere;
+  }
+
   final Expiry endWatch() {
     watch.disarm();
     return deadline == Environment.NEVER ? Expiry.IN_TIME : endDeadline();
@@ -177,7 +188,7 @@ abstract class Frame extends ResilienceCall implements Watch.Watched, Stop.Targe
     // Progress may have put the deadline off after a stop began, which still has to be finished.
     boolean overdue = isOverdue(now);
     boolean late = overdue || stop != null || innerStopped;
-    deadline = parent == null ? Environment.NEVER : parent.deadline;
+    takeOuterDeadline();
     if (!late) {
       if (started != null) {
         started = null;
@@ -196,6 +207,11 @@ abstract class Frame extends ResilienceCall implements Watch.Watched, Stop.Targe
     }
     forgetStop();
     return stopped ? Expiry.STOPPED : overdue ? Expiry.LATE : Expiry.IN_TIME;
+  }
+
+  /** What the frame does after its attempt is bounded only by the calls around it. */
+  final void takeOuterDeadline() {
+    deadline = parent == null ? Environment.NEVER : parent.deadline;
   }
 
   private void forgetStop() {

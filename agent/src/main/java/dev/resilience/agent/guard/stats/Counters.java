@@ -2,6 +2,7 @@ package dev.resilience.agent.guard.stats;
 
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /** Exact running counts. They only grow. */
 @SuppressWarnings({"EnumOrdinal", "ReferenceEquality"})
@@ -13,6 +14,13 @@ public final class Counters {
 
   /** Most guards count nothing but successes, and share one array of zeros until they do. */
   private volatile AtomicLongArray others = ZEROS;
+
+  private final @Nullable Traffic traffic;
+
+  /** Takes the guard's traffic, which counts some of the successes itself, or null for none. */
+  public Counters(@Nullable Traffic traffic) {
+    this.traffic = traffic;
+  }
 
   public void add(Count count) {
     if (count == Count.SUCCESSFUL) {
@@ -30,7 +38,10 @@ public final class Counters {
   }
 
   public long get(Count count) {
-    return count == Count.SUCCESSFUL ? successful.sum() : others.get(count.ordinal());
+    if (count != Count.SUCCESSFUL) {
+      return others.get(count.ordinal());
+    }
+    return successful.sum() + (traffic == null ? 0 : traffic.countedAlone());
   }
 
   /** Attempts that have ended. */

@@ -22,6 +22,7 @@ public final class Histogram {
 
   private static final int STRIPES = 16;
   private static final @Nullable AtomicLongArray[] NO_BLOCKS = new AtomicLongArray[BLOCKS_A_STRIPE];
+  private static final long[] @Nullable [] NO_ALONE_BLOCKS = new long[BLOCKS_A_STRIPE][];
 
   /**
    * A block is null until it has a duration. There is one stripe of blocks until two threads have
@@ -29,6 +30,12 @@ public final class Histogram {
    * changed, and is replaced under this object's monitor.
    */
   private volatile @Nullable AtomicLongArray[] blocks = NO_BLOCKS;
+
+  /**
+   * The blocks of {@link #recordAlone}. Its caller replaces the array, and writes to the blocks
+   * with no fence: a reader may miss only the duration that is being recorded.
+   */
+  private volatile long[] @Nullable [] aloneBlocks = NO_ALONE_BLOCKS;
 
   private volatile boolean hasCollided;
   private volatile long maxNanos;
@@ -48,9 +55,38 @@ public final class Histogram {
       spread();
     }
     counts.addAndGet(TOTAL, nanos * weight);
-    if (nanos > maxNanos) {
-      raiseMax(nanos);
+    raiseMaxTo(nanos);
+  }
+
+  /** Records with no atomic update, so only one thread at a time may call it. */
+  void recordAlone(long nanos) {
+    int bucket = bucket(nanos);
+    long[] counts = aloneBlocks[bucket / BLOCK];
+    if (counts == null) {
+      long[] @Nullable [] more = aloneBlocks.clone();
+      counts = new long[TOTAL + 1];
+      more[bucket / BLOCK] = counts;
+      aloneBlocks = more;
     }
+    raiseMaxTo(nanos);
+    counts[bucket & (BLOCK - 1)]++;
+    counts[TOTAL] += nanos;
+  }
+
+  /** Counts the durations that were given to {@link #recordAlone}. */
+  long countAlone() {
+    long count = 0;
+    for (long[] block : aloneBlocks) {
+      for (int slot = 0; block != null && slot < BLOCK; slot++) {
+        count += block[slot];
+      }
+    }
+    return count;
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  boolean isEmpty() {
+    return blocks == NO_BLOCKS && aloneBlocks == NO_ALONE_BLOCKS;
   }
 
   private synchronized AtomicLongArray addBlock(int index) {
@@ -74,9 +110,11 @@ public final class Histogram {
     hasCollided = true;
   }
 
-  private synchronized void raiseMax(long nanos) {
+  private void raiseMaxTo(long nanos) {
     if (nanos > maxNanos) {
-      maxNanos = nanos;
+      synchronized (this) {
+        maxNanos = Math.max(maxNanos, nanos);
+      }
     }
   }
 
@@ -120,6 +158,11 @@ public final class Histogram {
         copy[index % BLOCKS_A_STRIPE * BLOCK + slot] += block.get(slot);
       }
     }
+    long[] @Nullable [] alone = aloneBlocks;
+    for (int bucket = 0; bucket < BUCKETS; bucket++) {
+      long[] block = alone[bucket / BLOCK];
+      copy[bucket] += block == null ? 0 : block[bucket % BLOCK];
+    }
     return copy;
   }
 
@@ -127,6 +170,9 @@ public final class Histogram {
     long total = 0;
     for (AtomicLongArray block : blocks) {
       total += block == null ? 0 : block.get(TOTAL);
+    }
+    for (long[] block : aloneBlocks) {
+      total += block == null ? 0 : block[TOTAL];
     }
     return total;
   }

@@ -3,7 +3,8 @@ package dev.resilience.agent.guard.stats;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 
 /**
  * Counts the calls in flight, and knows how many have run for how long without keeping any of them.
@@ -12,13 +13,21 @@ import java.util.concurrent.atomic.AtomicLong;
  */
 final class InFlight {
   private static final int MOST_NOTES = 48;
+  private static final int NOT_FIRST = 2;
   private static final Note[] NONE = {};
+  private static final AtomicLongFieldUpdater<InFlight> WORD =
+      AtomicLongFieldUpdater.newUpdater(InFlight.class, "word");
+  private static final AtomicIntegerFieldUpdater<InFlight> PEAK =
+      AtomicIntegerFieldUpdater.newUpdater(InFlight.class, "peak");
 
   /**
    * The number of the latest note is in the high half, and the count in the low half. Being one
    * word, it tells each call exactly which notes have counted it.
    */
-  private final AtomicLong word = new AtomicLong();
+  private volatile long word;
+
+  /** The most calls in flight since {@link #takePeak}. */
+  private volatile int peak;
 
   /** The oldest comes first. Only the ticking thread replaces the array. */
   private volatile Note[] notes = NONE;
@@ -35,21 +44,41 @@ final class InFlight {
     }
   }
 
-  /** Returns an entry, to be read with {@link #countOf} and {@link #noteOf}. */
-  long enter() {
-    return word.incrementAndGet();
+  /** Returns a mark to give to {@link #leave}. It is odd, and so never 0. */
+  int enter() {
+    long entry = WORD.incrementAndGet(this);
+    int count = countOf(entry);
+    if (count > peak) {
+      PEAK.accumulateAndGet(this, count, Math::max);
+    }
+    return noteOf(entry) << 2 | (count == 1 ? 0 : NOT_FIRST) | 1;
   }
 
-  static int countOf(long entry) {
+  /** Whether the call found no other in flight. Until it leaves, that is true of no other call. */
+  static boolean cameFirst(int mark) {
+    return (mark & (NOT_FIRST | 1)) == 1;
+  }
+
+  int peak() {
+    return peak;
+  }
+
+  /** Returns the peak, and starts the next one from the calls in flight. */
+  int takePeak() {
+    return PEAK.getAndSet(this, count());
+  }
+
+  private static int countOf(long entry) {
     return (int) entry;
   }
 
-  static int noteOf(long entry) {
+  private static int noteOf(long entry) {
     return (int) (entry >>> 32);
   }
 
-  void leave(int noteAtEntry) {
-    int noteAtExit = noteOf(word.getAndDecrement());
+  void leave(int mark) {
+    int noteAtEntry = mark >> 2;
+    int noteAtExit = noteOf(WORD.getAndDecrement(this));
     if (noteAtExit != noteAtEntry) {
       correctNotes(noteAtEntry, noteAtExit);
     }
@@ -64,7 +93,7 @@ final class InFlight {
   }
 
   int count() {
-    return countOf(word.get());
+    return countOf(word);
   }
 
   void tick(long now) {
@@ -84,11 +113,11 @@ final class InFlight {
     if (kept.size() == MOST_NOTES) {
       kept.remove(leastTelling(kept, now));
     }
-    Note fresh = new Note(noteOf(word.get()) + 1, now);
+    Note fresh = new Note(noteOf(word) + 1, now);
     kept.add(fresh);
     // The note is published before its number, so every call that it counts can find it.
     notes = kept.toArray(NONE);
-    fresh.calls.addAndGet(countOf(word.addAndGet(1L << 32)));
+    fresh.calls.addAndGet(countOf(WORD.addAndGet(this, 1L << 32)));
   }
 
   /** Dropping a note makes its calls seem as young as the next one's, and never older. */

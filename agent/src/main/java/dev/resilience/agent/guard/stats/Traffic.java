@@ -2,9 +2,7 @@ package dev.resilience.agent.guard.stats;
 
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.Verdict;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +10,6 @@ import org.jspecify.annotations.Nullable;
  * than the rest of a call through a guard, so once a thousand attempts in a row have been very
  * fast, one in {@value #SAMPLING} stands for the rest.
  */
-@SuppressWarnings("EnumOrdinal")
 public final class Traffic {
   private static final int SAMPLING = 64;
   private static final int FAST_STREAK = 1000;
@@ -21,13 +18,11 @@ public final class Traffic {
   /** Longer than a fast call that lost its processor for a moment. */
   private static final long SLOW_NANOS = 5_000_000;
 
-  private final AtomicReferenceArray<@Nullable Histogram> latencies =
-      new AtomicReferenceArray<>(Verdict.values().length);
+  private final Histogram healthy = new Histogram();
+  private final Histogram failed = new Histogram();
+  private final Histogram ignored = new Histogram();
   private final InFlight inFlight = new InFlight();
   private final AtomicLong longestUploadNanos = new AtomicLong();
-
-  /** The most calls in flight since the last tick. */
-  private final AtomicInteger peakInFlight = new AtomicInteger();
 
   /** Threads race for it; a lost update only moves the moment when sampling starts. */
   private int fastStreak;
@@ -47,17 +42,7 @@ public final class Traffic {
     if (fastStreak >= FAST_STREAK) {
       return Integer.compareUnsigned(dice, (int) ((1L << 32) / SAMPLING)) < 0 ? SAMPLING : 0;
     }
-    return enter();
-  }
-
-  /** The mark is odd, which tells it from that of a sample. */
-  private int enter() {
-    long entry = inFlight.enter();
-    int now = InFlight.countOf(entry);
-    if (now > peakInFlight.get()) {
-      peakInFlight.accumulateAndGet(now, Math::max);
-    }
-    return InFlight.noteOf(entry) * 2 + 1;
+    return inFlight.enter();
   }
 
   /**
@@ -65,30 +50,48 @@ public final class Traffic {
    * from when it asks for the response. Returns a mark to give to {@link #endUpload}.
    */
   public int startUpload() {
-    return enter();
+    return inFlight.enter();
   }
 
   public void endUpload(int mark, long nanos) {
-    inFlight.leave(mark >> 1);
+    inFlight.leave(mark);
     longestUploadNanos.accumulateAndGet(nanos, Math::max);
   }
 
   public void end(int mark, Verdict verdict, long nanos) {
     int weight = mark == SAMPLING ? SAMPLING : 1;
     if (weight == 1) {
-      inFlight.leave(mark >> 1);
+      inFlight.leave(mark);
     }
+    noteSpeed(weight, nanos);
+    histogramOf(verdict).record(nanos, weight);
+  }
+
+  /**
+   * Ends a healthy attempt and counts it too, which spares it three atomic updates. That is open to
+   * an attempt that found no other in flight. For any other this does nothing, and returns false.
+   */
+  public boolean endAndCountAlone(int mark, long nanos) {
+    if (!InFlight.cameFirst(mark)) {
+      return false;
+    }
+    noteSpeed(1, nanos);
+    healthy.recordAlone(nanos);
+    inFlight.leave(mark);
+    return true;
+  }
+
+  /** The attempts that {@link #endAndCountAlone} has counted. */
+  public long countedAlone() {
+    return healthy.countAlone();
+  }
+
+  private void noteSpeed(int weight, long nanos) {
     if (weight == 1 && nanos < FAST_NANOS) {
       fastStreak++;
     } else if (fastStreak != 0 && (weight == 1 || nanos > SLOW_NANOS)) {
       fastStreak = 0; // Not written while it is 0, or threads on a remote target would contend.
     }
-    Histogram histogram = latencies.get(verdict.ordinal());
-    while (histogram == null) {
-      latencies.compareAndSet(verdict.ordinal(), null, new Histogram());
-      histogram = latencies.get(verdict.ordinal());
-    }
-    histogram.record(nanos, weight);
   }
 
   @SuppressWarnings("NonAtomicVolatileUpdate") // Only the ticking thread writes.
@@ -107,16 +110,12 @@ public final class Traffic {
     watchedNanos += nanosSinceLastTick;
     inFlight.tick(watchedNanos);
     peakOfAllTicks = peakInFlight();
-    peakOfLastTick = peakInFlight.getAndSet(inFlight.count());
+    peakOfLastTick = inFlight.takePeak();
     peakOfAllTicks = Math.max(peakOfAllTicks, peakOfLastTick);
   }
 
   /** Takes the percentile anew once there are enough healthy attempts since the last time. */
   public void tickP95() {
-    Histogram healthy = latency(Verdict.HEALTHY);
-    if (healthy == null) {
-      return;
-    }
     long[] counts = healthy.counts();
     long[] recent = counts.clone();
     long total = 0;
@@ -137,7 +136,12 @@ public final class Traffic {
 
   /** Returns null until an attempt has ended with that verdict. */
   public @Nullable Histogram latency(Verdict verdict) {
-    return latencies.get(verdict.ordinal());
+    Histogram histogram = histogramOf(verdict);
+    return histogram.isEmpty() ? null : histogram;
+  }
+
+  private Histogram histogramOf(Verdict verdict) {
+    return verdict == Verdict.HEALTHY ? healthy : verdict == Verdict.FAILURE ? failed : ignored;
   }
 
   /** Counts the calls in flight, but for those so fast that they are only sampled. */
@@ -171,12 +175,11 @@ public final class Traffic {
 
   /** Returns a negative number until an attempt has succeeded. */
   public long healthyP99Nanos() {
-    Histogram healthy = latency(Verdict.HEALTHY);
-    return healthy == null ? -1 : Histogram.quantileNanos(healthy.counts(), 0.99);
+    return Histogram.quantileNanos(healthy.counts(), 0.99);
   }
 
   public int peakInFlight() {
-    return Math.max(peakInFlight.get(), peakOfAllTicks);
+    return Math.max(inFlight.peak(), peakOfAllTicks);
   }
 
   /**

@@ -16,7 +16,7 @@ final class CountWindow extends Window {
   @Override
   @Nullable Tally addSuccess() {
     // In this order: a later position against an earlier cleanFrom could overlook a failure.
-    long position = newest.get();
+    long position = newest;
     return position >= cleanFrom ? null : countSuccess();
   }
 
@@ -30,7 +30,7 @@ final class CountWindow extends Window {
 
   @Override
   synchronized long refresh() {
-    long position = newest.get();
+    long position = newest;
     catchUp(position);
     slideTo(position);
     return position;

@@ -45,7 +45,7 @@ final class TimeWindow extends Window {
       expire(now, position);
       endChange(position);
     }
-    return newest.get();
+    return newest;
   }
 
   @Override

@@ -2,7 +2,7 @@ package dev.resilience.agent.policy.breaker;
 
 import dev.resilience.agent.runtime.Clock;
 import dev.resilience.rules.BreakerSettings;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,9 +16,11 @@ import org.jspecify.annotations.Nullable;
  */
 abstract class Window {
   static final long NEVER = Long.MAX_VALUE;
+  private static final AtomicLongFieldUpdater<Window> NEWEST =
+      AtomicLongFieldUpdater.newUpdater(Window.class, "newest");
 
   /** The position of the newest outcome. */
-  final AtomicLong newest = new AtomicLong();
+  volatile long newest;
 
   /** A success at or past this position takes the monitor. Usually equal to {@link #due}. */
   private volatile long alarm;
@@ -90,11 +92,11 @@ abstract class Window {
   }
 
   final @Nullable Tally countSuccess() {
-    return newest.incrementAndGet() < alarm ? null : answerAlarm();
+    return NEWEST.incrementAndGet(this) < alarm ? null : answerAlarm();
   }
 
   private synchronized @Nullable Tally answerAlarm() {
-    catchUp(newest.get());
+    catchUp(newest);
     return breach;
   }
 
@@ -102,7 +104,7 @@ abstract class Window {
 
   /** Takes the position for a bad outcome, once all before it have been judged. */
   final long nextPosition() {
-    long position = newest.incrementAndGet();
+    long position = NEWEST.incrementAndGet(this);
     catchUp(position - 1);
     return position;
   }
@@ -129,7 +131,7 @@ abstract class Window {
     long position;
     do {
       alarm = 0;
-      position = newest.get();
+      position = newest;
       catchUp(position);
     } while (alarm != 0);
     return position;

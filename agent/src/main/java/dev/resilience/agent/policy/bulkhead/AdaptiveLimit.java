@@ -103,7 +103,7 @@ public final class AdaptiveLimit {
    */
   public final class Round {
     private final long number = ++rounds;
-    private final long start = clock.nanoTime();
+    private final long start;
     private final long answersBefore = answers;
     private long lastBegunAt;
     private int begun;
@@ -113,23 +113,31 @@ public final class AdaptiveLimit {
     private double sum;
     private double sumOfSquares;
 
-    /** Takes how long an attempt took, or -1 if that says nothing about load. */
-    public void end(long nanos) {
+    private Round(long start) {
+      this.start = start;
+    }
+
+    /**
+     * Takes how long an attempt took, or -1 if that says nothing about load.
+     *
+     * @param now the time on the limit's clock, which the caller has just read
+     */
+    public void end(long nanos, long now) {
+      double latency = Math.log((double) (nanos + JITTER_NANOS));
       synchronized (AdaptiveLimit.this) {
         ended++;
         if (nanos >= 0) {
-          movedAt = clock.nanoTime();
-          double latency = Math.log((double) (nanos + JITTER_NANOS));
+          movedAt = now;
           answers++;
           samples++;
           sum += latency;
           sumOfSquares += latency * latency;
         }
-        judgeIfDue();
+        judgeIfDue(now);
       }
     }
 
-    private void judgeIfDue() {
+    private void judgeIfDue(long now) {
       if (this != open && number > judged && ended * 10 >= begun * 9 && samples >= FEWEST_SAMPLES) {
         judged = number;
         double mean = sum / samples;
@@ -137,7 +145,7 @@ public final class AdaptiveLimit {
         // A few samples may agree by chance, so the spread of earlier rounds counts too.
         spread = Math.max(variance, spread * 0.9);
         double margin = 3 * Math.sqrt(spread / samples);
-        endRound(clock.nanoTime(), mean, margin, concurrencySum / begun);
+        endRound(now, mean, margin, concurrencySum / begun);
       }
     }
   }
@@ -146,10 +154,10 @@ public final class AdaptiveLimit {
    * Notes an attempt, whose end the returned round must be told.
    *
    * @param concurrency the calls in flight, itself included
+   * @param now the time on the limit's clock, which the caller has just read
    */
-  public synchronized Round begin(int concurrency) {
+  public synchronized Round begin(int concurrency, long now) {
     Round last = open;
-    long now = clock.nanoTime();
     long age = last == null ? 0 : now - last.start;
     if (last != null
         && ((last.begun >= 10 && age >= SHORTEST_ROUND)
@@ -159,11 +167,11 @@ public final class AdaptiveLimit {
         awaited.remove();
       }
       awaited.add(last);
-      last.judgeIfDue();
+      last.judgeIfDue(now);
     }
     judgeOverdue(now);
     if (open == null) {
-      open = new Round();
+      open = new Round(now);
     }
     open.lastBegunAt = now;
     open.begun++;
@@ -186,7 +194,9 @@ public final class AdaptiveLimit {
     int out = oldest.begun - oldest.ended;
     int known = oldest.samples + out;
     double atLeast =
-        (oldest.sum + out * Math.log((double) (now - oldest.lastBegunAt + JITTER_NANOS))) / known;
+        (oldest.sum
+                + out * Math.log((double) (Math.max(0, now - oldest.lastBegunAt) + JITTER_NANOS)))
+            / known;
     double concurrency = oldest.concurrencySum / oldest.begun;
     if (isSlow(atLeast - 3 * Math.sqrt(spread / known), concurrency)) {
       judged = oldest.number;

@@ -5,7 +5,7 @@ import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Bulkhead {
   private static final long ONE_WAITER = 1L << 32;
+  private static final AtomicLongFieldUpdater<Bulkhead> COUNTS =
+      AtomicLongFieldUpdater.newUpdater(Bulkhead.class, "counts");
 
   /** A waiter's callback may release at once, and so wake the next one on the same stack. */
   private static final int MAX_NESTED_HANDOVERS = 16;
@@ -25,7 +27,7 @@ public final class Bulkhead {
    * Waiters in the high half, permits in use in the low half. Being one word, a release sees every
    * waiter that did not see the release, so no wake-up is lost.
    */
-  private final AtomicLong counts = new AtomicLong();
+  private volatile long counts;
 
   private volatile int limit;
 
@@ -52,12 +54,12 @@ public final class Bulkhead {
       return true;
     }
     while (true) {
-      long seen = counts.get();
+      long seen = counts;
       if (isFull(seen)) {
         if (isReallyFull()) {
           return false;
         }
-      } else if (counts.compareAndSet(seen, seen + 1)) {
+      } else if (COUNTS.compareAndSet(this, seen, seen + 1)) {
         // Adding first and taking it back would turn others away for a permit that nobody holds.
         return true;
       } else if (parked == null && inUse(seen) < limit / 2) {
@@ -77,13 +79,13 @@ public final class Bulkhead {
       stopParking();
       return false;
     }
-    return isFull(counts.get()) && parkings == before;
+    return isFull(counts) && parkings == before;
   }
 
   @SuppressWarnings("NonAtomicVolatileUpdate")
   void startParking() {
     synchronized (line) {
-      if (parked == null && line.isEmpty() && inUse(counts.get()) <= limit) {
+      if (parked == null && line.isEmpty() && inUse(counts) <= limit) {
         ParkedPermits places = new ParkedPermits();
         parkings++;
         parked = places;
@@ -97,7 +99,7 @@ public final class Bulkhead {
     synchronized (line) {
       ParkedPermits places = parked;
       if (places != null) {
-        counts.addAndGet(-places.close());
+        COUNTS.addAndGet(this, -places.close());
         parked = null;
         parkings++;
       }
@@ -106,7 +108,7 @@ public final class Bulkhead {
 
   /** Takes a permit even if that goes over the limit. */
   public void forceAcquire() {
-    if (inUse(counts.incrementAndGet()) > limit) {
+    if (inUse(COUNTS.incrementAndGet(this)) > limit) {
       stopParking();
     }
   }
@@ -121,7 +123,7 @@ public final class Bulkhead {
   /** The first half of {@link #release}. Returns whether {@link #handOver} has to follow. */
   public boolean giveBack() {
     ParkedPermits places = parked;
-    return (places == null || !places.tryPark()) && counts.decrementAndGet() >= ONE_WAITER;
+    return (places == null || !places.tryPark()) && COUNTS.decrementAndGet(this) >= ONE_WAITER;
   }
 
   /**
@@ -138,7 +140,7 @@ public final class Bulkhead {
     synchronized (line) {
       stopParking();
       line.add(waiter);
-      counts.addAndGet(ONE_WAITER);
+      COUNTS.addAndGet(this, ONE_WAITER);
     }
     handOver();
     return waiter;
@@ -162,7 +164,7 @@ public final class Bulkhead {
   /** It may be a little off while threads come and go. */
   public int inUse() {
     ParkedPermits places = parked;
-    return Math.max(0, inUse(counts.get()) - (places == null ? 0 : places.count()));
+    return Math.max(0, inUse(counts) - (places == null ? 0 : places.count()));
   }
 
   private static int inUse(long counts) {
@@ -170,7 +172,7 @@ public final class Bulkhead {
   }
 
   public int waiting() {
-    return waiting(counts.get());
+    return waiting(counts);
   }
 
   private static int waiting(long counts) {
@@ -191,7 +193,7 @@ public final class Bulkhead {
     try {
       for (Waiter next = takePermitForNext(); next != null; next = takePermitForNext()) {
         if (!next.complete(null)) {
-          counts.decrementAndGet(); // It gave up just now.
+          COUNTS.decrementAndGet(this); // It gave up just now.
         }
       }
     } finally {
@@ -208,11 +210,11 @@ public final class Bulkhead {
   private @Nullable Waiter takePermitForNext() {
     synchronized (line) {
       while (true) {
-        long seen = counts.get();
+        long seen = counts;
         if (line.isEmpty() || inUse(seen) >= limit) {
           return null;
         }
-        if (counts.compareAndSet(seen, seen - ONE_WAITER + 1)) {
+        if (COUNTS.compareAndSet(this, seen, seen - ONE_WAITER + 1)) {
           Waiter next = line.iterator().next();
           line.remove(next);
           return next;
@@ -226,7 +228,7 @@ public final class Bulkhead {
     public boolean cancel(boolean mayInterruptIfRunning) {
       synchronized (line) {
         if (line.remove(this)) {
-          counts.addAndGet(-ONE_WAITER);
+          COUNTS.addAndGet(Bulkhead.this, -ONE_WAITER);
         }
       }
       return super.cancel(mayInterruptIfRunning);

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.resilience.agent.spi.Verdict;
 import java.util.Arrays;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** When latency is sampled, as docs/benchmarks.md gives it. */
@@ -113,6 +115,50 @@ class TrafficTest {
 
     traffic.tick(1000, 1);
     assertThat(attempt(PASSED_OVER, FAST)).isEqualTo(1);
+  }
+
+  @Test
+  void noDurationIsLostWhileThreadsTakeTurnsAtBeingAlone() {
+    Counters counters = new Counters(traffic);
+    int each = 200_000;
+    IntStream.range(0, 4)
+        .mapToObj(
+            thread ->
+                CompletableFuture.runAsync(
+                    () -> succeed(counters, each), task -> new Thread(task).start()))
+        .toList()
+        .forEach(CompletableFuture::join);
+
+    Histogram healthy = traffic.latency(Verdict.HEALTHY);
+    assertThat(traffic.countedAlone()).isPositive();
+    assertThat(counters.get(Count.SUCCESSFUL)).isEqualTo(4L * each);
+    assertThat(Arrays.stream(healthy.counts()).sum()).isEqualTo(4L * each);
+    assertThat(healthy.totalNanos()).isEqualTo(4L * each * (FAST + 1));
+    assertThat(traffic.inFlight()).isZero();
+  }
+
+  @Test
+  void onlyTheAttemptThatFoundNoOtherIsCountedAlone() {
+    int first = traffic.start(PASSED_OVER);
+    int second = traffic.start(PASSED_OVER);
+    assertThat(traffic.endAndCountAlone(first, FAST)).isTrue();
+    int third = traffic.start(PASSED_OVER);
+
+    assertThat(traffic.endAndCountAlone(second, FAST)).isFalse();
+    assertThat(traffic.endAndCountAlone(third, FAST)).isFalse();
+    attempts(1000, FAST);
+    assertThat(traffic.endAndCountAlone(traffic.start(PICKED), FAST)).as("a sample").isFalse();
+    assertThat(traffic.countedAlone()).isOne();
+  }
+
+  private void succeed(Counters counters, int times) {
+    for (int i = 0; i < times; i++) {
+      int mark = traffic.start(PASSED_OVER);
+      if (!traffic.endAndCountAlone(mark, FAST + 1)) {
+        traffic.end(mark, Verdict.HEALTHY, FAST + 1);
+        counters.add(Count.SUCCESSFUL);
+      }
+    }
   }
 
   private void attempts(int count, long nanos) {

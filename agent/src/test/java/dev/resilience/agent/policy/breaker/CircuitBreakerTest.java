@@ -170,8 +170,8 @@ class CircuitBreakerTest extends BreakerFixture {
     window.addSuccess();
     assertThat(window.tally().bad.failed).isZero();
 
-    long position = window.newest.get();
+    long position = window.newest;
     window.addSuccess();
-    assertThat(window.newest).as("a clean window is only read").hasValue(position);
+    assertThat(window.newest).as("a clean window is only read").isEqualTo(position);
   }
 }

@@ -57,12 +57,12 @@ class AdaptiveLimitTest {
         clock.advanceMillis(1);
         while (!working.isEmpty() && working.peek().endsAt() <= now) {
           Sent call = working.remove().call();
-          call.round().end(now - call.at());
+          call.round().end(now - call.at(), clock.nanoTime());
           successes++;
           good += now - call.at() <= 500 * MILLI ? 1 : 0;
         }
         while (timeout > 0 && !queue.isEmpty() && now - queue.peek().at() >= timeout) {
-          queue.remove().round().end(timeout);
+          queue.remove().round().end(timeout, clock.nanoTime());
           timeouts++;
         }
         for (int i = 0; i < 10; i++) {
@@ -102,7 +102,7 @@ class AdaptiveLimitTest {
       if (inFlight() >= adaptive.limit()) {
         rejected++;
       } else {
-        queue.add(new Sent(now, adaptive.begin(inFlight() + 1)));
+        queue.add(new Sent(now, adaptive.begin(inFlight() + 1, clock.nanoTime())));
       }
     }
 
