@@ -10,14 +10,12 @@ import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.StaticInitializers;
 import dev.resilience.agent.spi.Admission;
-import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.MultiPart;
 import dev.resilience.agent.spi.OpenStream;
 import dev.resilience.agent.spi.Operation;
 import dev.resilience.agent.spi.Refusal;
 import dev.resilience.agent.spi.Verdict;
 import dev.resilience.rules.HedgeSettings;
-import dev.resilience.rules.Rule;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -28,22 +26,14 @@ import org.jspecify.annotations.Nullable;
  * #outcome}. One thread at a time drives it, and a thread reuses its own.
  */
 @SuppressWarnings("NullAway.Init") // begin() sets what is never null.
-public class Call implements CallView {
-  private static final Object[] NO_ARGUMENTS = {};
-
+public class Call extends CallState {
   final Attempt attempt;
   final Admitter admitter;
-  Guard guard;
-  Plan plan;
-  Operation operation;
   Admission admission;
-  private @Nullable Object receiver;
-  private @Nullable Object @Nullable [] arguments;
   long outerDeadline;
-
+  boolean permitHeldOutside;
   long injectedDelayEnd;
   long retryWaitNanos;
-  int attempts;
 
   /**
    * Whether the driver calls {@link #confirmRejection} before it hands over a rejection. The stack
@@ -51,33 +41,17 @@ public class Call implements CallView {
    */
   public boolean confirmsRejection;
 
-  boolean permitHeldOutside;
   private Remedies remedies;
   private int coverageStamp;
 
   /** Whether the call may have no more retries. Nor then may the calls that it is inside. */
   boolean spentRetries;
 
-  private Verdict verdict;
-  private @Nullable Object result;
-  private @Nullable Throwable thrown;
-  private @Nullable Refusal refusal;
-
-  /**
-   * A rejection's exception is made only when asked for, from a shallow stack: the trace is most of
-   * the cost.
-   */
-  private @Nullable String rejectionReason;
-
-  private boolean replaced;
-
   /** On a snapshot: whether the attempt is a probe whose call may wait on, and so run again. */
   private boolean mayOutlastProbe;
 
-  /** For an async call: the thread that began it, and the future that gave the result. */
+  /** For an async call: the thread that began it. */
   private @Nullable Thread caller;
-
-  private @Nullable Object resultFuture;
 
   /** Whether no attempt may run on another thread than the caller's. */
   boolean staysOnThread;
@@ -101,15 +75,7 @@ public class Call implements CallView {
     if (this.operation != null) {
       clear(); // The stack overflowed as the last call was being cleared.
     }
-    if (this.plan != plan) { // Storing a reference costs a write barrier, and a plan has one guard.
-      this.guard = guard;
-      this.plan = plan;
-    }
-    this.operation = operation;
-    this.receiver = receiver;
-    if (arguments != null) {
-      this.arguments = arguments;
-    }
+    describe(guard, plan, operation, receiver, arguments);
     Admission way = operation.admission();
     if (admission != way) {
       admission = way;
@@ -117,7 +83,6 @@ public class Call implements CallView {
     outerDeadline = Environment.NEVER;
     permitHeldOutside = false;
     coverageStamp = guard.environment.transactionCoverage.stamp();
-    attempts = 0;
     retryWaitNanos = 0;
     spentRetries = false;
   }
@@ -241,11 +206,6 @@ public class Call implements CallView {
     ((MultiPart) operation).pause(new PausedAttempt(guard, attempts, refusal, result, thrown()));
   }
 
-  /** Whether neither the operation nor the rule has any use for an attempt that returns. */
-  public boolean isPassive() {
-    return operation.isPassive && !plan.looksAtResults;
-  }
-
   boolean getsConnection() {
     return admission == Admission.CONNECT || admission == Admission.BORROW;
   }
@@ -294,13 +254,6 @@ public class Call implements CallView {
     return Step.FALL_BACK;
   }
 
-  void turnAway(Refusal cause, String reason) {
-    refusal = cause;
-    replaced = true;
-    verdict = Verdict.FAILURE;
-    rejectionReason = reason;
-  }
-
   /**
    * Returns {@link Step#RUN} if a call that was turned away has to run after all.
    *
@@ -312,12 +265,6 @@ public class Call implements CallView {
 
   public boolean isRejectionUnconfirmed() {
     return admitter.isRejectionUnconfirmed();
-  }
-
-  void withdrawRejection() {
-    refusal = null;
-    thrown = null;
-    replaced = false;
   }
 
   /** Spares the {@link #outcome} that follows a read of the clock. */
@@ -374,15 +321,6 @@ public class Call implements CallView {
       }
     }
     attempts++;
-  }
-
-  /** Takes the result of a first attempt that has been recorded as healthy. */
-  void succeeded(@Nullable Object returned) {
-    result = returned;
-    attempts = 1;
-    if (verdict != Verdict.HEALTHY) {
-      verdict = Verdict.HEALTHY;
-    }
   }
 
   /** Ends an attempt that was cancelled because another one has answered for the call. */
@@ -476,26 +414,10 @@ public class Call implements CallView {
     attempt.release(guard);
   }
 
-  /**
-   * Readies the call for its next use, and lets go of the application's objects, which an idle
-   * thread must not keep alive. Storing even null costs a write barrier, so it stores only what has
-   * changed.
-   */
-  @SuppressWarnings("NullAway")
+  /** Readies the call for its next use. */
   public void clear() {
     admitter.clear();
-    receiver = null;
-    result = null;
-    if (arguments != null) {
-      arguments = null;
-    }
-    if (replaced || thrown != null) {
-      replaced = false;
-      refusal = null;
-      rejectionReason = null;
-      thrown = null;
-    }
-    operation = null;
+    forget();
   }
 
   /** Keeps the permit for work that outlives its attempt, until the returned task is run. */
@@ -503,85 +425,9 @@ public class Call implements CallView {
     return attempt.handOverPermit();
   }
 
-  public void discardResult() {
-    Object dropped = result;
-    if (dropped != null) {
-      result = null;
-      discard(dropped, resultFuture);
-    }
-  }
-
-  /** Releases a result that the caller will never see, unless somebody else may be using it. */
-  public void discard(Object dropped, @Nullable Object future) {
-    for (Object argument : arguments()) {
-      if (argument == dropped && operation.isApplicationCode) {
-        return;
-      }
-    }
-    if (!Operations.code(operation).isShared(receiver, dropped, future)) {
-      operation.discard(dropped);
-    }
-  }
-
-  /** For an async call: names the future whose outcome is about to be recorded. */
-  public void outcomeComesFrom(@Nullable Object future) {
-    resultFuture = future;
-  }
-
-  /** Replaces the outcome. */
-  public void answer(@Nullable Object replacement) {
-    result = replacement;
-    thrown = null;
-    rejectionReason = null;
-    replaced = true;
-  }
-
-  /** Replaces the outcome. */
-  public void fail(Throwable replacement) {
-    result = null;
-    thrown = replacement;
-    rejectionReason = null;
-    replaced = true;
-  }
-
   /** Counts something that the rule did. */
   public void count(Count count) {
     guard.counters.add(count);
-  }
-
-  @Override
-  public void warnOnce(String message) {
-    guard.environment.events.warnOfNoEffect(plan.rule, message);
-  }
-
-  /** Woven code builds the array only once something has gone wrong. */
-  public void supplyArguments(@Nullable Object @Nullable [] late) {
-    if (late != null && arguments == null) {
-      arguments = late;
-    }
-  }
-
-  @Override
-  public Guard guard() {
-    return guard;
-  }
-
-  public Plan plan() {
-    return plan;
-  }
-
-  public Operation operation() {
-    return operation;
-  }
-
-  @Override
-  public @Nullable Object receiver() {
-    return receiver;
-  }
-
-  @Override
-  public @Nullable Object[] arguments() {
-    return arguments == null ? NO_ARGUMENTS : arguments;
   }
 
   /** How long to wait at most, after {@link Step#WAIT}. */
@@ -624,62 +470,12 @@ public class Call implements CallView {
     return attempt.holds(bulkhead);
   }
 
-  @Override
-  public int attempts() {
-    return attempts;
-  }
-
   public boolean hasSpentRetries() {
     return spentRetries;
   }
 
   @Override
-  public Verdict verdict() {
-    return verdict;
-  }
-
-  @Override
-  public @Nullable Object result() {
-    return result;
-  }
-
-  @Override
-  public @Nullable Throwable thrown() {
-    if (rejectionReason != null) {
-      fail(
-          Operations.code(operation)
-              .asRuleThrows(plan.rule, operation.rejection(guard.saysRejected(rejectionReason))));
-    }
-    return thrown;
-  }
-
-  @Override
-  public @Nullable Refusal refusal() {
-    return refusal;
-  }
-
-  @Override
-  public Rule rule() {
-    return plan.rule;
-  }
-
-  @Override
-  public long timeoutNanos() {
-    return plan.timeoutNanos;
-  }
-
-  @Override
-  public long idleNanos() {
-    return plan.idleNanos;
-  }
-
-  @Override
   public long stopsAt() {
     return plan.timeoutNanos == Environment.NEVER ? deadline() : latestDeadline();
-  }
-
-  @Override
-  public boolean isReplaced() {
-    return replaced;
   }
 }
