@@ -15,6 +15,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The blocking driver: runs a call's steps on the caller's own thread. A thread reuses it. */
 final class BlockingDriver extends Frame {
+  /**
+   * No call takes the shortcut until one has taken the steps, which loads their classes. Else they
+   * would first be needed in trouble, when the stack or the heap may have no room to load them.
+   */
+  private static boolean areStepsLoaded;
+
   private final Call call = new Call();
   private @Nullable BlockingDriver inner;
 
@@ -60,7 +66,7 @@ final class BlockingDriver extends Frame {
     push(guard.environment, operation);
     try {
       left = false;
-      tookShortcut = route.shadows.isEmpty() && Shortcut.admit(call);
+      tookShortcut = areStepsLoaded && route.shadows.isEmpty() && Shortcut.admit(call);
       if (tookShortcut) {
         skip = false;
         wantsResult = plan.looksAtResults || !operation.isApplicationCode;
@@ -269,6 +275,9 @@ final class BlockingDriver extends Frame {
   }
 
   private void finish(Step step) {
+    if (!areStepsLoaded) {
+      areStepsLoaded = call.attempts() > 0;
+    }
     if (parent != null && call.hasSpentRetries()) {
       parent.record().spendRetries();
     }
