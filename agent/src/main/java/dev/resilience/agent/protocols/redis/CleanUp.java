@@ -17,10 +17,10 @@ public final class CleanUp {
       Pattern.compile("del|unlink|[slz]rem|xack|expire", Pattern.CASE_INSENSITIVE);
 
   /**
-   * The hashes of keys that this JVM has set only if absent, as a lock is taken. Threads race on
-   * it, and a later key may take an earlier one's place. Either only lets a read be rejected.
+   * Has the keys that this JVM has set only if absent, as a lock is taken. Forgetting one only lets
+   * a read be rejected.
    */
-  private static final int[] LOCKS = new int[1024];
+  private static final RecentHashes LOCKS = new RecentHashes();
 
   private static volatile boolean hasSeenLock;
 
@@ -29,13 +29,14 @@ public final class CleanUp {
   /** Notes a command that is being sent, which may take or release a lock. */
   public static void follow(RedisRequest request) {
     CommandName command = request.command();
-    boolean locks =
-        (command.is("SETNX") && request.count() > 0)
-            || (command.is("SET") && request.hasSetOption("NX"));
-    if (locks || (hasSeenLock && command.is("DEL") && isOnLock(request))) {
-      int hash = hashOfKey(request);
-      LOCKS[hash & (LOCKS.length - 1)] = locks ? hash : 0;
+    if (command.onlyReads() || request.count() == 0) {
+      return;
+    }
+    if (command.is("SETNX") || (command.is("SET") && request.hasSetOption("NX"))) {
+      LOCKS.add(hashOfKey(request));
       hasSeenLock = true;
+    } else if (hasSeenLock && command.is("DEL")) {
+      LOCKS.remove(hashOfKey(request));
     }
   }
 
@@ -73,11 +74,7 @@ public final class CleanUp {
   }
 
   private static boolean isOnLock(RedisRequest request) {
-    if (request.count() == 0) {
-      return false;
-    }
-    int hash = hashOfKey(request);
-    return LOCKS[hash & (LOCKS.length - 1)] == hash;
+    return request.count() > 0 && LOCKS.contains(hashOfKey(request));
   }
 
   private static int hashOfKey(RedisRequest request) {

@@ -75,6 +75,9 @@ public final class CommandName {
 
   public final Role role;
 
+  /** The length of the name, which each command reads. */
+  public final int length;
+
   /** The first key's place among the arguments, or -1 if there is no fixed place. */
   final int keyPosition;
 
@@ -83,6 +86,7 @@ public final class CommandName {
 
   public CommandName(byte[] spelling) {
     name = new String(spelling, ISO_8859_1).toUpperCase(Locale.ROOT);
+    length = spelling.length;
     role = ROLES.getOrDefault(name, Role.WRITE);
     keyPosition = KEY_POSITIONS.getOrDefault(name, 0);
     readsStreams = is("XREAD") || is("XREADGROUP");

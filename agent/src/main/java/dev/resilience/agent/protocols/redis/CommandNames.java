@@ -3,30 +3,43 @@ package dev.resilience.agent.protocols.redis;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the {@link CommandName} for the objects by which one client names its commands. */
+@SuppressWarnings("EnumOrdinal") // The ordinals only index a cache in memory.
 public final class CommandNames<T> {
-  /** It holds enum constants alone, whose number is bounded. */
-  private final Map<T, CommandName> known = new ConcurrentHashMap<>();
-
   private final Function<T, byte[]> spelling;
-  private final Class<?> client;
+  private final Class<? extends Enum<?>> standard;
 
-  /**
-   * Takes how a name is spelt, and a class of the client. The constants of other class loaders are
-   * not kept, since a web application may share the client with others.
-   */
-  public CommandNames(Function<T, byte[]> spelling, Class<?> client) {
+  /** Has the standard commands by their ordinals. Threads race to fill it, with equal values. */
+  private final @Nullable CommandName[] byOrdinal;
+
+  /** Has the constants of the client's other enums, whose number is bounded. */
+  private final Map<T, CommandName> others = new ConcurrentHashMap<>();
+
+  /** Takes how a name is spelt, and the client's enum of the standard commands. */
+  public CommandNames(Function<T, byte[]> spelling, Class<? extends Enum<?>> standard) {
     this.spelling = spelling;
-    this.client = client;
+    this.standard = standard;
+    byOrdinal = new CommandName[standard.getEnumConstants().length];
   }
 
   public CommandName of(T name) {
-    CommandName command = name instanceof Enum ? known.get(name) : null;
+    CommandName command =
+        name.getClass() == standard ? byOrdinal[((Enum<?>) name).ordinal()] : null;
+    return command != null ? command : find(name);
+  }
+
+  /** Constants of other class loaders are not kept, since applications may share the client. */
+  private CommandName find(T name) {
+    CommandName command = name instanceof Enum ? others.get(name) : null;
     if (command == null) {
       command = new CommandName(spelling.apply(name));
-      if (name instanceof Enum && name.getClass().getClassLoader() == client.getClassLoader()) {
-        known.put(name, command);
+      if (name.getClass() == standard) {
+        byOrdinal[((Enum<?>) name).ordinal()] = command;
+      } else if (name instanceof Enum
+          && name.getClass().getClassLoader() == standard.getClassLoader()) {
+        others.put(name, command);
       }
     }
     return command;

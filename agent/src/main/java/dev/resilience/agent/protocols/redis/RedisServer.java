@@ -110,7 +110,8 @@ public final class RedisServer {
   }
 
   public Route route(RedisRequest request) {
-    return matching(request.command().name, looksAtKeys ? request.key() : null).route();
+    // Where each rule takes all of the server, each command has the same rules as a connect.
+    return (looksAtKeys ? matching(request.command().name, request.key()) : connecting).route();
   }
 
   /** A connect has no command, so it takes the route of the first rule that names the server. */
@@ -119,7 +120,7 @@ public final class RedisServer {
   }
 
   /** Whether connects are to be put off, since the circuit of their route is not closed. */
-  public boolean isShut() {
+  public boolean postponesConnects() {
     GuardView guard = routeOfConnecting().guard;
     return guard != null && !guard.isCircuitClosed();
   }

@@ -15,6 +15,12 @@ public final class Adapters implements Adapter.Factory {
   private final Internals jedis = new Internals();
   private final WeakIdentityMap<Object, Session> sessions = new WeakIdentityMap<>();
 
+  /**
+   * Has sessions by their connections' identity hashes, which spares most commands the map. A
+   * session keeps its place while its connection lives, so that threads only read a busy place.
+   */
+  private final @Nullable Session[] known = new Session[512];
+
   public Adapters() throws ReflectiveOperationException {}
 
   @Override
@@ -31,23 +37,21 @@ public final class Adapters implements Adapter.Factory {
       case "handleExecuteCommand":
         return (InstanceAdapter) (executor, arguments) -> RetryingExecutor.enterAttempt();
       case "connect":
-        return withoutArguments(
-            (receiver, none) -> {
-              Connection connection = (Connection) receiver;
-              return connection.isConnected()
-                  ? null
-                  : session(site, connection).connect(connection, site);
-            });
-      case "disconnect":
-        return (InstanceAdapter)
+        return (WithoutArguments)
             (connection, none) ->
-                new OnExit(null, (result, thrown) -> session(site, connection).reset());
+                ((Connection) Objects.requireNonNull(connection)).isConnected()
+                    ? null
+                    : session(site, connection).connector.connect(site);
+      case "disconnect":
+        return (connection, none) ->
+            new OnExit(null, (result, thrown) -> session(site, connection).reset());
       case "sendCommand":
-        return jedis.isSender(site)
-            ? (InstanceAdapter)
-                (connection, arguments) ->
-                    session(site, connection).send((Connection) connection, site, arguments)
-            : Adapter.NONE;
+        if (site.methodType().parameterCount() != jedis.parametersOfSendCommand) {
+          return Adapter.NONE;
+        }
+        jedis.sendCommand = site;
+        return (connection, arguments) ->
+            session(site, connection).send(site, Objects.requireNonNull(arguments));
       case "getMany":
       case "getAll":
         boolean countsTheRest = site.name().equals("getAll");
@@ -55,23 +59,34 @@ public final class Adapters implements Adapter.Factory {
             (connection, arguments) -> {
               Session session = session(site, connection);
               int number = (Integer) Objects.requireNonNull(arguments[0]);
-              int replies = countsTheRest ? session.unanswered() - number : number;
-              return session.read((Connection) connection, Reading.Shape.MANY, replies);
+              int replies = countsTheRest ? session.batch.unanswered - number : number;
+              return session.read(Reading.Shape.MANY, replies);
             };
       default:
         Reading.Shape shape =
             site.methodType().returnType() == String.class ? Reading.Shape.TEXT : Reading.Shape.RAW;
-        return withoutArguments(
-            (connection, none) ->
-                session(site, connection).read((Connection) connection, shape, 1));
+        return (WithoutArguments) (connection, none) -> session(site, connection).read(shape, 1);
     }
   }
 
-  private Session session(Site site, Object connection) {
-    Session known = sessions.get(connection);
-    return known != null
-        ? known
-        : sessions.putIfAbsent(connection, new Session(jedis, site, (Connection) connection));
+  private Session session(Site site, @Nullable Object connection) {
+    int place = System.identityHashCode(connection) & (known.length - 1);
+    Session session = known[place];
+    return session != null && session.get() == connection
+        ? session
+        : findSession(site, (Connection) Objects.requireNonNull(connection), place);
+  }
+
+  private Session findSession(Site site, Connection connection, int place) {
+    Session session = sessions.get(connection);
+    if (session == null) {
+      session = sessions.putIfAbsent(connection, new Session(jedis, site, connection));
+    }
+    Session other = known[place];
+    if (other == null || other.get() == null) {
+      known[place] = session;
+    }
+    return session;
   }
 
   private @Nullable Session sessionOfPooled(Site site, @Nullable Object pooled) {
@@ -97,18 +112,10 @@ public final class Adapters implements Adapter.Factory {
     return new OnExit(null, (result, thrown) -> session.isBeingValidated = false);
   }
 
-  private static Adapter withoutArguments(InstanceAdapter adapter) {
-    return new InstanceAdapter() {
-      @Override
-      public @Nullable ResilienceCall on(Object receiver, @Nullable Object[] arguments)
-          throws Throwable {
-        return adapter.on(receiver, arguments);
-      }
-
-      @Override
-      public boolean wantsArguments() {
-        return false;
-      }
-    };
+  private interface WithoutArguments extends Adapter {
+    @Override
+    default boolean wantsArguments() {
+      return false;
+    }
   }
 }

@@ -2,10 +2,11 @@ package dev.resilience.agent.clients.redis.jedis;
 
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.protocols.redis.CommandNames;
+import dev.resilience.agent.protocols.redis.RecentHashes;
 import dev.resilience.agent.protocols.redis.StaleKeys;
+import dev.resilience.agent.spi.WovenMethod;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.PrivateField;
-import dev.resilience.agent.weave.Site;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,10 +16,10 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.net.InetSocketAddress;
 import java.net.Socket;
-import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Connection;
+import redis.clients.jedis.Protocol;
 
 /** The private parts of a Jedis connection, and those that differ between versions. */
 final class Internals {
@@ -30,20 +31,23 @@ final class Internals {
   /** The stream below the connection's buffered input. */
   final PrivateField<InputStream> source = new PrivateField<>(FilterInputStream.class, "in");
 
-  final CommandNames<Object> names = new CommandNames<>(Internals::spelling, Connection.class);
-  final AcceptedSetups acceptedSetups = new AcceptedSetups();
+  final CommandNames<Object> names =
+      new CommandNames<>(Internals::spelling, Protocol.Command.class);
   final StaleKeys staleKeys = new StaleKeys();
+
+  /** Has the setup commands that servers have accepted. */
+  final RecentHashes acceptedSetups = new RecentHashes();
+
+  final int parametersOfSendCommand = JedisRequest.parameterCount();
+
+  /** It is set before the first command is written. */
+  volatile @Nullable WovenMethod sendCommand;
 
   private final PrivateField<Integer> buffered = new PrivateField<>(output.type(), "count");
 
   /** Only Jedis 2 counts the replies that are still to come. */
   private final @Nullable PrivateField<Integer> pipelined =
       PrivateField.ifAny(Connection.class, "pipelinedCommands");
-
-  /** Both are null before Jedis 4, which has one object for a command and its arguments. */
-  private final @Nullable PrivateField<List<Object>> parts;
-
-  private final @Nullable MethodHandle bytesOfPart;
 
   private final MethodHandle connect;
   private final MethodHandle readReply;
@@ -62,39 +66,12 @@ final class Internals {
             output.type(), MethodType.methodType(void.class, OutputStream.class));
     newInput =
         lookup.findConstructor(input.type(), MethodType.methodType(void.class, InputStream.class));
-    Class<?> arguments = classIfAny("CommandArguments");
-    parts = arguments == null ? null : new PrivateField<>(arguments, "args");
-    bytesOfPart =
-        arguments == null
-            ? null
-            : lookup
-                .findVirtual(
-                    classIfAny("args.Rawable"), "getRaw", MethodType.methodType(byte[].class))
-                .asType(MethodType.methodType(byte[].class, Object.class));
-  }
-
-  /** Whether this is the overload of {@code sendCommand} that all the others lead to. */
-  boolean isSender(Site site) {
-    return site.methodType().parameterCount() == (parts == null ? 2 : 1);
-  }
-
-  /** The command's name and then its arguments, or null before Jedis 4. */
-  @Nullable List<Object> partsOf(Object commandArguments) {
-    return parts == null ? null : parts.require(commandArguments);
-  }
-
-  byte[] bytesOf(Object part) {
-    try {
-      return (byte[]) Objects.requireNonNull(bytesOfPart).invokeExact(part);
-    } catch (Throwable thrown) {
-      throw unchecked(thrown);
-    }
   }
 
   /** The host as the application named it. It is null for a Unix socket, for one. */
   @Nullable InetSocketAddress addressOf(Connection connection) {
     Object address =
-        parts == null
+        parametersOfSendCommand > 1
             ? connection
             : Fields.get(Fields.read(connection, "socketFactory"), "getHostAndPort");
     Object host = Fields.get(address, "getHost");
@@ -181,7 +158,7 @@ final class Internals {
         Objects.requireNonNull(raw instanceof byte[] ? raw : Fields.call(name, "getRaw"));
   }
 
-  private static @Nullable Class<?> classIfAny(String name) {
+  static @Nullable Class<?> classIfAny(String name) {
     try {
       return Class.forName("redis.clients.jedis." + name, false, Connection.class.getClassLoader());
     } catch (ClassNotFoundException older) {

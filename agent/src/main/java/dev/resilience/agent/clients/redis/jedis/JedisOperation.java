@@ -3,8 +3,10 @@ package dev.resilience.agent.clients.redis.jedis;
 import dev.resilience.agent.protocols.redis.RedisOperation;
 import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.spi.Rejected;
 import dev.resilience.agent.spi.Repeatable;
+import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.spi.TimedOut;
 import dev.resilience.agent.spi.WovenMethod;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +20,12 @@ class JedisOperation extends RedisOperation {
   JedisOperation(WovenMethod woven, Admission admission) {
     super(woven);
     this.admission = admission;
+  }
+
+  /** Records a failure of work whose success would have proved nothing, and so is not a call. */
+  static void count(Route route, Throwable failure, WovenMethod woven) {
+    JedisOperation failed = new JedisOperation(woven, Admission.UNDER_WAY);
+    Calls.failureAtExit(Calls.get().blocking(route, failed, null, null), null, failure, null);
   }
 
   @Override

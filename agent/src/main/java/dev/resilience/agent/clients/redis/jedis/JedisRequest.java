@@ -1,44 +1,75 @@
 package dev.resilience.agent.clients.redis.jedis;
 
+import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.protocols.redis.CommandName;
+import dev.resilience.agent.protocols.redis.CommandNames;
 import dev.resilience.agent.protocols.redis.RedisRequest;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodType;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the arguments of {@code sendCommand}. A connection reuses one for all its commands. */
+/**
+ * Reads the arguments of {@code sendCommand}. Those are a name and an array up to Jedis 3, and from
+ * Jedis 4 one object with a list of parts, of which the first is the name.
+ */
 final class JedisRequest extends RedisRequest {
-  private static final byte[][] NONE = {};
   private static final byte[] EMPTY = {};
 
   /** The framing of one argument takes no more than this. */
   private static final int FRAMING_BYTES = 16;
 
-  private final Internals jedis;
+  /**
+   * Both are null before Jedis 4. They are static, since the JVM inlines only a constant handle and
+   * each copy of Jedis has its own copy of this class.
+   */
+  private static final @Nullable MethodHandle PARTS;
+
+  private static final @Nullable MethodHandle BYTES_OF_PART;
+
+  static {
+    Class<?> arguments = Internals.classIfAny("CommandArguments");
+    Class<?> part = Internals.classIfAny("args.Rawable");
+    try {
+      PARTS =
+          arguments == null
+              ? null
+              : Access.lookup()
+                  .unreflectGetter(arguments.getDeclaredField("args"))
+                  .asType(MethodType.methodType(List.class, Object.class));
+      BYTES_OF_PART =
+          arguments == null
+              ? null
+              : Access.lookup()
+                  .findVirtual(part, "getRaw", MethodType.methodType(byte[].class))
+                  .asType(MethodType.methodType(byte[].class, Object.class));
+    } catch (ReflectiveOperationException unknownVersion) {
+      throw new LinkageError(unknownVersion.toString(), unknownVersion);
+    }
+  }
+
+  private final CommandNames<Object> names;
   private @Nullable CommandName command;
   private @Nullable Object @Nullable [] sent;
-  private @Nullable List<Object> parts;
-  private byte[][] arguments = NONE;
 
-  JedisRequest(Internals jedis) {
-    this.jedis = jedis;
+  JedisRequest(CommandNames<Object> names) {
+    this.names = names;
+  }
+
+  /** The number of parameters of that overload of {@code sendCommand} to which the others lead. */
+  static int parameterCount() {
+    return PARTS == null ? 2 : 1;
   }
 
   void read(@Nullable Object[] ofSendCommand) {
     sent = ofSendCommand;
-    Object first = Objects.requireNonNull(ofSendCommand[0]);
-    parts = jedis.partsOf(first);
-    command = jedis.names.of(parts == null ? first : parts.get(0));
-    if (parts == null && ofSendCommand[1] != null) {
-      arguments = (byte[][]) ofSendCommand[1];
-    }
+    command = names.of(PARTS == null ? Objects.requireNonNull(ofSendCommand[0]) : parts().get(0));
   }
 
   /** Lets go of the application's data. */
   void clear() {
     sent = null;
-    parts = null;
-    arguments = NONE;
   }
 
   /** The arguments with which {@code sendCommand} writes this command again. */
@@ -48,7 +79,7 @@ final class JedisRequest extends RedisRequest {
 
   /** An upper bound of the command's length on the wire. */
   long size() {
-    long size = command().name.length() + 2L * FRAMING_BYTES;
+    long size = command().length + 2L * FRAMING_BYTES;
     for (int i = count() - 1; i >= 0; i--) {
       size += argument(i).length + FRAMING_BYTES;
     }
@@ -62,13 +93,39 @@ final class JedisRequest extends RedisRequest {
 
   @Override
   public int count() {
-    return parts == null ? arguments.length : parts.size() - 1;
+    if (sent == null) {
+      return 0;
+    }
+    if (PARTS != null) {
+      return parts().size() - 1;
+    }
+    byte[][] arguments = (byte[][]) sent[1];
+    return arguments == null ? 0 : arguments.length;
   }
 
   /** Jedis refuses a null argument by itself, in its own way. */
   @Override
   public byte[] argument(int index) {
-    byte[] bytes = parts == null ? arguments[index] : jedis.bytesOf(parts.get(index + 1));
+    byte[] bytes =
+        PARTS == null
+            ? ((byte[][]) Objects.requireNonNull(ofSendCommand()[1]))[index]
+            : bytesOf(parts().get(index + 1));
     return bytes == null ? EMPTY : bytes;
+  }
+
+  private List<?> parts() {
+    try {
+      return (List<?>) Objects.requireNonNull(PARTS).invokeExact(ofSendCommand()[0]);
+    } catch (Throwable thrown) {
+      throw Internals.unchecked(thrown);
+    }
+  }
+
+  private static byte[] bytesOf(Object part) {
+    try {
+      return (byte[]) Objects.requireNonNull(BYTES_OF_PART).invokeExact(part);
+    } catch (Throwable thrown) {
+      throw Internals.unchecked(thrown);
+    }
   }
 }

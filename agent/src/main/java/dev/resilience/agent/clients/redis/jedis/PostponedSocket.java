@@ -42,11 +42,10 @@ final class PostponedSocket extends Socket {
   /** It is negative while the socket factory's own timeout holds. */
   private int timeoutMillis;
 
-  PostponedSocket(Session session, Connection connection, int timeoutMillis)
-      throws SocketException {
+  PostponedSocket(Session session, int timeoutMillis) throws SocketException {
     super((SocketImpl) null);
     this.session = session;
-    this.connection = connection;
+    connection = session.connection();
     this.timeoutMillis = timeoutMillis;
   }
 
@@ -64,7 +63,7 @@ final class PostponedSocket extends Socket {
     OutputStream ownOutput = jedis.output.get(connection);
     InputStream ownInput = jedis.input.get(connection);
     boolean opened = false;
-    session.isOpening = true;
+    session.connector.isOpening = true;
     try {
       jedis.socket.set(connection, null);
       jedis.connect(connection);
@@ -78,12 +77,12 @@ final class PostponedSocket extends Socket {
       }
       opened = true;
     } finally {
-      session.isOpening = false;
+      session.connector.isOpening = false;
       jedis.socket.set(connection, this);
       jedis.output.set(connection, ownOutput);
       jedis.input.set(connection, ownInput);
       if (!opened) {
-        session.failedToOpen(connection);
+        session.connector.failedToOpen();
       }
     }
   }
@@ -93,7 +92,7 @@ final class PostponedSocket extends Socket {
     for (byte[] command : commands.values()) {
       output.write(command);
     }
-    if (session.sendsWithSetup()) {
+    if (session.connector.sendsWithSetup()) {
       sendHeld(output);
     }
     output.flush();
@@ -106,7 +105,7 @@ final class PostponedSocket extends Socket {
         }
       }
     }
-    session.setupWasAccepted();
+    session.connector.setupWasAccepted();
     if (!hasSent) {
       deleteStaleKeys(output);
       sendHeld(output);
@@ -149,7 +148,7 @@ final class PostponedSocket extends Socket {
 
       @Override
       public void write(byte[] bytes, int offset, int length) throws IOException {
-        if (realOutput == null && session.unanswered() > 1) {
+        if (realOutput == null && session.batch.unanswered > 1) {
           open();
         }
         (realOutput == null ? held : realOutput).write(bytes, offset, length);

@@ -6,7 +6,6 @@ import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.protocols.redis.CacheMisses;
 import dev.resilience.agent.protocols.redis.CleanUp;
 import dev.resilience.agent.protocols.redis.CommandName;
-import dev.resilience.agent.protocols.redis.RedisServer;
 import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.Calls;
@@ -24,7 +23,6 @@ import java.io.InputStream;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
-import redis.clients.jedis.Connection;
 import redis.clients.jedis.exceptions.JedisDataException;
 
 /**
@@ -45,15 +43,13 @@ final class Reading extends ResilienceCall {
   private final Session session;
   private final Exchange exchange;
 
-  /** It is null between two uses. */
-  private @Nullable Connection connection;
-
+  private boolean hasBegun;
   private Shape shape = Shape.RAW;
   private int replies;
   private @Nullable ResilienceCall guard;
 
-  /** It is null unless a single command is read, which alone may be rejected or repeated. */
-  private @Nullable RedisServer server;
+  /** Whether a command is read that stands alone. No other may be rejected or repeated. */
+  private boolean isOfCommand;
 
   /** Whether the command is in the buffer still. */
   private boolean isUnsent;
@@ -68,19 +64,19 @@ final class Reading extends ResilienceCall {
 
   /** Whether a reading method has been entered, which may call another. */
   boolean isUnderWay() {
-    return connection != null && !left;
+    return hasBegun && !left;
   }
 
   boolean isCleanUp() {
-    return connection != null && server != null && exchange.admission == Admission.UNDER_WAY;
+    return hasBegun && isOfCommand && exchange.admission == Admission.UNDER_WAY;
   }
 
   /** Is followed by one of the methods that return a token. */
-  void begin(Connection reader, Shape returned, int count) {
-    connection = reader;
+  void begin(Shape returned, int count) {
+    hasBegun = true;
     shape = returned;
     replies = count;
-    server = null;
+    isOfCommand = false;
     guard = null;
     isUnsent = true;
     skip = false;
@@ -92,15 +88,16 @@ final class Reading extends ResilienceCall {
     return this;
   }
 
-  ResilienceCall ofCommand(Route route, RedisServer target) {
-    server = target;
-    boolean cleansUp = route.guard != null && CleanUp.includes(session.first, route.guard.rule());
+  ResilienceCall ofCommand(Route route) {
+    isOfCommand = true;
+    boolean cleansUp =
+        route.guard != null && CleanUp.includes(session.batch.first, route.guard.rule());
     return pass(route, cleansUp ? Admission.UNDER_WAY : Admission.ORDINARY);
   }
 
   /** A pipeline or a transaction is never rejected, and is late only once replies stop coming. */
   ResilienceCall ofBatch(Route route) {
-    InputStream input = session.jedis.input.get(connection());
+    InputStream input = session.jedis.input.get(session.connection());
     InputStream source = input == null ? null : session.jedis.source.get(input);
     if (route.guard != null && input != null && !(source instanceof MovingInput)) {
       session.jedis.source.set(input, new MovingInput(Objects.requireNonNull(source)));
@@ -115,10 +112,10 @@ final class Reading extends ResilienceCall {
   /** Accepts setup commands in the server's place, which gets them before the next command. */
   ResilienceCall acceptSetup() {
     Object acceptance = acceptance();
-    if (session.isPostponed(connection())) {
-      session.withdraw(connection());
+    if (session.connector.isPostponed()) {
+      session.connector.withdraw();
     } else {
-      session.postpone(connection());
+      session.connector.postpone();
     }
     end(true);
     return Skipped.returning(acceptance);
@@ -126,7 +123,7 @@ final class Reading extends ResilienceCall {
 
   /** Gives this reply to a command that is never sent. */
   ResilienceCall answer(Object reply) {
-    session.withdraw(connection());
+    session.connector.withdraw();
     end(true);
     return Skipped.returning(shaped(reply));
   }
@@ -167,7 +164,7 @@ final class Reading extends ResilienceCall {
     boolean isSetup = exchange.admission == Admission.EXEMPT;
     end(true);
     if (isSetup) {
-      session.setupWasAccepted();
+      session.connector.setupWasAccepted();
     }
     return KEEP;
   }
@@ -179,30 +176,29 @@ final class Reading extends ResilienceCall {
   private @Nullable Object endInTrouble(
       @Nullable Throwable thrown, @Nullable Object answer, @Nullable Throwable failure)
       throws Throwable {
-    Connection reader = connection();
     if (exchange.admission == Admission.EXEMPT
         && failure != null
         && exchange.showsOutage(failure)
-        && session.outlastsFailure(reader, failure, exchange.woven)) {
+        && session.connector.outlastsFailure(failure, exchange.woven)) {
       Object acceptance = acceptance();
       end(true);
       return acceptance;
     }
-    if (server != null && failure != null && exchange.showsOutage(failure)) {
+    if (isOfCommand && failure != null && exchange.showsOutage(failure)) {
       session.failedInOutage();
     }
     boolean wasAnswered = thrown instanceof JedisDataException;
-    if (isUnsent && server != null) {
-      session.withdraw(reader);
-    } else if (answer != KEEP && !(wasAnswered && !skip && reader.isConnected())) {
-      session.giveUp(reader);
+    if (isUnsent && isOfCommand) {
+      session.connector.withdraw();
+    } else if (answer != KEEP && !(wasAnswered && !skip && session.connection().isConnected())) {
+      session.connector.giveUp();
     } else if (!wasAnswered) {
       session.endBatch();
     }
     boolean isOurs = failure instanceof TimedOut || failure instanceof Rejected;
     // An executor looks for a live node with these two, and must see which ones fail.
-    CommandName name = session.first.command();
-    boolean isCallers = server != null && !name.is("CLUSTER") && !name.is("PING");
+    CommandName name = session.batch.first.command();
+    boolean isCallers = isOfCommand && !name.is("CLUSTER") && !name.is("PING");
     RetryingExecutor executor =
         isCallers && (isOurs || failure == null) ? RetryingExecutor.current() : null;
     end(false);
@@ -216,19 +212,15 @@ final class Reading extends ResilienceCall {
   }
 
   private void end(boolean well) {
-    connection = null;
+    hasBegun = false;
     guard = null;
     session.answered(replies, well);
-  }
-
-  private Connection connection() {
-    return Objects.requireNonNull(connection);
   }
 
   private @Nullable Object acceptance() {
     return shape == Shape.MANY
         ? Setup.acceptances(replies)
-        : shaped(Setup.acceptance(session.first));
+        : shaped(Setup.acceptance(session.batch.first));
   }
 
   private @Nullable Object shaped(@Nullable Object reply) {
@@ -246,15 +238,15 @@ final class Reading extends ResilienceCall {
     /** An executor that repeats commands by itself would multiply the rule's attempts. */
     @Override
     public Repeatable repeatable(CallView call) {
-      return server == null || !session.setup.isComplete() || RetryingExecutor.current() != null
+      return !isOfCommand || !session.setup.isComplete() || RetryingExecutor.current() != null
           ? Repeatable.NEVER
-          : repeatable(call, session.first, !isUnsent && !session.isPostponed(connection()));
+          : repeatable(call, session.batch.first, !isUnsent && !session.connector.isPostponed());
     }
 
     @Override
     public @Nullable Object @Nullable [] beforeAttempt(CallView call) {
       if (call.attempts() > 0) {
-        session.writeAgain(connection());
+        session.connector.writeAgain();
         isUnsent = true;
       }
       return null;
@@ -262,7 +254,7 @@ final class Reading extends ResilienceCall {
 
     @Override
     public @Nullable String reasonToDivert(CallView call) {
-      return session.hasJustFailed() && mayMiss() && !call.isInStaticInitializer()
+      return session.connector.hasJustFailed() && mayMiss() && !call.isInStaticInitializer()
           ? "its connection has just failed to connect"
           : null;
     }
@@ -271,15 +263,16 @@ final class Reading extends ResilienceCall {
     public @Nullable CompletableFuture<?> fallBack(CallView call, FallbackSettings fallback) {
       return mayMiss() && CacheMisses.isOutage(call)
           ? CompletableFuture.completedFuture(
-              shaped(CacheMisses.answer(call, session.first, Thread.currentThread())))
+              shaped(CacheMisses.answer(call, session.batch.first, Thread.currentThread())))
           : null;
     }
 
     /** A connection with a cache of its own would keep the miss after the outage. */
     private boolean mayMiss() {
-      return server != null
-          && !Session.hasOwnCache(connection())
-          && CacheMisses.canAnswer(server, session.first);
+      return isOfCommand
+          && !session.hasOwnCache
+          && session.server != null
+          && CacheMisses.canAnswer(session.server, session.batch.first);
     }
 
     @Override

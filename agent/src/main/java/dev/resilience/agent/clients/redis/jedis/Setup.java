@@ -3,6 +3,7 @@ package dev.resilience.agent.clients.redis.jedis;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.resilience.agent.protocols.redis.CommandName;
+import dev.resilience.agent.protocols.redis.RecentHashes;
 import dev.resilience.agent.protocols.redis.RedisRequest;
 import dev.resilience.agent.protocols.redis.RedisServer;
 import java.io.ByteArrayOutputStream;
@@ -25,7 +26,8 @@ final class Setup {
   /** The commands as on the wire, by what each one sets. */
   private final Map<String, byte[]> inForce = new LinkedHashMap<>();
 
-  private final Map<String, byte[]> unanswered = new LinkedHashMap<>();
+  /** The commands whose replies have yet to come. It is null while there are none. */
+  private @Nullable Map<String, byte[]> unanswered;
 
   /** Whether a new socket can be made equal to the old one. It cannot after a late attach. */
   private boolean isComplete;
@@ -38,7 +40,7 @@ final class Setup {
 
   void forget() {
     inForce.clear();
-    unanswered.clear();
+    unanswered = null;
     isComplete = false;
   }
 
@@ -75,28 +77,34 @@ final class Setup {
     if (command.is("HELLO") && request.count() == 0) {
       return false; // Without arguments it only asks.
     }
+    if (unanswered == null) {
+      unanswered = new LinkedHashMap<>();
+    }
     unanswered.put(subject, encode(command.name, request.count(), request::argument));
     return true;
   }
 
   /** Puts the commands in force that have been sent since the last call, unless they failed. */
   void answered(boolean well) {
-    if (!unanswered.isEmpty()) {
-      if (well) {
-        inForce.putAll(unanswered);
-      }
-      unanswered.clear();
+    if (well && unanswered != null) {
+      inForce.putAll(unanswered);
     }
+    unanswered = null;
   }
 
   /** Notes that the server itself has accepted what is in force. */
-  void acceptedBy(RedisServer server, AcceptedSetups accepted) {
-    inForce.values().forEach(command -> accepted.add(server, command));
+  void acceptedBy(RedisServer server, RecentHashes accepted) {
+    inForce.values().forEach(command -> accepted.add(hash(server, command)));
   }
 
-  boolean wasAcceptedBy(RedisServer server, AcceptedSetups accepted) {
+  boolean wasAcceptedBy(RedisServer server, RecentHashes accepted) {
     return inForce.entrySet().stream()
-        .allMatch(each -> isOptional(each.getKey()) || accepted.contains(server, each.getValue()));
+        .allMatch(
+            each -> isOptional(each.getKey()) || accepted.contains(hash(server, each.getValue())));
+  }
+
+  private static int hash(RedisServer server, byte[] command) {
+    return 31 * server.toString().hashCode() + Arrays.hashCode(command);
   }
 
   /** Names the database that the connection uses on this server. */

@@ -8,8 +8,8 @@ import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.spi.SocketObserver;
 import dev.resilience.agent.spi.TimedOut;
 import dev.resilience.agent.spi.WovenMethod;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import redis.clients.jedis.Connection;
 
 /**
  * A connect, or a write that is too large for the buffer. Both succeed on a frozen server, so they
@@ -19,38 +19,31 @@ final class TimedStep extends JedisOperation implements SocketObserver, RemoteCa
   private final Session session;
   private volatile long movedAt = Long.MIN_VALUE;
 
-  /** Is told of the step's failure, and returns whether the caller is spared it. */
-  private interface Remedy {
-    boolean appliesTo(Throwable failure);
-  }
-
   private TimedStep(Session session, WovenMethod woven) {
     super(woven, Admission.EXEMPT);
     this.session = session;
   }
 
-  static ResilienceCall connect(
-      Session session, Connection connection, WovenMethod woven, Route route) {
+  static ResilienceCall connect(Session session, WovenMethod woven, Route route) {
     return new TimedStep(session, woven)
         .enter(
             route,
             failure -> {
               if (failure instanceof TimedOut) {
-                session.jedis.breakOff(connection);
+                session.jedis.breakOff(session.connection());
               }
-              return session.outlastsFailure(connection, failure, woven);
+              return session.connector.outlastsFailure(failure, woven);
             });
   }
 
-  static ResilienceCall write(
-      Session session, Connection connection, WovenMethod woven, Route route) {
+  static ResilienceCall write(Session session, WovenMethod woven, Route route) {
     return new TimedStep(session, woven)
         .enter(
             route,
             failure -> {
-              session.count(route, failure, woven);
+              count(route, failure, woven);
               if (failure instanceof TimedOut) {
-                session.giveUp(connection);
+                session.connector.giveUp();
               } else {
                 session.endBatch();
               }
@@ -58,7 +51,8 @@ final class TimedStep extends JedisOperation implements SocketObserver, RemoteCa
             });
   }
 
-  private ResilienceCall enter(Route route, Remedy remedy) {
+  /** The handler is told of an outage, and returns whether the caller is spared the failure. */
+  private ResilienceCall enter(Route route, Predicate<Throwable> handler) {
     ResilienceCall timer = Calls.get().blocking(route, this, null, null);
     ResilienceCall token =
         new ResilienceCall() {
@@ -72,7 +66,7 @@ final class TimedStep extends JedisOperation implements SocketObserver, RemoteCa
             if (failure == null) {
               return KEEP;
             }
-            if (showsOutage(failure) && remedy.appliesTo(failure)) {
+            if (showsOutage(failure) && handler.test(failure)) {
               return null;
             }
             throw failure;

@@ -49,7 +49,7 @@ final class Connect extends LettuceOperation {
 
   @Nullable ResilienceCall enter() {
     Route route = server.routeOfConnecting();
-    boolean isShut = server.isShut();
+    boolean isPostponed = server.postponesConnects();
     if (route.isEmpty()
         || !Calls.get().start(route, this, null, InstanceAdapter.NO_ARGUMENTS, null)) {
       return null;
@@ -68,7 +68,7 @@ final class Connect extends LettuceOperation {
               if (thrown != null) {
                 ready.completeExceptionally(thrown);
                 connected.completeExceptionally(thrown);
-              } else if (isShut && canReconnect()) {
+              } else if (isPostponed && canReconnect()) {
                 ready.complete(null);
               }
             });

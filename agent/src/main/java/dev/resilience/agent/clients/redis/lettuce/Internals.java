@@ -6,6 +6,7 @@ import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.PrivateField;
 import io.lettuce.core.protocol.CommandArgs;
+import io.lettuce.core.protocol.CommandType;
 import io.lettuce.core.protocol.CompleteableCommand;
 import io.lettuce.core.protocol.DecoratedCommand;
 import io.lettuce.core.protocol.DefaultEndpoint;
@@ -29,7 +30,7 @@ final class Internals {
   final PrivateField<List<Object>> arguments =
       new PrivateField<>(CommandArgs.class, "singularArguments");
   final CommandNames<ProtocolKeyword> names =
-      new CommandNames<>(ProtocolKeyword::getBytes, DefaultEndpoint.class);
+      new CommandNames<>(ProtocolKeyword::getBytes, CommandType.class);
 
   private final PrivateField<Boolean> autoFlush =
       new PrivateField<>(DefaultEndpoint.class, "autoFlushCommands");
