@@ -10,6 +10,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 import org.springframework.cache.CacheManager;
 import org.springframework.cache.annotation.CacheEvict;
+import org.springframework.cache.annotation.CachePut;
 import org.springframework.cache.annotation.Cacheable;
 import org.springframework.cache.annotation.EnableCaching;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
@@ -36,6 +37,21 @@ public final class Shop {
     @Cacheable("prices")
     public int of(int id) throws Exception {
       return queryPrice(id);
+    }
+
+    @Cacheable(cacheNames = "prices", sync = true)
+    public int loadedOnce(int id) throws Exception {
+      return queryPrice(id);
+    }
+
+    @Cacheable(cacheNames = "prices", unless = "true")
+    public int withoutStoring(int id) throws Exception {
+      return queryPrice(id);
+    }
+
+    @CachePut(cacheNames = "prices", key = "#p0")
+    public int put(int id, int price) {
+      return price;
     }
 
     @CacheEvict(cacheNames = "prices", key = "#p0")
@@ -89,6 +105,16 @@ public final class Shop {
 
   public static void change(int id, int price) throws SQLException {
     bean(Prices.class).change(id, price);
+  }
+
+  public static int priceLoadedOnce(int id) throws Exception {
+    return bean(Prices.class).loadedOnce(id);
+  }
+
+  /** Updates the cache right after a read of the same key, which stores nothing. */
+  public static void raise(int id) throws Exception {
+    Prices prices = bean(Prices.class);
+    prices.put(id, prices.withoutStoring(id) + 1);
   }
 
   /** Writes to Redis without the cache. */

@@ -362,8 +362,46 @@ abstract class RedisSuite {
   }
 
   @Test
+  void aWriteAfterAMissIsStoredIfTheServerTakesIt() {
+    use(Rules.ONLY_READS_MISS);
+    connect(ways);
+    for (String each : ways) {
+      stored.set("product:1", "old");
+
+      assertThat(
+              application.inTurn(
+                  each, command("get", "product:1"), command("set", "product:1", "new")))
+          .containsExactly("null", "OK");
+      assertThat(stored.get("product:1")).as(each).isEqualTo("new");
+    }
+  }
+
+  @Test
+  void aWriteAfterAMissThatFailsIsReportedAndLeavesNoStaleEntry() {
+    use(Rules.PATIENT_MISSES);
+    connect(ways);
+    for (String each : ways) {
+      for (String write : List.of("set", "setnx")) {
+        stored.mset("product:1", "old", "product:2", "kept");
+        whileRefusing(
+            () ->
+                assertThat(
+                        application.inTurn(
+                            each, command("get", "product:1"), command(write, "product:1", "new")))
+                    .as(each)
+                    .satisfiesExactly(
+                        read -> assertThat(read).isEqualTo("null"),
+                        written -> assertThat(written).startsWith("MASTERDOWN")));
+
+        assertThat(call(each, "get", "product:2").text()).isEqualTo("kept");
+        assertThat(stored.keys("*")).as(each).containsExactly("product:2");
+      }
+    }
+  }
+
+  @Test
   void anUpdateThatWasTakenForAFillLeavesNoStaleEntry() {
-    use(Rules.MISSES);
+    use(Rules.MISSES_AND_FILLS);
     connect(ways);
     for (String each : ways) {
       stored.mset("product:1", "old", "product:2", "kept");

@@ -18,9 +18,12 @@ enum Rules {
   PATIENT_RETRY("redis: 'SERVER', timeout: 1m, " + Rules.MANY_ATTEMPTS),
   SOME_READS("redis: 'GET,mget SERVER/product:*', except: '*/product:hot:*', mode: forcedOpen"),
   MISSES(Rules.CACHE + "timeout: 300ms"),
+  PATIENT_MISSES(Rules.CACHE + "timeout: 1m"),
+  ONLY_READS_MISS("redis: 'GET SERVER/product:*', fallback: [{value: empty}], mode: forcedOpen"),
+  MISSES_AND_FILLS(Rules.CACHE_AND_FILLS + "timeout: 300ms"),
   MISSES_AND_REST(
       Rules.CACHE + "timeout: 300ms}\n  - {name: rest, redis: 'SERVER', timeout: 300ms"),
-  FORCED_MISSES(Rules.CACHE + "mode: forcedOpen, rejectBuffered: true"),
+  FORCED_MISSES(Rules.CACHE_AND_FILLS + "mode: forcedOpen, rejectBuffered: true"),
   LIMITED_MISSES(
       Rules.CACHE
           + "rateLimiter: {limitForPeriod: 1, limitRefreshPeriod: 1h, timeoutDuration: 0s}");
@@ -30,6 +33,8 @@ enum Rules {
   private static final String MANY_ATTEMPTS =
       "retry: {maxAttempts: 100, waitDuration: 20ms, budget: false}";
   private static final String CACHE = "redis: 'SERVER/product:*', fallback: [{value: empty}], ";
+  private static final String CACHE_AND_FILLS =
+      "redis: ['SERVER/product:*', 'SET,HSET SERVER/product:*'], fallback: [{value: empty}], ";
 
   private final String text;
 

@@ -68,6 +68,10 @@ class SpringCacheIT {
               app.call(Shop.class, "price", 9).number() == 10
                   && !app.logLines("127.0.0.1:" + redis.port(), "-> OPEN").isEmpty());
 
+      assertThat(app.call(Shop.class, "priceLoadedOnce", 8).number()).isEqualTo(10);
+      assertThat(app.call(Shop.class, "raise", 7).thrown().types())
+          .contains("org.springframework.dao.DataAccessException");
+
       // The change is in the database. Its eviction and any other write fail visibly.
       for (int id : new int[] {1, 2}) {
         assertThat(app.call(Shop.class, "change", id, 20).thrown().types())

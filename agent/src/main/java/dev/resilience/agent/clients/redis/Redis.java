@@ -7,6 +7,7 @@ import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.rules.kind.Kinds;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 
@@ -29,7 +30,11 @@ public final class Redis implements Client {
     NamedMethods methods = new NamedMethods("redis");
     addJedis(methods);
     addLettuce(methods);
-    return Collections.singletonList(methods);
+    boolean givesMisses =
+        rules.of(Kinds.REDIS).stream().anyMatch(active -> !active.rule.fallback.isEmpty());
+    return givesMisses
+        ? Arrays.asList(methods, SpringCacheFills.pointcut())
+        : Collections.singletonList(methods);
   }
 
   @Override

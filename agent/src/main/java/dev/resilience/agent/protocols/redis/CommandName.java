@@ -100,6 +100,10 @@ public final class CommandName {
     return role == Role.READ || role == Role.LISTING;
   }
 
+  boolean readsManyKeys() {
+    return is("MGET") || is("EXISTS");
+  }
+
   private static void list(Role role, String names) {
     for (String name : names.split(" ", -1)) {
       ROLES.put(name, role);

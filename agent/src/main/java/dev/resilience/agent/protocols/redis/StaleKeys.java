@@ -11,8 +11,9 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * The cache keys under which a server may hold an old value, because their delete failed or their
- * fill was dropped. They are deleted ahead of the next command, which costs the cache one miss.
+ * The cache keys under which a server may hold an old value, because their delete failed or the
+ * write after a miss did not arrive. They are deleted ahead of the next command, which costs the
+ * cache one miss.
  */
 public final class StaleKeys {
   private static final int BYTES_PER_KEY = 112;
@@ -35,8 +36,8 @@ public final class StaleKeys {
   }
 
   /**
-   * Takes the keys of a delete that has failed, or of a fill that was dropped. Fills get only half
-   * of the room, since they are many and their keys are seldom stale.
+   * Takes the keys of a delete or a write that did not arrive. Writes get only half of the room,
+   * since they are many and their keys are seldom stale.
    */
   public void add(String database, RedisRequest request, Events events) {
     boolean deletes = request.command().role == CommandName.Role.CLEAN_UP;

@@ -30,6 +30,9 @@ final class Batch {
   /** Whether the batch goes past the guard, as one that blocks by design does. */
   boolean isLeftAlone;
 
+  /** Whether the single command sets a key whose read the agent has answered as a miss. */
+  boolean followsMiss;
+
   Batch(Internals jedis) {
     first = new JedisRequest(jedis.names);
   }
@@ -44,6 +47,7 @@ final class Batch {
     bytes = 0;
     isLeftAlone = false;
     isInTransaction = false;
+    followsMiss = false;
     first.clear();
   }
 }

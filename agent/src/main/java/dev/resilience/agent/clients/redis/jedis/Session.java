@@ -5,6 +5,7 @@ import dev.resilience.agent.protocols.redis.CacheMisses;
 import dev.resilience.agent.protocols.redis.CleanUp;
 import dev.resilience.agent.protocols.redis.CommandName;
 import dev.resilience.agent.protocols.redis.CommandName.Role;
+import dev.resilience.agent.protocols.redis.Fills;
 import dev.resilience.agent.protocols.redis.RedisServer;
 import dev.resilience.agent.protocols.redis.RedisTransaction;
 import dev.resilience.agent.runtime.Environment;
@@ -117,7 +118,7 @@ final class Session extends WeakReference<Connection> {
 
   private boolean isLikelyToStayUnsent(RedisServer target) {
     return (batch.route.guard != null && !batch.route.guard.isCircuitClosed())
-        || CacheMisses.isFill(target, batch.first, environment);
+        || Fills.isFill(target, batch.first, environment);
   }
 
   /** Adds a command that is being written to the batch. */
@@ -195,12 +196,13 @@ final class Session extends WeakReference<Connection> {
     if (!standsAlone() || readsMany || !mayBeWithdrawn) {
       return reading.ofBatch(batch.route);
     }
-    Object reply = CacheMisses.takeFill(target, batch.first, environment);
-    if (reply == null) {
-      return reading.ofCommand(batch.route);
+    Fills.Relation relation = Fills.take(target, batch.first, environment);
+    if (relation == Fills.Relation.FILL) {
+      markKeysStale();
+      return reading.answer(Fills.replyTo(batch.first));
     }
-    markKeysStale();
-    return reading.answer(reply);
+    batch.followsMiss = relation == Fills.Relation.UPDATE;
+    return reading.ofCommand(batch.route);
   }
 
   /** Counts replies as read. */
@@ -221,9 +223,9 @@ final class Session extends WeakReference<Connection> {
     setup.answered(false);
   }
 
-  /** Has the single command of the batch sent again later, if it deletes cache entries. */
+  /** Has the cache entries deleted later that the batch's single command would have changed. */
   void failedInOutage() {
-    if (server != null && CacheMisses.deletesEntries(server, batch.first)) {
+    if (batch.followsMiss || (server != null && CacheMisses.deletesEntries(server, batch.first))) {
       markKeysStale();
     }
   }

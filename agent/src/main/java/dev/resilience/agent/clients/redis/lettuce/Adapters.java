@@ -4,9 +4,9 @@ import dev.resilience.agent.clients.InstanceAdapter;
 import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.clients.redis.LettuceCaller;
 import dev.resilience.agent.clients.redis.LettuceCaller.Style;
-import dev.resilience.agent.protocols.redis.CacheMisses;
 import dev.resilience.agent.protocols.redis.CleanUp;
 import dev.resilience.agent.protocols.redis.CommandName.Role;
+import dev.resilience.agent.protocols.redis.Fills;
 import dev.resilience.agent.protocols.redis.RedisServer;
 import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.spi.Route;
@@ -72,17 +72,18 @@ public final class Adapters implements Adapter.Factory {
     boolean isInTransaction = link.follow(request);
     RedisServer server = link.server(endpoint);
     if (server != null && hasBoundedWait(link, endpoint, request, style)) {
-      Object reply =
+      Fills.Relation relation =
           isInTransaction || style == Style.PIPELINES
-              ? null
-              : CacheMisses.takeFill(server, request, link.environment);
-      if (reply != null) {
+              ? Fills.Relation.NONE
+              : Fills.take(server, request, link.environment);
+      if (relation == Fills.Relation.FILL) {
         dropFill(link, endpoint, request);
-        Replies.give(command, reply);
+        Replies.give(command, Fills.replyTo(request));
         return Skipped.returning(command);
       }
       Route route = server.route(request);
       CommandCall call = new CommandCall(site, link, endpoint, server, request, caller, style);
+      call.followsMiss = relation == Fills.Relation.UPDATE;
       if (!route.isEmpty()
           && !CleanUp.clearsCache(server, request, route)
           && call.chooseAdmission(route, isInTransaction)

@@ -53,6 +53,9 @@ final class CommandCall extends LettuceOperation implements FallbackAnswers, Rem
   /** Whether a timeout leaves the command to Lettuce, to be sent when it can be. */
   private boolean outlastsTimeout;
 
+  /** Whether the command sets a key whose read the agent has answered as a miss. */
+  boolean followsMiss;
+
   private volatile @Nullable Attempt<?, ?, ?> attempt;
   private volatile long begunAt;
 
@@ -210,6 +213,9 @@ final class CommandCall extends LettuceOperation implements FallbackAnswers, Rem
 
   private void complete(@Nullable Object result, @Nullable Throwable thrown) {
     Throwable failure = thrown == null ? null : Causes.unwrap(thrown);
+    if (followsMiss && failure != null && showsOutage(failure)) {
+      link.staleEntries.add(request);
+    }
     if (hasEndedElsewhere) {
       return;
     }

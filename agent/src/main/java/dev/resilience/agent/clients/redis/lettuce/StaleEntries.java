@@ -33,7 +33,7 @@ final class StaleEntries {
     database = selected;
   }
 
-  /** Takes a delete that has failed, or a fill that was dropped. */
+  /** Takes a delete that has failed, or a write after a miss that has failed or was dropped. */
   void add(RedisRequest request) {
     keys.add(database, request, link.environment.events);
   }
