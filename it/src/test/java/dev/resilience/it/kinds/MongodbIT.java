@@ -8,6 +8,7 @@ import static dev.resilience.it.kinds.Scenario.Settings.PATIENT;
 import static dev.resilience.it.kinds.Scenario.Settings.RETRY;
 import static dev.resilience.it.kinds.Scenario.Settings.TIMEOUT;
 import static dev.resilience.it.kinds.Scenario.Settings.TIMEOUT_AND_RETRY;
+import static dev.resilience.it.kinds.Scenario.Settings.TWO_CALLS_A_YEAR;
 import static dev.resilience.it.kinds.Scenario.assertRejected;
 import static dev.resilience.it.kinds.Scenario.assertStopped;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -23,6 +24,7 @@ import java.util.Collections;
 import java.util.List;
 import legacy.stores.DocumentClient;
 import legacy.stores.Documents;
+import legacy.stores.OldFiles;
 import org.bson.Document;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
@@ -35,6 +37,7 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /** The server takes seconds to start, so the outage suite and each version's cases share one. */
 class MongodbIT {
+  private static final String OLDEST = "org.mongodb:mongo-java-driver:3.12.14";
   private static final String NEWEST = "org.mongodb:mongodb-driver-sync:5.15.0";
   private static final String TIMED_OUT = "MongoSocketReadTimeoutException";
   private static final String REJECTED = "MongoSocketOpenException";
@@ -74,7 +77,7 @@ class MongodbIT {
   @EnabledIfSystemProperty(named = SwappedLibraries.WANTED, matches = ".+")
   class OldestDriver extends Cases {
     OldestDriver() {
-      super("org.mongodb:mongo-java-driver:3.12.14");
+      super(OLDEST);
     }
   }
 
@@ -82,6 +85,79 @@ class MongodbIT {
   class NewestDriver extends Cases {
     NewestDriver() {
       super(NEWEST);
+    }
+  }
+
+  @Nested
+  @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+  class OldGridFs {
+    @AutoClose
+    private final Scenario mongo =
+        new Scenario(
+            "mongodb",
+            OldFiles.class,
+            launch -> launch.libraries(OLDEST).tolerating("Got socket exception"));
+
+    private Relay relay;
+
+    @BeforeEach
+    void connect() {
+      relay = Relay.to(mongod.port());
+      mongo.use(PATIENT);
+      mongo.call("open", relay.port()).value();
+      mongo.call("create", 2).value();
+    }
+
+    @AfterEach
+    void disconnect() {
+      mongo.call("close").value();
+      relay.close();
+    }
+
+    @Test
+    void anOldFileIsNotRejectedInTheMiddleOfItsSavingOrItsRemovalByName() {
+      mongo.use(ONE_CALL_A_YEAR);
+      mongo.call("save").value();
+      assertStored("1 files, 3 chunks");
+
+      mongo.use(TWO_CALLS_A_YEAR); // The first call finds the file.
+      mongo.call("removeByName").value();
+      assertStored("0 files, 0 chunks");
+    }
+
+    @Test
+    void anOldFileIsNotRejectedInTheMiddleOfItsStreamOrItsRemovalById() {
+      mongo.call("write", 1).value();
+      mongo.use(FORCED_OPEN);
+      mongo.call("write", 1).value();
+      mongo.call("closeStream").value();
+      assertRejected(mongo.call("removeById"), REJECTED);
+      assertStored("1 files, 2 chunks");
+
+      mongo.use(ONE_CALL_A_YEAR);
+      mongo.call("removeById").value();
+      assertStored("0 files, 0 chunks");
+    }
+
+    @Test
+    void anOldFileThatWasCutShortIsNeverStored() {
+      mongo.use(FORCED_OPEN);
+      assertRejected(mongo.call("save"), REJECTED);
+      mongo.use(PATIENT);
+      assertThat(mongo.call("save").thrown().message()).contains("incomplete");
+      assertStored("0 files, 0 chunks");
+
+      mongo.call("create", 0).value();
+      mongo.use(FORCED_OPEN);
+      assertRejected(mongo.call("write", 2), REJECTED);
+      mongo.use(PATIENT);
+      assertThat(mongo.call("closeStream").thrown().message()).contains("incomplete");
+      assertStored("0 files, 0 chunks");
+    }
+
+    private void assertStored(String expected) {
+      mongo.use(PATIENT);
+      assertThat(mongo.call("stored").text()).isEqualTo(expected);
     }
   }
 

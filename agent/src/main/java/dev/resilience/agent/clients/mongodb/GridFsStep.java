@@ -7,6 +7,7 @@ import dev.resilience.agent.clients.ServerCall;
 import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.spi.CallStack;
+import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.agent.weave.WeakIdentityMap;
@@ -61,21 +62,49 @@ final class GridFsStep extends EnclosingWork {
     Constructor<?> failure =
         MongoCall.driverClass(site, "MongoGridFSException").getConstructor(String.class);
     return (upload, arguments) -> {
-      if (!CUT_SHORT.isEmpty() && CUT_SHORT.get(upload) != null && !isClosed.require(upload)) {
+      if (isCutShort(upload) && !isClosed.require(upload)) {
         return Skipped.throwing((Throwable) failure.newInstance(INCOMPLETE));
       }
       // A close writes the buffered bytes in a step of their own, before the file's document.
       boolean followsChunk =
           storedChunks.require(upload) > 0
               || (site.name().equals("close") && bufferedBytes.require(upload) > 0);
-      return new OnExit(
-          new GridFsStep(followsChunk).enter(site),
-          (result, thrown) -> {
-            if (ServerCall.isOurs(thrown)) {
-              CUT_SHORT.putIfAbsent(upload, true);
-            }
-          });
+      return writeChunk(site, upload, followsChunk);
     };
+  }
+
+  /**
+   * Writes a chunk or the file's document through the old API, {@code com.mongodb.gridfs}. After a
+   * chunk has failed, a second {@code save} would also go on with the rest of its input stream.
+   */
+  static InstanceAdapter uploadingByOldApi(Site site) throws ReflectiveOperationException {
+    Constructor<?> failure =
+        MongoCall.driverClass(site, "MongoException").getConstructor(String.class);
+    return (file, arguments) -> {
+      if (isCutShort(file)) {
+        return Skipped.throwing((Throwable) failure.newInstance(INCOMPLETE));
+      }
+      // A file that was read from the database, and is saved with new metadata, has no such field.
+      Object storedChunks = Fields.read(file, "currentChunkNumber");
+      boolean followsChunk = storedChunks != null && (Integer) storedChunks > 0;
+      return site.name().equals("save")
+          ? new GridFsStep(followsChunk).enter(site)
+          : writeChunk(site, file, followsChunk);
+    };
+  }
+
+  private static boolean isCutShort(Object upload) {
+    return !CUT_SHORT.isEmpty() && CUT_SHORT.get(upload) != null;
+  }
+
+  private static ResilienceCall writeChunk(Site site, Object upload, boolean followsChunk) {
+    return new OnExit(
+        new GridFsStep(followsChunk).enter(site),
+        (result, thrown) -> {
+          if (ServerCall.isOurs(thrown)) {
+            CUT_SHORT.putIfAbsent(upload, true);
+          }
+        });
   }
 
   /** Each operation inside the step knows how it may be stopped. */

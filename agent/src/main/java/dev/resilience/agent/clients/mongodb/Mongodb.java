@@ -17,6 +17,7 @@ public final class Mongodb implements Client {
   private static final String CLIENT = "com.mongodb.client.internal.";
   private static final String CONNECTION = "com.mongodb.internal.connection.";
   private static final String GRIDFS = "com.mongodb.client.gridfs.GridFS";
+  private static final String OLD_GRIDFS = "com.mongodb.gridfs.GridFS";
 
   @Override
   public boolean isNeeded(ActiveRules rules) {
@@ -56,7 +57,11 @@ public final class Mongodb implements Client {
             .add(CONNECTION + "SocketStream", Connections::reading, "read")
             .add(GRIDFS + "BucketImpl", GridFsStep::deleting, "executeDelete", "drop")
             .add(GRIDFS + "UploadStreamImpl", GridFsStep::uploading, "writeChunk", "close")
-            .add(GRIDFS + "UploadStreamImpl", GridFsStep::aborting, "abort");
+            .add(GRIDFS + "UploadStreamImpl", GridFsStep::aborting, "abort")
+            .add(OLD_GRIDFS, GridFsStep::deleting, "remove(Lorg/bson/types/ObjectId;)")
+            .add(OLD_GRIDFS + "DBFile", GridFsStep::deleting, "remove")
+            .add(OLD_GRIDFS + "InputFile", GridFsStep::uploadingByOldApi, "dumpBuffer")
+            .add(OLD_GRIDFS + "File", GridFsStep::uploadingByOldApi, "save");
     for (String cursor :
         Arrays.asList(
             "com.mongodb.operation.QueryBatchCursor",
