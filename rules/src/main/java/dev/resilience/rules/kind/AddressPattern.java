@@ -4,14 +4,14 @@ import dev.resilience.rules.Glob;
 import org.jspecify.annotations.Nullable;
 
 /** A pattern of the form {@code host[:port][/resource]}, which kinds with a server can share. */
-public final class AddressPattern implements CallPattern {
+public class AddressPattern implements CallPattern {
   private final String text;
-  private final Address address;
+  final Address address;
 
   /** Null stands for every resource. */
-  private final @Nullable Glob resource;
+  final @Nullable Glob resource;
 
-  private AddressPattern(String text, Address address, @Nullable Glob resource) {
+  AddressPattern(String text, Address address, @Nullable Glob resource) {
     this.text = text;
     this.address = address;
     this.resource = resource;
@@ -41,7 +41,7 @@ public final class AddressPattern implements CallPattern {
 
   @Override
   public boolean covers(CallPattern pattern) {
-    if (!(pattern instanceof AddressPattern)) {
+    if (pattern.getClass() != getClass()) {
       return false;
     }
     AddressPattern other = (AddressPattern) pattern;

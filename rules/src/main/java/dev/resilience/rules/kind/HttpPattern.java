@@ -35,7 +35,7 @@ public final class HttpPattern implements CallPattern {
 
   private final String text;
 
-  /** Empty means all. */
+  /** An empty list stands for every method. */
   private final List<String> methods = new ArrayList<>();
 
   private final @Nullable String scheme;
@@ -106,7 +106,7 @@ public final class HttpPattern implements CallPattern {
     return host == null || host.indexOf(':') >= 0 ? null : host;
   }
 
-  /** For an index: the whole labels that every matching host ends in, or is; empty if none. */
+  /** Returns the whole labels with which every matching host ends. There may be none. */
   public String hostSuffix() {
     String host = address.host();
     int wildcard = host.lastIndexOf('*');
@@ -117,12 +117,12 @@ public final class HttpPattern implements CallPattern {
     return wildcard < 0 ? host : host.substring(dot + 1);
   }
 
-  /** For an index: the port, or -1 for any. */
+  /** Returns the port, or -1 if any port matches. */
   public int port() {
     return address.port();
   }
 
-  /** For an index: the whole segments that every matching path begins with. */
+  /** Returns the whole segments with which every matching path begins. */
   public List<String> pathPrefix() {
     List<String> segments = new ArrayList<>();
     for (String segment : path == null ? new String[0] : path.toString().split("/", -1)) {

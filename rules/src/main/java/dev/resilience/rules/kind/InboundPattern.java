@@ -8,7 +8,7 @@ public final class InboundPattern implements CallPattern {
   private final String text;
   private final String path;
 
-  /** The same methods and path, on any host. */
+  /** This HTTP pattern has the same methods and path, on any host. */
   private final HttpPattern anyHost;
 
   private InboundPattern(String text) {
@@ -36,7 +36,7 @@ public final class InboundPattern implements CallPattern {
   }
 
   /**
-   * GET takes in HEAD, for which a servlet does the same work.
+   * Says whether a request matches. GET includes HEAD, for which a servlet does the same work.
    *
    * @param path decoded, with no empty segment and no slash at its end, unless it is the root
    */
@@ -45,7 +45,7 @@ public final class InboundPattern implements CallPattern {
         || (method.equalsIgnoreCase("HEAD") && matches("GET", path));
   }
 
-  /** For an index: the whole segments that every matching path begins with. */
+  /** Returns the whole segments with which every matching path begins. */
   public List<String> pathPrefix() {
     return anyHost.pathPrefix();
   }

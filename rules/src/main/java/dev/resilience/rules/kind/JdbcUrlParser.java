@@ -46,7 +46,7 @@ final class JdbcUrlParser {
       Pattern.compile("(?<=^|,)[\\w.%-]++:[^@,]*+@(?=[\\w\\[])");
   private static final Pattern ORACLE_SID = Pattern.compile("(.+:\\d+):([\\w.$#]+)");
 
-  /** MySQL's hosts in brackets, which an IPv6 address is not. */
+  /** Matches MySQL's list of hosts in brackets, but not an IPv6 address. */
   private static final Pattern HOST_LIST = Pattern.compile("\\[[^\\[\\],]*+,[^\\[\\]]*+\\]");
 
   private static final List<String> WITH_QUERY_STRING =
@@ -114,7 +114,6 @@ final class JdbcUrlParser {
     if (hosts.indexOf('(') >= 0) {
       readKeyedServers(hosts);
       // A parenthesis that closes later means that the slash was inside a value.
-
       database =
           hosts.lastIndexOf('(') < hosts.lastIndexOf(')') && before(path, "(").indexOf(')') < 0
               ? database
@@ -186,7 +185,7 @@ final class JdbcUrlParser {
     }
   }
 
-  /** Oracle's descriptors and MySQL's {@code (host=a,port=1)}. */
+  /** Reads Oracle's descriptors and MySQL's {@code (host=a,port=1)}. */
   private void readKeyedServers(String text) {
     Matcher pair = HOST_OR_PORT.matcher(text);
     List<String> hosts = new ArrayList<>();
@@ -232,7 +231,7 @@ final class JdbcUrlParser {
     return property.find() ? property.group(1).trim() : "";
   }
 
-  /** From the query string, whose values beat the address. */
+  /** Reads a parameter of the query string, whose values take precedence over the address. */
   private static String parameter(String text, String name) {
     Matcher parameter = Pattern.compile("[?&]" + name + "=([^&]*)").matcher(text);
     return parameter.find() ? parameter.group(1) : "";

@@ -4,16 +4,10 @@ import dev.resilience.rules.Rule;
 import dev.resilience.rules.schema.PolicyKeys;
 
 /** Describes {@code kafka} rules, whose patterns are {@code host[:port][/topic]}. */
-public final class KafkaKind extends Kind<AddressPattern> {
+final class KafkaKind extends ResourceKind {
   KafkaKind() {
     super("kafka", 9092, "a Kafka pattern", "Selects sends to Kafka, as in kafka.internal/orders.");
-    refusesThreadPools();
     takes(PolicyKeys.REJECT_BUFFERED);
-  }
-
-  @Override
-  public AddressPattern parse(String text) {
-    return AddressPattern.parse(text);
   }
 
   @Override

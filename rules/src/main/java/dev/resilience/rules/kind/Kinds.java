@@ -1,5 +1,6 @@
 package dev.resilience.rules.kind;
 
+import dev.resilience.rules.schema.PolicyKeys;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -12,20 +13,52 @@ public final class Kinds {
   public static final Kind<HttpPattern> HTTP = add(new HttpKind());
   public static final Kind<JdbcPattern> JDBC = add(new JdbcKind());
   public static final Kind<AddressPattern> GRPC = add(new GrpcKind());
-  public static final RedisKind REDIS = add(new RedisKind());
-  public static final MongodbKind MONGODB = add(new MongodbKind());
-  public static final KafkaKind KAFKA = add(new KafkaKind());
-  public static final JmsKind JMS = add(new JmsKind());
-  public static final AmqpKind AMQP = add(new AmqpKind());
-  public static final LdapKind LDAP = add(new LdapKind());
-  public static final SmtpKind SMTP = add(new SmtpKind());
-  public static final TcpKind TCP = add(new TcpKind());
+  public static final Kind<RedisPattern> REDIS = add(new RedisKind());
+  public static final Kind<AddressPattern> MONGODB =
+      add(
+          new ResourceKind(
+              "mongodb",
+              27017,
+              "a MongoDB pattern",
+              "Selects MongoDB operations, as in mongo.internal/shop."));
+  public static final Kind<AddressPattern> KAFKA = add(new KafkaKind());
+  public static final Kind<AddressPattern> JMS =
+      add(
+          new ResourceKind(
+              "jms",
+              61616,
+              "a JMS pattern",
+              "Selects JMS connects and sends, as in mq.internal/orders.",
+              PolicyKeys.REJECT_BUFFERED));
+  public static final Kind<AddressPattern> AMQP =
+      add(
+          new ResourceKind(
+              "amqp",
+              5672,
+              "an AMQP pattern",
+              "Selects RabbitMQ connects and publishing, as in mq.internal/orders.",
+              PolicyKeys.REJECT_BUFFERED));
+  public static final Kind<AddressPattern> LDAP =
+      add(
+          new ServerKind(
+              "ldap",
+              389,
+              "an LDAP pattern",
+              "Selects LDAP operations, as in directory.internal:389."));
+  public static final Kind<AddressPattern> SMTP =
+      add(
+          new ServerKind(
+              "smtp",
+              25,
+              "an SMTP pattern",
+              "Selects the sending of mail, as in mail.internal:25."));
+  public static final Kind<AddressPattern> TCP = add(new TcpKind());
   public static final Kind<InboundPattern> INBOUND = add(new InboundKind());
   public static final Kind<MethodPattern> METHOD = add(new MethodKind());
 
   private Kinds() {}
 
-  private static <K extends Kind<?>> K add(K kind) {
+  private static <P extends CallPattern> Kind<P> add(Kind<P> kind) {
     DECLARED.add(kind);
     return kind;
   }

@@ -28,7 +28,7 @@ public final class RedisKind extends Kind<RedisPattern> {
 
   @Override
   public RedisPattern parse(String text) {
-    return RedisPattern.parse(text);
+    return RedisPattern.parseWithCommands(text);
   }
 
   @Override

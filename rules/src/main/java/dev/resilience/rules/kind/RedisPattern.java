@@ -7,26 +7,20 @@ import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** A pattern of the form {@code [GET,MGET ]host[:port][/key-prefix*]}. */
-public final class RedisPattern implements CallPattern {
-  private final String text;
-
+/**
+ * A pattern of the form {@code [GET,MGET ]host[:port][/key-prefix*]}. Its resource is a command's
+ * first key, and without one it also matches the commands that have no key.
+ */
+public final class RedisPattern extends AddressPattern {
   /** The names are in upper case. An empty set stands for every command. */
   private final Set<String> commands;
 
-  private final Address address;
-
-  /** Null stands for every key, and for commands that have none. */
-  private final @Nullable Glob key;
-
   private RedisPattern(String text, Set<String> commands, Address address, @Nullable Glob key) {
-    this.text = text;
+    super(text, address, key);
     this.commands = commands;
-    this.address = address;
-    this.key = key;
   }
 
-  static RedisPattern parse(String written) {
+  static RedisPattern parseWithCommands(String written) {
     String text = written.trim();
     int slash = text.indexOf('/');
     if (slash > 0 && text.charAt(slash - 1) == ':') {
@@ -57,7 +51,7 @@ public final class RedisPattern implements CallPattern {
   /** Says whether a command matches, if its server does. The key is null if it has none. */
   public boolean matchesCommand(String command, @Nullable String firstKey) {
     return (commands.isEmpty() || commands.contains(command))
-        && (key == null || (firstKey != null && key.matches(firstKey)));
+        && (resource == null || (firstKey != null && resource.matches(firstKey)));
   }
 
   public boolean namesCommand(String command) {
@@ -66,7 +60,7 @@ public final class RedisPattern implements CallPattern {
 
   /** Says whether every command of a matching server matches. */
   public boolean isWholeServer() {
-    return commands.isEmpty() && key == null;
+    return commands.isEmpty() && resource == null;
   }
 
   boolean mayMatchAnyOf(Set<String> others) {
@@ -74,40 +68,22 @@ public final class RedisPattern implements CallPattern {
   }
 
   boolean namesHostAndKeyPrefix() {
-    return address.exactHost() != null && key != null && !key.toString().startsWith("*");
+    return address.exactHost() != null && resource != null && !resource.toString().startsWith("*");
   }
 
   @Override
   public boolean covers(CallPattern pattern) {
-    if (!(pattern instanceof RedisPattern)) {
+    if (!super.covers(pattern)) {
       return false;
     }
-    RedisPattern other = (RedisPattern) pattern;
-    return address.covers(other.address)
-        && (commands.isEmpty()
-            || (!other.commands.isEmpty() && commands.containsAll(other.commands)))
-        && (key == null || (other.key != null && key.covers(other.key)));
-  }
-
-  @Override
-  public boolean mayReach(String target) {
-    return address.matchesLabel(target);
-  }
-
-  @Override
-  public @Nullable String exactName() {
-    return address.exactHost();
+    Set<String> others = ((RedisPattern) pattern).commands;
+    return commands.isEmpty() || (!others.isEmpty() && commands.containsAll(others));
   }
 
   @Override
   public @Nullable String warning() {
-    return key != null && key.toString().matches("\\d{1,2}")
+    return resource != null && resource.toString().matches("\\d{1,2}")
         ? "what follows the slash is a key, not the number of a database"
         : null;
-  }
-
-  @Override
-  public String toString() {
-    return text;
   }
 }

@@ -4,7 +4,7 @@ import dev.resilience.rules.Rule;
 import dev.resilience.rules.schema.PolicyKeys;
 
 /** Describes {@code tcp} rules, for which each connect of a blocking socket is a call. */
-public final class TcpKind extends ServerKind {
+final class TcpKind extends ServerKind {
   TcpKind() {
     super(
         "tcp",
