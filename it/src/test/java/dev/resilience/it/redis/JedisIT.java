@@ -99,6 +99,26 @@ class JedisIT extends RedisSuite {
   }
 
   @Test
+  void aLargeUpdateAfterAMissThatTimesOutLeavesNoStaleEntry() {
+    use(Rules.MISSES);
+    application.open(way, redis.port(), Redis.PASSWORD);
+    stored.mset("product:1", "old", "product:2", "kept");
+    Eventually.until("it connects", () -> call(way, "get", "product:1").text().equals("old"));
+
+    redis.freeze();
+    try {
+      List<Object> update = command("set", "product:1", "x".repeat(20_000_000));
+      List<String> outcomes = application.inTurn(way, command("get", "product:1"), update);
+      assertThat(outcomes.get(0)).isEqualTo("null");
+      assertThat(outcomes.get(1)).contains(STOPPED);
+    } finally {
+      redis.thaw();
+    }
+    Eventually.passes(() -> assertThat(call(way, "get", "product:2").text()).isEqualTo("kept"));
+    assertThat(stored.keys("*")).containsExactly("product:2");
+  }
+
+  @Test
   void aDeleteOnANewConnectionToAFrozenServerIsDoneWhenItWakes() {
     use(Rules.MISSES);
     application.open(way, redis.port(), Redis.PASSWORD);

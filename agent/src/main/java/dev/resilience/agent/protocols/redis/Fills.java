@@ -77,14 +77,15 @@ public final class Fills {
     return before;
   }
 
-  /** Whether the current thread's request would be dropped as a fill. It changes nothing. */
-  public static boolean isFill(RedisServer server, RedisRequest request, Environment environment) {
-    return expectsAny && relate(server, request, environment.now(), false) == Relation.FILL;
+  /** Whether the current thread's request sets what was missed. It changes nothing. */
+  public static boolean followsMiss(
+      RedisServer server, RedisRequest request, Environment environment) {
+    return expectsAny && !expectedOf(server, request, environment.now()).isEmpty();
   }
 
   /** Takes a request of the current thread that stands alone. Each miss has one write at most. */
   public static Relation take(RedisServer server, RedisRequest request, Environment environment) {
-    return expectsAny ? relate(server, request, environment.now(), true) : Relation.NONE;
+    return expectsAny ? relate(server, request, environment.now()) : Relation.NONE;
   }
 
   /** The reply of a server that has stored this fill. */
@@ -114,12 +115,10 @@ public final class Fills {
     dropOldest(now);
   }
 
-  private static synchronized Relation relate(
-      RedisServer server, RedisRequest request, long now, boolean takes) {
-    dropOldest(now);
-    Map<String, Expected> met = expectedOf(server, request);
+  private static synchronized Relation relate(RedisServer server, RedisRequest request, long now) {
+    Map<String, Expected> met = expectedOf(server, request, now);
     if (met.isEmpty()) {
-      if (takes && request.command().keyPosition == 0 && request.count() > 0) {
+      if (request.command().keyPosition == 0 && request.count() > 0) {
         // The thread has gone on to something else with this key, so no fill is coming.
         entriesRead(request).forEach(entry -> forget(nameOf(Thread.currentThread()) + entry));
       }
@@ -134,7 +133,7 @@ public final class Fills {
     boolean isNamed = true;
     for (Map.Entry<String, Expected> each : met.entrySet()) {
       isNamed &= each.getValue().patterns.stream().anyMatch(namesWrite);
-      if (takes && --each.getValue().fills == 0) {
+      if (--each.getValue().fills == 0) {
         forget(each.getKey());
       }
     }
@@ -142,7 +141,9 @@ public final class Fills {
   }
 
   /** The expected fills that a request makes, by name. It is empty unless all it sets is one. */
-  private static Map<String, Expected> expectedOf(RedisServer server, RedisRequest request) {
+  private static synchronized Map<String, Expected> expectedOf(
+      RedisServer server, RedisRequest request, long now) {
+    dropOldest(now);
     Map<String, Expected> met = new LinkedHashMap<>();
     for (String entry : entriesSet(request)) {
       boolean isOfHash = request.command().name.startsWith("H");

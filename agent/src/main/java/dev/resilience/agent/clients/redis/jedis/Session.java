@@ -105,7 +105,7 @@ final class Session extends WeakReference<Connection> {
     if (staysInBuffer || batch.isLeftAlone || target == null) {
       return null;
     }
-    if (standsAlone() && setup.isComplete() && isLikelyToStayUnsent(target)) {
+    if (standsAlone() && setup.isComplete() && isHeldBack(target)) {
       connector.postpone();
       return null;
     }
@@ -116,9 +116,10 @@ final class Session extends WeakReference<Connection> {
     return batch.isSingle && !batch.isInTransaction;
   }
 
-  private boolean isLikelyToStayUnsent(RedisServer target) {
+  /** Whether the command is better held back until its reply is asked for, where it is judged. */
+  private boolean isHeldBack(RedisServer target) {
     return (batch.route.guard != null && !batch.route.guard.isCircuitClosed())
-        || Fills.isFill(target, batch.first, environment);
+        || Fills.followsMiss(target, batch.first, environment);
   }
 
   /** Adds a command that is being written to the batch. */
