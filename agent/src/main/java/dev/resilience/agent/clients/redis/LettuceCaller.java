@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.redis;
 
 import dev.resilience.agent.clients.InstanceAdapter;
+import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.Site;
@@ -36,16 +37,7 @@ public final class LettuceCaller {
   private final AtomicLong lastWriteSent = new AtomicLong();
 
   private final ResilienceCall syncCallEnd =
-      new ResilienceCall() {
-        @Override
-        public Object exit(
-            @Nullable Object result,
-            @Nullable Throwable thrown,
-            @Nullable Object @Nullable [] arguments) {
-          isInSyncCall = false;
-          return KEEP;
-        }
-      };
+      new OnExit(null, (result, thrown) -> isInSyncCall = false);
 
   private LettuceCaller() {}
 

@@ -30,7 +30,7 @@ public final class Smtp implements Client {
           .add(transport, Sending::adapter, "sendMessage")
           .add(transport, Sending::waiting, "readServerResponse", "closeConnection")
           .add(provider + ".util.TraceOutputStream", Sending::waiting, "write")
-          .add(transport, Upkeep::adapter, "isConnected()", "close()");
+          .add(transport, CloseOrNoop::adapter, "isConnected()", "close()");
     }
     return Collections.singletonList(methods);
   }

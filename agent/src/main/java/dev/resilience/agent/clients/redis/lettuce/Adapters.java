@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** Decides which commands and connects of one copy of Lettuce are guarded. */
 public final class Adapters implements Adapter.Factory {
   private final Internals lettuce = new Internals();
-  private final WeakIdentityMap<Object, Link> links = new WeakIdentityMap<>();
+  private final WeakIdentityMap<Object, Session> sessions = new WeakIdentityMap<>();
 
   public Adapters() throws ReflectiveOperationException {}
 
@@ -45,7 +45,7 @@ public final class Adapters implements Adapter.Factory {
           }
           if (arguments[0] instanceof Collection) {
             followBatch(
-                link(site, endpoint), (DefaultEndpoint) endpoint, (Collection<?>) arguments[0]);
+                session(site, endpoint), (DefaultEndpoint) endpoint, (Collection<?>) arguments[0]);
           }
           return null;
         };
@@ -58,31 +58,31 @@ public final class Adapters implements Adapter.Factory {
     }
     LettuceCaller caller = LettuceCaller.current();
     Style style = caller.takeStyle();
-    Link link = link(site, endpoint);
+    Session session = session(site, endpoint);
     LettuceRequest request = new LettuceRequest(lettuce, command);
-    Throwable refusedLogin = link.loginFailure(endpoint);
+    Throwable refusedLogin = session.loginFailure(endpoint);
     if (refusedLogin != null) {
       command.completeExceptionally(refusedLogin);
       return Skipped.returning(command);
     }
     Role role = request.command().role;
-    if ((role == Role.TRANSACTION || role == Role.SETUP) && !link.isInTransaction()) {
-      link.staleEntries.delete(endpoint); // Later they would be queued, or in another database.
+    if ((role == Role.TRANSACTION || role == Role.SETUP) && !session.isInTransaction()) {
+      session.staleKeys.delete(endpoint); // Later they would be queued, or in another database.
     }
-    boolean isInTransaction = link.follow(request);
-    RedisServer server = link.server(endpoint);
-    if (server != null && hasBoundedWait(link, endpoint, request, style)) {
+    boolean isInTransaction = session.follow(request);
+    RedisServer server = session.server(endpoint);
+    if (server != null && hasBoundedWait(session, endpoint, request, style)) {
       Fills.Relation relation =
           isInTransaction || style == Style.PIPELINES
               ? Fills.Relation.NONE
-              : Fills.take(server, request, link.environment);
+              : Fills.take(server, request, session.environment);
       if (relation == Fills.Relation.FILL) {
-        dropFill(link, endpoint, request);
+        dropFill(session, endpoint, request);
         Replies.give(command, Fills.replyTo(request));
         return Skipped.returning(command);
       }
       Route route = server.route(request);
-      CommandCall call = new CommandCall(site, link, endpoint, server, request, caller, style);
+      CommandCall call = new CommandCall(site, session, endpoint, server, request, caller, style);
       call.followsMiss = relation == Fills.Relation.UPDATE;
       if (!route.isEmpty()
           && !CleanUp.clearsCache(server, request, route)
@@ -92,7 +92,7 @@ public final class Adapters implements Adapter.Factory {
       }
     }
     if (!isInTransaction) {
-      link.staleEntries.delete(endpoint);
+      session.staleKeys.delete(endpoint);
     }
     if (!request.command().onlyReads()) {
       caller.sendsWrite(caller.nextNumber());
@@ -101,23 +101,23 @@ public final class Adapters implements Adapter.Factory {
   }
 
   /** The first key is deleted at once, since the server may be well again. Others go in bulk. */
-  private static void dropFill(Link link, DefaultEndpoint endpoint, LettuceRequest fill) {
-    boolean isFirst = link.staleEntries.isEmpty();
-    link.staleEntries.add(fill);
+  private static void dropFill(Session session, DefaultEndpoint endpoint, LettuceRequest fill) {
+    boolean isFirst = session.staleKeys.isEmpty();
+    session.staleKeys.add(fill);
     if (isFirst) {
-      link.staleEntries.delete(endpoint);
+      session.staleKeys.delete(endpoint);
     }
   }
 
   /** Whether a healthy server answers the command soon, and the caller can safely leave it. */
   private boolean hasBoundedWait(
-      Link link, DefaultEndpoint endpoint, LettuceRequest request, Style style) {
+      Session session, DefaultEndpoint endpoint, LettuceRequest request, Style style) {
     RedisCommand<?, ?, ?> command = request.written;
     // A caller that goes on after MULTI has queued commands that a timeout would tear from it.
     boolean beginsQueueing = request.command().is("MULTI") && style != Style.WAITS;
     return request.command().role != Role.SETUP
         && !beginsQueueing
-        && !link.isBlocked()
+        && !session.isBlocked()
         && command.getOutput() != null
         && !command.isDone()
         && !endpoint.isClosed()
@@ -126,14 +126,14 @@ public final class Adapters implements Adapter.Factory {
   }
 
   /** A batch is a pipeline, and is left alone. */
-  private void followBatch(Link link, DefaultEndpoint endpoint, Collection<?> commands) {
-    if (!link.isInTransaction()) {
-      link.staleEntries.delete(endpoint);
+  private void followBatch(Session session, DefaultEndpoint endpoint, Collection<?> commands) {
+    if (!session.isInTransaction()) {
+      session.staleKeys.delete(endpoint);
     }
     for (Object each : commands) {
       RedisCommand<?, ?, ?> command = (RedisCommand<?, ?, ?>) each;
       if (Internals.unwrap(command, Attempt.class) == null) {
-        link.follow(new LettuceRequest(lettuce, command));
+        session.follow(new LettuceRequest(lettuce, command));
       }
     }
   }
@@ -143,11 +143,13 @@ public final class Adapters implements Adapter.Factory {
     if (endpoint == null || !(arguments[2] instanceof InetSocketAddress)) {
       return null;
     }
-    return new Connect(site, client, link(site, endpoint), arguments).enter();
+    return new Connect(site, client, session(site, endpoint), arguments).enter();
   }
 
-  private Link link(Site site, Object endpoint) {
-    Link known = links.get(endpoint);
-    return known != null ? known : links.putIfAbsent(endpoint, new Link(lettuce, site.rulebook));
+  private Session session(Site site, Object endpoint) {
+    Session known = sessions.get(endpoint);
+    return known != null
+        ? known
+        : sessions.putIfAbsent(endpoint, new Session(lettuce, site.rulebook));
   }
 }

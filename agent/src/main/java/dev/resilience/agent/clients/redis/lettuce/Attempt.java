@@ -21,7 +21,7 @@ final class Attempt<K, V, T> extends CommandWrapper<K, V, T> implements DemandAw
   /** It completes with this attempt, or fails with what Lettuce or the server has said. */
   final CompletableFuture<Object> end = new CompletableFuture<>();
 
-  private final Link link;
+  private final Session session;
 
   /** The reply goes here. It is null until the reply begins or the attempt is left behind. */
   private final AtomicReference<@Nullable CommandOutput<K, V, T>> output = new AtomicReference<>();
@@ -42,9 +42,9 @@ final class Attempt<K, V, T> extends CommandWrapper<K, V, T> implements DemandAw
     }
   }
 
-  Attempt(Link link, RedisCommand<K, V, T> command) {
+  Attempt(Session session, RedisCommand<K, V, T> command) {
     super(command);
-    this.link = link;
+    this.session = session;
   }
 
   /** Whether the command has been put on the wire. */
@@ -77,7 +77,7 @@ final class Attempt<K, V, T> extends CommandWrapper<K, V, T> implements DemandAw
     keptUntil = until;
     isLeftBehind = true;
     if (until != Long.MIN_VALUE && isKept.compareAndSet(false, true)) {
-      link.kept.incrementAndGet();
+      session.kept.incrementAndGet();
     }
     if (isOver) {
       finish();
@@ -111,7 +111,7 @@ final class Attempt<K, V, T> extends CommandWrapper<K, V, T> implements DemandAw
   }
 
   private boolean hasExpired() {
-    return keptUntil != Environment.NEVER && link.environment.now() >= keptUntil;
+    return keptUntil != Environment.NEVER && session.environment.now() >= keptUntil;
   }
 
   @Override
@@ -122,7 +122,7 @@ final class Attempt<K, V, T> extends CommandWrapper<K, V, T> implements DemandAw
   @Override
   public void complete() {
     finish();
-    link.answeredAt = link.environment.now();
+    session.answeredAt = session.environment.now();
     CommandOutput<K, V, T> reply = getOutput();
     if (reply.hasError()) {
       end.completeExceptionally(new ErrorReply(reply.getError()));
@@ -148,14 +148,14 @@ final class Attempt<K, V, T> extends CommandWrapper<K, V, T> implements DemandAw
   private void finish() {
     isOver = true;
     if (isKept.get() && isKept.compareAndSet(true, false)) {
-      link.kept.decrementAndGet();
+      session.kept.decrementAndGet();
     }
   }
 
   /** Lettuce 5.1 adds this method, with which tracing ends its span. */
   @SuppressWarnings("unchecked") // The command's result is a T.
   public void onComplete(BiConsumer<? super T, Throwable> listener) {
-    link.lettuce.onEnd(command, (result, thrown) -> listener.accept((T) result, thrown));
+    session.lettuce.onEnd(command, (result, thrown) -> listener.accept((T) result, thrown));
   }
 
   @Override

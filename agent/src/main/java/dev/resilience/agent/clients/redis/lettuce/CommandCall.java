@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One command's way through a guard, at whose end the caller's own command is completed. */
 final class CommandCall extends LettuceOperation implements FallbackAnswers, RemoteCall {
-  private final Link link;
+  private final Session session;
   private final DefaultEndpoint endpoint;
   private final RedisServer server;
   private final LettuceRequest request;
@@ -73,14 +73,14 @@ final class CommandCall extends LettuceOperation implements FallbackAnswers, Rem
 
   CommandCall(
       WovenMethod woven,
-      Link link,
+      Session session,
       DefaultEndpoint endpoint,
       RedisServer server,
       LettuceRequest request,
       LettuceCaller caller,
       Style style) {
     super(woven);
-    this.link = link;
+    this.session = session;
     this.endpoint = endpoint;
     this.server = server;
     this.request = request;
@@ -105,7 +105,7 @@ final class CommandCall extends LettuceOperation implements FallbackAnswers, Rem
       admission = Admission.BUFFERED;
     }
     outlastsTimeout = writes && (admission != Admission.ORDINARY || !rule.rejectBuffered);
-    if (outlastsTimeout && !link.canKeepAnother()) {
+    if (outlastsTimeout && !session.canKeepAnother()) {
       outlastsTimeout = false;
       return admission == Admission.ORDINARY;
     }
@@ -120,9 +120,9 @@ final class CommandCall extends LettuceOperation implements FallbackAnswers, Rem
   @Override
   public void follow(CompletableFuture<@Nullable Object> outcome) {
     if (outlastsTimeout) {
-      begunAt = link.environment.now();
+      begunAt = session.environment.now();
     }
-    link.lettuce.onEnd(command, (result, thrown) -> commandEnded(outcome, thrown));
+    session.lettuce.onEnd(command, (result, thrown) -> commandEnded(outcome, thrown));
     Future<?> unused = outcome.whenComplete(this::complete);
   }
 
@@ -149,7 +149,7 @@ final class CommandCall extends LettuceOperation implements FallbackAnswers, Rem
     if (attempt != null) {
       command.getOutput().setError((String) null);
     }
-    Attempt<?, ?, ?> next = new Attempt<>(link, command);
+    Attempt<?, ?, ?> next = new Attempt<>(session, command);
     attempt = next;
     return next.end;
   }
@@ -172,18 +172,18 @@ final class CommandCall extends LettuceOperation implements FallbackAnswers, Rem
       caller.sendsWrite(number);
     }
     if (standsAlone) {
-      link.staleEntries.delete(endpoint);
+      session.staleKeys.delete(endpoint);
       if (request.command().role == Role.CLEAN_UP) {
         Future<?> unused = begun.end.whenComplete((result, thrown) -> cleanUpEnded(thrown));
       }
     }
-    link.lettuce.write(endpoint, begun);
+    session.lettuce.write(endpoint, begun);
   }
 
   /** A delete that has waited for a restart is refused if the server is still loading its data. */
   private void cleanUpEnded(@Nullable Throwable thrown) {
-    if (StaleEntries.needsRepeating(thrown) && CacheMisses.deletesEntries(server, request)) {
-      link.staleEntries.add(request);
+    if (StaleKeyDeletes.needsRepeating(thrown) && CacheMisses.deletesEntries(server, request)) {
+      session.staleKeys.add(request);
     }
   }
 
@@ -199,22 +199,22 @@ final class CommandCall extends LettuceOperation implements FallbackAnswers, Rem
     if (!outlastsTimeout) {
       running.leaveBehind(Long.MIN_VALUE, false);
       // Lettuce would keep it until the reconnect, and timeouts would fill the heap.
-      link.lettuce.reconnectBuffer.require(endpoint).remove(running);
+      session.lettuce.reconnectBuffer.require(endpoint).remove(running);
       return;
     }
     // Without its EXEC or DISCARD the connection would go on queueing other callers' commands, and
     // without its delete a cache would keep a stale entry.
-    long patience =
+    long keptFor =
         request.command().role == Role.TRANSACTION || CacheMisses.deletesEntries(server, request)
             ? Environment.NEVER
-            : Internals.patienceNanos(endpoint, style == Style.WAITS);
-    running.leaveBehind(Environment.after(begunAt, patience), request.command().is("EXEC"));
+            : Internals.ownTimeoutNanos(endpoint, style == Style.WAITS);
+    running.leaveBehind(Environment.after(begunAt, keptFor), request.command().is("EXEC"));
   }
 
   private void complete(@Nullable Object result, @Nullable Throwable thrown) {
     Throwable failure = thrown == null ? null : Causes.unwrap(thrown);
     if (followsMiss && failure != null && showsOutage(failure)) {
-      link.staleEntries.add(request);
+      session.staleKeys.add(request);
     }
     if (hasEndedElsewhere) {
       return;
@@ -235,7 +235,7 @@ final class CommandCall extends LettuceOperation implements FallbackAnswers, Rem
 
   private void afterTimeout() {
     if (attempt == null && outlastsTimeout) { // The time ran out before the attempt could begin.
-      Attempt<?, ?, ?> late = new Attempt<>(link, command);
+      Attempt<?, ?, ?> late = new Attempt<>(session, command);
       leaveBehind(late);
       send(late);
     }
@@ -306,8 +306,8 @@ final class CommandCall extends LettuceOperation implements FallbackAnswers, Rem
   public long movedAt() {
     Attempt<?, ?, ?> running = attempt;
     if (running != null && running.waitsForSubscriber()) {
-      return link.environment.now();
+      return session.environment.now();
     }
-    return isOfBurst() ? link.answeredAt : Long.MIN_VALUE;
+    return isOfBurst() ? session.answeredAt : Long.MIN_VALUE;
   }
 }

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("FutureReturnValueIgnored") // Each outcome goes to the caller's future.
 final class Connect extends LettuceOperation {
   private final Object client;
-  private final Link link;
+  private final Session session;
   private final RedisServer server;
   private final @Nullable Object[] arguments;
 
@@ -38,11 +38,11 @@ final class Connect extends LettuceOperation {
 
   /** Takes the arguments of {@code initializeChannelAsync0}: a builder, a future, an address. */
   @SuppressWarnings("unchecked") // The future is of a channel, which Lettuce does not look at.
-  Connect(WovenMethod woven, Object client, Link link, @Nullable Object[] arguments) {
+  Connect(WovenMethod woven, Object client, Session session, @Nullable Object[] arguments) {
     super(woven);
     this.client = client;
-    this.link = link;
-    server = link.connectsTo((InetSocketAddress) Objects.requireNonNull(arguments[2]));
+    this.session = session;
+    server = session.connectsTo((InetSocketAddress) Objects.requireNonNull(arguments[2]));
     this.arguments = arguments;
     ready = (CompletableFuture<@Nullable Object>) Objects.requireNonNull(arguments[1]);
   }
@@ -82,7 +82,7 @@ final class Connect extends LettuceOperation {
           if (thrown == null && refused != null) {
             Fields.get(channel, "close");
           } else if (thrown != null && refused == null) {
-            link.connectWasPostponed(thrown);
+            session.connectWasPostponed(thrown);
             reconnect();
           }
         });

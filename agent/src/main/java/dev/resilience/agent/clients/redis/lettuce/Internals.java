@@ -78,7 +78,7 @@ final class Internals {
   }
 
   /** How long Lettuce itself lets a command wait in its buffer. */
-  static long patienceNanos(DefaultEndpoint endpoint, boolean callerWaits) {
+  static long ownTimeoutNanos(DefaultEndpoint endpoint, boolean callerWaits) {
     Object options = Fields.get(Fields.read(endpoint, "clientOptions"), "getTimeoutOptions");
     boolean expires = callerWaits || Boolean.TRUE.equals(Fields.get(options, "isTimeoutCommands"));
     Object timeout = Fields.get(Fields.read(endpoint, "connectionFacade"), "getTimeout");

@@ -10,10 +10,10 @@ import dev.resilience.agent.weave.Site;
  * A {@code close}, which sends QUIT, or an {@code isConnected}, which sends NOOP. Both are only
  * timed.
  */
-final class Upkeep extends SmtpCall {
+final class CloseOrNoop extends SmtpCall {
   private final boolean closes;
 
-  private Upkeep(Transports transports, Object transport, boolean closes) {
+  private CloseOrNoop(Transports transports, Object transport, boolean closes) {
     super(transports, transport, transports.route(transport), Admission.EXEMPT);
     this.closes = closes;
   }
@@ -36,7 +36,7 @@ final class Upkeep extends SmtpCall {
       if (closes) {
         UnusedConnections.closed(transport);
       }
-      Upkeep call = new Upkeep(transports, transport, closes);
+      CloseOrNoop call = new CloseOrNoop(transports, transport, closes);
       return closes ? call.enterAsClose(transport) : call.enter(transport, arguments);
     };
   }

@@ -13,11 +13,11 @@ import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** Deletes the {@link StaleKeys} of one endpoint ahead of the application's commands. */
-final class StaleEntries {
+final class StaleKeyDeletes {
   /** Few commands take little of the room that the application has given Lettuce's buffer. */
   private static final int KEYS_PER_DELETE = 1000;
 
-  private final Link link;
+  private final Session session;
   private final StaleKeys keys = new StaleKeys();
 
   /**
@@ -25,8 +25,8 @@ final class StaleEntries {
    */
   private volatile String database = "";
 
-  StaleEntries(Link link) {
-    this.link = link;
+  StaleKeyDeletes(Session session) {
+    this.session = session;
   }
 
   void select(String selected) {
@@ -35,7 +35,7 @@ final class StaleEntries {
 
   /** Takes a delete that has failed, or a write after a miss that has failed or was dropped. */
   void add(RedisRequest request) {
-    keys.add(database, request, link.environment.events);
+    keys.add(database, request, session.environment.events);
   }
 
   boolean isEmpty() {
@@ -63,8 +63,9 @@ final class StaleEntries {
     CommandArgs<byte[], byte[]> arguments =
         new CommandArgs<>(ByteArrayCodec.INSTANCE).addKeys(some);
     Attempt<?, ?, ?> delete =
-        new Attempt<>(link, new Command<>(CommandType.DEL, new Replies.Discarded<>(), arguments));
-    link.lettuce.write(endpoint, delete);
+        new Attempt<>(
+            session, new Command<>(CommandType.DEL, new Replies.Discarded<>(), arguments));
+    session.lettuce.write(endpoint, delete);
     some.forEach(key -> keys.deleteSent(current, key));
     Future<?> unused =
         delete.end.whenComplete(

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * What the agent knows of one endpoint, which outlasts its reconnects. Many threads share it. It
  * must not refer strongly to the endpoint, which is the weak key to it.
  */
-final class Link {
+final class Session {
   /** A write's size is known only once it is encoded, so each is taken to be of 16 kB. */
   private static final int MAX_KEPT = HeapBudget.BODIES.count(16_384, 10_000);
 
@@ -31,7 +31,7 @@ final class Link {
   /** When the server last answered a guarded command. */
   volatile long answeredAt = Long.MIN_VALUE;
 
-  final StaleEntries staleEntries = new StaleEntries(this);
+  final StaleKeyDeletes staleKeys = new StaleKeyDeletes(this);
 
   /** It is null unless the first connect was put off, and has yet to succeed. */
   private volatile @Nullable PostponedLogin login;
@@ -42,7 +42,7 @@ final class Link {
   private volatile WeakReference<@Nullable Object> channel = new WeakReference<>(null);
   private volatile @Nullable WeakReference<RedisCommand<?, ?, ?>> blocking;
 
-  Link(Internals lettuce, RulebookView rulebook) {
+  Session(Internals lettuce, RulebookView rulebook) {
     this.lettuce = lettuce;
     this.rulebook = rulebook;
     environment = rulebook.environment;
@@ -52,7 +52,7 @@ final class Link {
   boolean follow(LettuceRequest request) {
     CleanUp.follow(request);
     if (request.command().is("SELECT") && request.count() > 0) {
-      staleEntries.select(request.text(0));
+      staleKeys.select(request.text(0));
     }
     if (request.blocks()) {
       blocking = new WeakReference<>(request.written);
