@@ -34,14 +34,15 @@ public final class Consumers implements Client {
 
   @Override
   public List<Pointcut> pointcuts(ActiveRules rules, Events events) {
-    return Arrays.asList(new OfBrokers(namedMethods()), new OfBrokers(jmsMethods()));
+    return Arrays.asList(
+        new NoticingConsumers(namedMethods()), new NoticingConsumers(jmsMethods()));
   }
 
   /** Selects what another pointcut does, and takes a match to show that there are consumers. */
-  private static final class OfBrokers implements Pointcut {
+  private static final class NoticingConsumers implements Pointcut {
     private final Pointcut methods;
 
-    OfBrokers(Pointcut methods) {
+    NoticingConsumers(Pointcut methods) {
       this.methods = methods;
     }
 

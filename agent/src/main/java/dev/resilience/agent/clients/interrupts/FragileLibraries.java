@@ -26,7 +26,7 @@ final class FragileLibraries {
           sharesConnection("RabbitMQ", "com.rabbitmq.client."),
           sharesConnection("JSch", "com.jcraft.jsch."),
           sharesConnection("Kafka's producer", "org.apache.kafka.clients.producer."),
-          // It remembers its outcome, so all who share it would get the stop's exception.
+          // A FutureTask remembers its outcome, so all who share it would get the stop's exception.
           new FragileCode(
               "FutureTask.run",
               "java.util.concurrent.FutureTask",

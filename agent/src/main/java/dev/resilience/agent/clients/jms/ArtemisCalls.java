@@ -1,6 +1,5 @@
 package dev.resilience.agent.clients.jms;
 
-import dev.resilience.agent.clients.InstanceAdapter;
 import dev.resilience.agent.protocols.messaging.BrokerAddress;
 import dev.resilience.agent.protocols.messaging.BrokerCall;
 import dev.resilience.agent.spi.Admission;
@@ -17,46 +16,38 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Describes the connects and sends of ActiveMQ Artemis. */
-final class ArtemisCalls {
-  private static final int PERSISTENT = 2;
-
+final class ArtemisCalls extends ProviderCalls {
   /** The keys are the client's server locators, of which each connection factory has one. */
   private static final WeakIdentityMap<Object, BrokerAddress> BROKERS = new WeakIdentityMap<>();
 
-  private final Site site;
-  private final JmsExceptions exceptions;
-
-  private ArtemisCalls(Site site) throws ReflectiveOperationException {
-    this.site = site;
-    this.exceptions = new JmsExceptions(site);
+  ArtemisCalls(Site site) throws ReflectiveOperationException {
+    super(site);
   }
 
-  static InstanceAdapter adapterOf(Site site) throws ReflectiveOperationException {
-    ArtemisCalls calls = new ArtemisCalls(site);
+  @Override
+  @Nullable JmsCall describe(Object receiver, @Nullable Object[] arguments) {
     switch (site.name()) {
       case "doSendx":
-        return calls::send;
+        return send(receiver, arguments);
       case "createProducer":
       case "createQueue":
       case "createTopic":
-        return calls::lookUp;
+        return lookUp(receiver, arguments[0]);
       case "createSessionInternal":
-        return calls::createSession;
+        return createSession(receiver);
       default:
-        return calls::connect;
+        return connect(receiver);
     }
   }
 
   /** An interrupt ends each wait of a connect, and the client then closes the new connection. */
-  private @Nullable ResilienceCall connect(Object factory, @Nullable Object[] arguments) {
+  private JmsCall connect(Object factory) {
     Route route = routeOf(Fields.read(factory, "serverLocator"), BrokerAddress.NO_DESTINATION);
-    return new JmsCall(
-            site, exceptions, route, Admission.CONNECT, StoppedBy.INTERRUPT, Repeatable.SAFE)
-        .enter(factory, arguments);
+    return new JmsCall(this, route, Admission.CONNECT, StoppedBy.INTERRUPT, Repeatable.SAFE);
   }
 
   /** The thread holds the connection's monitor, so it must not wait for the circuit or a retry. */
-  private @Nullable ResilienceCall createSession(Object connection, @Nullable Object[] arguments) {
+  private @Nullable JmsCall createSession(Object connection) {
     Route route = routeVia(connection, null);
     if (route.isEmpty() || isDead(connection)) {
       return null;
@@ -66,20 +57,17 @@ final class ArtemisCalls {
             && PatientCaller.waitLimitNanos(route.guard.rule(), PatientCaller.current() != null)
                 > 0;
     Admission admission = wouldWait ? Admission.INSIDE_LOCK : Admission.BORROW;
-    return new JmsCall(site, exceptions, route, admission, StoppedBy.NOTHING, Repeatable.NEVER)
-        .enter(connection, arguments);
+    return new JmsCall(this, route, admission, StoppedBy.NOTHING, Repeatable.NEVER);
   }
 
   /** A template asks the broker for the destination each time, and would hang before its send. */
-  private @Nullable ResilienceCall lookUp(Object session, @Nullable Object[] arguments) {
+  private @Nullable JmsCall lookUp(Object session, @Nullable Object destination) {
     if (isInTransaction(session)
         || Boolean.TRUE.equals(Fields.get(Fields.read(session, "session"), "isClosed"))) {
       return null;
     }
-    Route route = routeVia(Fields.read(session, "connection"), arguments[0]);
-    return new JmsCall(
-            site, exceptions, route, Admission.BORROW, StoppedBy.NOTHING, Repeatable.SAFE)
-        .enter(session, arguments);
+    Route route = routeVia(Fields.read(session, "connection"), destination);
+    return new JmsCall(this, route, Admission.BORROW, StoppedBy.NOTHING, Repeatable.SAFE);
   }
 
   /** A connection that has failed for good has closed the session with which it logged in. */
@@ -99,7 +87,7 @@ final class ArtemisCalls {
         Objects.toString(name, BrokerAddress.NO_DESTINATION));
   }
 
-  private @Nullable ResilienceCall send(Object producer, @Nullable Object[] arguments) {
+  private @Nullable JmsCall send(Object producer, @Nullable Object[] arguments) {
     Object core = Objects.requireNonNull(Fields.read(producer, "clientProducer"));
     if (Fields.is(core, "isClosed")) {
       return null; // It fails long after the broker is well, and must not keep the circuit open.
@@ -116,13 +104,11 @@ final class ArtemisCalls {
             && Fields.is(core, isDurable ? "isBlockOnDurableSend" : "isBlockOnNonDurableSend");
     boolean readsStream = Fields.follow(arguments[1], "message", "bodyInputStream") != null;
     return new JmsCall(
-            site,
-            exceptions,
-            route,
-            BrokerCall.ofSend(isInTransaction(Fields.read(producer, "session")), !waitsForBroker),
-            StoppedBy.NOTHING,
-            readsStream ? Repeatable.NEVER : Repeatable.IF_DECLARED)
-        .enter(producer, arguments);
+        this,
+        route,
+        BrokerCall.ofSend(isInTransaction(Fields.read(producer, "session")), !waitsForBroker),
+        StoppedBy.NOTHING,
+        readsStream ? Repeatable.NEVER : Repeatable.IF_DECLARED);
   }
 
   private Route routeOf(@Nullable Object locator, String destination) {

@@ -22,7 +22,7 @@ final class ArtemisWaits {
    * The channels that still owe a stopped call its answer, with the time of the stop. A channel
    * gives an error to whoever waits at that moment, and in older versions any answer.
    */
-  private static final WeakIdentityMap<Object, Long> OWING = new WeakIdentityMap<>();
+  private static final WeakIdentityMap<Object, Long> OWED_ANSWERS = new WeakIdentityMap<>();
 
   private ArtemisWaits() {}
 
@@ -99,8 +99,8 @@ final class ArtemisWaits {
 
   /** The finally block after a timeout would otherwise wait for the same broker that hung. */
   private static boolean isCloseAfterStop(Object channel, @Nullable Object packet) {
-    return !OWING.isEmpty()
-        && OWING.get(channel) != null
+    return !OWED_ANSWERS.isEmpty()
+        && OWED_ANSWERS.get(channel) != null
         && Fields.read(channel, "response") == null
         && packet != null
         && packet.getClass().getName().endsWith(".SessionCloseMessage");
@@ -116,7 +116,7 @@ final class ArtemisWaits {
 
   private static @Nullable ResilienceCall forAnswer(Object channel) {
     JmsCall call = JmsCall.timed();
-    if (!OWING.isEmpty() && !awaitOwedAnswer(channel, call) && call != null) {
+    if (!OWED_ANSWERS.isEmpty() && !awaitOwedAnswer(channel, call) && call != null) {
       return Skipped.throwing(new IllegalStateException("The channel is waiting for an answer."));
     }
     if (call == null) {
@@ -126,7 +126,7 @@ final class ArtemisWaits {
         call,
         (result, thrown) -> {
           if (call.isStopped() && wasWaitingForAnswer(thrown)) {
-            OWING.putIfAbsent(channel, System.nanoTime());
+            OWED_ANSWERS.putIfAbsent(channel, System.nanoTime());
           }
         });
   }
@@ -143,7 +143,7 @@ final class ArtemisWaits {
    * present call was stopped meanwhile.
    */
   private static boolean awaitOwedAnswer(Object channel, @Nullable JmsCall call) {
-    Long since = OWING.get(channel);
+    Long since = OWED_ANSWERS.get(channel);
     if (since == null) {
       return true;
     }
@@ -157,7 +157,7 @@ final class ArtemisWaits {
                     || isClosed(channel)
                     || System.nanoTime() - since >= patience);
     if (mayGoOn) {
-      OWING.remove(channel);
+      OWED_ANSWERS.remove(channel);
     }
     return mayGoOn;
   }

@@ -1,6 +1,5 @@
 package dev.resilience.agent.clients.jms;
 
-import dev.resilience.agent.clients.InstanceAdapter;
 import dev.resilience.agent.protocols.messaging.BrokerAddress;
 import dev.resilience.agent.protocols.messaging.BrokerCall;
 import dev.resilience.agent.spi.Admission;
@@ -16,51 +15,46 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Describes the connects and sends of ActiveMQ Classic. */
-final class ClassicCalls {
-  private static final int PERSISTENT = 2;
+final class ClassicCalls extends ProviderCalls {
   private static final WeakIdentityMap<Object, BrokerAddress> BROKERS = new WeakIdentityMap<>();
 
-  private final Site site;
-  private final JmsExceptions exceptions;
-
   private ClassicCalls(Site site) throws ReflectiveOperationException {
-    this.site = site;
-    this.exceptions = new JmsExceptions(site);
+    super(site);
   }
 
   static Adapter adapterOf(Site site) throws ReflectiveOperationException {
-    ClassicCalls calls = new ClassicCalls(site);
+    return site.name().equals("send") && BrokerCall.hasLongerOverload(site)
+        ? Adapter.NONE
+        : new ClassicCalls(site);
+  }
+
+  @Override
+  @Nullable JmsCall describe(Object receiver, @Nullable Object[] arguments) {
     switch (site.name()) {
       case "send":
-        return BrokerCall.hasLongerOverload(site) ? Adapter.NONE : (InstanceAdapter) calls::send;
+        return send(receiver, arguments);
       case "createActiveMQConnection":
-        return (InstanceAdapter) calls::openSocket;
+        return openSocket(receiver);
       case "ensureConnectionInfoSent":
-        return (InstanceAdapter) calls::logIn;
+        // The first use of a connection logs in, and every later one finds that done.
+        return isLoggedIn(receiver) ? null : createSession(receiver);
       case "createSession":
-        return (InstanceAdapter) calls::createSession;
+        return createSession(receiver);
       default:
-        return (InstanceAdapter) calls::createProducer;
+        return createProducer(receiver, arguments[0]);
     }
   }
 
-  /** This returns before the broker has said a word, so its success proves nothing. */
-  private @Nullable ResilienceCall openSocket(Object factory, @Nullable Object[] arguments) {
+  /** The method returns before the broker has said a word, so its success proves nothing. */
+  private JmsCall openSocket(Object factory) {
     String url = String.valueOf(Fields.read(factory, "brokerURL"));
     BrokerAddress broker = BrokerAddress.listedIn(Kinds.JMS, url.startsWith("vm:") ? "" : url);
-    return connect(broker, Admission.BORROW, StoppedBy.SOCKET).enter(factory, arguments);
+    return connect(broker, Admission.BORROW, StoppedBy.SOCKET);
   }
 
-  /** The first use of a connection logs in, and every later one finds that done. */
-  private @Nullable ResilienceCall logIn(Object connection, @Nullable Object[] arguments) {
-    return isLoggedIn(connection) ? null : createSession(connection, arguments);
-  }
-
-  private @Nullable ResilienceCall createSession(Object connection, @Nullable Object[] arguments) {
+  private @Nullable JmsCall createSession(Object connection) {
     Admission admission = isLoggedIn(connection) ? Admission.BORROW : Admission.CONNECT;
-    return isDead(connection)
-        ? null
-        : connect(brokerOf(connection), admission, StoppedBy.NOTHING).enter(connection, arguments);
+    return isDead(connection) ? null : connect(brokerOf(connection), admission, StoppedBy.NOTHING);
   }
 
   private static boolean isLoggedIn(Object connection) {
@@ -68,23 +62,21 @@ final class ClassicCalls {
   }
 
   /** A template makes a producer for each message, and so would hang here, before its send. */
-  private @Nullable ResilienceCall createProducer(Object session, @Nullable Object[] arguments) {
+  private @Nullable JmsCall createProducer(Object session, @Nullable Object destination) {
     Object connection = Objects.requireNonNull(Fields.read(session, "connection"));
     if (isDead(connection) || Fields.is(session, "isTransacted")) {
       return null;
     }
-    Route route = brokerOf(connection).route(site.rulebook.current(), nameOf(arguments[0]));
-    return new JmsCall(
-            site, exceptions, route, Admission.BORROW, StoppedBy.NOTHING, Repeatable.SAFE)
-        .enter(session, arguments);
+    Route route = brokerOf(connection).route(site.rulebook.current(), nameOf(destination));
+    return new JmsCall(this, route, Admission.BORROW, StoppedBy.NOTHING, Repeatable.SAFE);
   }
 
   private JmsCall connect(BrokerAddress broker, Admission admission, StoppedBy safeStop) {
     Route route = broker.route(site.rulebook.current(), BrokerAddress.NO_DESTINATION);
-    return new JmsCall(site, exceptions, route, admission, safeStop, Repeatable.SAFE);
+    return new JmsCall(this, route, admission, safeStop, Repeatable.SAFE);
   }
 
-  private @Nullable ResilienceCall send(Object producer, @Nullable Object[] arguments) {
+  private @Nullable JmsCall send(Object producer, @Nullable Object[] arguments) {
     Object session = Objects.requireNonNull(Fields.read(producer, "session"));
     Object connection = Objects.requireNonNull(Fields.read(session, "connection"));
     if (isDead(connection) || Boolean.TRUE.equals(Fields.read(producer, "closed"))) {
@@ -101,9 +93,7 @@ final class ClassicCalls {
                 || (Objects.equals(arguments[2], PERSISTENT)
                     && !Fields.is(connection, "isUseAsyncSend")));
     Admission admission = BrokerCall.ofSend(Fields.is(session, "isTransacted"), !waitsForBroker);
-    return new JmsCall(
-            site, exceptions, route, admission, StoppedBy.NOTHING, Repeatable.IF_DECLARED)
-        .enter(producer, arguments);
+    return new JmsCall(this, route, admission, StoppedBy.NOTHING, Repeatable.IF_DECLARED);
   }
 
   /** Such a connection fails long after the broker is well, and must not keep the circuit open. */

@@ -30,7 +30,7 @@ final class ClassicWaits {
    */
   private static final WeakIdentityMap<Object, BlockingQueue<?>> LOGINS = new WeakIdentityMap<>();
 
-  /** One of the waits. */
+  /** The adapter of a method that waits, which acts only inside a call with a deadline. */
   private interface Wait {
     @Nullable ResilienceCall enter(JmsCall call, Object owner, @Nullable Object[] arguments);
   }
@@ -46,7 +46,7 @@ final class ClassicWaits {
       case "MutexTransport":
         return inTimedCall(ClassicWaits::forOtherWriters);
       case "WireFormatNegotiator":
-        return inTimedCall(ClassicWaits::forGreeting);
+        return inTimedCall(ClassicWaits::forWireFormat);
       default:
         return inTimedCall(
             site.name().equals("oneway")
@@ -131,15 +131,15 @@ final class ClassicWaits {
         : unsent(call);
   }
 
-  private static @Nullable ResilienceCall forGreeting(
+  private static @Nullable ResilienceCall forWireFormat(
       JmsCall call, Object negotiator, @Nullable Object[] arguments) {
-    CountDownLatch greeted = (CountDownLatch) Fields.read(negotiator, "readyCountDownLatch");
-    if (greeted == null || greeted.getCount() == 0 || !isLogin(arguments[0])) {
+    CountDownLatch negotiated = (CountDownLatch) Fields.read(negotiator, "readyCountDownLatch");
+    if (negotiated == null || negotiated.getCount() == 0 || !isLogin(arguments[0])) {
       return null;
     }
     BooleanSupplier isOver = afterMillis(millis(negotiator, "negotiateTimeout"));
-    JmsCall.await(call, () -> greeted.getCount() == 0 || isOver.getAsBoolean());
-    return greeted.getCount() == 0 || Thread.currentThread().isInterrupted()
+    JmsCall.await(call, () -> negotiated.getCount() == 0 || isOver.getAsBoolean());
+    return negotiated.getCount() == 0 || Thread.currentThread().isInterrupted()
         ? null
         : Skipped.throwing(
             new IOException("Wire format negotiation timeout: peer did not send his wire format."));

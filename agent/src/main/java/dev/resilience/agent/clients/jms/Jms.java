@@ -65,7 +65,7 @@ public final class Jms implements Client {
 
   /** The factory's private method is synchronized, so a thread would wait there unguarded. */
   private static Pointcut ofArtemis() {
-    Adapter.Factory calls = ArtemisCalls::adapterOf;
+    Adapter.Factory calls = ArtemisCalls::new;
     Adapter.Factory waits = ArtemisWaits::adapterOf;
     return new NamedMethods("Artemis's sends")
         .add(

@@ -11,7 +11,6 @@ import dev.resilience.agent.spi.Injected;
 import dev.resilience.agent.spi.RemoteCall;
 import dev.resilience.agent.spi.Repeatable;
 import dev.resilience.agent.spi.Route;
-import dev.resilience.agent.spi.WovenMethod;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -70,14 +69,13 @@ final class JmsCall extends BrokerCall implements RemoteCall {
    * @param afterSending whether it may be repeated once the broker may have received it
    */
   JmsCall(
-      WovenMethod woven,
-      JmsExceptions exceptions,
+      ProviderCalls method,
       Route route,
       Admission admission,
       StoppedBy safeStop,
       Repeatable afterSending) {
-    super(woven, route, admission);
-    this.exceptions = exceptions;
+    super(method.site, route, admission);
+    this.exceptions = method.exceptions;
     this.safeStop = safeStop;
     this.afterSending = afterSending;
   }

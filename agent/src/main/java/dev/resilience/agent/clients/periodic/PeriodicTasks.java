@@ -143,7 +143,7 @@ public final class PeriodicTasks implements Client {
     };
   }
 
-  /** For a task object that has its period in a field, which is 0 if it runs only once. */
+  /** Adapts a task that has its period in a field, which is 0 if it runs only once. */
   private static Adapter taskWithPeriod(Site site, String field) {
     return (task, arguments) ->
         new AfterRun(

@@ -2,8 +2,8 @@ package dev.resilience.agent.protocols.http;
 
 import dev.resilience.agent.protocols.http.queue.HeldAnswer;
 import dev.resilience.agent.protocols.http.queue.HoldTime;
-import dev.resilience.agent.protocols.http.queue.Intake;
 import dev.resilience.agent.protocols.http.queue.NotQueuedException;
+import dev.resilience.agent.protocols.http.queue.QueueWriter;
 import dev.resilience.agent.protocols.http.queue.Receipt;
 import dev.resilience.agent.protocols.http.queue.Store;
 import dev.resilience.agent.protocols.http.queue.StoredRequest;
@@ -18,8 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides which requests the {@code queue} fallback takes: none that it could not deliver. */
 final class QueuedWrites {
-  /** An intake lasts as long as its rules file. */
-  private static final WeakIdentityMap<FallbackSettings, Intake> INTAKES = new WeakIdentityMap<>();
+  /** A writer lasts as long as its rules file. */
+  private static final WeakIdentityMap<FallbackSettings, QueueWriter> WRITERS =
+      new WeakIdentityMap<>();
 
   private QueuedWrites() {}
 
@@ -68,12 +69,13 @@ final class QueuedWrites {
     Receipt receipt;
     try {
       requireDeliverable(http, call);
-      Intake intake = INTAKES.get(settings);
-      if (intake == null) {
-        intake = INTAKES.putIfAbsent(settings, new Intake(call.guard().environment(), settings));
+      QueueWriter writer = WRITERS.get(settings);
+      if (writer == null) {
+        writer =
+            WRITERS.putIfAbsent(settings, new QueueWriter(call.guard().environment(), settings));
       }
       receipt =
-          intake.add(
+          writer.add(
               http.request.body()::copy,
               length -> stored(http.request, call.rule(), length),
               HoldTime.of(call, http.beganNanos));

@@ -202,7 +202,7 @@ public abstract class AcknowledgedSend extends BrokerCall implements MultiPart, 
     }
   }
 
-  /** The second part. A shadow rule sees the whole send as this. */
+  /** The wait for the acknowledgement. A shadow rule sees the whole send as this one part. */
   private final class Awaiting extends Operation implements StartsAttempts, MultiPart, RemoteCall {
     private final CompletableFuture<@Nullable Object> answer;
     private final @Nullable PausedCall begun;

@@ -28,12 +28,12 @@ public final class Acknowledgements {
     latestAt = now;
   }
 
-  /** Returns when the latest one arrived, or {@link Long#MIN_VALUE} if none has. */
+  /** Returns when the latest acknowledgement arrived, or {@link Long#MIN_VALUE} if none has. */
   public long latestAt() {
     return latestAt;
   }
 
-  /** Does the same, but not once a later send has overtaken this one. */
+  /** Returns {@link #latestAt}, but {@link Long#MIN_VALUE} once a later send was acknowledged. */
   long latestAheadOf(long send) {
     return latestSend < send ? latestAt : Long.MIN_VALUE;
   }

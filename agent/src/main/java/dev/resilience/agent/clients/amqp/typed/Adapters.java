@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes the adapter of each woven method of RabbitMQ's client. */
 public final class Adapters implements Adapter.Factory {
-  private final Brokers brokers = new Brokers();
+  private final BrokerNames brokers = new BrokerNames();
   private final WeakIdentityMap<Object, PublishingChannel> channels = new WeakIdentityMap<>();
 
   @Override

@@ -33,7 +33,7 @@ final class ConfirmWait extends BrokerCall implements RemoteCall {
    */
   static @Nullable ResilienceCall enter(
       Site site, ChannelN channel, PublishingChannel state, @Nullable Object[] arguments) {
-    Route route = state.link.address.route(site.rulebook.current(), state.exchange);
+    Route route = state.connection.address.route(site.rulebook.current(), state.exchange);
     return route.guard == null || CallStack.current().enclosing(ConfirmWait.class) != null
         ? null
         : new ConfirmWait(site, route, state.confirms, arguments.length > 0)

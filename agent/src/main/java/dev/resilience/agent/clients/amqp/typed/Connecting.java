@@ -47,16 +47,13 @@ abstract class Connecting extends BrokerCall {
 
     @Override
     public ResilienceCall enter(Object factory, @Nullable Object[] arguments) {
-      ResilienceCall token =
-          new OnExit(
-              super.enter(factory, arguments),
-              (frameHandler, thrown) -> {
-                if (frameHandler != null) {
-                  opened.accept(frameHandler);
-                }
-              });
-      token.wantsResult = true;
-      return token;
+      return new OnExit(
+          super.enter(factory, arguments),
+          (frameHandler, thrown) -> {
+            if (frameHandler != null) {
+              opened.accept(frameHandler);
+            }
+          });
     }
 
     @Override

@@ -44,7 +44,7 @@ final class Publish extends AcknowledgedSend {
       return null;
     }
     state.exchange = exchange;
-    Route route = state.link.address.route(site.rulebook.current(), exchange);
+    Route route = state.connection.address.route(site.rulebook.current(), exchange);
     if (route.isEmpty()) {
       return null;
     }
@@ -52,7 +52,7 @@ final class Publish extends AcknowledgedSend {
     boolean isBuffered =
         channel.getNextPublishSeqNo() == 0
             && channel.isOpen()
-            && state.link.blockedWrites.get() == 0;
+            && state.connection.blockedWrites.get() == 0;
     return new Publish(site, route, ofSend(state.isTransactional, isBuffered), channel, state)
         .enter(channel, arguments);
   }
@@ -68,7 +68,7 @@ final class Publish extends AcknowledgedSend {
   protected @Nullable Throwable beforeSending(ResilienceCall token) {
     if (mayBeStopped
         && route.guard != null
-        && state.link.blockedWrites.get() > 0
+        && state.connection.blockedWrites.get() > 0
         && admission() != Admission.UNDER_WAY
         && !isOnConsumersThread()
         && !StaticInitializers.areRunningHere()) {
@@ -87,7 +87,7 @@ final class Publish extends AcknowledgedSend {
   public @Nullable Abort abort() {
     if (route.guard != null && !isBlocked) {
       isBlocked = true;
-      state.link.blockedWrites.incrementAndGet();
+      state.connection.blockedWrites.incrementAndGet();
     }
     return null;
   }
@@ -96,7 +96,7 @@ final class Publish extends AcknowledgedSend {
   protected Object afterSending(@Nullable Object result, @Nullable Throwable thrown, boolean isOurs)
       throws Throwable {
     if (isBlocked) {
-      state.link.blockedWrites.decrementAndGet();
+      state.connection.blockedWrites.decrementAndGet();
     }
     if (thrown != null) {
       state.forget(sequenceNumber, this);

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What the agent knows of a channel that publishes. It does not refer to the channel. */
 final class PublishingChannel {
-  final Brokers.Link link;
+  final BrokerNames.ConnectionState connection;
   final Acknowledgements confirms = new Acknowledgements();
   volatile boolean isTransactional;
 
@@ -21,8 +21,8 @@ final class PublishingChannel {
 
   private final ConcurrentNavigableMap<Long, Publish> unconfirmed = new ConcurrentSkipListMap<>();
 
-  PublishingChannel(Brokers.Link link) {
-    this.link = link;
+  PublishingChannel(BrokerNames.ConnectionState connection) {
+    this.connection = connection;
   }
 
   /** Threads that share a channel without a lock may read the same number, as they do in it. */

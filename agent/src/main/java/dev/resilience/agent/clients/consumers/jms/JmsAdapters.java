@@ -38,7 +38,7 @@ public final class JmsAdapters {
     }
     if (name.startsWith("create")) {
       return (owner, arguments) ->
-          OnExit.withResult(environment, made -> Stops.noteOwner(made, owner));
+          OnExit.withResult(environment, made -> StopsInProgress.noteOwner(made, owner));
     }
     switch (name) {
       case "setMessageListener":
@@ -86,13 +86,13 @@ public final class JmsAdapters {
         new JmsMessage(
             new ConsumerPause(environment, Broker.JMS.consumerName),
             given,
-            () -> Stops.isAnyBlocked(environment.now()));
+            () -> StopsInProgress.isAnyBlocked(environment.now()));
     message.transactionBegan(ASSUMED_TRANSACTION_NANOS);
     return message.handleUntilExit();
   }
 
   private static ResilienceCall stop(Environment environment, Object stopped) {
-    Runnable ended = Stops.begin(stopped, environment.now());
+    Runnable ended = StopsInProgress.begin(stopped, environment.now());
     return OnExit.withResult(
         environment,
         result -> {

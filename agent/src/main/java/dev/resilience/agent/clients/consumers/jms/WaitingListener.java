@@ -62,6 +62,7 @@ final class WaitingListener implements InvocationHandler {
   }
 
   private boolean isStopping() {
-    return Stops.appliesTo(consumer, pause.environment.now()) || !Broker.JMS.isOpen(consumer);
+    return StopsInProgress.appliesTo(consumer, pause.environment.now())
+        || !Broker.JMS.isOpen(consumer);
   }
 }

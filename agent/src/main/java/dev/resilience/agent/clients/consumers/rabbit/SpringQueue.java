@@ -35,8 +35,8 @@ final class SpringQueue {
   }
 
   /** Returns the delivery that Spring's own object stands for, and forgets one that is taken. */
-  private @Nullable Delivery find(@Nullable Object springs, boolean isTaken) {
-    Object envelope = springs == null ? null : Fields.call(springs, "getEnvelope");
+  private @Nullable Delivery find(@Nullable Object springDelivery, boolean isTaken) {
+    Object envelope = springDelivery == null ? null : Fields.call(springDelivery, "getEnvelope");
     Delivery delivery = envelope == null ? null : byEnvelope.get(envelope);
     if (envelope != null && isTaken) {
       byEnvelope.remove(envelope);

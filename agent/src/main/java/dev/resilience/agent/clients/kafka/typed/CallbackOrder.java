@@ -18,21 +18,21 @@ final class CallbackOrder {
   private final ReentrantLock running = new ReentrantLock();
 
   /** The buffered sends of each topic that may yet time out. This object's monitor guards them. */
-  private final Map<String, Set<Send>> untold = new HashMap<>();
+  private final Map<String, Set<Send>> pending = new HashMap<>();
 
   /** Whether a callback on the agent's thread may be waiting for the producer's, as close does. */
   private volatile boolean isHeldUp;
 
   synchronized void add(Send send) {
-    if (!send.isTold()) {
-      untold.computeIfAbsent(send.topic, topic -> new LinkedHashSet<>()).add(send);
+    if (!send.hasRunCallback()) {
+      pending.computeIfAbsent(send.topic, topic -> new LinkedHashSet<>()).add(send);
     }
   }
 
   synchronized void remove(Send send) {
-    Set<Send> sends = untold.get(send.topic);
+    Set<Send> sends = pending.get(send.topic);
     if (sends != null && sends.remove(send) && sends.isEmpty()) {
-      untold.remove(send.topic);
+      pending.remove(send.topic);
     }
   }
 
@@ -53,7 +53,7 @@ final class CallbackOrder {
   }
 
   private synchronized @Nullable Send firstBefore(Send send) {
-    Set<Send> sends = untold.get(send.topic);
+    Set<Send> sends = pending.get(send.topic);
     Send first = sends != null && sends.contains(send) ? sends.iterator().next() : send;
     return first == send ? null : first;
   }

@@ -37,7 +37,7 @@ final class ProducerState {
    * Says whether the cluster keeps answering that it has no such topic or partition. A send waits
    * for one to be created, and fails with the same exception as in an outage if none is.
    */
-  boolean isToldOfNo(String topic, @Nullable Integer partition, long sinceMillis) {
+  boolean reportsAsUnknown(String topic, @Nullable Integer partition, long sinceMillis) {
     Metadata known = metadata.get();
     long recently = Math.max(sinceMillis, System.currentTimeMillis() - RECENT_MILLIS);
     if (known == null || known.lastSuccessfulUpdate() < recently) {

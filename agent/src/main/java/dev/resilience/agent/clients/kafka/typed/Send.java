@@ -64,7 +64,7 @@ final class Send extends AcknowledgedSend implements Callback {
       @Nullable Object result, @Nullable Throwable thrown, boolean isOurs) throws Throwable {
     record = null;
     if (isOurs && thrown instanceof Exception) {
-      tellCallback(Failures.noMetadata(topic, partition), (Exception) thrown);
+      runCallback(Failures.noMetadata(topic, partition), (Exception) thrown);
       return Failures.failedFuture(thrown);
     }
     if (isOurs && thrown != null) {
@@ -87,9 +87,9 @@ final class Send extends AcknowledgedSend implements Callback {
     }
     try {
       if (failedInsideSend) {
-        tellCallback(metadata, exception);
+        runCallback(metadata, exception);
       } else {
-        producer.callbacks.runInTurn(() -> tellCallback(metadata, exception));
+        producer.callbacks.runInTurn(() -> runCallback(metadata, exception));
       }
     } finally {
       if (mayTellOfTimeout()) {
@@ -98,7 +98,7 @@ final class Send extends AcknowledgedSend implements Callback {
     }
   }
 
-  boolean isTold() {
+  boolean hasRunCallback() {
     return callback.get() == null;
   }
 
@@ -114,7 +114,7 @@ final class Send extends AcknowledgedSend implements Callback {
   /** The record stays in the producer's buffer, so by default only a waiting thread is told. */
   @Override
   protected void acknowledgementIsOverdue(Throwable timeout) {
-    if (mayTellOfTimeout() && !isTold()) {
+    if (mayTellOfTimeout() && !hasRunCallback()) {
       producer.callbacks.timeOutUpTo(this, (Exception) timeout);
     } else if (timed != null) {
       timed.overdue(String.valueOf(timeout.getMessage()), mayBeStopped);
@@ -125,17 +125,17 @@ final class Send extends AcknowledgedSend implements Callback {
   void timeOut(Exception timeout) {
     if (timed != null && timed.overdue(String.valueOf(timeout.getMessage()), true)) {
       try {
-        tellCallback(Failures.noMetadata(topic, partition), timeout);
+        runCallback(Failures.noMetadata(topic, partition), timeout);
       } catch (RuntimeException thrownByCallback) {
         // The producer does no more than log what a callback throws.
       }
     }
   }
 
-  private void tellCallback(@Nullable RecordMetadata metadata, @Nullable Exception exception) {
-    Callback untold = callback.getAndSet(null);
-    if (untold != null) {
-      untold.onCompletion(metadata, exception);
+  private void runCallback(@Nullable RecordMetadata metadata, @Nullable Exception exception) {
+    Callback pending = callback.getAndSet(null);
+    if (pending != null) {
+      pending.onCompletion(metadata, exception);
     }
   }
 
@@ -156,7 +156,7 @@ final class Send extends AcknowledgedSend implements Callback {
   }
 
   private boolean lacksTopic() {
-    return producer.isToldOfNo(topic, partition, beganAtMillis);
+    return producer.reportsAsUnknown(topic, partition, beganAtMillis);
   }
 
   @Override

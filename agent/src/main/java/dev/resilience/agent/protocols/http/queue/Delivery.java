@@ -17,14 +17,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One try to hand a request to its target. It marks the request's file as being sent, sends it, and
- * removes the file if the target took it. The courier reads the result once the try has ended.
+ * removes the file if the target took it. The delivery loop reads the result once the try has
+ * ended.
  */
 final class Delivery {
   private static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(30);
 
   /** What became of the request. */
   enum Result {
-    /** The target took it. */
+    /** The target took the request. */
     DELIVERED,
     /** The target answered with a status that says no. */
     REFUSED,
@@ -38,7 +39,7 @@ final class Delivery {
     PROBE_ANSWERED
   }
 
-  final Line.Place place;
+  final DeliveryOrder.Place place;
   final StoredRequest request;
   final QueueRule owner;
   final long timeoutNanos;
@@ -68,7 +69,7 @@ final class Delivery {
   Delivery(
       Store store,
       Connections connections,
-      Line.Place place,
+      DeliveryOrder.Place place,
       StoredRequest request,
       QueueRule owner,
       boolean probeOnly) {

@@ -19,7 +19,7 @@ public final class Entry {
   /** Where a request stands. Its word is the file's extension. */
   public enum State {
     WAITING,
-    /** It may have left. */
+    /** The request may have left. */
     SENDING,
     EXPIRED,
     REFUSED,
@@ -38,19 +38,19 @@ public final class Entry {
   public final Path file;
   public final long number;
 
-  /** When it joined the line, or was put back in it. */
+  /** When the request was queued, or put back by {@code --replay}. */
   public final long sinceMillis;
 
   public final State state;
-  final String lane;
+  final String targetKey;
   final String ruleTag;
 
-  Entry(Path folder, String lane, long number, long sinceMillis, String ruleTag, State state) {
+  Entry(Path folder, String targetKey, long number, long sinceMillis, String ruleTag, State state) {
     String digits = Long.toString(number);
     String padding = "000000000000".substring(Math.min(12, digits.length()));
     this.file =
         folder.resolve(padding + digits + "-" + sinceMillis + "-" + ruleTag + "." + state.word());
-    this.lane = lane;
+    this.targetKey = targetKey;
     this.number = number;
     this.sinceMillis = sinceMillis;
     this.ruleTag = ruleTag;
@@ -58,7 +58,7 @@ public final class Entry {
   }
 
   /** Returns null for a file that is not the queue's. */
-  static @Nullable Entry parse(Path folder, String lane, String name) {
+  static @Nullable Entry parse(Path folder, String targetKey, String name) {
     Matcher parts = NAME.matcher(name);
     if (parts.matches()) {
       for (State state : State.values()) {
@@ -66,7 +66,7 @@ public final class Entry {
           Entry entry =
               new Entry(
                   folder,
-                  lane,
+                  targetKey,
                   Long.parseLong(parts.group(1)),
                   Long.parseLong(parts.group(2)),
                   parts.group(3),

@@ -41,7 +41,7 @@ final class History implements Closeable {
 
   /** Returns false if the disk did not take the span. */
   static boolean record(Store store, Entry entry, CallSpan span) {
-    return Records.write(
+    return ChecksummedRows.write(
         file(store, entry),
         entry.number % ROWS_IN_A_FILE,
         entry.number,
@@ -52,7 +52,7 @@ final class History implements Closeable {
         span.endMillis);
   }
 
-  /** A request that was put back in line has a new time, and so its span is unknown. */
+  /** A request that was put back in the queue has a new time, and so its span is unknown. */
   CallSpan spanOf(Entry entry) {
     try {
       if (openNumber != fileNumber(entry)) {
@@ -60,7 +60,8 @@ final class History implements Closeable {
         openNumber = fileNumber(entry);
         open = new RandomAccessFile(file(store, entry).toFile(), "r");
       }
-      long[] row = open == null ? null : Records.read(open, entry.number % ROWS_IN_A_FILE, FIELDS);
+      long[] row =
+          open == null ? null : ChecksummedRows.read(open, entry.number % ROWS_IN_A_FILE, FIELDS);
       return row != null && row[0] == entry.number && row[1] == entry.sinceMillis
           ? new CallSpan(row[2], row[3], row[4], row[5])
           : CallSpan.UNKNOWN;

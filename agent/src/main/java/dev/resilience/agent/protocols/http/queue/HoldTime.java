@@ -56,7 +56,7 @@ public final class HoldTime {
     return new HoldTime(beganNanos, now + left, call.guard().medianNanos());
   }
 
-  /** The span of a call whose request joins the line now. Its 202 is due when the span ends. */
+  /** The span of a call whose request is queued now. Its 202 is due when the span ends. */
   CallSpan span(TargetStatus target, long nowNanos) {
     long latency = target.latencyNanos > 0 ? target.latencyNanos : directLatencyNanos;
     long wanted =

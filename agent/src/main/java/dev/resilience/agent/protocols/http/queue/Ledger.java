@@ -19,8 +19,8 @@ final class Ledger {
   private final int maxEntries;
   private final long maxSize;
 
-  /** The file is never synced, so one from before this JVM's time is not believed. */
-  private boolean believed;
+  /** The file is never synced, so one from before this JVM's time is not trusted. */
+  private boolean isTrusted;
 
   private long restUntil = System.nanoTime();
   private long next;
@@ -42,7 +42,7 @@ final class Ledger {
     entries = fields.getLong();
     bytes = fields.getLong();
     long start = System.nanoTime();
-    if (!believed || !whole || (!fits(size) && start - restUntil >= 0)) {
+    if (!isTrusted || !whole || (!fits(size) && start - restUntil >= 0)) {
       recount();
       if (!fits(size)) {
         restUntil = start + REST_FACTOR * (System.nanoTime() - start);
@@ -56,7 +56,7 @@ final class Ledger {
     }
     file.seek(0);
     file.write(ByteBuffer.allocate(LENGTH).putLong(next).putLong(entries).putLong(bytes).array());
-    believed = true;
+    isTrusted = true;
     if (!fits) {
       throw new NotQueuedException(
           "the queue is full: with what is set aside it would pass "

@@ -3,7 +3,7 @@ package dev.resilience.agent.protocols.http.queue;
 /**
  * Decides when a target gets its next delivery, and how many it gets at once. The number grows
  * while the target answers as quickly as it does alone, so a backlog cannot swamp a target that has
- * just recovered. One courier owns an instance. Times are those of {@link System#nanoTime}.
+ * just recovered. One delivery loop owns an instance. Times are those of {@link System#nanoTime}.
  */
 final class Pace {
   static final int MOST_AT_ONCE = 512;
@@ -71,7 +71,7 @@ final class Pace {
   /**
    * Takes note of a delivery that the target dealt with.
    *
-   * @param delayNanos how long the request had held up the line before this delivery
+   * @param delayNanos how long the request had held up later ones before this delivery
    * @param inFlight how many deliveries ran beside it, itself included
    */
   void answered(long tookNanos, long delayNanos, int inFlight, long timeoutNanos, long now) {

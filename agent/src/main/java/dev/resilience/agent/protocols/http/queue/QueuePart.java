@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Starts delivery with the first rules file that has a queue, and loads none of it before. */
 public final class QueuePart implements Part {
   private final RulebookView rulebook;
-  private @Nullable Deliveries deliveries;
+  private @Nullable DirectoryWatcher watcher;
 
   public QueuePart(RulebookView rulebook) {
     this.rulebook = rulebook;
@@ -20,8 +20,8 @@ public final class QueuePart implements Part {
   public void configure(RulesFile file) {
     for (Rule rule : file.rules) {
       for (FallbackSettings fallback : rule.fallback) {
-        if (deliveries == null && fallback instanceof FallbackSettings.Queue) {
-          deliveries = Deliveries.start(rulebook);
+        if (watcher == null && fallback instanceof FallbackSettings.Queue) {
+          watcher = DirectoryWatcher.start(rulebook);
         }
       }
     }
@@ -29,8 +29,8 @@ public final class QueuePart implements Part {
 
   @Override
   public void close() {
-    if (deliveries != null) {
-      deliveries.close();
+    if (watcher != null) {
+      watcher.close();
     }
   }
 }

@@ -104,7 +104,7 @@ final class QueueRule {
   }
 
   /** Logs news of the queue under the rule's name. */
-  void say(Environment environment, Level level, String message) {
+  void log(Environment environment, Level level, String message) {
     environment.events.emit(Event.of(level, "queue", rule, "queue " + message));
   }
 

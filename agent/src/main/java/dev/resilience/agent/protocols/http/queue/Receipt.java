@@ -31,7 +31,7 @@ public final class Receipt {
         || History.record(store, entry, CallSpan.between(span.startNanos, System.nanoTime()));
   }
 
-  /** Takes the request out of the line. Returns false if its delivery has begun. */
+  /** Takes the request out of the queue. Returns false if its delivery has begun. */
   public boolean withdraw() {
     return file.delete();
   }

@@ -8,22 +8,21 @@ import java.nio.file.NoSuchFileException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides what follows each delivery of one lane: whether its request is done with, tried again or
- * set aside. One courier owns an instance.
+ * Decides what follows each delivery to one target: whether its request is done with, tried again
+ * or set aside. One delivery loop owns an instance.
  */
 final class Results {
-
   private final Environment environment;
   private final Store store;
   private final Pace pace;
   private final Connections connections;
   private final ServerErrors serverErrors;
 
-  /** After one request has been lost to a sick target, the next is not risked on it. */
-  private boolean lostOne;
+  /** Once a failing target has made one request uncertain, the next is not risked on it. */
+  private boolean hadUncertainResult;
 
   private boolean probeAnswered;
-  private boolean complained;
+  private boolean hasLoggedOutage;
 
   Results(
       Environment environment,
@@ -40,11 +39,11 @@ final class Results {
 
   /** Whether the target has to answer a probe before it gets a request that cannot be repeated. */
   boolean needsProbe() {
-    return lostOne && !probeAnswered;
+    return hadUncertainResult && !probeAnswered;
   }
 
   /**
-   * Returns the request's entry if it is still in line.
+   * Returns the request's entry if it is still in the queue.
    *
    * @param inFlight how many deliveries were in flight when this one ended, itself included
    */
@@ -63,7 +62,7 @@ final class Results {
     }
     switch (delivery.result) {
       case DELIVERED:
-        lostOne = false;
+        hadUncertainResult = false;
         serverErrors.delivered();
         answered(delivery, inFlight);
         return null;
@@ -96,7 +95,7 @@ final class Results {
       }
       return uncertain(delivery);
     }
-    Line.Place place = delivery.place;
+    DeliveryOrder.Place place = delivery.place;
     if (Delivery.isDown(delivery.status)) {
       return again(delivery);
     }
@@ -124,7 +123,7 @@ final class Results {
   }
 
   private void answered(Delivery delivery, int inFlight) {
-    complained = false;
+    hasLoggedOutage = false;
     pace.answered(
         delivery.tookNanos,
         delivery.place.delayNanos,
@@ -153,7 +152,7 @@ final class Results {
 
   private @Nullable Entry uncertain(Delivery delivery) throws IOException {
     backOff(delivery, true);
-    lostOne = true;
+    hadUncertainResult = true;
     setAside(
         delivery.entry,
         delivery.owner,
@@ -165,9 +164,9 @@ final class Results {
   private void backOff(Delivery delivery, boolean costly) {
     probeAnswered = false;
     pace.failed(delivery.beganAt, costly, delivery.retryAfterNanos, System.nanoTime());
-    if (pace.isFailing() && !complained) {
-      complained = true;
-      delivery.owner.say(
+    if (pace.isFailing() && !hasLoggedOutage) {
+      hasLoggedOutage = true;
+      delivery.owner.log(
           environment,
           Level.WARN,
           "cannot deliver to "
@@ -178,6 +177,6 @@ final class Results {
   }
 
   void setAside(Entry entry, QueueRule owner, Entry.State state, String why) throws IOException {
-    owner.say(environment, Level.ERROR, "set aside " + store.move(entry, state).file + ": " + why);
+    owner.log(environment, Level.ERROR, "set aside " + store.move(entry, state).file + ": " + why);
   }
 }

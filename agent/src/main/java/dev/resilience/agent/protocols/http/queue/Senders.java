@@ -16,14 +16,14 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs one courier's deliveries, each on a thread of its own. Whatever a delivery throws, its end
- * is reported without allocating. Only the courier's thread calls this class.
+ * Runs one delivery loop's deliveries, each on a thread of its own. Whatever a delivery throws, its
+ * end is reported without allocating. Only the delivery loop's thread calls this class.
  */
 final class Senders {
   private static final long PLAIN_BUFFER_BYTES = 32 << 10;
   private static final long TLS_BUFFER_BYTES = 96 << 10;
 
-  /** The bound on the buffers of all couriers' deliveries. It also keeps their threads to 1,024. */
+  /** This bounds the buffers of all deliveries in the JVM, and keeps their threads to 1,024. */
   private static final long MOST_BYTES =
       Math.min(HeapBudget.BODIES.bytes, 1024 * PLAIN_BUFFER_BYTES);
 
@@ -36,7 +36,7 @@ final class Senders {
   private final class Task implements Runnable {
     final Delivery delivery;
     final long bytes;
-    final Thread courier = Thread.currentThread();
+    final Thread loop = Thread.currentThread();
     final AtomicBoolean begun = new AtomicBoolean();
     volatile boolean ended;
 
@@ -62,12 +62,12 @@ final class Senders {
       } finally {
         BYTES_IN_USE.addAndGet(-bytes);
         ended = true;
-        LockSupport.unpark(courier);
+        LockSupport.unpark(loop);
       }
     }
   }
 
-  Senders(Environment environment, String lane) {
+  Senders(Environment environment, String targetKey) {
     this.environment = environment;
     this.threads =
         new ThreadPoolExecutor(
@@ -76,7 +76,7 @@ final class Senders {
             1,
             TimeUnit.SECONDS,
             new SynchronousQueue<>(),
-            work -> Threads.create("queue-sender-" + lane, environment.contained(work)));
+            work -> Threads.create("queue-sender-" + targetKey, environment.contained(work)));
   }
 
   private static long bytesFor(StoredRequest request) {
@@ -87,7 +87,7 @@ final class Senders {
     return tasks.size();
   }
 
-  /** Each courier may have one delivery in flight, whatever the others use. */
+  /** Each delivery loop may have one delivery in flight, whatever the others use. */
   boolean hasRoomFor(StoredRequest request) {
     return tasks.isEmpty() || BYTES_IN_USE.get() + bytesFor(request) <= MOST_BYTES;
   }
@@ -99,7 +99,7 @@ final class Senders {
     try {
       threads.execute(task);
     } catch (Throwable noThread) {
-      task.run(); // The courier then delivers by itself.
+      task.run(); // The loop then delivers by itself.
     }
   }
 

@@ -4,7 +4,7 @@ package dev.resilience.agent.protocols.http.queue;
  * Decides when a request that keeps getting an error such as 500 is set aside. An outage looks the
  * same at first, so the request is tried for a minute. If the next one is then delivered, the
  * target is known to answer bad requests in this way, and later ones get only a few tries. One
- * courier at a time uses an instance.
+ * delivery loop at a time uses an instance.
  */
 final class ServerErrors {
   private static final int PATIENT_TRIES = 10;

@@ -5,6 +5,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -13,12 +14,13 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.TreeSet;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A queue's directory. Each target has a lane: a folder for its line, and one for what is set
+ * A queue's directory. Each target has a folder for its waiting requests, and one for what is set
  * aside. A file enters a folder only under the ledger's lock, so a listing made under it can miss
  * only a request that is being delivered.
  */
@@ -33,61 +35,61 @@ public final class Store {
     this.root = root;
   }
 
-  /** Returns a target's name as a folder's. */
-  static String lane(String target) {
+  /** Returns the key that stands for a target in the names of files, as in {@code host_80}. */
+  static String keyOf(String target) {
     return target.replaceAll("[^\\w.-]", "_");
   }
 
-  Path folder(String lane, Entry.State state) {
-    return root.resolve(state.isSetAside() ? "aside" : "waiting").resolve(lane);
+  Path folder(String targetKey, Entry.State state) {
+    return root.resolve(state.isSetAside() ? "aside" : "waiting").resolve(targetKey);
   }
 
   LockedFile lockLedger() throws IOException {
     return LockedFile.acquire(root, "ledger");
   }
 
-  /** Takes the right to deliver a lane. Returns null if another JVM has it. */
-  @Nullable LockedFile tryLockLane(String lane) throws IOException {
-    return LockedFile.tryAcquire(root, lane + ".lock");
+  /** Takes the right to deliver to a target. Returns null if another JVM has it. */
+  @Nullable LockedFile tryLockTarget(String targetKey) throws IOException {
+    return LockedFile.tryAcquire(root, targetKey + ".lock");
   }
 
   /**
    * Whether a new write has to wait its turn, because one that may have been acknowledged is still
-   * in line. A request whose 202 is still held does not count. This asks the disk every time, since
-   * another JVM may have just stored one.
+   * in the queue. A request whose 202 is still held does not count. This asks the disk every time,
+   * since another JVM may have just stored one.
    */
   public boolean hasBacklog(String target) throws IOException {
-    String lane = lane(target);
-    if (!isBusy(lane)) {
+    String targetKey = keyOf(target);
+    if (!isBusy(targetKey)) {
       return false;
     }
     // A listing without the lock can miss a file that is being renamed, so a second confirms it.
-    boolean seemsClear = areAllHeld(lane);
-    return !seemsClear || !areAllHeld(lane);
+    boolean seemsClear = areAllHeld(targetKey);
+    return !seemsClear || !areAllHeld(targetKey);
   }
 
-  private boolean areAllHeld(String lane) throws IOException {
+  private boolean areAllHeld(String targetKey) throws IOException {
     try (History history = new History(this)) {
-      return visit(lane, Entry.State.WAITING, entry -> history.spanOf(entry).includesNow());
+      return visit(targetKey, Entry.State.WAITING, entry -> history.spanOf(entry).includesNow());
     }
   }
 
-  boolean isBusy(String lane) throws IOException {
-    return !visit(lane, Entry.State.WAITING, entry -> false);
+  boolean isBusy(String targetKey) throws IOException {
+    return !visit(targetKey, Entry.State.WAITING, entry -> false);
   }
 
-  List<String> lanes(Entry.State state) throws IOException {
-    List<String> lanes = new ArrayList<>();
-    names(folder("", state), lanes::add);
-    return lanes;
+  List<String> targetKeys(Entry.State state) throws IOException {
+    List<String> targetKeys = new ArrayList<>();
+    names(folder("", state), targetKeys::add);
+    return targetKeys;
   }
 
-  /** Returns the first requests of a line, in order. */
-  Collection<Entry> front(String lane, int most) throws IOException {
+  /** Returns the first requests that wait for a target, in order. */
+  Collection<Entry> front(String targetKey, int most) throws IOException {
     TreeSet<Entry> front = new TreeSet<>(Entry.IN_ORDER);
     try (LockedFile lock = lockLedger()) {
       visit(
-          lane,
+          targetKey,
           Entry.State.WAITING,
           entry -> {
             front.add(entry);
@@ -102,9 +104,9 @@ public final class Store {
 
   void forEach(Consumer<Entry> action) throws IOException {
     for (Entry.State side : Arrays.asList(Entry.State.WAITING, Entry.State.REFUSED)) {
-      for (String lane : lanes(side)) {
+      for (String targetKey : targetKeys(side)) {
         visit(
-            lane,
+            targetKey,
             side,
             entry -> {
               action.accept(entry);
@@ -122,7 +124,7 @@ public final class Store {
     return entries;
   }
 
-  /** Puts all that is set aside back at its old place in line, and returns how many that was. */
+  /** Puts all that is set aside back at its old place, and returns how many that was. */
   public int replay() throws IOException {
     List<Entry> aside = entries();
     aside.removeIf(entry -> !entry.state.isSetAside());
@@ -132,37 +134,61 @@ public final class Store {
     return aside.size();
   }
 
+  /** Writes a file that is in no target's queue yet. No caller has been told that it is stored. */
+  Path writeDraft(byte[][] content) throws IOException {
+    Path folder = root.resolve("drafts");
+    OwnFiles.createDirectories(folder);
+    Path draft =
+        folder.resolve(Long.toHexString(ThreadLocalRandom.current().nextLong()) + ".draft");
+    try {
+      OwnFiles.write(draft, content);
+      return draft;
+    } catch (FileAlreadyExistsException anothers) {
+      throw anothers;
+    } catch (IOException e) {
+      draft.toFile().delete();
+      throw e;
+    }
+  }
+
+  /** Deletes the drafts of JVMs that were killed. */
+  void sweepDrafts() throws IOException {
+    deleteOld(root.resolve("drafts"), name -> name.endsWith(".draft"));
+  }
+
   /** The change is on disk when this returns. */
   Entry move(Entry entry, Entry.State state) throws IOException {
     return move(entry, state, entry.sinceMillis);
   }
 
   private Entry move(Entry entry, Entry.State state, long sinceMillis) throws IOException {
-    Path folder = folder(entry.lane, state);
+    Path folder = folder(entry.targetKey, state);
     OwnFiles.createDirectories(folder);
-    Entry moved = new Entry(folder, entry.lane, entry.number, sinceMillis, entry.ruleTag, state);
+    Entry moved =
+        new Entry(folder, entry.targetKey, entry.number, sinceMillis, entry.ruleTag, state);
     boolean changesFolder = state.isSetAside() != entry.state.isSetAside();
     try (LockedFile lock = changesFolder ? lockLedger() : null) {
       Files.move(entry.file, moved.file, StandardCopyOption.ATOMIC_MOVE);
     }
     OwnFiles.sync(folder);
     if (changesFolder) {
-      OwnFiles.sync(folder(entry.lane, entry.state));
+      OwnFiles.sync(folder(entry.targetKey, entry.state));
     }
     return moved;
   }
 
   void remove(Entry entry) throws IOException {
     Files.deleteIfExists(entry.file);
-    OwnFiles.sync(folder(entry.lane, entry.state));
+    OwnFiles.sync(folder(entry.targetKey, entry.state));
   }
 
-  private boolean visit(String lane, Entry.State side, Predicate<Entry> goOn) throws IOException {
-    Path folder = folder(lane, side);
+  private boolean visit(String targetKey, Entry.State side, Predicate<Entry> goOn)
+      throws IOException {
+    Path folder = folder(targetKey, side);
     return names(
         folder,
         name -> {
-          Entry entry = Entry.parse(folder, lane, name);
+          Entry entry = Entry.parse(folder, targetKey, name);
           return entry == null || entry.state.isSetAside() != side.isSetAside() || goOn.test(entry);
         });
   }
@@ -181,8 +207,8 @@ public final class Store {
         });
   }
 
-  /** Returns false if it was told to stop. */
-  static boolean names(Path folder, Predicate<String> goOn) throws IOException {
+  /** Gives each name in a folder to the predicate, and returns false as soon as that does. */
+  private static boolean names(Path folder, Predicate<String> goOn) throws IOException {
     if (!folder.toFile().isDirectory()) {
       return true;
     }

@@ -23,7 +23,7 @@ final class Submission {
   private final long deadline = System.nanoTime() + PATIENCE_NANOS;
   private final HeapBudget.Reservation room = HeapBudget.BODIES.reserveFor(this);
 
-  /** The writer sets this to put the request in line, unless the caller has set it to leave. */
+  /** The writer sets this to queue the request, unless the caller has set it to leave. */
   private final AtomicBoolean decided = new AtomicBoolean();
 
   private volatile byte @Nullable [] body;
@@ -36,7 +36,7 @@ final class Submission {
    * Copies the body, with room in the heap reserved beforehand. A client does not always know a
    * body's length, so this tries growing limits. Returns the length.
    */
-  int copyBody(Intake.Body source, long maxSize) throws NotQueuedException {
+  int copyBody(QueueWriter.Body source, long maxSize) throws NotQueuedException {
     long configured = Math.min(maxSize, StoredRequest.MAX_BODY);
     long largest = Math.min(configured, HeapBudget.BODIES.bytes / COPIES);
     for (long limit = FIRST_LIMIT; ; limit *= 8) {
@@ -57,7 +57,8 @@ final class Submission {
     }
   }
 
-  private static byte @Nullable [] copy(Intake.Body source, int limit) throws NotQueuedException {
+  private static byte @Nullable [] copy(QueueWriter.Body source, int limit)
+      throws NotQueuedException {
     try {
       return source.copy(limit);
     } catch (IOException | IllegalArgumentException e) {
@@ -84,7 +85,7 @@ final class Submission {
     while (!ended) {
       long left = deadline - System.nanoTime();
       if (left <= 0 && tryDecide()) {
-        throw Intake.stalled();
+        throw QueueWriter.stalled();
       }
       park(left > 0 ? left : PATIENCE_NANOS);
     }
@@ -116,7 +117,7 @@ final class Submission {
     return decided.compareAndSet(false, true);
   }
 
-  /** Says that the request is in line. */
+  /** Says that the request is in the queue. */
   void setReceipt(Receipt stored) {
     receipt = stored;
   }

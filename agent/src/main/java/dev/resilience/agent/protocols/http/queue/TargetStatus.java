@@ -5,18 +5,17 @@ import java.io.RandomAccessFile;
 import java.nio.file.Path;
 
 /**
- * What a lane's courier has found out about its target. A file passes it to the writers of all
- * JVMs.
+ * What a delivery loop has found out about its target. A file passes it to the writers of all JVMs.
  */
 final class TargetStatus {
   static final TargetStatus UNKNOWN = new TargetStatus(false, 0);
 
-  /** A courier that is at work publishes its status far more often than this. */
+  /** A delivery loop that is at work publishes its status far more often than this. */
   private static final long VALID_MILLIS = 3000;
 
   final boolean isFailing;
 
-  /** How long a delivery holds up the line; 0 until one has been answered. */
+  /** How long a delivery holds up later ones; 0 until one has been answered. */
   final long latencyNanos;
 
   TargetStatus(boolean isFailing, long latencyNanos) {
@@ -24,18 +23,18 @@ final class TargetStatus {
     this.latencyNanos = latencyNanos;
   }
 
-  private static Path file(Store store, String lane) {
-    return store.root.resolve(lane + ".status");
+  private static Path file(Store store, String targetKey) {
+    return store.root.resolve(targetKey + ".status");
   }
 
-  void publish(Store store, String lane) {
-    Records.write(
-        file(store, lane), 0, System.currentTimeMillis(), isFailing ? 1 : 0, latencyNanos);
+  void publish(Store store, String targetKey) {
+    ChecksummedRows.write(
+        file(store, targetKey), 0, System.currentTimeMillis(), isFailing ? 1 : 0, latencyNanos);
   }
 
-  static TargetStatus read(Store store, String lane) {
-    try (RandomAccessFile file = new RandomAccessFile(file(store, lane).toFile(), "r")) {
-      long[] row = Records.read(file, 0, 3);
+  static TargetStatus read(Store store, String targetKey) {
+    try (RandomAccessFile file = new RandomAccessFile(file(store, targetKey).toFile(), "r")) {
+      long[] row = ChecksummedRows.read(file, 0, 3);
       return row != null && Math.abs(System.currentTimeMillis() - row[0]) < VALID_MILLIS
           ? new TargetStatus(row[1] != 0, row[2])
           : UNKNOWN;

@@ -10,17 +10,17 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The front of one lane, in memory. It says which request may leave next: they leave in the order
- * in which they were stored, and each waits for all in flight whose callers' calls did not overlap
- * its own. One courier owns an instance.
+ * The first waiting requests of one target, in memory. It says which request may leave next: they
+ * leave in the order in which they were stored, and each waits for all in flight whose callers'
+ * calls did not overlap its own. One delivery loop owns an instance.
  */
-final class Line {
-  /** A request in the line, and how its deliveries have gone so far. */
+final class DeliveryOrder {
+  /** A waiting request, and how its deliveries have gone so far. */
   static final class Place {
     Entry entry;
     private CallSpan span = CallSpan.UNKNOWN;
 
-    /** How long it has held up the line of a healthy target, without being delivered. */
+    /** How long it has held up later requests to a healthy target, without being delivered. */
     long delayNanos;
 
     /** How often the target has answered it with an error such as 500, and when first. */
@@ -38,14 +38,14 @@ final class Line {
   }
 
   private final Store store;
-  private final String lane;
+  private final String targetKey;
   private final TreeSet<Place> waiting =
       new TreeSet<>(Comparator.comparing(place -> place.entry, Entry.IN_ORDER));
   private final List<Place> inFlight = new ArrayList<>();
 
-  Line(Store store, String lane) {
+  DeliveryOrder(Store store, String targetKey) {
     this.store = store;
-    this.lane = lane;
+    this.targetKey = targetKey;
   }
 
   boolean isEmpty() {
@@ -59,7 +59,7 @@ final class Line {
     }
     Set<Long> leaving = new HashSet<>();
     inFlight.forEach(place -> leaving.add(place.entry.number));
-    for (Entry entry : store.front(lane, most + inFlight.size())) {
+    for (Entry entry : store.front(targetKey, most + inFlight.size())) {
       if (!leaving.contains(entry.number)) {
         waiting.add(new Place(entry));
       }
@@ -67,7 +67,7 @@ final class Line {
     if (waiting.isEmpty()) {
       return;
     }
-    // A hold that ended early is on record before its writer's next request is in line. So the
+    // A hold that ended early is on record before its writer's next request is in the queue. So the
     // spans are read after the listing, and those in flight are read again.
     try (History history = new History(store)) {
       inFlight.forEach(place -> place.span = history.spanOf(place.entry));
@@ -88,7 +88,7 @@ final class Line {
     inFlight.add(place);
   }
 
-  /** Forgets a request that has left the line. */
+  /** Forgets a request that has been delivered or set aside. */
   void remove(Place place) {
     waiting.remove(place);
     inFlight.remove(place);

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
  * Rows of numbers that JVMs pass to each other in files, without a lock or a sync. Each row ends
  * with a checksum, so a reader never takes a half-written or lost row for a real one.
  */
-final class Records {
-  private Records() {}
+final class ChecksummedRows {
+  private ChecksummedRows() {}
 
   private static int length(int fields) {
     return fields * Long.BYTES + Integer.BYTES;

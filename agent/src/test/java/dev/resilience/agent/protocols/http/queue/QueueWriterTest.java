@@ -24,34 +24,34 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class IntakeTest {
+class QueueWriterTest {
   @TempDir Path directory;
   private final Environment environment = new Environment(Clock.SYSTEM);
 
-  private Intake intake(int maxEntries, long maxSize) {
-    return new Intake(
+  private QueueWriter writer(int maxEntries, long maxSize) {
+    return new QueueWriter(
         environment,
         new FallbackSettings.Queue(directory, Duration.ofDays(1), maxEntries, maxSize));
   }
 
-  private static Receipt add(Intake intake, String rule, int size) throws NotQueuedException {
-    return add(intake, rule, size, Duration.ZERO);
+  private static Receipt add(QueueWriter writer, String rule, int size) throws NotQueuedException {
+    return add(writer, rule, size, Duration.ZERO);
   }
 
   /** Adds a request whose writer is held for the given time. */
-  private static Receipt add(Intake intake, String rule, int size, Duration hold)
+  private static Receipt add(QueueWriter writer, String rule, int size, Duration hold)
       throws NotQueuedException {
     long now = System.nanoTime();
-    return intake.add(
+    return writer.add(
         limit -> size > limit ? null : new byte[size],
         length ->
             new StoredRequest(rule, false, "POST", "http", "localhost", 1, "/", Map.of(), length),
         new HoldTime(now, now + hold.toNanos(), hold.toNanos()));
   }
 
-  private static boolean takes(Intake intake, int size) {
+  private static boolean takes(QueueWriter writer, int size) {
     try {
-      add(intake, "r", size);
+      add(writer, "r", size);
       return true;
     } catch (NotQueuedException e) {
       return false;
@@ -64,13 +64,14 @@ class IntakeTest {
 
   @Test
   void writersThatShareADirectoryKeepItsBoundAndNeverShareANumber() throws IOException {
-    List<Intake> intakes = List.of(intake(25, 1 << 20), intake(25, 1 << 20), intake(25, 1 << 20));
+    List<QueueWriter> writers =
+        List.of(writer(25, 1 << 20), writer(25, 1 << 20), writer(25, 1 << 20));
     List<CompletableFuture<Long>> taken =
-        intakes.stream()
+        writers.stream()
             .map(
-                intake ->
+                writer ->
                     CompletableFuture.supplyAsync(
-                        () -> IntStream.range(0, 20).filter(i -> takes(intake, 1)).count(),
+                        () -> IntStream.range(0, 20).filter(i -> takes(writer, 1)).count(),
                         task -> new Thread(task).start()))
             .toList();
 
@@ -81,27 +82,27 @@ class IntakeTest {
 
   @Test
   void whatIsSetAsideTakesRoomAndWhatIsDeliveredGivesItBack() throws IOException {
-    Intake intake = intake(100, 2500);
+    QueueWriter writer = writer(100, 2500);
     Store store = new Store(directory);
-    add(intake, "r", 1000);
-    add(intake, "r", 1000);
+    add(writer, "r", 1000);
+    add(writer, "r", 1000);
     store.move(entries().get(0), Entry.State.REFUSED);
 
-    assertThatThrownBy(() -> add(intake, "r", 1000)).hasMessageContaining("maxSize");
+    assertThatThrownBy(() -> add(writer, "r", 1000)).hasMessageContaining("maxSize");
     store.remove(entries().get(1));
-    await().until(() -> takes(intake, 1000));
+    await().until(() -> takes(writer, 1000));
   }
 
   @Test
   void aLedgerThatALossOfPowerTookBackInTimeDoesNotChangeTheOrder() throws IOException {
-    Intake before = intake(10, 1 << 20);
+    QueueWriter before = writer(10, 1 << 20);
     add(before, "first", 1);
     byte[] stale = Files.readAllBytes(directory.resolve("ledger"));
     add(before, "second", 1);
     add(before, "third", 1);
     Files.write(directory.resolve("ledger"), stale);
 
-    add(intake(10, 1 << 20), "fourth", 1);
+    add(writer(10, 1 << 20), "fourth", 1);
 
     assertThat(entries())
         .map(entry -> RequestFormat.read(entry.file).rule)
@@ -111,7 +112,7 @@ class IntakeTest {
   @Test
   void anInterruptedCallerStoresItsRequestAndKeepsItsFlag() throws IOException {
     Thread.currentThread().interrupt();
-    boolean taken = takes(intake(10, 1 << 20), 1);
+    boolean taken = takes(writer(10, 1 << 20), 1);
 
     assertThat(Thread.interrupted()).isTrue();
     assertThat(taken).isTrue();
@@ -121,7 +122,7 @@ class IntakeTest {
   @Test
   void aRequestIsABacklogOnlyOnceItsWriterMayHaveBeenAnswered() throws IOException {
     Store store = new Store(directory);
-    Receipt held = add(intake(10, 1 << 20), "r", 1, Duration.ofHours(1));
+    Receipt held = add(writer(10, 1 << 20), "r", 1, Duration.ofHours(1));
     assertThat(store.hasBacklog("localhost:1")).isFalse();
 
     assertThat(held.endHold()).isTrue();
@@ -130,39 +131,39 @@ class IntakeTest {
 
   @Test
   void aRequestWaitsForThoseWhoseWritersWereAnsweredBeforeItBegan() throws IOException {
-    Intake intake = intake(10, 1 << 20);
-    Receipt first = add(intake, "first", 1, Duration.ofHours(1));
-    add(intake, "second", 1, Duration.ofHours(1));
-    Line line = new Line(new Store(directory), "localhost_1");
-    List<Line.Place> inFlight = startAll(line);
+    QueueWriter writer = writer(10, 1 << 20);
+    Receipt first = add(writer, "first", 1, Duration.ofHours(1));
+    add(writer, "second", 1, Duration.ofHours(1));
+    DeliveryOrder order = new DeliveryOrder(new Store(directory), "localhost_1");
+    List<DeliveryOrder.Place> inFlight = startAll(order);
     assertThat(inFlight).hasSize(2);
 
     first.endHold();
-    add(intake, "third", 1, Duration.ofHours(1));
-    assertThat(startAll(line)).isEmpty();
-    line.remove(inFlight.get(0));
-    assertThat(startAll(line)).hasSize(1);
+    add(writer, "third", 1, Duration.ofHours(1));
+    assertThat(startAll(order)).isEmpty();
+    order.remove(inFlight.get(0));
+    assertThat(startAll(order)).hasSize(1);
   }
 
   @Test
   void requestsWhoseHistoryIsDamagedGoOneAtATimeAndAreABacklog() throws IOException {
-    Intake intake = intake(10, 1 << 20);
-    add(intake, "first", 1, Duration.ofHours(1));
-    add(intake, "second", 1, Duration.ofHours(1));
+    QueueWriter writer = writer(10, 1 << 20);
+    add(writer, "first", 1, Duration.ofHours(1));
+    add(writer, "second", 1, Duration.ofHours(1));
     Path history = directory.resolve("history/0");
     byte[] rows = Files.readAllBytes(history);
     rows[rows.length - 5] ^= 1;
     Files.write(history, rows);
 
-    assertThat(startAll(new Line(new Store(directory), "localhost_1"))).hasSize(1);
+    assertThat(startAll(new DeliveryOrder(new Store(directory), "localhost_1"))).hasSize(1);
     assertThat(new Store(directory).hasBacklog("localhost:1")).isTrue();
   }
 
-  private static List<Line.Place> startAll(Line line) throws IOException {
-    List<Line.Place> started = new ArrayList<>();
-    line.refill(10);
-    for (Line.Place place = line.next(); place != null; place = line.next()) {
-      line.markInFlight(place);
+  private static List<DeliveryOrder.Place> startAll(DeliveryOrder order) throws IOException {
+    List<DeliveryOrder.Place> started = new ArrayList<>();
+    order.refill(10);
+    for (DeliveryOrder.Place place = order.next(); place != null; place = order.next()) {
+      order.markInFlight(place);
       started.add(place);
     }
     return started;
@@ -170,7 +171,7 @@ class IntakeTest {
 
   @Test
   void aWriterThatIsInterruptedWhileItIsHeldGetsItsAnswerAndKeepsItsFlag() throws Exception {
-    Receipt receipt = add(intake(10, 1 << 20), "r", 1, Duration.ofHours(1));
+    Receipt receipt = add(writer(10, 1 << 20), "r", 1, Duration.ofHours(1));
     Future<?> answer =
         HeldAnswer.of(guard(), receipt, () -> CompletableFuture.completedFuture(202));
     assertThat(answer.isDone()).isFalse();
@@ -188,7 +189,7 @@ class IntakeTest {
     Future<?> answer =
         HeldAnswer.of(
             guard(),
-            add(intake(10, 1 << 20), "r", 1),
+            add(writer(10, 1 << 20), "r", 1),
             () -> {
               throw new OutOfMemoryError();
             });
@@ -205,9 +206,9 @@ class IntakeTest {
 
   @Test
   void depthIsCountedByRule() throws Exception {
-    Intake intake = intake(10, 1 << 20);
+    QueueWriter writer = writer(10, 1 << 20);
     for (String rule : List.of("b", "b", "b", "gone")) {
-      add(intake, rule, 1);
+      add(writer, rule, 1);
     }
     new Store(directory).move(entries().get(0), Entry.State.EXPIRED);
     Rulebook rulebook = new Rulebook(environment);
@@ -219,8 +220,8 @@ class IntakeTest {
         """;
     rulebook.apply(RulesReader.parse(rules.formatted(directory)).rules, List.of());
 
-    new Census(environment)
-        .takeIfDue(
+    new DepthCounter(environment)
+        .countIfDue(
             QueueRule.byDirectory(rulebook.current()),
             (store, failure) -> {
               throw new UncheckedIOException(failure);

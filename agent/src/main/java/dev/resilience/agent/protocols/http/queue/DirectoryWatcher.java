@@ -19,49 +19,49 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Watches the directories that the rules in force name, and starts a courier for each lane that has
- * requests, whoever stored them.
+ * Watches the directories that the rules in force name, and starts a {@link DeliveryLoop} for each
+ * target that has requests, whoever stored them.
  */
-final class Deliveries {
+final class DirectoryWatcher {
   private static final long POLL_NANOS = 200_000_000;
   private static final long IDLE_POLL_NANOS = 1_000_000_000;
-  private static final int MAX_COURIERS = 256;
+  private static final int MAX_LOOPS = 256;
 
   /** A listed request takes about this much of the heap. */
   private static final int LISTED_BYTES = 1024;
 
   private static final int MAX_LISTED = 1000;
 
-  /** Lets a request that is in flight end, so that it need not be set aside. */
-  private static final long CLOSE_MILLIS = 2000;
+  /** A request that ends within this time of the JVM's shutdown need not be set aside. */
+  private static final long CLOSE_NANOS = 2_000_000_000L;
 
-  private static volatile @Nullable Thread watcher;
+  private static volatile @Nullable Thread watchingThread;
 
   private final RulebookView rulebook;
   private final Environment environment;
   private volatile boolean closed;
-  private final Map<Path, Thread> couriers = new ConcurrentHashMap<>();
+  private final Map<Path, Thread> loops = new ConcurrentHashMap<>();
   private final Map<Path, ServerErrors> serverErrors = new ConcurrentHashMap<>();
-  private final Census census;
+  private final DepthCounter depthCounter;
 
-  private Deliveries(RulebookView rulebook) {
+  private DirectoryWatcher(RulebookView rulebook) {
     this.rulebook = rulebook;
     this.environment = rulebook.environment;
-    this.census = new Census(environment);
+    this.depthCounter = new DepthCounter(environment);
   }
 
   /** Starts the watching thread, which follows reloads by itself. */
-  static Deliveries start(RulebookView rulebook) {
-    Deliveries deliveries = new Deliveries(rulebook);
-    Thread thread = Threads.lasting("queue", deliveries::watch);
-    watcher = thread;
+  static DirectoryWatcher start(RulebookView rulebook) {
+    DirectoryWatcher watcher = new DirectoryWatcher(rulebook);
+    Thread thread = Threads.lasting("queue", watcher::watch);
+    watchingThread = thread;
     Threads.start(thread);
-    return deliveries;
+    return watcher;
   }
 
   /** Has the directories looked at now, since a backlog has just begun. */
   static void wake() {
-    LockSupport.unpark(watcher);
+    LockSupport.unpark(watchingThread);
   }
 
   private void watch() {
@@ -69,32 +69,33 @@ final class Deliveries {
     while (!closed) {
       look.run();
       // A backlog that begins here ends the pause, so an idle watcher looks only for another JVM's.
-      Threads.pause(couriers.isEmpty() ? IDLE_POLL_NANOS : POLL_NANOS);
+      Threads.pause(loops.isEmpty() ? IDLE_POLL_NANOS : POLL_NANOS);
     }
   }
 
   private void look() {
-    couriers.values().removeIf(courier -> !courier.isAlive());
+    loops.values().removeIf(loop -> !loop.isAlive());
     Map<Path, List<QueueRule>> directories = directories();
     for (Path directory : directories.keySet()) {
       Store store = new Store(directory);
       try {
-        for (String lane : store.lanes(Entry.State.WAITING)) {
-          Path line = store.folder(lane, Entry.State.WAITING);
-          if (!couriers.containsKey(line) && couriers.size() < MAX_COURIERS && store.isBusy(lane)) {
-            // If a courier ends with a fault, the next look starts another.
-            Thread courier =
+        for (String targetKey : store.targetKeys(Entry.State.WAITING)) {
+          Path folder = store.folder(targetKey, Entry.State.WAITING);
+          if (!loops.containsKey(folder) && loops.size() < MAX_LOOPS && store.isBusy(targetKey)) {
+            // If a loop ends with a fault, the next look starts another.
+            Thread loop =
                 Threads.create(
-                    "queue-" + lane, unguarded(new Courier(rulebook, this, store, lane)));
-            courier.start();
-            couriers.put(line, courier);
+                    "queue-" + targetKey,
+                    unguarded(new DeliveryLoop(rulebook, this, store, targetKey)));
+            loop.start();
+            loops.put(folder, loop);
           }
         }
       } catch (IOException e) {
-        complain(store, e);
+        logFailure(store, e);
       }
     }
-    census.takeIfDue(directories, this::complain);
+    depthCounter.countIfDue(directories, this::logFailure);
   }
 
   private Runnable unguarded(Runnable work) {
@@ -116,21 +117,22 @@ final class Deliveries {
         : rulebook.current().derive(Directories.class, Directories::new).rules;
   }
 
-  /** Returns what is known of a lane's target. That outlasts each backlog and its courier. */
-  ServerErrors serverErrors(Store store, String lane) {
-    if (serverErrors.size() > MAX_COURIERS) {
+  /** Returns what is known of a target. That outlasts each backlog and its delivery loop. */
+  ServerErrors serverErrors(Store store, String targetKey) {
+    if (serverErrors.size() > MAX_LOOPS) {
       serverErrors.clear();
     }
-    return serverErrors.computeIfAbsent(store.root.resolve(lane), absent -> new ServerErrors());
+    return serverErrors.computeIfAbsent(
+        store.root.resolve(targetKey), absent -> new ServerErrors());
   }
 
-  /** How many requests of its line each courier may keep in memory. */
+  /** How many requests each delivery loop may keep in memory. */
   int listingSize() {
     return Math.max(
-        16, HeapBudget.SMALL_CACHE.count(LISTED_BYTES * (1L + couriers.size()), MAX_LISTED));
+        16, HeapBudget.SMALL_CACHE.count(LISTED_BYTES * (1L + loops.size()), MAX_LISTED));
   }
 
-  void complain(Store store, IOException failure) {
+  void logFailure(Store store, IOException failure) {
     environment.events.emitOnce(
         Event.of(
             Level.ERROR,
@@ -144,11 +146,11 @@ final class Deliveries {
   /** Starts no further request, and waits a moment for those in flight. */
   void close() {
     closed = true;
-    couriers.values().forEach(LockSupport::unpark);
-    long end = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(CLOSE_MILLIS);
+    loops.values().forEach(LockSupport::unpark);
+    long end = System.nanoTime() + CLOSE_NANOS;
     try {
-      for (Thread courier : couriers.values()) {
-        TimeUnit.NANOSECONDS.timedJoin(courier, end - System.nanoTime());
+      for (Thread loop : loops.values()) {
+        TimeUnit.NANOSECONDS.timedJoin(loop, end - System.nanoTime());
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * The calls of {@code close} and {@code stop} that are in progress. JMS has them block until the
  * listeners beneath have returned, so such a listener must stop waiting.
  */
-final class Stops {
+final class StopsInProgress {
   /** A stop that has taken this long is taken to be blocked by a listener. */
   private static final long BLOCKED_NANOS = 1_000_000_000;
 
@@ -19,12 +19,12 @@ final class Stops {
 
   private static final WeakIdentityMap<Object, WeakReference<Object>> OWNERS =
       new WeakIdentityMap<>();
-  private static final Set<Stops> IN_PROGRESS = ConcurrentHashMap.newKeySet();
+  private static final Set<StopsInProgress> IN_PROGRESS = ConcurrentHashMap.newKeySet();
 
   private final Object stopped;
   private final long since;
 
-  private Stops(Object stopped, long since) {
+  private StopsInProgress(Object stopped, long since) {
     this.stopped = stopped;
     this.since = since;
   }
@@ -38,7 +38,7 @@ final class Stops {
 
   /** Returns what to run when the stop has ended. */
   static Runnable begin(Object stopped, long now) {
-    Stops stop = new Stops(stopped, now);
+    StopsInProgress stop = new StopsInProgress(stopped, now);
     IN_PROGRESS.add(stop);
     return () -> IN_PROGRESS.remove(stop);
   }
@@ -48,7 +48,7 @@ final class Stops {
     Object link = consumer;
     int length = 0;
     while (link != null && length < LONGEST_CHAIN) {
-      for (Stops stop : IN_PROGRESS) {
+      for (StopsInProgress stop : IN_PROGRESS) {
         if (stop.stopped == link) {
           return true;
         }

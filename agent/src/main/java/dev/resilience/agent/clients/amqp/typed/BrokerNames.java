@@ -25,21 +25,21 @@ import org.jspecify.annotations.Nullable;
  * Knows which broker each connection goes to. The client keeps only its IP address, so the name
  * that the application gave is followed from its look-up to the socket.
  */
-final class Brokers {
+final class BrokerNames {
   /** What the channels of one connection share. */
-  static final class Link {
+  static final class ConnectionState {
     volatile BrokerAddress address;
 
     /** The publishes that are still writing to the socket, although their time is up. */
     final AtomicInteger blockedWrites = new AtomicInteger();
 
-    Link(BrokerAddress address) {
+    ConnectionState(BrokerAddress address) {
       this.address = address;
     }
   }
 
   private final WeakIdentityMap<Object, BrokerAddress> lookedUp = new WeakIdentityMap<>();
-  private final WeakIdentityMap<Object, Link> byFrameHandler = new WeakIdentityMap<>();
+  private final WeakIdentityMap<Object, ConnectionState> byFrameHandler = new WeakIdentityMap<>();
 
   /** The addresses of a name may be different brokers, so then each is a target of its own. */
   void resolved(Object resolver, @Nullable List<?> found) {
@@ -68,41 +68,43 @@ final class Brokers {
   }
 
   void connected(Object frameHandler, BrokerAddress broker) {
-    byFrameHandler.putIfAbsent(frameHandler, new Link(broker));
+    byFrameHandler.putIfAbsent(frameHandler, new ConnectionState(broker));
   }
 
-  Link of(AMQConnection connection, Site site) {
-    Link known = byFrameHandler.get(connection.getFrameHandler());
+  ConnectionState of(AMQConnection connection, Site site) {
+    ConnectionState known = byFrameHandler.get(connection.getFrameHandler());
     return known != null ? known : ofOlderConnection(connection, site);
   }
 
   /** The connection was opened before the agent was attached, or before the first rule. */
-  private Link ofOlderConnection(AMQConnection connection, Site site) {
+  private ConnectionState ofOlderConnection(AMQConnection connection, Site site) {
     InetAddress peer = connection.getAddress();
     int port = connection.getPort();
     if (peer == null) {
-      return new Link(knownAs(port));
+      return new ConnectionState(knownAs(port));
     }
     String ip = peer.getHostAddress();
     String host = new InetSocketAddress(peer, port).getHostString();
-    Link link =
-        byFrameHandler.putIfAbsent(connection.getFrameHandler(), new Link(knownAs(port, host, ip)));
+    ConnectionState state =
+        byFrameHandler.putIfAbsent(
+            connection.getFrameHandler(), new ConnectionState(knownAs(port, host, ip)));
     if (host.equals(ip)) {
       ActiveRules rules = site.rulebook.current();
-      site.rulebook.environment.onWorker(() -> findName(link, peer, port, rules));
+      site.rulebook.environment.onWorker(() -> findName(state, peer, port, rules));
     }
-    return link;
+    return state;
   }
 
   /** Looks up the hosts that the rules name, for one that has the peer's address. */
-  private static void findName(Link link, InetAddress peer, int port, ActiveRules rules) {
+  private static void findName(
+      ConnectionState state, InetAddress peer, int port, ActiveRules rules) {
     for (ActiveRule active : rules.of(Kinds.AMQP)) {
       for (AddressPattern pattern : active.rule.selector.patterns(Kinds.AMQP)) {
         String name = pattern.exactName();
         String ip = peer.getHostAddress();
         List<InetAddress> all = name == null || name.equals(ip) ? null : addressesOf(name);
         if (name != null && all != null && all.contains(peer)) {
-          link.address = all.size() == 1 ? knownAs(port, name, ip) : knownAs(port, ip, name);
+          state.address = all.size() == 1 ? knownAs(port, name, ip) : knownAs(port, ip, name);
           return;
         }
       }

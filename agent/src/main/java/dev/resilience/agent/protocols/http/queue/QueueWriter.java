@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * Stores requests. The work is done on threads of the agent's, so that a caller's interrupt cannot
  * break it off half way, and a caller can leave a disk that hangs.
  */
-public final class Intake {
+public final class QueueWriter {
   /** Callers are turned away at once when this many writes have made no progress for a while. */
   private static final int STUCK_WRITES = 10;
 
@@ -42,7 +42,7 @@ public final class Intake {
 
   private volatile long progressAt;
 
-  public Intake(Environment environment, FallbackSettings.Queue settings) {
+  public QueueWriter(Environment environment, FallbackSettings.Queue settings) {
     store = new Store(settings.directory);
     ledger = new Ledger(store, settings.maxEntries, settings.maxSize);
     maxSize = settings.maxSize;
@@ -82,7 +82,8 @@ public final class Intake {
         store(submission, request, RequestFormat.encode(request, body), hold);
       }
     } catch (IOException e) {
-      submission.setRefusal(reason(e));
+      // The reason leaves out the draft's name, which would make each log line a new one.
+      submission.setRefusal(NotQueuedException.describe(e).replaceAll("[0-9a-f]+\\.draft", ""));
     } finally {
       progressAt = System.nanoTime();
       writing.decrementAndGet();
@@ -90,33 +91,29 @@ public final class Intake {
     }
   }
 
-  /** The reason leaves out the draft's name, which would make each log line a new one. */
-  private static String reason(IOException failure) {
-    return NotQueuedException.describe(failure).replaceAll("[0-9a-f]+\\.draft", "");
-  }
-
   private void store(Submission submission, StoredRequest request, byte[][] content, HoldTime hold)
       throws IOException {
-    String lane = Store.lane(request.target());
-    Path line = store.folder(lane, Entry.State.WAITING);
-    OwnFiles.createDirectories(line);
+    String targetKey = Store.keyOf(request.target());
+    Path folder = store.folder(targetKey, Entry.State.WAITING);
+    OwnFiles.createDirectories(folder);
     OwnFiles.createDirectories(History.folder(store));
-    // Made now, since a disk that has filled up must not keep the line from draining.
-    OwnFiles.createDirectories(store.folder(lane, Entry.State.REFUSED));
-    if (!store.root.resolve(lane + ".lock").toFile().exists()) {
-      Optional.ofNullable(store.tryLockLane(lane)).ifPresent(LockedFile::close);
+    // The folder for what is set aside is made now, so that a full disk cannot block delivery.
+    OwnFiles.createDirectories(store.folder(targetKey, Entry.State.REFUSED));
+    if (!store.root.resolve(targetKey + ".lock").toFile().exists()) {
+      Optional.ofNullable(store.tryLockTarget(targetKey)).ifPresent(LockedFile::close);
     }
     int size = Arrays.stream(content).mapToInt(part -> part.length).sum();
     String tag = Entry.tag(request.rule);
-    Path draft = Drafts.write(store, content);
-    TargetStatus target = TargetStatus.read(store, lane);
-    Receipt inLine = null;
+    Path draft = store.writeDraft(content);
+    TargetStatus target = TargetStatus.read(store, targetKey);
+    Receipt queued = null;
     boolean durable = false;
     try {
       try (LockedFile lock = store.lockLedger()) {
         long number = ledger.reserve(lock.content, size);
         Entry entry =
-            new Entry(line, lane, number, System.currentTimeMillis(), tag, Entry.State.WAITING);
+            new Entry(
+                folder, targetKey, number, System.currentTimeMillis(), tag, Entry.State.WAITING);
         CallSpan span = hold.span(target, System.nanoTime());
         History.record(store, entry, span);
         Receipt receipt = new Receipt(store, entry, span);
@@ -124,22 +121,22 @@ public final class Intake {
           throw stalled();
         }
         Files.move(draft, entry.file, StandardCopyOption.ATOMIC_MOVE);
-        inLine = receipt;
+        queued = receipt;
       }
-      OwnFiles.sync(line);
+      OwnFiles.sync(folder);
       durable = true;
     } finally {
       // A request that cannot be taken back is on its way, and its caller must not be told
       // otherwise.
-      if (inLine != null && (durable || !inLine.withdraw())) {
-        submission.setReceipt(inLine);
+      if (queued != null && (durable || !queued.withdraw())) {
+        submission.setReceipt(queued);
       }
-      if (inLine == null) {
+      if (queued == null) {
         draft.toFile().delete();
       }
     }
     if (target == TargetStatus.UNKNOWN) {
-      Deliveries.wake();
+      DirectoryWatcher.wake();
     }
   }
 

@@ -16,18 +16,19 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Delivers one lane until it is empty or no rule names its directory. The courier's thread starts
- * each delivery when the {@link Line}, the {@link Pace} and the rule's limits all allow it.
+ * Delivers one target's requests until none is left or no rule names their directory. It starts
+ * each delivery when the {@link DeliveryOrder}, the {@link Pace} and the rule's limits all allow
+ * it.
  */
 @SuppressWarnings("try") // A lock is held for its block.
-final class Courier implements Runnable {
+final class DeliveryLoop implements Runnable {
   private static final long PAUSE_NANOS = 250_000_000;
   private static final long AFTER_DISK_ERROR_NANOS = 1_000_000_000;
   private static final long SHORTEST_POLL_NANOS = 1_000_000;
   private static final long LONGEST_POLL_NANOS = 100_000_000;
 
   /**
-   * An empty line is watched for this long, since writes that failed a moment ago may still come.
+   * An empty queue is watched for this long, since writes that failed a moment ago may still come.
    */
   private static final long LINGER_NANOS = 1_000_000_000;
 
@@ -35,27 +36,30 @@ final class Courier implements Runnable {
    * The first name lookup and the first use of TLS fix settings for the whole JVM, so an
    * application that has made no HTTP call yet gets this long to make its own.
    */
-  private static final long SETTLE_NANOS = 3_000_000_000L;
+  private static final long START_UP_NANOS = 3_000_000_000L;
 
-  private static final long SETTLE_TLS_NANOS = 30_000_000_000L;
+  private static final long START_UP_TLS_NANOS = 30_000_000_000L;
 
   /** What came of trying to start the next delivery. */
   private enum Progress {
     MADE,
     NOT_YET,
-    /** The line has to wait for other rules. Another JVM may then take it over. */
+    /** Delivery has to wait until the rules change. Another JVM may then take it over. */
     FORBIDDEN
   }
 
   private final RulebookView rulebook;
   private final Environment environment;
-  private final Deliveries deliveries;
+  private final DirectoryWatcher watcher;
   private final Store store;
-  private final String lane;
+  private final String targetKey;
   private final Pace pace = new Pace(System.nanoTime());
   private final Connections connections;
   private final Senders senders;
   private final Results results;
+
+  /** Another JVM may deliver while the lock is not held, so each hold begins with a new order. */
+  private DeliveryOrder order;
 
   /** No delivery starts before this time, which the rate limiter has set. */
   private long permitAt = System.nanoTime();
@@ -65,28 +69,29 @@ final class Courier implements Runnable {
   private long activeAt;
   private long publishedAt = System.nanoTime() - PAUSE_NANOS;
 
-  Courier(RulebookView rulebook, Deliveries deliveries, Store store, String lane) {
+  DeliveryLoop(RulebookView rulebook, DirectoryWatcher watcher, Store store, String targetKey) {
     this.rulebook = rulebook;
     this.environment = rulebook.environment;
-    this.deliveries = deliveries;
+    this.watcher = watcher;
     this.store = store;
-    this.lane = lane;
+    this.targetKey = targetKey;
+    this.order = new DeliveryOrder(store, targetKey);
     this.connections = new Connections(environment);
-    this.senders = new Senders(environment, lane);
+    this.senders = new Senders(environment, targetKey);
     this.results =
-        new Results(environment, store, pace, connections, deliveries.serverErrors(store, lane));
+        new Results(environment, store, pace, connections, watcher.serverErrors(store, targetKey));
   }
 
   @Override
   public void run() {
     while (!rules().isEmpty()) {
       long pause = PAUSE_NANOS;
-      try (LockedFile lock = store.tryLockLane(lane)) {
-        if (lock != null ? drain() : !store.isBusy(lane)) {
+      try (LockedFile lock = store.tryLockTarget(targetKey)) {
+        if (lock != null ? drain() : !store.isBusy(targetKey)) {
           return;
         }
       } catch (IOException e) {
-        deliveries.complain(store, e);
+        watcher.logFailure(store, e);
         pause = AFTER_DISK_ERROR_NANOS;
       }
       if (!rules().isEmpty()) {
@@ -96,24 +101,24 @@ final class Courier implements Runnable {
   }
 
   /**
-   * Returns whether the line is empty. No delivery outlasts this method, and so the lane's lock.
+   * Returns whether the queue is empty. No delivery outlasts this method, and so the target's lock.
    */
   private boolean drain() throws IOException {
-    Line line = new Line(store, lane);
+    order = new DeliveryOrder(store, targetKey);
     try {
-      return deliverAll(line);
+      return deliverAll();
     } finally {
       senders.awaitAll();
       connections.close();
-      settleEnded(line);
+      settleEnded();
     }
   }
 
-  private boolean deliverAll(Line line) throws IOException {
+  private boolean deliverAll() throws IOException {
     activeAt = System.nanoTime();
     while (true) {
-      settleEnded(line);
-      Progress progress = startNext(line);
+      settleEnded();
+      Progress progress = startNext();
       if (progress == Progress.FORBIDDEN) {
         return false;
       }
@@ -126,8 +131,11 @@ final class Courier implements Runnable {
         continue;
       }
       long wait = waitNanos(now);
-      if (line.isEmpty() && wait <= 0 && now - activeAt > LINGER_NANOS && !store.isBusy(lane)) {
-        sayEmpty();
+      if (order.isEmpty()
+          && wait <= 0
+          && now - activeAt > LINGER_NANOS
+          && !store.isBusy(targetKey)) {
+        logEmpty();
         return true;
       }
       connections.closeExpired();
@@ -142,11 +150,11 @@ final class Courier implements Runnable {
   }
 
   /** If the disk fails, the other deliveries that have ended are still settled. */
-  private void settleEnded(Line line) throws IOException {
+  private void settleEnded() throws IOException {
     IOException failure = null;
     for (Delivery ended = senders.pollEnded(); ended != null; ended = senders.pollEnded()) {
       try {
-        settle(line, ended);
+        settle(ended);
       } catch (IOException e) {
         failure = e;
       }
@@ -156,14 +164,14 @@ final class Courier implements Runnable {
     }
   }
 
-  private void settle(Line line, Delivery ended) throws IOException {
+  private void settle(Delivery ended) throws IOException {
     TargetStatus before = pace.status();
     Entry remaining = results.settle(ended, senders.inFlight() + 1);
     if (remaining == null) {
-      line.remove(ended.place);
+      order.remove(ended.place);
       settledAny = true;
     } else {
-      line.putBack(ended.place, remaining);
+      order.putBack(ended.place, remaining);
     }
     activeAt = System.nanoTime();
     if (before.isFailing != pace.isFailing() || before.latencyNanos == 0) {
@@ -172,11 +180,11 @@ final class Courier implements Runnable {
   }
 
   private void publishStatus() {
-    pace.status().publish(store, lane);
+    pace.status().publish(store, targetKey);
     publishedAt = System.nanoTime();
   }
 
-  private Progress startNext(Line line) throws IOException {
+  private Progress startNext() throws IOException {
     List<QueueRule> rules = rules();
     if (rules.stream().noneMatch(candidate -> candidate.rule.mode == Rule.Mode.ENFORCE)) {
       return Progress.FORBIDDEN;
@@ -184,36 +192,34 @@ final class Courier implements Runnable {
     if (waitNanos(System.nanoTime()) > 0 || senders.inFlight() >= pace.atOnce()) {
       return Progress.NOT_YET;
     }
-    line.refill(deliveries.listingSize());
-    Line.Place place = line.next();
+    order.refill(watcher.listingSize());
+    DeliveryOrder.Place place = order.next();
     if (place == null) {
       return Progress.NOT_YET;
     }
     try {
-      return start(line, place, RequestFormat.read(place.entry.file), rules);
+      return start(place, RequestFormat.read(place.entry.file), rules);
     } catch (NoSuchFileException removedByHand) {
-      line.remove(place);
+      order.remove(place);
       return Progress.MADE;
     } catch (RequestFormat.UnreadableException e) {
-      return setAside(
-          line, place, rules.get(0), Entry.State.UNREADABLE, String.valueOf(e.getMessage()));
+      return setAside(place, rules.get(0), Entry.State.UNREADABLE, String.valueOf(e.getMessage()));
     }
   }
 
-  private Progress start(Line line, Line.Place place, StoredRequest request, List<QueueRule> rules)
+  private Progress start(DeliveryOrder.Place place, StoredRequest request, List<QueueRule> rules)
       throws IOException {
     QueueRule owner = QueueRule.inChargeOf(request, rules);
     if (owner == null) {
-      sayOwnerless(request);
+      logOwnerless(request);
       return Progress.FORBIDDEN;
     }
-    if (!owner.mayDeliver(request, rulebook.current()) || !hasSettled(request)) {
+    if (!owner.mayDeliver(request, rulebook.current()) || !hasApplicationStarted(request)) {
       return Progress.FORBIDDEN;
     }
     boolean repeatable = owner.toleratesLateArrival(request);
     if (place.entry.state == Entry.State.SENDING && !repeatable) {
       return setAside(
-          line,
           place,
           owner,
           Entry.State.UNCERTAIN,
@@ -221,7 +227,7 @@ final class Courier implements Runnable {
     }
     if (System.currentTimeMillis() - place.entry.sinceMillis
         > TimeUnit.NANOSECONDS.toMillis(Environment.nanos(owner.settings.maxAge))) {
-      return setAside(line, place, owner, Entry.State.EXPIRED, "it is older than maxAge");
+      return setAside(place, owner, Entry.State.EXPIRED, "it is older than maxAge");
     }
     if (senders.inFlight() >= owner.maxConcurrentCalls(request)
         || !senders.hasRoomFor(request)
@@ -231,7 +237,7 @@ final class Courier implements Runnable {
     if (pace.hasJustFailed()) {
       place.delayNanos = 0; // The time of an outage is no part of the target's latency.
     }
-    line.markInFlight(place);
+    order.markInFlight(place);
     senders.start(
         new Delivery(
             store, connections, place, request, owner, !repeatable && results.needsProbe()));
@@ -242,7 +248,7 @@ final class Courier implements Runnable {
    * A delivery books its permit as far ahead as a direct call may. That wait counts as latency,
    * since it would have slowed a direct writer too.
    */
-  private boolean takePermit(Line.Place place, StoredRequest request, QueueRule owner) {
+  private boolean takePermit(DeliveryOrder.Place place, StoredRequest request, QueueRule owner) {
     LimitsView limiter = owner.limits(request);
     if (limiter == null || hasPermit) {
       hasPermit = false;
@@ -259,34 +265,34 @@ final class Courier implements Runnable {
   }
 
   private Progress setAside(
-      Line line, Line.Place place, QueueRule owner, Entry.State state, String why)
+      DeliveryOrder.Place place, QueueRule owner, Entry.State state, String why)
       throws IOException {
     results.setAside(place.entry, owner, state, why);
-    line.remove(place);
+    order.remove(place);
     settledAny = true;
     return Progress.MADE;
   }
 
-  private void sayEmpty() {
+  private void logEmpty() {
     List<QueueRule> rules = rules();
     if (settledAny && !rules.isEmpty()) {
-      Path folder = store.folder(lane, Entry.State.WAITING);
-      rules.get(0).say(environment, Level.INFO, "is empty again: " + folder);
+      Path folder = store.folder(targetKey, Entry.State.WAITING);
+      rules.get(0).log(environment, Level.INFO, "is empty again: " + folder);
     }
   }
 
-  private void sayOwnerless(StoredRequest request) {
+  private void logOwnerless(StoredRequest request) {
     String what = "queue leaves the requests for " + request.target() + " in " + store.root;
     String why = " waiting, since no rule with that directory names their host";
     environment.events.emitOnce(Event.of(Level.WARN, "queue", what + why));
   }
 
-  private boolean hasSettled(StoredRequest request) {
-    return environment.now() > (request.isSecure() ? SETTLE_TLS_NANOS : SETTLE_NANOS)
+  private boolean hasApplicationStarted(StoredRequest request) {
+    return environment.now() > (request.isSecure() ? START_UP_TLS_NANOS : START_UP_NANOS)
         || rulebook.current().of(Kinds.HTTP).stream().anyMatch(active -> active.hasGuards());
   }
 
   private List<QueueRule> rules() {
-    return deliveries.directories().getOrDefault(store.root, Collections.emptyList());
+    return watcher.directories().getOrDefault(store.root, Collections.emptyList());
   }
 }

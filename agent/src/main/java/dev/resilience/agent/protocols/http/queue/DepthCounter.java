@@ -13,7 +13,7 @@ import java.util.TreeMap;
 import java.util.function.BiConsumer;
 
 /** Counts each rule's requests for the metrics, and deletes unused files. One thread uses it. */
-final class Census {
+final class DepthCounter {
   private static final long INTERVAL_NANOS = 1_000_000_000;
 
   /** A long queue is counted less often, so that counting takes a fiftieth of the time at most. */
@@ -24,11 +24,12 @@ final class Census {
   private final Environment environment;
   private long dueAt;
 
-  Census(Environment environment) {
+  DepthCounter(Environment environment) {
     this.environment = environment;
   }
 
-  void takeIfDue(Map<Path, List<QueueRule>> directories, BiConsumer<Store, IOException> complain) {
+  void countIfDue(
+      Map<Path, List<QueueRule>> directories, BiConsumer<Store, IOException> logFailure) {
     long start = environment.now();
     if (start < dueAt) {
       return;
@@ -40,10 +41,10 @@ final class Census {
           try {
             Set<Long> historyInUse = new HashSet<>();
             count(store, rules, depths, historyInUse);
-            Drafts.sweep(store);
+            store.sweepDrafts();
             History.sweep(store, historyInUse);
           } catch (IOException e) {
-            complain.accept(store, e);
+            logFailure.accept(store, e);
           }
         });
     environment.backlogs.publish(depths);
