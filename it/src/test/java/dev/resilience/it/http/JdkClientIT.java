@@ -6,7 +6,7 @@ import dev.resilience.it.harness.Eventually;
 import dev.resilience.it.harness.Reply;
 import legacy.http.Ask;
 import legacy.http.JdkDriver;
-import legacy.http.JdkExecutor;
+import legacy.http.JdkSubscribers;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 
@@ -15,6 +15,17 @@ class JdkClientIT {
     @Override
     String api() {
       return "java.net.http.HttpClient.send*";
+    }
+  }
+
+  /** A subscriber that hears nothing keeps what it has opened, such as the file of a download. */
+  private static void assertSubscribersHearOfTheirTimeout(ClientCore suite) {
+    suite.server.on("/timeout/subscriber", ClientSuite.hangingBody());
+    String url = suite.server.url("/timeout/subscriber");
+    for (boolean async : new boolean[] {false, true}) {
+      assertThat(suite.app.call(JdkSubscribers.class, "endOfSubscriber", url, async).text())
+          .startsWith("told of")
+          .contains("Exception");
     }
   }
 
@@ -27,8 +38,21 @@ class JdkClientIT {
     @Test
     void aBodyGoesToAnotherThreadOnlyIfItWouldWithoutTheAgent() {
       String url = server.url("/breaker/handovers");
-      assertThat(app.call(JdkExecutor.class, "handovers", url, 5, false).value()).isEqualTo(0);
-      assertThat(app.call(JdkExecutor.class, "handovers", url, 5, true).value()).isEqualTo(5);
+      assertThat(app.call(JdkSubscribers.class, "handovers", url, 5, false).value()).isEqualTo(0);
+      assertThat(app.call(JdkSubscribers.class, "handovers", url, 5, true).value()).isEqualTo(5);
+    }
+
+    @Test
+    void aSubscriberHearsOfItsTimeout() {
+      assertSubscribersHearOfTheirTimeout(this);
+    }
+
+    @Test
+    void aStallDoesNotRunTheMappingOfABodyAgain() {
+      server.on("/idle/mapped", hangingBody());
+      assertThat(
+              app.call(JdkSubscribers.class, "runsOfMapping", server.url("/idle/mapped")).value())
+          .isEqualTo(1);
     }
   }
 
@@ -37,6 +61,11 @@ class JdkClientIT {
   class OnJava11 extends ClientCore {
     {
       use(JdkDriver.class).jdk(11);
+    }
+
+    @Test
+    void aSubscriberHearsOfItsTimeout() {
+      assertSubscribersHearOfTheirTimeout(this);
     }
   }
 

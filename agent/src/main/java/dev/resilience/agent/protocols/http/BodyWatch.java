@@ -26,6 +26,7 @@ public final class BodyWatch {
   /** This object's monitor guards the rest. It is never held while calling out. */
   private @Nullable Future<?> timer;
 
+  private @Nullable Runnable afterPart;
   private long demand;
   private long heardAt;
   private boolean delivering;
@@ -51,7 +52,7 @@ public final class BodyWatch {
     return recording != null || idleNanos != Environment.NEVER;
   }
 
-  /** Whether a breaker would hear of it if the body hung. */
+  /** Whether a body that hangs counts against a breaker. */
   public boolean isJudged() {
     return failure != null;
   }
@@ -92,9 +93,30 @@ public final class BodyWatch {
   }
 
   /** Notes that the reader has taken the part. */
-  public synchronized void passedOn() {
-    delivering = false;
-    heardAt = environment.now();
+  public void passedOn() {
+    Runnable waiting;
+    synchronized (this) {
+      delivering = false;
+      heardAt = environment.now();
+      waiting = afterPart;
+      afterPart = null;
+    }
+    if (waiting != null) {
+      waiting.run();
+    }
+  }
+
+  /**
+   * Runs the task as soon as the reader is not taking a part, since it can do one thing at a time.
+   */
+  public void whenReaderIsFree(Runnable task) {
+    synchronized (this) {
+      if (delivering) {
+        afterPart = task;
+        return;
+      }
+    }
+    task.run();
   }
 
   /**
@@ -121,7 +143,7 @@ public final class BodyWatch {
     return first;
   }
 
-  /** Does the same for a body that its reader has cancelled. */
+  /** Ends a body that its reader has cancelled, and tells the breaker if it hung. */
   public void endByCancel() {
     endWith(new CancellationException());
   }

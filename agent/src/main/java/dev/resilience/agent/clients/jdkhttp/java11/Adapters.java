@@ -65,7 +65,7 @@ public final class Adapters implements Adapter.Factory {
     BodyHandler<Object> handler = (BodyHandler<Object>) arguments[1];
     URI uri = request == null || handler == null ? null : request.uri();
     if (uri == null || uri.getScheme() == null || uri.getHost() == null) {
-      return null; // The client has its own words for that.
+      return null; // The client reports such arguments itself.
     }
     JdkRequest.Call call = new JdkRequest(site, client, request, handler, async).call;
     Route route = call.route(async ? ASYNC : SEND);

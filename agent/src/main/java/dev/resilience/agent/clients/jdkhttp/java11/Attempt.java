@@ -100,8 +100,8 @@ final class Attempt implements BodyHandler<Object> {
   }
 
   /**
-   * The client sends a GET or HEAD once more when its connection closes without an answer. If that
-   * may not be, the exchange is told that it has had its second try.
+   * The client sends a GET or HEAD once more when its connection closes without an answer. If the
+   * rule forbids that re-send, the exchange is told that it has had its second try.
    */
   @Nullable ResilienceCall failed(Object failing, Object failure) {
     failedUnanswered =

@@ -36,6 +36,7 @@ import java.net.http.HttpResponse.BodySubscriber;
 import java.net.http.HttpResponse.BodySubscribers;
 import java.net.http.HttpResponse.ResponseInfo;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import org.jspecify.annotations.Nullable;
@@ -279,7 +280,7 @@ final class JdkRequest extends TypedRequest<HttpResponse<?>> {
                   delivered.complete(new Response(response, response.headers(), body));
                 }
               });
-      onCancel(delivered, subscriber::cancel);
+      onCancel(delivered, () -> subscriber.stop(new CancellationException()));
       return async ? delivered : awaitHere(delivered);
     } catch (RuntimeException thrownByHandler) {
       Bodies.discard(held);
@@ -365,7 +366,7 @@ final class JdkRequest extends TypedRequest<HttpResponse<?>> {
     public Throwable timeout(String message, @Nullable Throwable cause) {
       WatchedBody<?> body = reading;
       if (body != null) {
-        body.cancel();
+        body.stop(Bodies.timeout(message, null));
       }
       Attempt attempt = latest;
       // Under a hedge the latest attempt need not be the one that timed out.

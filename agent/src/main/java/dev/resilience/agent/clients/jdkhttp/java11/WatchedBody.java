@@ -22,6 +22,9 @@ class WatchedBody<T> implements BodySubscriber<T>, Flow.Subscription {
   private final BodyWatch watch;
   private volatile Flow.@Nullable Subscription upstream;
 
+  /** Each call of {@code getBody} runs a mapping of the caller's again, so the agent makes none. */
+  private volatile @Nullable CompletionStage<T> body;
+
   WatchedBody(BodySubscriber<T> caller, GuardView guard, BodyWatch watch) {
     this.caller = caller;
     this.guard = guard;
@@ -30,7 +33,9 @@ class WatchedBody<T> implements BodySubscriber<T>, Flow.Subscription {
 
   @Override
   public CompletionStage<T> getBody() {
-    return caller.getBody();
+    CompletionStage<T> stage = caller.getBody();
+    body = stage;
+    return stage;
   }
 
   @Override
@@ -48,12 +53,20 @@ class WatchedBody<T> implements BodySubscriber<T>, Flow.Subscription {
     Objects.requireNonNull(upstream).request(count);
   }
 
-  /** Frees the connection, if the body has begun. */
   @Override
   public void cancel() {
+    watch.endByCancel();
+    Objects.requireNonNull(upstream).cancel();
+  }
+
+  /**
+   * Frees the connection, if the body has begun. The subscriber is told, or it would keep what it
+   * has opened, such as a file.
+   */
+  void stop(Throwable reason) {
     Flow.Subscription begun = upstream;
-    if (begun != null) {
-      watch.endByCancel();
+    if (begun != null && watch.endWith(reason)) {
+      watch.whenReaderIsFree(() -> guard.onWorker(() -> caller.onError(reason)));
       begun.cancel();
     }
   }
@@ -83,7 +96,8 @@ class WatchedBody<T> implements BodySubscriber<T>, Flow.Subscription {
 
   private void stalled() {
     // While the call still waits for its body, the failure is recorded as that call's outcome.
-    if (caller.getBody().toCompletableFuture().isDone()) {
+    CompletionStage<T> stage = body;
+    if (stage != null && stage.toCompletableFuture().isDone()) {
       guard.recordStall();
     }
     caller.onError(Bodies.timeout(guard.saysStalled(watch.idleNanos), null));
