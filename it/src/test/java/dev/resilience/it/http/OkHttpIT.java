@@ -37,6 +37,14 @@ class OkHttpIT {
     void theCallTimeoutCountsInABodyToo() {
       assertGivingUpOpensTheBreaker(hangingBody(), Ask::get, "body");
     }
+
+    @Test
+    void aPathThatIsNoValidUriGoesToTheAlternateToo() {
+      try (Server down = Server.start()) {
+        down.down();
+        assertThat(text(Ask.get(down.url("/alternate/items[1]")))).isEqualTo("200 ok [alternate]");
+      }
+    }
   }
 
   @Nested

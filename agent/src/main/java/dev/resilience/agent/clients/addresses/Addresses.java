@@ -11,6 +11,7 @@ import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
+import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Site;
 import java.net.InetAddress;
 import java.net.SocketException;
@@ -43,6 +44,11 @@ public final class Addresses implements Client {
             .add("java.net.Socket", Addresses::socketConnects, "connect(Ljava/net/SocketAddress;I)")
             .add(channel, Addresses::channelConnects, "connect", "blockingConnect")
             .add(channel, site -> Addresses::finishConnect, "finishConnect")
+            // OkHttp may have a resolver of the application's.
+            .add(
+                "okhttp3.internal.connection.RouteSelector",
+                Addresses::okHttpLooksUp,
+                "resetNextInetSocketAddress")
             // Reactor Netty has a resolver of its own, and on Linux sockets of its own.
             .add(
                 "reactor.netty.transport.TransportConnector",
@@ -55,6 +61,18 @@ public final class Addresses implements Client {
     return HungAddresses.areAny()
         ? new Returning(found -> HungAddresses.bestFirst((InetAddress[]) found))
         : null;
+  }
+
+  /** Sorts the addresses once the route selector has looked them up. */
+  private static Adapter okHttpLooksUp(Site site) {
+    PrivateField<List<?>> found = PrivateField.ifAny(site.type(), "inetSocketAddresses");
+    return (selector, arguments) ->
+        found == null || selector == null
+            ? null
+            : new OnExit(
+                null,
+                (none, thrown) ->
+                    found.set(selector, HungAddresses.inTurn(found.require(selector))));
   }
 
   private static Adapter socketConnects(Site site) {

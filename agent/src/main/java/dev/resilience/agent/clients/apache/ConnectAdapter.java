@@ -1,7 +1,6 @@
 package dev.resilience.agent.clients.apache;
 
 import dev.resilience.agent.protocols.addresses.HungAddresses;
-import dev.resilience.agent.protocols.http.HttpCall;
 import dev.resilience.agent.protocols.http.Interposed;
 import dev.resilience.agent.protocols.http.TypedRequest;
 import dev.resilience.agent.runtime.Environment;
@@ -36,9 +35,8 @@ final class ConnectAdapter implements Adapter {
 
   private static @Nullable Object sorted(@Nullable Object found) {
     if (found instanceof InetAddress[]) {
-      return HttpCall.hungLast(Arrays.asList((InetAddress[]) found), true)
-          .toArray(new InetAddress[0]);
+      return HungAddresses.inTurn(Arrays.asList((InetAddress[]) found)).toArray(new InetAddress[0]);
     }
-    return found instanceof List ? HttpCall.hungLast((List<?>) found, true) : found;
+    return found instanceof List ? HungAddresses.inTurn((List<?>) found) : found;
   }
 }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 final class OwnRetries {
   private OwnRetries() {}
 
-  /** Is for the method that holds the library's loop of attempts. */
+  /** Returns the adapter of the method that holds the library's loop of attempts. */
   static Adapter aroundCall() {
     return (receiver, arguments) -> {
       LibraryCall call = LibraryCall.begin();
@@ -22,9 +22,7 @@ final class OwnRetries {
     };
   }
 
-  /**
-   * Is for the method that decides on a retry. One with a result of an unknown type is left alone.
-   */
+  /** Returns the adapter of the method that decides on a retry, if its type of result is known. */
   static Adapter aroundDecision(Site site) throws ReflectiveOperationException {
     Object no = noAs(site.methodType().returnType());
     return no == null

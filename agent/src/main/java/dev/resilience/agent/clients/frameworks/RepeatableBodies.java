@@ -20,7 +20,7 @@ public final class RepeatableBodies implements Adapter {
     this.hasOne = hasOne;
   }
 
-  /** Spring calls a body repeatable, or has it in memory. */
+  /** A body of Spring's can be written again if Spring says so, or has it in memory. */
   static Adapter ofSpring() {
     return new RepeatableBodies(
         request -> {
@@ -35,6 +35,15 @@ public final class RepeatableBodies implements Adapter {
   /** Each of Feign's bodies is a byte array. */
   static Adapter ofFeign() {
     return new RepeatableBodies(client -> true);
+  }
+
+  /** Whether Retrofit or Spring has made this body object for a client, and can write it again. */
+  public static boolean include(Object body) {
+    String type = body.getClass().getName();
+    // Spring says itself whether its body is repeatable, and the client checks a known length.
+    return type.startsWith("retrofit2.RequestBuilder$")
+        || (type.startsWith("org.springframework.http.client.")
+            && !Objects.equals(Fields.get(body, "contentLength"), -1L));
   }
 
   /** Whether the current thread is handing over a body that could be written again. */

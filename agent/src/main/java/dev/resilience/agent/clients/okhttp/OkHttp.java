@@ -22,7 +22,6 @@ public final class OkHttp extends HttpLibrary {
     return new NamedMethods("OkHttp")
         .add(followUps, typed, "intercept", "recover", "followUpRequest")
         .add(INTERNAL + "http.CallServerInterceptor", typed, "intercept")
-        .add(INTERNAL + "connection.RouteSelector", typed, "resetNextInetSocketAddress")
         .add("okhttp3.RealCall$AsyncCall", typed, "execute()")
         .add(INTERNAL + "connection.RealCall$AsyncCall", typed, "run()")
         .add("okhttp3.RealCall", typed, "enqueue")

@@ -1,6 +1,7 @@
 package dev.resilience.agent.protocols.addresses;
 
 import dev.resilience.agent.runtime.HeapBudget;
+import dev.resilience.agent.spi.CallStack;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
@@ -57,7 +58,7 @@ public final class HungAddresses {
     }
   }
 
-  /** A stand-in that refuses connections is no better, so the usual address gets its place back. */
+  /** If an address that was moved to the front refuses connections, the move is undone. */
   public static void refused(@Nullable Object peer) {
     InetAddress address = addressOf(peer);
     InetAddress usual = address == null ? null : STANDS_IN_FOR.get(address);
@@ -102,8 +103,8 @@ public final class HungAddresses {
   }
 
   /**
-   * The same for a caller that may use the first address alone. The first keeps its family, since a
-   * name often has an IPv6 address that the machine has no route to.
+   * Sorts the addresses for a caller that may use the first alone. The first keeps its family,
+   * since a name often has an IPv6 address that the machine has no route to.
    */
   public static InetAddress[] bestFirst(InetAddress[] addresses) {
     if (addresses.length < 2) {
@@ -123,8 +124,10 @@ public final class HungAddresses {
     return ordered.toArray(new InetAddress[0]);
   }
 
-  /** The same as {@link #hungLast}, for a call that is to know them. */
-  public static <T> List<T> inTurnFor(@Nullable TriesEachAddress call, List<T> addresses) {
+  /** Sorts the addresses for a client that tries each, and tells the thread's call of them. */
+  public static <T> List<T> inTurn(List<T> addresses) {
+    CallStack stack = CallStack.current();
+    TriesEachAddress call = stack.isInOwnCall() ? null : stack.enclosing(TriesEachAddress.class);
     List<T> ordered = hungLast(addresses);
     if (call != null && ordered.size() > 1) {
       call.willTry(

@@ -1,2 +1,2 @@
-/** Remembers which addresses of a host have hung, for all protocols. Depends on the runtime. */
+/** Remembers which addresses of a host have hung, for all protocols. Depends on the spi. */
 package dev.resilience.agent.protocols.addresses;

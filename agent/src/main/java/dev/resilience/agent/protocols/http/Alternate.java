@@ -34,10 +34,9 @@ public final class Alternate {
 
   private Alternate(HttpCall<?> http, FallbackSettings.Alternate settings, Rule rule) {
     this.request = http.request;
-    this.isFirstToArrive = http.finalDelivery == Delivery.NEVER_LEFT;
+    this.isFirstToArrive = http.finalState == SendState.NEVER_LEFT;
     String base = settings.url.toString().replaceFirst("/$", "");
-    String query = request.line.uri().getRawQuery();
-    this.uri = URI.create(base + request.line.path + (query == null ? "" : "?" + query));
+    this.uri = URI.create(base + request.line.pathAndQuery());
     this.forwardCredentials = settings.forwardCredentials;
     this.rule = rule;
     this.headers = request.headers();
@@ -92,7 +91,7 @@ public final class Alternate {
   public boolean discards(ResponseHead head) {
     return request.hasFailed(rule, head)
         && (!isFirstToArrive
-            || request.repeatableAfter(Delivery.ofStatus(head.status)).allowsUnder(rule));
+            || request.repeatableAfter(SendState.ofStatus(head.status)).allowsUnder(rule));
   }
 
   private <R> CompletableFuture<?> judged(

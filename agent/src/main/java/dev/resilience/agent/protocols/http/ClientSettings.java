@@ -1,6 +1,7 @@
 package dev.resilience.agent.protocols.http;
 
 import dev.resilience.agent.boot.Privileged;
+import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Relocation;
 import java.lang.reflect.Field;
@@ -16,6 +17,7 @@ import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLContext;
@@ -61,6 +63,18 @@ public final class ClientSettings {
       found = search.holdsOwn(search.ahead.remove());
     }
     return found;
+  }
+
+  /** Whether two objects have equal values in their fields of these names. */
+  public static boolean areEqual(Object one, Object other, String... names) {
+    return Arrays.stream(names)
+        .allMatch(name -> Objects.equals(Fields.read(one, name), Fields.read(other, name)));
+  }
+
+  public static void copy(Object from, Object to, String... names) {
+    for (String name : names) {
+      Objects.requireNonNull(Fields.find(to, name)).set(to, Fields.read(from, name));
+    }
   }
 
   private boolean holdsOwn(Object part) {

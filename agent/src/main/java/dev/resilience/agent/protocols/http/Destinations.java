@@ -47,10 +47,10 @@ final class Destinations {
   }
 
   /** The worst that has become of the call at an alternate, other than the asking request's own. */
-  Delivery worstBesides(HttpCall<?> asking) {
-    Delivery worst = Delivery.NEVER_LEFT;
+  SendState worstBesides(HttpCall<?> asking) {
+    SendState worst = SendState.NEVER_LEFT;
     for (Visit visit : visits) {
-      worst = visit.call == asking ? worst : worst.orWorse(visit.delivery());
+      worst = visit.call == asking ? worst : worst.orWorse(visit.state());
     }
     return worst;
   }
@@ -62,7 +62,7 @@ final class Destinations {
   @Nullable Throwable lastFailureBesides(HttpCall<?> asking) {
     Throwable last = null;
     for (Visit visit : visits) {
-      if (visit.call != asking && visit.delivery() != Delivery.NEVER_LEFT) {
+      if (visit.call != asking && visit.state() != SendState.NEVER_LEFT) {
         Throwable failure = visit.failure;
         boolean isOwn =
             Causes.include(failure, IOException.class)
@@ -88,7 +88,7 @@ final class Destinations {
     private final @Nullable Visit outer;
     private volatile @Nullable HttpCall<?> call;
     private volatile @Nullable Throwable failure;
-    private volatile Delivery delivery = Delivery.MAY_BE_RUNNING;
+    private volatile SendState state = SendState.MAY_BE_RUNNING;
 
     private Visit(RequestLine line, @Nullable Visit outer) {
       this.line = line;
@@ -100,10 +100,10 @@ final class Destinations {
     }
 
     /** A request whose own fallbacks have begun knows its outcome before its caller does. */
-    private Delivery delivery() {
+    private SendState state() {
       HttpCall<?> sent = call;
-      Delivery known = sent == null ? null : sent.finalDelivery;
-      return known != null ? known : delivery;
+      SendState known = sent == null ? null : sent.finalState;
+      return known != null ? known : state;
     }
 
     /** The client has returned, with a response or with the future of one. */
@@ -112,11 +112,11 @@ final class Destinations {
     }
 
     void skipped() {
-      delivery = Delivery.NEVER_LEFT;
+      state = SendState.NEVER_LEFT;
     }
 
     void answered(int status) {
-      delivery = Delivery.ofStatus(status);
+      state = SendState.ofStatus(status);
       failure = new IOException("resilience: the alternate answered HTTP " + status);
     }
 
@@ -126,7 +126,7 @@ final class Destinations {
       failure = cause;
       if (Causes.include(cause, Rejected.class)
           || (sent != null && sent.request.neverLeft(cause))) {
-        delivery = Delivery.NEVER_LEFT;
+        state = SendState.NEVER_LEFT;
       }
     }
   }

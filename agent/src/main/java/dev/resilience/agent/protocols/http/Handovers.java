@@ -5,7 +5,7 @@ import dev.resilience.agent.runtime.StaticInitializers;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.PatientCaller;
 import dev.resilience.agent.weave.WeakIdentityMap;
-import java.util.concurrent.CompletionStage;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -24,12 +24,38 @@ public final class Handovers {
   private final WeakIdentityMap<Object, Origin> origins = new WeakIdentityMap<>();
 
   /**
-   * Notes that the current thread hands over this call of the client's. Returns whether a timeout
-   * around it is to cancel it. A write goes on, since the timeout would lose it.
+   * Notes that the current thread hands over this call of the client's, and returns the token of
+   * the method that does so. A timeout around that method cancels a read that has no answer yet. A
+   * write goes on, since the timeout would lose it.
+   *
+   * @param callback the method's only argument, whose interface has an "on" method for each outcome
    */
-  public boolean note(Object call, String method) {
+  public @Nullable ResilienceCall begin(
+      Object call, String method, Runnable cancel, Class<?> type, @Nullable Object callback) {
+    if (callback == null) {
+      return null; // The client reports that itself.
+    }
     origins.putIfAbsent(call, new Origin());
-    return Repeats.isSafe(method) && CallStack.current().deadline() != Environment.NEVER;
+    if (!Repeats.isSafe(method) || CallStack.current().deadline() == Environment.NEVER) {
+      return null;
+    }
+    CompletableFuture<Boolean> answered = new CompletableFuture<>();
+    Interposed.Handler noteAnswer =
+        (name, arguments, own) -> {
+          if (name.startsWith("on")) {
+            answered.complete(true);
+          }
+          return own.call();
+        };
+    ResilienceCall token =
+        onExit(
+            returned -> {
+              if (returned) {
+                CallStack.current().cancelOnTimeout(answered, cancel);
+              }
+            });
+    token.replacements = new Object[] {Interposed.before(callback, type, noteAnswer)};
+    return token;
   }
 
   /** Tells a call's request who has asked for it. Returns false if the call was not handed over. */
@@ -50,23 +76,6 @@ public final class Handovers {
     }
     PatientCaller previous = PatientCaller.replace(origin.patientCaller);
     return onExit(returned -> PatientCaller.replace(previous));
-  }
-
-  /**
-   * Returns the token of a handover that runs with these arguments, and whose call a timeout around
-   * it cancels.
-   */
-  public static ResilienceCall cancelOnTimeout(
-      CompletionStage<?> end, Runnable cancel, Object... arguments) {
-    ResilienceCall token =
-        onExit(
-            returned -> {
-              if (returned) {
-                CallStack.current().cancelOnTimeout(end, cancel);
-              }
-            });
-    token.replacements = arguments;
-    return token;
   }
 
   private static ResilienceCall onExit(Consumer<Boolean> action) {

@@ -35,20 +35,21 @@ import org.jspecify.annotations.Nullable;
  */
 public class HttpCall<R> extends Operation
     implements SocketObserver, RemoteCall, FallbackAnswers, TriesEachAddress {
-  /** The request is the client's part of the call. */
   final TypedRequest<R> request;
 
   /** When a write began, or a little later, by {@link System#nanoTime}. The queue needs it. */
   final long beganNanos;
 
   /** What became of the last attempt. It is null until the request's fallbacks begin. */
-  volatile @Nullable Delivery finalDelivery;
+  volatile @Nullable SendState finalState;
 
-  /** It is null until the call goes to an alternate. */
+  /** The servers that the call has gone to. It is null until the call goes to an alternate. */
   private volatile @Nullable Destinations destinations;
 
   /** The host's addresses, if the client goes on to the next when one does not answer. */
   private volatile List<InetAddress> addresses = Collections.emptyList();
+
+  private volatile boolean wasCancelledAtStart;
 
   /** The call of a library that retries by itself, if this request is made inside one. */
   private final @Nullable LibraryCall library = LibraryCall.current();
@@ -68,6 +69,7 @@ public class HttpCall<R> extends Operation
 
   /** Finds the guards that the request passes. */
   public final Route route(ApiNames client) {
+    noteStart(); // A shadow rule judges the call without a call of beforeAttempt.
     HttpRules rules = request.site.rulebook.current().derive(HttpRules.class, HttpRules::new);
     HttpRules.Match match = rules.match(request.line, client);
     return match.rules.isEmpty() || request.isForStaticInitializer || request.staysInClient()
@@ -82,7 +84,7 @@ public class HttpCall<R> extends Operation
     return call.enter(call.route(client), receiver, arguments);
   }
 
-  /** Hands a blocking call to its guards. With none it is still marked, for its client's hooks. */
+  /** Hands a blocking call to its guards. A call with none is noted too, so that hooks find it. */
   public final @Nullable ResilienceCall enter(
       Route route, @Nullable Object receiver, @Nullable Object @Nullable [] arguments) {
     if (CallStack.current().isInOwnCall()) {
@@ -101,11 +103,22 @@ public class HttpCall<R> extends Operation
     return request.head(result == null ? null : typed(result), thrown);
   }
 
+  private void noteStart() {
+    if (request.isCancelled()) {
+      wasCancelledAtStart = true;
+    }
+  }
+
+  /** A call that was over before its attempt began says nothing about the server. */
+  private @Nullable Throwable ownTimeout(Throwable thrown) {
+    return wasCancelledAtStart ? null : request.ownTimeout(thrown);
+  }
+
   @Override
   public Verdict judge(Rule rule, @Nullable Object result, @Nullable Throwable thrown) {
     ResponseHead head = head(result, thrown);
     if (head == null) {
-      Throwable timeout = thrown == null ? null : request.ownTimeout(thrown);
+      Throwable timeout = thrown == null ? null : ownTimeout(thrown);
       return super.judge(rule, result, timeout != null ? timeout : thrown);
     }
     if (isListed(thrown, rule.failures.ignoreExceptions)) {
@@ -139,9 +152,7 @@ public class HttpCall<R> extends Operation
 
   @Override
   protected final boolean isCancellation(Throwable thrown) {
-    return request.isCancelled()
-        ? request.ownTimeout(thrown) == null
-        : super.isCancellation(thrown);
+    return request.isCancelled() ? ownTimeout(thrown) == null : super.isCancellation(thrown);
   }
 
   @Override
@@ -150,7 +161,7 @@ public class HttpCall<R> extends Operation
     if (head != null) {
       return "HTTP " + head.status;
     }
-    return thrown != null && request.ownTimeout(thrown) != null
+    return thrown != null && ownTimeout(thrown) != null
         ? "the client's own timeout"
         : super.describe(result, thrown);
   }
@@ -181,24 +192,24 @@ public class HttpCall<R> extends Operation
 
   @Override
   public final Repeatable repeatable(CallView call) {
-    Delivery own = deliveryOf(call);
+    SendState own = stateOf(call);
     Destinations others = destinations;
     return request.repeatableAfter(others == null ? own : own.orWorse(others.worstBesides(this)));
   }
 
   /** The last attempt alone decides, since each earlier one has already been found repeatable. */
-  private Delivery deliveryOf(CallView call) {
+  private SendState stateOf(CallView call) {
     Throwable thrown = call.thrown();
     if (call.wasRejected() || (thrown != null && request.neverLeft(thrown))) {
-      return Delivery.NEVER_LEFT;
+      return SendState.NEVER_LEFT;
     }
     ResponseHead head = head(call.result(), thrown);
     return head == null || request.sends.wasResent
-        ? Delivery.MAY_BE_RUNNING
-        : Delivery.ofStatus(head.status);
+        ? SendState.MAY_BE_RUNNING
+        : SendState.ofStatus(head.status);
   }
 
-  /** Of two DELETEs, or two POSTs with one key, the second may fail quickly and so win. */
+  /** Only reads are hedged: of two copies of a write, the second may fail quickly and so win. */
   @Override
   public final Repeatable repeatableAtOnce(@Nullable Object[] arguments) {
     return request.body().isReplayable() && !request.isUpgrade()
@@ -208,6 +219,7 @@ public class HttpCall<R> extends Operation
 
   @Override
   public final @Nullable Object @Nullable [] beforeAttempt(CallView call) {
+    noteStart();
     request.sends.beginAttempt(call);
     request.bodies.beginAttempt(call);
     request.upload.pause();
@@ -259,25 +271,14 @@ public class HttpCall<R> extends Operation
 
   @Override
   public final void willTry(List<InetAddress> inOrder) {
-    addresses = inOrder;
+    if (request.triesEachAddress()) {
+      addresses = inOrder;
+    }
   }
 
   @Override
   public final List<InetAddress> addresses() {
     return addresses;
-  }
-
-  /**
-   * Puts the addresses that hung last. If the client tries each in turn, the current thread's call
-   * is told of them.
-   */
-  public static <T> List<T> hungLast(List<T> addresses, boolean triesEach) {
-    return HungAddresses.inTurnFor(triesEach ? current() : null, addresses);
-  }
-
-  static @Nullable HttpCall<?> current() {
-    CallStack stack = CallStack.current();
-    return stack.isInOwnCall() ? null : stack.enclosing(HttpCall.class);
   }
 
   @Override
@@ -327,8 +328,8 @@ public class HttpCall<R> extends Operation
   @Override
   public final @Nullable CompletableFuture<?> fallBack(CallView call, FallbackSettings fallback)
       throws Throwable {
-    if (finalDelivery == null && !request.line.isSafe()) {
-      finalDelivery = deliveryOf(call);
+    if (finalState == null && !request.line.isSafe()) {
+      finalState = stateOf(call);
     }
     return HttpFallbacks.start(this, call, fallback);
   }
@@ -375,7 +376,7 @@ public class HttpCall<R> extends Operation
   private @Nullable Throwable failureAtAlternate(CallView call) {
     Destinations others = destinations;
     boolean saysNeverSent =
-        finalDelivery == Delivery.NEVER_LEFT && call.thrown() instanceof Exception;
+        finalState == SendState.NEVER_LEFT && call.thrown() instanceof Exception;
     return others != null && saysNeverSent ? others.lastFailureBesides(this) : null;
   }
 }

@@ -19,8 +19,8 @@ final class HttpFallbacks {
       return null; // Its caller needs the connection, which no other response can bring.
     }
     if (http.request.isCancelled()) {
-      return null; // The client fails such a call whatever it is given, so a queued write would be
-      // reported as failed.
+      // The client fails such a call whatever it is given, even a write that has been queued.
+      return null;
     }
     if (call.refusal() == Refusal.DIVERTED && !keepsOrder(line, call.rule(), fallback)) {
       return null; // An alternate would overtake the backlog, and a response would hide the loss.

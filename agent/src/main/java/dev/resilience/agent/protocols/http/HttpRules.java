@@ -10,11 +10,10 @@ import dev.resilience.rules.kind.HttpPattern;
 import dev.resilience.rules.kind.Kinds;
 import java.util.AbstractMap;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -140,22 +139,14 @@ final class HttpRules {
         descend(ports.children.get(ANY_PORT), request, client, found);
       }
     }
-    return found.size() < 2 ? found : inOrder(found);
+    found.sort(Comparator.comparingInt(active -> active.position));
+    return found;
   }
 
   /** After the last label comes the empty suffix, and after that nothing. */
   private static int afterLabel(String host, int from) {
     int dot = host.indexOf('.', from);
     return dot >= 0 ? dot + 1 : Math.max(host.length(), from + 1);
-  }
-
-  /** Lists each rule once, however many of its patterns have matched. */
-  private static List<ActiveRule> inOrder(List<ActiveRule> found) {
-    SortedMap<Integer, ActiveRule> sorted = new TreeMap<>();
-    for (ActiveRule active : found) {
-      sorted.put(active.position, active);
-    }
-    return new ArrayList<>(sorted.values());
   }
 
   private static boolean isExcepted(RequestLine request, Rule rule) {
@@ -172,7 +163,8 @@ final class HttpRules {
         Rule rule = candidate.getValue().rule;
         if (request.matches(candidate.getKey())
             && client.areCoveredBy(rule)
-            && !isExcepted(request, rule)) {
+            && !isExcepted(request, rule)
+            && !found.contains(candidate.getValue())) {
           found.add(candidate.getValue());
         }
       }

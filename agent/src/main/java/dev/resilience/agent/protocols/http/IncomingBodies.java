@@ -142,7 +142,7 @@ public final class IncomingBodies<R> {
     };
   }
 
-  /** Returns null if no breaker would hear of it, or the body is not a server's answer. */
+  /** Returns null if the rule has no breaker, or the body is not a server's answer. */
   private @Nullable BodyFailure failureOf(CallView call, ResponseHead head) {
     return call.rule().circuitBreaker == null || head.isClientsOwn || head.status < 200
         ? null
@@ -179,7 +179,7 @@ public final class IncomingBodies<R> {
     watch.passedOn();
   }
 
-  /** A body whose head came after that time puts nothing off, so a slow answer stays slow. */
+  /** Moves a deadline on while the body moves, unless the head itself came after that deadline. */
   long putOff(long time, long patienceNanos) {
     BodyWatch watch = inAttempt;
     return watch == null || watch.beganAt > time

@@ -113,8 +113,6 @@ final class QueuedWrites {
 
   private static StoredRequest stored(TypedRequest<?> request, Rule rule, int bodyLength) {
     RequestLine line = request.line;
-    URI uri = URI.create(line.uri().toASCIIString());
-    String path = uri.getRawPath() == null || uri.getRawPath().isEmpty() ? "/" : uri.getRawPath();
     return new StoredRequest(
         rule.name,
         request.toleratesLateArrival(rule.retry != null && rule.retry.idempotent),
@@ -122,7 +120,7 @@ final class QueuedWrites {
         line.scheme,
         line.host,
         line.port,
-        uri.getRawQuery() == null ? path : path + "?" + uri.getRawQuery(),
+        new RequestLine(line.method, URI.create(line.uri().toASCIIString())).pathAndQuery(),
         request.headersAsSent(),
         bodyLength);
   }

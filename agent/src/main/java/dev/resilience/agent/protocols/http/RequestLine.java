@@ -72,6 +72,14 @@ public final class RequestLine {
     return URI.create(text.toString());
   }
 
+  /** Returns what follows the port in {@link #uri}. */
+  String pathAndQuery() {
+    URI uri = uri();
+    String escaped =
+        uri.getRawPath() == null || uri.getRawPath().isEmpty() ? "/" : uri.getRawPath();
+    return uri.getRawQuery() == null ? escaped : escaped + "?" + uri.getRawQuery();
+  }
+
   boolean matches(HttpPattern pattern) {
     return pattern.matches(method, scheme, host, port, path);
   }

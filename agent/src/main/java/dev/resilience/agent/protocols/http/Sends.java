@@ -23,7 +23,8 @@ public final class Sends {
   public volatile boolean onNewConnection;
 
   /**
-   * Whether that connection carries other calls too, as with HTTP/2. Then a stop only interrupts.
+   * Whether the latest send shares its connection, as in HTTP/2. A stop then leaves the socket
+   * open.
    */
   private volatile boolean sharesSocket;
 
@@ -40,7 +41,7 @@ public final class Sends {
   volatile boolean wasStopped;
 
   /**
-   * This is noted before each attempt, since a response may end the session that its request used.
+   * Whether the client had credentials of its own before an attempt. A response may remove them.
    */
   private volatile boolean hadHiddenCredentials;
 
@@ -61,6 +62,9 @@ public final class Sends {
   /** Whether the client has sent the request in this attempt, whatever it has tried since. */
   private volatile boolean sent;
 
+  /** Whether a send has begun, and has had neither a response nor a failure. */
+  private volatile boolean isOnWire;
+
   Sends(TypedRequest<?> request) {
     this.request = request;
   }
@@ -68,6 +72,7 @@ public final class Sends {
   void beginAttempt(CallView call) {
     if (enforced) {
       sent = false;
+      isOnWire = false;
       wasStopped = false;
       onNewConnection = false;
       sharesSocket = false;
@@ -110,6 +115,7 @@ public final class Sends {
   /** Notes that the client is handing the request to a connection. */
   public void beginOn(boolean isNewConnection, boolean isShared) {
     sent = true;
+    isOnWire = true;
     onNewConnection = isNewConnection;
     sharesSocket = isShared;
   }
@@ -144,6 +150,23 @@ public final class Sends {
       onNewConnection = false;
     }
     return allowed;
+  }
+
+  /**
+   * Does the same after any failure, for a client that reports each send to {@link #beginOn}.
+   * Another address after a failed connect is a first send, and so is one after HTTP/2 has refused
+   * a stream.
+   */
+  public boolean allowRecovery(boolean wasRefused) {
+    boolean mayHaveArrived = isOnWire && !wasRefused;
+    isOnWire = false;
+    return mayHaveArrived ? allowResend() : !areOver();
+  }
+
+  /** Notes a response, and says whether the client may answer it with a redirect or a retry. */
+  public boolean mayFollowUp(boolean isRetry) {
+    isOnWire = false;
+    return !isRetry || mayAskStrategy(null);
   }
 
   /**

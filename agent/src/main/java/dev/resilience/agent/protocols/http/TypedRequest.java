@@ -1,5 +1,6 @@
 package dev.resilience.agent.protocols.http;
 
+import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.Repeatable;
 import dev.resilience.agent.spi.Verdict;
@@ -85,6 +86,11 @@ public abstract class TypedRequest<R> {
     return ClientSettings.areOwn(line, identity);
   }
 
+  /** Whether a client that reports its addresses goes on to the next when a connect fails. */
+  protected boolean triesEachAddress() {
+    return true;
+  }
+
   /** Whether the client is sure to answer from its own cache, so that no guard applies. */
   protected boolean staysInClient() {
     return false;
@@ -161,7 +167,8 @@ public abstract class TypedRequest<R> {
 
   /** Returns the innermost request that the current thread is sending, if it is of this type. */
   public static <T> @Nullable T current(Class<T> type) {
-    HttpCall<?> call = HttpCall.current();
+    CallStack stack = CallStack.current();
+    HttpCall<?> call = stack.isInOwnCall() ? null : stack.enclosing(HttpCall.class);
     return call != null && type.isInstance(call.request) ? type.cast(call.request) : null;
   }
 
@@ -199,8 +206,8 @@ public abstract class TypedRequest<R> {
   }
 
   /** Says whether the request may be sent again, given the worst that has become of it so far. */
-  final Repeatable repeatableAfter(Delivery worst) {
-    boolean neverLeft = worst == Delivery.NEVER_LEFT;
+  final Repeatable repeatableAfter(SendState worst) {
+    boolean neverLeft = worst == SendState.NEVER_LEFT;
     boolean hasWholeBody = (neverLeft && leavesUnsentBodyWhole()) || body().isReplayable();
     if (answerHasBegun || !hasWholeBody || isCancelled()) {
       return Repeatable.NEVER;
@@ -208,7 +215,7 @@ public abstract class TypedRequest<R> {
     return Repeatable.safeIf(
         neverLeft
             || toleratesLateArrival(false)
-            || (worst == Delivery.FINISHED && Repeats.isIdempotent(line.method)));
+            || (worst == SendState.FINISHED && Repeats.isIdempotent(line.method)));
   }
 
   /** Whether the request may be sent again while an earlier copy is still running. */

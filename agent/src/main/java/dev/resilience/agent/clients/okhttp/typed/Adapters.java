@@ -1,22 +1,19 @@
 package dev.resilience.agent.clients.okhttp.typed;
 
-import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.clients.Returning;
 import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.protocols.ApiNames;
 import dev.resilience.agent.protocols.http.Handovers;
 import dev.resilience.agent.protocols.http.Hooks;
 import dev.resilience.agent.protocols.http.HttpCall;
-import dev.resilience.agent.protocols.http.Sends;
-import dev.resilience.agent.protocols.http.TypedRequest;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Fields;
-import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Site;
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Objects;
+import okhttp3.Call;
+import okhttp3.Callback;
 import okhttp3.Connection;
 import okhttp3.Interceptor;
 import okhttp3.OkHttpClient;
@@ -33,7 +30,6 @@ public final class Adapters implements Adapter.Factory {
   private final Handovers enqueued = new Handovers();
 
   public Adapters() throws ReflectiveOperationException {
-
     Hooks.require(RetryAndFollowUpInterceptor.class, "recover", IOException.class);
     Hooks.require(RetryAndFollowUpInterceptor.class, "followUpRequest", Response.class);
   }
@@ -49,27 +45,27 @@ public final class Adapters implements Adapter.Factory {
         return Hooks.inRequest(OkHttpRequest.class, Adapters::recover);
       case "followUpRequest":
         return Hooks.inRequest(OkHttpRequest.class, Adapters::followUp);
-      case "resetNextInetSocketAddress":
-        return Hooks.on((routes, arguments) -> new OnExit(null, (none, thrown) -> sort(routes)));
       case "enqueue":
-        return Hooks.on((call, arguments) -> Enqueued.enter(enqueued, call, arguments[0]));
+        return Hooks.on((call, arguments) -> enqueue((Call) call, arguments[0]));
       default:
         return (dispatched, arguments) -> enqueued.takeOver(Fields.read(dispatched, "this$0"));
     }
   }
 
+  private @Nullable ResilienceCall enqueue(Call call, Object callback) {
+    return enqueued.begin(call, call.request().method(), call::cancel, Callback.class, callback);
+  }
+
   private @Nullable ResilienceCall guard(Site site, Object receiver, Object[] arguments) {
     Interceptor.Chain chain = (Interceptor.Chain) arguments[0];
-    OkHttpClient client =
-        (OkHttpClient) Objects.requireNonNull(Fields.read(chain.call(), "client"));
-    OkHttpRequest request = new OkHttpRequest(site, client, chain);
+    Object client = Objects.requireNonNull(Fields.read(chain.call(), "client"));
+    OkHttpRequest request = new OkHttpRequest(site, (OkHttpClient) client, chain);
     ApiNames names = enqueued.explain(chain.call(), request) ? ENQUEUE : EXECUTE;
     return HttpCall.guard(request, names, receiver, arguments);
   }
 
   private static @Nullable ResilienceCall send(OkHttpRequest request, Object[] arguments) {
     Connection connection = Objects.requireNonNull(((Interceptor.Chain) arguments[0]).connection());
-    request.isOnWire = true;
     boolean isNew = Objects.equals(Fields.read(connection, "successCount"), 0);
     request.sends.beginOn(isNew, !connection.protocol().toString().startsWith("http/1."));
     return null;
@@ -77,31 +73,15 @@ public final class Adapters implements Adapter.Factory {
 
   /** Has the last word on whether the client tries again after a failure. */
   private static ResilienceCall recover(OkHttpRequest request, Object[] arguments) {
-    // Another address after a failed connect, or a stream that HTTP/2 refused, is a first send.
-    boolean mayHaveArrived =
-        request.isOnWire
-            && !arguments[0].getClass().getName().endsWith("ConnectionShutdownException")
-            && !arguments[0].toString().endsWith("REFUSED_STREAM");
-    request.isOnWire = false;
-    Sends sends = request.sends;
-    return new Returning(
-        again -> (Boolean) again && (mayHaveArrived ? sends.allowResend() : !sends.areOver()));
+    boolean wasRefused =
+        arguments[0].getClass().getName().endsWith("ConnectionShutdownException")
+            || arguments[0].toString().endsWith("REFUSED_STREAM");
+    return new Returning(again -> (Boolean) again && request.sends.allowRecovery(wasRefused));
   }
 
   private static @Nullable ResilienceCall followUp(OkHttpRequest request, Object[] arguments) {
-    request.isOnWire = false;
     int status = ((Response) arguments[0]).code();
     boolean wouldRetry = status == 408 || status == 503;
-    return wouldRetry && !request.sends.mayAskStrategy(null) ? Skipped.returning(null) : null;
-  }
-
-  /** Puts last the addresses that hung, once the route selector has looked them up. */
-  private static void sort(Object selector) {
-    PrivateField<Object> field = Fields.find(selector, "inetSocketAddresses");
-    OkHttpRequest request = TypedRequest.current(OkHttpRequest.class);
-    boolean triesEach = request != null && request.triesEachAddress();
-    if (field != null) {
-      field.set(selector, HttpCall.hungLast((List<?>) field.require(selector), triesEach));
-    }
+    return request.sends.mayFollowUp(wouldRetry) ? null : Skipped.returning(null);
   }
 }

@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.okhttp.typed;
 
+import dev.resilience.agent.clients.frameworks.RepeatableBodies;
 import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.protocols.http.Alternate;
 import dev.resilience.agent.protocols.http.BodyParts;
@@ -46,25 +47,31 @@ import org.jspecify.annotations.Nullable;
 
 /** One request through OkHttp, as the application's interceptors have left it. */
 final class OkHttpRequest extends TypedRequest<Response> {
-
   private static final BodyParts PARTS = new BodyParts(OkHttpRequest::startsOver, "okhttp3.");
+
+  /** The chain, the client and its builder all have fields of these names. */
+  private static final String[] SETTINGS = {
+    "authenticator",
+    "certificatePinner",
+    "cookieJar",
+    "dns",
+    "hostnameVerifier",
+    "proxy",
+    "proxyAuthenticator",
+    "proxySelector",
+    "socketFactory",
+    "sslSocketFactoryOrNull"
+  };
 
   private final OkHttpClient client;
   private final Interceptor.Chain chain;
   private final Request request;
-
-  /** Whether the request has been handed to a connection since the client last decided to go on. */
-  boolean isOnWire;
-
-  /** A call that was over before its attempt began says nothing about the server. */
-  private boolean wasOverAtStart;
 
   OkHttpRequest(Site site, OkHttpClient client, Interceptor.Chain chain) {
     super(site, lineOf(chain.request().method(), chain.request().url()), client);
     this.client = client;
     this.chain = chain;
     this.request = chain.request();
-    wasOverAtStart = chain.call().isCanceled();
   }
 
   private static RequestLine lineOf(String method, HttpUrl url) {
@@ -103,20 +110,30 @@ final class OkHttpRequest extends TypedRequest<Response> {
 
   /** A body that is not the client's own claims to start over, whatever it reads from. */
   private static boolean startsOver(Object part) {
-    String type = part.getClass().getName();
-    boolean isClients =
-        type.startsWith("okhttp3.")
-            || type.startsWith("retrofit2.RequestBuilder$")
-            // Spring says whether its body is repeatable, and the client checks a known length.
-            || (type.startsWith("org.springframework.http.client.")
-                && !Objects.equals(Fields.get(part, "contentLength"), -1L));
+    boolean isKnown =
+        part.getClass().getName().startsWith("okhttp3.") || RepeatableBodies.include(part);
     return !(part instanceof RequestBody)
-        || (isClients && !Objects.equals(Fields.get(part, "isOneShot"), true));
+        || (isKnown && !Objects.equals(Fields.get(part, "isOneShot"), true));
+  }
+
+  /**
+   * Returns the client, or from version 5.4 a copy with what an interceptor has set for this call.
+   */
+  private OkHttpClient settings() {
+    if (Fields.find(chain, "cookieJar") == null
+        || ClientSettings.areEqual(chain, client, SETTINGS)) {
+      return client;
+    }
+    OkHttpClient.Builder builder = client.newBuilder();
+    ClientSettings.copy(chain, builder, SETTINGS);
+    // These two change only together with the TLS socket factory.
+    ClientSettings.copy(chain, builder, "x509TrustManagerOrNull", "certificateChainCleaner");
+    return builder.build();
   }
 
   @Override
   protected boolean mayAddCredentials() {
-    OkHttpClient settings = CallSettings.of(client, chain);
+    OkHttpClient settings = settings();
     return !settings.cookieJar().equals(CookieJar.NO_COOKIES)
         || !settings.authenticator().equals(Authenticator.NONE)
         || !client.networkInterceptors().isEmpty();
@@ -124,7 +141,7 @@ final class OkHttpRequest extends TypedRequest<Response> {
 
   @Override
   protected @Nullable Object networkRoute() {
-    if (!CallSettings.of(client, chain).equals(client)
+    if (!settings().equals(client)
         || !client.proxyAuthenticator().equals(Authenticator.NONE)
         || !client.socketFactory().equals(SocketFactory.getDefault())
         || (request.isHttps() && !TlsSettings.showOneIdentity(client.sslSocketFactory()))) {
@@ -135,10 +152,11 @@ final class OkHttpRequest extends TypedRequest<Response> {
 
   @Override
   protected boolean hasOwnTransport() {
-    return ClientSettings.areOwn(line, CallSettings.of(client, chain));
+    return ClientSettings.areOwn(line, settings());
   }
 
-  boolean triesEachAddress() {
+  @Override
+  protected boolean triesEachAddress() {
     Object ofCall = Fields.read(chain, "retryOnConnectionFailure");
     return ofCall != null ? (Boolean) ofCall : client.retryOnConnectionFailure();
   }
@@ -148,21 +166,11 @@ final class OkHttpRequest extends TypedRequest<Response> {
     return request.cacheControl().onlyIfCached();
   }
 
-  @Override
-  protected @Nullable Object @Nullable [] prepare(CallView call) {
-    wasOverAtStart = isCancelled();
-    return null;
-  }
-
-  /**
-   * The client's {@code callTimeout} only cancels the call, so its deadline tells the two apart.
-   */
+  /** A {@code callTimeout} only cancels the call, so its deadline tells it from a cancel. */
   @Override
   protected @Nullable Throwable ownTimeout(Throwable thrown) {
     Object deadline =
-        isCancelled() && !wasOverAtStart
-            ? Fields.read(Fields.get(chain.call(), "timeout"), "timeoutAt")
-            : null;
+        isCancelled() ? Fields.read(Fields.get(chain.call(), "timeout"), "timeoutAt") : null;
     return deadline instanceof Long
             && (Long) deadline != 0
             && System.nanoTime() - (Long) deadline >= 0
@@ -207,7 +215,7 @@ final class OkHttpRequest extends TypedRequest<Response> {
     if (!to.forwardCredentials && !client.networkInterceptors().isEmpty()) {
       return null;
     }
-    OkHttpClient.Builder sender = CallSettings.of(client, chain).newBuilder();
+    OkHttpClient.Builder sender = settings().newBuilder();
     sender.interceptors().clear(); // They have had their turn.
     if (!to.forwardCredentials) {
       sender.cookieJar(CookieJar.NO_COOKIES).authenticator(Authenticator.NONE);

@@ -1,17 +1,17 @@
 package dev.resilience.agent.protocols.http;
 
 /** What is known of one copy of a request, from the least to the most dangerous to repeat. */
-enum Delivery {
+enum SendState {
   NEVER_LEFT,
   /** The server has answered, and so has finished with it. */
   FINISHED,
   MAY_BE_RUNNING;
 
-  static Delivery ofStatus(int status) {
+  static SendState ofStatus(int status) {
     return Repeats.mayStillBeRunning(status) ? MAY_BE_RUNNING : FINISHED;
   }
 
-  Delivery orWorse(Delivery other) {
+  SendState orWorse(SendState other) {
     return compareTo(other) >= 0 ? this : other;
   }
 }
