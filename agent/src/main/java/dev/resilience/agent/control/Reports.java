@@ -1,10 +1,15 @@
 package dev.resilience.agent.control;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.resilience.agent.guard.route.GuardedRule;
 import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.agent.observe.view.Overview;
+import dev.resilience.agent.source.ReadingLimit;
 import dev.resilience.rules.read.InvalidRulesException;
 import dev.resilience.rules.read.RulesReader;
+import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -92,7 +97,7 @@ public final class Reports {
       if (question.endsWith(".status")) {
         mailbox.answer(question, this::status);
       } else if (question.endsWith(".suggest")) {
-        mailbox.answer(question, noFormat -> suggest());
+        mailbox.answer(question, noFormat -> suggest(ReadingLimit.now()));
       } else if (question.endsWith(".discover")) {
         mailbox.answer(question, this::discover);
       }
@@ -115,18 +120,24 @@ public final class Reports {
     return Answer.ok(heading() + version + StatusTable.of(rulebook));
   }
 
-  private Answer suggest() {
+  /** Sizing reads the rules in the application's heap, so it has the same limit as a reload. */
+  Answer suggest(long heapBytes) {
     Accepted current = accepted;
     if (current == null) {
       return Answer.failed(heading().trim());
     }
     try {
+      Path file = Paths.get("rules.yml");
+      RulesReader.read(file, current.content, heapBytes); // Suggestion's own reading has no limit.
       String rules = Suggestion.of(current.content, current.rules, current.evidence());
       // The agent checks the rules, since only this JVM can fill in their placeholders.
-      RulesReader.parse(rules);
+      RulesReader.read(file, rules.getBytes(UTF_8), heapBytes);
       return Answer.ok(rules);
     } catch (InvalidRulesException invalid) {
-      return Answer.failed("the sized rules would not be valid:\n" + invalid.getMessage());
+      return Answer.failed(
+          invalid.lackedHeap()
+              ? "the application has too little free heap to size so many rules; try again later"
+              : "the sized rules would not be valid:\n" + invalid.getMessage());
     }
   }
 }
