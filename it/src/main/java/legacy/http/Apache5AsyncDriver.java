@@ -1,9 +1,14 @@
 package legacy.http;
 
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
 import java.net.URI;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import org.apache.hc.client5.http.async.methods.AbstractBinResponseConsumer;
 import org.apache.hc.client5.http.async.methods.SimpleHttpRequest;
 import org.apache.hc.client5.http.async.methods.SimpleHttpResponse;
 import org.apache.hc.client5.http.async.methods.SimpleResponseConsumer;
@@ -14,6 +19,7 @@ import org.apache.hc.client5.http.impl.nio.PoolingAsyncClientConnectionManagerBu
 import org.apache.hc.core5.concurrent.ComplexFuture;
 import org.apache.hc.core5.concurrent.FutureCallback;
 import org.apache.hc.core5.http.ContentType;
+import org.apache.hc.core5.http.HttpResponse;
 import org.apache.hc.core5.http.nio.entity.BasicAsyncEntityProducer;
 import org.apache.hc.core5.http.nio.support.AsyncRequestBuilder;
 
@@ -72,6 +78,45 @@ public final class Apache5AsyncDriver extends Driver<CloseableHttpAsyncClient> {
           }
         });
     return client.execute(request.build(), SimpleResponseConsumer.create(), told);
+  }
+
+  /**
+   * Returns the statuses and the bytes that a streaming consumer is given, and then the outcome.
+   */
+  public static String download(String url) throws IOException, InterruptedException {
+    StringBuilder given = new StringBuilder();
+    AbstractBinResponseConsumer<String> consumer =
+        new AbstractBinResponseConsumer<String>() {
+          @Override
+          protected void start(HttpResponse response, ContentType type) {
+            given.append(response.getCode()).append(' ');
+          }
+
+          @Override
+          protected int capacityIncrement() {
+            return Integer.MAX_VALUE;
+          }
+
+          @Override
+          protected void data(ByteBuffer part, boolean isLast) {
+            given.append(StandardCharsets.UTF_8.decode(part));
+          }
+
+          @Override
+          protected String buildResult() {
+            return "";
+          }
+
+          @Override
+          public void releaseResources() {}
+        };
+    try (CloseableHttpAsyncClient client = HttpAsyncClients.createDefault()) {
+      client.start();
+      client.execute(AsyncRequestBuilder.get(url).build(), consumer, null).get();
+      return given + ", completed";
+    } catch (ExecutionException e) {
+      return given + ", failed";
+    }
   }
 
   private static final class Told implements FutureCallback<SimpleHttpResponse> {

@@ -78,6 +78,17 @@ class ApacheIT {
     boolean answersAtHeaders() {
       return false;
     }
+
+    @Test
+    void aConsumerThatHasHadAPartOfTheAlternatesResponseIsGivenNoOther() {
+      server.on("/alternate/cut", Reply.status(500).body("broken"));
+      backup.on("/backup/alternate/cut", Reply.ok("a long document").cutMidBody());
+      assertThat(
+              app.call(Apache5AsyncDriver.class, "download", server.url("/alternate/cut")).text())
+          .startsWith("200 ")
+          .doesNotContain("broken")
+          .endsWith("failed");
+    }
   }
 
   @Nested

@@ -1,6 +1,9 @@
 package dev.resilience.agent.clients.apache;
 
+import dev.resilience.agent.protocols.http.TypedRequest;
+import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,11 +17,36 @@ public final class Reply<H> {
   /** This is complete unless the response is a stream of events, whose attempt ends at its head. */
   public final CompletableFuture<?> made;
 
-  public final byte @Nullable [] held;
+  private final byte @Nullable [] held;
 
-  public Reply(H head, CompletableFuture<?> made, byte @Nullable [] held) {
+  Reply(H head, CompletableFuture<?> made, byte @Nullable [] held) {
     this.head = head;
     this.made = made;
     this.held = held;
+  }
+
+  /** Returns a response that the agent has made. */
+  public static <H> CompletableFuture<Reply<H>> inMemory(H head, byte[] body) {
+    return CompletableFuture.completedFuture(new Reply<>(head, new CompletableFuture<>(), body));
+  }
+
+  /**
+   * Returns the future of what the caller's consumer makes of this response.
+   *
+   * @param replay gives the consumer the head and a body that was held back
+   */
+  public CompletableFuture<?> deliver(
+      TypedRequest<?> request, Function<byte[], CompletableFuture<?>> replay) {
+    if (held == null) {
+      return made;
+    }
+    if (request.answerHasBegun) {
+      CompletableFuture<?> failed = new CompletableFuture<>();
+      failed.completeExceptionally(
+          new IOException("resilience: the alternate's response broke off"));
+      return failed;
+    }
+    request.answerHasBegun = true;
+    return replay.apply(held);
   }
 }

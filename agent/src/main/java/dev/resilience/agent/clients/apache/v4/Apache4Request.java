@@ -1,8 +1,8 @@
 package dev.resilience.agent.clients.apache.v4;
 
+import dev.resilience.agent.clients.apache.NetworkRoutes;
 import dev.resilience.agent.clients.apache.Pipeline;
 import dev.resilience.agent.clients.apache.RequestTarget;
-import dev.resilience.agent.clients.apache.Routes;
 import dev.resilience.agent.protocols.http.Alternate;
 import dev.resilience.agent.protocols.http.ClientSettings;
 import dev.resilience.agent.protocols.http.HeaderMap;
@@ -145,7 +145,7 @@ abstract class Apache4Request<R> extends TypedRequest<R> {
     Object planning =
         Fields.read(client, "exec"); // The async client keeps its route planner there.
 
-    return Routes.of(
+    return NetworkRoutes.of(
         planning != null ? planning : client,
         line,
         config(),

@@ -38,11 +38,7 @@ public final class AsyncAdapters implements Adapter.Factory {
   private static @Nullable ResilienceCall start(Object handler) {
     Object consumer = Fields.read(handler, "responseConsumer");
     if (consumer instanceof Exchange) {
-      ((Exchange) consumer).handler = (Cancellable) handler;
-    }
-    Object callback = Fields.follow(handler, "resultFuture", "callback");
-    if (callback instanceof AsyncRequest.Observer) {
-      ((AsyncRequest.Observer) callback).handler = (Cancellable) handler;
+      ((Exchange) consumer).runsOn((Cancellable) handler);
     }
     return null;
   }
@@ -63,8 +59,7 @@ public final class AsyncAdapters implements Adapter.Factory {
     AsyncRequest.Call call = request.new Call();
     ResilienceCall token = Calls.get().async(call.route(NAMES), call, client, arguments);
     if (token == null) {
-      // A tracer's producer begins a span whenever it is asked for its request, so it is asked only
-      // once.
+      // A tracer's producer begins a span each time that it is asked for its request.
       token = new Returning(UnaryOperator.identity());
       token.replacements = request.unguarded();
     } else if (!token.skip && token.replacements == null) {

@@ -1,11 +1,13 @@
 package dev.resilience.agent.clients.apache.v4;
 
+import dev.resilience.agent.clients.apache.AsyncAttempt;
 import dev.resilience.agent.clients.apache.Entities;
 import dev.resilience.agent.clients.apache.Reply;
 import dev.resilience.agent.protocols.http.Alternate;
 import dev.resilience.agent.protocols.http.HttpCall;
 import dev.resilience.agent.protocols.http.OutgoingBody;
 import dev.resilience.agent.protocols.http.PlainResponse;
+import dev.resilience.agent.protocols.http.PushedResponse;
 import dev.resilience.agent.protocols.http.ResponseHead;
 import dev.resilience.agent.protocols.http.SendQueues;
 import dev.resilience.agent.spi.AsyncOperation;
@@ -19,7 +21,6 @@ import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import org.apache.http.HttpHost;
@@ -27,7 +28,6 @@ import org.apache.http.HttpInetConnection;
 import org.apache.http.HttpRequest;
 import org.apache.http.HttpResponse;
 import org.apache.http.concurrent.BasicFuture;
-import org.apache.http.concurrent.Cancellable;
 import org.apache.http.concurrent.FutureCallback;
 import org.apache.http.nio.client.HttpAsyncClient;
 import org.apache.http.nio.protocol.HttpAsyncRequestProducer;
@@ -40,17 +40,13 @@ import org.jspecify.annotations.Nullable;
 final class AsyncRequest extends Apache4Request<Reply<HttpResponse>> {
   private static final String CONNECTION = "http.connection";
 
-  final HttpAsyncResponseConsumer<?> consumer;
+  private final HttpAsyncResponseConsumer<?> consumer;
 
   private final Object[] arguments;
   private final RequestSource source;
   private final @Nullable FutureCallback<@Nullable Object> callback;
 
-  /** The outcome of a call that no rule acts on. */
-  private final CompletableFuture<Reply<HttpResponse>> seen = new CompletableFuture<>();
-
   private volatile @Nullable Exchange exchange;
-  private volatile @Nullable Observer observer;
   private volatile @Nullable HttpContext running;
   private volatile @Nullable Object earlierConnection;
 
@@ -89,13 +85,6 @@ final class AsyncRequest extends Apache4Request<Reply<HttpResponse>> {
     return !source.isClients() || super.mayAddCredentials();
   }
 
-  private HttpContext beginAttempt() {
-    HttpContext context = nextContext();
-    earlierConnection = context.getAttribute(CONNECTION);
-    running = context;
-    return context;
-  }
-
   Object[] unguarded() {
     Object[] replaced = arguments.clone();
     replaced[0] = source.asGiven();
@@ -104,32 +93,33 @@ final class AsyncRequest extends Apache4Request<Reply<HttpResponse>> {
 
   /** Returns the arguments for a call that no rule acts on, whose outcome is only looked at. */
   Object[] observed() {
-    Observer told = new Observer(beginAttempt());
-    observer = told;
-    Object[] replaced = unguarded();
-    replaced[2] = told.context;
-    replaced[3] = told;
-    return replaced;
+    return argumentsOf(source.asGiven(), null, callback);
   }
 
   @Override
-  protected @Nullable Object[] prepare(CallView call) {
-    CallView view = call.snapshot();
+  protected Object[] prepare(CallView call) {
     // The client sends even an aborted request, so only a retry is held back.
     boolean isRetry = exchange != null;
-    Exchange next =
-        new Exchange(
-            this,
-            view,
-            response -> view.mayReplaceFailure() && hasFailed(view.rule(), headOf(response)));
-    exchange = next;
     HttpAsyncRequestProducer producer =
         source.borrow(
             host,
             request,
             count -> upload.moved(count, this::ports),
             () -> isRetry && isCancelled());
-    return new @Nullable Object[] {producer, next, beginAttempt(), next.callback()};
+    return argumentsOf(producer, call.snapshot(), null);
+  }
+
+  /** Begins an attempt, and returns the arguments of its {@code execute}. */
+  private Object[] argumentsOf(
+      HttpAsyncRequestProducer producer,
+      @Nullable CallView call,
+      @Nullable FutureCallback<@Nullable Object> alsoTold) {
+    Exchange next = new Exchange(consumer, PushedResponse.ofAttempt(this, call));
+    exchange = next;
+    HttpContext context = nextContext();
+    earlierConnection = context.getAttribute(CONNECTION);
+    running = context;
+    return new Object[] {producer, next, context, new FutureCompleter(next.reported, alsoTold)};
   }
 
   private int ports() {
@@ -156,8 +146,7 @@ final class AsyncRequest extends Apache4Request<Reply<HttpResponse>> {
 
   @Override
   protected CompletableFuture<Reply<HttpResponse>> respond(PlainResponse plain) {
-    return CompletableFuture.completedFuture(
-        new Reply<>(responseOf(plain), new CompletableFuture<>(), plain.body()));
+    return Reply.inMemory(responseOf(plain), plain.body());
   }
 
   @Override
@@ -166,19 +155,13 @@ final class AsyncRequest extends Apache4Request<Reply<HttpResponse>> {
     if (context == null) {
       return null;
     }
-    // The response is marked at its head, since the caller's consumer reads that at once.
-    Exchange alternate =
-        new Exchange(
-            this,
-            null,
-            response -> to.discards(head(markedAsAlternate(new Reply<>(response, seen, null)))));
+    Exchange alternate = new Exchange(consumer, PushedResponse.ofAlternate(this, to));
+    FutureCompleter told = new FutureCompleter(alternate.reported, null);
     HttpAsyncRequestProducer producer =
         source.borrow(hostOf(to), requestFor(to), count -> {}, () -> false);
     @SuppressWarnings("NullAway") // The client passes on whatever its consumer makes.
-    Future<?> sent =
-        ((HttpAsyncClient) identity).execute(producer, alternate, context, alternate.callback());
-    onCancel(alternate.outcome, () -> sent.cancel(true));
-    return alternate.outcome;
+    Future<?> sent = ((HttpAsyncClient) identity).execute(producer, alternate, context, told);
+    return alternate.cancelling(sent);
   }
 
   @Override
@@ -188,16 +171,13 @@ final class AsyncRequest extends Apache4Request<Reply<HttpResponse>> {
 
   @Override
   protected CompletableFuture<?> deliver(CallView call, Reply<HttpResponse> reply) {
-    if (reply.held == null) {
-      return reply.made;
-    }
-    if (answerHasBegun) {
-      return failed(new IOException("resilience: the alternate's response broke off"));
-    }
-    answerHasBegun = true;
-    HttpContext context = running != null ? running : nextContext();
-    context.setAttribute("http.response", reply.head);
-    return new Replay(consumer, context, reply.held).start(reply.head);
+    return reply.deliver(
+        this,
+        body -> {
+          HttpContext context = running != null ? running : nextContext();
+          context.setAttribute("http.response", reply.head);
+          return new Replay(consumer, context, body).start(reply.head);
+        });
   }
 
   /**
@@ -207,10 +187,7 @@ final class AsyncRequest extends Apache4Request<Reply<HttpResponse>> {
       BasicFuture<@Nullable Object> future, @Nullable Object value, @Nullable Throwable thrown) {
     boolean wasCancelled =
         thrown instanceof CancellationException || (thrown != null && isCancelled());
-    Exception failure =
-        thrown == null || thrown instanceof Exception
-            ? (Exception) thrown
-            : new ExecutionException(thrown);
+    Exception failure = AsyncAttempt.asException(thrown);
     try (Closeable producer = source.own;
         Closeable reader = consumer) {
       if (wasCancelled) {
@@ -232,36 +209,6 @@ final class AsyncRequest extends Apache4Request<Reply<HttpResponse>> {
     }
   }
 
-  /** Stands before the callback of a call that no rule acts on. */
-  final class Observer implements FutureCallback<@Nullable Object> {
-    volatile @Nullable Cancellable handler;
-    private final BasicFuture<@Nullable Object> callers = new BasicFuture<>(callback);
-    private final HttpContext context;
-
-    Observer(HttpContext context) {
-      this.context = context;
-    }
-
-    @Override
-    public void completed(@Nullable Object value) {
-      HttpResponse head = (HttpResponse) context.getAttribute("http.response");
-      seen.complete(head == null ? null : new Reply<>(head, seen, null));
-      callers.completed(value);
-    }
-
-    @Override
-    public void failed(Exception failure) {
-      seen.completeExceptionally(failure);
-      callers.failed(failure);
-    }
-
-    @Override
-    public void cancelled() {
-      seen.cancel(false);
-      callers.cancel();
-    }
-  }
-
   /** The request as an async call. */
   final class Call extends HttpCall<Reply<HttpResponse>> implements AsyncOperation {
     Call() {
@@ -270,21 +217,12 @@ final class AsyncRequest extends Apache4Request<Reply<HttpResponse>> {
 
     @Override
     public CompletionStage<?> eventual(Object returned) {
-      Exchange attempt = exchange;
-      return attempt != null ? attempt.outcome : seen;
+      return Objects.requireNonNull(exchange).outcome;
     }
 
     @Override
     public void cancel(Object returned, boolean mayInterrupt) {
-      Exchange attempt = exchange;
-      if (attempt != null) {
-        attempt.stop();
-      }
-      Observer told = observer;
-      Cancellable handler = told == null ? null : told.handler;
-      if (handler != null) {
-        handler.cancel();
-      }
+      Objects.requireNonNull(exchange).stop();
       AsyncOperation.super.cancel(returned, mayInterrupt);
     }
 

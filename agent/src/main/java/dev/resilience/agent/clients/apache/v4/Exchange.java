@@ -1,168 +1,86 @@
 package dev.resilience.agent.clients.apache.v4;
 
+import dev.resilience.agent.clients.apache.AsyncAttempt;
 import dev.resilience.agent.clients.apache.Reply;
-import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.protocols.http.BodyCopy;
 import dev.resilience.agent.protocols.http.BodyWatch;
-import dev.resilience.agent.protocols.http.IncomingBodies;
 import dev.resilience.agent.protocols.http.Interposed;
-import dev.resilience.agent.protocols.http.ResponseHead;
-import dev.resilience.agent.protocols.http.TypedRequest;
-import dev.resilience.agent.spi.CallView;
-import dev.resilience.agent.spi.GuardView;
+import dev.resilience.agent.protocols.http.PushedResponse;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Predicate;
 import org.apache.http.Header;
 import org.apache.http.HttpException;
 import org.apache.http.HttpResponse;
 import org.apache.http.concurrent.Cancellable;
-import org.apache.http.concurrent.FutureCallback;
 import org.apache.http.nio.ContentDecoder;
 import org.apache.http.nio.IOControl;
 import org.apache.http.nio.protocol.HttpAsyncResponseConsumer;
 import org.apache.http.protocol.HttpContext;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One attempt of an async request. The caller's consumer can take only one response, so a failed
- * one that may yet be replaced is held back. The client calls it from one thread at a time.
- */
-@SuppressWarnings("FutureReturnValueIgnored") // Each continuation only completes another future.
-final class Exchange implements HttpAsyncResponseConsumer<@Nullable Object> {
+/** One send of an async request. The client calls this consumer from one thread at a time. */
+final class Exchange extends AsyncAttempt<HttpResponse>
+    implements HttpAsyncResponseConsumer<@Nullable Object> {
   private static final int BUFFER = 8192;
 
-  final CompletableFuture<Reply<HttpResponse>> outcome = new CompletableFuture<>();
-  volatile @Nullable Cancellable handler;
-
-  private final CompletableFuture<@Nullable Object> made = new CompletableFuture<>();
-  private final AsyncRequest request;
   private final HttpAsyncResponseConsumer<?> consumer;
-
-  /** It is null if no rule acts on this send. */
-  private final @Nullable CallView call;
-
-  private final Predicate<HttpResponse> holdsBack;
-  private volatile @Nullable HttpResponse head;
-  private volatile @Nullable BodyCopy held;
-  private volatile boolean passesOn;
-  private volatile @Nullable BodyWatch watch;
+  private volatile @Nullable Cancellable handler;
+  private @Nullable HttpResponse heldHead;
 
   /** What was held back of a body that turned out too large, and the consumer has yet to read. */
   private ByteBuffer pending = ByteBuffer.allocate(0);
 
   private @Nullable IOControl watchedControl;
 
-  Exchange(AsyncRequest request, @Nullable CallView call, Predicate<HttpResponse> holdsBack) {
-    this.request = request;
-    this.consumer = request.consumer;
-    this.call = call;
-    this.holdsBack = holdsBack;
-    made.whenComplete((value, thrown) -> finish(thrown));
-    TypedRequest.onCancel(outcome, () -> made.cancel(true));
+  Exchange(HttpAsyncResponseConsumer<?> consumer, PushedResponse<Reply<HttpResponse>> response) {
+    super(response);
+    this.consumer = consumer;
   }
 
-  FutureCallback<@Nullable Object> callback() {
-    return new FutureCallback<@Nullable Object>() {
-      @Override
-      public void completed(@Nullable Object value) {
-        made.complete(value);
-      }
-
-      @Override
-      public void failed(Exception failure) {
-        made.completeExceptionally(failure);
-      }
-
-      @Override
-      public void cancelled() {
-        made.cancel(false);
-      }
-    };
-  }
-
-  /** The connection is closed first, so that nothing is sent or read once the attempt has ended. */
-  private void finish(@Nullable Throwable thrown) {
-    Cancellable running = handler;
-    if (thrown != null && running != null) {
-      running.cancel();
+  /** Notes the handler that carries this send. */
+  void runsOn(Cancellable given) {
+    handler = given;
+    // A send that is only observed may be an alternate's, whose own exchange has to stop it.
+    if (response.isOnlyObserved() && consumer instanceof Exchange) {
+      ((Exchange) consumer).runsOn(given);
     }
-    BodyWatch watched = watch;
-    if (watched != null) {
-      watched.end(thrown == null);
-    }
-    HttpResponse answered = head;
-    BodyCopy body = held;
-    if (thrown != null || answered == null) {
-      outcome.completeExceptionally(thrown != null ? thrown : new IOException("no response"));
-    } else {
-      outcome.complete(new Reply<>(answered, made, body == null ? null : body.toByteArray()));
-    }
-    if (body != null) {
-      body.release();
-    }
-  }
-
-  void stop() {
-    made.cancel(true);
   }
 
   @Override
-  public void responseReceived(HttpResponse response) throws IOException, HttpException {
-    requireWanted();
-    head = response;
-    if (call != null) {
-      watchBody(call, response);
-    }
-    if (holdsBack.test(response)) {
-      held = new BodyCopy(IncomingBodies.MAX_KEPT_BYTES);
-      return;
-    }
-    passOn(response);
-    Header type = response.getFirstHeader("Content-Type");
-    if (call != null && type != null && ResponseHead.isEventStream(type.getValue())) {
-      outcome.complete(new Reply<>(response, made, null));
+  protected void dropConnection() {
+    Cancellable running = handler;
+    if (running != null) {
+      running.cancel();
     }
   }
 
-  private void requireWanted() throws IOException {
-    if (made.isDone()) {
-      throw new InterruptedIOException("the attempt was given up");
+  @Override
+  public void responseReceived(HttpResponse head) throws IOException, HttpException {
+    if (headCame(head)) {
+      consumer.responseReceived(head);
+      Header type = head.getFirstHeader("Content-Type");
+      endIfEventStream(head, type == null ? null : type.getValue());
+    } else {
+      heldHead = head;
     }
-  }
-
-  private void watchBody(CallView guarded, HttpResponse response) {
-    GuardView guard = guarded.guard();
-    long idle = guarded.idleNanos();
-    BodyWatch body = request.bodies.watchPushed(guarded, request.headOf(response), idle);
-    body.asked(Long.MAX_VALUE);
-    watch = body;
-    body.onStall(
-        guard, () -> made.completeExceptionally(IoFailures.timeout(guard.saysStalled(idle), null)));
-  }
-
-  private void passOn(HttpResponse response) throws IOException, HttpException {
-    passesOn = true;
-    request.answerHasBegun = true;
-    consumer.responseReceived(response);
   }
 
   @Override
   public void consumeContent(ContentDecoder decoder, IOControl control) throws IOException {
     requireWanted();
-    BodyWatch body = watch;
-    BodyCopy copy = held;
-    if (copy == null || !holdMore(copy, decoder)) {
+    BodyWatch body = response.watch();
+    if (!response.passesOn()) {
+      holdMore(decoder);
+    }
+    if (response.passesOn()) {
       boolean readsThrough = pending.hasRemaining() || (body != null && body.hasWork());
       ContentDecoder source = readsThrough ? new Source(decoder) : decoder;
       int before;
       do {
         before = pending.remaining();
-        consumer.consumeContent(source, body == null ? control : watched(control, body));
+        consumer.consumeContent(source, body == null ? control : watched(control));
       } while (pending.remaining() < before && !source.isCompleted());
     }
     if (body != null) {
@@ -170,40 +88,36 @@ final class Exchange implements HttpAsyncResponseConsumer<@Nullable Object> {
     }
   }
 
-  /** Returns false if the body has turned out too large, and goes to the consumer after all. */
-  private boolean holdMore(BodyCopy copy, ContentDecoder decoder) throws IOException {
+  /** A body that turns out too large goes to the consumer after all. */
+  private void holdMore(ContentDecoder decoder) throws IOException {
+    BodyCopy copy = response.held();
     ByteBuffer part = ByteBuffer.allocate(BUFFER);
-    while (copy.tryMakeRoom(BUFFER)) {
+    while (copy != null && copy.tryMakeRoom(BUFFER)) {
       ((Buffer) part).clear(); // Java 8 has this method only in Buffer.
       int count = decoder.read(part);
       copy.tryAdd(part.array(), 0, Math.max(0, count));
       if (count <= 0 || decoder.isCompleted()) {
-        return true;
+        return;
       }
     }
-    pending = ByteBuffer.wrap(copy.toByteArray());
-    held = null;
-    copy.release();
+    pending = passOn();
     try {
-      passOn(Objects.requireNonNull(head));
+      consumer.responseReceived(Objects.requireNonNull(heldHead));
     } catch (HttpException e) {
       throw new IOException(e);
     }
-    return false;
   }
 
   /** Silence is not the server's while the consumer wants no more. */
-  private IOControl watched(IOControl control, BodyWatch body) {
+  private IOControl watched(IOControl control) {
     if (watchedControl == null) {
       watchedControl =
           Interposed.before(
               control,
               IOControl.class,
               (method, arguments, own) -> {
-                if (method.equals("suspendInput")) {
-                  body.readerIsFull();
-                } else if (method.equals("requestInput")) {
-                  body.asked(Long.MAX_VALUE);
+                if (method.equals("suspendInput") || method.equals("requestInput")) {
+                  response.readerWantsMore(method.equals("requestInput"));
                 }
                 return own.call();
               });
@@ -225,14 +139,10 @@ final class Exchange implements HttpAsyncResponseConsumer<@Nullable Object> {
         return Replay.move(pending, into);
       }
       int count = decoder.read(into);
-      BodyWatch body = watch;
-      if (body != null && count > 0) {
-        body.copy(
-            () -> {
-              ByteBuffer read = into.duplicate();
-              ((Buffer) read).limit(into.position()).position(into.position() - count);
-              return BodyWatch.bytesOf(read);
-            });
+      if (count > 0) {
+        ByteBuffer read = into.duplicate();
+        ((Buffer) read).limit(into.position()).position(into.position() - count);
+        response.received(read);
       }
       return count;
     }
@@ -245,37 +155,45 @@ final class Exchange implements HttpAsyncResponseConsumer<@Nullable Object> {
 
   @Override
   public void responseCompleted(HttpContext context) {
-    if (passesOn) {
+    response.end(true);
+    if (reachesConsumer()) {
       consumer.responseCompleted(context);
     }
   }
 
   @Override
   public @Nullable Exception getException() {
-    return passesOn ? consumer.getException() : null;
+    return reachesConsumer() ? consumer.getException() : null;
   }
 
   @Override
   public @Nullable Object getResult() {
-    return passesOn && consumer.isDone() ? consumer.getResult() : null;
+    return response.isOnlyObserved() || isDone() ? consumer.getResult() : null;
   }
 
   @Override
   public boolean isDone() {
-    return passesOn && consumer.isDone();
+    return reachesConsumer() && consumer.isDone();
   }
 
-  // The caller's consumer learns of a failure, a cancel and the end only once the whole call has
-  // ended.
+  // Under a rule, the consumer learns of a failure, a cancel and the end once the call has ended.
 
   @Override
-  public void failed(Exception failure) {}
+  public void failed(Exception failure) {
+    if (response.isOnlyObserved()) {
+      consumer.failed(failure);
+    }
+  }
 
   @Override
   public boolean cancel() {
-    return true;
+    return !response.isOnlyObserved() || consumer.cancel();
   }
 
   @Override
-  public void close() {}
+  public void close() throws IOException {
+    if (response.isOnlyObserved()) {
+      consumer.close();
+    }
+  }
 }

@@ -7,12 +7,13 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.http.HttpException;
 import org.apache.http.HttpResponse;
 import org.apache.http.nio.ContentDecoder;
+import org.apache.http.nio.IOControl;
 import org.apache.http.nio.protocol.HttpAsyncResponseConsumer;
 import org.apache.http.protocol.HttpContext;
 import org.jspecify.annotations.Nullable;
 
 /** Gives the caller's consumer a response from memory, as fast as it takes it. */
-final class Replay extends Detached implements ContentDecoder {
+final class Replay implements ContentDecoder, IOControl {
   private final CompletableFuture<@Nullable Object> made = new CompletableFuture<>();
   private final HttpAsyncResponseConsumer<?> consumer;
   private final HttpContext context;
@@ -97,6 +98,12 @@ final class Replay extends Detached implements ContentDecoder {
       feed();
     }
   }
+
+  @Override
+  public void requestOutput() {}
+
+  @Override
+  public void suspendOutput() {}
 
   @Override
   public void shutdown() {

@@ -1,13 +1,11 @@
 package dev.resilience.agent.clients.apache.v4;
 
-import dev.resilience.agent.protocols.http.Interposed;
-import dev.resilience.agent.protocols.http.OutgoingBody;
+import dev.resilience.agent.clients.apache.BodyChannels;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.Relocation;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
-import java.nio.ByteBuffer;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntConsumer;
 import org.apache.http.HttpHost;
@@ -108,18 +106,7 @@ final class RequestSource {
   private static ContentEncoder counting(ContentEncoder encoder, IntConsumer moved) {
     Class<? extends ContentEncoder> type =
         encoder instanceof FileContentEncoder ? FileContentEncoder.class : ContentEncoder.class;
-    return Interposed.before(
-        encoder,
-        type,
-        (method, arguments, call) -> {
-          Object result = call.call();
-          if ((method.equals("write") || method.equals("transfer"))
-              && result != null
-              && ((Number) result).intValue() > 0) {
-            moved.accept(((Number) result).intValue());
-          }
-          return result;
-        });
+    return BodyChannels.counting(encoder, type, moved);
   }
 
   /** Returns the producer of a request that is sent only once. */
@@ -132,40 +119,11 @@ final class RequestSource {
   /** Has the whole body produced once more, into a stream. */
   void writeTo(OutputStream out) throws IOException {
     HttpAsyncRequestProducer producer = borrow(host, head, count -> {}, () -> false);
-    Sink sink = new Sink(out);
-    for (int idle = 0; !sink.isCompleted(); idle = sink.hasMoved ? 0 : idle + 1) {
-      if (idle > 1) {
-        throw new IOException("the body is not at hand");
-      }
-      sink.hasMoved = false;
-      producer.produceContent(sink, sink);
-    }
-  }
-
-  private static final class Sink extends Detached implements ContentEncoder {
-    private final OutputStream out;
-    private boolean hasMoved;
-    private boolean isCompleted;
-
-    Sink(OutputStream out) {
-      this.out = out;
-    }
-
-    @Override
-    public int write(ByteBuffer data) throws IOException {
-      hasMoved |= data.hasRemaining();
-      return OutgoingBody.drain(data, out);
-    }
-
-    @Override
-    public void complete() {
-      isCompleted = true;
-    }
-
-    @Override
-    public boolean isCompleted() {
-      return isCompleted;
-    }
+    BodyChannels.produceInto(
+        out,
+        sink -> producer.produceContent(sink, (IOControl) sink),
+        ContentEncoder.class,
+        IOControl.class);
   }
 
   /** Passes all on to a producer, but for the request, which is known already. */

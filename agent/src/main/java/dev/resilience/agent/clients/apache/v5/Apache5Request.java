@@ -1,8 +1,8 @@
 package dev.resilience.agent.clients.apache.v5;
 
+import dev.resilience.agent.clients.apache.NetworkRoutes;
 import dev.resilience.agent.clients.apache.Pipeline;
 import dev.resilience.agent.clients.apache.RequestTarget;
-import dev.resilience.agent.clients.apache.Routes;
 import dev.resilience.agent.protocols.http.Alternate;
 import dev.resilience.agent.protocols.http.ClientSettings;
 import dev.resilience.agent.protocols.http.HeaderMap;
@@ -145,7 +145,7 @@ abstract class Apache5Request<R> extends TypedRequest<R> {
   @Override
   protected final @Nullable Object networkRoute() {
     Object address = host == null ? null : host.getAddress();
-    return Routes.of(identity, line, config(), given, head.getAuthority(), address);
+    return NetworkRoutes.of(identity, line, config(), given, head.getAuthority(), address);
   }
 
   @Override

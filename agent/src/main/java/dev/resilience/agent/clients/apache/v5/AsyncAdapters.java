@@ -44,7 +44,11 @@ public final class AsyncAdapters implements Adapter.Factory {
     if (site.className.endsWith("RetryExec")) {
       return ResendGate.of(
           site.type(),
-          arguments -> exchangeOf(arguments).map(exchange -> exchange.request).orElse(null),
+          arguments ->
+              exchangeOf(arguments)
+                  .filter(AsyncAdapters::isAttempt)
+                  .map(exchange -> exchange.request)
+                  .orElse(null),
           arguments -> exchangeOf(arguments).filter(Exchange::isOver).isPresent());
     }
     if (site.className.endsWith("MainClientExec")) {
@@ -61,6 +65,11 @@ public final class AsyncAdapters implements Adapter.Factory {
       return noting((exchange, arguments) -> exchange.runsOn(runtimeOf(arguments)));
     }
     return Hooks.on((client, arguments) -> guard(site, client, arguments));
+  }
+
+  /** The client's re-sends to an alternate use up no attempts of the first host's rule. */
+  private static boolean isAttempt(Exchange exchange) {
+    return !exchange.response.isFromAlternate();
   }
 
   private static Adapter noting(BiConsumer<Exchange, Object[]> note) {

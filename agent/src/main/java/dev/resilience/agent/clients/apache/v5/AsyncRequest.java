@@ -1,41 +1,50 @@
 package dev.resilience.agent.clients.apache.v5;
 
+import dev.resilience.agent.clients.apache.AsyncAttempt;
+import dev.resilience.agent.clients.apache.BodyChannels;
 import dev.resilience.agent.clients.apache.Entities;
 import dev.resilience.agent.clients.apache.Reply;
 import dev.resilience.agent.protocols.http.Alternate;
 import dev.resilience.agent.protocols.http.HttpCall;
+import dev.resilience.agent.protocols.http.Interposed;
 import dev.resilience.agent.protocols.http.OutgoingBody;
 import dev.resilience.agent.protocols.http.PlainResponse;
+import dev.resilience.agent.protocols.http.PushedResponse;
 import dev.resilience.agent.protocols.http.ResponseHead;
+import dev.resilience.agent.protocols.http.SendQueues;
 import dev.resilience.agent.spi.AsyncOperation;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.TimedOut;
 import dev.resilience.agent.weave.Relocation;
 import dev.resilience.agent.weave.Site;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.function.IntConsumer;
 import org.apache.hc.client5.http.async.HttpAsyncClient;
 import org.apache.hc.client5.http.protocol.HttpClientContext;
 import org.apache.hc.core5.concurrent.ComplexFuture;
 import org.apache.hc.core5.concurrent.FutureCallback;
 import org.apache.hc.core5.http.ContentType;
+import org.apache.hc.core5.http.EndpointDetails;
 import org.apache.hc.core5.http.EntityDetails;
 import org.apache.hc.core5.http.HttpException;
 import org.apache.hc.core5.http.HttpHost;
 import org.apache.hc.core5.http.HttpRequest;
 import org.apache.hc.core5.http.HttpResponse;
+import org.apache.hc.core5.http.ProtocolVersion;
 import org.apache.hc.core5.http.impl.BasicEntityDetails;
 import org.apache.hc.core5.http.message.BasicHttpRequest;
 import org.apache.hc.core5.http.message.BasicHttpResponse;
 import org.apache.hc.core5.http.nio.AsyncEntityProducer;
 import org.apache.hc.core5.http.nio.AsyncRequestProducer;
 import org.apache.hc.core5.http.nio.AsyncResponseConsumer;
+import org.apache.hc.core5.http.nio.DataStreamChannel;
 import org.apache.hc.core5.http.nio.support.BasicRequestProducer;
 import org.apache.hc.core5.http.protocol.HttpContext;
 import org.jspecify.annotations.Nullable;
@@ -69,8 +78,17 @@ final class AsyncRequest extends Apache5Request<Reply<HttpResponse>> {
   @Override
   protected OutgoingBody body() {
     return producer.isRepeatable()
-        ? OutgoingBody.of(body, Entities.PARTS, ProducedBody::write)
+        ? OutgoingBody.of(body, Entities.PARTS, AsyncRequest::write)
         : new OutgoingBody(body == null ? 0 : -1, () -> false, out -> {});
+  }
+
+  private static void write(AsyncEntityProducer body, OutputStream out) throws IOException {
+    body.releaseResources(); // This rewinds the body.
+    try {
+      BodyChannels.produceInto(out, body::produce, DataStreamChannel.class);
+    } finally {
+      body.releaseResources();
+    }
   }
 
   @Override
@@ -87,41 +105,58 @@ final class AsyncRequest extends Apache5Request<Reply<HttpResponse>> {
 
   /** Returns the arguments for a call that no rule acts on, whose outcome is only looked at. */
   Object[] observed() {
-    Exchange observer = new Exchange(this, null, null);
-    observer.callback.next = callback;
+    Exchange observer = new Exchange(this, PushedResponse.ofAttempt(this, null));
     exchange = observer;
     Object[] replaced = arguments.clone();
     if (sends.areControlled()) {
       // The deadline of the method that it is inside has to reach it.
       HttpContext context = nextContext();
       context.setAttribute(Exchange.ATTRIBUTE, observer);
-      observer.callback.future.whenComplete(
+      observer.reported.whenComplete(
           (value, thrown) -> context.removeAttribute(Exchange.ATTRIBUTE));
       replaced[4] = context;
     }
     replaced[2] = observer;
-    replaced[5] = observer.callback;
+    replaced[5] = new FutureCompleter(observer.reported, callback);
     return replaced;
   }
 
   @Override
   protected @Nullable Object[] prepare(CallView call) {
     if (exchange != null) {
-      producer.releaseResources(); // Rewinds its body.
+      producer.releaseResources(); // This rewinds the body.
     }
-    CallView view = call.snapshot();
-    Exchange next =
-        new Exchange(
-            this,
-            view,
-            response -> view.mayReplaceFailure() && hasFailed(view.rule(), headOf(response)));
+    Exchange next = new Exchange(this, PushedResponse.ofAttempt(this, call.snapshot()));
     exchange = next;
     HttpClientContext context = nextContext();
     context.setAttribute(Exchange.ATTRIBUTE, next);
-    Object followed = body == null ? producer : new FollowedProducer(producer, upload, context);
+    Object followed = body == null ? producer : followedProducer(context);
     return new @Nullable Object[] {
-      arguments[0], followed, next, arguments[3], context, next.callback
+      arguments[0], followed, next, arguments[3], context, new FutureCompleter(next.reported, null)
     };
+  }
+
+  /** Returns the caller's producer, which reports each part that the connection takes. */
+  private AsyncRequestProducer followedProducer(HttpClientContext context) {
+    IntConsumer moved = count -> upload.moved(count, () -> ports(context));
+    return Interposed.before(
+        producer,
+        AsyncRequestProducer.class,
+        (method, given, own) -> {
+          if (method.equals("produce")) {
+            Object channel = Objects.requireNonNull(given[0]);
+            given[0] = BodyChannels.counting(channel, DataStreamChannel.class, moved);
+          }
+          return own.call();
+        });
+  }
+
+  private static int ports(HttpClientContext context) {
+    EndpointDetails connection = context.getEndpointDetails();
+    ProtocolVersion version = context.getProtocolVersion();
+    return connection == null || version == null || version.getMajor() > 1
+        ? 0
+        : SendQueues.keyOfAddresses(connection.getLocalAddress(), connection.getRemoteAddress());
   }
 
   @Override
@@ -137,9 +172,7 @@ final class AsyncRequest extends Apache5Request<Reply<HttpResponse>> {
 
   @Override
   protected CompletableFuture<Reply<HttpResponse>> respond(PlainResponse plain) {
-    HttpResponse head = filled(new BasicHttpResponse(plain.status), plain);
-    return CompletableFuture.completedFuture(
-        new Reply<>(head, new CompletableFuture<>(), plain.body()));
+    return Reply.inMemory(filled(new BasicHttpResponse(plain.status), plain), plain.body());
   }
 
   @Override
@@ -150,21 +183,12 @@ final class AsyncRequest extends Apache5Request<Reply<HttpResponse>> {
       return null;
     }
     producer.releaseResources();
-    // The response is marked at its head, since the caller's consumer reads that at once.
-    Exchange alternate =
-        new Exchange(
-            this,
-            null,
-            response ->
-                to.discards(
-                    head(
-                        markedAsAlternate(
-                            new Reply<>(response, new CompletableFuture<>(), null)))));
+    Exchange alternate = new Exchange(this, PushedResponse.ofAlternate(this, to));
+    context.setAttribute(Exchange.ATTRIBUTE, alternate);
+    FutureCompleter told = new FutureCompleter(alternate.reported, null);
     AsyncRequestProducer again = new BasicRequestProducer(elsewhere, body);
-    Future<?> sent =
-        ((HttpAsyncClient) identity).execute(again, alternate, null, context, alternate.callback);
-    onCancel(alternate.outcome, () -> sent.cancel(true));
-    return alternate.outcome;
+    Future<?> sent = ((HttpAsyncClient) identity).execute(again, alternate, null, context, told);
+    return alternate.cancelling(sent);
   }
 
   @Override
@@ -174,36 +198,34 @@ final class AsyncRequest extends Apache5Request<Reply<HttpResponse>> {
 
   @Override
   protected CompletableFuture<?> deliver(CallView call, Reply<HttpResponse> reply) {
-    if (reply.held == null) {
-      return reply.made;
-    }
-    Completing made = new Completing();
-    answerHasBegun = true;
+    return reply.deliver(this, held -> replay(reply.head, held));
+  }
+
+  /** Gives the caller's consumer a response from memory, and returns what it makes of that. */
+  private CompletableFuture<?> replay(HttpResponse head, byte[] held) {
+    CompletableFuture<@Nullable Object> made = new CompletableFuture<>();
     try {
-      ContentType type = ContentType.parseLenient(mapOf(reply.head).first("Content-Type"));
-      EntityDetails entity =
-          reply.held.length == 0 ? null : new BasicEntityDetails(reply.held.length, type);
-      consumer.consumeResponse(reply.head, entity, HttpClientContext.create(), made);
+      ContentType type = ContentType.parseLenient(mapOf(head).first("Content-Type"));
+      EntityDetails entity = held.length == 0 ? null : new BasicEntityDetails(held.length, type);
+      consumer.consumeResponse(
+          head, entity, HttpClientContext.create(), new FutureCompleter(made, null));
       if (entity != null) {
-        consumer.consume(ByteBuffer.wrap(reply.held));
+        consumer.consume(ByteBuffer.wrap(held));
         consumer.streamEnd(null);
       }
     } catch (IOException | HttpException | RuntimeException thrownByConsumer) {
       consumer.failed(thrownByConsumer);
-      made.failed(thrownByConsumer);
+      made.completeExceptionally(thrownByConsumer);
     } finally {
       consumer.releaseResources();
     }
-    return made.future;
+    return made;
   }
 
   /** Gives the outcome of the whole call to the caller's consumer, future and callback. */
   private void finish(
       ComplexFuture<@Nullable Object> future, @Nullable Object value, @Nullable Throwable thrown) {
-    Exception failure =
-        thrown == null || thrown instanceof Exception
-            ? (Exception) thrown
-            : new ExecutionException(thrown);
+    Exception failure = AsyncAttempt.asException(thrown);
     try {
       if (failure != null && !answerHasBegun) {
         consumer.failed(failure);
@@ -239,7 +261,7 @@ final class AsyncRequest extends Apache5Request<Reply<HttpResponse>> {
 
     @Override
     public void cancel(Object returned, boolean mayInterrupt) {
-      Objects.requireNonNull(exchange).stop(new CancellationException());
+      Objects.requireNonNull(exchange).stop();
       AsyncOperation.super.cancel(returned, mayInterrupt);
     }
 

@@ -10,7 +10,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What chooses the route of a request in version 4 or 5, besides its address. No API tells. */
-public final class Routes {
+public final class NetworkRoutes {
   /** The fields that lead from a context to those that it wraps. */
   private static final List<String> WRAPPED_CONTEXTS =
       Arrays.asList("context", "parentContext", "local", "defaults");
@@ -19,7 +19,7 @@ public final class Routes {
   private static final List<String> REGISTRIES =
       Arrays.asList("http.socket-factory-registry", "http.scheme-registry");
 
-  private Routes() {}
+  private NetworkRoutes() {}
 
   /**
    * The route, as text. Null if the application's own code may choose it.
@@ -61,7 +61,7 @@ public final class Routes {
         || (attributes instanceof Map
             && Arrays.stream(((Map<?, ?>) attributes).keySet().toArray())
                 .map(String::valueOf)
-                .anyMatch(Routes::isOwnAttribute))
+                .anyMatch(NetworkRoutes::isOwnAttribute))
         || WRAPPED_CONTEXTS.stream().anyMatch(name -> hasOwnAttributes(Fields.read(context, name)));
   }
 

@@ -4,14 +4,17 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.hc.core5.concurrent.FutureCallback;
 import org.jspecify.annotations.Nullable;
 
-/** The client's callback as a future. */
-final class Completing implements FutureCallback<@Nullable Object> {
-  final CompletableFuture<@Nullable Object> future = new CompletableFuture<>();
+/** Completes a future with what the client reports. */
+final class FutureCompleter implements FutureCallback<@Nullable Object> {
+  private final CompletableFuture<@Nullable Object> future;
+  private final @Nullable FutureCallback<@Nullable Object> next;
 
-  /**
-   * The caller's own callback, if it is to be told too. Any exception of its stays on its thread.
-   */
-  @Nullable FutureCallback<@Nullable Object> next;
+  /** The next callback is the caller's own, if that is to be told too. */
+  FutureCompleter(
+      CompletableFuture<@Nullable Object> future, @Nullable FutureCallback<@Nullable Object> next) {
+    this.future = future;
+    this.next = next;
+  }
 
   @Override
   public void completed(@Nullable Object value) {
