@@ -101,6 +101,7 @@ abstract class ClientSuite extends HealthyServerSuite {
         - {name: trusted, http: "127.0.0.1/trusted/**", fallback: [{alternate: {url: "%1$s", forwardCredentials: true}}]}
         - {name: late, http: "127.0.0.1/late/**", policy: retries, timeout: 300ms, fallback: [{alternate: "%1$s"}]}
         - {name: shut, http: "127.0.0.1/shut/**", mode: forcedOpen, timeout: 1s, fallback: [{alternate: "%1$s"}, {alternate: "%6$s/spare"}]}
+        - {name: spares, http: "127.0.0.1/spares/**", timeout: 1s, fallback: [{alternate: "%1$s"}, {alternate: "%6$s/spare"}]}
         - {name: loop, http: "127.0.0.1/loop/**", fallback: [{alternate: "%4$s"}, {alternate: "%5$s"}, {alternate: "%6$s"}]}
         - {name: other-client, method: "%3$s", when: {header: {X-Api: "yes"}}, mode: forcedOpen}
         - {name: api, method: "%2$s", when: {header: {X-Api: "yes"}}, policy: retries}
@@ -677,6 +678,26 @@ abstract class ClientSuite extends HealthyServerSuite {
     backup.on("/backup/alternate/both", Reply.status(502).body("worse"));
     assertThat(text(get(server.url("/alternate/both")).poolOfOne())).isEqualTo("500 broken");
     assertThat(backup.requests("/backup/alternate/both")).hasSize(1);
+  }
+
+  @Test
+  void twoAlternatesThatFailLeaveTheCallerTheFirstResponseWhole() {
+    server.on("/spares/all", Reply.status(500).body("broken"));
+    backup.on("/backup/spares/all", Reply.status(502).body("worse"));
+    third.on("/spare/spares/all", Reply.status(500).body("worst"));
+    assertThat(text(get(server.url("/spares/all")))).isEqualTo("500 broken");
+    assertThat(third.requests("/spare/spares/all")).hasSize(1);
+  }
+
+  @Test
+  void aTimeoutClosesThePooledConnectionOfAnAlternateThatHangs() {
+    assumeTrue(runsSlowTests());
+    server.on("/spares/hung", Reply.status(500).body("broken"));
+    backup.on("/backup/spares/hung", Reply.ok("pooled"), Reply.hang());
+    assertThat(text(get(server.url("/spares/hung")))).isEqualTo("200 pooled [alternate]");
+    send(get(server.url("/spares/hung")));
+    backup.awaitRequests("/backup/spares/hung", 2);
+    Eventually.until("the connection is closed", () -> backup.inFlight("/backup/spares/hung") == 0);
   }
 
   private static String userOf(Request request) {

@@ -184,8 +184,11 @@ final class WebRequest extends TypedRequest<ClientResponse> {
 
   @Override
   protected void keep(ClientResponse response) {
-    keptBody = ResponseBodies.readAhead(response);
-    kept = response;
+    // Each wait and each alternate asks for this, and a body can be read only once.
+    if (response != kept) {
+      keptBody = ResponseBodies.readAhead(response);
+      kept = response;
+    }
   }
 
   @Override
