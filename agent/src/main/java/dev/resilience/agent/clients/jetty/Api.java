@@ -126,6 +126,11 @@ final class Api {
         });
   }
 
+  /** Adds a listener for an event of a request, such as "Begin" for {@code onRequestBegin}. */
+  void listenTo(Object sent, String event, Listener listener) {
+    call(sent, "onRequest" + event, listener(listener, "Request$" + event + "Listener"));
+  }
+
   /** Calls the public method that has this name and takes these arguments. */
   static @Nullable Object call(Object target, String name, @Nullable Object... arguments) {
     for (Method method : methods(target, name)) {
@@ -198,6 +203,11 @@ final class Api {
 
   static Deque<?> exchanges(Object request) {
     return (Deque<?>) get(get(request, "getConversation"), "getExchanges");
+  }
+
+  /** Reads a field that is never null. */
+  static Object field(Object owner, String name) {
+    return Objects.requireNonNull(Fields.read(owner, name));
   }
 
   static void set(Object owner, String field, @Nullable Object value) {

@@ -1,27 +1,17 @@
 package dev.resilience.agent.clients.jetty;
 
-import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.protocols.http.BodyCopy;
 import dev.resilience.agent.protocols.http.BodyWatch;
-import dev.resilience.agent.protocols.http.ResponseHead;
+import dev.resilience.agent.protocols.http.PushedResponse;
 import dev.resilience.agent.protocols.http.TypedRequest;
-import dev.resilience.agent.spi.CallView;
-import dev.resilience.agent.spi.GuardView;
-import dev.resilience.agent.weave.Fields;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One send of a request, with its redirects. The application's listeners can take only one
- * response, so one that may yet be replaced is held back in memory.
- */
-@SuppressWarnings("FutureReturnValueIgnored") // Each continuation only completes another future.
+/** One send of a request, with its redirects. */
 final class Attempt {
   /** The client cannot change its listeners in the middle of a body, so this limit is generous. */
   private static final int MAX_HELD_BYTES = 16 << 20;
@@ -35,33 +25,25 @@ final class Attempt {
   /** The agent aborts the send with this. */
   final Throwable stop = new Stopped();
 
-  volatile @Nullable BodyWatch watch;
+  final PushedResponse<Reply> response;
 
   /** The response, if it is held back. */
   volatile @Nullable Reply held;
 
-  private final JettyRequest request;
+  private final JettyCall call;
   private final Object sent;
   private final Listeners listeners;
-  private final @Nullable CallView call;
-  private final IntPredicate holdsBack;
-  private final BodyCopy copy = new BodyCopy(MAX_HELD_BYTES);
-  private volatile @Nullable Object response;
-  private volatile boolean passesOn;
+
+  /** This is the client's {@code HttpResponse}. */
+  private volatile @Nullable Object head;
+
   private volatile boolean readsAll;
 
-  /** The view of the call is null if no rule acts on this send. */
-  Attempt(
-      JettyRequest request,
-      Object sent,
-      Listeners listeners,
-      @Nullable CallView call,
-      IntPredicate holdsBack) {
-    this.request = request;
-    this.sent = sent;
-    this.listeners = listeners;
+  Attempt(JettyCall call, Object sent, PushedResponse<Reply> response) {
     this.call = call;
-    this.holdsBack = holdsBack;
+    this.sent = sent;
+    this.response = response;
+    listeners = call.completion().listeners;
     TypedRequest.onCancel(outcome, () -> abort(stop));
   }
 
@@ -96,45 +78,44 @@ final class Attempt {
   }
 
   private void begin(Object begun) {
-    response = begun;
+    head = begun;
     if (outcome.isDone()) {
       abort(stop); // The stop came between two exchanges of a redirect.
       return;
     }
-    if (listeners.api.type("ContentResponse").isInstance(begun) || !Api.headers(begun).isEmpty()) {
-      return; // The client has read it whole, as it does with a 401, and only repeats its events.
+    if (wasReadWhole(begun) || !Api.headers(begun).isEmpty()) {
+      return;
     }
     Object conversation = Api.get(sent, "getConversation");
     Object current = Api.get(conversation, "getResponseListeners");
-    passesOn = !holdsBack.test((Integer) Api.get(begun, "getStatus"));
-    Api.set(
-        conversation,
-        "listeners",
-        passesOn ? listeners.withThese(current, this) : listeners.withReader(current, reader()));
-    if (passesOn) {
-      request.answerHasBegun = true;
+    // The headers have yet to come, so an alternate's response cannot be marked in time.
+    if (response.isFromAlternate() || response.mayBeReplaced(new Reply(begun, null, this))) {
+      response.holdBack(MAX_HELD_BYTES);
+      Api.set(conversation, "listeners", listeners.withReader(current, reader()));
+    } else {
+      response.passOn();
+      Api.set(conversation, "listeners", listeners.withThese(current, this));
       listeners.tell("notifyBegin", begun);
     }
   }
 
+  /** The client reads some responses by itself, such as a 401, and then repeats their events. */
+  private boolean wasReadWhole(Object answer) {
+    return listeners.api.type("ContentResponse").isInstance(answer);
+  }
+
   private void headersCame(Object answer) {
-    if (call == null || listeners.api.type("ContentResponse").isInstance(answer)) {
+    if (response.isOnlyObserved() || wasReadWhole(answer)) {
       return;
     }
-    ResponseHead head = JettyRequest.headOf(answer);
-    GuardView guard = call.guard();
-    long idle = call.idleNanos();
-    BodyWatch body = request.bodies.watchPushed(call, head, idle);
-    watch = body;
+    Reply reply = new Reply(answer, null, this);
+    response.watchBody(reply, this::abort);
     if (readsAll) {
-      body.asked(Long.MAX_VALUE);
+      response.readerWantsMore(true);
     }
-    body.onStall(guard, () -> abort(IoFailures.timeout(guard.saysStalled(idle), null)));
-    if (passesOn
-        && ResponseHead.isEventStream(
-            (String) Api.call(Api.get(answer, "getHeaders"), "get", "Content-Type"))) {
-      outcome.complete(
-          new Reply(answer, null, this)); // The attempt of such a stream ends at its head.
+    Object type = Api.call(Api.get(answer, "getHeaders"), "get", "Content-Type");
+    if (response.endsAtHead((String) type)) {
+      outcome.complete(reply);
     }
   }
 
@@ -143,13 +124,10 @@ final class Attempt {
     readsAll = true;
     return listeners.api.listener(
         (method, arguments) -> {
-          byte[] part = BodyWatch.bytesOf((ByteBuffer) arguments[1]);
-          BodyWatch body = watch;
-          if (body != null) {
-            body.copy(() -> part);
-            body.passedOn();
-          }
-          if (!passesOn && !copy.tryAdd(part, 0, part.length)) {
+          ByteBuffer part = (ByteBuffer) arguments[1];
+          response.received(part);
+          BodyCopy copy = response.held();
+          if (copy != null && !copy.tryAdd(BodyWatch.bytesOf(part), 0, part.remaining())) {
             abort(new IOException("resilience: the rest of this response was dropped"));
           }
         },
@@ -158,48 +136,45 @@ final class Attempt {
 
   private void complete(Object result) {
     Throwable failure = (Throwable) Api.call(result, "getFailure");
-    Object answer = response;
-    BodyWatch body = watch;
-    if (body != null) {
-      body.end(failure == null);
-    }
+    Object answer = head;
+    boolean passesOn = response.passesOn();
+    response.end(failure == null);
     if (answer != null && !passesOn) {
-      boolean isWhole = listeners.api.type("ContentResponse").isInstance(answer);
-      held =
-          new Reply(
-              isWhole ? Objects.requireNonNull(Fields.read(answer, "response")) : answer,
-              isWhole ? (byte[]) Api.get(answer, "getContent") : heldBody(),
-              this);
+      held = heldReply(answer);
     }
-    copy.release();
     ended.complete(result);
-    if (answer != null && (failure == null || (passesOn && request.wasEndedByReader(failure)))) {
+    if (answer != null && (failure == null || (passesOn && call.wasEndedByReader(failure)))) {
       outcome.complete(held != null ? held : new Reply(answer, null, this));
     } else {
       outcome.completeExceptionally(failure != null ? failure : new IOException("no response"));
     }
   }
 
-  /**
-   * An alternate's request may have a guard of its own, whose answer from memory no reader sees.
-   */
-  private byte[] heldBody() {
-    Object guarded = ((Map<?, ?>) Api.get(sent, "getAttributes")).get(JettyRequest.ATTRIBUTE);
-    byte[] replayed =
-        guarded instanceof JettyRequest ? ((JettyRequest) guarded).replayedBody : null;
-    return replayed != null ? replayed : copy.toByteArray();
+  private Reply heldReply(Object answer) {
+    byte[] read = response.takeHeld();
+    if (wasReadWhole(answer)) {
+      return new Reply(Api.field(answer, "response"), (byte[]) Api.get(answer, "getContent"), this);
+    }
+    // An alternate's request may have a guard of its own, whose answer from memory no reader sees.
+    JettyCall guarded = JettyCall.of(sent);
+    byte[] replayed = guarded == null ? null : guarded.completion().replayedBody;
+    return new Reply(answer, replayed != null ? replayed : read != null ? read : new byte[0], this);
   }
 
-  boolean passesOn() {
-    return passesOn;
+  /** Returns the client's {@code Result} if the send has ended with this failure, and else null. */
+  @Nullable Object resultWith(@Nullable Throwable failure) {
+    Object result = failure == null || ended.isCancelled() ? null : ended.getNow(null);
+    return result != null && Objects.equals(failure, Api.call(result, "getFailure"))
+        ? result
+        : null;
   }
 
   /** Returns the response that is being passed on. */
-  Object response() {
-    return Objects.requireNonNull(response);
+  Object head() {
+    return Objects.requireNonNull(head);
   }
 
-  /** It is made for every attempt, so it has no stack trace. */
+  /** Each attempt makes one of these, so it has no stack trace. */
   private static final class Stopped extends CancellationException {
     private static final long serialVersionUID = 1;
 

@@ -29,7 +29,7 @@ abstract class Listeners {
 
   /** Takes the request's listeners, and the one that was given to {@code send}. */
   static Listeners of(Api api, Object request, @Nullable Object last) {
-    Object own = Objects.requireNonNull(Fields.read(request, "responseListeners"));
+    Object own = Api.field(request, "responseListeners");
     return api.is12 ? new InObject(api, own, last) : new InList(api, (List<?>) own, last);
   }
 
@@ -172,7 +172,7 @@ abstract class Listeners {
     private static @Nullable Object read(
         Attempt attempt, String method, @Nullable Object[] arguments, Interposed.Own call)
         throws Throwable {
-      BodyWatch watch = attempt.watch;
+      BodyWatch watch = attempt.response.watch();
       if (watch == null || !method.startsWith("on")) {
         return call.call();
       }
@@ -238,7 +238,10 @@ abstract class Listeners {
                   : api.listener(
                       (method, arguments) ->
                           Api.call(
-                              reader, method, arguments[0], watched(arguments[1], attempt.watch)),
+                              reader,
+                              method,
+                              arguments[0],
+                              watched(arguments[1], attempt.response.watch())),
                       "Response$ContentSourceListener"));
       Api.call(all, "addHeaderListener", Fields.read(own, "headerListener"));
       Api.call(all, "addHeadersListener", Fields.read(own, "headersListener"));

@@ -2,17 +2,14 @@ package dev.resilience.agent.clients.jetty;
 
 import dev.resilience.agent.clients.Instead;
 import dev.resilience.agent.clients.TypedAdapters;
-import dev.resilience.agent.guard.call.Call;
 import dev.resilience.agent.protocols.ApiNames;
 import dev.resilience.agent.protocols.http.Hooks;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.CallStack;
-import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import java.util.Arrays;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Hands a request to its guards, and tells a guarded request that it is being aborted. */
@@ -37,9 +34,9 @@ final class RequestAdapter {
   }
 
   private static @Nullable ResilienceCall abort(Object request, @Nullable Throwable cause) {
-    Object guarded = ((Map<?, ?>) Api.get(request, "getAttributes")).get(JettyRequest.ATTRIBUTE);
-    if (guarded instanceof JettyRequest && cause != null) {
-      ((JettyRequest) guarded).aborted(cause);
+    JettyCall call = JettyCall.of(request);
+    if (call != null && cause != null) {
+      call.aborted(cause);
     }
     return null;
   }
@@ -58,19 +55,14 @@ final class RequestAdapter {
         || !("http".equals(scheme) || "https".equals(scheme))) {
       return null;
     }
-    JettyRequest typed = new JettyRequest(site, api, request, arguments[0]);
-    JettyRequest.Call call = typed.new Call();
+    JettyCall call = new JettyRequest(site, api, request, arguments[0]).call;
     Route route = call.route(NAMES);
     if (route.isEmpty() && CallStack.current().deadline() == Environment.NEVER) {
       return null;
     }
     return new Instead(
         () -> {
-          if (Calls.get().start(route, call, request, arguments, null)) {
-            typed.watchDeadline();
-          } else {
-            typed.send(request, arguments[0]);
-          }
+          call.start(route, arguments);
           return null;
         });
   }

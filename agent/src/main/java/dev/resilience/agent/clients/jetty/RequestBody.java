@@ -2,7 +2,9 @@ package dev.resilience.agent.clients.jetty;
 
 import dev.resilience.agent.protocols.http.BodyCopy;
 import dev.resilience.agent.protocols.http.BodyWatch;
+import dev.resilience.agent.protocols.http.SendQueues;
 import dev.resilience.agent.protocols.http.StreamedCopy;
+import dev.resilience.agent.protocols.http.Upload;
 import dev.resilience.agent.weave.Fields;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * The body of a request: a {@code ContentProvider} in version 9.4, and a {@code Request.Content}
  * after it.
  */
-final class Content {
+final class RequestBody {
   private static final Pattern IN_MEMORY =
       Pattern.compile(
           "org\\.eclipse\\.jetty\\.client\\.(util\\.)?(String|Bytes|ByteBuffer|Form)(ContentProvider|RequestContent)");
@@ -31,9 +33,11 @@ final class Content {
   private volatile @Nullable StreamedCopy copy;
 
   private final Api api;
+  private final Object request;
 
-  Content(Api api, Object request) {
+  RequestBody(Api api, Object request) {
     this.api = api;
+    this.request = request;
     own = Api.call(request, Api.has(request, "getBody") ? "getBody" : "getContent");
     source =
         own != null && own.getClass().getSimpleName().equals("RequestContentAdapter")
@@ -51,27 +55,42 @@ final class Content {
         : null;
   }
 
-  /**
-   * Copies the body as the client writes it. Spring's request factory for Jetty needs version 12.
-   */
-  void copyFrom(Object request) {
+  /** Copies the body as the client writes it. Spring's request factory needs Jetty 12 for that. */
+  void startCopy() {
     StreamedCopy made = new StreamedCopy(length());
     copy = made;
-    Api.call(
+    api.listenTo(
         request,
-        "onRequestContent",
-        api.listener(
-            (method, arguments) -> {
-              if (made.whole() == null) {
-                byte[] part = BodyWatch.bytesOf((ByteBuffer) arguments[1]);
-                made.add(part, 0, part.length);
-              }
-            },
-            "Request$ContentListener"));
-    Api.call(
-        request,
-        "onRequestSuccess",
-        api.listener((method, arguments) -> made.end(), "Request$SuccessListener"));
+        "Content",
+        (method, arguments) -> {
+          if (made.whole() == null) {
+            byte[] part = BodyWatch.bytesOf((ByteBuffer) arguments[1]);
+            made.add(part, 0, part.length);
+          }
+        });
+    api.listenTo(request, "Success", (method, arguments) -> made.end());
+  }
+
+  /** Reports the body's progress. The client tells of a buffer only once it has written it all. */
+  void reportTo(Upload upload) {
+    long length = length();
+    if (length > Upload.SMALL_BYTES) {
+      api.listenTo(request, "Begin", (method, arguments) -> upload.moved(length, this::ports));
+    }
+    if (length != 0) {
+      api.listenTo(
+          request,
+          "Content",
+          (method, arguments) -> upload.moved(((ByteBuffer) arguments[1]).capacity(), this::ports));
+    }
+  }
+
+  private int ports() {
+    Object connection = Fields.follow(Api.exchanges(request).peekLast(), "_channel", "connection");
+    Object socket = Fields.get(connection, "getEndPoint");
+    return SendQueues.keyOfAddresses(
+        Fields.get(socket, api.is12 ? "getLocalSocketAddress" : "getLocalAddress"),
+        Fields.get(socket, api.is12 ? "getRemoteSocketAddress" : "getRemoteAddress"));
   }
 
   private @Nullable BodyCopy copied() {
@@ -93,7 +112,7 @@ final class Content {
   }
 
   /** Gives a request this body, from its start. */
-  void giveTo(Object request) {
+  void giveTo(Object sent) {
     BodyCopy whole = copied();
     Object body =
         whole == null
@@ -103,7 +122,7 @@ final class Content {
       Api.call(body, "rewind");
     }
     if (body != null) {
-      Api.call(request, Api.has(request, "body") ? "body" : "content", body);
+      Api.call(sent, Api.has(sent, "body") ? "body" : "content", body);
     }
   }
 
