@@ -38,6 +38,15 @@ public final class UrlHabits {
     DROPPED.add(connection);
   }
 
+  /** Announces one length and writes another, and asks for the status without closing the body. */
+  public static int announceAndWrite(String url, int announced, int written) throws IOException {
+    HttpURLConnection connection = (HttpURLConnection) new URL(url).openConnection();
+    connection.setDoOutput(true);
+    connection.setFixedLengthStreamingMode(announced);
+    connection.getOutputStream().write(new byte[written]);
+    return connection.getResponseCode();
+  }
+
   public static String openStream(String url) throws IOException {
     return Driver.answer(200, null, new URL(url).openStream());
   }

@@ -131,6 +131,18 @@ class UrlConnectionIT {
     }
 
     @Test
+    void aBodyThatDoesNotHaveItsAnnouncedLengthGoesToNoAlternate() {
+      try (Server down = Server.start()) {
+        down.down();
+        for (int written : new int[] {5, 15}) {
+          app.call(UrlHabits.class, "announceAndWrite", down.url("/alternate/partial"), 10, written)
+              .thrown(IOException.class);
+        }
+        assertThat(backup.requests("/backup/alternate/partial")).isEmpty();
+      }
+    }
+
+    @Test
     void aMissingPageIsStillAFileNotFoundAndNoFailure() {
       try (Server site = Server.start()) {
         site.on("/breaker/missing", Reply.status(404));

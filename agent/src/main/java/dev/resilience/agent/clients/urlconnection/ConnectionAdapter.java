@@ -1,8 +1,8 @@
 package dev.resilience.agent.clients.urlconnection;
 
 import dev.resilience.agent.clients.Skipped;
-import dev.resilience.agent.clients.urlconnection.UrlRequest.Part;
 import dev.resilience.agent.protocols.ApiNames;
+import dev.resilience.agent.protocols.http.TypedRequest;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.weave.Adapter;
@@ -28,9 +28,26 @@ final class ConnectionAdapter implements Adapter {
   private final Site site;
   private final Internals internals;
 
+  /** This is null for {@code disconnect}. */
+  private final @Nullable Part part;
+
   ConnectionAdapter(Site site, Internals internals) {
     this.site = site;
     this.internals = internals;
+    part = partOf(site.name());
+  }
+
+  private static @Nullable Part partOf(String method) {
+    switch (method) {
+      case "connect":
+        return Part.CONNECT;
+      case "getOutputStream":
+        return Part.OUTPUT;
+      case "getInputStream":
+        return Part.RESPONSE;
+      default:
+        return null;
+    }
   }
 
   @Override
@@ -42,12 +59,12 @@ final class ConnectionAdapter implements Adapter {
   public @Nullable ResilienceCall enter(
       @Nullable Object receiver, @Nullable Object @Nullable [] arguments) {
     HttpURLConnection connection = (HttpURLConnection) Objects.requireNonNull(receiver);
-    UrlRequest outer = UrlRequest.current(UrlRequest.class);
+    UrlRequest outer = TypedRequest.current(UrlRequest.class);
     if (CallStack.current().isInOwnCall() || (outer != null && outer.connection == connection)) {
       return null;
     }
     Progress progress = CALLS.get(connection);
-    if (site.name().equals("disconnect")) {
+    if (part == null) {
       if (progress != null) {
         progress.disconnects.incrementAndGet();
         progress.release();
@@ -55,10 +72,6 @@ final class ConnectionAdapter implements Adapter {
       }
       return null;
     }
-    Part part =
-        site.name().equals("connect")
-            ? Part.CONNECT
-            : site.name().equals("getOutputStream") ? Part.OUTPUT : Part.RESPONSE;
     if (progress != null && progress.mayOpenAgain && part != Part.RESPONSE) {
       internals.forgetOutcome(connection);
       progress.mayOpenAgain = false;
@@ -81,7 +94,7 @@ final class ConnectionAdapter implements Adapter {
     Progress own = progress != null ? progress : new Progress(site.rulebook.environment);
     UrlRequest request = new UrlRequest(site, internals, connection, own, part);
     if (awaitsFallbacks && part != Part.RESPONSE) {
-      return Skipped.returning(part == Part.OUTPUT ? request.holdOutput() : null);
+      return Skipped.returning(request.call.withoutConnecting());
     }
     Route route = request.call.route(request.line.isSecure() ? HTTPS_NAMES : NAMES);
     if (progress == null && !route.isEmpty()) {
@@ -94,7 +107,7 @@ final class ConnectionAdapter implements Adapter {
         }
       }
     }
-    return request.begin(route);
+    return request.call.begin(route);
   }
 
   /** The JVM remembers a class that failed to load, and a fallback's body is no jar. */

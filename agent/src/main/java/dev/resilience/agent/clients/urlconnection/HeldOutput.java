@@ -58,7 +58,6 @@ final class HeldOutput extends OutputStream {
   @Override
   public void close() throws IOException {
     if (streamed) {
-      progress.heldIsPartial |= length >= 0 && bytes.size() != length;
       try {
         connection.getResponseCode(); // Throws the failure if no fallback answers.
       } finally {

@@ -22,6 +22,7 @@ final class Progress {
   /** The body goes here once the call has failed to open. */
   volatile @Nullable ByteArrayOutputStream held;
 
+  /** Whether that body has turned out too large. */
   volatile boolean heldIsPartial;
 
   /** The copy of a streamed body, if one is made. */
@@ -42,21 +43,21 @@ final class Progress {
   final Upload upload;
 
   // This object's monitor guards the rest.
-  private final Lapse lapse;
+  private final PauseTimer pause;
   private @Nullable PausedCall paused;
 
   /** The guard of a call whose streamed body is complete. Such a call needs no further part. */
   private @Nullable GuardView sentUnder;
 
   Progress(Environment environment) {
-    lapse = new Lapse(environment, this, this::release);
+    pause = new PauseTimer(environment, this, this::release);
     shadowed = new ShadowedUpload(environment);
     upload = new Upload(environment);
   }
 
   synchronized void keep(PausedCall next) {
     paused = next;
-    lapse.pauseBegins();
+    pause.begin();
   }
 
   synchronized @Nullable PausedCall take() {
@@ -72,7 +73,7 @@ final class Progress {
   synchronized void bodyIsComplete(GuardView guard) {
     sentUnder = guard;
     if (paused != null && guard.rule().bulkhead != null) {
-      UnreadAnswers.add(this, guard, lapse.pausedAt);
+      UnreadAnswers.add(this, guard, pause.beganAt);
     }
   }
 
@@ -83,7 +84,7 @@ final class Progress {
   /** A request that was sent whole counts as a success, or as a probe it could close no breaker. */
   synchronized void release() {
     if (paused != null && sentUnder != null) {
-      paused.endAt(lapse.pausedAt, Verdict.HEALTHY);
+      paused.endAt(pause.beganAt, Verdict.HEALTHY);
       UnreadAnswers.remove(this);
     } else if (paused != null) {
       paused.release();

@@ -17,7 +17,7 @@ import java.util.function.LongConsumer;
  */
 final class ShadowedUpload {
   private final Environment environment;
-  private final Lapse lapse;
+  private final PauseTimer pause;
   private List<GuardView> shadows = Collections.emptyList();
 
   /** Each shadow's mark takes the duration. There are none while nothing is being measured. */
@@ -29,7 +29,7 @@ final class ShadowedUpload {
 
   ShadowedUpload(Environment environment) {
     this.environment = environment;
-    lapse = new Lapse(environment, this, this::lapsed);
+    pause = new PauseTimer(environment, this, this::pausedTooLong);
   }
 
   /** Notes that a part of the request begins, under these shadow rules. */
@@ -52,7 +52,7 @@ final class ShadowedUpload {
   synchronized void endPart() {
     inPart = false;
     if (!marks.isEmpty()) {
-      lapse.pauseBegins();
+      pause.begin();
     }
   }
 
@@ -65,14 +65,14 @@ final class ShadowedUpload {
     record();
   }
 
-  private void lapsed() {
+  private void pausedTooLong() {
     if (!inPart) {
       record();
     }
   }
 
   private void record() {
-    marks.forEach(mark -> mark.accept((inPart ? environment.now() : lapse.pausedAt) - startedAt));
+    marks.forEach(mark -> mark.accept((inPart ? environment.now() : pause.beganAt) - startedAt));
     marks.clear();
   }
 

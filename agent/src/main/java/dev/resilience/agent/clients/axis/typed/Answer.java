@@ -2,8 +2,8 @@ package dev.resilience.agent.clients.axis.typed;
 
 import dev.resilience.agent.protocols.http.HeaderMap;
 import dev.resilience.agent.weave.Fields;
+import java.io.Closeable;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.Iterator;
 import java.util.Locale;
 import javax.xml.soap.MimeHeader;
@@ -58,10 +58,13 @@ final class Answer {
 
   /** Closes the socket behind a message that nobody will read. */
   void close() {
-    Object content = message == null ? null : Fields.read(message.getSOAPPart(), "currentMessage");
+    closeQuietly(message == null ? null : Fields.read(message.getSOAPPart(), "currentMessage"));
+  }
+
+  static void closeQuietly(@Nullable Object socketOrStream) {
     try {
-      if (content instanceof InputStream) {
-        ((InputStream) content).close();
+      if (socketOrStream instanceof Closeable) {
+        ((Closeable) socketOrStream).close();
       }
     } catch (IOException alreadyBroken) {
       // Then it is closed too.

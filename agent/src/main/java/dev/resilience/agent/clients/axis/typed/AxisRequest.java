@@ -4,6 +4,7 @@ import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.protocols.http.Alternate;
+import dev.resilience.agent.protocols.http.DeclaredLength;
 import dev.resilience.agent.protocols.http.HeaderMap;
 import dev.resilience.agent.protocols.http.HttpCall;
 import dev.resilience.agent.protocols.http.OutgoingBody;
@@ -134,9 +135,7 @@ final class AxisRequest extends TypedRequest<Answer> {
     if (view == null || head.status == 202) {
       return null;
     }
-    String declared =
-        headers.containsKey("Transfer-Encoding") ? null : headers.first("Content-Length");
-    long length = declared != null && declared.matches("\\d{1,18}") ? Long.parseLong(declared) : -1;
+    long length = DeclaredLength.in(headers);
     InputStream content = (InputStream) arguments[2];
     if ("chunked".equalsIgnoreCase(headers.first("Transfer-Encoding"))) {
       // The chunks are decoded here and not by Axis, since only they show where the body ends.
@@ -232,7 +231,7 @@ final class AxisRequest extends TypedRequest<Answer> {
   @Override
   protected @Nullable Object @Nullable [] prepare(CallView call) {
     if (view != null) {
-      closeSocket();
+      Answer.closeQuietly(socket);
       context.setProperty(MessageContext.TRANS_URL, address);
       context.removeProperty(HTTPConstants.MC_HTTP_STATUS_CODE);
       context.removeProperty(HTTPConstants.MC_HTTP_STATUS_MESSAGE);
@@ -243,16 +242,6 @@ final class AxisRequest extends TypedRequest<Answer> {
     hasConnected = false;
     answered = null;
     return null;
-  }
-
-  private void closeSocket() {
-    try {
-      if (socket != null) {
-        socket.close();
-      }
-    } catch (IOException alreadyBroken) {
-      // Then it is closed too.
-    }
   }
 
   @Override
@@ -340,7 +329,7 @@ final class AxisRequest extends TypedRequest<Answer> {
 
   @Override
   protected CompletableFuture<?> deliver(CallView call, Answer answer) {
-    closeSocket();
+    Answer.closeQuietly(socket);
     AxisFault fault = answer.install(context);
     return fault != null ? failed(fault) : CompletableFuture.completedFuture(null);
   }

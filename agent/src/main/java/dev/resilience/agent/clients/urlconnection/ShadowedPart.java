@@ -3,16 +3,16 @@ package dev.resilience.agent.clients.urlconnection;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shadow rules judge a call once, at its response. A call that fails to open has none, so they are
- * told of that failure.
+ * The token of a connect or an output that only shadow rules match. They judge a call once, at its
+ * response. A call that fails here has none, so they are told of that failure.
  */
-final class ShadowedOpening extends ResilienceCall {
+final class ShadowedPart extends ResilienceCall {
   private final ResilienceCall watch;
-  private final UrlRequest request;
+  private final UrlCall call;
 
-  ShadowedOpening(ResilienceCall watch, UrlRequest request) {
+  ShadowedPart(ResilienceCall watch, UrlCall call) {
     this.watch = watch;
-    this.request = request;
+    this.call = call;
     skip = watch.skip;
     wantsResult = true;
   }
@@ -21,10 +21,10 @@ final class ShadowedOpening extends ResilienceCall {
   public @Nullable Object exit(
       @Nullable Object result, @Nullable Throwable thrown, @Nullable Object @Nullable [] arguments)
       throws Throwable {
-    Object measured = request.endPart(result);
+    Object measured = call.endPart(result);
     Object answer = watch.exit(result, thrown, arguments);
     if (thrown != null) {
-      request.tellShadows(thrown);
+      call.tellShadows(thrown);
     }
     return answer == KEEP && measured != result ? measured : answer;
   }

@@ -11,22 +11,30 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A response that is not the connection's own, to be put in its place. */
-final class StandIn {
+final class FallbackResponse {
   final int status;
   final HeaderMap headers;
-  final InputStream body;
+  private final InputStream body;
 
-  StandIn(int status, HeaderMap headers, @Nullable InputStream body) {
+  FallbackResponse(int status, HeaderMap headers, @Nullable InputStream body) {
     this.status = status;
     this.headers = headers;
     this.body = body != null ? body : new ByteArrayInputStream(new byte[0]);
   }
 
   /** Waits for the response of a connection to an alternate. */
-  static StandIn from(HttpURLConnection other) throws IOException {
+  static FallbackResponse from(HttpURLConnection other) throws IOException {
     int status = other.getResponseCode();
     InputStream body = status < 400 ? other.getInputStream() : other.getErrorStream();
-    return new StandIn(status, HeaderMap.copyOf(other.getHeaderFields()), body);
+    return new FallbackResponse(status, HeaderMap.copyOf(other.getHeaderFields()), body);
+  }
+
+  void close() {
+    try {
+      body.close();
+    } catch (IOException alreadyBroken) {
+      // Then its socket is closed too.
+    }
   }
 
   /** Leaves the connection as if it had read this response, a status from 400 up as an error. */
