@@ -14,6 +14,7 @@ import io.grpc.stub.MetadataUtils;
 import io.grpc.stub.StreamObserver;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -24,6 +25,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import legacy.reactive.Arrivals;
 
 /** Calls as generated stubs make them. Each gives the answers, and then any status but OK. */
@@ -156,6 +158,27 @@ public final class Stubs {
     } catch (StatusRuntimeException e) {
       return text(e);
     }
+  }
+
+  /** Takes the first answer of a stream, and the rest once its thread has been interrupted. */
+  public static String pausing(int port, String method, String script) {
+    Iterator<String> answers =
+        ClientCalls.blockingServerStreamingCall(
+            channel(port),
+            Prices.method(method, MethodType.SERVER_STREAMING),
+            CallOptions.DEFAULT,
+            script);
+    StringJoiner seen = new StringJoiner(" ").add(answers.next());
+    Prices.events(script).add("received");
+    while (!Thread.interrupted()) {
+      LockSupport.park();
+    }
+    try {
+      answers.forEachRemaining(seen::add);
+    } catch (StatusRuntimeException e) {
+      seen.add(text(e));
+    }
+    return seen.toString();
   }
 
   /** {@link Arrivals} for two services, whose blocking stubs share 50 threads. */

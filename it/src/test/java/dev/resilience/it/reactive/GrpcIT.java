@@ -34,6 +34,8 @@ class GrpcIT {
         - {name: hanging, grpc: "*/hanging", policy: two}
         - {name: codes, grpc: "*/codes", policy: two, recordStatuses: [ABORTED, INTERNAL], ignoreStatuses: [INTERNAL]}
         - {name: single, grpc: "*/single", policy: two, bulkhead: {maxConcurrentCalls: 1}}
+        - {name: dropped, grpc: "*/dropped", bulkhead: {maxConcurrentCalls: 1}}
+        - {name: slow, grpc: "*/slow", bulkhead: {maxConcurrentCalls: 1}, circuitBreaker: {slidingWindowSize: 2, minimumNumberOfCalls: 2, waitDurationInOpenState: 1h}}
         - {name: stream, grpc: "*/stream", policy: two, timeout: 1ms, retry: {idempotent: true}}
         - {name: timeout, grpc: "*/timeout", timeout: 500ms}
         - {name: late, grpc: "*/late", policy: again, timeout: 500ms}
@@ -243,6 +245,23 @@ class GrpcIT {
               assertThat(call("single/Write", "b"))
                   .as("after an abandoned iterator")
                   .isEqualTo("b"));
+    }
+
+    @Test
+    void anIteratorThatIsDroppedWithMessagesUnreadLosesItsPermitOnceTheServerHasFinished() {
+      assertThat(app.call(Stubs.class, "first", port, "dropped/Read", "a,b,c,d").text())
+          .isEqualTo("a");
+      Eventually.passes(() -> assertThat(call("dropped/Write", "b")).isEqualTo("b"));
+    }
+
+    @Test
+    void aFailureThatASlowReaderComesToAfterItsPermitHasGoneStillCounts() {
+      Running reader = app.start(Stubs.class, "pausing", port, "slow/Read", "a,b,c,UNAVAILABLE");
+      awaitEvent("a,b,c,UNAVAILABLE", "received");
+      Eventually.passes(() -> assertThat(call("slow/Write", "b")).isEqualTo("b"));
+      reader.interrupt();
+      assertThat(reader.await().text()).isEqualTo("a b c UNAVAILABLE from the server");
+      app.awaitLog("slow (", "CLOSED -> OPEN");
     }
 
     @Test

@@ -7,16 +7,13 @@ import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Site;
-import dev.resilience.rules.kind.AddressPattern;
 import dev.resilience.rules.kind.Kinds;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.MethodDescriptor;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.Executor;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** Puts a call of its own in place of each that a rule may match. */
@@ -61,13 +58,6 @@ public final class Adapters implements Adapter.Factory {
     int colon = target.lastIndexOf(':');
     String host = target.substring(0, colon);
     int port = Integer.parseInt(target.substring(colon + 1));
-    Predicate<AddressPattern> selects = pattern -> pattern.matches(host, port, method);
-    List<ActiveRule> found = new ArrayList<>(2);
-    for (ActiveRule active : rules.of(Kinds.GRPC)) {
-      if (active.rule.selector.matches(Kinds.GRPC, selects)) {
-        found.add(active);
-      }
-    }
-    return found;
+    return rules.matching(Kinds.GRPC, pattern -> pattern.matches(host, port, method));
   }
 }

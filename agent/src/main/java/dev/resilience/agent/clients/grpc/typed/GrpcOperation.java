@@ -46,11 +46,13 @@ abstract class GrpcOperation extends Operation implements StartsAttempts, Remote
   private static final Pattern FROM_GATEWAY = Pattern.compile("HTTP status code 5|^upstream ");
 
   final Rpc rpc;
+  final Environment environment;
   final TransportStreams streams = new TransportStreams();
 
   GrpcOperation(Rpc rpc) {
     super(rpc.site);
     this.rpc = rpc;
+    environment = rpc.site.rulebook.environment;
   }
 
   @Override

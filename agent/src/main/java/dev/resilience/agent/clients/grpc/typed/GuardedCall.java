@@ -56,8 +56,8 @@ final class GuardedCall extends ForwardingClientCall<Object, Object> {
     }
     Listener<Object> watched = listener;
     if (!route.isEmpty()) {
-      WatchedOperation operation = new WatchedOperation(rpc, listener);
-      chosen = operation.admit(route);
+      WatchedOperation operation = new WatchedOperation(rpc, route, listener);
+      chosen = operation.admit();
       watched = operation.listener();
     }
     delegate().start(watched, headers);

@@ -34,7 +34,7 @@ final class RpcOutcome extends Exception {
     this(status, new Metadata());
   }
 
-  /** Spells a call's failure as a status. The cause stays, so that outer guards know their kind. */
+  /** Turns a failure into a status. It stays the cause, so that outer guards recognise it. */
   static RpcOutcome of(Throwable failure) {
     if (failure instanceof RpcOutcome) {
       return (RpcOutcome) failure;

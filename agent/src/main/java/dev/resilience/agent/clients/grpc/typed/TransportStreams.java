@@ -31,8 +31,10 @@ final class TransportStreams {
    * Returns the options of one attempt.
    *
    * @param ended takes a status after which gRPC tries no more, as soon as the transport has it
+   * @param serverFinished runs when the server has ended a stream that it has answered. The status
+   *     follows only once the application has read all of the messages.
    */
-  CallOptions watch(CallOptions options, Consumer<Status> ended) {
+  CallOptions watch(CallOptions options, Consumer<Status> ended, Runnable serverFinished) {
     attempted = true;
     return options
         .withOption(OF_CALL, this)
@@ -44,7 +46,7 @@ final class TransportStreams {
                 if (info.getPreviousAttempts() > 0 && !info.isTransparentRetry()) {
                   resends.incrementAndGet();
                 }
-                return new Tracer(ended);
+                return new Tracer(ended, serverFinished);
               }
             });
   }
@@ -84,10 +86,12 @@ final class TransportStreams {
 
   private final class Tracer extends ClientStreamTracer {
     private final Consumer<Status> ended;
+    private final Runnable serverFinished;
     private volatile boolean answered;
 
-    Tracer(Consumer<Status> ended) {
+    Tracer(Consumer<Status> ended, Runnable serverFinished) {
       this.ended = ended;
+      this.serverFinished = serverFinished;
     }
 
     @Override
@@ -104,6 +108,9 @@ final class TransportStreams {
     @Override
     public void inboundTrailers(Metadata trailers) {
       unanswered.decrementAndGet();
+      if (answered) {
+        serverFinished.run();
+      }
     }
 
     @Override

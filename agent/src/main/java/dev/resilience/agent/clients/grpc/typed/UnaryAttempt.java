@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** One attempt of a unary call. As a future it gives a {@link RpcOutcome}, or fails with one. */
+/** One attempt of a unary call. As a future it gives an {@link RpcOutcome}, or fails with one. */
 final class UnaryAttempt extends CompletableFuture<@Nullable Object> {
   /** The stubs ask for two messages too, to notice a server that sends more than one. */
   private static final int REQUESTED = 2;

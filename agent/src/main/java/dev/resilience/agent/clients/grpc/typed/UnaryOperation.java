@@ -36,7 +36,6 @@ final class UnaryOperation extends GrpcOperation {
 
   private final Metadata headers = new Metadata();
   private final Consumer<RpcOutcome> close;
-  private final Environment environment;
   private final AtomicInteger inFlight = new AtomicInteger();
   private final AtomicBoolean timing = new AtomicBoolean();
   private volatile @Nullable CompletableFuture<?> outcome;
@@ -47,7 +46,6 @@ final class UnaryOperation extends GrpcOperation {
     super(rpc);
     this.headers.merge(headers);
     this.close = close;
-    environment = rpc.site.rulebook.environment;
   }
 
   void start(Route route) {
@@ -115,19 +113,10 @@ final class UnaryOperation extends GrpcOperation {
 
   @Override
   public CompletableFuture<@Nullable Object> attempt(long deadline) {
-    CallOptions options = streams.watch(rpc.options, status -> {});
-    Deadline callers = rpc.deadline();
-    Deadline own =
-        deadline == Environment.NEVER
-            ? null
-            : Deadline.after(deadline - environment.now(), TimeUnit.NANOSECONDS);
-    if (own != null
-        && (callers == null
-            || own.timeRemaining(TimeUnit.NANOSECONDS)
-                < callers.timeRemaining(TimeUnit.NANOSECONDS))) {
+    CallOptions options = streams.watch(rpc.options, status -> {}, () -> {});
+    Deadline own = ifSoonerThanCallers(deadline);
+    if (own != null) {
       options = options.withDeadline(own);
-    } else {
-      own = null;
     }
     Executor executor = options.getExecutor();
     ClientCall<Object, Object> call =
@@ -144,6 +133,16 @@ final class UnaryOperation extends GrpcOperation {
         });
     attempt.send(copy, compression, messages);
     return attempt;
+  }
+
+  /** Returns the guard's deadline in gRPC's type, or null if the caller's own comes first. */
+  private @Nullable Deadline ifSoonerThanCallers(long deadline) {
+    Deadline callers = rpc.deadline();
+    long left = deadline - environment.now();
+    return deadline == Environment.NEVER
+            || (callers != null && callers.timeRemaining(TimeUnit.NANOSECONDS) <= left)
+        ? null
+        : Deadline.after(left, TimeUnit.NANOSECONDS);
   }
 
   /** A blocking stub's executor stops with its call, and an attempt that lost may end later. */

@@ -2,8 +2,10 @@ package dev.resilience.agent.clients.grpc.typed;
 
 import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.spi.Calls;
+import dev.resilience.agent.spi.GuardView;
 import dev.resilience.agent.spi.OpenStream;
 import dev.resilience.agent.spi.Route;
+import dev.resilience.agent.spi.Verdict;
 import io.grpc.ClientCall;
 import io.grpc.Context;
 import io.grpc.Contexts;
@@ -13,6 +15,8 @@ import io.grpc.Metadata;
 import io.grpc.Status;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,21 +25,31 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("FutureReturnValueIgnored")
 final class WatchedOperation extends GrpcOperation {
+  /** How long the application has to read the rest of a stream before it loses the permit. */
+  private static final long READ_NANOS = 1_000_000_000;
+
+  /** Stands for the status of a stream that has lost its permit in that way. */
+  private static final Status UNREAD = Status.OK.withDescription("messages are unread");
+
+  private final Route route;
   private final ClientCall.Listener<Object> listener;
   private final CompletableFuture<@Nullable Object> attempt = new CompletableFuture<>();
   private final OpenStream stream = new OpenStream();
   private final Context.CancellationListener onCancel =
       context -> end(Contexts.statusFromCancelled(context));
+  private final AtomicReference<@Nullable Status> ending = new AtomicReference<>();
+  private volatile @Nullable Future<?> readTimer;
   private @Nullable CompletableFuture<?> outcome;
   private boolean admitted;
 
-  WatchedOperation(Rpc rpc, ClientCall.Listener<Object> listener) {
+  WatchedOperation(Rpc rpc, Route route, ClientCall.Listener<Object> listener) {
     super(rpc);
+    this.route = route;
     this.listener = listener;
   }
 
   /** Returns the call that is to be started with {@link #listener}. */
-  ClientCall<Object, Object> admit(Route route) {
+  ClientCall<Object, Object> admit() {
     if (!Calls.get().start(route, this, null, new Object[0], null)) {
       return rpc.newCall(rpc.options);
     }
@@ -43,7 +57,8 @@ final class WatchedOperation extends GrpcOperation {
       return new RefusedCall(rpc, Objects.requireNonNull(outcome));
     }
     // A blocking stub calls its listener only while its iterator is used, so that may miss the end.
-    ClientCall<Object, Object> own = rpc.newCall(streams.watch(rpc.options, this::end));
+    ClientCall<Object, Object> own =
+        rpc.newCall(streams.watch(rpc.options, this::end, this::awaitReader));
     rpc.context.addListener(onCancel, Runnable::run);
     return new ForwardingClientCall.SimpleForwardingClientCall<Object, Object>(own) {
       @Override
@@ -91,11 +106,46 @@ final class WatchedOperation extends GrpcOperation {
     };
   }
 
+  /** An application may drop its iterator with messages unread, and gRPC then reports no end. */
+  private void awaitReader() {
+    Runnable giveUp =
+        () -> {
+          if (ending.compareAndSet(null, UNREAD)) {
+            settle(Status.OK);
+          }
+        };
+    readTimer = environment.schedule(READ_NANOS, () -> environment.onWorker(giveUp));
+  }
+
+  @SuppressWarnings("ReferenceEquality")
   private void end(Status status) {
+    Future<?> timer = readTimer;
+    if (timer != null) {
+      timer.cancel(false);
+    }
+    Status earlier = ending.getAndSet(status);
+    if (earlier == null) {
+      settle(status);
+    } else if (earlier == UNREAD && !status.isOk()) {
+      route.shadows.forEach(shadow -> recordLate(shadow, status));
+      if (route.guard != null) {
+        recordLate(route.guard, status);
+      }
+    }
+  }
+
+  private void settle(Status status) {
     rpc.context.removeListener(onCancel);
-    RpcOutcome ending = new RpcOutcome(status);
-    ending.settle(attempt);
-    stream.end(status.isOk() ? null : ending);
+    RpcOutcome result = new RpcOutcome(status);
+    result.settle(attempt);
+    stream.end(status.isOk() ? null : result);
+  }
+
+  private void recordLate(GuardView guard, Status status) {
+    RpcOutcome failure = new RpcOutcome(status);
+    if (judge(guard.rule(), null, failure) == Verdict.FAILURE) {
+      guard.recordLateFailure(describe(null, failure));
+    }
   }
 
   @Override
