@@ -6,7 +6,36 @@
   <property name="licenses" value="${packing}/licenses"/>
   <property name="launcher" value="dev/resilience/agent/boot/Launcher.class dev/resilience/agent/boot/IsolatedLoader.class"/>
   <!-- Most of what loads at every start. It is left uncompressed, which saves a tenth of the agent's time there. -->
-  <property name="start" value="com/blogspot/mydailyjava/weaklockfree/* dev/resilience/agent/* dev/resilience/agent/clients/* dev/resilience/agent/guard/** dev/resilience/agent/runtime/* dev/resilience/agent/spi/* dev/resilience/agent/weave/** dev/resilience/rules/* dev/resilience/rules/kind/* dev/resilience/rules/read/** dev/resilience/rules/schema/** net/bytebuddy/jar/asm/* org/yaml/snakeyaml/events/** org/yaml/snakeyaml/nodes/** org/yaml/snakeyaml/parser/** org/yaml/snakeyaml/scanner/** org/yaml/snakeyaml/tokens/**"/>
+  <patternset id="start">
+    <include name="com/blogspot/mydailyjava/weaklockfree/*"/>
+    <include name="dev/resilience/agent/*"/>
+    <include name="dev/resilience/agent/boot/*"/>
+    <include name="dev/resilience/agent/clients/*"/>
+    <include name="dev/resilience/agent/clients/*/*"/>
+    <include name="dev/resilience/agent/clients/jdbc/**"/>
+    <include name="dev/resilience/agent/clients/method/**"/>
+    <include name="dev/resilience/agent/guard/**"/>
+    <include name="dev/resilience/agent/observe/log/*"/>
+    <include name="dev/resilience/agent/policy/**"/>
+    <include name="dev/resilience/agent/protocols/http/*"/>
+    <include name="dev/resilience/agent/protocols/sql/*"/>
+    <include name="dev/resilience/agent/runtime/*"/>
+    <include name="dev/resilience/agent/source/*"/>
+    <include name="dev/resilience/agent/spi/*"/>
+    <include name="dev/resilience/agent/weave/**"/>
+    <include name="dev/resilience/rules/*"/>
+    <include name="dev/resilience/rules/kind/*"/>
+    <include name="dev/resilience/rules/read/**"/>
+    <include name="dev/resilience/rules/schema/**"/>
+    <include name="net/bytebuddy/jar/asm/*"/>
+    <include name="org/yaml/snakeyaml/composer/**"/>
+    <include name="org/yaml/snakeyaml/events/**"/>
+    <include name="org/yaml/snakeyaml/nodes/**"/>
+    <include name="org/yaml/snakeyaml/parser/**"/>
+    <include name="org/yaml/snakeyaml/reader/**"/>
+    <include name="org/yaml/snakeyaml/scanner/**"/>
+    <include name="org/yaml/snakeyaml/tokens/**"/>
+  </patternset>
   <restrict id="jars">
     <path refid="maven.runtime.classpath"/>
     <name name="*.jar"/>
@@ -47,16 +76,15 @@
         <exclude name="io/micrometer/core/instrument/binder/*/**"/>
         <exclude name="io/micrometer/core/instrument/dropwizard/**"/>
         <exclude name="net/bytebuddy/agent/builder/**"/>
+        <exclude name="net/bytebuddy/*.class"/>
         <exclude name="net/bytebuddy/asm/**"/>
         <exclude name="net/bytebuddy/build/**"/>
+        <exclude name="net/bytebuddy/description/**"/>
         <exclude name="net/bytebuddy/dynamic/**"/>
-        <exclude name="net/bytebuddy/implementation/*.class"/>
-        <exclude name="net/bytebuddy/implementation/attribute/**"/>
-        <exclude name="net/bytebuddy/implementation/auxiliary/**"/>
-        <exclude name="net/bytebuddy/implementation/bind/**"/>
-        <exclude name="net/bytebuddy/implementation/bytecode/*/*.class"/>
-        <exclude name="net/bytebuddy/implementation/bytecode/assign/**"/>
+        <exclude name="net/bytebuddy/implementation/**"/>
+        <exclude name="net/bytebuddy/matcher/**"/>
         <exclude name="net/bytebuddy/pool/**"/>
+        <exclude name="net/bytebuddy/utility/**"/>
         <exclude name="org/apache/hc/core5/concurrent/**"/>
         <exclude name="org/apache/hc/core5/http/**/nio/**"/>
         <exclude name="org/apache/hc/core5/http/**/ssl/**"/>
@@ -119,7 +147,9 @@
   <target name="jar" depends="classes,licenses">
     <delete file="${jar}"/>
     <delete file="${packing}/start.zip"/>
-    <zip destfile="${packing}/start.zip" basedir="${isolated}" includes="${start}" compress="false" filesonly="true"/>
+    <zip destfile="${packing}/start.zip" basedir="${isolated}" compress="false" filesonly="true">
+      <patternset refid="start"/>
+    </zip>
     <jar destfile="${jar}" keepcompression="true" filesonly="true" modificationtime="01/01/2026 12:00 AM">
       <manifest>
         <attribute name="Main-Class" value="dev.resilience.agent.boot.Launcher"/>
@@ -133,7 +163,9 @@
       <fileset dir="${project.build.outputDirectory}" includes="${launcher}"/>
       <zipfileset dir="${licenses}" prefix="META-INF/licenses"/>
       <zipfileset src="${packing}/start.zip" prefix="resilience-isolated"/>
-      <zipfileset dir="${isolated}" excludes="${start}" prefix="resilience-isolated"/>
+      <zipfileset dir="${isolated}" prefix="resilience-isolated">
+        <patternset><invert><patternset refid="start"/></invert></patternset>
+      </zipfileset>
     </jar>
   </target>
 </project>

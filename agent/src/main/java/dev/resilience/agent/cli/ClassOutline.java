@@ -1,5 +1,6 @@
 package dev.resilience.agent.cli;
 
+import dev.resilience.agent.boot.ClassFiles;
 import dev.resilience.agent.weave.KotlinNames;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.rules.importer.JavaClass;
@@ -14,7 +15,6 @@ import net.bytebuddy.jar.asm.ClassVisitor;
 import net.bytebuddy.jar.asm.MethodVisitor;
 import net.bytebuddy.jar.asm.Opcodes;
 import net.bytebuddy.jar.asm.Type;
-import net.bytebuddy.utility.OpenedClassReader;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a class file's methods and annotations. Neither it nor their types need be loadable. */
@@ -23,11 +23,11 @@ final class ClassOutline extends ClassVisitor {
   private final List<JavaClass.Method> methods = new ArrayList<>();
 
   private ClassOutline() {
-    super(OpenedClassReader.ASM_API);
+    super(Opcodes.ASM9);
   }
 
   static JavaClass read(byte[] bytes) {
-    ClassReader reader = OpenedClassReader.of(bytes, true);
+    ClassReader reader = ClassFiles.parse(bytes);
     ClassOutline outline = new ClassOutline();
     reader.accept(outline, ClassReader.SKIP_CODE);
     String superName = reader.getSuperName();
@@ -82,7 +82,7 @@ final class ClassOutline extends ClassVisitor {
     private final String array;
 
     Attributes(Map<String, List<Object>> attributes, String array) {
-      super(OpenedClassReader.ASM_API);
+      super(Opcodes.ASM9);
       this.attributes = attributes;
       this.array = array;
     }

@@ -1,5 +1,6 @@
 package dev.resilience.agent.cli;
 
+import dev.resilience.agent.boot.ClassFiles;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.rules.schema.Spelling;
 import java.io.ByteArrayInputStream;
@@ -29,7 +30,6 @@ import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
 import java.util.zip.ZipException;
-import net.bytebuddy.utility.OpenedClassReader;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -238,7 +238,7 @@ final class ClassPath implements Closeable {
   /** The file itself says which class it is, whatever folders it stands in. */
   private void addClass(String label, Source source) {
     try {
-      String name = OpenedClassReader.of(read(source), true).getClassName();
+      String name = ClassFiles.parse(read(source)).getClassName();
       classes.putIfAbsent(name.replace('/', '.'), source);
     } catch (IOException | RuntimeException damaged) {
       warnUnreadable(label);

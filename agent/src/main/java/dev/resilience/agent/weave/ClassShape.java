@@ -1,5 +1,6 @@
 package dev.resilience.agent.weave;
 
+import dev.resilience.agent.boot.ClassFiles;
 import dev.resilience.agent.boot.Privileged;
 import dev.resilience.agent.spi.CallStack;
 import java.io.IOException;
@@ -14,7 +15,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import net.bytebuddy.jar.asm.ClassReader;
 import net.bytebuddy.jar.asm.Opcodes;
-import net.bytebuddy.utility.OpenedClassReader;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -192,11 +192,7 @@ public final class ClassShape {
       }
     }
     if (reader == null && bytes != null) {
-      try {
-        reader = new ClassReader(bytes);
-      } catch (IllegalArgumentException ofALaterJava) {
-        reader = OpenedClassReader.of(bytes, true); // This way costs the start a dozen classes.
-      }
+      reader = ClassFiles.parse(bytes);
     }
     return reader;
   }

@@ -2,9 +2,9 @@ package dev.resilience.agent.weave;
 
 import net.bytebuddy.jar.asm.ClassReader;
 import net.bytebuddy.jar.asm.ClassWriter;
+import net.bytebuddy.jar.asm.Opcodes;
 import net.bytebuddy.jar.asm.commons.ClassRemapper;
 import net.bytebuddy.jar.asm.commons.Remapper;
-import net.bytebuddy.utility.OpenedClassReader;
 
 /**
  * The prefix that a shaded jar has put before Apache's packages, as in {@code
@@ -45,7 +45,7 @@ public final class Relocation {
 
   private final class Renaming extends Remapper {
     Renaming() {
-      super(OpenedClassReader.ASM_API);
+      super(Opcodes.ASM9);
     }
 
     byte[] rewrite(byte[] classFile) {

@@ -2,7 +2,10 @@ package dev.resilience.agent.weave;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.resilience.agent.boot.ClassFiles;
+import java.util.Arrays;
 import java.util.Map;
+import net.bytebuddy.jar.asm.ClassReader;
 import net.bytebuddy.jar.asm.ClassWriter;
 import net.bytebuddy.jar.asm.MethodVisitor;
 import net.bytebuddy.jar.asm.Opcodes;
@@ -20,6 +23,21 @@ class WovenClassTest {
 
     assertThat(loader.link("Page")).isEmpty();
     assertThat(loader.tooLarge).isOne();
+  }
+
+  @Test
+  void aClassOfAFutureJavaIsWovenAndKeepsItsVersion() {
+    ClassWriter page = new ClassWriter(0);
+    page.visit(200, 0, "Page", null, "java/lang/Object", null);
+    addMethod(page, "small", 1);
+    byte[] file = page.toByteArray();
+    ClassReader reader = ClassFiles.parse(file);
+    WovenClass woven = new WovenClass(reader);
+    woven.advise(Members.read(reader).methods.get(0), 0);
+
+    byte[] written = woven.write();
+
+    assertThat(written).hasSizeGreaterThan(file.length).startsWith(Arrays.copyOf(file, 8));
   }
 
   private static void addMethod(ClassWriter type, String name, int length) {

@@ -2,7 +2,6 @@ package dev.resilience.it.release;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.resilience.it.harness.Build;
@@ -37,31 +36,12 @@ class JarContentIT {
       List.of("dev/resilience/agent/boot/IsolatedLoader", "dev/resilience/agent/boot/Launcher");
 
   /**
-   * These name nearly all of Byte Buddy. The little of them that runs is the same for every woven
-   * method, so any test that weaves one, on each JDK, shows that it is whole.
-   */
-  private static final Set<String> SAME_PATH_EVERY_TIME =
-      Stream.of(
-              "ClassFileVersion",
-              "description/method/MethodDescription",
-              "description/method/MethodDescription$Latent",
-              "description/method/MethodDescription$Latent$TypeInitializer",
-              "description/type/TypeDescription",
-              "implementation/bytecode/StackSize",
-              "utility/AsmClassReader",
-              "utility/AsmClassReader$Factory",
-              "utility/AsmClassReader$ForAsm")
-          .map(name -> "net/bytebuddy/" + name)
-          .collect(toSet());
-
-  /**
    * Jackson's parsers of numbers, since the agent only writes JSON; annotations that only tools
    * read; and Prometheus's exemplars, which need a tracer.
    */
   private static final List<String> NEVER_LOADED =
       List.of(
           "com/fasterxml/jackson/core/internal/shaded/fdp/",
-          "net/bytebuddy/build/",
           "io/prometheus/metrics/annotations/",
           "io/prometheus/metrics/tracer/initializer/");
 
@@ -178,7 +158,7 @@ class JarContentIT {
     Deque<String> open = new ArrayDeque<>(reached);
     while (!open.isEmpty()) {
       String next = open.pop();
-      if (bundled.containsKey(next) && !SAME_PATH_EVERY_TIME.contains(next)) {
+      if (bundled.containsKey(next)) {
         // The adapters for Apache's client are linked to the application's copy of HttpCore.
         boolean isAdapter = next.startsWith("dev/resilience/agent/clients/apache/");
         namedBy(bundled.get(next)).stream()
@@ -189,7 +169,6 @@ class JarContentIT {
             .forEach(open::add);
       }
     }
-    assertThat(reached).containsAll(SAME_PATH_EVERY_TIME);
     reached.removeAll(bundled.keySet());
     assertThat(reached).isEmpty();
   }

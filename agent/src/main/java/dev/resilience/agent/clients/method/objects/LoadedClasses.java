@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import net.bytebuddy.jar.asm.ClassReader;
-import net.bytebuddy.utility.OpenedClassReader;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the JVM about the application's classes, and neither loads nor initializes one. */
@@ -68,7 +67,7 @@ final class LoadedClasses {
     if (bytes == null) {
       return new ArrayList<>();
     }
-    ClassReader file = OpenedClassReader.of(bytes, true);
+    ClassReader file = ClassFiles.parse(bytes);
     char[] buffer = new char[file.getMaxStringLength()];
     List<String> names = new ArrayList<>();
     for (int i = 1; i < file.getItemCount(); i++) {
