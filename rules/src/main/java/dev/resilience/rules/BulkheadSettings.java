@@ -12,7 +12,7 @@ public final class BulkheadSettings {
   public final @Nullable String shared;
   public final @Nullable ThreadPoolSettings threadPool;
 
-  /** Whether the limit is found from latency, in place of {@link #maxConcurrentCalls}. */
+  /** Whether the agent finds the limit, in place of {@link #maxConcurrentCalls}. */
   public final boolean auto;
 
   /** Whether the file gives {@link #maxConcurrentCalls} as a number, so that it is no default. */

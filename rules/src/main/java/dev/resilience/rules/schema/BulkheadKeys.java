@@ -12,7 +12,7 @@ public final class BulkheadKeys {
                   25,
                   1,
                   1_000_000,
-                  "Calls that may run at once. With a pool it is the threads plus the queue. With auto it is found from latency.")
+                  "Calls that may run at once. With a pool it is the threads plus the queue. With auto there is no limit until the target hangs or is overloaded.")
               .orWord("auto"));
   public static final Setting<Duration> MAX_WAIT =
       KEYS.add(

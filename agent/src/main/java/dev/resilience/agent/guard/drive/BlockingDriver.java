@@ -264,12 +264,13 @@ final class BlockingDriver extends Frame {
   }
 
   private Step interrupted() {
+    // A consumer decides by the flag whether to hand its message back, so the flag is set first.
+    Thread.currentThread().interrupt();
     call.giveUp("its thread was interrupted while it waited");
     if (call.operation().mayThrow(InterruptedException.class)) {
+      Thread.interrupted();
       call.discardResult();
       call.fail(new InterruptedException());
-    } else {
-      Thread.currentThread().interrupt();
     }
     return Step.DONE;
   }

@@ -39,7 +39,15 @@ final class FakeTasks implements Tasks {
   }
 
   @Override
-  public void await(Future<?> future, long nanos) {
+  public void await(Future<?> future, long nanos) throws InterruptedException {
+    if (Thread.interrupted()) {
+      throw new InterruptedException();
+    }
+    runUntil(future, nanos);
+  }
+
+  /** Runs the timers until the future is done, or that much time has passed. */
+  void runUntil(Future<?> future, long nanos) {
     long end = clock.nanoTime() + nanos;
     while (!future.isDone()) {
       Timer next = nextDueBy(end);

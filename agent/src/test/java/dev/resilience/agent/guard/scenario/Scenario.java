@@ -70,7 +70,7 @@ final class Scenario implements AutoCloseable {
   }
 
   void pass(long millis) {
-    tasks.await(new CompletableFuture<>(), TimeUnit.MILLISECONDS.toNanos(millis));
+    tasks.runUntil(new CompletableFuture<>(), TimeUnit.MILLISECONDS.toNanos(millis));
   }
 
   @Override

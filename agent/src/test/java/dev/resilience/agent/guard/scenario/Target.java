@@ -96,7 +96,7 @@ final class Target implements WovenMethod {
   }
 
   private String await(Future<?> future) throws Throwable {
-    scenario.tasks.await(future, TimeUnit.MINUTES.toNanos(10));
+    scenario.tasks.runUntil(future, TimeUnit.MINUTES.toNanos(10));
     try {
       return (String) future.get(0, TimeUnit.SECONDS);
     } catch (ExecutionException e) {
