@@ -101,6 +101,11 @@
       </patternset>
       <mapper refid="hidden"/>
     </unzip>
+    <unzip dest="${isolated}">
+      <resources refid="jars"/>
+      <patternset includes="net/bytebuddy/utility/StreamDrainer.class"/>
+      <mapper refid="hidden"/>
+    </unzip>
     <copy todir="${isolated}">
       <fileset dir="${project.build.outputDirectory}" excludes="${launcher} **/package-info.class"/>
       <mapper refid="hidden"/>

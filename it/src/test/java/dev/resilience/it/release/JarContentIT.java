@@ -42,6 +42,8 @@ class JarContentIT {
   private static final List<String> NEVER_LOADED =
       List.of(
           "com/fasterxml/jackson/core/internal/shaded/fdp/",
+          "net/bytebuddy/build/",
+          "net/bytebuddy/utility/nullability/",
           "io/prometheus/metrics/annotations/",
           "io/prometheus/metrics/tracer/initializer/");
 
