@@ -37,6 +37,17 @@ public final class LockUse {
 
   private LockUse() {}
 
+  /** A quick test for the functions below, which spares most changes a reading of their words. */
+  static boolean mayBeCalledIn(String text) {
+    for (int at = text.indexOf('_'); at >= 0; at = text.indexOf('_', at + 1)) {
+      if (text.regionMatches(true, at, "_lock(", 0, 6)
+          || text.regionMatches(true, at, "_advisory_", 0, 10)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   static LockUse in(String text, Dialect dialect) {
     LockUse use = new LockUse();
     for (SqlWords words = new SqlWords(text, 0); words != null; words = words.nextStatement()) {

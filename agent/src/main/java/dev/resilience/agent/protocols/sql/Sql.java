@@ -72,7 +72,10 @@ public final class Sql {
     boolean queryMayWrite = plainQuery && Writes.mayBeIn(text, own, dialect);
     // A query takes a lock or sets something only with a function that may write, or with INTO.
     boolean leavesNothing = plainChange || (plainQuery && !queryMayWrite);
-    locks = leavesNothing ? LockUse.NONE : LockUse.in(text, dialect);
+    locks =
+        !leavesNothing || (plainChange && LockUse.mayBeCalledIn(text))
+            ? LockUse.in(text, dialect)
+            : LockUse.NONE;
     StateChange stated =
         leavesNothing ? StateChange.NONE : StateChange.in(text, dialect, amongOthers);
     assignsVariables =
@@ -90,7 +93,8 @@ public final class Sql {
             || plainChange
             || queryMayWrite
             || (!plainQuery && !own.isCleanUp() && Writes.mayBeIn(text, own, dialect));
-    changesData = mayWrite && (!givesBack() || verb.equals("SET"));
+    changesData =
+        mayWrite && (!givesBack() || verb.equals("SET") || Writes.mayBeBesideGivingBack(text));
   }
 
   public static Sql read(String text, Dialect dialect) {
@@ -112,6 +116,11 @@ public final class Sql {
   public static boolean needsCareInBatch(String text) {
     Sql sql = readInBatch(text, Dialect.OTHER);
     return sql.changesSchema || !sql.locks.isNone() || sql.state != StateChange.NONE;
+  }
+
+  /** Whether it is work of a transaction, and not only the end of one or a giving back. */
+  public boolean isWork() {
+    return !kind.isCleanUp() && (changesData || !givesBack());
   }
 
   /** Whether it gives back a lock or may reset the connection, so that nothing may reject it. */

@@ -2,6 +2,7 @@ package dev.resilience.agent.protocols.sql;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 
 /** What a statement's first words say about transactions and about running it again. */
 public enum SqlKind {
@@ -23,18 +24,9 @@ public enum SqlKind {
   private static final String[] PLAIN_VERBS = {
     "SELECT", "INSERT", "UPDATE", "DELETE", "MERGE", "WITH", "REPLACE", "UPSERT", "VALUES"
   };
-  private static final List<String> AFTER_BEGIN =
-      Arrays.asList(
-          "",
-          "WORK",
-          "TRAN",
-          "TRANSACTION",
-          "DISTRIBUTED",
-          "DEFERRED",
-          "IMMEDIATE",
-          "EXCLUSIVE",
-          "ISOLATION",
-          "READ");
+  private static final Set<String> AFTER_BEGIN =
+      SqlWords.setOf(
+          "WORK TRAN TRANSACTION DISTRIBUTED DEFERRED IMMEDIATE EXCLUSIVE ISOLATION READ");
 
   /** For a script, the last thing that it does to the transaction. */
   static SqlKind of(String sql) {
@@ -83,7 +75,7 @@ public enum SqlKind {
     String second = words.next();
     switch (verb) {
       case "BEGIN":
-        return AFTER_BEGIN.contains(second) ? BEGIN : OTHER;
+        return second.isEmpty() || AFTER_BEGIN.contains(second) ? BEGIN : OTHER;
       case "START":
         return second.equals("TRANSACTION") ? BEGIN : OTHER;
       case "SAVEPOINT": // Outside a transaction, SQLite begins one.

@@ -1,33 +1,16 @@
 package dev.resilience.agent.protocols.sql;
 
-import java.util.Arrays;
-import java.util.List;
+import java.util.Set;
 
 /** Reads SQL Server's dialect, in which one statement may follow another with no semicolon. */
 final class TransactSql {
   /** Each may begin a statement that reads or changes something. */
-  private static final List<String> VERBS =
-      Arrays.asList(
-          "SELECT",
-          "INSERT",
-          "UPDATE",
-          "DELETE",
-          "MERGE",
-          "EXEC",
-          "EXECUTE",
-          "CREATE",
-          "ALTER",
-          "DROP",
-          "TRUNCATE",
-          "BULK",
-          "WHILE",
-          "GOTO",
-          "SEND",
-          "RECEIVE",
-          "DBCC");
+  private static final Set<String> VERBS =
+      SqlWords.setOf(
+          "SELECT INSERT UPDATE DELETE MERGE EXEC EXECUTE CREATE ALTER DROP TRUNCATE BULK WHILE GOTO"
+              + " SEND RECEIVE DBCC");
 
-  private static final List<String> AFTER_BEGIN =
-      Arrays.asList("TRAN", "TRANSACTION", "DISTRIBUTED");
+  private static final Set<String> AFTER_BEGIN = SqlWords.setOf("TRAN TRANSACTION DISTRIBUTED");
 
   private TransactSql() {}
 

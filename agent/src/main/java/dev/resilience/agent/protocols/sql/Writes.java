@@ -1,6 +1,7 @@
 package dev.resilience.agent.protocols.sql;
 
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** Tells the SQL that is sure to only read from the SQL that may write. */
 final class Writes {
@@ -11,26 +12,10 @@ final class Writes {
       SqlWords.setOf("SELECT WITH VALUES TABLE SHOW DESCRIBE DESC EXPLAIN SET RESET USE");
 
   /** The words with which a query writes or locks rows, or another statement follows it. */
-  private static final String[] WRITING_WORDS = {
-    "INSERT",
-    "UPDATE",
-    "DELETE",
-    "MERGE",
-    "UPSERT",
-    "INTO",
-    "SHARE",
-    "UPDLOCK",
-    "XLOCK",
-    "HOLDLOCK",
-    "TABLOCKX",
-    "EXEC",
-    "EXECUTE",
-    "CALL",
-    "CREATE",
-    "ALTER",
-    "DROP",
-    "TRUNCATE"
-  };
+  private static final String[] WRITING_WORDS =
+      ("INSERT UPDATE DELETE MERGE UPSERT INTO SHARE UPDLOCK XLOCK HOLDLOCK TABLOCKX EXEC EXECUTE CALL"
+              + " CREATE ALTER DROP TRUNCATE")
+          .split(" ", -1);
 
   /** The keywords and types that stand before a parenthesis without calling anything. */
   private static final Set<String> SYNTAX =
@@ -61,7 +46,34 @@ final class Writes {
               + " SYSTEM_RANGE VERSION DATABASE CURRENT_DATABASE CURRENT_SCHEMA CURRENT_SETTING"
               + " CONNECTION_ID PG_BACKEND_PID SLEEP PG_SLEEP");
 
+  /** The routines that give back a lock, make its key, or set something on the connection. */
+  private static final Pattern GIVING_BACK =
+      Pattern.compile(
+          "PG_ADVISORY_UNLOCK\\w*|RELEASE_LOCK|RELEASE_ALL_LOCKS|HASHTEXT\\w*|SET_CONFIG"
+              + "|\\.?SP_(RELEASEAPPLOCK|SET_SESSION_CONTEXT|UNSETAPPROLE)"
+              + "|\\.(RELEASE|(SET|RESET|CLEAR)_\\w+)");
+
   private Writes() {}
+
+  /**
+   * Whether SQL that gives something back may also change data, as a script does under its lock.
+   */
+  static boolean mayBeBesideGivingBack(String text) {
+    for (SqlWords words = new SqlWords(text, 0); words != null; words = words.nextStatement()) {
+      while (words.hasMore() && !words.peek().equals("PRAGMA")) {
+        boolean changes = VERBS.contains(words.peek());
+        String called = words.nextIfCalled();
+        if (called == null ? changes : mayWrite(called) && !GIVING_BACK.matcher(called).matches()) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  private static boolean mayWrite(String called) {
+    return !SYNTAX.contains(called) && !READING_FUNCTIONS.contains(called);
+  }
 
   static boolean mayBeIn(String text, SqlKind kind, Dialect dialect) {
     // Dialects differ on whether a backslash keeps a quote open, so the words after one are unsure.
@@ -89,9 +101,7 @@ final class Writes {
     while (words.hasMore()) {
       boolean writes = words.nextIsAmong(WRITING_WORDS);
       String called = words.nextIfCalled();
-      if (called == null
-          ? writes
-          : !SYNTAX.contains(called) && !READING_FUNCTIONS.contains(called)) {
+      if (called == null ? writes : mayWrite(called)) {
         return true;
       }
     }

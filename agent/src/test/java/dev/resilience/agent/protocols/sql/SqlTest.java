@@ -94,6 +94,9 @@ class SqlTest {
       POSTGRESQL | select pg_advisory_lock(1), pg_advisory_lock(2)       | true  | true
       POSTGRESQL | select pg_try_advisory_lock(1)                        | false | true
       POSTGRESQL | select pg_advisory_xact_lock(1)                       | true  | false
+      POSTGRESQL | update job set a = 1 where pg_try_advisory_lock(id)   | false | true
+      MYSQL      | insert into run values (GET_LOCK('a', 9))             | true  | true
+      MYSQL      | update t set get_lock = 1                             | false | false
       POSTGRESQL | lock table t                                          | true  | false
       MYSQL      | lock tables t write                                   | true  | true
       MYSQL      | flush tables with read lock                           | true  | true
@@ -131,6 +134,33 @@ class SqlTest {
   void aSchemaChangeIsFoundInScriptsAndProceduralCodeToo(
       Dialect dialect, String text, boolean changesSchema) {
     assertThat(Sql.read(text, dialect).changesSchema).isEqualTo(changesSchema);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '~',
+      textBlock =
+          """
+      POSTGRESQL | update t set a = 1; select pg_advisory_unlock(1)          | true
+      POSTGRESQL | select pay(1), pg_advisory_unlock(1)                      | true
+      POSTGRESQL | select set_config('app.tenant', '1', false), pay(1)       | true
+      MYSQL      | update t set a = release_lock('a')                        | true
+      SQL_SERVER | delete from t exec sp_releaseapplock 'a', 'Session'       | true
+      POSTGRESQL | select pg_catalog.pg_advisory_unlock(hashtext(?))         | false
+      POSTGRESQL | select set_config('app.tenant', '', false)                | false
+      MYSQL      | do release_lock(concat('a', 'b'))                         | false
+      SQL_SERVER | {? = call sp_releaseapplock(?, 'Session')}                | false
+      ORACLE     | begin ? := dbms_lock.release(?); end;                     | false
+      ORACLE     | {call dbms_session.set_identifier(?)}                     | false
+      SQLITE     | pragma table_info(t)                                      | false
+      """)
+  void aChangeIsNotHiddenByGivingSomethingBack(Dialect dialect, String text, boolean changesData) {
+    Sql sql = Sql.read(text, dialect);
+
+    assertThat(sql.givesBack()).isTrue();
+    assertThat(sql.changesData).isEqualTo(changesData);
+    assertThat(sql.isWork()).isEqualTo(changesData);
   }
 
   @ParameterizedTest

@@ -71,7 +71,7 @@ final class SentSql {
     if (sql.commits || sql.rollsBack) {
       transaction.decided();
     }
-    if (!sql.givesBack() && !sql.kind.isCleanUp()) {
+    if (sql.isWork()) {
       transaction.starting(autoCommit);
     }
   }
