@@ -123,6 +123,8 @@ class NoHarmIT {
               "select * into copied from account",
               "with gone as (delete from account returning id) select count(*) from gone",
               "select pay()",
+              "select pay(), pg_advisory_unlock(7)",
+              INSERT + "; select pg_advisory_unlock(7)",
               "batch() " + INSERT,
               "addBatch() " + INSERT,
               "elsewhere " + INSERT,
@@ -734,6 +736,34 @@ class NoHarmIT {
       Db db = afterALostWait(driver, prefix, "MyISAM", mode, step);
 
       assertThat(db.direct("select id from history")).containsExactly("1", "2");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"MARIADB, MyISAM", "MYSQL, MEMORY"})
+    void isNotLeftHalfAppliedByATimeout(Driver driver, String engine) {
+      Db db = databases.create(app, driver, "whole").pooled(Kind.HIKARI, 1).keep(true);
+      db.direct("create table history (id int) engine=" + engine);
+
+      List<String> outcomes =
+          db.steps(
+              "hurried: insert into `history` select seq from seq_1_to_15 where sleep(0.2) = 0",
+              "borrow",
+              "select 1");
+
+      assertThat(outcomes).containsExactly(TIMED_OUT, "ok", "1");
+      Eventually.until(
+          "all rows are written",
+          () -> db.direct("select count(*) from history").equals(List.of("15")));
+    }
+
+    @Test
+    void doesNotKeepAWriteToAnotherTableFromBeingCancelled() {
+      Db db = open(Driver.MARIADB, "undone");
+      db.direct("create table history (id int) engine=MyISAM");
+
+      assertThat(
+              db.steps("manual()", INSERT, "hurried: update ledger set amount = sleep(600)", COUNT))
+          .containsExactly("ok", "ok", TIMED_OUT, "1");
     }
 
     @Test

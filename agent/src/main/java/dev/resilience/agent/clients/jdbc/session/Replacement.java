@@ -50,6 +50,10 @@ public final class Replacement {
     }
   }
 
+  @Nullable Origin origin() {
+    return origin;
+  }
+
   /** Whether it could be replaced, at once or when it is next lent. */
   boolean isPossible() {
     return origin != null && settings.areKnown() && (pooled || !ranCode);

@@ -135,6 +135,16 @@ public final class Session {
     return !locks.mayBeHeld() && (isDroppedOnceClosed || replacement.isPossible());
   }
 
+  /** Whether a cancel could leave this write half applied. The answer may take a new connection. */
+  public boolean cannotUndo(String write) {
+    Database known = database;
+    Replacement.Origin origin = replacement.origin();
+    return dialect == Dialect.MYSQL
+        && known != null
+        && origin != null
+        && known.tablesWithoutTransactions.areNamedIn(write, origin);
+  }
+
   /** Is called after each statement, which may have left a lock or some state. */
   public void noteIfItHasToStayOpen() {
     if (!anyHadToStayOpen && !mayBeClosedByStop()) {

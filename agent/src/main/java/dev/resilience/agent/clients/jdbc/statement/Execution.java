@@ -251,7 +251,7 @@ public final class Execution extends JdbcOperation implements RemoteCall, Socket
   private void settleAfterAnswer() {
     Cancel request = cancel;
     if (request != null && settleCancel()) {
-      request.noteIfClosed();
+      request.session.noteIfClosedByStop();
     }
   }
 
@@ -349,9 +349,10 @@ public final class Execution extends JdbcOperation implements RemoteCall, Socket
     }
     List<SentSql> below = handedOn;
     Cancel request =
-        below.size() > 1
-            ? new Cancel(statement, sent.session)
-            : new Cancel(innermost, below.isEmpty() ? sent.session : below.get(0).session);
+        new Cancel(
+            below.size() > 1 ? statement : innermost,
+            below.size() == 1 ? below.get(0).session : sent.session,
+            sent.sql.changesData ? sent.text : null);
     cancel = request;
     return request;
   }

@@ -62,7 +62,7 @@ public final class FetchAdapter implements Adapter {
     if (statement == null || session == null) {
       return null;
     }
-    Cancel cancel = new Cancel(statement, session);
+    Cancel cancel = new Cancel(statement, session, null);
     ResilienceCall token =
         Calls.get().afterwards(session.guard(rules), Unguarded.fetch(session, cancel));
     if (token == null) {
@@ -75,7 +75,7 @@ public final class FetchAdapter implements Adapter {
           if (thrown != null) {
             session.failed(thrown, cancel.wasSent(), false);
           } else if (cancel.wasSent()) {
-            cancel.noteIfClosed();
+            session.noteIfClosedByStop();
           }
         });
   }

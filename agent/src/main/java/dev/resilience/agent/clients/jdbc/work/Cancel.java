@@ -7,6 +7,7 @@ import dev.resilience.agent.spi.Stopping;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import org.jspecify.annotations.Nullable;
 
 /** Has the server stop a statement that ran out of time, and sees that it stops no other. */
 public final class Cancel implements Stoppable.Abort {
@@ -14,14 +15,18 @@ public final class Cancel implements Stoppable.Abort {
   static final long GRACE_NANOS = 1_000_000_000;
 
   private final Statement statement;
-  private final Session session;
+  public final Session session;
+
+  /** The statement's text if it may change data, and else null. */
+  private final @Nullable String write;
 
   /** Whether the request may still be on its way. */
   private volatile boolean unanswered;
 
   private volatile boolean sent;
 
-  public Cancel(Statement statement, Session session) {
+  public Cancel(Statement statement, Session session, @Nullable String write) {
+    this.write = write;
     this.statement = statement;
     this.session = session;
   }
@@ -37,10 +42,13 @@ public final class Cancel implements Stoppable.Abort {
 
   @Override
   public void run() {
-    sent = true;
-    unanswered = true;
     CallStack stack = CallStack.beginOwnCalls();
     try {
+      if (write != null && session.cannotUndo(write)) {
+        return; // The socket is closed next, and the server then runs the statement to its end.
+      }
+      sent = true;
+      unanswered = true;
       statement.cancel();
     } catch (SQLException | RuntimeException unreachable) {
       // Closing the socket comes next.
@@ -68,11 +76,6 @@ public final class Cancel implements Stoppable.Abort {
     } finally {
       stack.endOwnCalls();
     }
-  }
-
-  /** Is called after work that succeeded in spite of the cancel. */
-  public void noteIfClosed() {
-    session.noteIfClosedByStop();
   }
 
   private static void abort(Connection connection) throws SQLException {
