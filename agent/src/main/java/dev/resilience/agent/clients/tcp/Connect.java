@@ -29,7 +29,7 @@ final class Connect extends Operation implements MultiPart {
     super(woven);
     this.socket = socket;
     this.connection = connection;
-    silent = Silence.on(route);
+    silent = SilentTargets.on(route);
   }
 
   @Override

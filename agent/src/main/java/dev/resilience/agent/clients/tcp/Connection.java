@@ -78,10 +78,10 @@ final class Connection {
     if (peer != null && peer.takeExamination()) {
       connection.examination = new Examination(peer, socket, rules);
     }
-    return Followed.add(socket, connection);
+    return FollowedSockets.add(socket, connection);
   }
 
-  /** Does the same at the first use of a connection that was opened before the watch began. */
+  /** Begins to follow a connection that was opened before the watch began, at its first use. */
   static @Nullable Connection followEarlier(
       Object socket, @Nullable Object remote, ActiveRules rules) {
     if (!(remote instanceof InetSocketAddress) || isAgentsOwn(CallStack.current())) {
@@ -91,9 +91,9 @@ final class Connection {
     return follow(socket, address, Peers.ALL.use(address), rules);
   }
 
-  /** Is for a connection whose peer was dropped from a full table, or at a detach. */
+  /** Finds a new peer for a connection whose own was dropped from a full table, or at a detach. */
   @Nullable Connection followAnew(Object socket, ActiveRules rules) {
-    Followed.remove(socket);
+    FollowedSockets.remove(socket);
     return follow(socket, address, Peers.ALL.use(address), rules);
   }
 

@@ -29,7 +29,7 @@ final class NettyAdapter implements Adapter {
   public @Nullable ResilienceCall enter(
       @Nullable Object receiver, @Nullable Object @Nullable [] arguments) {
     Peer peer = null;
-    if (writes && receiver != null && Followed.mayIncludeAny()) {
+    if (writes && receiver != null && FollowedSockets.mayIncludeAny()) {
       Connection connection = beforeWrite(receiver);
       peer = connection == null ? null : connection.peer;
     } else if (!writes && arguments != null && arguments[0] instanceof InetSocketAddress) {
@@ -51,7 +51,7 @@ final class NettyAdapter implements Adapter {
     if (socket == null || socket instanceof Socket) {
       return null;
     }
-    Connection connection = Followed.get(socket);
+    Connection connection = FollowedSockets.get(socket);
     if (connection == null
         && Peers.ALL.hasEarlierConnections()
         && Peers.ALL.claimEarlierConnection(Fields.get(channel, "localAddress"))) {

@@ -32,7 +32,7 @@ final class TransferAdapter implements Adapter {
 
   @Override
   public boolean wantsArguments() {
-    return deadlines.wantsArguments() || (writes && Followed.mayIncludeAny());
+    return deadlines.wantsArguments() || (writes && FollowedSockets.mayIncludeAny());
   }
 
   @Override
@@ -45,7 +45,7 @@ final class TransferAdapter implements Adapter {
       @Nullable Object receiver, @Nullable Object @Nullable [] arguments) {
     // This comes first, since a wait for a reply sets a deadline.
     ResilienceCall outer =
-        receiver != null && Followed.mayIncludeAny()
+        receiver != null && FollowedSockets.mayIncludeAny()
             ? follow(deadlines.socketOf(receiver), arguments)
             : null;
     if (outer == null) {
@@ -90,7 +90,7 @@ final class TransferAdapter implements Adapter {
   }
 
   private @Nullable ResilienceCall follow(Object socket, @Nullable Object @Nullable [] arguments) {
-    Connection connection = Followed.get(socket);
+    Connection connection = FollowedSockets.get(socket);
     if (writes && connection != null && connection.peer != null && connection.peer.isDropped) {
       connection = connection.followAnew(socket, site.rulebook.current());
     }

@@ -103,7 +103,7 @@ final class WaitForReply extends ResilienceCall {
 
   /** A shadow does not fail the probe of a rule that enforces. */
   private void noteSilence(GuardView guard) {
-    Silence.begin(guard);
+    SilentTargets.begin(guard);
     if (probe != null && (route.guard == null || route.guard == guard)) {
       probe.end(Verdict.FAILURE);
     }
@@ -123,7 +123,7 @@ final class WaitForReply extends ResilienceCall {
 
   private static void recordReply(@Nullable GuardView guard) {
     if (guard != null && hasIdleTimeout(guard)) {
-      Silence.end(guard);
+      SilentTargets.end(guard);
       guard.recordReply();
     }
   }

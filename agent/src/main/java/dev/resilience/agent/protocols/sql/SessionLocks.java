@@ -15,7 +15,7 @@ public final class SessionLocks {
 
   private static final int MOST_NAMES = 64;
 
-  /** In the order in which they were asked for. */
+  /** The names of the locks, in the order in which they were asked for. */
   private final List<String> named = new ArrayList<>(0);
 
   /** Whether a release was counted that may have been for another lock. */
@@ -23,7 +23,7 @@ public final class SessionLocks {
 
   private boolean tables;
 
-  /** Not null while any lock is held. The watchdog reads it too. */
+  /** The hold exists while any lock is held. The watchdog reads it too. */
   private volatile @Nullable Hold hold;
 
   /** Whether any connection has asked for such a lock. Until then, no adapter looks for one. */

@@ -35,14 +35,17 @@ public final class SqlFailures {
     return timeout;
   }
 
-  /** For a commit, or further work, in a transaction that a stop has aborted. */
+  /** Makes the error for a commit, or further work, in a transaction that a stop has aborted. */
   public static SQLException aborted() {
     return new SQLTransactionRollbackException(
         "resilience: a timeout has aborted this transaction, so it can only be rolled back",
         ABORTED);
   }
 
-  /** For a question that only a connection which a stop has closed could have answered. */
+  /**
+   * Makes the error for a question that only a connection which a stop has closed could have
+   * answered.
+   */
   public static SQLException lostWithConnection() {
     return new SQLException(
         "resilience: a timeout has closed the connection that knew the answer", REJECTED);
@@ -61,7 +64,10 @@ public final class SqlFailures {
     }
   }
 
-  /** Not an SQLTimeoutException, on which HikariCP up to 6.0 evicts. Spring goes by the name. */
+  /**
+   * HikariCP up to 6.0 evicts on an SQLTimeoutException, so this is none. Spring translates it by
+   * its name.
+   */
   private static final class CallTimeoutException extends SQLTransientException
       implements TimedOut {
     private static final long serialVersionUID = 1;

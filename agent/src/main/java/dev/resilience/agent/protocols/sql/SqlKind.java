@@ -28,7 +28,9 @@ public enum SqlKind {
       SqlWords.setOf(
           "WORK TRAN TRANSACTION DISTRIBUTED DEFERRED IMMEDIATE EXCLUSIVE ISOLATION READ");
 
-  /** For a script, the last thing that it does to the transaction. */
+  /**
+   * Returns a statement's kind. A script's kind is the last thing that it does to the transaction.
+   */
   static SqlKind of(String sql) {
     if (sql.indexOf(';') < 0) {
       return ofOne(new SqlWords(sql, 0));

@@ -130,7 +130,10 @@ public final class SqlStates {
         && has("23 25 42 55 P0", stateClass((SQLException) thrown));
   }
 
-  /** For the log. A state is five letters or digits, so it cannot quote the statement. */
+  /**
+   * Names an error for the log. A state is five letters or digits, so it cannot quote the
+   * statement.
+   */
   public static String describe(Throwable thrown) {
     String state = thrown instanceof SQLException ? ((SQLException) thrown).getSQLState() : null;
     boolean wellFormed =

@@ -52,7 +52,7 @@ final class SqlWords {
     return at < sql.length() && sql.charAt(at) != ';';
   }
 
-  /** In upper case; empty at the statement's end. */
+  /** Returns the next word in upper case, or an empty string at the statement's end. */
   String next() {
     return hasMore() ? sql.substring(at, skipWord()).toUpperCase(Locale.ROOT) : "";
   }

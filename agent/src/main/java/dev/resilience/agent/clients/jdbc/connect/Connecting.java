@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Getting a connection: a new one from a driver, or whatever a data source has. */
 public final class Connecting extends JdbcOperation {
   /** Null for a driver. */
-  final @Nullable Source source;
+  final @Nullable KnownDataSource source;
 
   private final Database database;
 
@@ -35,7 +35,8 @@ public final class Connecting extends JdbcOperation {
 
   private boolean isCountedAsBorrower;
 
-  Connecting(Site site, Database database, @Nullable Source source, boolean waitsInterruptibly) {
+  Connecting(
+      Site site, Database database, @Nullable KnownDataSource source, boolean waitsInterruptibly) {
     super(site);
     this.waitsInterruptibly = waitsInterruptibly;
     this.database = database;

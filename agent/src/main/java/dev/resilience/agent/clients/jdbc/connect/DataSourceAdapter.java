@@ -27,11 +27,11 @@ public final class DataSourceAdapter implements InstanceAdapter {
       return null;
     }
     JdbcWork outer = stack.enclosing(JdbcWork.class);
-    Source outerSource = outer instanceof Connecting ? ((Connecting) outer).source : null;
+    KnownDataSource outerSource = outer instanceof Connecting ? ((Connecting) outer).source : null;
     if (outer != null && (outerSource == null || outerSource.statesItsUrl)) {
       return null;
     }
-    Source source = Source.of(receiver);
+    KnownDataSource source = KnownDataSource.of(receiver);
     if (source == outerSource || source.delegates) {
       return null;
     }

@@ -1,8 +1,8 @@
 package dev.resilience.agent.clients.jdbc.connection;
 
+import dev.resilience.agent.clients.InstanceAdapter;
 import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.clients.jdbc.session.Session;
-import dev.resilience.agent.weave.Adapter;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,15 +10,10 @@ import org.jspecify.annotations.Nullable;
  * DBCP ask for them as they prepare a statement. That statement may be a rollback or an unlock, so
  * the query must not be rejected.
  */
-public final class CatalogAdapter implements Adapter {
-  @Override
-  public boolean wantsArguments() {
-    return false;
-  }
+public final class CatalogAdapter implements InstanceAdapter {
 
   @Override
-  public @Nullable ResilienceCall enter(
-      @Nullable Object receiver, @Nullable Object @Nullable [] arguments) {
+  public @Nullable ResilienceCall on(Object receiver, @Nullable Object[] arguments) {
     Session session = Session.ifPhysical(receiver);
     if (session == null) {
       return null;

@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.jdbc.connection;
 
+import dev.resilience.agent.clients.InstanceAdapter;
 import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.clients.jdbc.session.Database;
 import dev.resilience.agent.clients.jdbc.session.Session;
@@ -15,7 +16,6 @@ import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.spi.RulebookView;
 import dev.resilience.agent.spi.Stoppable.WhenLate;
-import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Lets nothing reject the end of a transaction, at the outermost layer of a connection, and follows
  * that end on the physical one.
  */
-public final class ConnectionAdapter implements Adapter {
+public final class ConnectionAdapter implements InstanceAdapter {
 
   private final RulebookView rulebook;
   private final boolean isCommit;
@@ -50,10 +50,9 @@ public final class ConnectionAdapter implements Adapter {
   }
 
   @Override
-  public @Nullable ResilienceCall enter(
-      @Nullable Object receiver, @Nullable Object @Nullable [] arguments) {
+  public @Nullable ResilienceCall on(Object receiver, @Nullable Object[] arguments) {
     CallStack stack = CallStack.current();
-    if (!(receiver instanceof Connection) || arguments == null || stack.isInOwnCall()) {
+    if (!(receiver instanceof Connection) || stack.isInOwnCall()) {
       return null;
     }
     JdbcWork outer = stack.enclosing(JdbcWork.class);
@@ -100,9 +99,8 @@ public final class ConnectionAdapter implements Adapter {
     if (tests) { // It has a time limit of its own.
       return Calls.get().marked(rulebook.environment, new Unguarded(WhenLate.RUN, session, null));
     }
-    Unguarded work =
-        Unguarded.cleanUp(
-            closes && session != null && session.physical() == handle ? null : session);
+    boolean closesPhysical = closes && session != null && session.physical() == handle;
+    Unguarded work = new Unguarded(WhenLate.GRACE, closesPhysical ? null : session, null);
     ResilienceCall token =
         Calls.get().afterwards(matters && session != null ? session.guard(rules) : null, work);
     return token != null ? token : Calls.get().marked(rulebook.environment, work);

@@ -42,7 +42,7 @@ public final class Replacement {
     return anyWasDue;
   }
 
-  /** The first to tell is the driver itself, and not a wrapper around it. */
+  /** Keeps the first origin that is reported, which is the driver itself and not a wrapper. */
   public void cameFrom(Origin opener) {
     if (origin == null) {
       origin = opener;
@@ -133,9 +133,7 @@ public final class Replacement {
     return substitute;
   }
 
-  /**
-   * The caller may only want to roll back, which is never rejected, so it is told what is amiss.
-   */
+  /** A rejection becomes the error of a closed connection, since a rollback is never rejected. */
   private static @Nullable Connection open(Origin opener) throws SQLException {
     try {
       return opener.open();

@@ -16,6 +16,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +41,14 @@ public final class Session {
         }
       };
 
+  /**
+   * The session that a thread found last, by the thread's id. A statement looks for its session
+   * several times, and this takes far less memory traffic than the two tables above. Threads that
+   * share a slot only miss more often.
+   */
+  private static final AtomicReferenceArray<@Nullable WeakReference<Session>> LAST_FOUND =
+      new AtomicReferenceArray<>(4096);
+
   private static volatile boolean anyHadToStayOpen;
 
   public final Dialect dialect;
@@ -47,6 +56,9 @@ public final class Session {
   public final LockConflicts conflicts = new LockConflicts();
   public final Replacement replacement = new Replacement(this);
   private final WeakReference<Connection> connection;
+
+  /** A session may lead to its substitute, and so must not be kept longer than its connection. */
+  private final WeakReference<Session> self = new WeakReference<>(this);
 
   /** Whether its pool, or its driver with several hosts, is sure to drop it once it is closed. */
   private volatile boolean isDroppedOnceClosed;
@@ -65,7 +77,7 @@ public final class Session {
 
   private volatile @Nullable Database database;
 
-  /** When it was opened or last ran a statement. Only the thread that has the connection asks. */
+  /** When it was opened or last ran a statement. Only the thread that has it uses this. */
   private long usedAt = Long.MIN_VALUE;
 
   /** The guard of the last statement, whose idle timeout covers its rows and its commit. */
@@ -90,7 +102,7 @@ public final class Session {
     if (physical == null) {
       return null;
     }
-    Session known = ALL.get(physical);
+    Session known = ifPhysical(physical);
     if (known != null) {
       return known;
     }
@@ -112,9 +124,21 @@ public final class Session {
 
   /** Null for a wrapper, and for a connection that the agent has not met. */
   public static @Nullable Session ifPhysical(@Nullable Object connection) {
-    return connection != null && IS_PHYSICAL.get(connection.getClass()).get()
-        ? ALL.get(connection)
-        : null;
+    if (connection == null) {
+      return null;
+    }
+    // Neighbouring ids are 33 slots apart, so that their threads write to different cache lines.
+    int slot = (int) (Thread.currentThread().getId() * 33) & (LAST_FOUND.length() - 1);
+    WeakReference<Session> last = LAST_FOUND.get(slot);
+    Session known = last == null ? null : last.get();
+    if (known != null && known.physical() == connection) {
+      return known;
+    }
+    known = IS_PHYSICAL.get(connection.getClass()).get() ? ALL.get(connection) : null;
+    if (known != null) {
+      LAST_FOUND.lazySet(slot, known.self);
+    }
+    return known;
   }
 
   /** The driver's own connection, unless that has been collected. */
@@ -152,7 +176,9 @@ public final class Session {
     }
   }
 
-  /** Until one connection has had to, a close or a commit need not look for its session. */
+  /**
+   * Until one connection has had to stay open, a close or a commit need not look for its session.
+   */
   public static boolean anyHadToStayOpen() {
     return anyHadToStayOpen;
   }
@@ -248,7 +274,7 @@ public final class Session {
   }
 
   /**
-   * Does the same for a call that has no cancel, which only a socket's closing can have stopped.
+   * Notes the failure of a call that has no cancel, which only a socket's closing can have stopped.
    */
   public void failedWithoutCancel(Throwable thrown, boolean mayWrite) {
     // H2 reports only that its connection is broken, and drops the socket's exception.

@@ -27,7 +27,7 @@ public final class Settings {
     void applyTo(Connection connection) throws SQLException;
   }
 
-  /** By the setter's name or the SQL's text, with the latest last. */
+  /** The settings by their setter's name or their SQL's text, with the latest last. */
   private final Map<String, Setting> inOrder = new LinkedHashMap<>();
 
   private volatile boolean known;

@@ -73,7 +73,7 @@ public final class Execution extends JdbcOperation implements RemoteCall, Socket
   /** When the connection was used before this. */
   private long usedBefore;
 
-  /** Set by the watchdog. */
+  /** The watchdog sets this when the attempt has run out of time. */
   private volatile @Nullable Cancel cancel;
 
   Execution(Site site, Connection handle, Statement statement, SentSql sent, Route route) {
@@ -209,7 +209,7 @@ public final class Execution extends JdbcOperation implements RemoteCall, Socket
   void ended(@Nullable Throwable thrown) {
     sent.notes.running = false;
     // A lock that was granted at the last moment has to be known before the cancel is settled.
-    boolean stopped = thrown != null && settleCancel();
+    boolean stopped = thrown != null && settleCancel() != null;
     List<SentSql> below = handedOn;
     for (int i = -1; i < below.size(); i++) {
       SentSql each = i < 0 ? sent : below.get(i);
@@ -238,19 +238,19 @@ public final class Execution extends JdbcOperation implements RemoteCall, Socket
     return sent.session == session;
   }
 
-  /** Returns whether a stop has begun. */
-  private boolean settleCancel() {
+  /** Returns the cancel of a stop that has begun, or null. */
+  private @Nullable Cancel settleCancel() {
     Cancel request = cancel;
     if (request != null) {
       cancel = null;
       request.settle();
     }
-    return request != null;
+    return request;
   }
 
   private void settleAfterAnswer() {
-    Cancel request = cancel;
-    if (request != null && settleCancel()) {
+    Cancel request = settleCancel();
+    if (request != null) {
       request.session.noteIfClosedByStop();
     }
   }

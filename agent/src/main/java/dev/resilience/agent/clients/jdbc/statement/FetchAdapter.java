@@ -12,6 +12,7 @@ import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.spi.RulebookView;
 import dev.resilience.agent.spi.Stoppable;
+import dev.resilience.agent.spi.Stoppable.WhenLate;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import java.sql.ResultSet;
@@ -57,14 +58,15 @@ public final class FetchAdapter implements Adapter {
   }
 
   private static @Nullable ResilienceCall timed(ResultSet rows, ActiveRules rules) {
-    Statement statement = Sessions.statementOf(rows);
-    Session session = statement == null ? null : Sessions.of(statement);
+    Statement statement = SessionLookup.statementOf(rows);
+    Session session = statement == null ? null : SessionLookup.of(statement);
     if (statement == null || session == null) {
       return null;
     }
     Cancel cancel = new Cancel(statement, session, null);
     ResilienceCall token =
-        Calls.get().afterwards(session.guard(rules), Unguarded.fetch(session, cancel));
+        Calls.get()
+            .afterwards(session.guard(rules), new Unguarded(WhenLate.REFUSE, session, cancel));
     if (token == null) {
       return null;
     }
@@ -81,7 +83,7 @@ public final class FetchAdapter implements Adapter {
   }
 
   private static void noteFailure(ResultSet rows, @Nullable Throwable thrown) {
-    Session session = thrown == null ? null : Sessions.of(rows);
+    Session session = thrown == null ? null : SessionLookup.of(rows);
     if (thrown != null && session != null) {
       session.failed(thrown, false, false);
     }

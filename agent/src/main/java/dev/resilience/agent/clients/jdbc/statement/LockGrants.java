@@ -68,7 +68,7 @@ final class LockGrants extends ResilienceCall {
     }
   }
 
-  /** The adapter for {@code ResultSet.next}. */
+  /** Returns the token of a {@code next} that moves to the answer, or null for any other rows. */
   static @Nullable ResilienceCall ifAwaited(ResultSet rows) {
     Request request = SessionLocks.wereAnyUsed() ? AWAITED.get() : null;
     if (request == null) {

@@ -54,7 +54,7 @@ public final class OtherWorkAdapter implements Adapter {
     if (drains && !Session.anyHadToStayOpen()) {
       return noting(null, receiver, false);
     }
-    Session session = Sessions.of(receiver);
+    Session session = SessionLookup.of(receiver);
     if (session == null) {
       return null;
     }
@@ -71,7 +71,7 @@ public final class OtherWorkAdapter implements Adapter {
     return new OnExit(
         frame,
         (result, thrown) -> {
-          Session session = thrown == null ? null : Sessions.of(receiver);
+          Session session = thrown == null ? null : SessionLookup.of(receiver);
           if (thrown != null && session != null) {
             session.failedWithoutCancel(thrown, writes);
           }

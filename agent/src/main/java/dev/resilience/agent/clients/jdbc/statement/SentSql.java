@@ -93,7 +93,7 @@ final class SentSql {
     leftOnConnection();
   }
 
-  /** Whether nothing may reject it. */
+  /** Whether the statement gives something back, so that nothing may reject it. */
   boolean givesBack() {
     return sql.givesBack() || (sql.dropsTable && session.hasTemporaryTable);
   }

@@ -36,7 +36,7 @@ public final class StatementAdapter implements Adapter {
 
   private final Site site;
 
-  /** For a plain, a prepared and a callable statement. */
+  /** The method's names on a plain, a prepared and a callable statement. */
   private final ApiNames[] names = new ApiNames[3];
 
   private final boolean isBatch;
@@ -47,15 +47,15 @@ public final class StatementAdapter implements Adapter {
   private final ApiNames ownNames;
 
   /** Threads race to set it. It changes only with the rules, so that they do not contend for it. */
-  private @Nullable Usual usual;
+  private @Nullable CachedRoutes cached;
 
   /** The routes of the first database that the method has led to under some rules. */
-  private static final class Usual {
+  private static final class CachedRoutes {
     final Database database;
     final ApiNames names;
     final Routes routes;
 
-    Usual(Database database, ApiNames names, Routes routes) {
+    CachedRoutes(Database database, ApiNames names, Routes routes) {
       this.database = database;
       this.names = names;
       this.routes = routes;
@@ -88,7 +88,7 @@ public final class StatementAdapter implements Adapter {
       return null;
     }
     Statement statement = (Statement) receiver;
-    Connection connection = Sessions.connectionOf(statement);
+    Connection connection = SessionLookup.connectionOf(statement);
     Session session = connection == null ? null : Session.behind(connection);
     if (connection == null || session == null) {
       return null;
@@ -189,10 +189,10 @@ public final class StatementAdapter implements Adapter {
   private Routes routes(Database database, Class<?> type) {
     ActiveRules rules = site.rulebook.current();
     ApiNames api = type == ownType ? ownNames : names[kindOf(type)];
-    Usual known = usual;
+    CachedRoutes known = cached;
     if (known == null || known.routes.rules != rules) {
-      known = new Usual(database, api, database.routes(rules, api));
-      usual = known;
+      known = new CachedRoutes(database, api, database.routes(rules, api));
+      cached = known;
     }
     return known.database == database && known.names == api
         ? known.routes

@@ -46,12 +46,12 @@ public final class StatementLife implements Adapter {
   }
 
   static StatementNotes notesOf(Object statement) {
-    StatementNotes known = TABLE.anywhere(statement);
+    StatementNotes known = TABLE.ofAnyThread(statement);
     return known != null ? known : TABLE.add(statement);
   }
 
-  static @Nullable StatementNotes notesIfNear(Object statement) {
-    return TABLE.near(statement);
+  static @Nullable StatementNotes notesOnThisThread(Object statement) {
+    return TABLE.ofThisThread(statement);
   }
 
   @Override
@@ -89,7 +89,7 @@ public final class StatementLife implements Adapter {
       notesOf(statement).batched(text);
     }
     boolean isInAttempt = CallStack.current().enclosing(Stoppable.class) != null;
-    Session session = isInAttempt ? Sessions.of(statement) : null;
+    Session session = isInAttempt ? SessionLookup.of(statement) : null;
     if (session != null) {
       session.queuedWrite();
     }
@@ -104,16 +104,16 @@ public final class StatementLife implements Adapter {
   }
 
   private @Nullable ResilienceCall cancelOrClose(Object statement) {
-    StatementNotes near = TABLE.near(statement);
-    if (near != null && near.closing) {
+    StatementNotes own = TABLE.ofThisThread(statement);
+    if (own != null && own.closing) {
       return null; // PostgreSQL's driver cancels every statement that it closes.
     }
     if (step == Step.CLOSE) {
-      if (near == null || near.running) {
+      if (own == null || own.running) {
         return null;
       }
-      near.closing = true;
-      return new Closing(statement, near);
+      own.closing = true;
+      return new Closing(statement, own);
     }
     if (!Stopping.get().isInAbort()) {
       for (StatementNotes notes : TABLE.all(statement)) {
@@ -137,7 +137,7 @@ public final class StatementLife implements Adapter {
         @Nullable Object @Nullable [] arguments) {
       // A dynamic proxy is not woven, so the layer below it is the one that is guarded.
       if (statement != null && !(statement instanceof Proxy)) {
-        StatementNotes known = TABLE.near(statement);
+        StatementNotes known = TABLE.ofThisThread(statement);
         (known != null ? known : TABLE.add(statement)).madeFrom(sql);
       }
       return KEEP;

@@ -16,7 +16,7 @@ final class StatementNotes extends WeakReference<Object> {
    */
   private @Nullable String text;
 
-  /** Read from the text when first needed. */
+  /** What the text says, which is read at the first execution. */
   private @Nullable Sql sql;
 
   /** One of the texts that were added to a plain statement's batch. */

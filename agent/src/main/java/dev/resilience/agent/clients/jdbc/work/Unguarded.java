@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** JDBC work that passes no guard. */
 public class Unguarded extends Stoppable implements JdbcWork {
-  /** A pool's own business, or a driver's. */
+  /** What a pool or a driver does for its own ends, such as testing a connection. */
   public static final Unguarded MAINTENANCE = new Unguarded(WhenLate.RUN, null, null);
 
   /** A pool opens a connection with a driver that waits for a thread of its own to do so. */
@@ -24,15 +24,6 @@ public class Unguarded extends Stoppable implements JdbcWork {
     this.whenLate = whenLate;
     this.session = session;
     this.cancel = cancel;
-  }
-
-  /** For commit, rollback and close. */
-  public static Unguarded cleanUp(@Nullable Session session) {
-    return new Unguarded(WhenLate.GRACE, session, null);
-  }
-
-  public static Unguarded fetch(Session session, Cancel cancel) {
-    return new Unguarded(WhenLate.REFUSE, session, cancel);
   }
 
   /**

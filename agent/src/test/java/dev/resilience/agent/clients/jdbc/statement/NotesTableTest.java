@@ -14,11 +14,11 @@ class NotesTableTest {
   private final NotesTable table = new NotesTable();
   private final Object statement = new Object();
 
-  /** On a thread whose stretch is not this one's. */
+  /** On a thread whose stripe is not this one's. */
   private static <T> T elsewhere(Callable<T> work) throws Exception {
     FutureTask<T> task = new FutureTask<>(work);
     Thread thread = new Thread(task);
-    while ((thread.getId() - Thread.currentThread().getId()) % NotesTable.STRETCHES == 0) {
+    while ((thread.getId() - Thread.currentThread().getId()) % NotesTable.STRIPES == 0) {
       thread = new Thread(task);
     }
     thread.start();
@@ -26,25 +26,25 @@ class NotesTableTest {
   }
 
   @Test
-  void aThreadKeepsTheNotesOfMoreStatementsThanItHasPlaces() {
+  void aThreadKeepsTheNotesOfMoreStatementsThanItHasSlots() {
     List<Object> open =
-        Stream.generate(Object::new).limit(3 * NotesTable.PLACES_IN_A_STRETCH).toList();
+        Stream.generate(Object::new).limit(3 * NotesTable.SLOTS_IN_A_STRIPE).toList();
     List<StatementNotes> notes = open.stream().map(table::add).toList();
 
-    assertThat(open.stream().map(table::near)).containsExactlyElementsOf(notes);
+    assertThat(open.stream().map(table::ofThisThread)).containsExactlyElementsOf(notes);
 
-    open.forEach(each -> table.remove(each, table.near(each)));
+    open.forEach(each -> table.remove(each, table.ofThisThread(each)));
     assertThat(open).allMatch(each -> table.all(each).isEmpty());
   }
 
   @Test
   void anotherThreadFindsTheSameNotesAndSearchesOnlyOnce() throws Exception {
     StatementNotes notes = elsewhere(() -> table.add(statement));
-    assertThat(table.near(statement)).isNull();
+    assertThat(table.ofThisThread(statement)).isNull();
 
-    assertThat(table.anywhere(statement)).isSameAs(notes);
+    assertThat(table.ofAnyThread(statement)).isSameAs(notes);
 
-    assertThat(table.near(statement)).isSameAs(notes);
+    assertThat(table.ofThisThread(statement)).isSameAs(notes);
   }
 
   @Test
@@ -59,7 +59,7 @@ class NotesTableTest {
   void statementsThatAreNeverClosedAreCollected() {
     List<WeakReference<Object>> leaked =
         Stream.generate(Object::new)
-            .limit(3 * NotesTable.PLACES_IN_A_STRETCH)
+            .limit(3 * NotesTable.SLOTS_IN_A_STRIPE)
             .map(each -> (WeakReference<Object>) table.add(each))
             .toList();
 

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * Finds the {@link Connection} of a socket. Every read and write of the JVM asks, and most sockets
  * have none, so that answer costs no look-up in the map.
  */
-final class Followed {
+final class FollowedSockets {
   /** The key is the socket's {@link java.net.SocketImpl}, or its channel. */
   private static final WeakIdentityMap<Object, Connection> CONNECTIONS = new WeakIdentityMap<>();
 
@@ -20,7 +20,7 @@ final class Followed {
 
   private static volatile boolean hasAny;
 
-  private Followed() {}
+  private FollowedSockets() {}
 
   /** Is false for as long as every connection has belonged to a guarded client. */
   static boolean mayIncludeAny() {

@@ -9,10 +9,10 @@ import org.jspecify.annotations.Nullable;
  * Knows the guards whose last wait for a reply has timed out. A frozen server still accepts
  * connections, so a connect to such a target is no sign of health.
  */
-final class Silence {
+final class SilentTargets {
   private static final WeakIdentityMap<GuardView, Boolean> SILENT = new WeakIdentityMap<>();
 
-  private Silence() {}
+  private SilentTargets() {}
 
   static void begin(GuardView guard) {
     SILENT.putIfAbsent(guard, true);

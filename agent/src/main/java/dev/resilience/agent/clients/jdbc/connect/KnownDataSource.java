@@ -11,8 +11,8 @@ import java.sql.Connection;
 import org.jspecify.annotations.Nullable;
 
 /** What is known of one {@code DataSource}, which has no standard way to tell its URL. */
-final class Source {
-  private static final WeakIdentityMap<Object, Source> ALL = new WeakIdentityMap<>();
+final class KnownDataSource {
+  private static final WeakIdentityMap<Object, KnownDataSource> ALL = new WeakIdentityMap<>();
   private static final String[] URL_GETTERS = {"getJdbcUrl", "getUrl", "getURL"};
 
   /**
@@ -39,7 +39,7 @@ final class Source {
   /** Whether it only hands on to other data sources, which are then the ones to guard. */
   volatile boolean delegates;
 
-  private Source(Object dataSource) {
+  private KnownDataSource(Object dataSource) {
     String url = statedUrl(dataSource);
     opensEachConnection = OriginAdapter.opensEachConnection(dataSource);
     statesItsUrl = url != null;
@@ -56,12 +56,12 @@ final class Source {
     return type.getSuperclass() != null && dropsClosedConnections(type.getSuperclass());
   }
 
-  static Source of(Object dataSource) {
-    Source known = ALL.get(dataSource);
-    return known != null ? known : ALL.putIfAbsent(dataSource, new Source(dataSource));
+  static KnownDataSource of(Object dataSource) {
+    KnownDataSource known = ALL.get(dataSource);
+    return known != null ? known : ALL.putIfAbsent(dataSource, new KnownDataSource(dataSource));
   }
 
-  /** If no getter tells, the first connection does. */
+  /** Returns null if no getter has the URL, which is then learnt from the first connection. */
   private static @Nullable String statedUrl(Object dataSource) {
     for (String getter : URL_GETTERS) {
       try {

@@ -15,7 +15,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the physical connection that one of JDBC's objects works on. */
-final class Sessions {
+final class SessionLookup {
   /** The field in which a class keeps its connection, if any. A JDK type pins no agent class. */
   private static final ClassValue<List<MethodHandle>> CONNECTION_FIELDS =
       new ClassValue<List<MethodHandle>>() {
@@ -29,7 +29,7 @@ final class Sessions {
         }
       };
 
-  private Sessions() {}
+  private SessionLookup() {}
 
   private static void addGetter(Class<?> owner, List<MethodHandle> getter) {
     try {
@@ -51,7 +51,8 @@ final class Sessions {
     if (source == null) {
       return null;
     }
-    StatementNotes notes = source instanceof Statement ? StatementLife.notesIfNear(source) : null;
+    StatementNotes notes =
+        source instanceof Statement ? StatementLife.notesOnThisThread(source) : null;
     if (notes != null && notes.session != null) {
       return notes.session;
     }
