@@ -382,12 +382,13 @@ abstract class RedisSuite {
     connect(ways);
     for (String each : ways) {
       for (String write : List.of("set", "setnx")) {
-        stored.mset("product:1", "old", "product:2", "kept");
+        // The JVM takes the key of a SETNX for a lock from then on, so no other test uses this one.
+        String key = "product:" + write;
+        stored.mset(key, "old", "product:2", "kept");
         whileRefusing(
             () ->
                 assertThat(
-                        application.inTurn(
-                            each, command("get", "product:1"), command(write, "product:1", "new")))
+                        application.inTurn(each, command("get", key), command(write, key, "new")))
                     .as(each)
                     .satisfiesExactly(
                         read -> assertThat(read).isEqualTo("null"),
