@@ -3,9 +3,9 @@ package dev.resilience.agent.clients.redis.jedis;
 import dev.resilience.agent.clients.InstanceAdapter;
 import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.weave.Adapter;
-import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.agent.weave.WeakIdentityMap;
+import java.lang.invoke.MethodHandle;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Connection;
@@ -24,12 +24,11 @@ public final class Adapters implements Adapter.Factory {
   public Adapters() throws ReflectiveOperationException {}
 
   @Override
-  public Adapter create(Site site) {
+  public Adapter create(Site site) throws ReflectiveOperationException {
     switch (site.name()) {
       case "activateObject":
-        return (InstanceAdapter) (factory, arguments) -> activate(site, arguments[0]);
       case "validateObject":
-        return (InstanceAdapter) (factory, arguments) -> validate(site, arguments[0]);
+        return ofPool(site);
       case "runWithRetries":
       case "executeCommand":
       case "doExecuteCommand":
@@ -89,27 +88,19 @@ public final class Adapters implements Adapter.Factory {
     return session;
   }
 
-  private @Nullable Session sessionOfPooled(Site site, @Nullable Object pooled) {
-    Object lent = Fields.get(pooled, "getObject");
-    Object connection = lent instanceof Connection ? lent : Fields.get(lent, "getClient");
-    return connection == null ? null : session(site, connection);
-  }
-
-  private @Nullable ResilienceCall activate(Site site, @Nullable Object pooled) {
-    Session session = sessionOfPooled(site, pooled);
-    if (session != null) {
-      session.isPooled = true;
-    }
-    return null;
-  }
-
-  private @Nullable ResilienceCall validate(Site site, @Nullable Object pooled) {
-    Session session = sessionOfPooled(site, pooled);
-    if (session == null) {
-      return null;
-    }
-    session.isBeingValidated = true;
-    return new OnExit(null, (result, thrown) -> session.isBeingValidated = false);
+  /** Returns the adapter of a method by which a pool lends or tests a connection. */
+  private InstanceAdapter ofPool(Site site) throws ReflectiveOperationException {
+    MethodHandle connectionOf = Internals.connectionOfPooled(site);
+    boolean lends = site.name().equals("activateObject");
+    return (factory, arguments) -> {
+      Session session = session(site, (Object) connectionOf.invokeExact(arguments[0]));
+      if (lends) {
+        session.isPooled = true;
+        return null;
+      }
+      session.isBeingValidated = true;
+      return new OnExit(null, (result, thrown) -> session.isBeingValidated = false);
+    };
   }
 
   private interface WithoutArguments extends Adapter {

@@ -7,6 +7,7 @@ import dev.resilience.agent.protocols.redis.StaleKeys;
 import dev.resilience.agent.spi.WovenMethod;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.PrivateField;
+import dev.resilience.agent.weave.Site;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -19,6 +20,7 @@ import java.net.Socket;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Connection;
+import redis.clients.jedis.Jedis;
 import redis.clients.jedis.Protocol;
 
 /** The private parts of a Jedis connection, and those that differ between versions. */
@@ -66,6 +68,18 @@ final class Internals {
             output.type(), MethodType.methodType(void.class, OutputStream.class));
     newInput =
         lookup.findConstructor(input.type(), MethodType.methodType(void.class, InputStream.class));
+  }
+
+  /** Returns the getter that leads from the argument of a pool's method to its connection. */
+  static MethodHandle connectionOfPooled(Site site) throws ReflectiveOperationException {
+    Class<?> pooled = site.methodType().parameterType(0);
+    MethodHandle getter = Access.lookup().unreflect(pooled.getMethod("getObject"));
+    if (site.className.endsWith(".JedisFactory")) {
+      MethodHandle client = Access.lookup().unreflect(Jedis.class.getMethod("getClient"));
+      getter =
+          MethodHandles.filterReturnValue(getter, client.asType(MethodType.genericMethodType(1)));
+    }
+    return getter.asType(MethodType.genericMethodType(1));
   }
 
   /** The host as the application named it. It is null for a Unix socket, for one. */
