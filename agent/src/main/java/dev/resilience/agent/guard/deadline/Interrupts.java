@@ -20,21 +20,33 @@ public final class Interrupts {
     volatile int times;
     volatile boolean applicationInterruptedToo;
 
+    /** Whether the thread has entered code that an interrupt would harm since the last look. */
+    volatile boolean hasMovedOn;
+
     Sent(Stop stop) {
       this.stop = stop;
     }
   }
 
-  /** Interrupts the thread if it still waits, and returns whether it did. */
+  /**
+   * Interrupts the thread if it is still in the wait where it was seen, and returns whether it did.
+   *
+   * @param beforehand runs only if the thread is about to be interrupted
+   */
   @SuppressWarnings("NonAtomicVolatileUpdate")
-  static boolean send(Thread thread, Stop stop) {
+  static boolean send(Thread thread, Stop stop, ThreadPosition seen, Runnable beforehand) {
     OUTSTANDING.putIfAbsent(thread, new Sent(stop));
     Sent sent = Objects.requireNonNull(OUTSTANDING.get(thread));
+    sent.hasMovedOn = false;
+    // This look comes after the entry is there, so a thread that moves on later finds the entry.
+    if (!seen.isUnchanged()) {
+      return false;
+    }
     synchronized (sent) {
-      // Asked after the entry is there: a thread that reaches a channel from now on finds it.
-      if (!ThreadPosition.waits(thread) || thread.isInterrupted()) {
+      if (sent.hasMovedOn || !ThreadPosition.waits(thread) || thread.isInterrupted()) {
         return false;
       }
+      beforehand.run();
       sent.times++;
       thread.interrupt();
       return true;
@@ -58,12 +70,16 @@ public final class Interrupts {
     return sent.applicationInterruptedToo || sent.times != 1;
   }
 
-  /** Takes our interrupt off the current thread, before it enters code that one would harm. */
+  /**
+   * Is called before the current thread enters code that an interrupt would harm. It takes our
+   * interrupt off the thread, and calls off one that is about to be sent.
+   */
   public static void clearOurs() {
     Sent sent = OUTSTANDING.isEmpty() ? null : OUTSTANDING.get(Thread.currentThread());
     if (sent != null) {
       synchronized (sent) {
-        // Cleared before asking, so that another's interrupt either is noticed or lands later.
+        sent.hasMovedOn = true;
+        // The flag is cleared first, so that another's interrupt either is noticed or lands later.
         if (sent.times > 0 && Thread.interrupted() && sent.applicationInterruptedToo) {
           Thread.currentThread().interrupt();
         }

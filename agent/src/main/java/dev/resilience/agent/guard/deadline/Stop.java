@@ -80,14 +80,11 @@ public final class Stop {
     }
     boolean interrupts =
         work.stoppedBy().interrupts && target.allowsInterrupt(now) && position.isInterruptible();
-    boolean woken;
-    if (interrupts) {
-      target.beforeDisturbing(now);
-      woken = Interrupts.send(thread, this);
-    } else {
-      // This is the last resort, since the thread may be waiting for something else.
-      woken = position.awaitsAnotherThread() && target.cancelStartedCalls(now);
-    }
+    // Cancelling is the last resort, since the thread may be waiting for something else.
+    boolean woken =
+        interrupts
+            ? Interrupts.send(thread, this, position, () -> target.beforeDisturbing(now))
+            : position.awaitsAnotherThread() && target.cancelStartedCalls(now);
     disturbed |= woken;
     return woken ? now + RESPITE_NANOS : nextLook(now);
   }

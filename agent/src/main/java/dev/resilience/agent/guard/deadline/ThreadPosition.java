@@ -40,6 +40,11 @@ final class ThreadPosition {
     this.trace = thread.getStackTrace();
   }
 
+  /** Whether the thread is still at this place. It takes another stack trace. */
+  boolean isUnchanged() {
+    return Arrays.equals(trace, thread.getStackTrace());
+  }
+
   boolean isInStaticInitializer() {
     return StaticInitializers.areIn(trace);
   }
