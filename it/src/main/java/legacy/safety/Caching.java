@@ -5,10 +5,15 @@ import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Supplier;
 import legacy.safety.Dropping.Handle;
@@ -23,7 +28,12 @@ public final class Caching {
   private final Cache<String, CompletableFuture<Handle>> cache = CacheBuilder.newBuilder().build();
   private final Supplier<Handle> memo = Suppliers.memoize(() -> new Handle("memo"));
   private final ThreadLocal<Handle> local = ThreadLocal.withInitial(() -> new Handle("local"));
-  private final List<Handle> open = new ArrayList<>();
+  private final List<Handle> shared = new ArrayList<>();
+  private final Queue<Handle> inTurn = new ConcurrentLinkedQueue<>();
+  private final Map<Handle, Integer> weights = new ConcurrentHashMap<>();
+  private final Set<Supplier<Handle>> nodes = Collections.synchronizedSet(new HashSet<>());
+  private final OpenHandles open = new OpenHandles();
+  private final PrunedHandles pruned = new PrunedHandles();
   private final List<Handle> fixed = Arrays.asList(new Handle("fixed"));
   private final Tracker tracker = new Tracker();
   private final CompletableFuture<Handle> later = new CompletableFuture<>();
@@ -37,6 +47,35 @@ public final class Caching {
 
   private static final class NeverUsed {
     static final Handle HANDLE = new Handle("initialized" + Tally.add("initialized"));
+  }
+
+  /** Each of its handles leaves the list as it is closed. */
+  private static final class OpenHandles {
+    private final List<Handle> all = new ArrayList<>();
+
+    Handle open(String key) {
+      Handle handle =
+          new Handle(key) {
+            @Override
+            public void close() {
+              super.close();
+              all.remove(this);
+            }
+          };
+      all.add(handle);
+      return handle;
+    }
+  }
+
+  /** It looks for closed handles from time to time. */
+  private static final class PrunedHandles {
+    private final List<Handle> all = new ArrayList<>();
+
+    Handle open(String key) {
+      all.removeIf(Handle::isClosed);
+      all.add(new Handle(key));
+      return all.get(all.size() - 1);
+    }
   }
 
   private static final class Tracker {
@@ -71,8 +110,22 @@ public final class Caching {
       case "fixed":
         return fixed.get(0);
       case "tracked":
-        open.add(new Handle(where));
-        return open.get(0);
+        return open.open(where);
+      case "pruned":
+        return pruned.open(where);
+      case "shared":
+        shared.add(new Handle(where));
+        return shared.get(0);
+      case "queue":
+        inTurn.add(new Handle(where));
+        inTurn.add(inTurn.remove());
+        return inTurn.element();
+      case "keys":
+        weights.put(new Handle(where), 1);
+        return weights.keySet().iterator().next();
+      case "nodes":
+        nodes.add(Suppliers.ofInstance(new Handle(where)));
+        return nodes.iterator().next().get();
       default:
         return NeverUsed.HANDLE;
     }

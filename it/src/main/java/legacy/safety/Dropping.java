@@ -13,11 +13,15 @@ public final class Dropping {
   private Dropping() {}
 
   /** It always says that it has failed. */
-  public static final class Handle implements Closeable {
+  public static class Handle implements Closeable {
     private final String key;
 
     Handle(String key) {
       this.key = key;
+    }
+
+    boolean isClosed() {
+      return Tally.of(key) > 0;
     }
 
     boolean isOk() {

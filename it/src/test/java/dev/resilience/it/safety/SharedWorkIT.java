@@ -55,7 +55,12 @@ class SharedWorkIT {
     "memo, 0",
     "local, 0",
     "fixed, 0",
+    "shared, 0",
+    "queue, 0",
+    "keys, 0",
+    "nodes, 0",
     "tracked, 1",
+    "pruned, 1",
     "pool, 1"
   })
   void aDroppedResultStaysOpenInACacheButNotWhereItIsOnlyTracked(String where, int closes) {

@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 /** Asks the JVM about the application's classes, and neither loads nor initializes one. */
 final class LoadedClasses {
   private static final int CLASS_TAG = 7;
+  private static final int FIELD_TAG = 9;
+  private static final int INTERFACE_METHOD_TAG = 11;
 
   private static final MethodHandle AWAITS_INITIALIZATION = findShouldBeInitialized();
 
@@ -24,12 +26,16 @@ final class LoadedClasses {
       new ClassValue<List<String>>() {
         @Override
         protected List<String> computeValue(Class<?> type) {
-          try {
-            return namesIn(
-                Privileged.get(() -> ClassFiles.read(type.getClassLoader(), type.getName())));
-          } catch (IOException unreadable) {
-            return new ArrayList<>();
-          }
+          return namesIn(type, CLASS_TAG, CLASS_TAG);
+        }
+      };
+
+  /** The fields and methods in each class's constant pool, each after its class and a dot. */
+  private static final ClassValue<List<String>> MEMBERS =
+      new ClassValue<List<String>>() {
+        @Override
+        protected List<String> computeValue(Class<?> type) {
+          return namesIn(type, FIELD_TAG, INTERFACE_METHOD_TAG);
         }
       };
 
@@ -63,20 +69,49 @@ final class LoadedClasses {
     return used;
   }
 
-  private static List<String> namesIn(byte @Nullable [] bytes) {
-    if (bytes == null) {
-      return new ArrayList<>();
+  /** The fields and methods that a class and its superclasses outside the JDK use. */
+  static List<String> membersUsedBy(Class<?> user) {
+    List<String> used = new ArrayList<>();
+    for (Class<?> type = user;
+        type != null && !ClassFields.isJdk(type);
+        type = type.getSuperclass()) {
+      used.addAll(MEMBERS.get(type));
     }
-    ClassReader file = ClassFiles.parse(bytes);
-    char[] buffer = new char[file.getMaxStringLength()];
+    return used;
+  }
+
+  /** Returns null for a class whose file cannot be read, such as a generated one. */
+  static @Nullable ClassReader fileOf(@Nullable ClassLoader loader, String className) {
+    try {
+      byte[] bytes = Privileged.get(() -> ClassFiles.read(loader, className));
+      return bytes == null ? null : ClassFiles.parse(bytes);
+    } catch (IOException unreadable) {
+      return null;
+    }
+  }
+
+  /** Names the entries of a class's constant pool whose tags lie in a range. */
+  private static List<String> namesIn(Class<?> type, int firstTag, int lastTag) {
     List<String> names = new ArrayList<>();
+    ClassReader file = fileOf(Privileged.loaderOf(type), type.getName());
+    if (file == null) {
+      return names;
+    }
+    char[] buffer = new char[file.getMaxStringLength()];
     for (int i = 1; i < file.getItemCount(); i++) {
       int item = file.getItem(i); // It is 0 for the second half of a long or a double.
-      if (item != 0 && file.readByte(item - 1) == CLASS_TAG) {
-        names.add(file.readUTF8(item, buffer).replace('/', '.'));
+      int tag = item == 0 ? 0 : file.readByte(item - 1);
+      if (tag >= firstTag && tag <= lastTag) {
+        String name = tag == CLASS_TAG ? file.readUTF8(item, buffer) : memberAt(file, item, buffer);
+        names.add(name.replace('/', '.'));
       }
     }
     return names;
+  }
+
+  private static String memberAt(ClassReader file, int item, char[] buffer) {
+    int nameAndType = file.getItem(file.readUnsignedShort(item + 2));
+    return file.readClass(item, buffer) + "." + file.readUTF8(nameAndType, buffer);
   }
 
   private static MethodHandle findShouldBeInitialized() {

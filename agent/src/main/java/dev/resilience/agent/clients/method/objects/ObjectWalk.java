@@ -74,6 +74,13 @@ abstract class ObjectWalk {
     }
   }
 
+  /** Begins again from other roots, and forgets what was still to be opened. */
+  final void restartFrom(List<Object> roots) {
+    level = 0;
+    unopened.clear();
+    unopened.addAll(roots);
+  }
+
   final void reachElements(Object[] elements) {
     for (int i = 0; i < elements.length && !isOver(); i++) {
       reach(elements[i]);
