@@ -80,6 +80,12 @@ final class Futures {
     };
   }
 
+  static Future<String> latched(String script) {
+    Replies.Latched reply = new Replies.Latched();
+    POOL.execute(() -> reply.run(script));
+    return reply;
+  }
+
   static Receipt own(String script) {
     return started(new Receipt(script));
   }

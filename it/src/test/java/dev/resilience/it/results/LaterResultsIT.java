@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;
 import legacy.results.AsyncBeans;
+import legacy.results.Replies;
 import legacy.results.Results;
 import legacy.results.Scheduled;
 import legacy.results.Script;
@@ -23,7 +24,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Methods that return a future other than a CompletableFuture, or a type of RxJava. */
 class LaterResultsIT {
   private static final List<String> FUTURES =
-      Stream.of("plain", "task", "unstarted", "forkJoin", "guava", "spring", "lazy")
+      Stream.of("plain", "task", "unstarted", "forkJoin", "guava", "spring", "lazy", "latched")
           .map(name -> "Futures." + name)
           .toList();
 
@@ -66,6 +67,10 @@ class LaterResultsIT {
         - {name: async, method: legacy.results.AsyncBeans.Reports.make, policy: again, bulkhead: {maxConcurrentCalls: 1}}
         - {name: streams, method: [legacy.results.Streams.numbers, legacy.results.Streams.withNull], policy: again}
         - {name: shared, method: legacy.results.Streams.shared, timeout: 200ms}
+        - {name: timedReply, method: legacy.results.Replies.reading, when: {thread: timedReply}, timeout: 1m}
+        - {name: hastyReply, method: legacy.results.Replies.reading, when: {thread: hastyReply}, timeout: 200ms}
+        - {name: shadowReply, method: legacy.results.Replies.reading, when: {thread: shadowReply}, mode: shadow, timeout: 1m}
+        - {name: narrowReply, method: legacy.results.Replies.reading, when: {thread: narrowReply}, bulkhead: {maxConcurrentCalls: 9}}
         - {name: cut, method: legacy.results.Streams.breaksOff, fallback: [{method: spare}]}
       """
           .formatted(String.join(", ", withOwn().map(name -> "legacy.results." + name).toList()));
@@ -83,6 +88,10 @@ class LaterResultsIT {
 
   static Stream<String> all() {
     return Stream.concat(FUTURES.stream(), RX.stream());
+  }
+
+  static Stream<String> notRunByTheCaller() {
+    return all().filter(method -> !method.equals("Futures.lazy"));
   }
 
   static Stream<String> withOwn() {
@@ -155,7 +164,7 @@ class LaterResultsIT {
   }
 
   @ParameterizedTest
-  @MethodSource("all")
+  @MethodSource("notRunByTheCaller")
   void aTimeoutEndsTheCallersWaitAndCancelsOnlyASubscription(String method) {
     String script = script("timeout", method, "hang");
     assertThat(await("timeout", method, "hang")).isEqualTo("timed out");
@@ -214,6 +223,38 @@ class LaterResultsIT {
     }
     app.awaitLog("shadow (legacy.results." + method + ")", "CLOSED -> OPEN");
     assertThat(await("shadow", method, steps)).isEqualTo(answer(method, "ok"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"timedReply", "shadowReply", "narrowReply"})
+  void aGetThatDoesWorkRunsOnceAndOnItsCallersThread(String rule) {
+    for (String when : List.of("arrived", "pending", "polled")) {
+      String script = script(rule, when, "first,fail");
+      assertThat(app.call(Replies.class, "read", rule, script, when).text())
+          .isEqualTo("first for ann");
+      assertThat(app.call(Replies.class, "read", rule, script, when).text())
+          .isEqualTo("threw garbled");
+      assertThat(app.call(Script.class, "runs", script).number()).isEqualTo(2);
+    }
+    app.awaitLog("WARN", "Replies$Reading may do work of its own");
+  }
+
+  @Test
+  void aTimeoutStopsAGetThatDoesWork() {
+    assertThat(app.call(Replies.class, "read", "hastyReply", "hasty:hang", "pending").text())
+        .isEqualTo("timed out");
+  }
+
+  /** Others may share the task, and would get the stop's exception for good. */
+  @Test
+  void aTimeoutDoesNotInterruptATaskThatItsCallersGetRuns() {
+    String script = script("timeout", "Futures.lazy", "hang");
+    Running call = app.start(Results.class, "await", "timeout", "Futures.lazy", script);
+    app.awaitLog("a timeout does not stop a call inside FutureTask.run");
+    app.call(Script.class, "release", script).value();
+
+    assertThat(call.await().text()).isIn("timed out", "hang");
+    assertThat(app.call(Script.class, "interrupts", script).number()).isZero();
   }
 
   @ParameterizedTest

@@ -6,6 +6,7 @@ import dev.resilience.agent.clients.method.objects.HeldLocks;
 import dev.resilience.agent.clients.method.objects.OneShot;
 import dev.resilience.agent.clients.results.ResultTypes;
 import dev.resilience.agent.clients.results.futures.Futures;
+import dev.resilience.agent.clients.results.futures.UnreadFuture;
 import dev.resilience.agent.protocols.http.Statuses;
 import dev.resilience.agent.protocols.sql.SqlFailures;
 import dev.resilience.agent.runtime.Event;
@@ -143,6 +144,9 @@ public class MethodOperation extends Operation
   public Verdict judge(Rule rule, @Nullable Object result, @Nullable Throwable thrown) {
     if (thrown != null) {
       return super.judge(rule, result, thrown);
+    }
+    if (result instanceof UnreadFuture) {
+      return super.judge(rule, null, ((UnreadFuture) result).visibleFailure());
     }
     Throwable inResult = guarded.hidesResultType ? ValueClass.failureIn(result) : null;
     if (inResult != null) {

@@ -152,7 +152,7 @@ final class FallbackMethod {
     }
     Object answer = handle.invokeWithArguments(arguments);
     if (givesFuture && answer != null && returnType.isInstance(answer)) {
-      answer = Futures.eventual(answer, environment);
+      answer = Futures.awaited(answer, environment);
     }
     if (givesFuture && answer instanceof CompletionStage) {
       // It is copied, since the fallback's own future may be shared and ours may be cancelled.

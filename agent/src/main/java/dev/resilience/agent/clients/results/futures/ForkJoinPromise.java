@@ -18,7 +18,7 @@ final class ForkJoinPromise extends ForkJoinTask<@Nullable Object> {
   static ForkJoinPromise of(FutureOutcome outcome) {
     ForkJoinPromise promise = new ForkJoinPromise(outcome);
     outcome.whole().whenComplete(promise::settle);
-    outcome.awaitAlways(); // The methods that wait for this class are final.
+
     return promise;
   }
 

@@ -6,9 +6,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ForkJoinTask;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +25,14 @@ public final class FutureOutcome {
 
   private final Environment environment;
 
+  /** Begins a wait on the caller's thread that the rule's timeout stops, and returns its token. */
+  private final Supplier<@Nullable ResilienceCall> timedWait;
+
+  private final AtomicInteger waitingCallers = new AtomicInteger();
+
+  /** A caller who waits at once needs a moment to get there, so it is expected until this time. */
+  private volatile long callerExpectedUntil = Environment.NEVER;
+
   /** Is set before the caller has a future through which to reach this object. */
   private volatile CompletableFuture<@Nullable Object> whole;
 
@@ -30,6 +41,7 @@ public final class FutureOutcome {
   /** Whether the caller has run its task, so that the task of each attempt has to be run. */
   private volatile boolean isRun;
 
+  /** Whether the caller has a future whose waits cannot be seen, so that workers have to wait. */
   private volatile boolean isAlwaysAwaited;
 
   private static final class Attempt {
@@ -43,7 +55,8 @@ public final class FutureOutcome {
     }
   }
 
-  public FutureOutcome(Environment environment) {
+  public FutureOutcome(Environment environment, Supplier<@Nullable ResilienceCall> timedWait) {
+    this.timedWait = timedWait;
     this.environment = environment;
   }
 
@@ -53,7 +66,9 @@ public final class FutureOutcome {
     if (known != null && known.future == future) {
       return known.eventual;
     }
-    Attempt attempt = new Attempt(future, Futures.eventual(future, environment));
+    callerExpectedUntil = environment.now() + SLICE_NANOS;
+    Attempt attempt =
+        new Attempt(future, Futures.eventual(future, environment, () -> willBeRead(future)));
     latest = attempt;
     if (isRun) {
       environment.tasks.group("tasks of callers").execute(() -> run(attempt));
@@ -64,11 +79,25 @@ public final class FutureOutcome {
     return attempt.eventual;
   }
 
+  private boolean willBeRead(Object future) {
+    Attempt attempt = latest;
+    return isAlwaysAwaited
+        || environment.now() < callerExpectedUntil
+        || (waitingCallers.get() > 0 && attempt != null && attempt.future == future);
+  }
+
   /** Makes the caller's future, given the future of the whole call. */
   public Object promise(FutureType type, CompletableFuture<@Nullable Object> call) {
     whole = call;
     Attempt attempt = latest;
-    return attempt != null && hasGiven(attempt, call) ? attempt.future : type.promise(this);
+    if (attempt != null && hasGiven(attempt, call)) {
+      return attempt.future;
+    }
+    Object promise = type.promise(this);
+    if (!(promise instanceof TaskPromise)) {
+      awaitAlways();
+    }
+    return promise;
   }
 
   /** A future that already holds the call's answer goes to the caller, who may cast it. */
@@ -98,39 +127,67 @@ public final class FutureOutcome {
         : null;
   }
 
-  /** Takes the outcome of the latest attempt, if it has one. */
-  void check() {
+  /** Takes the outcome of the latest attempt if it has one, for a caller who is not waiting. */
+  public void check() {
+    callerExpectedUntil = Long.MIN_VALUE;
     PolledFuture polled = polled();
     if (polled != null) {
       polled.check();
     }
   }
 
-  /** Returns when the whole call has ended, or the time has passed. */
-  void await(long nanos) throws InterruptedException {
-    long began = System.nanoTime();
-    check();
-    for (long left = nanos;
-        left > 0 && !whole.isDone();
-        left = nanos - (System.nanoTime() - began)) {
-      long slice = Math.min(left, SLICE_NANOS);
-      PolledFuture polled = polled();
-      if (polled != null && !polled.isDone()) {
-        if (polled.awaitHere(slice)) {
-          continue;
-        }
-        polled.awaitOnWorker();
-      }
-      try {
-        whole.get(slice, TimeUnit.NANOSECONDS);
-      } catch (ExecutionException | TimeoutException | CancellationException seenByTheLoop) {
-        // The caller reads the outcome from its own future.
-      }
+  /**
+   * Returns when the whole call has ended, or the time has passed.
+   *
+   * @param nanos how long the caller waits, or {@link Environment#NEVER}
+   */
+  void await(long nanos) throws InterruptedException, TimeoutException {
+    waitingCallers.incrementAndGet();
+    try {
+      long began = System.nanoTime();
+      long left = nanos;
+      do {
+        awaitAttempt(left);
+        left = nanos == Environment.NEVER ? nanos : nanos - (System.nanoTime() - began);
+      } while (left > 0 && !whole.isDone());
+    } finally {
+      waitingCallers.decrementAndGet();
     }
   }
 
-  /** For a caller whose waiting cannot be seen. */
-  void awaitAlways() {
+  private void awaitAttempt(long nanos) throws InterruptedException, TimeoutException {
+    long slice = Math.min(nanos, SLICE_NANOS);
+    PolledFuture polled = polled();
+    if (polled != null && !polled.check() && !whole.isDone()) {
+      if (polled instanceof UnreadFuture && !isAlwaysAwaited) {
+        ((UnreadFuture) polled).read(nanos, timedWait.get());
+        return;
+      }
+      if (polled.awaitHere(slice)) {
+        return;
+      }
+      polled.awaitOnWorker();
+    }
+    try {
+      whole.get(slice, TimeUnit.NANOSECONDS);
+    } catch (ExecutionException | TimeoutException | CancellationException seenByTheLoop) {
+      // The caller reads the outcome from its own future.
+    }
+  }
+
+  /** The method's own future, if it has ended the call without being read. */
+  @Nullable Future<?> unread() {
+    Object value = whole.isDone() && !whole.isCompletedExceptionally() ? whole.join() : null;
+    return value instanceof UnreadFuture ? ((UnreadFuture) value).future : null;
+  }
+
+  /** Whether the get of the method's own future threw this as it is, without a wrapper. */
+  boolean wasThrownByGet(@Nullable Throwable failure) {
+    PolledFuture polled = polled();
+    return polled instanceof UnreadFuture && ((UnreadFuture) polled).thrownByGet == failure;
+  }
+
+  private void awaitAlways() {
     isAlwaysAwaited = true;
     PolledFuture polled = polled();
     if (polled != null) {

@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.results.futures;
 
+import dev.resilience.agent.clients.method.objects.FutureCode;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.weave.ClassShape;
 import java.lang.reflect.Modifier;
@@ -13,6 +14,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ForkJoinTask;
 import java.util.concurrent.Future;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Finds out how a future can be followed, and how one like it can be made. */
@@ -96,8 +98,23 @@ public final class Futures {
         && !type.getName().startsWith("org.springframework.");
   }
 
-  /** The eventual outcome of a Future or a CompletionStage. */
+  /** The eventual outcome of a Future or a CompletionStage that the method's caller holds. */
   public static CompletionStage<?> eventual(Object future, Environment environment) {
+    return eventual(future, environment, () -> false);
+  }
+
+  /** The outcome of a future that only the agent holds, such as a fallback's. */
+  public static CompletionStage<?> awaited(Object future, Environment environment) {
+    CompletionStage<?> eventual = eventual(future, environment, () -> true);
+    if (eventual instanceof UnreadFuture) {
+      ((UnreadFuture) eventual).awaitOnWorker();
+    }
+    return eventual;
+  }
+
+  /** The outcome may be an {@link UnreadFuture}, but not while {@code willBeRead} holds. */
+  static CompletionStage<?> eventual(
+      Object future, Environment environment, BooleanSupplier willBeRead) {
     if (future instanceof CompletionStage) {
       return (CompletionStage<?>) future;
     }
@@ -111,12 +128,16 @@ public final class Futures {
         // Any future can be polled.
       }
     }
-    return Polling.follow(new PolledFuture((Future<?>) future, environment));
+    Future<?> plain = (Future<?>) future;
+    return Polling.follow(
+        listenable.isPresent() || FutureCode.onlyReads(plain)
+            ? new PolledFuture(plain, environment)
+            : new UnreadFuture(plain, environment, willBeRead));
   }
 
   /**
-   * The same for a future that the method's caller holds. That caller may wake before any listener
-   * is called, so {@link Polling#checkNewest} has to know the future too.
+   * Does what {@link #eventual} does, for a caller who may wake before any listener is called, so
+   * {@link Polling#checkNewest} has to know the future too.
    */
   public static CompletionStage<?> eventualBeforeNextCall(Object future, Environment environment) {
     CompletionStage<?> eventual = eventual(future, environment);

@@ -14,9 +14,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** The outcome of a future that tells nobody when it ends, and so has to be asked. */
-final class PolledFuture extends CompletableFuture<@Nullable Object> {
+class PolledFuture extends CompletableFuture<@Nullable Object> {
   final Environment environment;
-  private final Future<?> future;
+  final Future<?> future;
   private final long startingThread = Thread.currentThread().getId();
   private final AtomicBoolean isAwaited = new AtomicBoolean();
 
@@ -28,16 +28,22 @@ final class PolledFuture extends CompletableFuture<@Nullable Object> {
   /**
    * Takes the future's outcome if it has one. Returns whether this one is done, and has said so.
    */
-  boolean check() {
+  final boolean check() {
+    if (!isDone()) {
+      ask();
+    }
+    synchronized (this) {
+      return isDone();
+    }
+  }
+
+  void ask() {
     try {
-      if (!isDone() && future.isDone()) {
+      if (future.isDone()) {
         read();
       }
     } catch (RuntimeException cannotBeAsked) {
       awaitOnWorker();
-    }
-    synchronized (this) {
-      return isDone();
     }
   }
 
@@ -81,7 +87,7 @@ final class PolledFuture extends CompletableFuture<@Nullable Object> {
     return true;
   }
 
-  /** Has a worker wait in place of the caller. Some futures do their work only then. */
+  /** Has a worker wait in place of the caller, who then need not wait for the next poll. */
   void awaitOnWorker() {
     if (!isDone() && isAwaited.compareAndSet(false, true)) {
       environment

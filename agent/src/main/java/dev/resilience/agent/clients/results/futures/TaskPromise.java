@@ -1,9 +1,11 @@
 package dev.resilience.agent.clients.results.futures;
 
 import dev.resilience.agent.runtime.Causes;
+import dev.resilience.agent.runtime.Environment;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -64,7 +66,8 @@ final class TaskPromise extends FutureTask<@Nullable Object> {
   @Override
   public boolean isCancelled() {
     outcome.check();
-    return super.isCancelled();
+    Future<?> unread = outcome.unread();
+    return unread != null ? unread.isCancelled() : super.isCancelled();
   }
 
   @Override
@@ -77,16 +80,38 @@ final class TaskPromise extends FutureTask<@Nullable Object> {
 
   @Override
   public @Nullable Object get() throws InterruptedException, ExecutionException {
-    outcome.await(Long.MAX_VALUE);
-    settleIfEnded();
-    return super.get();
+    try {
+      outcome.await(Environment.NEVER);
+    } catch (TimeoutException notDeclaredByGet) {
+      throw new ExecutionException(notDeclaredByGet);
+    }
+    Future<?> unread = outcome.unread();
+    return unread != null ? unread.get() : outcomeOfCall();
   }
 
   @Override
   public @Nullable Object get(long timeout, TimeUnit unit)
       throws InterruptedException, ExecutionException, TimeoutException {
     outcome.await(unit.toNanos(timeout));
+    Future<?> unread = outcome.unread();
+    if (unread != null) {
+      return unread.get(timeout, unit);
+    }
+    if (!outcome.whole().isDone()) {
+      throw new TimeoutException();
+    }
+    return outcomeOfCall();
+  }
+
+  private @Nullable Object outcomeOfCall() throws InterruptedException, ExecutionException {
     settleIfEnded();
-    return outcome.whole().isDone() ? super.get() : super.get(0, unit);
+    try {
+      return super.get();
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof RuntimeException && outcome.wasThrownByGet(e.getCause())) {
+        throw (RuntimeException) e.getCause();
+      }
+      throw e;
+    }
   }
 }
