@@ -2,6 +2,7 @@ package legacy.results;
 
 import io.reactivex.rxjava3.core.Flowable;
 import io.reactivex.rxjava3.core.Observable;
+import io.reactivex.rxjava3.subjects.PublishSubject;
 import io.reactivex.rxjava3.subscribers.TestSubscriber;
 import java.io.IOException;
 import java.util.List;
@@ -40,6 +41,14 @@ public final class Streams {
     List<Long> requests = new CopyOnWriteArrayList<>();
     TestSubscriber<Integer> subscriber = numbers(requests).test(2);
     return subscriber.values() + " " + requests;
+  }
+
+  static Observable<String> events() {
+    return PublishSubject.create();
+  }
+
+  public static boolean getsItsSubject() {
+    return events() instanceof PublishSubject;
   }
 
   public static String readNull() {

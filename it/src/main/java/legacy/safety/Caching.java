@@ -21,6 +21,7 @@ import org.apache.commons.pool2.BasePooledObjectFactory;
 import org.apache.commons.pool2.PooledObject;
 import org.apache.commons.pool2.impl.DefaultPooledObject;
 import org.apache.commons.pool2.impl.GenericObjectPool;
+import reactor.core.publisher.Mono;
 
 /** Methods whose results are dropped, and that have put those results somewhere first. */
 @SuppressWarnings("ThreadLocalUsage")
@@ -143,6 +144,18 @@ public final class Caching {
 
   CompletableFuture<Handle> timedDerived() {
     return later.thenApply(handle -> handle);
+  }
+
+  /** Returns how often a Mono's value has been closed, after a fallback has replaced it. */
+  public static int closesOfValue(String how) {
+    Mono<Handle> mono = replacedMono(how);
+    (how.equals("hooked") ? mono.doOnDiscard(Handle.class, Handle::close) : mono).block();
+    return Tally.of(how);
+  }
+
+  static Mono<Handle> replacedMono(String how) {
+    Mono<Handle> fresh = Mono.fromCallable(() -> new Handle(how));
+    return how.equals("cached") ? fresh.cache() : fresh;
   }
 
   /** Returns how many objects are still borrowed, after a timeout has dropped one. */

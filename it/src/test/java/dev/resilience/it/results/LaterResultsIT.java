@@ -71,6 +71,7 @@ class LaterResultsIT {
         - {name: hastyReply, method: legacy.results.Replies.reading, when: {thread: hastyReply}, timeout: 200ms}
         - {name: shadowReply, method: legacy.results.Replies.reading, when: {thread: shadowReply}, mode: shadow, timeout: 1m}
         - {name: narrowReply, method: legacy.results.Replies.reading, when: {thread: narrowReply}, bulkhead: {maxConcurrentCalls: 9}}
+        - {name: events, method: legacy.results.Streams.events, mode: shadow, policy: two}
         - {name: cut, method: legacy.results.Streams.breaksOff, fallback: [{method: spare}]}
       """
           .formatted(String.join(", ", withOwn().map(name -> "legacy.results." + name).toList()));
@@ -290,6 +291,11 @@ class LaterResultsIT {
   void theTimeoutOfAWildcardLeavesAQuietStreamAlone() {
     assertThat(app.call(Scheduled.class, "awaitEvent").text()).isEqualTo("event");
     app.awaitLog("WARN", "Scheduled.lateEvents returns a stream that may be quiet");
+  }
+
+  @Test
+  void aShadowRuleLeavesASubjectAsItIs() {
+    assertThat(app.call(Streams.class, "getsItsSubject").value()).isEqualTo(true);
   }
 
   @Test

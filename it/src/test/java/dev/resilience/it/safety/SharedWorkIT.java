@@ -28,7 +28,7 @@ class SharedWorkIT {
       rules:
         - {name: timed, method: [legacy.safety.Caching.timed*, legacy.safety.SharedWork.timed*], timeout: 300ms}
         - {name: cancelling, method: legacy.safety.SharedWork.cancellingMono, timeout: 100ms, cancelRunningFuture: true}
-        - {name: replaced, method: legacy.safety.Caching.replaced, failedResults: [{isOk: false}], fallback: [{value: null}]}
+        - {name: replaced, method: [legacy.safety.Caching.replaced, legacy.safety.Caching.replacedMono], failedResults: [{isOk: false}], fallback: [{value: null}]}
         - {name: pooled, method: [legacy.safety.Locking.pooled*, legacy.safety.Locking.acquire], timeout: 1m, bulkhead: {maxThreadPoolSize: 4}}
         - {name: upload, method: legacy.safety.Uploading.store, retry: {idempotent: true, waitDuration: 1ms, budget: false}, fallback: [{method: spool}]}
         - {name: patient, method: legacy.safety.OwnFutures.patient, timeout: 1m}
@@ -66,6 +66,12 @@ class SharedWorkIT {
   void aDroppedResultStaysOpenInACacheButNotWhereItIsOnlyTracked(String where, int closes) {
     assertThat(app.call(Caching.class, "closesOf", where).number()).isEqualTo(closes);
     assertThat(app.call(Tally.class, "of", "initialized").number()).isZero();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"fresh, 1", "hooked, 1", "cached, 0"})
+  void aPublishersDroppedValueIsClosedOnceUnlessThePublisherKeepsIt(String how, int closes) {
+    assertThat(app.call(Caching.class, "closesOfValue", how).number()).isEqualTo(closes);
   }
 
   @Test

@@ -26,11 +26,11 @@ final class ExceptionVerdicts {
           "jakarta.resource.spi.CommException",
           "org.apache.thrift.transport.TTransportException");
 
-  private static final Pattern NAMES_A_TIMEOUT =
+  private static final Pattern TIMEOUT_CLASS_NAME =
       Pattern.compile("(Time[oO]ut|TimedOut|TimeLimitExceeded|TimeoutCancellation)(Exception)?$");
 
   /** JNDI reports its read timeout as a plain NamingException, with only its text to go by. */
-  private static final Pattern TELLS_OF_SILENCE =
+  private static final Pattern TIMEOUT_TEXT =
       Pattern.compile("(?i)timed out|timeout|connection (has been |is )?closed|socket closed");
 
   private ExceptionVerdicts() {}
@@ -112,8 +112,8 @@ final class ExceptionVerdicts {
    */
   private static boolean isOwnTimeout(Throwable cause) {
     String name = cause.getClass().getName();
-    return NAMES_A_TIMEOUT.matcher(name).find()
+    return TIMEOUT_CLASS_NAME.matcher(name).find()
         || (MethodFailures.meansOtherSideFailed(name)
-            && TELLS_OF_SILENCE.matcher(String.valueOf(cause.getMessage())).find());
+            && TIMEOUT_TEXT.matcher(String.valueOf(cause.getMessage())).find());
   }
 }

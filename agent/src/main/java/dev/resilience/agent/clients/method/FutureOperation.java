@@ -55,7 +55,8 @@ final class FutureOperation extends MethodOperation {
   }
 
   /**
-   * A future with listeners wakes its caller before them, who would find the permit still taken.
+   * A future with listeners is not handed over: it wakes its caller before it calls them, so the
+   * caller would find the permit still taken.
    */
   @Override
   boolean isWorthHandingOver(Object returned) {

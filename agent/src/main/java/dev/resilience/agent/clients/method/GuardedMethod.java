@@ -4,6 +4,7 @@ import dev.resilience.agent.clients.method.fallback.MethodFallbacks;
 import dev.resilience.agent.clients.method.select.AsyncProxy;
 import dev.resilience.agent.clients.method.select.GivingBack;
 import dev.resilience.agent.clients.method.select.NotFollowed;
+import dev.resilience.agent.clients.results.PublisherType;
 import dev.resilience.agent.clients.results.ResultTypes;
 import dev.resilience.agent.clients.results.futures.FutureType;
 import dev.resilience.agent.clients.results.futures.Futures;
@@ -90,8 +91,7 @@ final class GuardedMethod {
     returnsOwnFuture = ResultTypes.returnsOwnFuture(ClassShape.of(declaring), method);
     isVoid = method.returnType().equals("void");
     asyncProxy = isVoid || returnsFuture ? AsyncProxy.ifPossible(declaring, method) : null;
-    runsInsideLock =
-        Modifier.isSynchronized(method.access) && ResultTypes.publisherOf(method) == null;
+    runsInsideLock = Modifier.isSynchronized(method.access) && PublisherType.of(method) == null;
     unfollowedResult = NotFollowed.laterResult(ClassShape.of(declaring), method);
     hidesResultType = method.returnType().equals(Object.class.getName());
     mayGiveResponse =

@@ -8,7 +8,6 @@ import dev.resilience.agent.clients.method.select.MethodSelectors;
 import dev.resilience.agent.clients.method.select.NotFollowed;
 import dev.resilience.agent.clients.method.select.ProxyAnnotations;
 import dev.resilience.agent.clients.results.PublisherType;
-import dev.resilience.agent.clients.rxjava.RxJava;
 import dev.resilience.agent.runtime.LastGood;
 import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.spi.ActiveRules;
@@ -44,6 +43,9 @@ final class MatchedRules {
    */
   final boolean mayStayQuiet;
 
+  /** Whether any of the rules is not in shadow mode. */
+  final boolean isEnforced;
+
   private final GuardedMethod guarded;
   private final MethodOperation shared;
   private final boolean isProxied;
@@ -75,12 +77,13 @@ final class MatchedRules {
     givesBack = leftOut;
     routes =
         new Routes(rules, new ArrayList<>(matching.values()), owner + "." + site.method.sourceName);
-    PublisherType publisher = RxJava.publisherOf(site.method.returnType());
+    isEnforced = anyEnforces(any -> true);
+    PublisherType publisher = PublisherType.of(site.method);
     mayStayQuiet =
         publisher != null
-            && publisher.values == PublisherType.Values.MANY
+            && publisher.mayCarryEvents
             && matching.values().stream()
-                .filter(active -> active.rule.mode != Rule.Mode.SHADOW || !anyEnforces(any -> true))
+                .filter(active -> active.rule.mode != Rule.Mode.SHADOW || !isEnforced)
                 .noneMatch(active -> exact.contains(active.position));
     String proxied = matching.isEmpty() ? null : ProxyAnnotations.find(receiver, site.method);
     isProxied = proxied != null;

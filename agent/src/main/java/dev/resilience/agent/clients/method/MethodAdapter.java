@@ -29,7 +29,8 @@ public final class MethodAdapter implements Adapter {
   private @Nullable MatchedRules usual;
 
   /**
-   * Each is kept with its class, which may belong to a loader that goes before this method's does.
+   * The rules matched for every class. Each class keeps its own, since its loader may be collected
+   * before this method's is.
    */
   private final ClassValue<AtomicReference<@Nullable MatchedRules>> others =
       new ClassValue<AtomicReference<@Nullable MatchedRules>>() {
@@ -102,6 +103,12 @@ public final class MethodAdapter implements Adapter {
   public boolean isSelected(@Nullable Object receiver) {
     MatchedRules matched = match(receiver, true);
     return matched != null && !matched.routes.matching.isEmpty();
+  }
+
+  /** Whether one of those rules is not in shadow mode. */
+  public boolean isEnforced(@Nullable Object receiver) {
+    MatchedRules matched = match(receiver, true);
+    return matched != null && matched.isEnforced;
   }
 
   /** Whether a wildcard has left the method out, since it gives something back. */

@@ -80,7 +80,7 @@ public final class MethodFailures {
 
   private final Site site;
 
-  /** By the name that a rule or the table gives, in which a nested class may follow a dot. */
+  /** The exception classes loaded so far, by the name that a rule or the table gives. */
   private final Map<String, Class<?>> loaded = new ConcurrentHashMap<>();
 
   MethodFailures(Site site) {

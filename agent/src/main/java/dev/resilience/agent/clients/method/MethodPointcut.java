@@ -4,7 +4,6 @@ import dev.resilience.agent.clients.kotlin.SuspendingCode;
 import dev.resilience.agent.clients.method.select.Match;
 import dev.resilience.agent.clients.method.select.MethodSelectors;
 import dev.resilience.agent.clients.results.PublisherType;
-import dev.resilience.agent.clients.results.ResultTypes;
 import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.spi.ActiveRules;
@@ -244,7 +243,7 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
     if (site.method.isSuspending()) {
       return SuspendingCode.adapters().create(site);
     }
-    PublisherType publisher = ResultTypes.publisherOf(site.method);
+    PublisherType publisher = PublisherType.of(site.method);
     return publisher != null ? publisher.adapters.create(site) : new MethodAdapter(site);
   }
 }

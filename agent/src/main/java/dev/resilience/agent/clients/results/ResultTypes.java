@@ -1,11 +1,8 @@
 package dev.resilience.agent.clients.results;
 
-import dev.resilience.agent.clients.reactor.Publishers;
 import dev.resilience.agent.clients.results.futures.Futures;
-import dev.resilience.agent.clients.rxjava.RxJava;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodShape;
-import org.jspecify.annotations.Nullable;
 
 /** The list of result types that the agent follows, by a method's declared return type. */
 public final class ResultTypes {
@@ -35,20 +32,8 @@ public final class ResultTypes {
     return false;
   }
 
-  /** Null unless the method returns a publisher, whose work begins with each subscription. */
-  public static @Nullable PublisherType publisherOf(MethodShape method) {
-    switch (method.returnType()) {
-      case "reactor.core.publisher.Mono":
-        return new PublisherType(Publishers.adapters(), PublisherType.Values.AT_MOST_ONE);
-      case "reactor.core.publisher.Flux":
-        return new PublisherType(Publishers.adapters(), PublisherType.Values.MANY);
-      default:
-        return RxJava.publisherOf(method.returnType());
-    }
-  }
-
   /** Whether the method's outcome comes later, in a form that can carry any failure or answer. */
   public static boolean include(MethodShape method) {
-    return returnsFuture(method) || publisherOf(method) != null || method.isSuspending();
+    return returnsFuture(method) || PublisherType.of(method) != null || method.isSuspending();
   }
 }

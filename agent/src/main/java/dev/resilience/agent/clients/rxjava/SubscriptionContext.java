@@ -25,18 +25,9 @@ public final class SubscriptionContext {
   /** Null for a subscription that gives something back, whose calls are never rejected. */
   private final @Nullable EnclosingAttempt attempt;
 
-  private SubscriptionContext(
-      CompletableFuture<?> firstSignal, @Nullable EnclosingAttempt attempt) {
+  SubscriptionContext(CompletableFuture<?> firstSignal, @Nullable EnclosingAttempt attempt) {
     this.firstSignal = firstSignal;
     this.attempt = attempt;
-  }
-
-  static SubscriptionContext of(EnclosingAttempt attempt, CompletableFuture<?> firstSignal) {
-    return new SubscriptionContext(firstSignal, attempt);
-  }
-
-  static SubscriptionContext givingBack(CompletableFuture<?> firstSignal) {
-    return new SubscriptionContext(firstSignal, null);
   }
 
   /** Selects the hooks through which each version's schedulers pass their tasks. */

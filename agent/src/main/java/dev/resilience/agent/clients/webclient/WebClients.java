@@ -2,7 +2,7 @@ package dev.resilience.agent.clients.webclient;
 
 import dev.resilience.agent.clients.HttpLibrary;
 import dev.resilience.agent.clients.TypedAdapters;
-import dev.resilience.agent.clients.reactor.Publishers;
+import dev.resilience.agent.clients.results.PublisherType;
 import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
 
@@ -19,7 +19,7 @@ public final class WebClients extends HttpLibrary {
                 "WebClient",
                 PACKAGE + "WebClient",
                 "dev.resilience.agent.clients.webclient.typed.Adapters",
-                Publishers.TYPED),
+                PublisherType.REACTOR_CODE),
             "exchange");
   }
 }

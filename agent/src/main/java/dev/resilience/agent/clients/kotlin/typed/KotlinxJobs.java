@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Cancellation where the application has kotlinx.coroutines. */
 final class KotlinxJobs extends Jobs {
-  /** Gives a job's tie to its parent, which no public method does. */
+  /** Returns the handle that attaches a job to its parent, which no public method does. */
   private final Method parentHandle;
 
   KotlinxJobs() throws ReflectiveOperationException {
@@ -107,7 +107,8 @@ final class KotlinxJobs extends Jobs {
     }
 
     /**
-     * A coroutine that the function launched in its own context fails the caller's job, as ever.
+     * A coroutine that the function launched in its own context fails the caller's job, as it does
+     * without the agent.
      */
     @Override
     public void resumeWith(Object result) {

@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.method.fallback;
 
+import dev.resilience.agent.clients.method.objects.ClassFields;
 import dev.resilience.agent.clients.method.objects.Parts;
 import java.net.URI;
 import java.net.URL;
@@ -66,12 +67,12 @@ final class ArgumentSnapshot {
             || part instanceof Locale
             || part instanceof Principal
             || part.getClass().getName().startsWith("java.time.");
-    return isValue && Parts.isJdk(part.getClass())
+    return isValue && ClassFields.isJdk(part.getClass())
         ? part.toString()
         : System.identityHashCode(part);
   }
 
-  private boolean holds() {
+  private boolean isUnchanged() {
     try {
       return value.hashCode() == hash && content.equals(contentOf(value));
     } catch (RuntimeException beingChanged) {
@@ -102,8 +103,8 @@ final class ArgumentSnapshot {
     return other == this
         || (other instanceof ArgumentSnapshot
             && hasTheValuesOf((ArgumentSnapshot) other)
-            && holds()
-            && ((ArgumentSnapshot) other).holds()
+            && isUnchanged()
+            && ((ArgumentSnapshot) other).isUnchanged()
             && value.equals(((ArgumentSnapshot) other).value));
   }
 

@@ -92,7 +92,9 @@ final class FallbackMethod {
     }
   }
 
-  /** The wrong one of such Kotlin functions would take one kind of value for another. */
+  /**
+   * Whether two Kotlin functions differ only in their value classes, and so cannot be told apart.
+   */
   private boolean hasTwin(Method method) {
     return candidates.stream()
         .anyMatch(
@@ -186,7 +188,7 @@ final class FallbackMethod {
         : Object.class;
   }
 
-  /** The one with the most specific exception parameter, else the one with none. */
+  /** Chooses the method with the most specific exception parameter, or else one that has none. */
   private @Nullable Method choose(@Nullable Throwable thrown) {
     Method best = null;
     Class<?> bestTakes = null;

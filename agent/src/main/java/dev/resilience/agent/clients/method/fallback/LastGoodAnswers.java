@@ -16,15 +16,16 @@ public final class LastGoodAnswers {
       "takes more than a 32nd of the heap, or refers to more than 100,000 objects";
 
   /**
-   * After this many answers in a row that were too large, measuring rests for {@link #REST_FACTOR}
-   * times as long as it last took. So such a method spends little of its time being measured.
+   * After this many answers in a row that were too large, measuring pauses for {@link
+   * #PAUSE_FACTOR} times as long as it last took. So such a method spends little of its time being
+   * measured.
    */
-  private static final int PATIENCE = 10;
+  private static final int TOO_LARGE_BEFORE_PAUSE = 10;
 
-  private static final int REST_FACTOR = 50;
+  private static final int PAUSE_FACTOR = 50;
 
   private final AtomicInteger tooLargeInARow = new AtomicInteger();
-  private volatile long restUntil;
+  private volatile long pausedUntil;
 
   private final Site site;
   private final LastGood answers = new LastGood();
@@ -68,7 +69,7 @@ public final class LastGoodAnswers {
   private @Nullable String tryToKeep(
       Object key, @Nullable Object result, FallbackSettings.LastGood settings) {
     long began = now();
-    if (began < restUntil) {
+    if (began < pausedUntil) {
       return TOO_LARGE;
     }
     try {
@@ -78,8 +79,8 @@ public final class LastGoodAnswers {
       // Measured first, so that an answer that is too large is not copied.
       long size = Footprint.of(new Object[] {key, result}, LastGoodBudget.SHARED.largestAnswer());
       if (size == Footprint.TOO_LARGE) {
-        if (tooLargeInARow.incrementAndGet() >= PATIENCE) {
-          restUntil = now() + REST_FACTOR * (now() - began);
+        if (tooLargeInARow.incrementAndGet() >= TOO_LARGE_BEFORE_PAUSE) {
+          pausedUntil = now() + PAUSE_FACTOR * (now() - began);
         }
         return TOO_LARGE;
       }

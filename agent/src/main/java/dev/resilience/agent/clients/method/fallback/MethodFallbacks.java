@@ -38,7 +38,7 @@ public final class MethodFallbacks {
   public MethodFallbacks(Site site) {
     this.site = site;
     this.lastGood = new LastGoodAnswers(site);
-    this.publisher = ResultTypes.publisherOf(site.method);
+    this.publisher = PublisherType.of(site.method);
   }
 
   /** For the log: the rule's fallbacks that cannot work on this method, and why. */
@@ -96,7 +96,9 @@ public final class MethodFallbacks {
     return method.call(call);
   }
 
-  /** Null stands for an empty publisher: any stream, or one whose type has no empty value. */
+  /**
+   * Returns null for an empty publisher: for any stream, and for a value type with no empty value.
+   */
   private @Nullable Object constant(FallbackSettings.Value value) {
     PublisherType.Values values = publisher == null ? null : publisher.values;
     if (value.empty && values == PublisherType.Values.MANY) {
@@ -104,10 +106,7 @@ public final class MethodFallbacks {
     }
     try {
       Object constant = Constants.of(value, answerType());
-      // Only RxJava 1 lets a Single give null.
-      if (constant == null
-          && values == PublisherType.Values.ONE
-          && !site.method.returnType().startsWith("rx.")) {
+      if (constant == null && publisher != null && publisher.needsValue) {
         throw new IllegalArgumentException();
       }
       return constant;

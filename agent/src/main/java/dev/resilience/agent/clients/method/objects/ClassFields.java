@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The fields of one class, read through a lookup that no module or security manager stops. */
-final class ClassFields {
+public final class ClassFields {
   private static final ClassValue<ClassFields> ALL =
       new ClassValue<ClassFields>() {
         @Override
@@ -76,7 +76,8 @@ final class ClassFields {
     return ALL.get(type);
   }
 
-  static boolean isJdk(Class<?> type) {
+  /** Whether the JDK defines the class, so that its methods run none of the application's code. */
+  public static boolean isJdk(Class<?> type) {
     return type.getName().startsWith("java.") || Privileged.loaderOf(type) == null;
   }
 

@@ -20,11 +20,6 @@ public final class Parts extends ObjectWalk {
     return parts.all;
   }
 
-  /** Whether the JDK defines the class, so that its methods run none of the application's code. */
-  public static boolean isJdk(Class<?> type) {
-    return ClassFields.isJdk(type);
-  }
-
   @Override
   boolean visit(@Nullable Object value) {
     return all.add(value);
@@ -32,7 +27,7 @@ public final class Parts extends ObjectWalk {
 
   @Override
   void open(Object object) {
-    if (!isJdk(object.getClass()) && ClassFields.of(object.getClass()).isIncomplete) {
+    if (!ClassFields.isJdk(object.getClass()) && ClassFields.of(object.getClass()).isIncomplete) {
       throw new IllegalStateException("the class of a field is missing");
     }
     super.open(object);

@@ -1,60 +1,75 @@
 package dev.resilience.agent.clients.reactor.typed;
 
-import dev.resilience.agent.clients.Returning;
-import dev.resilience.agent.clients.method.MethodAdapter;
+import dev.resilience.agent.clients.method.MethodOperation;
 import dev.resilience.agent.clients.results.reactivestreams.ToSubscriber;
+import dev.resilience.agent.clients.results.streams.PublisherAdapter;
 import dev.resilience.agent.clients.results.streams.StreamCall;
-import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
+import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.util.context.Context;
 
-/** Wraps what a method returns. The method's own body, which only assembles, runs as written. */
+/** Guards the methods that return a Mono or a Flux. */
 public final class Adapters implements Adapter.Factory {
   @Override
   public Adapter create(Site site) {
-    MethodAdapter method = new MethodAdapter(site);
-    return (receiver, arguments) -> {
-      if (arguments == null || !method.isSelected(receiver)) {
-        return method.givesBack(receiver) ? Exempt.enterMethod() : null;
-      }
-      return CallStack.current().isExempt()
-          ? new Returning(source -> Exempt.publisher((Publisher<?>) source))
-          : method.assembling(
-              source -> guarded((Publisher<?>) source, method, receiver, arguments));
-    };
+    return new ReactorAdapter(site);
   }
 
-  private static Publisher<?> guarded(
-      Publisher<?> source,
-      MethodAdapter method,
-      @Nullable Object receiver,
-      @Nullable Object[] arguments) {
-    if (source instanceof Flux) {
-      return new GuardedFlux(
+  private static final class ReactorAdapter extends PublisherAdapter {
+    ReactorAdapter(Site site) {
+      super(site);
+    }
+
+    @Override
+    protected Object guarded(
+        Object returned, @Nullable Object receiver, @Nullable Object[] arguments) {
+      Publisher<?> source = (Publisher<?>) returned;
+      if (source instanceof Flux) {
+        return guardedFlux(source, receiver, arguments);
+      }
+      return new GuardedMono(
           source,
-          subscriber ->
+          subscription ->
               method.start(
                   receiver,
                   arguments,
-                  Contexts.enclosing(subscriber.currentContext()),
-                  operation ->
-                      new StreamCall(
-                          operation,
-                          source,
-                          new ReactorSources(subscriber.currentContext()),
-                          new ToSubscriber(subscriber),
-                          /* mayStayQuiet= */ false)));
+                  Contexts.enclosing(subscription.currentContext()),
+                  operation -> new MonoCall(operation, source, subscription)));
     }
-    return new GuardedMono(
-        source,
-        subscription ->
-            method.start(
-                receiver,
-                arguments,
-                Contexts.enclosing(subscription.currentContext()),
-                operation -> new MonoCall(operation, source, subscription)));
+
+    private Flux<Object> guardedFlux(
+        Publisher<?> source, @Nullable Object receiver, @Nullable Object[] arguments) {
+      return new Flux<Object>() {
+        @Override
+        public void subscribe(CoreSubscriber<? super Object> subscriber) {
+          Context context = subscriber.currentContext();
+          Function<MethodOperation, StreamCall> call =
+              operation ->
+                  new StreamCall(
+                      operation,
+                      source,
+                      new ReactorSources(context),
+                      new ToSubscriber(subscriber),
+                      /* mayStayQuiet= */ false);
+          if (Exempt.includes(subscriber)) {
+            Exempt.subscribe(source, subscriber);
+          } else if (!method.start(receiver, arguments, Contexts.enclosing(context), call)) {
+            source.subscribe(subscriber);
+          }
+        }
+      };
+    }
+
+    @Override
+    protected Object exempt(Object source) {
+      Publisher<Object> exempt = subscriber -> Exempt.subscribe((Publisher<?>) source, subscriber);
+      return source instanceof Flux ? Flux.from(exempt) : Mono.fromDirect(exempt);
+    }
   }
 }

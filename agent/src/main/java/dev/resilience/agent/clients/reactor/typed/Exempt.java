@@ -1,12 +1,10 @@
 package dev.resilience.agent.clients.reactor.typed;
 
-import dev.resilience.agent.clients.results.streams.GivingBackPublisher;
 import dev.resilience.agent.spi.CallStack;
 import org.reactivestreams.Publisher;
 import org.reactivestreams.Subscriber;
 import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Flux;
-import reactor.core.publisher.Mono;
 
 /**
  * Publishers that are part of giving something back. No rule rejects or counts what a subscription
@@ -18,17 +16,6 @@ final class Exempt {
   private static final String KEY = "dev.resilience.exempt";
 
   private Exempt() {}
-
-  /** Returns the token of a method that gives something back, and returns a publisher. */
-  static ResilienceCall enterMethod() {
-    return new GivingBackPublisher(source -> publisher((Publisher<?>) source));
-  }
-
-  /** Returns a Flux for a Flux, and a Mono for a Mono. */
-  static Publisher<?> publisher(Publisher<?> source) {
-    Publisher<Object> exempt = subscriber -> subscribe(source, subscriber);
-    return source instanceof Flux ? Flux.from(exempt) : Mono.fromDirect(exempt);
-  }
 
   static boolean includes(CoreSubscriber<?> subscriber) {
     return subscriber.currentContext().hasKey(KEY);

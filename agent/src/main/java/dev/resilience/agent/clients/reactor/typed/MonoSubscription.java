@@ -51,7 +51,7 @@ public final class MonoSubscription extends Operators.MonoSubscriber<Object, Obj
   public void cancel() {
     super.cancel();
     Objects.requireNonNull(outcome).cancel(true);
-    // Also once it has answered, or while its subscribe blocks: the source sees what it always did.
+    // As without the agent, the cancel reaches a source that has answered or is still subscribing.
     MonoAttempt attempt = latest;
     if (attempt != null) {
       attempt.abandon();

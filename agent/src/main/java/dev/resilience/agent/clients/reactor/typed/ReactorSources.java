@@ -14,6 +14,9 @@ import reactor.util.context.Context;
 
 /** Subscribes to Reactor's publishers with the context of one subscriber. */
 final class ReactorSources implements Sources {
+  /** The key under which doOnDiscard puts its hook into a context. */
+  private static final String DISCARD_HOOK = "reactor.onDiscard.local";
+
   private final Context context;
 
   ReactorSources(Context context) {
@@ -37,8 +40,9 @@ final class ReactorSources implements Sources {
   }
 
   @Override
-  public void discard(Object element) {
+  public boolean discard(Object element) {
     Operators.onDiscard(element, context);
+    return context.hasKey(DISCARD_HOOK);
   }
 
   private static final class WithContext extends ToSignals implements CoreSubscriber<Object> {

@@ -67,7 +67,9 @@ public final class Futures {
     }
   }
 
-  /** The nearest to a class of futures that the agent can make. */
+  /**
+   * Of the types that the agent can make, returns the one that is most like this class of futures.
+   */
   @SuppressWarnings("FutureReturnValueIgnored") // The method's caller gets it.
   public static FutureType nearest(Class<?> type) {
     if (CompletionStage.class.isAssignableFrom(type)) {

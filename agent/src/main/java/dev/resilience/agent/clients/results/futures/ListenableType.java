@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A library's future that calls back when it ends. */
 interface ListenableType extends FutureType {
-  /** Has the future's outcome given to another. */
+  /** Adds a listener that completes {@code outcome} as the future ends. */
   void listen(Future<?> future, CompletableFuture<@Nullable Object> outcome)
       throws ReflectiveOperationException;
 

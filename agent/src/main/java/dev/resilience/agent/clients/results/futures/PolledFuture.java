@@ -25,9 +25,7 @@ class PolledFuture extends CompletableFuture<@Nullable Object> {
     this.environment = environment;
   }
 
-  /**
-   * Takes the future's outcome if it has one. Returns whether this one is done, and has said so.
-   */
+  /** Takes the future's outcome if it has one. Returns whether that has reached the guard. */
   final boolean check() {
     if (!isDone()) {
       ask();
@@ -63,7 +61,7 @@ class PolledFuture extends CompletableFuture<@Nullable Object> {
     }
   }
 
-  /** Another class's isDone may take a lock, for which a stranger's call must not wait. */
+  /** The isDone of any other class may take a lock, for which an unrelated call must not wait. */
   boolean mayBeCheckedHere() {
     return future instanceof FutureTask
         || future instanceof ForkJoinTask

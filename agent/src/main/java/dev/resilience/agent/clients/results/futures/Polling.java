@@ -50,7 +50,7 @@ public final class Polling {
   }
 
   /**
-   * Comes before a new call is let in. Its caller may have seen earlier futures end, so their
+   * Is called before a new call is let in. Its caller may have seen earlier futures end, so their
    * permits must be free and their failures counted.
    */
   public static void checkNewest() {

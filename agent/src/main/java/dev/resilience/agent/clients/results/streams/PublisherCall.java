@@ -16,6 +16,9 @@ public abstract class PublisherCall extends MethodOperation implements StartsAtt
 
   private volatile boolean cancelsRunningFuture;
 
+  /** What may keep a value for other subscribers. It is null where no rule enforces. */
+  private volatile @Nullable Object keepers;
+
   protected PublisherCall(MethodOperation method, Object source, Sources library) {
     super(method);
     this.source = source;
@@ -28,6 +31,7 @@ public abstract class PublisherCall extends MethodOperation implements StartsAtt
   @Override
   public final @Nullable Object @Nullable [] beforeAttempt(CallView call) {
     cancelsRunningFuture = call.rule().cancelRunningFuture;
+    keepers = new @Nullable Object[] {source, call.receiver(), call.arguments()};
     return null;
   }
 
@@ -60,14 +64,21 @@ public abstract class PublisherCall extends MethodOperation implements StartsAtt
     return true;
   }
 
-  /** The library decides what becomes of a result that is dropped. */
+  /** The library is told of every dropped value, so {@link #discard} asks this itself. */
   @Override
   public final boolean isShared(@Nullable Object receiver, Object result, @Nullable Object future) {
     return false;
   }
 
+  /** A value that its own subscriber has cancelled is dropped as it is without the agent. */
   @Override
   public void discard(Object result) {
-    library.discard(result);
+    Object roots = keepers;
+    if (!library.discard(result)
+        && roots != null
+        && !isCancelled()
+        && !super.isShared(roots, result, null)) {
+      super.discard(result);
+    }
   }
 }

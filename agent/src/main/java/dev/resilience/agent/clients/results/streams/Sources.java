@@ -19,8 +19,13 @@ public interface Sources {
    */
   void subscribe(Object source, Signals subscriber, @Nullable EnclosingAttempt inside);
 
-  /** Takes an element that the subscriber will never see, and that others may have too. */
-  default void discard(Object element) {}
+  /**
+   * Takes an element that the subscriber will never see, and that others may have too. Returns
+   * whether the application has a hook that releases such elements.
+   */
+  default boolean discard(Object element) {
+    return false;
+  }
 
   /** Runs the cancellation with which the agent stops an attempt on its own account. */
   default void stop(Object attempt, Runnable cancellation) {

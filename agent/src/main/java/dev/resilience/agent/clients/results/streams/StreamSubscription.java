@@ -16,7 +16,10 @@ final class StreamSubscription implements Signals, Signals.Demand {
   private volatile @Nullable OpenStream winner;
   private volatile @Nullable StreamCopy copy;
 
-  /** The monitor guards both. Only the last source emits, so each is owed all demand so far. */
+  /**
+   * This object's monitor guards the source and the demand. Only the last source emits, so each new
+   * one is owed all demand so far.
+   */
   private Signals.@Nullable Demand source;
 
   private long demand;

@@ -23,7 +23,7 @@ public final class Adapters implements Adapter.Factory {
   }
 
   private static final class Conversions extends RxAdapter {
-    /** By each of RxJava's types that is no Publisher. */
+    /** The conversion for each of RxJava's types that is no Publisher. */
     private final Map<Class<?>, MethodHandle> toFlowable = new HashMap<>();
 
     private final MethodHandle fromIterable;
