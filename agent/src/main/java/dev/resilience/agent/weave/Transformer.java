@@ -27,13 +27,13 @@ final class Transformer implements ClassFileTransformer {
   private final Events events;
   private final Activity activity;
 
-  /** The classes that a pointcut has had a close look at, by loader. */
+  /** The names of the classes that every pointcut has seen, by loader. */
   private final WeakIdentityMap<Object, Set<String>> offered = new WeakIdentityMap<>();
 
-  /** Supertypes of which more is wanted than when they may have loaded. */
+  /** The supertypes that have to be woven again, since a subclass needs more of their methods. */
   final Set<String> revisits = ConcurrentHashMap.newKeySet();
 
-  /** Whether classes have loaded since it was last cleared. */
+  /** Whether classes have loaded since the last search for missed ones. */
   final AtomicBoolean busy = new AtomicBoolean();
 
   final Clues clues = new Clues();
@@ -54,7 +54,9 @@ final class Transformer implements ClassFileTransformer {
     activePointcuts = new ActivePointcuts(next, clues);
   }
 
-  /** Ours, the accessors that reflection generates, and what an AOT training run cannot spare. */
+  /**
+   * The agent never weaves itself, reflection's accessors, or what an AOT cache needs unchanged.
+   */
   static boolean isOffLimits(@Nullable ClassLoader loader, String name) {
     return (loader != null
             && (loader == OWN_LOADER || loader.getClass().getClassLoader() == OWN_LOADER))
@@ -101,14 +103,13 @@ final class Transformer implements ClassFileTransformer {
     try {
       // A class that counts as offered is never caught up with, so then every pointcut sees it.
       Selection selection = active.anyMayMatch(asked, type) ? select(active.all, type) : null;
-      if (selection == null) {
-        return null;
+      byte[] woven = selection == null ? null : weave(type, selection);
+      if (selection != null || type.isLoaded()) {
+        markOffered(loader, name);
       }
-      byte[] woven = weave(type, selection);
-      markOffered(loader, name);
       return woven;
     } catch (StackOverflowError | OutOfMemoryError passing) {
-      return null; // Not marked as offered, so it is caught up with.
+      return null; // The search for missed classes finds it, since it is not marked as offered.
     } catch (Throwable problem) {
       markOffered(loader, name);
       events.emitOnce(
@@ -120,7 +121,7 @@ final class Transformer implements ClassFileTransformer {
     }
   }
 
-  /** Null if no pointcut has a close look at it. */
+  /** Returns null if no pointcut may match the class. */
   private @Nullable Selection select(List<Pointcut> asked, ClassShape type) {
     Selection selection = null;
     for (int i = 0; i < asked.size(); i++) {
@@ -141,7 +142,10 @@ final class Transformer implements ClassFileTransformer {
     return selection;
   }
 
-  /** Those that implement the interface may need methods of a superclass that is about to load. */
+  /**
+   * Looks again at the classes that loaded just before an interface of theirs that matches. They
+   * may need methods of a superclass that is about to load.
+   */
   private void selectOverlooked(ClassShape matchingInterface) {
     for (ClassShape overlooked : clues.addLate(matchingInterface.name)) {
       boolean due = !isOffLimits(overlooked.loader, overlooked.name) && !wasOffered(overlooked);
@@ -176,17 +180,10 @@ final class Transformer implements ClassFileTransformer {
           "left " + type.name + "." + method + " as it is, since it is too large to weave";
       events.emitOnce(Event.of(Level.WARN, "not-woven", text));
     }
-    events.emit(
-        Event.of(
-            // The line of the class that makes a lambda has told of it.
-            type.name.contains(LambdaWrapper.NAME_PART) ? Level.DEBUG : Level.INFO,
-            "woven",
-            "woven "
-                + type.name
-                + " for "
-                + String.join(", ", purposes)
-                + ": "
-                + String.join(", ", methods)));
+    // The line about the class that makes a lambda has told of its wrapper.
+    Level level = type.name.contains(LambdaWrapper.NAME_PART) ? Level.DEBUG : Level.INFO;
+    String what = String.join(", ", purposes) + ": " + String.join(", ", methods);
+    events.emit(Event.of(level, "woven", "woven " + type.name + " for " + what));
     return woven;
   }
 
@@ -205,7 +202,19 @@ final class Transformer implements ClassFileTransformer {
   }
 
   void markOffered(@Nullable ClassLoader loader, String name) {
-    offered.putIfAbsent(loader == null ? this : loader, ConcurrentHashMap.newKeySet()).add(name);
+    offered.putIfAbsent(keyOf(loader), ConcurrentHashMap.newKeySet()).add(name);
+  }
+
+  /** Has the next search for missed classes find this one, unless it is offered before. */
+  void markMissed(Class<?> type) {
+    Set<String> names = offered.get(keyOf(type.getClassLoader()));
+    if (names != null) {
+      names.remove(type.getName());
+    }
+  }
+
+  private Object keyOf(@Nullable ClassLoader loader) {
+    return loader == null ? this : loader;
   }
 
   boolean wasOffered(ClassShape type) {
@@ -218,7 +227,7 @@ final class Transformer implements ClassFileTransformer {
   }
 
   private boolean wasOffered(@Nullable ClassLoader loader, String name) {
-    Set<String> names = offered.get(loader == null ? this : loader);
+    Set<String> names = offered.get(keyOf(loader));
     return names != null && names.contains(name);
   }
 }

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps the JVM's classes, loading and loaded, woven as the pointcuts in force ask. */
 public final class Weaver {
-  /** Between searches for classes that were missed. Each looks at every loaded class. */
+  /** The time between searches for missed classes, each of which looks at every loaded class. */
   private static final long SEARCH_NANOS = 5_000_000_000L;
 
   /** The longest time between searches, when nothing suggests that a class was missed. */
@@ -64,7 +64,8 @@ public final class Weaver {
       next.add(kept != null ? kept : pointcut);
       if (kept == null) {
         changed.add(pointcut);
-        pointcut.mayMatch(ClassShape.of(Object.class)); // Loads what it needs, as above.
+        // This loads the classes that the pointcut needs, which must not wait for the transformer.
+        pointcut.mayMatch(ClassShape.of(Object.class));
       }
     }
     changed.addAll(old.values());
@@ -105,27 +106,25 @@ public final class Weaver {
         continue;
       }
       ClassShape type = ClassShape.of(loaded);
+      if (onlyMissed && transformer.wasOffered(type)) {
+        continue;
+      }
       // A slash marks a hidden class, such as a lambda's, which no agent can change.
-      if (loaded.getName().indexOf('/') >= 0) {
-        Class<?> maker =
-            onlyMissed && transformer.wasOffered(type)
-                ? null
-                : makerOfWantedLambda(pointcuts, type);
-        if (maker != null
-            && !(onlyMissed
-                && transformer.wrapsLambdas(
-                    ClassShape.of(maker), loaded.getInterfaces()[0].getName()))) {
+      if (type.name.indexOf('/') >= 0) {
+        Class<?> maker = makerOfWantedLambda(pointcuts, type);
+        if (maker != null && !(onlyMissed && wrapsAlready(maker, loaded))) {
           transformer.markOffered(type.loader, type.name);
           found.add(maker);
         }
-      } else if (anyMayMatch(pointcuts, type)
-          && !(onlyMissed && transformer.wasOffered(type))
-          && instrumentation.isModifiableClass(loaded)) {
-        transformer.markOffered(type.loader, type.name);
+      } else if (anyMayMatch(pointcuts, type) && instrumentation.isModifiableClass(loaded)) {
         found.add(loaded);
       }
     }
     retransform(new ArrayList<>(found));
+  }
+
+  private boolean wrapsAlready(Class<?> maker, Class<?> lambda) {
+    return transformer.wrapsLambdas(ClassShape.of(maker), lambda.getInterfaces()[0].getName());
   }
 
   /** A lambda's class is named after the class that makes it. Returns null for any other class. */
@@ -167,23 +166,31 @@ public final class Weaver {
     }
   }
 
-  /** All at once, which pauses the JVM once; if that fails, one by one, to spare the others. */
+  /**
+   * Changes all the classes at once, which pauses the JVM once. If that fails, it changes them one
+   * by one, to spare the others.
+   */
   private void retransform(List<Class<?>> classes) {
     if (classes.isEmpty()) {
       return;
+    }
+    // If the transformer meets a full heap, the JVM gives a class its own bytecode and says
+    // nothing. So a class counts as missed until the transformer has finished with it.
+    for (Class<?> each : classes) {
+      transformer.markMissed(each);
     }
     try {
       instrumentation.retransformClasses(classes.toArray(new Class<?>[0]));
     } catch (UnmodifiableClassException | RuntimeException | LinkageError | InternalError problem) {
       if (classes.size() == 1) {
-        environment.events.emitOnce(
-            Event.of(
-                Level.WARN,
-                "not-woven",
-                "left "
-                    + classes.get(0).getName()
-                    + " as it is, since the JVM would not change it: "
-                    + problem));
+        Class<?> refused = classes.get(0);
+        transformer.markOffered(refused.getClassLoader(), refused.getName());
+        String text =
+            "left "
+                + refused.getName()
+                + " as it is, since the JVM would not change it: "
+                + problem;
+        environment.events.emitOnce(Event.of(Level.WARN, "not-woven", text));
         return;
       }
       for (Class<?> one : classes) {
