@@ -3,19 +3,11 @@ package dev.resilience.agent;
 import dev.resilience.agent.boot.AotTraining;
 import dev.resilience.agent.clients.Clients;
 import dev.resilience.agent.control.Reports;
-import dev.resilience.agent.discovery.Discovery;
 import dev.resilience.agent.fleet.FleetPart;
-import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.IsolationPool;
-import dev.resilience.agent.guard.drive.LostCalls;
 import dev.resilience.agent.guard.route.Rulebook;
-import dev.resilience.agent.health.HealthChecks;
 import dev.resilience.agent.observe.ExportPart;
-import dev.resilience.agent.observe.log.Flapping;
 import dev.resilience.agent.observe.log.Log;
-import dev.resilience.agent.observe.log.Outages;
-import dev.resilience.agent.observe.log.Reminders;
-import dev.resilience.agent.observe.log.Summaries;
 import dev.resilience.agent.observe.view.Overview;
 import dev.resilience.agent.protocols.http.queue.QueuePart;
 import dev.resilience.agent.runtime.Clock;
@@ -35,18 +27,12 @@ import java.lang.instrument.Instrumentation;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One run of the agent, from its start to a detach or the JVM's exit: the parts, and their
- * housekeeping.
- */
+/** One run of the agent, from its start to a detach or the JVM's exit. It follows the rules. */
 final class Protection {
-  private static final long SECOND = 1_000_000_000;
-
   /** In an idle JVM this is short enough that a saved change, once settled, is in force in 2 s. */
   private static final long IDLE_RULES_NANOS = 850_000_000;
 
@@ -55,29 +41,21 @@ final class Protection {
   private final Environment environment = new Environment(Clock.SYSTEM);
   private final Rulebook rulebook = new Rulebook(environment);
   private final Log log = new Log();
-  private final Summaries summaries = new Summaries(rulebook);
-  private final Reminders reminders = new Reminders(rulebook);
-  private final Flapping flapping = new Flapping(rulebook);
-  private final Outages outages = new Outages(rulebook);
-  private final Discovery discovery = new Discovery(rulebook);
-  private final HealthChecks healthChecks = new HealthChecks(rulebook);
+  private final Housekeeping housekeeping = new Housekeeping(rulebook);
   private final Weaver weaver;
   private final Overview overview = new Overview(rulebook);
   private final Reports reports = new Reports(overview);
 
   private final Parts parts;
-  private final Thread exit = Threads.create("exit", this::lastWords);
+  private final Thread exit = Threads.create("exit", this::close);
   private volatile boolean stopped;
 
-  /** Only the housekeeper uses this. */
-  private long lastSecondAt;
-
   /** Only the thread that watches the rules uses these two. */
-  private @Nullable EarlyInitialization initialization;
+  private final EarlyInitialization initialization = new EarlyInitialization();
 
   private @Nullable RulesFile initializedFor;
 
-  // All below is guarded by this object's monitor.
+  // The fields below are guarded by this object's monitor.
 
   private RulesSource source;
   private @Nullable RulesFile inForce;
@@ -140,8 +118,8 @@ final class Protection {
 
   private void run() {
     Runtime.getRuntime().addShutdownHook(exit);
-    // Apart, so that a file system that hangs holds up no breaker, and no answer.
-    every("housekeeper", SECOND, this::keepHouse);
+    // Each has a thread, so that a file system that hangs holds up no breaker and no command.
+    every("housekeeper", Housekeeping.SECOND, housekeeping);
     every(
         "rules",
         IDLE_RULES_NANOS,
@@ -170,7 +148,7 @@ final class Protection {
     weaver.uninstall();
     environment.events.emit(
         Event.of(Level.INFO, "stop", "detached; the application is unprotected"));
-    lastWords();
+    close();
     useRules(Collections.emptyList(), Collections.emptyList());
   }
 
@@ -178,7 +156,7 @@ final class Protection {
     return inForce != null;
   }
 
-  /** For the command that attached. */
+  /** Describes the rules in force, for the command that attached. */
   synchronized String state() {
     StringBuilder text = new StringBuilder(reports.heading());
     if (inForce != null) {
@@ -223,21 +201,18 @@ final class Protection {
     }
     weave();
     if (previous != null) {
-      report.reloaded(
-          file,
-          overview.rules().version,
-          previous,
-          next); // Last, so that this line means it is all in force.
+      // The log's line comes last, so that it means that all is in force.
+      report.reloaded(file, overview.rules().version, previous, next);
     }
     reported = next;
-    reminders.rulesChanged();
+    housekeeping.reminders.rulesChanged();
   }
 
   /** The threads of a pool that no rule has any more end once they are idle. */
   private void useRules(List<Rule> rules, List<Path> fallbackJars) {
-    Set<IsolationPool> unused = pools();
+    Set<IsolationPool> unused = rulebook.pools();
     rulebook.apply(rules, fallbackJars);
-    unused.removeAll(pools());
+    unused.removeAll(rulebook.pools());
     for (IsolationPool pool : unused) {
       pool.windDown();
     }
@@ -246,35 +221,6 @@ final class Protection {
       anyTimeout |= active.stopsCalls();
     }
     environment.threads.setResident(anyTimeout);
-  }
-
-  private Set<IsolationPool> pools() {
-    Set<IsolationPool> pools = new HashSet<>();
-    for (Guard guard : rulebook.guards()) {
-      IsolationPool pool = guard.plan().pool;
-      if (pool != null) {
-        pools.add(pool);
-      }
-    }
-    return pools;
-  }
-
-  private void keepHouse() {
-    environment.keepHouse();
-    rulebook.tick();
-    healthChecks.tick();
-    if (environment.now() - lastSecondAt >= SECOND) {
-      lastSecondAt = environment.now();
-      LostCalls.ALL.sweep();
-      summaries.report(false);
-      reminders.tick();
-      flapping.tick();
-      outages.tick();
-      discovery.tick();
-      for (IsolationPool pool : pools()) {
-        pool.startMissingThread();
-      }
-    }
   }
 
   private synchronized void watchRules() {
@@ -319,9 +265,6 @@ final class Protection {
   private void initializeEarly() {
     RulesFile rules = inForce();
     if (rules != null && rules != initializedFor) {
-      if (initialization == null) {
-        initialization = new EarlyInitialization();
-      }
       initializedFor = initialization.tryFor(rules, rulebook.current()) ? rules : null;
     }
   }
@@ -351,12 +294,10 @@ final class Protection {
     environment.events.emit(Event.of(Level.WARN, "start", message));
   }
 
-  private void lastWords() {
+  private void close() {
     stopped = true;
     parts.close();
-    discovery.close();
-    summaries.report(true);
-    reminders.warnOfUnmatchedRules();
+    housekeeping.close();
     log.close();
   }
 }

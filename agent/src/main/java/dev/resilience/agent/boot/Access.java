@@ -19,7 +19,7 @@ public final class Access {
 
   private Access() {}
 
-  /** Must come first. */
+  /** Has to be called before {@link #lookup}. */
   public static void obtain(Instrumentation instrumentation) throws ReflectiveOperationException {
     if (!isJava8()) {
       Method getModule = Class.class.getMethod("getModule");

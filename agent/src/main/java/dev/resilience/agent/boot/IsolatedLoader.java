@@ -52,7 +52,7 @@ final class IsolatedLoader extends ClassLoader {
   }
 
   private static @Nullable ClassLoader platformLoader() {
-    // Reflection would have the JDK parse that method's annotations, which takes 15 ms.
+    // Reflection would have the JDK parse getPlatformClassLoader's annotations, which takes 15 ms.
     for (ClassLoader each = getSystemClassLoader(); each != null; each = each.getParent()) {
       if (each.getClass()
           .getName()
@@ -63,7 +63,7 @@ final class IsolatedLoader extends ClassLoader {
     try {
       return (ClassLoader) ClassLoader.class.getMethod("getPlatformClassLoader").invoke(null);
     } catch (ReflectiveOperationException java8) {
-      return null; // Not its extension loader, where old installations keep libraries.
+      return null; // Java 8's extension loader may have an old installation's libraries.
     }
   }
 
@@ -71,7 +71,7 @@ final class IsolatedLoader extends ClassLoader {
     return FOLDER + resource + (resource.endsWith(".class") ? "data" : "");
   }
 
-  /** Its own first: asking the parent would cost an exception for each. */
+  /** Looks in the jar first, since asking the parent would cost an exception for each class. */
   @Override
   protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
     JarEntry entry =

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The jar's entry points. They hand over to classes that the application cannot see. */
 public final class Launcher {
-  /** Kept, so that attaching again defines nothing again. Guarded by the class's monitor. */
+  /** It is kept so that a second attach defines no class again. The class's monitor guards it. */
   private static @Nullable ClassLoader loader;
 
   private Launcher() {}

@@ -172,7 +172,7 @@ public final class Callers {
     found = Collections.unmodifiableList(next);
   }
 
-  /** Is no lambda, since the first of those would cost the application's first call dearly. */
+  /** This is no lambda, which the application's first call would have to link. */
   private static final class MostFrequentFirst implements Comparator<Caller> {
     @Override
     public int compare(Caller one, Caller other) {

@@ -2,7 +2,7 @@ package dev.resilience.agent.runtime;
 
 /** Monotonic time. As with {@link System#nanoTime}, only the difference of two readings matters. */
 public interface Clock {
-  /** Not a lambda, whose first use would cost the application's start tens of milliseconds. */
+  /** This is no lambda, since one of those takes longer to link than a class takes to load. */
   Clock SYSTEM =
       new Clock() {
         @Override

@@ -41,7 +41,7 @@ public final class Events {
     emitOnce(Event.of(Level.WARN, "no-effect", message));
   }
 
-  /** The same about one rule. */
+  /** Says once that some calls go without a protection that this rule asks for. */
   public void warnOfNoEffect(Rule rule, String message) {
     emitOnce(Event.of(Level.WARN, "no-effect", rule, message));
   }
@@ -89,7 +89,7 @@ public final class Events {
     return faults.sum();
   }
 
-  /** Without messages, which may quote a URL, SQL or an argument. */
+  /** Leaves out the messages, which may quote a URL, SQL or an argument. */
   private static String trace(Throwable fault) {
     StringJoiner text = new StringJoiner(", caused by ");
     for (Throwable cause : Causes.of(fault)) {

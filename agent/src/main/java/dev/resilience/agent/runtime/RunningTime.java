@@ -71,8 +71,8 @@ final class RunningTime {
         next = ceiling;
       }
     } finally {
-      ceiling =
-          next; // Lifting it any earlier would let another thread read a time that is taken back.
+      // Lifting the ceiling any earlier would let another thread read a time that is taken back.
+      ceiling = next;
     }
   }
 

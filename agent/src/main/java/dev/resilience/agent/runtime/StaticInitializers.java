@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class StaticInitializers {
   private StaticInitializers() {}
 
-  /** Whether the current thread is inside one. Rejections ask, so it is made to be quick. */
+  /** Whether the current thread is in an initializer. Each rejection asks, so this is quick. */
   public static boolean areRunningHere() {
     return CallerClasses.mayBeInitializing() && areIn(new Throwable().getStackTrace());
   }
@@ -27,7 +27,7 @@ public final class StaticInitializers {
     return (frames == null || CallerClasses.anyIsUninitialized(frames)) && areRunningHere();
   }
 
-  /** Whether a thread is inside one, where it may be waiting for an async call that it began. */
+  /** Whether a thread is in an initializer, where it may wait for an async call that it began. */
   public static boolean areAwaitingOn(Thread thread) {
     if (thread == Thread.currentThread()) {
       return areRunningHere();

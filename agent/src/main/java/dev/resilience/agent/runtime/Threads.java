@@ -33,9 +33,7 @@ public final class Threads implements Tasks {
   /** The threads that the JVM could not start when they were wanted. */
   private static final Queue<Thread> UNSTARTED = new ConcurrentLinkedQueue<>();
 
-  /** Keeps time. Nothing on it may block or run the application's code. */
-  public final Watchdog watchdog;
-
+  private final Watchdog watchdog;
   private final Executor aborts;
 
   private final Workers pool;

@@ -139,7 +139,7 @@ public final class Watchdog {
     }
   }
 
-  /** In this order: a caller either sees the new time to wake, or its timer is seen here. */
+  /** The order ensures that a caller sees the new time to wake, or that its timer is seen here. */
   private void sleep(long now, long nanos) {
     wakeAt = now + nanos;
     if (arrivals.get() == null) {
@@ -147,7 +147,7 @@ public final class Watchdog {
     }
   }
 
-  /** In this order: a caller either sees that no thread runs, or its timer is seen here. */
+  /** The order ensures that a caller sees that no thread runs, or that its timer is seen here. */
   private synchronized boolean tryEnd() {
     thread = null;
     if (arrivals.get() != null || resident) {

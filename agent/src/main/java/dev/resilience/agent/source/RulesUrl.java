@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 public final class RulesUrl implements RulesSource {
   private static final long POLL_NANOS = 1_000_000_000;
 
-  /** To connect, and again to answer. It allows for a cold JVM's first handshake on little CPU. */
+  /** The time to connect, and again to answer. A cold JVM's first handshake can be that slow. */
   private static final long TIMEOUT_NANOS = 10_000_000_000L;
 
   /** A poll that has not ended after this long has lost its thread, as in a full heap. */
@@ -51,7 +51,7 @@ public final class RulesUrl implements RulesSource {
 
   private @Nullable String etag;
 
-  /** Not a CompletableFuture, which would size the common pool before the application can. */
+  /** A CompletableFuture would size the common pool before the application can. */
   private @Nullable Future<Reply> poll;
 
   private long nextPollAt;
@@ -65,7 +65,7 @@ public final class RulesUrl implements RulesSource {
     this.saved = new SavedCopy("rules-%s.yml", location);
   }
 
-  /** Also for a malformed URL, such as one whose password has characters that are not escaped. */
+  /** This also takes a malformed URL, such as one whose password is not escaped. */
   private static String withoutSecrets(String url) {
     String beforeQuery = url.replaceFirst("(?s)[?#].*", "");
     if (url.indexOf('@', beforeQuery.length()) >= 0) {

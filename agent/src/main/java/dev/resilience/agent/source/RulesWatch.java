@@ -20,7 +20,7 @@ final class RulesWatch implements RulesSource {
   /** New content must stay as it is for this long, so that a file is not taken half written. */
   private static final long SETTLE_NANOS = 700_000_000;
 
-  /** The same for a file that looks unfinished. It is no proof, so the wait has an end. */
+  /** How long a file that looks unfinished is waited for. The signs are no proof, so this ends. */
   private static final long UNFINISHED_NANOS = 60_000_000_000L;
 
   /** A larger file is read only when its size, time or identity has changed. */
@@ -102,7 +102,7 @@ final class RulesWatch implements RulesSource {
     }
   }
 
-  /** At the end of a line it cannot be told from a file whose last lines were deleted. */
+  /** A file that breaks off at a line's end looks like one whose last lines were deleted. */
   private boolean breaksOffInALine(byte[] content) {
     int end = content.length;
     return end > 0

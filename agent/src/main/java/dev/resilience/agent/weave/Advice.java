@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  *     WITH_ARGUMENTS: exit as if skipped;  else: return answer
  * </pre>
  *
- * <p>It is written with Byte Buddy's visitors rather than its {@code Advice} annotations, which
+ * <p>It is written with ASM's visitors rather than Byte Buddy's {@code Advice} annotations, which
  * take several times as long to load as the rest of the agent.
  */
 final class Advice extends MethodVisitor implements Opcodes {
@@ -46,6 +46,9 @@ final class Advice extends MethodVisitor implements Opcodes {
 
   /** The receiver, if there is one, then the parameters. */
   private final List<Type> inputs = new ArrayList<>();
+
+  /** The same types, as a stack map frame spells them. */
+  private final List<Object> framedInputs = new ArrayList<>();
 
   private final int firstParameter;
 
@@ -79,6 +82,9 @@ final class Advice extends MethodVisitor implements Opcodes {
     }
     firstParameter = inputs.size();
     inputs.addAll(Arrays.asList(Type.getArgumentTypes(method.descriptor)));
+    for (Type input : inputs) {
+      framedInputs.add(Boxing.inFrame(input));
+    }
     callSlot = bodySlots;
     outcomeSlot = bodySlots + addedSlots(method) - 2;
   }
@@ -110,10 +116,10 @@ final class Advice extends MethodVisitor implements Opcodes {
     copyInputs(callSlot + 1, 0);
     out.visitInsn(NOP); // There may be no inputs, and two frames cannot share an offset.
     out.visitLabel(prepare);
-    frame(framedInputs(), null, null);
+    frame(framedInputs, null, null);
     replaceArguments();
     out.visitLabel(body);
-    frame(framedInputs(), null, null);
+    frame(framedInputs, null, null);
     out.visitInsn(NOP); // The body may begin with a frame of its own.
   }
 
@@ -125,7 +131,7 @@ final class Advice extends MethodVisitor implements Opcodes {
     return version <= V1_6;
   }
 
-  /** Gives that verifier a first path to each exit, after which it ignores the body's slots. */
+  /** Gives the old verifier a first path to each exit, after which it ignores the body's slots. */
   private void reachExitsWithBlankLocals() {
     int slot = 0;
     for (Type input : inputs) {
@@ -143,7 +149,7 @@ final class Advice extends MethodVisitor implements Opcodes {
     out.visitJumpInsn(IFNE, succeeded); // Never taken.
   }
 
-  /** Apart from a result that is an object, which that verifier would merge with it. */
+  /** The exception has a slot of its own, or the old verifier would merge it with the result. */
   private int thrownSlot() {
     return outcomeSlot + 1;
   }
@@ -151,7 +157,7 @@ final class Advice extends MethodVisitor implements Opcodes {
   private void enter() {
     Label without = new Label();
     Label ready = new Label();
-    Object[] locals = framedInputs().toArray();
+    Object[] locals = framedInputs.toArray();
     out.visitLdcInsn(site);
     out.visitMethodInsn(INVOKESTATIC, HOOK, "wantsArguments", "(I)Z", false);
     out.visitJumpInsn(IFEQ, without);
@@ -377,15 +383,7 @@ final class Advice extends MethodVisitor implements Opcodes {
     }
     all.addAll(Collections.nCopies(callSlot - slots, TOP));
     all.add(CALL);
-    all.addAll(framedInputs());
+    all.addAll(framedInputs);
     return all;
-  }
-
-  private List<Object> framedInputs() {
-    List<Object> types = new ArrayList<>();
-    for (Type input : inputs) {
-      types.add(Boxing.inFrame(input));
-    }
-    return types;
   }
 }

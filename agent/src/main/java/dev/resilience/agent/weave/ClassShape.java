@@ -112,7 +112,7 @@ public final class ClassShape {
     return file != null && (file.getAccess() & Opcodes.ACC_INTERFACE) != 0;
   }
 
-  /** If it is, its supertypes cost nothing to find. */
+  /** Whether the JVM has the class already, so that its supertypes cost nothing to find. */
   public boolean isLoaded() {
     return loaded != null;
   }
@@ -131,7 +131,7 @@ public final class ClassShape {
     return file == null || names.mayBeIn(file);
   }
 
-  /** Empty if the class has no file. */
+  /** The list is empty if the class has no file. */
   public List<MethodShape> methods() {
     return members().methods;
   }
@@ -252,7 +252,7 @@ public final class ClassShape {
     }
   }
 
-  /** One of {@link #directSupertypes}. */
+  /** Returns a type that this class names, as this class's loader sees it. */
   public ClassShape supertype(String supertype) {
     ClassShape shape = new ClassShape(supertype, loader, null, null);
     shape.readsJdkSupertypes = readsJdkSupertypes;
@@ -260,7 +260,7 @@ public final class ClassShape {
     return shape;
   }
 
-  /** The superclass first. For a class that is not loaded. */
+  /** Reads the names from the class file. The superclass comes first. */
   public List<String> directSupertypes() {
     return endsSearch() ? Collections.emptyList() : header().supertypes;
   }

@@ -9,8 +9,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Spares the pointcuts nearly every class that loads: they see only those that hold one of their
- * clues. A clue is never taken back, since one too many costs no more than a closer look.
+ * Spares the pointcuts nearly every class that loads: each sees only those that hold one of its
+ * clues, which are names of classes and texts among the constants. A clue is never taken back,
+ * since one too many costs no more than a closer look.
  *
  * <p>A class is offered before the interfaces that it causes to load, so one of those may become a
  * clue too late for it. The last classes with interfaces are kept for that.
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class Clues {
   private static final int MAX_KEPT = 128;
 
-  /** How much of a name's end is compared. */
+  /** How many characters at the end of a class's name are compared. */
   private static final int TAIL = 10;
 
   private static final class Kept {

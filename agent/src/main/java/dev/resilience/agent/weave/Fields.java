@@ -54,12 +54,12 @@ public final class Fields {
     }
   }
 
-  /** Does the same for a method that returns a boolean. */
+  /** Calls a getter that returns a boolean. */
   public static boolean is(Object owner, String name) {
     return Boolean.TRUE.equals(call(owner, name));
   }
 
-  /** Does the same, but returns null if there is no owner or the call fails. */
+  /** Calls a getter, and returns null if there is no owner or the call fails. */
   public static @Nullable Object get(@Nullable Object owner, String getter) {
     try {
       return owner == null ? null : call(owner, getter);

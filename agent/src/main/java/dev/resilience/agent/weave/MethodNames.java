@@ -12,13 +12,13 @@ public final class MethodNames {
   private final ConstantFilter filter = new ConstantFilter();
   private boolean all;
 
-  /** Not once classes are being tested. */
+  /** All names have to be added before the first class is tested. */
   public void add(String name) {
     names.add(name);
     filter.add(name, 1);
   }
 
-  /** For a wildcard. */
+  /** Makes every name count, as a wildcard does. */
   public void addAll() {
     all = true;
   }

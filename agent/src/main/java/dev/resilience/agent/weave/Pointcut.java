@@ -2,7 +2,7 @@ package dev.resilience.agent.weave;
 
 /** Says which methods a client needs woven under some rules. It runs while classes load. */
 public interface Pointcut {
-  /** Equal for pointcuts that select the same methods, so that a reload need not weave again. */
+  /** Pointcuts that select the same methods have one key, so a reload need not weave again. */
   String key();
 
   /**
@@ -11,7 +11,10 @@ public interface Pointcut {
    */
   boolean giveClues(ClassFilter classFilter);
 
-  /** A second chance to give clues, for the classes of one loader, of which this is the first. */
+  /**
+   * Asks a pointcut that had no clues whether it has any for one loader, given that loader's first
+   * class. Returns false if any class of that loader may be of interest.
+   */
   default boolean giveCluesBeside(ClassShape first, ClassFilter classFilter) {
     return false;
   }

@@ -25,7 +25,7 @@ public final class PrivateField<T> {
             .asType(MethodType.genericMethodType(1));
   }
 
-  /** Null for a field that only some versions have. */
+  /** Returns null if this version of the class lacks the field. */
   public static <T> @Nullable PrivateField<T> ifAny(Class<?> owner, String name) {
     try {
       return new PrivateField<>(owner, name);
@@ -34,7 +34,7 @@ public final class PrivateField<T> {
     }
   }
 
-  /** The same, looking in the superclasses too. */
+  /** Looks in the class and its superclasses, and returns null if none has the field. */
   public static <T> @Nullable PrivateField<T> inherited(Class<?> type, String name) {
     PrivateField<T> own = ifAny(type, name);
     return own != null || type.getSuperclass() == null
@@ -57,7 +57,7 @@ public final class PrivateField<T> {
     }
   }
 
-  /** For a field that is never null. */
+  /** Reads a field that is never null. */
   public T require(Object owner) {
     return Objects.requireNonNull(get(owner));
   }

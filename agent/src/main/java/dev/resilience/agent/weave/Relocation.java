@@ -25,7 +25,7 @@ public final class Relocation {
     return className.substring(prefixLength(className));
   }
 
-  /** The last one counts, since a prefix may be an Apache project's own package. */
+  /** The last {@code org.apache} counts, since a prefix may be an Apache project's own package. */
   private static int prefixLength(String className) {
     return className.lastIndexOf(".org.apache.") + 1;
   }

@@ -26,7 +26,7 @@ final class Fallbacks {
     this.problems = problems;
   }
 
-  /** For a policy that no rule uses. */
+  /** Reports the errors of a policy that no rule uses. */
   void check(Block policy) {
     for (Block entry : policy.sections(PolicyKeys.FALLBACK)) {
       make(entry);

@@ -8,8 +8,8 @@ import org.yaml.snakeyaml.scanner.ScannerImpl;
 import org.yaml.snakeyaml.tokens.Token;
 
 /**
- * Comes with text copied from a web page, and cannot be seen. YAML takes it for a letter, so a key
- * beside it silently becomes another key, or part of a value.
+ * A no-break space comes with text copied from a web page, and cannot be seen. YAML takes it for a
+ * letter, so a key beside it silently becomes another key, or part of a value.
  */
 public final class NoBreakSpace {
   public static final String RETYPE =

@@ -54,7 +54,7 @@ final class Policies {
     return copy;
   }
 
-  /** Those that no rule or policy builds on. Any other may be incomplete by itself. */
+  /** The policies that no rule or policy builds on. Any other may be incomplete by itself. */
   List<Block> unused() {
     List<Block> unused = new ArrayList<>();
     for (String name : written.keySet()) {
@@ -66,7 +66,7 @@ final class Policies {
     return unused;
   }
 
-  /** A loop, since a chain may be longer than the stack is deep. */
+  /** This does not recurse, since a chain may be longer than the stack is deep. */
   private void merge(String first) {
     Map<String, Block> chain = new LinkedHashMap<>();
     String name = first;
@@ -112,7 +112,7 @@ final class Policies {
     return name;
   }
 
-  /** They mean the same under circuitBreaker as beside it, so they must override each other too. */
+  /** Moves the failure keys out of circuitBreaker, so that the two places override each other. */
   private void liftFailureKeys(Block block) {
     Block breaker = block.section(PolicyKeys.CIRCUIT_BREAKER);
     if (breaker == null) {

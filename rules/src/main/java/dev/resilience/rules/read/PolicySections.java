@@ -36,7 +36,7 @@ final class PolicySections {
     this.problems = problems;
   }
 
-  /** For a policy that no rule uses. */
+  /** Reports the errors of a policy that no rule uses. */
   void check(Block policy) {
     breaker(policy);
     bulkhead(policy);

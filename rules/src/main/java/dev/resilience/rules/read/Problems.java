@@ -63,7 +63,7 @@ final class Problems {
     return errorCount;
   }
 
-  /** Once it is, a message is not worth the work of a hint. */
+  /** Whether no more errors are listed, so that a hint is not worth the work. */
   boolean isFull() {
     return errors.size() > MOST;
   }

@@ -26,15 +26,10 @@ public final class RulesReader {
 
   /** Relative paths in the file start from its folder. */
   public static RulesFile read(Path file) throws InvalidRulesException {
-    return read(file, content(file, Long.MAX_VALUE));
+    return read(file, content(file, Long.MAX_VALUE), Long.MAX_VALUE);
   }
 
-  /** For content that has already been read from the file. */
-  public static RulesFile read(Path file, byte[] content) throws InvalidRulesException {
-    return read(file, content, Long.MAX_VALUE);
-  }
-
-  /** The same, but a file is refused if reading it would take more than so many bytes of heap. */
+  /** Takes the file's content, and refuses it if that would need more than so much heap. */
   public static RulesFile read(Path file, byte[] content, long heapBytes)
       throws InvalidRulesException {
     Path name = file.getFileName();
@@ -54,7 +49,7 @@ public final class RulesReader {
     return read(name, content, baseDirectory, Long.MAX_VALUE);
   }
 
-  /** The same, but a file is refused if reading it would take more than so many bytes of heap. */
+  /** Refuses the content if reading it would take more than so many bytes of heap. */
   public static RulesFile read(String name, byte[] content, Path baseDirectory, long heapBytes)
       throws InvalidRulesException {
     Problems problems = new Problems(name, heapBytes);
@@ -143,7 +138,7 @@ public final class RulesReader {
     }
   }
 
-  /** In the user's words, since the commonest exceptions give only the file's name. */
+  /** Gives the reason in plain words, since the commonest exceptions give only the file's name. */
   public static String whyUnreadable(Path file, IOException problem) {
     if (problem instanceof NoSuchFileException) {
       return "there is no such file";

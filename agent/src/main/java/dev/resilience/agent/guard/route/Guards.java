@@ -82,7 +82,8 @@ final class Guards {
             Level.WARN,
             "targets",
             rule,
-            "the heap has no room for the state of so many targets, so those that have been idle longest are forgotten; raise -Xmx, or say 'per: rule'"));
+            "the heap has no room for the state of so many targets, so those that have been idle"
+                + " longest are forgotten; raise -Xmx, or say 'per: rule'"));
     evictLongestIdle();
   }
 

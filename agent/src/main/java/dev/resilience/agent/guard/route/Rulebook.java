@@ -1,6 +1,7 @@
 package dev.resilience.agent.guard.route;
 
 import dev.resilience.agent.guard.Guard;
+import dev.resilience.agent.guard.IsolationPool;
 import dev.resilience.agent.guard.Plan;
 import dev.resilience.agent.guard.SharedLimits;
 import dev.resilience.agent.policy.breaker.CircuitBreaker;
@@ -14,8 +15,10 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Holds the rules in force, and carries their guards' state from one file to the next. */
@@ -81,6 +84,18 @@ public final class Rulebook extends RulebookView {
       guards.addAll(active.guards());
     }
     return guards;
+  }
+
+  /** The thread pools of all bulkheads that have one. */
+  public Set<IsolationPool> pools() {
+    Set<IsolationPool> pools = new HashSet<>();
+    for (Guard guard : guards()) {
+      IsolationPool pool = guard.plan().pool;
+      if (pool != null) {
+        pools.add(pool);
+      }
+    }
+    return pools;
   }
 
   /** Does what time alone brings about. Call several times a second, from one thread. */

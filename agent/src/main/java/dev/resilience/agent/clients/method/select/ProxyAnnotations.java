@@ -42,7 +42,8 @@ public final class ProxyAnnotations {
   }
 
   /**
-   * The simple name of one on the method, its class, what they inherit or what those are made of.
+   * Returns the simple name of such an annotation on the method or its class, or null. Inherited
+   * and composed annotations count.
    */
   public static @Nullable String find(ClassShape receiver, MethodShape method) {
     return find(receiver, method, ProxyAnnotations::commitsOrCaches);
