@@ -23,9 +23,9 @@ public final class FutureCode {
   private static final int MAX_METHODS = 100;
   private static final int MAX_WRAPPERS = 4;
 
-  /** Netty's futures write only to keep track of who is waiting. */
+  /** The futures of Netty and of Kafka 2 write only to keep track of who is waiting. */
   private static final Pattern KNOWN_WAITS =
-      Pattern.compile(".*io/netty/util/concurrent/\\w+\\.(get|await)");
+      Pattern.compile(".*io/netty/util/concurrent/\\w+\\.(get|await)|.*/KafkaFutureImpl\\.get");
 
   /** The JDK's methods that change nothing but a lock, or the text or exception being built. */
   private static final Pattern HARMLESS =
