@@ -6,6 +6,7 @@ import dev.resilience.agent.protocols.http.Hooks;
 import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Site;
 import java.io.IOException;
@@ -32,30 +33,43 @@ public final class Adapters implements Adapter.Factory {
     Subscribers.initialize();
     switch (site.name()) {
       case "responseAsync":
-        return inAttempt(site, (attempt, exchange, arguments) -> attempt.runsOn(exchange));
+        return new ExchangeStart(site);
       case "retryOnFailure":
-        return inAttempt(
-            site, (attempt, exchange, arguments) -> attempt.failed(exchange, arguments[0]));
+        return Hooks.on(Adapters::failed);
       default:
         boolean async = site.name().equals("sendAsync");
         return Hooks.on((client, arguments) -> guard(site, (HttpClient) client, arguments, async));
     }
   }
 
-  private interface ExchangeHook {
-    @Nullable ResilienceCall enter(Attempt attempt, Object exchange, Object[] arguments);
+  /** Runs for every request, so it takes no arguments and finds its field only once. */
+  private static final class ExchangeStart implements Adapter {
+    private final PrivateField<Object> responseHandler;
+
+    ExchangeStart(Site site) throws ReflectiveOperationException {
+      responseHandler = new PrivateField<>(site.type(), "responseHandler");
+    }
+
+    @Override
+    public boolean wantsArguments() {
+      return false;
+    }
+
+    @Override
+    public @Nullable ResilienceCall enter(
+        @Nullable Object receiver, @Nullable Object @Nullable [] none) {
+      Object exchange = Objects.requireNonNull(receiver);
+      Object handler = responseHandler.get(exchange);
+      return handler instanceof Attempt ? ((Attempt) handler).runsOn(exchange) : null;
+    }
   }
 
-  private static Adapter inAttempt(Site site, ExchangeHook hook)
-      throws ReflectiveOperationException {
-    PrivateField<Object> responseHandler = new PrivateField<>(site.type(), "responseHandler");
-    return Hooks.on(
-        (exchange, arguments) -> {
-          Object handler = responseHandler.get(exchange);
-          return handler instanceof Attempt
-              ? hook.enter((Attempt) handler, exchange, arguments)
-              : null;
-        });
+  private static @Nullable ResilienceCall failed(Object exchange, Object[] arguments) {
+    Object handler = Fields.read(exchange, "responseHandler");
+    if (handler instanceof Attempt) {
+      ((Attempt) handler).failed(exchange, arguments[0]);
+    }
+    return null;
   }
 
   private static @Nullable ResilienceCall guard(

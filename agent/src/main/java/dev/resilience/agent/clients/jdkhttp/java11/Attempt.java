@@ -103,7 +103,7 @@ final class Attempt implements BodyHandler<Object> {
    * The client sends a GET or HEAD once more when its connection closes without an answer. If the
    * rule forbids that re-send, the exchange is told that it has had its second try.
    */
-  @Nullable ResilienceCall failed(Object failing, Object failure) {
+  void failed(Object failing, Object failure) {
     failedUnanswered =
         failure instanceof ConnectException && Fields.read(failing, "response") == null;
     PrivateField<Object> newer = Fields.find(failing, "retriedOnce");
@@ -116,7 +116,6 @@ final class Attempt implements BodyHandler<Object> {
         && !request.sends.allowResend()) {
       resent.set(failing, true);
     }
-    return null;
   }
 
   /** Ends an exchange that has written nothing yet. */
