@@ -37,10 +37,7 @@ public final class Addresses implements Client {
     String channel = "sun.nio.ch.SocketChannelImpl";
     return Collections.singletonList(
         new NamedMethods("timeouts of connects")
-            .add(
-                "java.net.InetAddress",
-                site -> Addresses::lookUp,
-                "getAllByName(Ljava/lang/String;)")
+            .add("java.net.InetAddress", site -> new LookUp(), "getAllByName(Ljava/lang/String;)")
             .add("java.net.Socket", Addresses::socketConnects, "connect(Ljava/net/SocketAddress;I)")
             .add(channel, Addresses::channelConnects, "connect", "blockingConnect")
             .add(channel, site -> Addresses::finishConnect, "finishConnect")
@@ -56,11 +53,20 @@ public final class Addresses implements Client {
                 "doConnect"));
   }
 
-  private static @Nullable ResilienceCall lookUp(
-      @Nullable Object none, @Nullable Object @Nullable [] arguments) {
-    return HungAddresses.areAny()
-        ? new Returning(found -> HungAddresses.bestFirst((InetAddress[]) found))
-        : null;
+  /** The JDK's HttpClient looks its host up for every request, so this takes no arguments. */
+  private static final class LookUp implements Adapter {
+    @Override
+    public boolean wantsArguments() {
+      return false;
+    }
+
+    @Override
+    public @Nullable ResilienceCall enter(
+        @Nullable Object none, @Nullable Object @Nullable [] arguments) {
+      return HungAddresses.areAny()
+          ? new Returning(found -> HungAddresses.bestFirst((InetAddress[]) found))
+          : null;
+    }
   }
 
   /** Sorts the addresses once the route selector has looked them up. */

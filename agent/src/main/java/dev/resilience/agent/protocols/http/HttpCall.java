@@ -209,7 +209,7 @@ public class HttpCall<R> extends Operation
         : SendState.ofStatus(head.status);
   }
 
-  /** Only reads are hedged: of two copies of a write, the second may fail quickly and so win. */
+  /** A key does not make a write safe to hedge: the second copy may fail quickly, and so win. */
   @Override
   public final Repeatable repeatableAtOnce(@Nullable Object[] arguments) {
     return request.body().isReplayable() && !request.isUpgrade()
