@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -118,6 +119,8 @@ public final class Prices {
     for (String word : turn.split(",", -1)) {
       if (word.equals("hang")) {
         return;
+      } else if (word.equals("pause")) {
+        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(1500));
       } else if (word.startsWith("pushback=")) {
         trailers.put(key("grpc-retry-pushback-ms"), word.substring(9));
       } else if (word.matches("[A-Z_]+")) {

@@ -26,6 +26,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import legacy.reactive.Arrivals;
 
 /** Calls as generated stubs make them. Each gives the answers, and then any status but OK. */
@@ -35,6 +36,8 @@ public final class Stubs {
   private static final Map<String, Context.CancellableContext> OPEN = new ConcurrentHashMap<>();
   private static final ScheduledExecutorService TIMER =
       Executors.newSingleThreadScheduledExecutor();
+
+  private static volatile Supplier<String> forInitializer = () -> "";
 
   private Stubs() {}
 
@@ -86,6 +89,16 @@ public final class Stubs {
 
   public static String blocking(int port, String method, String script) {
     return blocking(port, method, script, CallOptions.DEFAULT);
+  }
+
+  /** Makes a call from a static initializer. That can be done once in a JVM. */
+  public static String inInitializer(int port, String method, String script) {
+    forInitializer = () -> blocking(port, method, script);
+    return Initialized.ANSWER;
+  }
+
+  private static final class Initialized {
+    static final String ANSWER = forInitializer.get();
   }
 
   public static String withDeadline(int port, String method, String script, int millis) {

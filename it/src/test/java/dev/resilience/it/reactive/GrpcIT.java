@@ -265,6 +265,12 @@ class GrpcIT {
     }
 
     @Test
+    void aStaticInitializersCallOutlastsItsTimeout() {
+      assertThat(app.call(Stubs.class, "inInitializer", port, "timeout/Write", "pause,a").text())
+          .isEqualTo("a");
+    }
+
+    @Test
     void interruptingABlockingStubEndsItsRetries() {
       Running waiting =
           app.start(Stubs.class, "blocking", port, "patient/Read", "stop:UNAVAILABLE");

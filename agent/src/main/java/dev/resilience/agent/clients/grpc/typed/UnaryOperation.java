@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.grpc.typed;
 
 import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.runtime.StaticInitializers;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.spi.GuardView;
@@ -41,6 +42,7 @@ final class UnaryOperation extends GrpcOperation {
   private volatile @Nullable CompletableFuture<?> outcome;
   private volatile @Nullable Status givenUp;
   private volatile @Nullable GuardView guard;
+  private volatile boolean isForStaticInitializer;
 
   UnaryOperation(Rpc rpc, Metadata headers, Consumer<RpcOutcome> close) {
     super(rpc);
@@ -114,7 +116,7 @@ final class UnaryOperation extends GrpcOperation {
   @Override
   public CompletableFuture<@Nullable Object> attempt(long deadline) {
     CallOptions options = streams.watch(rpc.options, status -> {}, () -> {});
-    Deadline own = ifSoonerThanCallers(deadline);
+    Deadline own = deadlineToSend(deadline);
     if (own != null) {
       options = options.withDeadline(own);
     }
@@ -135,12 +137,21 @@ final class UnaryOperation extends GrpcOperation {
     return attempt;
   }
 
-  /** Returns the guard's deadline in gRPC's type, or null if the caller's own comes first. */
-  private @Nullable Deadline ifSoonerThanCallers(long deadline) {
+  /**
+   * Returns the guard's deadline in gRPC's type. It is null if the caller's own comes first, and
+   * for a static initializer's call, which must not be stopped.
+   */
+  private @Nullable Deadline deadlineToSend(long deadline) {
+    if (deadline == Environment.NEVER) {
+      return null;
+    }
+    if (isForStaticInitializer || StaticInitializers.areRunningHere()) {
+      isForStaticInitializer = true; // A later attempt runs on another thread.
+      return null;
+    }
     Deadline callers = rpc.deadline();
     long left = deadline - environment.now();
-    return deadline == Environment.NEVER
-            || (callers != null && callers.timeRemaining(TimeUnit.NANOSECONDS) <= left)
+    return callers != null && callers.timeRemaining(TimeUnit.NANOSECONDS) <= left
         ? null
         : Deadline.after(left, TimeUnit.NANOSECONDS);
   }
