@@ -61,7 +61,7 @@ public final class Apache extends HttpLibrary {
             V4 + "client.AbstractHttpClient",
             v4,
             "doExecute",
-            // Up to 4.2.
+            // Up to version 4.2 there is no doExecute, and all overloads lead to this one.
             "execute(Lorg/apache/http/HttpHost;Lorg/apache/http/HttpRequest;Lorg/apache/http/protocol/HttpContext;)")
         .add(V4 + "client.InternalHttpClient", v4, "doExecute")
         .add(V4 + "client.MinimalHttpClient", v4, "doExecute")

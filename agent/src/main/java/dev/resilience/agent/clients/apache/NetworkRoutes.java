@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What chooses the route of a request in version 4 or 5, besides its address. No API tells. */
+/** Reads the private settings that choose the route of a request in version 4 or 5. */
 public final class NetworkRoutes {
   /** The fields that lead from a context to those that it wraps. */
   private static final List<String> WRAPPED_CONTEXTS =
@@ -22,7 +22,7 @@ public final class NetworkRoutes {
   private NetworkRoutes() {}
 
   /**
-   * The route, as text. Null if the application's own code may choose it.
+   * Returns the route as text, or null if the application's own code may choose it.
    *
    * @param config the request's own RequestConfig
    * @param more other settings of the request that take part

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What a client of version 4 or 5 may add to a request on its way. No API tells. */
+/** Reads the private layers of a client of version 4 or 5, to find what it adds to a request. */
 public final class Pipeline {
   /** The attribute of a context in which the caching module says where a response came from. */
   public static final String CACHE_STATUS = "http.cache.response.status";
@@ -44,12 +44,12 @@ public final class Pipeline {
     hasOwnCode |= !hasInterceptors; // Every client has some, so this version hides them elsewhere.
   }
 
-  /** Whether it may tell one user from another. Default headers are the same for all. */
+  /** Whether the client may add what tells users apart. Default headers are the same for all. */
   public boolean mayAddCredentials() {
     return hasOwnCode || hasStoredCredentials;
   }
 
-  /** Whether it may add any even where the context has empty stores of its own. */
+  /** Whether the client may add credentials even to a request whose context has empty stores. */
   public boolean mayAddCredentialsAnywhere() {
     return hasOwnCode || hasDefaultHeaders;
   }

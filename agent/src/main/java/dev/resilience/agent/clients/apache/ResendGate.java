@@ -11,8 +11,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands before the strategy that a client's retrying layer asks, from the first call that a rule
- * acts on. For every other call it only passes the question on.
+ * Wraps the strategy that a client's retrying layer asks, so that a rule can count or refuse each
+ * re-send. For a call that no rule acts on, the strategy alone decides.
  */
 public final class ResendGate {
   private ResendGate() {}

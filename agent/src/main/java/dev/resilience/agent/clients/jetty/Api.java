@@ -143,7 +143,7 @@ final class Api {
     throw new NoSuchMethodError(target.getClass().getName() + "." + name);
   }
 
-  /** Does the same for a method that never returns null. */
+  /** Calls a public method that never returns null. */
   static Object get(Object target, String name, @Nullable Object... arguments) {
     return Objects.requireNonNull(call(target, name, arguments));
   }

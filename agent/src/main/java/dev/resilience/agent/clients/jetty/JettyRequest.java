@@ -31,7 +31,7 @@ final class JettyRequest extends TypedRequest<Reply> {
 
   private volatile boolean hadOwnListeners;
 
-  /** It is null unless a rule acts on the request. */
+  /** The view of the call is null unless a rule acts on the request. */
   volatile @Nullable CallView view;
 
   /** The listener is the one that the application has given to {@code send}. */

@@ -12,7 +12,7 @@ final class Reply {
 
   final byte @Nullable [] body;
 
-  /** It is null for a response that the agent has made. */
+  /** The attempt is null for a response that the agent has made. */
   final @Nullable Attempt attempt;
 
   Reply(Object response, byte @Nullable [] body, @Nullable Attempt attempt) {

@@ -23,7 +23,7 @@ final class RequestBody {
       Pattern.compile(
           "org\\.eclipse\\.jetty\\.client\\.(util\\.)?(String|Bytes|ByteBuffer|Form)(ContentProvider|RequestContent)");
 
-  /** It is null if the request has no body. */
+  /** The client's object for the body is null if the request has none. */
   private final @Nullable Object own;
 
   /** Versions 10 and 11 put an adapter around a {@code ContentProvider}. */

@@ -14,7 +14,7 @@ final class ServletAdapter implements Adapter {
   /** Tells that a request has passed, should a filter continue the chain on another thread. */
   private static final String PASSED = "dev.resilience.inbound";
 
-  /** Is set while a thread serves any request, so that the rest of its chain is cheap. */
+  /** This is set while a thread serves a request, so that the rest of its chain is cheap. */
   private static final ThreadLocal<Boolean> SERVING = new ThreadLocal<>();
 
   private final Site site;

@@ -78,7 +78,7 @@ final class ConnectionAdapter implements Adapter {
       progress.done = false;
     }
     if (part == Part.OUTPUT && !connection.getDoOutput()) {
-      return null; // The connection has its own words for that.
+      return null; // The connection refuses this with its own exception.
     }
     if (progress != null && part == Part.OUTPUT && progress.held != null) {
       return Skipped.returning(new HeldOutput(connection, internals, progress));

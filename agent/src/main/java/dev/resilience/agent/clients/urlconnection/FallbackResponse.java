@@ -33,7 +33,7 @@ final class FallbackResponse {
     try {
       body.close();
     } catch (IOException alreadyBroken) {
-      // Then its socket is closed too.
+      // The socket of a broken body is closed already.
     }
   }
 

@@ -178,7 +178,7 @@ final class Internals {
         body.close(); // Hands the socket back if it can, and does not wait for the body.
       }
     } catch (IOException broken) {
-      // Then it is closed below.
+      // The disconnect below closes the socket.
     }
     try {
       disconnect.invoke(connection);

@@ -44,7 +44,7 @@ public final class Adapters implements Adapter.Factory {
         arguments[0] != null ? (HostConfiguration) arguments[0] : client.getHostConfiguration();
     RequestLine line = internals.lineOf(method, host);
     if (line == null) {
-      return null; // The client has its own words for that.
+      return null; // The client refuses a request without a host with its own exception.
     }
     HttpState state = arguments[2] != null ? (HttpState) arguments[2] : client.getState();
     Apache3Request request = new Apache3Request(site, line, internals, client, host, method, state);

@@ -36,7 +36,7 @@ public final class Adapters implements Adapter.Factory {
             ? arguments[0]
             : Apache4Request.parameter(client, request, "http.default-host");
     if (request == null || host == null) {
-      return null; // The client has its own words for that.
+      return null; // The client refuses such a request with its own exception.
     }
     HttpContext context = (HttpContext) arguments[2];
     ClassicRequest typed = new ClassicRequest(site, client, (HttpHost) host, request, context);

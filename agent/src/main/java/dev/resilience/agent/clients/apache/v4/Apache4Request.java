@@ -135,7 +135,8 @@ abstract class Apache4Request<R> extends TypedRequest<R> {
 
   private Pipeline pipeline() {
     if (client instanceof AbstractHttpClient) {
-      ((AbstractHttpClient) client).getRequestInterceptorCount(); // It makes them on first use.
+      // This client makes its interceptors when it is first asked for them.
+      ((AbstractHttpClient) client).getRequestInterceptorCount();
     }
     return new Pipeline(client);
   }

@@ -53,7 +53,7 @@ public final class AsyncAdapters implements Adapter.Factory {
       head = null;
     }
     if (host == null || head == null) {
-      return null; // The client has its own words for that.
+      return null; // The client refuses such a request with its own exception.
     }
     AsyncRequest request = new AsyncRequest(site, client, host, head, arguments);
     AsyncRequest.Call call = request.new Call();

@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.apache.v4;
 
 import dev.resilience.agent.clients.apache.AsyncAttempt;
+import dev.resilience.agent.clients.apache.Callbacks;
 import dev.resilience.agent.clients.apache.Entities;
 import dev.resilience.agent.clients.apache.Reply;
 import dev.resilience.agent.protocols.http.Alternate;
@@ -119,7 +120,9 @@ final class AsyncRequest extends Apache4Request<Reply<HttpResponse>> {
     HttpContext context = nextContext();
     earlierConnection = context.getAttribute(CONNECTION);
     running = context;
-    return new Object[] {producer, next, context, new FutureCompleter(next.reported, alsoTold)};
+    return new Object[] {
+      producer, next, context, Callbacks.completing(next.reported, FutureCallback.class, alsoTold)
+    };
   }
 
   private int ports() {
@@ -156,7 +159,8 @@ final class AsyncRequest extends Apache4Request<Reply<HttpResponse>> {
       return null;
     }
     Exchange alternate = new Exchange(consumer, PushedResponse.ofAlternate(this, to));
-    FutureCompleter told = new FutureCompleter(alternate.reported, null);
+    FutureCallback<@Nullable Object> told =
+        Callbacks.completing(alternate.reported, FutureCallback.class, null);
     HttpAsyncRequestProducer producer =
         source.borrow(hostOf(to), requestFor(to), count -> {}, () -> false);
     @SuppressWarnings("NullAway") // The client passes on whatever its consumer makes.

@@ -58,7 +58,7 @@ abstract class Apache5Request<R> extends TypedRequest<R> {
     this.given = given;
   }
 
-  /** The client has its own words for a request that names no host. */
+  /** A request that names no host is left to the client, which refuses it. */
   static boolean namesHost(@Nullable Object host, @Nullable HttpRequest head) {
     return head != null
         && (host != null || (head.getAuthority() != null && head.getScheme() != null));

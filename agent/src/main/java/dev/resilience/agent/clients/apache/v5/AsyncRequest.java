@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.apache.v5;
 
 import dev.resilience.agent.clients.apache.AsyncAttempt;
 import dev.resilience.agent.clients.apache.BodyChannels;
+import dev.resilience.agent.clients.apache.Callbacks;
 import dev.resilience.agent.clients.apache.Entities;
 import dev.resilience.agent.clients.apache.Reply;
 import dev.resilience.agent.protocols.http.Alternate;
@@ -117,7 +118,7 @@ final class AsyncRequest extends Apache5Request<Reply<HttpResponse>> {
       replaced[4] = context;
     }
     replaced[2] = observer;
-    replaced[5] = new FutureCompleter(observer.reported, callback);
+    replaced[5] = Callbacks.completing(observer.reported, FutureCallback.class, callback);
     return replaced;
   }
 
@@ -132,7 +133,12 @@ final class AsyncRequest extends Apache5Request<Reply<HttpResponse>> {
     context.setAttribute(Exchange.ATTRIBUTE, next);
     Object followed = body == null ? producer : followedProducer(context);
     return new @Nullable Object[] {
-      arguments[0], followed, next, arguments[3], context, new FutureCompleter(next.reported, null)
+      arguments[0],
+      followed,
+      next,
+      arguments[3],
+      context,
+      Callbacks.completing(next.reported, FutureCallback.class, null)
     };
   }
 
@@ -185,7 +191,8 @@ final class AsyncRequest extends Apache5Request<Reply<HttpResponse>> {
     producer.releaseResources();
     Exchange alternate = new Exchange(this, PushedResponse.ofAlternate(this, to));
     context.setAttribute(Exchange.ATTRIBUTE, alternate);
-    FutureCompleter told = new FutureCompleter(alternate.reported, null);
+    FutureCallback<@Nullable Object> told =
+        Callbacks.completing(alternate.reported, FutureCallback.class, null);
     AsyncRequestProducer again = new BasicRequestProducer(elsewhere, body);
     Future<?> sent = ((HttpAsyncClient) identity).execute(again, alternate, null, context, told);
     return alternate.cancelling(sent);
@@ -208,7 +215,10 @@ final class AsyncRequest extends Apache5Request<Reply<HttpResponse>> {
       ContentType type = ContentType.parseLenient(mapOf(head).first("Content-Type"));
       EntityDetails entity = held.length == 0 ? null : new BasicEntityDetails(held.length, type);
       consumer.consumeResponse(
-          head, entity, HttpClientContext.create(), new FutureCompleter(made, null));
+          head,
+          entity,
+          HttpClientContext.create(),
+          Callbacks.completing(made, FutureCallback.class, null));
       if (entity != null) {
         consumer.consume(ByteBuffer.wrap(held));
         consumer.streamEnd(null);

@@ -63,7 +63,7 @@ public final class Adapters implements Adapter.Factory {
     try {
       url = new URL(context.getStrProp(MessageContext.TRANS_URL));
     } catch (MalformedURLException e) {
-      return null; // The client has its own words for that.
+      return null; // Axis reports the address with its own fault.
     }
     AxisRequest.Call call = new AxisRequest(site, sender, read, context, url).new Call();
     return call.enter(call.route(NAMES), sender, arguments);

@@ -67,7 +67,7 @@ final class Answer {
         ((Closeable) socketOrStream).close();
       }
     } catch (IOException alreadyBroken) {
-      // Then it is closed too.
+      // A broken socket is closed already.
     }
   }
 

@@ -62,10 +62,10 @@ final class AxisRequest extends TypedRequest<Answer> {
   private final URL url;
   private final String address;
 
-  /** It is null unless a rule acts on the request. */
+  /** The view of the call is null unless a rule acts on the request. */
   private @Nullable CallView view;
 
-  // The rest tells how far the running attempt has come.
+  // These fields tell how far the running attempt has come.
   private boolean hasBegunToConnect;
   private boolean hasConnected;
   private @Nullable ResponseHead answered;

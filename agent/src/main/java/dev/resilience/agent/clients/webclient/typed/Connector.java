@@ -38,7 +38,7 @@ final class Connector {
 
   private final String type;
 
-  /** It is null unless the connector is Reactor Netty's. */
+  /** The client's configuration is null unless the connector is Reactor Netty's. */
   private final @Nullable Object config;
 
   Connector(Object connector) {
@@ -79,7 +79,7 @@ final class Connector {
     }
   }
 
-  /** Whether it has any of these settings, or may have. */
+  /** Whether the connector has any of these settings, or may have. */
   boolean has(String... settings) {
     return config == null
         || Arrays.stream(settings)

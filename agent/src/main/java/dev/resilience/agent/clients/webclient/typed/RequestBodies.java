@@ -39,7 +39,7 @@ final class RequestBodies {
 
   private RequestBodies() {}
 
-  /** Whether it is one of Spring's own, which adds no header of the application's. */
+  /** Whether the inserter is one of Spring's own, which add no header of the application's. */
   static boolean isSprings(BodyInserter<?, ?> body) {
     return body.getClass().getName().startsWith(BodyInserters.class.getName() + "$");
   }

@@ -126,7 +126,7 @@ final class WebRequest extends TypedRequest<ClientResponse> {
     return attempted ? !connected : IoFailures.neverConnected(thrown);
   }
 
-  /** What filters add is in the request by now, but not what its callback or connector adds. */
+  /** The request shows what filters have added, but not what its callback or connector will. */
   @Override
   protected boolean mayAddCredentials() {
     return request.httpRequest() != null
