@@ -33,6 +33,29 @@ public final class SharedThings {
     }
   }
 
+  /** Returns whether the channel is still open after a call that its timeout may have stopped. */
+  public static boolean staysOpen(long millis) throws IOException {
+    try (FileChannel journal =
+        FileChannel.open(Paths.get("late"), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+      try {
+        napThenWrite(journal, millis);
+      } catch (RuntimeException timedOut) {
+        // Only the channel matters.
+      }
+      return journal.isOpen();
+    }
+  }
+
+  static void napThenWrite(FileChannel journal, long millis) {
+    Tally.add("napping");
+    try {
+      Thread.sleep(millis);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+    write(journal);
+  }
+
   static void sleepThenWrite(FileChannel journal) {
     sleepAndSetFlagAgain();
     write(journal);

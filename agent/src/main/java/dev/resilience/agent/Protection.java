@@ -5,6 +5,7 @@ import dev.resilience.agent.clients.Clients;
 import dev.resilience.agent.control.Reports;
 import dev.resilience.agent.fleet.FleetPart;
 import dev.resilience.agent.guard.IsolationPool;
+import dev.resilience.agent.guard.deadline.Interrupts;
 import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.agent.observe.ExportPart;
 import dev.resilience.agent.observe.log.Log;
@@ -139,11 +140,13 @@ final class Protection {
     apply(next);
   }
 
-  /** Gives every class its own bytecode back. Calls in flight end as they began. */
+  /** Gives every class its own bytecode back. Calls in flight go on, but get no interrupt. */
   synchronized void stop() {
     stopped = true;
     environment.activity.note(); // Threads that rest end at once.
     Runtime.getRuntime().removeShutdownHook(exit);
+    environment.isDetached = true;
+    Interrupts.awaitNoneOutstanding();
     environment.transactionCoverage.set(false);
     weaver.uninstall();
     environment.events.emit(

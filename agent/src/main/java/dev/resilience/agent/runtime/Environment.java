@@ -19,6 +19,10 @@ public final class Environment implements Scheduler {
   public final Backlogs backlogs = new Backlogs();
   public final TransactionCoverage transactionCoverage = new TransactionCoverage();
   public final Tasks tasks;
+
+  /** Is set as the agent begins to give the application's classes their own bytecode back. */
+  public volatile boolean isDetached;
+
   private final RunningTime time;
 
   public Environment(Clock clock) {

@@ -17,11 +17,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The places in the JDK where a thread is interrupted, or where an interrupt closes something. */
 public final class InterruptPoints implements Client {
+  /** Once it is true, a call under an earlier file's timeout may be in flight at any time. */
+  private volatile boolean hadTimeouts;
 
   /** A breaker may stop an HTTP probe early, even where the rule has no timeout. */
   @Override
   public boolean isNeeded(ActiveRules rules) {
-    return rules.stopsCalls || !rules.of(Kinds.HTTP).isEmpty();
+    if (rules.stopsCalls) {
+      hadTimeouts = true;
+    }
+    return hadTimeouts || !rules.of(Kinds.HTTP).isEmpty();
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.resilience.agent.guard.deadline;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Keeps the agent's interrupts apart from the application's. Ours end one wait and are then taken
@@ -84,6 +85,13 @@ public final class Interrupts {
           Thread.currentThread().interrupt();
         }
       }
+    }
+  }
+
+  /** Waits, for two seconds at most, until every call that we have interrupted has ended. */
+  public static void awaitNoneOutstanding() {
+    for (int look = 0; look < 200 && !OUTSTANDING.isEmpty(); look++) {
+      LockSupport.parkNanos(10_000_000);
     }
   }
 

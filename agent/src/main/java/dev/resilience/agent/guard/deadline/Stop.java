@@ -78,8 +78,12 @@ public final class Stop {
       // A client may wait for its abort, which may be about to open another socket.
       return now + (abort != null && abort.isRunning() ? RETRY_NANOS : RESPITE_NANOS);
     }
+    // After a detach, nothing keeps an interrupt away from the channels that it would close.
     boolean interrupts =
-        work.stoppedBy().interrupts && target.allowsInterrupt(now) && position.isInterruptible();
+        !environment.isDetached
+            && work.stoppedBy().interrupts
+            && target.allowsInterrupt(now)
+            && position.isInterruptible();
     // Cancelling is the last resort, since the thread may be waiting for something else.
     boolean woken =
         interrupts
