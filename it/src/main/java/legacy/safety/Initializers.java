@@ -1,6 +1,7 @@
 package legacy.safety;
 
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 
 /** Classes whose static initializers make guarded calls. Each can be initialized only once. */
 public final class Initializers {
@@ -96,5 +97,36 @@ public final class Initializers {
         return "real";
       }
     }
+  }
+
+  /**
+   * Parking leaves the interrupt that ends it on the thread, for whatever waits next. The class
+   * comes from memory, since the JDK's own loaders take the flag off as they read a file.
+   */
+  public static void parkThenInitialize(byte[] classFile) throws ClassNotFoundException {
+    ClassLoader loader =
+        new ClassLoader(null) {
+          @Override
+          protected Class<?> findClass(String name) {
+            return defineClass(name, classFile, 0, classFile.length);
+          }
+        };
+    while (!Thread.currentThread().isInterrupted()) {
+      LockSupport.park();
+    }
+    Class.forName("legacy.safety.Initializers$AfterParking", true, loader);
+    Tally.add("initialized after parking");
+  }
+
+  public static final class AfterParking {
+    static {
+      try {
+        Thread.sleep(1);
+      } catch (InterruptedException e) {
+        throw new IllegalStateException(e);
+      }
+    }
+
+    private AfterParking() {}
   }
 }

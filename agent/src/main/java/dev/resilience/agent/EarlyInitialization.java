@@ -73,7 +73,10 @@ final class EarlyInitialization {
           "agent/spi/",
           "agent/policy/",
           "agent/weave/",
-          "agent/control/");
+          "agent/control/",
+          "agent/discovery/",
+          "agent/observe/view/",
+          "agent/observe/json/");
     }
     for (String folder : Clients.foldersToInitialize(active)) {
       folders.add("agent/" + folder + "/");

@@ -12,6 +12,12 @@ public final class ClassFiles {
   /** The offset of the major version. */
   private static final int VERSION = 6;
 
+  /** A way to a loader's files that is quicker than asking it for a resource. */
+  public interface Source {
+    /** Returns null if the file is not to be had in this way. */
+    byte @Nullable [] find(String path) throws IOException;
+  }
+
   private ClassFiles() {}
 
   /** Also takes a file of a later Java than ASM knows, whose version ASM checks only at first. */
@@ -31,7 +37,17 @@ public final class ClassFiles {
   /** Null for a class that has no file, such as a generated one. A null loader is the JDK's. */
   public static byte @Nullable [] read(@Nullable ClassLoader loader, String className)
       throws IOException {
+    return read(loader, className, null);
+  }
+
+  /** Tries the source first. Users of BlockHound allow this method, so every read passes here. */
+  public static byte @Nullable [] read(
+      @Nullable ClassLoader loader, String className, @Nullable Source first) throws IOException {
     String resource = className.replace('.', '/') + ".class";
+    byte[] found = first == null ? null : first.find(resource);
+    if (found != null) {
+      return found;
+    }
     try (InputStream in =
         loader == null
             ? ClassLoader.getSystemResourceAsStream(resource)

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * takes a quarter of the time of asking the loader for a resource, which first searches every
  * module of the JDK and then opens the jar a second time.
  */
-final class ClassPathFiles {
+final class ClassPathFiles implements ClassFiles.Source {
   private static final String APPLICATION_LOADER =
       "jdk.internal.loader.ClassLoaders$AppClassLoader";
 
@@ -53,13 +53,16 @@ final class ClassPathFiles {
       files = new ClassPathFiles(loader);
       instance = files;
     }
-    Object resource = files.find(className.replace('.', '/') + ".class");
-    return resource == null
-        ? ClassFiles.read(loader, className) // It may be in a module.
-        : (byte[]) Fields.call(resource, "getBytes");
+    return ClassFiles.read(loader, className, files);
   }
 
-  private @Nullable Object find(Object path) {
+  @Override
+  public byte @Nullable [] find(String path) {
+    Object resource = resourceAt(path);
+    return resource == null ? null : (byte[]) Fields.call(resource, "getBytes");
+  }
+
+  private @Nullable Object resourceAt(Object path) {
     try {
       return getResource == null ? null : (Object) getResource.invokeExact(classPath, path);
     } catch (Error error) {

@@ -7,6 +7,7 @@ import dev.resilience.agent.boot.Privileged;
 import dev.resilience.agent.runtime.Activity;
 import dev.resilience.agent.runtime.Event;
 import dev.resilience.agent.runtime.Events;
+import dev.resilience.agent.spi.Stopping;
 import dev.resilience.rules.LogSettings.Level;
 import java.lang.instrument.ClassFileTransformer;
 import java.security.ProtectionDomain;
@@ -77,6 +78,11 @@ final class Transformer implements ClassFileTransformer {
       return null;
     }
     activity.note(); // The thread that catches up with classes must not rest now.
+    // A timeout's interrupt must not reach this class's initializer, which may come next. Classes
+    // of the JDK are left out, since the watchdog may need one while it holds the interrupt's lock.
+    if (loader != null && loaded == null) {
+      Stopping.get().clearOurInterrupt();
+    }
     if (loaded == null && !busy.get()) {
       busy.set(true);
     }
@@ -91,6 +97,7 @@ final class Transformer implements ClassFileTransformer {
 
   /** Loads what {@link #transform} needs for every class, which must not happen inside it. */
   void prepare() {
+    Stopping.get().clearOurInterrupt();
     transform(null, "Nothing", null, null, new byte[0]);
   }
 

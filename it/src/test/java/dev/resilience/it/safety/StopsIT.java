@@ -11,6 +11,8 @@ import dev.resilience.it.harness.Relay;
 import dev.resilience.it.harness.Reply;
 import dev.resilience.it.harness.Running;
 import dev.resilience.it.harness.Server;
+import java.io.IOException;
+import java.io.InputStream;
 import java.time.Duration;
 import legacy.safety.Broker;
 import legacy.safety.CleanUps;
@@ -31,6 +33,7 @@ class StopsIT {
               """
               rules:
                 - {name: timed, method: legacy.safety.Initializers.timedFirst, timeout: 100ms}
+                - {name: parked, method: legacy.safety.Initializers.parkThenInitialize, timeout: 100ms}
                 - {name: later, method: legacy.safety.Initializers.later, timeout: 100ms, fallback: [{value: stand-in}]}
                 - {name: shut, method: legacy.safety.Initializers.shut, mode: forcedOpen, fallback: [{value: stand-in}]}
                 - {name: drilled, method: legacy.safety.Initializers.drilled, inject: {exception: java.lang.IllegalStateException}}
@@ -93,6 +96,20 @@ class StopsIT {
   @ValueSource(strings = {"sleepThenWrite", "pollThenWrite"})
   void anInterruptThatTheApplicationSetsAgainClosesNoChannel(String method) {
     assertThat(app.call(SharedThings.class, "survivesStop", method).value()).isEqualTo(true);
+  }
+
+  @Test
+  void anInterruptThatAWaitHasLeftOnTheThreadReachesNoInitializerOfANewClass() throws IOException {
+    try (InputStream file =
+        Initializers.class.getResourceAsStream("Initializers$AfterParking.class")) {
+      assertThat(
+              app.call(Initializers.class, "parkThenInitialize", file.readAllBytes())
+                  .thrown()
+                  .message())
+          .contains("stopped the call");
+    }
+
+    assertThat(app.call(Tally.class, "of", "initialized after parking").number()).isOne();
   }
 
   @Test
