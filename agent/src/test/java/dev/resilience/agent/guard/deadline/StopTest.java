@@ -2,6 +2,8 @@ package dev.resilience.agent.guard.deadline;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.resilience.agent.runtime.Clock;
+import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.BlockedSocket;
 import dev.resilience.agent.spi.Stoppable;
 import java.util.concurrent.CompletableFuture;
@@ -41,7 +43,7 @@ class StopTest {
           }
         };
 
-    new Stop(thread, SLOT, work, new IdleTarget()).escalate(null, 0);
+    new Stop(thread, SLOT, work, new IdleTarget()).escalate(new Environment(Clock.SYSTEM), 0);
     ANSWER.complete(null);
 
     assertThat(SOCKET.isClosed).isFalse();
@@ -72,7 +74,8 @@ class StopTest {
           }
         };
 
-    new Stop(thread, new SocketSlot(), new PlainWork(), target).escalate(null, 0);
+    new Stop(thread, new SocketSlot(), new PlainWork(), target)
+        .escalate(new Environment(Clock.SYSTEM), 0);
     INITIALIZER_MAY_END.countDown();
 
     assertThat(call.get()).isFalse();
