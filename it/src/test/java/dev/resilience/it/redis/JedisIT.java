@@ -136,6 +136,24 @@ class JedisIT extends RedisSuite {
   }
 
   @Test
+  void aLoginOrADatabaseIsAcceptedInTheServersPlaceOnlyIfTheServerHasAcceptedIt() {
+    use(Rules.LOGINS);
+    connect(List.of("single"));
+    stored.set("user:1", "ann");
+
+    assertThat(call("single", "auth", "wrong").thrown().message()).startsWith("WRONGPASS");
+    assertThat(call("single", "select", 99).thrown().message()).contains("out of range");
+    assertThat(call("single", "get", "user:1").text()).isEqualTo("ann");
+
+    relay.down();
+    application.open("another single", relay.port(), Redis.PASSWORD);
+    assertThat(call("another single", "get", "product:1").text()).isEqualTo("null");
+    assertThat(call("another single", "auth", "wrong").thrown().types()).contains(rejectionClass());
+    relay.up();
+    assertThat(call("another single", "get", "user:1").text()).isEqualTo("ann");
+  }
+
+  @Test
   void aDeleteThatFailedInAnOutageIsDoneBeforeTheNextRead() {
     use(Rules.MISSES);
     connect(List.of(way));

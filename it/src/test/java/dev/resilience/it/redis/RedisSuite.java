@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import legacy.redis.Clients;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -21,6 +22,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.Protocol;
+import redis.clients.jedis.args.ClientPauseMode;
 
 /** What Jedis and Lettuce both pass. A test picks its rule by the port that it connects to. */
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
@@ -416,6 +419,65 @@ abstract class RedisSuite {
       Eventually.passes(() -> assertThat(call(each, "get", "product:2").text()).isEqualTo("kept"));
       assertThat(stored.keys("*")).as(each).containsExactly("product:2");
     }
+  }
+
+  @Test
+  void aFillAfterTheServersOwnMissIsStoredAndFailsNoCallerInAnOutage() {
+    use(Rules.MISSES_AND_FILLS);
+    connect(ways);
+    for (String each : ways) {
+      stored.flushAll();
+      Eventually.until(
+          "a fill is stored",
+          () -> {
+            application.inTurn(each, command("get", "product:1"), command("set", "product:1", "a"));
+            return stored.exists("product:1");
+          });
+
+      // The server answers reads, and holds writes past the timeout.
+      stored.clientPause(Eventually.PATIENCE.toMillis(), ClientPauseMode.WRITE);
+      try {
+        assertThat(
+                application.inTurn(
+                    each,
+                    each.equals(way)
+                        ? command("mget", many("product:1", "product:2"))
+                        : command("get", "product:2"),
+                    command("set", "product:2", "fill")))
+            .as(each)
+            .endsWith("OK");
+      } finally {
+        stored.sendCommand(Protocol.Command.CLIENT, "UNPAUSE");
+      }
+    }
+  }
+
+  @Test
+  void aRampUpRejectsUpdatesButFailsNoFill() {
+    use(Rules.ONE_PROBE_AND_FILLS);
+    connect(List.of(way));
+    whileRefusing(
+        () ->
+            Eventually.until(
+                "the circuit opens", () -> call(way, "strlen", "product:0").rejected()));
+    Eventually.until("a probe passes", () -> call(way, "strlen", "product:0").returned());
+
+    // One call in twenty is let in, so some of these reads get the server's own miss.
+    for (int i = 1; runs("get") < 5; i++) {
+      String key = "product:" + i;
+      assertThat(application.inTurn(way, command("get", key), command("set", key, "fill")))
+          .containsExactly("null", "OK");
+    }
+    Eventually.until(
+        "an update after a hit is rejected",
+        () -> {
+          // A dropped fill has its key deleted, so each round takes a new one.
+          String key = "product:" + UUID.randomUUID();
+          stored.set(key, "lamp");
+          List<String> outcomes =
+              application.inTurn(way, command("get", key), command("set", key, "new"));
+          return outcomes.get(0).equals("lamp") && outcomes.get(1).contains(REJECTED);
+        });
   }
 
   @Test

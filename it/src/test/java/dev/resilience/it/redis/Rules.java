@@ -19,8 +19,13 @@ enum Rules {
   SOME_READS("redis: 'GET,mget SERVER/product:*', except: '*/product:hot:*', mode: forcedOpen"),
   MISSES(Rules.CACHE + "timeout: 300ms"),
   PATIENT_MISSES(Rules.CACHE + "timeout: 1m"),
+  LOGINS(Rules.CACHE + "timeout: 1m, mode: forcedOpen"),
   ONLY_READS_MISS("redis: 'GET SERVER/product:*', fallback: [{value: empty}], mode: forcedOpen"),
   MISSES_AND_FILLS(Rules.CACHE_AND_FILLS + "timeout: 300ms"),
+  ONE_PROBE_AND_FILLS(
+      Rules.CACHE_AND_FILLS
+          + "timeout: 1m, circuitBreaker: {slidingWindowSize: 2, waitDurationInOpenState: 100ms,"
+          + " permittedNumberOfCallsInHalfOpenState: 1, rampUp: 1h}"),
   MISSES_AND_REST(
       Rules.CACHE + "timeout: 300ms}\n  - {name: rest, redis: 'SERVER', timeout: 300ms"),
   FORCED_MISSES(Rules.CACHE_AND_FILLS + "mode: forcedOpen, rejectBuffered: true"),

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.args.ClientPauseMode;
 
 class SpringCacheIT {
   private static final String RULES =
@@ -93,14 +94,27 @@ class SpringCacheIT {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"Jedis", "Lettuce"})
+  void anOutageThatBeginsBetweenAMissAndItsFillFailsNoCaller(String library) throws Exception {
+    try (Redis redis = new Redis(List.of());
+        Jedis own = redis.connect()) {
+      app.call(Shop.class, "open", library, redis.port()).value();
+      Eventually.until("a price is cached", () -> isServedFromCache(1, 10));
+
+      own.clientPause(Eventually.PATIENCE.toMillis(), ClientPauseMode.WRITE);
+      assertThat(app.call(Shop.class, "price", 2).number()).isEqualTo(10);
+      assertThat(app.call(Shop.class, "priceLoadedOnce", 3).number()).isEqualTo(10);
+      assertThat(app.call(Shop.class, "raise", 4).thrown().types())
+          .contains("org.springframework.dao.DataAccessException");
+      app.call(Shop.class, "close").value();
+    }
+  }
+
   /** Fails the test on a wrong price, wherever it comes from. */
   private static boolean isServedFromCache(int id, int price) {
     int queries = app.call(Shop.class, "queries").number();
-    var answer = app.call(Shop.class, "price", id);
-    if (!answer.returned()) {
-      return false; // On a busy machine the write after a real miss may time out.
-    }
-    assertThat(answer.number()).isEqualTo(price);
+    assertThat(app.call(Shop.class, "price", id).number()).isEqualTo(price);
     return app.call(Shop.class, "queries").number() == queries;
   }
 }

@@ -1,12 +1,14 @@
 package dev.resilience.agent.protocols.redis;
 
 import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.GuardView;
 import dev.resilience.agent.spi.Refusal;
 import dev.resilience.agent.spi.Routes;
 import dev.resilience.rules.kind.RedisKind;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,7 +58,7 @@ public final class CacheMisses {
    */
   public static @Nullable Object answer(
       CallView call, RedisRequest request, @Nullable Thread caller) {
-    Fills.expect(call, request, caller);
+    Fills.expect(call.guard(), Fills.entriesRead(request), false, caller);
     switch (request.command().name) {
       case "EXISTS":
         return 0L;
@@ -68,6 +70,49 @@ public final class CacheMisses {
         return nulls(0);
       default:
         return null;
+    }
+  }
+
+  /** Whether a guard answers reads as misses, and so wants to be told of the server's replies. */
+  public static boolean areGivenBy(GuardView guard) {
+    return !guard.rule().fallback.isEmpty();
+  }
+
+  /**
+   * Expects the fill of what the server itself lacked. That fill can meet the start of an outage, a
+   * round of probes or a ramp-up, and must not fail a caller whom a miss would have spared.
+   */
+  public static void noteReply(
+      GuardView guard,
+      RedisServer server,
+      RedisRequest request,
+      @Nullable Object reply,
+      @Nullable Thread caller) {
+    if (!showsMiss(request.command(), reply) || !canAnswer(server, request)) {
+      return;
+    }
+    List<String> read = Fills.entriesRead(request);
+    List<String> missed = new ArrayList<>();
+    List<?> values = reply instanceof List ? (List<?>) reply : Collections.emptyList();
+    for (int i = 0; i < read.size(); i++) {
+      if (i >= values.size() || values.get(i) == null) {
+        missed.add(read.get(i));
+      }
+    }
+    Fills.expect(guard, missed, true, caller);
+  }
+
+  private static boolean showsMiss(CommandName command, @Nullable Object reply) {
+    switch (command.name) {
+      case "EXISTS":
+        return Long.valueOf(0).equals(reply);
+      case "MGET":
+      case "HMGET":
+        return reply instanceof List && ((List<?>) reply).stream().anyMatch(Objects::isNull);
+      case "HGETALL":
+        return reply instanceof List && ((List<?>) reply).isEmpty();
+      default:
+        return reply == null;
     }
   }
 

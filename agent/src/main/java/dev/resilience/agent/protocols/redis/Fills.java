@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.HeapBudget;
-import dev.resilience.agent.spi.CallView;
+import dev.resilience.agent.spi.GuardView;
 import dev.resilience.rules.kind.Kinds;
 import dev.resilience.rules.kind.RedisPattern;
 import java.util.ArrayList;
@@ -18,15 +18,19 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Recognizes the write that follows a cache miss of the agent's. On the wire a fill looks like an
- * update, so the write is dropped only where the cache's library or the rule says that it may be.
+ * Recognizes the write that follows a cache miss. On the wire a fill looks like an update, so the
+ * write is dropped only where the cache's library or the rule says that it may be.
  */
 public final class Fills {
   /** What a command has to do with earlier misses. */
   public enum Relation {
     NONE,
-    /** It fills what was missed. It must not be sent, and gets {@link #replyTo}. */
+    /**
+     * It fills what the agent answered as a miss. It must not be sent, and gets {@link #replyTo}.
+     */
     FILL,
+    /** It fills what the server lacked. It is sent, and gets {@link #replyTo} in an outage. */
+    FILL_OF_REAL_MISS,
     /** It sets what was missed, and may be an update. It is sent, and its failure is reported. */
     UPDATE
   }
@@ -53,15 +57,20 @@ public final class Fills {
 
   private static long bytes;
 
-  /** Spares a healthy application's commands the monitor. */
+  /** Spares commands the monitor while no fill is expected. */
   private static volatile boolean expectsAny;
 
   private static final class Expected {
     final List<RedisPattern> patterns;
     final long until;
+
+    /** Whether the miss was the server's own answer. */
+    final boolean isReal;
+
     int fills;
 
-    Expected(List<RedisPattern> patterns, long until, int fills) {
+    Expected(List<RedisPattern> patterns, long until, boolean isReal, int fills) {
+      this.isReal = isReal;
       this.patterns = patterns;
       this.until = until;
       this.fills = fills;
@@ -77,10 +86,15 @@ public final class Fills {
     return before;
   }
 
-  /** Whether the current thread's request sets what was missed. It changes nothing. */
+  /**
+   * Whether the current thread's request sets what the agent answered as a miss. It changes
+   * nothing.
+   */
   public static boolean followsMiss(
       RedisServer server, RedisRequest request, Environment environment) {
-    return expectsAny && !expectedOf(server, request, environment.now()).isEmpty();
+    return expectsAny
+        && expectedOf(server, request, environment.now()).values().stream()
+            .anyMatch(expected -> !expected.isReal);
   }
 
   /** Takes a request of the current thread that stands alone. Each miss has one write at most. */
@@ -101,15 +115,17 @@ public final class Fills {
     }
   }
 
-  /** Expects a write of what this read has missed, on the caller's thread or else on any. */
-  static synchronized void expect(CallView call, RedisRequest read, @Nullable Thread caller) {
-    long now = call.guard().environment().now();
-    List<RedisPattern> patterns = call.rule().selector.patterns(Kinds.REDIS);
-    for (String entry : entriesRead(read)) {
+  /** Expects a write of the entries that were missed, on the caller's thread or else on any. */
+  static synchronized void expect(
+      GuardView guard, List<String> entries, boolean isReal, @Nullable Thread caller) {
+    long now = guard.environment().now();
+    List<RedisPattern> patterns = guard.rule().selector.patterns(Kinds.REDIS);
+    for (String entry : entries) {
       String name = (caller == null ? ANY_THREAD : nameOf(caller)) + entry;
       Expected earlier = forget(name);
-      int fills = earlier != null && caller == null ? earlier.fills + 1 : 1;
-      EXPECTED.put(name, new Expected(patterns, now + FILL_WITHIN_NANOS, fills));
+      int fills =
+          earlier != null && caller == null && earlier.isReal == isReal ? earlier.fills + 1 : 1;
+      EXPECTED.put(name, new Expected(patterns, now + FILL_WITHIN_NANOS, isReal, fills));
       bytes += sizeOf(name);
     }
     dropOldest(now);
@@ -131,13 +147,19 @@ public final class Fills {
                 && pattern.matchesServer(server.host, server.port)
                 && pattern.matchesCommand(command, request.key());
     boolean isNamed = true;
+    int realMisses = 0;
     for (Map.Entry<String, Expected> each : met.entrySet()) {
       isNamed &= each.getValue().patterns.stream().anyMatch(namesWrite);
+      realMisses += each.getValue().isReal ? 1 : 0;
       if (--each.getValue().fills == 0) {
         forget(each.getKey());
       }
     }
-    return isNamed || IS_FILLING.get() != null ? Relation.FILL : Relation.UPDATE;
+    if (isNamed || IS_FILLING.get() != null) {
+      return realMisses == 0 ? Relation.FILL : Relation.FILL_OF_REAL_MISS;
+    }
+    // An update of what the server lacks leaves nothing stale if it fails.
+    return realMisses == met.size() ? Relation.NONE : Relation.UPDATE;
   }
 
   /** The expected fills that a request makes, by name. It is empty unless all it sets is one. */
@@ -190,7 +212,8 @@ public final class Fills {
     return gone;
   }
 
-  private static List<String> entriesRead(RedisRequest request) {
+  /** Names each key or field that a read asks for, in the order of its reply. */
+  static List<String> entriesRead(RedisRequest request) {
     CommandName command = request.command();
     if (command.is("HGET") || command.is("HMGET")) {
       return entries(request, entry(request, 0), 1, 1);

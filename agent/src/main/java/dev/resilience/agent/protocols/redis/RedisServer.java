@@ -146,7 +146,7 @@ public final class RedisServer {
   boolean isCacheKey(String key) {
     for (String read : RedisKind.CACHE_READS) {
       GuardView guard = matching(read, key).route().guard;
-      if (guard != null && !guard.rule().fallback.isEmpty()) {
+      if (guard != null && CacheMisses.areGivenBy(guard)) {
         return true;
       }
     }

@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.redis.jedis;
 
+import dev.resilience.agent.protocols.redis.Fills;
 import dev.resilience.agent.spi.Route;
 
 /**
@@ -30,8 +31,8 @@ final class Batch {
   /** Whether the batch goes past the guard, as one that blocks by design does. */
   boolean isLeftAlone;
 
-  /** Whether the single command sets a key whose read the agent has answered as a miss. */
-  boolean followsMiss;
+  /** What the single command has to do with earlier cache misses. */
+  Fills.Relation relation = Fills.Relation.NONE;
 
   Batch(Internals jedis) {
     first = new JedisRequest(jedis.names);
@@ -47,7 +48,9 @@ final class Batch {
     bytes = 0;
     isLeftAlone = false;
     isInTransaction = false;
-    followsMiss = false;
+    if (relation != Fills.Relation.NONE) { // Storing a reference costs the collector's barrier.
+      relation = Fills.Relation.NONE;
+    }
     first.clear();
   }
 }

@@ -107,7 +107,9 @@ final class PostponedSocket extends Socket {
     }
     session.connector.setupWasAccepted();
     if (!hasSent) {
-      deleteStaleKeys(output);
+      if (!session.batch.isSetup) { // A delete ahead of a login would be refused, and forgotten.
+        deleteStaleKeys(output);
+      }
       sendHeld(output);
     }
   }

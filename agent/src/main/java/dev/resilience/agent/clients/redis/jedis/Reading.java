@@ -6,10 +6,13 @@ import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.protocols.redis.CacheMisses;
 import dev.resilience.agent.protocols.redis.CleanUp;
 import dev.resilience.agent.protocols.redis.CommandName;
+import dev.resilience.agent.protocols.redis.Fills;
+import dev.resilience.agent.protocols.redis.RedisServer;
 import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.spi.FallbackAnswers;
+import dev.resilience.agent.spi.GuardView;
 import dev.resilience.agent.spi.Rejected;
 import dev.resilience.agent.spi.RemoteCall;
 import dev.resilience.agent.spi.Repeatable;
@@ -161,6 +164,7 @@ final class Reading extends ResilienceCall {
     if (answer != KEEP || failure != null) {
       return endInTrouble(thrown, answer, failure);
     }
+    exchange.noteReply(result);
     boolean isSetup = exchange.admission == Admission.EXEMPT;
     end(true);
     if (isSetup) {
@@ -179,7 +183,8 @@ final class Reading extends ResilienceCall {
     if (exchange.admission == Admission.EXEMPT
         && failure != null
         && exchange.showsOutage(failure)
-        && session.connector.outlastsFailure(failure, exchange.woven)) {
+        && session.connector.outlastsFailure(failure, exchange.woven)
+        && session.mayAcceptSetup()) {
       Object acceptance = acceptance();
       end(true);
       return acceptance;
@@ -261,10 +266,29 @@ final class Reading extends ResilienceCall {
 
     @Override
     public @Nullable CompletableFuture<?> fallBack(CallView call, FallbackSettings fallback) {
-      return mayMiss() && CacheMisses.isOutage(call)
+      if (!CacheMisses.isOutage(call)) {
+        return null;
+      }
+      if (session.batch.relation == Fills.Relation.FILL_OF_REAL_MISS) {
+        session.markKeysStale();
+        return CompletableFuture.completedFuture(shaped(Fills.replyTo(session.batch.first)));
+      }
+      return mayMiss()
           ? CompletableFuture.completedFuture(
               shaped(CacheMisses.answer(call, session.batch.first, Thread.currentThread())))
           : null;
+    }
+
+    void noteReply(@Nullable Object reply) {
+      GuardView cache = session.batch.route.guard;
+      RedisServer server = session.server;
+      if (isOfCommand
+          && cache != null
+          && CacheMisses.areGivenBy(cache)
+          && server != null
+          && !session.hasOwnCache) {
+        CacheMisses.noteReply(cache, server, session.batch.first, reply, Thread.currentThread());
+      }
     }
 
     /** A connection with a cache of its own would keep the miss after the outage. */

@@ -189,7 +189,9 @@ final class Session extends WeakReference<Connection> {
     }
     boolean readsMany = shape == Reading.Shape.MANY;
     if (batch.isSetup && replies == batch.unanswered && (batch.isSingle || readsMany)) {
-      return setup.isComplete() && (connector.isPostponed() || target.postponesConnects())
+      return setup.isComplete()
+              && (connector.isPostponed() || target.postponesConnects())
+              && mayAcceptSetup()
           ? reading.acceptSetup()
           : reading.ofSetup(target.routeOfConnecting());
     }
@@ -202,8 +204,14 @@ final class Session extends WeakReference<Connection> {
       markKeysStale();
       return reading.answer(Fills.replyTo(batch.first));
     }
-    batch.followsMiss = relation == Fills.Relation.UPDATE;
+    if (relation != Fills.Relation.NONE) {
+      batch.relation = relation;
+    }
     return reading.ofCommand(batch.route);
+  }
+
+  boolean mayAcceptSetup() {
+    return server != null && setup.mayBeAcceptedFor(server, jedis.acceptedSetups);
   }
 
   /** Counts replies as read. */
@@ -226,13 +234,14 @@ final class Session extends WeakReference<Connection> {
 
   /** Has the cache entries deleted later that the batch's single command would have changed. */
   void failedInOutage() {
-    if (batch.followsMiss || (server != null && CacheMisses.deletesEntries(server, batch.first))) {
+    if (batch.relation != Fills.Relation.NONE
+        || (server != null && CacheMisses.deletesEntries(server, batch.first))) {
       markKeysStale();
     }
   }
 
   /** The database of a connection whose setup was not seen is unknown. */
-  private void markKeysStale() {
+  void markKeysStale() {
     if (setup.isComplete()) {
       jedis.staleKeys.add(database(), batch.first, environment.events);
     }

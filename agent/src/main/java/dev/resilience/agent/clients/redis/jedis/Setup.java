@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.IntFunction;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class Setup {
   private static final String OPTIONAL = "CLIENT ";
+
+  /** The methods by which an application sends a setup command, alone or in a pipeline. */
+  private static final Pattern SENDS_SETUP =
+      Pattern.compile("auth|select|hello|read(only|write)|(send|execute)Command|sync.*");
 
   /** The commands as on the wire, by what each one sets. */
   private final Map<String, byte[]> inForce = new LinkedHashMap<>();
@@ -98,9 +103,40 @@ final class Setup {
   }
 
   boolean wasAcceptedBy(RedisServer server, RecentHashes accepted) {
-    return inForce.entrySet().stream()
+    return areAccepted(inForce, server, accepted);
+  }
+
+  private static boolean areAccepted(
+      Map<String, byte[]> commands, RedisServer server, RecentHashes accepted) {
+    return commands.entrySet().stream()
         .allMatch(
             each -> isOptional(each.getKey()) || accepted.contains(hash(server, each.getValue())));
+  }
+
+  /**
+   * Whether the agent may answer the unanswered commands in the server's place. A caller that has
+   * sent one itself goes by the reply, so the server must have accepted the same command before.
+   */
+  boolean mayBeAcceptedFor(RedisServer server, RecentHashes accepted) {
+    return unanswered == null
+        || (!unanswered.containsKey("HELLO") && areAccepted(unanswered, server, accepted))
+        || !isSentByApplication();
+  }
+
+  /** Whether the current thread has entered Jedis to send a setup command, and not to connect. */
+  private static boolean isSentByApplication() {
+    String entered = null;
+    for (StackTraceElement frame : new Throwable().getStackTrace()) {
+      if (frame.getClassName().startsWith("redis.clients.jedis.")) {
+        entered = frame.getMethodName();
+        if (entered.equals("connect")) {
+          return false;
+        }
+      } else if (entered != null) {
+        break;
+      }
+    }
+    return entered != null && SENDS_SETUP.matcher(entered).matches();
   }
 
   private static int hash(RedisServer server, byte[] command) {

@@ -83,7 +83,7 @@ public final class Adapters implements Adapter.Factory {
       }
       Route route = server.route(request);
       CommandCall call = new CommandCall(site, session, endpoint, server, request, caller, style);
-      call.followsMiss = relation == Fills.Relation.UPDATE;
+      call.relation = relation;
       if (!route.isEmpty()
           && !CleanUp.clearsCache(server, request, route)
           && call.chooseAdmission(route, isInTransaction)

@@ -5,6 +5,7 @@ import dev.resilience.agent.clients.redis.LettuceCaller.Style;
 import dev.resilience.agent.protocols.redis.CacheMisses;
 import dev.resilience.agent.protocols.redis.CleanUp;
 import dev.resilience.agent.protocols.redis.CommandName.Role;
+import dev.resilience.agent.protocols.redis.Fills;
 import dev.resilience.agent.protocols.redis.RedisServer;
 import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.runtime.Environment;
@@ -20,6 +21,7 @@ import dev.resilience.agent.spi.WovenMethod;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.rules.FallbackSettings;
 import dev.resilience.rules.Rule;
+import dev.resilience.rules.kind.RedisKind;
 import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.output.StatusOutput;
@@ -53,8 +55,8 @@ final class CommandCall extends LettuceOperation implements FallbackAnswers, Rem
   /** Whether a timeout leaves the command to Lettuce, to be sent when it can be. */
   private boolean outlastsTimeout;
 
-  /** Whether the command sets a key whose read the agent has answered as a miss. */
-  boolean followsMiss;
+  /** What the command has to do with earlier cache misses. */
+  Fills.Relation relation = Fills.Relation.NONE;
 
   private volatile @Nullable Attempt<?, ?, ?> attempt;
   private volatile long begunAt;
@@ -63,10 +65,10 @@ final class CommandCall extends LettuceOperation implements FallbackAnswers, Rem
   private volatile boolean hasEndedElsewhere;
 
   /** The result of a call that a fallback has answered. */
-  private static final class Miss {
+  private static final class Answer {
     final @Nullable Object reply;
 
-    Miss(@Nullable Object reply) {
+    Answer(@Nullable Object reply) {
       this.reply = reply;
     }
   }
@@ -213,15 +215,22 @@ final class CommandCall extends LettuceOperation implements FallbackAnswers, Rem
 
   private void complete(@Nullable Object result, @Nullable Throwable thrown) {
     Throwable failure = thrown == null ? null : Causes.unwrap(thrown);
-    if (followsMiss && failure != null && showsOutage(failure)) {
+    if (relation != Fills.Relation.NONE
+        && (result instanceof Answer || (failure != null && showsOutage(failure)))) {
       session.staleKeys.add(request);
     }
     if (hasEndedElsewhere) {
       return;
     }
-    if (result instanceof Miss) {
-      Replies.give(command, ((Miss) result).reply);
-    } else if (failure == null || failure instanceof Attempt.ErrorReply) {
+    if (result instanceof Answer) {
+      Replies.give(command, ((Answer) result).reply);
+    } else if (failure == null) {
+      try {
+        noteReply();
+      } finally {
+        command.complete();
+      }
+    } else if (failure instanceof Attempt.ErrorReply) {
       command.complete(); // Lettuce makes its own exception of an error, or follows a redirection.
     } else if (!(failure instanceof CancellationException)) {
       if (failure instanceof TimedOut) {
@@ -231,6 +240,19 @@ final class CommandCall extends LettuceOperation implements FallbackAnswers, Rem
     } else if (!command.isCancelled()) {
       command.cancel();
     }
+  }
+
+  private void noteReply() {
+    if (standsAlone
+        && guard != null
+        && CacheMisses.areGivenBy(guard)
+        && RedisKind.CACHE_READS.contains(request.command().name)) {
+      CacheMisses.noteReply(guard, server, request, Replies.outline(command), waitingThread());
+    }
+  }
+
+  private @Nullable Thread waitingThread() {
+    return style == Style.WAITS ? thread : null;
   }
 
   private void afterTimeout() {
@@ -292,13 +314,16 @@ final class CommandCall extends LettuceOperation implements FallbackAnswers, Rem
 
   @Override
   public @Nullable CompletableFuture<?> fallBack(CallView call, FallbackSettings fallback) {
-    if (!CacheMisses.isOutage(call)
-        || !canBeAnsweredAgain(call)
-        || !CacheMisses.canAnswer(server, request)) {
+    if (!CacheMisses.isOutage(call) || !canBeAnsweredAgain(call)) {
       return null;
     }
-    Object reply = CacheMisses.answer(call, request, style == Style.WAITS ? thread : null);
-    return CompletableFuture.completedFuture(new Miss(reply));
+    if (relation == Fills.Relation.FILL_OF_REAL_MISS) {
+      return CompletableFuture.completedFuture(new Answer(Fills.replyTo(request)));
+    }
+    return CacheMisses.canAnswer(server, request)
+        ? CompletableFuture.completedFuture(
+            new Answer(CacheMisses.answer(call, request, waitingThread())))
+        : null;
   }
 
   /** A command in a burst is not late while those before it are being answered. */

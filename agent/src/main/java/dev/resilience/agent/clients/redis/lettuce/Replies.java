@@ -1,11 +1,15 @@
 package dev.resilience.agent.clients.redis.lettuce;
 
+import io.lettuce.core.Value;
 import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.codec.RedisCodec;
 import io.lettuce.core.output.CommandOutput;
 import io.lettuce.core.protocol.RedisCommand;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a command a reply of the agent's, and takes the replies that nobody waits for. */
@@ -23,6 +27,24 @@ final class Replies {
       return;
     }
     command.complete();
+  }
+
+  /** Returns a command's decoded reply with null for each absent value, as it was on the wire. */
+  static @Nullable Object outline(RedisCommand<?, ?, ?> command) {
+    CommandOutput<?, ?, ?> output = command.getOutput();
+    Object reply = output.get();
+    if (reply instanceof Map) {
+      return ((Map<?, ?>) reply).isEmpty() ? Collections.emptyList() : reply;
+    }
+    if (!(reply instanceof List)) {
+      return reply;
+    }
+    List<@Nullable Object> values = new ArrayList<>();
+    for (Object each : (List<?>) reply) {
+      values.add(each instanceof Value && !((Value<?>) each).hasValue() ? null : each);
+    }
+    // An output that streams its values to a subscriber keeps none, so its list shows nothing.
+    return values.isEmpty() ? output : values;
   }
 
   private static void decode(CommandOutput<?, ?, ?> output, @Nullable Object reply, int depth) {
