@@ -149,6 +149,9 @@ public final class Steps {
       case "schema()":
         connection.setSchema(rest);
         break;
+      case "catalog()":
+        connection.setCatalog(rest);
+        break;
       case "copy()":
         connection.unwrap(PGConnection.class).getCopyAPI().copyIn(rest, new StringReader("1\t0\n"));
         break;
@@ -176,6 +179,8 @@ public final class Steps {
           statement.getParameterMetaData();
         }
         break;
+      case "whileStreaming()":
+        return whileStreaming(connection, rest.split("; ", -1));
       case "batch()":
         try (Statement statement = connection.createStatement()) {
           for (String sql : rest.split("; ", -1)) {
@@ -188,6 +193,19 @@ public final class Steps {
         return query(connection, step);
     }
     return "ok";
+  }
+
+  /** Reads some rows of a query one by one, and then runs a statement with the query still open. */
+  private static String whileStreaming(Connection connection, String[] rowsQueryAndStatement)
+      throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      statement.setFetchSize(1);
+      ResultSet rows = statement.executeQuery(rowsQueryAndStatement[1]);
+      for (int i = Integer.parseInt(rowsQueryAndStatement[0]); i > 0; i--) {
+        rows.next();
+      }
+      return query(connection, rowsQueryAndStatement[2]);
+    }
   }
 
   private static void updateRow(Connection connection, String query) throws SQLException {

@@ -721,6 +721,71 @@ class NoHarmIT {
   }
 
   @Nested
+  class AStreamOfRows {
+    /** The server holds small rows back until the query ends, and sends a large one at once. */
+    @ParameterizedTest
+    @CsvSource(
+        delimiter = '|',
+        textBlock =
+            """
+            1 | repeat('x', 40000)
+            1 | seq
+            3 | if(seq = 1, repeat('x', 40000), 'x')
+            """)
+    void thatTimesOutLeavesNoAnswerForALaterStatement(int rowsRead, String column) {
+      Db db = databases.create(app, Driver.MARIADB, "stream").pooled(Kind.HIKARI, 1).keep(true);
+      String query = "select " + column + ", sleep(if(seq = 6, 600, 0)) from seq_1_to_9";
+
+      assertThat(
+              db.steps(
+                  "withTimeout whileStreaming() " + rowsRead + "; " + query + "; " + INSERT,
+                  "borrow",
+                  "select 1",
+                  "select 2",
+                  COUNT))
+          .containsExactly(TIMED_OUT, "ok", "1", "2", "0");
+    }
+  }
+
+  @Nested
+  class ABatchThatTimesOut {
+    private static String batch(String slowValue) {
+      return "hurried: batch() "
+          + INSERT
+          + "; insert into ledger values (2, ("
+          + slowValue
+          + ")); insert into ledger values (3, 0)";
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "MYSQL"})
+    void runsNothingAfterTheStatementThatWasStopped(Driver driver) {
+      Db db = databases.create(app, driver, "batch").pooled(Kind.HIKARI, 1).keep(true);
+
+      assertThat(db.steps(batch(driver.endless()), "borrow", "select max(entry) from ledger"))
+          .containsExactly(TIMED_OUT, "ok", "1");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "MYSQL", "H2"})
+    void isNotCommittedInPart(Driver driver) {
+      Db db = open(driver, "batch");
+
+      assertThat(db.steps("manual()", batch(driver.endless()), "commit()", COUNT))
+          .containsExactly("ok", TIMED_OUT, ABORTED, "0");
+    }
+
+    @Test
+    void leavesNoGapInAnEmbeddedDatabase() {
+      Db db = open(Driver.H2, "batch");
+      db.steps("create alias nap for 'java.lang.Thread.sleep(long)'");
+
+      assertThat(db.steps(batch("select count(nap(1)) from system_range(1, 900)"), COUNT))
+          .containsExactly("ok", "3");
+    }
+  }
+
+  @Nested
   class AWriteToATableWithoutTransactions {
     private static final String COPY = "insert into history select id from account";
 
@@ -754,6 +819,52 @@ class NoHarmIT {
       Eventually.until(
           "all rows are written",
           () -> db.direct("select count(*) from history").equals(List.of("15")));
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+        delimiter = '|',
+        textBlock =
+            """
+            MARIADB | insert into outer_view (id) ROWS
+            MYSQL   | insert into audited ROWS
+            MARIADB | call fill()
+            MARIADB | batch() delete from ledger; insert into history ROWS
+            """)
+    void isFoundWhereTheStatementDoesNotNameIt(Driver driver, String write) {
+      String rows = "select seq from seq_1_to_10 where sleep(0.2) = 0";
+      Db db = databases.create(app, driver, "hidden").pooled(Kind.HIKARI, 1).keep(true);
+      db.direct("create table history (id int) engine=Aria");
+      db.direct("create view inner_view as select id from history");
+      db.direct("create view outer_view as select id from inner_view");
+      db.direct("create table audited (id int)");
+      db.direct(
+          "create trigger audit after insert on audited for each row"
+              + " insert into history values (new.id)");
+      db.direct("create procedure fill() insert into history " + rows);
+
+      db.steps("hurried: " + write.replace("ROWS", rows));
+
+      Eventually.until(
+          "all rows are written",
+          () -> db.direct("select count(*) from history").equals(List.of("10")));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"MARIADB, true", "MYSQL, true", "MARIADB, false"})
+    void isFoundInAnotherDatabase(Driver driver, boolean switches) {
+      Db other = databases.create(app, driver, "other");
+      other.direct("create table history (id int) engine=MyISAM");
+      Db db = databases.create(app, driver, "own").pooled(Kind.HIKARI, 1).keep(true);
+      String table = switches ? "history" : other.name + ".history";
+
+      db.steps(
+          switches ? "catalog() " + other.name : "select 1",
+          "hurried: insert into " + table + " select seq from seq_1_to_10 where sleep(0.2) = 0");
+
+      Eventually.until(
+          "all rows are written",
+          () -> other.direct("select count(*) from history").equals(List.of("10")));
     }
 
     @Test

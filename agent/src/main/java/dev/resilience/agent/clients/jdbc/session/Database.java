@@ -34,8 +34,6 @@ public final class Database {
   /** How many threads wait on its pools. */
   public final LongAdder borrowers;
 
-  final TablesWithoutTransactions tablesWithoutTransactions = new TablesWithoutTransactions();
-
   /** Null while all that is known is a data source's class. */
   private final @Nullable JdbcUrl url;
 

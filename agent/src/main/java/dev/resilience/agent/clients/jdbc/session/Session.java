@@ -159,14 +159,22 @@ public final class Session {
     return !locks.mayBeHeld() && (isDroppedOnceClosed || replacement.isPossible());
   }
 
-  /** Whether a cancel could leave this write half applied. The answer may take a new connection. */
-  public boolean cannotUndo(String write) {
-    Database known = database;
+  /** Whether a cancel could leave this write half applied. The answer takes a new connection. */
+  public boolean cannotUndo(String write, boolean isWhole) {
     Replacement.Origin origin = replacement.origin();
     return dialect == Dialect.MYSQL
-        && known != null
         && origin != null
-        && known.tablesWithoutTransactions.areNamedIn(write, origin);
+        && TablesWithoutTransactions.mayBeReachedBy(write, isWhole, physical(), origin);
+  }
+
+  public boolean isMariaDbDriver() {
+    Connection physical = dialect == Dialect.MYSQL ? physical() : null;
+    return physical != null && physical.getClass().getName().contains("org.mariadb.");
+  }
+
+  /** Whether a cancel ends only one statement of a batch, and the driver still runs the others. */
+  public boolean goesOnWithCancelledBatch() {
+    return dialect == Dialect.H2 || isMariaDbDriver();
   }
 
   /** Is called after each statement, which may have left a lock or some state. */

@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.jdbc.statement;
 
+import dev.resilience.agent.clients.jdbc.session.OpenStream;
 import dev.resilience.agent.clients.jdbc.session.Session;
 import dev.resilience.agent.clients.jdbc.work.Cancel;
 import dev.resilience.agent.clients.jdbc.work.JdbcOperation;
@@ -21,6 +22,7 @@ import dev.resilience.rules.Rule;
 import dev.resilience.rules.When;
 import java.sql.CallableStatement;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
@@ -179,6 +181,9 @@ public final class Execution extends JdbcOperation implements RemoteCall, Socket
         && SessionValues.mayHideCancel(sent.text)) {
       LockGrants.giveBackIfGranted(innermost, sent);
       throw new SQLException("the wait was cancelled", "70100");
+    }
+    if (request != null) {
+      request.failIfRowsWereCut();
     }
   }
 
@@ -352,9 +357,28 @@ public final class Execution extends JdbcOperation implements RemoteCall, Socket
         new Cancel(
             below.size() > 1 ? statement : innermost,
             below.size() == 1 ? below.get(0).session : sent.session,
-            sent.sql.changesData ? sent.text : null);
+            this::wayToStop);
     cancel = request;
     return request;
+  }
+
+  private Cancel.Way wayToStop(Session session) {
+    String write = sent.sql.changesData ? sent.text : null;
+    boolean isWhole = !sent.isBatch || statement instanceof PreparedStatement;
+    if (write != null && session.cannotUndo(write, isWhole)) {
+      return Cancel.Way.LET_RUN;
+    }
+    boolean skipsOne = sent.isBatch && session.goesOnWithCancelledBatch();
+    if (!skipsOne && !OpenStream.isAheadOn(session)) {
+      return Cancel.Way.CANCEL;
+    }
+    if (session.isMariaDbDriver() && session.mayBeClosedByStop()) {
+      return Cancel.Way.END_CONNECTION;
+    }
+    // The gap that a cancel leaves in a batch does no harm in a transaction, which it aborts.
+    return sent.commitsEach() || OpenStream.isAheadOn(session)
+        ? Cancel.Way.LET_RUN
+        : Cancel.Way.CANCEL;
   }
 
   @Override

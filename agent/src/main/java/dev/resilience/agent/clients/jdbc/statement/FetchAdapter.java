@@ -16,6 +16,7 @@ import dev.resilience.agent.spi.Stoppable.WhenLate;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.sql.Statement;
 import org.jspecify.annotations.Nullable;
 
@@ -63,7 +64,7 @@ public final class FetchAdapter implements Adapter {
     if (statement == null || session == null) {
       return null;
     }
-    Cancel cancel = new Cancel(statement, session, null);
+    Cancel cancel = new Cancel(statement, session, any -> Cancel.Way.CANCEL);
     ResilienceCall token =
         Calls.get()
             .afterwards(session.guard(rules), new Unguarded(WhenLate.REFUSE, session, cancel));
@@ -71,7 +72,7 @@ public final class FetchAdapter implements Adapter {
       return null;
     }
     return new OnExit(
-        token,
+        new WholeRows(token, cancel),
         (row, thrown) -> {
           cancel.settle();
           if (thrown != null) {
@@ -80,6 +81,35 @@ public final class FetchAdapter implements Adapter {
             session.noteIfClosedByStop();
           }
         });
+  }
+
+  /** Fails a fetch that returned a row although its cancel has cut the result short. */
+  private static final class WholeRows extends ResilienceCall {
+    private final ResilienceCall timed;
+    private final Cancel cancel;
+
+    WholeRows(ResilienceCall timed, Cancel cancel) {
+      this.timed = timed;
+      this.cancel = cancel;
+      this.skip = timed.skip;
+      this.wantsResult = timed.wantsResult;
+    }
+
+    @Override
+    public @Nullable Object exit(
+        @Nullable Object row, @Nullable Throwable thrown, @Nullable Object @Nullable [] arguments)
+        throws Throwable {
+      timed.left = true;
+      try {
+        if (thrown == null) {
+          cancel.failIfRowsWereCut();
+        }
+      } catch (SQLException | RuntimeException | Error cut) {
+        timed.exit(null, cut, arguments);
+        throw cut;
+      }
+      return timed.exit(row, thrown, arguments);
+    }
   }
 
   private static void noteFailure(ResultSet rows, @Nullable Throwable thrown) {

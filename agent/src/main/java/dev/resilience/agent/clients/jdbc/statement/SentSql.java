@@ -129,5 +129,9 @@ final class SentSql {
       session.transaction().ended(); // The caller is being told that the commit has failed.
     }
     session.failed(thrown, stopped, sql.mayWrite);
+    if (stopped && isBatch) {
+      // The server has undone one statement, and a commit would store the rest of the batch.
+      session.transaction().abort();
+    }
   }
 }
