@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.resilience.it.harness.App;
 import legacy.hosts.Overflows;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each bulkhead has one permit, so a single leak would reject every later call. */
 class StackOverflowIT {
@@ -26,11 +28,15 @@ class StackOverflowIT {
     }
   }
 
-  @Test
-  void anOverflowAtAnyPointInsideTheAgentLeavesTheGuardWorking() {
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void anOverflowAtAnyPointInsideTheAgentLeavesTheGuardWorking(boolean isFirstCall) {
     // The JVM says so whenever a class loads with too little stack left to call any agent.
     String noStack = "transform method call failed";
     try (App app = App.withRules(RULES).tolerating(noStack).flags("-Xss512k").start()) {
+      if (!isFirstCall) {
+        app.call(Overflows.class, "leaf").value();
+      }
       assertThat(app.repeat(50, Overflows.class, "callAtTheEdge"))
           .allSatisfy(outcome -> assertThat(outcome.number()).isPositive());
       assertThat(app.call(Overflows.class, "leaf").number()).isOne();

@@ -50,6 +50,6 @@ public final class MethodClient implements Client {
 
   @Override
   public List<String> foldersToInitialize(ActiveRules rules) {
-    return Arrays.asList("clients/method", "clients/results/futures");
+    return Arrays.asList("clients/method", "clients/results");
   }
 }
