@@ -115,7 +115,10 @@ public abstract class Operation extends Stoppable {
 
   /** Names a failure for the log. Never a message, which may quote the call. */
   public String describe(@Nullable Object result, @Nullable Throwable thrown) {
-    return thrown == null ? "a failed result" : thrown.getClass().getName();
+    if (thrown == null) {
+      return "a failed result";
+    }
+    return thrown instanceof TimedOut ? "timeout" : thrown.getClass().getName();
   }
 
   /**
