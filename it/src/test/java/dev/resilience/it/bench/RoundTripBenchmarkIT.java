@@ -18,7 +18,8 @@ import org.junit.jupiter.api.Test;
  * One caller often waits for a processor to wake; four keep a small machine busy, so that all of
  * the agent's work shows.
  *
- * <p>A JVM with the agent and one without warm up and then take turns in slices of 20 ms, in the
+ * <p>A JVM with the agent and one without warm up, for 6 s each or 12 s for HTTP, so that the
+ * compiler has finished with the agent's code too. They then take turns in slices of 20 ms, in the
  * order ABBA, so that whatever else the machine does hits both alike. Both have a fixed heap that
  * is touched beforehand, since a page's first touch can cost more than a round trip. The pair's
  * figure is the median ratio of neighbouring slices. Two JVMs differ by some percent even with no
@@ -56,7 +57,10 @@ class RoundTripBenchmarkIT {
   void http() throws IOException {
     try (BareServer server = new BareServer()) {
       compare(
-          "the JDK's HttpClient", server.url(), 8000, "woven jdk.internal.net.http.HttpClientImpl");
+          "the JDK's HttpClient",
+          server.url(),
+          12_000,
+          "woven jdk.internal.net.http.HttpClientImpl");
       // With or without the agent, threads that share this client make it send a rare GET twice.
       assertThat(server.requests()).isBetween(trips, trips + trips / 1000 + 2);
     }
@@ -68,7 +72,7 @@ class RoundTripBenchmarkIT {
       compare(
           "a prepared query to PostgreSQL",
           server.url("postgres"),
-          2000,
+          6000,
           "woven org.postgresql.jdbc.PgPreparedStatement");
     }
   }
@@ -76,7 +80,7 @@ class RoundTripBenchmarkIT {
   @Test
   void redis() throws IOException {
     try (Redis server = new Redis()) {
-      compare("a GET through Jedis", server.url(), 2000, "woven redis.clients.jedis.Connection");
+      compare("a GET through Jedis", server.url(), 6000, "woven redis.clients.jedis.Connection");
     }
   }
 
