@@ -28,9 +28,6 @@ public final class Site implements WovenMethod {
   /** The site whose advice the current thread is about to pass, once. */
   private static final ThreadLocal<Site> PASS = new ThreadLocal<>();
 
-  /** These take about 30 KB, which is more than loading and initializing a few classes does. */
-  private static final int FRAMES_OF_ROOM = 160;
-
   private enum Wants {
     ARGUMENTS,
     NONE
@@ -84,9 +81,6 @@ public final class Site implements WovenMethod {
 
   /** Takes no lock, since it loads classes; threads that race keep the first adapter. */
   private Adapter createAdapter() {
-    // Near the stack's end this overflows, and the call runs unguarded. Else a static initializer
-    // that the adapter needs could overflow, which would break its class for good.
-    long unused = useStack(FRAMES_OF_ROOM, 1, 2, 3, 4, 5, 6, 7);
     CallStack stack = CallStack.beginOwnCalls();
     try {
       if (stack.isInNestedOwnCall()) {
@@ -107,13 +101,6 @@ public final class Site implements WovenMethod {
     } finally {
       stack.endOwnCalls();
     }
-  }
-
-  /** Each frame keeps seven numbers across its call, so that it is large in compiled code too. */
-  private static long useStack(int frames, long a, long b, long c, long d, long e, long f, long g) {
-    return frames == 0
-        ? 0
-        : (useStack(frames - 1, b, c, d, e, f, g, a + 1) ^ a) * b + (c ^ d) + e * f + g;
   }
 
   boolean isUnloaded() {

@@ -240,6 +240,7 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
 
   @Override
   public Adapter create(Site site) throws ReflectiveOperationException {
+    StackRoom.require(); // If it fails, this call runs unguarded and the next one tries again.
     if (site.method.isSuspending()) {
       return SuspendingCode.adapters().create(site);
     }
