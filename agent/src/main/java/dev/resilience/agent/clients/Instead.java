@@ -5,9 +5,18 @@ import org.jspecify.annotations.Nullable;
 
 /** The token of a method in whose place other code runs, outside the agent's own calls. */
 public final class Instead extends ResilienceCall {
-  private final Callable<@Nullable Object> body;
+  /** Code that needs the method's arguments. It is given them even if its adapter was not. */
+  public interface Body {
+    @Nullable Object run(@Nullable Object[] arguments) throws Throwable;
+  }
+
+  private final Body body;
 
   public Instead(Callable<@Nullable Object> body) {
+    this(arguments -> body.call());
+  }
+
+  public Instead(Body body) {
     this.body = body;
     skip = true;
   }
@@ -15,7 +24,7 @@ public final class Instead extends ResilienceCall {
   @Override
   public @Nullable Object exit(
       @Nullable Object result, @Nullable Throwable thrown, @Nullable Object @Nullable [] arguments)
-      throws Exception {
-    return body.call();
+      throws Throwable {
+    return body.run(arguments == null ? InstanceAdapter.NO_ARGUMENTS : arguments);
   }
 }
