@@ -166,12 +166,12 @@ public final class Plan implements LimitsView {
 
   @Override
   public int maxConcurrentCalls() {
-    return bulkhead == null ? Integer.MAX_VALUE : bulkhead.calls.limit();
+    return permits == null ? Integer.MAX_VALUE : permits.limit();
   }
 
   @Override
   public boolean isBulkheadFull() {
-    return bulkhead != null && bulkhead.calls.inUse() >= bulkhead.calls.limit();
+    return permits != null && permits.inUse() >= permits.limit();
   }
 
   @Override

@@ -11,19 +11,12 @@ import java.lang.invoke.MethodType;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Modifier;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** One advice in one method of one loaded class. It keeps nothing of that class's loader alive. */
 public final class Site implements WovenMethod {
   /** Adapters hold the application's classes, so each is kept by the class that it serves. */
-  private static final ClassValue<Map<Site, Adapter>> ADAPTERS =
-      new ClassValue<Map<Site, Adapter>>() {
-        @Override
-        protected Map<Site, Adapter> computeValue(Class<?> type) {
-          return new ConcurrentHashMap<>();
-        }
-      };
+  private static final ClassValue<Map<Site, Adapter>> ADAPTERS = new MapPerClass<>();
 
   /** The site whose advice the current thread is about to pass, once. */
   private static final ThreadLocal<Site> PASS = new ThreadLocal<>();

@@ -272,19 +272,22 @@ final class Attempt {
 
   /** Tells an {@code auto} limit how long the attempt took. Must come before {@link #end}. */
   void tellOfLoad(long now) {
+    endRound(now - startedAt, now);
+  }
+
+  /** The duration is negative for an attempt that says nothing about the load. */
+  private void endRound(long nanos, long now) {
     AdaptiveLimit.Round begun = round;
     if (begun != null) {
       round = null;
-      begun.end(now - startedAt, now);
+      begun.end(nanos, now);
     }
   }
 
   /** Gives back whatever is still held. Each is forgotten first, so none is given back twice. */
   void release(Guard guard) {
-    AdaptiveLimit.Round begun = round;
-    if (begun != null) {
-      round = null;
-      begun.end(-1, guard.environment.now());
+    if (round != null) {
+      endRound(-1, guard.environment.now());
     }
     if (weight > 0) {
       int measured = weight;

@@ -26,12 +26,14 @@ public final class Shortcut {
     if (!plan.allowsShortcut
         || (call.admission != Admission.ORDINARY && call.admission != Admission.UNDER_WAY)
         || operation.isMultiPart
-        || (plan.hasFallback && Operations.answers(operation).reasonToDivert(call) != null)
         || guard.waiters.isCallOfWorkHandedBack()) {
       return false;
     }
     Ticket ticket = plan.breaker == null ? null : plan.breaker.admitIfClosed();
     if (plan.breaker != null && (ticket == null || guard.recovery.isRampingUp())) {
+      return false;
+    }
+    if (plan.hasFallback && Operations.answers(operation).reasonToDivert(call) != null) {
       return false;
     }
     Bulkhead bulkhead = call.permitHeldOutside ? null : plan.permits;
