@@ -41,10 +41,7 @@ public final class Reply<H> {
       return made;
     }
     if (request.answerHasBegun) {
-      CompletableFuture<?> failed = new CompletableFuture<>();
-      failed.completeExceptionally(
-          new IOException("resilience: the alternate's response broke off"));
-      return failed;
+      return TypedRequest.failed(new IOException("resilience: the alternate's response broke off"));
     }
     request.answerHasBegun = true;
     return replay.apply(held);

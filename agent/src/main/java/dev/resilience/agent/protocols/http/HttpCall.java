@@ -116,6 +116,9 @@ public class HttpCall<R> extends Operation
 
   @Override
   public Verdict judge(Rule rule, @Nullable Object result, @Nullable Throwable thrown) {
+    if (thrown != null && request.isCallersFault(thrown)) {
+      return Verdict.IGNORED;
+    }
     ResponseHead head = head(result, thrown);
     if (head == null) {
       Throwable timeout = thrown == null ? null : ownTimeout(thrown);
@@ -156,7 +159,8 @@ public class HttpCall<R> extends Operation
   }
 
   @Override
-  public String describe(@Nullable Object result, @Nullable Throwable thrown) {
+  public final String describe(@Nullable Object result, @Nullable Throwable wrapped) {
+    Throwable thrown = request.unwrap(wrapped);
     ResponseHead head = head(result, thrown);
     if (head != null) {
       return "HTTP " + head.status;
@@ -292,13 +296,13 @@ public class HttpCall<R> extends Operation
   }
 
   @Override
-  public Throwable rejection(String message) {
-    return IoFailures.rejection(message);
+  public final Throwable rejection(String message) {
+    return request.wrap(IoFailures.rejection(message));
   }
 
   @Override
   public Throwable timeout(String message, @Nullable Throwable cause) {
-    return IoFailures.timeout(message, cause);
+    return request.wrap(IoFailures.timeout(message, cause));
   }
 
   @Override

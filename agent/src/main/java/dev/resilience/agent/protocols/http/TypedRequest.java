@@ -6,6 +6,7 @@ import dev.resilience.agent.spi.Repeatable;
 import dev.resilience.agent.spi.Verdict;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;
+import java.io.IOException;
 import java.util.Locale;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -114,6 +115,21 @@ public abstract class TypedRequest<R> {
     return sends.neverLeft(thrown);
   }
 
+  /** Whether the failure is the application's mistake, and so says nothing about the server. */
+  protected boolean isCallersFault(Throwable thrown) {
+    return false;
+  }
+
+  /** Returns the exception in which the client reports an I/O error to its caller. */
+  protected Throwable wrap(IOException failure) {
+    return failure;
+  }
+
+  /** Undoes {@link #wrap}, so that the log names the error itself. */
+  protected @Nullable Throwable unwrap(@Nullable Throwable thrown) {
+    return thrown;
+  }
+
   /** Readies an attempt. Returns new arguments for the woven method, or null to keep them. */
   protected @Nullable Object @Nullable [] prepare(CallView call) {
     return null;
@@ -160,9 +176,12 @@ public abstract class TypedRequest<R> {
   /**
    * Does the same for any other outcome. The caller gets the given failure if this returns null.
    */
+  @SuppressWarnings("ReferenceEquality")
   protected @Nullable CompletableFuture<?> deliverWithoutResponse(
       CallView call, @Nullable Throwable thrown) {
-    return null;
+    // A drill or an alternate may have left a bare I/O error.
+    Throwable wrapped = thrown instanceof IOException ? wrap((IOException) thrown) : null;
+    return wrapped == null || wrapped == thrown ? null : failed(wrapped);
   }
 
   /** Returns the innermost request that the current thread is sending, if it is of this type. */
@@ -223,7 +242,7 @@ public abstract class TypedRequest<R> {
     return Repeats.toleratesLateArrival(line.method, headers()::first, declared);
   }
 
-  protected static <T> CompletableFuture<T> failed(Throwable failure) {
+  public static <T> CompletableFuture<T> failed(Throwable failure) {
     CompletableFuture<T> future = new CompletableFuture<>();
     future.completeExceptionally(failure);
     return future;

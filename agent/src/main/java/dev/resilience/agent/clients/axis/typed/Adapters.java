@@ -1,9 +1,9 @@
 package dev.resilience.agent.clients.axis.typed;
 
 import dev.resilience.agent.boot.Access;
-import dev.resilience.agent.guard.call.Call;
 import dev.resilience.agent.protocols.ApiNames;
 import dev.resilience.agent.protocols.http.Hooks;
+import dev.resilience.agent.protocols.http.HttpCall;
 import dev.resilience.agent.protocols.http.TypedRequest;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
@@ -65,7 +65,7 @@ public final class Adapters implements Adapter.Factory {
     } catch (MalformedURLException e) {
       return null; // Axis reports the address with its own fault.
     }
-    AxisRequest.Call call = new AxisRequest(site, sender, read, context, url).new Call();
-    return call.enter(call.route(NAMES), sender, arguments);
+    AxisRequest request = new AxisRequest(site, sender, read, context, url);
+    return HttpCall.guard(request, NAMES, sender, arguments);
   }
 }

@@ -2,11 +2,9 @@ package dev.resilience.agent.clients.axis.typed;
 
 import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.clients.Skipped;
-import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.protocols.http.Alternate;
 import dev.resilience.agent.protocols.http.DeclaredLength;
 import dev.resilience.agent.protocols.http.HeaderMap;
-import dev.resilience.agent.protocols.http.HttpCall;
 import dev.resilience.agent.protocols.http.OutgoingBody;
 import dev.resilience.agent.protocols.http.PlainResponse;
 import dev.resilience.agent.protocols.http.RequestLine;
@@ -16,9 +14,7 @@ import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.TimedOut;
-import dev.resilience.agent.spi.Verdict;
 import dev.resilience.agent.weave.Site;
-import dev.resilience.rules.Rule;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -207,6 +203,25 @@ final class AxisRequest extends TypedRequest<Answer> {
     return hasBegunToConnect && !hasConnected;
   }
 
+  /** A message that cannot be written fails before the connect. */
+  @Override
+  protected boolean isCallersFault(Throwable thrown) {
+    return thrown instanceof AxisFault
+        && !hasBegunToConnect
+        && !Causes.include(thrown, TimedOut.class);
+  }
+
+  /** Every failure is an {@link AxisFault}. That is an I/O error too, and is not wrapped again. */
+  @Override
+  protected Throwable wrap(IOException failure) {
+    return AxisFault.makeFault(failure);
+  }
+
+  @Override
+  protected @Nullable Throwable unwrap(@Nullable Throwable thrown) {
+    return thrown instanceof AxisFault && thrown.getCause() != null ? thrown.getCause() : thrown;
+  }
+
   @Override
   protected boolean mayAddCredentials() {
     return context.getUsername() != null
@@ -332,54 +347,5 @@ final class AxisRequest extends TypedRequest<Answer> {
     Answer.closeQuietly(socket);
     AxisFault fault = answer.install(context);
     return fault != null ? failed(fault) : CompletableFuture.completedFuture(null);
-  }
-
-  /** A drill or an alternate may have left a bare I/O error. */
-  @Override
-  protected @Nullable CompletableFuture<?> deliverWithoutResponse(
-      CallView call, @Nullable Throwable thrown) {
-    return thrown instanceof IOException && !(thrown instanceof AxisFault)
-        ? failed(AxisFault.makeFault((IOException) thrown))
-        : null;
-  }
-
-  /**
-   * The request as a call whose every failure is an {@link AxisFault}, which is an {@code
-   * IOException}.
-   */
-  final class Call extends HttpCall<Answer> {
-    Call() {
-      super(AxisRequest.this);
-    }
-
-    /**
-     * A message that cannot be written fails before the connect, and that is no fault of the
-     * server's.
-     */
-    @Override
-    public Verdict judge(Rule rule, @Nullable Object result, @Nullable Throwable thrown) {
-      boolean isUnwritable =
-          thrown instanceof AxisFault
-              && !hasBegunToConnect
-              && !Causes.include(thrown, TimedOut.class);
-      return isUnwritable ? Verdict.IGNORED : super.judge(rule, result, thrown);
-    }
-
-    @Override
-    public String describe(@Nullable Object result, @Nullable Throwable thrown) {
-      return super.describe(
-          result,
-          thrown instanceof AxisFault && thrown.getCause() != null ? thrown.getCause() : thrown);
-    }
-
-    @Override
-    public Throwable rejection(String text) {
-      return AxisFault.makeFault(IoFailures.rejection(text));
-    }
-
-    @Override
-    public Throwable timeout(String text, @Nullable Throwable cause) {
-      return AxisFault.makeFault(IoFailures.timeout(text, cause));
-    }
   }
 }

@@ -203,15 +203,14 @@ final class WebRequest extends TypedRequest<ClientResponse> {
     }
   }
 
-  /** A drill or an alternate may have left a bare I/O error. */
   @Override
-  protected @Nullable CompletableFuture<?> deliverWithoutResponse(
-      CallView call, @Nullable Throwable thrown) {
-    return thrown instanceof IOException ? failed(wrap(thrown)) : null;
+  protected Throwable wrap(IOException cause) {
+    return new WebClientRequestException(cause, request.method(), request.url(), request.headers());
   }
 
-  private Throwable wrap(Throwable cause) {
-    return new WebClientRequestException(cause, request.method(), request.url(), request.headers());
+  @Override
+  protected @Nullable Throwable unwrap(@Nullable Throwable thrown) {
+    return thrown instanceof WebClientRequestException ? thrown.getCause() : thrown;
   }
 
   @Override
@@ -277,22 +276,6 @@ final class WebRequest extends TypedRequest<ClientResponse> {
     @Override
     protected boolean isFailure(Rule rule, Throwable thrown) {
       return super.isFailure(rule, thrown) || Causes.includeAny(thrown, FAILURES);
-    }
-
-    @Override
-    public String describe(@Nullable Object result, @Nullable Throwable thrown) {
-      return super.describe(
-          result, thrown instanceof WebClientRequestException ? thrown.getCause() : thrown);
-    }
-
-    @Override
-    public Throwable rejection(String message) {
-      return wrap(super.rejection(message));
-    }
-
-    @Override
-    public Throwable timeout(String message, @Nullable Throwable cause) {
-      return wrap(super.timeout(message, cause));
     }
   }
 }
