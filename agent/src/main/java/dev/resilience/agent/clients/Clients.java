@@ -1,73 +1,40 @@
 package dev.resilience.agent.clients;
 
 import dev.resilience.agent.clients.addresses.Addresses;
-import dev.resilience.agent.clients.amqp.Amqp;
 import dev.resilience.agent.clients.apache.Apache;
 import dev.resilience.agent.clients.axis.Axis;
 import dev.resilience.agent.clients.blocking.Blocking;
 import dev.resilience.agent.clients.consumers.Consumers;
 import dev.resilience.agent.clients.frameworks.Frameworks;
-import dev.resilience.agent.clients.grpc.Grpc;
 import dev.resilience.agent.clients.interrupts.InterruptPoints;
-import dev.resilience.agent.clients.jdbc.Jdbc;
 import dev.resilience.agent.clients.jdkhttp.JdkHttp;
 import dev.resilience.agent.clients.jetty.Jetty;
-import dev.resilience.agent.clients.jms.Jms;
-import dev.resilience.agent.clients.kafka.Kafka;
-import dev.resilience.agent.clients.ldap.Ldap;
 import dev.resilience.agent.clients.method.MethodClient;
-import dev.resilience.agent.clients.mongodb.Mongodb;
 import dev.resilience.agent.clients.okhttp.OkHttp;
 import dev.resilience.agent.clients.paths.InboundPaths;
 import dev.resilience.agent.clients.periodic.PeriodicTasks;
-import dev.resilience.agent.clients.redis.Redis;
 import dev.resilience.agent.clients.servlet.Servlets;
-import dev.resilience.agent.clients.smtp.Smtp;
-import dev.resilience.agent.clients.tcp.Tcp;
 import dev.resilience.agent.clients.transactions.Transactions;
 import dev.resilience.agent.clients.urlconnection.UrlConnections;
 import dev.resilience.agent.clients.webclient.WebClients;
 import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.Pointcut;
+import dev.resilience.rules.kind.Kind;
+import dev.resilience.rules.kind.Kinds;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The list of supported clients. Only those that the rules need are woven. */
+/**
+ * Lists the supported clients. Only those that the rules need are woven.
+ *
+ * <p>A kind of call brings its client along: that of {@code ldap} is the class {@code
+ * clients.ldap.Ldap}. Any other client has a line here.
+ */
 public final class Clients {
-  /** Where two of them weave one method, the advice of the earlier one is the outer. */
-  private static final Client[] ALL = {
-    new PeriodicTasks(),
-    new MethodClient(),
-    new Apache(),
-    new JdkHttp(),
-    new OkHttp(),
-    new UrlConnections(),
-    new WebClients(),
-    new Jetty(),
-    new Axis(),
-    new Frameworks(),
-    new Addresses(),
-    new Grpc(),
-    new RenamedClients(),
-    new Jdbc(),
-    new Transactions(),
-    new InboundPaths(),
-    new Servlets(),
-    new Consumers(),
-    new Redis(),
-    new Mongodb(),
-    new Kafka(),
-    new Jms(),
-    new Amqp(),
-    new Ldap(),
-    new Smtp(),
-    new Tcp(),
-    new Blocking(),
-    new InterruptPoints(),
-  };
+  private static final List<Client> ALL = all();
 
   /** The rules that pointcuts were last made for, and the clients that they needed then. */
   private static @Nullable ActiveRules wovenFor;
@@ -75,6 +42,47 @@ public final class Clients {
   private static List<Client> woven = Collections.emptyList();
 
   private Clients() {}
+
+  /** Where two of them weave one method, the advice of the earlier one is the outer. */
+  private static List<Client> all() {
+    List<Client> all = new ArrayList<>();
+    Collections.addAll(
+        all,
+        new PeriodicTasks(),
+        new MethodClient(),
+        new Apache(),
+        new JdkHttp(),
+        new OkHttp(),
+        new UrlConnections(),
+        new WebClients(),
+        new Jetty(),
+        new Axis(),
+        new Frameworks(),
+        new Addresses(),
+        new RenamedClients(),
+        new Transactions(),
+        new InboundPaths(),
+        new Servlets(),
+        new Consumers());
+    for (Kind<?> kind : Kinds.ALL) {
+      boolean isListedAbove = kind == Kinds.METHOD || kind == Kinds.HTTP || kind == Kinds.INBOUND;
+      if (!isListedAbove) {
+        all.add(clientOf(kind.key));
+      }
+    }
+    Collections.addAll(all, new Blocking(), new InterruptPoints());
+    return all;
+  }
+
+  private static Client clientOf(String key) {
+    String simpleName = Character.toUpperCase(key.charAt(0)) + key.substring(1);
+    String name = "dev.resilience.agent.clients." + key + "." + simpleName;
+    try {
+      return Class.forName(name).asSubclass(Client.class).getConstructor().newInstance();
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("the kind " + key + " needs the public class " + name, e);
+    }
+  }
 
   public static synchronized List<Pointcut> pointcuts(ActiveRules rules, Events events) {
     wovenFor = rules;

@@ -19,15 +19,13 @@ import javax.tools.ToolProvider;
 
 /**
  * Builds a copy of the agent's jar with the {@code tally} kind in it. It compiles the descriptor
- * and the client's folder from {@code src/new-kind}, and the product's two lists with one line more
- * each.
+ * and the client's folder from {@code src/new-kind}, and the product's list of kinds with one line
+ * more.
  */
 final class ExtendedAgent {
   private static final Path NEW_SOURCES = Path.of("src/new-kind");
   private static final Path KINDS =
       Path.of("../rules/src/main/java/dev/resilience/rules/kind/Kinds.java");
-  private static final Path CLIENTS =
-      Path.of("../agent/src/main/java/dev/resilience/agent/clients/Clients.java");
 
   /** The jar keeps its classes in this folder, and with the suffix {@code .classdata}. */
   private static final String ISOLATED = "/resilience-isolated";
@@ -51,8 +49,6 @@ final class ExtendedAgent {
             KINDS,
             "public static final Kind<AddressPattern> TALLY = add(new TallyKind());",
             "private Kinds()"));
-    sources.add(
-        withLine(CLIENTS, "new dev.resilience.agent.clients.tally.Tally(),", "new Grpc(),"));
 
     Path jar = Files.copy(Build.agentJar(), work.resolve("resilience-agent.jar"));
     try (FileSystem inJar = FileSystems.newFileSystem(jar)) {
