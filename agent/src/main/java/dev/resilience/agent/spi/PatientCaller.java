@@ -20,6 +20,18 @@ public abstract class PatientCaller {
     COULD_NOT_WAIT
   }
 
+  /** What may be finished before the thread gets an interrupt that came during a wait. */
+  public enum BeforeInterrupt {
+    /** The work is handed back instead. */
+    NOTHING,
+    /** Nothing marks the end of the work, so a later interrupt could hit the thread's next task. */
+    THE_CALL,
+    /** The work ends as its caller is {@linkplain #replace replaced}. */
+    THE_WORK
+  }
+
+  private volatile @Nullable PostponedInterrupt postponed;
+
   public static @Nullable PatientCaller current() {
     return CURRENT.get();
   }
@@ -28,7 +40,38 @@ public abstract class PatientCaller {
   public static @Nullable PatientCaller replace(@Nullable PatientCaller caller) {
     PatientCaller previous = CURRENT.get();
     CURRENT.set(caller);
+    if (previous != null && previous != caller) {
+      previous.restoreInterrupt();
+    }
     return previous;
+  }
+
+  public BeforeInterrupt finishesBeforeInterrupt() {
+    return BeforeInterrupt.NOTHING;
+  }
+
+  /**
+   * Takes an interrupt off the current thread until {@link #restoreInterrupt}, or for a few seconds
+   * at most, and returns whether it did. A second interrupt is left alone.
+   */
+  public final boolean postponeInterrupt(Environment environment) {
+    if (postponed != null || !Thread.currentThread().isInterrupted()) {
+      return false;
+    }
+    postponed = new PostponedInterrupt(environment);
+    return Thread.interrupted(); // This comes last, so that a full heap cannot lose the interrupt.
+  }
+
+  public final boolean hasPostponedInterrupt() {
+    return postponed != null;
+  }
+
+  public final void restoreInterrupt() {
+    PostponedInterrupt interrupt = postponed;
+    if (interrupt != null) {
+      postponed = null;
+      interrupt.end();
+    }
   }
 
   /** Names the caller in the log. */

@@ -146,6 +146,20 @@ abstract class ConsumerContract {
     assertThat(queue.failures()).isEmpty();
   }
 
+  /** The dependency is well again, so without the agent the next message would be served. */
+  void assertInterruptBetweenMessagesCostsNone(String style) {
+    queue.beginOutage(style, "held", "blocking");
+    queue.awaitLog("between messages");
+    dependency.down = false;
+
+    queue.interrupt();
+
+    Eventually.until(
+        "the next message is handled",
+        () -> !dependency.served.isEmpty() || queue.failures().size() > 2);
+    assertThat(queue.failures()).hasSize(2);
+  }
+
   /** A message may be missing only if its consumer drops it after a failure of its own call. */
   void assertAllArrive(String style) {
     Eventually.until("the last message is served", () -> dependency.served.contains("m11"));

@@ -114,6 +114,12 @@ class JmsIT extends ConsumerContract {
     Eventually.passes(() -> assertThat(dependency.served).contains("m11"));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"listener", "springSimple"})
+  void anInterruptBetweenMessagesCostsNoMessage(String style) {
+    assertInterruptBetweenMessagesCostsNone(style);
+  }
+
   @Test
   void statusSaysWhoWaitsForWhat() {
     queue.beginOutage("listener", "held", "blocking");

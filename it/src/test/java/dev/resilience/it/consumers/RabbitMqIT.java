@@ -76,6 +76,12 @@ class RabbitMqIT extends ConsumerContract {
     app.call(Consumers.class, "stop", queue.name + ".dead").value();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"consume", "autoAck"})
+  void anInterruptBetweenMessagesCostsNoMessage(String style) {
+    assertInterruptBetweenMessagesCostsNone(style);
+  }
+
   /** The consumers wait side by side, for 11 s, while the broker allows each message 10 s. */
   @Test
   void anOutageLongerThanTheBrokersTimeoutCostsNoMessageAndKeepsTheOrder() throws IOException {

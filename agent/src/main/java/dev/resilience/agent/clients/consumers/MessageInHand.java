@@ -46,6 +46,21 @@ public abstract class MessageInHand extends PatientCaller {
     return new OnExit(null, (result, thrown) -> PatientCaller.replace(previous));
   }
 
+  /**
+   * Is called before a listener gets a message that has waited with its consumer. If an interrupt
+   * has ended that wait, the message's calls would all fail for it.
+   */
+  public final void waitEnded() {
+    if (pause.mayBeNeeded()) {
+      postponeInterrupt(pause.environment);
+    }
+  }
+
+  @Override
+  public BeforeInterrupt finishesBeforeInterrupt() {
+    return BeforeInterrupt.THE_WORK;
+  }
+
   /** Tells of a transaction around the message that times out after this long. */
   public final void transactionBegan(long timeoutNanos) {
     transactionDeadline = pause.environment.now() + timeoutNanos / 2;

@@ -127,6 +127,11 @@ public final class PollingLoop extends MessageInHand {
   }
 
   @Override
+  public BeforeInterrupt finishesBeforeInterrupt() {
+    return BeforeInterrupt.THE_CALL;
+  }
+
+  @Override
   public boolean mayBeKept() {
     return (closedByOwnThread || isSourceOpen()) && nanosInHand() < broker.ackTimeoutNanos / 2;
   }

@@ -10,6 +10,7 @@ import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.PatientCaller;
+import dev.resilience.agent.spi.PatientCaller.BeforeInterrupt;
 import dev.resilience.agent.spi.Refusal;
 import dev.resilience.rules.Rule;
 import org.jspecify.annotations.Nullable;
@@ -61,6 +62,9 @@ final class AdmissionWait {
   private long awaitedSince;
   private int failedProbes;
 
+  /** Whether an interrupt has been postponed until this call ends. */
+  private boolean owesInterrupt;
+
   /** How many probes this call, or the message behind it, may have failed by its own fault. */
   private int suspectProbes;
 
@@ -107,6 +111,9 @@ final class AdmissionWait {
     if (next != awaited) {
       awaited = next;
       awaitedSince = now();
+    }
+    if (Thread.currentThread().isInterrupted()) {
+      outlastsInterrupt();
     }
     if (mustEnd() && handBack()) {
       return Decision.REJECT;
@@ -164,7 +171,30 @@ final class AdmissionWait {
   }
 
   private boolean mustEnd() {
-    return CallingThread.isToldToEnd() || (patient != null && !patient.mayBeKept());
+    return CallingThread.isToldToEnd()
+        || (patient != null && (patient.hasPostponedInterrupt() || !patient.mayBeKept()));
+  }
+
+  /**
+   * Returns whether the call is to be made although its thread has been interrupted. Many clients
+   * would fail it for the flag alone, so the interrupt is postponed if it can be restored in time.
+   */
+  boolean outlastsInterrupt() {
+    examineThread();
+    // Past the outer limit, the interrupt may be that of the agent's own timeout.
+    if (patient == null
+        || patient.finishesBeforeInterrupt() == BeforeInterrupt.NOTHING
+        || thread != Thread.currentThread()
+        || now() >= outerLimit
+        || decideWithoutWaiting(call.guard.rule()) == Decision.REJECT) {
+      return false;
+    }
+    if (patient.finishesBeforeInterrupt() == BeforeInterrupt.THE_WORK) {
+      patient.postponeInterrupt(call.guard.environment);
+    } else if (!isAsync) {
+      owesInterrupt |= patient.postponeInterrupt(call.guard.environment);
+    }
+    return true;
   }
 
   /** Has the caller's work come again if it can, after a wait that ended early. */
@@ -199,8 +229,7 @@ final class AdmissionWait {
             && call.attempts == 0
             && rule.mode != Rule.Mode.FORCED_OPEN
             && rule.fallback.isEmpty()
-            && hasTimeLeft()
-            && !Thread.currentThread().isInterrupted();
+            && hasTimeLeft();
     return sparesWork ? Decision.LET_THROUGH : Decision.REJECT;
   }
 
@@ -284,6 +313,14 @@ final class AdmissionWait {
   void end() {
     if (waiter != null) {
       call.guard.waiters.remove(waiter);
+    }
+  }
+
+  /** Is called once a blocking call is over. */
+  void callEnded() {
+    end();
+    if (owesInterrupt && patient != null) {
+      patient.restoreInterrupt();
     }
   }
 

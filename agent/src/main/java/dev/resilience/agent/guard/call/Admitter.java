@@ -389,7 +389,9 @@ class Admitter {
   final void clear() {
     probing = false;
     if (waitingAt != null || unconfirmed != null || admissionWait != null) {
-      endWait();
+      if (admissionWait != null) {
+        admissionWait.callEnded();
+      }
       waitingAt = null;
       unconfirmed = null;
       admissionWait = null;

@@ -61,6 +61,9 @@ final class SpringJmsAdapter implements InstanceAdapter {
     if (seconds > 0) {
       message.transactionBegan(TimeUnit.SECONDS.toNanos(seconds));
     }
+    if (!receives) {
+      message.waitEnded();
+    }
     return message.handleUntilExit();
   }
 

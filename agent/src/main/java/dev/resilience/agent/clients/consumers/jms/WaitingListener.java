@@ -50,7 +50,9 @@ final class WaitingListener implements InvocationHandler {
       // Even after a stop the listener gets its message, which the provider is about to
       // acknowledge.
       pause.await(Environment.NEVER, this::isStopping);
-      PatientCaller.replace(new JmsMessage(pause, arguments[0], this::isStopping));
+      MessageInHand message = new JmsMessage(pause, arguments[0], this::isStopping);
+      message.waitEnded();
+      PatientCaller.replace(message);
     }
     try {
       return method.invoke(listener, arguments);

@@ -169,6 +169,11 @@ final class PolledRecords extends MessageInHand {
   }
 
   @Override
+  public BeforeInterrupt finishesBeforeInterrupt() {
+    return BeforeInterrupt.NOTHING;
+  }
+
+  @Override
   public void extendDeadline() {
     timer.restartIfPossible();
   }

@@ -25,6 +25,7 @@ final class WaitingConsumer extends DefaultConsumer {
       delivery.requeue();
       return;
     }
+    delivery.waitEnded();
     PatientCaller previous = PatientCaller.replace(delivery);
     try {
       consumer.handleDelivery(tag, envelope, properties, body);
