@@ -3,10 +3,9 @@ package dev.resilience.agent.clients.kotlin;
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.boot.Privileged;
 import dev.resilience.agent.clients.results.HeldTypes;
-import dev.resilience.agent.weave.PrivateField;
+import dev.resilience.agent.weave.Fields;
 import java.lang.reflect.Method;
 import java.lang.reflect.Type;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,19 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ValueClass {
   private static final String RESULT = "kotlin.Result";
-
-  /** Reads what a kotlin.Result holds, and then the exception in a failure. */
-  private static final ClassValue<Optional<PrivateField<Object>>> CONTENT =
-      new ClassValue<Optional<PrivateField<Object>>>() {
-        @Override
-        protected Optional<PrivateField<Object>> computeValue(Class<?> type) {
-          String name = type.getName();
-          return Optional.ofNullable(
-              name.equals(RESULT) || name.equals(RESULT + "$Failure")
-                  ? PrivateField.ifAny(type, name.equals(RESULT) ? "value" : "exception")
-                  : null);
-        }
-      };
+  private static final String FAILURE = "kotlin.Result$Failure";
 
   private final Type type;
   private final Method box;
@@ -49,13 +36,11 @@ public final class ValueClass {
 
   /** The exception in a failed kotlin.Result, boxed or not; null for any other object. */
   public static @Nullable Throwable failureIn(@Nullable Object result) {
-    PrivateField<Object> field =
-        result == null ? null : CONTENT.get(result.getClass()).orElse(null);
-    Object content = field == null || result == null ? null : field.get(result);
-    if (result == null || content == null) {
-      return null;
+    String className = result == null ? null : result.getClass().getName();
+    if (RESULT.equals(className)) {
+      return failureIn(Fields.read(result, "value"));
     }
-    return result.getClass().getName().equals(RESULT) ? failureIn(content) : (Throwable) content;
+    return FAILURE.equals(className) ? (Throwable) Fields.read(result, "exception") : null;
   }
 
   /** Whether it is kotlin.Result, whose callers expect failures inside it. */

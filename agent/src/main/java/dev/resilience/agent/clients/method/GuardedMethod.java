@@ -11,6 +11,7 @@ import dev.resilience.agent.clients.results.futures.Futures;
 import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodShape;
+import dev.resilience.agent.weave.PerClass;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;
 import java.lang.reflect.Modifier;
@@ -21,12 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class GuardedMethod {
   /** Whether a class's instances stand for work that goes on, as futures and streams do. */
   private static final ClassValue<Boolean> COMES_LATER =
-      new ClassValue<Boolean>() {
-        @Override
-        protected Boolean computeValue(Class<?> type) {
-          return NotFollowed.comesLater(ClassShape.of(type));
-        }
-      };
+      new PerClass<>(type -> NotFollowed.comesLater(ClassShape.of(type)));
 
   final Site site;
   final Class<?> declaring;

@@ -11,6 +11,7 @@ import dev.resilience.agent.spi.EnclosingAttempt;
 import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.spi.StartsAttempts;
 import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.PerClass;
 import dev.resilience.agent.weave.Site;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
@@ -33,12 +34,7 @@ public final class MethodAdapter implements Adapter {
    * before this method's is.
    */
   private final ClassValue<AtomicReference<@Nullable MatchedRules>> others =
-      new ClassValue<AtomicReference<@Nullable MatchedRules>>() {
-        @Override
-        protected AtomicReference<@Nullable MatchedRules> computeValue(Class<?> type) {
-          return new AtomicReference<>();
-        }
-      };
+      new PerClass<>(type -> new AtomicReference<>());
 
   public MethodAdapter(Site site) {
     this.site = site;

@@ -5,6 +5,7 @@ import dev.resilience.agent.clients.method.MethodAdapter;
 import dev.resilience.agent.clients.results.HeldTypes;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.Adapter;
+import dev.resilience.agent.weave.PerClass;
 import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Site;
 import java.util.Arrays;
@@ -16,13 +17,10 @@ import org.jspecify.annotations.Nullable;
 public final class Adapters implements Adapter.Factory {
   /** The compiler's state machines keep their place in this field. */
   private static final ClassValue<Optional<PrivateField<Object>>> LABELS =
-      new ClassValue<Optional<PrivateField<Object>>>() {
-        @Override
-        protected Optional<PrivateField<Object>> computeValue(Class<?> type) {
-          return Optional.ofNullable(PrivateField.<Object>ifAny(type, "label"))
-              .filter(label -> label.type() == int.class);
-        }
-      };
+      new PerClass<>(
+          type ->
+              Optional.ofNullable(PrivateField.<Object>ifAny(type, "label"))
+                  .filter(label -> label.type() == int.class));
 
   private final Jobs jobs = Jobs.find();
 

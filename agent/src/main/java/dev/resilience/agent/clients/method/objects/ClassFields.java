@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.method.objects;
 
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.boot.Privileged;
+import dev.resilience.agent.weave.PerClass;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -16,12 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** The fields of one class, read through a lookup that no module or security manager stops. */
 public final class ClassFields {
   private static final ClassValue<ClassFields> ALL =
-      new ClassValue<ClassFields>() {
-        @Override
-        protected ClassFields computeValue(Class<?> type) {
-          return Privileged.get(() -> new ClassFields(type));
-        }
-      };
+      new PerClass<>(type -> Privileged.get(() -> new ClassFields(type)));
 
   /** Getters of the instance fields that refer to objects, those of the JDK's classes included. */
   final List<MethodHandle> references = new ArrayList<>();

@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.method.objects;
 
 import dev.resilience.agent.boot.Privileged;
 import dev.resilience.agent.weave.ClassShape;
+import dev.resilience.agent.weave.PerClass;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.ForkJoinTask;
@@ -38,13 +39,7 @@ public final class FutureCode {
               + "|java/util/concurrent/\\w*Future\\w*\\.(get|isDone|isCancelled)");
 
   private static final ClassValue<Boolean> ONLY_READS =
-      new ClassValue<Boolean>() {
-        @Override
-        protected Boolean computeValue(Class<?> type) {
-          FutureCode code = new FutureCode(type);
-          return code.onlyReads(code.future, "get", "()Ljava/lang/Object;");
-        }
-      };
+      new PerClass<>(type -> new FutureCode(type).getOnlyReads());
 
   private final Class<?> type;
 
@@ -78,6 +73,10 @@ public final class FutureCode {
         && Parts.of(future, 1).stream()
             .filter(part -> part instanceof Future && part != future)
             .allMatch(wrapped -> onlyReads(wrapped, wrappers - 1));
+  }
+
+  private boolean getOnlyReads() {
+    return onlyReads(future, "get", "()Ljava/lang/Object;");
   }
 
   /**

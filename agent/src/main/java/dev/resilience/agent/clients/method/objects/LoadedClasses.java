@@ -3,6 +3,7 @@ package dev.resilience.agent.clients.method.objects;
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.boot.ClassFiles;
 import dev.resilience.agent.boot.Privileged;
+import dev.resilience.agent.weave.PerClass;
 import dev.resilience.agent.weave.PrivateField;
 import java.io.IOException;
 import java.lang.invoke.MethodHandle;
@@ -23,21 +24,11 @@ final class LoadedClasses {
 
   /** The names of the classes in each class's constant pool. */
   private static final ClassValue<List<String>> MENTIONED =
-      new ClassValue<List<String>>() {
-        @Override
-        protected List<String> computeValue(Class<?> type) {
-          return namesIn(type, CLASS_TAG, CLASS_TAG);
-        }
-      };
+      new PerClass<>(type -> namesIn(type, CLASS_TAG, CLASS_TAG));
 
   /** The fields and methods in each class's constant pool, each after its class and a dot. */
   private static final ClassValue<List<String>> MEMBERS =
-      new ClassValue<List<String>>() {
-        @Override
-        protected List<String> computeValue(Class<?> type) {
-          return namesIn(type, FIELD_TAG, INTERFACE_METHOD_TAG);
-        }
-      };
+      new PerClass<>(type -> namesIn(type, FIELD_TAG, INTERFACE_METHOD_TAG));
 
   private LoadedClasses() {}
 

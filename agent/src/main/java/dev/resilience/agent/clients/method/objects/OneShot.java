@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.method.objects;
 
 import dev.resilience.agent.weave.ClassShape;
+import dev.resilience.agent.weave.PerClass;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.Writer;
@@ -50,22 +51,20 @@ public final class OneShot extends ObjectWalk {
           "io.netty.util.ReferenceCounted");
 
   /** For each class, what the log calls it; empty if its instances can be used again. */
-  private static final ClassValue<String> NAMES =
-      new ClassValue<String>() {
-        @Override
-        protected String computeValue(Class<?> type) {
-          if (JDK_TYPES.stream().anyMatch(each -> each.isAssignableFrom(type))) {
-            return "a stream, reader or iterator";
-          }
-          return LIBRARY_TYPES.stream().anyMatch(ClassShape.of(type)::isA)
-              ? "a publisher or a buffer"
-              : "";
-        }
-      };
+  private static final ClassValue<String> NAMES = new PerClass<>(OneShot::nameOf);
 
   private @Nullable String found;
 
   private OneShot() {}
+
+  private static String nameOf(Class<?> type) {
+    if (JDK_TYPES.stream().anyMatch(each -> each.isAssignableFrom(type))) {
+      return "a stream, reader or iterator";
+    }
+    return LIBRARY_TYPES.stream().anyMatch(ClassShape.of(type)::isA)
+        ? "a publisher or a buffer"
+        : "";
+  }
 
   public static boolean is(@Nullable Object value) {
     return value != null && !NAMES.get(value.getClass()).isEmpty();

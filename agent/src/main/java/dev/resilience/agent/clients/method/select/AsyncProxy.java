@@ -4,10 +4,9 @@ import dev.resilience.agent.clients.method.objects.ByName;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodShape;
+import dev.resilience.agent.weave.PerClass;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,16 +14,15 @@ import org.jspecify.annotations.Nullable;
  * own method is guarded there, and a guard on both would take two permits and multiply retries.
  */
 public final class AsyncProxy {
-  private final MethodShape method;
 
   /** Spring's proxy of an interface tells the class of its bean through this method. */
   private final @Nullable Method targetClass;
 
-  /** By the name of a bean's class, so that no class is kept. */
-  private final Map<String, Boolean> known = new ConcurrentHashMap<>();
+  /** Whether the method is asynchronous in a class of beans. */
+  private final ClassValue<Boolean> isAsync;
 
   private AsyncProxy(Class<?> proxy, MethodShape method) {
-    this.method = method;
+    isAsync = new PerClass<>(bean -> isAsyncIn(ClassShape.of(bean), method));
     targetClass =
         Proxy.isProxyClass(proxy)
             ? ByName.named(proxy, "getTargetClass").stream().findFirst().orElse(null)
@@ -37,7 +35,7 @@ public final class AsyncProxy {
       return null;
     }
     AsyncProxy proxy = new AsyncProxy(declaring, method);
-    return proxy.targetClass != null || proxy.isAsyncIn(declaring.getSuperclass()) ? proxy : null;
+    return proxy.targetClass != null || proxy.isAsync.get(declaring.getSuperclass()) ? proxy : null;
   }
 
   /** Whether this proxy hands the call over. */
@@ -48,7 +46,7 @@ public final class AsyncProxy {
     CallStack stack = CallStack.beginOwnCalls();
     try {
       Object bean = targetClass.invoke(proxy);
-      return bean instanceof Class && isAsyncIn((Class<?>) bean);
+      return bean instanceof Class && isAsync.get((Class<?>) bean);
     } catch (ReflectiveOperationException | IllegalArgumentException isNotSprings) {
       return false;
     } finally {
@@ -56,16 +54,7 @@ public final class AsyncProxy {
     }
   }
 
-  private boolean isAsyncIn(Class<?> bean) {
-    Boolean isAsync = known.get(bean.getName());
-    if (isAsync == null) {
-      isAsync = isAsyncIn(ClassShape.of(bean));
-      known.put(bean.getName(), isAsync);
-    }
-    return isAsync;
-  }
-
-  private boolean isAsyncIn(ClassShape bean) {
+  private static boolean isAsyncIn(ClassShape bean, MethodShape method) {
     return !bean.isJdk()
         && bean.hierarchy().stream()
             .flatMap(type -> type.methods().stream())

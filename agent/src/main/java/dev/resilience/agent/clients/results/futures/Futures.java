@@ -3,11 +3,8 @@ package dev.resilience.agent.clients.results.futures;
 import dev.resilience.agent.clients.method.objects.FutureCode;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.weave.ClassShape;
+import dev.resilience.agent.weave.PerClass;
 import java.lang.reflect.Modifier;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -23,27 +20,24 @@ public final class Futures {
 
   /** The library's interface through which a class of futures calls back, if it has one. */
   private static final ClassValue<Optional<ListenableType>> LISTENABLE =
-      new ClassValue<Optional<ListenableType>>() {
-        @Override
-        protected Optional<ListenableType> computeValue(Class<?> type) {
-          if (type.getName().equals(SPRING)) {
-            return Optional.of(new SpringFutures(type));
-          }
-          if (isGuavas(type.getName())) {
-            return Optional.of(new GuavaFutures(type));
-          }
-          List<Class<?>> supertypes = new ArrayList<>(Arrays.asList(type.getInterfaces()));
-          supertypes.add(type.getSuperclass());
-          return supertypes.stream()
-              .filter(Objects::nonNull)
-              .map(this::get)
-              .filter(Optional::isPresent)
-              .findFirst()
-              .orElse(Optional.empty());
-        }
-      };
+      new PerClass<>(Futures::findListenable);
 
   private Futures() {}
+
+  private static Optional<ListenableType> findListenable(Class<?> type) {
+    if (type.getName().equals(SPRING)) {
+      return Optional.of(new SpringFutures(type));
+    }
+    if (isGuavas(type.getName())) {
+      return Optional.of(new GuavaFutures(type));
+    }
+    for (Class<?> implemented : type.getInterfaces()) {
+      if (LISTENABLE.get(implemented).isPresent()) {
+        return LISTENABLE.get(implemented);
+      }
+    }
+    return type.getSuperclass() == null ? Optional.empty() : LISTENABLE.get(type.getSuperclass());
+  }
 
   /** Guava's interface, a shaded copy of it, or the twin that Google's client libraries have. */
   private static boolean isGuavas(String name) {

@@ -6,21 +6,20 @@ import dev.resilience.agent.clients.method.MethodAdapter;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.ClassShape;
+import dev.resilience.agent.weave.PerClass;
 import dev.resilience.agent.weave.Site;
 import org.jspecify.annotations.Nullable;
 
 /** Wraps what a method returns. The method's own body, which only assembles, runs as written. */
 public abstract class PublisherAdapter implements Adapter {
+  private static final String RICHER_TYPES = ".*\\.(Subject|Processor|(Connectable|Grouped)\\w+)";
+
   /** Whether callers may cast a publisher of a class to one that has more methods. */
   private static final ClassValue<Boolean> MAY_BE_CAST =
-      new ClassValue<Boolean>() {
-        @Override
-        protected Boolean computeValue(Class<?> type) {
-          return ClassShape.of(type).hierarchy().stream()
-              .anyMatch(
-                  each -> each.name.matches(".*\\.(Subject|Processor|(Connectable|Grouped)\\w+)"));
-        }
-      };
+      new PerClass<>(
+          type ->
+              ClassShape.of(type).hierarchy().stream()
+                  .anyMatch(each -> each.name.matches(RICHER_TYPES)));
 
   protected final MethodAdapter method;
 
