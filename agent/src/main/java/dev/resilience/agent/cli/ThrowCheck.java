@@ -3,14 +3,10 @@ package dev.resilience.agent.cli;
 import dev.resilience.agent.clients.method.MethodFailures;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodShape;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Finds out from class files whether a method's callers can be given what {@code throw} names. */
 final class ThrowCheck {
-  /** This bound ends a chain of superclasses that loops, as one in damaged files may. */
-  private static final int MAX_SUPERCLASSES = 100;
 
   private ThrowCheck() {}
 
@@ -20,7 +16,7 @@ final class ThrowCheck {
     if (thrown == null) {
       return "there is no such class";
     }
-    String problem = MethodFailures.whyNotThrowable(lineage(thrown), method);
+    String problem = MethodFailures.whyNotThrowable(thrown.withJdkSupertypes(), method);
     if (problem != null) {
       return problem;
     }
@@ -28,16 +24,5 @@ final class ThrowCheck {
             .anyMatch(type -> thrown.canBeMadeWith(type.toMethodDescriptorString()))
         ? null
         : MethodFailures.NO_CONSTRUCTOR;
-  }
-
-  /** A shape that has read its class file names its superclass first, even in the JDK. */
-  private static List<String> lineage(ClassShape thrown) {
-    List<String> names = new ArrayList<>();
-    for (ClassShape type = thrown; type != null && names.size() < MAX_SUPERCLASSES; ) {
-      names.add(type.name);
-      List<String> supertypes = type.directSupertypes();
-      type = supertypes.isEmpty() ? null : type.neighbour(supertypes.get(0));
-    }
-    return names;
   }
 }

@@ -109,7 +109,7 @@ final class WovenMethods {
   }
 
   private void note(Match match, ClassShape declaring, MethodShape method, String name) {
-    Findings findings = of(match.selector.pattern);
+    Findings findings = of(match.pattern);
     String leftAlone = match.whyLeftAlone(declaring, method);
     if (leftAlone != null) {
       findings.warnings.add(name + " " + leftAlone);
@@ -119,12 +119,12 @@ final class WovenMethods {
       (method.isWeavable() ? findings.woven : findings.whereImplemented).add(name);
       String later = NotFollowed.laterResult(declaring, method);
       if (ResultTypes.returnsOwnFuture(declaring, method)) {
-        later = NotFollowed.leftOffOwnFuture(match.selector.rule.rule, method);
+        later = NotFollowed.leftOffOwnFuture(match.active.rule, method);
       }
       if (later != null) {
         findings.warnings.add(name + " " + later);
       }
-      String thrown = match.selector.rule.rule.throwClass;
+      String thrown = match.active.rule.throwClass;
       String problem = thrown == null ? null : ThrowCheck.problem(thrown, declaring, method);
       if (problem != null) {
         findings.errors.add(name + " cannot throw " + thrown + ": " + problem);

@@ -36,25 +36,23 @@ final class ExceptionVerdicts {
   private ExceptionVerdicts() {}
 
   /** The outermost exception that says anything about the target decides. */
-  static Verdict of(Rule rule, Throwable thrown) {
+  static boolean isFailure(Rule rule, Throwable thrown) {
     boolean timedOut = false;
     for (Throwable cause : Causes.of(thrown)) {
       int status = HttpStatuses.of(cause);
       if (status != HttpStatuses.NONE) {
-        return Statuses.judge(rule, status, () -> false);
+        return Statuses.judge(rule, status, () -> false) == Verdict.FAILURE;
       }
       if (isUnreachable(cause)) {
-        return Verdict.FAILURE;
+        return true;
       }
       if (Causes.isA(cause, SQL)) {
-        return SqlStates.isFailure(cause) ? Verdict.FAILURE : Verdict.HEALTHY;
+        return SqlStates.isFailure(cause);
       }
       timedOut |= isOwnTimeout(cause);
     }
     boolean isUnchecked = thrown instanceof RuntimeException || thrown instanceof Error;
-    return timedOut || (isUnchecked && !(thrown instanceof IllegalArgumentException))
-        ? Verdict.FAILURE
-        : Verdict.HEALTHY;
+    return timedOut || (isUnchecked && !(thrown instanceof IllegalArgumentException));
   }
 
   /** Whether the exception may be due to the arguments of this one call. */

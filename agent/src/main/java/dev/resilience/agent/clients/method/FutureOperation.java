@@ -18,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One call of a method that declares a future other than a CompletionStage. */
 final class FutureOperation extends MethodOperation {
-  private final GuardedMethod guarded;
   private final FutureOutcome outcome;
 
   /** The type of the caller's future. Other calls may meanwhile return other types. */
@@ -27,11 +26,10 @@ final class FutureOperation extends MethodOperation {
   /** The guard of the rule that enforces, once it has let an attempt in. */
   private volatile @Nullable GuardView guard;
 
-  FutureOperation(MethodOperation method, GuardedMethod guarded) {
+  FutureOperation(MethodOperation method) {
     super(method);
-    this.guarded = guarded;
     type = Objects.requireNonNull(guarded.future);
-    outcome = new FutureOutcome(guarded.site.rulebook.environment, this::beginTimedWait);
+    outcome = new FutureOutcome(guarded.environment, this::beginTimedWait);
   }
 
   @Override

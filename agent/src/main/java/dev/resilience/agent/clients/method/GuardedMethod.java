@@ -8,7 +8,7 @@ import dev.resilience.agent.clients.results.PublisherType;
 import dev.resilience.agent.clients.results.ResultTypes;
 import dev.resilience.agent.clients.results.futures.FutureType;
 import dev.resilience.agent.clients.results.futures.Futures;
-import dev.resilience.agent.runtime.Events;
+import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.agent.weave.PerClass;
@@ -26,7 +26,7 @@ final class GuardedMethod {
 
   final Site site;
   final Class<?> declaring;
-  final Events events;
+  final Environment environment;
   final MethodFallbacks fallbacks;
   final MethodFailures failures;
 
@@ -67,9 +67,6 @@ final class GuardedMethod {
   /** Whether it takes a lock for its caller, or has been seen to need one that its caller has. */
   volatile boolean needsCallersThread;
 
-  /** Whether the rules that it was last matched with have a thread pool. */
-  volatile boolean hasPool;
-
   /** Spares later calls the making of a warning about the class of a result. */
   private volatile boolean warnedOfResult;
 
@@ -77,7 +74,7 @@ final class GuardedMethod {
     MethodShape method = site.method;
     this.site = site;
     declaring = site.type();
-    events = site.rulebook.environment.events;
+    environment = site.rulebook.environment;
     fallbacks = new MethodFallbacks(site);
     failures = new MethodFailures(site);
     returnsFuture = ResultTypes.returnsFuture(method);
@@ -106,7 +103,7 @@ final class GuardedMethod {
     }
     if (!warnedOfResult) {
       warnedOfResult = true;
-      events.warnOfNoEffect(
+      environment.events.warnOfNoEffect(
           rule, site + " " + NotFollowed.saysReturns(result.getClass().getName()));
     }
     return true;
@@ -116,7 +113,7 @@ final class GuardedMethod {
   void warnIfOutage(@Nullable Throwable thrown) {
     if (thrown != null && !warnedOfResult && !ExceptionVerdicts.mayBeFaultOfRequest(thrown)) {
       warnedOfResult = true;
-      events.warnOfNoEffect(
+      environment.events.warnOfNoEffect(
           site
               + " threw "
               + thrown.getClass().getName()
@@ -129,7 +126,7 @@ final class GuardedMethod {
   void warnOfReplacing(Object returned) {
     if (!warnedOfResult && returnsFuture && Futures.isSpecial(returned)) {
       warnedOfResult = true;
-      events.warnOfNoEffect(
+      environment.events.warnOfNoEffect(
           site
               + " returns a "
               + returned.getClass().getName()

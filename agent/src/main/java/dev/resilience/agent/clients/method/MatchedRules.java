@@ -18,39 +18,45 @@ import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.kind.Kinds;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.Collections;
 import java.util.List;
-import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** What one rules file means for one method, when called on one class. It is immutable. */
-final class MatchedRules {
+public final class MatchedRules {
+  final GuardedMethod guarded;
   final Class<?> type;
   final Routes routes;
+
+  /** Whether any rule names the method. */
+  public final boolean isSelected;
 
   /** Whether the arguments are needed from the start, not just after a failure, on any class. */
   final boolean needsArguments;
 
   /** Whether a wildcard has left the method out, and an enforcing rule must spare what it calls. */
-  final boolean givesBack;
+  public final boolean givesBack;
 
   /**
    * Whether the method gives a stream of RxJava's that only a wildcard has selected. It may be one
    * of rare events, so the wait for its first element is neither timed out nor slow.
    */
-  final boolean mayStayQuiet;
+  public final boolean mayStayQuiet;
 
   /** Whether any of the rules is not in shadow mode. */
-  final boolean isEnforced;
+  public final boolean isEnforced;
 
-  private final GuardedMethod guarded;
-  private final MethodOperation shared;
-  private final boolean isProxied;
+  /**
+   * Whether a proxy around the method has a transaction or a cache. See {@link ProxyAnnotations}.
+   */
+  final boolean isProxied;
+
+  final boolean hasPool;
   private final boolean keepsAnswers;
-  private final boolean hasPool;
+  private final MethodOperation shared;
 
   MatchedRules(GuardedMethod guarded, Class<?> type, ActiveRules rules) {
     Site site = guarded.site;
@@ -60,43 +66,39 @@ final class MatchedRules {
     ClassShape receiver = ClassShape.of(type);
     ClassShape declaring = ClassShape.of(guarded.declaring);
     SortedMap<Integer, ActiveRule> matching = new TreeMap<>();
-    Set<Integer> exact = new HashSet<>();
+    boolean isNamedInFull = false;
+    boolean isEnforcedInFull = false;
     String owner = site.className;
     for (Match match : MethodSelectors.of(rules).matches(receiver)) {
-      leftOut |=
-          match.selector.rule.rule.mode != Rule.Mode.SHADOW
-              && match.leavesOut(declaring, site.method);
+      boolean enforces = match.active.rule.mode != Rule.Mode.SHADOW;
+      leftOut |= enforces && match.leavesOut(declaring, site.method);
       if (match.covers(declaring, site.method)) {
-        matching.put(match.selector.rule.position, match.selector.rule);
-        if (match.selector.pattern.hasExactName()) {
-          exact.add(match.selector.rule.position);
-        }
+        matching.put(match.active.position, match.active);
+        isNamedInFull |= match.pattern.hasExactName();
+        isEnforcedInFull |= enforces && match.pattern.hasExactName();
         owner = ClassShape.isGenerated(owner) ? match.named.name : owner;
       }
     }
     givesBack = leftOut;
-    routes =
-        new Routes(rules, new ArrayList<>(matching.values()), owner + "." + site.method.sourceName);
+    String target = owner + "." + site.method.sourceName;
+    routes = new Routes(rules, new ArrayList<>(matching.values()), target);
+    isSelected = !matching.isEmpty();
     isEnforced = anyEnforces(any -> true);
     PublisherType publisher = PublisherType.of(site.method);
     mayStayQuiet =
         publisher != null
             && publisher.mayCarryEvents
-            && matching.values().stream()
-                .filter(active -> active.rule.mode != Rule.Mode.SHADOW || !isEnforced)
-                .noneMatch(active -> exact.contains(active.position));
-    String proxied = matching.isEmpty() ? null : ProxyAnnotations.find(receiver, site.method);
+            && !(isEnforced ? isEnforcedInFull : isNamedInFull);
+    String proxied = isSelected ? ProxyAnnotations.find(receiver, site.method) : null;
     isProxied = proxied != null;
-    shared = new MethodOperation(guarded, isProxied, null, false);
+    shared = new MethodOperation(this, null, false);
     keepsAnswers = anyEnforces(rule -> LastGood.settingsOf(rule) != null);
     hasPool = anyEnforces(MatchedRules::hasPool);
-    guarded.hasPool = hasPool;
     needsArguments =
         guarded.returnsFuture || guarded.returnsOwnFuture || anyNeedsArguments(rules, site.method);
     for (ActiveRule active : matching.values()) {
       for (String problem : problems(active.rule, proxied)) {
-        guarded.events.warnOfNoEffect(
-            active.rule, owner + "." + site.method.sourceName + " " + problem);
+        guarded.environment.events.warnOfNoEffect(active.rule, target + " " + problem);
       }
     }
   }
@@ -107,8 +109,7 @@ final class MatchedRules {
       return shared;
     }
     return new MethodOperation(
-        guarded,
-        isProxied,
+        this,
         keepsAnswers ? CallKey.of(receiver, arguments) : null,
         hasPool && HeldLocks.areNear(guarded.declaring, receiver, arguments));
   }
@@ -139,24 +140,18 @@ final class MatchedRules {
     return false;
   }
 
-  private List<String> problems(Rule rule, @Nullable String proxied) {
-    List<String> problems = new ArrayList<>();
-    if (guarded.unfollowedResult != null) {
-      problems.add(guarded.unfollowedResult);
-    }
+  private List<@Nullable String> problems(Rule rule, @Nullable String proxied) {
+    List<@Nullable String> problems = new ArrayList<>();
+    problems.add(guarded.unfollowedResult);
     if (mayStayQuiet && rule.timeout != null) {
       problems.add(
           "returns a stream that may be quiet for long, so a wildcard gives it no timeout; name it in full to limit the wait for its first element");
     }
-    String ownFuture =
-        guarded.returnsOwnFuture ? NotFollowed.leftOffOwnFuture(rule, guarded.site.method) : null;
-    if (ownFuture != null) {
-      problems.add(ownFuture);
+    if (guarded.returnsOwnFuture) {
+      problems.add(NotFollowed.leftOffOwnFuture(rule, guarded.site.method));
     }
-    String badThrow =
-        rule.throwClass == null ? null : guarded.failures.problemWith(rule.throwClass);
-    if (badThrow != null) {
-      problems.add(badThrow);
+    if (rule.throwClass != null) {
+      problems.add(guarded.failures.problemWith(rule.throwClass));
     }
     boolean waits =
         rule.retry != null
@@ -177,6 +172,7 @@ final class MatchedRules {
     } else if (proxied == null) {
       problems.addAll(guarded.fallbacks.problems(rule, type));
     }
+    problems.removeAll(Collections.singleton(null));
     return problems;
   }
 }

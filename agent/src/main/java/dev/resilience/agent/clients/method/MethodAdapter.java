@@ -82,41 +82,19 @@ public final class MethodAdapter implements Adapter {
     }
     Polling.checkNewest();
     if (guarded.returnsFuture) {
-      return Calls.get().async(route, new FutureOperation(operation, guarded), receiver, arguments);
+      return Calls.get().async(route, new FutureOperation(operation), receiver, arguments);
     }
     // Shadow rules alone replace no future, so they can follow any.
     return route.guard == null
         ? Calls.get().async(route, operation, receiver, arguments)
-        : Calls.get()
-            .blocking(
-                route,
-                new OwnFutureOperation(operation, site.rulebook.environment),
-                receiver,
-                arguments);
+        : Calls.get().blocking(route, new OwnFutureOperation(operation), receiver, arguments);
   }
 
-  /** Whether a rule names the method, when it is called on this receiver. */
-  public boolean isSelected(@Nullable Object receiver) {
-    MatchedRules matched = match(receiver, true);
-    return matched != null && !matched.routes.matching.isEmpty();
-  }
-
-  /** Whether one of those rules is not in shadow mode. */
-  public boolean isEnforced(@Nullable Object receiver) {
-    MatchedRules matched = match(receiver, true);
-    return matched != null && matched.isEnforced;
-  }
-
-  /** Whether a wildcard has left the method out, since it gives something back. */
-  public boolean givesBack(@Nullable Object receiver) {
-    MatchedRules matched = match(receiver, true);
-    return matched != null && matched.givesBack;
-  }
-
-  /** Whether the method's stream may take any time to its first element. */
-  public boolean mayStayQuiet(@Nullable Object receiver) {
-    MatchedRules matched = match(receiver, true);
-    return matched != null && matched.mayStayQuiet;
+  /**
+   * What the rules mean for a call on this receiver. It may be null inside the agent's own calls.
+   */
+  public @Nullable MatchedRules rulesFor(@Nullable Object receiver) {
+    return match(receiver, true);
   }
 
   /** Returns the token of a method that only assembles a publisher, which is then wrapped. */
@@ -133,7 +111,7 @@ public final class MethodAdapter implements Adapter {
       @Nullable Object[] arguments,
       @Nullable EnclosingAttempt outer,
       Function<MethodOperation, T> call) {
-    MatchedRules matched = match(receiver, true);
+    MatchedRules matched = rulesFor(receiver);
     if (matched == null) {
       return false;
     }

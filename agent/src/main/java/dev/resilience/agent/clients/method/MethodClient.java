@@ -3,15 +3,14 @@ package dev.resilience.agent.clients.method;
 import dev.resilience.agent.clients.Client;
 import dev.resilience.agent.clients.method.objects.ObjectPools;
 import dev.resilience.agent.clients.method.objects.OtherPools;
+import dev.resilience.agent.clients.method.select.MethodSelectors;
 import dev.resilience.agent.clients.results.SharedFutures;
 import dev.resilience.agent.clients.rxjava.LateErrors;
 import dev.resilience.agent.clients.rxjava.SubscriptionContext;
 import dev.resilience.agent.runtime.Events;
-import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.rules.kind.Kinds;
-import dev.resilience.rules.kind.MethodPattern;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -31,21 +30,10 @@ public final class MethodClient implements Client {
     all.add(SharedFutures.pointcut());
     all.add(LateErrors.pointcut());
     all.add(SubscriptionContext.pointcut());
-    if (hasWildcardInAName(rules)) {
+    if (MethodSelectors.of(rules).names.areAll()) { // A method's name has a wildcard.
       all.add(new OtherPools());
     }
     return all;
-  }
-
-  private static boolean hasWildcardInAName(ActiveRules rules) {
-    for (ActiveRule active : rules.of(Kinds.METHOD)) {
-      for (MethodPattern pattern : active.rule.selector.patterns(Kinds.METHOD)) {
-        if (!pattern.hasExactName()) {
-          return true;
-        }
-      }
-    }
-    return false;
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.resilience.agent.clients.results.ResultTypes;
 import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.protocols.sql.SqlFailures;
 import dev.resilience.agent.runtime.Causes;
+import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.agent.weave.Site;
 import java.lang.invoke.MethodHandle;
@@ -176,11 +177,7 @@ public final class MethodFailures {
   }
 
   private MethodHandle constructorOf(Class<?> type) throws ReflectiveOperationException {
-    List<String> lineage = new ArrayList<>();
-    for (Class<?> each = type; each != null; each = each.getSuperclass()) {
-      lineage.add(each.getName());
-    }
-    String problem = whyNotThrowable(lineage, site.method);
+    String problem = whyNotThrowable(ClassShape.of(type), site.method);
     if (problem != null) {
       throw new InstantiationException(problem);
     }
@@ -194,19 +191,17 @@ public final class MethodFailures {
     throw new InstantiationException(NO_CONSTRUCTOR);
   }
 
-  /**
-   * Why a method cannot throw a class, or null if it can.
-   *
-   * @param lineage the names of that class and of its superclasses
-   */
-  public static @Nullable String whyNotThrowable(List<String> lineage, MethodShape method) {
-    if (!lineage.contains(Exception.class.getName())) {
+  /** Why a method cannot throw a class, or null if it can. The shape has the JDK's supertypes. */
+  public static @Nullable String whyNotThrowable(ClassShape thrown, MethodShape method) {
+    if (!thrown.isA(Exception.class.getName())) {
       return "it is not an Exception";
     }
-    boolean fits =
-        lineage.contains(RuntimeException.class.getName())
-            || !Collections.disjoint(lineage, method.exceptions)
-            || ResultTypes.include(method);
+    boolean fits = thrown.isA(RuntimeException.class.getName()) || allows(method, thrown);
     return fits ? null : "it is checked, and the method does not declare it";
+  }
+
+  /** Whether the method declares a checked exception, or has a result that can carry any. */
+  static boolean allows(MethodShape method, ClassShape checked) {
+    return method.exceptions.stream().anyMatch(checked::isA) || ResultTypes.include(method);
   }
 }

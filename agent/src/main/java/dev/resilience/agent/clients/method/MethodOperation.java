@@ -10,7 +10,6 @@ import dev.resilience.agent.clients.results.futures.UnreadFuture;
 import dev.resilience.agent.protocols.http.Statuses;
 import dev.resilience.agent.protocols.sql.SqlFailures;
 import dev.resilience.agent.runtime.Event;
-import dev.resilience.agent.runtime.LastGood;
 import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.spi.ApplicationCode;
 import dev.resilience.agent.spi.AsyncOperation;
@@ -20,6 +19,7 @@ import dev.resilience.agent.spi.FallbackAnswers;
 import dev.resilience.agent.spi.Operation;
 import dev.resilience.agent.spi.Repeatable;
 import dev.resilience.agent.spi.Verdict;
+import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.rules.FallbackSettings;
 import dev.resilience.rules.LogSettings;
 import dev.resilience.rules.RetrySettings;
@@ -35,12 +35,8 @@ import org.jspecify.annotations.Nullable;
 public class MethodOperation extends Operation
     implements ApplicationCode, AsyncOperation, FallbackAnswers {
 
-  private final GuardedMethod guarded;
-
-  /**
-   * Whether a proxy around the method has a transaction or a cache. See {@link ProxyAnnotations}.
-   */
-  private final boolean proxied;
+  protected final MatchedRules matched;
+  final GuardedMethod guarded;
 
   /** What {@code lastGood} knows the call by; null if nothing. */
   private final @Nullable Object key;
@@ -48,28 +44,26 @@ public class MethodOperation extends Operation
   /** Whether the caller has a lock that the method may take too. */
   private final boolean callerHasLock;
 
-  MethodOperation(
-      GuardedMethod guarded, boolean proxied, @Nullable Object key, boolean callerHasLock) {
+  MethodOperation(MatchedRules matched, @Nullable Object key, boolean callerHasLock) {
     this(
-        guarded, proxied, key, callerHasLock, !guarded.hidesResultType && !guarded.mayGiveResponse);
+        matched,
+        key,
+        callerHasLock,
+        !matched.guarded.hidesResultType && !matched.guarded.mayGiveResponse);
   }
 
   private MethodOperation(
-      GuardedMethod guarded,
-      boolean proxied,
-      @Nullable Object key,
-      boolean callerHasLock,
-      boolean isPassive) {
-    super(guarded.site, isPassive);
-    this.guarded = guarded;
-    this.proxied = proxied;
+      MatchedRules matched, @Nullable Object key, boolean callerHasLock, boolean isPassive) {
+    super(matched.guarded.site, isPassive);
+    this.matched = matched;
+    this.guarded = matched.guarded;
     this.key = key;
     this.callerHasLock = callerHasLock;
   }
 
   /** Copies an operation, for a subclass that serves one call. */
   protected MethodOperation(MethodOperation same) {
-    this(same.guarded, same.proxied, same.key, same.callerHasLock, false);
+    this(same.matched, same.key, same.callerHasLock, false);
   }
 
   @Override
@@ -79,7 +73,10 @@ public class MethodOperation extends Operation
 
   @Override
   public boolean mayChangeThread() {
-    return !guarded.runsInsideLock && !proxied && !callerHasLock && !guarded.needsCallersThread;
+    return !guarded.runsInsideLock
+        && !matched.isProxied
+        && !callerHasLock
+        && !guarded.needsCallersThread;
   }
 
   @Override
@@ -96,24 +93,19 @@ public class MethodOperation extends Operation
 
   @Override
   public CompletionStage<?> eventual(Object returned) {
-    if (guarded.hasPool && mayChangeThread()) {
+    if (matched.hasPool && mayChangeThread()) {
       guarded.warnOfReplacing(returned);
     }
     return follow(returned);
   }
 
   CompletionStage<?> follow(Object returned) {
-    return Futures.eventual(returned, guarded.site.rulebook.environment);
+    return Futures.eventual(returned, guarded.environment);
   }
 
-  /** Only a rule that can change a call's outcome needs a future of the agent's. */
   @Override
   public boolean handsOver(CallView call, Object returned) {
-    Rule rule = call.rule();
-    if (rule.timeout != null
-        || rule.retry != null
-        || rule.hedge != null
-        || !rule.fallback.isEmpty()) {
+    if (ResultTypes.needsFutureOfOurs(call.rule())) {
       guarded.warnOfReplacing(returned);
       return false;
     }
@@ -159,20 +151,21 @@ public class MethodOperation extends Operation
           ? Verdict.HEALTHY
           : Statuses.judge(rule, status, () -> false);
     }
-    return !guarded.isVoid && FailedResults.include(rule, result, guarded.events)
+    return !guarded.isVoid && FailedResults.include(rule, result, guarded.environment.events)
         ? Verdict.FAILURE
         : Verdict.HEALTHY;
   }
 
   @Override
   protected boolean isFailure(Rule rule, Throwable thrown) {
-    boolean failed = ExceptionVerdicts.of(rule, thrown) == Verdict.FAILURE;
+    boolean failed = ExceptionVerdicts.isFailure(rule, thrown);
     if (!failed) {
       String text =
           "takes "
               + describe(null, thrown)
               + " for a healthy answer; to count it as a failure, list it under recordExceptions";
-      guarded.events.emitOnce(Event.of(LogSettings.Level.INFO, "healthy-exception", rule, text));
+      guarded.environment.events.emitOnce(
+          Event.of(LogSettings.Level.INFO, "healthy-exception", rule, text));
     }
     return failed;
   }
@@ -209,7 +202,7 @@ public class MethodOperation extends Operation
 
   @Override
   public Repeatable repeatable(CallView call) {
-    if (proxied || !Repeatable.IF_DECLARED.allowsUnder(call.rule())) {
+    if (matched.isProxied || !Repeatable.IF_DECLARED.allowsUnder(call.rule())) {
       return Repeatable.NEVER;
     }
     String usedUp = OneShot.among(call.arguments());
@@ -222,7 +215,9 @@ public class MethodOperation extends Operation
 
   @Override
   public Repeatable repeatableAtOnce(@Nullable Object[] arguments) {
-    return proxied || OneShot.among(arguments) != null ? Repeatable.NEVER : Repeatable.IF_DECLARED;
+    return matched.isProxied || OneShot.among(arguments) != null
+        ? Repeatable.NEVER
+        : Repeatable.IF_DECLARED;
   }
 
   @Override
@@ -232,12 +227,7 @@ public class MethodOperation extends Operation
 
   @Override
   public boolean mayThrow(Class<? extends Throwable> checked) {
-    for (Class<?> type = checked; type != null; type = type.getSuperclass()) {
-      if (guarded.site.method.exceptions.contains(type.getName())) {
-        return true;
-      }
-    }
-    return ResultTypes.include(guarded.site.method);
+    return MethodFailures.allows(guarded.site.method, ClassShape.of(checked));
   }
 
   @Override
@@ -280,15 +270,12 @@ public class MethodOperation extends Operation
           woven + " gets no fallback inside a transaction, which would commit without its changes");
       return null;
     }
-    return proxied ? null : guarded.fallbacks.start(call, fallback, key);
+    return matched.isProxied ? null : guarded.fallbacks.start(call, fallback, key);
   }
 
   /** Forgets the kept answer, when a newer one is good but {@code lastGood} cannot keep it. */
   protected final void keepNoAnswer(CallView call, String which) {
-    if (LastGood.settingsOf(call.rule()) != null) {
-      call.warnOnce("lastGood keeps no answer of " + woven + " " + which);
-      guarded.fallbacks.lastGood.forget(key);
-    }
+    guarded.fallbacks.lastGood.keepNone(call, key, which);
   }
 
   @Override

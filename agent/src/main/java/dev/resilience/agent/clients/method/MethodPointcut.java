@@ -143,30 +143,25 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
   @Override
   public void select(ClassShape type, Selection selection) {
     for (Map.Entry<MethodShape, Match> lambda : wantedLambdas(type).entrySet()) {
-      ActiveRule rule = lambda.getValue().selector.rule;
+      ActiveRule rule = lambda.getValue().active;
       rule.markWoven();
       selection.wrapLambda(lambda.getKey(), "rule " + rule.rule.name);
     }
     List<Match> matches = selectors.matches(type);
     for (MethodShape method : type.methods()) {
-      Match first = null;
+      ActiveRule first = null;
       boolean givesBack = false;
       for (Match match : matches) {
         givesBack |= match.leavesOut(type, method);
         warnIfLeftAlone(match, type, method);
         if (method.isWeavable() && match.covers(type, method)) {
-          match.selector.rule.markWoven();
-          first =
-              first == null || match.selector.rule.position < first.selector.rule.position
-                  ? match
-                  : first;
+          match.active.markWoven();
+          first = first == null || match.active.position < first.position ? match.active : first;
         }
       }
       if (first != null || inherited.includes(type, method)) {
         selection.weave(
-            method,
-            first == null ? "a subclass's rule" : "rule " + first.selector.rule.rule.name,
-            this);
+            method, first == null ? "a subclass's rule" : "rule " + first.rule.name, this);
       } else if (givesBack) {
         selection.weave(method, "sparing what it calls", this);
       }
@@ -182,9 +177,9 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
   private void warnIfLeftAlone(Match match, ClassShape declaring, MethodShape method) {
     String why = method.isWeavable() ? match.whyLeftAlone(declaring, method) : null;
     if (why != null) {
-      match.selector.rule.markWoven(); // This warning says more than that no class matched.
+      match.active.markWoven(); // This warning says more than that no class matched.
       events.warnOfNoEffect(
-          match.selector.rule.rule, declaring.name + "." + method.sourceName + " " + why);
+          match.active.rule, declaring.name + "." + method.sourceName + " " + why);
     }
   }
 
@@ -201,7 +196,7 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
         }
         warnIfLeftAlone(match, supertype, method);
         if (match.covers(supertype, method) || match.leavesOut(supertype, method)) {
-          match.selector.rule.markWoven();
+          match.active.markWoven();
           inherited.add(supertype, method, selection);
         }
       }
@@ -209,7 +204,7 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
   }
 
   private void warnIfMissing(ClassShape type, Match match) {
-    if (match.selector.pattern.exactType() == null) {
+    if (match.pattern.exactType() == null) {
       return;
     }
     Set<String> names = new TreeSet<>();
@@ -223,19 +218,19 @@ public final class MethodPointcut implements Pointcut, Adapter.Factory {
             && names.size() < 20) {
           names.add(
               method.sourceName
-                  + (Match.isNamed(match.selector.pattern, method)
+                  + (Match.isNamed(match.pattern, method)
                       ? "(" + String.join(", ", method.parameterTypes()) + ")"
                       : ""));
         }
       }
     }
     String text =
-        match.selector.pattern
+        match.pattern
             + " has no effect: "
             + type.name
             + " loaded without such a method; it has "
             + names;
-    events.warnOfNoEffect(match.selector.rule.rule, text);
+    events.warnOfNoEffect(match.active.rule, text);
   }
 
   @Override

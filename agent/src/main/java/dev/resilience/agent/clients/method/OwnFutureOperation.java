@@ -22,14 +22,13 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("FutureReturnValueIgnored")
 final class OwnFutureOperation extends MethodOperation implements MultiPart {
-  private final Environment environment;
+  private final Environment environment = guarded.environment;
 
   /** The attempt of the rule that enforces, and those of shadow rules. */
   private final List<PausedCall> attempts = new ArrayList<>(1);
 
-  OwnFutureOperation(MethodOperation method, Environment environment) {
+  OwnFutureOperation(MethodOperation method) {
     super(method);
-    this.environment = environment;
   }
 
   @Override

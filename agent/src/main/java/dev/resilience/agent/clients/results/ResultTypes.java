@@ -3,6 +3,7 @@ package dev.resilience.agent.clients.results;
 import dev.resilience.agent.clients.results.futures.Futures;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodShape;
+import dev.resilience.rules.Rule;
 
 /** The list of result types that the agent follows, by a method's declared return type. */
 public final class ResultTypes {
@@ -30,6 +31,14 @@ public final class ResultTypes {
       }
     }
     return false;
+  }
+
+  /** Only a rule that can change a call's outcome needs a future of the agent's. */
+  public static boolean needsFutureOfOurs(Rule rule) {
+    return rule.timeout != null
+        || rule.retry != null
+        || rule.hedge != null
+        || !rule.fallback.isEmpty();
   }
 
   /** Whether the method's outcome comes later, in a form that can carry any failure or answer. */

@@ -42,8 +42,7 @@ public abstract class RxAdapter extends PublisherAdapter implements Sources {
             SubscriptionContext.enclosingAttempt(),
             operation ->
                 values == PublisherType.Values.MANY
-                    ? new StreamCall(
-                        operation, source, this, subscriber, method.mayStayQuiet(receiver))
+                    ? new StreamCall(operation, source, this, subscriber)
                     : new ValueCall(operation, source, this, subscriber, values));
     if (!isGuarded) {
       subscribeTo(source, subscriber);

@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.kotlin.typed;
 
 import dev.resilience.agent.clients.kotlin.ValueClass;
+import dev.resilience.agent.clients.method.MatchedRules;
 import dev.resilience.agent.clients.method.MethodAdapter;
 import dev.resilience.agent.clients.results.HeldTypes;
 import dev.resilience.agent.spi.CallStack;
@@ -34,8 +35,9 @@ public final class Adapters implements Adapter.Factory {
       }
       @SuppressWarnings("unchecked") // A continuation takes whatever its function gives.
       Continuation<Object> caller = (Continuation<Object>) arguments[arguments.length - 1];
-      if (!method.isSelected(receiver)) {
-        return method.givesBack(receiver) ? givingBack(arguments, caller) : null;
+      MatchedRules matched = method.rulesFor(receiver);
+      if (matched == null || !matched.isSelected) {
+        return matched != null && matched.givesBack ? givingBack(arguments, caller) : null;
       }
       // What a cancelled coroutine still calls is cleaning up too.
       if (jobs.cancellationOf(caller.getContext()) != null || Frames.isCleaningUp(caller)) {

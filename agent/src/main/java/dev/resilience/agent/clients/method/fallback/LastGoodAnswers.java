@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** The answers that {@code lastGood} keeps for one woven method, each under its call's key. */
 public final class LastGoodAnswers {
   private static final String TOO_LARGE =
-      "takes more than a 32nd of the heap, or refers to more than 100,000 objects";
+      "that takes more than a 32nd of the heap, or refers to more than 100,000 objects";
 
   /**
    * After this many answers in a row that were too large, measuring pauses for {@link
@@ -51,17 +51,12 @@ public final class LastGoodAnswers {
     if (settings == null) {
       return;
     }
-    if (key == null) {
-      call.warnOnce(
-          "lastGood keeps no answer of "
-              + site
-              + " for arguments that have no equals and hashCode of their own");
-    } else {
-      String refusal = tryToKeep(key, result, settings);
-      if (refusal != null) {
-        call.warnOnce("lastGood keeps no answer of " + site + " that " + refusal);
-        answers.forget(key);
-      }
+    String which =
+        key == null
+            ? "for arguments that have no equals and hashCode of their own"
+            : tryToKeep(key, result, settings);
+    if (which != null) {
+      keepNone(call, key, which);
     }
   }
 
@@ -74,7 +69,7 @@ public final class LastGoodAnswers {
     }
     try {
       if (KeptAnswer.isUsableOnce(result)) {
-        return "can be used only once";
+        return "that can be used only once";
       }
       // Measured first, so that an answer that is too large is not copied.
       long size = Footprint.of(new Object[] {key, result}, LastGoodBudget.SHARED.largestAnswer());
@@ -88,13 +83,18 @@ public final class LastGoodAnswers {
       answers.put(key, new LastGood.Answer(new KeptAnswer(result), now(), size), settings);
       return null;
     } catch (RuntimeException unreadable) {
-      return "is being changed, or whose fields a module hides";
+      return "that is being changed, or whose fields a module hides";
     } catch (OutOfMemoryError noRoomForTheCopy) {
       return TOO_LARGE;
     }
   }
 
-  public void forget(@Nullable Object key) {
+  /** Logs which answers are not kept, and forgets the call's earlier one. */
+  public void keepNone(CallView call, @Nullable Object key, String which) {
+    if (LastGood.settingsOf(call.rule()) == null) {
+      return;
+    }
+    call.warnOnce("lastGood keeps no answer of " + site + " " + which);
     if (key != null) {
       answers.forget(key);
     }

@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.method.select;
 
 import dev.resilience.agent.clients.method.select.MethodSelectors.Selector;
+import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.MethodShape;
 import dev.resilience.rules.kind.Kinds;
@@ -13,12 +14,14 @@ import org.jspecify.annotations.Nullable;
  * method that is declared in that hierarchy, when it is called on that class.
  */
 public final class Match {
-  public final Selector selector;
+  public final ActiveRule active;
+  public final MethodPattern pattern;
   public final ClassShape named;
   private final ClassShape receiver;
 
   Match(Selector selector, ClassShape named, ClassShape receiver) {
-    this.selector = selector;
+    this.active = selector.rule;
+    this.pattern = selector.pattern;
     this.named = named;
     this.receiver = receiver;
   }
@@ -26,33 +29,33 @@ public final class Match {
   /** Whether the rule guards the method. */
   public boolean covers(ClassShape declaring, MethodShape method) {
     return selects(declaring, method)
-        && NotFollowed.whyLeftAlone(selector.rule.rule, receiver, method) == null;
+        && NotFollowed.whyLeftAlone(active.rule, receiver, method) == null;
   }
 
   /**
    * Whether the pattern's wildcard fits the method, but never means one that gives something back.
    */
   public boolean leavesOut(ClassShape declaring, MethodShape method) {
-    return GivingBack.isLeftOut(selector.pattern, method) && fits(declaring, method);
+    return GivingBack.isLeftOut(pattern, method) && fits(declaring, method);
   }
 
   /** Why the agent does not guard a method that the rule selects; null for any other method. */
   public @Nullable String whyLeftAlone(ClassShape declaring, MethodShape method) {
     return selects(declaring, method)
-        ? NotFollowed.whyLeftAlone(selector.rule.rule, receiver, method)
+        ? NotFollowed.whyLeftAlone(active.rule, receiver, method)
         : null;
   }
 
   private boolean selects(ClassShape declaring, MethodShape method) {
     return fits(declaring, method)
-        && !GivingBack.isLeftOut(selector.pattern, method)
+        && !GivingBack.isLeftOut(pattern, method)
         && !isExcepted(declaring, method);
   }
 
   private boolean isExcepted(ClassShape declaring, MethodShape method) {
-    for (MethodPattern pattern : selector.rule.rule.selector.except(Kinds.METHOD)) {
+    for (MethodPattern except : active.rule.selector.except(Kinds.METHOD)) {
       for (ClassShape type : receiver.hierarchy()) {
-        if (pattern.matchesType(type.name) && fits(pattern, type, declaring, method)) {
+        if (except.matchesType(type.name) && fits(except, type, declaring, method)) {
           return true;
         }
       }
@@ -62,7 +65,7 @@ public final class Match {
 
   /** Whether the pattern fits the method, whatever then becomes of it. */
   public boolean fits(ClassShape declaring, MethodShape method) {
-    return fits(selector.pattern, named, declaring, method);
+    return fits(pattern, named, declaring, method);
   }
 
   /** Whether the pattern gives the method's name, as its source or its class file has it. */

@@ -94,10 +94,7 @@ public final class NotFollowed {
    * if the rule has nothing that would need another future.
    */
   public static @Nullable String leftOffOwnFuture(Rule rule, MethodShape method) {
-    if (rule.timeout == null
-        && rule.retry == null
-        && rule.hedge == null
-        && rule.fallback.isEmpty()) {
+    if (!ResultTypes.needsFutureOfOurs(rule)) {
       return null;
     }
     return "returns a "

@@ -33,13 +33,7 @@ public final class ProxyAnnotations {
   private static final List<String> BEANS =
       Arrays.asList("Stateless", "Stateful", "Singleton", "MessageDriven");
 
-  private final Set<String> seen = new HashSet<>();
-
-  private final Predicate<String> isWanted;
-
-  private ProxyAnnotations(Predicate<String> isWanted) {
-    this.isWanted = isWanted;
-  }
+  private ProxyAnnotations() {}
 
   /**
    * Returns the simple name of such an annotation on the method or its class, or null. Inherited
@@ -78,17 +72,21 @@ public final class ProxyAnnotations {
         }
       }
     }
-    return new ProxyAnnotations(isWanted).among(annotations, receiver);
+    return among(annotations, receiver, isWanted, new HashSet<>());
   }
 
-  private @Nullable String among(List<String> annotations, ClassShape neighbour) {
+  private static @Nullable String among(
+      List<String> annotations,
+      ClassShape neighbour,
+      Predicate<String> isWanted,
+      Set<String> seen) {
     for (String annotation : annotations) {
       if (isWanted.test(annotation)) {
         return simpleName(annotation);
       }
       String composed =
           seen.add(annotation) && !annotation.startsWith("java.")
-              ? among(neighbour.supertype(annotation).annotations(), neighbour)
+              ? among(neighbour.supertype(annotation).annotations(), neighbour, isWanted, seen)
               : null;
       if (composed != null) {
         return composed;

@@ -52,11 +52,7 @@ public final class Adapters implements Adapter.Factory {
           Function<MethodOperation, StreamCall> call =
               operation ->
                   new StreamCall(
-                      operation,
-                      source,
-                      new ReactorSources(context),
-                      new ToSubscriber(subscriber),
-                      /* mayStayQuiet= */ false);
+                      operation, source, new ReactorSources(context), new ToSubscriber(subscriber));
           if (Exempt.includes(subscriber)) {
             Exempt.subscribe(source, subscriber);
           } else if (!method.start(receiver, arguments, Contexts.enclosing(context), call)) {

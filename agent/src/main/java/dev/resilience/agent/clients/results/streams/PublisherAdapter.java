@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.results.streams;
 
 import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.clients.Returning;
+import dev.resilience.agent.clients.method.MatchedRules;
 import dev.resilience.agent.clients.method.MethodAdapter;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.Adapter;
@@ -37,8 +38,9 @@ public abstract class PublisherAdapter implements Adapter {
   @Override
   public final @Nullable ResilienceCall enter(
       @Nullable Object receiver, @Nullable Object @Nullable [] arguments) {
-    if (arguments == null || !method.isSelected(receiver)) {
-      return method.givesBack(receiver) ? givingBack() : null;
+    MatchedRules matched = method.rulesFor(receiver);
+    if (arguments == null || matched == null || !matched.isSelected) {
+      return matched != null && matched.givesBack ? givingBack() : null;
     }
     if (CallStack.current().isExempt()) {
       return new Returning(source -> mayBeCast(source) ? source : exempt(source));
@@ -46,7 +48,7 @@ public abstract class PublisherAdapter implements Adapter {
     // A shadow rule would rather miss these calls than make a cast fail.
     return method.assembling(
         source ->
-            mayBeCast(source) && !method.isEnforced(receiver)
+            mayBeCast(source) && !matched.isEnforced
                 ? source
                 : guarded(source, receiver, arguments));
   }

@@ -21,16 +21,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StreamCall extends PublisherCall implements RemoteCall {
   private final StreamSubscription subscription;
-  private final boolean mayStayQuiet;
 
-  public StreamCall(
-      MethodOperation method,
-      Object source,
-      Sources library,
-      Signals subscriber,
-      boolean mayStayQuiet) {
+  public StreamCall(MethodOperation method, Object source, Sources library, Signals subscriber) {
     super(method, source, library);
-    this.mayStayQuiet = mayStayQuiet;
     subscription = new StreamSubscription(subscriber, library);
   }
 
@@ -54,7 +47,7 @@ public final class StreamCall extends PublisherCall implements RemoteCall {
 
   @Override
   public long putOff(long time, long patienceNanos) {
-    return mayStayQuiet ? Environment.NEVER : time;
+    return matched.mayStayQuiet ? Environment.NEVER : time;
   }
 
   @Override
