@@ -29,6 +29,8 @@ public final class Clients {
       case "single":
       case "another single":
         return JedisClients.single(port, password, DATABASE);
+      case "configured":
+        return JedisClients.configured(port, password, DATABASE);
       case "Jedis cluster":
         return JedisClients.cluster(port);
       case "Lettuce cluster":

@@ -2,6 +2,7 @@ package legacy.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.net.URI;
 import java.util.Collections;
 import org.apache.commons.pool2.impl.GenericObjectPoolConfig;
 import org.jspecify.annotations.Nullable;
@@ -11,6 +12,7 @@ import redis.clients.jedis.Jedis;
 import redis.clients.jedis.JedisCluster;
 import redis.clients.jedis.JedisPool;
 import redis.clients.jedis.JedisPubSub;
+import redis.clients.jedis.Protocol;
 import redis.clients.jedis.Transaction;
 
 /** The ways to use Jedis. None has a timeout of its own. */
@@ -46,6 +48,16 @@ final class JedisClients {
     Jedis jedis = new Jedis(HOST, port, 0);
     jedis.auth(password);
     jedis.select(database);
+    return keeping(jedis);
+  }
+
+  /** Keeps one connection too, but leaves the login to Jedis. */
+  static Client configured(int port, String password, int database) {
+    URI server = URI.create("redis://:" + password + "@" + HOST + ":" + port + "/" + database);
+    return keeping(new Jedis(server, 0));
+  }
+
+  private static Client keeping(Jedis jedis) {
     return new Client() {
       @Override
       public @Nullable Object call(String method, Object... arguments) throws Exception {
@@ -112,6 +124,11 @@ final class JedisClients {
           // An old application commits all the same.
         }
         return Client.invoke(transaction, "exec");
+      case "authByHand":
+        Object connection = Client.invoke(jedis, "getClient");
+        String[] password = {(String) arguments[0]};
+        Client.invoke(connection, "sendCommand", Protocol.Command.AUTH, password);
+        return Client.invoke(connection, "getStatusCodeReply");
       case "listen":
         return firstMessage(jedis, (String) arguments[0]);
       case "acknowledge":

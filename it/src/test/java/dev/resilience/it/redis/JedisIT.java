@@ -136,7 +136,7 @@ class JedisIT extends RedisSuite {
   }
 
   @Test
-  void aLoginOrADatabaseIsAcceptedInTheServersPlaceOnlyIfTheServerHasAcceptedIt() {
+  void aDatabaseIsAcceptedInTheServersPlaceOnlyIfTheServerHasAcceptedIt() {
     use(Rules.LOGINS);
     connect(List.of("single"));
     stored.set("user:1", "ann");
@@ -146,11 +146,41 @@ class JedisIT extends RedisSuite {
     assertThat(call("single", "get", "user:1").text()).isEqualTo("ann");
 
     relay.down();
-    application.open("another single", relay.port(), Redis.PASSWORD);
-    assertThat(call("another single", "get", "product:1").text()).isEqualTo("null");
-    assertThat(call("another single", "auth", "wrong").thrown().types()).contains(rejectionClass());
+    application.open("configured", relay.port(), Redis.PASSWORD);
+    assertThat(call("configured", "select", Clients.DATABASE).text()).isEqualTo("OK");
+    assertThat(call("configured", "get", "product:1").text()).isEqualTo("null");
+    assertThat(call("configured", "auth", "wrong").thrown().types()).contains(rejectionClass());
     relay.up();
-    assertThat(call("another single", "get", "user:1").text()).isEqualTo("ann");
+    assertThat(call("configured", "get", "user:1").text()).isEqualTo("ann");
+  }
+
+  @Test
+  void onlyTheServerTellsACallerThatItsLoginSucceeded() {
+    use(Rules.LOGINS);
+    connect(List.of("single"));
+    // Jedis 2 lets no application write a command to a connection by hand.
+    List<String> logins =
+        Versions.NEWEST_JEDIS.contains(":2.") ? List.of("auth") : List.of("auth", "authByHand");
+
+    stored.configSet("requirepass", "changed");
+    try {
+      for (String login : logins) {
+        assertThat(call("single", login, Redis.PASSWORD).thrown().message())
+            .startsWith("WRONGPASS");
+      }
+    } finally {
+      stored.configSet("requirepass", Redis.PASSWORD);
+    }
+
+    relay.down();
+    for (String login : logins) {
+      assertThat(call("single", login, Redis.PASSWORD).thrown().types()).contains(rejectionClass());
+      assertThat(call("single", "get", "product:1").text()).isEqualTo("null");
+    }
+    application.open("pool", relay.port(), Redis.PASSWORD);
+    assertThat(call("pool", "get", "product:1").text()).isEqualTo("null");
+    relay.up();
+    assertThat(call("single", "auth", Redis.PASSWORD).text()).isEqualTo("OK");
   }
 
   @Test
@@ -195,11 +225,11 @@ class JedisIT extends RedisSuite {
     assertThat(call("another single", "strlen", "product:1").thrown().message()).contains(STOPPED);
     relay.resume();
     relay.down();
-    application.open("single", relay.port(), Redis.PASSWORD);
+    application.open("configured", relay.port(), Redis.PASSWORD);
     relay.up();
     reload("rules: []");
 
-    assertThat(call("single", "get", "product:1").text()).isEqualTo("lamp");
+    assertThat(call("configured", "get", "product:1").text()).isEqualTo("lamp");
     assertThat(call("another single", "get", "product:1").text()).isEqualTo("lamp");
   }
 

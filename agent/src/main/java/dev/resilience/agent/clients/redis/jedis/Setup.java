@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.IntFunction;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,9 +23,10 @@ import org.jspecify.annotations.Nullable;
 final class Setup {
   private static final String OPTIONAL = "CLIENT ";
 
-  /** The methods by which an application sends a setup command, alone or in a pipeline. */
-  private static final Pattern SENDS_SETUP =
-      Pattern.compile("auth|select|hello|read(only|write)|(send|execute)Command|sync.*");
+  /** The methods in which Jedis sets a connection up by itself, so that no caller sees a reply. */
+  private static final List<String> SETTING_UP =
+      Arrays.asList(
+          "<init>", "connect", "initializeFromClientConfig", "makeObject", "activateObject");
 
   /** The commands as on the wire, by what each one sets. */
   private final Map<String, byte[]> inForce = new LinkedHashMap<>();
@@ -116,27 +116,30 @@ final class Setup {
   /**
    * Whether the agent may answer the unanswered commands in the server's place. A caller that has
    * sent one itself goes by the reply, so the server must have accepted the same command before.
+   * That is not enough for a login, since the password may have changed.
    */
   boolean mayBeAcceptedFor(RedisServer server, RecentHashes accepted) {
-    return unanswered == null
-        || (!unanswered.containsKey("HELLO") && areAccepted(unanswered, server, accepted))
-        || !isSentByApplication();
+    if (unanswered == null) {
+      return true;
+    }
+    boolean logsIn = unanswered.containsKey("AUTH") || unanswered.containsKey("HELLO");
+    return (!logsIn && areAccepted(unanswered, server, accepted)) || isSentByJedis();
   }
 
-  /** Whether the current thread has entered Jedis to send a setup command, and not to connect. */
-  private static boolean isSentByApplication() {
-    String entered = null;
+  /** Whether the current thread has entered Jedis to make a connection, or to borrow one. */
+  private static boolean isSentByJedis() {
+    boolean hasEntered = false;
     for (StackTraceElement frame : new Throwable().getStackTrace()) {
       if (frame.getClassName().startsWith("redis.clients.jedis.")) {
-        entered = frame.getMethodName();
-        if (entered.equals("connect")) {
-          return false;
+        if (SETTING_UP.contains(frame.getMethodName())) {
+          return true;
         }
-      } else if (entered != null) {
+        hasEntered = true;
+      } else if (hasEntered && !frame.getClassName().startsWith("java.")) {
         break;
       }
     }
-    return entered != null && SENDS_SETUP.matcher(entered).matches();
+    return false;
   }
 
   private static int hash(RedisServer server, byte[] command) {
