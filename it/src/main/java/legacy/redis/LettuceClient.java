@@ -56,6 +56,8 @@ final class LettuceClient implements Client {
         return inPipeline(arguments);
       case "cancelledGet":
         return ((Future<?>) send("async", "get", arguments)).cancel(true);
+      case "fillAtOnce":
+        return await(fillAtOnce((String[]) arguments[0]));
       case "script":
         Object[] keys = {arguments[2]};
         Object replies =
@@ -68,6 +70,18 @@ final class LettuceClient implements Client {
 
   Object send(String through, String method, Object... arguments) throws Exception {
     return Client.invoke(Client.invoke(connection(), through), method, arguments);
+  }
+
+  /** Fills each absent key as soon as its value is emitted, before the MGET has ended. */
+  private Flux<Object> fillAtOnce(String[] keys) throws Exception {
+    Object commands = Client.invoke(connection(), "reactive");
+    return ((Flux<?>) Client.invoke(commands, "mget", (Object) keys))
+        .cast(KeyValue.class)
+        .filter(entry -> !entry.hasValue())
+        .flatMap(
+            entry ->
+                Mono.fromCallable(() -> Client.invoke(commands, "set", entry.getKey(), "fill"))
+                    .flatMap(pending -> (Mono<?>) pending));
   }
 
   private Object inTransaction(Object... key) throws Exception {

@@ -161,6 +161,53 @@ class LettuceIT extends RedisSuite {
     assertThat(told.thrown().message()).startsWith("MASTERDOWN");
   }
 
+  @Test
+  void aFillAfterTheServersOwnMissAmongManyValuesFailsNoCallerButAnUpdateDoes() {
+    use(Rules.MISSES_AND_FILLS);
+    connect(ways);
+    for (String each : ways) {
+      String key = "product:" + each;
+      stored.set(key + ":hit", "old");
+      stored.hset(key + ":hash", "hit", "old");
+      // The server answers reads, and holds writes past the timeout.
+      stored.clientPause(Eventually.PATIENCE.toMillis(), ClientPauseMode.WRITE);
+      try {
+        List<String> outcomes =
+            application.inTurn(
+                each,
+                command("mget", many(key + ":hit", key + ":missed")),
+                command("hmget", key + ":hash", many("hit", "missed")),
+                command("hgetall", key + ":hash"),
+                command("hgetall", key + ":no hash"),
+                command("set", key + ":missed", "fill"),
+                command("hset", key + ":hash", "missed", "fill"),
+                command("hset", key + ":no hash", "name", "fill"),
+                command("set", key + ":hit", "update"),
+                command("hset", key + ":hash", "hit", "update"));
+        assertThat(outcomes.subList(0, 2)).as(each).containsOnly("[old, null]");
+        assertThat(outcomes.subList(4, 7)).as(each).containsExactly("OK", "true", "true");
+        assertThat(outcomes.subList(7, 9)).as(each).allMatch(text -> text.contains(STOPPED));
+      } finally {
+        stored.sendCommand(Protocol.Command.CLIENT, "UNPAUSE");
+      }
+      reply(each, "ping");
+    }
+  }
+
+  @Test
+  void aReactiveFillThatBeginsBeforeItsReadHasEndedFailsNoCaller() {
+    use(Rules.MISSES_AND_FILLS);
+    connect(List.of("reactive"));
+    stored.set("product:last", "old");
+    stored.clientPause(Eventually.PATIENCE.toMillis(), ClientPauseMode.WRITE);
+    try {
+      assertThat(call("reactive", "fillAtOnce", many("product:first", "product:last")).text())
+          .isEqualTo("[OK]");
+    } finally {
+      stored.sendCommand(Protocol.Command.CLIENT, "UNPAUSE");
+    }
+  }
+
   private boolean isStopped(String through, Object... command) {
     return call(through, command).thrown().message().contains(STOPPED);
   }

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -100,6 +101,31 @@ public final class CacheMisses {
       }
     }
     Fills.expect(guard, missed, true, caller);
+  }
+
+  /**
+   * Does the same for a reply that comes value by value. The result takes an absent one's index.
+   */
+  public static IntConsumer noterOfAbsentValues(
+      GuardView guard, RedisServer server, RedisRequest request, @Nullable Thread caller) {
+    return new IntConsumer() {
+      /** A reply with no miss never needs these. */
+      private @Nullable List<String> read;
+
+      @Override
+      public void accept(int index) {
+        if (read == null) {
+          boolean asksForEach = request.command().is("MGET") || request.command().is("HMGET");
+          read =
+              asksForEach && canAnswer(server, request)
+                  ? Fills.entriesRead(request)
+                  : Collections.emptyList();
+        }
+        if (index < read.size()) {
+          Fills.expect(guard, read.subList(index, index + 1), true, caller);
+        }
+      }
+    };
   }
 
   private static boolean showsMiss(CommandName command, @Nullable Object reply) {

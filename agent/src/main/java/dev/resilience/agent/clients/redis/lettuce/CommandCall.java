@@ -25,6 +25,7 @@ import dev.resilience.rules.kind.RedisKind;
 import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.output.StatusOutput;
+import io.lettuce.core.output.StreamingOutput;
 import io.lettuce.core.protocol.Command;
 import io.lettuce.core.protocol.CommandType;
 import io.lettuce.core.protocol.DefaultEndpoint;
@@ -57,6 +58,9 @@ final class CommandCall extends LettuceOperation implements FallbackAnswers, Rem
 
   /** What the command has to do with earlier cache misses. */
   Fills.Relation relation = Fills.Relation.NONE;
+
+  /** It is null unless the server's misses are followed, and the reply comes value by value. */
+  private volatile @Nullable StreamedValues<?> streamed;
 
   private volatile @Nullable Attempt<?, ?, ?> attempt;
   private volatile long begunAt;
@@ -124,8 +128,20 @@ final class CommandCall extends LettuceOperation implements FallbackAnswers, Rem
     if (outlastsTimeout) {
       begunAt = session.environment.now();
     }
+    if (command.getOutput() instanceof StreamingOutput) {
+      followValues((StreamingOutput<?>) command.getOutput());
+    }
     session.lettuce.onEnd(command, (result, thrown) -> commandEnded(outcome, thrown));
     Future<?> unused = outcome.whenComplete(this::complete);
+  }
+
+  private void followValues(StreamingOutput<?> output) {
+    GuardView cache = guardOfCacheRead();
+    if (cache != null && output.getSubscriber() != null) {
+      streamed =
+          new StreamedValues<>(
+              output, CacheMisses.noterOfAbsentValues(cache, server, request, waitingThread()));
+    }
   }
 
   /** Lettuce's own timeout fails the command if it is async, and cancels it if it is sync. */
@@ -214,6 +230,9 @@ final class CommandCall extends LettuceOperation implements FallbackAnswers, Rem
   }
 
   private void complete(@Nullable Object result, @Nullable Throwable thrown) {
+    // This comes first, or a miss of the agent's would be noted as the server's.
+    StreamedValues<?> values = streamed;
+    boolean hasNotedValues = values != null && values.end();
     Throwable failure = thrown == null ? null : Causes.unwrap(thrown);
     if (relation != Fills.Relation.NONE
         && (result instanceof Answer || (failure != null && showsOutage(failure)))) {
@@ -226,7 +245,10 @@ final class CommandCall extends LettuceOperation implements FallbackAnswers, Rem
       Replies.give(command, ((Answer) result).reply);
     } else if (failure == null) {
       try {
-        noteReply();
+        GuardView cache = hasNotedValues ? null : guardOfCacheRead();
+        if (cache != null) {
+          CacheMisses.noteReply(cache, server, request, Replies.outline(command), waitingThread());
+        }
       } finally {
         command.complete();
       }
@@ -242,13 +264,14 @@ final class CommandCall extends LettuceOperation implements FallbackAnswers, Rem
     }
   }
 
-  private void noteReply() {
-    if (standsAlone
-        && guard != null
-        && CacheMisses.areGivenBy(guard)
-        && RedisKind.CACHE_READS.contains(request.command().name)) {
-      CacheMisses.noteReply(guard, server, request, Replies.outline(command), waitingThread());
-    }
+  /** Returns null unless the command is a read whose guard wants to know of the server's misses. */
+  private @Nullable GuardView guardOfCacheRead() {
+    boolean isCacheRead =
+        standsAlone
+            && guard != null
+            && CacheMisses.areGivenBy(guard)
+            && RedisKind.CACHE_READS.contains(request.command().name);
+    return isCacheRead ? guard : null;
   }
 
   private @Nullable Thread waitingThread() {

@@ -31,8 +31,7 @@ final class Replies {
 
   /** Returns a command's decoded reply with null for each absent value, as it was on the wire. */
   static @Nullable Object outline(RedisCommand<?, ?, ?> command) {
-    CommandOutput<?, ?, ?> output = command.getOutput();
-    Object reply = output.get();
+    Object reply = command.getOutput().get();
     if (reply instanceof Map) {
       return ((Map<?, ?>) reply).isEmpty() ? Collections.emptyList() : reply;
     }
@@ -41,10 +40,13 @@ final class Replies {
     }
     List<@Nullable Object> values = new ArrayList<>();
     for (Object each : (List<?>) reply) {
-      values.add(each instanceof Value && !((Value<?>) each).hasValue() ? null : each);
+      values.add(isAbsent(each) ? null : each);
     }
-    // An output that streams its values to a subscriber keeps none, so its list shows nothing.
-    return values.isEmpty() ? output : values;
+    return values;
+  }
+
+  static boolean isAbsent(@Nullable Object value) {
+    return value == null || (value instanceof Value && !((Value<?>) value).hasValue());
   }
 
   private static void decode(CommandOutput<?, ?, ?> output, @Nullable Object reply, int depth) {
