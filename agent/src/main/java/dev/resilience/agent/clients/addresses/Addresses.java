@@ -1,7 +1,9 @@
 package dev.resilience.agent.clients.addresses;
 
 import dev.resilience.agent.clients.Client;
+import dev.resilience.agent.clients.InstanceAdapter;
 import dev.resilience.agent.clients.OnExit;
+import dev.resilience.agent.clients.ReceiverAdapter;
 import dev.resilience.agent.clients.Returning;
 import dev.resilience.agent.protocols.addresses.HungAddresses;
 import dev.resilience.agent.runtime.Environment;
@@ -40,7 +42,7 @@ public final class Addresses implements Client {
             .add("java.net.InetAddress", site -> new LookUp(), "getAllByName(Ljava/lang/String;)")
             .add("java.net.Socket", Addresses::socketConnects, "connect(Ljava/net/SocketAddress;I)")
             .add(channel, Addresses::channelConnects, "connect", "blockingConnect")
-            .add(channel, site -> Addresses::finishConnect, "finishConnect")
+            .add(channel, site -> (ReceiverAdapter) Addresses::finishConnect, "finishConnect")
             // OkHttp may have a resolver of the application's.
             .add(
                 "okhttp3.internal.connection.RouteSelector",
@@ -70,10 +72,10 @@ public final class Addresses implements Client {
   }
 
   /** Sorts the addresses once the route selector has looked them up. */
-  private static Adapter okHttpLooksUp(Site site) {
+  private static ReceiverAdapter okHttpLooksUp(Site site) {
     PrivateField<List<?>> found = PrivateField.ifAny(site.type(), "inetSocketAddresses");
-    return (selector, arguments) ->
-        found == null || selector == null
+    return selector ->
+        found == null
             ? null
             : new OnExit(
                 null,
@@ -81,20 +83,18 @@ public final class Addresses implements Client {
                     found.set(selector, HungAddresses.inTurn(found.require(selector))));
   }
 
-  private static Adapter socketConnects(Site site) {
+  private static InstanceAdapter socketConnects(Site site) {
     return (socket, arguments) ->
-        arguments == null
-            ? null
-            : Connect.ofSocket(
-                site.rulebook.environment,
-                arguments[0],
-                (Integer) Objects.requireNonNull(arguments[1]));
+        Connect.ofSocket(
+            site.rulebook.environment,
+            arguments[0],
+            (Integer) Objects.requireNonNull(arguments[1]));
   }
 
-  private static Adapter channelConnects(Site site) {
+  private static InstanceAdapter channelConnects(Site site) {
     return (receiver, arguments) -> {
-      SocketChannel channel = (SocketChannel) Objects.requireNonNull(receiver);
-      Object peer = Objects.requireNonNull(arguments)[0];
+      SocketChannel channel = (SocketChannel) receiver;
+      Object peer = arguments[0];
       if (channel.isBlocking()) {
         return new Connect(peer);
       }
@@ -103,8 +103,7 @@ public final class Addresses implements Client {
     };
   }
 
-  private static @Nullable ResilienceCall finishConnect(
-      @Nullable Object channel, @Nullable Object @Nullable [] arguments) {
+  private static @Nullable ResilienceCall finishConnect(Object channel) {
     if (!HungAddresses.areAny()) {
       return null;
     }

@@ -1,9 +1,9 @@
 package dev.resilience.agent.clients.frameworks;
 
+import dev.resilience.agent.clients.ReceiverAdapter;
 import dev.resilience.agent.protocols.http.LibraryCall;
 import dev.resilience.agent.protocols.http.RequestLine;
 import dev.resilience.agent.runtime.Causes;
-import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Fields;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * the application's, so the last failure is carried past it, from {@code executeAndDecode} to
  * {@code invoke}.
  */
-final class FeignCalls implements Adapter {
+final class FeignCalls implements ReceiverAdapter {
   private final boolean isWholeCall;
 
   FeignCalls(boolean isWholeCall) {
@@ -21,12 +21,7 @@ final class FeignCalls implements Adapter {
   }
 
   @Override
-  public boolean wantsArguments() {
-    return false;
-  }
-
-  @Override
-  public ResilienceCall enter(@Nullable Object handler, @Nullable Object @Nullable [] arguments) {
+  public ResilienceCall on(Object handler) {
     LibraryCall call = isWholeCall ? LibraryCall.begin() : null;
     return new ResilienceCall() {
       @Override
@@ -54,7 +49,7 @@ final class FeignCalls implements Adapter {
    * Behind a load balancer or a changing target, Feign's retry may reach another server, so it goes
    * on.
    */
-  private static boolean isSpent(@Nullable Object handler) {
+  private static boolean isSpent(Object handler) {
     RequestLine spent = OwnRetries.spent();
     Object target = spent == null ? null : setting(handler, "target");
     return spent != null
@@ -66,7 +61,7 @@ final class FeignCalls implements Adapter {
   }
 
   /** Later versions keep the settings in an object of their own. */
-  private static @Nullable Object setting(@Nullable Object handler, String name) {
+  private static @Nullable Object setting(Object handler, String name) {
     Object settings = Fields.read(handler, "methodHandlerConfiguration");
     return Fields.read(settings != null ? settings : handler, name);
   }

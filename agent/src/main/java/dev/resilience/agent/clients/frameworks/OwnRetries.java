@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.frameworks;
 
 import dev.resilience.agent.clients.OnExit;
+import dev.resilience.agent.clients.ReceiverAdapter;
 import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.protocols.http.LibraryCall;
 import dev.resilience.agent.protocols.http.RequestLine;
@@ -15,8 +16,8 @@ final class OwnRetries {
   private OwnRetries() {}
 
   /** Returns the adapter of the method that holds the library's loop of attempts. */
-  static Adapter aroundCall() {
-    return (receiver, arguments) -> {
+  static ReceiverAdapter aroundCall() {
+    return receiver -> {
       LibraryCall call = LibraryCall.begin();
       return new OnExit(null, (result, thrown) -> call.end());
     };

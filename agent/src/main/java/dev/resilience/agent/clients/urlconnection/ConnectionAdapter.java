@@ -1,20 +1,19 @@
 package dev.resilience.agent.clients.urlconnection;
 
+import dev.resilience.agent.clients.ReceiverAdapter;
 import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.protocols.ApiNames;
 import dev.resilience.agent.protocols.http.TypedRequest;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.Route;
-import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.agent.weave.WeakIdentityMap;
 import java.net.HttpURLConnection;
 import java.util.Arrays;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Hands {@code connect}, {@code getOutputStream} or {@code getInputStream} to the guards. */
-final class ConnectionAdapter implements Adapter {
+final class ConnectionAdapter implements ReceiverAdapter {
   private static final String ANY = "java.net.URLConnection";
   private static final String HTTP = "java.net.HttpURLConnection";
   private static final String[] METHODS = {
@@ -51,14 +50,8 @@ final class ConnectionAdapter implements Adapter {
   }
 
   @Override
-  public boolean wantsArguments() {
-    return false;
-  }
-
-  @Override
-  public @Nullable ResilienceCall enter(
-      @Nullable Object receiver, @Nullable Object @Nullable [] arguments) {
-    HttpURLConnection connection = (HttpURLConnection) Objects.requireNonNull(receiver);
+  public @Nullable ResilienceCall on(Object receiver) {
+    HttpURLConnection connection = (HttpURLConnection) receiver;
     UrlRequest outer = TypedRequest.current(UrlRequest.class);
     if (CallStack.current().isInOwnCall() || (outer != null && outer.connection == connection)) {
       return null;

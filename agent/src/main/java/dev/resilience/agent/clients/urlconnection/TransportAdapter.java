@@ -1,7 +1,7 @@
 package dev.resilience.agent.clients.urlconnection;
 
+import dev.resilience.agent.clients.ReceiverAdapter;
 import dev.resilience.agent.clients.Skipped;
-import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import java.net.SocketException;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * The connection's transport sends a request once more, a POST too, if reading the answer fails. It
  * does so from {@code parseHTTP}, by way of {@code openServer}.
  */
-final class TransportAdapter implements Adapter {
+final class TransportAdapter implements ReceiverAdapter {
   private final boolean awaitsAnswer;
   private final Internals internals;
 
@@ -20,15 +20,9 @@ final class TransportAdapter implements Adapter {
   }
 
   @Override
-  public boolean wantsArguments() {
-    return false;
-  }
-
-  @Override
-  public @Nullable ResilienceCall enter(
-      @Nullable Object transport, @Nullable Object @Nullable [] arguments) {
+  public @Nullable ResilienceCall on(Object transport) {
     UrlRequest request = UrlRequest.current(UrlRequest.class);
-    if (request == null || transport == null) {
+    if (request == null) {
       return null;
     }
     if (awaitsAnswer) {

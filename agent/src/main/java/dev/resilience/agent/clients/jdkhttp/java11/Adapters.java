@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.jdkhttp.java11;
 
 import dev.resilience.agent.clients.Instead;
+import dev.resilience.agent.clients.ReceiverAdapter;
 import dev.resilience.agent.protocols.ApiNames;
 import dev.resilience.agent.protocols.http.Hooks;
 import dev.resilience.agent.spi.Calls;
@@ -33,7 +34,7 @@ public final class Adapters implements Adapter.Factory {
     Subscribers.initialize();
     switch (site.name()) {
       case "responseAsync":
-        return new ExchangeStart(site);
+        return exchangeStart(site);
       case "retryOnFailure":
         return Hooks.on(Adapters::failed);
       default:
@@ -43,25 +44,12 @@ public final class Adapters implements Adapter.Factory {
   }
 
   /** Runs for every request, so it takes no arguments and finds its field only once. */
-  private static final class ExchangeStart implements Adapter {
-    private final PrivateField<Object> responseHandler;
-
-    ExchangeStart(Site site) throws ReflectiveOperationException {
-      responseHandler = new PrivateField<>(site.type(), "responseHandler");
-    }
-
-    @Override
-    public boolean wantsArguments() {
-      return false;
-    }
-
-    @Override
-    public @Nullable ResilienceCall enter(
-        @Nullable Object receiver, @Nullable Object @Nullable [] none) {
-      Object exchange = Objects.requireNonNull(receiver);
+  private static ReceiverAdapter exchangeStart(Site site) throws ReflectiveOperationException {
+    PrivateField<Object> responseHandler = new PrivateField<>(site.type(), "responseHandler");
+    return exchange -> {
       Object handler = responseHandler.get(exchange);
       return handler instanceof Attempt ? ((Attempt) handler).runsOn(exchange) : null;
-    }
+    };
   }
 
   private static @Nullable ResilienceCall failed(Object exchange, Object[] arguments) {
