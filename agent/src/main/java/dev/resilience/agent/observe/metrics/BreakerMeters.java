@@ -11,8 +11,6 @@ import dev.resilience.agent.policy.breaker.Snapshot;
 import dev.resilience.agent.policy.breaker.State;
 import dev.resilience.rules.BreakerSettings;
 import dev.resilience.rules.Rule;
-import io.micrometer.core.instrument.distribution.CountAtBucket;
-import io.micrometer.core.instrument.distribution.HistogramSnapshot;
 import java.util.Arrays;
 
 /** A breaker's meters. All read one snapshot, so that an export never shows two states at once. */
@@ -21,17 +19,9 @@ final class BreakerMeters {
   private static final String OURS = "resilience.circuitbreaker.";
   private static final long RECENT_NANOS = 120_000_000_000L;
 
-  private final MeterGroup group;
-  private final Guard guard;
-  private final Plan plan;
+  private BreakerMeters() {}
 
-  BreakerMeters(MeterGroup group, Guard guard, Plan plan) {
-    this.group = group;
-    this.guard = guard;
-    this.plan = plan;
-  }
-
-  void export() {
+  static void export(Guard guard, Plan plan, MeterGroup group) {
     Snapshot snapshot = plan.breaker == null ? null : plan.breaker.snapshot();
     GuardState current = GuardState.of(plan.rule, snapshot == null ? null : snapshot.state);
     if (plan.breaker != null || plan.rule.mode == Rule.Mode.FORCED_OPEN) {
@@ -42,26 +32,26 @@ final class BreakerMeters {
       }
       group
           .counters(THEIRS + "not.permitted.calls", "Attempts rejected by the open circuit", "kind")
-          .add("not_permitted", (double) guard.counters.get(Count.REJECTED_OPEN));
+          .add("not_permitted", guard.counters.get(Count.REJECTED_OPEN));
     }
     if (plan.breaker != null && snapshot != null) {
-      window(snapshot, plan.breaker.settings());
+      window(snapshot, plan.breaker.settings(), group);
       // Alerts read these, and nobody is to be paged for a rule that changes no call.
       if (plan.rule.mode == Rule.Mode.ENFORCE) {
-        history(snapshot);
+        history(guard.transitions, snapshot, guard.environment.now(), group);
       }
     }
   }
 
-  private void window(Snapshot snapshot, BreakerSettings settings) {
+  private static void window(Snapshot snapshot, BreakerSettings settings, MeterGroup group) {
     group
         .gauges(THEIRS + "buffered.calls", "Calls in the window", "kind")
-        .add("failed", (double) snapshot.failedCalls)
-        .add("successful", (double) (snapshot.bufferedCalls - snapshot.failedCalls));
+        .add("failed", snapshot.failedCalls)
+        .add("successful", snapshot.bufferedCalls - snapshot.failedCalls);
     group
         .gauges(THEIRS + "slow.calls", "Slow calls in the window", "kind")
-        .add("failed", (double) snapshot.slowFailedCalls)
-        .add("successful", (double) (snapshot.slowCalls - snapshot.slowFailedCalls));
+        .add("failed", snapshot.slowFailedCalls)
+        .add("successful", snapshot.slowCalls - snapshot.slowFailedCalls);
     group.gauge(
         THEIRS + "failure.rate",
         "Percent of the window that failed; -1 with too few calls",
@@ -76,41 +66,30 @@ final class BreakerMeters {
         settings.failureRateThreshold);
   }
 
-  private void history(Snapshot snapshot) {
+  private static void history(Transitions past, Snapshot snapshot, long now, MeterGroup group) {
     group.seconds(OURS + "time.in.state", "Time since the last transition", snapshot.nanosInState);
     group.seconds(
         OURS + "outage",
         "Time since the breaker was last closed; 0 while it is",
-        guard.transitions.outageNanos(guard.environment.now()));
-    transition(State.CLOSED, State.OPEN);
-    transition(State.OPEN, State.HALF_OPEN);
-    transition(State.HALF_OPEN, State.OPEN);
-    transition(State.HALF_OPEN, State.CLOSED);
-    group.timer(OURS + "recovery", "Time from opening to closing again", recoveries());
+        past.outageNanos(now));
+    transition(past, State.CLOSED, State.OPEN, group);
+    transition(past, State.OPEN, State.HALF_OPEN, group);
+    transition(past, State.HALF_OPEN, State.OPEN, group);
+    transition(past, State.HALF_OPEN, State.CLOSED, group);
+    group.timer(
+        OURS + "recovery", "Time from opening to closing again", buckets(past.recoveries(), now));
   }
 
-  private void transition(State from, State to) {
+  private static void transition(Transitions past, State from, State to, MeterGroup group) {
     group
         .tagged("from", Counts.word(from), "to", Counts.word(to))
-        .counter(
-            OURS + "transitions", "Changes of state", (double) guard.transitions.count(from, to));
+        .counter(OURS + "transitions", "Changes of state", past.count(from, to));
   }
 
-  private HistogramSnapshot recoveries() {
-    Transitions.Recoveries recoveries = guard.transitions.recoveries();
-    CountAtBucket[] buckets = new CountAtBucket[recoveries.within.length];
-    Arrays.setAll(
-        buckets,
-        i ->
-            new CountAtBucket(
-                Transitions.RECOVERY_SECONDS.get(i) * 1e9, (double) recoveries.within[i]));
-    boolean isRecent = guard.environment.now() - recoveries.latestAt < RECENT_NANOS;
-    return new HistogramSnapshot(
-        recoveries.count,
-        (double) recoveries.totalNanos,
-        isRecent ? (double) recoveries.latestNanos : 0,
-        null,
-        buckets,
-        null);
+  private static Buckets buckets(Transitions.Recoveries recoveries, long now) {
+    long[] bounds = new long[recoveries.within.length];
+    Arrays.setAll(bounds, i -> Transitions.RECOVERY_SECONDS.get(i) * 1_000_000_000L);
+    long max = now - recoveries.latestAt < RECENT_NANOS ? recoveries.latestNanos : 0;
+    return new Buckets(bounds, recoveries.within, recoveries.count, recoveries.totalNanos, max);
   }
 }

@@ -1,28 +1,31 @@
 package dev.resilience.agent.observe.metrics;
 
-import io.micrometer.core.instrument.distribution.CountAtBucket;
-import io.micrometer.core.instrument.distribution.HistogramSnapshot;
-import java.util.concurrent.TimeUnit;
-
-/**
- * A timer's histogram as exporters want it: bounds in seconds, and a count for each bucket alone.
- */
+/** A timer's histogram as exporters want it: in seconds, with a count for each bucket alone. */
 public final class Buckets {
   public final double[] bounds;
 
   /** There is one count more than there are bounds. The last is for all longer durations. */
   public final long[] counts;
 
-  public Buckets(HistogramSnapshot snapshot) {
-    CountAtBucket[] cumulative = snapshot.histogramCounts();
-    bounds = new double[cumulative.length];
-    counts = new long[cumulative.length + 1];
+  public final long count;
+  public final double sum;
+
+  /** This is the longest of the recent durations. */
+  final double max;
+
+  /** Takes for each bound how many of the durations were within it. */
+  Buckets(long[] boundNanos, long[] within, long count, long totalNanos, long maxNanos) {
+    bounds = new double[within.length];
+    counts = new long[within.length + 1];
     long below = 0;
-    for (int i = 0; i < cumulative.length; i++) {
-      bounds[i] = cumulative[i].bucket(TimeUnit.SECONDS);
-      counts[i] = (long) cumulative[i].count() - below;
-      below += counts[i];
+    for (int i = 0; i < within.length; i++) {
+      bounds[i] = boundNanos[i] / 1e9;
+      counts[i] = within[i] - below;
+      below = within[i];
     }
-    counts[cumulative.length] = snapshot.count() - below;
+    counts[within.length] = count - below;
+    this.count = count;
+    sum = totalNanos / 1e9;
+    max = maxNanos / 1e9;
   }
 }

@@ -12,12 +12,10 @@ import dev.resilience.agent.spi.Verdict;
 import dev.resilience.rules.FallbackSettings;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.ThreadPoolSettings;
-import io.micrometer.core.instrument.Meter;
-import io.micrometer.core.instrument.Tags;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
 
 /**
  * The meters of one guard, for the policies that it has. They are made anew for each export, since
@@ -25,79 +23,65 @@ import java.util.function.Consumer;
  */
 final class GuardMeters {
   private static final List<Count> ACTIONS = Counts.actions();
+  private static final String BULKHEAD = "resilience4j.bulkhead.";
+  private static final String LIMITER = "resilience4j.ratelimiter.";
 
-  private final MeterGroup group;
   private final Guard guard;
-  private final Plan plan;
-  private final Exported exported;
 
-  /** What one export of a guard must know of the earlier ones. */
-  static final class Exported {
-    final Latencies successful;
-    final Latencies failed;
-    final Latencies ignored;
+  // The fields below are what one export must know of the earlier ones.
 
-    /** A difference of two counts can dip while a call ends, which would read as a restart. */
-    double successfulWithoutRetry;
+  private final List<Latencies> latencies = new ArrayList<>();
 
-    double failedInTime;
+  /** A difference of two counts can dip while a call ends, which would read as a restart. */
+  private long successfulWithoutRetry;
 
-    Exported(Guard guard) {
-      successful = new Latencies(guard, Verdict.HEALTHY, Count.SUCCESSFUL);
-      failed = new Latencies(guard, Verdict.FAILURE, Count.FAILED);
-      ignored = new Latencies(guard, Verdict.IGNORED, Count.IGNORED);
-    }
-  }
+  private long failedInTime;
 
-  GuardMeters(Guard guard, Exported exported, Consumer<Meter> exporter) {
+  GuardMeters(Guard guard) {
     this.guard = guard;
-    this.exported = exported;
-    plan = guard.plan();
-    group = new MeterGroup(exporter, Tags.of("name", guard.name, "target", guard.target));
+    latencies.add(new Latencies(guard, Verdict.HEALTHY, Count.SUCCESSFUL));
+    latencies.add(new Latencies(guard, Verdict.FAILURE, Count.FAILED));
+    latencies.add(new Latencies(guard, Verdict.IGNORED, Count.IGNORED));
   }
 
-  void export() {
-    new BreakerMeters(group, guard, plan).export();
-    calls(exported.successful, Count.SUCCESSFUL);
-    calls(exported.failed, Count.FAILED);
-    calls(exported.ignored, Count.IGNORED);
-    actions();
+  void export(MeterGroup group) {
+    Plan plan = guard.plan();
+    BreakerMeters.export(guard, plan, group);
+    for (Latencies each : latencies) {
+      group
+          .tagged("kind", Counts.word(each.count))
+          .timer("resilience4j.circuitbreaker.calls", "Attempts that have ended", each.read());
+    }
+    actions(plan.rule, group);
     group.gauge(
         "resilience.waiting",
         "Calls and consumers that wait in place of being rejected",
         guard.waiters.count());
     if (plan.rule.retry != null) {
-      retry();
+      retry(group);
     }
     if (plan.rule.timeout != null || plan.rule.idleTimeout != null) {
-      timeLimiter();
+      timeLimiter(group);
     }
     if (plan.bulkhead != null) {
-      bulkhead(plan.bulkhead);
+      bulkhead(plan.bulkhead, group);
     }
     if (plan.pool != null && plan.rule.bulkhead != null && plan.rule.bulkhead.threadPool != null) {
-      pool(plan.pool, plan.rule.bulkhead.threadPool);
+      pool(plan.pool, plan.rule.bulkhead.threadPool, group);
     }
     if (plan.limiter != null) {
-      rateLimiter(plan.limiter);
+      rateLimiter(plan.limiter, group);
     }
   }
 
-  private double get(Count count) {
-    return (double) guard.counters.get(count);
-  }
-
-  private void calls(Latencies latencies, Count count) {
-    group
-        .tagged("kind", Counts.word(count))
-        .timer(
-            "resilience4j.circuitbreaker.calls", "Attempts that have ended", latencies.snapshot());
+  private long get(Count count) {
+    return guard.counters.get(count);
   }
 
   /** Exports counters that are still 0 too, since a rate misses the first value of a new series. */
-  private void actions() {
+  private void actions(Rule rule, MeterGroup group) {
     Set<Count> fallbacks = EnumSet.noneOf(Count.class);
-    for (FallbackSettings fallback : plan.rule.fallback) {
+    for (FallbackSettings fallback : rule.fallback) {
       fallbacks.add(Count.of(fallback));
       fallbacks.add(Count.FALLBACK_NONE);
     }
@@ -119,72 +103,56 @@ final class GuardMeters {
       } else {
         continue;
       }
-      if (plan.rule.mode == Rule.Mode.SHADOW) {
-        verdicts.add(word, (double) guard.wouldHave.get(count));
+      if (rule.mode == Rule.Mode.SHADOW) {
+        verdicts.add(word, guard.wouldHave.get(count));
       }
     }
   }
 
-  private void retry() {
-    exported.successfulWithoutRetry =
-        Math.max(
-            exported.successfulWithoutRetry,
-            get(Count.SUCCESSFUL) - get(Count.SUCCESSFUL_WITH_RETRY));
+  private void retry(MeterGroup group) {
+    successfulWithoutRetry =
+        Math.max(successfulWithoutRetry, get(Count.SUCCESSFUL) - get(Count.SUCCESSFUL_WITH_RETRY));
     group
         .counters(
             "resilience4j.retry.calls", "Calls, by how they ended before any fallback", "kind")
-        .add("successful_without_retry", exported.successfulWithoutRetry)
+        .add("successful_without_retry", successfulWithoutRetry)
         .add("successful_with_retry", get(Count.SUCCESSFUL_WITH_RETRY))
         .add("failed_with_retry", get(Count.FAILED_WITH_RETRY))
         .add("failed_without_retry", get(Count.FAILED_WITHOUT_RETRY));
   }
 
-  private void timeLimiter() {
-    exported.failedInTime =
-        Math.max(exported.failedInTime, get(Count.FAILED) - get(Count.TIMEOUTS));
+  private void timeLimiter(MeterGroup group) {
+    failedInTime = Math.max(failedInTime, get(Count.FAILED) - get(Count.TIMEOUTS));
     group
         .counters("resilience4j.timelimiter.calls", "Attempts under a timeout", "kind")
         .add("successful", get(Count.SUCCESSFUL))
-        .add("failed", exported.failedInTime)
+        .add("failed", failedInTime)
         .add("timeout", get(Count.TIMEOUTS));
   }
 
-  private void bulkhead(Bulkheads bulkhead) {
-    group.gauge(
-        "resilience4j.bulkhead.available.concurrent.calls",
-        "Free permits",
-        Math.max(0, bulkhead.calls.limit() - bulkhead.inUse()));
-    group.gauge(
-        "resilience4j.bulkhead.max.allowed.concurrent.calls",
-        "All permits",
-        bulkhead.calls.limit());
+  private static void bulkhead(Bulkheads bulkhead, MeterGroup group) {
+    int limit = bulkhead.calls.limit();
+    int free = Math.max(0, limit - bulkhead.inUse());
+    group.gauge(BULKHEAD + "available.concurrent.calls", "Free permits", free);
+    group.gauge(BULKHEAD + "max.allowed.concurrent.calls", "All permits", limit);
   }
 
-  private void pool(IsolationPool pool, ThreadPoolSettings settings) {
-    group.gauge("resilience4j.bulkhead.queue.depth", "Calls that wait for a thread", pool.queued());
+  private static void pool(IsolationPool pool, ThreadPoolSettings settings, MeterGroup group) {
+    group.gauge(BULKHEAD + "queue.depth", "Calls that wait for a thread", pool.queued());
     group.gauge(
-        "resilience4j.bulkhead.queue.capacity",
-        "Calls that may wait for a thread",
-        settings.queueCapacity);
-    group.gauge("resilience4j.bulkhead.thread.pool.size", "Threads", pool.threads());
+        BULKHEAD + "queue.capacity", "Calls that may wait for a thread", settings.queueCapacity);
+    group.gauge(BULKHEAD + "thread.pool.size", "Threads", pool.threads());
     group.gauge(
-        "resilience4j.bulkhead.core.thread.pool.size",
+        BULKHEAD + "core.thread.pool.size",
         "Threads before calls wait",
         settings.coreThreadPoolSize);
-    group.gauge(
-        "resilience4j.bulkhead.max.thread.pool.size",
-        "The most threads",
-        settings.maxThreadPoolSize);
+    group.gauge(BULKHEAD + "max.thread.pool.size", "The most threads", settings.maxThreadPoolSize);
   }
 
-  private void rateLimiter(RateLimiter limiter) {
+  private static void rateLimiter(RateLimiter limiter, MeterGroup group) {
     group.gauge(
-        "resilience4j.ratelimiter.available.permissions",
-        "Calls that could pass now",
-        limiter.available());
+        LIMITER + "available.permissions", "Calls that could pass now", limiter.available());
     group.gauge(
-        "resilience4j.ratelimiter.waiting_threads",
-        "Calls that wait for their turn",
-        (double) limiter.waiting());
+        LIMITER + "waiting_threads", "Calls that wait for their turn", (double) limiter.waiting());
   }
 }

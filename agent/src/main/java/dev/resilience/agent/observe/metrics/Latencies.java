@@ -5,8 +5,6 @@ import dev.resilience.agent.guard.stats.Count;
 import dev.resilience.agent.guard.stats.Histogram;
 import dev.resilience.agent.guard.stats.RecentLatency;
 import dev.resilience.agent.spi.Verdict;
-import io.micrometer.core.instrument.distribution.CountAtBucket;
-import io.micrometer.core.instrument.distribution.HistogramSnapshot;
 
 /**
  * The durations of a guard's attempts with one verdict, in buckets that double from 1 ms to 69 s.
@@ -23,7 +21,7 @@ final class Latencies {
 
   private final Guard guard;
   private final Verdict verdict;
-  private final Count count;
+  final Count count;
   private final RecentLatency recent;
   private final long[] exported = new long[BOUNDS];
 
@@ -38,11 +36,11 @@ final class Latencies {
    * The count is exact, while the durations of very fast calls are sampled. So a bucket is the
    * count less what is known to be slower, and is kept from ever falling.
    */
-  HistogramSnapshot snapshot() {
+  Buckets read() {
     long total = guard.counters.get(count);
     Histogram histogram = guard.traffic.latency(verdict);
     long[] fine = histogram == null ? new long[Histogram.BUCKETS] : histogram.counts();
-    CountAtBucket[] buckets = new CountAtBucket[BOUNDS];
+    long[] bounds = new long[BOUNDS];
     for (int i = 0; i < BOUNDS; i++) {
       int last = FIRST + i * STRIDE;
       long slower = 0;
@@ -50,18 +48,13 @@ final class Latencies {
         slower += fine[bucket];
       }
       exported[i] = Math.max(exported[i], total - slower);
-      buckets[i] = new CountAtBucket((double) Histogram.upperNanos(last), (double) exported[i]);
+      bounds[i] = Histogram.upperNanos(last);
     }
     if (histogram == null) {
-      return new HistogramSnapshot(total, 0, 0, null, buckets, null);
+      return new Buckets(bounds, exported, total, 0, 0);
     }
     long longest = Histogram.quantileNanos(recent.update(fine, guard.environment.now()), 1);
-    return new HistogramSnapshot(
-        total,
-        (double) histogram.totalNanos(),
-        (double) Math.max(0, Math.min(longest, histogram.maxNanos())),
-        null,
-        buckets,
-        null);
+    long max = Math.max(0, Math.min(longest, histogram.maxNanos()));
+    return new Buckets(bounds, exported, total, histogram.totalNanos(), max);
   }
 }

@@ -3,7 +3,6 @@ package dev.resilience.agent.observe.metrics;
 import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.agent.guard.stats.Count;
-import dev.resilience.agent.observe.metrics.GuardMeters.Exported;
 import dev.resilience.agent.observe.view.CurrentGuards;
 import dev.resilience.agent.observe.view.Overview;
 import dev.resilience.agent.runtime.Backlogs;
@@ -11,7 +10,6 @@ import dev.resilience.agent.runtime.HeapBudget;
 import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.rules.Rule;
 import io.micrometer.common.util.internal.logging.InternalLoggerFactory;
-import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.Tags;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -19,7 +17,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.ObjLongConsumer;
 
 /** Reads all meters for an export. Its monitor guards what is kept between exports. */
 public final class Meters {
@@ -29,7 +26,7 @@ public final class Meters {
   private final Overview overview;
 
   private final Rulebook rulebook;
-  private final Map<Guard, Exported> guards = new HashMap<>();
+  private final Map<Guard, GuardMeters> guards = new HashMap<>();
 
   public Meters(Overview overview) {
     InternalLoggerFactory.setDefaultFactory(new SilentLogging());
@@ -41,19 +38,19 @@ public final class Meters {
   /** Writes all meters in the Prometheus text format, version 0.0.4. */
   public void scrape(OutputStream out) throws IOException {
     Scrape scrape = new Scrape();
-    read((meter, start) -> scrape.add(meter));
+    read(scrape);
     scrape.writeTo(out);
   }
 
-  /** Gives each meter, with the time in epoch milliseconds from which it counts. */
-  public synchronized void read(ObjLongConsumer<Meter> reader) {
+  public synchronized void read(Exporter exporter) {
     long started = overview.startedEpochMillis;
-    describeAgent(new MeterGroup(meter -> reader.accept(meter, started), Tags.empty()));
+    describeAgent(new MeterGroup(exporter, started, Tags.empty()));
     followGuards();
     guards.forEach(
-        (guard, exported) -> {
+        (guard, meters) -> {
           long start = started + guard.transitions.createdAt / 1_000_000;
-          new GuardMeters(guard, exported, meter -> reader.accept(meter, start)).export();
+          Tags tags = Tags.of("name", guard.name, "target", guard.target);
+          meters.export(new MeterGroup(exporter, start, tags));
         });
   }
 
@@ -62,7 +59,7 @@ public final class Meters {
     guards.keySet().retainAll(live);
     for (Guard guard : live) {
       if (guards.size() < MAX_GUARDS) {
-        guards.computeIfAbsent(guard, Exported::new);
+        guards.computeIfAbsent(guard, GuardMeters::new);
       }
     }
     if (live.size() > MAX_GUARDS) {
@@ -76,8 +73,8 @@ public final class Meters {
   private void describeAgent(MeterGroup agent) {
     agent
         .counters("resilience.reloads", "Changes to the rules file", "result")
-        .add("applied", (double) overview.recentEvents.reloads())
-        .add("rejected", (double) overview.recentEvents.rejectedFiles());
+        .add("applied", overview.recentEvents.reloads())
+        .add("rejected", overview.recentEvents.rejectedFiles());
     agent.gauge(
         "resilience.rules.rejected",
         "1 while the rules file is invalid and earlier rules are in force",
@@ -85,7 +82,7 @@ public final class Meters {
     agent.counter(
         "resilience.agent.faults",
         "Faults in the agent itself",
-        (double) rulebook.environment.events.faults());
+        rulebook.environment.events.faults());
     agent
         .gauges("resilience.rules.version", "1 for the version of the rules in force", "version")
         .add(overview.rules().version, 1);

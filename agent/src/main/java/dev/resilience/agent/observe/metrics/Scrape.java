@@ -1,7 +1,6 @@
 package dev.resilience.agent.observe.metrics;
 
 import io.micrometer.core.instrument.Meter;
-import io.micrometer.core.instrument.Timer;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.prometheus.metrics.model.registry.MultiCollector;
@@ -19,10 +18,9 @@ import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 
 /** One answer to Prometheus. The meters have the names and families that Micrometer gives them. */
-final class Scrape {
+final class Scrape implements Exporter {
   private final PrometheusMeterRegistry registry =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
 
@@ -31,29 +29,35 @@ final class Scrape {
   private final Map<String, GaugeSnapshot.Builder> gauges = new HashMap<>();
   private final Map<String, HistogramSnapshot.Builder> histograms = new HashMap<>();
 
-  void add(Meter meter) {
-    Meter.Id id = meter.getId();
-    Labels.Builder builder = Labels.builder();
-    id.getTagsAsIterable().forEach(tag -> builder.label(tag.getKey(), tag.getValue()));
-    Labels labels = builder.build();
-    if (meter instanceof Timer) {
-      addTimer((Timer) meter, labels);
-      return;
-    }
-    double value = meter.measure().iterator().next().getValue();
+  @Override
+  public void addValue(Meter.Id id, long startEpochMillis, double value) {
     if (id.getType() == Meter.Type.GAUGE) {
-      addGauge(id, "", labels, value);
+      addGauge(id, "", labelsOf(id), value);
     } else {
       counters
           .computeIfAbsent(
               id.getName(),
               key -> CounterSnapshot.builder().name(nameOf(id)).help(id.getDescription()))
-          .dataPoint(CounterDataPointSnapshot.builder().labels(labels).value(value).build());
+          .dataPoint(CounterDataPointSnapshot.builder().labels(labelsOf(id)).value(value).build());
     }
   }
 
-  private String nameOf(Meter.Id id) {
-    return id.getConventionName(registry.config().namingConvention());
+  @Override
+  public void addTimer(Meter.Id id, long startEpochMillis, Buckets durations) {
+    double[] bounds = Arrays.copyOf(durations.bounds, durations.counts.length);
+    bounds[bounds.length - 1] = Double.POSITIVE_INFINITY;
+    Labels labels = labelsOf(id);
+    histograms
+        .computeIfAbsent(
+            id.getName(),
+            key -> HistogramSnapshot.builder().name(nameOf(id)).help(id.getDescription()))
+        .dataPoint(
+            HistogramDataPointSnapshot.builder()
+                .labels(labels)
+                .classicHistogramBuckets(ClassicHistogramBuckets.of(bounds, durations.counts))
+                .sum(durations.sum)
+                .build());
+    addGauge(id, "_max", labels, durations.max);
   }
 
   private void addGauge(Meter.Id id, String suffix, Labels labels, double value) {
@@ -64,22 +68,14 @@ final class Scrape {
         .dataPoint(GaugeDataPointSnapshot.builder().labels(labels).value(value).build());
   }
 
-  private void addTimer(Timer timer, Labels labels) {
-    Meter.Id id = timer.getId();
-    Buckets buckets = new Buckets(timer.takeSnapshot());
-    double[] bounds = Arrays.copyOf(buckets.bounds, buckets.counts.length);
-    bounds[bounds.length - 1] = Double.POSITIVE_INFINITY;
-    histograms
-        .computeIfAbsent(
-            id.getName(),
-            key -> HistogramSnapshot.builder().name(nameOf(id)).help(id.getDescription()))
-        .dataPoint(
-            HistogramDataPointSnapshot.builder()
-                .labels(labels)
-                .classicHistogramBuckets(ClassicHistogramBuckets.of(bounds, buckets.counts))
-                .sum(timer.takeSnapshot().total(TimeUnit.SECONDS))
-                .build());
-    addGauge(id, "_max", labels, timer.takeSnapshot().max(TimeUnit.SECONDS));
+  private String nameOf(Meter.Id id) {
+    return id.getConventionName(registry.config().namingConvention());
+  }
+
+  private static Labels labelsOf(Meter.Id id) {
+    Labels.Builder labels = Labels.builder();
+    id.getTagsAsIterable().forEach(tag -> labels.label(tag.getKey(), tag.getValue()));
+    return labels.build();
   }
 
   /** Writes the Prometheus text format, version 0.0.4. */

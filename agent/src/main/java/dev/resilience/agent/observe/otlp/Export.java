@@ -1,17 +1,15 @@
 package dev.resilience.agent.observe.otlp;
 
 import dev.resilience.agent.observe.metrics.Buckets;
+import dev.resilience.agent.observe.metrics.Exporter;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.Tag;
-import io.micrometer.core.instrument.Timer;
-import io.micrometer.core.instrument.distribution.HistogramSnapshot;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.TimeUnit;
 
 /** One ExportMetricsServiceRequest. The numbers are the fields of OpenTelemetry's metrics.proto. */
-final class Export {
+final class Export implements Exporter {
   private static final int GAUGE = 5;
   private static final int SUM = 7;
   private static final int HISTOGRAM = 9;
@@ -26,9 +24,8 @@ final class Export {
     final Protobuf data = new Protobuf();
     final int type;
 
-    Metric(Meter first) {
-      Meter.Id id = first.getId();
-      type = first instanceof Timer ? HISTOGRAM : id.getType() == Meter.Type.GAUGE ? GAUGE : SUM;
+    Metric(Meter.Id id, int type) {
+      this.type = type;
       header.text(1, id.getName()).text(2, String.valueOf(id.getDescription()));
       if ("seconds".equals(id.getBaseUnit())) {
         header.text(3, "s");
@@ -46,27 +43,33 @@ final class Export {
     this.epochMillis = epochMillis;
   }
 
-  void add(Meter meter, long startEpochMillis) {
-    Metric metric = metrics.computeIfAbsent(meter.getId().getName(), name -> new Metric(meter));
+  @Override
+  public void addValue(Meter.Id id, long startEpochMillis, double value) {
+    int type = id.getType() == Meter.Type.GAUGE ? GAUGE : SUM;
+    add(id, type, point(id, startEpochMillis, 7).number(4, value));
+  }
+
+  @Override
+  public void addTimer(Meter.Id id, long startEpochMillis, Buckets durations) {
+    long[] bounds = Arrays.stream(durations.bounds).mapToLong(Double::doubleToLongBits).toArray();
+    Protobuf point = point(id, startEpochMillis, 9);
+    point.fixed(4, durations.count).number(5, durations.sum);
+    add(id, HISTOGRAM, point.packed(6, durations.counts).packed(7, bounds));
+  }
+
+  private Protobuf point(Meter.Id id, long startEpochMillis, int fieldOfTags) {
     Protobuf point =
         new Protobuf()
             .fixed(2, Math.min(startEpochMillis, epochMillis) * 1_000_000)
             .fixed(3, epochMillis * 1_000_000);
-    for (Tag tag : meter.getId().getTagsAsIterable()) {
-      point.message(metric.type == HISTOGRAM ? 9 : 7, attribute(tag.getKey(), tag.getValue()));
+    for (Tag tag : id.getTagsAsIterable()) {
+      point.message(fieldOfTags, attribute(tag.getKey(), tag.getValue()));
     }
-    if (meter instanceof Timer) {
-      HistogramSnapshot snapshot = ((Timer) meter).takeSnapshot();
-      Buckets buckets = new Buckets(snapshot);
-      point
-          .fixed(4, snapshot.count())
-          .number(5, snapshot.total(TimeUnit.SECONDS))
-          .packed(6, buckets.counts)
-          .packed(7, Arrays.stream(buckets.bounds).mapToLong(Double::doubleToLongBits).toArray());
-    } else {
-      point.number(4, meter.measure().iterator().next().getValue());
-    }
-    metric.data.message(1, point);
+    return point;
+  }
+
+  private void add(Meter.Id id, int type, Protobuf point) {
+    metrics.computeIfAbsent(id.getName(), name -> new Metric(id, type)).data.message(1, point);
   }
 
   byte[] encode(Map<String, String> resourceAttributes) {

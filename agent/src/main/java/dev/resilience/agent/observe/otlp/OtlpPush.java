@@ -95,7 +95,7 @@ public final class OtlpPush {
     resource.put("service.instance.id", instance);
     resource.putAll(current.resourceAttributes);
     Export export = new Export(System.currentTimeMillis());
-    meters.get().read(export::add);
+    meters.get().read(export);
     String problem;
     try {
       int status = post(current, export.encode(resource));

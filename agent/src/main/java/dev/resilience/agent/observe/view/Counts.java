@@ -3,7 +3,9 @@ package dev.resilience.agent.observe.view;
 import dev.resilience.agent.guard.stats.Count;
 import dev.resilience.agent.guard.stats.Counters;
 import dev.resilience.agent.observe.json.Json;
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 
@@ -13,27 +15,11 @@ public final class Counts {
 
   /** Returns the counts of what a rule does to calls, in the order of the log's summaries. */
   public static List<Count> actions() {
-    return Arrays.asList(
-        Count.REJECTED_OPEN,
-        Count.REJECTED_BULKHEAD,
-        Count.REJECTED_RATE,
-        Count.REJECTED_SHED,
-        Count.REJECTED_RAMP_UP,
-        Count.WAITED,
-        Count.LET_THROUGH,
-        Count.HEDGES,
-        Count.HEDGES_WON,
-        Count.TIMEOUTS,
-        Count.RETRIES,
-        Count.RETRIES_OVER_BUDGET,
-        Count.FALLBACK_VALUE,
-        Count.FALLBACK_METHOD,
-        Count.FALLBACK_LAST_GOOD,
-        Count.FALLBACK_RESPONSE,
-        Count.FALLBACK_ALTERNATE,
-        Count.FALLBACK_QUEUE,
-        Count.FALLBACK_NONE,
-        Count.INJECTED);
+    List<Count> actions = new ArrayList<>(EnumSet.range(Count.REJECTED_OPEN, Count.HEDGES_WON));
+    Collections.addAll(actions, Count.TIMEOUTS, Count.RETRIES, Count.RETRIES_OVER_BUDGET);
+    actions.addAll(Count.FALLBACKS);
+    Collections.addAll(actions, Count.FALLBACK_NONE, Count.INJECTED);
+    return actions;
   }
 
   public static boolean isRejection(Count count) {

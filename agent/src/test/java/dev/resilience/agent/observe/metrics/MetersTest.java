@@ -55,8 +55,7 @@ class MetersTest {
         .replaceAll("target=\"a:80\",|,?target=\"a:80\"", "");
   }
 
-  private static String describe(Meter meter) {
-    Meter.Id id = meter.getId();
+  private static String describe(Meter.Id id) {
     return id.getName()
         + " "
         + id.getType()
@@ -94,14 +93,25 @@ class MetersTest {
             "resilience4j.bulkhead.available.thread.count");
 
     List<String> ours = new ArrayList<>();
-    meters.read((meter, start) -> ours.add(describe(meter)));
+    meters.read(
+        new Exporter() {
+          @Override
+          public void addValue(Meter.Id id, long start, double value) {
+            ours.add(describe(id));
+          }
+
+          @Override
+          public void addTimer(Meter.Id id, long start, Buckets durations) {
+            ours.add(describe(id));
+          }
+        });
 
     assertThat(ours)
         .filteredOn(meter -> meter.startsWith("resilience4j."))
         .containsExactlyInAnyOrderElementsOf(
             theirs.getMeters().stream()
                 .filter(meter -> !leftOut.contains(meter.getId().getName()))
-                .map(MetersTest::describe)
+                .map(meter -> describe(meter.getId()))
                 .toList());
   }
 
