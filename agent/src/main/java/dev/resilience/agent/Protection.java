@@ -200,12 +200,12 @@ final class Protection {
     reports.accepted(file, source.goodContent());
     parts.configure(next);
     if (previous == null) {
-      report.started(file, overview.rules().version, next);
+      report.started(file, overview.rules.version(), next);
     }
     weave();
     if (previous != null) {
       // The log's line comes last, so that it means that all is in force.
-      report.reloaded(file, overview.rules().version, previous, next);
+      report.reloaded(file, overview.rules.version(), previous, next);
     }
     reported = next;
     housekeeping.reminders.rulesChanged();

@@ -113,13 +113,8 @@ final class DiscoverReport {
   }
 
   String json() {
-    return new Json()
-            .add(
-                "dependencies",
-                dependencies.stream().map(DiscoverReport::json).collect(Collectors.toList()))
-            .add("rules", rules)
-            .add("notes", notes)
-        + "\n";
+    Json json = new Json().addEach("dependencies", dependencies, DiscoverReport::json);
+    return json.add("rules", rules).add("notes", notes) + "\n";
   }
 
   private static Json json(Dependency each) {

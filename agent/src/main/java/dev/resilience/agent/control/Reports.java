@@ -14,8 +14,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Answers {@code status}, {@code suggest} and {@code discover}. It takes no lock, so a reload never
- * holds it up.
+ * Answers {@code status}, {@code suggest} and {@code discover}. It takes no lock that a reload
+ * keeps, so a reload never holds it up.
  */
 public final class Reports {
   private final Overview overview;
@@ -59,7 +59,7 @@ public final class Reports {
 
   /** Notes the content from which the rulebook has just taken its rules. */
   public void accepted(String file, byte[] content) {
-    overview.rulesAccepted(content);
+    overview.rules.accept(content);
     Accepted before = accepted;
     List<GuardedRule> rules = rulebook.rules();
     Evidence evidence = null;
@@ -73,7 +73,7 @@ public final class Reports {
   }
 
   public void refused(String file, InvalidRulesException invalid) {
-    overview.rulesRefused(invalid.problems());
+    overview.rules.refuse(invalid.problems());
     refusal = file + " was refused as it is now:\n" + invalid.getMessage() + "\n";
   }
 
@@ -116,7 +116,7 @@ public final class Reports {
     if (format.equals("json")) {
       return Answer.ok(overview.guards() + "\n");
     }
-    String version = "rules version " + overview.rules().version + "\n";
+    String version = "rules version " + overview.rules.version() + "\n";
     return Answer.ok(heading() + version + StatusTable.of(rulebook));
   }
 

@@ -29,7 +29,7 @@ public final class Watched {
 
   public void apply(String rules) throws InvalidRulesException {
     rulebook.apply(RulesReader.parse(rules).rules, List.of());
-    overview.rulesAccepted(rules.getBytes(StandardCharsets.UTF_8));
+    overview.rules.accept(rules.getBytes(StandardCharsets.UTF_8));
   }
 
   /** Of the first rule. */

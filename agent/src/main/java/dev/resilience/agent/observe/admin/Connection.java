@@ -3,7 +3,6 @@ package dev.resilience.agent.observe.admin;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.resilience.agent.observe.json.Json;
 import dev.resilience.agent.observe.view.RecentEvents;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.Event;
@@ -127,8 +126,7 @@ final class Connection {
     StringBuilder text = new StringBuilder();
     for (Map.Entry<Long, Event> event : recentEvents.after(lastEventId).entrySet()) {
       lastEventId = event.getKey();
-      Json data = RecentEvents.json(lastEventId, event.getValue());
-      text.append("id: " + lastEventId + "\ndata: " + data + "\n\n");
+      text.append("id: " + lastEventId + "\ndata: " + RecentEvents.json(event) + "\n\n");
     }
     if (text.length() == 0 && environment.now() - stageBeganAt >= HEARTBEAT_NANOS) {
       text.append(":\n\n");

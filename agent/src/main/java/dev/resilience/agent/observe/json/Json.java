@@ -6,9 +6,12 @@ import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One JSON object, built member by member. Its text is one line of ASCII. */
@@ -35,6 +38,15 @@ public final class Json {
       members.put(name, value);
     }
     return this;
+  }
+
+  /** Adds a list with one object for each item. */
+  public <T> Json addEach(String name, Collection<T> items, Function<T, Json> describe) {
+    List<Json> all = new ArrayList<>();
+    for (T item : items) {
+      all.add(describe.apply(item));
+    }
+    return add(name, all);
   }
 
   private static void write(Object value, JsonGenerator out) throws IOException {

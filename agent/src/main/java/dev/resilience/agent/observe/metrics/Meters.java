@@ -78,14 +78,14 @@ public final class Meters {
     agent.gauge(
         "resilience.rules.rejected",
         "1 while the rules file is invalid and earlier rules are in force",
-        overview.rules().isFileRejected() ? 1 : 0);
+        overview.rules.isFileRejected() ? 1 : 0);
     agent.counter(
         "resilience.agent.faults",
         "Faults in the agent itself",
         rulebook.environment.events.faults());
     agent
         .gauges("resilience.rules.version", "1 for the version of the rules in force", "version")
-        .add(overview.rules().version, 1);
+        .add(overview.rules.version(), 1);
     for (ActiveRule active : rulebook.current().all) {
       describe(active.rule, agent.tagged("name", active.rule.name));
     }

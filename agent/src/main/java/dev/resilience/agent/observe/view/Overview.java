@@ -10,7 +10,6 @@ import dev.resilience.agent.guard.route.GuardedRule;
 import dev.resilience.agent.guard.route.Rulebook;
 import dev.resilience.agent.observe.json.Json;
 import dev.resilience.agent.runtime.Backlogs;
-import dev.resilience.rules.Problem;
 import dev.resilience.rules.Rule;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,30 +19,13 @@ import org.jspecify.annotations.Nullable;
 public final class Overview {
   public final Rulebook rulebook;
   public final RecentEvents recentEvents = new RecentEvents();
+  public final RulesInForce rules = new RulesInForce();
   public final long startedEpochMillis;
-
-  /** One thread at a time reads the rules, and so writes this. */
-  private volatile RulesInForce rules = RulesInForce.NONE;
 
   public Overview(Rulebook rulebook) {
     this.rulebook = rulebook;
     startedEpochMillis = System.currentTimeMillis() - rulebook.environment.now() / 1_000_000;
     rulebook.environment.events.listen(recentEvents);
-  }
-
-  /** Notes the content from which the rulebook has just taken its rules. */
-  @SuppressWarnings("NonAtomicVolatileUpdate")
-  public void rulesAccepted(byte[] content) {
-    rules = rules.accepting(content);
-  }
-
-  @SuppressWarnings("NonAtomicVolatileUpdate")
-  public void rulesRefused(List<Problem> problems) {
-    rules = rules.refusing(problems);
-  }
-
-  public RulesInForce rules() {
-    return rules;
   }
 
   /** The status is the process's own, so it is UP whatever the breakers say. */
@@ -66,39 +48,27 @@ public final class Overview {
 
   public Json guards() {
     Situation situation = new Situation(rulebook);
-    List<Json> guards = new ArrayList<>();
-    situation.rows.forEach(row -> guards.add(row.json(situation.dependencies.contains(row))));
-    List<Json> described = new ArrayList<>();
-    rulebook.rules().forEach(active -> described.add(rule(active)));
-    RulesInForce inForce = rules;
-    return new Json()
-        .add("epochMillis", System.currentTimeMillis())
-        .add("startedEpochMillis", startedEpochMillis)
-        .add("uptimeSeconds", rulebook.environment.now() / 1e9)
-        .add("slotSeconds", Trend.SLOT_NANOS / 1e9)
-        .add("headline", situation.headline())
-        .add("dependencies", situation.countOfDependencies())
-        .add("rulesVersion", inForce.version)
-        .add("rulesSinceEpochMillis", inForce.sinceEpochMillis)
-        .add("rulesFileRejected", inForce.isFileRejected())
-        .add("rulesProblems", inForce.problems)
-        .add("agentFaults", rulebook.environment.events.faults())
-        .add("rules", described)
-        .add("unguarded", unguarded())
-        .add("guards", guards);
+    Json json =
+        new Json()
+            .add("epochMillis", System.currentTimeMillis())
+            .add("startedEpochMillis", startedEpochMillis)
+            .add("uptimeSeconds", rulebook.environment.now() / 1e9)
+            .add("slotSeconds", Trend.SLOT_NANOS / 1e9)
+            .add("headline", situation.headline())
+            .add("dependencies", situation.countOfDependencies());
+    rules.addTo(json);
+    return json.add("agentFaults", rulebook.environment.events.faults())
+        .addEach("rules", rulebook.rules(), this::rule)
+        .addEach("unguarded", Dependencies.unguarded(rulebook), Overview::unguarded)
+        .addEach("guards", situation.rows, row -> row.json(situation.dependencies.contains(row)));
   }
 
-  private List<Json> unguarded() {
-    List<Json> all = new ArrayList<>();
-    for (Dependency dependency : Dependencies.unguarded(rulebook)) {
-      all.add(
-          new Json()
-              .add("target", dependency.target)
-              .add("what", dependency.what)
-              .add("shadowRule", dependency.shadowRule)
-              .add("callers", GuardSnapshot.callers(dependency.methods(), dependency.paths())));
-    }
-    return all;
+  private static Json unguarded(Dependency dependency) {
+    return new Json()
+        .add("target", dependency.target)
+        .add("what", dependency.what)
+        .add("shadowRule", dependency.shadowRule)
+        .add("callers", GuardSnapshot.callers(dependency.methods(), dependency.paths()));
   }
 
   private Json rule(GuardedRule active) {

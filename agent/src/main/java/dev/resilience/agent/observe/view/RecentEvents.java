@@ -8,10 +8,9 @@ import dev.resilience.agent.runtime.Event;
 import dev.resilience.agent.runtime.HeapBudget;
 import dev.resilience.rules.LogSettings;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.Iterator;
-import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -79,12 +78,10 @@ public final class RecentEvents implements Consumer<Event> {
 
   /** Lists the events, oldest first. */
   public Json json() {
-    List<Json> all = new ArrayList<>();
-    after(0).forEach((id, event) -> all.add(json(id, event)));
-    return new Json().add("events", all);
+    return new Json().addEach("events", after(0).entrySet(), RecentEvents::json);
   }
 
-  public static Json json(long id, Event event) {
-    return Lines.json(event).add("id", id);
+  public static Json json(Map.Entry<Long, Event> numbered) {
+    return Lines.json(numbered.getValue()).add("id", numbered.getKey());
   }
 }

@@ -120,9 +120,9 @@ class OverviewTest {
 
   @Test
   void theVersionIsTheChecksumOfTheRulesInForce() {
-    overview.rulesAccepted("123456789".getBytes(StandardCharsets.UTF_8));
+    overview.rules.accept("123456789".getBytes(StandardCharsets.UTF_8));
 
-    assertThat(overview.rules().version).isEqualTo("cbf43926"); // The check value of CRC-32.
+    assertThat(overview.rules.version()).isEqualTo("cbf43926"); // The check value of CRC-32.
   }
 
   @Test
