@@ -3,14 +3,15 @@ package dev.resilience.agent.cli;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.resilience.agent.control.Mailbox;
+import dev.resilience.agent.runtime.Causes;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import net.bytebuddy.agent.ByteBuddyAgent;
 
 /**
@@ -18,7 +19,7 @@ import net.bytebuddy.agent.ByteBuddyAgent;
  * JVM, so it is looked at closely first: through /proc where there is one.
  */
 final class RunningJvm {
-  private static final Path SELF = Paths.get("/proc/self");
+  private static final Path OWN_STATUS = Paths.get("/proc/self/status");
   private static final long SIGQUIT_BIT = 1 << 2;
   private static final String INSTEAD =
       "Start it with -javaagent:resilience-agent.jar=rules.yml instead.";
@@ -26,23 +27,23 @@ final class RunningJvm {
   private final long pid;
   private final Path proc;
 
-  /** These are the fields of /proc/PID/status. There are none on other systems. */
-  private final Map<String, String[]> status;
+  /** This is the text of /proc/PID/status. It is empty on other systems. */
+  private final String status;
 
   RunningJvm(long pid) throws Failure, IOException {
     this.pid = pid;
     proc = Paths.get("/proc/" + pid);
-    status = statusOf(proc);
-    if (!Files.exists(SELF.resolve("status"))) {
+    status = text(proc.resolve("status"));
+    if (!Files.exists(OWN_STATUS)) {
       return;
     }
-    if (status.isEmpty() || field("State", 0).equals("Z")) {
+    if (status.isEmpty() || field(status, "State", 0).equals("Z")) {
       throw new Failure("there is no process " + pid + "; jps -l lists the JVMs");
     }
-    if (!field("Tgid", 0).equals(String.valueOf(pid))) {
-      throw new Failure(pid + " is a thread; its process is " + field("Tgid", 0));
+    if (!field(status, "Tgid", 0).equals(String.valueOf(pid))) {
+      throw new Failure(pid + " is a thread; its process is " + field(status, "Tgid", 0));
     }
-    if (!field("Uid", 1).equals(statusOf(SELF).getOrDefault("Uid", new String[2])[1])) {
+    if (!field(status, "Uid", 1).equals(field(text(OWN_STATUS), "Uid", 1))) {
       String owner = Files.getOwner(proc).getName();
       throw failure(
           "belongs to another user; run this as that user: sudo -u "
@@ -52,9 +53,9 @@ final class RunningJvm {
               + " ...");
     }
     if (isInspectable() && !mentions("maps", "/libjvm.so")) {
-      throw failure("(" + field("Name", 0) + ") is not a JVM; jps -l lists the JVMs");
+      throw failure("(" + field(status, "Name", 0) + ") is not a JVM; jps -l lists the JVMs");
     }
-    if (field("State", 0).equalsIgnoreCase("T")) {
+    if (field(status, "State", 0).equalsIgnoreCase("T")) {
       throw failure("is suspended; kill -CONT " + pid + " lets it go on");
     }
   }
@@ -63,21 +64,14 @@ final class RunningJvm {
     return new Failure("process " + pid + " " + problem);
   }
 
-  private static Map<String, String[]> statusOf(Path proc) {
-    Map<String, String[]> fields = new HashMap<>();
-    for (String line : text(proc.resolve("status")).split("\n", -1)) {
-      int colon = line.indexOf(':');
-      if (colon > 0) {
-        fields.put(line.substring(0, colon), line.substring(colon + 1).trim().split("\\s+", -1));
-      }
+  /** Returns one word of a line of a status, or nothing. An index below 0 means the last word. */
+  private static String field(String status, String name, int index) {
+    Matcher line = Pattern.compile("(?dm)^" + name + ":(.*)").matcher(status);
+    if (!line.find()) {
+      return "";
     }
-    return fields;
-  }
-
-  /** An index below 0 means the last word. */
-  private String field(String name, int index) {
-    String[] words = status.get(name);
-    return words == null ? "" : words[index < 0 ? words.length - 1 : index];
+    String[] words = line.group(1).trim().split("\\s+", -1);
+    return words[index < 0 ? words.length - 1 : index];
   }
 
   private static String text(Path file) {
@@ -103,7 +97,7 @@ final class RunningJvm {
   }
 
   private String ownPid() {
-    return status.containsKey("NSpid") ? field("NSpid", -1) : String.valueOf(pid);
+    return status.contains("\nNSpid:") ? field(status, "NSpid", -1) : String.valueOf(pid);
   }
 
   Mailbox mailbox() {
@@ -138,11 +132,8 @@ final class RunningJvm {
     try {
       ByteBuddyAgent.attach(jar.toFile(), String.valueOf(pid), argument);
     } catch (IllegalStateException wrapped) {
-      Throwable cause = wrapped;
-      while (cause.getCause() != null) {
-        cause = cause.getCause();
-      }
-      String reason = String.valueOf(cause.getMessage()).trim();
+      List<Throwable> causes = Causes.of(wrapped);
+      String reason = String.valueOf(causes.get(causes.size() - 1).getMessage()).trim();
       throw new Failure("cannot attach to process " + pid + ": " + reason + "\n" + INSTEAD);
     }
   }
@@ -154,7 +145,7 @@ final class RunningJvm {
       throw new Failure(
           "attach is disabled in process " + pid + ", by " + disabled + ". " + INSTEAD);
     }
-    if (!listening && (Long.parseUnsignedLong(field("SigCgt", 0), 16) & SIGQUIT_BIT) == 0) {
+    if (!listening && (Long.parseUnsignedLong(field(status, "SigCgt", 0), 16) & SIGQUIT_BIT) == 0) {
       throw failure(
           "would not survive the signal that attaching sends: it is still starting, or runs with -Xrs and has lost its socket in /tmp. "
               + INSTEAD);

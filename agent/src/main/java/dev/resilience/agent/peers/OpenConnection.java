@@ -40,13 +40,8 @@ final class OpenConnection {
       read("/proc/self/net/tcp", inodes, listening, all);
       read("/proc/self/net/tcp6", inodes, listening, all);
     }
-    List<OpenConnection> outgoing = new ArrayList<>();
-    for (OpenConnection each : all) {
-      if (!listening.contains(each.localPort)) {
-        outgoing.add(each);
-      }
-    }
-    return outgoing;
+    all.removeIf(each -> listening.contains(each.localPort));
+    return all;
   }
 
   private static Set<String> socketsOfThisProcess() {
