@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.jdbc.connection;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.resilience.agent.clients.Instead;
 import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.clients.jdbc.connect.Connecting;
 import dev.resilience.agent.clients.jdbc.session.Replacement;
@@ -17,7 +18,6 @@ import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -88,7 +88,8 @@ public final class ReplacingAdapter implements Adapter {
       if (name.equals("close") || name.equals("abort")) {
         session.replacement.giveUp();
       }
-      return new PassedOn(methodAt(site), () -> substitute);
+      Method method = methodAt(site);
+      return new Instead(given -> Settings.call(method, substitute, given));
     }
     return session.replacement.isDue() && !LEFT_TO_THE_DRIVER.contains(name)
         ? whileClosed(session, methodAt(site), arguments)
@@ -141,34 +142,11 @@ public final class ReplacingAdapter implements Adapter {
     if (session.replacement.awaitsNextBorrower()) {
       return null;
     }
-    return new PassedOn(
-        method,
-        () -> {
+    return new Instead(
+        given -> {
           Connection fresh = session.replacement.replace();
-          return fresh != null ? fresh : requireNonNull(session.physical());
+          Connection target = fresh != null ? fresh : requireNonNull(session.physical());
+          return Settings.call(method, target, given);
         });
-  }
-
-  /**
-   * The token of a call that goes to another connection. A skipped body's exit has the arguments.
-   */
-  private static final class PassedOn extends ResilienceCall {
-    private final Method method;
-    private final Callable<Connection> target;
-
-    PassedOn(Method method, Callable<Connection> target) {
-      this.method = method;
-      this.target = target;
-      skip = true;
-    }
-
-    @Override
-    public @Nullable Object exit(
-        @Nullable Object result,
-        @Nullable Throwable thrown,
-        @Nullable Object @Nullable [] arguments)
-        throws Exception {
-      return Settings.call(method, target.call(), requireNonNull(arguments));
-    }
   }
 }

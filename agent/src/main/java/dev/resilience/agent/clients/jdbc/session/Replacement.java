@@ -110,7 +110,7 @@ public final class Replacement {
   }
 
   /** Opens the substitute. Returns null if that has become impossible. */
-  public @Nullable Connection replace() throws SQLException {
+  public @Nullable Connection replace() throws Throwable {
     Origin opener = origin;
     Connection fresh = opener == null || !settings.areKnown() ? null : open(opener);
     if (fresh == null) {

@@ -4,12 +4,12 @@ import dev.resilience.agent.protocols.sql.StateChange;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.sql.Connection;
-import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Properties;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +24,7 @@ public final class Settings {
   private static final int LONGEST_TEXT = 512;
 
   private interface Setting {
-    void applyTo(Connection connection) throws SQLException;
+    void applyTo(Connection connection) throws Throwable;
   }
 
   /** The settings by their setter's name or their SQL's text, with the latest last. */
@@ -126,7 +126,7 @@ public final class Settings {
     }
   }
 
-  void applyTo(Connection fresh) throws SQLException {
+  void applyTo(Connection fresh) throws Throwable {
     List<Setting> all;
     synchronized (this) {
       all = new ArrayList<>(inOrder.values());
@@ -146,19 +146,11 @@ public final class Settings {
 
   /** Calls one of {@link Connection}'s methods, and throws what that throws. */
   public static @Nullable Object call(
-      Method method, Connection connection, @Nullable Object[] arguments) throws SQLException {
+      Method method, Connection connection, @Nullable Object[] arguments) throws Throwable {
     try {
       return method.invoke(connection, arguments);
     } catch (InvocationTargetException failed) {
-      Throwable thrown = failed.getCause();
-      if (thrown instanceof RuntimeException) {
-        throw (RuntimeException) thrown;
-      } else if (thrown instanceof Error) {
-        throw (Error) thrown;
-      }
-      throw thrown instanceof SQLException ? (SQLException) thrown : new SQLException(thrown);
-    } catch (IllegalAccessException impossible) {
-      throw new IllegalStateException(impossible);
+      throw Objects.requireNonNull(failed.getCause());
     }
   }
 }

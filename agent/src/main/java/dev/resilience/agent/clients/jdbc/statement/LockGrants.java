@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.jdbc.statement;
 
+import dev.resilience.agent.clients.Returning;
 import dev.resilience.agent.clients.jdbc.session.Session;
 import dev.resilience.agent.protocols.sql.LockUse;
 import dev.resilience.agent.protocols.sql.SessionLocks;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Reads the answer to a request for a lock, once the application has moved to its row. A connection
  * that was refused the lock would otherwise pass for its holder for good.
  */
-final class LockGrants extends ResilienceCall {
+final class LockGrants {
   private static final ThreadLocal<Request> AWAITED = new ThreadLocal<>();
 
   /** Refers to the driver's own statement. */
@@ -27,14 +28,7 @@ final class LockGrants extends ResilienceCall {
     }
   }
 
-  private final ResultSet rows;
-  private final Request request;
-
-  private LockGrants(ResultSet rows, Request request) {
-    this.rows = rows;
-    this.request = request;
-    wantsResult = true;
-  }
+  private LockGrants() {}
 
   static void await(Statement innermost, Session session) {
     AWAITED.set(new Request(innermost, session));
@@ -75,22 +69,14 @@ final class LockGrants extends ResilienceCall {
       return null;
     }
     Statement asked = request.get();
-    try {
-      if (asked != null && rows.getStatement() != asked) {
-        return null;
-      }
-    } catch (SQLException | UnsupportedOperationException closedOrDetached) {
+    if (asked != null && SessionLookup.statementOf(rows) != asked) {
       return null;
     }
     AWAITED.remove();
-    return asked == null ? null : new LockGrants(rows, request);
+    return asked == null ? null : new Returning(hasRow -> readAnswer(rows, hasRow, request));
   }
 
-  @Override
-  public Object exit(
-      @Nullable Object hasRow,
-      @Nullable Throwable thrown,
-      @Nullable Object @Nullable [] arguments) {
+  private static Object readAnswer(ResultSet rows, Object hasRow, Request request) {
     try {
       if (Boolean.TRUE.equals(hasRow) && !rows.getBoolean(1)) {
         request.session.locks.refused();
@@ -98,6 +84,6 @@ final class LockGrants extends ResilienceCall {
     } catch (SQLException unreadable) {
       // Then the lock may be held.
     }
-    return KEEP;
+    return hasRow;
   }
 }
