@@ -8,12 +8,10 @@ import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.spi.Routes;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.WeakIdentityMap;
-import dev.resilience.rules.kind.JdbcPattern;
 import dev.resilience.rules.kind.JdbcUrl;
 import dev.resilience.rules.kind.Kinds;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -113,7 +111,26 @@ public final class Database {
   }
 
   public Routes routes(ActiveRules rules, ApiNames api) {
-    return rules.derive(Matches.class, Matches::new).routes(this, api);
+    Matches matches = rules.derive(Matches.class, unused -> new Matches());
+    Map<ApiNames, Routes> byApi = matches.known.get(this);
+    byApi = byApi != null ? byApi : matches.known.putIfAbsent(this, new ConcurrentHashMap<>());
+    Routes routes = byApi.get(api);
+    if (routes == null) {
+      routes = match(rules, api);
+      byApi.put(api, routes);
+    }
+    return routes;
+  }
+
+  private Routes match(ActiveRules rules, ApiNames api) {
+    List<ActiveRule> matching =
+        rules.matching(
+            Kinds.JDBC, pattern -> url == null ? pattern.matchesAll() : pattern.matches(url));
+    matching.removeIf(active -> !api.areCoveredBy(active.rule));
+    if (url == null) { // A database whose URL is not known yet may be one of the exceptions.
+      matching.removeIf(active -> !active.rule.selector.except(Kinds.JDBC).isEmpty());
+    }
+    return new Routes(rules, matching, target);
   }
 
   /** Whether any rule bounds the wait for a row or a commit. */
@@ -133,45 +150,6 @@ public final class Database {
 
   /** The matching rules for each database and kind of call, under one rules file. */
   private static final class Matches {
-    private final ActiveRules rules;
-    private final WeakIdentityMap<Database, Map<ApiNames, Routes>> known = new WeakIdentityMap<>();
-
-    Matches(ActiveRules rules) {
-      this.rules = rules;
-    }
-
-    Routes routes(Database database, ApiNames api) {
-      Map<ApiNames, Routes> byApi = known.get(database);
-      byApi = byApi != null ? byApi : known.putIfAbsent(database, new ConcurrentHashMap<>());
-      Routes routes = byApi.get(api);
-      if (routes == null) {
-        routes = match(database, api);
-        byApi.put(api, routes);
-      }
-      return routes;
-    }
-
-    private Routes match(Database database, ApiNames api) {
-      List<ActiveRule> matching = new ArrayList<>();
-      JdbcUrl url = database.url;
-      for (ActiveRule active : rules.of(Kinds.JDBC)) {
-        if (api.areCoveredBy(active.rule)
-            && isAmong(active.rule.selector.patterns(Kinds.JDBC), url)
-            && !isExcepted(active.rule.selector.except(Kinds.JDBC), url)) {
-          matching.add(active);
-        }
-      }
-      return new Routes(rules, matching, database.target);
-    }
-
-    private static boolean isAmong(List<JdbcPattern> patterns, @Nullable JdbcUrl url) {
-      return patterns.stream()
-          .anyMatch(pattern -> url == null ? pattern.matchesAll() : pattern.matches(url));
-    }
-
-    /** A database whose URL is not known yet may be one of the exceptions. */
-    private static boolean isExcepted(List<JdbcPattern> patterns, @Nullable JdbcUrl url) {
-      return url == null ? !patterns.isEmpty() : isAmong(patterns, url);
-    }
+    final WeakIdentityMap<Database, Map<ApiNames, Routes>> known = new WeakIdentityMap<>();
   }
 }
