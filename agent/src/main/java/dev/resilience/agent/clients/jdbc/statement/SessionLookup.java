@@ -10,40 +10,31 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the physical connection that one of JDBC's objects works on. */
 final class SessionLookup {
   /** The field in which a class keeps its connection, if any. A JDK type pins no agent class. */
-  private static final ClassValue<List<MethodHandle>> CONNECTION_FIELDS =
-      new ClassValue<List<MethodHandle>>() {
+  private static final ClassValue<Optional<MethodHandle>> CONNECTION_FIELDS =
+      new ClassValue<Optional<MethodHandle>>() {
         @Override
-        protected List<MethodHandle> computeValue(Class<?> type) {
-          List<MethodHandle> getter = new ArrayList<>(1);
-          for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
-            addGetter(owner, getter);
+        protected Optional<MethodHandle> computeValue(Class<?> type) {
+          try {
+            for (Field field : Privileged.get(type::getDeclaredFields)) {
+              if (!Modifier.isStatic(field.getModifiers())
+                  && Connection.class.isAssignableFrom(field.getType())) {
+                return Optional.of(Access.lookup().unreflectGetter(field));
+              }
+            }
+          } catch (IllegalAccessException | LinkageError unreadable) {
+            // Then its work is not followed.
           }
-          return getter;
+          return type.getSuperclass() == null ? Optional.empty() : get(type.getSuperclass());
         }
       };
 
   private SessionLookup() {}
-
-  private static void addGetter(Class<?> owner, List<MethodHandle> getter) {
-    try {
-      for (Field field : Privileged.get(owner::getDeclaredFields)) {
-        if (getter.isEmpty()
-            && !Modifier.isStatic(field.getModifiers())
-            && Connection.class.isAssignableFrom(field.getType())) {
-          getter.add(Access.lookup().unreflectGetter(field));
-        }
-      }
-    } catch (IllegalAccessException | LinkageError unreadable) {
-      // Then its work is not followed.
-    }
-  }
 
   /** Takes a statement, a result set, or a driver's object that keeps its connection in a field. */
   static @Nullable Session of(Object worker) {
@@ -65,8 +56,8 @@ final class SessionLookup {
       if (source instanceof Statement) {
         return ((Statement) source).getConnection();
       }
-      List<MethodHandle> getter = CONNECTION_FIELDS.get(source.getClass());
-      return getter.isEmpty() ? null : (Connection) getter.get(0).invoke(source);
+      Optional<MethodHandle> getter = CONNECTION_FIELDS.get(source.getClass());
+      return getter.isPresent() ? (Connection) getter.get().invoke(source) : null;
     } catch (Throwable closedOrDetached) {
       return null;
     }

@@ -15,33 +15,25 @@ import java.sql.SQLXML;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the notes of each statement, from its making to its closing. */
-public final class StatementLife implements Adapter {
+public enum StatementLife implements Adapter {
+  MAKE,
+  ADD_TO_BATCH,
+  SET_PARAMETER,
+  CANCEL,
+  CLOSE;
+
   private static final NotesTable TABLE = new NotesTable();
-
-  private enum Step {
-    MAKE,
-    ADD_TO_BATCH,
-    SET_PARAMETER,
-    CANCEL,
-    CLOSE
-  }
-
-  private final Step step;
-
-  private StatementLife(Step step) {
-    this.step = step;
-  }
 
   public static Adapter at(Site site) {
     switch (site.name()) {
       case "addBatch":
-        return new StatementLife(Step.ADD_TO_BATCH);
+        return ADD_TO_BATCH;
       case "cancel":
-        return new StatementLife(Step.CANCEL);
+        return CANCEL;
       case "close":
-        return new StatementLife(Step.CLOSE);
+        return CLOSE;
       default:
-        return new StatementLife(site.name().startsWith("set") ? Step.SET_PARAMETER : Step.MAKE);
+        return site.name().startsWith("set") ? SET_PARAMETER : MAKE;
     }
   }
 
@@ -56,14 +48,14 @@ public final class StatementLife implements Adapter {
 
   @Override
   public boolean wantsArguments() {
-    return step != Step.CANCEL && step != Step.CLOSE;
+    return this != CANCEL && this != CLOSE;
   }
 
   @Override
   public @Nullable ResilienceCall enter(
       @Nullable Object receiver, @Nullable Object @Nullable [] arguments) {
     Object first = arguments == null || arguments.length == 0 ? null : arguments[0];
-    if (step == Step.MAKE) {
+    if (this == MAKE) {
       return new Making(first instanceof String ? (String) first : null);
     }
     if (receiver == null) {
@@ -72,7 +64,7 @@ public final class StatementLife implements Adapter {
     if (!wantsArguments()) {
       return cancelOrClose(receiver);
     }
-    if (step == Step.ADD_TO_BATCH) {
+    if (this == ADD_TO_BATCH) {
       addToBatch(receiver, (String) first);
     } else if (arguments != null && arguments.length > 1 && mayBeUsedUp(arguments[1])) {
       notesOf(receiver); // One that was made before the agent was there has none yet.
@@ -108,7 +100,7 @@ public final class StatementLife implements Adapter {
     if (own != null && own.closing) {
       return null; // PostgreSQL's driver cancels every statement that it closes.
     }
-    if (step == Step.CLOSE) {
+    if (this == CLOSE) {
       if (own == null || own.running) {
         return null;
       }
@@ -123,6 +115,10 @@ public final class StatementLife implements Adapter {
     return null;
   }
 
+  /**
+   * This token and {@link Closing} are no {@code OnExit}, whose lambda each statement would
+   * allocate.
+   */
   private static final class Making extends ResilienceCall {
     private final @Nullable String sql;
 
