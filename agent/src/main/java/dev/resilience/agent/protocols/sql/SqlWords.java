@@ -31,18 +31,18 @@ final class SqlWords {
         at++; // These are by far the most common, and begin nothing.
       } else if (sql.startsWith("--", at) || (c == '#' && !started)) {
         passedUnsureComment |= started && at + 2 < sql.length() && sql.charAt(at + 2) > ' ';
-        skipPast("\n", at);
+        at = after("\n", at);
       } else if (sql.startsWith("/*!", at)) {
         at += 3; // MySQL runs what such a comment holds after its version number.
         while (at < sql.length() && Character.isDigit(sql.charAt(at))) {
           at++;
         }
       } else if (sql.startsWith("/*", at)) {
-        skipPast("*/", at + 2);
+        at = after("*/", at + 2);
       } else if (sql.startsWith("$$", at)) {
-        skipPast("$$", at + 2);
+        at = after("$$", at + 2);
       } else if (c == '\'' || c == '"' || c == '`') {
-        skipPast(String.valueOf(c), at + 1);
+        at = after(String.valueOf(c), at + 1);
         passedQuotedCall |= c != '\'' && isBeforeParenthesis();
       } else {
         passedUnsureComment |= c == '#';
@@ -100,30 +100,19 @@ final class SqlWords {
 
   private boolean isBeforeParenthesis() {
     int next = at;
-    while (next < sql.length()
-        && (Character.isWhitespace(sql.charAt(next)) || sql.charAt(next) == ']')) {
-      next++;
-    }
-    if (sql.startsWith("/*", next) || sql.startsWith("--", next)) {
-      SqlWords after = new SqlWords(sql, next);
-      after.skipComments();
-      next = after.at;
-    }
-    return next < sql.length() && sql.charAt(next) == '(';
-  }
-
-  private void skipComments() {
-    while (at < sql.length()) {
-      if (sql.startsWith("/*", at)) {
-        skipPast("*/", at + 2);
-      } else if (sql.startsWith("--", at)) {
-        skipPast("\n", at);
-      } else if (Character.isWhitespace(sql.charAt(at))) {
-        at++;
+    while (next < sql.length()) {
+      char c = sql.charAt(next);
+      if (Character.isWhitespace(c) || c == ']') {
+        next++;
+      } else if (sql.startsWith("/*", next)) {
+        next = after("*/", next + 2);
+      } else if (sql.startsWith("--", next)) {
+        next = after("\n", next);
       } else {
-        return;
+        return c == '(';
       }
     }
+    return false;
   }
 
   /** Whether a quoted name, which is not among the words, stood before a parenthesis. */
@@ -168,9 +157,9 @@ final class SqlWords {
     return at;
   }
 
-  private void skipPast(String end, int from) {
+  private int after(String end, int from) {
     int found = sql.indexOf(end, from);
-    at = found < 0 ? sql.length() : found + end.length();
+    return found < 0 ? sql.length() : found + end.length();
   }
 
   private static boolean isWordPart(char c) {
