@@ -1,7 +1,6 @@
 package dev.resilience.agent.clients.apache;
 
 import dev.resilience.agent.protocols.http.Interposed;
-import dev.resilience.agent.protocols.http.OutgoingBody;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
@@ -65,8 +64,11 @@ public final class BodyChannels {
       switch (method) {
         case "write":
           ByteBuffer part = (ByteBuffer) Objects.requireNonNull(arguments[0]);
-          hasMoved |= part.hasRemaining();
-          return OutgoingBody.drain(part, out);
+          byte[] bytes = new byte[part.remaining()];
+          part.get(bytes);
+          out.write(bytes);
+          hasMoved |= bytes.length > 0;
+          return bytes.length;
         case "complete":
         case "endStream":
           hasEnded = true;

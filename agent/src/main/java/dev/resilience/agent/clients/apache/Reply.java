@@ -25,6 +25,11 @@ public final class Reply<H> {
     this.held = held;
   }
 
+  /** Returns the HttpResponse of an attempt's result. A classic client's result is that itself. */
+  public static Object headOf(Object result) {
+    return result instanceof Reply ? ((Reply<?>) result).head : result;
+  }
+
   /** Returns a response that the agent has made. */
   public static <H> CompletableFuture<Reply<H>> inMemory(H head, byte[] body) {
     return CompletableFuture.completedFuture(new Reply<>(head, new CompletableFuture<>(), body));

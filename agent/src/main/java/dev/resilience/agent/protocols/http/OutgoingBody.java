@@ -3,13 +3,12 @@ package dev.resilience.agent.protocols.http;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.ByteBuffer;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The body of a request, as far as retries, alternates and the queue need to know it. */
 public final class OutgoingBody {
-  private static final OutgoingBody NONE = new OutgoingBody(0, () -> true, out -> {});
+  public static final OutgoingBody NONE = new OutgoingBody(0, () -> true, out -> {});
 
   /** Writes a body. */
   public interface Content {
@@ -86,13 +85,5 @@ public final class OutgoingBody {
       }
       bytes.write(more, offset, count);
     }
-  }
-
-  /** Takes all that is left in a buffer into a stream, and returns how many bytes that was. */
-  public static int drain(ByteBuffer data, OutputStream out) throws IOException {
-    byte[] bytes = new byte[data.remaining()];
-    data.get(bytes);
-    out.write(bytes);
-    return bytes.length;
   }
 }

@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.apache.v4;
 
 import dev.resilience.agent.clients.apache.NetworkRoutes;
 import dev.resilience.agent.clients.apache.Pipeline;
+import dev.resilience.agent.clients.apache.Reply;
 import dev.resilience.agent.clients.apache.RequestTarget;
 import dev.resilience.agent.protocols.http.Alternate;
 import dev.resilience.agent.protocols.http.ClientSettings;
@@ -44,25 +45,24 @@ import org.jspecify.annotations.Nullable;
 abstract class Apache4Request<R> extends TypedRequest<R> {
   private static final String COOKIES = "http.cookie-store";
   private static final String CREDENTIALS = "http.auth.credentials-provider";
-  private static final String RESPONSE = "http.response";
+  static final String RESPONSE = "http.response";
   private static final String CONFIG = "http.request-config";
   private static final String DEFAULT_HEADERS = "http.default-headers";
 
   final HttpHost host;
   final HttpRequest request;
   final @Nullable HttpEntity entity;
-  private final Object client;
   private final @Nullable HttpContext given;
 
-  /** The running attempt's context, and the response that it held before the attempt. */
-  private volatile @Nullable HttpContext context;
+  /** The running attempt's context is null until an attempt has begun. */
+  volatile @Nullable HttpContext context;
 
+  /** The response that the context held before the attempt. */
   private volatile @Nullable Object earlierResponse;
 
   Apache4Request(
       Site site, Object client, HttpHost host, HttpRequest request, @Nullable HttpContext given) {
     super(site, lineOf(host, request.getRequestLine()), client);
-    this.client = client;
     this.host = host;
     this.request = request;
     this.given = given;
@@ -92,6 +92,11 @@ abstract class Apache4Request<R> extends TypedRequest<R> {
     return given == null ? null : given.getAttribute(name);
   }
 
+  /** Reads what the client has noted during the latest send, with or without a rule. */
+  private @Nullable Object noted(String name) {
+    return context != null ? context.getAttribute(name) : attribute(name);
+  }
+
   @Override
   protected HeaderMap headers() {
     HeaderMap headers = mapOf(request);
@@ -112,15 +117,14 @@ abstract class Apache4Request<R> extends TypedRequest<R> {
   @Override
   @SuppressWarnings("ReferenceEquality")
   protected boolean neverLeft(Throwable thrown) {
-    Object response = context != null ? context.getAttribute(RESPONSE) : attribute(RESPONSE);
-    return super.neverLeft(thrown) && response == earlierResponse;
+    return super.neverLeft(thrown) && noted(RESPONSE) == earlierResponse;
   }
 
   @Override
   protected boolean mayAddCredentials() {
     return RequestTarget.namesUser(request.getRequestLine().getUri())
         || pipeline().mayAddCredentials()
-        || parameter(client, request, DEFAULT_HEADERS) != null
+        || parameter(identity, request, DEFAULT_HEADERS) != null
         || !Pipeline.isEmpty(attribute(COOKIES))
         || !Pipeline.isEmpty(attribute(CREDENTIALS))
         || attribute("http.user-token") != null
@@ -134,33 +138,32 @@ abstract class Apache4Request<R> extends TypedRequest<R> {
   }
 
   private Pipeline pipeline() {
-    if (client instanceof AbstractHttpClient) {
+    if (identity instanceof AbstractHttpClient) {
       // This client makes its interceptors when it is first asked for them.
-      ((AbstractHttpClient) client).getRequestInterceptorCount();
+      ((AbstractHttpClient) identity).getRequestInterceptorCount();
     }
-    return new Pipeline(client);
+    return new Pipeline(identity);
   }
 
   @Override
   protected @Nullable Object networkRoute() {
-    Object planning =
-        Fields.read(client, "exec"); // The async client keeps its route planner there.
-
+    // The async client keeps its route planner there.
+    Object planning = Fields.read(identity, "exec");
     return NetworkRoutes.of(
-        planning != null ? planning : client,
+        planning != null ? planning : identity,
         line,
         config(),
         given,
         Fields.read(host, "address"),
-        parameter(client, request, "http.route.default-proxy"),
-        parameter(client, request, "http.route.local-address"),
-        parameter(client, request, "http.route.forced-route"),
-        parameter(client, request, "http.virtual-host"));
+        parameter(identity, request, "http.route.default-proxy"),
+        parameter(identity, request, "http.route.local-address"),
+        parameter(identity, request, "http.route.forced-route"),
+        parameter(identity, request, "http.virtual-host"));
   }
 
   @Override
   protected boolean hasOwnTransport() {
-    return ClientSettings.areOwn(line, client, config(), request.getParams());
+    return ClientSettings.areOwn(line, identity, config(), request.getParams());
   }
 
   /** Returns the request's timeouts and proxy. Before 4.3 they are among its parameters. */
@@ -191,14 +194,18 @@ abstract class Apache4Request<R> extends TypedRequest<R> {
     return next;
   }
 
-  final ResponseHead headOf(HttpResponse response) {
+  @Override
+  protected final ResponseHead head(R result) {
+    HttpResponse response = (HttpResponse) Reply.headOf(result);
     int status = response.getStatusLine().getStatusCode();
-    Object source =
-        context != null
-            ? context.getAttribute(Pipeline.CACHE_STATUS)
-            : attribute(Pipeline.CACHE_STATUS);
-    return new ResponseHead(
-        status, () -> mapOf(response), Pipeline.isCachesAnswer(null, source, status));
+    boolean isCached = Pipeline.isCachesAnswer(null, noted(Pipeline.CACHE_STATUS), status);
+    return new ResponseHead(status, () -> mapOf(response), isCached);
+  }
+
+  @Override
+  protected final R withHeader(R result, String name, String value) {
+    ((HttpResponse) Reply.headOf(result)).addHeader(name, value);
+    return result;
   }
 
   static HttpResponse responseOf(PlainResponse plain) {
@@ -216,7 +223,7 @@ abstract class Apache4Request<R> extends TypedRequest<R> {
     boolean forwards = to.forwardCredentials;
     if (!forwards
         && (pipeline().mayAddCredentialsAnywhere()
-            || parameter(client, request, DEFAULT_HEADERS) != null)) {
+            || parameter(identity, request, DEFAULT_HEADERS) != null)) {
       return null;
     }
     HttpContext own = new BasicHttpContext();

@@ -9,7 +9,6 @@ import dev.resilience.agent.protocols.http.HttpCall;
 import dev.resilience.agent.protocols.http.OutgoingBody;
 import dev.resilience.agent.protocols.http.PlainResponse;
 import dev.resilience.agent.protocols.http.PushedResponse;
-import dev.resilience.agent.protocols.http.ResponseHead;
 import dev.resilience.agent.protocols.http.SendQueues;
 import dev.resilience.agent.spi.AsyncOperation;
 import dev.resilience.agent.spi.CallView;
@@ -48,7 +47,6 @@ final class AsyncRequest extends Apache4Request<Reply<HttpResponse>> {
   private final @Nullable FutureCallback<@Nullable Object> callback;
 
   private volatile @Nullable Exchange exchange;
-  private volatile @Nullable HttpContext running;
   private volatile @Nullable Object earlierConnection;
 
   /** The arguments are those of {@code execute}. */
@@ -63,21 +61,16 @@ final class AsyncRequest extends Apache4Request<Reply<HttpResponse>> {
 
   @Override
   protected OutgoingBody body() {
-    return new OutgoingBody(
-        entity == null ? 0 : -1,
-        () -> entity == null || (source.startsOver() && Entities.PARTS.canStartOver(entity)),
-        out -> {
-          if (entity != null) {
-            source.writeTo(out);
-          }
-        });
+    return entity == null
+        ? OutgoingBody.NONE
+        : new OutgoingBody(
+            -1, () -> source.startsOver() && Entities.PARTS.canStartOver(entity), source::writeTo);
   }
 
   /** The client puts the connection into the context just before it writes to it. */
   @Override
   @SuppressWarnings("ReferenceEquality")
   protected boolean neverLeft(Throwable thrown) {
-    HttpContext context = running;
     return context != null && context.getAttribute(CONNECTION) == earlierConnection;
   }
 
@@ -117,34 +110,22 @@ final class AsyncRequest extends Apache4Request<Reply<HttpResponse>> {
       @Nullable FutureCallback<@Nullable Object> alsoTold) {
     Exchange next = new Exchange(consumer, PushedResponse.ofAttempt(this, call));
     exchange = next;
-    HttpContext context = nextContext();
-    earlierConnection = context.getAttribute(CONNECTION);
-    running = context;
+    HttpContext used = nextContext();
+    earlierConnection = used.getAttribute(CONNECTION);
     return new Object[] {
-      producer, next, context, Callbacks.completing(next.reported, FutureCallback.class, alsoTold)
+      producer, next, used, Callbacks.completing(next.reported, FutureCallback.class, alsoTold)
     };
   }
 
   private int ports() {
     try {
       HttpInetConnection connection =
-          (HttpInetConnection) Objects.requireNonNull(running).getAttribute(CONNECTION);
+          (HttpInetConnection) Objects.requireNonNull(context).getAttribute(CONNECTION);
       return SendQueues.key(
           connection.getLocalPort(), new InetSocketAddress(connection.getRemotePort()));
     } catch (RuntimeException givenBack) {
       return 0;
     }
-  }
-
-  @Override
-  protected ResponseHead head(Reply<HttpResponse> reply) {
-    return headOf(reply.head);
-  }
-
-  @Override
-  protected Reply<HttpResponse> withHeader(Reply<HttpResponse> reply, String name, String value) {
-    reply.head.addHeader(name, value);
-    return reply;
   }
 
   @Override
@@ -154,8 +135,8 @@ final class AsyncRequest extends Apache4Request<Reply<HttpResponse>> {
 
   @Override
   protected @Nullable CompletableFuture<Reply<HttpResponse>> sendTo(Alternate to) {
-    HttpContext context = contextFor(to);
-    if (context == null) {
+    HttpContext own = contextFor(to);
+    if (own == null) {
       return null;
     }
     Exchange alternate = new Exchange(consumer, PushedResponse.ofAlternate(this, to));
@@ -164,7 +145,7 @@ final class AsyncRequest extends Apache4Request<Reply<HttpResponse>> {
     HttpAsyncRequestProducer producer =
         source.borrow(hostOf(to), requestFor(to), count -> {}, () -> false);
     @SuppressWarnings("NullAway") // The client passes on whatever its consumer makes.
-    Future<?> sent = ((HttpAsyncClient) identity).execute(producer, alternate, context, told);
+    Future<?> sent = ((HttpAsyncClient) identity).execute(producer, alternate, own, told);
     return alternate.cancelling(sent);
   }
 
@@ -178,9 +159,9 @@ final class AsyncRequest extends Apache4Request<Reply<HttpResponse>> {
     return reply.deliver(
         this,
         body -> {
-          HttpContext context = running != null ? running : nextContext();
-          context.setAttribute("http.response", reply.head);
-          return new Replay(consumer, context, body).start(reply.head);
+          HttpContext used = context != null ? context : nextContext();
+          used.setAttribute(RESPONSE, reply.head);
+          return new Replay(consumer, used, body).start(reply.head);
         });
   }
 

@@ -5,7 +5,6 @@ import dev.resilience.agent.protocols.http.Alternate;
 import dev.resilience.agent.protocols.http.Interposed;
 import dev.resilience.agent.protocols.http.OutgoingBody;
 import dev.resilience.agent.protocols.http.PlainResponse;
-import dev.resilience.agent.protocols.http.ResponseHead;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.weave.Site;
 import java.io.IOException;
@@ -40,17 +39,6 @@ final class ClassicRequest extends Apache4Request<HttpResponse> {
   @Override
   protected @Nullable Object[] prepare(CallView call) {
     return new @Nullable Object[] {call.arguments()[0], request, nextContext()};
-  }
-
-  @Override
-  protected ResponseHead head(HttpResponse response) {
-    return headOf(response);
-  }
-
-  @Override
-  protected HttpResponse withHeader(HttpResponse response, String name, String value) {
-    response.addHeader(name, value);
-    return response;
   }
 
   /** The response has the type that the woven method returns, which from 4.3 can be closed. */

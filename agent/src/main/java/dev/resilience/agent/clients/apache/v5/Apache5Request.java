@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.apache.v5;
 
 import dev.resilience.agent.clients.apache.NetworkRoutes;
 import dev.resilience.agent.clients.apache.Pipeline;
+import dev.resilience.agent.clients.apache.Reply;
 import dev.resilience.agent.clients.apache.RequestTarget;
 import dev.resilience.agent.protocols.http.Alternate;
 import dev.resilience.agent.protocols.http.ClientSettings;
@@ -84,13 +85,21 @@ abstract class Apache5Request<R> extends TypedRequest<R> {
     return HeaderMap.of(message.getHeaders(), Header::getName, Header::getValue);
   }
 
-  final ResponseHead headOf(HttpResponse response) {
+  @Override
+  protected final ResponseHead head(R result) {
+    HttpResponse response = (HttpResponse) Reply.headOf(result);
     HttpContext used = context != null ? context : given;
     boolean isCached =
         used != null
             && Pipeline.isCachesAnswer(
                 used, used.getAttribute(Pipeline.CACHE_STATUS), response.getCode());
     return new ResponseHead(response.getCode(), () -> mapOf(response), isCached);
+  }
+
+  @Override
+  protected final R withHeader(R result, String name, String value) {
+    ((HttpResponse) Reply.headOf(result)).addHeader(name, value);
+    return result;
   }
 
   @Override

@@ -11,7 +11,6 @@ import dev.resilience.agent.protocols.http.Interposed;
 import dev.resilience.agent.protocols.http.OutgoingBody;
 import dev.resilience.agent.protocols.http.PlainResponse;
 import dev.resilience.agent.protocols.http.PushedResponse;
-import dev.resilience.agent.protocols.http.ResponseHead;
 import dev.resilience.agent.protocols.http.SendQueues;
 import dev.resilience.agent.spi.AsyncOperation;
 import dev.resilience.agent.spi.CallView;
@@ -163,17 +162,6 @@ final class AsyncRequest extends Apache5Request<Reply<HttpResponse>> {
     return connection == null || version == null || version.getMajor() > 1
         ? 0
         : SendQueues.keyOfAddresses(connection.getLocalAddress(), connection.getRemoteAddress());
-  }
-
-  @Override
-  protected ResponseHead head(Reply<HttpResponse> reply) {
-    return headOf(reply.head);
-  }
-
-  @Override
-  protected Reply<HttpResponse> withHeader(Reply<HttpResponse> reply, String name, String value) {
-    reply.head.addHeader(name, value);
-    return reply;
   }
 
   @Override

@@ -5,7 +5,6 @@ import dev.resilience.agent.protocols.http.Alternate;
 import dev.resilience.agent.protocols.http.HeaderMap;
 import dev.resilience.agent.protocols.http.OutgoingBody;
 import dev.resilience.agent.protocols.http.PlainResponse;
-import dev.resilience.agent.protocols.http.ResponseHead;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.weave.Site;
 import java.io.IOException;
@@ -65,18 +64,6 @@ final class ClassicRequest extends Apache5Request<ClassicHttpResponse> {
   @Override
   protected @Nullable Object[] prepare(CallView call) {
     return new @Nullable Object[] {call.arguments()[0], request, nextContext()};
-  }
-
-  @Override
-  protected ResponseHead head(ClassicHttpResponse response) {
-    return headOf(response);
-  }
-
-  @Override
-  protected ClassicHttpResponse withHeader(
-      ClassicHttpResponse response, String name, String value) {
-    response.addHeader(name, value);
-    return response;
   }
 
   @Override
