@@ -65,11 +65,9 @@ final class UrlRequest extends TypedRequest<Object> {
   }
 
   private static RequestLine lineOf(HttpURLConnection connection, Part part) {
-    URL url = connection.getURL();
     String asked = connection.getRequestMethod();
     String method = part == Part.OUTPUT && asked.equals("GET") ? "POST" : asked;
-    return new RequestLine(
-        method, url.getProtocol(), url.getHost(), url.getPort(), url.getPath(), url.getQuery());
+    return new RequestLine(method, connection.getURL());
   }
 
   /** A client certificate comes with the socket factory. */

@@ -102,7 +102,7 @@ final class BodyStream extends FilterInputStream {
     Recording copy = recording;
     recording = null;
     if (copy != null) {
-      copy.abandon();
+      copy.end(false);
     }
   }
 
@@ -118,7 +118,7 @@ final class BodyStream extends FilterInputStream {
     // HttpURLConnection reports a body that was cut short as a plain end.
     if (length < 0 ? read < 0 : count == length) {
       recording = null;
-      copy.complete();
+      copy.end(true);
     }
   }
 }

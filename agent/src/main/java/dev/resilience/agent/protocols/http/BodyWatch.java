@@ -124,10 +124,8 @@ public final class BodyWatch {
    */
   public boolean end(boolean whole) {
     boolean first = stopTimer();
-    if (recording != null && first && whole) {
-      recording.complete();
-    } else if (recording != null && first) {
-      recording.abandon();
+    if (recording != null && first) {
+      recording.end(whole);
     }
     return first;
   }

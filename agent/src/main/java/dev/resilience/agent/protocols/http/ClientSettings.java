@@ -81,12 +81,7 @@ public final class ClientSettings {
     try {
       if (part instanceof Map) {
         return ((Map<?, ?>) part)
-            .entrySet().stream()
-                .anyMatch(
-                    entry ->
-                        isOwn(
-                            entry.getKey() instanceof String ? (String) entry.getKey() : "",
-                            entry.getValue()));
+            .entrySet().stream().anyMatch(entry -> isOwn(entry.getKey(), entry.getValue()));
       }
       if (part instanceof Object[] || part instanceof List) {
         Object[] elements = part instanceof List ? ((List<?>) part).toArray() : (Object[]) part;
@@ -100,10 +95,11 @@ public final class ClientSettings {
   }
 
   /** Notes the value for a later look inside, unless its name or type already tells. */
-  private boolean isOwn(String name, @Nullable Object value) {
+  private boolean isOwn(@Nullable Object key, @Nullable Object value) {
     if (value == null) {
       return false;
     }
+    String name = key instanceof String ? (String) key : "";
     if (name.equals("proxy")
         || name.equals("proxyHost")
         || name.equals("http.route.default-proxy")) {

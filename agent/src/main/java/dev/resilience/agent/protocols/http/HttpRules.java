@@ -40,11 +40,10 @@ final class HttpRules {
   /** The rules that have matched one request to a server, and the route that they give. */
   static final class Match {
     final List<ActiveRule> rules;
-    private final String method;
-    private final String scheme;
-    private final String host;
-    private final int port;
-    private final String path;
+
+    /** The line has no query, which may be long or hold a secret. */
+    private final RequestLine line;
+
     private final ApiNames client;
     private final String target;
 
@@ -53,11 +52,7 @@ final class HttpRules {
 
     private Match(ActiveRules all, List<ActiveRule> rules, RequestLine line, ApiNames client) {
       this.rules = rules;
-      this.method = line.method;
-      this.scheme = line.scheme;
-      this.host = line.host;
-      this.port = line.port;
-      this.path = line.path;
+      this.line = new RequestLine(line.method, line.scheme, line.host, line.port, line.path, null);
       this.client = client;
       target = line.target();
       boolean isConditional = rules.stream().anyMatch(active -> active.rule.when != null);
@@ -104,14 +99,14 @@ final class HttpRules {
   Match match(RequestLine line, ApiNames client) {
     int slot = (line.host.hashCode() + line.port) & (RECENT_SERVERS - 1);
     Match last = recent[slot];
-    if (last != null && (last.port != line.port || !last.host.equals(line.host))) {
+    if (last != null && (last.line.port != line.port || !last.line.host.equals(line.host))) {
       last = null;
     }
     if (last != null
         && last.client == client
-        && last.path.equals(line.path)
-        && last.method.equals(line.method)
-        && last.scheme.equals(line.scheme)) {
+        && last.line.path.equals(line.path)
+        && last.line.method.equals(line.method)
+        && last.line.scheme.equals(line.scheme)) {
       return last;
     }
     List<ActiveRule> rules = matching(line, client);

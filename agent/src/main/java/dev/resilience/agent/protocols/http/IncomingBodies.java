@@ -129,7 +129,7 @@ public final class IncomingBodies<R> {
       return failure;
     }
     if (recording != null && length == 0) {
-      recording.complete();
+      recording.end(true);
     }
     // A body that can be read again is copied only the first time.
     AtomicReference<@Nullable Recording> once = new AtomicReference<>(recording);
@@ -179,6 +179,21 @@ public final class IncomingBodies<R> {
     watch.passedOn();
   }
 
+  /**
+   * Reads the beginning of a body inside the attempt, where the timeout applies, and returns the
+   * whole body. A length below 0 is unknown.
+   */
+  public InputStream readAhead(InputStream body, long length) throws IOException {
+    BodyCopy copy = new BodyCopy(MAX_KEPT_BYTES);
+    byte[] part = new byte[4096];
+    for (int count = 0; count >= 0 && copy.size() != length && copy.tryMakeRoom(part.length); ) {
+      readsInAttempt();
+      count = body.read(part);
+      copy.tryAdd(part, 0, Math.max(0, count));
+    }
+    return new SequenceInputStream(copy.open(), body);
+  }
+
   /** Moves a deadline on while the body moves, unless the head itself came after that deadline. */
   long putOff(long time, long patienceNanos) {
     BodyWatch watch = inAttempt;
@@ -197,15 +212,11 @@ public final class IncomingBodies<R> {
     }
   }
 
+  @SuppressWarnings("InputStreamSlowMultibyteRead") // It has no bytes.
   private static final class Dropped extends InputStream {
     @Override
     public int read() throws IOException {
       throw new IOException("resilience: the rest of this failed response was dropped");
-    }
-
-    @Override
-    public int read(byte[] into, int offset, int length) throws IOException {
-      return read();
     }
   }
 }

@@ -110,20 +110,18 @@ final class Recording {
   }
 
   private synchronized void giveUp() {
-    abandon();
+    end(false);
     guard.answers().forget(key);
   }
 
-  /** Drops the copy of a body that will not be read to its end. */
-  synchronized void abandon() {
-    if (body != null) {
-      body.release();
-      body = null;
+  /**
+   * Drops the copy, and first stores it as the answer if it is whole. Only the first end counts.
+   */
+  synchronized void end(boolean isWhole) {
+    if (body == null) {
+      return;
     }
-  }
-
-  synchronized void complete() {
-    if (body != null) {
+    if (isWhole) {
       PlainResponse response = new PlainResponse(status, headers, body.toByteArray());
       long size =
           body.size()
@@ -131,7 +129,8 @@ final class Recording {
               + (long) BYTES_PER_HEADER * headerCount;
       LastGood.Answer answer = new LastGood.Answer(response, guard.environment().now(), size);
       guard.answers().put(key, answer, settings);
-      abandon();
     }
+    body.release();
+    body = null;
   }
 }

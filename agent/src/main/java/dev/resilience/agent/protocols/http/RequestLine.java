@@ -7,6 +7,7 @@ import dev.resilience.rules.Rule;
 import dev.resilience.rules.kind.HttpPattern;
 import dev.resilience.rules.kind.Kinds;
 import java.net.URI;
+import java.net.URL;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +37,10 @@ public final class RequestLine {
     this.port = port >= 0 ? port : isSecure() ? 443 : 80;
     this.path = path == null || path.isEmpty() ? "/" : path;
     this.query = query;
+  }
+
+  public RequestLine(String method, URL url) {
+    this(method, url.getProtocol(), url.getHost(), url.getPort(), url.getPath(), url.getQuery());
   }
 
   public RequestLine(String method, URI uri) {

@@ -64,9 +64,6 @@ public final class TlsSettings {
   }
 
   private static @Nullable Object read(@Nullable Object owner, String name) {
-    if (owner == null || !isTheJdks(owner)) {
-      return null;
-    }
-    return Fields.read(owner, name);
+    return isTheJdks(owner) ? Fields.read(owner, name) : null;
   }
 }

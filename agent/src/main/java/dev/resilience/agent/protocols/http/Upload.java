@@ -3,7 +3,6 @@ package dev.resilience.agent.protocols.http;
 import dev.resilience.agent.runtime.Environment;
 import java.util.concurrent.Future;
 import java.util.function.IntSupplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Knows when a request's body last moved. A body has not stopped moving when its last byte has been
@@ -34,7 +33,7 @@ public final class Upload {
   /** When the operating system's queues were last seen to change. */
   private volatile long drainedAt = NOT_YET;
 
-  private volatile @Nullable Sampler sampler;
+  private volatile boolean isSampling;
 
   public Upload(Environment environment) {
     this.environment = environment;
@@ -64,44 +63,32 @@ public final class Upload {
     bytes += more;
     wroteAt = now;
     drainsUntil = now + STEPS_TO_DRAIN * longestStep;
-    if (bytes > SMALL_BYTES && sampler == null) {
-      Sampler started = new Sampler(ports);
-      sampler = started;
-      started.later();
+    if (bytes > SMALL_BYTES && !isSampling) {
+      isSampling = true;
+      sampleLater(ports, 0);
     }
   }
 
+  private void sampleLater(IntSupplier ports, long queued) {
+    Future<?> unused =
+        environment.schedule(SAMPLE_NANOS, () -> environment.onWorker(() -> sample(ports, queued)));
+  }
+
   /** Follows the bytes that are on their way, for as long as there are any. */
-  private final class Sampler implements Runnable {
-    private final IntSupplier ports;
-    private long queued;
-
-    Sampler(IntSupplier ports) {
-      this.ports = ports;
+  private void sample(IntSupplier ports, long queuedBefore) {
+    long now = environment.now();
+    if (wroteAt != NOT_YET && now - wroteAt < SAMPLE_NANOS) {
+      sampleLater(ports, 0);
+      return;
     }
-
-    void later() {
-      Future<?> unused = environment.schedule(SAMPLE_NANOS, () -> environment.onWorker(this));
+    long queued = SendQueues.bytesOnTheirWay(ports.getAsInt());
+    if (queued != queuedBefore) {
+      drainedAt = now;
     }
-
-    @Override
-    public void run() {
-      long now = environment.now();
-      if (wroteAt != NOT_YET && now - wroteAt < SAMPLE_NANOS) {
-        queued = 0;
-        later();
-        return;
-      }
-      long before = queued;
-      queued = SendQueues.bytesOnTheirWay(ports.getAsInt());
-      if (queued != before) {
-        drainedAt = now;
-      }
-      if (now - movedAt() < (queued > 0 ? GIVE_UP_NANOS : EMPTY_QUEUE_NANOS)) {
-        later();
-      } else {
-        sampler = null;
-      }
+    if (now - movedAt() < (queued > 0 ? GIVE_UP_NANOS : EMPTY_QUEUE_NANOS)) {
+      sampleLater(ports, queued);
+    } else {
+      isSampling = false;
     }
   }
 }

@@ -33,6 +33,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.UnaryOperator;
 import javax.xml.soap.SOAPException;
 import org.apache.axis.AxisFault;
 import org.apache.axis.AxisProperties;
@@ -68,16 +69,7 @@ final class AxisRequest extends TypedRequest<Answer> {
   private @Nullable Socket socket;
 
   AxisRequest(Site site, HTTPSender sender, MethodHandle read, MessageContext context, URL url) {
-    super(
-        site,
-        new RequestLine(
-            methodOf(context),
-            url.getProtocol(),
-            url.getHost(),
-            url.getPort(),
-            url.getPath(),
-            url.getQuery()),
-        sender);
+    super(site, new RequestLine(methodOf(context), url), sender);
     this.sender = sender;
     this.read = read;
     this.context = context;
@@ -132,25 +124,27 @@ final class AxisRequest extends TypedRequest<Answer> {
       return null;
     }
     long length = DeclaredLength.in(headers);
-    InputStream content = (InputStream) arguments[2];
+    InputStream body = (InputStream) arguments[2];
     if ("chunked".equalsIgnoreCase(headers.first("Transfer-Encoding"))) {
       // The chunks are decoded here and not by Axis, since only they show where the body ends.
       ((Map<?, ?>) arguments[3]).remove("transfer-encoding");
-      content = new ChunkedInputStream(content);
+      body = new ChunkedInputStream(body);
     }
-    ResponseBody body = new ResponseBody(content, bodies.watcherOf(view, head, length, false));
+    UnaryOperator<InputStream> watcher = bodies.watcherOf(view, head, length, false);
+    body = watcher == null ? body : watcher.apply(body);
+    if (view.timeoutNanos() != Environment.NEVER
+        && !ResponseHead.isEventStream(headers.first("Content-Type"))) {
+      try {
+        // Axis parses a body only after its transport has returned, but before the application's
+        // call does. If the length is unknown, it too reads until the server closes the connection.
+        body = bodies.readAhead(body, length);
+      } catch (IOException failure) {
+        return Skipped.throwing(failure);
+      }
+    }
     ResilienceCall token = new OnExit(null, (rest, thrown) -> {});
     token.replacements = new Object[] {arguments[0], context, body, arguments[3]};
-    if (view.timeoutNanos() == Environment.NEVER
-        || ResponseHead.isEventStream(headers.first("Content-Type"))) {
-      return token;
-    }
-    try {
-      body.readAhead(length, bodies);
-      return token;
-    } catch (IOException failure) {
-      return Skipped.throwing(failure);
-    }
+    return token;
   }
 
   @Override
