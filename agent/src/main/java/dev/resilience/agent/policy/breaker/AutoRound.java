@@ -1,5 +1,6 @@
 package dev.resilience.agent.policy.breaker;
 
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -57,7 +58,7 @@ final class AutoRound extends HalfOpen {
       return null;
     }
     Probe probe = new Probe(!asProbe, now);
-    probe.peers().add(probe, now);
+    probe.peers().put(probe, now);
     if (asProbe) {
       newestCall = probe;
     } else {
@@ -66,7 +67,7 @@ final class AutoRound extends HalfOpen {
     return probe;
   }
 
-  private boolean hasTurn(ProbesInFlight probes, @Nullable Probe newest, long now) {
+  private boolean hasTurn(Map<Ticket, Long> probes, @Nullable Probe newest, long now) {
     return probes.size() < permitted() && nanosUntilTurn(newest, now) == 0;
   }
 
@@ -78,14 +79,14 @@ final class AutoRound extends HalfOpen {
 
   @Override
   long nanosUntilProbe() {
-    synchronized (breaker.lock) {
+    synchronized (breaker) {
       return nanosUntilTurn(newestCall, breaker.clock.nanoTime());
     }
   }
 
   @Override
   long nanosToFollowProbe() {
-    synchronized (breaker.lock) {
+    synchronized (breaker) {
       long waited = breaker.clock.nanoTime() - quietEndedAt;
       return quietNanos == 0 ? 0 : Math.max(0, LONGEST_WAIT_FOR_PROBE - waited);
     }
@@ -93,8 +94,8 @@ final class AutoRound extends HalfOpen {
 
   @Override
   void expireProbes() {
-    outage.calls.expire(breaker);
-    outage.borrows.expire(breaker);
+    expire(outage.calls);
+    expire(outage.borrows);
   }
 
   /** Calls that hang from before the round say nothing about the target now; the probes do. */
@@ -134,12 +135,12 @@ final class AutoRound extends HalfOpen {
       spacingNanos = waitNanos;
     }
 
-    ProbesInFlight peers() {
+    Map<Ticket, Long> peers() {
       return borrows ? outage.borrows : outage.calls;
     }
 
     boolean isInFlight() {
-      return peers().contains(this);
+      return peers().containsKey(this);
     }
 
     @Override
@@ -154,7 +155,7 @@ final class AutoRound extends HalfOpen {
      */
     @Override
     public long timeout(long nanos, boolean mayStopEarly) {
-      synchronized (breaker.lock) {
+      synchronized (breaker) {
         int slots = permitted();
         if (nanos / slots <= WIDEST_SPACING) {
           spacingNanos = Math.max(waitNanos, nanos / slots);
@@ -171,14 +172,14 @@ final class AutoRound extends HalfOpen {
 
     @Override
     public void retryAfter(long nanos) {
-      synchronized (breaker.lock) {
+      synchronized (breaker) {
         retryAfterNanos = Outage.boundedRetryAfter(nanos);
       }
     }
 
     @Override
     public Ticket recordHang() {
-      synchronized (breaker.lock) {
+      synchronized (breaker) {
         if (isInFlight()) {
           judge(false, true, null);
         }
@@ -188,8 +189,8 @@ final class AutoRound extends HalfOpen {
 
     @Override
     public void record(boolean failed, boolean slow, @Nullable String what) {
-      synchronized (breaker.lock) {
-        if (peers().remove(this)) {
+      synchronized (breaker) {
+        if (peers().remove(this) != null) {
           judge(failed, slow, what);
         }
       }
@@ -197,7 +198,7 @@ final class AutoRound extends HalfOpen {
 
     @Override
     public void release() {
-      synchronized (breaker.lock) {
+      synchronized (breaker) {
         peers().remove(this);
       }
     }

@@ -8,32 +8,31 @@ import org.jspecify.annotations.Nullable;
 /**
  * Stops calls to a target that fails or is slow, and probes it until it is well.
  *
- * <p>Admission takes no lock while closed or open. Transitions take one, which puts them in order.
+ * <p>Admission takes no lock while closed or open. The phase and the settings change under this
+ * object's lock, which puts transitions in order. It is taken before a window's monitor, never
+ * after.
  */
 public final class CircuitBreaker {
   private static final Ticket UNRECORDED =
       new Ticket() {
         @Override
         public void record(boolean failed, boolean slow, @Nullable String what) {}
-
-        @Override
-        public void release() {}
       };
+
+  /** Jitter is drawn only during an outage, so all breakers can share its source. */
+  private static final Random JITTER = new Random();
 
   final Clock clock;
 
   /** The source of the auto wait's jitter. */
   final Random random;
 
-  /** Held to change the phase or the settings. Taken before a window's monitor, never after. */
-  final Object lock = new Object();
-
   private final BreakerListener listener;
   private volatile BreakerSettings settings;
   private volatile Phase phase;
 
   public CircuitBreaker(BreakerSettings settings, Clock clock, BreakerListener listener) {
-    this(settings, clock, listener, new Random());
+    this(settings, clock, listener, JITTER);
   }
 
   CircuitBreaker(BreakerSettings settings, Clock clock, BreakerListener listener, Random random) {
@@ -75,30 +74,35 @@ public final class CircuitBreaker {
     Phase current = phase;
     Ticket ticket = current.admit(asProbe);
     if (ticket == null) {
-      current.countRejection();
+      countRejection(current);
     }
     return ticket;
   }
 
   /** For a call that must run whatever the state. It is recorded only if the breaker is closed. */
   public Ticket observe() {
-    Phase current = phase;
-    return current instanceof Closed ? (Closed) current : UNRECORDED;
+    Ticket ticket = admitIfClosed();
+    return ticket != null ? ticket : UNRECORDED;
   }
 
   /** Adds a call that was turned away without asking to those that the outage has cost. */
   public void countRejection() {
-    phase.countRejection();
+    countRejection(phase);
+  }
+
+  private static void countRejection(Phase rejecting) {
+    Outage outage = rejecting.outage();
+    if (outage != null) {
+      outage.rejected.increment();
+    }
   }
 
   /**
    * Opens now, unless already open. From half-open this fails a fixed wait's round of probes, and
    * leaves the auto wait's alone.
    */
-  public void trip(String reason) {
-    synchronized (lock) {
-      phase.trip(reason);
-    }
+  public synchronized void trip(String reason) {
+    phase.trip(reason);
   }
 
   /** Does what time alone brings about: the automatic transition, and the expiry of probes. */
@@ -131,17 +135,13 @@ public final class CircuitBreaker {
    * @return how many such probes the work has failed in this outage, or 0 if so many others have
    *     failed too that the target is to blame
    */
-  public int suspect(Object work) {
-    synchronized (lock) {
-      Outage outage = phase.outage();
-      return outage == null ? 0 : outage.suspect(work, clock.nanoTime());
-    }
+  public synchronized int suspect(Object work) {
+    Outage outage = phase.outage();
+    return outage == null ? 0 : outage.suspect(work, clock.nanoTime());
   }
 
-  public Snapshot snapshot() {
-    synchronized (lock) {
-      return new Snapshot(phase.state, clock.nanoTime() - phase.since, phase.tally());
-    }
+  public synchronized Snapshot snapshot() {
+    return new Snapshot(phase.state, clock.nanoTime() - phase.since, phase.tally());
   }
 
   public BreakerSettings settings() {
@@ -153,12 +153,10 @@ public final class CircuitBreaker {
    * type changes, and is held against the new thresholds at the next outcome. A new open wait
    * counts from when the breaker opened.
    */
-  public void configure(BreakerSettings newSettings) {
-    synchronized (lock) {
-      BreakerSettings previous = settings;
-      settings = newSettings;
-      phase.reconfigured(previous);
-    }
+  public synchronized void configure(BreakerSettings newSettings) {
+    BreakerSettings previous = settings;
+    settings = newSettings;
+    phase.reconfigured(previous);
   }
 
   boolean isIn(Phase candidate) {

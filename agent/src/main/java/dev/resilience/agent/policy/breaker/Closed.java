@@ -33,16 +33,13 @@ final class Closed extends Phase implements Ticket {
     }
     Tally breach = failed || slow ? window.addBad(failed, slow) : window.addSuccess();
     if (breach != null) {
-      synchronized (breaker.lock) {
+      synchronized (breaker) {
         if (breaker.isIn(this)) {
           open(breach, breach.explain("calls", failed ? what : lastFailure));
         }
       }
     }
   }
-
-  @Override
-  public void release() {}
 
   @Override
   public void retryAfter(long nanos) {

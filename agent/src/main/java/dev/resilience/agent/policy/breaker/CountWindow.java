@@ -44,13 +44,12 @@ final class CountWindow extends Window {
     settings = newSettings;
     slideTo(position);
     endChange(position);
-    Stretch lastBad = last();
-    cleanFrom = (lastBad == null ? start() : lastBad.end) + settings.slidingWindowSize;
+    cleanFrom = (last == null ? start : last.end) + settings.slidingWindowSize;
   }
 
   @Override
   void slideTo(long position) {
     startAfter(position - settings.slidingWindowSize);
-    dropUpTo(start());
+    dropUpTo(start);
   }
 }

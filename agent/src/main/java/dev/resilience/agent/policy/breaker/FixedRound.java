@@ -1,12 +1,16 @@
 package dev.resilience.agent.policy.breaker;
 
+import java.util.LinkedHashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The round of probes after a fixed wait: the first calls that come are its probes, all at once.
  */
 final class FixedRound extends HalfOpen {
-  private final ProbesInFlight probes = new ProbesInFlight();
+  /** The probes that have not ended, and when each was admitted. */
+  private final Map<Ticket, Long> probes = new LinkedHashMap<>();
+
   private int slotsTaken;
 
   FixedRound(CircuitBreaker breaker, long since, Outage outage) {
@@ -22,14 +26,14 @@ final class FixedRound extends HalfOpen {
       return null;
     }
     Probe probe = new Probe();
-    probes.add(probe, breaker.clock.nanoTime());
+    probes.put(probe, breaker.clock.nanoTime());
     slotsTaken++;
     return probe;
   }
 
   @Override
   void expireProbes() {
-    probes.expire(breaker);
+    expire(probes);
   }
 
   /** Holds a slot. Whichever comes first of its outcome, its release and its expiry counts. */
@@ -41,8 +45,8 @@ final class FixedRound extends HalfOpen {
 
     @Override
     public void record(boolean failed, boolean slow, @Nullable String what) {
-      synchronized (breaker.lock) {
-        if (probes.remove(this)) {
+      synchronized (breaker) {
+        if (probes.remove(this) != null) {
           count(failed, slow, what, false);
         }
       }
@@ -50,8 +54,8 @@ final class FixedRound extends HalfOpen {
 
     @Override
     public void release() {
-      synchronized (breaker.lock) {
-        if (probes.remove(this)) {
+      synchronized (breaker) {
+        if (probes.remove(this) != null) {
           slotsTaken--;
         }
       }

@@ -2,6 +2,7 @@ package dev.resilience.agent.policy.breaker;
 
 import dev.resilience.agent.runtime.Durations;
 import dev.resilience.rules.BreakerSettings;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +23,6 @@ abstract class HalfOpen extends Phase {
 
   private final BadOutcomes bad = new BadOutcomes();
   private int outcomes;
-  private int succeeded;
   private @Nullable String lastFailure;
 
   HalfOpen(CircuitBreaker breaker, long since, Outage outage, boolean routine) {
@@ -42,7 +42,7 @@ abstract class HalfOpen extends Phase {
     HalfOpen round = of(breaker, now, dueAt, outage, auto && !outage.reportsRound(now));
     int probes = auto ? 1 : round.permitted();
     String reason = "letting " + probes + (probes == 1 ? " probe" : " probes") + " through";
-    breaker.enter(round, new Transition(breaker.phase(), round, reason, 0, 0, round.routine));
+    breaker.enter(round, new Transition(State.OPEN, State.HALF_OPEN, reason, 0, 0, round.routine));
   }
 
   private static HalfOpen of(
@@ -57,6 +57,22 @@ abstract class HalfOpen extends Phase {
 
   abstract void expireProbes();
 
+  /**
+   * Records a failure for each probe that is past {@code maxWaitDurationInHalfOpenState}.
+   *
+   * @param probes those in flight, oldest first, with the time at which each was admitted
+   */
+  final void expire(Map<Ticket, Long> probes) {
+    long limit = breaker.settings().maxWaitDurationInHalfOpenState.toNanos();
+    while (!probes.isEmpty()) {
+      Map.Entry<Ticket, Long> oldest = probes.entrySet().iterator().next();
+      if (breaker.clock.nanoTime() - oldest.getValue() < limit) {
+        return;
+      }
+      oldest.getKey().record(true, false, "no answer in " + Durations.text(limit));
+    }
+  }
+
   /** The auto wait if the round fails now. */
   long autoWait(long now) {
     return outage.autoWait(now, breaker.random);
@@ -68,7 +84,7 @@ abstract class HalfOpen extends Phase {
 
   @Override
   final @Nullable Ticket admit(boolean asProbe) {
-    synchronized (breaker.lock) {
+    synchronized (breaker) {
       expireProbes();
       if (breaker.isIn(this)) {
         return takeSlot(asProbe);
@@ -78,13 +94,8 @@ abstract class HalfOpen extends Phase {
   }
 
   @Override
-  final void countRejection() {
-    outage.rejected.increment();
-  }
-
-  @Override
   final void tick() {
-    synchronized (breaker.lock) {
+    synchronized (breaker) {
       expireProbes();
     }
   }
@@ -137,8 +148,6 @@ abstract class HalfOpen extends Phase {
     bad.add(failed, slow);
     if (failed) {
       lastFailure = what;
-    } else {
-      succeeded++;
     }
     decide(decisive ? tally(1) : tally());
   }
@@ -157,25 +166,22 @@ abstract class HalfOpen extends Phase {
     long rejected = outage.rejected.sum();
     outage.leaveOut(quietNanos);
     long rampUp = isAuto(breaker.settings()) ? outage.autoRampUp(now) : 0;
-    String probes = succeeded + " of " + outcomes + " probes succeeded";
+    String probes = (outcomes - bad.failed) + " of " + outcomes + " probes succeeded";
     String quiet = quietNanos > 0 ? " after " + Durations.text(quietNanos) + " without calls" : "";
     String cost = rejected + (rejected == 1 ? " call" : " calls") + " rejected";
     String reason = probes + quiet + "; was down " + Durations.text(down) + ", " + cost;
     Closed closed = new Closed(breaker, now, outage);
-    breaker.enter(closed, new Transition(this, closed, reason, down, rampUp, false));
+    breaker.enter(closed, new Transition(state, State.CLOSED, reason, down, rampUp, false));
   }
 
   private final class Bystander implements Ticket {
     @Override
     public void record(boolean failed, boolean slow, @Nullable String what) {
       if (failed || slow) {
-        synchronized (breaker.lock) {
+        synchronized (breaker) {
           count(true, slow, failed ? what : "a slow call", false);
         }
       }
     }
-
-    @Override
-    public void release() {}
   }
 }

@@ -26,7 +26,7 @@ final class Open extends Phase {
   /** Needs the breaker's lock. */
   void enter(String reason, boolean routine) {
     String text = reason + "; next probe in " + Durations.text(waitNanos);
-    breaker.enter(this, new Transition(breaker.phase(), this, text, 0, 0, routine));
+    breaker.enter(this, new Transition(breaker.state(), state, text, 0, 0, routine));
   }
 
   private long waitUnder(BreakerSettings settings) {
@@ -57,11 +57,6 @@ final class Open extends Phase {
   }
 
   @Override
-  void countRejection() {
-    outage.rejected.increment();
-  }
-
-  @Override
   void tick() {
     if (breaker.settings().automaticTransitionFromOpenToHalfOpenEnabled && nanosUntilProbe() == 0) {
       halfOpen();
@@ -87,7 +82,7 @@ final class Open extends Phase {
   }
 
   private void halfOpen() {
-    synchronized (breaker.lock) {
+    synchronized (breaker) {
       if (breaker.isIn(this)) {
         HalfOpen.enter(breaker, outage, since + waitNanos);
       }

@@ -1,6 +1,7 @@
 package dev.resilience.agent.policy.breaker;
 
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
@@ -33,10 +34,13 @@ final class Outage {
 
   final LongAdder rejected = new LongAdder();
 
-  /** A probe that hangs outlives its round, so the outage keeps those of the auto wait. */
-  final ProbesInFlight calls = new ProbesInFlight();
+  /**
+   * A probe that hangs outlives its round, so the outage keeps those of the auto wait that have not
+   * ended, and when each was admitted.
+   */
+  final Map<Ticket, Long> calls = new LinkedHashMap<>();
 
-  final ProbesInFlight borrows = new ProbesInFlight();
+  final Map<Ticket, Long> borrows = new LinkedHashMap<>();
 
   long failedRounds;
 

@@ -23,8 +23,6 @@ abstract class Phase {
 
   abstract void tick();
 
-  void countRejection() {}
-
   long nanosUntilProbe() {
     return 0;
   }
@@ -37,12 +35,12 @@ abstract class Phase {
     return settings.waitDurationInOpenState == null;
   }
 
-  // The methods below need the breaker's lock.
-
   /** Returns null while the breaker is closed. */
   @Nullable Outage outage() {
     return null;
   }
+
+  // The methods below need the breaker's lock.
 
   abstract Tally tally();
 

@@ -16,7 +16,7 @@ public interface Ticket {
   void record(boolean failed, boolean slow, @Nullable String what);
 
   /** Ends the call without an outcome. A probe's slot comes back. */
-  void release();
+  default void release() {}
 
   /** Whether the call was admitted to find out if the target is well again. */
   default boolean isProbe() {

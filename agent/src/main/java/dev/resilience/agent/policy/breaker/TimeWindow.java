@@ -39,8 +39,7 @@ final class TimeWindow extends Window {
   @Override
   synchronized long refresh() {
     long now = clock.nanoTime();
-    Stretch oldest = first();
-    if (oldest != null && oldest.end - horizon(now) <= 0) {
+    if (first != null && first.end - horizon(now) <= 0) {
       long position = beginChange();
       expire(now, position);
       endChange(position);
@@ -64,7 +63,7 @@ final class TimeWindow extends Window {
 
   private synchronized Stretch currentSecond() {
     long now = clock.nanoTime();
-    Stretch second = last();
+    Stretch second = last;
     if (second == null || now - second.end >= 0) {
       long position = beginChange();
       second = append(position, endOfSecond(now));
@@ -77,8 +76,7 @@ final class TimeWindow extends Window {
 
   private void expire(long now, long position) {
     dropUpTo(horizon(now));
-    Stretch oldest = first();
-    startAfter(oldest == null ? position : oldest.after);
+    startAfter(first == null ? position : first.after);
   }
 
   private long horizon(long now) {

@@ -8,8 +8,6 @@ public final class Transition {
   /** Why, in the words of the log: "letting 3 probes through". */
   public final String reason;
 
-  public final long nanosInPreviousState;
-
   /** On closing, the time since the breaker was last closed; otherwise 0. */
   public final long nanosDown;
 
@@ -20,11 +18,10 @@ public final class Transition {
   public final boolean routine;
 
   Transition(
-      Phase left, Phase entered, String reason, long nanosDown, long rampUpNanos, boolean routine) {
-    this.from = left.state;
-    this.to = entered.state;
+      State from, State to, String reason, long nanosDown, long rampUpNanos, boolean routine) {
+    this.from = from;
+    this.to = to;
     this.reason = reason;
-    this.nanosInPreviousState = entered.since - left.since;
     this.nanosDown = nanosDown;
     this.rampUpNanos = rampUpNanos;
     this.routine = routine;

@@ -28,10 +28,10 @@ abstract class Window {
   // All below is guarded by the monitor.
   BreakerSettings settings;
   private final BadOutcomes bad = new BadOutcomes();
-  private long start;
+  long start;
   private long due;
-  private @Nullable Stretch first;
-  private @Nullable Stretch last;
+  @Nullable Stretch first;
+  @Nullable Stretch last;
 
   /** Kept for good, since the thread that finds a breach need not be the one that caused it. */
   private @Nullable Tally breach;
@@ -141,20 +141,8 @@ abstract class Window {
     setDue(Math.max(start + minimum(settings), position + 1));
   }
 
-  final long start() {
-    return start;
-  }
-
   final void startAfter(long position) {
     start = Math.max(start, position);
-  }
-
-  final @Nullable Stretch first() {
-    return first;
-  }
-
-  final @Nullable Stretch last() {
-    return last;
   }
 
   final Stretch append(long after, long end) {

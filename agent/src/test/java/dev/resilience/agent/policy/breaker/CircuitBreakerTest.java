@@ -30,9 +30,6 @@ class CircuitBreakerTest extends BreakerFixture {
             "CLOSED -> OPEN, 10 of 12 calls failed (83%, threshold 30%), last: HTTP 503; next probe in 30s",
             "OPEN -> HALF_OPEN, letting 3 probes through",
             "HALF_OPEN -> CLOSED, 3 of 3 probes succeeded; was down 31s, 412 calls rejected");
-    assertThat(transitions)
-        .extracting(t -> t.nanosInPreviousState)
-        .containsExactly(7_000_000_000L, 31_000_000_000L, 0L);
     assertThat(transitions).extracting(t -> t.nanosDown).containsExactly(0L, 0L, 31_000_000_000L);
   }
 
