@@ -56,7 +56,7 @@ public final class AdaptiveLimit {
   private @Nullable Round open;
 
   /** Those that take no more attempts and may still be judged, oldest first. */
-  private final Deque<Round> awaited = new ArrayDeque<>();
+  private final Deque<Round> awaited = new ArrayDeque<>(1);
 
   private long answers;
   private long rounds;

@@ -1,5 +1,6 @@
 package dev.resilience.agent.policy.bulkhead;
 
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
@@ -31,13 +32,16 @@ public final class Bulkhead {
 
   private volatile int limit;
 
-  /** Oldest first. Its monitor guards it, the count of waiters, and {@link #handovers}. */
-  private final Set<Waiter> line = new LinkedHashSet<>();
+  /**
+   * Oldest first. This object's monitor guards it, the count of waiters, and {@link #handovers}.
+   * Most bulkheads never have a waiter, so both collections are made for the first.
+   */
+  private Set<Waiter> line = Collections.emptySet();
 
   /** How many handovers each thread is in the middle of. */
-  private final Map<Thread, Integer> handovers = new HashMap<>();
+  private Map<Thread, Integer> handovers = Collections.emptyMap();
 
-  /** Null unless permits are being parked. Both change under the line's monitor. */
+  /** Null unless permits are being parked. Both change under the monitor. */
   private volatile @Nullable ParkedPermits parked;
 
   /** Odd from before parking starts until every parked permit is back in the count. */
@@ -82,27 +86,21 @@ public final class Bulkhead {
     return isFull(counts) && parkings == before;
   }
 
-  @SuppressWarnings("NonAtomicVolatileUpdate")
-  void startParking() {
-    synchronized (line) {
-      if (parked == null && line.isEmpty() && inUse(counts) <= limit) {
-        ParkedPermits places = new ParkedPermits();
-        parkings++;
-        parked = places;
-      }
+  synchronized void startParking() {
+    if (parked == null && line.isEmpty() && inUse(counts) <= limit) {
+      ParkedPermits places = new ParkedPermits();
+      parkings++;
+      parked = places;
     }
   }
 
   /** Nobody waits while permits are parked, so there is nobody to hand them to. */
-  @SuppressWarnings("NonAtomicVolatileUpdate")
-  private void stopParking() {
-    synchronized (line) {
-      ParkedPermits places = parked;
-      if (places != null) {
-        COUNTS.addAndGet(this, -places.close());
-        parked = null;
-        parkings++;
-      }
+  private synchronized void stopParking() {
+    ParkedPermits places = parked;
+    if (places != null) {
+      COUNTS.addAndGet(this, -places.close());
+      parked = null;
+      parkings++;
     }
   }
 
@@ -137,8 +135,12 @@ public final class Bulkhead {
       waiter.complete(null);
       return waiter;
     }
-    synchronized (line) {
+    synchronized (this) {
       stopParking();
+      if (!(line instanceof LinkedHashSet)) {
+        handovers = new HashMap<>();
+        line = new LinkedHashSet<>();
+      }
       line.add(waiter);
       COUNTS.addAndGet(this, ONE_WAITER);
     }
@@ -148,7 +150,7 @@ public final class Bulkhead {
 
   /** Permits that are out stay out; under a lower limit, none is given until enough are back. */
   public void setLimit(int newLimit) {
-    synchronized (line) {
+    synchronized (this) {
       stopParking();
       limit = newLimit;
     }
@@ -183,10 +185,10 @@ public final class Bulkhead {
   public void handOver() {
     Thread thread = Thread.currentThread();
     int depth;
-    synchronized (line) {
+    synchronized (this) {
       depth = handovers.getOrDefault(thread, 0);
-      if (depth == MAX_NESTED_HANDOVERS) {
-        return; // The loop further up this stack takes over.
+      if (line.isEmpty() || depth == MAX_NESTED_HANDOVERS) {
+        return; // Nobody waits, or the loop further up this stack takes over.
       }
       handovers.put(thread, depth + 1);
     }
@@ -197,7 +199,7 @@ public final class Bulkhead {
         }
       }
     } finally {
-      synchronized (line) {
+      synchronized (this) {
         if (depth == 0) {
           handovers.remove(thread);
         } else {
@@ -207,18 +209,16 @@ public final class Bulkhead {
     }
   }
 
-  private @Nullable Waiter takePermitForNext() {
-    synchronized (line) {
-      while (true) {
-        long seen = counts;
-        if (line.isEmpty() || inUse(seen) >= limit) {
-          return null;
-        }
-        if (COUNTS.compareAndSet(this, seen, seen - ONE_WAITER + 1)) {
-          Waiter next = line.iterator().next();
-          line.remove(next);
-          return next;
-        }
+  private synchronized @Nullable Waiter takePermitForNext() {
+    while (true) {
+      long seen = counts;
+      if (line.isEmpty() || inUse(seen) >= limit) {
+        return null;
+      }
+      if (COUNTS.compareAndSet(this, seen, seen - ONE_WAITER + 1)) {
+        Waiter next = line.iterator().next();
+        line.remove(next);
+        return next;
       }
     }
   }
@@ -226,7 +226,7 @@ public final class Bulkhead {
   private final class Waiter extends CompletableFuture<Void> {
     @Override
     public boolean cancel(boolean mayInterruptIfRunning) {
-      synchronized (line) {
+      synchronized (Bulkhead.this) {
         if (line.remove(this)) {
           COUNTS.addAndGet(Bulkhead.this, -ONE_WAITER);
         }

@@ -70,8 +70,13 @@ public final class RetryBudget {
   }
 
   private void sample(long now, long total) {
-    if (now - samples.getLast().takenAt >= SAMPLE_INTERVAL) {
+    Sample newest = samples.getLast();
+    if (now - newest.takenAt >= SAMPLE_INTERVAL) {
       samples.add(new Sample(now, total));
+      if (newest.calls == total && newest.retries == 0) {
+        samples.removeLastOccurrence(
+            newest); // The new one says as much, so an idle guard keeps one.
+      }
     }
     while (now - samples.getFirst().lastUsedAt >= SPAN) {
       samples.removeFirst();
