@@ -4,8 +4,8 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 
 /**
- * The latest rows of a table of numbers. Only the newest row is kept whole. Each older one is
- * stored as its difference from the next, so a row of a healthy guard takes about six bytes, and
+ * The latest rows of a table of numbers. Each row is stored as its difference from the next, and
+ * the newest as its difference from zeros. So a row of a healthy guard takes about six bytes, and
  * one of an idle guard takes one.
  */
 final class History {
@@ -16,53 +16,59 @@ final class History {
   private static final int SPARE_ROWS = 12;
 
   private final int mostRows;
-  private int[] newest;
+  private final int columns;
   private int rows;
 
   /** Newest first, each difference is a mask of the columns that differ, then each one's XOR. */
-  private byte[] differences = {};
+  private byte[] differences = {0};
 
   History(int mostRows, int columns) {
     this.mostRows = mostRows;
-    newest = new int[columns];
+    this.columns = columns;
   }
 
-  /** The history keeps the array. */
   void add(int[] row) {
-    int keptRows = rows == mostRows + SPARE_ROWS ? mostRows : rows;
-    int keptBytes = keptRows == rows ? differences.length : bytesOf(keptRows);
-    ByteBuffer head = ByteBuffer.allocate((row.length + 1) * LONGEST_NUMBER);
+    if (rows == mostRows + SPARE_ROWS) {
+      differences = Arrays.copyOf(differences, bytesOf(mostRows));
+      rows = mostRows;
+    }
+    ByteBuffer older = ByteBuffer.wrap(differences);
+    int[] previous = new int[columns];
+    stepBack(previous, older);
+    ByteBuffer all = ByteBuffer.allocate(2 * (columns + 1) * LONGEST_NUMBER + older.remaining());
+    writeDifference(new int[columns], row, all);
+    writeDifference(row, previous, all);
+    all.put(older);
+    differences = Arrays.copyOf(all.array(), all.position());
+    rows++;
+  }
+
+  private static void writeDifference(int[] from, int[] to, ByteBuffer out) {
     int mask = 0;
-    for (int column = 0; column < row.length; column++) {
-      mask |= row[column] == newest[column] ? 0 : 1 << column;
+    for (int column = 0; column < to.length; column++) {
+      mask |= from[column] == to[column] ? 0 : 1 << column;
     }
-    write(mask, head);
-    for (int column = 0; column < row.length; column++) {
-      if (row[column] != newest[column]) {
-        write(row[column] ^ newest[column], head);
-      }
+    write(mask, out);
+    for (; mask != 0; mask &= mask - 1) {
+      int column = Integer.numberOfTrailingZeros(mask);
+      write(from[column] ^ to[column], out);
     }
-    byte[] all = Arrays.copyOf(head.array(), head.position() + keptBytes);
-    System.arraycopy(differences, 0, all, head.position(), keptBytes);
-    differences = all;
-    newest = row;
-    rows = keptRows + 1;
   }
 
   /** Returns up to this many of the latest values of a column, oldest first. */
   int[] last(int count, int column) {
     int[] values = new int[Math.min(count, Math.min(rows, mostRows))];
-    int[] row = newest.clone();
+    int[] row = new int[columns];
     ByteBuffer in = ByteBuffer.wrap(differences);
     for (int at = values.length - 1; at >= 0; at--) {
-      values[at] = row[column];
       stepBack(row, in);
+      values[at] = row[column];
     }
     return values;
   }
 
   private int bytesOf(int count) {
-    int[] row = newest.clone();
+    int[] row = new int[columns];
     ByteBuffer in = ByteBuffer.wrap(differences);
     for (int i = 0; i < count; i++) {
       stepBack(row, in);

@@ -9,7 +9,6 @@ import dev.resilience.agent.policy.breaker.Transition;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.rules.Rule;
 import java.util.StringJoiner;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Judges one guard's {@link Condition}. This object's lock guards its state. That lock is taken
@@ -18,36 +17,25 @@ import org.jspecify.annotations.Nullable;
 public final class Monitor {
   private static final String NO_ANSWER = "no answer in time";
 
-  private static final long SECOND = 1_000_000_000;
+  static final long SECOND = 1_000_000_000;
   private static final long MINUTE = 60 * SECOND;
 
   /** Fewer failures or stuck calls than this may be the fault of the calls, not of the target. */
   private static final int SEVERAL = 3;
 
   private static final int ANSWERS_OF_A_RECOVERY = 5;
-  private static final long NEVER = -MINUTE;
+
+  /** Most guards never have trouble, and share this record until they do. It is never changed. */
+  private static final Trouble NO_TROUBLE = new Trouble();
 
   public final Trend trend;
 
   private final Guard guard;
-
-  /** The failures are null until an attempt has failed or been slow. */
-  private @Nullable Failures failures;
-
+  private Trouble trouble = NO_TROUBLE;
   private volatile Condition latest = Condition.IDLE;
   private long latestSince;
   private long answersSeen;
-  private long answeredAt = NEVER;
-  private long hangStartedAt = NEVER;
-  private boolean awaitsRecovery;
-  private long recoveredAt = NEVER;
-
-  /** The guard had these counts when it last recovered. Earlier failures no longer count. */
-  private long failedAtRecovery;
-
-  private long timeoutsAtRecovery;
-  private long answersAtRecovery;
-  private long limitedAtRecovery;
+  private long answeredAt = Trouble.NEVER;
 
   public Monitor(Guard guard, long now) {
     this.guard = guard;
@@ -61,7 +49,8 @@ public final class Monitor {
    * @param isInjected whether a drill caused it
    */
   public synchronized void failed(String cause, boolean isInjected) {
-    addFault(cause, isInjected).extendRun(answers());
+    addFault(cause, isInjected);
+    trouble.extendRun(answers());
   }
 
   /**
@@ -73,20 +62,23 @@ public final class Monitor {
     }
   }
 
-  private Failures addFault(String cause, boolean isInjected) {
-    if (failures == null) {
-      failures = new Failures();
+  private void addFault(String cause, boolean isInjected) {
+    ownTrouble().addFault(cause, isInjected, guard.rule().injectsFaults(), guard.environment.now());
+  }
+
+  private Trouble ownTrouble() {
+    if (trouble == NO_TROUBLE) {
+      trouble = new Trouble();
     }
-    failures.addFault(cause, isInjected, guard.rule().injectsFaults(), guard.environment.now());
-    return failures;
+    return trouble;
   }
 
   /** Returns the condition that the breaker's change of state has brought about. */
   public synchronized Condition onTransition(Transition transition) {
     if (transition.to == State.CLOSED && guard.plan().isEnforced()) {
-      recover(guard.environment.now());
-    } else if (transition.from == State.CLOSED && failures != null) {
-      failures.causeOfOpening = failures.cause;
+      ownTrouble().recover(guard.counters, answers(), guard.environment.now());
+    } else if (transition.from == State.CLOSED) {
+      ownTrouble().causeOfOpening = trouble.cause;
     }
     return assess().condition;
   }
@@ -102,7 +94,7 @@ public final class Monitor {
   }
 
   public synchronized boolean hasLastAttemptFailed() {
-    return failures != null && failures.run(answers()) > 0;
+    return trouble.run(answers()) > 0;
   }
 
   public synchronized Assessment assess() {
@@ -117,7 +109,7 @@ public final class Monitor {
     boolean hangs = findStuckCalls(found, plan, now);
     count(found, answers, now);
     if (!hangs && hasRecovered(found, plan, answers, now)) {
-      recover(now);
+      ownTrouble().recover(guard.counters, answers(), now);
       count(found, answers, now);
     }
     found.symptom = judge(found, plan, hangs, now);
@@ -149,8 +141,8 @@ public final class Monitor {
     if (found.stuck >= SEVERAL && latest != Condition.RECOVERING) {
       recentNanos = Math.max(recentNanos, tooLong + 2 * SECOND);
     }
-    if (recoveredAt != NEVER) {
-      recentNanos = Math.min(recentNanos, now - recoveredAt + SECOND);
+    if (trouble.recoveredAt != Trouble.NEVER) {
+      recentNanos = Math.min(recentNanos, now - trouble.recoveredAt + SECOND);
     }
     return found.stuck > traffic.inFlightFor(recentNanos);
   }
@@ -160,16 +152,14 @@ public final class Monitor {
     // An answer that stalls counts as a timeout, after its attempt has counted as a success.
     found.failed =
         Math.max(
-            sinceRecovery(Series.FAILED, failedAtRecovery),
-            sinceRecovery(Series.TIMEOUTS, timeoutsAtRecovery));
-    found.limited = sinceRecovery(Series.LIMITED, limitedAtRecovery);
-    found.attempts = found.failed + Math.min(answered, answers - answersAtRecovery);
-    if (failures != null) {
-      found.cause = failures.cause;
-      found.causeOfOpening = failures.causeOfOpening;
-      found.run = failures.run(answers);
-      found.runNanos = now - failures.runStartedAt;
-    }
+            sinceRecovery(Series.FAILED, trouble.failedAtRecovery),
+            sinceRecovery(Series.TIMEOUTS, trouble.timeoutsAtRecovery));
+    found.limited = sinceRecovery(Series.LIMITED, trouble.limitedAtRecovery);
+    found.attempts = found.failed + Math.min(answered, answers - trouble.answersAtRecovery);
+    found.cause = trouble.cause;
+    found.causeOfOpening = trouble.causeOfOpening;
+    found.run = trouble.run(answers);
+    found.runNanos = now - trouble.runStartedAt;
   }
 
   private long sinceRecovery(Series count, long atRecovery) {
@@ -178,25 +168,15 @@ public final class Monitor {
 
   /** Calls from the outage may still time out after the recovery, so a recovery can be repeated. */
   private boolean hasRecovered(Assessment found, Plan plan, long answers, long now) {
-    boolean isInDoubt = awaitsRecovery || (found.failed > 0 && now - recoveredAt < MINUTE);
+    boolean isInDoubt =
+        trouble.awaitsRecovery || (found.failed > 0 && now - trouble.recoveredAt < MINUTE);
     if (!isInDoubt || isOpen(plan) || found.run > 0 || now - answeredAt >= MINUTE) {
       return false;
     }
-    return failures == null
+    return !trouble.hasFaults()
         || found.failed == 0
-        || (failures.answersSinceLastFailure(answers) >= ANSWERS_OF_A_RECOVERY
-            && now - failures.lastAt >= 2 * SECOND);
-  }
-
-  private void recover(long now) {
-    if (awaitsRecovery) {
-      awaitsRecovery = false;
-      recoveredAt = now;
-    }
-    failedAtRecovery = Series.FAILED.total(guard.counters);
-    limitedAtRecovery = Series.LIMITED.total(guard.counters);
-    timeoutsAtRecovery = Series.TIMEOUTS.total(guard.counters);
-    answersAtRecovery = answers();
+        || (trouble.answersSinceLastFailure(answers) >= ANSWERS_OF_A_RECOVERY
+            && now - trouble.lastAt >= 2 * SECOND);
   }
 
   private static boolean isOpen(Plan plan) {
@@ -218,7 +198,7 @@ public final class Monitor {
       return Condition.DEGRADED;
     } else if (found.limited > 0 && 20 * found.limited >= found.limited + found.attempts) {
       return Condition.LIMITED;
-    } else if (now - recoveredAt < MINUTE) {
+    } else if (now - trouble.recoveredAt < MINUTE) {
       return Condition.RECOVERING;
     } else if (found.stuck >= SEVERAL) {
       return Condition.DEGRADED;
@@ -244,23 +224,12 @@ public final class Monitor {
           && guard.traffic.oldestInFlightNanos()
               <= Environment.nanos(plan.rule.inject.delay) + SECOND;
     }
-    return (symptom.isOutage() || symptom == Condition.DEGRADED)
-        && failures != null
-        && !failures.isEpisodeOver
-        && failures.areInjected();
+    return (symptom.isOutage() || symptom == Condition.DEGRADED) && trouble.isInjected();
   }
 
   private void rememberCondition(Assessment found, long now) {
-    awaitsRecovery = found.symptom.isOutage() || (awaitsRecovery && found.symptom.isTrouble());
-    if (found.symptom != Condition.HANGING) {
-      hangStartedAt = NEVER;
-    } else if (hangStartedAt == NEVER) {
-      // A call that has been stuck since before the last recovery is no part of this hang.
-      hangStartedAt = Math.max(now - found.oldestNanos, recoveredAt);
-    }
-    if (failures != null) {
-      boolean isWell = !found.symptom.isTrouble() || found.symptom == Condition.LIMITED;
-      failures.isEpisodeOver |= isWell && found.run == 0 && now - failures.lastAt >= SECOND;
+    if (found.symptom.isOutage() || trouble != NO_TROUBLE) {
+      ownTrouble().follow(found, now);
     }
     if (found.condition != latest) {
       latest = found.condition;
@@ -273,18 +242,18 @@ public final class Monitor {
       case DOWN:
         return now - guard.transitions.outageNanos(now);
       case HANGING:
-        return hangStartedAt;
+        return trouble.hangStartedAt;
       case FAILING:
       case DEGRADED:
-        if (failures == null || found.failed == 0) {
+        if (!trouble.hasFaults() || found.failed == 0) {
           return now - found.oldestNanos;
         }
-        return Math.max(failures.episodeStartedAt, recoveredAt);
+        return Math.max(trouble.episodeStartedAt, trouble.recoveredAt);
       case FORCED_OPEN:
       case LIMITED:
         return latestSince;
       case RECOVERING:
-        return recoveredAt;
+        return trouble.recoveredAt;
       default:
         return now;
     }

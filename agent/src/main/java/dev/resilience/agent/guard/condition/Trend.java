@@ -11,6 +11,7 @@ import dev.resilience.agent.policy.bulkhead.AdaptiveLimit;
 import dev.resilience.agent.spi.Verdict;
 import dev.resilience.rules.Rule;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 
@@ -31,10 +32,11 @@ public final class Trend {
   private final RecentLatency recent;
   private final StuckThreshold stuckThreshold = new StuckThreshold();
 
-  /** These two hold a total for each of {@link Series#COUNTS}. */
-  private final long[] atSlotStart = new long[Series.COUNTS.size()];
-
-  private final long[] aMinuteEarlier = new long[Series.COUNTS.size()];
+  /**
+   * What the ended slots have counted of each series, by ordinal. The array ends with the last
+   * series that has a count, which for a healthy guard is the second.
+   */
+  private long[] totals = {};
 
   private BucketCounts latenciesAtSlotStart = BucketCounts.NONE;
   private long slotStartedAt;
@@ -98,16 +100,16 @@ public final class Trend {
   private void endSlot(Plan plan, double failureRate, long now) {
     int[] row = new int[COLUMNS];
     boolean hasCounts = false;
-    for (int i = 0; i < atSlotStart.length; i++) {
-      Series series = Series.COUNTS.get(i);
-      int added = (int) Math.min(Integer.MAX_VALUE, since(atSlotStart, series));
-      row[series.ordinal()] = added;
-      hasCounts |= added > 0;
-      if (aMinuteEarlier[i] != atSlotStart[i]) {
-        int[] minute = history.last(SLOTS_A_MINUTE, series.ordinal());
-        aMinuteEarlier[i] += minute.length == SLOTS_A_MINUTE ? minute[0] : 0;
+    for (Series count : Series.COUNTS) {
+      long added = Math.min(Integer.MAX_VALUE, count.total(guard.counters) - atSlotStart(count));
+      if (added > 0) { // The number of calls dips while one of them is in its retry.
+        if (count.ordinal() >= totals.length) {
+          totals = Arrays.copyOf(totals, count.ordinal() + 1);
+        }
+        totals[count.ordinal()] += added;
+        row[count.ordinal()] = (int) added;
+        hasCounts = true;
       }
-      atSlotStart[i] += added;
     }
     long[] latencies = latencies();
     long[] recentLatencies = recent.update(latencies, now);
@@ -167,14 +169,19 @@ public final class Trend {
     return sum;
   }
 
-  /** The number of calls dips while one of them is in its retry. */
-  private long since(long[] totals, Series count) {
-    return Math.max(0, count.total(guard.counters) - totals[Series.COUNTS.indexOf(count)]);
+  private long atSlotStart(Series count) {
+    return count.ordinal() < totals.length ? totals[count.ordinal()] : 0;
   }
 
   /** What one of {@link Series#COUNTS} has gained in the running slot and the minute before it. */
   public synchronized long lastMinute(Series count) {
-    return since(aMinuteEarlier, count);
+    long aMinuteEarlier = atSlotStart(count);
+    if (aMinuteEarlier > 0) {
+      for (int added : history.last(SLOTS_A_MINUTE, count.ordinal())) {
+        aMinuteEarlier -= added;
+      }
+    }
+    return Math.max(0, count.total(guard.counters) - aMinuteEarlier);
   }
 
   /** The histogram of the attempts that ended in the last 30 to 60 seconds. */
