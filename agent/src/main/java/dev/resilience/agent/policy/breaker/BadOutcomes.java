@@ -17,12 +17,4 @@ class BadOutcomes {
     slow -= other.slow;
     slowFailed -= other.slowFailed;
   }
-
-  final BadOutcomes copy() {
-    BadOutcomes copy = new BadOutcomes();
-    copy.failed = failed;
-    copy.slow = slow;
-    copy.slowFailed = slowFailed;
-    return copy;
-  }
 }

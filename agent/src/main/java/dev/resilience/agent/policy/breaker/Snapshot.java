@@ -22,9 +22,9 @@ public final class Snapshot {
     this.state = state;
     this.nanosInState = nanosInState;
     this.bufferedCalls = tally.calls;
-    this.failedCalls = tally.bad.failed;
-    this.slowCalls = tally.bad.slow;
-    this.slowFailedCalls = tally.bad.slowFailed;
+    this.failedCalls = tally.failed;
+    this.slowCalls = tally.slow;
+    this.slowFailedCalls = tally.slowFailed;
     this.failureRate = tally.rate(failedCalls);
     this.slowCallRate = tally.rate(slowCalls);
   }

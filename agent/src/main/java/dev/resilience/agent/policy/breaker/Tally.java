@@ -9,13 +9,17 @@ import org.jspecify.annotations.Nullable;
 /** The outcomes of a window or a round of probes at one moment, held against the thresholds. */
 final class Tally {
   final long calls;
-  final BadOutcomes bad;
+  final long failed;
+  final long slow;
+  final long slowFailed;
   private final long minimum;
   private final BreakerSettings settings;
 
   Tally(long calls, BadOutcomes bad, long minimum, BreakerSettings settings) {
     this.calls = calls;
-    this.bad = bad.copy();
+    this.failed = bad.failed;
+    this.slow = bad.slow;
+    this.slowFailed = bad.slowFailed;
     this.minimum = minimum;
     this.settings = settings;
   }
@@ -29,23 +33,23 @@ final class Tally {
   }
 
   boolean isBreach() {
-    return tooManyFailed() || reaches(bad.slow, settings.slowCallRateThreshold);
+    return tooManyFailed() || reaches(slow, settings.slowCallRateThreshold);
   }
 
   /** Says why a breach is one: "10 of 12 calls failed (83%, threshold 30%), last: HTTP 503". */
   String explain(String noun, @Nullable String lastFailure) {
     if (tooManyFailed()) {
-      return share(bad.failed, noun + " failed", settings.failureRateThreshold)
+      return share(failed, noun + " failed", settings.failureRateThreshold)
           + (lastFailure == null ? "" : ", last: " + lastFailure);
     }
     Duration limit = settings.slowCallDurationThreshold;
     String were =
         limit == null ? " were slow" : " were slower than " + Durations.text(limit.toNanos());
-    return share(bad.slow, noun + were, settings.slowCallRateThreshold);
+    return share(slow, noun + were, settings.slowCallRateThreshold);
   }
 
   private boolean tooManyFailed() {
-    return reaches(bad.failed, settings.failureRateThreshold);
+    return reaches(failed, settings.failureRateThreshold);
   }
 
   private boolean reaches(long count, double threshold) {

@@ -358,8 +358,4 @@ public final class AdaptiveLimit {
   public synchronized long answers() {
     return answers;
   }
-
-  public synchronized int limit() {
-    return limit;
-  }
 }

@@ -163,9 +163,9 @@ class CircuitBreakerTest extends BreakerFixture {
       CompletableFuture.runAsync(() -> IntStream.range(0, 99_999).forEach(i -> window.addSuccess()))
           .get(1, TimeUnit.MINUTES);
     }
-    assertThat(window.tally().bad.failed).isEqualTo(1);
+    assertThat(window.tally().failed).isEqualTo(1);
     window.addSuccess();
-    assertThat(window.tally().bad.failed).isZero();
+    assertThat(window.tally().failed).isZero();
 
     long position = window.newest;
     window.addSuccess();

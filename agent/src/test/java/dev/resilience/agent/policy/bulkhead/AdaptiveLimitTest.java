@@ -23,7 +23,8 @@ class AdaptiveLimitTest {
     record Served(long endsAt, Sent call) {}
 
     final FakeClock clock = new FakeClock();
-    final AdaptiveLimit adaptive = new AdaptiveLimit(clock, limit -> {});
+    int limit = AdaptiveLimit.NONE;
+    final AdaptiveLimit adaptive = new AdaptiveLimit(clock, next -> limit = next);
     final Deque<Sent> queue = new ArrayDeque<>();
     final PriorityQueue<Served> working =
         new PriorityQueue<>(Comparator.comparingLong(Served::endsAt));
@@ -99,7 +100,7 @@ class AdaptiveLimitTest {
     }
 
     void arrive() {
-      if (inFlight() >= adaptive.limit()) {
+      if (inFlight() >= limit) {
         rejected++;
       } else {
         queue.add(new Sent(now, adaptive.begin(inFlight() + 1, clock.nanoTime())));
@@ -125,7 +126,7 @@ class AdaptiveLimitTest {
     server.workers = 32;
     server.run(20, 400);
     assertThat(server.good).isGreaterThan((int) (0.95 * 400 * 20));
-    assertThat(server.adaptive.limit()).isEqualTo(AdaptiveLimit.NONE);
+    assertThat(server.limit).isEqualTo(AdaptiveLimit.NONE);
   }
 
   @ParameterizedTest
@@ -252,7 +253,7 @@ class AdaptiveLimitTest {
     server.now += 8000 * MILLI;
     server.tick();
     assertThat(server.inFlight()).isGreaterThan(TargetWatch.HUNG_LIMIT);
-    assertThat(server.adaptive.limit()).isEqualTo(AdaptiveLimit.NONE);
+    assertThat(server.limit).isEqualTo(AdaptiveLimit.NONE);
   }
 
   @Test
