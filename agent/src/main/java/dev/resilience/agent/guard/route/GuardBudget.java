@@ -6,8 +6,7 @@ import dev.resilience.agent.policy.breaker.Snapshot;
 import dev.resilience.agent.runtime.HeapBudget;
 import dev.resilience.rules.BreakerSettings;
 import dev.resilience.rules.Rule;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.List;
 
 /**
  * Holds the guards of all rules to one budget. The rule whose guards take most gives up the target
@@ -26,9 +25,6 @@ final class GuardBudget {
   private static final int MOST_LIMITER_ENTRIES = 1000;
 
   private final long limit;
-
-  /** The rules in force that have a guard. */
-  private final Set<Guards> rules = ConcurrentHashMap.newKeySet();
 
   GuardBudget(long limit) {
     this.limit = limit;
@@ -57,20 +53,13 @@ final class GuardBudget {
     return GUARD_BYTES + 2 * HeapBudget.sizeOf(guard.target) + entries * ENTRY_BYTES;
   }
 
-  void add(Guards rule) {
-    rules.add(rule);
-  }
-
-  void remove(Guards rule) {
-    rules.remove(rule);
-  }
-
   /** The caller must not hold the monitor of any rule's guards. */
-  synchronized void enforce() {
+  synchronized void enforce(List<GuardedRule> rules) {
     while (true) {
       long sum = 0;
       Guards largest = null;
-      for (Guards rule : rules) {
+      for (GuardedRule active : rules) {
+        Guards rule = active.guards;
         sum += rule.bytes();
         if (rule.all().size() > 1 && (largest == null || rule.bytes() > largest.bytes())) {
           largest = rule;

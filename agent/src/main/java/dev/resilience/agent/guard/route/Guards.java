@@ -1,7 +1,6 @@
 package dev.resilience.agent.guard.route;
 
 import dev.resilience.agent.guard.Guard;
-import dev.resilience.agent.guard.SharedLimits;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.Event;
 import dev.resilience.agent.runtime.LastGood;
@@ -17,9 +16,7 @@ final class Guards {
   static final int MAX_TARGETS = 1000;
 
   private final Map<String, Guard> byTarget = new ConcurrentHashMap<>();
-  private final Environment environment;
-  private final SharedLimits shared;
-  private final GuardBudget budget;
+  private final Rulebook rulebook;
   private final LastGood answers = new LastGood();
   private Rule rule;
   private boolean retired;
@@ -30,10 +27,8 @@ final class Guards {
   /** Whether a class has been woven for the rule. */
   volatile boolean woven;
 
-  Guards(Environment environment, SharedLimits shared, GuardBudget budget, Rule rule) {
-    this.budget = budget;
-    this.environment = environment;
-    this.shared = shared;
+  Guards(Rulebook rulebook, Rule rule) {
+    this.rulebook = rulebook;
     this.rule = rule;
   }
 
@@ -42,7 +37,7 @@ final class Guards {
     if (guard == null) {
       guard = create(key);
       if (byTarget.size() > 1) {
-        budget.enforce();
+        rulebook.enforceBudget();
       }
     }
     return guard;
@@ -54,17 +49,10 @@ final class Guards {
       if (byTarget.size() >= MAX_TARGETS) {
         evictLongestIdle();
       }
-      guard =
-          new Guard(
-              environment,
-              rule,
-              rule.per == Rule.Per.TARGET ? key : rule.selector.labelOfAll(),
-              shared,
-              answers);
+      String target = rule.per == Rule.Per.TARGET ? key : rule.selector.labelOfAll();
+      guard = new Guard(rulebook.environment, rule, target, rulebook.shared, answers);
       if (retired) {
         guard.retire();
-      } else {
-        budget.add(this);
       }
       byTarget.put(key, guard);
       bytes = bytes + GuardBudget.sizeOf(guard);
@@ -77,7 +65,7 @@ final class Guards {
   }
 
   synchronized void evictForLackOfHeap() {
-    environment.events.emitOnce(
+    rulebook.environment.events.emitOnce(
         Event.of(
             Level.WARN,
             "targets",
@@ -88,7 +76,7 @@ final class Guards {
   }
 
   private void evictLongestIdle() {
-    long now = environment.now();
+    long now = rulebook.environment.now();
     Guard oldest = null;
     long oldestAt = Environment.NEVER;
     for (Guard guard : byTarget.values()) {
@@ -112,14 +100,13 @@ final class Guards {
     }
     rule = next;
     for (Guard guard : byTarget.values()) {
-      guard.configure(next, shared);
+      guard.configure(next, rulebook.shared);
     }
     return true;
   }
 
   synchronized void retire() {
     retired = true;
-    budget.remove(this);
     for (Guard guard : byTarget.values()) {
       guard.retire();
     }

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class Rulebook extends RulebookView {
   private static final long SECOND = 1_000_000_000;
 
-  private final SharedLimits shared;
+  final SharedLimits shared;
   private final GuardBudget budget;
   private volatile List<GuardedRule> rules = Collections.emptyList();
 
@@ -61,7 +61,7 @@ public final class Rulebook extends RulebookView {
       if (guards != null && guards.tryConfigure(rule)) {
         previous.remove(rule.name);
       } else {
-        guards = new Guards(environment, shared, budget, rule);
+        guards = new Guards(this, rule);
       }
       next.add(new GuardedRule(rule, next.size(), guards));
     }
@@ -71,6 +71,10 @@ public final class Rulebook extends RulebookView {
       gone.retire();
     }
     shared.retain(rules);
+  }
+
+  void enforceBudget() {
+    budget.enforce(rules);
   }
 
   public void setFleetSize(int jvms) {
@@ -100,7 +104,7 @@ public final class Rulebook extends RulebookView {
 
   /** Does what time alone brings about. Call several times a second, from one thread. */
   public void tick() {
-    budget.enforce();
+    enforceBudget();
     long now = environment.now();
     boolean isBusy = false;
     double load = -1;
