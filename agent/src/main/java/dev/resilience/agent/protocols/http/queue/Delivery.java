@@ -43,7 +43,6 @@ final class Delivery {
   final StoredRequest request;
   final QueueRule owner;
   final long timeoutNanos;
-  private final Store store;
   private final Connections connections;
   private final boolean probeOnly;
 
@@ -67,13 +66,11 @@ final class Delivery {
   boolean brokeOnReuse;
 
   Delivery(
-      Store store,
       Connections connections,
       DeliveryOrder.Place place,
       StoredRequest request,
       QueueRule owner,
       boolean probeOnly) {
-    this.store = store;
     this.connections = connections;
     this.place = place;
     this.entry = place.entry;
@@ -145,7 +142,7 @@ final class Delivery {
         sent = exchange(connection, body);
       }
       if (sent == Result.DELIVERED) {
-        store.remove(entry);
+        entry.remove();
         kept = connections.keep(connection);
       }
       return sent;
@@ -159,9 +156,9 @@ final class Delivery {
     }
   }
 
-  private void moveTo(Entry.State state) throws IOException {
+  void moveTo(Entry.State state) throws IOException {
     if (entry.state != state) {
-      entry = store.move(entry, state);
+      entry = entry.moveTo(state);
     }
   }
 

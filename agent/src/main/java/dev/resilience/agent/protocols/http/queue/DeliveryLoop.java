@@ -3,6 +3,7 @@ package dev.resilience.agent.protocols.http.queue;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.Event;
 import dev.resilience.agent.runtime.Threads;
+import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.LimitsView;
 import dev.resilience.agent.spi.RulebookView;
 import dev.resilience.rules.LogSettings.Level;
@@ -78,12 +79,12 @@ final class DeliveryLoop implements Runnable {
     this.order = new DeliveryOrder(store, targetKey);
     this.connections = new Connections(environment);
     this.senders = new Senders(environment, targetKey);
-    this.results =
-        new Results(environment, store, pace, connections, watcher.serverErrors(store, targetKey));
+    this.results = new Results(pace, connections, watcher.serverErrors(store, targetKey));
   }
 
   @Override
   public void run() {
+    CallStack.beginOwnCalls(); // No rule ever covers this thread.
     while (!rules().isEmpty()) {
       long pause = PAUSE_NANOS;
       try (LockedFile lock = store.tryLockTarget(targetKey)) {
@@ -239,8 +240,7 @@ final class DeliveryLoop implements Runnable {
     }
     order.markInFlight(place);
     senders.start(
-        new Delivery(
-            store, connections, place, request, owner, !repeatable && results.needsProbe()));
+        new Delivery(connections, place, request, owner, !repeatable && results.needsProbe()));
     return Progress.MADE;
   }
 
@@ -267,7 +267,7 @@ final class DeliveryLoop implements Runnable {
   private Progress setAside(
       DeliveryOrder.Place place, QueueRule owner, Entry.State state, String why)
       throws IOException {
-    results.setAside(place.entry, owner, state, why);
+    owner.setAside(place.entry, state, why);
     order.remove(place);
     settledAny = true;
     return Progress.MADE;
@@ -277,7 +277,7 @@ final class DeliveryLoop implements Runnable {
     List<QueueRule> rules = rules();
     if (settledAny && !rules.isEmpty()) {
       Path folder = store.folder(targetKey, Entry.State.WAITING);
-      rules.get(0).log(environment, Level.INFO, "is empty again: " + folder);
+      rules.get(0).log(Level.INFO, "is empty again: " + folder);
     }
   }
 

@@ -69,7 +69,7 @@ final class DeliveryOrder {
     }
     // A hold that ended early is on record before its writer's next request is in the queue. So the
     // spans are read after the listing, and those in flight are read again.
-    try (History history = new History(store)) {
+    try (History history = new History()) {
       inFlight.forEach(place -> place.span = history.spanOf(place.entry));
       waiting.forEach(place -> place.span = history.spanOf(place.entry));
     }

@@ -65,7 +65,8 @@ final class DirectoryWatcher {
   }
 
   private void watch() {
-    Runnable look = unguarded(this::look);
+    CallStack.beginOwnCalls(); // No rule ever covers this thread.
+    Runnable look = environment.contained(this::look);
     while (!closed) {
       look.run();
       // A backlog that begins here ends the pause, so an idle watcher looks only for another JVM's.
@@ -83,10 +84,8 @@ final class DirectoryWatcher {
           Path folder = store.folder(targetKey, Entry.State.WAITING);
           if (!loops.containsKey(folder) && loops.size() < MAX_LOOPS && store.isBusy(targetKey)) {
             // If a loop ends with a fault, the next look starts another.
-            Thread loop =
-                Threads.create(
-                    "queue-" + targetKey,
-                    unguarded(new DeliveryLoop(rulebook, this, store, targetKey)));
+            Runnable work = new DeliveryLoop(rulebook, this, store, targetKey);
+            Thread loop = Threads.create("queue-" + targetKey, environment.contained(work));
             loop.start();
             loops.put(folder, loop);
           }
@@ -96,18 +95,6 @@ final class DirectoryWatcher {
       }
     }
     depthCounter.countIfDue(directories, this::logFailure);
-  }
-
-  private Runnable unguarded(Runnable work) {
-    return environment.contained(
-        () -> {
-          CallStack stack = CallStack.beginOwnCalls();
-          try {
-            work.run();
-          } finally {
-            stack.endOwnCalls();
-          }
-        });
   }
 
   /** Returns the queues of the rules in force, or none once delivery has been closed. */
@@ -157,11 +144,11 @@ final class DirectoryWatcher {
     }
   }
 
-  private static final class Directories {
+  private final class Directories {
     final Map<Path, List<QueueRule>> rules;
 
     Directories(ActiveRules active) {
-      rules = QueueRule.byDirectory(active);
+      rules = QueueRule.byDirectory(active, environment.events);
     }
   }
 }

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Keeps the {@link CallSpan} of each request, in files beside the requests' own, for all JVMs. A
  * span that is lost only makes its request go alone, so nothing here is synced. An instance reads
- * spans for one thread.
+ * one store's spans for one thread.
  */
 final class History implements Closeable {
   private static final int ROWS_IN_A_FILE = 1024;
@@ -18,13 +18,8 @@ final class History implements Closeable {
   /** A row has the request's number and time, which tell whose it is, and then the span. */
   private static final int FIELDS = 6;
 
-  private final Store store;
   private @Nullable RandomAccessFile open;
   private long openNumber = -1;
-
-  History(Store store) {
-    this.store = store;
-  }
 
   static Path folder(Store store) {
     return store.root.resolve("history");
@@ -35,14 +30,14 @@ final class History implements Closeable {
     return entry.number / ROWS_IN_A_FILE;
   }
 
-  private static Path file(Store store, Entry entry) {
-    return folder(store).resolve(Long.toString(fileNumber(entry)));
+  private static Path file(Entry entry) {
+    return folder(entry.store).resolve(Long.toString(fileNumber(entry)));
   }
 
   /** Returns false if the disk did not take the span. */
-  static boolean record(Store store, Entry entry, CallSpan span) {
+  static boolean record(Entry entry, CallSpan span) {
     return ChecksummedRows.write(
-        file(store, entry),
+        file(entry),
         entry.number % ROWS_IN_A_FILE,
         entry.number,
         entry.sinceMillis,
@@ -58,7 +53,7 @@ final class History implements Closeable {
       if (openNumber != fileNumber(entry)) {
         close();
         openNumber = fileNumber(entry);
-        open = new RandomAccessFile(file(store, entry).toFile(), "r");
+        open = new RandomAccessFile(file(entry).toFile(), "r");
       }
       long[] row =
           open == null ? null : ChecksummedRows.read(open, entry.number % ROWS_IN_A_FILE, FIELDS);

@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A file that one thread of one process holds. The system lets go of it when the process dies. */
 final class LockedFile implements Closeable {
-  private static final long PATIENCE_NANOS = 5_000_000_000L;
   private static final long POLL_NANOS = 200_000;
 
   /**
@@ -33,20 +32,8 @@ final class LockedFile implements Closeable {
     this.content = new RandomAccessFile(path.toFile(), "rw");
   }
 
-  static LockedFile acquire(Path directory, String name) throws IOException {
-    LockedFile locked = acquire(directory, name, PATIENCE_NANOS);
-    if (locked == null) {
-      throw new NotQueuedException("another process keeps " + directory + " locked");
-    }
-    return locked;
-  }
-
-  /** Returns null if another thread or process holds the file. */
-  static @Nullable LockedFile tryAcquire(Path directory, String name) throws IOException {
-    return acquire(directory, name, 0);
-  }
-
-  private static @Nullable LockedFile acquire(Path directory, String name, long patienceNanos)
+  /** Returns null if another thread or process holds the file for longer than the patience. */
+  static @Nullable LockedFile tryAcquire(Path directory, String name, long patienceNanos)
       throws IOException {
     long start = System.nanoTime();
     Path path = directory.toRealPath().resolve(name);

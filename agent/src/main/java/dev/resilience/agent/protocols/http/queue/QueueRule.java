@@ -1,8 +1,8 @@
 package dev.resilience.agent.protocols.http.queue;
 
 import dev.resilience.agent.protocols.http.Repeats;
-import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.Event;
+import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.spi.ActiveRule;
 import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.spi.LimitsView;
@@ -11,6 +11,7 @@ import dev.resilience.rules.LogSettings.Level;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.kind.HttpPattern;
 import dev.resilience.rules.kind.Kinds;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -25,15 +26,17 @@ final class QueueRule {
   final FallbackSettings.Queue settings;
 
   private final ActiveRule active;
+  private final Events events;
 
-  private QueueRule(ActiveRule active, FallbackSettings.Queue settings) {
+  private QueueRule(ActiveRule active, FallbackSettings.Queue settings, Events events) {
     this.active = active;
+    this.events = events;
     this.rule = active.rule;
     this.settings = settings;
   }
 
   /** Groups the queues by directory. Each list is in the order of the file. */
-  static Map<Path, List<QueueRule>> byDirectory(ActiveRules rules) {
+  static Map<Path, List<QueueRule>> byDirectory(ActiveRules rules, Events events) {
     Map<Path, List<QueueRule>> found = new LinkedHashMap<>();
     for (ActiveRule active : rules.of(Kinds.HTTP)) {
       for (FallbackSettings fallback : active.rule.fallback) {
@@ -42,7 +45,7 @@ final class QueueRule {
           found
               .computeIfAbsent(
                   queue.directory.toAbsolutePath().normalize(), key -> new ArrayList<>())
-              .add(new QueueRule(active, queue));
+              .add(new QueueRule(active, queue, events));
         }
       }
     }
@@ -104,8 +107,12 @@ final class QueueRule {
   }
 
   /** Logs news of the queue under the rule's name. */
-  void log(Environment environment, Level level, String message) {
-    environment.events.emit(Event.of(level, "queue", rule, "queue " + message));
+  void log(Level level, String message) {
+    events.emit(Event.of(level, "queue", rule, "queue " + message));
+  }
+
+  void setAside(Entry entry, Entry.State state, String why) throws IOException {
+    log(Level.ERROR, "set aside " + entry.moveTo(state).file + ": " + why);
   }
 
   private boolean namesHostOf(StoredRequest request) {

@@ -113,10 +113,10 @@ public final class QueueWriter {
         long number = ledger.reserve(lock.content, size);
         Entry entry =
             new Entry(
-                folder, targetKey, number, System.currentTimeMillis(), tag, Entry.State.WAITING);
+                store, targetKey, number, System.currentTimeMillis(), tag, Entry.State.WAITING);
         CallSpan span = hold.span(target, System.nanoTime());
-        History.record(store, entry, span);
-        Receipt receipt = new Receipt(store, entry, span);
+        History.record(entry, span);
+        Receipt receipt = new Receipt(entry, span);
         if (!submission.tryDecide()) {
           throw stalled();
         }

@@ -4,15 +4,13 @@ import java.io.File;
 
 /** A request that is on disk, and whose writer has not been answered yet. */
 public final class Receipt {
-  private final Store store;
   private final Entry entry;
   private final CallSpan span;
 
   /** This is made beforehand, since withdrawing has to work when the heap is full. */
   private final File file;
 
-  Receipt(Store store, Entry entry, CallSpan span) {
-    this.store = store;
+  Receipt(Entry entry, CallSpan span) {
     this.entry = entry;
     this.span = span;
     this.file = entry.file.toFile();
@@ -28,7 +26,7 @@ public final class Receipt {
    */
   boolean endHold() {
     return holdNanos() <= 0
-        || History.record(store, entry, CallSpan.between(span.startNanos, System.nanoTime()));
+        || History.record(entry, CallSpan.between(span.startNanos, System.nanoTime()));
   }
 
   /** Takes the request out of the queue. Returns false if its delivery has begun. */

@@ -1,7 +1,6 @@
 package dev.resilience.agent.protocols.http.queue;
 
 import dev.resilience.agent.protocols.http.Repeats;
-import dev.resilience.agent.runtime.Environment;
 import dev.resilience.rules.LogSettings.Level;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -12,8 +11,6 @@ import org.jspecify.annotations.Nullable;
  * or set aside. One delivery loop owns an instance.
  */
 final class Results {
-  private final Environment environment;
-  private final Store store;
   private final Pace pace;
   private final Connections connections;
   private final ServerErrors serverErrors;
@@ -24,14 +21,7 @@ final class Results {
   private boolean probeAnswered;
   private boolean hasLoggedOutage;
 
-  Results(
-      Environment environment,
-      Store store,
-      Pace pace,
-      Connections connections,
-      ServerErrors serverErrors) {
-    this.environment = environment;
-    this.store = store;
+  Results(Pace pace, Connections connections, ServerErrors serverErrors) {
     this.pace = pace;
     this.connections = connections;
     this.serverErrors = serverErrors;
@@ -134,30 +124,23 @@ final class Results {
 
   private @Nullable Entry refused(Delivery delivery, int inFlight) throws IOException {
     answered(delivery, inFlight);
-    setAside(
-        delivery.entry,
-        delivery.owner,
-        Entry.State.REFUSED,
-        "the target answered " + delivery.cause);
+    String why = "the target answered " + delivery.cause;
+    delivery.owner.setAside(delivery.entry, Entry.State.REFUSED, why);
     return null;
   }
 
   private Entry again(Delivery delivery) throws IOException {
     backOff(delivery, false);
     delivery.place.delayNanos += delivery.tookNanos;
-    return delivery.entry.state == Entry.State.WAITING
-        ? delivery.entry
-        : store.move(delivery.entry, Entry.State.WAITING);
+    delivery.moveTo(Entry.State.WAITING);
+    return delivery.entry;
   }
 
   private @Nullable Entry uncertain(Delivery delivery) throws IOException {
     backOff(delivery, true);
     hadUncertainResult = true;
-    setAside(
-        delivery.entry,
-        delivery.owner,
-        Entry.State.UNCERTAIN,
-        "it may have arrived (" + delivery.cause + "), and is not safe to repeat");
+    String why = "it may have arrived (" + delivery.cause + "), and is not safe to repeat";
+    delivery.owner.setAside(delivery.entry, Entry.State.UNCERTAIN, why);
     return null;
   }
 
@@ -167,16 +150,11 @@ final class Results {
     if (pace.isFailing() && !hasLoggedOutage) {
       hasLoggedOutage = true;
       delivery.owner.log(
-          environment,
           Level.WARN,
           "cannot deliver to "
               + delivery.request.target()
               + " yet, and keeps trying: "
               + delivery.cause);
     }
-  }
-
-  void setAside(Entry entry, QueueRule owner, Entry.State state, String why) throws IOException {
-    owner.log(environment, Level.ERROR, "set aside " + store.move(entry, state).file + ": " + why);
   }
 }

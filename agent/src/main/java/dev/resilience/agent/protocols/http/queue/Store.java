@@ -8,7 +8,6 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -29,6 +28,8 @@ public final class Store {
   /** This is far longer than storing a request takes. */
   private static final long UNUSED_MILLIS = 60_000;
 
+  private static final long LEDGER_PATIENCE_NANOS = 5_000_000_000L;
+
   final Path root;
 
   public Store(Path root) {
@@ -45,12 +46,16 @@ public final class Store {
   }
 
   LockedFile lockLedger() throws IOException {
-    return LockedFile.acquire(root, "ledger");
+    LockedFile locked = LockedFile.tryAcquire(root, "ledger", LEDGER_PATIENCE_NANOS);
+    if (locked == null) {
+      throw new NotQueuedException("another process keeps " + root + " locked");
+    }
+    return locked;
   }
 
   /** Takes the right to deliver to a target. Returns null if another JVM has it. */
   @Nullable LockedFile tryLockTarget(String targetKey) throws IOException {
-    return LockedFile.tryAcquire(root, targetKey + ".lock");
+    return LockedFile.tryAcquire(root, targetKey + ".lock", 0);
   }
 
   /**
@@ -69,7 +74,7 @@ public final class Store {
   }
 
   private boolean areAllHeld(String targetKey) throws IOException {
-    try (History history = new History(this)) {
+    try (History history = new History()) {
       return visit(targetKey, Entry.State.WAITING, entry -> history.spanOf(entry).includesNow());
     }
   }
@@ -129,7 +134,7 @@ public final class Store {
     List<Entry> aside = entries();
     aside.removeIf(entry -> !entry.state.isSetAside());
     for (Entry entry : aside) {
-      move(entry, Entry.State.WAITING, System.currentTimeMillis());
+      entry.moveTo(Entry.State.WAITING, System.currentTimeMillis());
     }
     return aside.size();
   }
@@ -156,39 +161,12 @@ public final class Store {
     deleteOld(root.resolve("drafts"), name -> name.endsWith(".draft"));
   }
 
-  /** The change is on disk when this returns. */
-  Entry move(Entry entry, Entry.State state) throws IOException {
-    return move(entry, state, entry.sinceMillis);
-  }
-
-  private Entry move(Entry entry, Entry.State state, long sinceMillis) throws IOException {
-    Path folder = folder(entry.targetKey, state);
-    OwnFiles.createDirectories(folder);
-    Entry moved =
-        new Entry(folder, entry.targetKey, entry.number, sinceMillis, entry.ruleTag, state);
-    boolean changesFolder = state.isSetAside() != entry.state.isSetAside();
-    try (LockedFile lock = changesFolder ? lockLedger() : null) {
-      Files.move(entry.file, moved.file, StandardCopyOption.ATOMIC_MOVE);
-    }
-    OwnFiles.sync(folder);
-    if (changesFolder) {
-      OwnFiles.sync(folder(entry.targetKey, entry.state));
-    }
-    return moved;
-  }
-
-  void remove(Entry entry) throws IOException {
-    Files.deleteIfExists(entry.file);
-    OwnFiles.sync(folder(entry.targetKey, entry.state));
-  }
-
   private boolean visit(String targetKey, Entry.State side, Predicate<Entry> goOn)
       throws IOException {
-    Path folder = folder(targetKey, side);
     return names(
-        folder,
+        folder(targetKey, side),
         name -> {
-          Entry entry = Entry.parse(folder, targetKey, name);
+          Entry entry = Entry.parse(this, targetKey, name);
           return entry == null || entry.state.isSetAside() != side.isSetAside() || goOn.test(entry);
         });
   }

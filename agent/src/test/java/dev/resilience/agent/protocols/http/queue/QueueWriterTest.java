@@ -83,13 +83,12 @@ class QueueWriterTest {
   @Test
   void whatIsSetAsideTakesRoomAndWhatIsDeliveredGivesItBack() throws IOException {
     QueueWriter writer = writer(100, 2500);
-    Store store = new Store(directory);
     add(writer, "r", 1000);
     add(writer, "r", 1000);
-    store.move(entries().get(0), Entry.State.REFUSED);
+    entries().get(0).moveTo(Entry.State.REFUSED);
 
     assertThatThrownBy(() -> add(writer, "r", 1000)).hasMessageContaining("maxSize");
-    store.remove(entries().get(1));
+    entries().get(1).remove();
     await().until(() -> takes(writer, 1000));
   }
 
@@ -210,7 +209,7 @@ class QueueWriterTest {
     for (String rule : List.of("b", "b", "b", "gone")) {
       add(writer, rule, 1);
     }
-    new Store(directory).move(entries().get(0), Entry.State.EXPIRED);
+    entries().get(0).moveTo(Entry.State.EXPIRED);
     Rulebook rulebook = new Rulebook(environment);
     String rules =
         """
@@ -222,7 +221,7 @@ class QueueWriterTest {
 
     new DepthCounter(environment)
         .countIfDue(
-            QueueRule.byDirectory(rulebook.current()),
+            QueueRule.byDirectory(rulebook.current(), environment.events),
             (store, failure) -> {
               throw new UncheckedIOException(failure);
             });
