@@ -1,11 +1,11 @@
 package dev.resilience.agent.clients.apache;
 
+import dev.resilience.agent.clients.ReceiverAdapter;
 import dev.resilience.agent.protocols.addresses.HungAddresses;
 import dev.resilience.agent.protocols.http.Interposed;
 import dev.resilience.agent.protocols.http.TypedRequest;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.CallStack;
-import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.PrivateField;
 import java.net.InetAddress;
@@ -17,16 +17,15 @@ import org.jspecify.annotations.Nullable;
  * Tells a request that its client is opening a connection for it, and has the client try last the
  * addresses that hung. That works with a resolver of the application's own too.
  */
-final class ConnectAdapter implements Adapter {
+final class ConnectAdapter implements ReceiverAdapter {
   @Override
-  public @Nullable ResilienceCall enter(
-      @Nullable Object operator, @Nullable Object @Nullable [] arguments) {
+  public @Nullable ResilienceCall on(Object operator) {
     TypedRequest<?> request = TypedRequest.current(TypedRequest.class);
     if (request != null) {
       request.sends.onNewConnection = true;
     }
     boolean hasDeadline = request != null && CallStack.current().deadline() != Environment.NEVER;
-    if (operator != null && (hasDeadline || HungAddresses.areAny())) {
+    if (hasDeadline || HungAddresses.areAny()) {
       PrivateField<Object> resolver = Fields.find(operator, "dnsResolver");
       Interposed.inField(operator, resolver, (method, asked, own) -> sorted(own.call()));
     }

@@ -65,7 +65,7 @@ final class BodyStream extends FilterInputStream {
       Tokens.around(
           Calls.get().afterwards(guard, reading), () -> lastRead = in.read(bytes, offset, most));
     } catch (IOException | RuntimeException | Error failure) {
-      stopRecording();
+      endRecording(false);
       throw failure;
     }
     record(bytes, offset, lastRead);
@@ -81,7 +81,7 @@ final class BodyStream extends FilterInputStream {
   @Override
   @SuppressWarnings("UnsynchronizedOverridesSynchronized") // One thread reads a body.
   public void reset() throws IOException {
-    stopRecording();
+    endRecording(false);
     in.reset();
   }
 
@@ -93,16 +93,16 @@ final class BodyStream extends FilterInputStream {
     } catch (IOException notWhole) {
       // The application has not asked for the rest.
     } finally {
-      stopRecording();
+      endRecording(false);
       Tokens.around(Calls.get().afterwards(guard, reading), in::close);
     }
   }
 
-  private void stopRecording() {
+  private void endRecording(boolean isWhole) {
     Recording copy = recording;
     recording = null;
     if (copy != null) {
-      copy.end(false);
+      copy.end(isWhole);
     }
   }
 
@@ -117,8 +117,7 @@ final class BodyStream extends FilterInputStream {
     }
     // HttpURLConnection reports a body that was cut short as a plain end.
     if (length < 0 ? read < 0 : count == length) {
-      recording = null;
-      copy.end(true);
+      endRecording(true);
     }
   }
 }

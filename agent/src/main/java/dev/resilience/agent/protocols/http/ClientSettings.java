@@ -2,6 +2,7 @@ package dev.resilience.agent.protocols.http;
 
 import dev.resilience.agent.boot.Privileged;
 import dev.resilience.agent.weave.Fields;
+import dev.resilience.agent.weave.PerClass;
 import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Relocation;
 import java.lang.reflect.Field;
@@ -36,16 +37,7 @@ public final class ClientSettings {
       Pattern.compile("(?i).*(pool|dispatcher|cache|sessions).*");
 
   private static final ClassValue<Map<String, PrivateField<Object>>> FIELDS =
-      new ClassValue<Map<String, PrivateField<Object>>>() {
-        @Override
-        protected Map<String, PrivateField<Object>> computeValue(Class<?> type) {
-          Map<String, PrivateField<Object>> fields = new HashMap<>();
-          for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
-            addFields(owner, fields);
-          }
-          return fields;
-        }
-      };
+      new PerClass<>(ClientSettings::fieldsOf);
 
   private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
   private final Deque<Object> ahead = new ArrayDeque<>();
@@ -125,6 +117,14 @@ public final class ClientSettings {
       ahead.add(value);
     }
     return false;
+  }
+
+  private static Map<String, PrivateField<Object>> fieldsOf(Class<?> type) {
+    Map<String, PrivateField<Object>> fields = new HashMap<>();
+    for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
+      addFields(owner, fields);
+    }
+    return fields;
   }
 
   private static void addFields(Class<?> owner, Map<String, PrivateField<Object>> fields) {

@@ -61,7 +61,8 @@ public final class AsyncAdapters implements Adapter.Factory {
     if (token == null) {
       // A tracer's producer begins a span each time that it is asked for its request.
       token = new Returning(UnaryOperator.identity());
-      token.replacements = request.unguarded();
+      token.replacements = arguments.clone();
+      token.replacements[0] = request.source.asGiven();
     } else if (!token.skip && token.replacements == null) {
       token.replacements = request.observed();
     }

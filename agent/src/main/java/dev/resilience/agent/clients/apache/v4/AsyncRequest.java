@@ -42,8 +42,7 @@ final class AsyncRequest extends Apache4Request<Reply<HttpResponse>> {
 
   private final HttpAsyncResponseConsumer<?> consumer;
 
-  private final Object[] arguments;
-  private final RequestSource source;
+  final RequestSource source;
   private final @Nullable FutureCallback<@Nullable Object> callback;
 
   private volatile @Nullable Exchange exchange;
@@ -53,7 +52,6 @@ final class AsyncRequest extends Apache4Request<Reply<HttpResponse>> {
   @SuppressWarnings("unchecked") // What the consumer makes is only ever handed back to the caller.
   AsyncRequest(Site site, Object client, HttpHost host, HttpRequest head, Object[] arguments) {
     super(site, client, host, head, (HttpContext) arguments[2]);
-    this.arguments = arguments;
     source = new RequestSource((HttpAsyncRequestProducer) arguments[0], host, head);
     consumer = (HttpAsyncResponseConsumer<?>) arguments[1];
     callback = (FutureCallback<@Nullable Object>) arguments[3];
@@ -77,12 +75,6 @@ final class AsyncRequest extends Apache4Request<Reply<HttpResponse>> {
   @Override
   protected boolean mayAddCredentials() {
     return !source.isClients() || super.mayAddCredentials();
-  }
-
-  Object[] unguarded() {
-    Object[] replaced = arguments.clone();
-    replaced[0] = source.asGiven();
-    return replaced;
   }
 
   /** Returns the arguments for a call that no rule acts on, whose outcome is only looked at. */

@@ -122,7 +122,7 @@ final class AsyncRequest extends Apache5Request<Reply<HttpResponse>> {
   }
 
   @Override
-  protected @Nullable Object[] prepare(CallView call) {
+  protected Object[] prepare(CallView call) {
     if (exchange != null) {
       producer.releaseResources(); // This rewinds the body.
     }
@@ -130,15 +130,12 @@ final class AsyncRequest extends Apache5Request<Reply<HttpResponse>> {
     exchange = next;
     HttpClientContext context = nextContext();
     context.setAttribute(Exchange.ATTRIBUTE, next);
-    Object followed = body == null ? producer : followedProducer(context);
-    return new @Nullable Object[] {
-      arguments[0],
-      followed,
-      next,
-      arguments[3],
-      context,
-      Callbacks.completing(next.reported, FutureCallback.class, null)
-    };
+    Object[] replaced = arguments.clone();
+    replaced[1] = body == null ? producer : followedProducer(context);
+    replaced[2] = next;
+    replaced[4] = context;
+    replaced[5] = Callbacks.completing(next.reported, FutureCallback.class, null);
+    return replaced;
   }
 
   /** Returns the caller's producer, which reports each part that the connection takes. */
