@@ -8,7 +8,6 @@ import dev.resilience.agent.weave.MapPerClass;
 import dev.resilience.rules.FailedResult;
 import dev.resilience.rules.Rule;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.math.BigDecimal;
 import java.util.Map;
 import java.util.Optional;
@@ -45,18 +44,7 @@ final class FailedResults {
   }
 
   private static @Nullable Method find(Class<?> type, String name) {
-    return GETTERS
-        .get(type)
-        .computeIfAbsent(
-            name,
-            key ->
-                ByName.named(type, key).stream()
-                    .filter(
-                        method ->
-                            method.getParameterCount() == 0
-                                && !Modifier.isStatic(method.getModifiers()))
-                    .findFirst())
-        .orElse(null);
+    return GETTERS.get(type).computeIfAbsent(name, key -> ByName.getter(type, key)).orElse(null);
   }
 
   private static boolean gives(Method getter, Object result, @Nullable Object wanted) {

@@ -91,9 +91,9 @@ public final class MatchedRules {
             && !(isEnforced ? isEnforcedInFull : isNamedInFull);
     String proxied = isSelected ? ProxyAnnotations.find(receiver, site.method) : null;
     isProxied = proxied != null;
-    shared = new MethodOperation(this, null, false);
     keepsAnswers = anyEnforces(rule -> LastGood.settingsOf(rule) != null);
     hasPool = anyEnforces(MatchedRules::hasPool);
+    shared = new MethodOperation(this, null, false);
     needsArguments =
         guarded.returnsFuture || guarded.returnsOwnFuture || anyNeedsArguments(rules, site.method);
     for (ActiveRule active : matching.values()) {

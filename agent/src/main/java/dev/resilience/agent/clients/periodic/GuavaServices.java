@@ -1,9 +1,7 @@
 package dev.resilience.agent.clients.periodic;
 
 import dev.resilience.agent.clients.Implementations;
-import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Pointcut;
-import dev.resilience.agent.weave.Site;
 
 /**
  * Selects the iterations of Guava's scheduled services. Guava shuts a service down for good as soon
@@ -18,17 +16,11 @@ final class GuavaServices {
 
   static Pointcut pointcut() {
     return new Implementations("Guava's scheduled services")
-        .add(SERVICE, GuavaServices::iteration, ITERATION + "()")
+        .add(
+            SERVICE,
+            site -> PeriodicTasks.oneRun(site, service -> isCalledByGuava()),
+            ITERATION + "()")
         .foundBy(ITERATION);
-  }
-
-  private static Adapter iteration(Site site) {
-    return (service, arguments) ->
-        new PeriodicTasks.AfterRun(
-            thrown ->
-                thrown != null && isCalledByGuava() && PeriodicTasks.survives(site, thrown)
-                    ? null
-                    : ResilienceCall.KEEP);
   }
 
   /** Any other caller, such as a subclass, has to see the exception. */

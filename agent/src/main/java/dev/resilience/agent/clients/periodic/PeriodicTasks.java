@@ -11,9 +11,9 @@ import dev.resilience.agent.spi.Rejected;
 import dev.resilience.agent.spi.TimedOut;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.ClassShape;
+import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
-import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.LogSettings;
 import java.util.Arrays;
@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.RunnableScheduledFuture;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,11 +75,11 @@ public final class PeriodicTasks implements Client {
         .add("java.util.TimerThread", site -> timerLoop(site), "mainLoop")
         .add(
             "java.util.concurrent.DelayScheduler$ScheduledForkJoinTask",
-            site -> taskWithPeriod(site, "nextDelay"),
+            site -> oneRun(site, task -> hasPeriod(task, "nextDelay")),
             "compute")
         .add(
             "io.netty.util.concurrent.PromiseTask",
-            site -> taskWithPeriod(site, "periodNanos"),
+            site -> oneRun(site, task -> hasPeriod(task, "periodNanos")),
             "runTask");
   }
 
@@ -143,23 +144,24 @@ public final class PeriodicTasks implements Client {
     };
   }
 
-  /** Adapts a task that has its period in a field, which is 0 if it runs only once. */
-  private static Adapter taskWithPeriod(Site site, String field) {
+  /** Adapts a method that runs a task once. If the task is periodic, our exceptions end there. */
+  static Adapter oneRun(Site site, Predicate<@Nullable Object> isPeriodic) {
     return (task, arguments) ->
         new AfterRun(
             thrown ->
-                thrown != null && task != null && hasPeriod(task, field) && survives(site, thrown)
+                thrown != null && isPeriodic.test(task) && survives(site, thrown)
                     ? null
                     : ResilienceCall.KEEP);
   }
 
-  private static boolean hasPeriod(Object task, String field) {
-    PrivateField<Object> period = PrivateField.inherited(task.getClass(), field);
-    return period != null && !Long.valueOf(0).equals(period.get(task));
+  /** Such a task has its period in a field, which is 0 if it runs only once. */
+  private static boolean hasPeriod(@Nullable Object task, String field) {
+    Object period = Fields.read(task, field);
+    return period != null && !period.equals(0L);
   }
 
   /** Whether the exception is ours, or was caused by ours. The log then says what became of it. */
-  static boolean survives(Site site, @Nullable Throwable thrown) {
+  private static boolean survives(Site site, @Nullable Throwable thrown) {
     for (Throwable cause :
         thrown == null ? Collections.<Throwable>emptyList() : Causes.of(thrown)) {
       if (cause instanceof Rejected || cause instanceof TimedOut || Injected.marks(cause)) {
@@ -186,7 +188,7 @@ public final class PeriodicTasks implements Client {
   }
 
   /** The token of a method whose outcome is decided from what it threw. */
-  static final class AfterRun extends ResilienceCall {
+  private static final class AfterRun extends ResilienceCall {
     private final Function<@Nullable Throwable, @Nullable Object> outcome;
 
     AfterRun(Function<@Nullable Throwable, @Nullable Object> outcome) {

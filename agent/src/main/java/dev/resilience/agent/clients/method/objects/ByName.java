@@ -4,9 +4,11 @@ import dev.resilience.agent.boot.Privileged;
 import dev.resilience.agent.weave.ClassShape;
 import dev.resilience.agent.weave.KotlinNames;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the application's classes and methods by the names that rules give. */
@@ -38,6 +40,14 @@ public final class ByName {
     found.addAll(Arrays.asList(type.getMethods()));
     found.removeIf(method -> !isNamed(method, name) || method.isBridge());
     return found;
+  }
+
+  /** Finds an instance method that has no parameters. */
+  public static Optional<Method> getter(Class<?> type, String name) {
+    return named(type, name).stream()
+        .filter(method -> method.getParameterCount() == 0)
+        .filter(method -> !Modifier.isStatic(method.getModifiers()))
+        .findFirst();
   }
 
   private static boolean isNamed(Method method, String name) {

@@ -24,9 +24,7 @@ public final class AsyncProxy {
   private AsyncProxy(Class<?> proxy, MethodShape method) {
     isAsync = new PerClass<>(bean -> isAsyncIn(ClassShape.of(bean), method));
     targetClass =
-        Proxy.isProxyClass(proxy)
-            ? ByName.named(proxy, "getTargetClass").stream().findFirst().orElse(null)
-            : null;
+        Proxy.isProxyClass(proxy) ? ByName.getter(proxy, "getTargetClass").orElse(null) : null;
   }
 
   /** Returns null for a method that cannot be one. */

@@ -11,15 +11,9 @@ final class ForkJoinPromise extends ForkJoinTask<@Nullable Object> {
   private final FutureOutcome outcome;
   private volatile @Nullable Object result;
 
-  private ForkJoinPromise(FutureOutcome outcome) {
+  ForkJoinPromise(FutureOutcome outcome) {
     this.outcome = outcome;
-  }
-
-  static ForkJoinPromise of(FutureOutcome outcome) {
-    ForkJoinPromise promise = new ForkJoinPromise(outcome);
-    outcome.whole().whenComplete(promise::settle);
-
-    return promise;
+    outcome.whole().whenComplete(this::settle);
   }
 
   private void settle(@Nullable Object value, @Nullable Throwable failure) {

@@ -73,7 +73,7 @@ public final class Futures {
     if (listenable.isPresent()) {
       return listenable.get();
     }
-    return ForkJoinTask.class.isAssignableFrom(type) ? ForkJoinPromise::of : TaskPromise::of;
+    return ForkJoinTask.class.isAssignableFrom(type) ? ForkJoinPromise::new : TaskPromise::new;
   }
 
   /** Whether a future is of a class of the application's own, to which its caller may cast it. */

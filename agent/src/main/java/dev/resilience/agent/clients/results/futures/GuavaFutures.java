@@ -24,7 +24,7 @@ final class GuavaFutures implements ListenableType {
 
   @Override
   public Object promise(FutureOutcome outcome) {
-    TaskPromise task = TaskPromise.of(outcome);
+    TaskPromise task = new TaskPromise(outcome);
     return ListenableType.implement(
         type,
         (proxy, method, arguments) -> {

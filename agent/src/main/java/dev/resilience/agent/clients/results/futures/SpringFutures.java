@@ -33,7 +33,7 @@ final class SpringFutures implements ListenableType {
 
   @Override
   public Object promise(FutureOutcome outcome) {
-    TaskPromise task = TaskPromise.of(outcome);
+    TaskPromise task = new TaskPromise(outcome);
     return ListenableType.implement(
         type,
         (proxy, method, arguments) -> {

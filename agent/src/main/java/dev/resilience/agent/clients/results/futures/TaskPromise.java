@@ -19,15 +19,10 @@ final class TaskPromise extends FutureTask<@Nullable Object> {
 
   private final FutureOutcome outcome;
 
-  private TaskPromise(FutureOutcome outcome) {
+  TaskPromise(FutureOutcome outcome) {
     super(() -> null);
     this.outcome = outcome;
-  }
-
-  static TaskPromise of(FutureOutcome outcome) {
-    TaskPromise promise = new TaskPromise(outcome);
-    outcome.whole().whenComplete(promise::settle);
-    return promise;
+    outcome.whole().whenComplete(this::settle);
   }
 
   private void settle(@Nullable Object value, @Nullable Throwable failure) {

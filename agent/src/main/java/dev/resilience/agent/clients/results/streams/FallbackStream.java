@@ -63,15 +63,10 @@ final class FallbackStream extends CompletableFuture<@Nullable Object>
   private void pass(Consumer<Signals> signal) {
     boolean isHeld;
     synchronized (this) {
-      isHeld = held != null || hasOverflowed;
-      if (held != null && held.size() < MOST_HELD && !hasOverflowed) {
-        held.add(signal);
-      } else if (held != null && !hasOverflowed) {
-        hasOverflowed = true;
-        held.add(
-            next ->
-                next.onError(
-                    new IllegalStateException("resilience: the fallback's stream ignored demand")));
+      isHeld = held != null;
+      if (held != null && !hasOverflowed) {
+        hasOverflowed = held.size() >= MOST_HELD;
+        held.add(hasOverflowed ? FallbackStream::reportOverflow : signal);
       }
     }
     if (hasOverflowed) {
@@ -79,6 +74,10 @@ final class FallbackStream extends CompletableFuture<@Nullable Object>
     } else if (!isHeld) {
       signal.accept(Objects.requireNonNull(subscriber));
     }
+  }
+
+  private static void reportOverflow(Signals next) {
+    next.onError(new IllegalStateException("resilience: the fallback's stream ignored demand"));
   }
 
   @Override

@@ -98,12 +98,11 @@ public final class ValueCall extends PublisherCall implements Signals.Demand {
   private static final class Attempt extends CompletableFuture<@Nullable Object>
       implements Signals {
     private volatile Signals.@Nullable Demand source;
-    private volatile boolean stopped;
 
     @Override
     public void onSubscribe(Signals.Demand demand) {
       source = demand;
-      if (stopped) {
+      if (isCancelled()) {
         demand.cancel();
       } else {
         demand.request(Long.MAX_VALUE);
@@ -130,7 +129,6 @@ public final class ValueCall extends PublisherCall implements Signals.Demand {
       if (isDone() || !super.cancel(mayInterrupt)) {
         return false;
       }
-      stopped = true;
       Signals.Demand demand = source;
       if (demand != null) {
         demand.cancel();

@@ -79,7 +79,7 @@ public final class Adapters implements Adapter.Factory {
         new Signals.Demand() {
           @Override
           public void request(long more) {
-            requestMore(more);
+            FromSource.this.request(more);
           }
 
           @Override
@@ -91,10 +91,6 @@ public final class Adapters implements Adapter.Factory {
     FromSource(Signals signals) {
       this.signals = signals;
       request(0); // A subscriber that has asked for nothing is given everything.
-    }
-
-    void requestMore(long more) {
-      request(more);
     }
 
     @Override
