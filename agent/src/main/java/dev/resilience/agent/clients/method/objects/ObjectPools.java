@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.method.objects;
 
 import dev.resilience.agent.clients.OnExit;
+import dev.resilience.agent.clients.ReceiverAdapter;
 import dev.resilience.agent.spi.ApplicationCode;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.Adapter;
@@ -68,7 +69,7 @@ public final class ObjectPools {
     }
   }
 
-  private static final class Exempting implements Adapter {
+  private static final class Exempting implements ReceiverAdapter {
     /** A keyed pool is left out, since it takes an object back only with its key. */
     private final boolean lends;
 
@@ -77,14 +78,9 @@ public final class ObjectPools {
     }
 
     @Override
-    public boolean wantsArguments() {
-      return false;
-    }
-
-    @Override
-    public ResilienceCall enter(@Nullable Object pool, @Nullable Object @Nullable [] arguments) {
+    public ResilienceCall on(Object pool) {
       CallStack stack = CallStack.current();
-      if (pool == null || stack.enclosing(ApplicationCode.class) == null) {
+      if (stack.enclosing(ApplicationCode.class) == null) {
         return stack.beginExemption();
       }
       return new OnExit(
