@@ -7,6 +7,7 @@ import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.Operation;
 import dev.resilience.agent.spi.RemoteCall;
 import dev.resilience.agent.spi.Repeatable;
+import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.spi.StartsAttempts;
 import dev.resilience.agent.spi.Verdict;
 import dev.resilience.rules.FailureSettings;
@@ -18,6 +19,7 @@ import io.grpc.Status;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -46,13 +48,37 @@ abstract class GrpcOperation extends Operation implements StartsAttempts, Remote
   private static final Pattern FROM_GATEWAY = Pattern.compile("HTTP status code 5|^upstream ");
 
   final Rpc rpc;
+  final Route route;
   final Environment environment;
-  final TransportStreams streams = new TransportStreams();
+  final TransportStreams streams = new TransportStreams(this);
 
-  GrpcOperation(Rpc rpc) {
+  /** The future of the whole call. */
+  volatile @Nullable CompletableFuture<?> outcome;
+
+  GrpcOperation(Rpc rpc, Route route) {
     super(rpc.site);
     this.rpc = rpc;
+    this.route = route;
     environment = rpc.site.rulebook.environment;
+  }
+
+  /** Takes a status after which gRPC tries no more, as soon as the transport has it. */
+  void end(Status status) {}
+
+  /**
+   * Is called when the server has ended a stream that it has answered. The status follows only once
+   * the application has read all of the messages.
+   */
+  void serverFinished() {}
+
+  /** Whether the request could be sent a second time. */
+  boolean isReplayable() {
+    return rpc.isUnary();
+  }
+
+  @Override
+  public void follow(CompletableFuture<@Nullable Object> call) {
+    outcome = call;
   }
 
   @Override
@@ -123,8 +149,8 @@ abstract class GrpcOperation extends Operation implements StartsAttempts, Remote
   }
 
   @Override
-  public Repeatable repeatable(CallView call) {
-    if (!rpc.isUnary() || rpc.isOver()) {
+  public final Repeatable repeatable(CallView call) {
+    if (!isReplayable() || rpc.isOver()) {
       return Repeatable.NEVER;
     }
     return Repeatable.safeIf(
@@ -144,8 +170,8 @@ abstract class GrpcOperation extends Operation implements StartsAttempts, Remote
   }
 
   @Override
-  public Repeatable repeatableAtOnce(@Nullable Object[] arguments) {
-    return rpc.isUnary() ? Repeatable.safeIf(rpc.method.isSafe()) : Repeatable.NEVER;
+  public final Repeatable repeatableAtOnce(@Nullable Object[] arguments) {
+    return isReplayable() ? Repeatable.safeIf(rpc.method.isSafe()) : Repeatable.NEVER;
   }
 
   @Override

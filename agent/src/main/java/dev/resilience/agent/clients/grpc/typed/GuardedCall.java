@@ -54,13 +54,10 @@ final class GuardedCall extends ForwardingClientCall<Object, Object> {
       chosen = new UnaryCall(rpc, route, listener, headers);
       return;
     }
-    Listener<Object> watched = listener;
     if (!route.isEmpty()) {
-      WatchedOperation operation = new WatchedOperation(rpc, route, listener);
-      chosen = operation.admit();
-      watched = operation.listener();
+      chosen = new WatchedOperation(rpc, route).admit();
     }
-    delegate().start(watched, headers);
+    delegate().start(listener, headers);
   }
 
   private static @Nullable String header(Metadata headers, String name) {

@@ -9,17 +9,17 @@ import io.grpc.ClientStreamTracer;
 import io.grpc.Metadata;
 import io.grpc.Status;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Watches the streams that gRPC opens for one call, those of its own retries too. */
-final class TransportStreams {
+final class TransportStreams extends ClientStreamTracer.Factory {
   private static final CallOptions.Key<TransportStreams> OF_CALL =
       CallOptions.Key.create("resilience streams");
 
   /** How many of the rule's attempts are left after the running one. */
   volatile int spareAttempts = Integer.MAX_VALUE;
 
+  private final GrpcOperation operation;
   private final AtomicInteger resends = new AtomicInteger();
   private volatile boolean attempted;
   private volatile boolean left;
@@ -27,28 +27,23 @@ final class TransportStreams {
   /** How many streams have left without the server's trailers having come back. */
   private final AtomicInteger unanswered = new AtomicInteger();
 
-  /**
-   * Returns the options of one attempt.
-   *
-   * @param ended takes a status after which gRPC tries no more, as soon as the transport has it
-   * @param serverFinished runs when the server has ended a stream that it has answered. The status
-   *     follows only once the application has read all of the messages.
-   */
-  CallOptions watch(CallOptions options, Consumer<Status> ended, Runnable serverFinished) {
+  TransportStreams(GrpcOperation operation) {
+    this.operation = operation;
+  }
+
+  /** Returns the options of one attempt. */
+  CallOptions watch(CallOptions options) {
     attempted = true;
-    return options
-        .withOption(OF_CALL, this)
-        .withStreamTracerFactory(
-            new ClientStreamTracer.Factory() {
-              @Override
-              public ClientStreamTracer newClientStreamTracer(
-                  ClientStreamTracer.StreamInfo info, Metadata headers) {
-                if (info.getPreviousAttempts() > 0 && !info.isTransparentRetry()) {
-                  resends.incrementAndGet();
-                }
-                return new Tracer(ended, serverFinished);
-              }
-            });
+    return options.withOption(OF_CALL, this).withStreamTracerFactory(this);
+  }
+
+  @Override
+  public ClientStreamTracer newClientStreamTracer(
+      ClientStreamTracer.StreamInfo info, Metadata headers) {
+    if (info.getPreviousAttempts() > 0 && !info.isTransparentRetry()) {
+      resends.incrementAndGet();
+    }
+    return new Tracer();
   }
 
   /**
@@ -85,14 +80,7 @@ final class TransportStreams {
   }
 
   private final class Tracer extends ClientStreamTracer {
-    private final Consumer<Status> ended;
-    private final Runnable serverFinished;
     private volatile boolean answered;
-
-    Tracer(Consumer<Status> ended, Runnable serverFinished) {
-      this.ended = ended;
-      this.serverFinished = serverFinished;
-    }
 
     @Override
     public void streamCreated(Attributes transport, Metadata headers) {
@@ -109,7 +97,7 @@ final class TransportStreams {
     public void inboundTrailers(Metadata trailers) {
       unanswered.decrementAndGet();
       if (answered) {
-        serverFinished.run();
+        operation.serverFinished();
       }
     }
 
@@ -121,7 +109,7 @@ final class TransportStreams {
     @Override
     public void streamClosed(Status status) {
       if (answered || status.isOk() || status.getCode() == Status.Code.DEADLINE_EXCEEDED) {
-        ended.accept(status);
+        operation.end(status);
       }
     }
   }

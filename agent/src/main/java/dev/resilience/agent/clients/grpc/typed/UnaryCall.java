@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class UnaryCall extends ClientCall<Object, Object> {
   private final Rpc rpc;
-  private final Route route;
   private final Listener<Object> listener;
   private final UnaryOperation operation;
   private final Context.CancellationListener onCancel;
@@ -31,9 +30,8 @@ final class UnaryCall extends ClientCall<Object, Object> {
 
   UnaryCall(Rpc rpc, Route route, Listener<Object> listener, Metadata headers) {
     this.rpc = rpc;
-    this.route = route;
     this.listener = listener;
-    operation = new UnaryOperation(rpc, headers, this::close);
+    operation = new UnaryOperation(rpc, route, headers, this::close);
     onCancel = context -> operation.giveUp(Contexts.statusFromCancelled(context));
     rpc.context.addListener(onCancel, Runnable::run);
   }
@@ -66,7 +64,7 @@ final class UnaryCall extends ClientCall<Object, Object> {
   public void halfClose() {
     checkOpen();
     halfClosed = true;
-    operation.start(route);
+    operation.start();
   }
 
   private void checkOpen() {

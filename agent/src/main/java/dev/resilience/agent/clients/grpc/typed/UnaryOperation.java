@@ -2,10 +2,7 @@ package dev.resilience.agent.clients.grpc.typed;
 
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.StaticInitializers;
-import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.Calls;
-import dev.resilience.agent.spi.GuardView;
-import dev.resilience.agent.spi.Repeatable;
 import dev.resilience.agent.spi.Route;
 import io.grpc.CallOptions;
 import io.grpc.ClientCall;
@@ -39,22 +36,19 @@ final class UnaryOperation extends GrpcOperation {
   private final Consumer<RpcOutcome> close;
   private final AtomicInteger inFlight = new AtomicInteger();
   private final AtomicBoolean timing = new AtomicBoolean();
-  private volatile @Nullable CompletableFuture<?> outcome;
   private volatile @Nullable Status givenUp;
-  private volatile @Nullable GuardView guard;
   private volatile boolean isForStaticInitializer;
 
-  UnaryOperation(Rpc rpc, Metadata headers, Consumer<RpcOutcome> close) {
-    super(rpc);
+  UnaryOperation(Rpc rpc, Route route, Metadata headers, Consumer<RpcOutcome> close) {
+    super(rpc, route);
     this.headers.merge(headers);
     this.close = close;
   }
 
-  void start(Route route) {
+  void start() {
     if (givenUp != null) {
       return;
     }
-    guard = route.guard;
     if (Calls.get().start(route, this, null, new Object[0], null)) {
       watchDeadline();
     } else {
@@ -64,7 +58,7 @@ final class UnaryOperation extends GrpcOperation {
 
   @Override
   public void follow(CompletableFuture<@Nullable Object> call) {
-    outcome = call;
+    super.follow(call);
     call.whenComplete(
         (answer, failure) -> {
           Status status = givenUp;
@@ -109,13 +103,13 @@ final class UnaryOperation extends GrpcOperation {
     Future<?> timer =
         environment.schedule(
             deadline.timeRemaining(TimeUnit.NANOSECONDS),
-            () -> Objects.requireNonNull(guard).onWorker(() -> giveUp(status)));
+            () -> Objects.requireNonNull(route.guard).onWorker(() -> giveUp(status)));
     call.whenComplete((answer, failure) -> timer.cancel(false));
   }
 
   @Override
   public CompletableFuture<@Nullable Object> attempt(long deadline) {
-    CallOptions options = streams.watch(rpc.options, status -> {}, () -> {});
+    CallOptions options = streams.watch(rpc.options);
     Deadline own = deadlineToSend(deadline);
     if (own != null) {
       options = options.withDeadline(own);
@@ -167,18 +161,9 @@ final class UnaryOperation extends GrpcOperation {
   }
 
   /** A marshaller uses up a message that is a stream or a buffer. */
-  private boolean isReplayable() {
+  @Override
+  boolean isReplayable() {
     return messages.stream()
         .noneMatch(message -> message instanceof InputStream || message instanceof Buffer);
-  }
-
-  @Override
-  public Repeatable repeatable(CallView call) {
-    return isReplayable() ? super.repeatable(call) : Repeatable.NEVER;
-  }
-
-  @Override
-  public Repeatable repeatableAtOnce(@Nullable Object[] arguments) {
-    return isReplayable() ? super.repeatableAtOnce(arguments) : Repeatable.NEVER;
   }
 }

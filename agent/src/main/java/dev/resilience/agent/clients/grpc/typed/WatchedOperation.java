@@ -31,24 +31,19 @@ final class WatchedOperation extends GrpcOperation {
   /** Stands for the status of a stream that has lost its permit in that way. */
   private static final Status UNREAD = Status.OK.withDescription("messages are unread");
 
-  private final Route route;
-  private final ClientCall.Listener<Object> listener;
   private final CompletableFuture<@Nullable Object> attempt = new CompletableFuture<>();
   private final OpenStream stream = new OpenStream();
   private final Context.CancellationListener onCancel =
       context -> end(Contexts.statusFromCancelled(context));
   private final AtomicReference<@Nullable Status> ending = new AtomicReference<>();
   private volatile @Nullable Future<?> readTimer;
-  private @Nullable CompletableFuture<?> outcome;
   private boolean admitted;
 
-  WatchedOperation(Rpc rpc, Route route, ClientCall.Listener<Object> listener) {
-    super(rpc);
-    this.route = route;
-    this.listener = listener;
+  WatchedOperation(Rpc rpc, Route route) {
+    super(rpc, route);
   }
 
-  /** Returns the call that is to be started with {@link #listener}. */
+  /** Returns the call that is to be started. */
   ClientCall<Object, Object> admit() {
     if (!Calls.get().start(route, this, null, new Object[0], null)) {
       return rpc.newCall(rpc.options);
@@ -57,15 +52,14 @@ final class WatchedOperation extends GrpcOperation {
       return new RefusedCall(rpc, Objects.requireNonNull(outcome));
     }
     // A blocking stub calls its listener only while its iterator is used, so that may miss the end.
-    ClientCall<Object, Object> own =
-        rpc.newCall(streams.watch(rpc.options, this::end, this::awaitReader));
+    ClientCall<Object, Object> own = rpc.newCall(streams.watch(rpc.options));
     rpc.context.addListener(onCancel, Runnable::run);
     return new ForwardingClientCall.SimpleForwardingClientCall<Object, Object>(own) {
       @Override
-      public void start(Listener<Object> watched, Metadata headers) {
+      public void start(Listener<Object> listener, Metadata headers) {
         boolean started = false;
         try {
-          own.start(watched, headers);
+          own.start(watching(listener), headers);
           started = true;
         } finally {
           if (!started) {
@@ -88,7 +82,7 @@ final class WatchedOperation extends GrpcOperation {
     };
   }
 
-  ClientCall.Listener<Object> listener() {
+  private ClientCall.Listener<Object> watching(ClientCall.Listener<Object> listener) {
     return new ForwardingClientCallListener.SimpleForwardingClientCallListener<Object>(listener) {
       @Override
       public void onMessage(Object message) {
@@ -107,7 +101,8 @@ final class WatchedOperation extends GrpcOperation {
   }
 
   /** An application may drop its iterator with messages unread, and gRPC then reports no end. */
-  private void awaitReader() {
+  @Override
+  void serverFinished() {
     Runnable giveUp =
         () -> {
           if (ending.compareAndSet(null, UNREAD)) {
@@ -117,8 +112,9 @@ final class WatchedOperation extends GrpcOperation {
     readTimer = environment.schedule(READ_NANOS, () -> environment.onWorker(giveUp));
   }
 
+  @Override
   @SuppressWarnings("ReferenceEquality")
-  private void end(Status status) {
+  void end(Status status) {
     Future<?> timer = readTimer;
     if (timer != null) {
       timer.cancel(false);
@@ -151,11 +147,6 @@ final class WatchedOperation extends GrpcOperation {
   @Override
   public Admission admission() {
     return rpc.isUnary() ? Admission.ORDINARY : Admission.STREAM;
-  }
-
-  @Override
-  public void follow(CompletableFuture<@Nullable Object> call) {
-    outcome = call;
   }
 
   @Override
