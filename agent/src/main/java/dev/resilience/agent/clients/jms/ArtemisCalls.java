@@ -1,6 +1,5 @@
 package dev.resilience.agent.clients.jms;
 
-import dev.resilience.agent.protocols.messaging.BrokerAddress;
 import dev.resilience.agent.protocols.messaging.BrokerCall;
 import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.spi.PatientCaller;
@@ -9,7 +8,6 @@ import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.spi.Stoppable.StoppedBy;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.Site;
-import dev.resilience.agent.weave.WeakIdentityMap;
 import dev.resilience.rules.kind.Kinds;
 import java.util.Map;
 import java.util.Objects;
@@ -17,9 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Describes the connects and sends of ActiveMQ Artemis. */
 final class ArtemisCalls extends ProviderCalls {
-  /** The keys are the client's server locators, of which each connection factory has one. */
-  private static final WeakIdentityMap<Object, BrokerAddress> BROKERS = new WeakIdentityMap<>();
-
   ArtemisCalls(Site site) throws ReflectiveOperationException {
     super(site);
   }
@@ -42,7 +37,7 @@ final class ArtemisCalls extends ProviderCalls {
 
   /** An interrupt ends each wait of a connect, and the client then closes the new connection. */
   private JmsCall connect(Object factory) {
-    Route route = routeOf(Fields.read(factory, "serverLocator"), BrokerAddress.NO_DESTINATION);
+    Route route = routeOf(Fields.read(factory, "serverLocator"), null);
     return new JmsCall(this, route, Admission.CONNECT, StoppedBy.INTERRUPT, Repeatable.SAFE);
   }
 
@@ -82,9 +77,7 @@ final class ArtemisCalls extends ProviderCalls {
 
   private Route routeVia(@Nullable Object connection, @Nullable Object destination) {
     Object name = destination instanceof String ? destination : Fields.get(destination, "getName");
-    return routeOf(
-        Fields.follow(connection, "sessionFactory", "serverLocator"),
-        Objects.toString(name, BrokerAddress.NO_DESTINATION));
+    return routeOf(Fields.follow(connection, "sessionFactory", "serverLocator"), name);
   }
 
   private @Nullable JmsCall send(Object producer, @Nullable Object[] arguments) {
@@ -111,16 +104,9 @@ final class ArtemisCalls extends ProviderCalls {
         readsStream ? Repeatable.NEVER : Repeatable.IF_DECLARED);
   }
 
-  private Route routeOf(@Nullable Object locator, String destination) {
-    if (locator == null) {
-      return Route.NONE;
-    }
-    BrokerAddress known = BROKERS.get(locator);
-    BrokerAddress broker = known != null ? known : BROKERS.putIfAbsent(locator, brokerOf(locator));
-    return broker.route(site.rulebook.current(), destination);
-  }
-
-  private static BrokerAddress brokerOf(Object locator) {
+  /** Each connection factory has one server locator. */
+  @Override
+  String addressesIn(Object locator) {
     StringBuilder listed = new StringBuilder();
     Object[] connectors = (Object[]) Fields.get(locator, "getStaticTransportConfigurations");
     for (Object connector : connectors == null ? new Object[0] : connectors) {
@@ -135,6 +121,6 @@ final class ArtemisCalls extends ProviderCalls {
             .append(',');
       }
     }
-    return BrokerAddress.listedIn(Kinds.JMS, listed.toString());
+    return listed.toString();
   }
 }

@@ -9,15 +9,12 @@ import dev.resilience.agent.spi.Stoppable.StoppedBy;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.Site;
-import dev.resilience.agent.weave.WeakIdentityMap;
 import dev.resilience.rules.kind.Kinds;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Describes the connects and sends of ActiveMQ Classic. */
 final class ClassicCalls extends ProviderCalls {
-  private static final WeakIdentityMap<Object, BrokerAddress> BROKERS = new WeakIdentityMap<>();
-
   private ClassicCalls(Site site) throws ReflectiveOperationException {
     super(site);
   }
@@ -49,12 +46,16 @@ final class ClassicCalls extends ProviderCalls {
   private JmsCall openSocket(Object factory) {
     String url = String.valueOf(Fields.read(factory, "brokerURL"));
     BrokerAddress broker = BrokerAddress.listedIn(Kinds.JMS, url.startsWith("vm:") ? "" : url);
-    return connect(broker, Admission.BORROW, StoppedBy.SOCKET);
+    Route route = broker.route(site.rulebook.current(), BrokerAddress.NO_DESTINATION);
+    return new JmsCall(this, route, Admission.BORROW, StoppedBy.SOCKET, Repeatable.SAFE);
   }
 
   private @Nullable JmsCall createSession(Object connection) {
     Admission admission = isLoggedIn(connection) ? Admission.BORROW : Admission.CONNECT;
-    return isDead(connection) ? null : connect(brokerOf(connection), admission, StoppedBy.NOTHING);
+    return isDead(connection)
+        ? null
+        : new JmsCall(
+            this, routeOf(connection, null), admission, StoppedBy.NOTHING, Repeatable.SAFE);
   }
 
   private static boolean isLoggedIn(Object connection) {
@@ -67,13 +68,8 @@ final class ClassicCalls extends ProviderCalls {
     if (isDead(connection) || Fields.is(session, "isTransacted")) {
       return null;
     }
-    Route route = brokerOf(connection).route(site.rulebook.current(), nameOf(destination));
+    Route route = routeOf(connection, nameOf(destination));
     return new JmsCall(this, route, Admission.BORROW, StoppedBy.NOTHING, Repeatable.SAFE);
-  }
-
-  private JmsCall connect(BrokerAddress broker, Admission admission, StoppedBy safeStop) {
-    Route route = broker.route(site.rulebook.current(), BrokerAddress.NO_DESTINATION);
-    return new JmsCall(this, route, admission, safeStop, Repeatable.SAFE);
   }
 
   private @Nullable JmsCall send(Object producer, @Nullable Object[] arguments) {
@@ -82,7 +78,7 @@ final class ClassicCalls extends ProviderCalls {
     if (isDead(connection) || Boolean.TRUE.equals(Fields.read(producer, "closed"))) {
       return null;
     }
-    Route route = brokerOf(connection).route(site.rulebook.current(), nameOf(arguments[0]));
+    Route route = routeOf(connection, nameOf(arguments[0]));
     if (route.isEmpty()) {
       return null;
     }
@@ -102,22 +98,15 @@ final class ClassicCalls extends ProviderCalls {
   }
 
   /** Only the provider's own destinations have a physical name. */
-  private static String nameOf(@Nullable Object destination) {
+  private static @Nullable Object nameOf(@Nullable Object destination) {
     Object name = Fields.read(destination, "physicalName");
     name = name != null ? name : Fields.get(destination, "getQueueName");
-    name = name != null ? name : Fields.get(destination, "getTopicName");
-    return name != null ? name.toString() : BrokerAddress.NO_DESTINATION;
-  }
-
-  private static BrokerAddress brokerOf(Object connection) {
-    BrokerAddress known = BROKERS.get(connection);
-    return known != null
-        ? known
-        : BROKERS.putIfAbsent(connection, BrokerAddress.listedIn(Kinds.JMS, urlsOf(connection)));
+    return name != null ? name : Fields.get(destination, "getTopicName");
   }
 
   /** A connection has a chain of filters, which ends in a socket or in a list for failover. */
-  private static String urlsOf(Object connection) {
+  @Override
+  String addressesIn(Object connection) {
     Object transport = Fields.read(connection, "transport");
     while (Fields.read(transport, "next") != null) {
       transport = Fields.read(transport, "next");

@@ -30,36 +30,31 @@ final class ClassicWaits {
    */
   private static final WeakIdentityMap<Object, BlockingQueue<?>> LOGINS = new WeakIdentityMap<>();
 
-  /** The adapter of a method that waits, which acts only inside a call with a deadline. */
-  private interface Wait {
-    @Nullable ResilienceCall enter(JmsCall call, Object owner, @Nullable Object[] arguments);
-  }
-
   private ClassicWaits() {}
 
   static InstanceAdapter adapterOf(Site site) {
-    switch (site.className.substring(site.className.lastIndexOf('.') + 1)) {
-      case "ResponseCorrelator":
-        return (correlator, arguments) -> resumeLogin(site, correlator, arguments);
-      case "FutureResponse":
-        return inTimedCall((call, future, arguments) -> forAnswer(site, call, future, arguments));
-      case "MutexTransport":
-        return inTimedCall(ClassicWaits::forOtherWriters);
-      case "WireFormatNegotiator":
-        return inTimedCall(ClassicWaits::forWireFormat);
-      default:
-        return inTimedCall(
-            site.name().equals("oneway")
-                ? ClassicWaits::forReconnect
-                : (call, failover, arguments) ->
-                    call.isStopped() ? Skipped.returning(false) : null);
+    String type = site.className.substring(site.className.lastIndexOf('.') + 1);
+    if (type.equals("ResponseCorrelator")) {
+      return (correlator, arguments) -> resumeLogin(site, correlator, arguments);
     }
-  }
-
-  private static InstanceAdapter inTimedCall(Wait wait) {
     return (owner, arguments) -> {
       JmsCall call = JmsCall.timed();
-      return call == null ? null : wait.enter(call, owner, arguments);
+      if (call == null) {
+        return null;
+      }
+      switch (type) {
+        case "FutureResponse":
+          return forAnswer(site, call, owner, arguments);
+        case "MutexTransport":
+          return forOtherWriters(call, owner, arguments[0]);
+        case "WireFormatNegotiator":
+          return forWireFormat(call, owner, arguments[0]);
+        default:
+          if (site.name().equals("willReconnect")) {
+            return call.isStopped() ? Skipped.returning(false) : null;
+          }
+          return forReconnect(call, owner, arguments[0]);
+      }
     };
   }
 
@@ -86,9 +81,9 @@ final class ClassicWaits {
 
   /** The lock is reentrant, so the client takes it once more at no cost. */
   private static @Nullable ResilienceCall forOtherWriters(
-      JmsCall call, Object mutex, @Nullable Object[] arguments) {
+      JmsCall call, Object mutex, @Nullable Object command) {
     ReentrantLock lock = (ReentrantLock) Fields.read(mutex, "writeLock");
-    if (lock == null || !mayBeLeftOut(arguments[0])) {
+    if (lock == null || !mayBeLeftOut(command)) {
       return null;
     }
     ResilienceCall unlocking = new OnExit(null, (result, thrown) -> lock.unlock());
@@ -113,13 +108,12 @@ final class ClassicWaits {
 
   /** The client waits under a monitor, which its other thread holds through each connect. */
   private static @Nullable ResilienceCall forReconnect(
-      JmsCall call, Object failover, @Nullable Object[] arguments) {
-    if (Fields.is(failover, "isConnected") || !mayBeLeftOut(arguments[0])) {
+      JmsCall call, Object failover, @Nullable Object command) {
+    if (Fields.is(failover, "isConnected") || !mayBeLeftOut(command)) {
       return null;
     }
     boolean hasOwnTimeout =
-        Boolean.TRUE.equals(Fields.get(arguments[0], "isMessage"))
-            && millis(failover, "timeout") > 0;
+        Boolean.TRUE.equals(Fields.get(command, "isMessage")) && millis(failover, "timeout") > 0;
     return JmsCall.await(
             call,
             () ->
@@ -132,9 +126,9 @@ final class ClassicWaits {
   }
 
   private static @Nullable ResilienceCall forWireFormat(
-      JmsCall call, Object negotiator, @Nullable Object[] arguments) {
+      JmsCall call, Object negotiator, @Nullable Object command) {
     CountDownLatch negotiated = (CountDownLatch) Fields.read(negotiator, "readyCountDownLatch");
-    if (negotiated == null || negotiated.getCount() == 0 || !isLogin(arguments[0])) {
+    if (negotiated == null || negotiated.getCount() == 0 || !isLogin(command)) {
       return null;
     }
     BooleanSupplier isOver = afterMillis(millis(negotiator, "negotiateTimeout"));
