@@ -90,12 +90,11 @@ public final class Adapters implements Adapter.Factory {
     }
   }
 
-  private @Nullable ResilienceCall openSocket(
-      Site site, Object factory, @Nullable Object[] arguments) {
+  private ResilienceCall openSocket(Site site, Object factory, @Nullable Object[] arguments) {
     BrokerAddress broker = brokers.at((Address) Objects.requireNonNull(arguments[0]), factory);
-    return new Connecting.SocketOpening(
-            site, connectingTo(broker, site), handler -> brokers.connected(handler, broker))
-        .enter(factory, arguments);
+    return new OnExit(
+        Connecting.socketOpening(site, connectingTo(broker, site)).enter(factory, arguments),
+        (frameHandler, thrown) -> brokers.connected(frameHandler, broker));
   }
 
   private Route routeOf(Site site, Object connection) {

@@ -67,8 +67,10 @@ final class BrokerNames {
         : knownAs(ConnectionFactory.portOrDefault(address.getPort(), isTls), address.getHost());
   }
 
-  void connected(Object frameHandler, BrokerAddress broker) {
-    byFrameHandler.putIfAbsent(frameHandler, new ConnectionState(broker));
+  void connected(@Nullable Object frameHandler, BrokerAddress broker) {
+    if (frameHandler != null) {
+      byFrameHandler.putIfAbsent(frameHandler, new ConnectionState(broker));
+    }
   }
 
   ConnectionState of(AMQConnection connection, Site site) {

@@ -6,7 +6,6 @@ import com.rabbitmq.client.ShutdownSignalException;
 import com.rabbitmq.client.impl.AMQConnection;
 import com.rabbitmq.client.impl.ChannelN;
 import com.rabbitmq.client.impl.RpcWrapper;
-import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.protocols.messaging.BrokerCall;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.Admission;
@@ -19,16 +18,30 @@ import dev.resilience.agent.weave.Site;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The steps before an application can publish. Each address is guarded by itself, and fails with an
  * I/O error, so the client goes on to the next one that it was given.
  */
-abstract class Connecting extends BrokerCall {
-  private Connecting(WovenMethod woven, Route route, Admission admission) {
+class Connecting extends BrokerCall {
+  private final StoppedBy safeStop;
+  private final Repeatable repeatable;
+
+  private Connecting(
+      WovenMethod woven,
+      Route route,
+      Admission admission,
+      StoppedBy safeStop,
+      Repeatable repeatable) {
     super(woven, route, admission);
+    this.safeStop = safeStop;
+    this.repeatable = repeatable;
+  }
+
+  /** The host of a frozen broker accepts sockets too, so success here proves nothing. */
+  static Connecting socketOpening(WovenMethod woven, Route route) {
+    return new Connecting(woven, route, Admission.BORROW, StoppedBy.SOCKET, Repeatable.SAFE);
   }
 
   @Override
@@ -36,35 +49,14 @@ abstract class Connecting extends BrokerCall {
     return Failures.isOutage(thrown);
   }
 
-  /** The host of a frozen broker accepts sockets too, so success here proves nothing. */
-  static final class SocketOpening extends Connecting {
-    private final Consumer<Object> opened;
+  @Override
+  protected StoppedBy safeStop() {
+    return safeStop;
+  }
 
-    SocketOpening(WovenMethod woven, Route route, Consumer<Object> opened) {
-      super(woven, route, Admission.BORROW);
-      this.opened = opened;
-    }
-
-    @Override
-    public ResilienceCall enter(Object factory, @Nullable Object[] arguments) {
-      return new OnExit(
-          super.enter(factory, arguments),
-          (frameHandler, thrown) -> {
-            if (frameHandler != null) {
-              opened.accept(frameHandler);
-            }
-          });
-    }
-
-    @Override
-    protected StoppedBy safeStop() {
-      return StoppedBy.SOCKET;
-    }
-
-    @Override
-    public Repeatable repeatable(CallView call) {
-      return Repeatable.SAFE;
-    }
+  @Override
+  public Repeatable repeatable(CallView call) {
+    return repeatable;
   }
 
   /** Nobody else has the connection yet, so a stop or a rejection closes it. */
@@ -72,7 +64,8 @@ abstract class Connecting extends BrokerCall {
     private final AMQConnection connection;
 
     Handshake(WovenMethod woven, Route route, AMQConnection connection) {
-      super(woven, route, Admission.CONNECT);
+      // The thread itself reads from the socket during the TLS handshake.
+      super(woven, route, Admission.CONNECT, StoppedBy.SOCKET, Repeatable.NEVER);
       this.connection = connection;
     }
 
@@ -95,12 +88,6 @@ abstract class Connecting extends BrokerCall {
       connection.getFrameHandler().close();
     }
 
-    /** The thread itself reads from the socket during the TLS handshake. */
-    @Override
-    protected StoppedBy safeStop() {
-      return StoppedBy.SOCKET;
-    }
-
     @Override
     public WhenStopped whenStopped() {
       return WhenStopped.TIME_OUT;
@@ -113,7 +100,7 @@ abstract class Connecting extends BrokerCall {
     private volatile @Nullable ChannelN channel;
 
     ChannelOpening(Site site, Route route) {
-      super(site, route, Admission.CONNECT);
+      super(site, route, Admission.CONNECT, StoppedBy.NOTHING, Repeatable.SAFE);
       environment = site.rulebook.environment;
     }
 
@@ -148,11 +135,6 @@ abstract class Connecting extends BrokerCall {
       } catch (IOException alreadyBroken) {
         // Nothing is left to close.
       }
-    }
-
-    @Override
-    public Repeatable repeatable(CallView call) {
-      return Repeatable.SAFE;
     }
   }
 }

@@ -24,20 +24,19 @@ public final class Adapters implements Adapter.Factory {
   }
 
   @Override
-  public Adapter create(Site site) {
-    return (InstanceAdapter)
-        (producer, arguments) -> {
-          ProducerRecord<?, ?> record = (ProducerRecord<?, ?>) arguments[0];
-          if (record == null) {
-            return null;
-          }
-          ProducerState state = stateOf(producer);
-          Route route = state.cluster.route(site.rulebook.current(), record.topic());
-          return route.isEmpty()
-              ? null
-              : new Send(site, route, state, record, (Callback) arguments[1])
-                  .enter(producer, arguments);
-        };
+  public InstanceAdapter create(Site site) {
+    return (producer, arguments) -> {
+      ProducerRecord<?, ?> record = (ProducerRecord<?, ?>) arguments[0];
+      if (record == null) {
+        return null;
+      }
+      ProducerState state = stateOf(producer);
+      Route route = state.cluster.route(site.rulebook.current(), record.topic());
+      return route.isEmpty()
+          ? null
+          : new Send(site, route, state, record, (Callback) arguments[1])
+              .enter(producer, arguments);
+    };
   }
 
   private ProducerState stateOf(Object producer) {
