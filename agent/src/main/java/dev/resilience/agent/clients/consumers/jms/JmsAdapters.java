@@ -49,7 +49,7 @@ public final class JmsAdapters {
       case "onMessage":
         return (listener, arguments) -> onMessage(environment, arguments[0]);
       default:
-        return (stopped, arguments) -> stop(environment, stopped);
+        return (stopped, arguments) -> StopsInProgress.enter(environment, stopped);
     }
   }
 
@@ -89,15 +89,5 @@ public final class JmsAdapters {
             () -> StopsInProgress.isAnyBlocked(environment.now()));
     message.transactionBegan(ASSUMED_TRANSACTION_NANOS);
     return message.handleUntilExit();
-  }
-
-  private static ResilienceCall stop(Environment environment, Object stopped) {
-    Runnable ended = StopsInProgress.begin(stopped, environment.now());
-    return OnExit.withResult(
-        environment,
-        result -> {
-          ended.run();
-          PollingLoop.closed(stopped);
-        });
   }
 }

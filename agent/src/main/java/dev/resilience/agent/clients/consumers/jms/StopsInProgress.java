@@ -1,5 +1,8 @@
 package dev.resilience.agent.clients.consumers.jms;
 
+import dev.resilience.agent.clients.OnExit;
+import dev.resilience.agent.clients.consumers.PollingLoop;
+import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.weave.WeakIdentityMap;
 import java.lang.ref.WeakReference;
 import java.util.Set;
@@ -36,11 +39,16 @@ final class StopsInProgress {
     }
   }
 
-  /** Returns what to run when the stop has ended. */
-  static Runnable begin(Object stopped, long now) {
-    StopsInProgress stop = new StopsInProgress(stopped, now);
+  /** Lists a stop until its woven method ends. */
+  static ResilienceCall enter(Environment environment, Object stopped) {
+    StopsInProgress stop = new StopsInProgress(stopped, environment.now());
     IN_PROGRESS.add(stop);
-    return () -> IN_PROGRESS.remove(stop);
+    return OnExit.withResult(
+        environment,
+        result -> {
+          IN_PROGRESS.remove(stop);
+          PollingLoop.closed(stopped);
+        });
   }
 
   /** Whether the consumer, its session or its connection is being stopped. */

@@ -43,9 +43,9 @@ final class PolledRecords extends MessageInHand {
   /** An application that seeks with no batch in hand may keep its offsets outside Kafka. */
   private volatile boolean choosesOwnOffsets;
 
-  private volatile boolean wokenUp;
+  /** Whether a stop, the poll interval or a hand-back rules out any wait before the next poll. */
   private volatile boolean hasEndedWait;
-  private volatile boolean handedBack;
+
   private @Nullable Batch batch;
 
   PolledRecords(Environment environment, Consumer<?, ?> consumer) {
@@ -69,9 +69,7 @@ final class PolledRecords extends MessageInHand {
 
   /** The thread stays a consumer after an empty poll, since it may hold records of earlier ones. */
   void pollBegan() {
-    wokenUp = false; // If a wake-up is still pending, this poll throws for it.
-    hasEndedWait = false;
-    handedBack = false;
+    hasEndedWait = false; // If a wake-up is still pending, this poll throws for it.
     forgetHandBacks();
     batch = null;
     changesThreads = changesThreads || (pollingThread != null && !isOnPollingThread());
@@ -102,7 +100,7 @@ final class PolledRecords extends MessageInHand {
   }
 
   void wakeUp() {
-    wokenUp = true;
+    hasEndedWait = true;
   }
 
   void noteSeek() {
@@ -162,7 +160,7 @@ final class PolledRecords extends MessageInHand {
   @Override
   public boolean mayBeKept() {
     extendDeadline();
-    if (wokenUp || containerIsStopping.getAsBoolean() || timer.isHalfGone() || handedBack) {
+    if (containerIsStopping.getAsBoolean() || timer.isHalfGone()) {
       hasEndedWait = true;
     }
     return !hasEndedWait;
@@ -215,7 +213,7 @@ final class PolledRecords extends MessageInHand {
       return false;
     }
     batch.wasSought = false; // The agent's own seek has just been noted.
-    handedBack = true;
+    hasEndedWait = true;
     batch.endIterations();
     return true;
   }

@@ -2,7 +2,6 @@ package dev.resilience.agent.clients.consumers.rabbit;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Consumer;
-import com.rabbitmq.client.Envelope;
 import dev.resilience.agent.clients.InstanceAdapter;
 import dev.resilience.agent.clients.TypedAdapters;
 import dev.resilience.agent.clients.consumers.Broker;
@@ -91,17 +90,9 @@ public final class Adapters implements Adapter.Factory {
   private @Nullable ResilienceCall deliver(
       Environment environment, Channel channel, @Nullable Object[] arguments) {
     Consumer consumer = (Consumer) Objects.requireNonNull(arguments[0]);
-    Envelope envelope = (Envelope) Objects.requireNonNull(arguments[2]);
-    Delivery delivery =
-        stateOf(environment, channel)
-            .arrived(
-                channel,
-                String.valueOf(arguments[1]),
-                envelope,
-                arguments[3],
-                (byte[]) arguments[4]);
+    Delivery delivery = new Delivery(channel, stateOf(environment, channel), arguments);
     if (consumer.getClass().getName().startsWith(SPRING_QUEUE)) {
-      springQueue.arrived(envelope, delivery);
+      springQueue.arrived(Objects.requireNonNull(arguments[2]), delivery);
       return null;
     }
     return new WithFirstArgument(arguments, new WaitingConsumer(channel, consumer, delivery));

@@ -1,8 +1,5 @@
 package dev.resilience.agent.clients.consumers.rabbit;
 
-import com.rabbitmq.client.BasicProperties;
-import com.rabbitmq.client.Channel;
-import com.rabbitmq.client.Envelope;
 import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.clients.consumers.Broker;
 import dev.resilience.agent.clients.consumers.ConsumerPause;
@@ -52,7 +49,7 @@ final class ConsumingChannel {
     subscriptionOf(tag).cancelled = true;
   }
 
-  private Subscription subscriptionOf(String tag) {
+  Subscription subscriptionOf(String tag) {
     Subscription pending = subscribing; // It is read first, since it is cleared last.
     Subscription known = subscriptions.get(tag);
     if (known != null) {
@@ -61,22 +58,5 @@ final class ConsumingChannel {
     return pending != null
         ? pending
         : subscriptions.computeIfAbsent(tag, key -> new Subscription());
-  }
-
-  Delivery arrived(
-      Channel channel,
-      String tag,
-      Envelope envelope,
-      @Nullable Object properties,
-      byte @Nullable [] body) {
-    lastTag = envelope.getDeliveryTag();
-    Map<String, Object> headers =
-        properties == null ? null : ((BasicProperties) properties).getHeaders();
-    Subscription subscription = subscriptionOf(tag);
-    if (headers != null && headers.containsKey("x-delivery-count")) {
-      subscription.countsDeliveries = true;
-    }
-    boolean isOfStream = headers != null && headers.containsKey("x-stream-offset");
-    return new Delivery(channel, this, subscription, envelope.getDeliveryTag(), body, isOfStream);
   }
 }

@@ -1,12 +1,16 @@
 package dev.resilience.agent.clients.consumers.rabbit;
 
+import com.rabbitmq.client.BasicProperties;
 import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Envelope;
 import com.rabbitmq.client.ShutdownSignalException;
 import dev.resilience.agent.clients.consumers.MessageInHand;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.GuardView;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -30,22 +34,24 @@ final class Delivery extends MessageInHand {
 
   volatile BooleanSupplier containerIsStopping = () -> false;
 
-  Delivery(
-      Channel channel,
-      ConsumingChannel state,
-      Subscription subscription,
-      long tag,
-      byte @Nullable [] body,
-      boolean isOfStream) {
+  /** Notes the arrival of a message, given the arguments of the dispatcher's method. */
+  Delivery(Channel channel, ConsumingChannel state, @Nullable Object[] arguments) {
     super(state.pause);
     this.channel = channel;
     this.state = state;
-    this.subscription = subscription;
-    this.tag = tag;
-    this.body = body;
-    this.arrivedAt = pause.environment.now();
-    this.canRequeue = subscription.acknowledges && !isOfStream;
-    this.isCounted = subscription.countsDeliveries;
+    subscription = state.subscriptionOf(String.valueOf(arguments[1]));
+    tag = ((Envelope) Objects.requireNonNull(arguments[2])).getDeliveryTag();
+    body = (byte[]) arguments[4];
+    arrivedAt = pause.environment.now();
+    state.lastTag = tag;
+    Map<String, Object> headers =
+        arguments[3] == null ? null : ((BasicProperties) arguments[3]).getHeaders();
+    if (headers != null && headers.containsKey("x-delivery-count")) {
+      subscription.countsDeliveries = true;
+    }
+    boolean isOfStream = headers != null && headers.containsKey("x-stream-offset");
+    canRequeue = subscription.acknowledges && !isOfStream;
+    isCounted = subscription.countsDeliveries;
   }
 
   /** Waits until the application should get the message. Returns false if it goes back instead. */

@@ -1,7 +1,6 @@
 package dev.resilience.agent.clients.consumers.rabbit;
 
 import com.rabbitmq.client.Channel;
-import com.rabbitmq.client.Envelope;
 import dev.resilience.agent.clients.InstanceAdapter;
 import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.clients.consumers.ConsumerPause;
@@ -30,7 +29,7 @@ final class SpringQueue {
   /** While a round runs on the thread, this answers whether its container is being stopped. */
   private static final ThreadLocal<@Nullable BooleanSupplier> ROUND = new ThreadLocal<>();
 
-  void arrived(Envelope envelope, Delivery delivery) {
+  void arrived(Object envelope, Delivery delivery) {
     byEnvelope.putIfAbsent(envelope, delivery);
   }
 
