@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.urlconnection;
 
+import java.io.OutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,11 +9,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class ShadowedPart extends ResilienceCall {
   private final ResilienceCall watch;
-  private final UrlCall call;
+  private final UrlRequest request;
 
-  ShadowedPart(ResilienceCall watch, UrlCall call) {
+  ShadowedPart(ResilienceCall watch, UrlRequest request) {
     this.watch = watch;
-    this.call = call;
+    this.request = request;
     skip = watch.skip;
     wantsResult = true;
   }
@@ -21,11 +22,15 @@ final class ShadowedPart extends ResilienceCall {
   public @Nullable Object exit(
       @Nullable Object result, @Nullable Throwable thrown, @Nullable Object @Nullable [] arguments)
       throws Throwable {
-    Object measured = call.endPart(result);
+    request.progress.shadowed.endPart();
     Object answer = watch.exit(result, thrown, arguments);
     if (thrown != null) {
-      call.tellShadows(thrown);
+      request.call.tellShadows(thrown);
     }
-    return answer == KEEP && measured != result ? measured : answer;
+    return answer == KEEP
+            && result instanceof OutputStream
+            && request.internals.isStreaming(request.connection)
+        ? new StreamedOutput((OutputStream) result, request, null)
+        : answer;
   }
 }

@@ -3,8 +3,6 @@ package dev.resilience.agent.clients.urlconnection;
 import dev.resilience.agent.protocols.http.Tokens;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.GuardView;
-import java.io.IOException;
-import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -76,20 +74,17 @@ final class ShadowedUpload {
     marks.clear();
   }
 
-  /** Returns the same body, with each write measured as a part. */
-  synchronized OutputStream measuring(OutputStream body) {
+  /** Returns the same write, measured as a part. */
+  synchronized Tokens.Transfer measuring(Tokens.Transfer write) {
     if (shadows.isEmpty()) {
-      return body;
+      return write;
     }
-    return new OutputInParts(body) {
-      @Override
-      void asPart(Tokens.Transfer write, int count) throws IOException {
-        resume();
-        try {
-          write.run();
-        } finally {
-          endPart();
-        }
+    return () -> {
+      resume();
+      try {
+        write.run();
+      } finally {
+        endPart();
       }
     };
   }

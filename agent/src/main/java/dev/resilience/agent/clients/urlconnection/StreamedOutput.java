@@ -7,11 +7,16 @@ import dev.resilience.agent.spi.Route;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Collections;
+import org.jspecify.annotations.Nullable;
 
-/** A body that goes straight to the socket. Each write is under the call's timeout. */
-final class StreamedOutput extends OutputInParts {
-  private final UrlRequest writing;
-  private final GuardView guard;
+/**
+ * A body that goes straight to the socket. Each write is a part of its call, so it is under the
+ * call's timeout, and shadow rules measure it.
+ */
+final class StreamedOutput extends OutputStream {
+  private final OutputStream body;
+  private final UrlRequest request;
+  private final Progress progress;
   private final Route route;
 
   /**
@@ -19,40 +24,51 @@ final class StreamedOutput extends OutputInParts {
    */
   private long left;
 
-  StreamedOutput(OutputStream body, UrlRequest writing, GuardView guard, long length) {
-    super(body);
-    this.writing = writing;
-    this.guard = guard;
-    this.route = new Route(guard, Collections.emptyList());
-    this.left = length;
+  /** The guard is null if only shadow rules match the request. */
+  StreamedOutput(OutputStream body, UrlRequest request, @Nullable GuardView guard) {
+    this.body = body;
+    this.request = request;
+    progress = request.progress;
+    route = new Route(guard, Collections.emptyList());
+    left = request.internals.fixedLength(request.connection);
+  }
+
+  @Override
+  public void write(int single) throws IOException {
+    write(new byte[] {(byte) single}, 0, 1);
   }
 
   @Override
   public void write(byte[] bytes, int offset, int count) throws IOException {
-    super.write(bytes, offset, count);
-    StreamedCopy copy = writing.progress.copy;
+    asPart(() -> body.write(bytes, offset, count), count > 0 && count == left);
+    left -= count;
+    StreamedCopy copy = progress.copy;
     if (copy != null) {
       copy.add(bytes, offset, count);
     }
   }
 
   @Override
+  public void flush() throws IOException {
+    asPart(body::flush, false);
+  }
+
+  @Override
   public void close() throws IOException {
-    super.close();
-    StreamedCopy copy = writing.progress.copy;
+    asPart(body::close, true);
+    StreamedCopy copy = progress.copy;
     if (copy != null) {
       copy.end();
     }
   }
 
-  @Override
-  void asPart(Tokens.Transfer write, int count) throws IOException {
-    Progress progress = writing.progress;
+  private void asPart(Tokens.Transfer write, boolean completesBody) throws IOException {
+    boolean isGuarded = route.guard != null && !progress.done;
     Tokens.around(
-        progress.done ? null : writing.call.enter(route, writing.connection, null), write);
-    left -= Math.max(0, count);
-    if (count < 0 || (count > 0 && left == 0)) {
-      progress.bodyIsComplete(guard);
+        isGuarded ? request.call.enter(route, request.connection, null) : null,
+        progress.shadowed.measuring(write));
+    if (completesBody && route.guard != null) {
+      progress.bodyIsComplete(route.guard);
     }
   }
 }

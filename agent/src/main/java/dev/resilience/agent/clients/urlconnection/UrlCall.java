@@ -6,6 +6,7 @@ import dev.resilience.agent.protocols.http.HttpCall;
 import dev.resilience.agent.protocols.http.ResponseHead;
 import dev.resilience.agent.protocols.http.StreamedCopy;
 import dev.resilience.agent.protocols.http.Tokens;
+import dev.resilience.agent.protocols.http.TypedRequest;
 import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.Calls;
@@ -66,15 +67,7 @@ final class UrlCall extends HttpCall<Object> implements MultiPart {
     ResilienceCall token = enter(new Route(route.guard, Collections.emptyList()), connection, null);
     return token == null || shadows.isEmpty() || Calls.get().isEnforcing(token)
         ? token
-        : new ShadowedPart(token, this);
-  }
-
-  /** Ends a part that comes before the response. Returns its result, a streamed body measured. */
-  @Nullable Object endPart(@Nullable Object result) {
-    progress.shadowed.endPart();
-    return result instanceof OutputStream && internals.isStreaming(connection)
-        ? progress.shadowed.measuring((OutputStream) result)
-        : result;
+        : new ShadowedPart(token, request);
   }
 
   /** Reports a failure to the shadow rules, which would otherwise wait for a response. */
@@ -105,10 +98,12 @@ final class UrlCall extends HttpCall<Object> implements MultiPart {
   /** Is the last step of a part. A future replaces its outcome, and null keeps it. */
   @SuppressWarnings("ReferenceEquality")
   @Nullable CompletableFuture<?> finish(
-      CallView call, @Nullable Object given, @Nullable Throwable thrown) {
-    Object result = continuesLater() ? endPart(given) : given;
-    if (thrown != null && continuesLater() && !call.wasRejected()) {
-      tellShadows(thrown);
+      CallView call, @Nullable Object result, @Nullable Throwable thrown) {
+    if (continuesLater()) {
+      progress.shadowed.endPart();
+      if (thrown != null && !call.wasRejected()) {
+        tellShadows(thrown);
+      }
     }
     if (progress.awaitsFallbacks()) {
       progress.failedUnsent = thrown != null && request.neverLeft(thrown);
@@ -129,7 +124,7 @@ final class UrlCall extends HttpCall<Object> implements MultiPart {
       remember(thrown, call.isReplaced() || thrown != call.thrown());
       return null;
     }
-    return part == Part.OUTPUT && internals.isStreaming(connection) && result != null
+    return result instanceof OutputStream && internals.isStreaming(connection)
         ? CompletableFuture.completedFuture(guardedOutput(call, (OutputStream) result))
         : null;
   }
@@ -147,12 +142,12 @@ final class UrlCall extends HttpCall<Object> implements MultiPart {
 
   private OutputStream guardedOutput(CallView call, OutputStream own) {
     UrlRequest writing = new UrlRequest(request.site, internals, connection, progress, Part.WRITE);
-    long length = internals.fixedLength(connection);
+
     if (RepeatableBodies.isSendingOne() && call.snapshot().mayReplaceFailure()) {
-      progress.copy = new StreamedCopy(length);
+      progress.copy = new StreamedCopy(internals.fixedLength(connection));
       progress.askedHeaders = request.headers;
     }
-    return new StreamedOutput(own, writing, call.guard(), length);
+    return new StreamedOutput(own, writing, call.guard());
   }
 
   /** The getters hide errors and ask again, which must neither send nor count a second time. */
@@ -182,14 +177,11 @@ final class UrlCall extends HttpCall<Object> implements MultiPart {
     }
     InputStream watched = watch == null ? body : watch.apply(body);
     internals.inputStream.set(connection, watched);
-    CompletableFuture<InputStream> outcome = new CompletableFuture<>();
+
     Exception failure = internals.failure.get(connection);
-    if (failure != null) {
-      outcome.completeExceptionally(failure);
-    } else {
-      outcome.complete(watched);
-    }
-    return outcome;
+    return failure != null
+        ? TypedRequest.failed(failure)
+        : CompletableFuture.completedFuture(watched);
   }
 
   @Override
