@@ -27,15 +27,14 @@ final class Attempt {
 
   final PushedResponse<Reply> response;
 
-  /** The response, if it is held back. */
-  volatile @Nullable Reply held;
+  /**
+   * The response, once it has begun. One that is held back has its body once the send has ended.
+   */
+  volatile @Nullable Reply reply;
 
   private final JettyCall call;
   private final Object sent;
   private final Listeners listeners;
-
-  /** This is the client's {@code HttpResponse}. */
-  private volatile @Nullable Object head;
 
   private volatile boolean readsAll;
 
@@ -78,7 +77,8 @@ final class Attempt {
   }
 
   private void begin(Object begun) {
-    head = begun;
+    Reply head = new Reply(begun, null, this);
+    reply = head;
     if (outcome.isDone()) {
       abort(stop); // The stop came between two exchanges of a redirect.
       return;
@@ -89,7 +89,7 @@ final class Attempt {
     Object conversation = Api.get(sent, "getConversation");
     Object current = Api.get(conversation, "getResponseListeners");
     // The headers have yet to come, so an alternate's response cannot be marked in time.
-    if (response.isFromAlternate() || response.mayBeReplaced(new Reply(begun, null, this))) {
+    if (response.isFromAlternate() || response.mayBeReplaced(head)) {
       response.holdBack(MAX_HELD_BYTES);
       Api.set(conversation, "listeners", listeners.withReader(current, reader()));
     } else {
@@ -108,14 +108,14 @@ final class Attempt {
     if (response.isOnlyObserved() || wasReadWhole(answer)) {
       return;
     }
-    Reply reply = new Reply(answer, null, this);
-    response.watchBody(reply, this::abort);
+    Reply head = new Reply(answer, null, this);
+    response.watchBody(head, this::abort);
     if (readsAll) {
       response.readerWantsMore(true);
     }
     Object type = Api.call(Api.get(answer, "getHeaders"), "get", "Content-Type");
     if (response.endsAtHead((String) type)) {
-      outcome.complete(reply);
+      outcome.complete(head);
     }
   }
 
@@ -136,15 +136,16 @@ final class Attempt {
 
   private void complete(Object result) {
     Throwable failure = (Throwable) Api.call(result, "getFailure");
-    Object answer = head;
+    Reply answer = reply;
     boolean passesOn = response.passesOn();
     response.end(failure == null);
     if (answer != null && !passesOn) {
-      held = heldReply(answer);
+      answer = heldReply(answer.response);
+      reply = answer;
     }
     ended.complete(result);
     if (answer != null && (failure == null || (passesOn && call.wasEndedByReader(failure)))) {
-      outcome.complete(held != null ? held : new Reply(answer, null, this));
+      outcome.complete(answer);
     } else {
       outcome.completeExceptionally(failure != null ? failure : new IOException("no response"));
     }
@@ -167,11 +168,6 @@ final class Attempt {
     return result != null && Objects.equals(failure, Api.call(result, "getFailure"))
         ? result
         : null;
-  }
-
-  /** Returns the response that is being passed on. */
-  Object head() {
-    return Objects.requireNonNull(head);
   }
 
   /** Each attempt makes one of these, so it has no stack trace. */

@@ -26,12 +26,12 @@ final class Completion {
   /** Takes the call's reply or its failure, and the attempt that it came from, if any. */
   void complete(@Nullable Attempt last, @Nullable Reply reply, @Nullable Throwable failure) {
     Object failedResult = last == null ? null : last.resultWith(failure);
-    boolean wasPassedOn = last != null && last.response.passesOn();
-    if (last != null && wasPassedOn && (reply != null || failedResult != null)) {
+    Reply passedOn = last != null && last.response.passesOn() ? last.reply : null;
+    if (last != null && passedOn != null && (reply != null || failedResult != null)) {
       last.ended.thenAccept(this::end);
       return;
     }
-    Reply held = last != null && failedResult != null ? last.held : reply;
+    Reply held = last != null && failedResult != null ? last.reply : reply;
     if (held != null && held.body != null) {
       replayedBody = held.body;
       listeners.replay(held.response, held.body, replayed);
@@ -42,7 +42,7 @@ final class Completion {
       replayed.whenComplete(
           (whole, stopped) -> end(api.make("Result", request, null, held.response, stopped)));
     } else {
-      Object response = last != null && wasPassedOn ? last.head() : api.newResponse(request);
+      Object response = passedOn != null ? passedOn.response : api.newResponse(request);
       end(api.make("Result", request, failure, response, failure));
     }
   }

@@ -37,11 +37,12 @@ final class JettyCall extends HttpCall<Reply> implements StartsAttempts {
   private final JettyRequest typed;
   private final Object request;
   private final Environment environment;
-  private final @Nullable Object lastListener;
+
   private final AtomicBoolean timing = new AtomicBoolean();
   private final long beganAt = System.nanoTime();
 
-  // These are set as the call begins.
+  // These are set as the call begins. The listener is the one that was given to send.
+  private @Nullable Object lastListener;
   private volatile @Nullable Completion completion;
   private volatile @Nullable CompletableFuture<?> outcome;
 
@@ -50,10 +51,10 @@ final class JettyCall extends HttpCall<Reply> implements StartsAttempts {
   /** Whether the latest attempt has been given a connection. */
   private volatile boolean connected;
 
-  JettyCall(JettyRequest typed, @Nullable Object lastListener) {
+  JettyCall(JettyRequest typed) {
     super(typed);
     this.typed = typed;
-    this.lastListener = lastListener;
+
     request = typed.request;
     environment = typed.site.rulebook.environment;
   }
@@ -65,12 +66,13 @@ final class JettyCall extends HttpCall<Reply> implements StartsAttempts {
   }
 
   /** Has the guards make the attempts, or sends the request as it is if there are none. */
-  void start(Route route, Object[] arguments) {
-    if (Calls.get().start(route, this, request, arguments, null)) {
-      watchDeadline();
-    } else {
-      send(lastListener);
+  @Nullable Object start(Route route, @Nullable Object[] arguments) throws Throwable {
+    lastListener = arguments[0];
+    if (!Calls.get().start(route, this, request, arguments, null)) {
+      return woven.invoke(request, arguments);
     }
+    watchDeadline();
+    return null;
   }
 
   @Override
@@ -137,11 +139,11 @@ final class JettyCall extends HttpCall<Reply> implements StartsAttempts {
         resetRequest();
       }
       Api.set(request, "responseListeners", completion().listeners.none());
-      send(attempt.listener());
+      woven.invoke(request, new Object[] {attempt.listener()}); // This passes the agent's advice.
       if (attempt.outcome.isCancelled()) {
         attempt.abort(attempt.stop);
       }
-    } catch (RuntimeException failure) {
+    } catch (Throwable failure) {
       attempt.ended.cancel(false);
       attempt.outcome.completeExceptionally(failure);
     }
@@ -157,17 +159,6 @@ final class JettyCall extends HttpCall<Reply> implements StartsAttempts {
         (AtomicReference<@Nullable Throwable>) Api.field(request, "aborted");
     aborted.set(null);
     aborted.compareAndSet(null, abortCause);
-  }
-
-  /** Sends the request past the agent's own advice. */
-  private void send(@Nullable Object listener) {
-    try {
-      woven.invoke(request, new @Nullable Object[] {listener});
-    } catch (RuntimeException | Error e) {
-      throw e;
-    } catch (Throwable e) {
-      throw new IllegalStateException(e);
-    }
   }
 
   boolean neverLeft() {

@@ -34,14 +34,13 @@ final class JettyRequest extends TypedRequest<Reply> {
   /** The view of the call is null unless a rule acts on the request. */
   volatile @Nullable CallView view;
 
-  /** The listener is the one that the application has given to {@code send}. */
-  JettyRequest(Site site, Api api, Object request, @Nullable Object lastListener) {
+  JettyRequest(Site site, Api api, Object request) {
     super(site, lineOf(request), Api.field(request, "client"));
     this.api = api;
     this.request = request;
     isRepeatableStream = api.is12 && RepeatableBodies.isSendingOne();
     content = new RequestBody(api, request);
-    call = new JettyCall(this, lastListener);
+    call = new JettyCall(this);
   }
 
   private static RequestLine lineOf(Object request) {

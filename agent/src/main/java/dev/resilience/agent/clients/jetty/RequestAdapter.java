@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.jetty;
 
 import dev.resilience.agent.clients.Instead;
+import dev.resilience.agent.clients.ReceiverAdapter;
 import dev.resilience.agent.clients.TypedAdapters;
 import dev.resilience.agent.protocols.ApiNames;
 import dev.resilience.agent.protocols.http.Hooks;
@@ -27,7 +28,7 @@ final class RequestAdapter {
     }
     try {
       Api api = new Api(site.type());
-      return Hooks.on((request, arguments) -> guard(site, api, request, arguments));
+      return (ReceiverAdapter) request -> guard(site, api, request);
     } catch (ReflectiveOperationException | LinkageError unknown) {
       return TypedAdapters.leaveAlone(site, "Jetty's client", unknown.toString());
     }
@@ -41,8 +42,7 @@ final class RequestAdapter {
     return null;
   }
 
-  private static @Nullable ResilienceCall guard(
-      Site site, Api api, Object request, Object[] arguments) {
+  private static @Nullable ResilienceCall guard(Site site, Api api, Object request) {
     // Jetty's own subclasses open tunnels and WebSockets. A redirect continues a conversation.
     boolean isJettys =
         request.getClass() != api.request
@@ -55,15 +55,11 @@ final class RequestAdapter {
         || !("http".equals(scheme) || "https".equals(scheme))) {
       return null;
     }
-    JettyCall call = new JettyRequest(site, api, request, arguments[0]).call;
+    JettyCall call = new JettyRequest(site, api, request).call;
     Route route = call.route(NAMES);
     if (route.isEmpty() && CallStack.current().deadline() == Environment.NEVER) {
       return null;
     }
-    return new Instead(
-        () -> {
-          call.start(route, arguments);
-          return null;
-        });
+    return new Instead(arguments -> call.start(route, arguments));
   }
 }
