@@ -37,8 +37,8 @@ final class Attempt implements BodyHandler<Object> {
   /** Whether the attempt was stopped before it had a connection. */
   volatile boolean stoppedUnsent;
 
+  final CallView call;
   private final JdkRequest request;
-  private final CallView call;
   private final long startedAt;
   private volatile @Nullable Object exchange;
   volatile boolean answered;

@@ -63,7 +63,6 @@ final class JdkRequest extends TypedRequest<HttpResponse<?>> {
   private final boolean async;
   private volatile @Nullable WatchedBody<?> reading;
   private volatile @Nullable Attempt latest;
-  private volatile boolean isHedged;
 
   JdkRequest(
       Site site,
@@ -141,7 +140,7 @@ final class JdkRequest extends TypedRequest<HttpResponse<?>> {
 
   @Override
   protected @Nullable Object[] prepare(CallView guarded) {
-    isHedged = guarded.rule().hedge != null;
+
     // The first attempt may always recover from a pooled connection that the server has closed.
     sends.onNewConnection = guarded.attempts() > 0;
     // The view is reused by its thread, and the handler may run after that has left the call.
@@ -153,7 +152,7 @@ final class JdkRequest extends TypedRequest<HttpResponse<?>> {
     if (length != 0 && (length > Upload.SMALL_BYTES || !isReplayable(publisher))) {
       // A body is copied only if something could send it again.
       HttpRequest.BodyPublisher sent =
-          view.mayReplaceFailure() || isHedged
+          view.mayReplaceFailure() || view.rule().hedge != null
               ? publisher
               : request.bodyPublisher().orElse(publisher);
       HttpRequest.BodyPublisher followed = Bodies.followed(sent, upload, attempt::ports);
@@ -370,7 +369,9 @@ final class JdkRequest extends TypedRequest<HttpResponse<?>> {
       }
       Attempt attempt = latest;
       // Under a hedge the latest attempt need not be the one that timed out.
-      if (attempt != null && !isHedged && System.getProperty(RESEND_ALL) == null) {
+      if (attempt != null
+          && attempt.call.rule().hedge == null
+          && System.getProperty(RESEND_ALL) == null) {
         attempt.timedOut();
       }
       return Bodies.timeout(message, cause);
