@@ -15,9 +15,7 @@ import org.jspecify.annotations.Nullable;
  * Stands before the caller's subscriber, and reports the body's progress to a {@link BodyWatch}.
  */
 class WatchedBody<T> implements BodySubscriber<T>, Flow.Subscription {
-  /** The subclass that {@link Subscribers} writes reads this field by its name. */
   final BodySubscriber<T> caller;
-
   private final GuardView guard;
   private final BodyWatch watch;
   private volatile Flow.@Nullable Subscription upstream;
