@@ -10,6 +10,7 @@ import dev.resilience.agent.spi.GuardView;
 import dev.resilience.agent.spi.Injected;
 import dev.resilience.agent.spi.Operation;
 import dev.resilience.agent.spi.Rejected;
+import dev.resilience.agent.spi.Repeatable;
 import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.spi.TimedOut;
 import dev.resilience.agent.spi.Verdict;
@@ -28,6 +29,7 @@ public abstract class ServerCall extends Operation {
   protected final Route route;
   protected final Environment environment;
   private final Admission admission;
+  private boolean isFetch;
   private volatile boolean outOfTime;
 
   protected ServerCall(Site site, Route route, Admission admission) {
@@ -63,11 +65,17 @@ public abstract class ServerCall extends Operation {
   }
 
   /**
-   * Enters an {@link Admission#EXEMPT} wait that continues a call which has been counted, such as
-   * that for a cursor's next batch. Only its failure is counted.
+   * Enters an {@link Admission#EXEMPT} wait that continues a call which has been counted, such as a
+   * commit. Only its failure is counted.
    */
   public final ResilienceCall enterAsContinuation(Object receiver) {
     return new Continuation(enter(receiver, InstanceAdapter.NO_ARGUMENTS), true);
+  }
+
+  /** Does the same for the wait for a result's next batch, which gives nothing back. */
+  public final ResilienceCall enterAsFetch(Object receiver) {
+    isFetch = true;
+    return enterAsContinuation(receiver);
   }
 
   /**
@@ -109,6 +117,17 @@ public abstract class ServerCall extends Operation {
       beforeRetry();
     }
     return null;
+  }
+
+  @Override
+  public Repeatable repeatable(CallView call) {
+    return Repeatable.NEVER;
+  }
+
+  /** A call that ends a transaction, a cursor or a connection runs even after an outer deadline. */
+  @Override
+  public final WhenLate whenLate() {
+    return admission == Admission.EXEMPT && !isFetch ? WhenLate.GRACE : WhenLate.REFUSE;
   }
 
   /** A server's answer is true, however late it comes. */

@@ -44,7 +44,7 @@ final class Enumerations {
         return null;
       }
       return new LdapCall(site, Connections.route(site, connection), Admission.EXEMPT)
-          .enterAsContinuation(context);
+          .enterAsFetch(context);
     };
   }
 

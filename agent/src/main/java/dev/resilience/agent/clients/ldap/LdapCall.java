@@ -3,10 +3,8 @@ package dev.resilience.agent.clients.ldap;
 import dev.resilience.agent.clients.ServerCall;
 import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.spi.Admission;
-import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.Injected;
 import dev.resilience.agent.spi.RemoteCall;
-import dev.resilience.agent.spi.Repeatable;
 import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.rules.Rule;
@@ -78,11 +76,6 @@ class LdapCall extends ServerCall implements RemoteCall {
   @Override
   protected final boolean isCancellation(Throwable thrown) {
     return thrown instanceof InterruptedNamingException || super.isCancellation(thrown);
-  }
-
-  @Override
-  public Repeatable repeatable(CallView call) {
-    return Repeatable.NEVER;
   }
 
   @Override

@@ -100,9 +100,4 @@ final class Request extends LdapCall {
   protected @Nullable Abort ownAbort() {
     return startsTls ? () -> Connections.closeSocket(connection) : super.ownAbort();
   }
-
-  @Override
-  public WhenLate whenLate() {
-    return admission() == Admission.EXEMPT ? WhenLate.GRACE : WhenLate.REFUSE;
-  }
 }

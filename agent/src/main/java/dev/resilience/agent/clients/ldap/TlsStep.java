@@ -35,11 +35,6 @@ final class TlsStep extends LdapCall {
   }
 
   @Override
-  public WhenLate whenLate() {
-    return WhenLate.GRACE;
-  }
-
-  @Override
   public Throwable timeout(String message, @Nullable Throwable cause) {
     return IoFailures.timeout(message, cause);
   }

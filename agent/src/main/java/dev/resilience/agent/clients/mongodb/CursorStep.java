@@ -3,8 +3,6 @@ package dev.resilience.agent.clients.mongodb;
 import dev.resilience.agent.clients.InstanceAdapter;
 import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.spi.Admission;
-import dev.resilience.agent.spi.CallView;
-import dev.resilience.agent.spi.Repeatable;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.agent.weave.WeakIdentityMap;
@@ -31,13 +29,11 @@ final class CursorStep extends MongoCall {
   private static final WeakIdentityMap<Object, Origin> OPEN = new WeakIdentityMap<>();
 
   private final Origin origin;
-  private final boolean closes;
 
-  private CursorStep(Site site, Origin origin, boolean closes) {
+  private CursorStep(Site site, Origin origin) {
     super(
         site, origin.deployment.route(site, origin.database), origin.deployment, Admission.EXEMPT);
     this.origin = origin;
-    this.closes = closes;
   }
 
   static void follow(Object result, Deployment deployment, String database, boolean waitsByDesign) {
@@ -57,7 +53,7 @@ final class CursorStep extends MongoCall {
       if (origin == null || (origin.waitsByDesign && !closes)) {
         return null;
       }
-      CursorStep step = new CursorStep(site, origin, closes);
+      CursorStep step = new CursorStep(site, origin);
       if (closes) {
         return step.enterAsClose(cursor);
       }
@@ -65,18 +61,8 @@ final class CursorStep extends MongoCall {
       String earlier = origin.timeout;
       return earlier != null
           ? Skipped.throwing(step.timeout(earlier, null))
-          : step.enterAsContinuation(cursor);
+          : step.enterAsFetch(cursor);
     };
-  }
-
-  @Override
-  boolean givesBack() {
-    return closes;
-  }
-
-  @Override
-  public Repeatable repeatable(CallView call) {
-    return Repeatable.NEVER;
   }
 
   @Override

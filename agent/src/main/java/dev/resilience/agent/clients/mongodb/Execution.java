@@ -122,11 +122,6 @@ final class Execution extends MongoCall implements RemoteCall, SocketObserver {
   }
 
   @Override
-  boolean givesBack() {
-    return admission() == Admission.EXEMPT;
-  }
-
-  @Override
   public Repeatable repeatable(CallView call) {
     Object[] arguments = call.arguments();
     if (isInTransaction(arguments[arguments.length - 1])) {

@@ -66,16 +66,8 @@ abstract class MongoCall extends ServerCall {
     return Causes.isA(thrown, "MongoInterruptedException") || super.isCancellation(thrown);
   }
 
-  @Override
-  public final WhenLate whenLate() {
-    return givesBack() ? WhenLate.GRACE : WhenLate.REFUSE;
-  }
-
   /** Is called after each read from the server. */
   void readReply() {}
-
-  /** Whether the call ends a transaction or a cursor, and so runs even after an outer deadline. */
-  abstract boolean givesBack();
 
   @Override
   public final Throwable rejection(String message) {

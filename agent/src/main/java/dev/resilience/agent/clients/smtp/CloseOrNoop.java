@@ -46,9 +46,4 @@ final class CloseOrNoop extends SmtpCall {
   public WhenStopped whenStopped() {
     return closes ? WhenStopped.KEEP_RESULT : WhenStopped.KEEP_OUTCOME;
   }
-
-  @Override
-  public WhenLate whenLate() {
-    return WhenLate.GRACE;
-  }
 }

@@ -3,8 +3,6 @@ package dev.resilience.agent.clients.smtp;
 import dev.resilience.agent.clients.ServerCall;
 import dev.resilience.agent.protocols.IoFailures;
 import dev.resilience.agent.spi.Admission;
-import dev.resilience.agent.spi.CallView;
-import dev.resilience.agent.spi.Repeatable;
 import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.spi.SocketObserver;
 import dev.resilience.rules.Rule;
@@ -44,11 +42,6 @@ abstract class SmtpCall extends ServerCall implements SocketObserver {
   @Override
   protected boolean isFailure(Rule rule, Throwable thrown) {
     return false;
-  }
-
-  @Override
-  public Repeatable repeatable(CallView call) {
-    return Repeatable.NEVER;
   }
 
   @Override
