@@ -27,9 +27,7 @@ final class CloseOrNoop extends SmtpCall {
         state.wasStoppedInSend = false;
       }
       // Old versions would fail to send QUIT, and that exception would replace the timeout.
-      if (state.wasStopped && transports.hasClosedSocket(transport)) {
-        transports.disconnect(transport);
-      }
+      transports.disconnectIfStopped(transport, state);
       if (!transports.hasSocket(transport)) {
         return null;
       }

@@ -42,9 +42,7 @@ final class Connecting extends SmtpCall {
   }
 
   private void begin() {
-    if (state.wasStopped && transports.hasClosedSocket(transport)) {
-      transports.disconnect(transport);
-    }
+    transports.disconnectIfStopped(transport, state);
     state.wasStopped = false;
     state.wasStoppedInSend = false;
     state.hasGivenSocket = transports.hasSocket(transport);

@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.smtp;
 
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.clients.InstanceAdapter;
+import dev.resilience.agent.clients.Instead;
 import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.clients.UnusedConnections;
 import dev.resilience.agent.protocols.http.SendQueues;
@@ -20,7 +21,6 @@ import dev.resilience.rules.Rule;
 import java.io.InterruptedIOException;
 import java.lang.invoke.MethodHandle;
 import java.net.SocketException;
-import java.util.Objects;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
@@ -70,12 +70,32 @@ final class Sending extends SmtpCall implements RemoteCall {
       UnusedConnections.used(transport);
       Transports.State state = Transports.stateOf(transport);
       if (state.wasStoppedInSend && !state.hasGivenSocket) {
-        return new Reconnecting(transports, connect, send, transport);
+        return new Instead(
+            message -> {
+              reconnect(transports, connect, transport);
+              return send.invoke(transport, message[0], message[1]);
+            });
       }
       return transports.hasSocket(transport)
           ? new Sending(transports, transport).enter(transport, arguments)
           : null;
     };
+  }
+
+  /**
+   * Replaces the connection that a stop has closed, since an application that connected once would
+   * never send again. The transport remembers its server and its credentials.
+   */
+  private static void reconnect(Transports transports, MethodHandle connect, Object transport)
+      throws Throwable {
+    Transports.State state = Transports.stateOf(transport);
+    transports.disconnect(transport);
+    try {
+      connect.invoke(transport);
+    } catch (Exception stillDown) {
+      state.wasStoppedInSend = true;
+      throw stillDown;
+    }
   }
 
   /**
@@ -181,42 +201,5 @@ final class Sending extends SmtpCall implements RemoteCall {
   @Override
   public long movedAt() {
     return Math.max(upload.movedAt(), Math.min(waitingSince, environment.now()));
-  }
-
-  /**
-   * Replaces the connection that a stop has closed, since an application that connected once would
-   * never send again. The transport remembers its server and its credentials.
-   */
-  private static final class Reconnecting extends ResilienceCall {
-    private final Transports transports;
-    private final MethodHandle connect;
-    private final MethodHandle send;
-    private final Object transport;
-
-    Reconnecting(Transports transports, MethodHandle connect, MethodHandle send, Object transport) {
-      this.transports = transports;
-      this.connect = connect;
-      this.send = send;
-      this.transport = transport;
-      skip = true;
-    }
-
-    @Override
-    public @Nullable Object exit(
-        @Nullable Object result,
-        @Nullable Throwable thrown,
-        @Nullable Object @Nullable [] arguments)
-        throws Throwable {
-      Transports.State state = Transports.stateOf(transport);
-      transports.disconnect(transport);
-      try {
-        connect.invoke(transport);
-      } catch (Exception stillDown) {
-        state.wasStoppedInSend = true;
-        throw stillDown;
-      }
-      Object[] message = Objects.requireNonNull(arguments);
-      return send.invoke(transport, message[0], message[1]);
-    }
   }
 }

@@ -70,9 +70,12 @@ final class Transports {
     return socket.get(transport) != null;
   }
 
-  boolean hasClosedSocket(Object transport) {
-    Socket own = socket.get(transport);
-    return own != null && own.isClosed();
+  /** Has the library forget a socket that a stop has closed. */
+  void disconnectIfStopped(Object transport, State state) {
+    Socket own = state.wasStopped ? socket.get(transport) : null;
+    if (own != null && own.isClosed()) {
+      disconnect(transport);
+    }
   }
 
   /** The code of the server's last reply, which is -1 if the server closed the connection. */
