@@ -1,5 +1,6 @@
 package dev.resilience.agent.protocols.redis;
 
+import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.Operation;
 import dev.resilience.agent.spi.Repeatable;
@@ -17,8 +18,12 @@ public abstract class RedisOperation extends Operation {
     "LOADING ", "BUSY ", "CLUSTERDOWN ", "MASTERDOWN ", "ERR max number of clients"
   };
 
-  protected RedisOperation(WovenMethod woven) {
+  /** A command's admission is chosen before its call begins. */
+  public Admission admission;
+
+  protected RedisOperation(WovenMethod woven, Admission admission) {
     super(woven);
+    this.admission = admission;
   }
 
   /** The server's error, if the exception stands for a reply. */
@@ -30,6 +35,11 @@ public abstract class RedisOperation extends Operation {
   /** Whether an exception shows that the server cannot be used. */
   public final boolean showsOutage(Throwable thrown) {
     return errorReply(thrown) == null ? isConnectionFailure(thrown) : refusal(thrown) != null;
+  }
+
+  @Override
+  public final Admission admission() {
+    return admission;
   }
 
   @Override
@@ -46,6 +56,11 @@ public abstract class RedisOperation extends Operation {
   @Override
   public final boolean mayThrow(Class<? extends Throwable> checked) {
     return false;
+  }
+
+  @Override
+  public Repeatable repeatable(CallView call) {
+    return Repeatable.NEVER;
   }
 
   /** Whether a command that stands alone may be sent again after the call's last outcome. */

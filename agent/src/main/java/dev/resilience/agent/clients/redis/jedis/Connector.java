@@ -178,13 +178,13 @@ final class Connector {
     return session.batch.unanswered == 1
         && session.reading.isCleanUp()
         && session.server != null
-        && session.setup.wasAcceptedBy(session.server, session.jedis.acceptedSetups);
+        && session.setup.wasAcceptedBy(session.server);
   }
 
   void setupWasAccepted() {
     forgetFailure();
     if (session.server != null) {
-      session.setup.acceptedBy(session.server, session.jedis.acceptedSetups);
+      session.setup.acceptedBy(session.server);
     }
   }
 }

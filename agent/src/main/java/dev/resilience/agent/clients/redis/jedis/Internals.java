@@ -2,7 +2,6 @@ package dev.resilience.agent.clients.redis.jedis;
 
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.protocols.redis.CommandNames;
-import dev.resilience.agent.protocols.redis.RecentHashes;
 import dev.resilience.agent.protocols.redis.StaleKeys;
 import dev.resilience.agent.spi.WovenMethod;
 import dev.resilience.agent.weave.Fields;
@@ -36,9 +35,6 @@ final class Internals {
   final CommandNames<Object> names =
       new CommandNames<>(Internals::spelling, Protocol.Command.class);
   final StaleKeys staleKeys = new StaleKeys();
-
-  /** Has the setup commands that servers have accepted. */
-  final RecentHashes acceptedSetups = new RecentHashes();
 
   final int parametersOfSendCommand = JedisRequest.parameterCount();
 

@@ -2,10 +2,8 @@ package dev.resilience.agent.clients.redis.jedis;
 
 import dev.resilience.agent.protocols.redis.RedisOperation;
 import dev.resilience.agent.spi.Admission;
-import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.spi.Rejected;
-import dev.resilience.agent.spi.Repeatable;
 import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.spi.TimedOut;
 import dev.resilience.agent.spi.WovenMethod;
@@ -15,22 +13,14 @@ import redis.clients.jedis.exceptions.JedisDataException;
 
 /** Work on a Jedis connection that is not repeated, with Jedis's own exceptions. */
 class JedisOperation extends RedisOperation {
-  Admission admission;
-
   JedisOperation(WovenMethod woven, Admission admission) {
-    super(woven);
-    this.admission = admission;
+    super(woven, admission);
   }
 
   /** Records a failure of work whose success would have proved nothing, and so is not a call. */
   static void count(Route route, Throwable failure, WovenMethod woven) {
     JedisOperation failed = new JedisOperation(woven, Admission.UNDER_WAY);
     Calls.failureAtExit(Calls.get().blocking(route, failed, null, null), null, failure, null);
-  }
-
-  @Override
-  public final Admission admission() {
-    return admission;
   }
 
   @Override
@@ -41,11 +31,6 @@ class JedisOperation extends RedisOperation {
   @Override
   protected final boolean isConnectionFailure(Throwable thrown) {
     return thrown instanceof JedisConnectionException;
-  }
-
-  @Override
-  public Repeatable repeatable(CallView call) {
-    return Repeatable.NEVER;
   }
 
   @Override

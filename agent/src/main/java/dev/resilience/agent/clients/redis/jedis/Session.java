@@ -211,7 +211,7 @@ final class Session extends WeakReference<Connection> {
   }
 
   boolean mayAcceptSetup() {
-    return server != null && setup.mayBeAcceptedFor(server, jedis.acceptedSetups);
+    return server != null && setup.mayBeAcceptedFor(server);
   }
 
   /** Counts replies as read. */

@@ -9,6 +9,7 @@ import dev.resilience.agent.protocols.redis.RedisServer;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -27,6 +28,9 @@ final class Setup {
   private static final List<String> SETTING_UP =
       Arrays.asList(
           "<init>", "connect", "initializeFromClientConfig", "makeObject", "activateObject");
+
+  /** Has the setup commands that servers have accepted from this copy of Jedis. */
+  private static final RecentHashes ACCEPTED = new RecentHashes();
 
   /** The commands as on the wire, by what each one sets. */
   private final Map<String, byte[]> inForce = new LinkedHashMap<>();
@@ -98,19 +102,18 @@ final class Setup {
   }
 
   /** Notes that the server itself has accepted what is in force. */
-  void acceptedBy(RedisServer server, RecentHashes accepted) {
-    inForce.values().forEach(command -> accepted.add(hash(server, command)));
+  void acceptedBy(RedisServer server) {
+    inForce.values().forEach(command -> ACCEPTED.add(hash(server, command)));
   }
 
-  boolean wasAcceptedBy(RedisServer server, RecentHashes accepted) {
-    return areAccepted(inForce, server, accepted);
+  boolean wasAcceptedBy(RedisServer server) {
+    return areAccepted(inForce, server);
   }
 
-  private static boolean areAccepted(
-      Map<String, byte[]> commands, RedisServer server, RecentHashes accepted) {
+  private static boolean areAccepted(Map<String, byte[]> commands, RedisServer server) {
     return commands.entrySet().stream()
         .allMatch(
-            each -> isOptional(each.getKey()) || accepted.contains(hash(server, each.getValue())));
+            each -> isOptional(each.getKey()) || ACCEPTED.contains(hash(server, each.getValue())));
   }
 
   /**
@@ -118,12 +121,12 @@ final class Setup {
    * sent one itself goes by the reply, so the server must have accepted the same command before.
    * That is not enough for a login, since the password may have changed.
    */
-  boolean mayBeAcceptedFor(RedisServer server, RecentHashes accepted) {
+  boolean mayBeAcceptedFor(RedisServer server) {
     if (unanswered == null) {
       return true;
     }
     boolean logsIn = unanswered.containsKey("AUTH") || unanswered.containsKey("HELLO");
-    return (!logsIn && areAccepted(unanswered, server, accepted)) || isSentByJedis();
+    return (!logsIn && areAccepted(unanswered, server)) || isSentByJedis();
   }
 
   /** Whether the current thread has entered Jedis to make a connection, or to borrow one. */
@@ -179,11 +182,7 @@ final class Setup {
   }
 
   static List<@Nullable Object> acceptances(int count) {
-    List<@Nullable Object> replies = new ArrayList<>();
-    while (replies.size() < count) {
-      replies.add(bytes("OK"));
-    }
-    return replies;
+    return new ArrayList<>(Collections.nCopies(count, bytes("OK")));
   }
 
   /** Returns the command as it is on the wire. */

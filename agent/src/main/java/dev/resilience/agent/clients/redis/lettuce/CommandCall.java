@@ -50,7 +50,6 @@ final class CommandCall extends LettuceOperation implements FallbackAnswers, Rem
   /** These are set before the call starts. */
   private @Nullable GuardView guard;
 
-  private Admission admission = Admission.ORDINARY;
   private boolean standsAlone;
 
   /** Whether a timeout leaves the command to Lettuce, to be sent when it can be. */
@@ -85,7 +84,7 @@ final class CommandCall extends LettuceOperation implements FallbackAnswers, Rem
       LettuceRequest request,
       LettuceCaller caller,
       Style style) {
-    super(woven);
+    super(woven, Admission.ORDINARY);
     this.session = session;
     this.endpoint = endpoint;
     this.server = server;
@@ -116,11 +115,6 @@ final class CommandCall extends LettuceOperation implements FallbackAnswers, Rem
       return admission == Admission.ORDINARY;
     }
     return true;
-  }
-
-  @Override
-  public Admission admission() {
-    return admission;
   }
 
   @Override

@@ -5,9 +5,7 @@ import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.protocols.redis.RedisServer;
 import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.spi.Admission;
-import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.Calls;
-import dev.resilience.agent.spi.Repeatable;
 import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.spi.WovenMethod;
 import dev.resilience.agent.weave.Fields;
@@ -39,7 +37,7 @@ final class Connect extends LettuceOperation {
   /** Takes the arguments of {@code initializeChannelAsync0}: a builder, a future, an address. */
   @SuppressWarnings("unchecked") // The future is of a channel, which Lettuce does not look at.
   Connect(WovenMethod woven, Object client, Session session, @Nullable Object[] arguments) {
-    super(woven);
+    super(woven, Admission.UNDER_WAY);
     this.client = client;
     this.session = session;
     server = session.connectsTo((InetSocketAddress) Objects.requireNonNull(arguments[2]));
@@ -141,25 +139,6 @@ final class Connect extends LettuceOperation {
   /** A timeout cancels only this dependent, so that the connect itself may still succeed. */
   @Override
   public CompletableFuture<?> attempt(long deadline) {
-    CompletableFuture<@Nullable Object> attempt = new CompletableFuture<>();
-    connected.whenComplete(
-        (channel, thrown) -> {
-          if (thrown == null) {
-            attempt.complete(channel);
-          } else {
-            attempt.completeExceptionally(thrown);
-          }
-        });
-    return attempt;
-  }
-
-  @Override
-  public Admission admission() {
-    return Admission.UNDER_WAY;
-  }
-
-  @Override
-  public Repeatable repeatable(CallView call) {
-    return Repeatable.NEVER;
+    return connected.thenApply(channel -> channel);
   }
 }

@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.redis.lettuce;
 
 import dev.resilience.agent.protocols.redis.RedisOperation;
 import dev.resilience.agent.runtime.Causes;
+import dev.resilience.agent.spi.Admission;
 import dev.resilience.agent.spi.Rejected;
 import dev.resilience.agent.spi.StartsAttempts;
 import dev.resilience.agent.spi.TimedOut;
@@ -15,8 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A command or a connect, with Lettuce's own exceptions. */
 abstract class LettuceOperation extends RedisOperation implements StartsAttempts {
-  LettuceOperation(WovenMethod woven) {
-    super(woven);
+  LettuceOperation(WovenMethod woven, Admission admission) {
+    super(woven, admission);
   }
 
   @Override
