@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.redis.jedis;
 
 import dev.resilience.agent.clients.InstanceAdapter;
 import dev.resilience.agent.clients.OnExit;
+import dev.resilience.agent.clients.ReceiverAdapter;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.agent.weave.WeakIdentityMap;
@@ -36,9 +37,9 @@ public final class Adapters implements Adapter.Factory {
       case "handleExecuteCommand":
         return (InstanceAdapter) (executor, arguments) -> RetryingExecutor.enterAttempt();
       case "connect":
-        return (WithoutArguments)
-            (connection, none) ->
-                ((Connection) Objects.requireNonNull(connection)).isConnected()
+        return (ReceiverAdapter)
+            connection ->
+                ((Connection) connection).isConnected()
                     ? null
                     : session(site, connection).connector.connect(site);
       case "disconnect":
@@ -64,7 +65,7 @@ public final class Adapters implements Adapter.Factory {
       default:
         Reading.Shape shape =
             site.methodType().returnType() == String.class ? Reading.Shape.TEXT : Reading.Shape.RAW;
-        return (WithoutArguments) (connection, none) -> session(site, connection).read(shape, 1);
+        return (ReceiverAdapter) connection -> session(site, connection).read(shape, 1);
     }
   }
 
@@ -101,12 +102,5 @@ public final class Adapters implements Adapter.Factory {
       session.isBeingValidated = true;
       return new OnExit(null, (result, thrown) -> session.isBeingValidated = false);
     };
-  }
-
-  private interface WithoutArguments extends Adapter {
-    @Override
-    default boolean wantsArguments() {
-      return false;
-    }
   }
 }

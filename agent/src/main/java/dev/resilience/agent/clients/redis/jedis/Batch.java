@@ -11,7 +11,7 @@ final class Batch {
   /** Jedis's buffer holds 8,192 bytes. More than that goes to the socket as it is written. */
   static final int BUFFER_BYTES = 8000;
 
-  final JedisRequest first;
+  final JedisRequest first = new JedisRequest();
 
   /** The route of the first command that a rule enforces, or else of the last that one selects. */
   Route route = Route.NONE;
@@ -33,10 +33,6 @@ final class Batch {
 
   /** What the single command has to do with earlier cache misses. */
   Fills.Relation relation = Fills.Relation.NONE;
-
-  Batch(Internals jedis) {
-    first = new JedisRequest(jedis.names);
-  }
 
   /** Whether none of the batch has gone to the socket while it was written. */
   boolean fitsBuffer() {

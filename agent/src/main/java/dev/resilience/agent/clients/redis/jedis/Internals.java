@@ -1,7 +1,6 @@
 package dev.resilience.agent.clients.redis.jedis;
 
 import dev.resilience.agent.boot.Access;
-import dev.resilience.agent.protocols.redis.CommandNames;
 import dev.resilience.agent.protocols.redis.StaleKeys;
 import dev.resilience.agent.spi.WovenMethod;
 import dev.resilience.agent.weave.Fields;
@@ -20,7 +19,6 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Connection;
 import redis.clients.jedis.Jedis;
-import redis.clients.jedis.Protocol;
 
 /** The private parts of a Jedis connection, and those that differ between versions. */
 final class Internals {
@@ -32,8 +30,6 @@ final class Internals {
   /** The stream below the connection's buffered input. */
   final PrivateField<InputStream> source = new PrivateField<>(FilterInputStream.class, "in");
 
-  final CommandNames<Object> names =
-      new CommandNames<>(Internals::spelling, Protocol.Command.class);
   final StaleKeys staleKeys = new StaleKeys();
 
   final int parametersOfSendCommand = JedisRequest.parameterCount();
@@ -162,7 +158,7 @@ final class Internals {
   }
 
   /** Jedis 2 has a field where later versions have a method. */
-  private static byte[] spelling(Object name) {
+  static byte[] spelling(Object name) {
     Object raw = Fields.read(name, "raw");
     return (byte[])
         Objects.requireNonNull(raw instanceof byte[] ? raw : Fields.call(name, "getRaw"));

@@ -9,6 +9,7 @@ import java.lang.invoke.MethodType;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.Protocol;
 
 /**
  * Reads the arguments of {@code sendCommand}. Those are a name and an array up to Jedis 3, and from
@@ -16,6 +17,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class JedisRequest extends RedisRequest {
   private static final byte[] EMPTY = {};
+
+  private static final CommandNames<Object> NAMES =
+      new CommandNames<>(Internals::spelling, Protocol.Command.class);
 
   /** The framing of one argument takes no more than this. */
   private static final int FRAMING_BYTES = 16;
@@ -49,13 +53,8 @@ final class JedisRequest extends RedisRequest {
     }
   }
 
-  private final CommandNames<Object> names;
   private @Nullable CommandName command;
   private @Nullable Object @Nullable [] sent;
-
-  JedisRequest(CommandNames<Object> names) {
-    this.names = names;
-  }
 
   /** The number of parameters of that overload of {@code sendCommand} to which the others lead. */
   static int parameterCount() {
@@ -64,7 +63,7 @@ final class JedisRequest extends RedisRequest {
 
   void read(@Nullable Object[] ofSendCommand) {
     sent = ofSendCommand;
-    command = names.of(PARTS == null ? Objects.requireNonNull(ofSendCommand[0]) : parts().get(0));
+    command = NAMES.of(PARTS == null ? Objects.requireNonNull(ofSendCommand[0]) : parts().get(0));
   }
 
   /** Lets go of the application's data. */

@@ -27,7 +27,7 @@ import redis.clients.jedis.Connection;
 final class Session extends WeakReference<Connection> {
   final Internals jedis;
   final Environment environment;
-  final Batch batch;
+  final Batch batch = new Batch();
   final Setup setup = new Setup();
   final RedisTransaction transaction = new RedisTransaction();
   final Connector connector = new Connector(this);
@@ -55,7 +55,7 @@ final class Session extends WeakReference<Connection> {
     isPooled = hasOwnCache; // Only a pool makes one of those.
     rulebook = site.rulebook;
     environment = rulebook.environment;
-    batch = new Batch(jedis);
+
     reading = new Reading(this, site);
   }
 
@@ -125,8 +125,7 @@ final class Session extends WeakReference<Connection> {
   /** Adds a command that is being written to the batch. */
   private void note(@Nullable Object[] arguments) {
     // Other threads may write to a subscribed connection.
-    JedisRequest request =
-        isSubscribed || batch.unanswered > 0 ? new JedisRequest(jedis.names) : batch.first;
+    JedisRequest request = isSubscribed || batch.unanswered > 0 ? new JedisRequest() : batch.first;
     request.read(arguments);
     CommandName command = request.command();
     if (command.role == Role.SUBSCRIPTION) {
