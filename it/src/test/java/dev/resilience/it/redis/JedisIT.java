@@ -184,6 +184,28 @@ class JedisIT extends RedisSuite {
   }
 
   @Test
+  void aConnectionThatTimedOutCanLogInWithAPasswordThatHasChangedSince() {
+    use(Rules.TIMEOUT);
+    stored.set("key", "value");
+    connect(List.of("single"));
+    relay.silence();
+    assertThat(call("single", "get", "key").thrown().message()).contains(STOPPED);
+    relay.resume();
+
+    stored.configSet("requirepass", "changed");
+    try {
+      Eventually.passes(
+          () ->
+              assertThat(call("single", "auth", "wrong").thrown().message())
+                  .startsWith("WRONGPASS"));
+      assertThat(reply("single", "auth", "changed")).isEqualTo("OK");
+      assertThat(reply("single", "get", "key")).isEqualTo("value");
+    } finally {
+      stored.configSet("requirepass", Redis.PASSWORD);
+    }
+  }
+
+  @Test
   void aDeleteThatFailedInAnOutageIsDoneBeforeTheNextRead() {
     use(Rules.MISSES);
     connect(List.of(way));

@@ -88,7 +88,7 @@ final class PostponedSocket extends Socket {
   }
 
   private void setUp(OutputStream output) throws IOException {
-    Map<String, byte[]> commands = session.setup.inForce();
+    Map<String, byte[]> commands = session.setup.toRestore(session.batch.isSetup);
     for (byte[] command : commands.values()) {
       output.write(command);
     }
@@ -105,6 +105,7 @@ final class PostponedSocket extends Socket {
         }
       }
     }
+    session.setup.restored(commands);
     session.connector.setupWasAccepted();
     if (!hasSent) {
       if (!session.batch.isSetup) { // A delete ahead of a login would be refused, and forgotten.

@@ -156,8 +156,22 @@ final class Setup {
     return server + "/" + (select == null ? "0" : text.substring(text.lastIndexOf('\n') + 1));
   }
 
-  Map<String, byte[]> inForce() {
-    return inForce;
+  /**
+   * Returns the commands that a new socket is given first. A login that waits to be sent takes the
+   * place of the old one, whose password may be void by now.
+   *
+   * @param onlySetupWaits whether no other command waits, which would run as the wrong user
+   */
+  Map<String, byte[]> toRestore(boolean onlySetupWaits) {
+    Map<String, byte[]> commands = new LinkedHashMap<>(inForce);
+    if (onlySetupWaits && unanswered != null && unanswered.containsKey("AUTH")) {
+      commands.replace("AUTH", unanswered.get("AUTH"));
+    }
+    return commands;
+  }
+
+  void restored(Map<String, byte[]> commands) {
+    inForce.putAll(commands);
   }
 
   /** Older servers refuse to be told of the client's name or library, and Jedis goes on. */
