@@ -184,7 +184,11 @@ public final class Steps {
       case "batch()":
         try (Statement statement = connection.createStatement()) {
           for (String sql : rest.split("; ", -1)) {
-            statement.addBatch(sql);
+            if (sql.equals("clearBatch()")) {
+              statement.clearBatch();
+            } else {
+              statement.addBatch(sql);
+            }
           }
           statement.executeBatch();
         }

@@ -776,6 +776,15 @@ class NoHarmIT {
     }
 
     @Test
+    void isNotSparedForASchemaChangeThatWasClearedFromIt() {
+      Db db = open(Driver.MARIADB, "batch");
+      String slowWrite = "insert into ledger values (2, (select sleep(5)))";
+
+      assertThat(db.steps("hurried: batch() drop table ledger; clearBatch(); " + slowWrite, COUNT))
+          .containsExactly(TIMED_OUT, "0");
+    }
+
+    @Test
     void leavesNoGapInAnEmbeddedDatabase() {
       Db db = open(Driver.H2, "batch");
       db.steps("create alias nap for 'java.lang.Thread.sleep(long)'");

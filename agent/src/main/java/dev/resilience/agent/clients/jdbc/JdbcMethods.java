@@ -86,7 +86,7 @@ final class JdbcMethods {
     add(Api.CONNECTION, "getHoldability()", PHYSICAL_MARKER);
     add(Api.CONNECTION, "createStatement prepareStatement prepareCall", STATEMENT_LIFE);
     add(Api.STATEMENT, EXECUTIONS, EXECUTION, LAYER);
-    add(Api.STATEMENT, "addBatch() addBatch($) cancel() close()", STATEMENT_LIFE);
+    add(Api.STATEMENT, "addBatch() addBatch($) clearBatch() cancel() close()", STATEMENT_LIFE);
     add(Api.RESULT_SET, "next()", FETCH);
     add(Api.RESULT_SET, "insertRow() updateRow() deleteRow()", OTHER_WORK);
     if (retries) {

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 public enum StatementLife implements Adapter {
   MAKE,
   ADD_TO_BATCH,
+  CLEAR_BATCH,
   SET_PARAMETER,
   CANCEL,
   CLOSE;
@@ -28,6 +29,8 @@ public enum StatementLife implements Adapter {
     switch (site.name()) {
       case "addBatch":
         return ADD_TO_BATCH;
+      case "clearBatch":
+        return CLEAR_BATCH;
       case "cancel":
         return CANCEL;
       case "close":
@@ -48,7 +51,7 @@ public enum StatementLife implements Adapter {
 
   @Override
   public boolean wantsArguments() {
-    return this != CANCEL && this != CLOSE;
+    return this != CANCEL && this != CLOSE && this != CLEAR_BATCH;
   }
 
   @Override
@@ -61,10 +64,15 @@ public enum StatementLife implements Adapter {
     if (receiver == null) {
       return null;
     }
-    if (!wantsArguments()) {
+    if (this == CANCEL || this == CLOSE) {
       return cancelOrClose(receiver);
     }
-    if (this == ADD_TO_BATCH) {
+    if (this == CLEAR_BATCH) {
+      StatementNotes notes = TABLE.ofAnyThread(receiver);
+      if (notes != null) {
+        notes.takeBatchedText();
+      }
+    } else if (this == ADD_TO_BATCH) {
       addToBatch(receiver, (String) first);
     } else if (arguments != null && arguments.length > 1 && mayBeUsedUp(arguments[1])) {
       notesOf(receiver); // One that was made before the agent was there has none yet.
