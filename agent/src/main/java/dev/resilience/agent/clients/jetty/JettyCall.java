@@ -37,7 +37,6 @@ final class JettyCall extends HttpCall<Reply> implements StartsAttempts {
   private final JettyRequest typed;
   private final Object request;
   private final Environment environment;
-
   private final AtomicBoolean timing = new AtomicBoolean();
   private final long beganAt = System.nanoTime();
 
@@ -54,7 +53,6 @@ final class JettyCall extends HttpCall<Reply> implements StartsAttempts {
   JettyCall(JettyRequest typed) {
     super(typed);
     this.typed = typed;
-
     request = typed.request;
     environment = typed.site.rulebook.environment;
   }
@@ -139,7 +137,7 @@ final class JettyCall extends HttpCall<Reply> implements StartsAttempts {
         resetRequest();
       }
       Api.set(request, "responseListeners", completion().listeners.none());
-      woven.invoke(request, new Object[] {attempt.listener()}); // This passes the agent's advice.
+      woven.invoke(request, new Object[] {attempt.listener()}); // This skips the agent's advice.
       if (attempt.outcome.isCancelled()) {
         attempt.abort(attempt.stop);
       }

@@ -142,7 +142,6 @@ final class UrlCall extends HttpCall<Object> implements MultiPart {
 
   private OutputStream guardedOutput(CallView call, OutputStream own) {
     UrlRequest writing = new UrlRequest(request.site, internals, connection, progress, Part.WRITE);
-
     if (RepeatableBodies.isSendingOne() && call.snapshot().mayReplaceFailure()) {
       progress.copy = new StreamedCopy(internals.fixedLength(connection));
       progress.askedHeaders = request.headers;
@@ -177,7 +176,6 @@ final class UrlCall extends HttpCall<Object> implements MultiPart {
     }
     InputStream watched = watch == null ? body : watch.apply(body);
     internals.inputStream.set(connection, watched);
-
     Exception failure = internals.failure.get(connection);
     return failure != null
         ? TypedRequest.failed(failure)

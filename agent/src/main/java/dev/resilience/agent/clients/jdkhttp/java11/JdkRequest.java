@@ -140,7 +140,6 @@ final class JdkRequest extends TypedRequest<HttpResponse<?>> {
 
   @Override
   protected @Nullable Object[] prepare(CallView guarded) {
-
     // The first attempt may always recover from a pooled connection that the server has closed.
     sends.onNewConnection = guarded.attempts() > 0;
     // The view is reused by its thread, and the handler may run after that has left the call.
