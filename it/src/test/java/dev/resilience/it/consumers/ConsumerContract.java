@@ -160,6 +160,21 @@ abstract class ConsumerContract {
     assertThat(queue.failures()).hasSize(2);
   }
 
+  /** The dependency is well, so without the agent the message in hand would have been served. */
+  void assertInterruptedCallIsMade(String style) {
+    queue.send(List.of("m0"));
+    queue.openCircuit("held");
+    queue.start(style, "held", "blocking");
+    queue.awaitLog("\" waits for the circuit");
+
+    queue.interrupt();
+
+    Eventually.until(
+        "the message is handled",
+        () -> !dependency.served.isEmpty() || !queue.failures().isEmpty());
+    assertThat(queue.failures()).isEmpty();
+  }
+
   /** A message may be missing only if its consumer drops it after a failure of its own call. */
   void assertAllArrive(String style) {
     Eventually.until("the last message is served", () -> dependency.served.contains("m11"));

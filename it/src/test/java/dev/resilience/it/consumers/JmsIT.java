@@ -120,6 +120,12 @@ class JmsIT extends ConsumerContract {
     assertInterruptBetweenMessagesCostsNone(style);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"listener", "receive", "springAutoAcknowledge"})
+  void anInterruptDuringACallsWaitCostsNoMessage(String style) {
+    assertInterruptedCallIsMade(style);
+  }
+
   @Test
   void statusSaysWhoWaitsForWhat() {
     queue.beginOutage("listener", "held", "blocking");

@@ -82,6 +82,12 @@ class RabbitMqIT extends ConsumerContract {
     assertInterruptBetweenMessagesCostsNone(style);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"consume", "get", "springDirect"})
+  void anInterruptDuringACallsWaitCostsNoMessage(String style) {
+    assertInterruptedCallIsMade(style);
+  }
+
   /** The consumers wait side by side, for 11 s, while the broker allows each message 10 s. */
   @Test
   void anOutageLongerThanTheBrokersTimeoutCostsNoMessageAndKeepsTheOrder() throws IOException {

@@ -114,6 +114,12 @@ public class Call extends CallState {
     return admitter.blocksCaller();
   }
 
+  /** Whether the call asks again after an interrupt has ended its wait. The flag must be set. */
+  public boolean outlastsInterrupt() {
+    AdmissionWait wait = admitter.isInjecting() ? null : admitter.admissionWait();
+    return wait != null && wait.outlastsInterrupt();
+  }
+
   @Override
   public boolean mayReplaceFailure() {
     return plan.rule.retry != null || plan.hasFallback || mayOutlastProbe;

@@ -11,6 +11,7 @@ import dev.resilience.agent.spi.MultiPart;
 import dev.resilience.agent.spi.Operation;
 import dev.resilience.agent.spi.Route;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** The blocking driver: runs a call's steps on the caller's own thread. A thread reuses it. */
@@ -257,10 +258,15 @@ final class BlockingDriver extends Frame {
   /** Blocks for as long as a call has asked to wait. */
   static void sleep(Call call) throws InterruptedException {
     CompletableFuture<Void> permit = call.awaitedPermit();
-    call.guard()
-        .environment
-        .tasks
-        .await(permit != null ? permit : new CompletableFuture<>(), call.waitNanos());
+    Future<?> wakes = permit != null ? permit : new CompletableFuture<>();
+    try {
+      call.guard().environment.tasks.await(wakes, call.waitNanos());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      if (!call.outlastsInterrupt()) {
+        throw e;
+      }
+    }
   }
 
   private Step interrupted() {

@@ -17,6 +17,7 @@ class PostponedInterruptTest {
   private final List<Boolean> flagsInAttempts = new ArrayList<>();
   private Scenario scenario;
   private Target stock;
+  private boolean isInterruptedAsItWaits;
 
   private void openCircuit(Driver driver, BeforeInterrupt finishes) {
     scenario = new Scenario(driver);
@@ -56,6 +57,19 @@ class PostponedInterruptTest {
     assertThat(Thread.interrupted()).isFalse();
   }
 
+  @ParameterizedTest
+  @EnumSource(names = {"BLOCKING", "ASYNC"})
+  void aCallThatIsInterruptedWhileItWaitsIsMade(Driver driver) {
+    openCircuit(driver, BeforeInterrupt.THE_WORK);
+    isInterruptedAsItWaits = true;
+
+    assertThat(call()).isEqualTo("ok");
+
+    assertThat(flagsInAttempts).containsExactly(false);
+    PatientCaller.replace(null);
+    assertThat(Thread.interrupted()).isTrue();
+  }
+
   @Test
   void aLoopGetsTheInterruptAsItsCallEnds() {
     openCircuit(Driver.BLOCKING, BeforeInterrupt.THE_CALL);
@@ -81,7 +95,7 @@ class PostponedInterruptTest {
     assertThat(flagsInAttempts).containsExactly(false, false, true);
   }
 
-  private static final class Consumer extends PatientCaller {
+  private final class Consumer extends PatientCaller {
     private final BeforeInterrupt finishes;
 
     Consumer(BeforeInterrupt finishes) {
@@ -94,7 +108,11 @@ class PostponedInterruptTest {
     }
 
     @Override
-    public void met(Trouble trouble, GuardView guard) {}
+    public void met(Trouble trouble, GuardView guard) {
+      if (isInterruptedAsItWaits && trouble == Trouble.WAITS_FOR_CIRCUIT) {
+        Thread.currentThread().interrupt();
+      }
+    }
 
     @Override
     public boolean handBack(GuardView guard) {
