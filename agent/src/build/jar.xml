@@ -36,6 +36,16 @@
     <include name="org/yaml/snakeyaml/scanner/**"/>
     <include name="org/yaml/snakeyaml/tokens/**"/>
   </patternset>
+  <!-- Leaves out the adapters that can be loaded only beside their library. ShortageIT finds any that are missing here. -->
+  <patternset id="typed">
+    <exclude name="**/clients/*/typed/*"/>
+    <exclude name="**/clients/*/v?/*"/>
+    <exclude name="**/clients/consumers/kafka/*"/>
+    <exclude name="**/clients/consumers/rabbit/*"/>
+    <exclude name="**/clients/jdkhttp/java11/*"/>
+    <exclude name="**/clients/redis/*/*"/>
+    <exclude name="**/clients/results/reactivestreams/*"/>
+  </patternset>
   <restrict id="jars">
     <path refid="maven.runtime.classpath"/>
     <name name="*.jar"/>
@@ -114,6 +124,7 @@
     <pathconvert property="initializers" pathsep="&#10;" dirsep="/">
       <sort>
         <fileset dir="${isolated}" includes="dev/resilience/**/*.classdata org/apache/hc/**/*.classdata">
+          <patternset refid="typed"/>
           <contains text="&lt;clinit&gt;" encoding="ISO-8859-1"/>
         </fileset>
       </sort>

@@ -9,6 +9,7 @@ import dev.resilience.rules.FallbackSettings;
 import dev.resilience.rules.LogSettings;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.RulesFile;
+import dev.resilience.rules.kind.Kinds;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -25,12 +26,18 @@ import java.util.Set;
  * <p>Only the thread that watches the rules uses this object.
  */
 final class EarlyInitialization {
-  /** The build lists there each class that has an initializer, as in {@code java/util/Locale}. */
+  /**
+   * The build lists there each class that has an initializer, as in {@code java/util/Locale}. It
+   * leaves out the code that is compiled against a library, which is initialized as it is linked.
+   */
   private static final String INDEX = "initializers.txt";
 
   private static final String ROOT = "dev/resilience/";
 
-  /** It lies inside a folder that every {@code http} rule needs, but only a queue needs it. */
+  /** This stands for the classes that all clients share, and not for the folders below it. */
+  private static final String CLIENTS = "agent/clients/";
+
+  /** It lies inside a folder that every rule needs, but only a queue needs it. */
   private static final String QUEUE = "agent/protocols/http/queue/";
 
   /** With less heap than this to spare, initializing could itself break a class. */
@@ -73,13 +80,19 @@ final class EarlyInitialization {
           "agent/spi/",
           "agent/policy/",
           "agent/weave/",
+          "agent/protocols/",
+          CLIENTS,
+          "agent/peers/",
           "agent/control/",
           "agent/discovery/",
           "agent/observe/view/",
           "agent/observe/json/");
     }
-    for (String folder : Clients.foldersToInitialize(active)) {
-      folders.add("agent/" + folder + "/");
+    for (String folder : Clients.foldersNeededBy(active)) {
+      folders.add(CLIENTS + folder + "/");
+    }
+    if (!active.of(Kinds.METHOD).isEmpty()) {
+      Collections.addAll(folders, CLIENTS + "results/", CLIENTS + "rxjava/");
     }
     if (rules.admin != null) {
       Collections.addAll(folders, "agent/observe/admin/", "agent/observe/view/");
@@ -108,7 +121,8 @@ final class EarlyInitialization {
       return folders.contains(QUEUE);
     }
     for (String folder : folders) {
-      if (name.startsWith(folder, start)) {
+      if (name.startsWith(folder, start)
+          && !(folder.equals(CLIENTS) && name.indexOf('/', start + CLIENTS.length()) >= 0)) {
         return true;
       }
     }

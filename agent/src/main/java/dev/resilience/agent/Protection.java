@@ -242,6 +242,7 @@ final class Protection {
     }
     if (Clients.areOutdated()) {
       weave();
+      initializedFor = null;
     }
     weaver.catchUp();
   }

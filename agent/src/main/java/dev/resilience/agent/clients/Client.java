@@ -3,7 +3,6 @@ package dev.resilience.agent.clients;
 import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.Pointcut;
-import java.util.Collections;
 import java.util.List;
 
 /**
@@ -16,12 +15,4 @@ public interface Client {
 
   /** Says where to weave. It is called only for rules that need the client. */
   List<Pointcut> pointcuts(ActiveRules rules, Events events);
-
-  /**
-   * The folders, below {@code dev/resilience/agent}, whose classes are to be initialized in the
-   * background, so that none of them is first needed when the heap is full.
-   */
-  default List<String> foldersToInitialize(ActiveRules rules) {
-    return Collections.emptyList();
-  }
 }

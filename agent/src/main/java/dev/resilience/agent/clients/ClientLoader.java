@@ -2,6 +2,7 @@ package dev.resilience.agent.clients;
 
 import dev.resilience.agent.boot.ClassFiles;
 import dev.resilience.agent.boot.Privileged;
+import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Relocation;
 import java.io.IOException;
@@ -33,8 +34,29 @@ final class ClientLoader extends ClassLoader {
 
   /** Throws unless all that the adapters use of the client is there. */
   Adapter.Factory link() throws ReflectiveOperationException {
-    new LinkCheck(this).check(factory);
-    return loadClass(factory).asSubclass(Adapter.Factory.class).getConstructor().newInstance();
+    LinkCheck check = new LinkCheck(this);
+    check.check(factory);
+    Adapter.Factory adapters =
+        loadClass(factory).asSubclass(Adapter.Factory.class).getConstructor().newInstance();
+    for (String name : check.seen) {
+      if (defines(name)) {
+        initialize(name);
+      }
+    }
+    return adapters;
+  }
+
+  /**
+   * An initializer that meets a full heap or stack breaks its class for good. Here that only costs
+   * this loader, since the next call links the adapters anew.
+   */
+  private void initialize(String name) throws ClassNotFoundException {
+    try {
+      Class.forName(name, true, this);
+    } catch (LinkageError needsWhatThisVersionLacks) {
+      // Its first use, if there is one, fails in the same way and reports that.
+      Causes.rethrowLackOfRoom(needsWhatThisVersionLacks);
+    }
   }
 
   boolean defines(String name) {

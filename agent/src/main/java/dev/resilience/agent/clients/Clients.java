@@ -34,6 +34,7 @@ import org.jspecify.annotations.Nullable;
  * clients.ldap.Ldap}. Any other client has a line here.
  */
 public final class Clients {
+  private static final String PACKAGE = "dev.resilience.agent.clients.";
   private static final List<Client> ALL = all();
 
   /** The rules that pointcuts were last made for, and the clients that they needed then. */
@@ -76,7 +77,7 @@ public final class Clients {
 
   private static Client clientOf(String key) {
     String simpleName = Character.toUpperCase(key.charAt(0)) + key.substring(1);
-    String name = "dev.resilience.agent.clients." + key + "." + simpleName;
+    String name = PACKAGE + key + "." + simpleName;
     try {
       return Class.forName(name).asSubclass(Client.class).getConstructor().newInstance();
     } catch (ReflectiveOperationException e) {
@@ -99,12 +100,17 @@ public final class Clients {
     return wovenFor != null && !woven.equals(neededBy(wovenFor));
   }
 
-  public static List<String> foldersToInitialize(ActiveRules rules) {
-    List<String> all = new ArrayList<>();
+  /** The folders below {@code clients} of the clients that these rules need. */
+  public static List<String> foldersNeededBy(ActiveRules rules) {
+    List<String> folders = new ArrayList<>();
     for (Client client : neededBy(rules)) {
-      all.addAll(client.foldersToInitialize(rules));
+      String name = client.getClass().getName();
+      int end = name.indexOf('.', PACKAGE.length());
+      if (end > 0) {
+        folders.add(name.substring(PACKAGE.length(), end));
+      }
     }
-    return all;
+    return folders;
   }
 
   private static List<Client> neededBy(ActiveRules rules) {

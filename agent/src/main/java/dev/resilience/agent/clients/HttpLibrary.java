@@ -21,11 +21,4 @@ public abstract class HttpLibrary implements Client {
   public final List<Pointcut> pointcuts(ActiveRules rules, Events events) {
     return Collections.singletonList(pointcut());
   }
-
-  @Override
-  public final List<String> foldersToInitialize(ActiveRules rules) {
-    return rules.of(Kinds.HTTP).isEmpty()
-        ? Collections.emptyList()
-        : Collections.singletonList("protocols/http");
-  }
 }

@@ -22,7 +22,9 @@ final class LinkCheck {
   private static final int INTERFACE_METHOD = 11;
 
   private final ClientLoader loader;
-  private final Set<String> seen = new HashSet<>();
+
+  /** The classes that have been checked. */
+  final Set<String> seen = new HashSet<>();
 
   LinkCheck(ClientLoader loader) {
     this.loader = loader;

@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients;
 
+import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.MapPerClass;
 import dev.resilience.agent.weave.Relocation;
@@ -59,10 +60,11 @@ public final class TypedAdapters implements Adapter.Factory {
         Adapter.Factory first = known.putIfAbsent(factory, made);
         linked = first != null ? first : made;
       }
-    } catch (InvocationTargetException e) {
-      return leaveAlone(site, client, String.valueOf(e.getCause()));
     } catch (ReflectiveOperationException | LinkageError | TypeNotPresentException e) {
-      return leaveAlone(site, client, e.toString());
+      Causes.rethrowLackOfRoom(
+          e); // That says nothing of the version, so the next call links again.
+      Throwable reason = e instanceof InvocationTargetException ? e.getCause() : e;
+      return leaveAlone(site, client, String.valueOf(reason));
     }
     return linked.create(site);
   }

@@ -57,6 +57,15 @@ public final class Causes {
     return false;
   }
 
+  /** Throws the error of a full heap or stack, if reflection or linking has wrapped one. */
+  public static void rethrowLackOfRoom(Throwable thrown) {
+    for (Throwable cause : of(thrown)) {
+      if (cause instanceof OutOfMemoryError || cause instanceof StackOverflowError) {
+        throw (Error) cause;
+      }
+    }
+  }
+
   /** What a future failed with, out of the wrapper that its dependents see. */
   public static Throwable unwrap(Throwable thrown) {
     Throwable cause = thrown.getCause();

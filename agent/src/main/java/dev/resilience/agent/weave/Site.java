@@ -2,6 +2,7 @@ package dev.resilience.agent.weave;
 
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.boot.Privileged;
+import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.RulebookView;
 import dev.resilience.agent.spi.WovenMethod;
@@ -88,6 +89,7 @@ public final class Site implements WovenMethod {
       }
       return made;
     } catch (ReflectiveOperationException | RuntimeException | LinkageError fault) {
+      Causes.rethrowLackOfRoom(fault); // The next call tries again.
       rulebook.environment.events.fault(this, fault);
       adapter = new WeakReference<>(Adapter.NONE);
       return Adapter.NONE;

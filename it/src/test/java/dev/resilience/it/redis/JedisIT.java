@@ -4,7 +4,9 @@ import static dev.resilience.it.redis.RedisApp.command;
 import static dev.resilience.it.redis.RedisApp.many;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.resilience.it.harness.App;
 import dev.resilience.it.harness.Eventually;
+import dev.resilience.it.harness.Launch;
 import dev.resilience.it.harness.Redis;
 import dev.resilience.it.harness.Running;
 import java.util.List;
@@ -53,6 +55,19 @@ class JedisIT extends RedisSuite {
   @Override
   List<Object> acknowledge(String stream, String group) {
     return command("acknowledge", stream, group);
+  }
+
+  @Test
+  void adaptersThatOnlyTroubleNeedsAreInitializedByTheFirstCall() {
+    use(Rules.MISSES);
+    Launch launch = RedisApp.quiet(App.withRules("rules: [{name: cache, redis: '*'}]"));
+    try (App app = launch.libraries(Versions.NEWEST_JEDIS).flags("-Xlog:class+init").start()) {
+      app.call(Clients.class, "open", "single", relay.port(), Redis.PASSWORD).value();
+      app.call(Clients.class, "call", "single", command("get", "key")).value();
+
+      assertThat(app.stdout())
+          .contains("Initializing 'dev/resilience/agent/clients/redis/jedis/RetryingExecutor'");
+    }
   }
 
   @Test

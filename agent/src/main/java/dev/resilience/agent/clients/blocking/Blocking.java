@@ -9,7 +9,6 @@ import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.rules.kind.Kinds;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 
 /** The places in the JDK where a thread blocks on a socket. */
@@ -57,10 +56,5 @@ public final class Blocking implements Client {
             "write",
             "blockingRead",
             "blockingWriteFully");
-  }
-
-  @Override
-  public List<String> foldersToInitialize(ActiveRules rules) {
-    return Collections.singletonList("clients/blocking");
   }
 }

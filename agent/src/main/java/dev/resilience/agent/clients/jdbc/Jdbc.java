@@ -17,8 +17,6 @@ import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.rules.kind.Kinds;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 
 /**
@@ -31,13 +29,6 @@ public final class Jdbc implements Client {
     return TransactionFollowing.isNeeded(rules)
         || rules.stopsMethods
         || !rules.of(Kinds.JDBC).isEmpty();
-  }
-
-  @Override
-  public List<String> foldersToInitialize(ActiveRules rules) {
-    return rules.of(Kinds.JDBC).isEmpty()
-        ? Collections.emptyList()
-        : Arrays.asList("clients/jdbc", "protocols/sql");
   }
 
   @Override

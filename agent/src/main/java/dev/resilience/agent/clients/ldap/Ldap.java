@@ -68,11 +68,4 @@ public final class Ldap implements Client {
             "negotiate(Ljavax/net/ssl/SSLSocketFactory;)",
             "close");
   }
-
-  @Override
-  public List<String> foldersToInitialize(ActiveRules rules) {
-    return rules.of(Kinds.LDAP).isEmpty()
-        ? Collections.emptyList()
-        : Collections.singletonList("clients/ldap");
-  }
 }

@@ -12,7 +12,6 @@ import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.rules.kind.Kinds;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 
 /** The methods that {@code method} rules name. */
@@ -34,10 +33,5 @@ public final class MethodClient implements Client {
       all.add(new OtherPools());
     }
     return all;
-  }
-
-  @Override
-  public List<String> foldersToInitialize(ActiveRules rules) {
-    return Arrays.asList("clients/method", "clients/results");
   }
 }

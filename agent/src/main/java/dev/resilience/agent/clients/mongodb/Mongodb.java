@@ -9,7 +9,6 @@ import dev.resilience.agent.weave.Pointcut;
 import dev.resilience.rules.kind.Kinds;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 
 /** Says where to weave for {@code mongodb} rules, and to follow the driver's transactions. */
@@ -71,10 +70,5 @@ public final class Mongodb implements Client {
       methods.add(cursor, CursorStep::adapter, "getMore", "close");
     }
     return methods;
-  }
-
-  @Override
-  public List<String> foldersToInitialize(ActiveRules rules) {
-    return Collections.singletonList("clients/mongodb");
   }
 }

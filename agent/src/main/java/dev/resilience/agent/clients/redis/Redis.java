@@ -37,13 +37,6 @@ public final class Redis implements Client {
         : Collections.singletonList(methods);
   }
 
-  @Override
-  public List<String> foldersToInitialize(ActiveRules rules) {
-    return rules.of(Kinds.REDIS).isEmpty()
-        ? Collections.emptyList()
-        : Collections.singletonList("protocols/redis");
-  }
-
   private static void addJedis(NamedMethods methods) {
     TypedAdapters adapters =
         new TypedAdapters(

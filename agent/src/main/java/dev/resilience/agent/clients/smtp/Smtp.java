@@ -34,9 +34,4 @@ public final class Smtp implements Client {
     }
     return Collections.singletonList(methods);
   }
-
-  @Override
-  public List<String> foldersToInitialize(ActiveRules rules) {
-    return Collections.singletonList("clients/smtp");
-  }
 }

@@ -8,7 +8,6 @@ import dev.resilience.agent.runtime.Events;
 import dev.resilience.agent.spi.ActiveRules;
 import dev.resilience.agent.weave.NamedMethods;
 import dev.resilience.agent.weave.Pointcut;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 
@@ -35,10 +34,5 @@ public final class Tcp implements Client {
                 SocketMethod.NETTY_WRITE,
                 "write",
                 "writeAndFlush"));
-  }
-
-  @Override
-  public List<String> foldersToInitialize(ActiveRules rules) {
-    return Arrays.asList("clients/tcp", "clients/blocking", "peers");
   }
 }
