@@ -64,7 +64,7 @@ final class FailedResults {
     }
     if (wanted instanceof BigDecimal && actual instanceof Number) {
       return Double.isFinite(((Number) actual).doubleValue())
-          && new BigDecimal(actual.toString()).compareTo((BigDecimal) wanted) == 0;
+          && decimal((Number) actual).compareTo((BigDecimal) wanted) == 0;
     }
     if (actual instanceof Enum) {
       return wanted.equals(((Enum<?>) actual).name());
@@ -72,5 +72,13 @@ final class FailedResults {
     return (actual instanceof CharSequence || actual instanceof Character)
         ? wanted.toString().equals(actual.toString())
         : wanted.equals(actual);
+  }
+
+  private static BigDecimal decimal(Number number) {
+    try {
+      return new BigDecimal(number.toString());
+    } catch (NumberFormatException hasAnotherText) { // A fraction prints itself as "1 / 2".
+      return BigDecimal.valueOf(number.doubleValue());
+    }
   }
 }
