@@ -61,8 +61,8 @@ public final class TypedAdapters implements Adapter.Factory {
         linked = first != null ? first : made;
       }
     } catch (ReflectiveOperationException | LinkageError | TypeNotPresentException e) {
-      Causes.rethrowLackOfRoom(
-          e); // That says nothing of the version, so the next call links again.
+      // A lack of room says nothing of the version, so the next call links again.
+      Causes.rethrowLackOfRoom(e);
       Throwable reason = e instanceof InvocationTargetException ? e.getCause() : e;
       return leaveAlone(site, client, String.valueOf(reason));
     }

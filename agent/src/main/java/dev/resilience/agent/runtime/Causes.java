@@ -66,6 +66,16 @@ public final class Causes {
     }
   }
 
+  /** Returns what to throw for the failure of a method handle that throws nothing checked. */
+  public static RuntimeException unchecked(Throwable thrown) {
+    if (thrown instanceof Error) {
+      throw (Error) thrown;
+    }
+    return thrown instanceof RuntimeException
+        ? (RuntimeException) thrown
+        : new IllegalStateException(thrown);
+  }
+
   /** What a future failed with, out of the wrapper that its dependents see. */
   public static Throwable unwrap(Throwable thrown) {
     Throwable cause = thrown.getCause();

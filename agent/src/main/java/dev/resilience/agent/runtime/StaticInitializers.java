@@ -37,6 +37,11 @@ public final class StaticInitializers {
         && areIn(Privileged.get(thread::getStackTrace));
   }
 
+  /** Whether a class's initializer has ended. Asking does not run it. */
+  public static boolean isInitialized(Class<?> type) {
+    return !CallerClasses.isUninitialized(type);
+  }
+
   public static boolean areIn(StackTraceElement[] trace) {
     for (StackTraceElement frame : trace) {
       if (frame.getMethodName().equals("<clinit>")) {

@@ -2,6 +2,7 @@ package dev.resilience.agent.weave;
 
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.boot.Privileged;
+import dev.resilience.agent.runtime.Causes;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -50,10 +51,8 @@ public final class PrivateField<T> {
   public @Nullable T get(Object owner) {
     try {
       return (T) (Object) getter.invokeExact(owner);
-    } catch (RuntimeException | Error e) {
-      throw e;
     } catch (Throwable e) {
-      throw new IllegalStateException(e);
+      throw Causes.unchecked(e);
     }
   }
 
@@ -65,10 +64,8 @@ public final class PrivateField<T> {
   public void set(Object owner, @Nullable T value) {
     try {
       Access.lookup().unreflectSetter(field).invoke(owner, value);
-    } catch (RuntimeException | Error e) {
-      throw e;
     } catch (Throwable e) {
-      throw new IllegalStateException(e);
+      throw Causes.unchecked(e);
     }
   }
 }

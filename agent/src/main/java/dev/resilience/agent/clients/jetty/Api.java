@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.jetty;
 
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.protocols.http.HeaderMap;
+import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.MapPerClass;
 import dev.resilience.agent.weave.PrivateField;
@@ -182,10 +183,8 @@ final class Api {
         known.put(member, handle);
       }
       return (Object) handle.invokeExact(arguments.toArray());
-    } catch (RuntimeException | Error e) {
-      throw e;
     } catch (Throwable e) {
-      throw new IllegalStateException(e);
+      throw Causes.unchecked(e);
     }
   }
 

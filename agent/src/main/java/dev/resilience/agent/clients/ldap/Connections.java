@@ -7,6 +7,7 @@ import dev.resilience.agent.clients.ServerCall;
 import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.clients.UnusedConnections;
 import dev.resilience.agent.protocols.IoFailures;
+import dev.resilience.agent.runtime.Closing;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.weave.Fields;
@@ -14,10 +15,8 @@ import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.agent.weave.WeakIdentityMap;
 import dev.resilience.rules.kind.Kinds;
-import java.io.IOException;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
-import java.net.Socket;
 import java.util.Objects;
 import javax.naming.ldap.Control;
 
@@ -42,14 +41,7 @@ final class Connections {
   }
 
   static void closeSocket(Object connection) {
-    Socket socket = (Socket) Fields.read(connection, "sock");
-    try {
-      if (socket != null) {
-        socket.close();
-      }
-    } catch (IOException alreadyBroken) {
-      // Then the connection's users are awake too.
-    }
+    Closing.closeQuietly(Fields.read(connection, "sock"));
   }
 
   static InstanceAdapter writing(Site site) {

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.resilience.agent.observe.view.RecentEvents;
+import dev.resilience.agent.runtime.Closing;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.Event;
-import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
@@ -53,7 +53,7 @@ final class Connection {
     try {
       key = channel.configureBlocking(false).register(selector, SelectionKey.OP_READ);
     } catch (IOException e) {
-      closeQuietly(channel);
+      Closing.closeQuietly(channel);
       throw e;
     }
   }
@@ -168,14 +168,6 @@ final class Connection {
 
   void close() {
     output = NOTHING;
-    closeQuietly(channel);
-  }
-
-  static void closeQuietly(Closeable socket) {
-    try {
-      socket.close();
-    } catch (IOException closedAnyway) {
-      // Nothing more can be done with it.
-    }
+    Closing.closeQuietly(channel);
   }
 }

@@ -1,5 +1,6 @@
 package dev.resilience.agent.observe.admin;
 
+import dev.resilience.agent.runtime.Closing;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.Event;
 import dev.resilience.rules.AdminSettings;
@@ -90,7 +91,7 @@ final class Port implements Closeable {
   @Override
   public void close() {
     if (channel != null) {
-      Connection.closeQuietly(channel);
+      Closing.closeQuietly(channel);
       channel = null;
     }
   }

@@ -1,8 +1,8 @@
 package dev.resilience.agent.clients.axis.typed;
 
 import dev.resilience.agent.protocols.http.HeaderMap;
+import dev.resilience.agent.runtime.Closing;
 import dev.resilience.agent.weave.Fields;
-import java.io.Closeable;
 import java.io.IOException;
 import java.util.Iterator;
 import java.util.Locale;
@@ -58,17 +58,8 @@ final class Answer {
 
   /** Closes the socket behind a message that nobody will read. */
   void close() {
-    closeQuietly(message == null ? null : Fields.read(message.getSOAPPart(), "currentMessage"));
-  }
-
-  static void closeQuietly(@Nullable Object socketOrStream) {
-    try {
-      if (socketOrStream instanceof Closeable) {
-        ((Closeable) socketOrStream).close();
-      }
-    } catch (IOException alreadyBroken) {
-      // A broken socket is closed already.
-    }
+    Closing.closeQuietly(
+        message == null ? null : Fields.read(message.getSOAPPart(), "currentMessage"));
   }
 
   void addHeader(String name, String value) {

@@ -11,6 +11,7 @@ import dev.resilience.agent.protocols.http.RequestLine;
 import dev.resilience.agent.protocols.http.ResponseHead;
 import dev.resilience.agent.protocols.http.TypedRequest;
 import dev.resilience.agent.runtime.Causes;
+import dev.resilience.agent.runtime.Closing;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.CallView;
 import dev.resilience.agent.spi.TimedOut;
@@ -240,7 +241,7 @@ final class AxisRequest extends TypedRequest<Answer> {
   @Override
   protected @Nullable Object @Nullable [] prepare(CallView call) {
     if (view != null) {
-      Answer.closeQuietly(socket);
+      Closing.closeQuietly(socket);
       context.setProperty(MessageContext.TRANS_URL, address);
       context.removeProperty(HTTPConstants.MC_HTTP_STATUS_CODE);
       context.removeProperty(HTTPConstants.MC_HTTP_STATUS_MESSAGE);
@@ -338,7 +339,7 @@ final class AxisRequest extends TypedRequest<Answer> {
 
   @Override
   protected CompletableFuture<?> deliver(CallView call, Answer answer) {
-    Answer.closeQuietly(socket);
+    Closing.closeQuietly(socket);
     AxisFault fault = answer.install(context);
     return fault != null ? failed(fault) : CompletableFuture.completedFuture(null);
   }

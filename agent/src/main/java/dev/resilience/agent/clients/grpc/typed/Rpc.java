@@ -1,5 +1,6 @@
 package dev.resilience.agent.clients.grpc.typed;
 
+import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.weave.Site;
 import io.grpc.CallOptions;
 import io.grpc.ClientCall;
@@ -43,10 +44,8 @@ final class Rpc {
     try {
       return (ClientCall<Object, Object>)
           Objects.requireNonNull(site.invoke(channel, new Object[] {method, own}));
-    } catch (RuntimeException | Error e) {
-      throw e;
     } catch (Throwable e) {
-      throw new IllegalStateException(e);
+      throw Causes.unchecked(e);
     } finally {
       context.detach(previous);
     }

@@ -4,7 +4,6 @@ import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.boot.ClassFiles;
 import dev.resilience.agent.boot.Privileged;
 import dev.resilience.agent.weave.PerClass;
-import dev.resilience.agent.weave.PrivateField;
 import java.io.IOException;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
@@ -20,8 +19,6 @@ final class LoadedClasses {
   private static final int FIELD_TAG = 9;
   private static final int INTERFACE_METHOD_TAG = 11;
 
-  private static final MethodHandle AWAITS_INITIALIZATION = findShouldBeInitialized();
-
   /** The names of the classes in each class's constant pool. */
   private static final ClassValue<List<String>> MENTIONED =
       new PerClass<>(type -> namesIn(type, CLASS_TAG, CLASS_TAG));
@@ -31,14 +28,6 @@ final class LoadedClasses {
       new PerClass<>(type -> namesIn(type, FIELD_TAG, INTERFACE_METHOD_TAG));
 
   private LoadedClasses() {}
-
-  static boolean isInitialized(Class<?> type) {
-    try {
-      return !(boolean) AWAITS_INITIALIZATION.invokeExact(type);
-    } catch (Throwable e) {
-      throw new IllegalStateException(e);
-    }
-  }
 
   /** The classes that a class's code names, as far as its loader has been asked for them. */
   static List<Class<?>> usedBy(Class<?> user) throws Throwable {
@@ -103,25 +92,5 @@ final class LoadedClasses {
   private static String memberAt(ClassReader file, int item, char[] buffer) {
     int nameAndType = file.getItem(file.readUnsignedShort(item + 2));
     return file.readClass(item, buffer) + "." + file.readUTF8(nameAndType, buffer);
-  }
-
-  private static MethodHandle findShouldBeInitialized() {
-    try {
-      Class<?> unsafe = Privileged.get(LoadedClasses::unsafeClass);
-      return Access.lookup()
-          .findVirtual(
-              unsafe, "shouldBeInitialized", MethodType.methodType(boolean.class, Class.class))
-          .bindTo(new PrivateField<>(unsafe, "theUnsafe").require(unsafe));
-    } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException(e);
-    }
-  }
-
-  private static Class<?> unsafeClass() throws ClassNotFoundException {
-    try {
-      return Class.forName("jdk.internal.misc.Unsafe");
-    } catch (ClassNotFoundException java8) {
-      return Class.forName("sun.misc.Unsafe");
-    }
   }
 }

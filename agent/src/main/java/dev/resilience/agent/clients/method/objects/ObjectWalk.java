@@ -1,5 +1,7 @@
 package dev.resilience.agent.clients.method.objects;
 
+import dev.resilience.agent.runtime.Causes;
+import dev.resilience.agent.runtime.StaticInitializers;
 import java.lang.invoke.MethodHandle;
 import java.lang.reflect.Array;
 import java.util.ArrayDeque;
@@ -91,17 +93,15 @@ abstract class ObjectWalk {
     for (MethodHandle getter : getters) {
       try {
         reach((Object) getter.invokeExact(owner));
-      } catch (RuntimeException | Error e) {
-        throw e;
       } catch (Throwable e) {
-        throw new IllegalStateException(e);
+        throw Causes.unchecked(e);
       }
     }
   }
 
   /** Reading the statics of a class that is not initialized would run its code, so none are. */
   final void reachStatics(Class<?> type) {
-    if (!ClassFields.isJdk(type) && LoadedClasses.isInitialized(type)) {
+    if (!ClassFields.isJdk(type) && StaticInitializers.isInitialized(type)) {
       reachFields(type, ClassFields.of(type).statics());
     }
   }

@@ -2,12 +2,12 @@ package dev.resilience.agent.clients.redis.jedis;
 
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.protocols.redis.StaleKeys;
+import dev.resilience.agent.runtime.Closing;
 import dev.resilience.agent.spi.WovenMethod;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Site;
 import java.io.FilterInputStream;
-import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.lang.invoke.MethodHandle;
@@ -126,17 +126,7 @@ final class Internals {
   void breakOff(Connection connection) {
     emptyBuffer(connection);
     broken.set(connection, true);
-    closeQuietly(socket.get(connection));
-  }
-
-  static void closeQuietly(@Nullable Socket socket) {
-    try {
-      if (socket != null) {
-        socket.close();
-      }
-    } catch (IOException alreadyBroken) {
-      // The socket is of no more use either way.
-    }
+    Closing.closeQuietly(socket.get(connection));
   }
 
   /** Jedis declares no checked exception, so none can come. */

@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.redis.jedis;
 
 import dev.resilience.agent.protocols.redis.RedisOperation;
 import dev.resilience.agent.protocols.redis.StaleKeys;
+import dev.resilience.agent.runtime.Closing;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -212,7 +213,7 @@ final class PostponedSocket extends Socket {
   @SuppressWarnings("UnsynchronizedOverridesSynchronized") // No monitor is held while TLS closes.
   public void close() {
     closed = true;
-    Internals.closeQuietly(real);
+    Closing.closeQuietly(real);
   }
 
   @Override

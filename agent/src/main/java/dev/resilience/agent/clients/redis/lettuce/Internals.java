@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.redis.lettuce;
 
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.protocols.redis.CommandNames;
+import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.PrivateField;
@@ -69,10 +70,8 @@ final class Internals {
     } else if (onComplete != null && command instanceof CompleteableCommand) {
       try {
         onComplete.invoke(command, listener);
-      } catch (RuntimeException | Error unchecked) {
-        throw unchecked;
-      } catch (Throwable undeclared) {
-        throw new IllegalStateException(undeclared);
+      } catch (Throwable e) {
+        throw Causes.unchecked(e);
       }
     }
   }

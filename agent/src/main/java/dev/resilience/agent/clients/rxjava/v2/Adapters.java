@@ -4,6 +4,7 @@ import dev.resilience.agent.clients.results.reactivestreams.ToSignals;
 import dev.resilience.agent.clients.results.reactivestreams.ToSubscriber;
 import dev.resilience.agent.clients.results.streams.Signals;
 import dev.resilience.agent.clients.rxjava.RxAdapter;
+import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
 import java.lang.invoke.MethodHandle;
@@ -111,10 +112,8 @@ public final class Adapters implements Adapter.Factory {
     private static Object apply(MethodHandle operator, Object argument) {
       try {
         return operator.invoke(argument);
-      } catch (RuntimeException | Error e) {
-        throw e;
-      } catch (Throwable neverChecked) {
-        throw new IllegalStateException(neverChecked);
+      } catch (Throwable e) {
+        throw Causes.unchecked(e);
       }
     }
   }
