@@ -66,9 +66,10 @@ public abstract class PatientCaller {
     return postponed != null;
   }
 
+  /** Does nothing on another thread, which has only worked for this caller for a while. */
   public final void restoreInterrupt() {
     PostponedInterrupt interrupt = postponed;
-    if (interrupt != null) {
+    if (interrupt != null && interrupt.thread == Thread.currentThread()) {
       postponed = null;
       interrupt.end();
     }

@@ -11,7 +11,7 @@ final class PostponedInterrupt {
   /** The interrupt may be all that can end a call which hangs. */
   private static final long LONGEST_NANOS = 5_000_000_000L;
 
-  private final Thread thread = Thread.currentThread();
+  final Thread thread = Thread.currentThread();
   private final Future<?> timer;
 
   /** The monitor guards this field, so that the timer cannot hit the thread's next work. */

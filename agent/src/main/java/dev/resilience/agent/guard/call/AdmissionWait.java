@@ -113,7 +113,7 @@ final class AdmissionWait {
       awaitedSince = now();
     }
     if (Thread.currentThread().isInterrupted()) {
-      outlastsInterrupt();
+      putOffInterrupt();
     }
     if (mustEnd() && handBack()) {
       return Decision.REJECT;
@@ -177,9 +177,10 @@ final class AdmissionWait {
 
   /**
    * Returns whether the call is to be made although its thread has been interrupted. Many clients
-   * would fail it for the flag alone, so the interrupt is postponed if it can be restored in time.
+   * would fail it for the flag alone, so this then takes the flag off, if it can be set again in
+   * time.
    */
-  boolean outlastsInterrupt() {
+  boolean putOffInterrupt() {
     examineThread();
     // Past the outer limit, the interrupt may be that of the agent's own timeout.
     if (patient == null

@@ -114,10 +114,13 @@ public class Call extends CallState {
     return admitter.blocksCaller();
   }
 
-  /** Whether the call asks again after an interrupt has ended its wait. The flag must be set. */
-  public boolean outlastsInterrupt() {
+  /**
+   * Is called, with the flag set, after an interrupt has ended a wait. Returns whether to ask
+   * again.
+   */
+  public boolean putOffInterrupt() {
     AdmissionWait wait = admitter.isInjecting() ? null : admitter.admissionWait();
-    return wait != null && wait.outlastsInterrupt();
+    return wait != null && wait.putOffInterrupt();
   }
 
   @Override

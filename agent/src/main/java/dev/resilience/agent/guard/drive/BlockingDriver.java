@@ -263,7 +263,7 @@ final class BlockingDriver extends Frame {
       call.guard().environment.tasks.await(wakes, call.waitNanos());
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      if (!call.outlastsInterrupt()) {
+      if (!call.putOffInterrupt()) {
         throw e;
       }
     }

@@ -71,6 +71,23 @@ class PostponedInterruptTest {
   }
 
   @Test
+  void aPoolsThreadThatHasWorkedForTheListenerLeavesItsInterruptPostponed()
+      throws InterruptedException {
+    openCircuit(Driver.BLOCKING, BeforeInterrupt.THE_WORK);
+    Thread.currentThread().interrupt();
+    call();
+    PatientCaller listener = PatientCaller.current();
+    Thread pooled = new Thread(() -> PatientCaller.replace(PatientCaller.replace(listener)));
+
+    pooled.start();
+    pooled.join();
+
+    assertThat(Thread.interrupted()).isFalse();
+    PatientCaller.replace(null);
+    assertThat(Thread.interrupted()).isTrue();
+  }
+
+  @Test
   void aLoopGetsTheInterruptAsItsCallEnds() {
     openCircuit(Driver.BLOCKING, BeforeInterrupt.THE_CALL);
     Thread.currentThread().interrupt();
