@@ -31,6 +31,8 @@ public final class Clients {
         return JedisClients.single(port, password, DATABASE);
       case "configured":
         return JedisClients.configured(port, password, DATABASE);
+      case "RESP3":
+        return JedisClients.withHello(port, password, DATABASE);
       case "Jedis cluster":
         return JedisClients.cluster(port);
       case "Lettuce cluster":

@@ -57,6 +57,12 @@ final class JedisClients {
     return keeping(new Jedis(server, 0));
   }
 
+  /** With a user and a protocol, Jedis logs in through {@code HELLO}. */
+  static Client withHello(int port, String password, int database) {
+    String server = "redis://default:" + password + "@" + HOST + ":" + port + "/" + database;
+    return keeping(new Jedis(URI.create(server + "?protocol=3"), 0));
+  }
+
   private static Client keeping(Jedis jedis) {
     return new Client() {
       @Override

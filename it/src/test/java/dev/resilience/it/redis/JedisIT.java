@@ -16,6 +16,8 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.args.ClientPauseMode;
 
@@ -198,26 +200,42 @@ class JedisIT extends RedisSuite {
     assertThat(call("single", "auth", Redis.PASSWORD).text()).isEqualTo("OK");
   }
 
-  @Test
-  void aConnectionThatTimedOutCanLogInWithAPasswordThatHasChangedSince() {
+  @ParameterizedTest
+  @ValueSource(strings = {"single", "RESP3"})
+  void aConnectionThatTimedOutCanLogInWithAPasswordThatHasChangedSince(String client) {
     use(Rules.TIMEOUT);
     stored.set("key", "value");
-    connect(List.of("single"));
+    connect(List.of(client));
     relay.silence();
-    assertThat(call("single", "get", "key").thrown().message()).contains(STOPPED);
+    assertThat(call(client, "get", "key").thrown().message()).contains(STOPPED);
     relay.resume();
 
     stored.configSet("requirepass", "changed");
     try {
       Eventually.passes(
           () ->
-              assertThat(call("single", "auth", "wrong").thrown().message())
-                  .startsWith("WRONGPASS"));
-      assertThat(reply("single", "auth", "changed")).isEqualTo("OK");
-      assertThat(reply("single", "get", "key")).isEqualTo("value");
+              assertThat(call(client, "auth", "wrong").thrown().message()).startsWith("WRONGPASS"));
+      assertThat(reply(client, "auth", "changed")).isEqualTo("OK");
+      assertThat(reply(client, "get", "key")).isEqualTo("value");
     } finally {
       stored.configSet("requirepass", Redis.PASSWORD);
     }
+  }
+
+  @Test
+  void aConnectionThatTimedOutCanLogInAsAUserWhoMayNotSelectItsDatabase() {
+    use(Rules.TIMEOUT);
+    stored.set("key", "value");
+    stored.aclSetUser("reader", "on", ">secret", "~*", "+get");
+    connect(List.of("single"));
+    relay.silence();
+    assertThat(call("single", "get", "key").thrown().message()).contains(STOPPED);
+    relay.resume();
+
+    Eventually.passes(
+        () -> assertThat(reply("single", "auth", "reader", "secret")).isEqualTo("OK"));
+
+    assertThat(reply("single", "get", "key")).isEqualTo("value");
   }
 
   @Test

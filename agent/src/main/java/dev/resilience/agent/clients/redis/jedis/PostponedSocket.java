@@ -12,6 +12,7 @@ import java.net.Socket;
 import java.net.SocketAddress;
 import java.net.SocketException;
 import java.net.SocketImpl;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -25,6 +26,9 @@ import redis.clients.jedis.exceptions.JedisDataException;
  * no advice, so it goes on working after its rule has been removed.
  */
 final class PostponedSocket extends Socket {
+  /** Servers before Redis 6 give the last of these answers. */
+  private static final String VOID_PASSWORD = "WRONGPASS.*|NOAUTH.*|ERR invalid password";
+
   private final Session session;
   private final Connection connection;
 
@@ -89,7 +93,7 @@ final class PostponedSocket extends Socket {
   }
 
   private void setUp(OutputStream output) throws IOException {
-    Map<String, byte[]> commands = session.setup.toRestore(session.batch.isSetup);
+    Map<String, byte[]> commands = session.setup.inForce();
     for (byte[] command : commands.values()) {
       output.write(command);
     }
@@ -97,16 +101,12 @@ final class PostponedSocket extends Socket {
       sendHeld(output);
     }
     output.flush();
-    for (String subject : commands.keySet()) {
-      try {
-        session.jedis.readReply(connection);
-      } catch (JedisDataException refused) {
-        if (!Setup.isOptional(subject)) {
-          throw refused;
-        }
-      }
+    Iterator<String> unread = commands.keySet().iterator();
+    try {
+      readReplies(unread);
+    } catch (JedisDataException refused) {
+      logInAnew(output, unread, refused);
     }
-    session.setup.restored(commands);
     session.connector.setupWasAccepted();
     if (!hasSent) {
       if (!session.batch.isSetup) { // A delete ahead of a login would be refused, and forgotten.
@@ -114,6 +114,45 @@ final class PostponedSocket extends Socket {
       }
       sendHeld(output);
     }
+  }
+
+  private void readReplies(Iterator<String> subjects) {
+    while (subjects.hasNext()) {
+      boolean isOptional = Setup.isOptional(subjects.next());
+      try {
+        session.jedis.readReply(connection);
+      } catch (JedisDataException refused) {
+        if (!isOptional) {
+          throw refused;
+        }
+      }
+    }
+  }
+
+  /**
+   * Sets the socket up with the login that the application is sending, if the old password has
+   * become void. No other command may wait, since that would run as another user than it was meant
+   * to.
+   */
+  private void logInAnew(OutputStream output, Iterator<String> unread, JedisDataException refused)
+      throws IOException {
+    Map<String, byte[]> commands = session.batch.isSetup ? session.setup.withWaitingLogin() : null;
+    if (commands == null || !String.valueOf(refused.getMessage()).matches(VOID_PASSWORD)) {
+      throw refused;
+    }
+    while (unread.hasNext()) {
+      try {
+        readReplies(unread);
+      } catch (JedisDataException needsLogin) {
+        // The rest of the old setup fails too, and is sent again below.
+      }
+    }
+    for (byte[] command : commands.values()) {
+      output.write(command);
+    }
+    output.flush();
+    readReplies(commands.keySet().iterator());
+    session.setup.replaceWith(commands);
   }
 
   private void deleteStaleKeys(OutputStream output) throws IOException {

@@ -156,21 +156,34 @@ final class Setup {
     return server + "/" + (select == null ? "0" : text.substring(text.lastIndexOf('\n') + 1));
   }
 
+  Map<String, byte[]> inForce() {
+    return inForce;
+  }
+
   /**
-   * Returns the commands that a new socket is given first. A login that waits to be sent takes the
-   * place of the old one, whose password may be void by now.
-   *
-   * @param onlySetupWaits whether no other command waits, which would run as the wrong user
+   * Returns the setup with the {@code AUTH} that waits to be sent in place of the old login, or
+   * null if none waits.
    */
-  Map<String, byte[]> toRestore(boolean onlySetupWaits) {
-    Map<String, byte[]> commands = new LinkedHashMap<>(inForce);
-    if (onlySetupWaits && unanswered != null && unanswered.containsKey("AUTH")) {
-      commands.replace("AUTH", unanswered.get("AUTH"));
+  @Nullable Map<String, byte[]> withWaitingLogin() {
+    byte[] login = unanswered == null ? null : unanswered.get("AUTH");
+    if (login == null) {
+      return null;
     }
+    Map<String, byte[]> commands = new LinkedHashMap<>();
+    commands.put("AUTH", login);
+    inForce.forEach(commands::putIfAbsent);
+    commands.computeIfPresent("HELLO", (subject, hello) -> withProtocolAlone(hello));
     return commands;
   }
 
-  void restored(Map<String, byte[]> commands) {
+  /** The protocol's version is the first argument, and so the fifth line. A login may follow it. */
+  private static byte[] withProtocolAlone(byte[] hello) {
+    String version = new String(hello, ISO_8859_1).split("\r\n", -1)[4];
+    return encode("HELLO", 1, index -> bytes(version));
+  }
+
+  void replaceWith(Map<String, byte[]> commands) {
+    inForce.clear();
     inForce.putAll(commands);
   }
 
