@@ -29,11 +29,14 @@ public final class Shortcut {
         || guard.waiters.isCallOfWorkHandedBack()) {
       return false;
     }
-    Ticket ticket = plan.breaker == null ? null : plan.breaker.admitIfClosed();
-    if (plan.breaker != null && (ticket == null || guard.recovery.isRampingUp())) {
+    // The question may read a disk, so it comes before the ticket, and only if one is to be had.
+    if (plan.hasFallback
+        && (!guard.isCircuitClosed()
+            || Operations.answers(operation).reasonToDivert(call) != null)) {
       return false;
     }
-    if (plan.hasFallback && Operations.answers(operation).reasonToDivert(call) != null) {
+    Ticket ticket = plan.breaker == null ? null : plan.breaker.admitIfClosed();
+    if (plan.breaker != null && (ticket == null || guard.recovery.isRampingUp())) {
       return false;
     }
     Bulkhead bulkhead = call.permitHeldOutside ? null : plan.permits;
