@@ -28,7 +28,8 @@ import java.util.Set;
 final class EarlyInitialization {
   /**
    * The build lists there each class that has an initializer, as in {@code java/util/Locale}. It
-   * leaves out the code that is compiled against a library, which is initialized as it is linked.
+   * leaves out the code that is compiled against a library, which is initialized at that library's
+   * first call.
    */
   private static final String INDEX = "initializers.txt";
 

@@ -35,7 +35,7 @@ public final class Monitor {
   private volatile Condition latest = Condition.IDLE;
   private long latestSince;
   private long answersSeen;
-  private long answeredAt = Trouble.NEVER;
+  private long answeredAt = Trouble.LONG_AGO;
 
   public Monitor(Guard guard, long now) {
     this.guard = guard;
@@ -141,7 +141,7 @@ public final class Monitor {
     if (found.stuck >= SEVERAL && latest != Condition.RECOVERING) {
       recentNanos = Math.max(recentNanos, tooLong + 2 * SECOND);
     }
-    if (trouble.recoveredAt != Trouble.NEVER) {
+    if (trouble.recoveredAt != Trouble.LONG_AGO) {
       recentNanos = Math.min(recentNanos, now - trouble.recoveredAt + SECOND);
     }
     return found.stuck > traffic.inFlightFor(recentNanos);

@@ -9,23 +9,23 @@ import dev.resilience.agent.guard.stats.Counters;
  */
 final class Trouble {
   /** This time lies a minute before the start, so nothing recent happened at it. */
-  static final long NEVER = -60_000_000_000L;
+  static final long LONG_AGO = -60_000_000_000L;
 
   String cause = "";
 
   /** The cause at the moment when the breaker last left its closed state. */
   String causeOfOpening = "";
 
-  long lastAt = NEVER;
+  long lastAt = LONG_AGO;
   long episodeStartedAt;
   long runStartedAt;
 
   /** Whether the next failure begins a new episode. */
   private boolean isEpisodeOver = true;
 
-  long hangStartedAt = NEVER;
+  long hangStartedAt = LONG_AGO;
   boolean awaitsRecovery;
-  long recoveredAt = NEVER;
+  long recoveredAt = LONG_AGO;
 
   /** The guard had these counts when it last recovered. Earlier failures no longer count. */
   long failedAtRecovery;
@@ -76,7 +76,7 @@ final class Trouble {
   }
 
   boolean hasFaults() {
-    return lastAt != NEVER;
+    return lastAt != LONG_AGO;
   }
 
   /** Whether an episode is under way, and a drill has caused most of its faults. */
@@ -99,8 +99,8 @@ final class Trouble {
   void follow(Assessment found, long now) {
     awaitsRecovery = found.symptom.isOutage() || (awaitsRecovery && found.symptom.isTrouble());
     if (found.symptom != Condition.HANGING) {
-      hangStartedAt = NEVER;
-    } else if (hangStartedAt == NEVER) {
+      hangStartedAt = LONG_AGO;
+    } else if (hangStartedAt == LONG_AGO) {
       // A call that has been stuck since before the last recovery is no part of this hang.
       hangStartedAt = Math.max(now - found.oldestNanos, recoveredAt);
     }

@@ -17,6 +17,8 @@ public enum Count {
   IGNORED_ANSWERS("answered and ignored"),
   TIMEOUTS("timed out"),
   INJECTED("given an injected fault"),
+
+  /** The log's summaries list the counts from here to {@link #HEDGES_WON} in this order. */
   REJECTED_OPEN("rejected by the open circuit"),
   REJECTED_BULKHEAD("rejected by the full bulkhead"),
   REJECTED_RATE("rejected by the rate limit"),

@@ -137,7 +137,8 @@ public final class Bulkhead {
     }
     synchronized (this) {
       stopParking();
-      if (!(line instanceof LinkedHashSet)) {
+      boolean hasHadWaiter = line instanceof LinkedHashSet;
+      if (!hasHadWaiter) {
         handovers = new HashMap<>();
         line = new LinkedHashSet<>();
       }

@@ -74,8 +74,8 @@ public final class RetryBudget {
     if (now - newest.takenAt >= SAMPLE_INTERVAL) {
       samples.add(new Sample(now, total));
       if (newest.calls == total && newest.retries == 0) {
-        samples.removeLastOccurrence(
-            newest); // The new one says as much, so an idle guard keeps one.
+        // No call or retry has come since that sample, so the new one can stand for it.
+        samples.removeLastOccurrence(newest);
       }
     }
     while (now - samples.getFirst().lastUsedAt >= SPAN) {

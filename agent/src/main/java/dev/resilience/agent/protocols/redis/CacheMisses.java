@@ -104,7 +104,8 @@ public final class CacheMisses {
   }
 
   /**
-   * Does the same for a reply that comes value by value. The result takes an absent one's index.
+   * Does the same for a reply that comes value by value. The caller gives the returned consumer the
+   * index of each value that the server lacks.
    */
   public static IntConsumer noterOfAbsentValues(
       GuardView guard, RedisServer server, RedisRequest request, @Nullable Thread caller) {

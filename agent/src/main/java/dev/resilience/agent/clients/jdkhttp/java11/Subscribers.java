@@ -33,7 +33,9 @@ final class Subscribers {
   }
 
   static <T> WatchedBody<T> watched(BodySubscriber<T> own, GuardView guard, BodyWatch watch) {
-    return HAS_MARK ? TrustedBody.before(own, guard, watch) : new WatchedBody<>(own, guard, watch);
+    return HAS_MARK
+        ? TrustedBody.wrapping(own, guard, watch)
+        : new WatchedBody<>(own, guard, watch);
   }
 
   /** The mark is an interface in a package that is exported here to the agent's loader alone. */

@@ -15,7 +15,7 @@ final class TrustedBody<T> extends WatchedBody<T> implements TrustedSubscriber<T
   }
 
   /** Calling the constructor would have the verifier load this class along with the calling one. */
-  static <T> WatchedBody<T> before(BodySubscriber<T> caller, GuardView guard, BodyWatch watch) {
+  static <T> WatchedBody<T> wrapping(BodySubscriber<T> caller, GuardView guard, BodyWatch watch) {
     return new TrustedBody<>(caller, guard, watch);
   }
 

@@ -122,7 +122,7 @@ final class CommandCall extends LettuceOperation implements FallbackAnswers, Rem
     if (outlastsTimeout) {
       begunAt = session.environment.now();
     }
-    if (command.getOutput() instanceof StreamingOutput) {
+    if (style != Style.WAITS && command.getOutput() instanceof StreamingOutput) {
       followValues((StreamingOutput<?>) command.getOutput());
     }
     session.lettuce.onEnd(command, (result, thrown) -> commandEnded(outcome, thrown));
