@@ -14,6 +14,8 @@ final class SheddingPolicy extends Policy {
 
   @Override
   @Nullable Step apply(Call call) {
+    // The share is set by the housekeeper, which must not rest through the onset of an overload.
+    call.guard.environment.activity.note();
     return isAmong(shedding.offer())
         ? null
         : call.admitter.refuse(Refusal.CPU, "the process is short of CPU");
