@@ -775,6 +775,15 @@ class NoHarmIT {
           .containsExactly("ok", TIMED_OUT, ABORTED, "0");
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRESQL", "MYSQL", "H2"})
+    void canBeRolledBackOnAPooledConnection(Driver driver) {
+      Db db = databases.create(app, driver, "batch").pooled(Kind.HIKARI, 1).keep(true);
+
+      assertThat(db.steps("manual()", batch(driver.endless()), "rollback()", COUNT))
+          .containsExactly("ok", TIMED_OUT, "ok", "0");
+    }
+
     @Test
     void isNotSparedForASchemaChangeThatWasClearedFromIt() {
       Db db = open(Driver.MARIADB, "batch");

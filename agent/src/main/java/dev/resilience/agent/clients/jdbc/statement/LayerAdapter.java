@@ -62,11 +62,24 @@ public final class LayerAdapter implements Adapter {
       if (work instanceof Execution) {
         ((Execution) work).failedIn(answer);
       }
-      if (answer instanceof SQLTimeoutException && work.wasCancelledByTimeout()) {
+      if (work.wasCancelledByTimeout() && tellsOfTimeout(answer)) {
         throw new SQLException(
             answer.getMessage(), answer.getSQLState(), answer.getErrorCode(), answer);
       }
       return KEEP;
+    }
+
+    /**
+     * A batch's exception has those of its statements after it, and HikariCP reads the first ten.
+     */
+    private static boolean tellsOfTimeout(SQLException answer) {
+      SQLException each = answer;
+      for (int read = 0; each != null && read < 10; read++, each = each.getNextException()) {
+        if (each instanceof SQLTimeoutException) {
+          return true;
+        }
+      }
+      return false;
     }
   }
 }
