@@ -176,26 +176,27 @@ final class AdmissionWait {
   }
 
   /**
-   * Returns whether the call is to be made although its thread has been interrupted. Many clients
-   * would fail it for the flag alone, so this then takes the flag off, if it can be set again in
-   * time.
+   * Takes an interrupt off the thread so that the call can be made, if the flag can be set again in
+   * time, and returns whether it did. Many clients would fail the call for the flag alone.
    */
   boolean putOffInterrupt() {
     examineThread();
+    BeforeInterrupt finishes =
+        patient == null ? BeforeInterrupt.NOTHING : patient.finishesBeforeInterrupt();
+    // An async call returns before its outcome, so its caller would meet the flag as it waits.
+    boolean hasEnd =
+        finishes == BeforeInterrupt.THE_WORK || (finishes == BeforeInterrupt.THE_CALL && !isAsync);
     // Past the outer limit, the interrupt may be that of the agent's own timeout.
     if (patient == null
-        || patient.finishesBeforeInterrupt() == BeforeInterrupt.NOTHING
+        || !hasEnd
         || thread != Thread.currentThread()
         || now() >= outerLimit
-        || decideWithoutWaiting(call.guard.rule()) == Decision.REJECT) {
+        || !sparesWork(call.guard.rule())) {
       return false;
     }
-    if (patient.finishesBeforeInterrupt() == BeforeInterrupt.THE_WORK) {
-      patient.postponeInterrupt(call.guard.environment);
-    } else if (!isAsync) {
-      owesInterrupt |= patient.postponeInterrupt(call.guard.environment);
-    }
-    return true;
+    boolean isPostponed = patient.postponeInterrupt(call.guard.environment);
+    owesInterrupt |= isPostponed && finishes == BeforeInterrupt.THE_CALL;
+    return isPostponed;
   }
 
   /** Has the caller's work come again if it can, after a wait that ended early. */
@@ -225,13 +226,18 @@ final class AdmissionWait {
   }
 
   private Decision decideWithoutWaiting(Rule rule) {
-    boolean sparesWork =
-        patient != null
-            && call.attempts == 0
-            && rule.mode != Rule.Mode.FORCED_OPEN
-            && rule.fallback.isEmpty()
-            && hasTimeLeft();
-    return sparesWork ? Decision.LET_THROUGH : Decision.REJECT;
+    return sparesWork(rule) && !Thread.currentThread().isInterrupted()
+        ? Decision.LET_THROUGH
+        : Decision.REJECT;
+  }
+
+  /** Whether making the call would save work that a rejection could lose. */
+  private boolean sparesWork(Rule rule) {
+    return patient != null
+        && call.attempts == 0
+        && rule.mode != Rule.Mode.FORCED_OPEN
+        && rule.fallback.isEmpty()
+        && hasTimeLeft();
   }
 
   private void list(Refusal next) {

@@ -99,6 +99,17 @@ class PostponedInterruptTest {
   }
 
   @Test
+  void aLoopsAsyncCallIsNotMadeSinceItsCallerCouldNotWaitForTheAnswer() {
+    openCircuit(Driver.ASYNC, BeforeInterrupt.THE_CALL);
+    Thread.currentThread().interrupt();
+
+    assertThat(call()).contains("rejected");
+
+    assertThat(flagsInAttempts).isEmpty();
+    assertThat(Thread.interrupted()).isTrue();
+  }
+
+  @Test
   void aListenerThatHangsGetsTheInterruptAfterFiveSeconds() {
     openCircuit(Driver.BLOCKING, BeforeInterrupt.THE_WORK);
     Thread.currentThread().interrupt();
