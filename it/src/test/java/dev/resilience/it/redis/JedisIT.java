@@ -40,6 +40,11 @@ class JedisIT extends RedisSuite {
   }
 
   @Override
+  String readOfWholeHash() {
+    return "hgetAll";
+  }
+
+  @Override
   String timeoutClass() {
     return rejectionClass();
   }

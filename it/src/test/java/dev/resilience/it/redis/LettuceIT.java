@@ -26,6 +26,11 @@ class LettuceIT extends RedisSuite {
   }
 
   @Override
+  String readOfWholeHash() {
+    return "hgetall";
+  }
+
+  @Override
   String timeoutClass() {
     return "io.lettuce.core.RedisCommandTimeoutException";
   }

@@ -55,6 +55,9 @@ abstract class RedisSuite {
 
   abstract String timeoutClass();
 
+  /** The name of the client's method for HGETALL. */
+  abstract String readOfWholeHash();
+
   /** The call of a script with one key. */
   abstract List<Object> script(String method, String text, String key);
 
@@ -400,6 +403,30 @@ abstract class RedisSuite {
         assertThat(call(each, "get", "product:2").text()).isEqualTo("kept");
         assertThat(stored.keys("*")).as(each).containsExactly("product:2");
       }
+    }
+  }
+
+  @Test
+  void aFillOfAHashThatIsLostRemovesWhatWasMissedAndNoOtherField() {
+    use(Rules.MISSES_AND_FILLS);
+    connect(ways);
+    for (String each : ways) {
+      for (String hash : List.of("product:by field", "product:whole")) {
+        stored.hset(hash, Map.of("name", "old", "price", "kept"));
+      }
+      stored.set("product:2", "kept");
+      whileRefusing(
+          () ->
+              application.inTurn(
+                  each,
+                  command("hget", "product:by field", "name"),
+                  command("hset", "product:by field", "name", "new"),
+                  command(readOfWholeHash(), "product:whole"),
+                  command("hset", "product:whole", "name", "new")));
+
+      assertThat(call(each, "get", "product:2").text()).isEqualTo("kept");
+      assertThat(stored.hgetAll("product:by field")).as(each).isEqualTo(Map.of("price", "kept"));
+      assertThat(stored.exists("product:whole")).as(each).isFalse();
     }
   }
 

@@ -140,6 +140,7 @@ public final class Fills {
       }
       return Relation.NONE;
     }
+    request.fillsWholeHash = met.keySet().stream().anyMatch(name -> name.endsWith(ALL_FIELDS));
     String command = request.command().name;
     Predicate<RedisPattern> namesWrite =
         pattern ->

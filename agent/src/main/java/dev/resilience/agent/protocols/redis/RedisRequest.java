@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One command with its arguments, as a client holds it. No argument may reach a log. */
 public abstract class RedisRequest {
+  /** For a write after a miss: whether the miss was of a whole hash. {@link Fills} sets it. */
+  boolean fillsWholeHash;
+
   public abstract CommandName command();
 
   /** How many arguments follow the command's name. */

@@ -158,12 +158,12 @@ final class PostponedSocket extends Socket {
   private void deleteStaleKeys(OutputStream output) throws IOException {
     StaleKeys stale = session.jedis.staleKeys;
     String database = session.database();
-    List<byte[]> keys = stale.due(database);
-    for (byte[] key : keys) {
-      output.write(Setup.encode("DEL", 1, index -> key));
+    List<StaleKeys.Delete> deletes = stale.due(database, true);
+    for (StaleKeys.Delete delete : deletes) {
+      output.write(Setup.encode(delete.command, delete.arguments.size(), delete.arguments::get));
     }
     output.flush();
-    for (byte[] key : keys) {
+    for (StaleKeys.Delete delete : deletes) {
       try {
         session.jedis.readReply(connection);
       } catch (JedisDataException refused) {
@@ -171,7 +171,7 @@ final class PostponedSocket extends Socket {
           throw refused;
         }
       }
-      stale.deleteEnded(database, key, true);
+      stale.deleteEnded(database, delete, true);
     }
   }
 

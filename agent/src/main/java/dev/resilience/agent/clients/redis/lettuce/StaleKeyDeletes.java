@@ -8,15 +8,11 @@ import io.lettuce.core.protocol.Command;
 import io.lettuce.core.protocol.CommandArgs;
 import io.lettuce.core.protocol.CommandType;
 import io.lettuce.core.protocol.DefaultEndpoint;
-import java.util.List;
 import java.util.concurrent.Future;
 import org.jspecify.annotations.Nullable;
 
 /** Deletes the {@link StaleKeys} of one endpoint ahead of the application's commands. */
 final class StaleKeyDeletes {
-  /** Few commands take little of the room that the application has given Lettuce's buffer. */
-  private static final int KEYS_PER_DELETE = 1000;
-
   private final Session session;
   private final StaleKeys keys = new StaleKeys();
 
@@ -51,26 +47,19 @@ final class StaleKeyDeletes {
       return;
     }
     String current = database;
-    List<byte[]> due = keys.due(current);
-    // A cluster refuses a command whose keys are in several slots.
-    int step = endpoint.getClass().getName().contains(".cluster.") ? 1 : KEYS_PER_DELETE;
-    for (int from = 0; from < due.size(); from += step) {
-      delete(endpoint, current, due.subList(from, Math.min(from + step, due.size())));
+    boolean isOfCluster = endpoint.getClass().getName().contains(".cluster.");
+    for (StaleKeys.Delete due : keys.due(current, isOfCluster)) {
+      CommandArgs<byte[], byte[]> arguments =
+          new CommandArgs<>(ByteArrayCodec.INSTANCE).addKeys(due.arguments);
+      CommandType type = CommandType.valueOf(due.command);
+      Attempt<?, ?, ?> delete =
+          new Attempt<>(session, new Command<>(type, new Replies.Discarded<>(), arguments));
+      session.lettuce.write(endpoint, delete);
+      keys.deleteSent(current, due);
+      Future<?> unused =
+          delete.end.whenComplete(
+              (result, thrown) -> keys.deleteEnded(current, due, !needsRepeating(thrown)));
     }
-  }
-
-  private void delete(DefaultEndpoint endpoint, String current, List<byte[]> some) {
-    CommandArgs<byte[], byte[]> arguments =
-        new CommandArgs<>(ByteArrayCodec.INSTANCE).addKeys(some);
-    Attempt<?, ?, ?> delete =
-        new Attempt<>(
-            session, new Command<>(CommandType.DEL, new Replies.Discarded<>(), arguments));
-    session.lettuce.write(endpoint, delete);
-    some.forEach(key -> keys.deleteSent(current, key));
-    Future<?> unused =
-        delete.end.whenComplete(
-            (result, thrown) ->
-                some.forEach(key -> keys.deleteEnded(current, key, !needsRepeating(thrown))));
   }
 
   /** Whether a delete that ended so would do better once the server is well again. */
