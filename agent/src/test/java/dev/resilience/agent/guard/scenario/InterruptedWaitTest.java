@@ -34,7 +34,7 @@ class InterruptedWaitTest {
   }
 
   /** Is interrupted as soon as it waits. */
-  private static final class InterruptedConsumer extends PatientCaller {
+  private static final class InterruptedConsumer extends FakeConsumer {
     final List<Boolean> flagsAtHandBack = new ArrayList<>();
 
     @Override
@@ -47,31 +47,6 @@ class InterruptedWaitTest {
     @Override
     public boolean handBack(GuardView guard) {
       return flagsAtHandBack.add(Thread.currentThread().isInterrupted());
-    }
-
-    @Override
-    public String nameOn(Thread thread) {
-      return "a consumer";
-    }
-
-    @Override
-    public boolean mayBeKept() {
-      return true;
-    }
-
-    @Override
-    public boolean transactionAllowsWait() {
-      return true;
-    }
-
-    @Override
-    public boolean wasHandedBackAt(GuardView guard) {
-      return false;
-    }
-
-    @Override
-    public Object workId() {
-      return null;
     }
   }
 }

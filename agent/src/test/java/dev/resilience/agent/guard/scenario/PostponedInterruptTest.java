@@ -123,7 +123,7 @@ class PostponedInterruptTest {
     assertThat(flagsInAttempts).containsExactly(false, false, true);
   }
 
-  private final class Consumer extends PatientCaller {
+  private final class Consumer extends FakeConsumer {
     private final BeforeInterrupt finishes;
 
     Consumer(BeforeInterrupt finishes) {
@@ -145,31 +145,6 @@ class PostponedInterruptTest {
     @Override
     public boolean handBack(GuardView guard) {
       return false;
-    }
-
-    @Override
-    public String nameOn(Thread thread) {
-      return "a consumer";
-    }
-
-    @Override
-    public boolean mayBeKept() {
-      return true;
-    }
-
-    @Override
-    public boolean transactionAllowsWait() {
-      return true;
-    }
-
-    @Override
-    public boolean wasHandedBackAt(GuardView guard) {
-      return false;
-    }
-
-    @Override
-    public Object workId() {
-      return null;
     }
   }
 }
