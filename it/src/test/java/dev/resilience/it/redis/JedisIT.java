@@ -227,6 +227,26 @@ class JedisIT extends RedisSuite {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"single", "RESP3"})
+  void aConnectionThatTimedOutIsRestoredWithItsLatestPassword(String client) {
+    use(Rules.TIMEOUT);
+    stored.set("key", "value");
+    connect(List.of(client));
+
+    stored.configSet("requirepass", "changed");
+    try {
+      Eventually.passes(() -> assertThat(reply(client, "auth", "changed")).isEqualTo("OK"));
+      relay.silence();
+      assertThat(call(client, "get", "key").thrown().message()).contains(STOPPED);
+      relay.resume();
+
+      Eventually.passes(() -> assertThat(reply(client, "get", "key")).isEqualTo("value"));
+    } finally {
+      stored.configSet("requirepass", Redis.PASSWORD);
+    }
+  }
+
   @Test
   void aConnectionThatTimedOutCanLogInAsAUserWhoMayNotSelectItsDatabase() {
     use(Rules.TIMEOUT);

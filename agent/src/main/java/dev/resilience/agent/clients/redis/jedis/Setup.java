@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -96,9 +97,41 @@ final class Setup {
   /** Puts the commands in force that have been sent since the last call, unless they failed. */
   void answered(boolean well) {
     if (well && unanswered != null) {
+      if (unanswered.containsKey("AUTH")) {
+        followNewLogin(unanswered.get("AUTH"));
+      }
       inForce.putAll(unanswered);
     }
     unanswered = null;
+  }
+
+  /**
+   * A new socket is given the latest login first, since an earlier password may be void by then.
+   */
+  private void followNewLogin(byte[] login) {
+    String earlierUser = userIn(inForce.getOrDefault("AUTH", inForce.get("HELLO")));
+    if (earlierUser != null) {
+      // Another user may not be allowed to select the database.
+      isComplete &= earlierUser.equals(userIn(login)) || !inForce.containsKey("SELECT");
+      replaceWith(Objects.requireNonNull(withWaitingLogin()));
+    }
+  }
+
+  /**
+   * Returns the user that an {@code AUTH} or a {@code HELLO} logs in, or null if it has no login.
+   */
+  private static @Nullable String userIn(byte @Nullable [] command) {
+    String[] words = command == null ? new String[0] : wordsOf(command);
+    if (words.length > 1 && words[0].equals("AUTH")) {
+      return words.length == 2 ? "default" : words[1];
+    }
+    return words.length > 3 && words[2].equalsIgnoreCase("AUTH") ? words[3] : null;
+  }
+
+  /** Undoes {@link #encode}. On the wire, a line with its length comes before each word. */
+  private static String[] wordsOf(byte[] command) {
+    String[] parts = new String(command, ISO_8859_1).trim().split("\r\n\\$\\d+\r\n", -1);
+    return Arrays.copyOfRange(parts, 1, parts.length);
   }
 
   /** Notes that the server itself has accepted what is in force. */
@@ -172,14 +205,10 @@ final class Setup {
     Map<String, byte[]> commands = new LinkedHashMap<>();
     commands.put("AUTH", login);
     inForce.forEach(commands::putIfAbsent);
-    commands.computeIfPresent("HELLO", (subject, hello) -> withProtocolAlone(hello));
+    // Only the protocol's version stays of a HELLO, which may have the old login after that.
+    commands.computeIfPresent(
+        "HELLO", (subject, hello) -> encode("HELLO", 1, index -> bytes(wordsOf(hello)[1])));
     return commands;
-  }
-
-  /** The protocol's version is the first argument, and so the fifth line. A login may follow it. */
-  private static byte[] withProtocolAlone(byte[] hello) {
-    String version = new String(hello, ISO_8859_1).split("\r\n", -1)[4];
-    return encode("HELLO", 1, index -> bytes(version));
   }
 
   void replaceWith(Map<String, byte[]> commands) {
