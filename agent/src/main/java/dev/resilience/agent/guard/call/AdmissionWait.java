@@ -184,11 +184,11 @@ final class AdmissionWait {
     BeforeInterrupt finishes =
         patient == null ? BeforeInterrupt.NOTHING : patient.finishesBeforeInterrupt();
     // An async call returns before its outcome, so its caller would meet the flag as it waits.
-    boolean hasEnd =
+    boolean canRestoreFlag =
         finishes == BeforeInterrupt.THE_WORK || (finishes == BeforeInterrupt.THE_CALL && !isAsync);
     // Past the outer limit, the interrupt may be that of the agent's own timeout.
     if (patient == null
-        || !hasEnd
+        || !canRestoreFlag
         || thread != Thread.currentThread()
         || now() >= outerLimit
         || !sparesWork(call.guard.rule())) {

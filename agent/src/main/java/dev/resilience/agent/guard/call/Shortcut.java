@@ -29,7 +29,7 @@ public final class Shortcut {
         || guard.waiters.isCallOfWorkHandedBack()) {
       return false;
     }
-    // The question may read a disk, so it comes before the ticket, and only if one is to be had.
+    // Asking whether to divert may read a disk, so it comes before the ticket is taken.
     if (plan.hasFallback
         && (!guard.isCircuitClosed()
             || Operations.answers(operation).reasonToDivert(call) != null)) {

@@ -140,7 +140,8 @@ public final class Fills {
       }
       return Relation.NONE;
     }
-    request.fillsWholeHash = met.keySet().stream().anyMatch(name -> name.endsWith(ALL_FIELDS));
+    request.fillsWholeHash =
+        addExpected(new LinkedHashMap<>(), server, entry(request, 0) + ALL_FIELDS);
     String command = request.command().name;
     Predicate<RedisPattern> namesWrite =
         pattern ->
