@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.urlconnection;
 
 import dev.resilience.agent.protocols.http.HeaderMap;
+import dev.resilience.agent.runtime.Closing;
 import java.io.ByteArrayInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -30,11 +31,7 @@ final class FallbackResponse {
   }
 
   void close() {
-    try {
-      body.close();
-    } catch (IOException alreadyBroken) {
-      // The socket of a broken body is closed already.
-    }
+    Closing.closeQuietly(body);
   }
 
   /** Leaves the connection as if it had read this response, a status from 400 up as an error. */
