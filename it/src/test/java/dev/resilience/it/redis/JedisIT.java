@@ -184,15 +184,14 @@ class JedisIT extends RedisSuite {
     List<String> logins =
         Versions.NEWEST_JEDIS.contains(":2.") ? List.of("auth") : List.of("auth", "authByHand");
 
-    stored.configSet("requirepass", "changed");
-    try {
-      for (String login : logins) {
-        assertThat(call("single", login, Redis.PASSWORD).thrown().message())
-            .startsWith("WRONGPASS");
-      }
-    } finally {
-      stored.configSet("requirepass", Redis.PASSWORD);
-    }
+    whilePasswordIs(
+        "changed",
+        () -> {
+          for (String login : logins) {
+            assertThat(call("single", login, Redis.PASSWORD).thrown().message())
+                .startsWith("WRONGPASS");
+          }
+        });
 
     relay.down();
     for (String login : logins) {
@@ -211,20 +210,18 @@ class JedisIT extends RedisSuite {
     use(Rules.TIMEOUT);
     stored.set("key", "value");
     connect(List.of(client));
-    relay.silence();
-    assertThat(call(client, "get", "key").thrown().message()).contains(STOPPED);
-    relay.resume();
+    timeOutARead(client);
 
-    stored.configSet("requirepass", "changed");
-    try {
-      Eventually.passes(
-          () ->
-              assertThat(call(client, "auth", "wrong").thrown().message()).startsWith("WRONGPASS"));
-      assertThat(reply(client, "auth", "changed")).isEqualTo("OK");
-      assertThat(reply(client, "get", "key")).isEqualTo("value");
-    } finally {
-      stored.configSet("requirepass", Redis.PASSWORD);
-    }
+    whilePasswordIs(
+        "changed",
+        () -> {
+          Eventually.passes(
+              () ->
+                  assertThat(call(client, "auth", "wrong").thrown().message())
+                      .startsWith("WRONGPASS"));
+          assertThat(reply(client, "auth", "changed")).isEqualTo("OK");
+          assertThat(reply(client, "get", "key")).isEqualTo("value");
+        });
   }
 
   @ParameterizedTest
@@ -234,17 +231,14 @@ class JedisIT extends RedisSuite {
     stored.set("key", "value");
     connect(List.of(client));
 
-    stored.configSet("requirepass", "changed");
-    try {
-      Eventually.passes(() -> assertThat(reply(client, "auth", "changed")).isEqualTo("OK"));
-      relay.silence();
-      assertThat(call(client, "get", "key").thrown().message()).contains(STOPPED);
-      relay.resume();
+    whilePasswordIs(
+        "changed",
+        () -> {
+          Eventually.passes(() -> assertThat(reply(client, "auth", "changed")).isEqualTo("OK"));
+          timeOutARead(client);
 
-      Eventually.passes(() -> assertThat(reply(client, "get", "key")).isEqualTo("value"));
-    } finally {
-      stored.configSet("requirepass", Redis.PASSWORD);
-    }
+          Eventually.passes(() -> assertThat(reply(client, "get", "key")).isEqualTo("value"));
+        });
   }
 
   @Test
@@ -253,9 +247,7 @@ class JedisIT extends RedisSuite {
     stored.set("key", "value");
     stored.aclSetUser("reader", "on", ">secret", "~*", "+get");
     connect(List.of("single"));
-    relay.silence();
-    assertThat(call("single", "get", "key").thrown().message()).contains(STOPPED);
-    relay.resume();
+    timeOutARead("single");
 
     Eventually.passes(
         () -> assertThat(reply("single", "auth", "reader", "secret")).isEqualTo("OK"));
@@ -354,5 +346,20 @@ class JedisIT extends RedisSuite {
 
     relay.silence();
     assertThat(call("single", "get", "key").thrown().message()).contains(STOPPED);
+  }
+
+  private void timeOutARead(String client) {
+    relay.silence();
+    assertThat(call(client, "get", "key").thrown().message()).contains(STOPPED);
+    relay.resume();
+  }
+
+  private void whilePasswordIs(String password, Runnable steps) {
+    stored.configSet("requirepass", password);
+    try {
+      steps.run();
+    } finally {
+      stored.configSet("requirepass", Redis.PASSWORD);
+    }
   }
 }
