@@ -70,6 +70,20 @@ public final class Directory {
     CONTEXTS.put(context, new InitialLdapContext(environment(urls, settings), null));
   }
 
+  /** Asks the pool for so many contexts, one after another, and returns how many it got. */
+  public static int pooledContextsThatOpen(String url, int tries) {
+    int opened = 0;
+    for (int i = 0; i < tries; i++) {
+      try {
+        new InitialLdapContext(environment(url, POOLED), null).close();
+        opened++;
+      } catch (NamingException ignored) {
+        // A context that fails to open has closed itself.
+      }
+    }
+    return opened;
+  }
+
   public static void close(String context) throws NamingException {
     named(context).close();
   }

@@ -10,6 +10,11 @@ public final class Threads {
   public static Object callAs(String thread, String type, String method, Object[] arguments)
       throws Exception {
     Thread.currentThread().setName(thread);
+    return call(type, method, arguments);
+  }
+
+  /** A method rule may name this. */
+  static Object call(String type, String method, Object[] arguments) throws Exception {
     return new Expression(Class.forName(type), method, arguments).getValue();
   }
 

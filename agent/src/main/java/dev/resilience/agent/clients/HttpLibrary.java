@@ -14,7 +14,7 @@ public abstract class HttpLibrary implements Client {
   /** A method that times out is best stopped by the client that it is blocked in. */
   @Override
   public final boolean isNeeded(ActiveRules rules) {
-    return !rules.of(Kinds.HTTP).isEmpty() || rules.stopsMethods;
+    return rules.mayActOn(Kinds.HTTP);
   }
 
   @Override

@@ -72,6 +72,14 @@ public final class ActiveRules {
     return byKind.getOrDefault(kind, Collections.emptyList());
   }
 
+  /**
+   * Whether a rule of this kind exists, or a method's timeout may stop such a call. A client that
+   * needs care after a stop has to be woven in both cases.
+   */
+  public boolean mayActOn(Kind<?> kind) {
+    return stopsMethods || byKind.containsKey(kind);
+  }
+
   /** The rules of this kind that select a call, in the order of the file. */
   public <P extends CallPattern> List<ActiveRule> matching(Kind<P> kind, Predicate<P> matchesCall) {
     List<ActiveRule> found = new ArrayList<>(2);

@@ -26,6 +26,19 @@ public abstract class Listener implements AutoCloseable {
 
   Listener() {}
 
+  /** Behaves as a load balancer that has no server behind it. */
+  public static Listener resettingEachConnection() {
+    Listener listener =
+        new Listener() {
+          @Override
+          void serve(Socket connection) {
+            reset(connection);
+          }
+        };
+    listener.up();
+    return listener;
+  }
+
   abstract void serve(Socket connection) throws IOException;
 
   public int port() {

@@ -15,6 +15,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.resilience.it.harness.Eventually;
 import dev.resilience.it.harness.Launch;
+import dev.resilience.it.harness.Listener;
 import dev.resilience.it.harness.Outcome;
 import dev.resilience.it.harness.Relay;
 import dev.resilience.it.harness.Running;
@@ -37,6 +38,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** {@code -Dldap.jdk=8} runs the application on another JDK, whose provider differs. */
 class LdapIT {
+  private static final int JDK = Integer.getInteger("ldap.jdk", Runtime.version().feature());
   private static final String FAILURE = "CommunicationException";
   private static final String WRONG_PASSWORD = Context.SECURITY_CREDENTIALS + "=wrong";
 
@@ -49,14 +51,13 @@ class LdapIT {
   @BeforeAll
   static void start() throws Exception {
     slapd = new Slapd();
-    int jdk = Integer.getInteger("ldap.jdk", Runtime.version().feature());
     ldap =
         new Scenario(
             "ldap",
             Directory.class,
             launch ->
                 launch
-                    .jdk(jdk)
+                    .jdk(JDK)
                     .flags("-Djavax.net.ssl.trustStore=" + slapd.keyStore)
                     .libraries("org.springframework.ldap:spring-ldap-core:2.4.1")
                     .tolerating("SLF4J"),
@@ -124,6 +125,46 @@ class LdapIT {
     ldap.use(PATIENT);
     relay.resume();
     open("unbound", relayed, settings).thrown(AuthenticationException.class);
+  }
+
+  @Test
+  void aBindThatAMethodsTimeoutHasStoppedDoesNotLetTheWrongPasswordIn() {
+    String settings = Directory.POOLED + " " + WRONG_PASSWORD;
+    try (Scenario alone = Scenario.withOnlyAMethodRule(Directory.class, on -> on.jdk(JDK))) {
+      alone.call("open", "warm", relayed, Directory.POOLED).value();
+      relay.silence();
+      alone.use(TIMEOUT);
+      assertStopped(alone.call("open", "unbound", relayed, settings));
+
+      relay.resume();
+      alone.use(PATIENT);
+      alone.call("open", "unbound", relayed, settings).thrown(AuthenticationException.class);
+    }
+  }
+
+  @Test
+  void aBindThatTheProvidersOwnTimeoutHasEndedDoesNotLetTheWrongPasswordIn() {
+    String settings = Directory.POOLED + " " + WRONG_PASSWORD;
+    relay.silence();
+    Eventually.until(
+        "a bind gets no answer",
+        () ->
+            open("unanswered", relayed, settings + " com.sun.jndi.ldap.connect.timeout=200")
+                .thrown()
+                .toString()
+                .contains("read timed out"));
+
+    relay.resume();
+    open("unanswered", relayed, settings).thrown(AuthenticationException.class);
+  }
+
+  /** Without the agent, about one such connection in a hundred stays in the pool for good. */
+  @Test
+  void aConnectionThatTheServerResetsAtOnceIsNotLentAgain() {
+    try (Listener resetting = Listener.resettingEachConnection()) {
+      String url = "ldap://" + resetting.address();
+      assertThat(ldap.call("pooledContextsThatOpen", url, 1000).number()).isZero();
+    }
   }
 
   @Test

@@ -88,6 +88,25 @@ class MongodbIT {
     }
   }
 
+  @Test
+  void closingAnUploadThatAMethodsTimeoutHasCutShortStoresNoFile() {
+    try (Relay relay = Relay.to(mongod.port());
+        Scenario mongo =
+            Scenario.withOnlyAMethodRule(
+                Documents.class, launch -> launch.libraries(NEWEST).tolerating("SLF4J"))) {
+      mongo.call("open", relay.port(), "").value();
+      mongo.call("beginFile", "cut-short", 2).value();
+      relay.silence();
+      mongo.use(TIMEOUT);
+      assertStopped(mongo.call("writeChunks", 2));
+
+      relay.resume();
+      mongo.use(PATIENT);
+      assertThat(mongo.call("closeFile").thrown().message()).contains("incomplete");
+      assertThat(mongo.call("storedOfFile", "cut-short").text()).startsWith("0 files");
+    }
+  }
+
   @Nested
   @TestInstance(TestInstance.Lifecycle.PER_CLASS)
   class OldGridFs {

@@ -53,14 +53,28 @@ final class Scenario implements AutoCloseable {
 
   /** The other rules are items of a YAML list, which come before those of the kind. */
   Scenario(String kind, Class<?> client, UnaryOperator<Launch> launch, String... otherRules) {
+    this(client, launch.apply(App.withRules(rulesOf(kind, otherRules))));
+  }
+
+  private Scenario(Class<?> client, Launch launch) {
     this.client = client;
-    String rule = "{name: %1$s, %2$s: \"*\", when: {thread: %1$s}, %3$s}";
+    app = launch.start();
+  }
+
+  /** Has no rule of the client's kind. A method rule times the calls under {@code TIMEOUT}. */
+  static Scenario withOnlyAMethodRule(Class<?> client, UnaryOperator<Launch> launch) {
     String rules =
-        Stream.concat(
-                Stream.of(otherRules),
-                Stream.of(Settings.values()).map(each -> rule.formatted(each, kind, each.text)))
-            .collect(Collectors.joining(",\n  ", "rules: [", "]\n"));
-    app = launch.apply(App.withRules(rules)).start();
+        "rules: [{name: code, method: legacy.stores.Threads.call, when: {thread: %s}, %s}]"
+            .formatted(Settings.TIMEOUT, Settings.TIMEOUT.text);
+    return new Scenario(client, launch.apply(App.withRules(rules)));
+  }
+
+  private static String rulesOf(String kind, String... otherRules) {
+    String rule = "{name: %1$s, %2$s: \"*\", when: {thread: %1$s}, %3$s}";
+    return Stream.concat(
+            Stream.of(otherRules),
+            Stream.of(Settings.values()).map(each -> rule.formatted(each, kind, each.text)))
+        .collect(Collectors.joining(",\n  ", "rules: [", "]\n"));
   }
 
   /** Chooses the rule of the calls that follow. */
@@ -87,6 +101,11 @@ final class Scenario implements AutoCloseable {
   /** Asserts that the call timed out with this exception, and left no interrupt behind. */
   static void assertStopped(Outcome outcome, String exception) {
     assertThat(outcome.thrown().type()).as("%s", outcome).endsWith("." + exception);
+    assertStopped(outcome);
+  }
+
+  /** Asserts that the call timed out, and left no interrupt behind. */
+  static void assertStopped(Outcome outcome) {
     assertThat(outcome.thrown().message()).contains("stopped the call");
     assertThat(outcome.leftInterrupted()).isFalse();
   }

@@ -67,6 +67,24 @@ class SmtpIT {
     }
   }
 
+  @Test
+  void aKeptTransportConnectsAgainAfterAMethodsTimeout() {
+    try (ScriptedSmtp server = new ScriptedSmtp();
+        Scenario mail = Scenario.withOnlyAMethodRule(Mail.class, on -> on.libraries(NEWEST))) {
+      int port = server.port();
+      mail.call("logIn", port, Mail.PASSWORD).value();
+      mail.call("sendOnKeptTransport", port, "warm").value();
+      server.reply("MAIL", SILENCE);
+      mail.use(TIMEOUT);
+      assertStopped(mail.call("sendOnKeptTransport", port, "stopped"));
+
+      server.reset();
+      mail.use(PATIENT);
+      mail.call("sendOnKeptTransport", port, "next").value();
+      assertThat(server.subjects()).containsExactly("warm", "next");
+    }
+  }
+
   @Nested
   class AngusMail extends Cases {
     AngusMail() {

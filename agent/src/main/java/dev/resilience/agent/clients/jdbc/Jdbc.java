@@ -26,9 +26,7 @@ public final class Jdbc implements Client {
   /** A method that times out is best stopped by cancelling the statement that it is blocked in. */
   @Override
   public boolean isNeeded(ActiveRules rules) {
-    return TransactionFollowing.isNeeded(rules)
-        || rules.stopsMethods
-        || !rules.of(Kinds.JDBC).isEmpty();
+    return TransactionFollowing.isNeeded(rules) || rules.mayActOn(Kinds.JDBC);
   }
 
   @Override

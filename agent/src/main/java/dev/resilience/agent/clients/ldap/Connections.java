@@ -23,8 +23,9 @@ import javax.naming.ldap.Control;
 /** Follows a call's use of the provider's connection, and cleans up there after a stop. */
 final class Connections {
   /**
-   * The connections on which a call was stopped. Their users keep them, but the pool does not get
-   * them back: the path to the server may be dead, or the bind may never have succeeded.
+   * The connections on which a call was stopped or a bind has thrown. Their users keep them, but
+   * the pool does not get them back: the path to the server may be dead, or the bind may never have
+   * succeeded.
    */
   private static final WeakIdentityMap<Object, Boolean> RETIRED = new WeakIdentityMap<>();
 
@@ -89,6 +90,28 @@ final class Connections {
             }
           });
     };
+  }
+
+  /**
+   * The pool takes back a connection whose bind has thrown, and lends it as if it were bound. If
+   * the server has reset it at once, the pool misses its end too, and lends it for ever.
+   */
+  static InstanceAdapter binding(Site site) throws ReflectiveOperationException {
+    PrivateField<Object> connectionOf = new PrivateField<>(site.type(), "conn");
+    return (client, arguments) -> {
+      Object connection = connectionOf.require(client);
+      return new OnExit(
+          null,
+          (result, thrown) -> {
+            if (thrown != null && isUnderEnforcedRule(site, connection)) {
+              RETIRED.putIfAbsent(connection, true);
+            }
+          });
+    };
+  }
+
+  private static boolean isUnderEnforcedRule(Site site, Object connection) {
+    return site.rulebook.current().stopsMethods || route(site, connection).guard != null;
   }
 
   /** Has a retired connection closed for good when its last context closes. */

@@ -19,7 +19,7 @@ public final class Ldap implements Client {
 
   @Override
   public boolean isNeeded(ActiveRules rules) {
-    return !rules.of(Kinds.LDAP).isEmpty() || TransactionFollowing.isNeeded(rules);
+    return rules.mayActOn(Kinds.LDAP) || TransactionFollowing.isNeeded(rules);
   }
 
   @Override
@@ -28,9 +28,9 @@ public final class Ldap implements Client {
         new NamedMethods("Spring LDAP's transactions")
             .add(SPRING_TRANSACTION, site -> SpringTransactions.changing(site), "performOperation")
             .add(SPRING_TRANSACTION, site -> SpringTransactions.ending(site), "commit", "rollback");
-    return rules.of(Kinds.LDAP).isEmpty()
-        ? Collections.singletonList(transactions)
-        : Arrays.asList(ofOperations(), transactions);
+    return rules.mayActOn(Kinds.LDAP)
+        ? Arrays.asList(ofOperations(), transactions)
+        : Collections.singletonList(transactions);
   }
 
   private static Pointcut ofOperations() {
@@ -49,6 +49,7 @@ public final class Ldap implements Client {
             "moddn",
             "delete",
             "extendedOp")
+        .add(PROVIDER + "LdapClient", Connections::binding, "authenticate")
         .add(PROVIDER + "LdapClient", Connections::closing, "close")
         .add(
             PROVIDER + "Connection",

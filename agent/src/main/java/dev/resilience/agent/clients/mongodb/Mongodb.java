@@ -20,13 +20,13 @@ public final class Mongodb implements Client {
 
   @Override
   public boolean isNeeded(ActiveRules rules) {
-    return !rules.of(Kinds.MONGODB).isEmpty() || TransactionFollowing.isNeeded(rules);
+    return rules.mayActOn(Kinds.MONGODB) || TransactionFollowing.isNeeded(rules);
   }
 
   @Override
   public List<Pointcut> pointcuts(ActiveRules rules, Events events) {
     List<Pointcut> all = new ArrayList<>();
-    if (!rules.of(Kinds.MONGODB).isEmpty()) {
+    if (rules.mayActOn(Kinds.MONGODB)) {
       all.add(ofOperations());
     }
     if (TransactionFollowing.isNeeded(rules)) {

@@ -22,7 +22,7 @@ public final class Redis implements Client {
   /** A method that has written in its caller's MULTI must not be retried, with any rules. */
   @Override
   public boolean isNeeded(ActiveRules rules) {
-    return !rules.of(Kinds.REDIS).isEmpty() || rules.takesOverMethods;
+    return rules.mayActOn(Kinds.REDIS) || rules.takesOverMethods;
   }
 
   @Override

@@ -17,7 +17,7 @@ public final class Smtp implements Client {
 
   @Override
   public boolean isNeeded(ActiveRules rules) {
-    return !rules.of(Kinds.SMTP).isEmpty() || hasStoppedSend;
+    return rules.mayActOn(Kinds.SMTP) || hasStoppedSend;
   }
 
   @Override

@@ -197,6 +197,8 @@ final class Reading extends ResilienceCall {
       session.connector.withdraw();
     } else if (answer != KEEP && !(wasAnswered && !skip && session.connection().isConnected())) {
       session.connector.giveUp();
+    } else if (session.batch.isLeftAlone && session.wasClosedByMethodTimeout()) {
+      session.connector.giveUp();
     } else if (!wasAnswered) {
       session.endBatch();
     }

@@ -209,6 +209,19 @@ final class Session extends WeakReference<Connection> {
     return reading.ofCommand(batch.route);
   }
 
+  /**
+   * A method's timeout also closes the socket of a wait that has no guard. Jedis would then connect
+   * again with no login, and write to database 0.
+   */
+  boolean wasClosedByMethodTimeout() {
+    return rulebook.current().stopsMethods && !connection().isConnected();
+  }
+
+  /** A subscription reads in methods that are not woven, so its end is seen at the next connect. */
+  boolean lostSubscriptionToMethodTimeout() {
+    return isSubscribed && setup.isComplete() && wasClosedByMethodTimeout();
+  }
+
   boolean mayAcceptSetup() {
     return server != null && setup.mayBeAcceptedFor(server);
   }
