@@ -33,15 +33,16 @@ public final class Ldap implements Client {
         : Collections.singletonList(transactions);
   }
 
+  /** A method reference would load its class at once, which fails on a runtime without JNDI. */
   private static Pointcut ofOperations() {
     return new NamedMethods("ldap")
-        .add(PROVIDER + "LdapCtx", Connecting::adapter, "connect(Z)")
-        .add(PROVIDER + "LdapCtx", Connecting::bindingAgain, "ensureOpen(Z)")
-        .add(PROVIDER + "LdapCtx", WholeChange::rebinding, "c_rebind")
-        .add(PROVIDER + "LdapCtx", Enumerations::nextBatch, "getSearchReply")
+        .add(PROVIDER + "LdapCtx", site -> Connecting.adapter(site), "connect(Z)")
+        .add(PROVIDER + "LdapCtx", site -> Connecting.bindingAgain(site), "ensureOpen(Z)")
+        .add(PROVIDER + "LdapCtx", site -> WholeChange.rebinding(site), "c_rebind")
+        .add(PROVIDER + "LdapCtx", site -> Enumerations.nextBatch(site), "getSearchReply")
         .add(
             PROVIDER + "LdapClient",
-            Request::adapter,
+            site -> Request.adapter(site),
             "search",
             "compare",
             "add",
@@ -49,23 +50,23 @@ public final class Ldap implements Client {
             "moddn",
             "delete",
             "extendedOp")
-        .add(PROVIDER + "LdapClient", Connections::binding, "authenticate")
-        .add(PROVIDER + "LdapClient", Connections::closing, "close")
+        .add(PROVIDER + "LdapClient", site -> Connections.binding(site), "authenticate")
+        .add(PROVIDER + "LdapClient", site -> Connections.closing(site), "close")
         .add(
             PROVIDER + "Connection",
-            Connections::writing,
+            site -> Connections.writing(site),
             "writeRequest(Lcom/sun/jndi/ldap/BerEncoder;IZI)")
-        .add(PROVIDER + "Connection", Connections::waiting, "readReply")
+        .add(PROVIDER + "Connection", site -> Connections.waiting(site), "readReply")
         .add(
             PROVIDER + "AbstractLdapNamingEnumeration",
-            Enumerations::stepping,
+            site -> Enumerations.stepping(site),
             "hasMore",
             "next",
             "hasMoreElements",
             "nextElement")
         .add(
             PROVIDER + "ext.StartTlsResponseImpl",
-            TlsStep::adapter,
+            site -> TlsStep.adapter(site),
             "negotiate(Ljavax/net/ssl/SSLSocketFactory;)",
             "close");
   }

@@ -48,26 +48,36 @@ public final class Mongodb implements Client {
             // The first is the executor up to 5.1, and the second from 5.2.
             .add(
                 CLIENT + "MongoClientDelegate$DelegateOperationExecutor",
-                Execution::adapter,
+                site -> Execution.adapter(site),
                 "execute")
-            .add(CLIENT + "MongoClusterImpl$OperationExecutorImpl", Execution::adapter, "execute")
-            .add(CONNECTION + "DefaultServer", Connections::borrowing, "getConnection")
-            .add(CONNECTION + "LoadBalancedServer", Connections::borrowing, "getConnection")
-            .add(CONNECTION + "SocketStream", Connections::reading, "read")
-            .add(GRIDFS + "BucketImpl", GridFsStep::deleting, "executeDelete", "drop")
-            .add(GRIDFS + "UploadStreamImpl", GridFsStep::uploading, "writeChunk", "close")
-            .add(GRIDFS + "UploadStreamImpl", GridFsStep::aborting, "abort")
-            .add(OLD_GRIDFS, GridFsStep::deleting, "remove(Lorg/bson/types/ObjectId;)")
-            .add(OLD_GRIDFS + "DBFile", GridFsStep::deleting, "remove")
-            .add(OLD_GRIDFS + "InputFile", GridFsStep::uploadingByOldApi, "dumpBuffer")
-            .add(OLD_GRIDFS + "File", GridFsStep::uploadingByOldApi, "save");
+            .add(
+                CLIENT + "MongoClusterImpl$OperationExecutorImpl",
+                site -> Execution.adapter(site),
+                "execute")
+            .add(CONNECTION + "DefaultServer", site -> Connections.borrowing(site), "getConnection")
+            .add(
+                CONNECTION + "LoadBalancedServer",
+                site -> Connections.borrowing(site),
+                "getConnection")
+            .add(CONNECTION + "SocketStream", site -> Connections.reading(site), "read")
+            .add(GRIDFS + "BucketImpl", site -> GridFsStep.deleting(site), "executeDelete", "drop")
+            .add(
+                GRIDFS + "UploadStreamImpl",
+                site -> GridFsStep.uploading(site),
+                "writeChunk",
+                "close")
+            .add(GRIDFS + "UploadStreamImpl", site -> GridFsStep.aborting(site), "abort")
+            .add(OLD_GRIDFS, site -> GridFsStep.deleting(site), "remove(Lorg/bson/types/ObjectId;)")
+            .add(OLD_GRIDFS + "DBFile", site -> GridFsStep.deleting(site), "remove")
+            .add(OLD_GRIDFS + "InputFile", site -> GridFsStep.uploadingByOldApi(site), "dumpBuffer")
+            .add(OLD_GRIDFS + "File", site -> GridFsStep.uploadingByOldApi(site), "save");
     for (String cursor :
         Arrays.asList(
             "com.mongodb.operation.QueryBatchCursor",
             "com.mongodb.internal.operation.QueryBatchCursor",
             "com.mongodb.internal.operation.CommandBatchCursor",
             "com.mongodb.internal.operation.CommandCursor")) {
-      methods.add(cursor, CursorStep::adapter, "getMore", "close");
+      methods.add(cursor, site -> CursorStep.adapter(site), "getMore", "close");
     }
     return methods;
   }

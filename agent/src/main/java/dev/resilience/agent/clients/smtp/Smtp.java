@@ -26,11 +26,11 @@ public final class Smtp implements Client {
     for (String provider : Arrays.asList("com.sun.mail", "org.eclipse.angus.mail")) {
       String transport = provider + ".smtp.SMTPTransport";
       methods
-          .add(transport, Connecting::adapter, "protocolConnect")
-          .add(transport, Sending::adapter, "sendMessage")
-          .add(transport, Sending::waiting, "readServerResponse", "closeConnection")
-          .add(provider + ".util.TraceOutputStream", Sending::waiting, "write")
-          .add(transport, CloseOrNoop::adapter, "isConnected()", "close()");
+          .add(transport, site -> Connecting.adapter(site), "protocolConnect")
+          .add(transport, site -> Sending.adapter(site), "sendMessage")
+          .add(transport, site -> Sending.waiting(site), "readServerResponse", "closeConnection")
+          .add(provider + ".util.TraceOutputStream", site -> Sending.waiting(site), "write")
+          .add(transport, site -> CloseOrNoop.adapter(site), "isConnected()", "close()");
     }
     return Collections.singletonList(methods);
   }
