@@ -2,8 +2,8 @@ package dev.resilience.it.brokers;
 
 import dev.resilience.it.harness.App;
 import dev.resilience.it.harness.Launch;
+import dev.resilience.it.harness.Signals;
 import dev.resilience.it.kinds.StoreServer;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -36,12 +36,12 @@ public abstract class BrokerServer implements StoreServer {
 
   @Override
   public final void freeze() throws Exception {
-    signal("STOP");
+    Signals.freeze(pid());
   }
 
   @Override
   public final void thaw() throws Exception {
-    signal("CONT");
+    Signals.thaw(pid());
   }
 
   /** Runs the steps while the broker is frozen. */
@@ -51,12 +51,6 @@ public abstract class BrokerServer implements StoreServer {
       steps.run();
     } finally {
       thaw();
-    }
-  }
-
-  private void signal(String name) throws IOException, InterruptedException {
-    if (new ProcessBuilder("sh", "-c", "kill -" + name + " " + pid()).start().waitFor() != 0) {
-      throw new AssertionError("could not send " + name + " to the broker");
     }
   }
 

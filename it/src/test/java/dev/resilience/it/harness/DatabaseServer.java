@@ -73,20 +73,21 @@ public abstract class DatabaseServer implements AutoCloseable {
   /** Shuts it down, with whatever its clients were doing. */
   public void down() {
     Process running = Objects.requireNonNull(process);
-    signal(stopSignal(), Stream.of(running.toHandle()));
+    Signals.send(stopSignal(), running.pid());
     Eventually.until("the database has stopped", () -> !running.isAlive());
   }
 
   /** Suspends its processes. Connections stay open, and nothing is answered. */
   public void freeze() {
     Process running = Objects.requireNonNull(process);
-    signal("STOP", Stream.of(running.toHandle())); // First, so that it forks no more.
-    signal("STOP", running.descendants());
+    Signals.freeze(running.pid()); // First, so that it forks no more.
+    running.descendants().forEach(child -> Signals.freeze(child.pid()));
   }
 
   public void thaw() {
     Process running = Objects.requireNonNull(process);
-    signal("CONT", Stream.concat(running.descendants(), Stream.of(running.toHandle())));
+    running.descendants().forEach(child -> Signals.thaw(child.pid()));
+    Signals.thaw(running.pid());
   }
 
   @Override
@@ -112,7 +113,7 @@ public abstract class DatabaseServer implements AutoCloseable {
     Process running = process;
     if (running != null && running.isAlive()) {
       thaw();
-      signal(stopSignal(), Stream.of(running.toHandle()));
+      Signals.send(stopSignal(), running.pid());
       Io.run(running::waitFor);
     }
     try (Stream<Path> files = Files.walk(folder)) {
@@ -148,12 +149,6 @@ public abstract class DatabaseServer implements AutoCloseable {
     } catch (SQLException notYet) {
       return false;
     }
-  }
-
-  private static void signal(String signal, Stream<ProcessHandle> processes) {
-    List<String> command = new ArrayList<>(List.of("sh", "-c", "kill -s \"$@\"", "sh", signal));
-    processes.forEach(each -> command.add(String.valueOf(each.pid())));
-    Io.run(() -> new ProcessBuilder(command).start().waitFor());
   }
 
   /** Below the range that the system hands out, so that it stays free while the server is down. */

@@ -107,18 +107,11 @@ public final class Redis implements AutoCloseable {
 
   /** Suspends the process. The kernel goes on accepting connections and bytes for it. */
   public void freeze() {
-    signal("STOP");
+    Signals.freeze(process.pid());
   }
 
   public void thaw() {
-    signal("CONT");
-  }
-
-  private void signal(String name) {
-    String kill = "kill -" + name + " " + process.pid();
-    if (Io.get(() -> new ProcessBuilder("sh", "-c", kill).start().waitFor()) != 0) {
-      throw new AssertionError(kill + " failed");
-    }
+    Signals.thaw(process.pid());
   }
 
   /** As {@code kill -9} does. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.resilience.it.harness.Build;
 import dev.resilience.it.harness.Eventually;
+import dev.resilience.it.harness.Signals;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -54,22 +55,17 @@ abstract class ServerProcess implements StoreServer {
 
   @Override
   public final void freeze() throws Exception {
-    signal("STOP");
+    Signals.freeze(process.pid());
   }
 
   @Override
   public final void thaw() throws Exception {
-    signal("CONT");
+    Signals.thaw(process.pid());
   }
 
   @Override
   public void close() {
     stop();
-  }
-
-  private void signal(String name) throws Exception {
-    Process kill = new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start();
-    assertThat(kill.waitFor()).isZero();
   }
 
   private boolean listens() {

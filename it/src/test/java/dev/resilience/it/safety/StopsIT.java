@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.resilience.it.harness.App;
 import dev.resilience.it.harness.Eventually;
 import dev.resilience.it.harness.Gate;
-import dev.resilience.it.harness.Jvm;
 import dev.resilience.it.harness.Outcome;
 import dev.resilience.it.harness.Relay;
 import dev.resilience.it.harness.Reply;
 import dev.resilience.it.harness.Running;
 import dev.resilience.it.harness.Server;
+import dev.resilience.it.harness.Signals;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
@@ -185,18 +185,13 @@ class StopsIT {
       paused.call(CleanUps.class, "get", server.url("/warm")).value();
       Running call = paused.start(CleanUps.class, "get", server.url("/paused"));
       server.awaitRequests("/paused", 1);
-      signal(paused, "-STOP");
+      Signals.freeze(paused.pid());
       Thread.sleep(2500); // The length of the pause is what is under test.
-      signal(paused, "-CONT");
+      Signals.thaw(paused.pid());
       answer.open();
 
       assertThat(call.await().number()).isEqualTo(200);
       assertThat(paused.call(CleanUps.class, "get", server.url("/warm")).number()).isEqualTo(200);
     }
-  }
-
-  private static void signal(Jvm jvm, String signal) throws Exception {
-    assertThat(new ProcessBuilder("sh", "-c", "kill " + signal + " " + jvm.pid()).start().waitFor())
-        .isZero();
   }
 }

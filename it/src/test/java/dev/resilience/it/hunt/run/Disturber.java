@@ -1,9 +1,9 @@
 package dev.resilience.it.hunt.run;
 
 import dev.resilience.it.harness.App;
+import dev.resilience.it.harness.Signals;
 import dev.resilience.it.hunt.generate.Disturbance;
 import dev.resilience.it.hunt.judge.Period;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
@@ -61,21 +61,14 @@ final class Disturber {
   }
 
   /** The period lies within the freeze, so the judge never takes running time for frozen time. */
-  private Period freeze() throws IOException, InterruptedException {
-    signal("STOP");
+  private Period freeze() throws InterruptedException {
+    Signals.freeze(app.pid());
     try {
       long from = System.currentTimeMillis();
       Thread.sleep(FREEZE_MILLIS);
       return new Period(from, System.currentTimeMillis());
     } finally {
-      signal("CONT");
-    }
-  }
-
-  private void signal(String name) throws IOException, InterruptedException {
-    if (new ProcessBuilder("sh", "-c", "kill -s " + name + " " + app.pid()).start().waitFor()
-        != 0) {
-      throw new AssertionError("could not send SIG" + name + app);
+      Signals.thaw(app.pid());
     }
   }
 }
