@@ -137,6 +137,9 @@ final class JedisClients {
         return Client.invoke(connection, "getStatusCodeReply");
       case "listen":
         return firstMessage(jedis, (String) arguments[0]);
+      case "deleteLate":
+        computeFor((Integer) arguments[1]);
+        return Client.invoke(jedis, "del", arguments[0]);
       case "acknowledge":
         byte[] stream = ((String) arguments[0]).getBytes(UTF_8);
         byte[] group = ((String) arguments[1]).getBytes(UTF_8);
@@ -164,12 +167,29 @@ final class JedisClients {
           /** This is the method that Jedis 5 and later call. */
           @SuppressWarnings({"UnusedVariable", "EffectivelyPrivate"})
           public void onMessage(Object from, Object message) {
+            if (message.equals("hang")) {
+              sleepForAnHour();
+            }
             heard.append(message);
             unsubscribe();
           }
         },
         channel);
     return heard.toString();
+  }
+
+  private static void sleepForAnHour() {
+    try {
+      Thread.sleep(AN_HOUR);
+    } catch (InterruptedException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** No timeout can stop this. */
+  private static void computeFor(int millis) {
+    long end = System.currentTimeMillis() + millis;
+    while (System.currentTimeMillis() < end) {}
   }
 
   private static Object incrementTwice(Object batch, String end, Object... key) throws Exception {

@@ -46,6 +46,9 @@ public interface CallStack {
   /** Whether that time has come, so that the work may begin nothing more. */
   boolean isLate();
 
+  /** Whether a timeout has interrupted the application's code here, or closed a socket under it. */
+  boolean wasStopped();
+
   /** Has an unguarded async read cancelled if a timeout finds no other way to wake this thread. */
   void cancelOnTimeout(CompletionStage<?> end, Runnable cancel);
 

@@ -88,22 +88,75 @@ class MongodbIT {
     }
   }
 
-  @Test
-  void closingAnUploadThatAMethodsTimeoutHasCutShortStoresNoFile() {
-    try (Relay relay = Relay.to(mongod.port());
-        Scenario mongo =
-            Scenario.withOnlyAMethodRule(
-                Documents.class, launch -> launch.libraries(NEWEST).tolerating("SLF4J"))) {
-      mongo.call("open", relay.port(), "").value();
-      mongo.call("beginFile", "cut-short", 2).value();
-      relay.silence();
-      mongo.use(TIMEOUT);
-      assertStopped(mongo.call("writeChunks", 2));
+  @Nested
+  @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+  class InTimedMethod {
+    @AutoClose
+    private final Scenario mongo =
+        Scenario.withOnlyAMethodRule(
+            Documents.class, launch -> launch.libraries(NEWEST).tolerating("SLF4J"));
 
+    private Relay relay;
+    private String id;
+
+    @BeforeEach
+    void connect() {
+      relay = Relay.to(mongod.port());
+      id = "timed-" + relay.port();
+      mongo.use(PATIENT);
+      mongo.call("open", relay.port(), "&appName=tested").value();
+      mongo.repeat(5, "write", id).forEach(Outcome::value);
+    }
+
+    @AfterEach
+    void disconnect() {
+      mongod.run("{configureFailPoint: 'failCommand', mode: 'off'}");
       relay.resume();
       mongo.use(PATIENT);
+      mongo.call("close").value();
+      relay.close();
+    }
+
+    @Test
+    void closingAnUploadThatWasStoppedStoresNoFile() {
+      mongo.call("beginFile", id, 2).value();
+      timeOut("writeChunks", 2);
+
       assertThat(mongo.call("closeFile").thrown().message()).contains("incomplete");
-      assertThat(mongo.call("storedOfFile", "cut-short").text()).startsWith("0 files");
+      assertThat(mongo.call("storedOfFile", id).text()).startsWith("0 files");
+    }
+
+    @Test
+    void aCursorThatWasStoppedDoesNotSkipItsLostBatch() {
+      mongo.call("find", id).value();
+      mongo.repeat(4, "next").forEach(Outcome::value);
+      timeOut("next");
+
+      assertStopped(mongo.call("next"), TIMED_OUT);
+    }
+
+    @Test
+    void aChangeStreamThatWasStoppedGoesOnAndMissesNothing() {
+      mongo.call("watch").value();
+      timeOut("next");
+
+      mongo.call("write", id).value();
+      assertThat(mongo.call("next").text()).contains(id);
+    }
+
+    @Test
+    void aSchemaChangeIsNotStopped() {
+      Cases.fail("createIndexes", "blockConnection: true, blockTimeMS: 600");
+      mongo.use(TIMEOUT);
+      Eventually.until("it begins in time", () -> mongo.call("createIndex", "id").returned());
+    }
+
+    private void timeOut(String method, Object... arguments) {
+      relay.silence();
+      mongo.use(TIMEOUT);
+      assertStopped(mongo.call(method, arguments));
+      relay.resume();
+      mongo.use(PATIENT);
     }
   }
 

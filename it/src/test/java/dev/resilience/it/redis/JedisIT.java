@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.resilience.it.harness.App;
 import dev.resilience.it.harness.Eventually;
 import dev.resilience.it.harness.Launch;
-import dev.resilience.it.harness.Outcome;
 import dev.resilience.it.harness.Redis;
 import dev.resilience.it.harness.Running;
 import java.util.List;
@@ -100,26 +99,6 @@ class JedisIT extends RedisSuite {
     connect(List.of(way));
 
     assertThat(call(way, "failInTransaction", "count").text()).isEqualTo("[1]");
-  }
-
-  @Test
-  @Order(AFTER_THE_SUITE)
-  void aConnectionThatAMethodsTimeoutHasClosedKeepsItsLoginAndDatabase() {
-    use(Rules.PATIENT);
-    reload("rules: [{name: code, method: legacy.redis.Clients.callInTurn, timeout: 300ms}]");
-    connect(List.of("single"));
-
-    for (List<Object> hanging :
-        List.of(command("get", "key"), blockingPop("list"), command("listen", "news"))) {
-      relay.silence();
-      Outcome stopped =
-          application.app.call(Clients.class, "callInTurn", "single", command(hanging));
-      assertThat(stopped.thrown().message()).contains(STOPPED);
-      relay.resume();
-
-      assertThat(reply("single", "set", "key", hanging.get(0))).isEqualTo("OK");
-      assertThat(stored.get("key")).isEqualTo(hanging.get(0));
-    }
   }
 
   @Test

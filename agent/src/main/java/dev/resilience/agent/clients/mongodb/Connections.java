@@ -52,12 +52,13 @@ final class Connections {
         @Nullable Throwable thrown,
         @Nullable Object @Nullable [] arguments)
         throws IOException {
-      MongoCall call = CallStack.current().enclosing(MongoCall.class);
-      if (call == null) {
-        return KEEP;
+      CallStack stack = CallStack.current();
+      MongoCall call = stack.enclosing(MongoCall.class);
+      if (call != null) {
+        call.readReply();
       }
-      call.readReply();
-      if (thrown instanceof IOException && call.isOutOfTime()) {
+      if (thrown instanceof IOException
+          && (call != null ? call.isOutOfTime() : stack.wasStopped())) {
         throw IoFailures.withCause(new SocketTimeoutException(STOPPED), thrown);
       }
       return KEEP;

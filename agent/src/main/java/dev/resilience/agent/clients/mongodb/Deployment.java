@@ -9,9 +9,11 @@ import dev.resilience.rules.kind.AddressPattern;
 import dev.resilience.rules.kind.Kinds;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A server, a replica set or a sharded cluster, known by the hosts in its connection string. It
@@ -25,12 +27,12 @@ final class Deployment {
 
   private final String target;
 
-  private Deployment(Object settings) {
-    String serviceHost = (String) Fields.get(settings, "getSrvHost");
+  /** The addresses are the driver's. The name of a service record, if any, stands for them. */
+  private Deployment(@Nullable String serviceHost, List<?> addresses) {
     if (serviceHost != null) {
       seeds.add(InetSocketAddress.createUnresolved(serviceHost, Kinds.MONGODB.defaultPort));
     } else {
-      for (Object address : (List<?>) required(settings, "getHosts")) {
+      for (Object address : addresses) {
         seeds.add(
             InetSocketAddress.createUnresolved(
                 (String) required(address, "getHost"), (Integer) required(address, "getPort")));
@@ -44,9 +46,18 @@ final class Deployment {
 
   static Deployment of(Object cluster) {
     Deployment known = BY_CLUSTER.get(cluster);
-    return known != null
-        ? known
-        : BY_CLUSTER.putIfAbsent(cluster, new Deployment(required(cluster, "getSettings")));
+    if (known != null) {
+      return known;
+    }
+    Object settings = required(cluster, "getSettings");
+    String serviceHost = (String) Fields.get(settings, "getSrvHost");
+    List<?> hosts = (List<?>) required(settings, "getHosts");
+    return BY_CLUSTER.putIfAbsent(cluster, new Deployment(serviceHost, hosts));
+  }
+
+  /** Stands for a cursor's deployment, where only the server that has the cursor is known. */
+  static Deployment ofServerCursor(Object cursor) {
+    return new Deployment(null, Collections.singletonList(required(cursor, "getAddress")));
   }
 
   private static Object required(Object owner, String getter) {

@@ -130,6 +130,11 @@ final class Execution extends MongoCall implements RemoteCall, SocketObserver {
     return Repeatable.safeIf(purpose == Purpose.READ || !gotConnection);
   }
 
+  @Override
+  public StoppedBy stoppedBy() {
+    return purpose == Purpose.SCHEMA_CHANGE ? StoppedBy.NOTHING : super.stoppedBy();
+  }
+
   /** A bulk write is one operation, however many batches it sends. */
   @Override
   public boolean followsWrites() {

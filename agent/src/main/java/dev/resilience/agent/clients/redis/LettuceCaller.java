@@ -2,10 +2,13 @@ package dev.resilience.agent.clients.redis;
 
 import dev.resilience.agent.clients.InstanceAdapter;
 import dev.resilience.agent.clients.OnExit;
+import dev.resilience.agent.clients.Unstoppable;
+import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.Site;
 import java.lang.ref.WeakReference;
+import java.lang.reflect.Method;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -36,8 +39,9 @@ public final class LettuceCaller {
   private long issued;
   private final AtomicLong lastWriteSent = new AtomicLong();
 
-  private final ResilienceCall syncCallEnd =
-      new OnExit(null, (result, thrown) -> isInSyncCall = false);
+  private @Nullable Runnable undoOfSyncCall;
+
+  private final ResilienceCall syncCallEnd = new OnExit(null, this::endSyncCall);
 
   private LettuceCaller() {}
 
@@ -60,11 +64,38 @@ public final class LettuceCaller {
               return null;
             };
       default:
-        return (handler, arguments) -> {
-          LettuceCaller caller = current();
-          caller.isInSyncCall = true;
-          return caller.syncCallEnd;
-        };
+        return (InstanceAdapter)
+            (handler, arguments) -> {
+              LettuceCaller caller = current();
+              caller.isInSyncCall = true;
+              return isBlockingPop(arguments[1])
+                  ? new OnExit(Unstoppable.begin(site), caller::endSyncCall)
+                  : caller.syncCallEnd;
+            };
+    }
+  }
+
+  /** Such a command goes on after an interrupt, and takes an element that then reaches nobody. */
+  private static boolean isBlockingPop(@Nullable Object method) {
+    String name = method instanceof Method ? ((Method) method).getName() : "";
+    return name.startsWith("bl") || name.startsWith("br") || name.startsWith("bz");
+  }
+
+  /** Has the action run if a method's timeout ends the wait for the command being written. */
+  public void ifSyncCallIsStopped(Runnable undo) {
+    if (isInSyncCall) {
+      undoOfSyncCall = undo;
+    }
+  }
+
+  private void endSyncCall(@Nullable Object result, @Nullable Throwable thrown) {
+    isInSyncCall = false;
+    Runnable undo = undoOfSyncCall;
+    if (undo != null) {
+      undoOfSyncCall = null;
+      if (thrown != null && CallStack.current().wasStopped()) {
+        undo.run();
+      }
     }
   }
 

@@ -71,6 +71,11 @@ public final class Redis implements Client {
             "executeCommand",
             "doExecuteCommand")
         .add(JEDIS + "executors.RetryableCommandExecutor", adapters, "executeCommand");
+    for (String listener :
+        Arrays.asList(
+            "JedisPubSub", "BinaryJedisPubSub", "JedisPubSubBase", "JedisShardedPubSubBase")) {
+      methods.add(JEDIS + listener, adapters, "proceed", "proceedWithPatterns");
+    }
     for (String failsOver : new String[] {"CircuitBreaker", "MultiDb"}) {
       String executor = JEDIS + "mcf." + failsOver + "CommandExecutor";
       methods.add(executor, adapters, "executeCommand", "handleExecuteCommand");
@@ -86,7 +91,7 @@ public final class Redis implements Client {
     String spring = "org.springframework.data.redis.connection.lettuce.LettuceConnection";
     methods
         .add(LETTUCE + "protocol.DefaultEndpoint", adapters, "write")
-        .add(LETTUCE + "AbstractRedisClient", adapters, "initializeChannelAsync0")
+        .add(LETTUCE + "AbstractRedisClient", adapters, "initializeChannelAsync0", "getConnection")
         .add(LETTUCE + "FutureSyncInvocationHandler", LettuceCaller::adapter, "handleInvocation")
         .add(
             LETTUCE + "cluster.ClusterFutureSyncInvocationHandler",

@@ -145,6 +145,11 @@ abstract class Frame extends ResilienceCall implements Watch.Watched, Stop.Targe
     return Math.max(deadline, respiteEnd);
   }
 
+  /** Whether the attempt has had its first stop, or has begun late inside one that has. */
+  final boolean wasStopped() {
+    return respiteEnd != NO_RESPITE;
+  }
+
   /** A frame that begins late shares its caller's second for cleaning up, and gets no other. */
   final void shareRespite() {
     if (parent != null) {

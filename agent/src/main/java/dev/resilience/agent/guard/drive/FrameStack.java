@@ -127,6 +127,16 @@ final class FrameStack implements CallStack {
         && !StaticInitializers.areRunningHere();
   }
 
+  @Override
+  public boolean wasStopped() {
+    for (Frame frame = top; frame != null; frame = frame.parent) {
+      if (frame.wasStopped()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   /**
    * Whether the thread has a transaction, a lock or a pooled connection that the agent knows of.
    */

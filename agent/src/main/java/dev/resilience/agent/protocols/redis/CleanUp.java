@@ -7,6 +7,7 @@ import dev.resilience.rules.kind.RedisPattern;
 import java.util.Arrays;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells which commands are never rejected, since that could leave stale data, an unacknowledged
@@ -41,7 +42,7 @@ public final class CleanUp {
   }
 
   /** Whether the command may be clean-up. A rule that names a script's command says it is not. */
-  public static boolean includes(RedisRequest request, Rule rule) {
+  public static boolean includes(RedisRequest request, @Nullable Rule rule) {
     CommandName command = request.command();
     switch (command.role) {
       case CLEAN_UP:
@@ -55,7 +56,10 @@ public final class CleanUp {
             : !names(rule, command);
       default:
         // Old code releases a lock with a GET, to see that it is still its own, and then a DEL.
-        return hasSeenLock && command.is("GET") && rule.fallback.isEmpty() && isOnLock(request);
+        return hasSeenLock
+            && command.is("GET")
+            && (rule == null || rule.fallback.isEmpty())
+            && isOnLock(request);
     }
   }
 
@@ -81,7 +85,10 @@ public final class CleanUp {
     return Arrays.hashCode(request.argument(0));
   }
 
-  private static boolean names(Rule rule, CommandName command) {
+  private static boolean names(@Nullable Rule rule, CommandName command) {
+    if (rule == null) {
+      return false;
+    }
     for (RedisPattern pattern : rule.selector.patterns(Kinds.REDIS)) {
       if (pattern.namesCommand(command.name)) {
         return true;

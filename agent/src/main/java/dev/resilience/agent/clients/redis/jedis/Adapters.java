@@ -45,6 +45,17 @@ public final class Adapters implements Adapter.Factory {
       case "disconnect":
         return (connection, none) ->
             new OnExit(null, (result, thrown) -> session(site, connection).reset());
+      case "proceed":
+      case "proceedWithPatterns":
+        return (InstanceAdapter)
+            (listener, arguments) ->
+                new OnExit(
+                    null,
+                    (result, thrown) -> {
+                      if (thrown != null) {
+                        session(site, arguments[0]).subscriptionFailed(thrown);
+                      }
+                    });
       case "sendCommand":
         if (site.methodType().parameterCount() != jedis.parametersOfSendCommand) {
           return Adapter.NONE;

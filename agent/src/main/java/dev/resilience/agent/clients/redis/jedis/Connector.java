@@ -53,7 +53,7 @@ final class Connector {
           new JedisConnectionException(
               "resilience: an earlier timeout has closed this connection, whose state cannot be restored; close it"));
     }
-    if (state == State.REPLACEABLE || session.lostSubscriptionToMethodTimeout()) {
+    if (state == State.REPLACEABLE) {
       postpone();
       return Skipped.returning(null);
     }

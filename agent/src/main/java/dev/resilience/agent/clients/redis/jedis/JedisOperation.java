@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.redis.jedis;
 
 import dev.resilience.agent.protocols.redis.RedisOperation;
 import dev.resilience.agent.spi.Admission;
+import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.spi.Rejected;
 import dev.resilience.agent.spi.Route;
@@ -13,6 +14,8 @@ import redis.clients.jedis.exceptions.JedisDataException;
 
 /** Work on a Jedis connection that is not repeated, with Jedis's own exceptions. */
 class JedisOperation extends RedisOperation {
+  private boolean getsGrace;
+
   JedisOperation(WovenMethod woven, Admission admission) {
     super(woven, admission);
   }
@@ -20,7 +23,15 @@ class JedisOperation extends RedisOperation {
   /** Records a failure of work whose success would have proved nothing, and so is not a call. */
   static void count(Route route, Throwable failure, WovenMethod woven) {
     JedisOperation failed = new JedisOperation(woven, Admission.UNDER_WAY);
-    Calls.failureAtExit(Calls.get().blocking(route, failed, null, null), null, failure, null);
+    Calls.failureAtExit(failed.pass(route), null, failure, null);
+  }
+
+  /** Hands the work to its guards. */
+  final @Nullable ResilienceCall pass(Route route) {
+    // With no rule to bound it, a grace for work that begins in time would make a timeout late.
+    getsGrace =
+        admission != Admission.ORDINARY && (route.guard != null || CallStack.current().isLate());
+    return Calls.get().blocking(route, this, null, null);
   }
 
   @Override
@@ -40,7 +51,10 @@ class JedisOperation extends RedisOperation {
 
   @Override
   public final WhenLate whenLate() {
-    return admission == Admission.ORDINARY ? WhenLate.REFUSE : WhenLate.GRACE;
+    if (admission == Admission.ORDINARY) {
+      return WhenLate.REFUSE;
+    }
+    return getsGrace ? WhenLate.GRACE : WhenLate.RUN;
   }
 
   @Override

@@ -8,9 +8,10 @@ import dev.resilience.agent.protocols.redis.CleanUp;
 import dev.resilience.agent.protocols.redis.CommandName;
 import dev.resilience.agent.protocols.redis.Fills;
 import dev.resilience.agent.protocols.redis.RedisServer;
+import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.Admission;
+import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.CallView;
-import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.spi.FallbackAnswers;
 import dev.resilience.agent.spi.GuardView;
 import dev.resilience.agent.spi.Rejected;
@@ -86,7 +87,9 @@ final class Reading extends ResilienceCall {
     left = false;
   }
 
-  ResilienceCall unguarded() {
+  /** The given token, if any, ends with the reading. */
+  ResilienceCall unguarded(@Nullable ResilienceCall inner) {
+    guard = inner;
     exchange.admission = Admission.STREAM;
     return this;
   }
@@ -94,7 +97,10 @@ final class Reading extends ResilienceCall {
   ResilienceCall ofCommand(Route route) {
     isOfCommand = true;
     boolean cleansUp =
-        route.guard != null && CleanUp.includes(session.batch.first, route.guard.rule());
+        route.guard != null
+            ? CleanUp.includes(session.batch.first, route.guard.rule())
+            : CallStack.current().deadline() != Environment.NEVER
+                && CleanUp.includes(session.batch.first, null);
     return pass(route, cleansUp ? Admission.UNDER_WAY : Admission.ORDINARY);
   }
 
@@ -133,7 +139,7 @@ final class Reading extends ResilienceCall {
 
   private ResilienceCall pass(Route route, Admission admission) {
     exchange.admission = admission;
-    ResilienceCall token = Calls.get().blocking(route, exchange, null, null);
+    ResilienceCall token = exchange.pass(route);
     guard = token;
     skip = token != null && token.skip;
     return this;
@@ -197,7 +203,8 @@ final class Reading extends ResilienceCall {
       session.connector.withdraw();
     } else if (answer != KEEP && !(wasAnswered && !skip && session.connection().isConnected())) {
       session.connector.giveUp();
-    } else if (session.batch.isLeftAlone && session.wasClosedByMethodTimeout()) {
+    } else if (!session.connection().isConnected() && CallStack.current().wasStopped()) {
+      // A method's timeout has ended a blocking command. Jedis would connect again with no login.
       session.connector.giveUp();
     } else if (!wasAnswered) {
       session.endBatch();

@@ -1,6 +1,8 @@
 package dev.resilience.agent.clients.redis.jedis;
 
 import dev.resilience.agent.clients.OnExit;
+import dev.resilience.agent.clients.ServerCall;
+import dev.resilience.agent.clients.Unstoppable;
 import dev.resilience.agent.protocols.redis.CacheMisses;
 import dev.resilience.agent.protocols.redis.CleanUp;
 import dev.resilience.agent.protocols.redis.CommandName;
@@ -9,6 +11,7 @@ import dev.resilience.agent.protocols.redis.Fills;
 import dev.resilience.agent.protocols.redis.RedisServer;
 import dev.resilience.agent.protocols.redis.RedisTransaction;
 import dev.resilience.agent.runtime.Environment;
+import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.spi.RulebookView;
 import dev.resilience.agent.spi.WovenMethod;
@@ -44,6 +47,7 @@ final class Session extends WeakReference<Connection> {
   /** Whether a pool has lent the connection, and so would replace it. */
   boolean isPooled;
 
+  private final Site site;
   private final RulebookView rulebook;
   private boolean isSubscribed;
   private boolean hasWarned;
@@ -53,6 +57,7 @@ final class Session extends WeakReference<Connection> {
     this.jedis = jedis;
     hasOwnCache = connection.getClass().getName().endsWith(".CacheConnection");
     isPooled = hasOwnCache; // Only a pool makes one of those.
+    this.site = site;
     rulebook = site.rulebook;
     environment = rulebook.environment;
 
@@ -130,6 +135,7 @@ final class Session extends WeakReference<Connection> {
     CommandName command = request.command();
     if (command.role == Role.SUBSCRIPTION) {
       endBatch();
+      batch.isSingle = true;
       isSubscribed = true;
       return;
     }
@@ -161,9 +167,15 @@ final class Session extends WeakReference<Connection> {
     batch.isLeftAlone |= target != null && isIrreplaceable(target);
   }
 
+  private boolean isReplaceable() {
+    return setup.isComplete() || isPooled;
+  }
+
   /** Whether a timeout would end the connection for good, so that it has to be left alone. */
   private boolean isIrreplaceable(RedisServer target) {
-    if (setup.isComplete() || isPooled || target.routeOfConnecting().guard == null) {
+    if (isReplaceable()
+        || (target.routeOfConnecting().guard == null
+            && CallStack.current().deadline() == Environment.NEVER)) {
       return false;
     }
     if (!hasWarned) {
@@ -184,7 +196,7 @@ final class Session extends WeakReference<Connection> {
     RedisServer target = server;
     reading.begin(shape, replies);
     if (target == null || batch.isLeftAlone) {
-      return reading.unguarded();
+      return reading.unguarded(target == null || isReplaceable() ? null : Unstoppable.begin(site));
     }
     boolean readsMany = shape == Reading.Shape.MANY;
     if (batch.isSetup && replies == batch.unanswered && (batch.isSingle || readsMany)) {
@@ -210,16 +222,14 @@ final class Session extends WeakReference<Connection> {
   }
 
   /**
-   * A method's timeout also closes the socket of a wait that has no guard. Jedis would then connect
-   * again with no login, and write to database 0.
+   * Is told of a subscription that has thrown. If the agent caused that, even inside the listener,
+   * the connection is closed or still subscribed, and its next user could run no command.
    */
-  boolean wasClosedByMethodTimeout() {
-    return rulebook.current().stopsMethods && !connection().isConnected();
-  }
-
-  /** A subscription reads in methods that are not woven, so its end is seen at the next connect. */
-  boolean lostSubscriptionToMethodTimeout() {
-    return isSubscribed && setup.isComplete() && wasClosedByMethodTimeout();
+  void subscriptionFailed(Throwable thrown) {
+    if (isSubscribed && (CallStack.current().wasStopped() || ServerCall.isOurs(thrown))) {
+      isSubscribed = false;
+      connector.giveUp();
+    }
   }
 
   boolean mayAcceptSetup() {

@@ -53,7 +53,7 @@ final class TimedStep extends JedisOperation implements SocketObserver, RemoteCa
 
   /** The handler is told of an outage, and returns whether the caller is spared the failure. */
   private ResilienceCall enter(Route route, Predicate<Throwable> handler) {
-    ResilienceCall timer = Calls.get().blocking(route, this, null, null);
+    ResilienceCall timer = pass(route);
     ResilienceCall token =
         new ResilienceCall() {
           @Override

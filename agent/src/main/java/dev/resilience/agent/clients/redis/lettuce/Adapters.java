@@ -31,6 +31,9 @@ public final class Adapters implements Adapter.Factory {
 
   @Override
   public Adapter create(Site site) {
+    if (site.name().equals("getConnection")) {
+      return (InstanceAdapter) (client, arguments) -> Connect.await(arguments[0]);
+    }
     if (!site.name().equals("write")) {
       return (InstanceAdapter) (client, arguments) -> connect(site, client, arguments);
     }
@@ -70,6 +73,10 @@ public final class Adapters implements Adapter.Factory {
       session.staleKeys.delete(endpoint); // Later they would be queued, or in another database.
     }
     boolean isInTransaction = session.follow(request);
+    if (role == Role.TRANSACTION && request.command().is("MULTI")) {
+      // The connection would go on queueing every later command, and none would be stored.
+      caller.ifSyncCallIsStopped(() -> session.discard(endpoint));
+    }
     RedisServer server = session.server(endpoint);
     if (server != null && hasBoundedWait(session, endpoint, request, style)) {
       Fills.Relation relation =

@@ -18,16 +18,10 @@ import dev.resilience.agent.spi.Repeatable;
 import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.spi.TimedOut;
 import dev.resilience.agent.spi.WovenMethod;
-import dev.resilience.agent.weave.Fields;
 import dev.resilience.rules.FallbackSettings;
 import dev.resilience.rules.Rule;
 import dev.resilience.rules.kind.RedisKind;
-import io.lettuce.core.api.StatefulConnection;
-import io.lettuce.core.codec.ByteArrayCodec;
-import io.lettuce.core.output.StatusOutput;
 import io.lettuce.core.output.StreamingOutput;
-import io.lettuce.core.protocol.Command;
-import io.lettuce.core.protocol.CommandType;
 import io.lettuce.core.protocol.DefaultEndpoint;
 import io.lettuce.core.protocol.RedisCommand;
 import java.util.concurrent.CancellationException;
@@ -279,18 +273,7 @@ final class CommandCall extends LettuceOperation implements FallbackAnswers, Rem
       send(late);
     }
     if (request.command().is("MULTI")) {
-      discard();
-    }
-  }
-
-  /** Ends a transaction that its caller takes for failed, in the connection and on the server. */
-  @SuppressWarnings("unchecked") // The command has no keys or values for the codec.
-  private void discard() {
-    Object connection = Fields.read(endpoint, "connectionFacade");
-    if (connection instanceof StatefulConnection && !endpoint.isClosed()) {
-      ((StatefulConnection<byte[], byte[]>) connection)
-          .dispatch(
-              new Command<>(CommandType.DISCARD, new StatusOutput<>(ByteArrayCodec.INSTANCE)));
+      session.discard(endpoint);
     }
   }
 

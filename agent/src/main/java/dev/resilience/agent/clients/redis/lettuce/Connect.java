@@ -5,6 +5,7 @@ import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.protocols.redis.RedisServer;
 import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.spi.Admission;
+import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.spi.Route;
 import dev.resilience.agent.spi.WovenMethod;
@@ -14,6 +15,7 @@ import io.lettuce.core.StatefulRedisConnectionImpl;
 import java.net.InetSocketAddress;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +45,17 @@ final class Connect extends LettuceOperation {
     server = session.connectsTo((InetSocketAddress) Objects.requireNonNull(arguments[2]));
     this.arguments = arguments;
     ready = (CompletableFuture<@Nullable Object>) Objects.requireNonNull(arguments[1]);
+  }
+
+  /** Enters the wait for a connection, which nobody would close if a timeout ended that wait. */
+  static ResilienceCall await(@Nullable Object future) {
+    return new OnExit(
+        null,
+        (result, thrown) -> {
+          if (thrown != null && future != null && CallStack.current().wasStopped()) {
+            ((CompletionStage<?>) future).thenAccept(late -> Fields.get(late, "closeAsync"));
+          }
+        });
   }
 
   @Nullable ResilienceCall enter() {

@@ -7,6 +7,11 @@ import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.HeapBudget;
 import dev.resilience.agent.spi.RulebookView;
 import dev.resilience.agent.weave.Fields;
+import io.lettuce.core.api.StatefulConnection;
+import io.lettuce.core.codec.ByteArrayCodec;
+import io.lettuce.core.output.StatusOutput;
+import io.lettuce.core.protocol.Command;
+import io.lettuce.core.protocol.CommandType;
 import io.lettuce.core.protocol.DefaultEndpoint;
 import io.lettuce.core.protocol.RedisCommand;
 import java.lang.ref.WeakReference;
@@ -62,6 +67,17 @@ final class Session {
 
   boolean isInTransaction() {
     return transaction.isOpen();
+  }
+
+  /** Ends a transaction that its caller takes for failed, in the connection and on the server. */
+  @SuppressWarnings("unchecked") // The command has no keys or values for the codec.
+  void discard(DefaultEndpoint endpoint) {
+    Object connection = Fields.read(endpoint, "connectionFacade");
+    if (connection instanceof StatefulConnection && !endpoint.isClosed() && isInTransaction()) {
+      ((StatefulConnection<byte[], byte[]>) connection)
+          .dispatch(
+              new Command<>(CommandType.DISCARD, new StatusOutput<>(ByteArrayCodec.INSTANCE)));
+    }
   }
 
   /** Notes the failure of a first connect whose caller has been given its connection. */
