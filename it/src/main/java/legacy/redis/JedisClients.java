@@ -20,6 +20,8 @@ final class JedisClients {
   private static final String HOST = "127.0.0.1";
   private static final int AN_HOUR = 3_600_000;
 
+  private static volatile @Nullable JedisPubSub lastListener;
+
   private JedisClients() {}
 
   /** Borrows a connection for each command. */
@@ -137,6 +139,12 @@ final class JedisClients {
         return Client.invoke(connection, "getStatusCodeReply");
       case "listen":
         return firstMessage(jedis, (String) arguments[0]);
+      case "endListening":
+        JedisPubSub listener = lastListener;
+        if (listener != null && listener.isSubscribed()) {
+          listener.unsubscribe();
+        }
+        return null;
       case "deleteLate":
         computeFor((Integer) arguments[1]);
         return Client.invoke(jedis, "del", arguments[0]);
@@ -157,7 +165,7 @@ final class JedisClients {
 
   private static String firstMessage(Jedis jedis, String channel) {
     StringBuilder heard = new StringBuilder();
-    jedis.subscribe(
+    JedisPubSub listener =
         new JedisPubSub() {
           @Override
           public void onMessage(String from, String message) {
@@ -173,8 +181,9 @@ final class JedisClients {
             heard.append(message);
             unsubscribe();
           }
-        },
-        channel);
+        };
+    lastListener = listener;
+    jedis.subscribe(listener, channel);
     return heard.toString();
   }
 

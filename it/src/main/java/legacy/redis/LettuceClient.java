@@ -1,9 +1,11 @@
 package legacy.redis;
 
+import io.lettuce.core.Consumer;
 import io.lettuce.core.KeyValue;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.ScriptOutputType;
+import io.lettuce.core.XReadArgs;
 import io.lettuce.core.api.StatefulConnection;
 import io.lettuce.core.cluster.RedisClusterClient;
 import io.lettuce.core.resource.ClientResources;
@@ -54,6 +56,12 @@ final class LettuceClient implements Client {
         return inTransaction(arguments);
       case "inPipeline":
         return inPipeline(arguments);
+      case "setInTransaction":
+        send("sync", "multi");
+        send("sync", "set", arguments);
+        return send("sync", "exec");
+      case "awaitEntry":
+        return awaitEntry((String) arguments[0], (String) arguments[1]);
       case "cancelledGet":
         return ((Future<?>) send("async", "get", arguments)).cancel(true);
       case "fillAtOnce":
@@ -93,6 +101,12 @@ final class LettuceClient implements Client {
     List<Object> replies = new ArrayList<>();
     ((Iterable<?>) send("sync", "exec")).forEach(replies::add);
     return replies;
+  }
+
+  private Object awaitEntry(String stream, String group) throws Exception {
+    XReadArgs.StreamOffset<?>[] unread = {XReadArgs.StreamOffset.lastConsumed(stream)};
+    return send(
+        "sync", "xreadgroup", Consumer.from(group, "only"), XReadArgs.Builder.block(0), unread);
   }
 
   private Object inPipeline(Object... key) throws Exception {

@@ -145,6 +145,17 @@ class MongodbIT {
     }
 
     @Test
+    void aChangeStreamThatIsStoppedAgainAsItResumesStillGoesOn() {
+      mongo.call("watch").value();
+      for (int i = 0; i < 3; i++) {
+        timeOut("next");
+      }
+
+      mongo.call("write", id).value();
+      assertThat(mongo.call("next").text()).contains(id);
+    }
+
+    @Test
     void aSchemaChangeIsNotStopped() {
       Cases.fail("createIndexes", "blockConnection: true, blockTimeMS: 600");
       mongo.use(TIMEOUT);

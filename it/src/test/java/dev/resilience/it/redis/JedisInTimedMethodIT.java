@@ -9,6 +9,8 @@ import dev.resilience.it.harness.Eventually;
 import dev.resilience.it.harness.Running;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class JedisInTimedMethodIT extends TimedMethodSuite {
   JedisInTimedMethodIT() throws Exception {
@@ -42,6 +44,17 @@ class JedisInTimedMethodIT extends TimedMethodSuite {
         });
 
     assertStores("pool");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"single", "pool"})
+  void endingASubscriptionThatWasStoppedLeavesNoReplyForTheNextCommand(String way) {
+    connect(way);
+    assertStopped(startInMethod(way, command("listen", "news")).await());
+
+    application.call(way, command("endListening")).value();
+
+    assertStores(way);
   }
 
   @Test

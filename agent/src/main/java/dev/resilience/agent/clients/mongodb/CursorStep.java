@@ -1,6 +1,7 @@
 package dev.resilience.agent.clients.mongodb;
 
 import dev.resilience.agent.clients.InstanceAdapter;
+import dev.resilience.agent.clients.ReceiverAdapter;
 import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.spi.Admission;
@@ -23,6 +24,14 @@ final class CursorStep extends MongoCall {
 
     /** The message of the timeout that ended a fetch, if one did. */
     volatile @Nullable String timeout;
+
+    /**
+     * Whether the cursor has just reported that timeout, so that a change stream closes it next.
+     */
+    volatile boolean hasJustReportedTimeout;
+
+    /** Whether a change stream has closed the cursor, to open another in its place. */
+    volatile boolean wasClosedToResume;
 
     Origin(Deployment deployment, @Nullable String database, boolean waitsByDesign) {
       this.deployment = deployment;
@@ -64,6 +73,8 @@ final class CursorStep extends MongoCall {
               : origin.deployment.route(site, origin.database);
       CursorStep step = new CursorStep(site, route, origin);
       if (closes) {
+        origin.wasClosedToResume = origin.hasJustReportedTimeout;
+        origin.hasJustReportedTimeout = false;
         return step.enterAsClose(cursor);
       }
       // The server has moved on past the batch that was lost, so the next would leave a gap.
@@ -71,6 +82,20 @@ final class CursorStep extends MongoCall {
       return earlier != null
           ? Skipped.throwing(step.earlierTimeout(earlier))
           : step.enterAsFetch(cursor);
+    };
+  }
+
+  /**
+   * A change stream that fails to resume keeps the cursor that it has closed, which would end it
+   * for good. So that cursor reports its timeout again, and the stream tries once more.
+   */
+  static ReceiverAdapter reading(Site site) {
+    return cursor -> {
+      Origin origin = OPEN.isEmpty() ? null : OPEN.get(cursor);
+      String earlier = origin == null || !origin.wasClosedToResume ? null : origin.timeout;
+      return origin == null || earlier == null
+          ? null
+          : Skipped.throwing(new CursorStep(site, Route.NONE, origin).earlierTimeout(earlier));
     };
   }
 
@@ -88,6 +113,7 @@ final class CursorStep extends MongoCall {
 
   /** A change stream takes this for a network error, and resumes where it was. */
   private Throwable earlierTimeout(String message) {
+    origin.hasJustReportedTimeout = true;
     return super.timeout(message, null);
   }
 

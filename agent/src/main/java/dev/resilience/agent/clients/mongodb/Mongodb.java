@@ -78,6 +78,7 @@ public final class Mongodb implements Client {
             "com.mongodb.internal.operation.CommandBatchCursor",
             "com.mongodb.internal.operation.CommandCursor")) {
       methods.add(cursor, site -> CursorStep.adapter(site), "getMore", "close");
+      methods.add(cursor, site -> CursorStep.reading(site), "hasNext", "next", "tryNext");
     }
     return methods;
   }

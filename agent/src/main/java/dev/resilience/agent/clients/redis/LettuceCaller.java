@@ -68,7 +68,7 @@ public final class LettuceCaller {
             (handler, arguments) -> {
               LettuceCaller caller = current();
               caller.isInSyncCall = true;
-              return isBlockingPop(arguments[1])
+              return isBlockingPop(arguments[1], arguments[2])
                   ? new OnExit(Unstoppable.begin(site), caller::endSyncCall)
                   : caller.syncCallEnd;
             };
@@ -76,8 +76,11 @@ public final class LettuceCaller {
   }
 
   /** Such a command goes on after an interrupt, and takes an element that then reaches nobody. */
-  private static boolean isBlockingPop(@Nullable Object method) {
+  private static boolean isBlockingPop(@Nullable Object method, @Nullable Object arguments) {
     String name = method instanceof Method ? ((Method) method).getName() : "";
+    if (name.equals("xreadgroup") && arguments instanceof Object[]) {
+      return Fields.read(((Object[]) arguments)[1], "block") != null;
+    }
     return name.startsWith("bl") || name.startsWith("br") || name.startsWith("bz");
   }
 

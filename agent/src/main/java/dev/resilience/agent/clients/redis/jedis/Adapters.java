@@ -53,7 +53,8 @@ public final class Adapters implements Adapter.Factory {
                     null,
                     (result, thrown) -> {
                       if (thrown != null) {
-                        session(site, arguments[0]).subscriptionFailed(thrown);
+                        session(site, arguments[0])
+                            .subscriptionFailed(site.type(), listener, thrown);
                       }
                     });
       case "sendCommand":

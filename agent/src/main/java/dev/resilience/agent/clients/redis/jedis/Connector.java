@@ -125,10 +125,16 @@ final class Connector {
             && !session.transaction.isOpen();
     if (losesNothing && session.setup.isComplete()) {
       postpone();
+      session.endBatch();
     } else {
-      state = State.IRREPLACEABLE;
-      session.jedis.breakOff(session.connection());
+      giveUpForGood();
     }
+  }
+
+  /** Closes the socket, and has the connection fail until it is closed or its pool drops it. */
+  void giveUpForGood() {
+    state = State.IRREPLACEABLE;
+    session.jedis.breakOff(session.connection());
     session.transaction.end();
     session.endBatch();
   }

@@ -129,6 +129,25 @@ final class Internals {
     Closing.closeQuietly(socket.get(connection));
   }
 
+  /**
+   * Has a subscription's listener forget its connection, and returns whether it could. The reply to
+   * its later {@code unsubscribe} would be read by the connection's next command.
+   */
+  static boolean detach(Class<?> listenerType, Object listener) {
+    // The listener's own class is the application's, and may have fields of the same names.
+    PrivateField<Object> authenticator = PrivateField.inherited(listenerType, "authenticator");
+    Object holder = authenticator == null ? listener : authenticator.require(listener);
+    PrivateField<Object> connection =
+        PrivateField.inherited(authenticator == null ? listenerType : holder.getClass(), "client");
+    PrivateField<Object> channels = PrivateField.inherited(listenerType, "subscribedChannels");
+    if (connection == null || channels == null) {
+      return false;
+    }
+    connection.set(holder, null);
+    channels.set(listener, 0);
+    return true;
+  }
+
   /** Jedis declares no checked exception, so none can come. */
   static RuntimeException unchecked(Throwable thrown) {
     if (thrown instanceof Error) {

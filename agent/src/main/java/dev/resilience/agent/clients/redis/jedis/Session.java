@@ -225,10 +225,15 @@ final class Session extends WeakReference<Connection> {
    * Is told of a subscription that has thrown. If the agent caused that, even inside the listener,
    * the connection is closed or still subscribed, and its next user could run no command.
    */
-  void subscriptionFailed(Throwable thrown) {
+  void subscriptionFailed(Class<?> listenerType, Object listener, Throwable thrown) {
     if (isSubscribed && (CallStack.current().wasStopped() || ServerCall.isOurs(thrown))) {
       isSubscribed = false;
-      connector.giveUp();
+      // Another thread may be unsubscribing just now, so a pool gets a new connection all the same.
+      if (Internals.detach(listenerType, listener) && !isPooled) {
+        connector.giveUp();
+      } else {
+        connector.giveUpForGood();
+      }
     }
   }
 
