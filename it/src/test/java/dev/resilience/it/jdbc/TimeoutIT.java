@@ -14,6 +14,7 @@ import java.sql.SQLTransientException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import legacy.jdbc.Pools;
 import legacy.jdbc.Pools.Kind;
 import legacy.jdbc.Work;
 import org.junit.jupiter.api.AfterEach;
@@ -68,6 +69,21 @@ class TimeoutIT {
 
   static Stream<Arguments> aSlowQueryIsCancelledAndItsConnectionStaysUsable() {
     return Databases.eachPoolWith(List.of(Driver.values()));
+  }
+
+  @Test
+  void c3p0MayTakeItsTimeToTestAConnectionAfterACancel() {
+    Driver driver = Driver.POSTGRESQL;
+    Db db = databases.create(app, driver, "tested").pooled(Kind.C3P0, 1);
+    app.call(Pools.class, "testWith", db.url, driver.sleeping("0.2")).value();
+
+    untilACancelIsInTime(
+        () -> {
+          db.work("giveBack");
+          String id = db.keep(true).queryKept("patient", driver.connectionId).text();
+          assertTimedOut(db.queryKept("hurried", driver.endless()));
+          assertThat(db.queryKept("patient", driver.connectionId).text()).isEqualTo(id);
+        });
   }
 
   @ParameterizedTest

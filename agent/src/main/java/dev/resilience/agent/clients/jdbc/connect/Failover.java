@@ -3,7 +3,6 @@ package dev.resilience.agent.clients.jdbc.connect;
 import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.clients.jdbc.statement.Execution;
 import dev.resilience.agent.clients.jdbc.work.JdbcWork;
-import dev.resilience.agent.clients.jdbc.work.Unguarded;
 import dev.resilience.agent.protocols.sql.SqlFailures;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.Adapter;
@@ -63,7 +62,7 @@ public final class Failover implements Adapter {
     }
     JdbcWork work = CallStack.current().enclosing(JdbcWork.class);
     // A connection that is being opened needs its first host.
-    if (!(work instanceof Connecting) && work != Unguarded.MAINTENANCE && isLate()) {
+    if (!(work instanceof Connecting) && (work == null || !work.isMaintenance()) && isLate()) {
       STOPPED_AT.putIfAbsent(searcher, new AtomicLong()).set(System.nanoTime());
       return true;
     }

@@ -6,8 +6,10 @@ import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.clients.jdbc.session.PhysicalConnections;
 import dev.resilience.agent.clients.jdbc.session.Replacement;
 import dev.resilience.agent.clients.jdbc.session.Session;
+import dev.resilience.agent.clients.jdbc.work.JdbcWork;
 import dev.resilience.agent.clients.jdbc.work.Unguarded;
 import dev.resilience.agent.spi.ActiveRules;
+import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.spi.Calls;
 import dev.resilience.agent.spi.RulebookView;
 import dev.resilience.agent.weave.Adapter;
@@ -36,7 +38,26 @@ public final class PoolMaintenance implements Adapter {
   }
 
   public static Adapter at(Site site) throws ReflectiveOperationException {
-    return site.name().equals("recycle") ? inHikari(site) : new PoolMaintenance(site);
+    switch (site.name()) {
+      case "recycle":
+        return inHikari(site);
+      case "handleThrowable":
+        return afterFailureInC3p0(site);
+      default:
+        return new PoolMaintenance(site);
+    }
+  }
+
+  /** c3p0 tests a connection after each exception, before the failed method has returned. */
+  private static InstanceAdapter afterFailureInC3p0(Site site) {
+    return (pooled, arguments) -> {
+      Connection physical = (Connection) Fields.read(pooled, "physicalConnection");
+      Unguarded test =
+          Unguarded.testAfterFailure(
+              CallStack.current().enclosing(JdbcWork.class),
+              physical == null ? null : Session.ifPhysical(physical));
+      return Calls.get().marked(site.rulebook.environment, test);
+    };
   }
 
   @Override

@@ -10,7 +10,6 @@ import dev.resilience.agent.clients.jdbc.session.Session;
 import dev.resilience.agent.clients.jdbc.session.Settings;
 import dev.resilience.agent.clients.jdbc.statement.Execution;
 import dev.resilience.agent.clients.jdbc.work.JdbcWork;
-import dev.resilience.agent.clients.jdbc.work.Unguarded;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.Adapter;
 import dev.resilience.agent.weave.Site;
@@ -104,7 +103,9 @@ public final class ReplacingAdapter implements Adapter {
       Session session, Method method, @Nullable Object @Nullable [] arguments) {
     CallStack stack = CallStack.current();
     JdbcWork outer = stack.enclosing(JdbcWork.class);
-    if (stack.isInOwnCall() || outer == Unguarded.MAINTENANCE || outer instanceof Execution) {
+    if (stack.isInOwnCall()
+        || (outer != null && outer.isMaintenance())
+        || outer instanceof Execution) {
       return null;
     }
     Settings settings = session.replacement.settings;

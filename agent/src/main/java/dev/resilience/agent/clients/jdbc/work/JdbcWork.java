@@ -8,6 +8,11 @@ public interface JdbcWork {
     return false;
   }
 
+  /** Whether a pool or a driver does the work for its own ends. */
+  default boolean isMaintenance() {
+    return false;
+  }
+
   /** Whether the work is a statement or a fetch on this connection. */
   default boolean runsOn(Session session) {
     return false;

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** JDBC work that passes no guard. */
 public class Unguarded extends Stoppable implements JdbcWork {
   /** What a pool or a driver does for its own ends, such as testing a connection. */
-  public static final Unguarded MAINTENANCE = new Unguarded(WhenLate.RUN, null, null);
+  public static final Unguarded MAINTENANCE = new Unguarded(WhenLate.RUN, null, null, true);
 
   /** A pool opens a connection with a driver that waits for a thread of its own to do so. */
   public static final Unguarded AWAITING_LOGIN = new Unguarded(WhenLate.RUN, null, null);
@@ -19,8 +19,18 @@ public class Unguarded extends Stoppable implements JdbcWork {
   private final WhenLate whenLate;
   private final @Nullable Session session;
   private final @Nullable Cancel cancel;
+  private final boolean isMaintenance;
 
   public Unguarded(WhenLate whenLate, @Nullable Session session, @Nullable Cancel cancel) {
+    this(whenLate, session, cancel, false);
+  }
+
+  private Unguarded(
+      WhenLate whenLate,
+      @Nullable Session session,
+      @Nullable Cancel cancel,
+      boolean isMaintenance) {
+    this.isMaintenance = isMaintenance;
     this.whenLate = whenLate;
     this.session = session;
     this.cancel = cancel;
@@ -37,6 +47,20 @@ public class Unguarded extends Stoppable implements JdbcWork {
         : null;
   }
 
+  /**
+   * Is a pool's test of a connection whose work has just failed. After a cancel the deadline has
+   * passed, and stopping the test at once would close the connection that the cancel has saved.
+   */
+  public static Unguarded testAfterFailure(@Nullable JdbcWork failed, @Nullable Session session) {
+    boolean wasCancelled = failed != null && failed.wasCancelledByTimeout();
+    return new Unguarded(wasCancelled ? WhenLate.GRACE : WhenLate.RUN, session, null, true);
+  }
+
+  @Override
+  public boolean isMaintenance() {
+    return isMaintenance;
+  }
+
   @Override
   public Throwable timeout(String message, @Nullable Throwable cause) {
     return SqlFailures.timeout(message, cause);
@@ -45,7 +69,9 @@ public class Unguarded extends Stoppable implements JdbcWork {
   /** A pool knows what to do with its driver's exceptions, and may not declare ours. */
   @Override
   public WhenStopped whenStopped() {
-    return whenLate == WhenLate.RUN ? WhenStopped.KEEP_OUTCOME : WhenStopped.KEEP_RESULT;
+    return whenLate == WhenLate.RUN || isMaintenance
+        ? WhenStopped.KEEP_OUTCOME
+        : WhenStopped.KEEP_RESULT;
   }
 
   @Override
