@@ -30,7 +30,7 @@ public final class Pools {
   }
 
   /** Has the pool run this query whenever it lends or takes back a connection, as far as it can. */
-  public static void testWith(String url, String query) {
+  public static void testWith(String url, String query) throws Exception {
     DataSource pool = of(url);
     if (pool instanceof HikariDataSource) {
       ((HikariDataSource) pool).setConnectionTestQuery(query);
@@ -40,6 +40,8 @@ public final class Pools {
     } else if (pool instanceof ComboPooledDataSource) {
       ComboPooledDataSource c3p0 = (ComboPooledDataSource) pool;
       c3p0.setPreferredTestQuery(query);
+      // With its default tester, c3p0 does not use the query after an exception.
+      c3p0.setConnectionTesterClassName("com.mchange.v2.c3p0.impl.DefaultConnectionTester");
       c3p0.setTestConnectionOnCheckout(true);
       c3p0.setTestConnectionOnCheckin(true);
     } else {
