@@ -362,6 +362,15 @@ class NoHarmIT {
     }
 
     @Test
+    void isGivenBackByAStatementThatOutlastsItsTimeout() {
+      Db db = open(Driver.POSTGRESQL, "slowly");
+
+      db.steps(LOCK, "hurried: " + UNLOCK + " from pg_sleep(1)");
+
+      assertThat(db.direct(HELD)).containsExactly("0");
+    }
+
+    @Test
     void outlastsATimeoutOnASilentServer() {
       Db db = databases.createBehindRelay(app, Driver.POSTGRESQL, "silent").keep(true);
       db.steps(LOCK);

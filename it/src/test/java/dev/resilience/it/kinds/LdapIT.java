@@ -134,7 +134,9 @@ class LdapIT {
       alone.call("open", "warm", relayed, Directory.POOLED).value();
       relay.silence();
       alone.use(TIMEOUT);
-      assertStopped(alone.call("open", "unbound", relayed, settings));
+      Outcome stopped = alone.call("open", "unbound", relayed, settings);
+      assertStopped(stopped);
+      assertThat(stopped.thrown().message()).contains("timeout of 300ms in rule code");
 
       relay.resume();
       alone.use(PATIENT);

@@ -4,6 +4,7 @@ import dev.resilience.agent.guard.Guard;
 import dev.resilience.agent.guard.call.Call;
 import dev.resilience.agent.guard.call.Expiry;
 import dev.resilience.agent.guard.call.Operations;
+import dev.resilience.agent.runtime.Durations;
 import dev.resilience.agent.runtime.Environment;
 import dev.resilience.agent.runtime.StaticInitializers;
 import dev.resilience.agent.spi.Stoppable;
@@ -172,8 +173,22 @@ class WatchedFrame extends Frame {
         stoppable,
         stalled != null
             ? stalled.saysStalled(stalled.plan().idleNanos)
-            : "resilience: stopped the call: an outer timeout passed",
+            : "resilience: stopped the call: an outer timeout passed" + whoseTimeout(),
         thrown);
+  }
+
+  /** The outer call's caller may get this exception, and must learn which rule to look at. */
+  private String whoseTimeout() {
+    String outermost = "";
+    long now = environment.now();
+    for (Frame frame = stack.top; frame != null && now >= frame.deadline; frame = frame.parent) {
+      Call call = frame.call();
+      if (call != null && call.timeoutNanos() != Environment.NEVER) {
+        String length = Durations.text(call.timeoutNanos());
+        outermost = " (timeout of " + length + " in rule " + call.plan().rule.name + ")";
+      }
+    }
+    return outermost;
   }
 
   final Expiry close() {

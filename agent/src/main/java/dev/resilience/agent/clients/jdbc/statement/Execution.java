@@ -363,6 +363,9 @@ public final class Execution extends JdbcOperation implements RemoteCall, Socket
   }
 
   private Cancel.Way wayToStop(Session session) {
+    if (sent.sql.locks.releases() && !sent.sql.locks.waits() && !sent.sql.changesData) {
+      return Cancel.Way.LET_RUN; // After a cancel the connection would keep its lock for good.
+    }
     String write = sent.sql.changesData ? sent.text : null;
     boolean isWhole = !sent.isBatch || statement instanceof PreparedStatement;
     if (write != null && session.cannotUndo(write, isWhole)) {
