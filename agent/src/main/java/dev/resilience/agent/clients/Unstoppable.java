@@ -7,11 +7,14 @@ import dev.resilience.agent.weave.Site;
 import java.io.UncheckedIOException;
 import org.jspecify.annotations.Nullable;
 
-/** A wait that a stop would harm, so that the timeout of a call around it waits for its end. */
-public final class Unstoppable extends EnclosingWork {
-  private Unstoppable() {}
+/**
+ * Work that a stop would harm, so that the timeout of a call around it waits for its end. A call
+ * inside it may still be stopped, in its own way.
+ */
+public class Unstoppable extends EnclosingWork {
+  protected Unstoppable() {}
 
-  /** Returns null if no call around the wait has a timeout. */
+  /** Returns null if no call around the work has a timeout. */
   public static @Nullable ResilienceCall begin(Site site) {
     return CallStack.current().deadline() == Environment.NEVER
         ? null
@@ -19,12 +22,12 @@ public final class Unstoppable extends EnclosingWork {
   }
 
   @Override
-  public StoppedBy stoppedBy() {
+  public final StoppedBy stoppedBy() {
     return StoppedBy.NOTHING;
   }
 
   @Override
-  public Throwable timeout(String message, @Nullable Throwable cause) {
+  public final Throwable timeout(String message, @Nullable Throwable cause) {
     return new UncheckedIOException(message, IoFailures.timeout(message, cause));
   }
 }

@@ -1,25 +1,22 @@
 package dev.resilience.agent.clients.mongodb;
 
-import dev.resilience.agent.clients.EnclosingWork;
 import dev.resilience.agent.clients.InstanceAdapter;
 import dev.resilience.agent.clients.OnExit;
 import dev.resilience.agent.clients.ServerCall;
 import dev.resilience.agent.clients.Skipped;
-import dev.resilience.agent.protocols.IoFailures;
+import dev.resilience.agent.clients.Unstoppable;
 import dev.resilience.agent.spi.CallStack;
 import dev.resilience.agent.weave.Fields;
 import dev.resilience.agent.weave.PrivateField;
 import dev.resilience.agent.weave.Site;
 import dev.resilience.agent.weave.WeakIdentityMap;
-import java.io.UncheckedIOException;
 import java.lang.reflect.Constructor;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A method of GridFS that changes a file. A file is a document and its chunks, which take separate
  * operations. Only the first may be rejected, or chunks would stay that belong to no file.
  */
-final class GridFsStep extends EnclosingWork {
+final class GridFsStep extends Unstoppable {
   private static final String INCOMPLETE =
       "resilience: the upload is incomplete, since one of its chunks was rejected or timed out";
 
@@ -105,16 +102,5 @@ final class GridFsStep extends EnclosingWork {
             CUT_SHORT.putIfAbsent(upload, true);
           }
         });
-  }
-
-  /** Each operation inside the step knows how it may be stopped. */
-  @Override
-  public StoppedBy stoppedBy() {
-    return StoppedBy.NOTHING;
-  }
-
-  @Override
-  public Throwable timeout(String message, @Nullable Throwable cause) {
-    return new UncheckedIOException(message, IoFailures.timeout(message, cause));
   }
 }

@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.redis.jedis;
 
 import dev.resilience.agent.clients.Skipped;
 import dev.resilience.agent.protocols.redis.RedisServer;
+import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.spi.TimedOut;
 import dev.resilience.agent.spi.WovenMethod;
 import java.net.Socket;
@@ -109,7 +110,7 @@ final class Connector {
       Objects.requireNonNull(session.jedis.sendCommand)
           .invoke(session.connection(), session.batch.first.ofSendCommand());
     } catch (Throwable thrown) {
-      throw Internals.unchecked(thrown);
+      throw Causes.unchecked(thrown);
     }
   }
 

@@ -2,6 +2,7 @@ package dev.resilience.agent.clients.redis.jedis;
 
 import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.protocols.redis.StaleKeys;
+import dev.resilience.agent.runtime.Causes;
 import dev.resilience.agent.runtime.Closing;
 import dev.resilience.agent.spi.WovenMethod;
 import dev.resilience.agent.weave.Fields;
@@ -148,21 +149,11 @@ final class Internals {
     return true;
   }
 
-  /** Jedis declares no checked exception, so none can come. */
-  static RuntimeException unchecked(Throwable thrown) {
-    if (thrown instanceof Error) {
-      throw (Error) thrown;
-    }
-    return thrown instanceof RuntimeException
-        ? (RuntimeException) thrown
-        : new IllegalStateException(thrown);
-  }
-
   private static Object call(MethodHandle method, Object argument) {
     try {
       return method.invoke(argument);
     } catch (Throwable thrown) {
-      throw unchecked(thrown);
+      throw Causes.unchecked(thrown);
     }
   }
 

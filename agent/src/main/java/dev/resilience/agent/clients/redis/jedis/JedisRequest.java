@@ -4,6 +4,7 @@ import dev.resilience.agent.boot.Access;
 import dev.resilience.agent.protocols.redis.CommandName;
 import dev.resilience.agent.protocols.redis.CommandNames;
 import dev.resilience.agent.protocols.redis.RedisRequest;
+import dev.resilience.agent.runtime.Causes;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodType;
 import java.util.List;
@@ -116,7 +117,7 @@ final class JedisRequest extends RedisRequest {
     try {
       return (List<?>) Objects.requireNonNull(PARTS).invokeExact(ofSendCommand()[0]);
     } catch (Throwable thrown) {
-      throw Internals.unchecked(thrown);
+      throw Causes.unchecked(thrown);
     }
   }
 
@@ -124,7 +125,7 @@ final class JedisRequest extends RedisRequest {
     try {
       return (byte[]) Objects.requireNonNull(BYTES_OF_PART).invokeExact(part);
     } catch (Throwable thrown) {
-      throw Internals.unchecked(thrown);
+      throw Causes.unchecked(thrown);
     }
   }
 }

@@ -60,7 +60,6 @@ final class Session extends WeakReference<Connection> {
     this.site = site;
     rulebook = site.rulebook;
     environment = rulebook.environment;
-
     reading = new Reading(this, site);
   }
 
